@@ -1,0 +1,2 @@
+//! The `modatlas` command.
+fn main() {}

@@ -1,0 +1,63 @@
+//! An atlas in a few numbers.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Atlas;
+use crate::problem::{Problem, Severity};
+
+/// What `modatlas pack --json` prints. Its keys never change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The loaded mods' ids, in order, without `base`.
+    pub mods: Vec<String>,
+    /// Without the placeholder and the white texel.
+    pub sprite_count: usize,
+    /// Textures of every kind.
+    pub page_count: usize,
+    /// Their texture memory.
+    pub page_bytes: u64,
+    /// Whether the pages were read from the cache.
+    pub from_cache: bool,
+    /// Errors first.
+    pub problems: Vec<Problem>,
+}
+
+impl Atlas {
+    /// The atlas in a few numbers.
+    pub fn summary(&self) -> Summary {
+        Summary {
+            mods: self.mods.clone(),
+            sprite_count: self.sprites.len(),
+            page_count: self.pages.len(),
+            page_bytes: self.page_bytes(),
+            from_cache: self.from_cache,
+            problems: self.problems.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let (sprites, mods, pages) =
+            (counted(self.sprite_count, "sprite"), counted(self.mods.len(), "mod"), counted(self.page_count, "page"));
+        write!(
+            f,
+            "{sprites} from the base and {mods} on {pages}, {:.1} MiB",
+            self.page_bytes as f64 / f64::from(1 << 20)
+        )?;
+        if self.from_cache {
+            f.write_str(", from the cache")?;
+        }
+        for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+            let count = self.problems.iter().filter(|problem| problem.severity == severity).count();
+            if count > 0 {
+                write!(f, "; {}", counted(count, &severity.to_string()))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Telling whether a sprite, or a whole build, is the same as an earlier one.
+
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Loaded;
+use crate::atlas::PatchedNames;
+use crate::cache;
+use crate::digest::{Digest, Digester, Raw};
+use crate::plan::Outcome;
+use crate::problem::Problem;
+use crate::settings::Output;
+use crate::survey::{Basis, Record};
+
+impl Loaded {
+    /// Stands for all that shapes the entry, but the game's code.
+    fn fingerprint(&self, number: usize, digester: &mut Digester) -> Digest {
+        let (entry, layers) = (&self.plan.entries[number], self.catalog.0.layers());
+        let sprite = self.sprite(number).map(|sprite| {
+            let frames: Vec<_> = sprite
+                .frames
+                .iter()
+                .map(|frame| (Raw(self.plan.graph.nodes[frame.node as usize].digest), frame.size))
+                .collect();
+            (frames, &sprite.properties, &layers[sprite.layer].id, self.form(number, sprite))
+        });
+        let unreadable = if let Outcome::Unreadable(layer) = entry.outcome { Some(&layers[layer].id) } else { None };
+        digester.of(&(&entry.name, entry.is_packed, &self.groups.0[entry.group], sprite, unreadable))
+    }
+
+    pub(super) fn is_as_in_basis(&self, entry: usize, digester: &mut Digester) -> bool {
+        let earlier =
+            self.options.patch.as_ref().and_then(|patch| patch.basis.0.fingerprint(&self.plan.entries[entry].name));
+        earlier.is_some_and(|earlier| earlier == self.fingerprint(entry, digester) as u64)
+    }
+
+    /// All that is reserved or, in a patch, what has changed of it.
+    pub(super) fn entries_to_pack(&self) -> Vec<usize> {
+        self.sort_out().0
+    }
+
+    /// The entries to pack, and in a patch the names of the others.
+    pub(super) fn sort_out(&self) -> (Vec<usize>, Option<PatchedNames>) {
+        let entries = &self.plan.entries;
+        let reserved = (0..entries.len()).filter(|&entry| entries[entry].is_packed);
+        if self.options.patch.is_none() {
+            return (reserved.collect(), None);
+        }
+        let mut digester = Digester::default();
+        let has_changed = |&entry: &usize| {
+            let name = &entries[entry].name;
+            let is_drawn_anew = self.promise(entry).is_some() && !self.kept.contains(name);
+            is_drawn_anew
+                || self.options.patch.iter().any(|patch| patch.redrawn.iter().any(|other| **other == **name))
+                || !self.is_as_in_basis(entry, &mut digester)
+        };
+        let (held, others): (Vec<_>, Vec<_>) = reserved.partition(|&entry| entries[entry].is_held);
+        let (mut changed, mut unchanged): (Vec<_>, Vec<_>) = others.into_iter().partition(has_changed);
+        // An array is one texture, so it changes as a whole.
+        let mut is_rebuilt = vec![false; self.groups.0.len()];
+        for group in changed.iter().map(|&entry| entries[entry].group) {
+            is_rebuilt[group] = self.groups.0[group].output == Output::Array;
+        }
+        changed.extend(unchanged.extract_if(.., |entry| is_rebuilt[entries[*entry].group]));
+        changed.sort_unstable();
+        let names = |list: Vec<usize>| list.into_iter().map(|entry| entries[entry].name.clone()).collect();
+        (changed, Some(PatchedNames { unchanged: names(unchanged), held: names(held) }))
+    }
+
+    /// The first half of the cache's key. It covers the images that lost too, since one of them
+    /// is used if the winner doesn't decode.
+    pub(super) fn inputs_digest(&self) -> Digest {
+        let (index, mut digester) = (&self.catalog.0, Digester::default());
+        let sprites: Vec<_> =
+            (0..self.plan.entries.len()).map(|entry| Raw(self.fingerprint(entry, &mut digester))).collect();
+        let layers: Vec<_> = index.layers().iter().map(|layer| (&layer.id, layer.manifest.scale)).collect();
+        let settings = (
+            format!("{:?} {:?}", index.stack.settings(), index.game().limits),
+            &self.groups,
+            self.options.max_array_layers,
+            self.options.trust_from_code,
+        );
+        let code = self
+            .reservations
+            .explicit
+            .iter()
+            .map(|(name, reservation)| format!("{name} {reservation:?}"))
+            .collect::<Vec<_>>();
+        let files = (self.survey.headers(index), index.text_hashes.as_slice());
+        digester.of(&(cache::VERSION, sprites, layers, settings, code, files, &index.problems, &self.plan.problems))
+    }
+
+    /// The second half: what mutations and promises came to.
+    pub(super) fn code_digest(&self) -> Digest {
+        let drawn =
+            (0..self.plan.entries.len()).filter(|&entry| self.is_mutated(entry) || self.promise(entry).is_some());
+        let outputs: Vec<_> = drawn
+            .map(|entry| {
+                (&self.plan.entries[entry].name, self.describe(entry).map(|(_, cells)| cells), self.failure(entry))
+            })
+            .collect();
+        Digester::default().of(&(outputs, &self.extra))
+    }
+
+    pub(super) fn basis(&self, remarks: Vec<Problem>) -> Basis {
+        let mut digester = Digester::default();
+        let fingerprint = |(entry, planned): (usize, &crate::plan::Entry)| {
+            (xxh3_64(planned.name.as_bytes()), self.fingerprint(entry, &mut digester) as u64)
+        };
+        let mut fingerprints: Vec<_> = self.plan.entries.iter().enumerate().map(fingerprint).collect();
+        fingerprints.sort_unstable();
+        Basis(Arc::new(Record { headers: self.survey.headers(&self.catalog.0), fingerprints, remarks }))
+    }
+}

@@ -1,0 +1,117 @@
+//! Warnings about what would silently do nothing, or less than its author meant.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+
+use super::{FileId, Index};
+use crate::name::{Globs, file_name, folder_of, strip_image_extension};
+use crate::problem::{Problem, ProblemCode, list_some};
+
+/// What one layer does with the names.
+#[derive(Clone, Default)]
+struct Tally<'a> {
+    images: usize,
+    overrides: usize,
+    new: Vec<(&'a str, FileId)>,
+}
+
+pub(super) fn lint(index: &Index) -> Vec<Problem> {
+    let mut tallies = vec![Tally::default(); index.layers().len()];
+    let mut contested: BTreeMap<(usize, usize), Vec<(&str, FileId)>> = BTreeMap::new();
+    let from_code = Globs::new(&index.stack.settings().from_code).unwrap_or_default();
+    let mut first_defined = HashMap::default();
+    for located in &index.definitions {
+        first_defined.entry(&*located.key).or_insert(located.layer);
+    }
+    for (name, images) in &index.images {
+        for (place, image) in images.iter().enumerate() {
+            let layer = image.file.layer();
+            let below = images[..place].iter().map(|lower| lower.file.layer()).rfind(|&lower| lower < layer);
+            tallies[layer].images += 1;
+            if below.is_some()
+                || (layer > 0
+                    && (from_code.matches(name) || first_defined.get(&**name).is_some_and(|&first| first < layer)))
+            {
+                tallies[layer].overrides += 1;
+            } else {
+                tallies[layer].new.push((name, image.file));
+            }
+            if let Some(below) = below.filter(|&below| below > 0) {
+                contested.entry((below, layer)).or_default().push((name, image.file));
+            }
+        }
+    }
+    let idle = tallies
+        .iter()
+        .enumerate()
+        .filter(|(_, tally)| tally.images == 0)
+        .filter_map(|(layer, _)| images_elsewhere(index, layer));
+    let conflicts = contested.iter().filter_map(|(&(lower, upper), names)| conflict(index, lower, upper, names));
+    idle.chain(conflicts).chain(misplaced_overrides(index, &tallies)).collect()
+}
+
+fn images_elsewhere(index: &Index, number: usize) -> Option<Problem> {
+    let layer = &index.layers()[number];
+    let icon = layer.manifest.icon.as_deref().map(crate::name::normalize);
+    let images = layer
+        .files
+        .all()
+        .iter()
+        .filter(|file| strip_image_extension(&file.key).is_some() && Some(&*file.key) != icon.as_deref());
+    let (at_root, in_folders): (Vec<_>, Vec<_>) = images.partition(|file| !file.key.contains('/'));
+    let mut folders: BTreeSet<_> = in_folders.iter().map(|file| folder_of(file.path())).collect();
+    // A picture at the root is a preview, unless it is called what a sprite is called.
+    let is_sprite = |key: &str| {
+        strip_image_extension(key)
+            .is_some_and(|name| index.images.contains_key(name) && !["preview", "icon"].contains(&name))
+    };
+    if at_root.len() > 3 || at_root.iter().any(|file| is_sprite(&file.key)) {
+        folders.insert(".");
+    }
+    let message = format!("it gives no sprites, but holds images in {}", list_some(&folders));
+    (!folders.is_empty()).then(|| Problem::new(ProblemCode::NoSprites, message).in_mod(&layer.id))
+}
+
+fn conflict(index: &Index, lower: usize, upper: usize, names: &[(&str, FileId)]) -> Option<Problem> {
+    let (lower, upper) = (&index.layers()[lower], &index.layers()[upper]);
+    if upper.manifest.mentions(&lower.id) || lower.manifest.mentions(&upper.id) {
+        return None;
+    }
+    let message = format!(
+        "`{}` also has {}, but `{}` loads later and wins",
+        lower.id,
+        list_some(names.iter().map(|(name, _)| name)),
+        upper.id
+    );
+    Some(index.blame(Problem::new(ProblemCode::OverrideConflict, message).for_sprite(names[0].0), names[0].1))
+}
+
+/// Mods that replace nothing, though most of their files are called what lower layers' are.
+fn misplaced_overrides(index: &Index, tallies: &[Tally]) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    if tallies.iter().skip(1).all(|tally| tally.overrides > 0) {
+        return problems;
+    }
+    let base: HashMap<&str, &str> = tallies[0].new.iter().map(|&(name, _)| (file_name(name), name)).collect();
+    for (layer, tally) in index.layers().iter().zip(tallies).skip(1).filter(|(_, tally)| tally.overrides == 0) {
+        let meant = |name: &str| {
+            let without_folders = name.match_indices('/').map(|(at, _)| &name[at + 1..]);
+            let mut existing = without_folders.filter_map(|shorter| index.images.get_key_value(shorter));
+            let lower = existing
+                .find(|(_, images)| index.layers()[images[0].file.layer()].id != layer.id)
+                .map(|(name, _)| &**name);
+            lower.or(base.get(file_name(name)).copied())
+        };
+        let alike: Vec<_> = tally.new.iter().filter_map(|&(name, file)| Some((name, file, meant(name)?))).collect();
+        if let Some(&(name, file, meant)) = alike.first().filter(|_| alike.len() * 2 > tally.new.len()) {
+            let message = format!(
+                "it replaces nothing, but {} of its {} images are called what others are: `{name}` may be meant for `{meant}`",
+                alike.len(),
+                tally.new.len()
+            );
+            problems.push(index.blame(Problem::new(ProblemCode::MisplacedOverride, message).for_sprite(name), file));
+        }
+    }
+    problems
+}

@@ -1,0 +1,109 @@
+//! Reading a file of definitions, so that a wrong value costs only its own.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ron::value::RawValue;
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+
+use super::{Definition, Grid, NineSlice, template};
+use crate::name::{Name, normalize};
+use crate::problem::{Problem, ProblemCode};
+use crate::ron_text::{self, count_lines, fields_of};
+
+/// A checked definition, with normalized names, and where it is from.
+#[derive(Clone)]
+pub(crate) struct Located {
+    pub key: Name,
+    pub definition: Definition,
+    pub layer: usize,
+    /// The file and line. `None` for the game's code.
+    pub place: Option<(Arc<str>, u32)>,
+}
+
+impl Located {
+    pub fn new(
+        key: &str,
+        mut definition: Definition,
+        layer: usize,
+        place: Option<(Arc<str>, u32)>,
+    ) -> Result<Self, Box<Problem>> {
+        let key = normalize(key);
+        definition.rewrite_references(&|name| normalize(name).into_owned());
+        let named = if key.is_empty() || key.contains(':') {
+            Err("a name is not empty, and holds no `:`".to_owned())
+        } else {
+            Ok(())
+        };
+        named
+            .and_then(|()| definition.validate(false))
+            .and_then(|()| template::validate(&key, &definition))
+            .map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).for_sprite(&key))?;
+        Ok(Self { key: key.into(), definition, layer, place })
+    }
+}
+
+/// Parses one file. The problems name no mod or file yet.
+pub(crate) fn parse(bytes: &[u8], layer: usize, path: &str, problems: &mut Vec<Problem>) -> Vec<Located> {
+    let text = ron_text::decode_text(bytes);
+    if ron_text::is_blank(&text) {
+        return Vec::new();
+    }
+    let entries = match ron_text::parse(&text, ProblemCode::DefinitionsUnreadable, &[], problems) {
+        Ok(Entries(entries)) => entries,
+        Err(problem) => {
+            problems.push(*problem);
+            return Vec::new();
+        }
+    };
+    let path: Arc<str> = path.into();
+    let (mut line, mut counted) = (1, 0);
+    let mut definitions = Vec::new();
+    for (key, raw) in entries {
+        let value = raw.get_ron().trim_start();
+        let start = value.as_ptr().addr() - text.as_ptr().addr();
+        line += count_lines(&text[counted..start]);
+        counted = start;
+
+        let mut found = Vec::new();
+        let known = [fields_of::<Definition>, fields_of::<Grid>, fields_of::<NineSlice>, || {
+            &["filter", "mask", "ramp", "width", "radius"][..]
+        }];
+        let parsed = ron_text::parse(value, ProblemCode::DefinitionInvalid, &known, &mut found);
+        match parsed.and_then(|definition| Located::new(&key, definition, layer, Some((path.clone(), line)))) {
+            Ok(located) => definitions.push(located),
+            Err(problem) => found.push(*problem),
+        }
+        for mut problem in found {
+            // The value starts in the middle of a line, so columns are right only below that.
+            problem.column = problem.column.filter(|_| problem.line > Some(1));
+            problem.line = Some(line + problem.line.unwrap_or(1) - 1);
+            problems.push(problem.for_sprite(&normalize(&key)));
+        }
+    }
+    definitions
+}
+
+/// A map's pairs in the file's order, with the values still unparsed.
+struct Entries<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Entries<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Entries(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Entries<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a map from names to definitions")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,158 @@
+//! Layers that are zips, read in place by any number of threads.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Arc;
+
+use zip::ZipArchive;
+
+use super::{File, Listing, Place, check_size, folder, unreadable};
+use crate::name::{folder_of, resolve_relative};
+use crate::problem::Problem;
+
+/// An entry that claims more is measured before any memory is given to it.
+const TRUSTED_SIZE: u64 = 32 << 20;
+
+/// A zip's directory. No file stays open, since a thousand mods would use up the handles.
+pub(super) struct Archive(ZipArchive<Bytes>);
+
+impl Archive {
+    pub fn list(bytes: Bytes, listing: &mut Listing) -> Result<Self, Box<Problem>> {
+        let archive = ZipArchive::new(bytes).map_err(|error| unreadable(format!("not a whole zip ({error})")))?;
+        let archive = Self(archive.clone());
+        let mut entries = BTreeMap::new();
+        let mut links = Vec::new();
+        for index in 0..archive.0.len() {
+            listing.count()?;
+            let entry = archive.0.by_index_data(index).map_err(unreadable)?;
+            // macOS writes UTF-8 names without marking them so.
+            let name = match str::from_utf8(entry.name_raw()) {
+                Ok(name) => name.into(),
+                Err(_) => entry.name().map_err(unreadable)?,
+            };
+            match listing.confine(&name).filter(|_| !name.ends_with(['/', '\\'])) {
+                Some(path) if entry.is_symlink() => links.push((path, index)),
+                Some(path) => _ = entries.insert(path, index),
+                None => {}
+            }
+        }
+        archive.follow_links(links, &mut entries, listing)?;
+        listing.files.extend(entries.iter().map(|(path, &index)| File::new(path, Place::ZipEntry(index))));
+        Ok(archive)
+    }
+
+    /// Lists each link's target under the link's path too, as unpacking the zip would.
+    fn follow_links(
+        &self,
+        links: Vec<(String, usize)>,
+        entries: &mut BTreeMap<String, usize>,
+        listing: &mut Listing,
+    ) -> Result<(), Box<Problem>> {
+        const LONGEST_CHAIN: usize = 8;
+        let target_of = |path: &str, index| {
+            let mut text = Vec::new();
+            self.read_into(index, 4096, &mut text).ok()?;
+            resolve_relative(folder_of(path), str::from_utf8(&text).ok()?).filter(|target| !target.is_empty())
+        };
+        let mut links: Vec<_> = links.into_iter().map(|(path, index)| (target_of(&path, index), path)).collect();
+        for _ in 0..LONGEST_CHAIN {
+            for (target, path) in std::mem::take(&mut links) {
+                let mut found = Vec::new();
+                if let Some(target) = &target {
+                    let folder = format!("{target}/");
+                    let below = entries.range(folder.clone()..).take_while(|(entry, _)| entry.starts_with(&folder));
+                    for (entry, &index) in
+                        entries.get_key_value(target).into_iter().chain(below).filter(|_| !path.starts_with(&folder))
+                    {
+                        listing.count()?;
+                        found.push((format!("{path}{}", &entry[target.len()..]), index));
+                    }
+                }
+                if found.is_empty() {
+                    links.push((target, path));
+                }
+                entries.extend(found);
+            }
+        }
+        for (_, path) in links {
+            listing.refuse(&path, "the link loops or leads out of the mod");
+        }
+        Ok(())
+    }
+
+    pub fn read_into(&self, index: usize, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
+        let claimed = self.0.by_index_data(index)?.size();
+        check_size(claimed, limit)?;
+        let check_claim = |unpacked: u64| {
+            if unpacked <= claimed {
+                return Ok(());
+            }
+            Err(io::Error::new(io::ErrorKind::FileTooLarge, "the entry unpacks to more than the zip says"))
+        };
+        let mut archive = self.0.clone();
+        if claimed > TRUSTED_SIZE {
+            check_claim(io::copy(&mut archive.by_index(index)?.take(claimed + 1), &mut io::sink())?)?;
+        }
+        buffer.reserve(claimed as usize + 1);
+        // Reading to the very end is what checks the entry's checksum.
+        check_claim(archive.by_index(index)?.take(claimed + 1).read_to_end(buffer)? as u64)
+    }
+
+    pub fn read_start(&self, index: usize, start: &mut [u8]) -> io::Result<()> {
+        self.0.clone().by_index(index)?.read_exact(start)
+    }
+}
+
+/// A zip's bytes. A clone has its own position, and opens the file when it is first used.
+pub(super) enum Bytes {
+    OnDisk(Arc<Path>, Option<BufReader<fs::File>>),
+    InMemory(Cursor<Arc<[u8]>>),
+}
+
+trait ReadSeek: Read + Seek {}
+impl<T: Read + Seek> ReadSeek for T {}
+
+impl Bytes {
+    pub fn on_disk(path: &Path) -> Self {
+        Self::OnDisk(path.into(), None)
+    }
+
+    pub fn in_memory(bytes: &Arc<[u8]>) -> Self {
+        Self::InMemory(Cursor::new(bytes.clone()))
+    }
+
+    fn opened(&mut self) -> io::Result<&mut dyn ReadSeek> {
+        Ok(match self {
+            Self::OnDisk(_, Some(file)) => file,
+            Self::OnDisk(path, closed) => closed.insert(BufReader::new(folder::open(path)?)),
+            Self::InMemory(cursor) => cursor,
+        })
+    }
+}
+
+impl Clone for Bytes {
+    fn clone(&self) -> Self {
+        match self {
+            Self::OnDisk(path, _) => Self::OnDisk(path.clone(), None),
+            Self::InMemory(cursor) => Self::InMemory(cursor.clone()),
+        }
+    }
+}
+
+impl Read for Bytes {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.opened()?.read(buffer)
+    }
+}
+
+impl Seek for Bytes {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.opened()?.seek(position)
+    }
+
+    fn stream_position(&mut self) -> io::Result<u64> {
+        self.opened()?.stream_position()
+    }
+}

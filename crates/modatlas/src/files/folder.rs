@@ -1,0 +1,81 @@
+//! Layers that are folders on disk.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Read};
+use std::path::{MAIN_SEPARATOR, Path};
+
+use walkdir::WalkDir;
+
+use super::{File, Listing, Place, Trust, check_size, is_litter, unreadable};
+use crate::problem::{Problem, ProblemCode};
+
+/// Lists the canonical folder `root`.
+pub(super) fn list(root: &Path, trust: Trust, listing: &mut Listing) -> Result<(), Box<Problem>> {
+    let root_length = root.join("").as_os_str().len();
+    let relative = |path: &Path| {
+        let text = String::from_utf8_lossy(path.as_os_str().as_encoded_bytes().get(root_length..).unwrap_or_default());
+        if MAIN_SEPARATOR == '/' { text.into_owned() } else { text.replace(MAIN_SEPARATOR, "/") }
+    };
+    let mut walk = WalkDir::new(root).follow_links(true).min_depth(1).into_iter();
+    while let Some(entry) = walk.next() {
+        listing.count()?;
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) if error.depth() == 0 => return Err(unreadable(error)),
+            Err(error) => {
+                report(&error, &relative(error.path().unwrap_or(root)), listing);
+                continue;
+            }
+        };
+        let (path, kind) = (relative(entry.path()), entry.file_type());
+        let target = entry.path_is_symlink().then(|| entry.path().canonicalize().unwrap_or_default());
+        if is_litter(&entry.file_name().to_string_lossy()) {
+            // Passed over in silence.
+        } else if trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(root)) {
+            listing.refuse(&path, "the link leads out of the mod");
+        } else if kind.is_file() {
+            let target = target.or_else(|| path.contains(char::REPLACEMENT_CHARACTER).then(|| entry.into_path()));
+            listing
+                .files
+                .push(File::new(&path, target.map_or(Place::Folder, |target| Place::Elsewhere(target.into()))));
+        } else if !kind.is_dir() {
+            listing.refuse(&path, "it is a pipe, socket or device");
+        } else if entry.depth() > listing.limits.depth {
+            listing.refuse_depth(&path);
+        } else {
+            continue;
+        }
+        if kind.is_dir() {
+            walk.skip_current_dir();
+        }
+    }
+    Ok(())
+}
+
+fn report(error: &walkdir::Error, path: &str, listing: &mut Listing) {
+    if path.split('/').any(is_litter) {
+        return;
+    }
+    match error.io_error() {
+        Some(cause) if !error.path().is_some_and(Path::is_symlink) => {
+            listing.problems.push(Problem::new(ProblemCode::FileUnreadable, cause.to_string()).in_file(path));
+        }
+        _ => listing.refuse(path, "the link loops or leads nowhere"),
+    }
+}
+
+/// Opens a listed file, even if a link or a pipe has taken its place since.
+pub(super) fn open(path: &Path) -> io::Result<fs::File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
+    options.read(true).open(path)
+}
+
+pub(super) fn read_into(path: &Path, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
+    let file = open(path)?;
+    let length = file.metadata()?.len();
+    check_size(length, limit)?;
+    buffer.reserve(length as usize);
+    file.take(length).read_to_end(buffer).map(drop)
+}

@@ -1,0 +1,101 @@
+//! Packs a game's images, and its mods', into shared atlas pages at load time.
+//!
+//! This crate is the whole pipeline, and knows no engine. A Bevy game uses it through
+//! `bevy_modatlas`.
+//!
+//! ```
+//! use modatlas::{BuildOptions, Catalog, Edit, Game, Pixmap, Request, Reservations, Source};
+//!
+//! # fn main() -> Result<(), modatlas::BuildError> {
+//! # let game = Game::new(Source::files("assets", [("atlas.ron", *b"()")]));
+//! # /*
+//! let game = Game::at("path/to/game");
+//! # */
+//! let catalog = Catalog::open(&game)?;
+//!
+//! // 1. Reserve: the whole catalog, and what the game adds. No pixels are touched.
+//! let mut reservations = Reservations::new();
+//! reservations.add_image("ui/dot", Pixmap::from_fn(2, 4, |_, _| [255; 4]), 1.0);
+//! reservations.add("ui/dash", Request::new("ui/dot").edit(Edit::Turn(1)));
+//!
+//! // 2. Load: decode, edit and trim, on all cores.
+//! let loaded = catalog.load(reservations, &BuildOptions::default())?;
+//!
+//! // 3. Resolve: pack in one batch, and draw the pages.
+//! let atlas = loaded.resolve()?;
+//! assert_eq!(atlas.get("UI/Dash").unwrap().size, [4.0, 2.0]);
+//! assert!(atlas.problems.is_empty());
+//! # Ok(()) }
+//! ```
+//!
+//! [`build`] does all three. A broken mod never fails a build: it yields a [`Problem`].
+
+// In the order of the data: each module imports only those above it.
+mod problem;
+
+mod digest;
+mod limits;
+mod name;
+mod progress;
+mod ron_text;
+mod threads;
+
+mod settings;
+
+mod files;
+mod pixels;
+
+mod game;
+
+mod mods;
+
+mod stack;
+
+mod definition;
+
+mod sheet;
+
+mod catalog;
+mod reserve;
+
+mod survey;
+
+mod options;
+
+mod plan;
+
+mod load;
+pub mod pack;
+
+mod atlas;
+
+mod band;
+
+mod cache;
+mod compose;
+
+mod build;
+
+pub use semver::Version;
+
+pub use crate::atlas::{AlphaMask, Atlas, Frame, Page, PatchedNames, Sprite, Summary};
+pub use crate::build::{BuildError, Loaded, LoadedSprite, build};
+pub use crate::cache::CacheWrite;
+pub use crate::catalog::{Catalog, Provider};
+pub use crate::definition::{Definition, Edit, EditError, Grid, NineSlice, Play, Strip};
+pub use crate::files::Source;
+pub use crate::game::Game;
+pub use crate::limits::Limits;
+pub use crate::mods::{LoadOrder, LoadOrderError, ModInfo, ModState};
+pub use crate::name::{BASE, Globs, nearest, normalize};
+pub use crate::options::{BuildOptions, Cache, Patch};
+pub use crate::pixels::Pixmap;
+pub use crate::pixels::blend::{Blend, Shape};
+pub use crate::pixels::color::{InvalidColor, Rgba};
+pub use crate::plan::{Explanation, Step, StepKind, StepStatus};
+pub use crate::problem::{Problem, ProblemCode, Severity, printable};
+pub use crate::progress::{Progress, Stage};
+pub use crate::reserve::{FramePlace, Request, Reservations};
+pub use crate::settings::{Filter, Group, Output, Settings};
+pub use crate::stack::{LayerFile, MissingBase, Stack};
+pub use crate::survey::Basis;

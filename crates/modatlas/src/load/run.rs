@@ -1,0 +1,160 @@
+//! What each loading thread does.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::cell::{Form, Stored, Workbench};
+use super::schedule::Schedule;
+use super::store::Store;
+use crate::catalog::{FileId, Index};
+use crate::digest::{Digest, hash_content};
+use crate::files::read_problem;
+use crate::options::Groups;
+use crate::pixels::blend::{self, Placed};
+use crate::pixels::decode::{self, Motion};
+use crate::pixels::{Pixmap, area};
+use crate::plan::graph::{Graph, Node, NodeId, Op};
+use crate::problem::{Problem, ProblemCode};
+use crate::progress::{Progress, Stage};
+use crate::reserve::FramePlace;
+use crate::survey::{Header, guarded};
+
+/// A thread keeps no more than this between frames.
+const KEPT_PIXELS: usize = 1 << 20;
+
+pub(crate) struct Job<'a> {
+    pub index: &'a Index,
+    pub graph: &'a Graph,
+    pub groups: &'a Groups,
+    pub store: &'a Store,
+    pub progress: &'a Progress,
+    /// Sorted by node.
+    pub wanted: &'a [(NodeId, Form)],
+}
+
+pub(crate) enum Failure {
+    File(FileId, Box<Problem>),
+    Mutation(crate::name::Name, Box<Problem>),
+}
+
+#[derive(Default)]
+pub(crate) struct Outputs {
+    pub stored: Vec<((Digest, Form), Stored)>,
+    pub failures: Vec<Failure>,
+    pub animated: Vec<FileId>,
+    /// A file was not as surveyed, so the result must not be cached under the survey's hashes.
+    pub is_unsettled: bool,
+}
+
+/// Runs on every thread of the current pool, and returns what each made.
+pub(crate) fn run(job: &Job) -> Vec<Outputs> {
+    let needed = job.graph.needed_by(job.wanted.iter().map(|(node, _)| *node));
+    let stage = job.progress.enter(Stage::Load, needed.iter().filter(|&&needed| needed).count());
+    let schedule = Schedule::new(job.graph, &needed, job.index.game().limits.decoding_bytes);
+    rayon::broadcast(|_| {
+        let _stop = schedule.stop_on_drop();
+        let mut worker = Worker {
+            job,
+            file: Vec::new(),
+            spare: Pixmap::default(),
+            bench: Workbench::default(),
+            outputs: Outputs::default(),
+        };
+        let mut finished = None;
+        while let Some(task) = schedule.next(finished).filter(|_| !job.progress.is_cancelled()) {
+            let node = &job.graph.nodes[task.node as usize];
+            let mut frame = task.inputs.and_then(|inputs| {
+                worker.draw(node, inputs).map_err(|failure| worker.outputs.failures.push(failure)).ok()
+            });
+            if let Some(frame) = &frame {
+                worker.store(task.node, frame);
+            }
+            if let Some(unused) =
+                frame.take_if(|_| !task.has_users).filter(|frame| frame.texels.capacity() <= KEPT_PIXELS)
+            {
+                worker.spare = unused;
+            }
+            finished = Some((task.node, frame.map(Arc::new)));
+            stage.step();
+        }
+        worker.outputs
+    })
+}
+
+struct Worker<'a> {
+    job: &'a Job<'a>,
+    file: Vec<u8>,
+    spare: Pixmap,
+    bench: Workbench,
+    outputs: Outputs,
+}
+
+impl Worker<'_> {
+    fn draw(&mut self, node: &Node, mut inputs: Vec<Arc<Pixmap>>) -> Result<Pixmap, Failure> {
+        Ok(match &node.op {
+            Op::Decode { file, header, .. } => self
+                .decode(*file, header)
+                .map_err(|problem| Failure::File(*file, self.job.index.blame(*problem, *file).into()))?,
+            Op::Given { image, .. } => (**image).clone(),
+            Op::Promised(_) => unreachable!("a promised frame is never wanted, and never an input"),
+            Op::Shape(shape, color) => shape.draw(node.size, *color),
+            Op::Edit(edit) => edit.apply(&inputs[0], inputs.get(1).map(|mask| &**mask), node.size),
+            Op::Composite(places) => {
+                let layers: Vec<_> =
+                    inputs.iter().zip(places).map(|(image, &(at, blend))| Placed { image, at, blend }).collect();
+                blend::composite(node.size, &layers)
+            }
+            &Op::Mutate { ref name, ref mutation, index, total, scale } => {
+                let mut frame = Arc::unwrap_or_clone(inputs.swap_remove(0));
+                let failure = |problem: Problem| Failure::Mutation(name.clone(), problem.for_sprite(name).into());
+                catch_unwind(AssertUnwindSafe(|| mutation(&mut frame, FramePlace { index, total, scale }))).map_err(
+                    |panic| {
+                        let words = panic
+                            .downcast_ref::<String>()
+                            .map(String::as_str)
+                            .or(panic.downcast_ref::<&str>().copied());
+                        failure(Problem::new(
+                            ProblemCode::MutationPanicked,
+                            format!("the mutation panicked on frame {index}: {}", words.unwrap_or("no message")),
+                        ))
+                    },
+                )?;
+                self.job.index.game().limits.check_image(frame.size()).map_err(|problem| failure(*problem))?;
+                if area(frame.size()) == 0 { Pixmap::new(1, 1) } else { frame }
+            }
+        })
+    }
+
+    fn decode(&mut self, id: FileId, header: &Header) -> Result<Pixmap, Box<Problem>> {
+        let (layer, file) = self.job.index.file(id);
+        let read = layer.files.read_into(file, self.job.index.game().limits.file_bytes, &mut self.file);
+        self.outputs.is_unsettled |=
+            read.is_err() || header.content.is_some_and(|content| content != hash_content(&self.file));
+        read.map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
+        let [width, height] = header.size;
+        // Fresh memory is untouched until it is decoded into, so a file that lies costs little.
+        let mut image = if area(header.size) as usize <= KEPT_PIXELS {
+            std::mem::take(&mut self.spare)
+        } else {
+            Pixmap::new(width, height)
+        };
+        image.reshape(header.size);
+        if guarded(|| decode::decode(&self.file, &file.key, &mut image))? == Motion::Animated {
+            self.outputs.animated.push(id);
+        }
+        Ok(image)
+    }
+
+    fn store(&mut self, node: NodeId, frame: &Pixmap) {
+        let Job { wanted, graph, groups, store, .. } = self.job;
+        let forms =
+            wanted[wanted.partition_point(|(other, _)| *other < node)..].iter().take_while(|(other, _)| *other == node);
+        for &(_, form) in forms {
+            let stored = self.bench.store(frame, form, &groups.0[form.group as usize], store);
+            self.outputs.stored.push(((graph.nodes[node as usize].digest, form), stored));
+        }
+        if frame.texels.len() > KEPT_PIXELS {
+            self.bench = Workbench::default();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! From an image file's bytes to RGBA.
+
+use std::io::Cursor;
+
+use image::codecs::{gif::GifDecoder, webp::WebPDecoder};
+use image::{AnimationDecoder, ImageFormat, ImageReader};
+use png::{BitDepth, ColorType, Transformations};
+
+use super::{Pixmap, Size, area};
+
+pub(crate) type DecodeError = Box<dyn std::error::Error>;
+
+/// The bytes that hold a PNG's size.
+pub(crate) const PNG_HEADER: usize = 24;
+
+/// Whether a file has frames after the one that was decoded.
+#[derive(PartialEq)]
+pub(crate) enum Motion {
+    Still,
+    Animated,
+}
+
+pub(crate) fn png_dimensions(start: &[u8]) -> Option<Size> {
+    let (numbers, _) = start.strip_prefix(b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR")?.as_chunks();
+    Some([u32::from_be_bytes(*numbers.first()?), u32::from_be_bytes(*numbers.get(1)?)])
+}
+
+/// The size that a file claims. `path` decides the format where the content doesn't.
+pub(crate) fn dimensions(bytes: &[u8], path: &str) -> Result<Size, DecodeError> {
+    if bytes.is_empty() {
+        return Err("the file is empty".into());
+    }
+    let size = match png_dimensions(bytes) {
+        Some(size) => size,
+        None => reader(bytes, path, 0)?.into_dimensions()?.into(),
+    };
+    if area(size) == 0 { Err("the image has no pixels".into()) } else { Ok(size) }
+}
+
+/// Decodes the first frame into `image`, whose size must be the file's.
+pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Motion, DecodeError> {
+    if dimensions(bytes, path)? != image.size() {
+        return Err("the file changed while it was being loaded".into());
+    }
+    if png_dimensions(bytes).is_some() {
+        return decode_png(bytes, image);
+    }
+    let reader = reader(bytes, path, area(image.size()))?;
+    let format = reader.format();
+    let decoded = reader.decode()?.into_rgba8();
+    *image = Pixmap::from_rgba(image.width(), image.height(), &decoded)
+        .ok_or("its frame is not of the size in its header")?;
+    let is_animated = match format {
+        Some(ImageFormat::Gif) => {
+            let mut gif = GifDecoder::new(Cursor::new(bytes))?;
+            image::ImageDecoder::set_limits(&mut gif, allowance(area(image.size())))?;
+            gif.into_frames().nth(1).is_some()
+        }
+        Some(ImageFormat::WebP) => WebPDecoder::new(Cursor::new(bytes))?.has_animation(),
+        _ => false,
+    };
+    Ok(if is_animated { Motion::Animated } else { Motion::Still })
+}
+
+fn reader<'a>(bytes: &'a [u8], path: &str, pixels: u64) -> Result<ImageReader<Cursor<&'a [u8]>>, DecodeError> {
+    let mut reader = ImageReader::new(Cursor::new(bytes));
+    reader.set_format(ImageFormat::from_path(path)?);
+    reader.limits(allowance(pixels));
+    Ok(reader.with_guessed_format()?)
+}
+
+/// Room for a decoder's working copies of an image whose size has passed the limits.
+fn allowance(pixels: u64) -> image::Limits {
+    let mut limits = image::Limits::no_limits();
+    limits.max_alloc = Some((64 << 20) + pixels * 16);
+    limits
+}
+
+/// Uses `png` directly, to decode into memory that is reused, and to skip the metadata.
+fn decode_png(bytes: &[u8], image: &mut Pixmap) -> Result<Motion, DecodeError> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
+    let mut reader = decoder.read_info()?;
+    let output: &mut [u8] = bytemuck::cast_slice_mut(&mut image.texels);
+    let frame = reader.next_frame(output)?;
+    match (frame.color_type, frame.bit_depth) {
+        _ if u64::from(frame.width) * u64::from(frame.height) * 4 != output.len() as u64 => {
+            return Err("its first frame is not of the size in its header".into());
+        }
+        (ColorType::Rgba, BitDepth::Eight) => {}
+        (ColorType::GrayscaleAlpha, BitDepth::Eight) => {
+            // Backwards, so that no pair is overwritten before it is read.
+            for at in (0..output.len() / 4).rev() {
+                let (gray, alpha) = (output[at * 2], output[at * 2 + 1]);
+                output[at * 4..][..4].copy_from_slice(&[gray, gray, gray, alpha]);
+            }
+        }
+        other => return Err(format!("unexpected pixel format {other:?}").into()),
+    }
+    let frames = reader.info().animation_control.map_or(1, |animation| animation.num_frames);
+    Ok(if frames > 1 { Motion::Animated } else { Motion::Still })
+}

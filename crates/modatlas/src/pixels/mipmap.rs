@@ -1,0 +1,31 @@
+//! Smaller copies of one cell.
+
+use super::color::{from_premultiplied, to_premultiplied};
+use super::{Pixmap, Size};
+
+pub(crate) fn level_size(size: Size, level: u32) -> Size {
+    size.map(|side| (side >> level).max(1))
+}
+
+/// `image` at `border` from the corner of a larger one, with its edge texels repeated around it.
+pub(crate) fn padded(image: &Pixmap, border: u32, [width, height]: Size) -> Pixmap {
+    let inside = |at: u32, length: u32| at.saturating_sub(border).min(length - 1);
+    Pixmap::from_fn(width, height, |x, y| image.get(inside(x, image.width()), inside(y, image.height())))
+}
+
+/// The next level: averages in linear light, weighted by alpha. An odd side's last texel joins
+/// the last pair.
+pub(crate) fn halved(image: &Pixmap) -> Pixmap {
+    let [width, height] = level_size(image.size(), 1);
+    let span = |at: u32, length: u32, full: u32| at * 2..if at + 1 == length { full } else { at * 2 + 2 };
+    Pixmap::from_fn(width, height, |x, y| {
+        let (columns, rows) = (span(x, width, image.width()), span(y, height, image.height()));
+        let weight = 1.0 / (columns.len() * rows.len()) as f32;
+        let mut sum = [0.0; 4];
+        for texel in rows.flat_map(|row| &image.row(row)[columns.start as usize..columns.end as usize]) {
+            let light = to_premultiplied(texel.to_le_bytes());
+            sum = std::array::from_fn(|channel| sum[channel] + light[channel]);
+        }
+        from_premultiplied(sum.map(|channel| channel * weight))
+    })
+}

@@ -1,0 +1,262 @@
+//! The base and the loaded mods, as one stack of files.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::files::{File, Files, Source, Trust, read_problem};
+use crate::game::Game;
+use crate::mods::discover::{Layout, discover};
+use crate::mods::image_folders::ImageFolders;
+use crate::mods::manifest::Manifest;
+use crate::mods::{LoadOrder, LoadOrderError, ModInfo, ModState, order};
+use crate::name::{BASE, normalize, resolve_relative};
+use crate::problem::{Problem, ProblemCode};
+use crate::ron_text::{fields_of, parse_file};
+use crate::settings::{Group, Settings};
+use crate::threads::in_pool;
+
+const SETTINGS_FILE: &str = "atlas.ron";
+
+/// The base game can't be opened.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("no base game at {base}: {cause}")]
+pub struct MissingBase {
+    base: String,
+    cause: String,
+}
+
+/// The base and the loaded mods, lowest first. Clones are cheap.
+///
+/// Paths are relative to a layer's root, and are found in any letter case. The listing is from
+/// when the stack was opened; the content is read when asked for.
+#[derive(Clone)]
+pub struct Stack(pub(crate) Arc<Layers>);
+
+pub(crate) struct Layers {
+    pub game: Game,
+    pub settings: Settings,
+    pub layers: Vec<Layer>,
+    /// Verdicts of earlier attempts at this build, on mods that are to stay out.
+    pub refused: Vec<Problem>,
+    pub problems: Vec<Problem>,
+    mods: Vec<ModInfo>,
+    /// Mods that aren't loaded, whose icons and manifests can still be shown.
+    unloaded: Vec<(String, Files)>,
+}
+
+pub(crate) struct Layer {
+    pub id: Arc<str>,
+    /// Tells this copy of the layer from others, from one build to the next.
+    pub identity: u64,
+    pub files: Files,
+    pub manifest: Manifest,
+    pub image_folders: ImageFolders,
+}
+
+impl Layer {
+    fn new(id: &str, source: &Source, files: Files, manifest: Manifest, image_folders: ImageFolders) -> Self {
+        Self { id: id.into(), identity: xxh3_64(format!("{id} {source:?}").as_bytes()), files, manifest, image_folders }
+    }
+
+    pub fn blame(&self, problem: Problem, file: &File) -> Problem {
+        problem.in_mod(&self.id).in_file(file.path())
+    }
+}
+
+/// One layer's copy of a file.
+#[derive(Clone, Copy)]
+pub struct LayerFile<'a> {
+    mod_id: &'a str,
+    files: &'a Files,
+    file: &'a File,
+    game: &'a Game,
+}
+
+impl<'a> LayerFile<'a> {
+    /// Whose it is: a mod's id, or `base`.
+    pub fn mod_id(&self) -> &'a str {
+        self.mod_id
+    }
+
+    /// Its path as that layer spells it.
+    pub fn path(&self) -> &'a str {
+        self.file.path()
+    }
+
+    /// The file on disk that holds it, with links resolved: itself, or its zip.
+    pub fn disk_path(&self) -> Option<std::path::PathBuf> {
+        self.files.disk_path(self.file)
+    }
+
+    /// Its content. An image is refused if its header is past the game's limits.
+    pub fn read(&self) -> Result<Vec<u8>, Box<Problem>> {
+        let bytes = self.read_up_to(self.game.limits.file_bytes)?;
+        if crate::name::strip_image_extension(&self.file.key).is_some()
+            && let Ok(size) = crate::pixels::decode::dimensions(&bytes, &self.file.key)
+        {
+            self.game.limits.check_image(size).map_err(|problem| self.blame(*problem))?;
+        }
+        Ok(bytes)
+    }
+
+    /// Its content as text: UTF-8, or what its byte-order mark says.
+    pub fn read_text(&self) -> Result<String, Box<Problem>> {
+        Ok(crate::ron_text::decode_text(&self.read_up_to(self.game.limits.text_bytes)?).into_owned())
+    }
+
+    fn read_up_to(&self, limit: u64) -> Result<Vec<u8>, Box<Problem>> {
+        self.files
+            .read(self.file, limit)
+            .map_err(|error: io::Error| self.blame(read_problem(&error, ProblemCode::FileUnreadable)))
+    }
+
+    fn blame(&self, problem: Problem) -> Box<Problem> {
+        problem.in_mod(self.mod_id).in_file(self.path()).into()
+    }
+}
+
+impl Stack {
+    /// Lists the base and the mods, reads their manifests, and puts them in order.
+    pub fn open(game: &Game) -> Result<Self, MissingBase> {
+        in_pool(game.threads, || Self::open_without(game, Vec::new()))
+    }
+
+    pub(crate) fn open_without(game: &Game, refused: Vec<Problem>) -> Result<Self, MissingBase> {
+        let mut problems = Vec::new();
+        let (base, settings) = open_base(game, &mut problems)?;
+        let folders = |folders| ImageFolders::new(folders).expect("the settings' globs were checked");
+        let mut mod_folders = settings.image_folders.clone();
+        if !mod_folders.keys().any(|folder| normalize(folder) == "images") {
+            mod_folders.insert("images".to_owned(), String::new());
+        }
+        let layout = Layout {
+            base: &base,
+            image_folders: folders(&mod_folders),
+            definition_folder: &settings.definition_folder,
+        };
+        let found = discover(game, &layout, &mut problems);
+        let player = read_load_order(game, &mut problems);
+
+        let mut layers =
+            vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders(&settings.image_folders))];
+        let (mut mods, mut unloaded) = (Vec::new(), Vec::new());
+        for found in order::arrange(found, game, &player, &refused, &mut problems) {
+            if let ModState::LeftOut(problem) = &found.info.state {
+                problems.push((**problem).clone());
+            }
+            match found.files {
+                Some(files) if found.info.state == ModState::Loaded => {
+                    problems.extend(found.problems);
+                    layers.push(Layer::new(
+                        &found.info.id,
+                        &found.info.source,
+                        files,
+                        found.manifest,
+                        found.image_folders,
+                    ));
+                }
+                files => unloaded.extend(files.map(|files| (found.info.id.clone(), files))),
+            }
+            mods.push(found.info);
+        }
+        Ok(Self(Arc::new(Layers { game: game.clone(), settings, layers, refused, problems, mods, unloaded })))
+    }
+
+    /// Every installed mod with its state, in load order. Superseded copies come last.
+    pub fn mods(&self) -> &[ModInfo] {
+        &self.0.mods
+    }
+
+    /// The settings in force: `atlas.ron`, and then the game's changes.
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    /// A hash of the loaded mods' ids, versions and order, for a save to remember. It is the same
+    /// on every system and in every release.
+    pub fn fingerprint(&self) -> u64 {
+        let loaded = self.mods().iter().filter(|info| info.state == ModState::Loaded);
+        xxh3_64(loaded.map(|info| format!("{}:{}\n", info.id, info.version)).collect::<String>().as_bytes())
+    }
+
+    /// The winning copy of a file.
+    pub fn file(&self, path: &str) -> Option<LayerFile<'_>> {
+        self.every_file(path).next_back()
+    }
+
+    /// Every layer's copy of a file, lowest first.
+    pub fn every_file(&self, path: &str) -> impl DoubleEndedIterator<Item = LayerFile<'_>> + use<'_> {
+        let key = key_of(path);
+        self.0.layers.iter().filter_map(move |layer| self.find(&layer.id, &layer.files, key.as_deref()?))
+    }
+
+    /// One layer's copy of a file, even if that mod is disabled or left out.
+    pub fn file_in(&self, mod_id: &str, path: &str) -> Option<LayerFile<'_>> {
+        let layers = self.0.layers.iter().map(|layer| (&*layer.id, &layer.files));
+        let mod_id = normalize(mod_id);
+        let (id, files) = layers
+            .chain(self.0.unloaded.iter().map(|(id, files)| (id.as_str(), files)))
+            .find(|(id, _)| *id == mod_id)?;
+        self.find(id, files, &key_of(path)?)
+    }
+
+    /// The normalized paths of all layers' files at any depth below `folder`, sorted.
+    pub fn list(&self, folder: &str) -> Vec<&str> {
+        let Some(folder) = key_of(folder) else { return Vec::new() };
+        let paths: BTreeSet<_> =
+            self.0.layers.iter().flat_map(|layer| layer.files.below(&folder)).map(|file| &*file.key).collect();
+        paths.into_iter().collect()
+    }
+
+    fn find<'a>(&'a self, mod_id: &'a str, files: &'a Files, key: &str) -> Option<LayerFile<'a>> {
+        Some(LayerFile { mod_id, files, file: files.get(key)?, game: &self.0.game })
+    }
+}
+
+impl std::fmt::Debug for Stack {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.0.layers.iter().map(|layer| &layer.id)).finish()
+    }
+}
+
+fn key_of(path: &str) -> Option<String> {
+    resolve_relative("", &normalize(path))
+}
+
+fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Result<(Files, Settings), MissingBase> {
+    let mut found = Vec::new();
+    let base = Files::open(&game.base, Trust::Game, &game.limits, &mut found)
+        .map_err(|problem| MissingBase { base: format!("{:?}", game.base), cause: problem.message })?;
+    let mut in_settings = Vec::new();
+    let read = base.get(SETTINGS_FILE).map(|file| {
+        let bytes = base
+            .read(file, game.limits.text_bytes)
+            .map_err(|error| read_problem(&error, ProblemCode::SettingsInvalid))?;
+        parse_file(&bytes, ProblemCode::SettingsInvalid, &[fields_of::<Settings>, fields_of::<Group>], &mut in_settings)
+    });
+    let mut settings: Settings =
+        read.and_then(|read| read.map_err(|problem| in_settings.push(*problem)).ok()).unwrap_or_default();
+    settings.repair(&mut in_settings);
+    game.apply_configuration(&mut settings);
+    settings.repair(&mut found);
+    settings.definition_folder = key_of(&settings.definition_folder).unwrap_or(settings.definition_folder);
+    found.extend(in_settings.into_iter().map(|problem| problem.in_file(SETTINGS_FILE)));
+    problems.extend(found.into_iter().map(|problem| problem.in_mod(BASE)));
+    Ok((base, settings))
+}
+
+fn read_load_order(game: &Game, problems: &mut Vec<Problem>) -> LoadOrder {
+    let Some(path) = &game.load_order_path else { return LoadOrder::default() };
+    LoadOrder::read_with_warnings(path, problems).unwrap_or_else(|error| {
+        problems.push(match error {
+            LoadOrderError::Invalid(problem) => *problem,
+            LoadOrderError::Io { source, .. } => {
+                read_problem(&source, ProblemCode::LoadOrderInvalid).in_file(&path.to_string_lossy())
+            }
+        });
+        LoadOrder::default()
+    })
+}
