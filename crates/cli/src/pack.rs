@@ -1,0 +1,67 @@
+//! `modatlas pack`
+
+mod index;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use modatlas::{Cache, Severity};
+
+use self::index::Index;
+use crate::error::Error;
+use crate::game::{self, GameArgument};
+use crate::{json, output, pages, terminal};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    game: GameArgument,
+    /// Write the pages as PNG, and atlas.json, into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The longest side of a page, up to 16384 [default: 8192]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=16_384))]
+    page_size: Option<u32>,
+    /// Keep transparent edges
+    #[arg(long)]
+    no_trim: bool,
+    /// How many threads load [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Keep finished atlases in this folder, and use them again
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
+    let mut game = arguments.game.game();
+    game.threads = arguments.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
+    let mut options = game::options();
+    options.page_size = arguments.page_size;
+    options.trim = !arguments.no_trim;
+    options.cache = arguments.cache.map(Cache::new);
+    let (_, mut atlas) = game::build(&game, &options)?;
+
+    if let Some((entry, cache)) = atlas.cache_write.take().zip(options.cache)
+        && let Err(error) = entry.write()
+    {
+        terminal::complain("warning", &format_args!("can't write the cache in {}: {error}", cache.directory.display()));
+    }
+    if let Some(folder) = &arguments.out {
+        output::create_folder(folder)?;
+        pages::write(folder, index::PAGE_STEM, &atlas.pages)?;
+        output::write_file(&folder.join("atlas.json"), |out| json::write(out, &Index::new(&atlas)))?;
+    }
+    if arguments.json {
+        terminal::print_json(&atlas.summary())?;
+    } else {
+        let serious = atlas.problems.iter().filter(|problem| problem.severity != Severity::Note);
+        serious.for_each(|problem| terminal::remark(problem));
+        terminal::print(|out| writeln!(out, "{}", atlas.summary()))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

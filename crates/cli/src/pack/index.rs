@@ -1,0 +1,85 @@
+//! `atlas.json`. Its keys are a contract, so they are spelled out here and not derived from the library's types.
+
+use std::collections::BTreeMap;
+
+use modatlas::{Atlas, Filter, Frame, NineSlice, Output, Page, Play, Sprite, Summary};
+use serde::Serialize;
+
+use crate::pages;
+
+pub const PAGE_STEM: &str = "page";
+
+#[derive(Serialize)]
+pub struct Index<'a> {
+    #[serde(flatten)]
+    summary: Summary,
+    pages: Vec<PageEntry<'a>>,
+    sprites: BTreeMap<&'a str, SpriteEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct PageEntry<'a> {
+    file: String,
+    width: u32,
+    height: u32,
+    group: &'a str,
+    layers: u32,
+    mip_levels: u32,
+    filter: Filter,
+    output: Output,
+}
+
+#[derive(Serialize)]
+struct SpriteEntry<'a> {
+    #[serde(rename = "mod")]
+    mod_id: &'a str,
+    size: [f32; 2],
+    anchor: [f32; 2],
+    nine_slice: Option<NineSlice>,
+    play: Play,
+    frames: Vec<FrameEntry>,
+}
+
+#[derive(Serialize)]
+struct FrameEntry {
+    page: u32,
+    layer: u32,
+    rect: [u32; 4],
+    offset: [u32; 2],
+    source_size: [u32; 2],
+    size: [f32; 2],
+    duration_ms: Option<f32>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(atlas: &'a Atlas) -> Self {
+        Self {
+            summary: atlas.summary(),
+            pages: atlas.pages.iter().enumerate().map(|(number, page)| PageEntry::new(number, page)).collect(),
+            sprites: atlas.sprites.iter().map(|(name, sprite)| (&**name, SpriteEntry::new(sprite))).collect(),
+        }
+    }
+}
+
+impl<'a> PageEntry<'a> {
+    fn new(number: usize, page: &'a Page) -> Self {
+        let Page { width, height, layers, mip_levels, filter, output, ref group, .. } = *page;
+        Self { file: pages::file_name(PAGE_STEM, number), width, height, group, layers, mip_levels, filter, output }
+    }
+}
+
+impl<'a> SpriteEntry<'a> {
+    fn new(sprite: &'a Sprite) -> Self {
+        let Sprite { ref mod_id, size, anchor, nine_slice, play, .. } = *sprite;
+        let frame = |&Frame { page, layer, rect, offset, source_size, size, duration_ms, .. }| FrameEntry {
+            page,
+            layer,
+            rect,
+            offset,
+            source_size,
+            size,
+            duration_ms,
+        };
+        Self { mod_id, size, anchor, nine_slice, play, frames: sprite.frames.iter().map(frame).collect() }
+    }
+}
