@@ -14,8 +14,8 @@ pub enum Error {
     Build(#[from] BuildError),
     #[error("{0}")]
     Usage(String),
-    #[error("there is no sprite `{name}`{}", .nearest.as_ref().map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default())]
-    UnknownSprite { name: String, nearest: Option<String> },
+    #[error("there is no sprite `{name}`: {hint}")]
+    UnknownSprite { name: String, hint: String },
     #[error("can't write {}: {source}", .path.display())]
     Write { path: PathBuf, source: io::Error },
     #[error("can't write to standard output: {0}")]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use modatlas::{Atlas, BuildError, BuildOptions, Catalog, Game, Loaded, Reservations};
+use modatlas::{Atlas, BuildError, BuildOptions, Catalog, Explanation, Game, Reservations};
 
 use crate::error::Error;
 use crate::terminal::with_progress_bar;
@@ -27,23 +27,34 @@ pub fn options() -> BuildOptions {
     options
 }
 
-/// The whole atlas, and the catalog that it came from.
-pub fn build(game: &Game, options: &BuildOptions) -> Result<(Catalog, Atlas), Error> {
-    load_and(game, options, Loaded::resolve)
+/// A finished build.
+pub struct Built {
+    pub catalog: Catalog,
+    pub atlas: Atlas,
+    /// Each after those of its sources. Empty unless asked for.
+    pub explanations: Vec<Explanation>,
 }
 
-/// Loads the whole catalog for `finish`, again if a mod has to be left out.
-pub fn load_and<T>(
-    game: &Game,
-    options: &BuildOptions,
-    finish: impl Fn(Loaded) -> Result<T, BuildError>,
-) -> Result<(Catalog, T), Error> {
+pub fn build(game: &Game, options: &BuildOptions, reservations: &Reservations) -> Result<Built, Error> {
+    run(game, options, reservations, false)
+}
+
+pub fn build_and_explain(game: &Game, reservations: &Reservations) -> Result<Built, Error> {
+    run(game, &options(), reservations, true)
+}
+
+fn run(game: &Game, options: &BuildOptions, reservations: &Reservations, explain: bool) -> Result<Built, Error> {
+    let attempt = |catalog: Catalog| {
+        let mut loaded = catalog.load(reservations.clone(), options)?;
+        let explanations = if explain { loaded.explain()? } else { Vec::new() };
+        Ok(Built { catalog, atlas: loaded.resolve()?, explanations })
+    };
     with_progress_bar(&options.progress, || {
         let mut catalog = Catalog::open(game)?;
         loop {
-            match catalog.load(Reservations::new(), options).and_then(&finish) {
+            match attempt(catalog) {
                 Err(BuildError::StartAgain(smaller)) => catalog = smaller,
-                result => return Ok((catalog, result?)),
+                result => return Ok(result?),
             }
         }
     })

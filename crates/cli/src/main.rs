@@ -1,13 +1,21 @@
 //! The `modatlas` command: packs, checks and explains a game's mods.
 
+mod diagnostic;
 mod error;
 mod game;
 mod json;
 mod output;
 mod pages;
+mod roster;
 mod terminal;
 
+// The subcommands.
+mod check;
+mod mods;
+mod new;
 mod pack;
+mod report;
+mod why;
 
 use std::process::ExitCode;
 
@@ -19,11 +27,26 @@ use clap::Parser;
 enum Command {
     /// Build the atlas, and say what is in it
     Pack(pack::Arguments),
+    /// List every problem, and fail if any is an error
+    Check(check::Arguments),
+    /// Show who provides a sprite, whom it beat, and what it is made from
+    Why(why::Arguments),
+    /// List the mods in load order, with their states and what they cost
+    Mods(mods::Arguments),
+    /// Start a mod
+    New(new::Arguments),
+    /// Write a web page of the sprites, overrides, pages and problems
+    Report(report::Arguments),
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Pack(arguments) => pack::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Why(arguments) => why::run(arguments),
+        Command::Mods(arguments) => mods::run(arguments),
+        Command::New(arguments) => new::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
     };
     result.unwrap_or_else(|error| {
         terminal::complain("error", &error);

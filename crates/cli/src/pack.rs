@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use modatlas::{Cache, Severity};
+use modatlas::{Cache, Reservations, Severity};
 
 use self::index::Index;
 use crate::error::Error;
@@ -44,7 +44,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     options.page_size = arguments.page_size;
     options.trim = !arguments.no_trim;
     options.cache = arguments.cache.map(Cache::new);
-    let (_, mut atlas) = game::build(&game, &options)?;
+    let mut atlas = game::build(&game, &options, &Reservations::new())?.atlas;
 
     if let Some((entry, cache)) = atlas.cache_write.take().zip(options.cache)
         && let Err(error) = entry.write()
@@ -53,7 +53,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     }
     if let Some(folder) = &arguments.out {
         output::create_folder(folder)?;
-        pages::write(folder, index::PAGE_STEM, &atlas.pages)?;
+        pages::write(folder, index::PAGE_STEM, 0, &atlas.pages)?;
         output::write_file(&folder.join("atlas.json"), |out| json::write(out, &Index::new(&atlas)))?;
     }
     if arguments.json {

@@ -17,13 +17,13 @@ pub fn file_name(stem: &str, number: usize) -> String {
 }
 
 /// Writes each page at full size. An array's layers lie one below the other.
-pub fn write(folder: &Path, stem: &str, pages: &[Page]) -> Result<(), Error> {
+pub fn write(folder: &Path, stem: &str, first_number: usize, pages: &[Page]) -> Result<(), Error> {
     pages.par_iter().enumerate().try_for_each(|(number, page)| {
         let pixels = match page.mip_levels {
             1 => Cow::Borrowed(&page.pixels[..]),
             _ => Cow::Owned((0..page.layers).map(|layer| page.level(layer, 0)).collect::<Vec<_>>().concat()),
         };
-        write_file(&folder.join(file_name(stem, number)), |out| {
+        write_file(&folder.join(file_name(stem, first_number + number)), |out| {
             PngEncoder::new_with_quality(out, CompressionType::Fast, FilterType::Up)
                 .write_image(&pixels, page.width, page.height * page.layers, ExtendedColorType::Rgba8)
                 .map_err(io::Error::other)

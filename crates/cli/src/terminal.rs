@@ -6,12 +6,16 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use clap::builder::styling::Style;
 use indicatif::{ProgressBar, ProgressStyle};
 use modatlas::{Progress, printable};
 use serde::Serialize;
 
 use crate::error::Error;
 use crate::json;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
 
 /// Prints for people. Styles are dropped unless a terminal wants them.
 pub fn print(text: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {

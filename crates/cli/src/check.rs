@@ -1,0 +1,71 @@
+//! `modatlas check`
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use modatlas::{Game, LoadOrder, ModState, Problem, ProblemCode, Reservations, Stack};
+
+use crate::error::Error;
+use crate::game::{self, Built, GameArgument};
+use crate::{diagnostic, terminal};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    game: GameArgument,
+    /// Also load this folder or zip, in place of any installed copy, even if it is disabled
+    #[arg(long = "mod", value_name = "PATH")]
+    mods: Vec<PathBuf>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
+    let mut game = arguments.game.game();
+    let added = add_mods(&mut game, &arguments.mods)?;
+    let Built { catalog, atlas, .. } = game::build(&game, &game::options(), &Reservations::new())?;
+    let mut summary = atlas.summary();
+    // The installed copy gives way for this run only, so the advice to delete it would be wrong.
+    summary.problems.retain(|problem| {
+        problem.code != ProblemCode::ModSuperseded || problem.mod_id.as_ref().is_none_or(|id| !added.contains(id))
+    });
+    if arguments.json {
+        terminal::print_json(&summary)?;
+    } else {
+        terminal::print(|out| {
+            diagnostic::write(out, &summary.problems, &game, catalog.stack())?;
+            writeln!(out, "{summary}{}", if summary.problems.is_empty() { "; no problems" } else { "" })
+        })?;
+    }
+    Ok(ExitCode::from(u8::from(summary.problems.iter().any(Problem::is_error))))
+}
+
+/// Adds and enables the mods at `paths`, and returns their ids.
+fn add_mods(game: &mut Game, paths: &[PathBuf]) -> Result<BTreeSet<String>, Error> {
+    if paths.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    for path in paths {
+        path.metadata().map_err(|error| Error::Usage(format!("no mod at {}: {error}", path.display())))?;
+        game.extra_mods.push(path.clone().into());
+    }
+    let stack = Stack::open(game)?;
+    let added = stack.mods().iter().filter(|info| paths.iter().any(|path| info.source.path() == Some(path)));
+    let added: BTreeSet<_> = added.map(|info| info.id.clone()).collect();
+    let disabled: BTreeSet<_> = stack
+        .mods()
+        .iter()
+        .filter(|info| info.state == ModState::Disabled && !added.contains(&info.id))
+        .map(|info| &info.id)
+        .collect();
+
+    // The player's own order. A file that doesn't parse is reported by the build.
+    let player = game.load_order_path.as_ref().and_then(|path| LoadOrder::read(path).ok()).unwrap_or_default();
+    let places: HashMap<_, _> = player.order().iter().enumerate().map(|(place, id)| (id, place)).rev().collect();
+    let enabled = stack.mods().iter().map(|info| &info.id).filter(|id| !disabled.contains(id));
+    let ranked: BTreeSet<_> = enabled.map(|id| (places.get(id).unwrap_or(&usize::MAX), id)).collect();
+    game.chosen_mods = Some(ranked.into_iter().map(|(_, id)| id.clone()).collect());
+    Ok(added)
+}

@@ -1,0 +1,62 @@
+//! `modatlas mods`
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use indicatif::HumanBytes;
+use modatlas::{BASE, Reservations, printable};
+
+use crate::error::Error;
+use crate::game::{self, GameArgument};
+use crate::roster::{Roster, Share};
+use crate::terminal::{self, BOLD, DIM};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    game: GameArgument,
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
+    let built = game::build_and_explain(&arguments.game.game(), &Reservations::new())?;
+    let roster = Roster::new(&built);
+    if arguments.json {
+        terminal::print_json(&roster)?;
+    } else {
+        terminal::print(|out| write_table(out, &roster))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_table(out: &mut dyn Write, roster: &Roster) -> io::Result<()> {
+    let id_width = width("base", roster.mods.iter().map(|entry| entry.id));
+    let version_width = width("version", roster.mods.iter().map(|entry| &*entry.version));
+    let start = |id: &str, version: &str, state: &str| {
+        format!("{:id_width$}  {version:version_width$}  {state:10}", printable(id))
+    };
+    let figures = |share: &Share| {
+        let memory = HumanBytes(share.texture_bytes).to_string();
+        format!("{:7}  {:9}  {memory:>11}", share.sprite_count, share.overrides.len())
+    };
+    writeln!(out, "{BOLD}{}  sprites  overrides  {:>11}{BOLD:#}", start("mod", "version", "state"), "memory")?;
+    writeln!(out, "{}  {}", start(BASE, "", "loaded"), figures(&roster.base))?;
+    for entry in &roster.mods {
+        let start = start(entry.id, &entry.version, entry.state);
+        match &entry.reason {
+            None => writeln!(out, "{start}  {}", figures(&entry.share))?,
+            Some(reason) => {
+                let hint = entry.problem.map(|problem| format!(" ({})", problem.hint)).unwrap_or_default();
+                writeln!(out, "{start}  {DIM}{}{hint}{DIM:#}", printable(reason))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// One overlong cell doesn't widen its whole column.
+fn width<'a>(least: &str, cells: impl Iterator<Item = &'a str>) -> usize {
+    cells.map(|cell| printable(cell).chars().count()).filter(|&width| width <= 40).fold(least.len(), usize::max)
+}

@@ -1,0 +1,91 @@
+//! What each layer adds to a build.
+
+use std::collections::HashMap;
+
+use modatlas::{BASE, Explanation, ModInfo, ModState, Problem, StepKind, StepStatus};
+use serde::Serialize;
+
+use crate::game::Built;
+
+/// What `modatlas mods --json` prints.
+#[derive(Serialize)]
+pub struct Roster<'a> {
+    pub base: Share<'a>,
+    pub mods: Vec<Entry<'a>>,
+}
+
+/// One installed copy of a mod.
+#[derive(Serialize)]
+pub struct Entry<'a> {
+    pub id: &'a str,
+    name: &'a str,
+    pub version: String,
+    authors: &'a [String],
+    description: &'a str,
+    path: String,
+    pub state: &'static str,
+    /// Why it isn't loaded.
+    pub reason: Option<String>,
+    pub problem: Option<&'a Problem>,
+    #[serde(flatten)]
+    pub share: Share<'a>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Share<'a> {
+    /// The sprites that it is the highest layer to shape.
+    pub sprite_count: usize,
+    /// Lower layers' names that it replaces or changes.
+    pub overrides: Vec<&'a str>,
+    pub texture_bytes: u64,
+}
+
+impl<'a> Roster<'a> {
+    pub fn new(Built { catalog, atlas, explanations }: &'a Built) -> Self {
+        let mut shares: HashMap<&str, Share> = HashMap::new();
+        for sprite in atlas.sprites.values() {
+            shares.entry(&sprite.mod_id).or_default().sprite_count += 1;
+        }
+        for (id, bytes) in atlas.bytes_by_mod() {
+            shares.entry(id).or_default().texture_bytes = bytes;
+        }
+        for explanation in explanations {
+            for id in contenders(explanation).into_iter().skip(1) {
+                shares.entry(id).or_default().overrides.push(&explanation.name);
+            }
+        }
+        shares.values_mut().for_each(|share| share.overrides.sort_unstable());
+
+        let base = shares.remove(BASE).unwrap_or_default();
+        let mods = catalog.stack().mods();
+        // The copy that is used comes before the others.
+        let used: HashMap<_, _> = mods.iter().rev().map(|info| (&info.id, info)).collect();
+        let entry = |info: &'a ModInfo| Entry::new(info, used[&info.id], shares.remove(&*info.id).unwrap_or_default());
+        Self { base, mods: mods.iter().map(entry).collect() }
+    }
+}
+
+impl<'a> Entry<'a> {
+    fn new(info: &'a ModInfo, used: &ModInfo, share: Share<'a>) -> Self {
+        let path = |info: &ModInfo| info.source.path().map(|path| path.display().to_string()).unwrap_or_default();
+        let (state, reason, problem) = match &info.state {
+            ModState::Loaded => ("loaded", None, None),
+            ModState::Superseded => ("superseded", Some(format!("{} is used instead", path(used))), None),
+            ModState::LeftOut(problem) => ("left-out", Some(problem.message.clone()), Some(&**problem)),
+            _ => ("disabled", Some("load_order.ron disables it".to_owned()), None),
+        };
+        let ModInfo { id, name, version, authors, description, .. } = info;
+        let (version, path) = (version.to_string(), path(info));
+        Self { id, name, version, authors, description, path, state, reason, problem, share }
+    }
+}
+
+/// The layer that first gave a name pixels, and then each that replaced or changed it.
+pub fn contenders(explanation: &Explanation) -> Vec<&str> {
+    let usable = explanation.steps.iter().filter(|step| step.status != StepStatus::Failed);
+    // A template that waits for a later layer's image is not what that image overrides.
+    let from_first_pixels = usable.skip_while(|step| step.kind != StepKind::Image && step.sources.is_empty());
+    let mut ids: Vec<_> = from_first_pixels.map(|step| &*step.mod_id).collect();
+    ids.dedup();
+    ids
+}

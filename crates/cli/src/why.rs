@@ -1,0 +1,128 @@
+//! `modatlas why`
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use modatlas::{
+    Explanation, Globs, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
+};
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::game::{self, Built, GameArgument};
+use crate::terminal::{BOLD, DIM};
+use crate::{diagnostic, terminal};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The sprite, such as units/knight
+    name: String,
+    #[command(flatten)]
+    game: GameArgument,
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    name: &'a str,
+    /// `None`, as the size is, if nothing gives it pixels.
+    #[serde(rename = "mod")]
+    mod_id: Option<&'a str>,
+    size: Option<[f32; 2]>,
+    frame_count: usize,
+    from_code: bool,
+    excluded: bool,
+    /// The sprite itself, and then all that it is made from.
+    chain: Vec<&'a Explanation>,
+    problems: Vec<Problem>,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
+    let (game, name) = (arguments.game.game(), normalize(&arguments.name));
+    let built = game::build_and_explain(&game, Reservations::new().select_none().include(&name))?;
+    let answer = Answer::new(&name, &built);
+    if answer.chain.is_empty() && !answer.from_code {
+        let unknown = built.atlas.problems.iter().find(|problem| problem.code == ProblemCode::UnknownSource);
+        let hint = unknown.map_or("no loaded layer has it", |problem| &problem.hint).to_owned();
+        return Err(Error::UnknownSprite { name: name.to_string(), hint });
+    }
+    if arguments.json {
+        terminal::print_json(&answer)?;
+    } else {
+        terminal::print(|out| {
+            answer.write(out)?;
+            if !answer.problems.is_empty() {
+                writeln!(out)?;
+            }
+            diagnostic::write(out, &answer.problems, &game, built.catalog.stack())
+        })?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl<'a> Answer<'a> {
+    fn new(name: &'a str, Built { catalog, atlas, explanations }: &'a Built) -> Self {
+        let sprite = atlas.get(name).filter(|sprite| sprite.frames != atlas.placeholder.frames);
+        let is_in = |globs: &[String]| Globs::new(globs).is_ok_and(|globs| globs.matches(name));
+        let chain: Vec<_> = explanations.iter().rev().collect();
+        let names: HashSet<_> = chain.iter().map(|explanation| &explanation.name).collect();
+        let is_related = |problem: &&Problem| problem.sprite.as_ref().is_some_and(|sprite| names.contains(sprite));
+        Self {
+            name,
+            mod_id: sprite.map(|sprite| &*sprite.mod_id),
+            size: sprite.map(|sprite| sprite.size),
+            frame_count: sprite.map_or(0, |sprite| sprite.frames.len()),
+            from_code: is_in(&catalog.stack().settings().from_code),
+            excluded: is_in(&catalog.stack().settings().exclude),
+            problems: atlas.problems.iter().filter(is_related).cloned().collect(),
+            chain,
+        }
+    }
+
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        write!(out, "{BOLD}{}{BOLD:#} ", printable(self.name))?;
+        match self.mod_id.zip(self.size) {
+            Some((id, [width, height])) => {
+                let frames = if self.frame_count > 1 { format!(", {} frames", self.frame_count) } else { String::new() };
+                writeln!(out, "comes from {BOLD}{}{BOLD:#}: {width}×{height}{frames}", printable(id))?;
+            }
+            None if self.from_code => writeln!(out, "is made by the game's code")?,
+            None => writeln!(out, "is broken: nothing gives it pixels")?,
+        }
+        if self.excluded {
+            writeln!(out, "The game's `exclude` keeps it off the pages.")?;
+        }
+        let steps = self.chain.iter().flat_map(|explanation| &explanation.steps);
+        let id_width = steps.map(|step| printable(&step.mod_id).chars().count().min(32)).max().unwrap_or(0);
+        for explanation in &self.chain {
+            writeln!(out, "\n{BOLD}{}{BOLD:#}", printable(&explanation.name))?;
+            explanation.steps.iter().try_for_each(|step| write_step(out, step, id_width))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_step(out: &mut dyn Write, step: &Step, id_width: usize) -> io::Result<()> {
+    let kind = match step.kind {
+        StepKind::Image => "image",
+        StepKind::Template => "template",
+        _ => "definition",
+    };
+    let (status, style) = match step.status {
+        StepStatus::Applied => ("applied", Default::default()),
+        StepStatus::Replaced => ("replaced", DIM),
+        StepStatus::Cancelled => ("cancelled", DIM),
+        _ => ("failed", DIM),
+    };
+    let (id, file) = (printable(&step.mod_id), printable(step.file.as_deref().unwrap_or("the game's code")));
+    let line = step.line.map(|line| format!(":{line}")).unwrap_or_default();
+    writeln!(out, "  {style}{status:9}  {id:id_width$}  {kind:10}  {file}{line}{style:#}")?;
+    let sources = step.sources.iter().map(|source| ("from", source));
+    for (label, text) in sources.chain(step.edits.iter().map(|edit| ("edit", edit))) {
+        writeln!(out, "  {style}{:9}  {:id_width$}    {label} {}{style:#}", "", "", printable(text))?;
+    }
+    Ok(())
+}
