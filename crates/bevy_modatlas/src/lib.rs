@@ -1,1 +1,94 @@
-//! x
+//! Loads a game's images and its mods' into shared atlas pages, and draws sprites by name.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_modatlas::prelude::*;
+//!
+//! #[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
+//! enum Screen {
+//!     #[default]
+//!     Loading,
+//!     Playing,
+//! }
+//!
+//! App::new()
+//!     .add_plugins(DefaultPlugins)
+//!     .init_state::<Screen>()
+//!     .add_plugins(ModAtlasPlugin::during(Screen::Loading).then(Screen::Playing))
+//!     .add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
+//!         let red = Edit::Tint(Rgba::rgb(255, 90, 90));
+//!         reservations.add("units/knight_red", Request::new("units/knight").edit(red));
+//!     })
+//!     .add_systems(OnEnter(Screen::Playing), |mut commands: Commands| {
+//!         commands.spawn(Camera2d);
+//!         commands.spawn(AtlasSprite::new("units/knight_red"));
+//!     })
+//!     .run();
+//! ```
+//!
+//! `assets/images/units/knight.png` is the sprite `units/knight`, until a mod brings its own in
+//! `mods/<id>/images/units/knight.png`.
+//!
+//! | to | use |
+//! |---|---|
+//! | draw | [`AtlasSprite`], `AtlasNode`, [`Playback`] |
+//! | get handles and problems | [`ModAtlas`] |
+//! | add sprites from code | [`Reserve`] with [`Reservations`]; after loading, [`LateSprites`] |
+//! | show progress | [`AtlasStatus`], [`atlas_ready`], [`AtlasReady`] |
+//! | list and switch mods, and read their files | [`Mods`] |
+//! | let mods replace sounds and other assets | [`ModSourcePlugin`] |
+
+// Each module imports only those above it.
+mod background;
+mod settings;
+
+mod atlas;
+mod mods;
+mod status;
+
+mod draw;
+#[cfg(feature = "picking")]
+mod picking;
+#[cfg(feature = "render")]
+mod render;
+mod source;
+#[cfg(feature = "watch")]
+mod watch;
+
+mod bake;
+mod diagnostics;
+
+mod reserve;
+
+mod driver;
+
+mod plugin;
+
+pub use modatlas;
+
+pub use crate::atlas::{AtlasPage, FrameHandles, ModAtlas, SpriteHandles};
+pub use crate::bake::{Bake, BakeCamera};
+pub use crate::diagnostics::ModAtlasDiagnosticsPlugin;
+pub use crate::draw::Fill;
+#[cfg(feature = "ui")]
+pub use crate::draw::node::AtlasNode;
+pub use crate::draw::playback::{AnimationEnded, Playback};
+pub use crate::draw::sprite::AtlasSprite;
+pub use crate::mods::Mods;
+pub use crate::plugin::ModAtlasPlugin;
+pub use crate::reserve::{LateSprites, Reservations, Reserve};
+pub use crate::settings::{ModAtlasSettings, ModAtlasSystems};
+pub use crate::source::ModSourcePlugin;
+pub use crate::status::{AtlasFailed, AtlasReady, AtlasStatus, atlas_ready};
+
+/// What most games need.
+pub mod prelude {
+    pub use modatlas::{Definition, Edit, Pixmap, Problem, Request, Rgba};
+
+    #[cfg(feature = "ui")]
+    pub use crate::AtlasNode;
+    pub use crate::{
+        AnimationEnded, AtlasFailed, AtlasReady, AtlasSprite, AtlasStatus, Bake, Fill, LateSprites, ModAtlas,
+        ModAtlasPlugin, ModSourcePlugin, Mods, Playback, Reservations, Reserve, atlas_ready,
+    };
+}

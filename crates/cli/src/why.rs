@@ -86,7 +86,8 @@ impl<'a> Answer<'a> {
         write!(out, "{BOLD}{}{BOLD:#} ", printable(self.name))?;
         match self.mod_id.zip(self.size) {
             Some((id, [width, height])) => {
-                let frames = if self.frame_count > 1 { format!(", {} frames", self.frame_count) } else { String::new() };
+                let frames =
+                    if self.frame_count > 1 { format!(", {} frames", self.frame_count) } else { String::new() };
                 writeln!(out, "comes from {BOLD}{}{BOLD:#}: {width}×{height}{frames}", printable(id))?;
             }
             None if self.from_code => writeln!(out, "is made by the game's code")?,

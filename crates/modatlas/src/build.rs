@@ -96,6 +96,30 @@ pub struct LoadedSprite {
     pub filter: crate::Filter,
 }
 
+impl LoadedSprite {
+    /// The white texel, which every atlas has under no name.
+    pub fn white() -> Self {
+        let frame = crate::Frame {
+            page: 0,
+            layer: 0,
+            rect: [0, 0, 1, 1],
+            offset: [0; 2],
+            source_size: [1; 2],
+            size: [1.0; 2],
+            duration_ms: None,
+        };
+        let sprite = Sprite {
+            mod_id: crate::BASE.into(),
+            size: frame.size,
+            anchor: [0.0; 2],
+            nine_slice: None,
+            play: <_>::default(),
+            frames: vec![frame],
+        };
+        Self { sprite, images: vec![Pixmap::from_fn(1, 1, |_, _| [255; 4])], filter: crate::Filter::Nearest }
+    }
+}
+
 impl Catalog {
     /// Decodes, edits and trims what is reserved, on all cores. Each file is decoded once.
     ///

@@ -22,6 +22,13 @@ pub struct Item {
     pub folder: u32,
 }
 
+impl Item {
+    /// See the fields.
+    pub fn new(size: [u32; 2], sprite: u32, folder: u32) -> Self {
+        Self { size, sprite, folder }
+    }
+}
+
 /// Where the items went.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

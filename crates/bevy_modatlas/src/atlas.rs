@@ -1,0 +1,263 @@
+//! The name → handle map.
+
+use std::sync::Arc;
+
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use bevy::sprite::{Anchor, BorderRect};
+use modatlas::{AlphaMask, Output, Play, Problem, Summary, normalize};
+
+/// The atlas in use. It is empty until the first build is ready, and is replaced in one frame.
+///
+/// Names last from build to build, and handles don't: [`AtlasReady`](crate::AtlasReady) says when
+/// to look them up again.
+#[derive(Resource, Clone, Debug, Default)]
+pub struct ModAtlas(pub(crate) Option<Arc<Contents>>);
+
+#[derive(Debug)]
+pub(crate) struct Contents {
+    /// Sorted by name.
+    pub sprites: Vec<Arc<SpriteHandles>>,
+    pub by_name: HashMap<Arc<str>, u32>,
+    pub pages: Vec<Arc<AtlasPage>>,
+    pub placeholder: Arc<SpriteHandles>,
+    pub white: Arc<SpriteHandles>,
+    pub summary: Summary,
+}
+
+impl Contents {
+    pub fn find(&self, name: &str) -> Option<&Arc<SpriteHandles>> {
+        let at = self.by_name.get(name).or_else(|| self.by_name.get(&*normalize(name)))?;
+        Some(&self.sprites[*at as usize])
+    }
+}
+
+impl ModAtlas {
+    /// Looks a name up in any spelling. It doesn't allocate for a normalized one.
+    pub fn get(&self, name: &str) -> Option<&SpriteHandles> {
+        self.0.as_ref()?.find(name).map(|sprite| &**sprite)
+    }
+
+    /// Every sprite, sorted by name.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &SpriteHandles> + DoubleEndedIterator {
+        self.0.as_ref().map_or(&[][..], |contents| &contents.sprites).iter().map(|sprite| &**sprite)
+    }
+
+    /// Every texture.
+    pub fn pages(&self) -> impl ExactSizeIterator<Item = &AtlasPage> {
+        self.0.as_ref().map_or(&[][..], |contents| &contents.pages).iter().map(|page| &**page)
+    }
+
+    /// What stands in for a missing or broken sprite.
+    pub fn placeholder(&self) -> Option<&FrameHandles> {
+        self.0.as_ref()?.placeholder.frames.first()
+    }
+
+    /// One white texel, with which plain colours join the page's batch. [`AtlasSprite::white`]
+    /// draws it, and follows reloads.
+    ///
+    /// [`AtlasSprite::white`]: crate::AtlasSprite::white
+    pub fn white(&self) -> Option<&FrameHandles> {
+        self.0.as_ref()?.white.frames.first()
+    }
+
+    /// All that went wrong in the build, errors first.
+    pub fn problems(&self) -> &[Problem] {
+        self.summary().map_or(&[], |summary| &summary.problems)
+    }
+
+    /// The atlas in a few numbers, once there is one.
+    pub fn summary(&self) -> Option<&Summary> {
+        Some(&self.0.as_ref()?.summary)
+    }
+}
+
+/// One texture of the atlas.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct AtlasPage {
+    /// The texture.
+    pub image: Handle<Image>,
+    /// In texels.
+    pub size: UVec2,
+    /// Its group's name.
+    pub group: String,
+    /// What kind of texture it is.
+    pub output: Output,
+    /// Its texture memory.
+    pub bytes: u64,
+    /// Which texels picking counts as visible, where the pixels themselves aren't kept.
+    pub alpha_mask: Option<AlphaMask>,
+}
+
+/// A named picture or animation.
+#[derive(Clone, Debug)]
+pub struct SpriteHandles {
+    pub(crate) name: Arc<str>,
+    pub(crate) mod_id: Arc<str>,
+    pub(crate) size: Vec2,
+    pub(crate) anchor: Vec2,
+    pub(crate) nine_slice: Option<BorderRect>,
+    pub(crate) play: Play,
+    pub(crate) frames: Box<[FrameHandles]>,
+}
+
+impl SpriteHandles {
+    /// `place` gives each frame's texture, its size, and the sprite's layout on it.
+    pub(crate) fn new(
+        name: Arc<str>,
+        sprite: &modatlas::Sprite,
+        mut place: impl FnMut(u32) -> (Handle<Image>, UVec2, Handle<TextureAtlasLayout>),
+    ) -> Self {
+        let anchor = Vec2::from(sprite.anchor);
+        let frame = |(index, frame): (usize, &modatlas::Frame)| {
+            let (image, page_size, layout) = place(frame.page);
+            FrameHandles {
+                image,
+                texture_atlas: TextureAtlas { layout, index },
+                page_size,
+                layer: frame.layer,
+                rect: rect_of(frame),
+                offset: frame.offset.into(),
+                source_size: frame.source_size.into(),
+                size: frame.size.into(),
+                anchor,
+                seconds: frame.duration_ms.map_or(f32::INFINITY, |milliseconds| milliseconds / 1000.0),
+            }
+        };
+        Self {
+            name,
+            mod_id: sprite.mod_id.clone(),
+            size: sprite.size.into(),
+            anchor,
+            nine_slice: sprite.nine_slice.map(|slice| BorderRect {
+                min_inset: vec2(slice.left, slice.top),
+                max_inset: vec2(slice.right, slice.bottom),
+            }),
+            play: sprite.play,
+            frames: sprite.frames.iter().enumerate().map(frame).collect(),
+        }
+    }
+
+    /// Normalized.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The highest layer that shaped it: a mod's id, or `base`.
+    pub fn mod_id(&self) -> &str {
+        &self.mod_id
+    }
+
+    /// The logical size that holds each of its frames. An HD pack doesn't change it.
+    pub fn size(&self) -> Vec2 {
+        self.size
+    }
+
+    /// Its definition's anchor.
+    pub fn anchor(&self) -> Anchor {
+        Anchor(self.anchor)
+    }
+
+    /// The edges that don't stretch, in logical units.
+    pub fn nine_slice(&self) -> Option<BorderRect> {
+        self.nine_slice
+    }
+
+    /// What happens after the last frame. `None` if it doesn't play.
+    pub fn play(&self) -> Option<Play> {
+        self.frames[0].seconds.is_finite().then_some(self.play)
+    }
+
+    /// At least one.
+    pub fn frames(&self) -> &[FrameHandles] {
+        &self.frames
+    }
+}
+
+pub(crate) fn rect_of(frame: &modatlas::Frame) -> URect {
+    let [x, y, width, height] = frame.rect;
+    URect::new(x, y, x + width, y + height)
+}
+
+/// Where one frame lies.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FrameHandles {
+    /// Its page. Under `output: Image` that holds this frame alone, untrimmed.
+    pub image: Handle<Image>,
+    /// The layout of its sprite's frames on that page, whose index is the frame's number.
+    pub texture_atlas: TextureAtlas,
+    /// Its layer under `output: Array`, which is a tile's `tileset_index`.
+    pub layer: u32,
+    /// On the page, in texels.
+    pub rect: URect,
+    /// The rect's corner within the untrimmed frame, in texels, y down.
+    pub offset: UVec2,
+    /// The untrimmed frame, in texels.
+    pub source_size: UVec2,
+    /// The untrimmed frame, in logical units.
+    pub size: Vec2,
+    page_size: UVec2,
+    anchor: Vec2,
+    /// Infinite if it doesn't play.
+    pub(crate) seconds: f32,
+}
+
+impl FrameHandles {
+    /// Its rect as texture coordinates, for a material.
+    pub fn uv_rect(&self) -> Rect {
+        let (rect, page) = (self.rect.as_rect(), self.page_size.as_vec2());
+        Rect::from_corners(rect.min / page, rect.max / page)
+    }
+
+    /// How long it is shown, if its sprite plays.
+    pub fn duration(&self) -> Option<std::time::Duration> {
+        std::time::Duration::try_from_secs_f32(self.seconds).ok()
+    }
+
+    /// A plain sprite, placed as the untrimmed image would be. It doesn't follow reloads, and
+    /// flipping it moves a trimmed frame; [`AtlasSprite`](crate::AtlasSprite) has neither fault.
+    pub fn sprite(&self) -> (Sprite, Anchor) {
+        let (size, anchor) = self.quad(self.size, self.anchor, BVec2::FALSE);
+        (
+            Sprite {
+                custom_size: Some(size),
+                ..Sprite::from_atlas_image(self.image.clone(), self.texture_atlas.clone())
+            },
+            Anchor(anchor),
+        )
+    }
+
+    pub(crate) fn is_trimmed(&self) -> bool {
+        self.rect.size() != self.source_size
+    }
+
+    /// The rect as shares of the untrimmed frame, y down, after flipping.
+    #[inline]
+    pub(crate) fn visible_part(&self, flip: BVec2) -> Rect {
+        let (whole, size, offset) = (self.source_size.as_vec2(), self.rect.size().as_vec2(), self.offset.as_vec2());
+        let corner = Vec2::select(flip, whole - size - offset, offset);
+        Rect { min: corner / whole, max: (corner + size) / whole }
+    }
+
+    /// The size and anchor of the quad that puts the rect where it lies in an untrimmed frame of
+    /// `size` and `anchor`.
+    #[inline]
+    pub(crate) fn quad(&self, size: Vec2, anchor: Vec2, flip: BVec2) -> (Vec2, Vec2) {
+        if !self.is_trimmed() {
+            return (size, anchor);
+        }
+        let part = self.visible_part(flip);
+        let center = (part.center() - 0.5) * vec2(1.0, -1.0);
+        (size * part.size(), (anchor - center) / part.size())
+    }
+}
+
+pub(crate) fn sampler(filter: modatlas::Filter) -> bevy::image::ImageSampler {
+    if filter == modatlas::Filter::Nearest {
+        bevy::image::ImageSampler::nearest()
+    } else {
+        bevy::image::ImageSampler::linear()
+    }
+}

@@ -1,0 +1,52 @@
+//! The temporary images from which a bake's atlas sprites are drawn.
+
+use std::sync::Arc;
+
+use bevy::asset::RenderAssetUsages;
+use bevy::prelude::*;
+use modatlas::LoadedSprite;
+use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
+
+use crate::atlas::{SpriteHandles, rect_of};
+use crate::draw::sprite::AtlasSprite;
+use crate::draw::{DrawnFrom, WHITE};
+
+pub(super) fn name_of(entity: EntityRef<'_>) -> Option<String> {
+    let name = entity.get::<AtlasSprite>().map(|sprite| &sprite.name);
+    #[cfg(feature = "ui")]
+    let name = name.or(entity.get::<crate::draw::node::AtlasNode>().map(|node| &node.name));
+    name.map(|name| modatlas::normalize(name).into_owned())
+}
+
+/// `None` for a name that has no sprite.
+pub(super) fn publish(world: &mut World, name: &str, loaded: Option<LoadedSprite>) -> Option<Arc<SpriteHandles>> {
+    let LoadedSprite { sprite, images, filter, .. } = loaded.or_else(|| (name == WHITE).then(LoadedSprite::white))?;
+    let rects: Vec<_> = sprite.frames.iter().map(rect_of).collect();
+    let place = |frame: u32| {
+        let pixels = &images[frame as usize];
+        let size = Extent3d { width: pixels.width(), height: pixels.height(), depth_or_array_layers: 1 };
+        let mut image = Image::new(
+            size,
+            TextureDimension::D2,
+            pixels.as_bytes().to_vec(),
+            TextureFormat::Rgba8UnormSrgb,
+            RenderAssetUsages::RENDER_WORLD,
+        );
+        image.sampler = crate::atlas::sampler(filter);
+        let layout = TextureAtlasLayout { size: pixels.size().into(), textures: rects[..=frame as usize].to_vec() };
+        (
+            world.resource_mut::<Assets<Image>>().add(image),
+            pixels.size().into(),
+            world.resource_mut::<Assets<TextureAtlasLayout>>().add(layout),
+        )
+    };
+    Some(Arc::new(SpriteHandles::new(name.into(), &sprite, place)))
+}
+
+pub(super) fn draw_from(mut entity: EntityWorldMut, sprite: Option<Arc<SpriteHandles>>) {
+    entity.insert(DrawnFrom(sprite));
+    // Has the name looked up again.
+    if let Some(mut playback) = entity.get_mut::<crate::draw::playback::Playback>() {
+        playback.set_changed();
+    }
+}

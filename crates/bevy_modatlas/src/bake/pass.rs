@@ -1,0 +1,273 @@
+//! Many bakes of one scale, side by side before one camera, read back at once.
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use bevy::asset::RenderAssetUsages;
+use bevy::camera::primitives::Aabb;
+use bevy::camera::visibility::RenderLayers;
+use bevy::camera::{ImageRenderTarget, RenderTarget};
+use bevy::prelude::*;
+use bevy::render::gpu_readback::{Readback, ReadbackComplete};
+use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat, TextureUsages};
+use bevy::render::renderer::RenderDevice;
+use modatlas::pack::{Item, pack};
+use modatlas::{Pixmap, Problem};
+
+use super::readiness::{Expectation, Probe};
+use super::{Bake, BakeCamera, failure};
+use crate::render::lock;
+use crate::settings::ModAtlasSettings;
+
+const LAYER: usize = 61;
+/// Its readback is half of the largest buffer that every device has.
+const LARGEST_SHEET: u32 = 4096;
+/// Half floats keep the colour of faint pixels through the division by alpha.
+const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+const TEXEL_BYTES: usize = 8;
+
+/// One bake's entities.
+pub(super) struct Tray {
+    pub name: String,
+    pub root: Entity,
+    pixels: UVec2,
+    scale: f32,
+    is_ui: bool,
+    /// Free pixels on each side, for what overhangs and must not reach a neighbour.
+    margin: UVec2,
+    corner: UVec2,
+}
+
+impl Tray {
+    pub fn spawn(world: &mut World, name: String, pixels: UVec2, bake: &Bake) -> Self {
+        let root = world.spawn((Name::new(format!("bake {name}")), Visibility::Hidden));
+        let mut root = root;
+        #[cfg(feature = "ui_render")]
+        if bake.is_ui {
+            let size = pixels.as_vec2() / bake.scale;
+            root.insert(Node {
+                position_type: PositionType::Absolute,
+                width: px(size.x),
+                height: px(size.y),
+                overflow: Overflow::clip(),
+                ..default()
+            });
+        }
+        if !bake.is_ui {
+            root.insert(Transform::default());
+        }
+        Self {
+            name,
+            root: root.id(),
+            pixels,
+            scale: bake.scale,
+            is_ui: bake.is_ui,
+            margin: UVec2::ONE,
+            corner: UVec2::ZERO,
+        }
+    }
+
+    /// How far its 2D entities reach past its size, in pixels.
+    fn overhang(&self, world: &World, tree: &[Entity]) -> UVec2 {
+        let center = world.get::<GlobalTransform>(self.root).map_or(Vec3A::ZERO, GlobalTransform::translation_vec3a);
+        let reach = |&entity: &Entity| {
+            let (bounds, transform) = (world.get::<Aabb>(entity)?, world.get::<GlobalTransform>(entity)?.affine());
+            Some(
+                ((transform.transform_point3a(bounds.center) - center).abs()
+                    + transform.matrix3.abs() * bounds.half_extents)
+                    .xy(),
+            )
+        };
+        (tree.iter().filter_map(reach).fold(Vec2::ZERO, Vec2::max) * self.scale - self.pixels.as_vec2() / 2.0)
+            .ceil()
+            .as_uvec2()
+    }
+}
+
+/// Puts `root` and all below it on the bakes' layer, and lists them.
+pub(super) fn tag_tree(world: &mut World, root: Entity) -> Vec<Entity> {
+    let (mut tree, mut next) = (Vec::new(), vec![root]);
+    while let Some(entity) = next.pop() {
+        let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
+        if entity.get::<RenderLayers>() != Some(&RenderLayers::layer(LAYER)) {
+            entity.insert(RenderLayers::layer(LAYER));
+        }
+        next.extend(entity.get::<Children>().into_iter().flatten());
+        tree.push(entity.id());
+    }
+    tree
+}
+
+pub(super) struct Pass {
+    trays: Vec<Tray>,
+    camera: Entity,
+    target: Handle<Image>,
+    size: UVec2,
+    since: Instant,
+    /// Set once the readback has been asked for.
+    pixels: Option<Arc<Mutex<Option<Vec<u8>>>>>,
+}
+
+impl Pass {
+    /// Takes from `waiting` as many as can be drawn together.
+    pub fn start(world: &mut World, waiting: &mut Vec<Tray>) -> Self {
+        let kind = (waiting[0].scale, waiting[0].is_ui);
+        let trays = waiting.extract_if(.., |tray| (tray.scale, tray.is_ui) == kind).collect();
+        let camera = Camera { order: -61_000, clear_color: ClearColorConfig::Custom(Color::NONE), ..default() };
+        let camera = world.spawn((BakeCamera, Camera2d, camera, Msaa::Off, RenderLayers::layer(LAYER))).id();
+        let mut pass = Self { trays, camera, target: default(), size: UVec2::ONE, since: Instant::now(), pixels: None };
+        pass.arrange(world, waiting);
+        pass
+    }
+
+    /// Places the trays on a new target. Those that don't fit go back to `waiting`.
+    fn arrange(&mut self, world: &mut World, waiting: &mut Vec<Tray>) {
+        let device_limit = world.resource::<RenderDevice>().limits().max_texture_dimension_2d;
+        let limit = device_limit.min(LARGEST_SHEET);
+        let cell = |tray: &Tray| {
+            tray.pixels.saturating_add(tray.margin.saturating_mul(UVec2::splat(2))).min(UVec2::splat(limit))
+        };
+        let items: Vec<_> =
+            (0..).zip(&self.trays).map(|(sprite, tray)| Item::new(cell(tray).into(), sprite, 0)).collect();
+        let packing = pack(&items, limit);
+        self.size = packing.pages[0].into();
+        let mut scale_factor = self.trays[0].scale;
+        for (mut tray, (page, corner)) in std::mem::take(&mut self.trays).into_iter().zip(packing.places) {
+            tray.corner = UVec2::from(corner) + cell(&tray).saturating_sub(tray.pixels) / 2;
+            let Ok(mut root) = world.get_entity_mut(tray.root) else { continue };
+            root.insert(if page == 0 { Visibility::Inherited } else { Visibility::Hidden });
+            if !tray.is_ui {
+                let center = tray.corner.as_vec2() + (tray.pixels.as_vec2() - self.size.as_vec2()) / 2.0;
+                root.insert(Transform::from_xyz(center.x / tray.scale, -center.y / tray.scale, 0.0));
+            }
+            #[cfg(feature = "ui_render")]
+            if let Some(mut node) = root.get_mut::<Node>() {
+                (node.left, node.top) = (px(tray.corner.x as f32 / tray.scale), px(tray.corner.y as f32 / tray.scale));
+                root.insert(UiTargetCamera(self.camera));
+                scale_factor = tray.scale / world.get_resource::<UiScale>().map_or(1.0, |scale| scale.0);
+            }
+            if page == 0 { self.trays.push(tray) } else { waiting.push(tray) }
+        }
+        scale_factor = scale_factor.max(f32::EPSILON);
+        let extent = Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: 1 };
+        let mut target = Image::new_uninit(extent, TextureDimension::D2, FORMAT, RenderAssetUsages::default());
+        target.texture_descriptor.usage |= TextureUsages::RENDER_ATTACHMENT;
+        self.target = world.resource_mut::<Assets<Image>>().add(target);
+        if let Ok(mut camera) = world.get_entity_mut(self.camera) {
+            camera.insert(RenderTarget::Image(ImageRenderTarget { handle: self.target.clone(), scale_factor }));
+            // Has the camera take its new target's size.
+            camera.get_mut::<Projection>().iter_mut().for_each(DetectChangesMut::set_changed);
+        }
+        world.resource::<Probe>().forget();
+    }
+
+    /// `Some` when the pass is over, with its pixels unless every tray failed.
+    pub fn advance(
+        &mut self,
+        world: &mut World,
+        waiting: &mut Vec<Tray>,
+        failures: &mut Vec<(String, Problem)>,
+    ) -> Option<Option<Sheet>> {
+        let is_late = self.since.elapsed() > world.resource::<ModAtlasSettings>().bake_timeout;
+        if let Some(pixels) = &self.pixels {
+            // A readback repeats in every frame in which it is there.
+            if let Ok(mut camera) = world.get_entity_mut(self.camera) {
+                camera.remove::<Readback>();
+            }
+            if let Some(bytes) = lock(pixels).take() {
+                let cells = self.trays.iter().map(|tray| (tray.name.clone(), tray.corner, tray.pixels)).collect();
+                return Some(Some(Sheet { bytes, size: self.size, cells }));
+            }
+            return is_late.then(|| self.fail_all("the device didn't return its pixels", failures));
+        }
+
+        let mut expectation = Expectation::new(self.camera, self.target.id());
+        let (mut is_waiting, mut must_move, before) = (false, false, self.trays.len());
+        let unseen = world.resource::<Probe>().unseen();
+        self.trays.retain_mut(|tray| {
+            let tree = tag_tree(world, tray.root);
+            let overhang = tray.overhang(world, &tree);
+            must_move |= overhang.cmpgt(tray.margin).any();
+            tray.margin = tray.margin.max(overhang);
+            let too_large = tray
+                .pixels
+                .cmpgt(self.size)
+                .any()
+                .then(|| ("it is larger than 4096 pixels a side, or than the device allows".to_owned(), true));
+            let never_drawn = || {
+                tree.iter()
+                    .any(|entity| unseen.contains(entity))
+                    .then(|| ("a mesh's material never arrived".to_owned(), false))
+            };
+            let Some((why, is_final)) =
+                too_large.or_else(|| expectation.add(world, &tree).err()).or_else(|| never_drawn().filter(|_| is_late))
+            else {
+                return true;
+            };
+            is_waiting = true;
+            if is_final || is_late {
+                failures.push((tray.name.clone(), failure(&why)));
+                _ = world.try_despawn(tray.root);
+            }
+            !(is_final || is_late)
+        });
+        if self.trays.is_empty() {
+            return Some(None);
+        }
+        if self.trays.len() < before {
+            self.since = Instant::now();
+        } else if is_late {
+            return Some(self.fail_all("its shaders never became ready", failures));
+        }
+        if must_move {
+            self.arrange(world, waiting);
+        } else if !is_waiting && world.resource::<Probe>().was_drawn(expectation) {
+            self.read_back(world);
+        }
+        None
+    }
+
+    fn read_back(&mut self, world: &mut World) {
+        let pixels = self.pixels.insert(default()).clone();
+        self.since = Instant::now();
+        if let Ok(mut camera) = world.get_entity_mut(self.camera) {
+            let keep = move |mut done: On<ReadbackComplete>| *lock(&pixels) = Some(std::mem::take(&mut done.data));
+            camera.insert(Readback::texture(self.target.clone())).observe(keep);
+        }
+    }
+
+    fn fail_all(&self, why: &str, failures: &mut Vec<(String, Problem)>) -> Option<Sheet> {
+        failures.extend(self.trays.iter().map(|tray| (tray.name.clone(), failure(why))));
+        None
+    }
+
+    pub fn clear(self, world: &mut World) {
+        world.resource::<Probe>().forget();
+        for entity in self.trays.iter().map(|tray| tray.root).chain([self.camera]) {
+            _ = world.try_despawn(entity);
+        }
+    }
+}
+
+/// What was read back: premultiplied linear light, in padded rows.
+pub(super) struct Sheet {
+    bytes: Vec<u8>,
+    size: UVec2,
+    /// Each bake's name, corner and size.
+    cells: Vec<(String, UVec2, UVec2)>,
+}
+
+impl Sheet {
+    pub fn cut(self) -> impl Iterator<Item = (String, Pixmap)> {
+        let row_bytes = RenderDevice::align_copy_bytes_per_row(self.size.x as usize * TEXEL_BYTES);
+        self.cells.into_iter().map(move |(name, corner, size)| {
+            let texel = |x: u32, y: u32| {
+                let halves = self.bytes[(corner.y + y) as usize * row_bytes + (corner.x + x) as usize * TEXEL_BYTES..]
+                    .as_chunks()
+                    .0;
+                std::array::from_fn(|channel| half::f16::from_le_bytes(halves[channel]).to_f32())
+            };
+            (name, Pixmap::from_premultiplied(size.x, size.y, texel))
+        })
+    }
+}

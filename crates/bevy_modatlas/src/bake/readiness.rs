@@ -1,0 +1,162 @@
+//! Knowing that a pass has really been drawn. Bevy silently skips whatever isn't ready, so no
+//! count of frames would do.
+
+use std::sync::{Arc, Mutex};
+
+use bevy::core_pipeline::core_2d::{AlphaMask2d, Opaque2d, Transparent2d};
+use bevy::ecs::entity::EntityHashSet;
+use bevy::prelude::*;
+use bevy::render::render_asset::RenderAssets;
+use bevy::render::render_phase::{BinnedPhaseItem, ViewBinnedRenderPhases, ViewSortedRenderPhases};
+use bevy::render::render_resource::PipelineCache;
+use bevy::render::texture::GpuImage;
+use bevy::render::view::RetainedViewEntity;
+use bevy::render::{Render, RenderApp, RenderSystems};
+use bevy::text::{ComputedTextBlock, TextLayoutInfo};
+
+use crate::render::lock;
+
+pub(crate) fn plugin(app: &mut App) {
+    let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
+    let probe = Probe::default();
+    render_app
+        .insert_resource(probe.clone())
+        .add_systems(ExtractSchedule, |probe: Res<Probe>| lock(&probe.0).is_extracted = true)
+        .add_systems(Render, check_frame.after(RenderSystems::Render).before(RenderSystems::Cleanup));
+    app.insert_resource(probe);
+}
+
+/// What a frame must have drawn.
+#[derive(PartialEq)]
+pub(super) struct Expectation {
+    camera: Entity,
+    images: Vec<AssetId<Image>>,
+    meshes: Vec<Entity>,
+}
+
+/// Why a tray can't be drawn yet, and whether it never will be.
+type Obstacle = (String, bool);
+
+impl Expectation {
+    pub fn new(camera: Entity, target: AssetId<Image>) -> Self {
+        Self { camera, images: vec![target], meshes: Vec::new() }
+    }
+
+    /// Adds what the entities draw, if the main world has all of it.
+    pub fn add(&mut self, world: &World, entities: &[Entity]) -> Result<(), Obstacle> {
+        for entity in entities.iter().filter_map(|&entity| world.get_entity(entity).ok()) {
+            let image = entity.get::<Sprite>().map(|sprite| &sprite.image);
+            #[cfg(feature = "ui")]
+            let image = image.or(entity.get::<ImageNode>().map(|node| &node.image));
+            if let Some(image) = image {
+                arrived(world, image)?;
+                self.images.push(image.id());
+            }
+            if let Some(mesh) = entity.get::<Mesh2d>() {
+                arrived(world, &mesh.0)?;
+                self.meshes
+                    .extend(entity.get::<ViewVisibility>().is_some_and(|visible| visible.get()).then_some(entity.id()));
+            }
+            if let Some(FontSource::Handle(font)) = entity.get::<TextFont>().map(|text| &text.font) {
+                arrived(world, font)?;
+            }
+            if let Some(layout) = entity.get::<TextLayoutInfo>() {
+                let has_words = |span: Entity| {
+                    let text = world
+                        .get::<Text2d>(span)
+                        .map(|text| &text.0)
+                        .or(world.get::<TextSpan>(span).map(|text| &text.0));
+                    #[cfg(feature = "ui")]
+                    let text = text.or(world.get::<Text>(span).map(|text| &text.0));
+                    text.is_some_and(|text| !text.trim().is_empty())
+                };
+                let is_shown = entity.get::<InheritedVisibility>().is_some_and(|visible| visible.get());
+                let spans = entity.get::<Children>().into_iter().flatten().copied().chain([entity.id()]);
+                if is_shown
+                    && entity.contains::<ComputedTextBlock>()
+                    && layout.glyphs.is_empty()
+                    && spans.into_iter().any(has_words)
+                {
+                    return Err(("its text was never laid out".to_owned(), false));
+                }
+                self.images.extend(layout.glyphs.iter().map(|glyph| glyph.atlas_info.texture));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn arrived<A: Asset>(world: &World, handle: &Handle<A>) -> Result<(), Obstacle> {
+    if world.get_resource::<Assets<A>>().is_some_and(|assets| assets.contains(handle)) {
+        return Ok(());
+    }
+    let has_failed = world.resource::<AssetServer>().load_state(handle).is_failed();
+    let name = handle.path().map_or_else(|| format!("one {}", A::short_type_path()), |path| format!("`{path}`"));
+    Err((format!("{name} never arrived"), has_failed))
+}
+
+/// In both worlds.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Probe(Arc<Mutex<Question>>);
+
+#[derive(Default)]
+struct Question {
+    expectation: Option<Expectation>,
+    /// The render world may still be drawing a frame from before the question.
+    is_extracted: bool,
+    was_drawn: bool,
+    unseen: EntityHashSet,
+}
+
+impl Probe {
+    /// Whether a frame was drawn as expected. Asking about something else starts the wait again.
+    pub(super) fn was_drawn(&self, expectation: Expectation) -> bool {
+        let mut question = lock(&self.0);
+        if question.expectation.as_ref() != Some(&expectation) {
+            *question = Question { expectation: Some(expectation), ..default() };
+        }
+        question.was_drawn
+    }
+
+    /// The meshes that the last frame left out.
+    pub(super) fn unseen(&self) -> EntityHashSet {
+        lock(&self.0).unseen.clone()
+    }
+
+    pub(super) fn forget(&self) {
+        *lock(&self.0) = Question::default();
+    }
+}
+
+fn check_frame(
+    probe: Res<Probe>,
+    images: Res<RenderAssets<GpuImage>>,
+    pipelines: Res<PipelineCache>,
+    sorted: Res<ViewSortedRenderPhases<Transparent2d>>,
+    opaque: Res<ViewBinnedRenderPhases<Opaque2d>>,
+    masked: Res<ViewBinnedRenderPhases<AlphaMask2d>>,
+) {
+    let question = &mut *lock(&probe.0);
+    let Some(expected) = question.expectation.as_ref().filter(|_| question.is_extracted) else { return };
+    let view = RetainedViewEntity::new(expected.camera.into(), None, 0);
+    let Some(phase) = sorted.get(&view) else { return };
+    let drawn = phase
+        .items
+        .values()
+        .filter(|item| pipelines.get_render_pipeline(item.pipeline).is_some())
+        .map(|item| item.entity.1.id());
+    let drawn: EntityHashSet = drawn.chain(binned(&opaque, &view)).chain(binned(&masked, &view)).collect();
+    question.unseen = expected.meshes.iter().copied().filter(|mesh| !drawn.contains(mesh)).collect();
+    question.was_drawn = question.unseen.is_empty()
+        && pipelines.waiting_pipelines().next().is_none()
+        && expected.images.iter().all(|&image| images.get(image).is_some());
+}
+
+fn binned<Item: BinnedPhaseItem>(phases: &ViewBinnedRenderPhases<Item>, view: &RetainedViewEntity) -> Vec<Entity> {
+    let Some(phase) = phases.get(view) else { return Vec::new() };
+    let batched = phase.batchable_meshes.values().flat_map(|bin| bin.entities().keys());
+    batched
+        .chain(phase.unbatchable_meshes.values().flat_map(|bin| bin.entities.keys()))
+        .map(|entity| entity.id())
+        .collect()
+}

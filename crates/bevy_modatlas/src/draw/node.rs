@@ -1,0 +1,153 @@
+//! Sprites in the UI.
+
+use std::borrow::Cow;
+
+use bevy::prelude::*;
+use bevy::ui::widget::{ImageMeasure, update_image_content_size_system};
+use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
+
+use super::playback::{AnimationEnded, Playback, Playing};
+use super::{Fill, Resolved, Resolver, WHITE};
+use crate::atlas::FrameHandles;
+use crate::settings::ModAtlasSystems;
+
+pub(crate) fn plugin(app: &mut App) {
+    let before_layout =
+        (follow_names, animate).chain().in_set(UiSystems::Content).after(update_image_content_size_system);
+    app.register_type::<AtlasNode>().add_systems(
+        PostUpdate,
+        (before_layout.in_set(ModAtlasSystems::Draw), inset_to_visible_part.after(UiSystems::PostLayout)),
+    );
+}
+
+/// Lays out and draws a name as an `ImageNode` of its untrimmed image would at its logical size,
+/// plays it, and follows reloads.
+///
+/// The plugin writes `ImageNode`, but for its colour and flips. It is drawn in the content box.
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(Component, Default)]
+#[require(ImageNode, Playback, Resolved)]
+#[non_exhaustive]
+pub struct AtlasNode {
+    /// An unknown one shows the placeholder.
+    pub name: Cow<'static, str>,
+    /// Shows this frame instead of playing. Past the last, it counts round again.
+    pub frame: Option<usize>,
+    /// How it fills the node. Default: [`Fill::Fit`].
+    pub fill: Fill,
+}
+
+impl Default for AtlasNode {
+    fn default() -> Self {
+        Self::new(WHITE).with_fill(Fill::Stretch)
+    }
+}
+
+impl AtlasNode {
+    /// Draws `name`.
+    pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
+        Self { name: name.into(), frame: None, fill: Fill::Fit }
+    }
+
+    /// Sets [`frame`](Self::frame).
+    pub fn with_frame(self, frame: usize) -> Self {
+        Self { frame: Some(frame), ..self }
+    }
+
+    /// Sets [`fill`](Self::fill).
+    pub fn with_fill(self, fill: Fill) -> Self {
+        Self { fill, ..self }
+    }
+}
+
+fn follow_names(
+    mut resolver: Resolver,
+    mut nodes: Query<(
+        Entity,
+        Ref<AtlasNode>,
+        Ref<ComputedUiRenderTargetInfo>,
+        &mut Playback,
+        &mut Resolved,
+        &mut ImageNode,
+        &mut ContentSize,
+        Has<Playing>,
+    )>,
+) {
+    for (entity, wanted, target, mut playback, mut resolved, mut image, mut content, is_playing) in &mut nodes {
+        if !(resolver.atlas.is_changed()
+            || wanted.is_changed()
+            || target.is_changed()
+            || playback.is_changed()
+            || image.is_changed())
+        {
+            continue;
+        }
+        // Bevy would clear the measure below whenever it saw the image change.
+        let (playback, image) = (playback.bypass_change_detection(), image.bypass_change_detection());
+        resolver.resolve(entity, &wanted.name, wanted.frame, &mut resolved, playback, is_playing);
+        let Some(handles) = &resolved.sprite else { continue };
+        let frame = &handles.frames[playback.frame()];
+        image.visual_box = VisualBox::ContentBox;
+        image.image_mode = match wanted.fill {
+            Fill::Tile => NodeImageMode::Tiled {
+                tile_x: true,
+                tile_y: true,
+                stretch_value: frame.size.x / frame.source_size.x as f32,
+            },
+            _ => handles.slicer(frame).map_or(NodeImageMode::Stretch, NodeImageMode::Sliced),
+        };
+        if image.image_mode.uses_slices() {
+            resolver.warn_if_trimmed(handles);
+        }
+        show(frame, image);
+        if wanted.fill == Fill::Fit && !image.image_mode.uses_slices() {
+            content.set(NodeMeasure::Image(ImageMeasure {
+                size: handles.size * target.scale_factor(),
+                visual_box: VisualBox::ContentBox,
+            }));
+        } else {
+            // Its own size where the node gives none, with no tie between the two sides.
+            *content = ContentSize::fixed_size(handles.size * target.scale_factor());
+        }
+    }
+}
+
+fn animate(
+    time: Res<Time<Virtual>>,
+    mut nodes: Query<(Entity, &mut Playback, &Resolved, &mut ImageNode), (With<Playing>, With<AtlasNode>)>,
+    mut commands: Commands,
+) {
+    for (entity, mut playback, resolved, mut image) in &mut nodes {
+        let playback = playback.bypass_change_detection();
+        if playback.tick(time.delta_secs())
+            && let Some(handles) = &resolved.sprite
+        {
+            if playback.advance(handles) {
+                commands.trigger(AnimationEnded { entity });
+            }
+            show(&handles.frames[playback.frame()], image.bypass_change_detection());
+        }
+    }
+}
+
+fn show(frame: &FrameHandles, image: &mut ImageNode) {
+    (image.image, image.texture_atlas) = (frame.image.clone(), Some(frame.texture_atlas.clone()));
+}
+
+/// An image node has no offset, but it is drawn inside its padding. So once layout has placed the
+/// untrimmed image, the computed padding grows by what was trimmed. Layout resets it each frame.
+fn inset_to_visible_part(mut nodes: Query<(&AtlasNode, &Playback, &Resolved, &ImageNode, &mut ComputedNode)>) {
+    for (wanted, playback, resolved, image, mut computed) in &mut nodes {
+        let Some(handles) = resolved.sprite.as_ref().filter(|_| !image.image_mode.uses_slices()) else { continue };
+        let Some(frame) = handles.frames.get(playback.frame()) else { continue };
+        let room = computed.content_box().size();
+        let stretch = room / handles.size;
+        let stretch = if wanted.fill == Fill::Fit { Vec2::splat(stretch.min_element()) } else { stretch };
+        let (whole, size) = (handles.size * stretch, frame.size * stretch);
+        let corner = (room - whole) / 2.0 + (whole - size) * (0.5 + handles.anchor * vec2(1.0, -1.0));
+        let part = frame.visible_part(BVec2::new(image.flip_x, image.flip_y));
+        let padding = &mut computed.bypass_change_detection().padding;
+        padding.min_inset += corner + part.min * size;
+        padding.max_inset += room - corner - part.max * size;
+    }
+}

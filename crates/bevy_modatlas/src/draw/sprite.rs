@@ -1,0 +1,220 @@
+//! Sprites in the world.
+
+use std::borrow::Cow;
+
+use bevy::camera::visibility::VisibilitySystems;
+use bevy::ecs::query::QueryData;
+use bevy::prelude::*;
+use bevy::sprite::Anchor;
+
+use super::playback::{AnimationEnded, Playback, Playing};
+use super::{Fill, Resolved, Resolver, WHITE};
+use crate::atlas::{FrameHandles, SpriteHandles};
+use crate::settings::ModAtlasSystems;
+
+pub(crate) fn plugin(app: &mut App) {
+    let systems =
+        (follow_names, animate).chain().in_set(ModAtlasSystems::Draw).before(VisibilitySystems::CalculateBounds);
+    #[cfg(feature = "render")]
+    let systems = systems.before(bevy::sprite_render::SpriteSystems::ComputeSlices);
+    app.register_type::<AtlasSprite>().register_type::<Playback>().add_systems(PostUpdate, systems);
+}
+
+/// Draws a name exactly where its untrimmed image would be, plays it, and follows reloads.
+///
+/// The plugin writes `Sprite`'s `image`, `texture_atlas` and `custom_size`, and `Anchor`; for a
+/// nine-slice or [`Fill::Tile`] also `image_mode`. The colour and the flips stay the game's.
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(Component, Default)]
+#[require(Sprite, Playback, Resolved, Written)]
+#[non_exhaustive]
+pub struct AtlasSprite {
+    /// An unknown one shows the placeholder.
+    pub name: Cow<'static, str>,
+    /// Shows this frame instead of playing. Past the last, it counts round again.
+    pub frame: Option<usize>,
+    /// Of the untrimmed image. Default: its definition's.
+    pub anchor: Option<Anchor>,
+    /// Of the untrimmed image. Default: its logical size.
+    pub size: Option<Vec2>,
+    /// How it fills `size`. Default: [`Fill::Stretch`].
+    pub fill: Fill,
+}
+
+impl Default for AtlasSprite {
+    fn default() -> Self {
+        Self::new(WHITE)
+    }
+}
+
+impl AtlasSprite {
+    /// Draws `name`.
+    pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
+        Self { name: name.into(), frame: None, anchor: None, size: None, fill: Fill::Stretch }
+    }
+
+    /// A rectangle in the `Sprite`'s colour that, unlike `Sprite::from_color`, doesn't break the batch.
+    pub fn white(size: Vec2) -> Self {
+        Self::default().with_size(size)
+    }
+
+    /// Sets [`frame`](Self::frame).
+    pub fn with_frame(self, frame: usize) -> Self {
+        Self { frame: Some(frame), ..self }
+    }
+
+    /// Sets [`anchor`](Self::anchor).
+    pub fn with_anchor(self, anchor: Anchor) -> Self {
+        Self { anchor: Some(anchor), ..self }
+    }
+
+    /// Sets [`size`](Self::size).
+    pub fn with_size(self, size: Vec2) -> Self {
+        Self { size: Some(size), ..self }
+    }
+
+    /// Sets [`fill`](Self::fill).
+    pub fn with_fill(self, fill: Fill) -> Self {
+        Self { fill, ..self }
+    }
+}
+
+/// What is the same for each of the entity's frames.
+#[derive(Component, Default)]
+struct Written {
+    stretch: Vec2,
+    anchor: Vec2,
+    /// The quad's size as last written. If the `Sprite` has another, the game has replaced it.
+    size: Vec2,
+    flip: BVec2,
+    owns_image_mode: bool,
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+struct Target {
+    entity: Entity,
+    playback: &'static mut Playback,
+    resolved: &'static mut Resolved,
+    written: &'static mut Written,
+    sprite: &'static mut Sprite,
+    anchor: &'static mut Anchor,
+}
+
+type Touched = Or<(Changed<AtlasSprite>, Changed<Playback>, Changed<Sprite>)>;
+
+fn follow_names(
+    mut resolver: Resolver,
+    mut queries: ParamSet<(
+        Query<(Target, Ref<AtlasSprite>, Has<Playing>)>,
+        Query<(Target, Ref<AtlasSprite>, Has<Playing>), Touched>,
+    )>,
+) {
+    if resolver.atlas.is_changed() {
+        queries
+            .p0()
+            .iter_mut()
+            .for_each(|(mut target, wanted, is_playing)| target.refresh(&wanted, is_playing, &mut resolver));
+        return;
+    }
+    for (mut target, wanted, is_playing) in &mut queries.p1() {
+        let Sprite { custom_size, flip_x, flip_y, ref image_mode, .. } = *target.sprite;
+        let is_as_written = custom_size == Some(target.written.size)
+            && target.written.flip == BVec2::new(flip_x, flip_y)
+            && *image_mode == SpriteImageMode::Auto;
+        if wanted.is_changed() || target.playback.is_changed() || !is_as_written {
+            target.refresh(&wanted, is_playing, &mut resolver);
+        }
+    }
+}
+
+fn animate(
+    time: Res<Time<Virtual>>,
+    mut playing: Query<Target, (With<Playing>, With<AtlasSprite>)>,
+    mut commands: Commands,
+) {
+    let seconds = time.delta_secs();
+    playing.iter_mut().for_each(|mut target| {
+        let playback = target.playback.bypass_change_detection();
+        if playback.tick(seconds)
+            && let Some(handles) = &target.resolved.sprite
+        {
+            if playback.advance(handles) {
+                commands.trigger(AnimationEnded { entity: target.entity });
+            }
+            show(
+                &handles.frames[playback.frame()],
+                target.written.bypass_change_detection(),
+                &mut target.sprite,
+                &mut target.anchor,
+            );
+        }
+    });
+}
+
+impl TargetItem<'_, '_> {
+    fn refresh(&mut self, wanted: &AtlasSprite, is_playing: bool, resolver: &mut Resolver) {
+        let playback = self.playback.bypass_change_detection();
+        resolver.resolve(self.entity, &wanted.name, wanted.frame, &mut self.resolved, playback, is_playing);
+        let written = &mut *self.written;
+        written.flip = BVec2::new(self.sprite.flip_x, self.sprite.flip_y);
+        let Some(handles) = &self.resolved.sprite else {
+            // Nothing is drawn until there is an atlas.
+            self.sprite.custom_size = Some(Vec2::ZERO);
+            return;
+        };
+        let frame = &handles.frames[playback.frame()];
+        let stretch = wanted.size.map_or(Vec2::ONE, |size| size / handles.size);
+        written.stretch = if wanted.fill == Fill::Fit && handles.nine_slice.is_none() {
+            Vec2::splat(stretch.min_element())
+        } else {
+            stretch
+        };
+        written.anchor = wanted.anchor.map_or(handles.anchor, |anchor| anchor.0);
+        if let Some(mode) = image_mode(wanted, handles, frame, &self.sprite.image_mode, written.owns_image_mode) {
+            (self.sprite.image_mode, written.owns_image_mode) = (mode, true);
+        }
+        let is_plain =
+            matches!(&self.sprite.image_mode, SpriteImageMode::Sliced(slicer) if *slicer == TextureSlicer::default());
+        if self.sprite.image_mode != SpriteImageMode::Auto && !is_plain {
+            resolver.warn_if_trimmed(handles);
+        }
+        show(frame, written, &mut self.sprite, &mut self.anchor);
+    }
+}
+
+fn image_mode(
+    wanted: &AtlasSprite,
+    handles: &SpriteHandles,
+    frame: &FrameHandles,
+    current: &SpriteImageMode,
+    owned: bool,
+) -> Option<SpriteImageMode> {
+    match (wanted.fill, handles.slicer(frame).filter(|_| wanted.size.is_some()), current) {
+        (Fill::Tile, ..) => Some(SpriteImageMode::Tiled {
+            tile_x: true,
+            tile_y: true,
+            stretch_value: frame.size.x / frame.source_size.x as f32,
+        }),
+        // How the sides and the centre scale stays the game's.
+        (_, Some(slicer), SpriteImageMode::Sliced(own)) => Some(SpriteImageMode::Sliced(TextureSlicer {
+            border: slicer.border,
+            max_corner_scale: slicer.max_corner_scale,
+            ..*own
+        })),
+        (_, Some(slicer), _) => Some(SpriteImageMode::Sliced(slicer)),
+        // Bevy keeps an entity's last slices when it goes back to `Auto`, so it gets one whole slice.
+        _ => owned.then(|| SpriteImageMode::Sliced(TextureSlicer::default())),
+    }
+}
+
+#[inline]
+fn show(frame: &FrameHandles, written: &mut Written, sprite: &mut Sprite, anchor: &mut Mut<Anchor>) {
+    match &mut sprite.texture_atlas {
+        Some(atlas) if atlas.layout == frame.texture_atlas.layout => atlas.index = frame.texture_atlas.index,
+        other => (*other, sprite.image) = (Some(frame.texture_atlas.clone()), frame.image.clone()),
+    }
+    let (size, quad_anchor) = frame.quad(frame.size * written.stretch, written.anchor, written.flip);
+    (sprite.custom_size, written.size) = (Some(size), size);
+    anchor.set_if_neq(Anchor(quad_anchor));
+}

@@ -1,0 +1,104 @@
+//! Making a prepared atlas's assets, a few in each frame, and getting its pages onto the device.
+
+use bevy::asset::RenderAssetUsages;
+use bevy::prelude::*;
+use modatlas::{Output, Page};
+use wgpu_types::{Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension};
+
+use super::job::has_renderer;
+use super::prepare::Prepared;
+use crate::atlas::sampler;
+use crate::settings::ModAtlasSettings;
+
+/// Well under a millisecond's work.
+const ASSETS_PER_FRAME: usize = 2048;
+
+pub(super) struct Publishing {
+    prepared: Option<Prepared>,
+    /// Pages whose images are still empty.
+    to_upload: Vec<(AssetId<Image>, Page)>,
+    #[cfg(feature = "render")]
+    uploading: Option<crate::render::Uploading>,
+}
+
+impl Publishing {
+    pub fn new(prepared: Prepared) -> Self {
+        Self {
+            prepared: Some(prepared),
+            to_upload: Vec::new(),
+            #[cfg(feature = "render")]
+            uploading: None,
+        }
+    }
+
+    /// The atlas once it can be drawn, or else the share of it that is on the device.
+    pub fn advance(&mut self, world: &mut World) -> Result<Prepared, f32> {
+        let prepared = self.prepared.as_mut().ok_or(1.0f32)?;
+        let keep_cpu_copy = world.resource::<ModAtlasSettings>().keep_cpu_copy;
+        let (is_banded, had_pages) = (has_renderer(world), !prepared.pages.is_empty());
+
+        let mut layouts = world.resource_mut::<Assets<TextureAtlasLayout>>();
+        for (handle, layout) in prepared.layouts.drain(prepared.layouts.len().saturating_sub(ASSETS_PER_FRAME)..) {
+            layouts.insert(&handle, layout).expect("the handle is alive");
+        }
+        let mut images = world.resource_mut::<Assets<Image>>();
+        for (handle, mut page) in prepared.pages.drain(prepared.pages.len().saturating_sub(ASSETS_PER_FRAME / 8)..) {
+            let mut image = empty_image(&page);
+            // A cursor needs its pixels on the CPU.
+            let is_ordinary = page.output == Output::Image;
+            if is_banded && !is_ordinary {
+                self.to_upload.push((handle.id(), page));
+            } else {
+                image.data = Some(std::mem::take(&mut page.pixels));
+                image.asset_usage.set(RenderAssetUsages::MAIN_WORLD, keep_cpu_copy || is_ordinary);
+            }
+            images.insert(&handle, image).expect("the handle is alive");
+        }
+        let is_done = prepared.layouts.is_empty() && prepared.pages.is_empty();
+        #[cfg(feature = "render")]
+        if is_banded && prepared.pages.is_empty() {
+            self.upload(world, keep_cpu_copy, is_done)?;
+        }
+        // An image reaches the device at the end of the frame in which it is added.
+        self.prepared.take_if(|_| is_done && !(had_pages && is_banded)).ok_or(0.0)
+    }
+
+    #[cfg(feature = "render")]
+    fn upload(&mut self, world: &mut World, keep_cpu_copy: bool, may_finish: bool) -> Result<(), f32> {
+        /// Behind a loading screen, a few long frames beat many short ones.
+        const WHILE_LOADING: usize = 64 << 20;
+        if !self.to_upload.is_empty() {
+            let least = if world.resource::<crate::status::AtlasStatus>().is_ready() { 0 } else { WHILE_LOADING };
+            let budget = world.resource::<ModAtlasSettings>().upload_bytes_per_frame.max(least);
+            self.uploading =
+                Some(world.resource::<crate::render::RenderLink>().upload(std::mem::take(&mut self.to_upload), budget));
+        }
+        let Some(uploading) = self.uploading.as_ref().filter(|_| may_finish) else { return Ok(()) };
+        let mut pages = uploading.finish()?;
+        let mut images = world.resource_mut::<Assets<Image>>();
+        for (id, page) in pages.iter_mut().filter(|_| keep_cpu_copy) {
+            // Untracked, or Bevy would upload it again.
+            images
+                .get_mut_untracked(*id)
+                .into_iter()
+                .for_each(|image| image.data = Some(std::mem::take(&mut page.pixels)));
+        }
+        crate::background::discard(pages);
+        self.uploading = None;
+        Ok(())
+    }
+}
+
+fn empty_image(page: &Page) -> Image {
+    let size = Extent3d { width: page.width, height: page.height, depth_or_array_layers: page.layers };
+    let mut image =
+        Image::new_uninit(size, TextureDimension::D2, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::default());
+    image.texture_descriptor.mip_level_count = page.mip_levels;
+    image.sampler = sampler(page.filter);
+    if page.output == Output::Array {
+        // Even with one layer.
+        image.texture_view_descriptor =
+            Some(TextureViewDescriptor { dimension: Some(TextureViewDimension::D2Array), ..default() });
+    }
+    image
+}

@@ -1,0 +1,194 @@
+//! Setting the plugin up, and tying it to the game's states.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use bevy::asset::io::file::FileAssetReader;
+use bevy::image::{ImageFilterMode, TextureAtlasPlugin};
+use bevy::prelude::*;
+use bevy::state::state::FreelyMutableState;
+use modatlas::{Cache, Filter, Game};
+
+use crate::atlas::ModAtlas;
+use crate::draw;
+use crate::driver::{self, Driver};
+use crate::mods::Mods;
+use crate::reserve::{LateSprites, Reserve};
+use crate::settings::{ModAtlasSettings, ModAtlasSystems};
+use crate::status::{AtlasFailed, AtlasReady, AtlasStatus};
+
+type Setup = Arc<dyn Fn(&mut App) + Send + Sync>;
+
+/// Builds the atlas, off the main thread. Add it after `DefaultPlugins`.
+///
+/// By default it reads `assets/` where Bevy does and `mods/` beside it, and starts at once.
+#[derive(Clone, Default)]
+pub struct ModAtlasPlugin {
+    settings: ModAtlasSettings,
+    game: Option<Game>,
+    game_changes: Vec<Arc<dyn Fn(&mut Game) + Send + Sync>>,
+    loading_state: Option<Setup>,
+    transitions: Vec<Setup>,
+}
+
+/// Whether the game is in the loading state, and hasn't been moved on from it.
+#[derive(Resource, Default)]
+struct AwaitsTransition(bool);
+
+impl ModAtlasPlugin {
+    /// Builds whenever `state` is entered. Leaving it early lets the build finish.
+    pub fn during(state: impl States) -> Self {
+        let setup = move |app: &mut App| {
+            app.add_systems(OnEnter(state.clone()), (driver::start_loading, set_awaiting::<true>))
+                .add_systems(OnExit(state.clone()), set_awaiting::<false>);
+        };
+        Self { loading_state: Some(Arc::new(setup)), ..default() }
+    }
+
+    /// Moves on to `state` when the atlas is ready, if the game is still in the loading state.
+    /// Beside another loader, leave this out and use [`atlas_ready`](crate::atlas_ready).
+    pub fn then(self, state: impl FreelyMutableState) -> Self {
+        self.with_transition(state, AtlasStatus::is_ready)
+    }
+
+    /// Moves on to `state` if the load fails: when there is no base, or on any error with
+    /// [`fail_on_error`](Self::fail_on_error).
+    pub fn on_failure(self, state: impl FreelyMutableState) -> Self {
+        self.with_transition(state, |status| status.failure().is_some())
+    }
+
+    fn with_transition<S: FreelyMutableState>(mut self, state: S, is_due: fn(&AtlasStatus) -> bool) -> Self {
+        self.transitions.push(Arc::new(move |app| {
+            let state = state.clone();
+            let move_on = move |status: Res<AtlasStatus>,
+                                mut awaits: ResMut<AwaitsTransition>,
+                                mut next: ResMut<NextState<S>>| {
+                // A change of state that the game has asked for comes first.
+                if awaits.0 && is_due(&status) && matches!(*next, NextState::Unchanged) {
+                    awaits.0 = false;
+                    next.set(state.clone());
+                }
+            };
+            app.add_systems(PreUpdate, move_on.in_set(ModAtlasSystems::Build).after(driver::drive));
+        }));
+        self
+    }
+
+    /// Reads `assets/` and `mods/` in `root`.
+    pub fn at(self, root: impl AsRef<Path>) -> Self {
+        self.with_game(Game::at(root))
+    }
+
+    /// Reads the layers that `game` names.
+    pub fn with_game(self, game: Game) -> Self {
+        Self { game: Some(game), ..self }
+    }
+
+    /// Changes where mods are found, which of them load, the limits, or what `atlas.ron` sets.
+    ///
+    /// ```
+    /// # use bevy_modatlas::prelude::*;
+    /// ModAtlasPlugin::default().configure_game(|game| {
+    ///     game.mod_directories.push("workshop".into());
+    ///     game.configure(|settings| settings.exclude.push("screenshots/**".into()));
+    /// });
+    /// ```
+    pub fn configure_game(mut self, change: impl Fn(&mut Game) + Send + Sync + 'static) -> Self {
+        self.game_changes.push(Arc::new(change));
+        self
+    }
+
+    /// Changes any of the [`ModAtlasSettings`].
+    pub fn configure(mut self, change: impl FnOnce(&mut ModAtlasSettings)) -> Self {
+        change(&mut self.settings);
+        self
+    }
+
+    /// Keeps the cache in `directory`.
+    pub fn with_cache_in(self, directory: impl Into<std::path::PathBuf>) -> Self {
+        self.configure(|settings| settings.cache = Some(Cache::new(directory)))
+    }
+
+    /// Reads and writes no cache.
+    pub fn without_cache(self) -> Self {
+        self.configure(|settings| settings.cache = None)
+    }
+
+    /// Follows changes to images, definitions, manifests, zips and whole mods.
+    #[cfg(feature = "watch")]
+    pub fn with_hot_reload(self) -> Self {
+        self.configure(|settings| settings.hot_reload = true)
+    }
+
+    /// Has any error fail the build, as a missing base does.
+    pub fn fail_on_error(self) -> Self {
+        self.configure(|settings| settings.fail_on_error = true)
+    }
+}
+
+impl Plugin for ModAtlasPlugin {
+    fn build(&self, app: &mut App) {
+        let assets = app.get_added_plugins::<AssetPlugin>();
+        let assets = assets.first().expect("ModAtlasPlugin was added before AssetPlugin: add it after DefaultPlugins");
+        let mut game =
+            self.game.clone().unwrap_or_else(|| game_around(&FileAssetReader::get_base_path().join(&assets.file_path)));
+        self.game_changes.iter().for_each(|change| change(&mut game));
+        let is_nearest = app
+            .get_added_plugins::<ImagePlugin>()
+            .iter()
+            .any(|images| images.default_sampler.mag_filter == ImageFilterMode::Nearest);
+
+        if !app.world().contains_resource::<Assets<Image>>() {
+            app.init_asset::<Image>();
+        }
+        if !app.is_plugin_added::<TextureAtlasPlugin>() {
+            app.add_plugins(TextureAtlasPlugin);
+        }
+        app.insert_resource(self.settings.clone())
+            .insert_resource(Mods::new(game))
+            .insert_resource(Driver::new(if is_nearest { Filter::Nearest } else { Filter::Linear }))
+            .insert_resource(AwaitsTransition(self.loading_state.is_none()))
+            .init_resource::<ModAtlas>()
+            .init_resource::<AtlasStatus>()
+            .init_resource::<LateSprites>()
+            .init_resource::<draw::Warned>()
+            .init_resource::<Time<Virtual>>()
+            .init_schedule(Reserve)
+            .add_message::<AtlasReady>()
+            .add_message::<AtlasFailed>()
+            .add_systems(PreUpdate, driver::drive.in_set(ModAtlasSystems::Build));
+        draw::sprite::plugin(app);
+        #[cfg(feature = "ui")]
+        draw::node::plugin(app);
+        #[cfg(feature = "picking")]
+        crate::picking::plugin(app);
+        #[cfg(feature = "render")]
+        app.add_plugins((crate::render::plugin, crate::bake::readiness::plugin));
+
+        match &self.loading_state {
+            Some(setup) => setup(app),
+            None => driver::start_loading(app.world_mut()),
+        }
+        self.transitions.iter().for_each(|setup| setup(app));
+    }
+}
+
+impl std::fmt::Debug for ModAtlasPlugin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ModAtlasPlugin")
+            .field("settings", &self.settings)
+            .field("game", &self.game)
+            .finish_non_exhaustive()
+    }
+}
+
+fn set_awaiting<const AWAITS: bool>(mut awaits: ResMut<AwaitsTransition>) {
+    awaits.0 = AWAITS;
+}
+
+/// The game whose base is `assets`, with `mods/` beside that.
+fn game_around(assets: &Path) -> Game {
+    let mut game = Game::at(if assets.file_name().is_some() { assets.with_file_name("") } else { assets.join("..") });
+    game.base = assets.into();
+    game
+}

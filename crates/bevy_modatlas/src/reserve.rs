@@ -1,0 +1,94 @@
+//! Sprites that the game's code adds.
+
+use std::collections::BTreeMap;
+
+use bevy::ecs::schedule::ScheduleLabel;
+use bevy::image::IntoDynamicImageError;
+use bevy::prelude::*;
+use modatlas::{Definition, Pixmap, Request, normalize};
+
+use crate::bake::Bake;
+
+/// Runs at the start of every build, when [`Mods`](crate::Mods) can be read. Its systems add to
+/// [`Reservations`].
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reserve;
+
+/// What this build is to make. It exists only during [`Reserve`], and starts as the whole catalog.
+///
+/// Most of its methods are [`modatlas::Reservations`]'.
+#[derive(Resource, Debug, Default, Deref, DerefMut)]
+pub struct Reservations {
+    #[deref]
+    pub(crate) sprites: modatlas::Reservations,
+    pub(crate) bakes: BTreeMap<String, Bake>,
+    pub(crate) is_held: bool,
+}
+
+impl Reservations {
+    /// Makes `name` by drawing entities. A mod's image of that name replaces it.
+    pub fn bake(&mut self, name: &str, bake: Bake) -> &mut Self {
+        self.sprites.promise(name, bake.size.into(), bake.scale);
+        self.bakes.insert(normalize(name).into_owned(), bake);
+        self
+    }
+
+    /// Holds the build, until the game's own assets have arrived, say. All that was reserved is
+    /// dropped, and [`Reserve`] runs again in the next frame.
+    pub fn hold(&mut self) {
+        self.is_held = true;
+    }
+}
+
+/// Sprites added after loading, such as a team colour chosen in the lobby.
+///
+/// Each appears after a quick build of its own, and is part of every build until it is removed.
+#[derive(Resource, Debug, Default)]
+pub struct LateSprites {
+    pub(crate) reservations: Reservations,
+    /// Counts the changes.
+    pub(crate) revision: u64,
+    /// The revision at which each name was last set.
+    pub(crate) revisions: BTreeMap<String, u64>,
+}
+
+impl LateSprites {
+    /// Adds or replaces a request.
+    pub fn add(&mut self, name: &str, request: Request) {
+        self.touch(name).add(name, request);
+    }
+
+    /// Adds or replaces a definition, such as a composite.
+    pub fn define(&mut self, name: &str, definition: Definition) {
+        self.touch(name).define(name, definition);
+    }
+
+    /// Adds or replaces a bake.
+    pub fn bake(&mut self, name: &str, bake: Bake) {
+        self.touch(name).bake(name, bake);
+    }
+
+    /// Adds or replaces a copy of `image`, with `scale` pixels for each logical unit.
+    pub fn add_image(&mut self, name: &str, image: &Image, scale: f32) -> Result<(), IntoDynamicImageError> {
+        let rgba = image.clone().try_into_dynamic()?.into_rgba8();
+        self.add_pixmap(name, Pixmap::from_fn(rgba.width(), rgba.height(), |x, y| rgba.get_pixel(x, y).0), scale);
+        Ok(())
+    }
+
+    /// Adds or replaces an image, with `scale` pixels for each logical unit.
+    pub fn add_pixmap(&mut self, name: &str, image: Pixmap, scale: f32) {
+        self.touch(name).add_image(name, image, scale);
+    }
+
+    /// Takes a late sprite back, and says whether there was one.
+    pub fn remove(&mut self, name: &str) -> bool {
+        self.revisions.contains_key(&*normalize(name)) && self.touch(name).remove(name)
+    }
+
+    fn touch(&mut self, name: &str) -> &mut Reservations {
+        self.revision += 1;
+        self.revisions.insert(normalize(name).into_owned(), self.revision);
+        self.reservations.bakes.remove(&*normalize(name));
+        &mut self.reservations
+    }
+}

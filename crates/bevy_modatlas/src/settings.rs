@@ -1,0 +1,67 @@
+//! What a game can tune.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use modatlas::{Cache, Filter};
+
+/// How builds are made. Each build reads it as it starts.
+#[derive(Resource, Clone, Debug)]
+#[non_exhaustive]
+pub struct ModAtlasSettings {
+    /// The longest side of a page. Default: the device's limit.
+    pub page_size: Option<u32>,
+    /// `false` trims nothing, so that a game can step `TextureAtlas::index` by hand.
+    pub trim: bool,
+    /// For groups that don't say. Default: that of the game's `ImagePlugin`.
+    pub filter: Option<Filter>,
+    /// Default: a folder named after the executable, in the platform's cache directory.
+    pub cache: Option<Cache>,
+    /// Keeps the pages' pixels in `Image::data` after the upload. Default: `false`.
+    pub keep_cpu_copy: bool,
+    /// Any error fails the build, as a missing base does. Default: `false`.
+    pub fail_on_error: bool,
+    /// Follows changes to the files. It needs the `watch` feature. Default: `false`.
+    pub hot_reload: bool,
+    /// How long the files must rest before they are reloaded. Default: 50 ms.
+    pub debounce: Duration,
+    /// How long after a quick change a full build folds it in. Default: 2 s.
+    pub fold_in_after: Duration,
+    /// What is uploaded in one frame while an older atlas is on screen. Default: 4 MiB.
+    pub upload_bytes_per_frame: usize,
+    /// How long a bake waits for its assets and shaders. Default: 20 s.
+    pub bake_timeout: Duration,
+}
+
+impl Default for ModAtlasSettings {
+    fn default() -> Self {
+        Self {
+            page_size: None,
+            trim: true,
+            filter: None,
+            cache: platform_cache(),
+            keep_cpu_copy: false,
+            fail_on_error: false,
+            hot_reload: false,
+            debounce: Duration::from_millis(50),
+            fold_in_after: Duration::from_secs(2),
+            upload_bytes_per_frame: 4 << 20,
+            bake_timeout: Duration::from_secs(20),
+        }
+    }
+}
+
+fn platform_cache() -> Option<Cache> {
+    let directory = directories::BaseDirs::new()?.cache_dir().join("modatlas");
+    Some(Cache::new(directory.join(std::env::current_exe().ok()?.file_stem()?)))
+}
+
+/// The plugin's systems, for ordering a game's around them.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ModAtlasSystems {
+    /// In `PreUpdate`: advances the build, runs [`Reserve`](crate::Reserve), and swaps the atlas.
+    Build,
+    /// In `PostUpdate`: plays animations, and writes `Sprite`, `Anchor` and `ImageNode`.
+    Draw,
+}

@@ -1,0 +1,87 @@
+//! How the build is going.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use modatlas::{Problem, Progress};
+
+/// The state of the latest build.
+#[derive(Resource, Debug, Default)]
+pub struct AtlasStatus {
+    pub(crate) is_building: bool,
+    /// From entering the loading state until that build is in use.
+    pub(crate) is_loading: bool,
+    pub(crate) has_atlas: bool,
+    pub(crate) fraction: f32,
+    pub(crate) progress: Progress,
+    pub(crate) failure: Option<AtlasFailed>,
+    pub(crate) asset_problems: Vec<Problem>,
+}
+
+impl AtlasStatus {
+    /// Whether the atlas that the loading state asked for is in use. It stays so while a mod
+    /// switch or a reload is built in the background.
+    pub fn is_ready(&self) -> bool {
+        self.has_atlas && !self.is_loading
+    }
+
+    /// Whether any build is under way.
+    pub fn is_building(&self) -> bool {
+        self.is_building
+    }
+
+    /// How far that build is, from 0 to 1, upload included.
+    pub fn fraction(&self) -> f32 {
+        self.fraction
+    }
+
+    /// The time that the latest build has spent in one stage.
+    pub fn time_in(&self, stage: modatlas::Stage) -> std::time::Duration {
+        self.progress.time_in(stage)
+    }
+
+    /// The files that [`ModSourcePlugin`](crate::ModSourcePlugin) has refused, and read from a
+    /// lower layer instead.
+    pub fn asset_problems(&self) -> &[Problem] {
+        &self.asset_problems
+    }
+
+    /// Why the latest build failed, if it did.
+    pub fn failure(&self) -> Option<&AtlasFailed> {
+        self.failure.as_ref()
+    }
+}
+
+/// A run condition: [`AtlasStatus::is_ready`]. With it a game leaves its loading state itself,
+/// once its other loaders are done too.
+pub fn atlas_ready(status: Res<AtlasStatus>) -> bool {
+    status.is_ready()
+}
+
+/// Sent in the frame in which [`ModAtlas`](crate::ModAtlas) is replaced.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct AtlasReady {
+    /// The names that are new, or whose handles are. After a full build, that is all of them.
+    pub changed: Vec<Arc<str>>,
+    /// The names that are gone.
+    pub removed: Vec<Arc<str>>,
+    /// `false` if only the changed sprites were built, onto overflow pages.
+    pub is_full_build: bool,
+}
+
+/// Sent when a build fails. An earlier atlas stays in use.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct AtlasFailed {
+    /// Why, in one line.
+    pub reason: String,
+    /// The build's problems, if [`fail_on_error`](crate::ModAtlasSettings::fail_on_error) failed it.
+    pub problems: Vec<Problem>,
+}
+
+impl From<String> for AtlasFailed {
+    fn from(reason: String) -> Self {
+        Self { reason, problems: Vec::new() }
+    }
+}

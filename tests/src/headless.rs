@@ -1,0 +1,1 @@
+//! Apps with no renderer.
