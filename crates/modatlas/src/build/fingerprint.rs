@@ -55,7 +55,13 @@ impl Loaded {
                 || self.options.patch.iter().any(|patch| patch.redrawn.iter().any(|other| **other == **name))
                 || !self.is_as_in_basis(entry, &mut digester)
         };
-        let (held, others): (Vec<_>, Vec<_>) = reserved.partition(|&entry| entries[entry].is_held);
+        // An array without one of its tiles would renumber the others, so it is held as a whole.
+        let mut is_held = vec![false; self.groups.0.len()];
+        for group in entries.iter().filter(|entry| entry.is_packed && entry.is_held).map(|entry| entry.group) {
+            is_held[group] = self.groups.0[group].output == Output::Array;
+        }
+        let (held, others): (Vec<_>, Vec<_>) =
+            reserved.partition(|&entry| entries[entry].is_held || is_held[entries[entry].group]);
         let (mut changed, mut unchanged): (Vec<_>, Vec<_>) = others.into_iter().partition(has_changed);
         // An array is one texture, so it changes as a whole.
         let mut is_rebuilt = vec![false; self.groups.0.len()];
