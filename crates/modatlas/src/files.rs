@@ -97,7 +97,7 @@ impl From<&str> for Source {
     }
 }
 
-/// Whether symbolic links may lead out of a folder. Only the game's own may.
+/// Only the game's own files may be linked from outside their folder, or be past counting.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Trust {
     Game,
@@ -150,14 +150,14 @@ impl Files {
         limits: &Limits,
         problems: &mut Vec<Problem>,
     ) -> Result<Self, Box<Problem>> {
-        let mut listing = Listing { files: Vec::new(), seen: 0, limits, problems };
+        let mut listing = Listing { files: Vec::new(), seen: 0, trust, limits, problems };
         let mut root = PathBuf::new();
         let mut archive = None;
         match source {
             Source::Path(path) => {
                 root = path.canonicalize().map_err(unreadable)?;
                 if root.is_dir() {
-                    folder::list(&root, trust, &mut listing)?;
+                    folder::list(&root, &mut listing)?;
                 } else {
                     archive = Some(archive::Archive::list(archive::Bytes::on_disk(&root), &mut listing)?);
                 }
@@ -206,7 +206,7 @@ impl Files {
                 Place::Folder => Place::Elsewhere(self.root.join(file.path()).into()),
                 other => other.clone(),
             };
-            *file = File::new(file.path().split_once('/').map_or("", |(_, rest)| rest), place);
+            *file = File::new(file.path().split_once(['/', '\\']).map_or("", |(_, rest)| rest), place);
         }
         self.files = files;
     }
@@ -252,6 +252,13 @@ impl Files {
     }
 }
 
+/// Reads a file that belongs to no layer, through any links, if it is at most `limit` bytes.
+pub(crate) fn read_path(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    folder::read_into(&path.canonicalize()?, limit, &mut bytes)?;
+    Ok(bytes)
+}
+
 /// The problem behind a failed read: a limit, or else `code`.
 pub(crate) fn read_problem(error: &io::Error, code: ProblemCode) -> Problem {
     match error.kind() {
@@ -282,6 +289,7 @@ pub(crate) fn is_litter(name: &str) -> bool {
 struct Listing<'a> {
     files: Vec<File>,
     seen: usize,
+    trust: Trust,
     limits: &'a Limits,
     problems: &'a mut Vec<Problem>,
 }
@@ -289,7 +297,7 @@ struct Listing<'a> {
 impl Listing<'_> {
     fn count(&mut self) -> Result<(), Box<Problem>> {
         self.seen += 1;
-        if self.seen <= self.limits.entries {
+        if self.seen <= self.limits.entries || self.trust == Trust::Game {
             return Ok(());
         }
         let message = format!("it holds more than the limit of {} files and folders", self.limits.entries);

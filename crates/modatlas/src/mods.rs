@@ -6,6 +6,7 @@ mod load_order;
 pub(crate) mod manifest;
 pub(crate) mod order;
 mod version;
+pub(crate) mod wrapper;
 
 pub use load_order::{LoadOrder, LoadOrderError};
 use semver::Version;

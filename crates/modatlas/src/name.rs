@@ -30,7 +30,9 @@ pub fn normalize(name: &str) -> Cow<'_, str> {
     } else if name.chars().all(|c| c != '\\' && c.to_lowercase().eq([c])) && is_nfc(name) {
         return Cow::Borrowed(name);
     }
-    Cow::Owned(name.replace('\\', "/").to_lowercase().nfc().collect())
+    // A final sigma has a lower case of its own, which an extension after it must not change.
+    let lower: String = name.replace('\\', "/").split_inclusive('.').map(str::to_lowercase).collect();
+    Cow::Owned(if lower.is_ascii() { lower } else { lower.nfc().collect() })
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.

@@ -33,7 +33,7 @@ pub(crate) fn parse<'a, T: Deserialize<'a>>(
     /// Enough to show a slip; each one costs a search of the text.
     const MOST_WARNINGS: usize = 32;
     let mut parser =
-        ron::Deserializer::from_str_with_options(text, &options()).map_err(|error| to_problem(error, code))?;
+        ron::Deserializer::from_str_with_options(text, &options()).map_err(|error| to_problem(error, text, code))?;
     let mut unknown = Vec::new();
     let parsed = serde_ignored::deserialize(&mut parser, |path| {
         if let serde_ignored::Path::Map { key, .. } = path
@@ -48,7 +48,7 @@ pub(crate) fn parse<'a, T: Deserialize<'a>>(
         let warning = Problem::new(ProblemCode::UnknownField, format!("unknown field `{field}`"));
         warnings.push(warning.suggesting(nearest(&field, known)).at_line(line_of_field(text, &field)));
     }
-    parsed.map_err(|error| to_problem(parser.span_error(error), code))
+    parsed.map_err(|error| to_problem(parser.span_error(error), text, code))
 }
 
 /// Parses a whole file in which every field is optional.
@@ -62,7 +62,7 @@ pub(crate) fn parse_file<T: DeserializeOwned + Default>(
     if is_blank(&text) { Ok(T::default()) } else { parse(&text, code, known_fields, warnings) }
 }
 
-fn to_problem(error: ron::error::SpannedError, code: ProblemCode) -> Box<Problem> {
+fn to_problem(error: ron::error::SpannedError, text: &str, code: ProblemCode) -> Box<Problem> {
     let mut problem = Problem::new(code, error.code.to_string());
     if let ron::Error::NoSuchEnumVariant { expected, found, .. } = &error.code {
         problem = problem.suggesting(nearest(found, expected.iter().copied()));
@@ -71,7 +71,9 @@ fn to_problem(error: ron::error::SpannedError, code: ProblemCode) -> Box<Problem
     let (start, end) = (error.span.start, error.span.end);
     let position = if start.line == end.line { start } else { end };
     problem.line = Some(position.line as u32);
-    problem.column = Some(position.col as u32);
+    let line = text.lines().nth(position.line.saturating_sub(1)).unwrap_or_default();
+    let gap = line.chars().skip(position.col.saturating_sub(1)).take_while(|c| c.is_whitespace()).count();
+    problem.column = Some((position.col + gap).min(end.col) as u32);
     Box::new(problem)
 }
 

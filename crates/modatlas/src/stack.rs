@@ -8,9 +8,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::files::{File, Files, Source, Trust, read_problem};
 use crate::game::Game;
-use crate::mods::discover::{Layout, discover};
+use crate::mods::discover::discover;
 use crate::mods::image_folders::ImageFolders;
 use crate::mods::manifest::Manifest;
+use crate::mods::wrapper::Layout;
 use crate::mods::{LoadOrder, LoadOrderError, ModInfo, ModState, order};
 use crate::name::{BASE, normalize, resolve_relative};
 use crate::problem::{Problem, ProblemCode};
@@ -250,7 +251,7 @@ fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Result<(Files, Setting
 
 fn read_load_order(game: &Game, problems: &mut Vec<Problem>) -> LoadOrder {
     let Some(path) = &game.load_order_path else { return LoadOrder::default() };
-    LoadOrder::read_with_warnings(path, problems).unwrap_or_else(|error| {
+    LoadOrder::read_with_warnings(path, &game.limits, problems).unwrap_or_else(|error| {
         problems.push(match error {
             LoadOrderError::Invalid(problem) => *problem,
             LoadOrderError::Io { source, .. } => {

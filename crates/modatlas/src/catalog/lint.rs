@@ -1,17 +1,21 @@
 //! Warnings about what would silently do nothing, or less than its author meant.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{FileId, Index};
-use crate::name::{Globs, file_name, folder_of, strip_image_extension};
+use crate::name::{Globs, file_name, folder_of, normalize, resolve_relative, strip_image_extension};
 use crate::problem::{Problem, ProblemCode, list_some};
+
+const PREVIEWS: [&str; 7] = ["preview", "icon", "logo", "banner", "cover", "thumbnail", "screenshot"];
 
 /// What one layer does with the names.
 #[derive(Clone, Default)]
 struct Tally<'a> {
     images: usize,
+    has_definitions: bool,
     overrides: usize,
     new: Vec<(&'a str, FileId)>,
 }
@@ -23,6 +27,7 @@ pub(super) fn lint(index: &Index) -> Vec<Problem> {
     let mut first_defined = HashMap::default();
     for located in &index.definitions {
         first_defined.entry(&*located.key).or_insert(located.layer);
+        tallies[located.layer].has_definitions = true;
     }
     for (name, images) in &index.images {
         for (place, image) in images.iter().enumerate() {
@@ -42,18 +47,17 @@ pub(super) fn lint(index: &Index) -> Vec<Problem> {
             }
         }
     }
-    let idle = tallies
-        .iter()
-        .enumerate()
-        .filter(|(_, tally)| tally.images == 0)
-        .filter_map(|(layer, _)| images_elsewhere(index, layer));
+    let file_names = LazyCell::new(|| index.images.keys().map(|name| file_name(name)).collect::<HashSet<_>>());
+    let idle = (0..tallies.len())
+        .filter(|&layer| tallies[layer].images == 0 && !tallies[layer].has_definitions)
+        .filter_map(|layer| images_elsewhere(index, layer, |name| file_names.contains(name)));
     let conflicts = contested.iter().filter_map(|(&(lower, upper), names)| conflict(index, lower, upper, names));
     idle.chain(conflicts).chain(misplaced_overrides(index, &tallies)).collect()
 }
 
-fn images_elsewhere(index: &Index, number: usize) -> Option<Problem> {
+fn images_elsewhere(index: &Index, number: usize, is_a_sprites_name: impl Fn(&str) -> bool) -> Option<Problem> {
     let layer = &index.layers()[number];
-    let icon = layer.manifest.icon.as_deref().map(crate::name::normalize);
+    let icon = layer.manifest.icon.as_deref().and_then(|icon| resolve_relative("", &normalize(icon)));
     let images = layer
         .files
         .all()
@@ -62,10 +66,8 @@ fn images_elsewhere(index: &Index, number: usize) -> Option<Problem> {
     let (at_root, in_folders): (Vec<_>, Vec<_>) = images.partition(|file| !file.key.contains('/'));
     let mut folders: BTreeSet<_> = in_folders.iter().map(|file| folder_of(file.path())).collect();
     // A picture at the root is a preview, unless it is called what a sprite is called.
-    let is_sprite = |key: &str| {
-        strip_image_extension(key)
-            .is_some_and(|name| index.images.contains_key(name) && !["preview", "icon"].contains(&name))
-    };
+    let is_sprite =
+        |key: &str| strip_image_extension(key).is_some_and(|name| !PREVIEWS.contains(&name) && is_a_sprites_name(name));
     if at_root.len() > 3 || at_root.iter().any(|file| is_sprite(&file.key)) {
         folders.insert(".");
     }

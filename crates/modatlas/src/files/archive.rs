@@ -21,6 +21,7 @@ pub(super) struct Archive(ZipArchive<Bytes>);
 impl Archive {
     pub fn list(bytes: Bytes, listing: &mut Listing) -> Result<Self, Box<Problem>> {
         let archive = ZipArchive::new(bytes).map_err(|error| unreadable(format!("not a whole zip ({error})")))?;
+        // The clone has no file open.
         let archive = Self(archive.clone());
         let mut entries = BTreeMap::new();
         let mut links = Vec::new();
@@ -60,12 +61,11 @@ impl Archive {
         for _ in 0..LONGEST_CHAIN {
             for (target, path) in std::mem::take(&mut links) {
                 let mut found = Vec::new();
-                if let Some(target) = &target {
+                // A link to a folder above itself is a loop.
+                if let Some(target) = target.as_ref().filter(|target| !path.starts_with(&format!("{target}/"))) {
                     let folder = format!("{target}/");
                     let below = entries.range(folder.clone()..).take_while(|(entry, _)| entry.starts_with(&folder));
-                    for (entry, &index) in
-                        entries.get_key_value(target).into_iter().chain(below).filter(|_| !path.starts_with(&folder))
-                    {
+                    for (entry, &index) in entries.get_key_value(target).into_iter().chain(below) {
                         listing.count()?;
                         found.push((format!("{path}{}", &entry[target.len()..]), index));
                     }
@@ -85,19 +85,13 @@ impl Archive {
     pub fn read_into(&self, index: usize, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
         let claimed = self.0.by_index_data(index)?.size();
         check_size(claimed, limit)?;
-        let check_claim = |unpacked: u64| {
-            if unpacked <= claimed {
-                return Ok(());
-            }
-            Err(io::Error::new(io::ErrorKind::FileTooLarge, "the entry unpacks to more than the zip says"))
-        };
+        // Reading fails past the size that the entry claims, and at its end on a wrong checksum.
         let mut archive = self.0.clone();
         if claimed > TRUSTED_SIZE {
-            check_claim(io::copy(&mut archive.by_index(index)?.take(claimed + 1), &mut io::sink())?)?;
+            io::copy(&mut archive.by_index(index)?, &mut io::sink())?;
         }
         buffer.reserve(claimed as usize + 1);
-        // Reading to the very end is what checks the entry's checksum.
-        check_claim(archive.by_index(index)?.take(claimed + 1).read_to_end(buffer)? as u64)
+        archive.by_index(index)?.read_to_end(buffer).map(drop)
     }
 
     pub fn read_start(&self, index: usize, start: &mut [u8]) -> io::Result<()> {

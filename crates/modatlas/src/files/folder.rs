@@ -10,7 +10,7 @@ use super::{File, Listing, Place, Trust, check_size, is_litter, unreadable};
 use crate::problem::{Problem, ProblemCode};
 
 /// Lists the canonical folder `root`.
-pub(super) fn list(root: &Path, trust: Trust, listing: &mut Listing) -> Result<(), Box<Problem>> {
+pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem>> {
     let root_length = root.join("").as_os_str().len();
     let relative = |path: &Path| {
         let text = String::from_utf8_lossy(path.as_os_str().as_encoded_bytes().get(root_length..).unwrap_or_default());
@@ -31,7 +31,7 @@ pub(super) fn list(root: &Path, trust: Trust, listing: &mut Listing) -> Result<(
         let target = entry.path_is_symlink().then(|| entry.path().canonicalize().unwrap_or_default());
         if is_litter(&entry.file_name().to_string_lossy()) {
             // Passed over in silence.
-        } else if trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(root)) {
+        } else if listing.trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(root)) {
             listing.refuse(&path, "the link leads out of the mod");
         } else if kind.is_file() {
             let target = target.or_else(|| path.contains(char::REPLACEMENT_CHARACTER).then(|| entry.into_path()));

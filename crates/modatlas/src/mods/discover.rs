@@ -1,6 +1,5 @@
 //! Opening whatever lies in the mods folders.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
@@ -8,11 +7,12 @@ use rayon::prelude::*;
 
 use super::image_folders::ImageFolders;
 use super::manifest::{MANIFEST_FILE, Manifest, identity_from_name};
+use super::wrapper::Layout;
 use super::{ModInfo, ModState};
 use crate::files::{Files, Source, Trust, is_litter, read_problem};
 use crate::game::Game;
-use crate::name::{BASE, folder_of, normalize};
-use crate::problem::{Problem, ProblemCode, list_some};
+use crate::name::{BASE, normalize};
+use crate::problem::{Problem, ProblemCode};
 
 const OTHER_ARCHIVES: [&str; 8] = ["rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "zst"];
 
@@ -27,13 +27,6 @@ pub(crate) struct Found {
     pub directory: Option<usize>,
     /// What to report if it loads.
     pub problems: Vec<Problem>,
-}
-
-/// What the game says about the inside of a mod.
-pub(crate) struct Layout<'a> {
-    pub base: &'a Files,
-    pub image_folders: ImageFolders,
-    pub definition_folder: &'a str,
 }
 
 pub(crate) fn discover(game: &Game, layout: &Layout, problems: &mut Vec<Problem>) -> Vec<Found> {
@@ -57,7 +50,8 @@ fn list_directory(directory: &Path, problems: &mut Vec<Problem>) -> io::Result<V
     paths.sort();
     paths.retain(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let extension = normalize(name.rsplit_once('.').map_or("", |(_, extension)| extension));
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+        let extension = normalize(extension);
         let is_broken_link = || !path.exists() && path.is_symlink();
         if is_litter(&name) {
             return false;
@@ -67,7 +61,7 @@ fn list_directory(directory: &Path, problems: &mut Vec<Problem>) -> io::Result<V
         }
         if OTHER_ARCHIVES.contains(&&*extension) {
             let message = format!("only folders and .zip files are read, not .{extension}");
-            let id = identity_from_name(name[..name.len() - extension.len() - 1].trim_end_matches(".tar")).0;
+            let id = identity_from_name(normalize(stem).trim_end_matches(".tar")).0;
             problems.push(Problem::new(ProblemCode::ArchiveUnsupported, message).in_mod(&id).in_file(&name));
         }
         false
@@ -104,7 +98,7 @@ fn open(source: Source, directory: Option<usize>, game: &Game, layout: &Layout) 
 impl Found {
     fn read(&mut self, game: &Game, layout: &Layout) -> Result<(), Box<Problem>> {
         let files = self.files.insert(Files::open(&self.info.source, Trust::Mod, &game.limits, &mut self.problems)?);
-        unwrap(files, &self.info.id, layout)?;
+        layout.unwrap(files, &self.info.id)?;
         if let Some(file) = files.get(MANIFEST_FILE) {
             let in_manifest = |problem: Problem| problem.in_file(file.path());
             let bytes = files
@@ -150,47 +144,5 @@ impl ModInfo {
         self.authors.clone_from(&manifest.authors);
         self.description.clone_from(&manifest.description);
         self.icon.clone_from(&manifest.icon);
-    }
-}
-
-/// Descends through folders that only wrap the mod.
-fn unwrap(files: &mut Files, id: &str, layout: &Layout) -> Result<(), Box<Problem>> {
-    // A zip of a folder, unpacked into a folder of its own, has two.
-    const MOST_WRAPPERS: usize = 4;
-    for _ in 0..MOST_WRAPPERS {
-        if layout.is_mod_root(files, "") {
-            break;
-        }
-        let folders: BTreeSet<_> = files.all().iter().filter_map(|file| Some(file.key.split_once('/')?.0)).collect();
-        // A folder that the base has too, such as `sounds`, is content.
-        let candidates = || folders.iter().copied().filter(|folder| layout.base.below(folder).is_empty());
-        let mods: Vec<_> = candidates().filter(|folder| layout.is_mod_root(files, folder)).collect();
-        let zips = files.all().iter().map(|file| &*file.key).filter(|key| key.ends_with(".zip") && !key.contains('/'));
-        let held: Vec<_> = mods.iter().copied().chain(zips.filter(|_| folders.len() == mods.len())).collect();
-        if held.len() > 1 || held.len() > mods.len() {
-            let message = format!("it is not a mod itself, but holds {}", list_some(held));
-            return Err(Problem::new(ProblemCode::SeveralMods, message).into());
-        }
-        let namesake = || candidates().find(|folder| folders.len() == 1 && identity_from_name(folder).0 == id);
-        let Some(wrapper) = mods.first().copied().or_else(namesake).map(str::to_owned) else { break };
-        files.descend(&wrapper);
-    }
-    Ok(())
-}
-
-impl Layout<'_> {
-    /// Whether `folder` holds a manifest, definitions or an image folder.
-    fn is_mod_root(&self, files: &Files, folder: &str) -> bool {
-        let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
-        let mut last_folder = None;
-        files.below(folder).iter().map(|file| &file.key[start..]).any(|path| {
-            let in_definitions = path
-                .strip_prefix(self.definition_folder)
-                .is_some_and(|rest| rest.starts_with('/') && rest.ends_with(".ron"));
-            let is_new_folder = last_folder.replace(folder_of(path)) != last_folder;
-            path == MANIFEST_FILE
-                || in_definitions
-                || (is_new_folder && self.image_folders.names_in(folder_of(path)).is_some())
-        })
     }
 }

@@ -7,6 +7,8 @@ use std::{fs, iter};
 use serde::{Deserialize, Serialize};
 
 use super::ModInfo;
+use crate::files::read_path;
+use crate::limits::Limits;
 use crate::name::normalize;
 use crate::problem::{Problem, ProblemCode};
 use crate::ron_text::{fields_of, parse_file};
@@ -49,11 +51,15 @@ pub enum LoadOrderError {
 impl LoadOrder {
     /// Reads the file. One that doesn't exist is empty.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, LoadOrderError> {
-        Self::read_with_warnings(path.as_ref(), &mut Vec::new())
+        Self::read_with_warnings(path.as_ref(), &Limits::default(), &mut Vec::new())
     }
 
-    pub(crate) fn read_with_warnings(path: &Path, problems: &mut Vec<Problem>) -> Result<Self, LoadOrderError> {
-        let bytes = match fs::read(path) {
+    pub(crate) fn read_with_warnings(
+        path: &Path,
+        limits: &Limits,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Self, LoadOrderError> {
+        let bytes = match read_path(path, limits.text_bytes) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             read => read.map_err(|source| LoadOrderError::Io { path: path.to_owned(), source })?,
         };
