@@ -97,7 +97,7 @@ impl Culprit {
         let found = match (&problem.mod_id, &game.load_order_path) {
             (Some(id), _) => Self::in_layer(stack, id, file, with_text),
             (None, Some(path)) if path.ends_with(file) => Some(Self {
-                path: Some(path.clone()),
+                path: Some(path.strip_prefix(".").unwrap_or(path).to_owned()),
                 text: fs::read_to_string(path).unwrap_or_default().trim_start_matches('\u{feff}').to_owned(),
             }),
             (None, _) => None,

@@ -71,12 +71,19 @@ impl<'a> Entry<'a> {
         let (state, reason, problem) = match &info.state {
             ModState::Loaded => ("loaded", None, None),
             ModState::Superseded => ("superseded", Some(format!("{} is used instead", path(used))), None),
-            ModState::LeftOut(problem) => ("left-out", Some(problem.message.clone()), Some(&**problem)),
+            ModState::LeftOut(problem) => ("left-out", Some(located_message(problem)), Some(&**problem)),
             _ => ("disabled", Some("load_order.ron disables it".to_owned()), None),
         };
         let ModInfo { id, name, version, authors, description, .. } = info;
         let (version, path) = (version.to_string(), path(info));
         Self { id, name, version, authors, description, path, state, reason, problem, share }
+    }
+}
+
+fn located_message(problem: &Problem) -> String {
+    match problem.file.as_ref().zip(problem.line) {
+        Some((file, line)) => format!("{file}:{line}: {}", problem.message),
+        None => problem.message.clone(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use modatlas::{
-    Explanation, Globs, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
+    Explanation, Globs, ModState, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
 };
 use serde::Serialize;
 
@@ -44,10 +44,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let (game, name) = (arguments.game.game(), normalize(&arguments.name));
     let built = game::build_and_explain(&game, Reservations::new().select_none().include(&name))?;
     let answer = Answer::new(&name, &built);
-    if answer.chain.is_empty() && !answer.from_code {
-        let unknown = built.atlas.problems.iter().find(|problem| problem.code == ProblemCode::UnknownSource);
-        let hint = unknown.map_or("no loaded layer has it", |problem| &problem.hint).to_owned();
-        return Err(Error::UnknownSprite { name: name.to_string(), hint });
+    if answer.chain.is_empty() && answer.problems.is_empty() && !answer.from_code {
+        return Err(unknown(&name, &built));
     }
     if arguments.json {
         terminal::print_json(&answer)?;
@@ -63,13 +61,29 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn unknown(name: &str, built: &Built) -> Error {
+    let refusal = built.atlas.problems.iter().find(|problem| is_about_our_request(problem));
+    let mut hint = refusal.map_or("no loaded layer has it", |problem| &problem.hint).to_owned();
+    if built.catalog.stack().mods().iter().any(|info| matches!(info.state, ModState::Disabled | ModState::LeftOut(_))) {
+        hint += " (not every mod is loaded: see `modatlas mods`)";
+    }
+    Error::UnknownSprite { name: name.to_owned(), hint }
+}
+
+/// Any other unknown source is in a file.
+fn is_about_our_request(problem: &Problem) -> bool {
+    problem.code == ProblemCode::UnknownSource && problem.file.is_none()
+}
+
 impl<'a> Answer<'a> {
     fn new(name: &'a str, Built { catalog, atlas, explanations }: &'a Built) -> Self {
         let sprite = atlas.get(name).filter(|sprite| sprite.frames != atlas.placeholder.frames);
         let is_in = |globs: &[String]| Globs::new(globs).is_ok_and(|globs| globs.matches(name));
         let chain: Vec<_> = explanations.iter().rev().collect();
-        let names: HashSet<_> = chain.iter().map(|explanation| &explanation.name).collect();
-        let is_related = |problem: &&Problem| problem.sprite.as_ref().is_some_and(|sprite| names.contains(sprite));
+        let names: HashSet<_> = chain.iter().map(|explanation| &*explanation.name).chain([name]).collect();
+        let is_related = |problem: &&Problem| {
+            problem.sprite.as_deref().is_some_and(|sprite| names.contains(sprite)) && !is_about_our_request(problem)
+        };
         Self {
             name,
             mod_id: sprite.map(|sprite| &*sprite.mod_id),
@@ -86,7 +100,8 @@ impl<'a> Answer<'a> {
         write!(out, "{BOLD}{}{BOLD:#} ", printable(self.name))?;
         match self.mod_id.zip(self.size) {
             Some((id, [width, height])) => {
-                let frames = if self.frame_count > 1 { format!(", {} frames", self.frame_count) } else { String::new() };
+                let frames =
+                    if self.frame_count > 1 { format!(", {} frames", self.frame_count) } else { String::new() };
                 writeln!(out, "comes from {BOLD}{}{BOLD:#}: {width}×{height}{frames}", printable(id))?;
             }
             None if self.from_code => writeln!(out, "is made by the game's code")?,

@@ -63,8 +63,11 @@ impl<'a> Data<'a> {
                 before: earlier.filter_map(|id| Some((id, previews.get(name, Some(id))?))).collect(),
             }
         };
-        let page_entry =
-            |(number, page): (usize, &'a Page)| PageEntry { file: pages::file_name(PAGE_STEM, number), bytes: page.bytes(), page };
+        let page_entry = |(number, page): (usize, &'a Page)| PageEntry {
+            file: pages::file_name(PAGE_STEM, number),
+            bytes: page.bytes(),
+            page,
+        };
         Self {
             title,
             summary: atlas.summary(),

@@ -112,7 +112,8 @@ pub fn earlier_layers(explanation: &Explanation) -> Vec<&str> {
 impl Picture {
     fn new(sprite: &Sprite, first_page: u32) -> Self {
         let frames = sprite.frames.iter();
-        let frames = frames.map(|it| (first_page + it.page, it.rect, it.offset, it.source_size, it.size, it.duration_ms));
+        let frames =
+            frames.map(|it| (first_page + it.page, it.rect, it.offset, it.source_size, it.size, it.duration_ms));
         Self { size: sprite.size, anchor: sprite.anchor, play: sprite.play, frames: frames.collect() }
     }
 }

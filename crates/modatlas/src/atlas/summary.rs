@@ -44,11 +44,9 @@ impl fmt::Display for Summary {
         let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let (sprites, mods, pages) =
             (counted(self.sprite_count, "sprite"), counted(self.mods.len(), "mod"), counted(self.page_count, "page"));
-        write!(
-            f,
-            "{sprites} from the base and {mods} on {pages}, {:.1} MiB",
-            self.page_bytes as f64 / f64::from(1 << 20)
-        )?;
+        let (unit, unit_bytes) = if self.page_bytes < 1 << 20 { ("KiB", 1 << 10) } else { ("MiB", 1 << 20) };
+        let memory = self.page_bytes as f64 / f64::from(unit_bytes);
+        write!(f, "{sprites} from the base and {mods} on {pages}, {memory:.1} {unit}")?;
         if self.from_cache {
             f.write_str(", from the cache")?;
         }

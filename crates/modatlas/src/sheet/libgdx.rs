@@ -116,7 +116,9 @@ impl Block<'_> {
             Some(("180", _)) => 2,
             Some(("270", _)) => 3,
             Some((other, line)) => {
-                return Err(invalid(format!("`rotate` is `{other}`, which is not a quarter turn")).at_line(line).into());
+                return Err(invalid(format!("`rotate` is `{other}`, which is not a quarter turn"))
+                    .at_line(line)
+                    .into());
             }
         };
         let top = i64::from(source_size[1]) - i64::from(height) - i64::from(bottom);

@@ -1,0 +1,97 @@
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn only_errors_fail_the_check() {
+    let game = Folder::game();
+    assert_says(&game.text(&["check"]), &["no problems"]);
+    game.file("mods/winter/mod.ron", r#"(nmae: "Winter")"#);
+    assert_says(&game.text(&["check"]), &["warning[unknown-field]", "did you mean `name`?", "1 warning"]);
+    game.file("mods/winter/images/a.png", "");
+    assert_eq!(game.run(&["check"]).code, Some(1));
+    let outcome = game.run(&["check", "--json"]);
+    assert_eq!(outcome.code, Some(1));
+    assert_eq!(column(&parse(&outcome.stdout)["problems"], "code"), json!(["image-unreadable", "unknown-field"]));
+}
+
+#[test]
+fn a_problem_has_its_code_mod_file_source_line_and_hint() {
+    let game = Folder::game();
+    game.file("mods/winter/sprites/a.ron", "\u{feff}{\r\n\t\"héros\": (from: \"units/kinght\"),\r\n}");
+    let said = [
+        "error[unknown-source]",
+        "--> mods/winter/sprites/a.ron:2",
+        r#"2 | "héros": (from: "units/kinght"), | ^^^"#,
+        "in the mod `winter`, for the sprite `héros`",
+        "help: did you mean `units/knight`?",
+    ];
+    assert_says(&game.run(&["check"]).stdout, &said);
+}
+
+#[test]
+fn the_word_at_a_problems_column_is_underlined() {
+    let game = Folder::game();
+    game.file("mods/winter/mod.ron", r#"(name: "ÄÖÜ" version: "1")"#);
+    assert_says(&game.run(&["check"]).stdout, &["mods/winter/mod.ron:1:14", "| ^^^^^^^ |"]);
+}
+
+#[test]
+fn a_problem_at_the_very_end_or_in_an_endless_line_is_still_placed() {
+    let game = Folder::game();
+    game.file("mods/a/mod.ron", "(name: \"a\",").file("mods/b/mod.ron", "(\n");
+    game.file("mods/c/mod.ron", &format!("(description: \"{}\" oops)", "long ".repeat(1000)));
+    let outcome = game.run(&["check"]);
+    assert_eq!(outcome.code, Some(1));
+    assert_says(&outcome.stdout, &["mods/a/mod.ron:1", "mods/b/mod.ron:", "mods/c/mod.ron:1", "3 errors"]);
+    assert!(!outcome.stdout.contains("long long"));
+}
+
+#[test]
+fn the_load_order_and_a_broken_second_copy_are_quoted_from_their_own_files() {
+    let game = Folder::game();
+    game.file("mods/load_order.ron", "(order: [winter])");
+    game.file("mods/winter-1.0/mod.ron", r#"(name: "Works")"#).file("mods/winter-2.0/mod.ron", "(name: Broken)");
+    let said = ["mods/load_order.ron:1", "(order: [winter])", "mods/winter-2.0/mod.ron:1", "(name: Broken)"];
+    assert_says(&game.run(&["check"]).stdout, &said);
+}
+
+#[test]
+fn names_that_the_games_code_makes_are_known() {
+    let game = Folder::game();
+    game.file("mods/winter/sprites/a.ron", r#"{"sign": (from: "nameplates/ada")}"#);
+    assert_eq!(game.run(&["check"]).code, Some(1));
+    game.file("assets/atlas.ron", r#"(from_code: ["nameplates/**"])"#);
+    assert_eq!(game.run(&["check"]).code, Some(0));
+}
+
+#[test]
+fn a_mod_that_is_not_installed_is_checked_even_if_its_id_is_disabled() {
+    let game = Folder::game();
+    for id in ["a", "b", "off", "winter"] {
+        game.file(&format!("mods/{id}/mod.ron"), "");
+    }
+    game.file("mods/load_order.ron", r#"(order: ["gone", "b", "winter"], disabled: ["winter", "off"])"#);
+    game.file("work/winter/images/a.png", "");
+    assert_eq!(game.json(&["check"])["mods"], json!(["b", "a"]));
+    let outcome = game.run(&["check", "--mod", "work/winter", "--json"]);
+    let summary = parse(&outcome.stdout);
+    assert_eq!((outcome.code, &summary["mods"]), (Some(1), &json!(["b", "winter", "a"])));
+    assert_eq!(column(&summary["problems"], "code"), json!(["image-unreadable"]));
+}
+
+#[test]
+fn a_mod_is_checked_from_inside_its_folder() {
+    let game = Folder::game();
+    game.image("work/winter/images/snow.png", [2, 2], BLUE);
+    let mut command = game.command(&["check", "../..", "--mod", ".", "--json"]);
+    let summary = parse(&Outcome::of(command.current_dir(game.path("work/winter"))).stdout);
+    assert_eq!(json!([summary["mods"], summary["sprite_count"]]), json!([["winter"], 2]));
+}
+
+#[test]
+fn a_mod_path_that_leads_nowhere_is_wrong_usage() {
+    let outcome = Folder::game().run(&["check", "--mod", "nowhere"]);
+    assert_eq!(outcome.code, Some(2));
+    assert_says(&outcome.stderr, &["no mod at nowhere"]);
+}

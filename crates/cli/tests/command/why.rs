@@ -1,0 +1,58 @@
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn it_names_the_winner_and_whom_that_beat() {
+    let game = Folder::game();
+    game.image("mods/winter/images/units/knight.png", [8, 4], BLUE).file("mods/zoo/images/units/knight.png", "");
+    let answer = game.json(&["why", r"Units\Knight"]);
+    assert_eq!(json!([answer["name"], answer["mod"], answer["size"]]), json!(["units/knight", "winter", [8, 4]]));
+    let steps = &answer["chain"][0]["steps"];
+    assert_eq!(column(steps, "mod"), json!(["base", "winter", "zoo"]));
+    assert_eq!(column(steps, "status"), json!(["replaced", "applied", "failed"]));
+    assert_eq!(column(&answer["problems"], "code")[0], "image-unreadable");
+}
+
+#[test]
+fn it_shows_the_whole_chain_of_a_derived_sprite_and_nothing_else() {
+    let game = Folder::game();
+    game.image("assets/images/tree.png", [2, 2], GREEN).file("assets/images/unrelated.png", "");
+    game.file(
+        "assets/sprites/a.ron",
+        "{\n\"ghost\": (from: \"left\"),\n\"left\": (from: \"units/knight\", edits: [FlipX])}",
+    );
+    game.file("mods/night/sprites/b.ron", r#"{"units/{name}": (edits: [Grayscale])}"#);
+    let answer = game.json(&["why", "ghost"]);
+    assert_eq!(column(&answer["chain"], "name"), json!(["ghost", "left", "units/knight"]));
+    assert_eq!(answer["problems"], json!([]));
+    let said = [
+        "ghost applied base definition sprites/a.ron:2 from left",
+        "left applied base definition sprites/a.ron:3 from units/knight edit FlipX",
+        "units/knight applied base image images/units/knight.png applied night template sprites/b.ron:1 edit Grayscale",
+    ];
+    assert_says(&game.text(&["why", "ghost", "."]), &said);
+}
+
+#[test]
+fn an_unknown_name_fails_with_the_nearest_one() {
+    let game = Folder::game();
+    game.file("mods/night/mod.ron", "").file("mods/load_order.ron", r#"(disabled: ["night"])"#);
+    let outcome = game.run(&["why", "units/kinght"]);
+    assert_eq!((outcome.code, &*outcome.stdout), (Some(1), ""));
+    assert_says(
+        &outcome.stderr,
+        &["no sprite `units/kinght`: did you mean `units/knight`?", "not every mod is loaded"],
+    );
+}
+
+#[test]
+fn a_name_with_no_pixels_is_explained_too() {
+    let game = Folder::game();
+    game.file("assets/atlas.ron", r#"(from_code: ["plates/*"], exclude: ["units/*"])"#);
+    game.file("assets/images/empty.png", "").file("assets/sprites/a.ron", r#"{"typo": (edits: [Flipx])}"#);
+    assert_says(&game.text(&["why", "plates/ada"]), &["is made by the game's code"]);
+    assert_says(&game.text(&["why", "empty"]), &["is broken", "error[image-unreadable]"]);
+    assert_says(&game.text(&["why", "typo"]), &["is broken", "error[definition-invalid]"]);
+    assert_says(&game.text(&["why", "units/knight"]), &["comes from base: 8×4", "`exclude` keeps it off the pages"]);
+}
