@@ -234,6 +234,11 @@ impl Definition {
         self.grid.is_some() || self.strip.is_some()
     }
 
+    /// How many definitions it is: itself, and its layers at any depth.
+    pub(crate) fn count(&self) -> usize {
+        1 + self.layers.iter().flatten().map(Self::count).sum::<usize>()
+    }
+
     /// Every name and glob that it takes pixels from, its layers' too.
     pub(crate) fn references(&self) -> Vec<Reference<'_>> {
         let sources = self.from.iter().chain(self.sequence.iter().flatten()).map(|name| Reference::Source(name));

@@ -6,12 +6,15 @@
 mod apply;
 mod composite;
 mod cut;
+mod expand;
 mod explain;
 mod fit;
 pub(crate) mod graph;
 mod image;
 mod layering;
+mod source;
 pub(crate) mod sprite;
+mod stacking;
 mod table;
 mod walk;
 
@@ -23,7 +26,7 @@ use self::sprite::Planned;
 use self::table::Table;
 use crate::catalog::Index;
 use crate::definition::file::Located;
-use crate::name::{Globs, Name};
+use crate::name::{Globs, Name, nearest};
 use crate::options::{BuildOptions, Groups};
 use crate::problem::{Problem, ProblemCode};
 use crate::progress::Stage;
@@ -42,6 +45,8 @@ pub(crate) enum Outcome {
 /// Why a definition is skipped.
 enum Fault {
     Problem(Box<Problem>),
+    /// A name that gives no pixels, and why. Looking for a suggestion waits until it is reported.
+    Unknown(String, &'static str),
     /// See [`Outcome::Unreadable`].
     Unreadable(usize),
     /// The cause is reported elsewhere, or is none.
@@ -163,6 +168,21 @@ impl Plan {
 }
 
 impl Planner<'_> {
+    /// What there is to say about a fault, if anything.
+    fn problem(&mut self, fault: Fault) -> Option<Problem> {
+        match fault {
+            Fault::Problem(problem) => Some(*problem),
+            Fault::Unknown(name, why) => {
+                // A suggestion searches every name, so only the first faults get one.
+                self.suggestions_left = self.suggestions_left.saturating_sub(1);
+                let others = self.table.rows.iter().map(|row| &*row.name).filter(|other| *other != name);
+                let suggestion = if self.suggestions_left > 0 { nearest(&name, others) } else { None };
+                Some(Problem::new(ProblemCode::UnknownSource, format!("`{name}` {why}")).suggesting(suggestion))
+            }
+            Fault::Unreadable(_) | Fault::Silent => None,
+        }
+    }
+
     /// Adds the game's mutation, which comes after all else.
     fn finish(&mut self, row: usize, is_reserved: bool, is_held: bool) -> Option<Entry> {
         let name = &self.table.rows[row].name;

@@ -56,7 +56,7 @@ impl Reservations {
         self.insert(name, Reservation::Request(request))
     }
 
-    /// Adds a definition, as if it were in the base's last file. `name` may be a template.
+    /// Adds a definition, which applies after those in the base's files. `name` may be a template.
     pub fn define(&mut self, name: &str, definition: Definition) -> &mut Self {
         self.insert(name, Reservation::Definition(definition))
     }
@@ -129,7 +129,10 @@ impl Request {
     }
 
     /// Adds an edit. Edits come before mutations.
-    pub fn edit(self, edit: Edit) -> Self {
+    pub fn edit(self, mut edit: Edit) -> Self {
+        if let Some(mask) = edit.mask_mut() {
+            *mask = normalize(mask).into_owned();
+        }
         Self { definition: self.definition.with_edit(edit), ..self }
     }
 

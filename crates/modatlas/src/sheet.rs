@@ -58,7 +58,7 @@ pub(crate) fn parse(file_name: &str, bytes: &[u8], most_regions: usize) -> Resul
     let text = decode_text(bytes);
     match file_name.strip_suffix(".json") {
         Some(stem) => json::parse(stem, &text, most_regions),
-        None => libgdx::parse(&text),
+        None => libgdx::parse(&text, most_regions),
     }
 }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::{FileId, Image, ImageKind, Index, PageSource};
-use crate::definition::file::{self, Located};
+use crate::definition::file::{self, LONGEST_NAME, Located};
 use crate::files::{File, read_problem};
-use crate::name::{Name, file_name, folder_of, join, resolve_relative, strip_image_extension};
+use crate::name::{Name, file_name, folder_of, join, normalize, resolve_relative, strip_image_extension};
 use crate::problem::{Problem, ProblemCode};
 use crate::sheet::{self, Sheet};
 use crate::stack::{Layer, Stack};
@@ -34,7 +34,8 @@ pub(super) struct FoundSheet {
 impl LayerScan {
     pub fn new(stack: &Stack, number: usize) -> Self {
         let (layer, limits) = (&stack.0.layers[number], &stack.0.game.limits);
-        let definition_prefix = join(&stack.settings().definition_folder, "*").replace('*', "");
+        let definition_folder = normalize(&stack.settings().definition_folder);
+        let definition_prefix = join(definition_folder.trim_matches('/'), "*").replace('*', "");
         let mut scan = Self::default();
         let mut described = 0;
         let mut last_folder: Option<(&str, Option<String>)> = None;
@@ -62,6 +63,7 @@ impl LayerScan {
                 let own_name = file_name(&file.key);
                 match read(ProblemCode::SheetInvalid).and_then(|bytes| sheet::parse(own_name, &bytes, limits.entries)) {
                     Ok(sheet) => {
+                        described += sheet.pages.len();
                         described += sheet.sprites.iter().map(|sprite| sprite.regions.len()).sum::<usize>();
                         let name = join(names, own_name.rsplit_once('.').map_or(own_name, |(stem, _)| stem));
                         scan.sheets.push(FoundSheet { file: id, name, sheet });
@@ -73,13 +75,22 @@ impl LayerScan {
                 && !["mod.ron", "atlas.ron"].contains(&&*file.key)
             {
                 match read(ProblemCode::DefinitionsUnreadable) {
-                    Ok(bytes) => scan.definitions.extend(file::parse(&bytes, number, file.path(), &mut found)),
+                    Ok(bytes) => {
+                        let most = if number > 0 { limits.entries.saturating_sub(described) } else { usize::MAX };
+                        let parsed = file::parse(&bytes, number, file.path(), most, &mut found);
+                        described += parsed.iter().map(|located| located.definition.count()).sum::<usize>();
+                        scan.definitions.extend(parsed);
+                    }
                     Err(problem) => found.push(*problem),
                 }
+            } else if file.key.starts_with(&definition_prefix) && file.key.ends_with(".ron.txt") {
+                let problem =
+                    Problem::new(ProblemCode::DefinitionsUnreadable, "its name ends in `.txt`, so it is not read");
+                found.push(problem.with_hint("remove the `.txt`, which Notepad adds and Windows hides"));
             }
             described += found.len();
             scan.problems.extend(found.into_iter().map(|problem| layer.blame(problem, file)));
-            if number > 0 && described + scan.definitions.len() > limits.entries {
+            if number > 0 && described > limits.entries {
                 let message = format!("it holds more than the limit of {} definitions", limits.entries);
                 scan.verdict = Some(layer.blame(Problem::new(ProblemCode::LimitExceeded, message), file));
                 return scan;
@@ -177,7 +188,10 @@ pub(super) fn add_sheets(index: &mut Index, sheets: Vec<FoundSheet>) {
         }
         for sprite in found.sheet.sprites {
             let name = join(folder_of(&found.name), &sprite.name);
-            if sprite.name.is_empty() || name.contains(':') {
+            if name.len() > LONGEST_NAME {
+                let message = format!("a region's name is past the limit of {LONGEST_NAME} bytes");
+                index.problems.push(index.blame(Problem::new(ProblemCode::LimitExceeded, message), found.file));
+            } else if sprite.name.is_empty() || name.contains(':') {
                 let problem = Problem::new(
                     ProblemCode::NameInvalid,
                     format!("the region `{}` has no name, or a `:` in it", sprite.name),

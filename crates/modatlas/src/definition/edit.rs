@@ -84,6 +84,9 @@ impl Edit {
     /// An edit that names a mask needs the catalog: give it to [`Request::edit`](crate::Request::edit).
     pub fn apply(&self, frame: &mut Pixmap, scale: f32) -> Result<(), EditError> {
         self.validate().and_then(|()| Range::Positive.check("scale", [scale])).map_err(EditError)?;
+        if frame.pixels().is_empty() {
+            return Err(EditError("the frame has no pixels".to_owned()));
+        }
         if let Some(mask) = self.mask() {
             return Err(EditError(format!("the mask {mask:?} can only be read by `Request::edit`")));
         }
@@ -101,7 +104,7 @@ impl Edit {
         }
     }
 
-    pub(super) fn mask_mut(&mut self) -> Option<&mut String> {
+    pub(crate) fn mask_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::Mask(mask) | Self::TeamColor { mask: Some(mask), .. } => Some(mask),
             _ => None,

@@ -11,6 +11,9 @@ use crate::name::{Name, normalize};
 use crate::problem::{Problem, ProblemCode};
 use crate::ron_text::{self, count_lines, fields_of};
 
+/// In bytes. Templates and messages copy names many times over.
+pub(crate) const LONGEST_NAME: usize = 1024;
+
 /// A checked definition, with normalized names, and where it is from.
 #[derive(Clone)]
 pub(crate) struct Located {
@@ -36,6 +39,8 @@ impl Located {
             Ok(())
         };
         named
+            .and_then(|()| check_spelling(&key))
+            .and_then(|()| definition.references().iter().try_for_each(|reference| check_spelling(reference.text())))
             .and_then(|()| definition.validate(false))
             .and_then(|()| template::validate(&key, &definition))
             .map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).for_sprite(&key))?;
@@ -43,8 +48,22 @@ impl Located {
     }
 }
 
-/// Parses one file. The problems name no mod or file yet.
-pub(crate) fn parse(bytes: &[u8], layer: usize, path: &str, problems: &mut Vec<Problem>) -> Vec<Located> {
+fn check_spelling(name: &str) -> Result<(), String> {
+    if name.len() > LONGEST_NAME {
+        Err(format!("a name of {} bytes is past the limit of {LONGEST_NAME}", name.len()))
+    } else if name.contains(char::REPLACEMENT_CHARACTER) {
+        Err(format!("`{name}` is not valid UTF-8: save the file as UTF-8"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Parses one file. It stops once it has more than `most` definitions, layers and problems, which
+/// name no mod or file yet.
+pub(crate) fn parse(bytes: &[u8], layer: usize, path: &str, most: usize, problems: &mut Vec<Problem>) -> Vec<Located> {
+    /// In one definition. A layer takes a hundred times the memory of its text, so they are
+    /// counted before they are parsed.
+    const MOST_BRACKETS: usize = 1 << 16;
     let text = ron_text::decode_text(bytes);
     if ron_text::is_blank(&text) {
         return Vec::new();
@@ -59,7 +78,11 @@ pub(crate) fn parse(bytes: &[u8], layer: usize, path: &str, problems: &mut Vec<P
     let path: Arc<str> = path.into();
     let (mut line, mut counted) = (1, 0);
     let mut definitions = Vec::new();
+    let mut parts = 0;
     for (key, raw) in entries {
+        if parts + problems.len() > most {
+            break;
+        }
         let value = raw.get_ron().trim_start();
         let start = value.as_ptr().addr() - text.as_ptr().addr();
         line += count_lines(&text[counted..start]);
@@ -69,16 +92,25 @@ pub(crate) fn parse(bytes: &[u8], layer: usize, path: &str, problems: &mut Vec<P
         let known = [fields_of::<Definition>, fields_of::<Grid>, fields_of::<NineSlice>, || {
             &["filter", "mask", "ramp", "width", "radius"][..]
         }];
-        let parsed = ron_text::parse(value, ProblemCode::DefinitionInvalid, &known, &mut found);
+        let parsed = if value.matches('(').count() > MOST_BRACKETS {
+            let message = format!("one definition is past the limit of {MOST_BRACKETS} pairs of brackets");
+            Err(Problem::new(ProblemCode::LimitExceeded, message).into())
+        } else {
+            ron_text::parse(value, ProblemCode::DefinitionInvalid, &known, &mut found)
+        };
         match parsed.and_then(|definition| Located::new(&key, definition, layer, Some((path.clone(), line)))) {
-            Ok(located) => definitions.push(located),
+            Ok(located) => {
+                parts += located.definition.count();
+                definitions.push(located);
+            }
             Err(problem) => found.push(*problem),
         }
+        let name = &key[..key.floor_char_boundary(LONGEST_NAME)];
         for mut problem in found {
             // The value starts in the middle of a line, so columns are right only below that.
             problem.column = problem.column.filter(|_| problem.line > Some(1));
             problem.line = Some(line + problem.line.unwrap_or(1) - 1);
-            problems.push(problem.for_sprite(&normalize(&key)));
+            problems.push(problem.for_sprite(&normalize(name)));
         }
     }
     definitions

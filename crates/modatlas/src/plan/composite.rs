@@ -4,7 +4,7 @@ use super::apply::Context;
 use super::graph::Op;
 use super::sprite::{Planned, PlannedFrame, Properties, as_pixels, times};
 use super::{Fault, Planner};
-use crate::definition::{Definition, Reference};
+use crate::definition::Definition;
 use crate::pixels::blend::Shape;
 use crate::pixels::color::Rgba;
 use crate::problem::{Problem, ProblemCode};
@@ -61,15 +61,6 @@ impl Planner<'_> {
             play: longest.properties.play,
             ..Properties::default()
         };
-        let name = &self.table.rows[context.row].name;
-        let references = definition.references();
-        if let Some(so_far) = context
-            .so_far
-            .filter(|_| references.contains(&Reference::Itself) || references.contains(&Reference::Source(name)))
-        {
-            result.properties = result.properties.or(&so_far.properties);
-            result.mutation.clone_from(&so_far.mutation);
-        }
 
         let filter = self.filter(context.row);
         let boxes: Vec<_> = parts.iter().map(Planned::size).collect();

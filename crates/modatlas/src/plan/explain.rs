@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Planner;
-use super::layering::Stacking;
+use super::stacking::Stacking;
 use super::table::split_layer;
 use crate::definition::{Definition, Reference};
 
@@ -81,7 +81,7 @@ impl Planner<'_> {
             steps.push((image.file.layer(), Step { file, ..step(image.file.layer(), StepKind::Image, status) }));
         }
         for link in &stacking.chain {
-            let (located, definition) = (link.used.located, &*link.used.definition);
+            let (located, definition) = (link.used.located, link.used.definition());
             let (file, line) = located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
             let kind = if link.used.is_template() { StepKind::Template } else { StepKind::Definition };
             let sources = self.source_names(definition, row);

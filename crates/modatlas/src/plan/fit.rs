@@ -11,6 +11,8 @@ pub(super) struct Inheritance {
     pub frame: [f32; 2],
     pub was_still: bool,
     pub properties: Properties,
+    /// The logical size of the last image to take it over, and whether that was cut into frames.
+    pub heir: Option<([f32; 2], bool)>,
 }
 
 /// The sprite that an image is about to replace.
@@ -41,15 +43,23 @@ impl Fit {
         let pixels = new.sprite.size();
         let plain = Self { scale: [stated.unwrap_or(1.0); 2], tiles: None, remark: None };
         let Some(below) = below else { return plain };
-        let inherited_cut = below.cut.filter(|_| own_cut.is_none() && !new.is_described);
+        let inherited_cut = below.cut.filter(|_| own_cut.is_none() && new.sprite.frames.len() == 1);
         if let Some(inheritance) =
             inheritance.filter(|_| own_cut.is_none() && inherited_cut.is_none() && !new.is_described)
         {
             let cells = over(over(pixels, plain.scale), inheritance.frame);
             let divides = cells.iter().all(|cells| *cells > 0.5 && (cells - cells.round()).abs() < 1e-3);
-            // A still at a higher resolution is no sheet.
-            if divides && !(inheritance.was_still && has_proportions(pixels, inheritance.frame)) {
-                return Self { tiles: Some(inheritance.frame), ..plain };
+            // Neither a still nor an earlier replacement gains frames at a higher resolution.
+            match inheritance.heir.filter(|&(size, _)| stated.is_none() && has_proportions(pixels, size)) {
+                Some((size, true)) => {
+                    let scale = over(pixels, size);
+                    let remark = below.remark(times(inheritance.frame, scale), scale);
+                    return Self { scale, tiles: Some(inheritance.frame), remark };
+                }
+                None if divides && !(inheritance.was_still && has_proportions(pixels, inheritance.frame)) => {
+                    return Self { tiles: Some(inheritance.frame), ..plain };
+                }
+                _ => {}
             }
         }
         if stated.is_some() {
@@ -68,14 +78,20 @@ impl Fit {
                 (frame, if has_proportions(frame, below.frame) { over(frame, below.frame) } else { [1.0; 2] })
             }
         };
-        let (now, before) = (show(frame), show(below.frame_pixels));
-        let remark = (now != before).then(|| match show(over(frame, scale)) {
-            kept if kept == show(below.frame) => {
+        Self { scale, tiles: None, remark: below.remark(frame, scale) }
+    }
+}
+
+impl Below<'_> {
+    /// What to say of a replacement whose frames have this size in pixels.
+    fn remark(&self, frame: [f32; 2], scale: [f32; 2]) -> Option<String> {
+        let (now, before) = (show(frame), show(self.frame_pixels));
+        (now != before).then(|| match show(over(frame, scale)) {
+            kept if kept == show(self.frame) => {
                 format!("{now} pixels replace {before}, and keep the size of {kept} on screen")
             }
             own => format!("{now} pixels replace {before} of other proportions, so the size on screen is now {own}"),
-        });
-        Self { scale, tiles: None, remark }
+        })
     }
 }
 

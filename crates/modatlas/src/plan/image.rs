@@ -54,7 +54,10 @@ impl Planner<'_> {
         let checked = Range::Positive.check("scale", [scale]).and(Range::Positive.check("size", size));
         let checked = checked.map_err(|fault| Box::new(Problem::new(ProblemCode::DefinitionInvalid, fault)));
         Some(match checked.and_then(|()| self.graph.add(op, &[], pixels)) {
-            Ok(node) => Ok(Planned { is_promised, ..Planned::new(vec![PlannedFrame { node, size }], 0) }),
+            Ok(node) => {
+                let sprite = Planned::new(vec![PlannedFrame { node, size }], 0);
+                Ok(Planned { is_promised, shipped: vec![(0, [1.0; 2])], ..sprite })
+            }
             Err(problem) => Err(problem.in_mod(crate::BASE).into()),
         })
     }

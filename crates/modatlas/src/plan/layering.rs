@@ -5,42 +5,16 @@
 
 use super::apply::{Context, Lineage};
 use super::explain::StepStatus;
-use super::fit::{Below, Fit, Inheritance};
+use super::fit::Fit;
 use super::image::Unscaled;
-use super::sprite::{Planned, Properties, over, times};
+use super::sprite::{Planned, Properties, over};
+use super::stacking::{Link, Stacking};
 use super::table::{Row, Use};
 use super::{Fault, Outcome, Planner, cut};
 use crate::catalog::Image;
 use crate::definition::Grid;
-use crate::problem::{Problem, ProblemCode};
+use crate::problem::{Problem, ProblemCode, printable};
 use crate::reserve::Reservation;
-
-/// A definition that has been reached.
-pub(super) struct Link<'a> {
-    pub used: &'a Use<'a>,
-    pub status: StepStatus,
-    fault: Option<Fault>,
-    /// How many of its units make a logical one, if its layer ships the name's image.
-    unit: Option<[f32; 2]>,
-    /// What its `scale` did to the first image that it met, and so does to replacements.
-    rescale: Option<[f32; 2]>,
-}
-
-#[derive(Default)]
-pub(super) struct Stacking<'a> {
-    /// The winning image so far, at its scale.
-    own: Option<Planned>,
-    is_described: bool,
-    inheritance: Option<Inheritance>,
-    pub chain: Vec<Link<'a>>,
-    result: Option<Planned>,
-    /// Whether the result's pixels come from elsewhere than `own`.
-    pub is_foreign: bool,
-    /// What templates have set, which a fresh start keeps.
-    defaults: Properties,
-    unreadable: Option<usize>,
-    pub images: Vec<(&'a Image, StepStatus)>,
-}
 
 impl<'a> Planner<'a> {
     pub(super) fn plan_name(&mut self, row: usize) -> Outcome {
@@ -50,13 +24,14 @@ impl<'a> Planner<'a> {
         }
         let name = &self.table.rows[row].name;
         for link in &mut stacking.chain {
-            match link.fault.take() {
-                Some(Fault::Problem(problem)) => {
-                    self.problems.push(self.inputs.index.blame_definition(problem.for_sprite(name), link.used.located))
-                }
-                Some(Fault::Unreadable(layer)) => stacking.unreadable = Some(layer),
-                _ => {}
+            if let Some(Fault::Unreadable(layer)) = link.fault {
+                stacking.unreadable = Some(layer);
             }
+            let Some(mut problem) = link.fault.take().and_then(|fault| self.problem(fault)) else { continue };
+            if let Some((layer, file)) = link.met.map(|file| self.inputs.index.file(file)) {
+                problem.message += &printable(&format!("; the image is `{}` of `{}`", file.path(), layer.id));
+            }
+            self.problems.push(self.inputs.index.blame_definition(problem.for_sprite(name), link.used.located));
         }
         stacking
             .result
@@ -68,6 +43,7 @@ impl<'a> Planner<'a> {
     /// One layer's own image, at the scale that it has among the others.
     pub(super) fn own_image(&mut self, row: usize, layer: usize) -> Result<Option<Planned>, Fault> {
         let payer = self.graph.payer;
+        self.graph.charge((self.table.rows[row].definitions.len() + self.table.rows[row].images.len()) as u64 * 64)?;
         let stacking = self.stack_layers(row, Some(layer));
         self.graph.payer = payer;
         match stacking.unreadable {
@@ -133,7 +109,14 @@ impl<'a> Planner<'a> {
                 (None, None) => {}
             }
             for used in here {
-                stacking.chain.push(Link { used, status: StepStatus::Applied, fault: None, unit, rescale: None });
+                stacking.chain.push(Link {
+                    used,
+                    status: StepStatus::Applied,
+                    fault: None,
+                    met: None,
+                    unit,
+                    rescale: None,
+                });
                 if only_images_to.is_none() {
                     self.apply_link(&mut stacking, row_number, None);
                 }
@@ -162,7 +145,7 @@ impl<'a> Planner<'a> {
         let own_rooted = || {
             here.iter()
                 .rev()
-                .map(|used| &*used.definition)
+                .map(|used| used.definition())
                 .filter(|definition| !Lineage::of(definition, &row.name).is_foreign())
         };
         let stated =
@@ -182,7 +165,8 @@ impl<'a> Planner<'a> {
         if image.is_page() {
             sprite.properties.pack = Some(false);
         }
-        if let Some(inheritance) = &stacking.inheritance {
+        if let Some(inheritance) = &mut stacking.inheritance {
+            inheritance.heir = Some((sprite.size(), fit.tiles.is_some()));
             sprite.properties = sprite.properties.or(&inheritance.properties);
         }
         stacking.result = Some(sprite.clone());
@@ -192,12 +176,11 @@ impl<'a> Planner<'a> {
         {
             result.frames = frames;
         }
-        (stacking.own, stacking.is_described) = (Some(sprite), new.is_described);
+        (stacking.own, stacking.file, stacking.is_described) = (Some(sprite), Some(image.file), new.is_described);
         fit.scale
     }
 
     fn replay(&mut self, stacking: &mut Stacking, row: usize) {
-        stacking.defaults = Properties::default();
         for at in 0..stacking.chain.len() {
             if stacking.chain[at].status != StepStatus::Cancelled {
                 self.apply_link(stacking, row, Some(at));
@@ -209,11 +192,22 @@ impl<'a> Planner<'a> {
     fn apply_link(&mut self, stacking: &mut Stacking, row: usize, at: Option<usize>) {
         let at = at.unwrap_or(stacking.chain.len() - 1);
         let (earlier, [link, ..]) = stacking.chain.split_at_mut(at) else { return };
-        let (located, definition) = (link.used.located, &*link.used.definition);
+        let (located, definition) = (link.used.located, link.used.definition());
         let name = &self.table.rows[row].name;
         let lineage = Lineage::of(definition, name);
         if link.used.is_template() && !definition.has_source() {
             stacking.defaults.adopt(definition);
+        }
+        link.met = stacking.file.filter(|file| !lineage.is_foreign() && file.layer() > located.layer);
+        // A later layer's sheet brings its own frames and timing.
+        if lineage == Lineage::OwnImage
+            && link.met.is_some()
+            && stacking.own.as_ref().is_some_and(|own| own.frames.len() > 1)
+            && let Some(result) = &mut stacking.result
+        {
+            result.properties = std::mem::take(&mut result.properties).or(&Properties::of(definition));
+            (link.status, link.fault) = (StepStatus::Replaced, None);
+            return;
         }
         // A mod pays for its own definitions, and for the base's where they work on its art.
         self.graph.payer =
@@ -231,14 +225,9 @@ impl<'a> Planner<'a> {
         match applied {
             Ok(mut sprite) => {
                 if lineage != Lineage::SoFar {
-                    earlier
-                        .iter_mut()
-                        .filter(|link| link.status == StepStatus::Applied)
-                        .for_each(|link| link.status = StepStatus::Replaced);
+                    earlier.iter_mut().for_each(Link::give_way);
                     // Between what the source brought and what this definition says.
-                    let mut own = Properties::default();
-                    own.adopt(definition);
-                    sprite.properties = own.or(&stacking.defaults).or(&sprite.properties);
+                    sprite.properties = Properties::of(definition).or(&stacking.defaults).or(&sprite.properties);
                     stacking.is_foreign = lineage.is_foreign();
                 }
                 if let (None, Some(Reservation::Request(request))) = (&located.place, self.table.rows[row].reservation)
@@ -253,7 +242,8 @@ impl<'a> Planner<'a> {
                     && !lineage.is_foreign()
                     && (stacking.unreadable.is_some() || earlier.iter().any(|link| link.fault.is_some()));
                 let is_for_others = link.used.is_template()
-                    && matches!(&fault, Fault::Problem(problem) if start.is_none() && !definition.has_source() || problem.code == ProblemCode::MadeByCode);
+                    && (start.is_none() && !definition.has_source()
+                        || matches!(&fault, Fault::Problem(problem) if problem.code == ProblemCode::MadeByCode));
                 (link.status, link.fault) =
                     (StepStatus::Failed, Some(if is_explained || is_for_others { Fault::Silent } else { fault }));
             }
@@ -277,44 +267,11 @@ impl<'a> Planner<'a> {
             self.apply(&request.definition, Context { row, layer: 0, so_far: Some(&sprite), canvas: None })
         }) {
             Ok(sprite) => return Some(Outcome::Sprite(Planned { mutation: request.mutation.clone(), ..sprite })),
-            Err(Fault::Problem(problem)) => {
-                self.problems.push(problem.in_mod(&self.inputs.index.layers()[sprite.layer].id).for_sprite(name))
+            Err(fault) => {
+                let problem = self.problem(fault)?;
+                self.problems.push(problem.in_mod(&self.inputs.index.layers()[sprite.layer].id).for_sprite(name));
             }
-            Err(_) => {}
         }
         None
-    }
-}
-
-impl<'a> Stacking<'a> {
-    /// Cancels what a new image cancels, and keeps what outlives that.
-    fn retire(&mut self, name: &str) -> Option<Below<'a>> {
-        let was_foreign = std::mem::take(&mut self.is_foreign);
-        for link in
-            self.chain.iter_mut().filter(|link| was_foreign || Lineage::of(&link.used.definition, name).is_foreign())
-        {
-            link.status = StepStatus::Cancelled;
-        }
-        let mut live = self.chain.iter().filter(|link| link.status != StepStatus::Cancelled);
-        let cut = live
-            .rfind(|link| link.used.definition.has_cut())
-            .map(|link| (&*link.used.definition, link.unit.unwrap_or([1.0; 2])));
-        let replaced = if was_foreign { self.result.as_ref() } else { self.own.as_ref() }?;
-        let size = replaced.size();
-        let scale = if was_foreign { [1.0; 2] } else { replaced.shipped.last().map_or([1.0; 2], |(_, scale)| *scale) };
-        if was_foreign || self.is_described {
-            let properties = replaced.properties.clone();
-            self.inheritance = Some(Inheritance { frame: size, was_still: replaced.frames.len() == 1, properties });
-        }
-        let frame = match (cut, &self.inheritance) {
-            (Some((definition, unit)), _) => cut::frame_pixels(definition, size, over([1.0; 2], unit)),
-            (None, Some(inheritance)) if !inheritance.was_still => inheritance.frame,
-            _ => size,
-        };
-        Some(Below {
-            frame,
-            frame_pixels: times(frame, scale),
-            cut: cut.map(|(definition, unit)| (definition, unit, size)),
-        })
     }
 }

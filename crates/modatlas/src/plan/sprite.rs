@@ -63,6 +63,13 @@ impl Timing {
 }
 
 impl Properties {
+    /// What `definition` sets, but for what depends on units.
+    pub fn of(definition: &Definition) -> Self {
+        let mut properties = Self::default();
+        properties.adopt(definition);
+        properties
+    }
+
     /// Takes over what `definition` sets, but for what depends on units.
     pub fn adopt(&mut self, definition: &Definition) {
         let list =

@@ -1,20 +1,21 @@
 //! Every name, with its images and the definitions that apply to it, templates expanded.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::graph::{Graph, MENTION_COST};
 use crate::catalog::{FileId, Image, ImageKind, Index};
+use crate::definition::Definition;
 use crate::definition::file::Located;
-use crate::definition::template::{self, Matcher};
-use crate::definition::{Definition, Reference};
+use crate::definition::template;
 use crate::name::{Globs, Name, literal_prefix, nearest};
 use crate::problem::{Problem, ProblemCode};
 use crate::reserve::{Reservation, Reservations};
 
 /// What it costs to try a glob or a template on a name.
-const TRIAL_COST: u64 = 128;
+pub(super) const TRIAL_COST: u64 = 128;
+/// Compiling a glob takes about as long as a thousand trials.
+pub(super) const GLOB_COST: u64 = 1000 * TRIAL_COST;
 
 pub(super) struct Table<'a> {
     /// Sorted by name.
@@ -32,11 +33,15 @@ pub(super) struct Row<'a> {
 /// A definition as it applies to one name.
 pub(super) struct Use<'a> {
     pub located: &'a Located,
-    /// With `{name}` filled in.
-    pub definition: Cow<'a, Definition>,
+    /// A copy with `{name}` filled in, if its sources hold that.
+    pub filled: Option<Box<Definition>>,
 }
 
 impl Use<'_> {
+    pub fn definition(&self) -> &Definition {
+        self.filled.as_deref().unwrap_or(&self.located.definition)
+    }
+
     pub fn is_template(&self) -> bool {
         template::is_template(&self.located.key)
     }
@@ -67,15 +72,15 @@ impl<'a> Row<'a> {
     }
 
     pub fn is_made_by_code(&self) -> bool {
-        self.definitions.iter().any(|used| used.located.place.is_none() && used.definition.has_source())
+        self.definitions.iter().any(|used| used.located.place.is_none() && used.definition().has_source())
     }
 
     /// Whether anything gives it pixels.
-    fn has_pixels(&self) -> bool {
+    pub fn has_pixels(&self) -> bool {
         !self.is_only_a_page()
             && (!self.images.is_empty()
                 || self.reservation.is_some()
-                || self.definitions.iter().any(|used| used.definition.has_source()))
+                || self.definitions.iter().any(|used| used.definition().has_source()))
     }
 }
 
@@ -92,14 +97,8 @@ impl<'a> Table<'a> {
             .iter()
             .filter(|(_, reservation)| matches!(reservation, Reservation::Image { .. } | Reservation::Supplied { .. }));
         table.add_rows(drawn.map(|(name, _)| (name.clone(), None)).collect());
-        table.add_rows(
-            exact
-                .iter()
-                .map(|located| {
-                    (located.key.clone(), Some(Use { located, definition: Cow::Borrowed(&located.definition) }))
-                })
-                .collect(),
-        );
+        table
+            .add_rows(exact.iter().map(|located| (located.key.clone(), Some(Use { located, filled: None }))).collect());
         for (name, reservation) in &reservations.explicit {
             if let Some(row) = table.find(name) {
                 table.rows[row].reservation = Some(reservation);
@@ -109,8 +108,7 @@ impl<'a> Table<'a> {
         let (makers, modifiers): (Vec<_>, Vec<_>) =
             templates.into_iter().partition(|located| located.definition.has_source());
         for templates in [makers, modifiers] {
-            let uses =
-                templates.into_iter().flat_map(|located| table.expand(located, graph).unwrap_or_default()).collect();
+            let uses = table.expand(templates, index, graph);
             table.add_rows(uses);
         }
         for row in table.rows.iter_mut().filter(|row| row.definitions.len() > 1) {
@@ -134,39 +132,6 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// A template's use for each name that it makes or matches. Fails when the budget is spent.
-    fn expand(&self, located: &'a Located, graph: &mut Graph) -> Result<Vec<(Name, Option<Use<'a>>)>, Box<Problem>> {
-        let driver =
-            template::driving_source(&located.key, &located.definition).unwrap_or(Reference::Source(&located.key));
-        let Some(matcher) = Matcher::new(driver) else { return Ok(Vec::new()) };
-        let candidates = &self.rows[self.starting_with(matcher.prefix)];
-        graph.payer = located.layer;
-        graph.charge(candidates.len() as u64 * TRIAL_COST)?;
-        let mut captures: Vec<_> =
-            candidates.iter().filter(|row| row.has_pixels()).filter_map(|row| matcher.capture(&row.name)).collect();
-        captures.sort_unstable();
-        captures.dedup();
-
-        let references = located.definition.references();
-        let templated: Vec<_> = references.iter().filter(|reference| template::is_template(reference.text())).collect();
-        let copied_bytes = if templated.is_empty() { 0 } else { format!("{:?}", located.definition).len() as u64 };
-        graph.charge(captures.len() as u64 * (MENTION_COST + 4 * copied_bytes))?;
-        // It applies where all that it names exists: to the units that have a mask, say.
-        let exists = |reference: &Reference, capture| {
-            matches!(reference, Reference::Pattern(_))
-                || self.find(split_layer(&template::fill(reference.text(), capture)).1).is_some()
-        };
-        captures.retain(|capture| templated.iter().all(|reference| exists(reference, capture)));
-        let instance = |capture: &str| {
-            let mut definition = Cow::Borrowed(&located.definition);
-            if !templated.is_empty() {
-                definition.to_mut().rewrite_references(&|text| template::fill(text, capture));
-            }
-            (template::fill(&located.key, capture).into(), Some(Use { located, definition }))
-        };
-        Ok(captures.into_iter().map(instance).collect())
-    }
-
     pub fn find(&self, name: &str) -> Option<usize> {
         self.rows.binary_search_by(|row| (*row.name).cmp(name)).ok()
     }
@@ -175,7 +140,7 @@ impl<'a> Table<'a> {
         nearest(name, self.rows.iter().map(|row| &*row.name))
     }
 
-    fn starting_with(&self, prefix: &str) -> Range<usize> {
+    pub fn starting_with(&self, prefix: &str) -> Range<usize> {
         let start = self.rows.partition_point(|row| *row.name < *prefix);
         start..start + self.rows[start..].partition_point(|row| row.name.starts_with(prefix))
     }
@@ -183,8 +148,7 @@ impl<'a> Table<'a> {
     /// The rows but `own` that match a glob, in natural order.
     pub fn matching(&self, pattern: &str, own: usize, graph: &mut Graph) -> Result<Vec<usize>, Box<Problem>> {
         let candidates = self.starting_with(literal_prefix(pattern));
-        // Compiling a glob takes about as long as a thousand trials.
-        graph.charge((candidates.len() as u64 + 1000) * TRIAL_COST)?;
+        graph.charge(GLOB_COST + candidates.len() as u64 * TRIAL_COST)?;
         let glob =
             Globs::new([pattern]).map_err(|problem| Problem::new(ProblemCode::DefinitionInvalid, problem.message))?;
         let mut rows: Vec<_> = candidates

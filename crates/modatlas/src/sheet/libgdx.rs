@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::{Region, Sheet, SheetPage, SheetSprite, image_name, invalid};
 use crate::definition::{NineSlice, Range};
-use crate::problem::Problem;
+use crate::problem::{Problem, ProblemCode};
 
 /// A name on a line of its own, and the `key: value` lines after it.
 struct Block<'a> {
@@ -17,11 +17,11 @@ struct Block<'a> {
     fields: Vec<(&'a str, &'a str, u32)>,
 }
 
-pub(super) fn parse(text: &str) -> Result<Sheet, Box<Problem>> {
+pub(super) fn parse(text: &str, most_regions: usize) -> Result<Sheet, Box<Problem>> {
     let mut sheet = Sheet::default();
     let mut scale = None;
     let mut by_name: BTreeMap<String, Vec<(Option<u32>, SheetSprite)>> = BTreeMap::new();
-    for block in blocks(text) {
+    for block in blocks(text, most_regions)? {
         if block.is_page {
             let size = block.numbers("size")?.filter(|size| *size != [0, 0]);
             scale = block.numbers("scale")?.map(|[scale]: [f32; 1]| scale).filter(|&scale| scale != 1.0);
@@ -65,7 +65,7 @@ pub(super) fn parse(text: &str) -> Result<Sheet, Box<Problem>> {
 }
 
 /// A blank line, or the file's start, comes before each page.
-fn blocks(text: &str) -> Vec<Block<'_>> {
+fn blocks(text: &str, most: usize) -> Result<Vec<Block<'_>>, Box<Problem>> {
     let mut blocks: Vec<Block> = Vec::new();
     let mut is_page = true;
     for (line, text) in (1..).zip(text.lines().map(str::trim)) {
@@ -73,11 +73,14 @@ fn blocks(text: &str) -> Vec<Block<'_>> {
             is_page = true;
         } else if let Some((key, value)) = text.split_once(':') {
             blocks.last_mut().into_iter().for_each(|block| block.fields.push((key.trim(), value.trim(), line)));
+        } else if blocks.len() == most {
+            let message = format!("it holds more than the limit of {most} pages and regions");
+            return Err(Problem::new(ProblemCode::LimitExceeded, message).into());
         } else {
             blocks.push(Block { name: text, line, is_page: std::mem::take(&mut is_page), fields: Vec::new() });
         }
     }
-    blocks
+    Ok(blocks)
 }
 
 impl Block<'_> {
@@ -116,7 +119,9 @@ impl Block<'_> {
             Some(("180", _)) => 2,
             Some(("270", _)) => 3,
             Some((other, line)) => {
-                return Err(invalid(format!("`rotate` is `{other}`, which is not a quarter turn")).at_line(line).into());
+                return Err(invalid(format!("`rotate` is `{other}`, which is not a quarter turn"))
+                    .at_line(line)
+                    .into());
             }
         };
         let top = i64::from(source_size[1]) - i64::from(height) - i64::from(bottom);
