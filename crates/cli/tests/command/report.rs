@@ -91,8 +91,9 @@ fn the_report_works_from_disk_in_a_browser() {
     assert_eq!(seen["versions"], json!(["base", "winter", "zoo"]));
     assert_eq!(seen["animation"], json!([RED, GREEN, RED]));
     assert_eq!(seen["pointedAt"], "flag, from zoo");
-    for section in ["sprites", "mods", "problems"] {
-        assert!(seen["text"][section].as_str().unwrap().contains(MARKUP), "{section}");
+    // A card shows a name's folder apart from the rest.
+    for (section, text) in [("sprites", &MARKUP[2..]), ("mods", MARKUP), ("problems", MARKUP)] {
+        assert!(seen["text"][section].as_str().unwrap().contains(text), "{section}");
     }
     assert_eq!(seen["injected"], 0);
 }
