@@ -263,7 +263,8 @@ pub(crate) fn read_path(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 pub(crate) fn read_problem(error: &io::Error, code: ProblemCode) -> Problem {
     match error.kind() {
         io::ErrorKind::FileTooLarge => Problem::new(ProblemCode::LimitExceeded, error.to_string()),
-        _ => Problem::new(code, format!("can't read the file: {error}")),
+        _ => Problem::new(code, format!("can't read the file: {error}"))
+            .with_hint("check its permissions, or download or copy it again"),
     }
 }
 

@@ -14,6 +14,9 @@ pub(crate) type Name = Arc<str>;
 /// The id of the lowest layer.
 pub const BASE: &str = "base";
 
+/// Compiling a glob takes far more time and memory than its text.
+const LONGEST_GLOB: usize = 1024;
+
 const IMAGE_EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "gif", "bmp", "tga", "webp", "qoi"];
 
 /// The spelling under which a name, id or path is known: `/`-separated, NFC and lower case.
@@ -98,6 +101,10 @@ impl Globs {
         let invalid = |error: globset::Error| Box::new(Problem::new(ProblemCode::SettingsInvalid, error.to_string()));
         let mut set = GlobSetBuilder::new();
         for pattern in patterns {
+            if pattern.as_ref().len() > LONGEST_GLOB {
+                let message = format!("a glob is longer than {LONGEST_GLOB} bytes");
+                return Err(Problem::new(ProblemCode::SettingsInvalid, message).into());
+            }
             for spelling in spell_out_stars(&normalize(pattern.as_ref())) {
                 set.add(glob(&spelling).map_err(invalid)?);
             }

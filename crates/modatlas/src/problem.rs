@@ -61,7 +61,7 @@ codes! {
     LoadOrderInvalid = "load-order-invalid", Error, "`load_order.ron` doesn't parse.", "correct or delete the file; it is left as it is until then";
     ManifestInvalid = "manifest-invalid", Error, "`mod.ron` doesn't parse, so the mod is left out.", "correct mod.ron, or ask the mod's author to";
     UnknownField = "unknown-field", Warning, "A RON file has a field that this release doesn't know.", "remove the field, unless it is meant for a later release";
-    IdInvalid = "id-invalid", Error, "A mod's id is empty, is `base`, or holds a `:`.", "give the mod another `id` in mod.ron, or rename it";
+    IdInvalid = "id-invalid", Error, "A mod's id is empty or too long, is `base`, or holds a `:`.", "give the mod another `id` in mod.ron, or rename it";
     ModUnreadable = "mod-unreadable", Error, "A mod's folder or zip can't be opened.", "download or copy the mod again";
     ModMissing = "mod-missing", Error, "A mod chosen for this match is not installed.", "install the mod";
     ModSuperseded = "mod-superseded", Note, "Another copy of the mod is used.", "delete this copy";

@@ -9,6 +9,9 @@ use walkdir::WalkDir;
 use super::{File, Listing, Place, Trust, check_size, is_litter, unreadable};
 use crate::problem::{Problem, ProblemCode};
 
+/// A few links that lead to each other's folders make countless paths, each slow to resolve.
+const MOST_FOLDER_LINKS: usize = 1024;
+
 /// Lists the canonical folder `root`.
 pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem>> {
     let root_length = root.join("").as_os_str().len();
@@ -17,6 +20,7 @@ pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem
         if MAIN_SEPARATOR == '/' { text.into_owned() } else { text.replace(MAIN_SEPARATOR, "/") }
     };
     let mut walk = WalkDir::new(root).follow_links(true).min_depth(1).into_iter();
+    let mut folder_links = 0;
     while let Some(entry) = walk.next() {
         listing.count()?;
         let entry = match entry {
@@ -43,6 +47,11 @@ pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem
         } else if entry.depth() > listing.limits.depth {
             listing.refuse_depth(&path);
         } else {
+            folder_links += usize::from(target.is_some() && listing.trust == Trust::Mod);
+            if folder_links > MOST_FOLDER_LINKS {
+                let message = format!("its links lead to folders more than the limit of {MOST_FOLDER_LINKS} times");
+                return Err(Problem::new(ProblemCode::LimitExceeded, message).with_hint("use fewer links").into());
+            }
             continue;
         }
         if kind.is_dir() {

@@ -11,6 +11,8 @@ use crate::problem::{Problem, ProblemCode};
 use crate::ron_text::{fields_of, parse_file};
 
 pub(crate) const MANIFEST_FILE: &str = "mod.ron";
+/// In bytes, as for a file name. An id is copied into each of its mod's problems.
+const LONGEST_ID: usize = 255;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -33,6 +35,11 @@ pub(crate) struct Manifest {
 impl Manifest {
     pub fn parse(bytes: &[u8], warnings: &mut Vec<Problem>) -> Result<Self, Box<Problem>> {
         let mut manifest: Self = parse_file(bytes, ProblemCode::ManifestInvalid, &[fields_of::<Self>], warnings)?;
+        if manifest.id.as_ref().is_some_and(|id| id.len() > LONGEST_ID) {
+            return Err(
+                Problem::new(ProblemCode::IdInvalid, format!("the id is longer than {LONGEST_ID} bytes")).into()
+            );
+        }
         let spell = |id: &str| normalize(id.trim()).into_owned();
         let lists = [&mut manifest.after, &mut manifest.before, &mut manifest.conflicts];
         for id in lists.into_iter().flatten().chain(&mut manifest.id) {
@@ -73,7 +80,10 @@ pub(crate) fn identity_from_name(file_name: &str) -> (String, Version) {
         let is_dotted = text.trim_start_matches('v').trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.');
         Some((&id[..at], version::parse(text).filter(|_| is_dotted && at > 0)?))
     };
-    let (id, version) =
-        id.match_indices(['-', '_', ' ']).find_map(dotted_version).unwrap_or((id, Version::new(0, 0, 0)));
+    let (id, version) = id
+        .match_indices(['-', '_', ' '])
+        .take_while(|(at, _)| *at <= LONGEST_ID)
+        .find_map(dotted_version)
+        .unwrap_or((id, Version::new(0, 0, 0)));
     (id.trim_end_matches([' ', '-']).to_owned(), version)
 }

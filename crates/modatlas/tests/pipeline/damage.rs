@@ -216,6 +216,20 @@ mod links {
     }
 
     #[test]
+    fn links_that_multiply_paths_cost_only_their_mod() {
+        let fixture = sound_game();
+        for depth in 0..12 {
+            fixture.write(&format!("mods/maze/{depth}/.keep"), "");
+            for name in ["left", "right"] {
+                link(&fixture, &format!("mods/maze/{depth}/{name}"), format!("../{}", depth + 1));
+            }
+        }
+        let atlas = fixture.build();
+        assert_eq!(blamed(only_problem(&atlas, ProblemCode::LimitExceeded)).0, "maze");
+        assert_eq!(names(&atlas), ["a", "b"]);
+    }
+
+    #[test]
     fn the_games_own_links_may_lead_anywhere() {
         let fixture = sound_game();
         fixture.dot("art/x.png", BLUE);

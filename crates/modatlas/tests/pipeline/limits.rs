@@ -191,3 +191,17 @@ fn large_pages_get_a_warning_that_names_the_mods_that_use_them() {
     fixture.game.limits.page_warning_bytes -= 1;
     assert_says(&only_problem(&fixture.build(), ProblemCode::PagesLarge).message, &["for `hd: 16 KiB`"]);
 }
+
+#[test]
+fn ids_and_globs_have_a_longest_length() {
+    let cases = [
+        (r#"(id: "…")"#, 255, ProblemCode::IdInvalid),
+        (r#"(image_folders: {"*…": ""})"#, 1023, ProblemCode::ManifestInvalid),
+    ];
+    for (manifest, longest, code) in cases {
+        let with_length = |length| manifest.replace('…', &"a".repeat(length));
+        Fixture::new().manifest("m", &with_length(longest)).build_clean();
+        let atlas = Fixture::new().manifest("m", &with_length(longest + 1)).build();
+        assert_eq!(blamed(only_problem(&atlas, code)), ("m", "mod.ron"));
+    }
+}
