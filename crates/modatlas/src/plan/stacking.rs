@@ -72,7 +72,7 @@ impl<'a> Stacking<'a> {
         }
         let frame = match (cut, &self.inheritance) {
             (Some((definition, unit)), _) => cut::frame_pixels(definition, size, over([1.0; 2], unit)),
-            (None, Some(inheritance)) if !inheritance.was_still => inheritance.frame,
+            (None, Some(Inheritance { frame, heir: Some((_, true)), .. })) => *frame,
             _ => size,
         };
         Some(Below {
