@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 
 use super::{FileId, Index};
+use crate::definition::Reference;
+use crate::definition::template::Matcher;
 use crate::name::{Globs, file_name, folder_of, normalize, resolve_relative, strip_image_extension};
 use crate::problem::{Problem, ProblemCode, list_some};
 
@@ -29,15 +31,24 @@ pub(super) fn lint(index: &Index) -> Vec<Problem> {
         first_defined.entry(&*located.key).or_insert(located.layer);
         tallies[located.layer].has_definitions = true;
     }
+    // Each is tried on each new name, so only the first few are.
+    let makers: Vec<_> = index
+        .definitions
+        .iter()
+        .filter(|located| located.definition.has_source())
+        .filter_map(|located| Some((located.layer, Matcher::new(Reference::Source(&located.key))?)))
+        .take(256)
+        .collect();
+    let is_defined_below = |name: &str, layer: usize| {
+        first_defined.get(name).is_some_and(|&first| first < layer)
+            || makers.iter().any(|(maker, key)| *maker < layer && key.capture(name).is_some())
+    };
     for (name, images) in &index.images {
         for (place, image) in images.iter().enumerate() {
             let layer = image.file.layer();
             let below = images[..place].iter().map(|lower| lower.file.layer()).rfind(|&lower| lower < layer);
             tallies[layer].images += 1;
-            if below.is_some()
-                || (layer > 0
-                    && (from_code.matches(name) || first_defined.get(&**name).is_some_and(|&first| first < layer)))
-            {
+            if below.is_some() || (layer > 0 && (from_code.matches(name) || is_defined_below(name, layer))) {
                 tallies[layer].overrides += 1;
             } else {
                 tallies[layer].new.push((name, image.file));
