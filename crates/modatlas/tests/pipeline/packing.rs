@@ -124,7 +124,7 @@ fn mutated_frames_in_the_batch_take_fewer_pages_than_appended_ones() {
 fn random_files(rng: &mut Rng) -> Vec<(String, Pixmap)> {
     let file = |number: u32| {
         let layer = ["assets", "mods/a", "mods/b"][number as usize / 20];
-        let name = if number % 5 == 0 { number % 20 } else { number };
+        let name = if number.is_multiple_of(5) { number % 20 } else { number };
         let art = if rng.u8(..) < 40 { noise(0, 5, 5) } else { noise(number, rng.u32(1..40), rng.u32(1..40)) };
         (format!("{layer}/images/{}/{name}.png", name % 4), with_margin(&art, rng.u32(0..4)))
     };
