@@ -14,6 +14,9 @@ pub(crate) type Name = Arc<str>;
 /// The id of the lowest layer.
 pub const BASE: &str = "base";
 
+/// Compiling a glob takes far more time and memory than its text.
+const LONGEST_GLOB: usize = 1024;
+
 const IMAGE_EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "gif", "bmp", "tga", "webp", "qoi"];
 
 /// The spelling under which a name, id or path is known: `/`-separated, NFC and lower case.
@@ -30,7 +33,9 @@ pub fn normalize(name: &str) -> Cow<'_, str> {
     } else if name.chars().all(|c| c != '\\' && c.to_lowercase().eq([c])) && is_nfc(name) {
         return Cow::Borrowed(name);
     }
-    Cow::Owned(name.replace('\\', "/").to_lowercase().nfc().collect())
+    // A final sigma has a lower case of its own, which an extension after it must not change.
+    let lower: String = name.replace('\\', "/").split_inclusive('.').map(str::to_lowercase).collect();
+    Cow::Owned(if lower.is_ascii() { lower } else { lower.nfc().collect() })
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.
@@ -96,6 +101,10 @@ impl Globs {
         let invalid = |error: globset::Error| Box::new(Problem::new(ProblemCode::SettingsInvalid, error.to_string()));
         let mut set = GlobSetBuilder::new();
         for pattern in patterns {
+            if pattern.as_ref().len() > LONGEST_GLOB {
+                let message = format!("a glob is longer than {LONGEST_GLOB} bytes");
+                return Err(Problem::new(ProblemCode::SettingsInvalid, message).into());
+            }
             for spelling in spell_out_stars(&normalize(pattern.as_ref())) {
                 set.add(glob(&spelling).map_err(invalid)?);
             }
