@@ -108,7 +108,8 @@ struct Planner<'a> {
     from_code: Globs,
     problems: Vec<Problem>,
     explanations: Vec<Explanation>,
-    suggestions_left: usize,
+    /// The pairs of letters that may still be compared to find suggestions.
+    comparisons_left: u64,
 }
 
 impl Plan {
@@ -141,7 +142,7 @@ impl Plan {
             from_code: Globs::new(&index.stack.settings().from_code).unwrap_or_default(),
             problems,
             explanations: Vec::new(),
-            suggestions_left: 200,
+            comparisons_left: 1 << 29,
         };
         let mut held = vec![false; table.rows.len()];
         for (row, sources) in walk.order {
@@ -174,9 +175,11 @@ impl Planner<'_> {
             Fault::Problem(problem) => Some(*problem),
             Fault::Unknown(name, why) => {
                 // A suggestion searches every name, so only the first faults get one.
-                self.suggestions_left = self.suggestions_left.saturating_sub(1);
+                let comparisons = self.table.rows.len() as u64 * (name.len() as u64 + 16).pow(2);
+                let left = self.comparisons_left.checked_sub(comparisons);
+                self.comparisons_left = left.unwrap_or(self.comparisons_left);
                 let others = self.table.rows.iter().map(|row| &*row.name).filter(|other| *other != name);
-                let suggestion = if self.suggestions_left > 0 { nearest(&name, others) } else { None };
+                let suggestion = left.and_then(|_| nearest(&name, others));
                 Some(Problem::new(ProblemCode::UnknownSource, format!("`{name}` {why}")).suggesting(suggestion))
             }
             Fault::Unreadable(_) | Fault::Silent => None,

@@ -154,7 +154,8 @@ impl<'a> Table<'a> {
         let mut rows: Vec<_> = candidates
             .filter(|&row| row != own && self.rows[row].has_pixels() && glob.matches(&self.rows[row].name))
             .collect();
-        graph.charge(rows.len() as u64 * MENTION_COST)?;
+        // Sorting compares each name many times.
+        graph.charge(rows.len() as u64 * 8 * MENTION_COST)?;
         rows.sort_by(|&a, &b| natord::compare(&self.rows[a].name, &self.rows[b].name));
         Ok(rows)
     }
