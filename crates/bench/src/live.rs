@@ -1,0 +1,142 @@
+//! A running game, rendered offscreen at 60 frames a second: what it holds, and how it takes change.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use bevy::camera::RenderTarget;
+use bevy::log::LogPlugin;
+use bevy::prelude::*;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::render_resource::{PollType, TextureFormat};
+use bevy::render::renderer::RenderDevice;
+use bevy::window::ExitCondition;
+use bevy::winit::WinitPlugin;
+use bevy_modatlas::prelude::*;
+
+use crate::measure::{MIB, median, milliseconds, table};
+use crate::{Result, corpus, heap};
+
+const FRAME: Duration = Duration::from_micros(16_667);
+const SPRITES: usize = 200;
+
+#[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
+enum Screen {
+    #[default]
+    Menu,
+    Loading,
+}
+
+struct Offscreen(App);
+
+impl Offscreen {
+    fn new(game: &Path) -> Self {
+        let window = WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
+        let mut app = App::new();
+        app.add_plugins(
+            DefaultPlugins
+                .set(window)
+                .disable::<WinitPlugin>()
+                .disable::<PipelinedRenderingPlugin>()
+                .disable::<LogPlugin>(),
+        )
+        .init_state::<Screen>()
+        .add_plugins(ModAtlasPlugin::during(Screen::Loading).at(game).without_cache().with_hot_reload());
+        app.finish();
+        app.cleanup();
+        let target = app.world_mut().resource_mut::<Assets<Image>>().add(Image::new_target_texture(
+            640,
+            360,
+            TextureFormat::Rgba8UnormSrgb,
+            None,
+        ));
+        app.world_mut().spawn((Camera2d, Msaa::Off, RenderTarget::Image(target.into())));
+        Self(app)
+    }
+
+    /// Draws a frame to its end, and waits for its turn as a display would have it. Returns how
+    /// long the drawing took.
+    fn frame(&mut self) -> Result<Duration> {
+        let start = Instant::now();
+        self.0.update();
+        self.0.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
+        let drawing = start.elapsed();
+        std::thread::sleep(FRAME.saturating_sub(drawing));
+        Ok(drawing)
+    }
+
+    fn frames(&mut self, count: usize) -> Result<Vec<Duration>> {
+        (0..count).map(|_| self.frame()).collect()
+    }
+
+    /// The frames up to the first that shows another atlas.
+    fn frames_until_swap(&mut self) -> Result<Vec<Duration>> {
+        let swapped_at = |app: &App| app.world().resource_ref::<ModAtlas>().last_changed();
+        let (before, mut frames) = (swapped_at(&self.0), Vec::new());
+        while swapped_at(&self.0) == before {
+            frames.push(self.frame()?);
+            if let Some(failure) = self.0.world().resource::<AtlasStatus>().failure() {
+                return Err(failure.reason.clone().into());
+            }
+        }
+        Ok(frames)
+    }
+}
+
+pub fn run(game: &Path, runs: usize) -> Result {
+    let game = corpus::copy_of(game)?;
+    let mut app = Offscreen::new(game.path());
+    app.frames(60)?;
+    let (held, loaded) = heap::growth_during(|| {
+        app.0.world_mut().resource_mut::<NextState<Screen>>().set(Screen::Loading);
+        app.frames_until_swap().and_then(|_| app.frames(30))
+    });
+    loaded?;
+
+    let mut names: Vec<_> = app
+        .0
+        .world()
+        .resource::<ModAtlas>()
+        .iter()
+        .filter(|sprite| sprite.mod_id() == modatlas::BASE)
+        .map(|sprite| sprite.name().to_owned())
+        .collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    random.shuffle(&mut names);
+    for name in names.iter().take(SPRITES) {
+        let place = Transform::from_xyz(random.f32() * 640.0 - 320.0, random.f32() * 360.0 - 180.0, random.f32());
+        app.0.world_mut().spawn((AtlasSprite::new(name.clone()).with_size(Vec2::splat(32.0)), place));
+    }
+    app.frames(60)?;
+
+    let (mut steady, mut swaps, mut saves) = (Vec::new(), Vec::new(), Vec::new());
+    let interval = |drawing: Duration| milliseconds(drawing.max(FRAME));
+    for run in 0..runs {
+        steady.push(median(app.frames(60)?.into_iter().map(interval)));
+        let mut mods = app.0.world_mut().resource_mut::<Mods>();
+        let id = mods.list().first().ok_or("the game has no mod")?.id.clone();
+        if run % 2 == 0 { mods.disable(&id) } else { mods.enable(&id) }?;
+        // The old atlas is freed in the frames after the swap.
+        swaps.push([app.frames_until_swap()?, app.frames(10)?].concat().into_iter().map(interval).fold(0.0, f64::max));
+
+        let catalog = app.0.world().resource::<Mods>().catalog().ok_or("there is no catalog")?;
+        let path = game
+            .path()
+            .join("assets")
+            .join(catalog.providers(&names[run]).next().ok_or("the sprite has no image")?.file);
+        let mut art = image::open(&path)?.into_rgba8();
+        art.put_pixel(0, 0, image::Rgba([255, 0, run as u8, 255]));
+        art.save(&path)?;
+        let saved = Instant::now();
+        let last = app.frames_until_swap()?.pop().unwrap_or_default();
+        saves.push(milliseconds(saved.elapsed() - FRAME.saturating_sub(last)));
+        // The change is folded in.
+        app.frames_until_swap()?;
+    }
+
+    table("A running game", &["", ""]);
+    println!("| heap that the plugin holds after the upload | {:.1} MiB |", held as f64 / MIB);
+    println!("| from saving an image to the frame that shows it | {:.0} ms |", median(saves));
+    println!("| interval between frames, steady | {:.1} ms |", median(steady));
+    println!("| longest interval during a mod switch | {:.1} ms |", median(swaps));
+    Ok(())
+}
