@@ -110,7 +110,7 @@ pub fn run(game: &Path, runs: usize) -> Result {
 
     let (mut steady, mut swaps, mut saves) = (Vec::new(), Vec::new(), Vec::new());
     let interval = |drawing: Duration| milliseconds(drawing.max(FRAME));
-    for run in 0..runs {
+    for (run, name) in names.iter().cycle().take(runs).enumerate() {
         steady.push(median(app.frames(60)?.into_iter().map(interval)));
         let mut mods = app.0.world_mut().resource_mut::<Mods>();
         let id = mods.list().first().ok_or("the game has no mod")?.id.clone();
@@ -122,7 +122,7 @@ pub fn run(game: &Path, runs: usize) -> Result {
         let path = game
             .path()
             .join("assets")
-            .join(catalog.providers(&names[run]).next().ok_or("the sprite has no image")?.file);
+            .join(catalog.providers(name).next().ok_or("the sprite has no image")?.file);
         let mut art = image::open(&path)?.into_rgba8();
         art.put_pixel(0, 0, image::Rgba([255, 0, run as u8, 255]));
         art.save(&path)?;
