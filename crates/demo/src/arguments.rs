@@ -1,0 +1,55 @@
+//! The command line.
+
+use std::path::{Path, PathBuf};
+
+use bevy::asset::io::file::FileAssetReader;
+use bevy_modatlas::ModAtlasPlugin;
+
+/// The modatlas demo game
+#[derive(clap::Parser)]
+#[command(name = "demo", version)]
+pub struct Arguments {
+    /// Show the sprites of another game: the folder that holds its `assets` and `mods`
+    #[arg(long, value_name = "DIR")]
+    pub game: Option<PathBuf>,
+    /// Build the atlas with no window and no renderer, and print its summary
+    #[arg(long, conflicts_with = "offscreen")]
+    pub headless: bool,
+    /// Draw randomly chosen sprites with no window, and print the draw calls and the frame time
+    #[arg(long)]
+    pub offscreen: bool,
+    /// How many sprites `--offscreen` draws
+    #[arg(long, value_name = "N", default_value_t = 10_000, requires = "offscreen",
+          value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub sprites: u32,
+    /// Give each frame a texture of its own, for comparison
+    #[arg(long)]
+    pub loose: bool,
+    /// Keep the cache here. With no window, there is otherwise none
+    #[arg(long, value_name = "DIR")]
+    pub cache: Option<PathBuf>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Arguments {
+    /// The folder that holds `assets/` and `mods/`.
+    pub fn root(&self) -> PathBuf {
+        self.game.clone().unwrap_or_else(|| {
+            // The executable's folder, or under `cargo run` this crate's, which is below the game's.
+            let start = FileAssetReader::get_base_path();
+            start.ancestors().find(|folder| folder.join("assets").is_dir()).map_or(start.clone(), Path::to_owned)
+        })
+    }
+
+    /// `plugin`, pointed at the game and the cache that were asked for.
+    pub fn apply_to(&self, plugin: ModAtlasPlugin) -> ModAtlasPlugin {
+        let plugin = plugin.at(self.root());
+        let plugin = if self.loose { plugin.configure_game(|game| _ = game.configure(crate::loose::unpack)) } else { plugin };
+        match &self.cache {
+            Some(directory) => plugin.with_cache_in(directory),
+            None => plugin,
+        }
+    }
+}
