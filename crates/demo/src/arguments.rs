@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use bevy::asset::io::file::FileAssetReader;
 use bevy_modatlas::ModAtlasPlugin;
+use bevy_modatlas::modatlas::Game;
+
+use crate::loose::Loose;
 
 /// The modatlas demo game
 #[derive(clap::Parser)]
@@ -43,13 +46,14 @@ impl Arguments {
         })
     }
 
-    /// `plugin`, pointed at the game and the cache that were asked for.
-    pub fn apply_to(&self, plugin: ModAtlasPlugin) -> ModAtlasPlugin {
-        let plugin = plugin.at(self.root());
-        let plugin = if self.loose { plugin.configure_game(|game| _ = game.configure(crate::loose::unpack)) } else { plugin };
-        match &self.cache {
+    /// `plugin`, with the game, the cache and the kind of textures that were asked for.
+    pub fn apply_to(&self, plugin: ModAtlasPlugin) -> (ModAtlasPlugin, Loose) {
+        let (mut game, loose) = (Game::at(self.root()), Loose::new(self.loose));
+        loose.attach(&mut game);
+        let plugin = match &self.cache {
             Some(directory) => plugin.with_cache_in(directory),
             None => plugin,
-        }
+        };
+        (plugin.with_game(game), loose)
     }
 }

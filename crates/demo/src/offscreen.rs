@@ -17,6 +17,7 @@ use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 
 use crate::arguments::Arguments;
+use crate::gallery::drawable_sprites;
 use crate::summary::{self, Drawing};
 
 const VIEW: UVec2 = uvec2(1280, 720);
@@ -58,7 +59,7 @@ pub fn run(arguments: &Arguments) -> Result<(), String> {
 
 fn spawn_scene(world: &mut World, count: u32) -> Result<(), String> {
     let atlas = world.resource::<ModAtlas>().clone();
-    let sprites: Vec<_> = atlas.iter().collect();
+    let sprites = drawable_sprites(&atlas);
     if sprites.is_empty() {
         return Err("the game has no sprites to draw".into());
     }

@@ -24,8 +24,8 @@ pub fn print(summary: &Summary, drawing: Option<Drawing>, as_json: bool) -> Resu
     let text = if as_json {
         serde_json::to_string(&Json { summary, drawing }).map_err(|error| error.to_string())?
     } else {
-        let drawing =
-            drawing.map(|Drawing { draw_calls, frame_ms }| format!("draw calls: {draw_calls}; {frame_ms:.1} ms a frame"));
+        let drawing = drawing
+            .map(|Drawing { draw_calls, frame_ms }| format!("draw calls: {draw_calls}; {frame_ms:.1} ms a frame"));
         let problems = summary.problems.iter().filter(|problem| problem.is_error()).map(ToString::to_string);
         problems.chain([summary.to_string()]).chain(drawing).collect::<Vec<_>>().join("\n")
     };

@@ -1,0 +1,59 @@
+//! A small strategy game: march two armies over an island, and gather what lies there.
+
+mod board;
+mod hex;
+mod nameplates;
+mod orders;
+mod rules;
+mod treasury;
+
+use bevy::prelude::*;
+use bevy_modatlas::prelude::*;
+
+use self::rules::Rules;
+use crate::camera::{self, Bounds};
+use crate::interface::GameProblems;
+use crate::page_viewer::View;
+
+const SEA: Color = Color::srgb_u8(0x24, 0x7c, 0xb0);
+
+/// The rules of the build under way. They take effect with its sprites.
+#[derive(Resource, Default)]
+struct NextRules(Rules);
+
+pub fn plugin(app: &mut App) {
+    let set_up = (board::spawn, treasury::reset).run_if(resource_changed::<Rules>);
+    let play =
+        (camera::pan_and_zoom.run_if(resource_exists::<Bounds>), orders::command, orders::mark, orders::describe);
+    app.insert_resource(ClearColor(SEA))
+        .init_resource::<Rules>()
+        .init_resource::<NextRules>()
+        .init_resource::<orders::Selection>()
+        .init_resource::<treasury::Treasury>()
+        .add_systems(Reserve, reserve)
+        .add_systems(
+            Update,
+            (
+                adopt_rules.run_if(resource_changed::<ModAtlas>),
+                (set_up, play.chain(), orders::march, treasury::gather).chain().run_if(in_state(View::Scene)),
+                treasury::show.run_if(resource_changed::<treasury::Treasury>.or_else(state_changed::<View>)),
+            )
+                .chain()
+                .run_if(atlas_ready),
+        );
+}
+
+fn reserve(
+    mods: Res<Mods>,
+    mut reservations: ResMut<Reservations>,
+    mut next: ResMut<NextRules>,
+    mut problems: ResMut<GameProblems>,
+) {
+    (next.0, problems.0) = Rules::read(&mods);
+    nameplates::reserve(&next.0, &mut reservations);
+}
+
+/// A mod that changes only art leaves the match as it is.
+fn adopt_rules(next: Res<NextRules>, mut rules: ResMut<Rules>) {
+    rules.set_if_neq(next.0.clone());
+}

@@ -1,0 +1,81 @@
+//! Sets the map, the armies and the resources out as the rules say.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy_modatlas::prelude::*;
+
+use super::hex::Hex;
+use super::orders::{Cursor, Selection, Unit};
+use super::rules::Rules;
+use super::treasury::Deposit;
+use crate::camera::{Bounds, MainCamera, looking_at};
+
+/// Depths, from the back.
+const TILES: f32 = 0.0;
+pub const MARKERS: f32 = 100.0;
+pub const FIGURES: f32 = 200.0;
+const PORTRAITS: f32 = 300.0;
+
+/// A unit stands a little in front of whatever else is on its tile.
+pub const FOOTING: Vec2 = vec2(0.0, -10.0);
+
+#[derive(Component)]
+pub struct OnBoard;
+
+/// Within a layer, what is lower on the map is in front.
+pub fn placed(at: Vec2, layer: f32) -> Transform {
+    Transform::from_translation(at.extend(layer - at.y / 200.0))
+}
+
+pub fn spawn(
+    rules: Res<Rules>,
+    atlas: Res<ModAtlas>,
+    bounds: Option<Res<Bounds>>,
+    earlier: Query<Entity, With<OnBoard>>,
+    mut camera: Single<&mut Transform, With<MainCamera>>,
+    mut commands: Commands,
+) {
+    earlier.iter().for_each(|entity| commands.entity(entity).despawn());
+    commands.insert_resource(Selection::default());
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut scenery = |name: &str| {
+        let (sprite, choice) = (AtlasSprite::new(name.to_owned()), random.u16(..));
+        let plays = atlas.get(name).is_some_and(|sprite| sprite.play().is_some());
+        let playback = Playback::default().starting_at(Duration::from_millis(choice.into()));
+        (OnBoard, if plays { sprite } else { sprite.with_frame(choice.into()) }, playback)
+    };
+
+    let mut area = Rect::default();
+    for (hex, terrain) in rules.tiles() {
+        area = area.union_point(hex.center());
+        commands.spawn((scenery(&terrain.tile), placed(hex.center(), TILES)));
+        if let Some(prop) = &terrain.prop {
+            commands.spawn((scenery(prop), placed(hex.center(), FIGURES)));
+        }
+    }
+    for (&hex, resource) in &rules.resources {
+        let transform = placed(hex.center(), PORTRAITS).with_scale(Vec3::splat(0.8));
+        commands.spawn((
+            scenery(&format!("portraits/{resource}")),
+            Deposit { hex, resource: resource.clone() },
+            transform,
+        ));
+    }
+    for (&hex, soldier) in &rules.armies {
+        commands.spawn((
+            scenery(&soldier.sprite("idle")),
+            Sprite { flip_x: hex.center().x > area.center().x, ..default() },
+            Unit { hex, route: Vec::new() },
+            soldier.clone(),
+            placed(hex.center() + FOOTING, FIGURES),
+            children![(AtlasSprite::new(soldier.nameplate()), Transform::from_xyz(0.0, -15.0, 200.0))],
+        ));
+    }
+    commands.spawn((scenery("ui/cursor"), Cursor, placed(Hex(0, 0).center(), MARKERS), Visibility::Hidden));
+
+    if bounds.is_none() {
+        **camera = looking_at(area.center(), 1.0);
+    }
+    commands.insert_resource(Bounds { area, farthest: 2.5 });
+}

@@ -1,0 +1,86 @@
+//! What surrounds the game and the gallery alike: the toolbar, the figures, the caption and the mod list.
+
+mod figures;
+mod mod_list;
+pub mod widgets;
+
+use bevy::prelude::*;
+use bevy_modatlas::prelude::*;
+
+pub use self::mod_list::GameProblems;
+use self::widgets::{BRIGHT, MARGIN, button, label, panel, pinned, row};
+use crate::loading::Screen;
+use crate::loose::Loose;
+
+/// What a button or a key asks for.
+#[derive(Component, Message, Clone, PartialEq)]
+pub enum Action {
+    ToggleModList,
+    TogglePages,
+    ToggleLoose,
+    Enable(String),
+    Disable(String),
+    MoveBefore(String, String),
+    MoveAfter(String, String),
+}
+
+const TOOLS: [(KeyCode, &str, Action); 3] = [
+    (KeyCode::KeyM, "[M] Mods", Action::ToggleModList),
+    (KeyCode::KeyP, "[P] Pages", Action::TogglePages),
+    (KeyCode::KeyL, "[L] Loose textures", Action::ToggleLoose),
+];
+
+/// The line at the bottom: what is under the pointer, or what to do.
+#[derive(Resource, Default, PartialEq)]
+pub struct Caption(pub String);
+
+#[derive(Component)]
+struct CaptionText;
+
+pub fn plugin(app: &mut App) {
+    app.add_message::<Action>()
+        .init_resource::<Caption>()
+        .add_plugins((figures::plugin, mod_list::plugin))
+        .add_systems(OnEnter(Screen::Playing), spawn)
+        .add_systems(
+            Update,
+            (send_actions, toggle_loose, show_caption, widgets::shade_buttons)
+                .chain()
+                .run_if(in_state(Screen::Playing)),
+        );
+}
+
+fn spawn(mut commands: Commands) {
+    commands.spawn(panel(Node { top: MARGIN, right: MARGIN, ..pinned(row(6.0)) })).with_children(|toolbar| {
+        for (_, text, action) in TOOLS {
+            toolbar.spawn(button(text, action));
+        }
+    });
+    commands.spawn((
+        Node { bottom: MARGIN, width: percent(100), justify_content: JustifyContent::Center, ..pinned(row(0.0)) },
+        children![(panel(row(0.0)), children![(CaptionText, label("", 14.0, BRIGHT))])],
+    ));
+}
+
+fn send_actions(
+    keys: Res<ButtonInput<KeyCode>>,
+    buttons: Query<(&Interaction, &Action), Changed<Interaction>>,
+    mut actions: MessageWriter<Action>,
+) {
+    actions.write_batch(TOOLS.into_iter().filter(|(key, ..)| keys.just_pressed(*key)).map(|(.., action)| action));
+    actions.write_batch(
+        buttons.iter().filter(|(state, _)| **state == Interaction::Pressed).map(|(_, action)| action.clone()),
+    );
+}
+
+fn toggle_loose(mut actions: MessageReader<Action>, loose: Res<Loose>, mut mods: ResMut<Mods>) {
+    for _ in actions.read().filter(|action| **action == Action::ToggleLoose) {
+        loose.toggle(&mut mods);
+    }
+}
+
+fn show_caption(caption: Res<Caption>, mut text: Single<&mut Text, With<CaptionText>>) {
+    if text.0 != caption.0 {
+        text.0.clone_from(&caption.0);
+    }
+}

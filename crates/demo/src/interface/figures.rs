@@ -1,0 +1,75 @@
+//! Live draw calls, pages and memory.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use bevy::diagnostic::DiagnosticsStore;
+use bevy::prelude::*;
+use bevy::render::{Render, RenderApp, RenderSystems};
+use bevy::sprite_render::SpriteBatches;
+use bevy_modatlas::ModAtlasDiagnosticsPlugin as Measured;
+use bevy_modatlas::prelude::*;
+
+use super::widgets::{ACCENT, DIM, MARGIN, column, label, panel, pinned, row};
+use crate::loading::Screen;
+use crate::loose::Loose;
+
+/// The scene's part of the plugin's count, which takes in the interface too.
+#[derive(Resource, Clone, Default)]
+struct SceneDraws(Arc<AtomicUsize>);
+
+#[derive(Component, Clone, Copy)]
+enum Figure {
+    SceneDraws,
+    AllDraws,
+    Pages,
+    Memory,
+    Sprites,
+    Textures,
+}
+
+pub fn plugin(app: &mut App) {
+    let draws = SceneDraws::default();
+    app.insert_resource(draws.clone()).add_systems(OnEnter(Screen::Playing), spawn).add_systems(Update, show);
+    let count = move |batches: Res<SpriteBatches>| draws.0.store(batches.len(), Relaxed);
+    app.sub_app_mut(RenderApp).add_systems(Render, count.in_set(RenderSystems::Cleanup));
+}
+
+fn spawn(mut commands: Commands) {
+    let figures = [
+        (Figure::SceneDraws, "scene draws"),
+        (Figure::AllDraws, "with the UI"),
+        (Figure::Pages, "pages"),
+        (Figure::Memory, "MiB"),
+        (Figure::Sprites, "sprites"),
+        (Figure::Textures, "textures"),
+    ];
+    commands.spawn(panel(Node { top: MARGIN, left: MARGIN, ..pinned(row(20.0)) })).with_children(|bar| {
+        for (figure, name) in figures {
+            let node = Node { align_items: AlignItems::Center, ..column(0.0) };
+            bar.spawn((node, children![(figure, label("", 18.0, ACCENT)), label(name, 11.0, DIM)]));
+        }
+    });
+}
+
+fn show(
+    diagnostics: Res<DiagnosticsStore>,
+    scene_draws: Res<SceneDraws>,
+    atlas: Res<ModAtlas>,
+    status: Res<AtlasStatus>,
+    loose: Res<Loose>,
+    mut figures: Query<(&Figure, &mut Text)>,
+) {
+    let measured = |path| diagnostics.get_measurement(&path).map_or(0.0, |measurement| measurement.value);
+    for (figure, mut text) in &mut figures {
+        text.set_if_neq(Text(match figure {
+            Figure::SceneDraws => scene_draws.0.load(Relaxed).to_string(),
+            Figure::AllDraws => measured(Measured::DRAW_CALLS).to_string(),
+            Figure::Pages => measured(Measured::PAGES).to_string(),
+            Figure::Memory => format!("{:.1}", measured(Measured::TEXTURE_BYTES) / f64::from(1 << 20)),
+            Figure::Sprites => atlas.iter().len().to_string(),
+            Figure::Textures if status.is_building() => format!("{:5.0}%", status.fraction() * 100.0),
+            Figure::Textures => if loose.is_on() { "loose" } else { "packed" }.into(),
+        }));
+    }
+}
