@@ -5,6 +5,7 @@ pub(crate) mod color;
 pub(crate) mod decode;
 pub(crate) mod geometry;
 pub(crate) mod mipmap;
+mod plain_png;
 pub(crate) mod recolor;
 pub(crate) mod trim;
 

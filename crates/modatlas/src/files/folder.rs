@@ -82,9 +82,10 @@ pub(super) fn open(path: &Path) -> io::Result<fs::File> {
 }
 
 pub(super) fn read_into(path: &Path, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
-    let file = open(path)?;
+    let mut file = open(path)?;
     let length = file.metadata()?.len();
     check_size(length, limit)?;
-    buffer.reserve(length as usize);
-    file.take(length).read_to_end(buffer).map(drop)
+    // One call to the system, where `read_to_end` feels its way in several.
+    buffer.resize(length as usize, 0);
+    file.read_exact(buffer)
 }

@@ -3,17 +3,18 @@
 //! Cells lie in mapped slabs by height class. Pages are composed tallest cells first, so whole
 //! slabs fall free as the pages fill, and the peak stays near the pages' own size.
 
+use std::alloc::{Layout, handle_alloc_error};
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions};
 
 use crate::digest::Digest;
 use crate::threads::lock;
 
 /// Four to each doubling, up to 2^17.
 const CLASSES: usize = 72;
-const FIRST_SLAB: usize = 64 << 10;
+const FIRST_SLAB: usize = 32 << 10;
 /// A huge page's size. Slabs that have grown to it ask for one.
 const FULL_SLAB: usize = 2 << 20;
 
@@ -28,6 +29,7 @@ pub(crate) struct Store {
 #[derive(Default)]
 struct Lane {
     slabs: Vec<MmapMut>,
+    bytes: usize,
     /// The unused part of the last slab.
     free: std::ops::Range<usize>,
 }
@@ -97,11 +99,18 @@ impl Store {
 
 impl Lane {
     fn grow(&mut self, at_least: usize) {
-        let length = (FIRST_SLAB << self.slabs.len().min(5)).max(at_least);
+        // By half of what the lane holds, since the last slab's unused part is waste.
+        let length = (self.bytes / 2).clamp(FIRST_SLAB, FULL_SLAB).max(at_least);
+        self.bytes += length;
         // Room to start on a huge page's boundary. What is never touched costs nothing.
         let slack = if length >= FULL_SLAB { FULL_SLAB } else { 0 };
-        let slab = MmapMut::map_anon(length + slack)
-            .unwrap_or_else(|_| std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; FULL_SLAB]>()));
+        let mut options = MmapOptions::new();
+        if slack == 0 {
+            // One call is cheaper than a fault for each 4 KiB.
+            options.populate();
+        }
+        let out_of_memory = |_| handle_alloc_error(Layout::new::<[u8; FULL_SLAB]>());
+        let slab = options.len(length + slack).map_anon().unwrap_or_else(out_of_memory);
         let start = if slack > 0 { slab.as_ptr().align_offset(FULL_SLAB) } else { 0 };
         #[cfg(target_os = "linux")]
         if slack > 0 {

@@ -6,7 +6,7 @@ use image::codecs::{gif::GifDecoder, webp::WebPDecoder};
 use image::{AnimationDecoder, ImageFormat, ImageReader};
 use png::{BitDepth, ColorType, Transformations};
 
-use super::{Pixmap, Size, area};
+use super::{Pixmap, Size, area, plain_png};
 
 pub(crate) type DecodeError = Box<dyn std::error::Error>;
 
@@ -43,7 +43,7 @@ pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Mot
         return Err("the file changed while it was being loaded".into());
     }
     if png_dimensions(bytes).is_some() {
-        return decode_png(bytes, image);
+        return plain_png::decode(bytes, image).map_or_else(|| decode_png(bytes, image), |()| Ok(Motion::Still));
     }
     let reader = reader(bytes, path, area(image.size()))?;
     let format = reader.format();
