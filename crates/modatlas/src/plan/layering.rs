@@ -18,7 +18,14 @@ use crate::reserve::Reservation;
 
 impl<'a> Planner<'a> {
     pub(super) fn plan_name(&mut self, row: usize) -> Outcome {
-        let mut stacking = self.stack_layers(row, None);
+        let reported = self.problems.len();
+        let mut stacking = self.stack_layers(row, None, Vec::new());
+        // An image's scale is chosen before its layer's definitions turn out to be in error.
+        let misleading: Vec<_> = stacking.chain.iter().map(Link::has_misled).collect();
+        if misleading.contains(&true) {
+            self.problems.truncate(reported);
+            stacking = self.stack_layers(row, None, misleading);
+        }
         if self.inputs.explain {
             self.explain(row, &stacking);
         }
@@ -44,7 +51,7 @@ impl<'a> Planner<'a> {
     pub(super) fn own_image(&mut self, row: usize, layer: usize) -> Result<Option<Planned>, Fault> {
         let payer = self.graph.payer;
         self.graph.charge((self.table.rows[row].definitions.len() + self.table.rows[row].images.len()) as u64 * 64)?;
-        let stacking = self.stack_layers(row, Some(layer));
+        let stacking = self.stack_layers(row, Some(layer), Vec::new());
         self.graph.payer = payer;
         match stacking.unreadable {
             Some(broken) if broken == layer => Err(Fault::Unreadable(layer)),
@@ -53,9 +60,14 @@ impl<'a> Planner<'a> {
     }
 
     /// With `only_images_to`, stops at that layer and applies no definition.
-    fn stack_layers(&mut self, row_number: usize, only_images_to: Option<usize>) -> Stacking<'a> {
+    fn stack_layers(
+        &mut self,
+        row_number: usize,
+        only_images_to: Option<usize>,
+        misleading: Vec<bool>,
+    ) -> Stacking<'a> {
         let row: &'a Row = &self.table.rows[row_number];
-        let mut stacking = Stacking::default();
+        let mut stacking = Stacking { misleading, ..Stacking::default() };
         let has_sprite = row.images.iter().any(|image| !image.is_page());
         let mut images = row.images.iter().filter(|image| !(has_sprite && image.is_page())).peekable();
         let mut definitions = &row.definitions[..];
@@ -144,8 +156,10 @@ impl<'a> Planner<'a> {
         let (index, layer) = (self.inputs.index, image.file.layer());
         let own_rooted = || {
             here.iter()
+                .enumerate()
                 .rev()
-                .map(|used| used.definition())
+                .filter(|(at, _)| stacking.is_trusted(stacking.chain.len() + at))
+                .map(|(_, used)| used.definition())
                 .filter(|definition| !Lineage::of(definition, &row.name).is_foreign())
         };
         let stated =

@@ -37,9 +37,17 @@ pub(super) struct Stacking<'a> {
     pub defaults: Properties,
     pub unreadable: Option<usize>,
     pub images: Vec<(&'a Image, StepStatus)>,
+    /// By place in the chain: whether its `scale` and cut are to say nothing of an image's size.
+    pub misleading: Vec<bool>,
 }
 
 impl Link<'_> {
+    /// Whether it is in error, but has a say in an image's scale.
+    pub fn has_misled(&self) -> bool {
+        let definition = self.used.definition();
+        self.status == StepStatus::Failed && self.met.is_none() && (definition.scale.is_some() || definition.has_cut())
+    }
+
     /// Yields to a fresh start. Not fitting an image that it wasn't written for is then no error.
     pub fn give_way(&mut self) {
         let was_for_others = self.met.is_some() || self.used.is_template() && !self.used.definition().has_source();
@@ -50,6 +58,10 @@ impl Link<'_> {
 }
 
 impl<'a> Stacking<'a> {
+    pub fn is_trusted(&self, place: usize) -> bool {
+        self.misleading.get(place) != Some(&true)
+    }
+
     /// Cancels what a new image cancels, and keeps what outlives that.
     pub fn retire(&mut self, name: &str) -> Option<Below<'a>> {
         let was_foreign = std::mem::take(&mut self.is_foreign);
@@ -58,7 +70,8 @@ impl<'a> Stacking<'a> {
         {
             link.status = StepStatus::Cancelled;
         }
-        let mut live = self.chain.iter().filter(|link| link.status != StepStatus::Cancelled);
+        let trusted = self.chain.iter().enumerate().filter(|(place, _)| self.is_trusted(*place)).map(|(_, link)| link);
+        let mut live = trusted.filter(|link| link.status != StepStatus::Cancelled);
         let cut = live
             .rfind(|link| link.used.definition().has_cut())
             .map(|link| (link.used.definition(), link.unit.unwrap_or([1.0; 2])));

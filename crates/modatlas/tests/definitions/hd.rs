@@ -115,3 +115,13 @@ fn hd_art_for_an_image_that_replaced_an_animation_keeps_its_frame_count() {
     let built = clean([low, layer("still").image("a", &art(5, 3)), layer("hd").image("a", &art(20, 12))]);
     assert_eq!((built.image("a"), built.size("a")), (art(20, 12), [5.0, 3.0]));
 }
+
+#[test]
+fn a_definition_in_error_has_no_say_in_its_images_scale() {
+    let low = base().image("a", &art(8, 4)).define(r#""a": (grid: (frame: (4, 4)))"#);
+    for wrong in [r#""a": (grid: (frame: (16, 7)))"#, r#""a": (scale: 2, frames: [99])"#] {
+        let built = build([low.clone(), layer("hd").image("a", &art(32, 16)).define(wrong)]);
+        assert_eq!((built.faults().len(), built.size_notes().len()), (1, 1));
+        assert_eq!((built.frames("a"), built.size("a")), (columns(&art(32, 16), 2), [4.0, 4.0]));
+    }
+}

@@ -10,6 +10,7 @@ mod guide_art;
 mod hd;
 mod layers;
 mod limits;
+mod random;
 mod reading;
 mod sheets;
 mod support;
