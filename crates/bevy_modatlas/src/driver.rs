@@ -1,6 +1,7 @@
 //! When to build. The first load, a mod switch, a reload, a late sprite and a lost device all
 //! start the one build of [`job`], and swap its result in.
 
+mod half_written;
 mod job;
 mod prepare;
 mod publish;
@@ -46,7 +47,7 @@ pub(crate) struct Driver {
     /// Since the atlas in use. `None` if anything may have changed.
     news: Option<BTreeSet<PathBuf>>,
     last_change: Option<Instant>,
-    /// When the overflow pages went into use, if they can be folded in.
+    /// When a patch went into use, if it is to be folded in.
     patched_at: Option<Instant>,
     late_revision: u64,
     default_filter: Filter,
@@ -117,14 +118,13 @@ impl Driver {
             self.watcher.take().into_iter().for_each(discard);
             return;
         }
+        if self.watcher.is_none() && self.catalog.is_some() {
+            // Nobody has been watching.
+            self.news = None;
+            self.interrupt(world, Kind::Full);
+        }
         let mut changes = self.watcher.get_or_insert_default().take_changes();
-        let mods = world.resource::<Mods>();
-        let order_path =
-            mods.game.load_order_path.as_deref().filter(|_| changes.latest.is_some()).and_then(crate::watch::resolved);
-        let is_reordered = order_path.is_some_and(|path| {
-            changes.paths.remove(&path)
-                && modatlas::LoadOrder::read(&path).is_ok_and(|order| Some(order) != mods.written)
-        });
+        let is_reordered = changes.latest.is_some() && take_load_order(world.resource_mut(), &mut changes.paths);
         if changes.paths.is_empty() && !changes.is_incomplete && !is_reordered {
             return;
         }
@@ -143,6 +143,8 @@ impl Driver {
         let is_full = prepared.message.is_full_build;
         if is_full {
             self.changed.clear();
+            let mut late = world.resource_mut::<LateSprites>();
+            late.bypass_change_detection().revisions.retain(|_, revision| *revision > late_revision);
             let foundation = Foundation {
                 contents: prepared.contents.clone(),
                 basis: prepared.basis,
@@ -150,11 +152,18 @@ impl Driver {
                 bake_inputs: Arc::new(bake_inputs),
             };
             discard(self.foundation.replace(foundation));
+            let mut mods = world.resource_mut::<Mods>();
+            mods.lists_a_match = mods.game.chosen_mods.is_some();
         }
-        self.patched_at = (prepared.has_overflow && may_fold_in).then(Instant::now);
+        // Any file may have gone into a mutation or a bake, which only a full build runs again.
+        let needs_full_build = prepared.has_overflow || !self.changed.is_empty();
+        self.patched_at = (needs_full_build && may_fold_in).then(Instant::now);
         let news: Option<Vec<_>> = self.news.replace(default()).map(|news| news.into_iter().collect());
         if let Some(served) = world.get_resource::<Served>() {
-            served.switch(catalog.stack(), news.as_deref(), world.resource::<AssetServer>());
+            let reloaded = served.switch(catalog.stack(), news.as_deref(), world.resource::<AssetServer>());
+            world.resource_mut::<AtlasStatus>().asset_problems.retain(|problem| {
+                problem.file.as_deref().is_none_or(|file| !reloaded.contains(&*modatlas::normalize(file)))
+            });
         }
         world.insert_resource(ModAtlas(Some(prepared.contents)));
         world.write_message(prepared.message);
@@ -244,6 +253,21 @@ pub(crate) fn drive(world: &mut World) {
         let is_building = driver.job.is_some() || driver.wanted.is_some();
         world.resource_mut::<AtlasStatus>().map_unchanged(|status| &mut status.is_building).set_if_neq(is_building);
     });
+}
+
+/// Takes `load_order.ron` out of the `changed` paths, and says whether it asks for something new.
+/// One that doesn't parse stays among them, to be reported like any half-written file.
+#[cfg(feature = "watch")]
+fn take_load_order(mut mods: Mut<Mods>, changed: &mut BTreeSet<PathBuf>) -> bool {
+    let path = mods.game.load_order_path.as_deref().and_then(crate::watch::resolved);
+    let Some(path) = path.filter(|path| changed.contains(path)) else { return false };
+    let order = modatlas::LoadOrder::read(&path).ok();
+    let is_new = order.is_some() && order != mods.known_order;
+    if order.is_some() {
+        changed.remove(&path);
+    }
+    mods.bypass_change_detection().known_order = order;
+    is_new
 }
 
 fn log_new_problems(problems: &[Problem], known: &[Problem]) {

@@ -14,13 +14,15 @@ pub struct Mods {
     pub(crate) game: Game,
     pub(crate) catalog: Option<Catalog>,
     pub(crate) wants_rebuild: bool,
-    /// What this game last wrote, so that hot reload doesn't take it for news.
-    pub(crate) written: Option<LoadOrder>,
+    /// What this game last wrote or saw saved, so that hot reload doesn't take it for news.
+    pub(crate) known_order: Option<LoadOrder>,
+    /// Whether `catalog` may be of chosen mods, whatever `game` asks for by now.
+    pub(crate) lists_a_match: bool,
 }
 
 impl Mods {
     pub(crate) fn new(game: Game) -> Self {
-        Self { game, catalog: None, wants_rebuild: false, written: None }
+        Self { game, catalog: None, wants_rebuild: false, known_order: None, lists_a_match: false }
     }
 
     /// Every installed mod with its state, in load order.
@@ -75,12 +77,12 @@ impl Mods {
         let path = self.game.load_order_path.as_ref().ok_or_else(unset)?;
         let mut order = LoadOrder::read(path)?;
         // A mod that one match leaves out is not one that the player has switched off.
-        if self.game.chosen_mods.is_none() {
+        if self.game.chosen_mods.is_none() && !self.lists_a_match {
             order.include(self.list());
         }
         change(&mut order);
         order.write(path)?;
-        self.written = Some(order);
+        self.known_order = Some(order);
         self.rebuild();
         Ok(())
     }

@@ -48,7 +48,7 @@ pub struct LateSprites {
     pub(crate) reservations: Reservations,
     /// Counts the changes.
     pub(crate) revision: u64,
-    /// The revision at which each name was last set.
+    /// The revision at which each name was last set or removed, since the last full build.
     pub(crate) revisions: BTreeMap<String, u64>,
 }
 
@@ -82,7 +82,11 @@ impl LateSprites {
 
     /// Takes a late sprite back, and says whether there was one.
     pub fn remove(&mut self, name: &str) -> bool {
-        self.revisions.contains_key(&*normalize(name)) && self.touch(name).remove(name)
+        let was_there = self.reservations.remove(name);
+        if was_there {
+            self.touch(name);
+        }
+        was_there
     }
 
     fn touch(&mut self, name: &str) -> &mut Reservations {

@@ -116,8 +116,8 @@ impl Served {
     }
 
     /// Serves `stack` from now on, and reloads each asset that it or the `changed` paths affect.
-    /// `None` means that any file may have changed.
-    pub fn switch(&self, stack: &Stack, changed: Option<&[PathBuf]>, server: &AssetServer) {
+    /// `None` means that any file may have changed. Returns those assets' normalized paths.
+    pub fn switch(&self, stack: &Stack, changed: Option<&[PathBuf]>, server: &AssetServer) -> BTreeSet<String> {
         let mut state = self.state();
         state.stack = Some(stack.clone());
         self.known.0.close();
@@ -128,7 +128,8 @@ impl Served {
         };
         let stale: Vec<_> = state.read.extract_if(|path, before| is_stale(path, before)).collect();
         drop(state);
-        stale.into_iter().for_each(|(path, _)| server.reload(path));
+        stale.iter().for_each(|(path, _)| server.reload(path));
+        stale.iter().map(|(path, _)| normalize(&path.path().to_string_lossy()).into_owned()).collect()
     }
 
     pub fn take_problems(&self) -> Vec<Problem> {
@@ -138,6 +139,15 @@ impl Served {
     async fn stack(&self) -> Option<Stack> {
         _ = self.known.1.recv().await;
         self.state().stack.clone()
+    }
+
+    /// The stack to read `asset` from. It is noted under the same lock, so that no switch misses it.
+    async fn stack_to_read(&self, asset: AssetPath<'static>) -> Option<Stack> {
+        _ = self.known.1.recv().await;
+        let mut state = self.state();
+        let copies = state.stack.as_ref().map(|stack| copies(stack, asset.path())).unwrap_or_default();
+        state.read.insert(asset, copies);
+        state.stack.clone()
     }
 }
 
@@ -178,14 +188,14 @@ impl StackReader {
 
 impl AssetReader for StackReader {
     async fn read<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {
-        if let Some(stack) = self.stack_for(path).await {
-            let source = if self.ordinary.is_some() { AssetSourceId::Default } else { SOURCE_NAME.into() };
-            let copies = copies(&stack, path);
-            let is_listed = !copies.is_empty();
-            self.served.state().read.insert(AssetPath::from_path_buf(path.to_owned()).with_source(source), copies);
+        let source = if self.ordinary.is_some() { AssetSourceId::Default } else { SOURCE_NAME.into() };
+        if self.is_moddable(&path.to_string_lossy())
+            && let Some(stack) =
+                self.served.stack_to_read(AssetPath::from_path_buf(path.to_owned()).with_source(source)).await
+        {
             match self.winner(&stack, path) {
                 Some((_, bytes)) => return Ok(Box::new(VecReader::new(bytes)) as Box<dyn Reader>),
-                None if is_listed => {
+                None if stack.file(&path.to_string_lossy()).is_some() => {
                     return Err(std::io::Error::other("no layer's copy is readable and within the limits").into());
                 }
                 None => {}

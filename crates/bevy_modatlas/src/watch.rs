@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use bevy::log::warn;
-use modatlas::{Game, Stack};
+use modatlas::{Catalog, Game, MissingBase, Stack};
+use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 /// What has happened since it was last asked.
@@ -21,15 +22,19 @@ pub(crate) struct Changes {
 /// Clones share one watcher.
 #[derive(Clone, Default)]
 pub(crate) struct Watcher {
-    changes: Arc<Mutex<Changes>>,
-    /// The folders and files whose changes count, with links resolved.
-    roots: Arc<Mutex<Vec<PathBuf>>>,
-    system: Arc<Mutex<Option<System>>>,
+    record: Arc<Mutex<Record>>,
+    system: Arc<Mutex<Option<RecommendedWatcher>>>,
 }
 
-struct System {
-    watcher: RecommendedWatcher,
-    watched: BTreeSet<PathBuf>,
+/// What the system's thread writes to.
+#[derive(Default)]
+struct Record {
+    changes: Changes,
+    /// The folders and files whose changes count, with links resolved.
+    roots: Vec<PathBuf>,
+    /// `false` once a root, or a folder above one, has come or gone. A watch stays with the folder
+    /// that it was put on, and not with its path.
+    are_roots_watched: bool,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -45,79 +50,93 @@ pub(crate) fn resolved(path: &Path) -> Option<PathBuf> {
 
 impl Watcher {
     pub fn take_changes(&self) -> Changes {
-        std::mem::take(&mut lock(&self.changes))
+        std::mem::take(&mut lock(&self.record).changes)
     }
 
-    /// Watches `game`, and the mods of `stack` that are links to elsewhere. It walks folders, so
-    /// it belongs off the main thread, and before the listing that it is to keep fresh.
-    pub fn cover(&self, game: &Game, stack: Option<&Stack>) {
-        let single = game
-            .extra_mods
-            .iter()
-            .chain([&game.base])
-            .chain(stack.into_iter().flat_map(Stack::mods).map(|info| &info.source));
-        let paths = game
-            .mod_directories
-            .iter()
-            .chain(&game.load_order_path)
-            .map(PathBuf::as_path)
-            .chain(single.filter_map(|source| source.path()));
-        let mut roots: Vec<_> = paths.filter_map(resolved).chain(lock(&self.roots).clone()).collect();
+    /// A catalog, all of whose later changes are noticed. It walks folders, so it belongs off the
+    /// main thread.
+    pub fn open(&self, game: &Game) -> Result<Catalog, MissingBase> {
+        self.cover(game, None);
+        let catalog = Catalog::open(game)?;
+        // A mod that is a link to elsewhere was listed before it was watched.
+        if self.cover(game, Some(catalog.stack())) { Catalog::open(game) } else { Ok(catalog) }
+    }
+
+    /// Watches `game` and the mods of `stack` too, and says whether any of that is new.
+    fn cover(&self, game: &Game, stack: Option<&Stack>) -> bool {
+        let mods = stack.into_iter().flat_map(Stack::mods).map(|info| &info.source);
+        let sources = game.extra_mods.iter().chain([&game.base]).chain(mods).filter_map(|source| source.path());
+        let paths = game.mod_directories.iter().chain(&game.load_order_path).map(PathBuf::as_path).chain(sources);
+        let mut roots: Vec<_> = paths.filter_map(resolved).collect();
+
+        // Held throughout, since a canceled build may still be in here.
+        let mut system = lock(&self.system);
+        let mut record = lock(&self.record);
+        roots.extend(record.roots.iter().cloned());
         roots.sort();
         roots.dedup_by(|inner, outer| inner.starts_with(outer));
-        lock(&self.roots).clone_from(&roots);
-        if let Err(error) = self.watch(&roots) {
-            warn!("hot reload can't watch every folder: {error}");
+        if record.are_roots_watched && record.roots == roots {
+            return false;
         }
+        (record.roots, record.are_roots_watched) = (roots.clone(), true);
+        drop(record);
+        // The old one goes on until the new one is in place.
+        match self.watch(&roots) {
+            Ok(watcher) => *system = Some(watcher),
+            Err(error) => warn!("hot reload can't watch the game's files: {error}"),
+        }
+        true
     }
 
-    fn watch(&self, roots: &[PathBuf]) -> notify::Result<()> {
-        let mut system = lock(&self.system);
-        let System { watcher, watched } = match &mut *system {
-            Some(system) => system,
-            empty => {
-                let (changes, roots) = (self.changes.clone(), self.roots.clone());
-                let config = notify::Config::default().with_follow_symlinks(false);
-                let watcher = RecommendedWatcher::new(move |event| record(event, &roots, &changes), config)?;
-                empty.insert(System { watcher, watched: BTreeSet::new() })
-            }
-        };
-        // A folder that was deleted takes its watch with it.
-        watched.retain(|path| path.is_dir());
+    fn watch(&self, roots: &[PathBuf]) -> notify::Result<RecommendedWatcher> {
+        let record = self.record.clone();
+        let on_event = move |event: notify::Result<_>| event.into_iter().for_each(|event| lock(&record).add(event));
+        let mut watcher = RecommendedWatcher::new(on_event, notify::Config::default().with_follow_symlinks(false))?;
+        let mut watched = BTreeSet::new();
         for root in roots {
-            // The parent tells of a root that appears, or is replaced by renaming.
-            let parent = root
-                .ancestors()
-                .skip(1)
-                .find(|folder| folder.is_dir())
-                .map(|parent| (parent, RecursiveMode::NonRecursive));
-            for (path, mode) in parent.into_iter().chain(root.is_dir().then_some((&**root, RecursiveMode::Recursive))) {
-                if !watched.contains(path) {
-                    watcher.watch(path, mode)?;
-                    watched.insert(path.to_owned());
+            // The nearest folder above tells of a root that appears, or is replaced by renaming.
+            // Going down from it, each folder is either found or announced by the one before.
+            let nearest = root.ancestors().skip(1).position(Path::is_dir).unwrap_or(0);
+            let way_up: Vec<_> = root.ancestors().take(nearest + 2).collect();
+            for folder in way_up.into_iter().rev().filter(|folder| folder.is_dir() && watched.insert(*folder)) {
+                let mode = if folder == root { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+                if let Err(error) = watcher.watch(folder, mode) {
+                    warn!("hot reload can't watch {folder:?}: {error}");
                 }
             }
         }
-        Ok(())
+        Ok(watcher)
     }
 }
 
-fn record(event: notify::Result<notify::Event>, roots: &Mutex<Vec<PathBuf>>, changes: &Mutex<Changes>) {
-    let (mut paths, is_incomplete) = match event {
-        // Our own reading raises these.
-        Ok(event) if matches!(event.kind, EventKind::Access(_)) => return,
-        Ok(event) => (event.paths.clone(), event.need_rescan()),
-        Err(_) => return,
-    };
-    let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
-    let roots = lock(roots);
-    paths.retain(|path| {
-        roots.iter().any(|root| path.strip_prefix(root).is_ok_and(|inner| !inner.components().any(is_hidden)))
-    });
-    if is_incomplete || !paths.is_empty() {
-        let mut changes = lock(changes);
-        changes.paths.extend(paths);
-        changes.is_incomplete |= is_incomplete;
-        changes.latest = Some(Instant::now());
+impl Record {
+    fn add(&mut self, event: notify::Event) {
+        let is_incomplete = event.need_rescan();
+        let mut paths = event.paths;
+        match event.kind {
+            // Our own reading raises these.
+            EventKind::Access(_) => return,
+            EventKind::Modify(ModifyKind::Name(_)) => {}
+            // Some systems call a folder modified whenever a file in it is.
+            EventKind::Modify(_) => paths.retain(|path| !path.is_dir()),
+            _ => {}
+        }
+        let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
+        let holds_root = |path: &PathBuf| self.roots.iter().any(|root| root.starts_with(path));
+        let is_in_root = |path: &PathBuf| {
+            self.roots.iter().any(|root| path.strip_prefix(root).is_ok_and(|inner| !inner.components().any(is_hidden)))
+        };
+        paths.retain(|path| is_in_root(path) || holds_root(path));
+        if paths.is_empty() && !is_incomplete {
+            return;
+        }
+        if is_incomplete || paths.iter().any(|path| holds_root(path) && !path.is_file()) {
+            self.are_roots_watched = false;
+        }
+        // A build knows its files by where links lead.
+        self.changes.paths.extend(paths.iter().filter(|path| path.is_symlink()).filter_map(|link| resolved(link)));
+        self.changes.paths.extend(paths);
+        self.changes.is_incomplete |= is_incomplete;
+        self.changes.latest = Some(Instant::now());
     }
 }

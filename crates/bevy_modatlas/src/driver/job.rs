@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use modatlas::{BuildError, BuildOptions, Catalog, Loaded, Patch, Problem, ProblemCode, Progress};
+use modatlas::{BuildError, BuildOptions, Catalog, Loaded, Patch, Problem, Progress};
 
+use super::half_written::newly_broken;
 use super::prepare::{Prepared, Preparer};
 use super::publish::Publishing;
 use super::{Driver, Foundation};
@@ -88,10 +89,9 @@ impl Job {
                 return Ok(Handover::Catalog(catalog, Vec::new()));
             }
             #[cfg(feature = "watch")]
-            watcher.iter().for_each(|watcher| watcher.cover(&game, None));
+            let catalog = watcher.map_or_else(|| Catalog::open(&game), |watcher| watcher.open(&game))?;
+            #[cfg(not(feature = "watch"))]
             let catalog = Catalog::open(&game)?;
-            #[cfg(feature = "watch")]
-            watcher.iter().for_each(|watcher| watcher.cover(&game, Some(catalog.stack())));
             let broken = last_good.as_ref().map(|last_good| newly_broken(&catalog, last_good)).unwrap_or_default();
             Ok(Handover::Catalog(last_good.filter(|_| !broken.is_empty()).unwrap_or(catalog), broken))
         };
@@ -214,7 +214,9 @@ impl Job {
     }
 
     fn adopt(&mut self, world: &mut World, catalog: Catalog) {
-        discard(world.resource_mut::<Mods>().catalog.replace(catalog.clone()));
+        let mut mods = world.resource_mut::<Mods>();
+        mods.lists_a_match |= mods.game.chosen_mods.is_some();
+        discard(mods.catalog.replace(catalog.clone()));
         (self.catalog, self.step) = (Some(catalog), Step::Reserving);
     }
 
@@ -298,33 +300,4 @@ fn options(world: &World, driver: &Driver) -> BuildOptions {
         options.alpha_mask = crate::picking::threshold(world);
     }
     options
-}
-
-/// The files of loaded layers that no longer parse, as they don't in the middle of a save.
-fn newly_broken(catalog: &Catalog, last_good: &Catalog) -> Vec<Problem> {
-    use ProblemCode::{DefinitionsUnreadable, ManifestInvalid, ModUnreadable, SettingsInvalid, SheetInvalid};
-    let was_loaded = |id: &str| {
-        id == modatlas::BASE
-            || last_good.stack().mods().iter().any(|info| info.id == id && info.state == modatlas::ModState::Loaded)
-    };
-    // A mod whose manifest is broken goes by its folder's name, so it is known by its place.
-    let by_place = |id: &str| {
-        let mut now = catalog.stack().mods().iter().filter(|info| info.id == id);
-        now.any(|now| {
-            last_good
-                .stack()
-                .mods()
-                .iter()
-                .any(|before| before.source.path() == now.source.path() && was_loaded(&before.id))
-        })
-    };
-    let is_news = |problem: &&Problem| {
-        [DefinitionsUnreadable, ManifestInvalid, ModUnreadable, SettingsInvalid, SheetInvalid].contains(&problem.code)
-            && !last_good
-                .problems()
-                .iter()
-                .any(|known| (&known.mod_id, &known.file, known.code) == (&problem.mod_id, &problem.file, problem.code))
-            && problem.mod_id.as_deref().is_some_and(|id| id == modatlas::BASE || by_place(id))
-    };
-    catalog.problems().iter().filter(is_news).cloned().collect()
 }
