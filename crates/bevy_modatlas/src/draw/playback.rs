@@ -82,6 +82,7 @@ impl Playback {
 
     /// Finds its frame in `sprite`, which may have other frames than the one before.
     pub(super) fn settle(&mut self, sprite: &SpriteHandles, chosen: Option<usize>) {
+        self.has_ended &= sprite.play == Play::Once;
         self.step = if self.has_ended { steps(sprite) - 1 } else { self.step % steps(sprite) };
         self.enter_step(sprite);
         if self.elapsed >= self.due {
