@@ -28,12 +28,20 @@ pub struct ModAtlasPlugin {
     game: Option<Game>,
     game_changes: Vec<Arc<dyn Fn(&mut Game) + Send + Sync>>,
     loading_state: Option<Setup>,
-    transitions: Vec<Setup>,
+    when_ready: Option<Setup>,
+    when_failed: Option<Setup>,
 }
 
 /// Whether the game is in the loading state, and hasn't been moved on from it.
 #[derive(Resource, Default)]
 struct AwaitsTransition(bool);
+
+/// How the load ended, and the set of the system that acts on that.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Outcome {
+    Ready,
+    Failed,
+}
 
 impl ModAtlasPlugin {
     /// Builds whenever `state` is entered. Leaving it early lets the build finish.
@@ -48,30 +56,13 @@ impl ModAtlasPlugin {
     /// Moves on to `state` when the atlas is ready, if the game is still in the loading state.
     /// Beside another loader, leave this out and use [`atlas_ready`](crate::atlas_ready).
     pub fn then(self, state: impl FreelyMutableState) -> Self {
-        self.with_transition(state, AtlasStatus::is_ready)
+        Self { when_ready: Some(transition(state, Outcome::Ready)), ..self }
     }
 
     /// Moves on to `state` if the load fails: when there is no base, or on any error with
     /// [`fail_on_error`](Self::fail_on_error).
     pub fn on_failure(self, state: impl FreelyMutableState) -> Self {
-        self.with_transition(state, |status| status.failure().is_some())
-    }
-
-    fn with_transition<S: FreelyMutableState>(mut self, state: S, is_due: fn(&AtlasStatus) -> bool) -> Self {
-        self.transitions.push(Arc::new(move |app| {
-            let state = state.clone();
-            let move_on = move |status: Res<AtlasStatus>,
-                                mut awaits: ResMut<AwaitsTransition>,
-                                mut next: ResMut<NextState<S>>| {
-                // A change of state that the game has asked for comes first.
-                if awaits.0 && is_due(&status) && matches!(*next, NextState::Unchanged) {
-                    awaits.0 = false;
-                    next.set(state.clone());
-                }
-            };
-            app.add_systems(PreUpdate, move_on.in_set(ModAtlasSystems::Build).after(driver::drive));
-        }));
-        self
+        Self { when_failed: Some(transition(state, Outcome::Failed)), ..self }
     }
 
     /// Reads `assets/` and `mods/` in `root`.
@@ -156,12 +147,14 @@ impl Plugin for ModAtlasPlugin {
             .init_schedule(Reserve)
             .add_message::<AtlasReady>()
             .add_message::<AtlasFailed>()
+            .configure_sets(PreUpdate, (Outcome::Ready, Outcome::Failed).chain().after(driver::drive))
             .add_systems(PreUpdate, driver::drive.in_set(ModAtlasSystems::Build));
         draw::sprite::plugin(app);
         #[cfg(feature = "ui")]
         draw::node::plugin(app);
         #[cfg(feature = "picking")]
-        crate::picking::plugin(app);
+        app.add_plugins(crate::picking::plugin)
+            .configure_sets(PreUpdate, ModAtlasSystems::Build.after(bevy::picking::PickingSystems::Backend));
         #[cfg(feature = "render")]
         app.add_plugins((crate::render::plugin, crate::bake::readiness::plugin));
 
@@ -169,7 +162,7 @@ impl Plugin for ModAtlasPlugin {
             Some(setup) => setup(app),
             None => driver::start_loading(app.world_mut()),
         }
-        self.transitions.iter().for_each(|setup| setup(app));
+        self.when_ready.iter().chain(&self.when_failed).for_each(|setup| setup(app));
     }
 }
 
@@ -180,6 +173,25 @@ impl std::fmt::Debug for ModAtlasPlugin {
             .field("game", &self.game)
             .finish_non_exhaustive()
     }
+}
+
+fn transition<S: FreelyMutableState>(state: S, outcome: Outcome) -> Setup {
+    Arc::new(move |app| {
+        let state = state.clone();
+        let move_on =
+            move |status: Res<AtlasStatus>, mut awaits: ResMut<AwaitsTransition>, mut next: ResMut<NextState<S>>| {
+                let is_due = match outcome {
+                    Outcome::Ready => status.is_ready(),
+                    Outcome::Failed => status.failure().is_some(),
+                };
+                // A change of state that the game has asked for comes first.
+                if awaits.0 && is_due && matches!(*next, NextState::Unchanged) {
+                    awaits.0 = false;
+                    next.set(state.clone());
+                }
+            };
+        app.add_systems(PreUpdate, move_on.in_set(ModAtlasSystems::Build).in_set(outcome));
+    })
 }
 
 fn set_awaiting<const AWAITS: bool>(mut awaits: ResMut<AwaitsTransition>) {

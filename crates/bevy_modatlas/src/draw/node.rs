@@ -12,11 +12,17 @@ use crate::atlas::FrameHandles;
 use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
-    let before_layout =
-        (follow_names, animate).chain().in_set(UiSystems::Content).after(update_image_content_size_system);
+    let before_layout = (follow_names, animate)
+        .chain()
+        .in_set(UiSystems::Content)
+        .after(update_image_content_size_system)
+        .after(super::sprite::WriteSprites);
     app.register_type::<AtlasNode>().add_systems(
         PostUpdate,
-        (before_layout.in_set(ModAtlasSystems::Draw), inset_to_visible_part.after(UiSystems::PostLayout)),
+        (
+            before_layout.in_set(ModAtlasSystems::Draw),
+            inset_to_visible_part.after(UiSystems::PostLayout).after(animate),
+        ),
     );
 }
 

@@ -12,9 +12,15 @@ use super::{Fill, Resolved, Resolver, WHITE};
 use crate::atlas::{FrameHandles, SpriteHandles};
 use crate::settings::ModAtlasSystems;
 
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct WriteSprites;
+
 pub(crate) fn plugin(app: &mut App) {
-    let systems =
-        (follow_names, animate).chain().in_set(ModAtlasSystems::Draw).before(VisibilitySystems::CalculateBounds);
+    let systems = (follow_names, animate)
+        .chain()
+        .in_set(WriteSprites)
+        .in_set(ModAtlasSystems::Draw)
+        .before(VisibilitySystems::CalculateBounds);
     #[cfg(feature = "render")]
     let systems = systems.before(bevy::sprite_render::SpriteSystems::ComputeSlices);
     app.register_type::<AtlasSprite>().register_type::<Playback>().add_systems(PostUpdate, systems);
