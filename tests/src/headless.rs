@@ -1,1 +1,19 @@
 //! Apps with no renderer.
+
+mod harness;
+mod heap;
+
+mod asset_source;
+mod cache;
+mod failure;
+mod geometry;
+mod hot_reload;
+mod late_sprites;
+mod loading;
+mod memory;
+mod mods;
+mod playback;
+mod random_edits;
+mod states;
+mod switching;
+mod watched_folders;

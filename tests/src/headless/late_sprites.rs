@@ -1,0 +1,95 @@
+//! Sprites that a game adds after loading.
+
+use bevy::prelude::*;
+use bevy_modatlas::prelude::*;
+use modatlas::ProblemCode;
+
+use super::harness::*;
+
+fn painted(color: Texel) -> Request {
+    Request::new("knight").mutate(move |frame, _| frame.pixels_mut().fill(color))
+}
+
+#[test]
+fn late_sprites_of_each_kind_share_one_overflow_page_until_they_are_folded_in() {
+    let game = GameFolder::new();
+    let mut app = game.load();
+    let team = app.spawn(AtlasSprite::new("team"));
+    app.late().add("team", painted(BLUE));
+    app.settle();
+    app.late().define("banner", Definition::composite(["knight", "grass"].map(Definition::from_sprite)));
+    app.late().add_image("avatar", &Image::default(), 1.0).unwrap();
+    app.settle();
+    assert_eq!(app.heard().ready.iter().filter(|ready| ready.is_full_build).count(), 1);
+    assert_eq!((app.drawn(team), app.color("banner"), app.color("avatar")), (BLUE, Some(GREEN), Some(WHITE)));
+    assert_eq!(app.atlas().pages().len(), 2);
+
+    app.fold_in();
+    assert_eq!((app.drawn(team), app.atlas().pages().len()), (BLUE, 1));
+    app.until(|app| app.asset_counts().0 == 1);
+}
+
+#[test]
+fn a_late_sprite_survives_rebuilds_until_it_is_removed() {
+    let game = GameFolder::with_winter();
+    let mut app = game.load();
+    app.late().add("team", Request::new("knight"));
+    app.settle();
+    assert_eq!(app.color("team"), Some(BLUE));
+    app.mods().disable("winter").unwrap();
+    app.settle();
+    assert_eq!(app.color("team"), Some(RED));
+
+    assert!(app.late().remove("Team"));
+    app.settle();
+    assert_eq!(app.color("team"), None);
+    assert_eq!(app.heard().ready.last().unwrap().removed, ["team".into()]);
+    assert!(!app.late().remove("team"));
+    app.update();
+    assert!(!app.status().is_building());
+}
+
+#[test]
+fn replacing_a_late_sprite_runs_its_new_mutation_before_and_after_it_is_folded_in() {
+    let game = GameFolder::new();
+    let mut app = game.load();
+    for (color, folds_in) in [(BLUE, false), (GREEN, true), (WHITE, false), (BLUE, true)] {
+        app.late().add("team", painted(color));
+        app.settle();
+        assert_eq!(app.color("team"), Some(color));
+        if folds_in {
+            app.fold_in();
+        }
+    }
+}
+
+#[test]
+fn none_is_lost_when_they_arrive_in_every_frame_of_other_builds() {
+    let game = GameFolder::with_winter();
+    let mut app = app(game.plugin().configure(|settings| settings.fold_in_after = default()));
+    let mut count = 0;
+    while app.heard().ready.len() < 4 && count < 20_000 {
+        app.late().add_pixmap(&format!("dot_{count}"), Pixmap::from_fn(1, 1, |_, _| BLUE), 1.0);
+        count += 1;
+        app.update();
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    assert_eq!(app.heard().ready.len(), 4, "builds finish in spite of them");
+    app.until(|app| app.atlas().iter().len() == count + 3);
+}
+
+#[test]
+fn a_late_bake_without_a_renderer_is_a_problem_that_lasts_as_long_as_the_bake() {
+    let game = GameFolder::new();
+    let mut app = game.load();
+    let plate = app.spawn(AtlasSprite::new("plate"));
+    app.late().bake("plate", Bake::new(vec2(8.0, 8.0), |_| {}));
+    app.settle();
+    app.fold_in();
+    app.late().add("team", painted(BLUE));
+    app.settle();
+    assert!(app.has_problem(ProblemCode::BakeFailed) && app.shows_placeholder(plate));
+    app.late().remove("plate");
+    app.settle();
+    assert_eq!(app.atlas().problems(), []);
+}
