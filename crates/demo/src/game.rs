@@ -22,7 +22,6 @@ const SEA: Color = Color::srgb_u8(0x24, 0x7c, 0xb0);
 struct NextRules(Rules);
 
 pub fn plugin(app: &mut App) {
-    let set_up = (board::spawn, treasury::reset).run_if(resource_changed::<Rules>);
     let play =
         (camera::pan_and_zoom.run_if(resource_exists::<Bounds>), orders::command, orders::mark, orders::describe);
     app.insert_resource(ClearColor(SEA))
@@ -35,7 +34,7 @@ pub fn plugin(app: &mut App) {
             Update,
             (
                 adopt_rules.run_if(resource_changed::<ModAtlas>),
-                (set_up, play.chain(), orders::march, treasury::gather).chain().run_if(in_state(View::Scene)),
+                (board::spawn, treasury::reset, play.chain(), orders::march, treasury::gather).chain().run_if(in_state(View::Scene)),
                 treasury::show.run_if(resource_changed::<treasury::Treasury>.or_else(state_changed::<View>)),
             )
                 .chain()

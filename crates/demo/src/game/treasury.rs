@@ -24,8 +24,8 @@ pub struct Treasury(BTreeMap<(String, String), u32>);
 #[derive(Component)]
 pub struct TreasuryPanel;
 
-pub fn reset(mut treasury: ResMut<Treasury>) {
-    treasury.0.clear();
+pub fn reset(rules: Res<Rules>, mut treasury: ResMut<Treasury>) {
+    if rules.is_changed() { treasury.0.clear(); }
 }
 
 pub fn gather(
