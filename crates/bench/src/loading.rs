@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::measure::{MIB, Program, Series, rounds, table};
+use crate::measure::{MIB, Program, pairs, table};
 use crate::{Result, corpus};
 
 fn pack(game: &Path) -> Result<Program> {
@@ -21,39 +21,34 @@ pub fn beside_peers(game: &Path, runs: usize) -> Result {
     let (pack_cache, demo_cache) = (caches.path().join("pack"), caches.path().join("demo"));
     let cached_pack = Program::new("modatlas", &[&"pack", &game, &"--json", &"--cache", &pack_cache])?;
     let cached_demo = Program::new("demo", &[&"--game", &game, &"--headless", &"--json", &"--cache", &demo_cache])?;
-    let (names, programs): (Vec<_>, Vec<_>) = [
-        ("decode floor", peer("floor")?),
-        ("`modatlas pack`, no cache", pack(game)?),
-        ("the plugin, no cache", headless(game)?),
-        ("`modatlas pack`, writing the cache", cached_pack.clone()),
-        ("`modatlas pack`, from the cache", cached_pack),
-        ("the plugin, writing the cache", cached_demo.clone()),
-        ("the plugin, from the cache", cached_demo),
-        ("stock Bevy, loose images", peer("loose")?),
-        ("stock Bevy, `TextureAtlasBuilder`", peer("builder")?),
-    ]
-    .into_iter()
-    .unzip();
-    let all = rounds(&programs, runs, |place| {
-        if names[place].contains("writing") {
-            _ = std::fs::remove_dir_all(caches.path());
-        }
-    })?;
+    let nothing: &dyn Fn() = &|| {};
+    let empty_cache: &dyn Fn() = &|| _ = std::fs::remove_dir_all(caches.path());
+    // A virtual machine may hand idle memory back to its host, and then pays to touch it again.
+    let rest: &dyn Fn() = &|| std::thread::sleep(std::time::Duration::from_secs(4));
+    let contenders = [
+        ("`modatlas pack`, no cache", pack(game)?, nothing),
+        ("the plugin, no cache", headless(game)?, nothing),
+        ("the plugin, no cache, after 4 idle seconds", headless(game)?, rest),
+        ("`modatlas pack`, writing the cache", cached_pack.clone(), empty_cache),
+        ("`modatlas pack`, from the cache", cached_pack, nothing),
+        ("the plugin, writing the cache", cached_demo.clone(), empty_cache),
+        ("the plugin, from the cache", cached_demo, nothing),
+        ("stock Bevy, loose images", peer("loose")?, nothing),
+        ("stock Bevy, `TextureAtlasBuilder`", peer("builder")?, nothing),
+    ];
 
-    table("Loading", &["", "ms", "÷ floor", "peak MiB", "pages MiB", "peak ÷ pages"]);
-    for (name, series) in names.iter().zip(&all) {
-        if series.0.iter().any(|run| (run.json["from_cache"] == true) != name.contains("from the cache")) {
+    table("Loading", &["", "ms", "floor ms", "÷ floor", "peak MiB", "pages MiB", "peak ÷ pages"]);
+    for (name, program, prepare) in contenders {
+        let [floor, own] = pairs([peer("floor")?, program], runs, prepare)?;
+        if own.0.iter().any(|run| (run.json["from_cache"] == true) != name.contains("from the cache")) {
             return Err(format!("\"{name}\" is not what happened").into());
         }
-        let pages = series
+        let peak = own.peak_bytes();
+        let pages = own
             .number("page_bytes")
-            .map_or(" |".to_owned(), |bytes| format!("{:.0} | {:.2}", bytes / MIB, series.peak_bytes() / bytes));
-        println!(
-            "| {name} | {:.0} | {:.2} | {:.0} | {pages} |",
-            series.milliseconds(),
-            series.time_over(&all[0]),
-            series.peak_bytes() / MIB
-        );
+            .map_or(" |".to_owned(), |bytes| format!("{:.0} | {:.2}", bytes / MIB, peak / bytes));
+        let times = format!("{:.0} | {:.0} | {:.2}", own.milliseconds(), floor.milliseconds(), own.time_over(&floor));
+        println!("| {name} | {times} | {:.0} | {pages} |", peak / MIB);
     }
     let entry: u64 = corpus::files_in(&demo_cache)
         .filter_map(|file| demo_cache.join(file).metadata().ok())
@@ -65,9 +60,8 @@ pub fn beside_peers(game: &Path, runs: usize) -> Result {
 
 /// Prints a row for the second program against the first.
 fn compare(name: &str, programs: [Program; 2], runs: usize) -> Result {
-    let all = rounds(&programs, runs, |_| {})?;
-    let [first, second]: [&Series; 2] = [&all[0], &all[1]];
-    let (time, memory) = (second.time_over(first), second.peak_bytes() / first.peak_bytes());
+    let [first, second] = pairs(programs, runs, &|| {})?;
+    let (time, memory) = (second.time_over(&first), second.peak_bytes() / first.peak_bytes());
     println!("| {name} | {:.0} | {:.0} | {time:.2} | {memory:.2} |", second.milliseconds(), first.milliseconds());
     Ok(())
 }

@@ -72,7 +72,7 @@ impl Series {
         median(self.0.iter().map(|run| run.peak_bytes))
     }
 
-    /// The median of each round's ratio, which a drifting machine disturbs least.
+    /// The median of each pair's ratio, which a drifting machine disturbs least.
     pub fn time_over(&self, other: &Self) -> f64 {
         median(self.0.iter().zip(&other.0).map(|(own, other)| own.milliseconds / other.milliseconds))
     }
@@ -82,15 +82,14 @@ impl Series {
     }
 }
 
-/// Runs the programs in turn, `runs` times after one round that fills the system's file cache.
-/// `before` is called with each program's place just before it runs.
-pub fn rounds(programs: &[Program], runs: usize, mut before: impl FnMut(usize)) -> Result<Vec<Series>> {
-    let mut all: Vec<_> = programs.iter().map(|_| Series(Vec::new())).collect();
-    for round in 0..=runs {
-        for (place, (program, series)) in programs.iter().zip(&mut all).enumerate() {
-            before(place);
-            series.0.extend(Some(program.run()?).filter(|_| round > 0));
-        }
-    }
-    Ok(all)
+/// Runs two programs in turn, `runs` times after one pair that fills the system's file cache.
+/// `prepare` is called just before each run of the second.
+pub fn pairs([first, second]: [Program; 2], runs: usize, prepare: &dyn Fn()) -> Result<[Series; 2]> {
+    let pair = |_| {
+        let first = first.run()?;
+        prepare();
+        Ok((first, second.run()?))
+    };
+    let (firsts, seconds) = (0..=runs).map(pair).collect::<Result<Vec<_>>>()?.into_iter().skip(1).unzip();
+    Ok([Series(firsts), Series(seconds)])
 }
