@@ -1,5 +1,14 @@
 //! Tests of whole Bevy apps that use the plugin, linked as one binary.
-#![cfg(test)]
 
+#[cfg(test)]
 mod headless;
+#[cfg(test)]
 mod rendering;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guide.md")]
+struct Guide;
