@@ -47,11 +47,19 @@ pub(crate) struct DrawnFrom(pub Option<Arc<SpriteHandles>>);
 
 /// Each warning is given once.
 #[derive(Resource, Default)]
-pub(crate) struct Warned(HashSet<(String, bool)>);
+pub(crate) struct Warned(HashSet<(String, Warning)>);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Warning {
+    Unknown,
+    Trimmed,
+    InArray,
+}
 
 #[derive(SystemParam)]
 pub(crate) struct Resolver<'w, 's> {
     pub atlas: Res<'w, ModAtlas>,
+    images: Res<'w, Assets<Image>>,
     warned: ResMut<'w, Warned>,
     drawn_from: Query<'w, 's, &'static DrawnFrom>,
     pub commands: Commands<'w, 's>,
@@ -91,9 +99,17 @@ impl Resolver<'_, '_> {
         const MOST_SUGGESTIONS: usize = 32;
         let contents = self.atlas.0.as_ref()?;
         if let Some(sprite) = contents.find(name).or((name == WHITE).then_some(&contents.white)) {
-            return Some(sprite.clone());
-        }
-        if self.warned.0.insert((name.to_owned(), false)) {
+            // Only an array has a view of its own. Binding it to a sprite is an error that ends the game.
+            if self.images.get(&sprite.frames[0].image).is_none_or(|page| page.texture_view_descriptor.is_none()) {
+                return Some(sprite.clone());
+            }
+            if self.warned.0.insert((name.to_owned(), Warning::InArray)) {
+                warn!(
+                    "`{0}` is in a group with `output: Array`, which only a tilemap or a material can draw, so the placeholder is shown: define another name `from: \"{0}\"` outside that group",
+                    printable(name)
+                );
+            }
+        } else if self.warned.0.insert((name.to_owned(), Warning::Unknown)) {
             let names = self.atlas.iter().map(SpriteHandles::name).filter(|_| self.warned.0.len() <= MOST_SUGGESTIONS);
             let suggestion = nearest(&normalize(name), names).map(|other| format!("; did you mean `{other}`?"));
             warn!(
@@ -108,7 +124,9 @@ impl Resolver<'_, '_> {
     }
 
     pub fn warn_if_trimmed(&mut self, sprite: &SpriteHandles) {
-        if sprite.frames.iter().any(FrameHandles::is_trimmed) && self.warned.0.insert((sprite.name.to_string(), true)) {
+        if sprite.frames.iter().any(FrameHandles::is_trimmed)
+            && self.warned.0.insert((sprite.name.to_string(), Warning::Trimmed))
+        {
             warn!(
                 "`{}` is tiled or sliced, but its transparent edges were trimmed: give its definition or its group `trim: false`",
                 printable(&sprite.name)

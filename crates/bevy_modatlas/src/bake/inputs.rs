@@ -21,7 +21,10 @@ pub(super) fn name_of(entity: EntityRef<'_>) -> Option<String> {
 /// `None` for a name that has no sprite.
 pub(super) fn publish(world: &mut World, name: &str, loaded: Option<LoadedSprite>) -> Option<Arc<SpriteHandles>> {
     let LoadedSprite { sprite, images, filter, .. } = loaded.or_else(|| (name == WHITE).then(LoadedSprite::white))?;
-    let rects: Vec<_> = sprite.frames.iter().map(rect_of).collect();
+    let textures: Vec<_> = sprite.frames.iter().map(rect_of).collect();
+    // Each frame has an image of its own, but Bevy reads only the rects, so they share a layout.
+    let size = textures.iter().map(|rect| rect.max).fold(UVec2::ONE, UVec2::max);
+    let layout = world.add_asset(TextureAtlasLayout { size, textures });
     let place = |frame: u32| {
         let pixels = &images[frame as usize];
         let size = Extent3d { width: pixels.width(), height: pixels.height(), depth_or_array_layers: 1 };
@@ -33,12 +36,7 @@ pub(super) fn publish(world: &mut World, name: &str, loaded: Option<LoadedSprite
             RenderAssetUsages::RENDER_WORLD,
         );
         image.sampler = crate::atlas::sampler(filter);
-        let layout = TextureAtlasLayout { size: pixels.size().into(), textures: rects[..=frame as usize].to_vec() };
-        (
-            world.resource_mut::<Assets<Image>>().add(image),
-            pixels.size().into(),
-            world.resource_mut::<Assets<TextureAtlasLayout>>().add(layout),
-        )
+        (world.add_asset(image), pixels.size().into(), layout.clone())
     };
     Some(Arc::new(SpriteHandles::new(name.into(), &sprite, place)))
 }

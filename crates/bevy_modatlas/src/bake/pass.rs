@@ -1,7 +1,7 @@
 //! Many bakes of one scale, side by side before one camera, read back at once.
 
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bevy::asset::RenderAssetUsages;
 use bevy::camera::primitives::Aabb;
@@ -98,12 +98,30 @@ pub(super) fn tag_tree(world: &mut World, root: Entity) -> Vec<Entity> {
     tree
 }
 
+/// Time spent waiting. A pass needs several frames, so a stall or a sleep must not use it all up.
+struct Wait {
+    total: Duration,
+    last_frame: Instant,
+}
+
+impl Wait {
+    fn new() -> Self {
+        Self { total: Duration::ZERO, last_frame: Instant::now() }
+    }
+
+    fn so_far(&mut self) -> Duration {
+        const LONGEST_FRAME: Duration = Duration::from_millis(100);
+        self.total += std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().min(LONGEST_FRAME);
+        self.total
+    }
+}
+
 pub(super) struct Pass {
     trays: Vec<Tray>,
     camera: Entity,
     target: Handle<Image>,
     size: UVec2,
-    since: Instant,
+    wait: Wait,
     /// Set once the readback has been asked for.
     pixels: Option<Arc<Mutex<Option<Vec<u8>>>>>,
 }
@@ -115,7 +133,7 @@ impl Pass {
         let trays = waiting.extract_if(.., |tray| (tray.scale, tray.is_ui) == kind).collect();
         let camera = Camera { order: -61_000, clear_color: ClearColorConfig::Custom(Color::NONE), ..default() };
         let camera = world.spawn((BakeCamera, Camera2d, camera, Msaa::Off, RenderLayers::layer(LAYER))).id();
-        let mut pass = Self { trays, camera, target: default(), size: UVec2::ONE, since: Instant::now(), pixels: None };
+        let mut pass = Self { trays, camera, target: default(), size: UVec2::ONE, wait: Wait::new(), pixels: None };
         pass.arrange(world, waiting);
         pass
     }
@@ -168,7 +186,7 @@ impl Pass {
         waiting: &mut Vec<Tray>,
         failures: &mut Vec<(String, Problem)>,
     ) -> Option<Option<Sheet>> {
-        let is_late = self.since.elapsed() > world.resource::<ModAtlasSettings>().bake_timeout;
+        let is_late = self.wait.so_far() > world.resource::<ModAtlasSettings>().bake_timeout;
         if let Some(pixels) = &self.pixels {
             // A readback repeats in every frame in which it is there.
             if let Ok(mut camera) = world.get_entity_mut(self.camera) {
@@ -215,7 +233,7 @@ impl Pass {
             return Some(None);
         }
         if self.trays.len() < before {
-            self.since = Instant::now();
+            self.wait = Wait::new();
         } else if is_late {
             return Some(self.fail_all("its shaders never became ready", failures));
         }
@@ -229,7 +247,7 @@ impl Pass {
 
     fn read_back(&mut self, world: &mut World) {
         let pixels = self.pixels.insert(default()).clone();
-        self.since = Instant::now();
+        self.wait = Wait::new();
         if let Ok(mut camera) = world.get_entity_mut(self.camera) {
             let keep = move |mut done: On<ReadbackComplete>| *lock(&pixels) = Some(std::mem::take(&mut done.data));
             camera.insert(Readback::texture(self.target.clone())).observe(keep);

@@ -211,7 +211,9 @@ fn image_mode(
 #[inline]
 fn show(frame: &FrameHandles, written: &mut Written, sprite: &mut Sprite, anchor: &mut Mut<Anchor>) {
     match &mut sprite.texture_atlas {
-        Some(atlas) if atlas.layout == frame.texture_atlas.layout => atlas.index = frame.texture_atlas.index,
+        Some(atlas) if atlas.layout == frame.texture_atlas.layout && sprite.image == frame.image => {
+            atlas.index = frame.texture_atlas.index
+        }
         other => (*other, sprite.image) = (Some(frame.texture_atlas.clone()), frame.image.clone()),
     }
     let (size, quad_anchor) = frame.quad(frame.size * written.stretch, written.anchor, written.flip);

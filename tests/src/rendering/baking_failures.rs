@@ -1,0 +1,62 @@
+//! A bake that can't be made is a problem and a placeholder, and costs no other.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy_modatlas::ModAtlasSettings;
+use bevy_modatlas::prelude::*;
+use modatlas::ProblemCode;
+
+use super::art::{Folder, GREEN, assert_same, count, plain};
+use super::rig::Rig;
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_bake_that_cannot_be_drawn_is_a_problem_and_a_placeholder() {
+    const SIZE: Vec2 = Vec2::splat(32.0);
+    fn of(name: &'static str) -> Bake {
+        Bake::new(SIZE, move |parent| _ = parent.spawn(AtlasSprite::new(name)))
+    }
+    let folder = Folder::new();
+    let mut rig = Rig::loaded(folder.image("leaf", &plain(32, 32, GREEN)));
+    // With the shaders compiled, only the missing assets use up the short timeout.
+    rig.world().resource_mut::<LateSprites>().bake("first", of("leaf"));
+    rig.finish_build();
+    rig.world().resource_mut::<ModAtlasSettings>().bake_timeout = Duration::from_secs(4);
+
+    rig.app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
+        let absent = Bake::new(SIZE, |parent| {
+            let image = parent.world_mut().load_asset("absent.png");
+            parent.spawn(Sprite::from_image(image));
+        });
+        let pending = Bake::new(SIZE, |parent| {
+            let image = parent.world_mut().resource::<Assets<Image>>().reserve_handle();
+            parent.spawn(Sprite::from_image(image));
+        });
+        reservations.bake("sound", of("leaf")).bake("absent", absent).bake("pending", pending);
+        reservations.bake("misspelled", of("laef")).bake("nested", of("sound"));
+        reservations.bake("huge", Bake::new(vec2(5000.0, 8.0), |_| {}));
+    });
+    rig.world().resource_mut::<Mods>().rebuild();
+    rig.finish_build();
+
+    let problems = rig.atlas().problems().to_vec();
+    let causes = [
+        ("absent", "`absent.png`"),
+        ("pending", "never arrived"),
+        ("misspelled", "`laef`"),
+        ("nested", "`sound`"),
+        ("huge", "4096"),
+    ];
+    for (name, cause) in causes {
+        let is_it = |problem: &Problem| {
+            (problem.code, problem.sprite.as_deref()) == (ProblemCode::BakeFailed, Some(name))
+                && problem.message.contains(cause)
+        };
+        assert!(problems.iter().any(is_it), "{name}: {problems:#?}");
+    }
+    assert_eq!(problems.len(), causes.len(), "{problems:#?}");
+    let mut draw = |name: &'static str| rig.draw(|parent| _ = parent.spawn(AtlasSprite::new(name).with_size(SIZE)));
+    assert_eq!(count(&draw("sound"), GREEN), 32 * 32);
+    assert_same("a failed bake", &draw("pending"), &draw("unknown"));
+}

@@ -1,0 +1,142 @@
+//! What is on screen while the atlas is replaced.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy::render::error_handler::{ErrorType, RenderErrorHandler, RenderErrorPolicy};
+use bevy::render::render_resource::PollType;
+use bevy::render::renderer::RenderDevice;
+use bevy_modatlas::ModAtlasSettings;
+use bevy_modatlas::prelude::*;
+
+use super::art::{BLUE, Folder, GREEN, RED, assert_same, count, figure, noise, plain};
+use super::rig::{Rig, Setup, at, device_settings};
+
+fn bake_of(name: &'static str) -> Bake {
+    Bake::new(Vec2::splat(16.0), move |parent| _ = parent.spawn(AtlasSprite::new(name)))
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn no_frame_is_blank_or_mixed_while_a_mod_is_switched() {
+    const BUDGET: usize = 4096;
+    let folder = Folder::new();
+    for (seed, name) in (0..).zip(["a", "far", "own", "panel"]) {
+        folder.image(name, &noise(64, 64, seed)).mod_image("winter", name, &noise(64, 64, seed + 10));
+    }
+    folder.definitions(r#"{"panel": (nine_slice: (left: 8, right: 8, top: 8, bottom: 8))}"#).settings(
+        r#"(groups: [(name: "far", sprites: ["far"], mip_levels: 3), (name: "own", sprites: ["own"], output: Image)])"#,
+    );
+    let mut rig =
+        Rig::new(&folder, Setup { settings: Some(|settings| settings.upload_bytes_per_frame = BUDGET), ..default() });
+    rig.app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| _ = reservations.bake("baked", bake_of("a")));
+    rig.finish_build();
+    rig.world().spawn(AtlasNode::new("a"));
+    let before = rig.draw(|parent| {
+        parent.spawn((AtlasSprite::new("a"), at(-80.0, 0.0, 0.0)));
+        parent.spawn(AtlasSprite::new("far").with_size(Vec2::splat(16.0)));
+        parent.spawn((AtlasSprite::new("own"), at(80.0, 0.0, 0.0)));
+        parent.spawn((AtlasSprite::new("baked"), at(0.0, 80.0, 0.0)));
+        parent.spawn((AtlasSprite::new("panel").with_size(vec2(200.0, 70.0)), at(0.0, -80.0, 0.0)));
+    });
+
+    let film = rig.film();
+    rig.world().resource_mut::<Mods>().disable("winter").unwrap();
+    let mut uploading_frames = 0;
+    rig.until("the swap", |rig| {
+        let status = rig.world().resource::<AtlasStatus>();
+        uploading_frames += usize::from(status.fraction() > 0.9);
+        !status.is_building()
+    });
+    let frames = rig.end_film(film);
+    let after = frames.last().unwrap();
+    assert!(uploading_frames >= 4, "the pages went up in {uploading_frames} frames");
+    for (x, y) in [(48, 128), (128, 128), (208, 128), (128, 48), (128, 208), (20, 20)] {
+        assert_ne!(before[(x, y)], after[(x, y)], "the sprite at {x}, {y} didn't follow");
+    }
+    let old = frames.iter().take_while(|frame| **frame == before).count();
+    let odd = frames[old..].iter().filter(|frame| *frame != after).count();
+    assert!(old >= 4 && odd == 0, "{old} old frames, then {odd} that were neither old nor new");
+    assert_eq!(after[(16, 96)], noise(64, 64, 0)[(0, 0)]);
+    assert_eq!(after[(79, 159)], noise(64, 64, 0)[(63, 63)]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_late_sprite_and_a_late_bake_are_folded_into_one_draw_call() {
+    let folder = Folder::new();
+    let mut rig = Rig::loaded(folder.image("leaf", &plain(16, 16, GREEN)));
+    rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::MAX;
+    let mut late = rig.world().resource_mut::<LateSprites>();
+    late.add_pixmap("avatar", Pixmap::from_fn(16, 16, |_, _| RED), 1.0);
+    late.bake("baked", bake_of("leaf"));
+    rig.finish_build();
+    let patched = rig.draw(|parent| {
+        for (index, name) in (0u8..).zip(["leaf", "avatar", "leaf", "baked"]) {
+            parent.spawn((AtlasSprite::new(name), at(f32::from(index) * 20.0, 0.0, index.into())));
+        }
+    });
+    assert_eq!((count(&patched, GREEN), count(&patched, RED), rig.draw_calls()), (768, 256, 4.0));
+
+    let film = rig.film();
+    rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::ZERO;
+    rig.until("they are folded in", |rig| rig.atlas().pages().len() == 1);
+    assert!(rig.end_film(film).iter().all(|frame| *frame == patched));
+    assert_eq!(rig.draw_calls(), 1.0);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_bake_follows_its_hot_reloaded_input() {
+    let folder = Folder::new();
+    folder.image("leaf", &plain(16, 16, GREEN)).image("sky", &plain(16, 16, BLUE));
+    let settings =
+        |settings: &mut ModAtlasSettings| (settings.hot_reload, settings.fold_in_after) = (true, Duration::MAX);
+    let mut rig = Rig::new(&folder, Setup { settings: Some(settings), ..default() });
+    rig.app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
+        reservations.bake("tree", bake_of("leaf")).bake("cloud", bake_of("sky"));
+    });
+    rig.finish_build();
+    let shot = rig.draw(|parent| {
+        parent.spawn(AtlasSprite::new("tree"));
+        parent.spawn((AtlasSprite::new("cloud"), at(30.0, 0.0, 0.0)));
+    });
+    assert_eq!([GREEN, RED, BLUE].map(|color| count(&shot, color)), [256, 0, 256]);
+    let page_of = |rig: &Rig, name| rig.atlas().get(name).unwrap().frames()[0].image.id();
+    let page = page_of(&rig, "cloud");
+
+    folder.image("leaf", &plain(16, 16, RED));
+    rig.until("the input is reloaded", |rig| page_of(rig, "leaf") != page);
+    let shot = rig.shot();
+    assert_eq!([GREEN, RED, BLUE].map(|color| count(&shot, color)), [0, 256, 256]);
+    assert_eq!(page_of(&rig, "cloud"), page, "a bake of other inputs was made again");
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn the_pages_come_back_after_the_device_is_lost() {
+    let folder = Folder::new();
+    let mut rig = Rig::new(folder.image("figure", &figure(2, 0)), Setup { in_step: true, ..default() });
+    rig.app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
+        reservations.bake("baked", bake_of("figure"));
+    });
+    rig.finish_build();
+    let before = rig.draw(|parent| {
+        parent.spawn(AtlasSprite::new("figure"));
+        parent.spawn((AtlasSprite::new("baked"), at(60.0, 0.0, 0.0)));
+    });
+    let page = |rig: &Rig| rig.atlas().pages().next().unwrap().image.id();
+    let lost = page(&rig);
+
+    rig.world().insert_resource(RenderErrorHandler(|error, _, _| {
+        assert!(matches!(error.ty, ErrorType::DeviceLost), "{error:?}");
+        RenderErrorPolicy::Recover(device_settings().into())
+    }));
+    let device = rig.world().resource::<RenderDevice>().clone();
+    // Bevy panics over a readback that the loss interrupts.
+    device.poll(PollType::wait_indefinitely()).unwrap();
+    device.wgpu_device().destroy();
+    _ = device.poll(PollType::wait_indefinitely());
+    rig.until("the pages are made again", |rig| page(rig) != lost);
+    assert_same("on the new device", &rig.shot(), &before);
+}
