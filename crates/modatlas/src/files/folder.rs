@@ -9,14 +9,18 @@ use walkdir::WalkDir;
 use super::{File, Listing, Place, Trust, check_size, is_litter, unreadable};
 use crate::problem::{Problem, ProblemCode};
 
+/// A few links that lead to each other's folders make countless paths, each slow to resolve.
+const MOST_FOLDER_LINKS: usize = 1024;
+
 /// Lists the canonical folder `root`.
-pub(super) fn list(root: &Path, trust: Trust, listing: &mut Listing) -> Result<(), Box<Problem>> {
+pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem>> {
     let root_length = root.join("").as_os_str().len();
     let relative = |path: &Path| {
         let text = String::from_utf8_lossy(path.as_os_str().as_encoded_bytes().get(root_length..).unwrap_or_default());
         if MAIN_SEPARATOR == '/' { text.into_owned() } else { text.replace(MAIN_SEPARATOR, "/") }
     };
     let mut walk = WalkDir::new(root).follow_links(true).min_depth(1).into_iter();
+    let mut folder_links = 0;
     while let Some(entry) = walk.next() {
         listing.count()?;
         let entry = match entry {
@@ -31,7 +35,7 @@ pub(super) fn list(root: &Path, trust: Trust, listing: &mut Listing) -> Result<(
         let target = entry.path_is_symlink().then(|| entry.path().canonicalize().unwrap_or_default());
         if is_litter(&entry.file_name().to_string_lossy()) {
             // Passed over in silence.
-        } else if trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(root)) {
+        } else if listing.trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(root)) {
             listing.refuse(&path, "the link leads out of the mod");
         } else if kind.is_file() {
             let target = target.or_else(|| path.contains(char::REPLACEMENT_CHARACTER).then(|| entry.into_path()));
@@ -43,6 +47,11 @@ pub(super) fn list(root: &Path, trust: Trust, listing: &mut Listing) -> Result<(
         } else if entry.depth() > listing.limits.depth {
             listing.refuse_depth(&path);
         } else {
+            folder_links += usize::from(target.is_some() && listing.trust == Trust::Mod);
+            if folder_links > MOST_FOLDER_LINKS {
+                let message = format!("its links lead to folders more than the limit of {MOST_FOLDER_LINKS} times");
+                return Err(Problem::new(ProblemCode::LimitExceeded, message).with_hint("use fewer links").into());
+            }
             continue;
         }
         if kind.is_dir() {
