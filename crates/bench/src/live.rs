@@ -119,10 +119,8 @@ pub fn run(game: &Path, runs: usize) -> Result {
         swaps.push([app.frames_until_swap()?, app.frames(10)?].concat().into_iter().map(interval).fold(0.0, f64::max));
 
         let catalog = app.0.world().resource::<Mods>().catalog().ok_or("there is no catalog")?;
-        let path = game
-            .path()
-            .join("assets")
-            .join(catalog.providers(name).next().ok_or("the sprite has no image")?.file);
+        let path =
+            game.path().join("assets").join(catalog.providers(name).next().ok_or("the sprite has no image")?.file);
         let mut art = image::open(&path)?.into_rgba8();
         art.put_pixel(0, 0, image::Rgba([255, 0, run as u8, 255]));
         art.save(&path)?;

@@ -14,9 +14,12 @@ const SIZE: Vec2 = vec2(100.0, 80.0);
 fn badge(parent: &mut ChildSpawner) {
     let world = parent.world_mut();
     let image = world.load_asset("images/loose.png");
-    let (disc, wedge) = (world.add_asset(Circle::new(14.0)), world.add_asset(Triangle2d::default()));
-    let glass = world.add_asset(ColorMaterial::from_color(Color::srgba(0.2, 0.5, 1.0, 0.4)));
-    let solid = world.add_asset(ColorMaterial { alpha_mode: AlphaMode2d::Opaque, ..Color::srgb(0.9, 0.9, 0.2).into() });
+    let (disc, wedge) = (world.add_asset::<Mesh>(Circle::new(14.0)), world.add_asset::<Mesh>(Triangle2d::default()));
+    let glass = world.add_asset::<ColorMaterial>(ColorMaterial::from_color(Color::srgba(0.2, 0.5, 1.0, 0.4)));
+    let solid = world.add_asset::<ColorMaterial>(ColorMaterial {
+        alpha_mode: AlphaMode2d::Opaque,
+        ..Color::srgb(0.9, 0.9, 0.2).into()
+    });
     parent.spawn((Sprite::from_image(image), at(-30.0, 24.0, 0.0)));
     parent.spawn((AtlasSprite::new("icon"), at(0.0, 20.0, 1.0).with_scale(Vec3::splat(1.5))));
     parent.spawn((AtlasSprite::white(vec2(80.0, 6.0)), Sprite::from_color(Color::WHITE.with_alpha(0.1), Vec2::ONE)));
