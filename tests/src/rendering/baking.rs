@@ -29,7 +29,8 @@ fn badge(parent: &mut ChildSpawner) {
 }
 
 fn card(parent: &mut ChildSpawner) {
-    let node = Node { width: px(90), height: px(70), border_radius: BorderRadius::all(px(12)), ..default() };
+    let border_radius = BorderRadius::all(px(12));
+    let node = Node { width: px(90), height: px(70), align_items: AlignItems::Center, border_radius, ..default() };
     parent.spawn((node, BackgroundColor(Color::srgba(0.1, 0.2, 0.8, 0.5)))).with_children(|parent| {
         parent.spawn(AtlasNode::new("icon"));
         parent.spawn(Text::new("Oak"));
