@@ -9,7 +9,8 @@ use bevy::render::render_asset::{RenderAssets, prepare_assets};
 use bevy::render::render_resource::{Extent3d, Origin3d, TexelCopyBufferLayout, TexelCopyTextureInfo};
 use bevy::render::renderer::RenderQueue;
 use bevy::render::texture::GpuImage;
-use bevy::render::{Render, RenderApp, RenderStartup, RenderSystems};
+use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderStartup, RenderSystems};
+use bevy::sprite_render::{ImageBindGroups, SpriteMeta};
 use modatlas::Page;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -18,6 +19,9 @@ pub(crate) fn plugin(app: &mut App) {
     render_app
         .insert_resource(link.clone())
         .add_systems(RenderStartup, |link: Res<RenderLink>| _ = link.0.devices.fetch_add(1, Relaxed))
+        // Bevy 0.19 keeps these when it replaces a lost device, and then panics at the first sprite.
+        .init_gpu_resource::<SpriteMeta>()
+        .init_gpu_resource::<ImageBindGroups>()
         .add_systems(Render, upload_bands.in_set(RenderSystems::PrepareAssets).after(prepare_assets::<GpuImage>));
     app.insert_resource(link);
 }

@@ -34,6 +34,7 @@ fn card(parent: &mut ChildSpawner) {
     parent.spawn((node, BackgroundColor(Color::srgba(0.1, 0.2, 0.8, 0.5)))).with_children(|parent| {
         parent.spawn(AtlasNode::new("icon"));
         parent.spawn(Text::new("Oak"));
+        parent.spawn((Text::new("Ash"), Node { display: Display::None, ..default() }));
     });
 }
 

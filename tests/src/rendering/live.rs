@@ -121,6 +121,7 @@ fn the_pages_come_back_after_the_device_is_lost() {
         reservations.bake("baked", bake_of("figure"));
     });
     rig.finish_build();
+    rig.world().spawn(AtlasNode::new("figure"));
     let before = rig.draw(|parent| {
         parent.spawn(AtlasSprite::new("figure"));
         parent.spawn((AtlasSprite::new("baked"), at(60.0, 0.0, 0.0)));

@@ -37,6 +37,7 @@ pub struct Setup {
     /// Renders within `update`, not on a thread that is a frame behind.
     pub in_step: bool,
     pub settings: Option<fn(&mut ModAtlasSettings)>,
+    pub plugin: Option<fn(&mut App)>,
 }
 
 pub struct Rig {
@@ -90,6 +91,7 @@ impl Rig {
         app.add_plugins((plugins, atlas, ModAtlasDiagnosticsPlugin))
             .insert_resource(RenderErrorHandler(|error, _, _| panic!("{error:?}")))
             .insert_resource(ClearColor(Color::srgb_u8(BACKGROUND[0], BACKGROUND[1], BACKGROUND[2])));
+        setup.plugin.iter().for_each(|plugin| plugin(&mut app));
 
         let complete_frames = Arc::new(AtomicU32::new(0));
         let frames = complete_frames.clone();

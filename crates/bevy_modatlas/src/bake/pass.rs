@@ -215,7 +215,7 @@ impl Pass {
             let never_drawn = || {
                 tree.iter()
                     .any(|entity| unseen.contains(entity))
-                    .then(|| ("a mesh's material never arrived".to_owned(), false))
+                    .then(|| ("a material or its shader never became ready".to_owned(), false))
             };
             let Some((why, is_final)) =
                 too_large.or_else(|| expectation.add(world, &tree).err()).or_else(|| never_drawn().filter(|_| is_late))

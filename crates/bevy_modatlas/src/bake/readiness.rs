@@ -3,12 +3,15 @@
 
 use std::sync::{Arc, Mutex};
 
+use bevy::core_pipeline::blit::BlitPipeline;
 use bevy::core_pipeline::core_2d::{AlphaMask2d, Opaque2d, Transparent2d};
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
-use bevy::render::render_phase::{BinnedPhaseItem, ViewBinnedRenderPhases, ViewSortedRenderPhases};
-use bevy::render::render_resource::PipelineCache;
+use bevy::render::render_phase::{
+    BinnedPhaseItem, CachedRenderPipelinePhaseItem, SortedPhaseItem, ViewBinnedRenderPhases, ViewSortedRenderPhases,
+};
+use bevy::render::render_resource::{CachedPipelineState, CachedRenderPipelineId, PipelineCache, PipelineDescriptor};
 use bevy::render::texture::GpuImage;
 use bevy::render::view::RetainedViewEntity;
 use bevy::render::{Render, RenderApp, RenderSystems};
@@ -118,7 +121,7 @@ impl Probe {
         question.was_drawn
     }
 
-    /// The meshes that the last frame left out.
+    /// The entities that the last frame left out.
     pub(super) fn unseen(&self) -> EntityHashSet {
         lock(&self.0).unseen.clone()
     }
@@ -128,35 +131,69 @@ impl Probe {
     }
 }
 
-fn check_frame(
-    probe: Res<Probe>,
-    images: Res<RenderAssets<GpuImage>>,
-    pipelines: Res<PipelineCache>,
-    sorted: Res<ViewSortedRenderPhases<Transparent2d>>,
-    opaque: Res<ViewBinnedRenderPhases<Opaque2d>>,
-    masked: Res<ViewBinnedRenderPhases<AlphaMask2d>>,
-) {
-    let question = &mut *lock(&probe.0);
+/// It looks only at the pass's own pipelines, since one of the game's may wait for its shader forever.
+fn check_frame(world: &World) {
+    let question = &mut *lock(&world.resource::<Probe>().0);
     let Some(expected) = question.expectation.as_ref().filter(|_| question.is_extracted) else { return };
     let view = RetainedViewEntity::new(expected.camera.into(), None, 0);
-    let Some(phase) = sorted.get(&view) else { return };
-    let drawn = phase
-        .items
-        .values()
-        .filter(|item| pipelines.get_render_pipeline(item.pipeline).is_some())
-        .map(|item| item.entity.1.id());
-    let drawn: EntityHashSet = drawn.chain(binned(&opaque, &view)).chain(binned(&masked, &view)).collect();
-    question.unseen = expected.meshes.iter().copied().filter(|mesh| !drawn.contains(mesh)).collect();
+    if !world.resource::<ViewSortedRenderPhases<Transparent2d>>().contains_key(&view) {
+        return;
+    }
+    let draws = sorted::<Transparent2d>(world, &view)
+        .chain(binned::<Opaque2d>(world, &view, |key| key.pipeline))
+        .chain(binned::<AlphaMask2d>(world, &view, |key| key.pipeline));
+    #[cfg(feature = "ui_render")]
+    let draws = draws.chain(sorted::<bevy::ui_render::TransparentUi>(world, &view));
+
+    let (pipelines, images) = (world.resource::<PipelineCache>(), world.resource::<RenderAssets<GpuImage>>());
+    let mut unqueued: EntityHashSet = expected.meshes.iter().copied().collect();
+    question.unseen.clear();
+    for (entity, pipeline) in draws {
+        unqueued.remove(&entity);
+        question.unseen.extend(pipelines.get_render_pipeline(pipeline).is_none().then_some(entity));
+    }
+    question.unseen.extend(unqueued);
     question.was_drawn = question.unseen.is_empty()
-        && pipelines.waiting_pipelines().next().is_none()
+        && can_copy_to_target(world)
         && expected.images.iter().all(|&image| images.get(image).is_some());
 }
 
-fn binned<Item: BinnedPhaseItem>(phases: &ViewBinnedRenderPhases<Item>, view: &RetainedViewEntity) -> Vec<Entity> {
-    let Some(phase) = phases.get(view) else { return Vec::new() };
-    let batched = phase.batchable_meshes.values().flat_map(|bin| bin.entities().keys());
-    batched
-        .chain(phase.unbatchable_meshes.values().flat_map(|bin| bin.entities.keys()))
-        .map(|entity| entity.id())
-        .collect()
+/// A camera's picture reaches its target through a pipeline that is in no phase.
+fn can_copy_to_target(world: &World) -> bool {
+    let shader = &world.resource::<BlitPipeline>().fragment_shader;
+    world.resource::<PipelineCache>().pipelines().all(|pipeline| {
+        let PipelineDescriptor::RenderPipelineDescriptor(descriptor) = &pipeline.descriptor else { return true };
+        matches!(pipeline.state, CachedPipelineState::Ok(_))
+            || descriptor.fragment.as_ref().is_none_or(|fragment| fragment.shader != *shader)
+    })
+}
+
+type Draw = (Entity, CachedRenderPipelineId);
+
+fn sorted<Item: SortedPhaseItem + CachedRenderPipelinePhaseItem>(
+    world: &World,
+    view: &RetainedViewEntity,
+) -> impl Iterator<Item = Draw> {
+    let phases = world.get_resource::<ViewSortedRenderPhases<Item>>().into_iter().flat_map(|phases| phases.iter());
+    // A camera's UI is a view of its own.
+    phases
+        .filter(|(other, _)| other.main_entity == view.main_entity)
+        .flat_map(|(_, phase)| phase.items.values())
+        .map(|item| (item.main_entity().id(), item.cached_pipeline()))
+}
+
+fn binned<Item: BinnedPhaseItem>(
+    world: &World,
+    view: &RetainedViewEntity,
+    pipeline_of: fn(&Item::BinKey) -> CachedRenderPipelineId,
+) -> Vec<Draw> {
+    let mut draws = Vec::new();
+    let Some(phase) = world.resource::<ViewBinnedRenderPhases<Item>>().get(view) else { return draws };
+    for ((_, key), bin) in &phase.batchable_meshes {
+        draws.extend(bin.entities().keys().map(|entity| (entity.id(), pipeline_of(key))));
+    }
+    for ((_, key), bin) in &phase.unbatchable_meshes {
+        draws.extend(bin.entities.keys().map(|entity| (entity.id(), pipeline_of(key))));
+    }
+    draws
 }
