@@ -15,6 +15,7 @@ pub struct Mods {
     pub(crate) catalog: Option<Catalog>,
     pub(crate) wants_rebuild: bool,
     /// What this game last wrote or saw saved, so that hot reload doesn't take it for news.
+    #[cfg_attr(not(feature = "watch"), allow(dead_code, reason = "only hot reload reads it"))]
     pub(crate) known_order: Option<LoadOrder>,
     /// Whether `catalog` may be of chosen mods, whatever `game` asks for by now.
     pub(crate) lists_a_match: bool,

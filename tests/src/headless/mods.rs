@@ -62,11 +62,11 @@ fn mods_chosen_for_a_match_are_not_saved_and_change_the_fingerprint() {
 
 #[test]
 fn a_mod_that_a_match_left_out_is_not_saved_as_switched_off() {
-    for has_begun in [false, true] {
+    for is_built in [false, true] {
         let game = two_mods();
         let mut app = game.load();
         app.mods().choose(["autumn"]);
-        app.until(|app| app.heard().reserves == 2 && !(has_begun && app.status().is_building()));
+        app.until(|app| app.heard().reserves == 2 && !(is_built && app.status().is_building()));
         app.mods().use_players_choice();
         app.mods().disable("autumn").unwrap();
         app.settle();

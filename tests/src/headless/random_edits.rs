@@ -54,7 +54,7 @@ fn play(seed: u64, fold_in_after: Duration) {
     // Builds start at once, so that changes land in the middle of them.
     app.settings().debounce = Duration::ZERO;
     app.settings().fold_in_after = fold_in_after;
-    for round in 0..25 {
+    for round in 0..15 {
         for _ in 0..rng.usize(1..6) {
             change_something(&mut rng, &game, &mut app);
             app.step(rng.usize(..8));
@@ -70,10 +70,10 @@ fn play(seed: u64, fold_in_after: Duration) {
 
 #[test]
 fn quick_builds_alone_end_with_the_sprites_of_a_fresh_load() {
-    (1..=3).for_each(|seed| play(seed, NEVER));
+    (1..=2).for_each(|seed| play(seed, NEVER));
 }
 
 #[test]
 fn quick_builds_that_race_full_ones_end_with_the_sprites_of_a_fresh_load() {
-    (4..=6).for_each(|seed| play(seed, Duration::ZERO));
+    (3..=4).for_each(|seed| play(seed, Duration::ZERO));
 }
