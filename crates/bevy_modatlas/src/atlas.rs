@@ -103,18 +103,19 @@ pub struct SpriteHandles {
 }
 
 impl SpriteHandles {
-    /// `place` gives each frame's texture, its size, and the sprite's layout on it.
+    /// `place` gives each frame's texture and its size.
     pub(crate) fn new(
         name: Arc<str>,
         sprite: &modatlas::Sprite,
-        mut place: impl FnMut(u32) -> (Handle<Image>, UVec2, Handle<TextureAtlasLayout>),
+        layout: &Handle<TextureAtlasLayout>,
+        mut place: impl FnMut(u32) -> (Handle<Image>, UVec2),
     ) -> Self {
         let anchor = Vec2::from(sprite.anchor);
         let frame = |(index, frame): (usize, &modatlas::Frame)| {
-            let (image, page_size, layout) = place(frame.page);
+            let (image, page_size) = place(frame.page);
             FrameHandles {
                 image,
-                texture_atlas: TextureAtlas { layout, index },
+                texture_atlas: TextureAtlas { layout: layout.clone(), index },
                 page_size,
                 layer: frame.layer,
                 rect: rect_of(frame),
@@ -186,7 +187,7 @@ pub(crate) fn rect_of(frame: &modatlas::Frame) -> URect {
 pub struct FrameHandles {
     /// Its page. Under `output: Image` that holds this frame alone, untrimmed.
     pub image: Handle<Image>,
-    /// The layout of its sprite's frames on that page, whose index is the frame's number.
+    /// The layout of its sprite's frames, whose index is the frame's number.
     pub texture_atlas: TextureAtlas,
     /// Its layer under `output: Array`, which is a tile's `tileset_index`.
     pub layer: u32,

@@ -13,6 +13,7 @@ use crate::pixels::{Size, area};
 /// A rectangle to place. Neighbours in a list that share a folder, or a sprite, stay on one page
 /// where they can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Item {
     /// Width and height, neither of them 0.
     pub size: [u32; 2],

@@ -154,3 +154,18 @@ fn the_plugins_systems_are_in_one_order_among_themselves() {
         });
     }
 }
+
+#[test]
+fn a_sprite_has_one_layout_however_many_textures_its_frames_lie_on() {
+    let game = GameFolder::new();
+    game.write("assets/images/walk.png", strip(&[GREEN, BLUE, WHITE]))
+        .write("assets/sprites/walk.ron", r#"{"walk": (strip: Horizontal)}"#)
+        .write("assets/atlas.ron", r#"(groups: [(name: "loose", sprites: ["walk"], output: Image)])"#);
+    let app = game.load();
+    let [first, second, third] = app.atlas().get("walk").unwrap().frames() else {
+        panic!("the strip has three frames")
+    };
+    assert!(first.image != second.image && second.image != third.image);
+    assert_eq!(first.texture_atlas.layout, third.texture_atlas.layout);
+    assert_eq!(third.texture_atlas.texture_rect(app.world().resource()), Some(third.rect));
+}

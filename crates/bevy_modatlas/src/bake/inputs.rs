@@ -36,9 +36,9 @@ pub(super) fn publish(world: &mut World, name: &str, loaded: Option<LoadedSprite
             RenderAssetUsages::RENDER_WORLD,
         );
         image.sampler = crate::atlas::sampler(filter);
-        (world.add_asset(image), pixels.size().into(), layout.clone())
+        (world.add_asset(image), pixels.size().into())
     };
-    Some(Arc::new(SpriteHandles::new(name.into(), &sprite, place)))
+    Some(Arc::new(SpriteHandles::new(name.into(), &sprite, &layout, place)))
 }
 
 pub(super) fn draw_from(mut entity: EntityWorldMut, sprite: Option<Arc<SpriteHandles>>) {

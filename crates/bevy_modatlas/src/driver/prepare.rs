@@ -98,7 +98,8 @@ impl Preparer {
         }))
     }
 
-    /// Gives the sprite one layout for each page that it lies on.
+    /// Gives the sprite one layout. Bevy reads only its rects, so it serves every page that the
+    /// sprite lies on, where one for each would grow with frames times pages.
     fn sprite(
         &self,
         name: Arc<str>,
@@ -106,29 +107,17 @@ impl Preparer {
         pages: &[(Handle<Image>, Page)],
         layouts: &mut Vec<(Handle<TextureAtlasLayout>, TextureAtlasLayout)>,
     ) -> SpriteHandles {
-        let mut own: Vec<(u32, Handle<TextureAtlasLayout>)> = Vec::new();
-        let mut frames = 0..;
-        SpriteHandles::new(name, sprite, |number| {
+        let place = |number: u32| {
             let (image, page) = &pages[number as usize];
-            let (size, first) = (uvec2(page.width, page.height), frames.next().unwrap_or(0));
-            if !own.iter().rev().any(|(other, _)| *other == number) {
-                // Frames on other pages keep their numbers, and draw nothing from this one.
-                let rects = sprite
-                    .frames
-                    .iter()
-                    .map(|frame| if frame.page == number { rect_of(frame) } else { URect::default() });
-                let length = sprite.frames.iter().rposition(|frame| frame.page == number).unwrap_or(first) + 1;
-                own.push((number, self.layouts.reserve_handle().typed()));
-                layouts.extend(own.last().map(|(_, handle)| {
-                    (handle.clone(), TextureAtlasLayout { size, textures: rects.take(length).collect() })
-                }));
-            }
-            (
-                image.clone(),
-                size,
-                own.iter().rfind(|(other, _)| *other == number).map(|(_, handle)| handle.clone()).unwrap_or_default(),
-            )
-        })
+            (image.clone(), uvec2(page.width, page.height))
+        };
+        let layout = TextureAtlasLayout {
+            size: place(sprite.frames[0].page).1,
+            textures: sprite.frames.iter().map(rect_of).collect(),
+        };
+        let handle: Handle<_> = self.layouts.reserve_handle().typed();
+        layouts.push((handle.clone(), layout));
+        SpriteHandles::new(name, sprite, &handle, place)
     }
 
     fn differences(&self, contents: &Contents) -> AtlasReady {

@@ -15,7 +15,7 @@ fn random_items(rng: &mut Rng, largest: u32) -> Vec<Item> {
         sprite += u32::from(rng.bool());
         folder += u32::from(rng.u8(..) < 16);
         let limit = rng.u32(1..=largest);
-        Item { size: [rng.u32(1..=limit), rng.u32(1..=limit)], sprite, folder }
+        Item::new([rng.u32(1..=limit), rng.u32(1..=limit)], sprite, folder)
     };
     (0..150).map(item).collect()
 }
@@ -91,7 +91,7 @@ fn a_spill_keeps_each_folder_on_one_page() {
 
 #[test]
 fn a_folder_larger_than_a_page_is_cut_between_sprites() {
-    let items: Vec<_> = (0..50).map(|at| Item { size: [10, 10], sprite: at / 5, folder: 0 }).collect();
+    let items: Vec<_> = (0..50).map(|at| Item::new([10, 10], at / 5, 0)).collect();
     let packing = pack(&items, 40);
     assert_eq!(packing.pages.len(), 4);
     assert!(packing.places.chunks(5).all(|frames| frames.iter().all(|frame| frame.0 == frames[0].0)));
