@@ -2,6 +2,7 @@
 //! code: `cargo run --example existing_game`.
 
 use bevy::prelude::*;
+use bevy_modatlas::modatlas::Strip;
 use bevy_modatlas::prelude::*;
 
 #[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,7 +39,7 @@ fn main() {
 
 /// In place of `TextureAtlasLayout::from_grid`.
 fn cut_sheets(mut reservations: ResMut<Reservations>) {
-    reservations.define("props/mill", Definition::default().with_strip(bevy_modatlas::modatlas::Strip::Horizontal));
+    reservations.define("props/mill", Definition::default().with_strip(Strip::Horizontal));
 }
 
 fn spawn(atlas: Res<ModAtlas>, mut commands: Commands) {

@@ -34,7 +34,9 @@ pub fn plugin(app: &mut App) {
             Update,
             (
                 adopt_rules.run_if(resource_changed::<ModAtlas>),
-                (board::spawn, treasury::reset, play.chain(), orders::march, treasury::gather).chain().run_if(in_state(View::Scene)),
+                (board::spawn, treasury::reset, play.chain(), orders::march, treasury::gather)
+                    .chain()
+                    .run_if(in_state(View::Scene)),
                 treasury::show.run_if(resource_changed::<treasury::Treasury>.or_else(state_changed::<View>)),
             )
                 .chain()

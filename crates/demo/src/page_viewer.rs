@@ -38,7 +38,8 @@ struct Highlight;
 
 pub fn plugin(app: &mut App) {
     let show_page = show_page.run_if(resource_changed::<PageNumber>.or_else(resource_changed::<ModAtlas>));
-    app.init_state::<View>().init_resource::<PageNumber>()
+    app.init_state::<View>()
+        .init_resource::<PageNumber>()
         .add_systems(OnEnter(View::Pages), open)
         .add_systems(OnExit(View::Pages), close)
         .add_systems(Update, toggle)

@@ -48,7 +48,7 @@ pub fn rim(canvas: &mut Canvas) {
 
 pub fn panel(canvas: &mut Canvas) {
     let shape = || rect((-13.0, -13.0), (13.0, 13.0)).grown(9.0);
-    canvas.fill(shape(), flat(0x172033).at(0.97));
+    canvas.fill(shape(), flat(0x172033));
     canvas.fill(shape().rim(1.5), flat(0x8794ad));
 }
 

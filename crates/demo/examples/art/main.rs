@@ -120,7 +120,7 @@ fn base(scale: u32) -> Layer {
 fn main() -> Outcome {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     base(1).save_in(&root.join("assets"))?;
-    base(HD).save_as_zip(&root.join("mods/hd_pack-1.0.zip"), HD_MANIFEST)?;
+    base(HD).save_as_zip(&root.join("mods/art_hd-1.0.zip"), HD_MANIFEST)?;
 
     let mut autumn = seasonal(HD, &AUTUMN);
     autumn.still("icons/amber", interface::ICON_SIDE, interface::amber);

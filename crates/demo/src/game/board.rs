@@ -38,8 +38,8 @@ pub fn spawn(
 ) {
     // A run condition would miss a change that is made while the pages are shown.
     if !rules.is_changed() {
- return;
-}
+        return;
+    }
     earlier.iter().for_each(|entity| commands.entity(entity).despawn());
     commands.insert_resource(Selection::default());
     let mut random = fastrand::Rng::with_seed(3);

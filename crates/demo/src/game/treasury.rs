@@ -25,7 +25,9 @@ pub struct Treasury(BTreeMap<(String, String), u32>);
 pub struct TreasuryPanel;
 
 pub fn reset(rules: Res<Rules>, mut treasury: ResMut<Treasury>) {
-    if rules.is_changed() { treasury.0.clear(); }
+    if rules.is_changed() {
+        treasury.0.clear();
+    }
 }
 
 pub fn gather(

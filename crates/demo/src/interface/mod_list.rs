@@ -79,7 +79,7 @@ fn fill(
     };
     let listed: Vec<_> = mods.list().iter().filter(|info| info.state != ModState::Superseded).collect();
     commands.entity(entity).despawn_children().with_children(|list_node| {
-        list_node.spawn(label("Lower mods load later, and win.", 13.0, DIM));
+        list_node.spawn(paragraph("Lower mods load later, and win. A mod stays below those that it requires.", DIM));
         for reason in list.refusal.iter().chain(status.failure().map(|failure| &failure.reason)) {
             list_node.spawn(paragraph(reason, BAD));
         }

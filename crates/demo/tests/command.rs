@@ -1,0 +1,66 @@
+//! The demo's command line, on a copy of its game.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+/// Without the choices of whoever has played in this checkout.
+fn copy_of_the_game() -> TempDir {
+    let (root, copy) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), TempDir::new().unwrap());
+    for entry in ["assets", "mods"].into_iter().flat_map(|folder| WalkDir::new(root.join(folder))) {
+        let entry = entry.unwrap();
+        let target = copy.path().join(entry.path().strip_prefix(&root).unwrap());
+        if entry.file_type().is_dir() {
+            fs::create_dir(target).unwrap();
+        } else if entry.file_name() != "load_order.ron" {
+            fs::copy(entry.path(), target).unwrap();
+        }
+    }
+    copy
+}
+
+fn run_in(game: &Path, arguments: &[&str]) -> Output {
+    let mut demo = Command::new(env!("CARGO_BIN_EXE_demo"));
+    demo.current_dir(game).env("BEVY_ASSET_ROOT", game).args(arguments).output().unwrap()
+}
+
+fn summary(game: &Path, arguments: &[&str]) -> Value {
+    let output = run_in(game, &[arguments, &["--json"]].concat());
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn the_game_and_its_four_mods_load_onto_one_page_with_no_problem() {
+    let summary = summary(copy_of_the_game().path(), &["--headless"]);
+    assert_eq!(summary["mods"], json!(["art_hd", "autumn", "dragons", "gilded"]));
+    assert_eq!((&summary["page_count"], &summary["problems"]), (&json!(1), &json!([])));
+}
+
+#[test]
+fn a_headless_run_uses_a_cache_only_when_it_is_given_one() {
+    let game = copy_of_the_game();
+    let from_cache = |arguments: &[&str]| summary(game.path(), arguments)["from_cache"] == true;
+    let (plain, cached) = (&["--headless"][..], &["--headless", "--cache", "cache"][..]);
+    assert_eq!([plain, cached, cached, plain].map(from_cache), [false, false, true, false]);
+}
+
+#[test]
+fn no_such_game_exits_with_2_and_names_the_folder() {
+    let output = run_in(TempDir::new().unwrap().path(), &["--headless", "--game", "nowhere"]);
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("nowhere"));
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_crowd_takes_one_draw_call_from_the_atlas_and_hundreds_from_loose_images() {
+    let game = copy_of_the_game();
+    let draw_calls = |arguments: &[&str]| summary(game.path(), arguments)["draw_calls"].as_u64().unwrap();
+    assert_eq!(draw_calls(&["--offscreen", "--sprites", "500"]), 1);
+    assert!(draw_calls(&["--offscreen", "--sprites", "500", "--loose"]) > 400);
+}
