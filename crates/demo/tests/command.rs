@@ -35,10 +35,14 @@ fn summary(game: &Path, arguments: &[&str]) -> Value {
 }
 
 #[test]
-fn the_game_and_its_four_mods_load_onto_one_page_with_no_problem() {
+fn the_game_and_its_four_mods_load_onto_one_page_with_no_error_or_warning() {
     let summary = summary(copy_of_the_game().path(), &["--headless"]);
     assert_eq!(summary["mods"], json!(["art_hd", "autumn", "dragons", "gilded"]));
-    assert_eq!((&summary["page_count"], &summary["problems"]), (&json!(1), &json!([])));
+    assert_eq!(summary["page_count"], 1);
+    // That the reskin wins over the HD pack.
+    let problems = summary["problems"].as_array().unwrap();
+    let problems: Vec<_> = problems.iter().map(|problem| [&problem["severity"], &problem["mod"]]).collect();
+    assert_eq!(problems, [["note", "autumn"]]);
 }
 
 #[test]
