@@ -37,7 +37,7 @@ fn pine(canvas: &mut Canvas) {
 pub fn forest(canvas: &mut Canvas, variant: u32, season: &Season) {
     let spots = [(2.0, -16.0), (-24.0, -6.0), (26.0, -4.0), (0.0, 6.0), (-22.0, 19.0), (19.0, 22.0)];
     for (index, (x, y)) in (variant as usize..).zip(spots) {
-        canvas.origin = (if variant % 2 == 0 { x } else { -x }, y);
+        canvas.origin = (if variant.is_multiple_of(2) { x } else { -x }, y);
         if index % 4 == 0 { pine(canvas) } else { tree(canvas, season.crowns[(index + variant as usize) % 3]) }
     }
 }
