@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_modatlas::prelude::*;
-use modatlas::{Game, Source, Strip};
+use modatlas::{Game, Source};
 
 use crate::Result;
 use crate::measure::{median, table};

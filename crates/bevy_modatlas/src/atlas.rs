@@ -99,6 +99,7 @@ pub struct SpriteHandles {
     pub(crate) anchor: Vec2,
     pub(crate) nine_slice: Option<BorderRect>,
     pub(crate) play: Play,
+    pub(crate) is_on_one_page: bool,
     pub(crate) frames: Box<[FrameHandles]>,
 }
 
@@ -113,7 +114,10 @@ impl SpriteHandles {
         let anchor = Vec2::from(sprite.anchor);
         let frame = |(index, frame): (usize, &modatlas::Frame)| {
             let (image, page_size) = place(frame.page);
+            let (whole, kept) = (UVec2::from(frame.source_size).as_vec2(), rect_of(frame).size().as_vec2());
             FrameHandles {
+                share: kept / whole,
+                center: ((UVec2::from(frame.offset).as_vec2() + kept / 2.0) / whole - 0.5) * vec2(1.0, -1.0),
                 image,
                 texture_atlas: TextureAtlas { layout: layout.clone(), index },
                 page_size,
@@ -136,6 +140,7 @@ impl SpriteHandles {
                 max_inset: vec2(slice.right, slice.bottom),
             }),
             play: sprite.play,
+            is_on_one_page: sprite.frames.iter().all(|frame| frame.page == sprite.frames[0].page),
             frames: sprite.frames.iter().enumerate().map(frame).collect(),
         }
     }
@@ -201,6 +206,9 @@ pub struct FrameHandles {
     pub size: Vec2,
     page_size: UVec2,
     anchor: Vec2,
+    /// The rect's size as a share of the untrimmed frame, and its centre as an anchor of that.
+    share: Vec2,
+    center: Vec2,
     /// Infinite if it doesn't play.
     pub(crate) seconds: f32,
 }
@@ -235,7 +243,7 @@ impl FrameHandles {
     }
 
     /// The rect as shares of the untrimmed frame, y down, after flipping.
-    #[inline]
+    #[cfg(feature = "ui")]
     pub(crate) fn visible_part(&self, flip: BVec2) -> Rect {
         let (whole, size, offset) = (self.source_size.as_vec2(), self.rect.size().as_vec2(), self.offset.as_vec2());
         let corner = Vec2::select(flip, whole - size - offset, offset);
@@ -246,12 +254,7 @@ impl FrameHandles {
     /// `size` and `anchor`.
     #[inline]
     pub(crate) fn quad(&self, size: Vec2, anchor: Vec2, flip: BVec2) -> (Vec2, Vec2) {
-        if !self.is_trimmed() {
-            return (size, anchor);
-        }
-        let part = self.visible_part(flip);
-        let center = (part.center() - 0.5) * vec2(1.0, -1.0);
-        (size * part.size(), (anchor - center) / part.size())
+        (size * self.share, (anchor - Vec2::select(flip, -self.center, self.center)) / self.share)
     }
 }
 

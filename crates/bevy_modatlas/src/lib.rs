@@ -83,7 +83,7 @@ pub use crate::status::{AtlasFailed, AtlasReady, AtlasStatus, atlas_ready};
 
 /// What most games need.
 pub mod prelude {
-    pub use modatlas::{Definition, Edit, Pixmap, Problem, Request, Rgba};
+    pub use modatlas::{Definition, Edit, Pixmap, Problem, Request, Rgba, Strip};
 
     #[cfg(feature = "ui")]
     pub use crate::AtlasNode;

@@ -33,6 +33,6 @@ pub fn load(app: &mut App) -> Result<Summary, String> {
         if let Some(summary) = app.world().resource::<ModAtlas>().summary() {
             return Ok(summary.clone());
         }
-        std::thread::sleep(Duration::from_millis(1));
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

@@ -12,7 +12,6 @@ use crate::catalog::{Catalog, FileId};
 use crate::digest::Digest;
 use crate::game::Game;
 use crate::load::cell::{Form, Stored, Workbench};
-use crate::load::store::Store;
 use crate::load::{self, Failure, Job};
 use crate::name::{Name, normalize};
 use crate::options::{BuildOptions, Groups};
@@ -24,6 +23,7 @@ use crate::problem::Problem;
 use crate::reserve::Reservations;
 use crate::settings::Output;
 use crate::stack::MissingBase;
+use crate::store::Store;
 use crate::survey::Survey;
 use crate::threads::{in_pool, thread_count};
 
@@ -329,12 +329,14 @@ impl Loaded {
                 graph: &self.plan.graph,
                 groups: &self.groups,
                 store: &self.store,
+                survey: &self.survey,
                 progress,
                 wanted: &wanted,
             });
             if progress.is_cancelled() {
                 return Err(BuildError::Cancelled);
             }
+            self.survey.release();
             let mut files_failed = false;
             self.stored.reserve(wanted.len());
             for output in outputs {

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use crate::band::Band;
-use crate::load::store::CellBytes;
 use crate::options::GroupRules;
 use crate::pixels::{Size, area, mipmap};
 use crate::progress::{Progress, Stage};
+use crate::store::CellBytes;
 
 /// A cell and its place.
 pub(crate) struct Placement<'a> {

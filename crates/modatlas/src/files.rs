@@ -242,13 +242,15 @@ impl Files {
         Ok(bytes)
     }
 
-    /// Fills `start` with the file's first bytes.
-    pub fn read_start(&self, file: &File, start: &mut [u8]) -> io::Result<()> {
-        match (&file.place, &self.archive) {
-            (Place::Memory(bytes), _) => (&bytes[..]).read_exact(start),
-            (Place::ZipEntry(index), Some(archive)) => archive.read_start(*index, start),
-            _ => folder::open(&self.disk_path(file).unwrap_or_default())?.read_exact(start),
-        }
+    /// Up to `most` of the file's first bytes, at the start of `buffer`.
+    pub fn read_start<'b>(&self, file: &File, most: usize, buffer: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
+        buffer.resize(most, 0);
+        let length = match (&file.place, &self.archive) {
+            (Place::Memory(bytes), _) => (&bytes[..]).read(buffer),
+            (Place::ZipEntry(index), Some(archive)) => archive.read_start(*index, buffer),
+            _ => folder::open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
+        }?;
+        Ok(&buffer[..length])
     }
 }
 

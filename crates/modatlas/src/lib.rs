@@ -41,6 +41,7 @@ mod ron_text;
 mod threads;
 
 mod settings;
+mod store;
 
 mod files;
 mod pixels;

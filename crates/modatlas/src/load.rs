@@ -3,6 +3,5 @@
 pub(crate) mod cell;
 mod run;
 mod schedule;
-pub(crate) mod store;
 
 pub(crate) use self::run::{Failure, Job, run};

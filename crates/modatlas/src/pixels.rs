@@ -98,6 +98,13 @@ impl Pixmap {
         &mut self.texels[y as usize * self.width as usize..][..self.width as usize]
     }
 
+    /// Gives back memory beyond `allowed` texels, if most of it is unused.
+    pub(crate) fn release_excess(&mut self, allowed: usize) {
+        if self.texels.capacity() > allowed.max(4 * self.texels.len()) {
+            self.texels.shrink_to(allowed);
+        }
+    }
+
     /// Takes another size in the same memory. The texels are then arbitrary.
     pub(crate) fn reshape(&mut self, [width, height]: Size) {
         (self.width, self.height) = (width, height);

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -15,6 +16,10 @@ use crate::files::read_problem;
 use crate::pixels::{Size, decode};
 use crate::problem::{Problem, ProblemCode};
 use crate::progress::{Progress, Stage};
+use crate::store::Store;
+
+const SMALL_FILE: usize = 8 << 10;
+const MOST_KEPT: usize = 32 << 20;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -66,13 +71,22 @@ pub(crate) struct Survey {
     verdicts: HashMap<FileId, Verdict>,
     hash_content: bool,
     earlier: Option<(Basis, HashSet<PathBuf>)>,
+    /// Small files, which cost no more to read whole than to open again for decoding.
+    kept: Store,
+    kept_bytes: AtomicUsize,
 }
 
 impl Survey {
     /// `earlier` is a build whose verdicts still hold, but for the paths that changed.
     pub fn new(hash_content: bool, earlier: Option<(&Basis, &[PathBuf])>) -> Self {
         let earlier = earlier.map(|(basis, changed)| (basis.clone(), changed.iter().cloned().collect()));
-        Self { verdicts: HashMap::default(), hash_content: hash_content || earlier.is_some(), earlier }
+        Self {
+            verdicts: HashMap::default(),
+            hash_content: hash_content || earlier.is_some(),
+            earlier,
+            kept: Store::new(rayon::current_num_threads()),
+            kept_bytes: AtomicUsize::new(0),
+        }
     }
 
     /// Looks at those of `files` that it hasn't yet.
@@ -102,12 +116,19 @@ impl Survey {
 
     fn read_header(&self, index: &Index, id: FileId, buffer: &mut Vec<u8>) -> Verdict {
         let ((layer, file), limits) = (index.file(id), &index.game().limits);
-        let mut start = [0; decode::PNG_HEADER];
+
         if !self.hash_content
-            && layer.files.read_start(file, &mut start).is_ok()
-            && let Some(size) = decode::png_dimensions(&start).filter(|size| !size.contains(&0))
+            && let Ok(start) = layer.files.read_start(file, SMALL_FILE.min(limits.file_bytes as usize), buffer)
+            && let Some(size) = decode::png_dimensions(start).filter(|size| !size.contains(&0))
         {
-            return limits.check_image(size).map(|()| Header { size, content: None });
+            limits.check_image(size)?;
+            if start.len() < SMALL_FILE.min(limits.file_bytes as usize)
+                && start.ends_with(decode::PNG_END)
+                && self.kept_bytes.fetch_add(start.len(), Relaxed) < MOST_KEPT
+            {
+                self.kept.put(id.number(), 1, start);
+            }
+            return Ok(Header { size, content: None });
         }
         layer
             .files
@@ -116,6 +137,16 @@ impl Survey {
         let size = guarded(|| decode::dimensions(buffer, &file.key))?;
         limits.check_image(size)?;
         Ok(Header { size, content: self.hash_content.then(|| hash_content(buffer)) })
+    }
+
+    /// Replaces `buffer` with the file's content, if that was kept.
+    pub fn copy_kept(&self, id: FileId, buffer: &mut Vec<u8>) -> bool {
+        self.kept.read(id.number(), |bytes| bytes.clone_into(buffer)).is_some()
+    }
+
+    /// Frees the kept files.
+    pub fn release(&mut self) {
+        self.kept = Store::new(1);
     }
 
     /// In a patch, whether the file is among those that changed.

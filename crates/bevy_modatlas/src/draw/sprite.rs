@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use bevy::camera::visibility::VisibilitySystems;
+use bevy::ecs::change_detection::Tick;
 use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 
@@ -23,7 +25,10 @@ pub(crate) fn plugin(app: &mut App) {
         .before(VisibilitySystems::CalculateBounds);
     #[cfg(feature = "render")]
     let systems = systems.before(bevy::sprite_render::SpriteSystems::ComputeSlices);
-    app.register_type::<AtlasSprite>().register_type::<Playback>().add_systems(PostUpdate, systems);
+    app.init_resource::<AnimatedAt>()
+        .register_type::<AtlasSprite>()
+        .register_type::<Playback>()
+        .add_systems(PostUpdate, systems);
 }
 
 /// Draws a name exactly where its untrimmed image would be, plays it, and follows reloads.
@@ -109,7 +114,12 @@ struct Target {
 
 type Touched = Or<(Changed<AtlasSprite>, Changed<Playback>, Changed<Sprite>)>;
 
+/// When `animate` last wrote, so that its writes aren't taken for the game's.
+#[derive(Resource, Default)]
+struct AnimatedAt(Tick);
+
 fn follow_names(
+    animated_at: Res<AnimatedAt>,
     mut resolver: Resolver,
     mut queries: ParamSet<(
         Query<(Target, Ref<AtlasSprite>, Has<Playing>)>,
@@ -123,23 +133,30 @@ fn follow_names(
             .for_each(|(mut target, wanted, is_playing)| target.refresh(&wanted, is_playing, &mut resolver));
         return;
     }
-    for (mut target, wanted, is_playing) in &mut queries.p1() {
+    queries.p1().iter_mut().for_each(|(mut target, wanted, is_playing)| {
+        let is_asked = wanted.is_changed() || target.playback.is_changed();
+        if !is_asked && target.sprite.last_changed() == animated_at.0 {
+            return;
+        }
         let Sprite { custom_size, flip_x, flip_y, ref image_mode, .. } = *target.sprite;
         let is_as_written = custom_size == Some(target.written.size)
             && target.written.flip == BVec2::new(flip_x, flip_y)
             && *image_mode == SpriteImageMode::Auto;
-        if wanted.is_changed() || target.playback.is_changed() || !is_as_written {
+        if is_asked || !is_as_written {
             target.refresh(&wanted, is_playing, &mut resolver);
         }
-    }
+    });
 }
 
 fn animate(
     time: Res<Time<Virtual>>,
     mut playing: Query<Target, (With<Playing>, With<AtlasSprite>)>,
     mut commands: Commands,
+    ticks: SystemChangeTick,
+    mut animated_at: ResMut<AnimatedAt>,
 ) {
     let seconds = time.delta_secs();
+    animated_at.0 = ticks.this_run();
     playing.iter_mut().for_each(|mut target| {
         let playback = target.playback.bypass_change_detection();
         if playback.tick(seconds)
@@ -148,12 +165,12 @@ fn animate(
             if playback.advance(handles) {
                 commands.trigger(AnimationEnded { entity: target.entity });
             }
-            show(
-                &handles.frames[playback.frame()],
-                target.written.bypass_change_detection(),
-                &mut target.sprite,
-                &mut target.anchor,
-            );
+            let (frame, sprite) = (&handles.frames[playback.frame()], &mut *target.sprite);
+            match &mut sprite.texture_atlas {
+                Some(atlas) if handles.is_on_one_page => atlas.index = frame.texture_atlas.index,
+                _ => select(frame, sprite),
+            }
+            place(frame, target.written.bypass_change_detection(), sprite, &mut target.anchor);
         }
     });
 }
@@ -185,7 +202,8 @@ impl TargetItem<'_, '_> {
         if self.sprite.image_mode != SpriteImageMode::Auto && !is_plain {
             resolver.warn_if_trimmed(handles);
         }
-        show(frame, written, &mut self.sprite, &mut self.anchor);
+        select(frame, &mut self.sprite);
+        place(frame, written, &mut self.sprite, &mut self.anchor);
     }
 }
 
@@ -214,14 +232,17 @@ fn image_mode(
     }
 }
 
-#[inline]
-fn show(frame: &FrameHandles, written: &mut Written, sprite: &mut Sprite, anchor: &mut Mut<Anchor>) {
+fn select(frame: &FrameHandles, sprite: &mut Sprite) {
     match &mut sprite.texture_atlas {
         Some(atlas) if atlas.layout == frame.texture_atlas.layout && sprite.image == frame.image => {
             atlas.index = frame.texture_atlas.index
         }
         other => (*other, sprite.image) = (Some(frame.texture_atlas.clone()), frame.image.clone()),
     }
+}
+
+#[inline]
+fn place(frame: &FrameHandles, written: &mut Written, sprite: &mut Sprite, anchor: &mut Mut<Anchor>) {
     let (size, quad_anchor) = frame.quad(frame.size * written.stretch, written.anchor, written.flip);
     (sprite.custom_size, written.size) = (Some(size), size);
     anchor.set_if_neq(Anchor(quad_anchor));

@@ -11,7 +11,7 @@ use crate::atlas::sampler;
 use crate::settings::ModAtlasSettings;
 
 /// Well under a millisecond's work.
-const ASSETS_PER_FRAME: usize = 2048;
+const ASSETS_PER_FRAME: usize = 4096;
 
 pub(super) struct Publishing {
     prepared: Option<Prepared>,
@@ -42,7 +42,7 @@ impl Publishing {
             layouts.insert(&handle, layout).expect("the handle is alive");
         }
         let mut images = world.resource_mut::<Assets<Image>>();
-        for (handle, mut page) in prepared.pages.drain(prepared.pages.len().saturating_sub(ASSETS_PER_FRAME / 8)..) {
+        for (handle, mut page) in prepared.pages.drain(prepared.pages.len().saturating_sub(ASSETS_PER_FRAME / 16)..) {
             let mut image = empty_image(&page);
             // A cursor needs its pixels on the CPU.
             let is_ordinary = page.output == Output::Image;

@@ -1,7 +1,5 @@
 //! Telling whether a sprite, or a whole build, is the same as an earlier one.
 
-use std::sync::Arc;
-
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Loaded;
@@ -9,9 +7,9 @@ use crate::atlas::PatchedNames;
 use crate::cache;
 use crate::digest::{Digest, Digester, Raw};
 use crate::plan::Outcome;
-use crate::problem::Problem;
+
 use crate::settings::Output;
-use crate::survey::{Basis, Record};
+use crate::survey::Record;
 
 impl Loaded {
     /// Stands for all that shapes the entry, but the game's code.
@@ -109,13 +107,14 @@ impl Loaded {
         Digester::default().of(&(outputs, &self.extra))
     }
 
-    pub(super) fn basis(&self, remarks: Vec<Problem>) -> Basis {
+    /// What a later patch is compared with, still without remarks.
+    pub(super) fn record(&self) -> Record {
         let mut digester = Digester::default();
         let fingerprint = |(entry, planned): (usize, &crate::plan::Entry)| {
             (xxh3_64(planned.name.as_bytes()), self.fingerprint(entry, &mut digester) as u64)
         };
         let mut fingerprints: Vec<_> = self.plan.entries.iter().enumerate().map(fingerprint).collect();
         fingerprints.sort_unstable();
-        Basis(Arc::new(Record { headers: self.survey.headers(&self.catalog.0), fingerprints, remarks }))
+        Record { headers: self.survey.headers(&self.catalog.0), fingerprints, remarks: Vec::new() }
     }
 }

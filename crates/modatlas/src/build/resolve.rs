@@ -1,6 +1,9 @@
 //! From loaded frames to the atlas.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use super::layout::{Layout, Unplaced};
 use super::{BuildError, Loaded};
@@ -15,6 +18,7 @@ use crate::plan::sprite::{as_floats, over, times};
 use crate::problem::{Problem, ProblemCode, list_some, show_bytes};
 use crate::progress::Stage;
 use crate::settings::Output;
+use crate::survey::{Basis, Record};
 use crate::threads::in_pool;
 use crate::{band, name};
 
@@ -56,7 +60,8 @@ impl Loaded {
         let progress = self.options.progress.clone();
         let timer = progress.enter(Stage::Pack, 1);
         let (entries, patch) = self.sort_out();
-        let (mut unplaced, broken) = self.unplaced(&entries);
+        let ((mut unplaced, broken), record) =
+            rayon::join(|| self.unplaced(&entries), || patch.is_none().then(|| self.record()));
         let mut remarks = self.remarks(&unplaced);
         let basis = match &self.options.patch {
             Some(patch) => {
@@ -73,14 +78,15 @@ impl Loaded {
                 );
                 patch.basis.clone()
             }
-            None => self.basis(remarks.clone()),
+            None => Basis(Arc::new(Record { remarks: remarks.clone(), ..record.unwrap_or_default() })),
         };
         unplaced.extend(self.built_in(&unplaced));
         let Self { catalog, options, groups, store, plan, survey, stored, reservations, .. } = self;
         let mut problems = [catalog.0.problems.clone(), plan.problems, remarks].concat();
         drop((plan.graph, plan.entries, survey, stored, reservations));
 
-        unplaced.sort_by(|a, b| (a.group, folder_of(&a.name), &a.name).cmp(&(b.group, folder_of(&b.name), &b.name)));
+        unplaced
+            .par_sort_by(|a, b| (a.group, folder_of(&a.name), &a.name).cmp(&(b.group, folder_of(&b.name), &b.name)));
         let mut layout = Layout::default();
         for members in unplaced.chunk_by_mut(|a, b| a.group == b.group) {
             layout.add_group(&groups.0[members[0].group], members, options.max_array_layers);

@@ -94,8 +94,12 @@ impl Archive {
         archive.by_index(index)?.read_to_end(buffer).map(drop)
     }
 
-    pub fn read_start(&self, index: usize, start: &mut [u8]) -> io::Result<()> {
-        self.0.clone().by_index(index)?.read_exact(start)
+    pub fn read_start(&self, index: usize, start: &mut [u8]) -> io::Result<usize> {
+        let (most, mut archive) = (start.len() as u64, self.0.clone());
+        let entry = archive.by_index(index)?;
+        // Of a large entry, inflating more than its header would be work done twice.
+        let wanted = if entry.size() < most { most } else { most.min(64) };
+        Ok(io::copy(&mut entry.take(wanted), &mut &mut *start)? as usize)
     }
 }
 

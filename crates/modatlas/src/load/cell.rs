@@ -3,12 +3,12 @@
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::store::Store;
 use crate::digest::Digest;
 use crate::options::GroupRules;
 use crate::pixels::{Pixmap, Size, geometry, mipmap, trim};
 use crate::plan::sprite::{as_floats, as_pixels};
 use crate::settings::Filter;
+use crate::store::Store;
 
 /// How a frame is to be stored. One frame can be wanted in several forms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -50,6 +50,10 @@ impl GroupRules {
 }
 
 impl Workbench {
+    pub fn release_excess(&mut self, allowed: usize) {
+        self.cell.release_excess(allowed);
+    }
+
     /// Stores the full-size cell without its border, and then each smaller level with its own.
     pub fn store(&mut self, frame: &Pixmap, form: Form, rules: &GroupRules, store: &Store) -> Stored {
         let natural_size = frame.size();

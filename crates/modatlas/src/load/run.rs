@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::cell::{Form, Stored, Workbench};
 use super::schedule::Schedule;
-use super::store::Store;
 use crate::catalog::{FileId, Index};
 use crate::digest::{Digest, hash_content};
 use crate::files::read_problem;
@@ -17,16 +16,18 @@ use crate::plan::graph::{Graph, Node, NodeId, Op};
 use crate::problem::{Problem, ProblemCode};
 use crate::progress::{Progress, Stage};
 use crate::reserve::FramePlace;
-use crate::survey::{Header, guarded};
+use crate::store::Store;
+use crate::survey::{Header, Survey, guarded};
 
-/// A thread keeps no more than this between frames.
-const KEPT_PIXELS: usize = 1 << 20;
+/// A thread keeps more than this only while the frames are about as large.
+const KEPT_PIXELS: usize = 1 << 18;
 
 pub(crate) struct Job<'a> {
     pub index: &'a Index,
     pub graph: &'a Graph,
     pub groups: &'a Groups,
     pub store: &'a Store,
+    pub survey: &'a Survey,
     pub progress: &'a Progress,
     /// Sorted by node.
     pub wanted: &'a [(NodeId, Form)],
@@ -69,9 +70,7 @@ pub(crate) fn run(job: &Job) -> Vec<Outputs> {
             if let Some(frame) = &frame {
                 worker.store(task.node, frame);
             }
-            if let Some(unused) =
-                frame.take_if(|_| !task.has_users).filter(|frame| frame.texels.capacity() <= KEPT_PIXELS)
-            {
+            if let Some(unused) = frame.take_if(|_| !task.has_users) {
                 worker.spare = unused;
             }
             finished = Some((task.node, frame.map(Arc::new)));
@@ -127,18 +126,23 @@ impl Worker<'_> {
 
     fn decode(&mut self, id: FileId, header: &Header) -> Result<Pixmap, Box<Problem>> {
         let (layer, file) = self.job.index.file(id);
-        let read = layer.files.read_into(file, self.job.index.game().limits.file_bytes, &mut self.file);
+        let read = if self.job.survey.copy_kept(id, &mut self.file) {
+            Ok(())
+        } else {
+            layer.files.read_into(file, self.job.index.game().limits.file_bytes, &mut self.file)
+        };
         self.outputs.is_unsettled |=
             read.is_err() || header.content.is_some_and(|content| content != hash_content(&self.file));
         read.map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
-        let [width, height] = header.size;
+        let ([width, height], pixels) = (header.size, area(header.size) as usize);
         // Fresh memory is untouched until it is decoded into, so a file that lies costs little.
-        let mut image = if area(header.size) as usize <= KEPT_PIXELS {
+        let mut image = if pixels <= KEPT_PIXELS.max(self.spare.texels.len()) {
             std::mem::take(&mut self.spare)
         } else {
             Pixmap::new(width, height)
         };
         image.reshape(header.size);
+        image.release_excess(KEPT_PIXELS);
         if guarded(|| decode::decode(&self.file, &file.key, &mut image))? == Motion::Animated {
             self.outputs.animated.push(id);
         }
@@ -153,8 +157,6 @@ impl Worker<'_> {
             let stored = self.bench.store(frame, form, &groups.0[form.group as usize], store);
             self.outputs.stored.push(((graph.nodes[node as usize].digest, form), stored));
         }
-        if frame.texels.len() > KEPT_PIXELS {
-            self.bench = Workbench::default();
-        }
+        self.bench.release_excess(KEPT_PIXELS);
     }
 }

@@ -10,8 +10,8 @@ use super::{Pixmap, Size, area, plain_png};
 
 pub(crate) type DecodeError = Box<dyn std::error::Error>;
 
-/// The bytes that hold a PNG's size.
-pub(crate) const PNG_HEADER: usize = 24;
+/// How a whole PNG ends.
+pub(crate) const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 
 /// Whether a file has frames after the one that was decoded.
 #[derive(PartialEq)]

@@ -64,13 +64,14 @@ impl Planner<'_> {
                 sprite.frames = cut::strip(&mut self.graph, image, strip, limits)?;
             }
         }
+        let total = sprite.frames.len();
         if let Some(chosen) = &definition.frames {
             limits.check_frames(chosen.len() as u64)?;
             self.graph.charge(chosen.len() as u64 * MENTION_COST)?;
             choose_frames(&mut sprite, chosen)?;
         }
         for edit in &definition.edits {
-            self.edit(&mut sprite, edit, context)?;
+            self.edit(&mut sprite, edit, definition.frames.as_deref().map(|chosen| (chosen, total)), context)?;
         }
         // A replacement from a higher layer may have another number of frames.
         if let Some(durations) = definition
@@ -117,8 +118,20 @@ impl Planner<'_> {
         groups.0[groups.of(&self.table.rows[row].name)].filter
     }
 
-    fn edit(&mut self, sprite: &mut Planned, edit: &Edit, context: Context) -> Result<(), Fault> {
-        let mask = edit.mask().map(|mask| self.input(mask, context)).transpose()?;
+    /// `choice` is the frames that were kept, and how many there were before.
+    fn edit(
+        &mut self,
+        sprite: &mut Planned,
+        edit: &Edit,
+        choice: Option<(&[usize], usize)>,
+        context: Context,
+    ) -> Result<(), Fault> {
+        let mut mask = edit.mask().map(|mask| self.input(mask, context)).transpose()?;
+        if let Some((mask, (chosen, _))) =
+            mask.as_mut().zip(choice).filter(|(mask, (_, total))| mask.frames.len() == *total)
+        {
+            choose_frames(mask, chosen)?;
+        }
         mask.iter().for_each(|mask| sprite.absorb(mask));
         let (unit, filter, before) = (sprite.unit(context.layer), self.filter(context.row), sprite.size());
         for (number, frame) in sprite.frames.iter_mut().enumerate() {

@@ -140,3 +140,12 @@ fn an_edit_that_cannot_apply_is_an_error_and_leaves_the_frame() {
     assert_eq!(frame.size(), [2, 2]);
     assert!(Edit::MaskCircle.apply(&mut Pixmap::new(0, 3), 1.0).is_err());
 }
+
+#[test]
+fn frames_chooses_from_a_mask_that_is_in_step_with_the_source() {
+    let built = clean([base()
+        .image("a", &row(&[RED; 3]))
+        .image("mask", &row(&[CLEAR, CLEAR, [0, 0, 0, 51]]))
+        .define(r#""mask": (strip: Horizontal), "a": (strip: Horizontal, frames: [2], edits: [Mask("mask")])"#)]);
+    assert_eq!(built.image("a"), row(&[[255, 0, 0, 51]]));
+}
