@@ -6,8 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use bevy::prelude::*;
 use bevy::render::render_asset::{RenderAssets, prepare_assets};
-use bevy::render::render_resource::{Extent3d, Origin3d, TexelCopyBufferLayout, TexelCopyTextureInfo};
-use bevy::render::renderer::RenderQueue;
+use bevy::render::render_resource::{
+    Extent3d, LoadOp, Operations, Origin3d, RenderPassColorAttachment, RenderPassDescriptor, StoreOp,
+    TexelCopyBufferLayout, TexelCopyTextureInfo, TextureViewDescriptor, TextureViewDimension,
+};
+use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderStartup, RenderSystems};
 use bevy::sprite_render::{ImageBindGroups, SpriteMeta};
@@ -87,7 +90,12 @@ impl Uploading {
     }
 }
 
-fn upload_bands(link: Res<RenderLink>, images: Res<RenderAssets<GpuImage>>, queue: Res<RenderQueue>) {
+fn upload_bands(
+    link: Res<RenderLink>,
+    images: Res<RenderAssets<GpuImage>>,
+    device: Res<RenderDevice>,
+    queue: Res<RenderQueue>,
+) {
     let Some(upload) = lock(&link.0.upload).upgrade() else { return };
     let upload = &mut *lock(&upload);
     let mut budget = upload.bytes_per_frame.max(1);
@@ -100,6 +108,9 @@ fn upload_bands(link: Res<RenderLink>, images: Res<RenderAssets<GpuImage>>, queu
         let row_bytes = width as usize * 4;
         let rows = (budget / row_bytes).clamp(1, (height - top) as usize);
         let band = &page.level(layer, level)[top as usize * row_bytes..][..rows * row_bytes];
+        if top == 0 && rows < height as usize {
+            skip_clearing(image, layer, level, &device, &queue);
+        }
         queue.write_texture(
             TexelCopyTextureInfo {
                 mip_level: level,
@@ -122,4 +133,30 @@ fn upload_bands(link: Res<RenderLink>, images: Res<RenderAssets<GpuImage>>, queu
             }
         };
     }
+}
+
+/// wgpu clears a whole level before the first write to a part of it. An empty pass over the level
+/// marks it as written instead.
+#[expect(unsafe_code, reason = "on a software device, clearing a large page stalls one frame for 200 ms")]
+fn skip_clearing(image: &GpuImage, layer: u32, level: u32, device: &RenderDevice, queue: &RenderQueue) {
+    let view = image.texture.create_view(&TextureViewDescriptor {
+        dimension: Some(TextureViewDimension::D2),
+        base_mip_level: level,
+        mip_level_count: Some(1),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..default()
+    });
+    // SAFETY: the pass draws nothing, and the page's handle is given out only once the upload has
+    // written every texel.
+    let load = LoadOp::DontCare(unsafe { wgpu_types::LoadOpDontCare::enabled() });
+    let target = RenderPassColorAttachment {
+        view: &view,
+        depth_slice: None,
+        resolve_target: None,
+        ops: Operations { load, store: StoreOp::Store },
+    };
+    let mut encoder = device.create_command_encoder(&default());
+    encoder.begin_render_pass(&RenderPassDescriptor { color_attachments: &[Some(target)], ..default() });
+    queue.submit([encoder.finish()]);
 }

@@ -190,8 +190,9 @@ impl Loaded {
         for (page, frame) in (0..).zip(&mut sprite.frames) {
             (frame.page, frame.offset, frame.rect) = (page, [0, 0], [0, 0, frame.source_size[0], frame.source_size[1]]);
         }
-        let images = cells.iter().map(|stored| stored.restore(&self.store)).collect::<Option<_>>()?;
-        Some(LoadedSprite { sprite, images, filter: self.groups.0[self.plan.entries[entry].group].filter })
+        let rules = &self.groups.0[self.plan.entries[entry].group];
+        let images = cells.iter().map(|stored| stored.restore(rules, &self.store)).collect::<Option<_>>()?;
+        Some(LoadedSprite { sprite, images, filter: rules.filter })
     }
 
     /// The [promised](Reservations::promise) names that no mod has replaced and that still lack

@@ -1,6 +1,7 @@
 //! Drawing cells onto the bands of their pages.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -19,10 +20,12 @@ pub(crate) struct Placement<'a> {
     pub rules: &'a GroupRules,
 }
 
-/// One level of one cell.
+/// One level, or one strip, of one cell.
 #[derive(Clone)]
 struct Stamp {
     cell: CellBytes,
+    cell_height: u32,
+    level: u32,
     /// Where the level starts among the cell's texels.
     start: usize,
     size: Size,
@@ -43,9 +46,10 @@ pub(crate) fn compose<T: Send>(
 ) -> Option<Vec<T>> {
     let stage = progress.enter(Stage::Compose, bands.len());
     let mut stamps = vec![Vec::new(); bands.len()];
-    for (cell, placement) in cells.into_iter().zip(placements) {
-        for (level, stamp) in (0..).zip(placement.stamps(cell)) {
-            let surface = (placement.page, placement.layer, level);
+    let mut cells = cells.into_iter();
+    for placement in placements {
+        for stamp in placement.stamps(&mut cells) {
+            let surface = (placement.page, placement.layer, stamp.level);
             let first = bands.partition_point(|band| {
                 ((band.page, band.layer, band.level), i64::from(band.bottom())) <= (surface, stamp.from[1])
             });
@@ -57,9 +61,7 @@ pub(crate) fn compose<T: Send>(
     }
     let mut work: Vec<_> = bands.into_iter().zip(stamps).enumerate().collect();
     // Tallest cells first across all pages, so that the store empties class by class.
-    work.sort_by_cached_key(|(_, (band, stamps))| {
-        Reverse(stamps.iter().map(|stamp| stamp.size[1] << band.level).max())
-    });
+    work.sort_by_cached_key(|(_, (_, stamps))| Reverse(stamps.iter().map(|stamp| stamp.cell_height).max()));
     let draw = |(number, (mut band, stamps)): (usize, (Band, Vec<Stamp>))| {
         if progress.is_cancelled() {
             return None;
@@ -76,24 +78,30 @@ pub(crate) fn compose<T: Send>(
 }
 
 impl Placement<'_> {
-    fn stamps(&self, cell: CellBytes) -> impl Iterator<Item = Stamp> {
+    /// Takes its strips from `cells`.
+    fn stamps(&self, cells: &mut impl Iterator<Item = CellBytes>) -> Vec<Stamp> {
         let (padded, corner) = (self.rules.padded(self.size), self.corner.map(i64::from));
         let outer = corner.map(|at| at - i64::from(self.rules.border));
-        let mut next_start = 0;
-        (0..self.rules.mip_levels).map(move |level| {
-            let (from, extent) = (outer.map(|at| at >> level), mipmap::level_size(padded, level));
-            let (corner, size) = if level == 0 { (corner, self.size) } else { (from, extent) };
-            let start = next_start;
-            next_start += area(size) as usize;
-            Stamp {
-                cell: cell.clone(),
-                start,
-                size,
-                corner,
-                from,
-                to: [0, 1].map(|axis| from[axis] + i64::from(extent[axis])),
-            }
-        })
+        let bounds = |level| {
+            let (from, size) = (outer.map(|at| at >> level), mipmap::level_size(padded, level));
+            (from, [0, 1].map(|axis| from[axis] + i64::from(size[axis])), size)
+        };
+        let strip = |((_, rows), cell): ((_, Range<u32>), _)| {
+            let (mut from, mut to, _) = bounds(0);
+            let [top, bottom] = [rows.start, rows.end].map(|row| corner[1] + i64::from(row));
+            from[1] = if rows.start > 0 { top } else { from[1] };
+            to[1] = if rows.end < self.size[1] { bottom } else { to[1] };
+            let size = [self.size[0], rows.end - rows.start];
+            Stamp { cell, cell_height: self.size[1], level: 0, start: 0, size, corner: [corner[0], top], from, to }
+        };
+        let mut stamps: Vec<_> = self.rules.strips(0, self.size[1]).zip(cells).map(strip).collect();
+        let mut start = area(self.size) as usize;
+        for level in 1..self.rules.mip_levels {
+            let (from, to, size) = bounds(level);
+            stamps.push(Stamp { level, start, size, corner: from, from, to, ..stamps[0].clone() });
+            start += area(size) as usize;
+        }
+        stamps
     }
 }
 

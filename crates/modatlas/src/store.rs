@@ -13,10 +13,27 @@ use crate::digest::Digest;
 use crate::threads::lock;
 
 /// Four to each doubling, up to 2^17.
-const CLASSES: usize = 72;
+const HEIGHT_CLASSES: usize = 72;
+const CLASSES: usize = HEIGHT_CLASSES + 16;
 const FIRST_SLAB: usize = 32 << 10;
 /// A huge page's size. Slabs that have grown to it ask for one.
 const FULL_SLAB: usize = 2 << 20;
+
+/// What is stored together, because it will be freed at about the same time.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Class(usize);
+
+impl Class {
+    pub fn of_height(height: u32) -> Self {
+        let octave = height.ilog2();
+        Self(((octave * 4 + ((height << 2 >> octave) & 3)) as usize).min(HEIGHT_CLASSES - 1))
+    }
+
+    /// For the strips of tall cells, counted from the top.
+    pub fn of_strip(number: usize) -> Self {
+        Self((HEIGHT_CLASSES + number).min(CLASSES - 1))
+    }
+}
 
 pub(crate) struct Store {
     /// By class, and then by a group of threads that rarely wait for each other.
@@ -62,11 +79,8 @@ impl Store {
         is_first
     }
 
-    pub fn put(&self, cell: Digest, height: u32, bytes: &[u8]) {
-        let octave = height.ilog2();
-        let class = (octave * 4 + ((height << 2 >> octave) & 3)) as usize;
-        let number = class.min(CLASSES - 1) * self.lanes_a_class
-            + rayon::current_thread_index().unwrap_or(0) % self.lanes_a_class;
+    pub fn put(&self, cell: Digest, class: Class, bytes: &[u8]) {
+        let number = class.0 * self.lanes_a_class + rayon::current_thread_index().unwrap_or(0) % self.lanes_a_class;
         let mut lane = lock(&self.lanes[number]);
         if lane.free.len() < bytes.len() {
             lane.grow(bytes.len());

@@ -16,10 +16,10 @@ use crate::files::read_problem;
 use crate::pixels::{Size, decode};
 use crate::problem::{Problem, ProblemCode};
 use crate::progress::{Progress, Stage};
-use crate::store::Store;
+use crate::store::{Class, Store};
 
-const SMALL_FILE: usize = 8 << 10;
-const MOST_KEPT: usize = 32 << 20;
+const SMALL_FILE: usize = 4 << 10;
+const MOST_KEPT: usize = 16 << 20;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -126,7 +126,7 @@ impl Survey {
                 && start.ends_with(decode::PNG_END)
                 && self.kept_bytes.fetch_add(start.len(), Relaxed) < MOST_KEPT
             {
-                self.kept.put(id.number(), 1, start);
+                self.kept.put(id.number(), Class::default(), start);
             }
             return Ok(Header { size, content: None });
         }

@@ -112,18 +112,20 @@ struct Target {
     anchor: &'static mut Anchor,
 }
 
-type Touched = Or<(Changed<AtlasSprite>, Changed<Playback>, Changed<Sprite>)>;
-
 /// When `animate` last wrote, so that its writes aren't taken for the game's.
 #[derive(Resource, Default)]
 struct AnimatedAt(Tick);
+
+/// The two systems below go through whole tables, and not entity by entity: with thousands of
+/// sprites, most of the time would go to finding that nothing is due.
+const IN_TABLES: &str = "no component of the query is sparse";
 
 fn follow_names(
     animated_at: Res<AnimatedAt>,
     mut resolver: Resolver,
     mut queries: ParamSet<(
         Query<(Target, Ref<AtlasSprite>, Has<Playing>)>,
-        Query<(Target, Ref<AtlasSprite>, Has<Playing>), Touched>,
+        Query<(Entity, Ref<AtlasSprite>, Ref<Playback>, Ref<Sprite>)>,
     )>,
 ) {
     if resolver.atlas.is_changed() {
@@ -133,46 +135,76 @@ fn follow_names(
             .for_each(|(mut target, wanted, is_playing)| target.refresh(&wanted, is_playing, &mut resolver));
         return;
     }
-    queries.p1().iter_mut().for_each(|(mut target, wanted, is_playing)| {
-        let is_asked = wanted.is_changed() || target.playback.is_changed();
-        if !is_asked && target.sprite.last_changed() == animated_at.0 {
-            return;
+    let mut touched = Vec::new();
+    for (entities, wanted, playbacks, sprites) in queries.p1().contiguous_iter().expect(IN_TABLES) {
+        let age = |tick: &Tick| sprites.this_run_tick().get().wrapping_sub(tick.get());
+        let (last_run, animated) = (age(&sprites.last_run_tick()), age(&animated_at.0));
+        let ticks = || {
+            wanted.changed_ticks_slice().iter().zip(playbacks.changed_ticks_slice()).zip(sprites.changed_ticks_slice())
+        };
+        let is_touched = |((wanted, playback), sprite)| {
+            (age(wanted) < last_run)
+                | (age(playback) < last_run)
+                | ((age(sprite) < last_run) & (age(sprite) != animated))
+        };
+        if ticks().fold(false, |any, ticks| any | is_touched(ticks)) {
+            touched.extend(
+                entities.iter().zip(ticks()).filter(|(_, ticks)| is_touched(*ticks)).map(|(entity, _)| *entity),
+            );
         }
+    }
+    let mut targets = queries.p0();
+    for entity in touched {
+        let Ok((mut target, wanted, is_playing)) = targets.get_mut(entity) else { continue };
         let Sprite { custom_size, flip_x, flip_y, ref image_mode, .. } = *target.sprite;
         let is_as_written = custom_size == Some(target.written.size)
             && target.written.flip == BVec2::new(flip_x, flip_y)
             && *image_mode == SpriteImageMode::Auto;
-        if is_asked || !is_as_written {
+        if wanted.is_changed() || target.playback.is_changed() || !is_as_written {
             target.refresh(&wanted, is_playing, &mut resolver);
         }
-    });
+    }
 }
 
 fn animate(
     time: Res<Time<Virtual>>,
-    mut playing: Query<Target, (With<Playing>, With<AtlasSprite>)>,
+    mut playing: Query<
+        (Entity, &mut Playback, &Resolved, &mut Written, &mut Sprite, &mut Anchor),
+        (With<Playing>, With<AtlasSprite>),
+    >,
     mut commands: Commands,
     ticks: SystemChangeTick,
     mut animated_at: ResMut<AnimatedAt>,
+    mut due: Local<Vec<usize>>,
 ) {
-    let seconds = time.delta_secs();
-    animated_at.0 = ticks.this_run();
-    playing.iter_mut().for_each(|mut target| {
-        let playback = target.playback.bypass_change_detection();
-        if playback.tick(seconds)
-            && let Some(handles) = &target.resolved.sprite
-        {
-            if playback.advance(handles) {
-                commands.trigger(AnimationEnded { entity: target.entity });
+    let (seconds, now) = (time.delta_secs(), ticks.this_run());
+    animated_at.0 = now;
+    for (entities, mut playbacks, resolved, mut written, mut sprites, mut anchors) in
+        playing.contiguous_iter_mut().expect(IN_TABLES)
+    {
+        let playbacks = playbacks.bypass_change_detection();
+        due.resize(playbacks.len(), 0);
+        let mut count = 0;
+        // Without a branch, which the processor would often guess wrong.
+        for (row, playback) in playbacks.iter_mut().enumerate() {
+            due[count] = row;
+            count += usize::from(playback.tick(seconds));
+        }
+        for &row in &due[..count] {
+            let Some(handles) = &resolved[row].sprite else { continue };
+            if playbacks[row].advance(handles) {
+                commands.trigger(AnimationEnded { entity: entities[row] });
             }
-            let (frame, sprite) = (&handles.frames[playback.frame()], &mut *target.sprite);
+            let (frame, sprite) =
+                (&handles.frames[playbacks[row].frame()], &mut sprites.bypass_change_detection()[row]);
             match &mut sprite.texture_atlas {
                 Some(atlas) if handles.is_on_one_page => atlas.index = frame.texture_atlas.index,
                 _ => select(frame, sprite),
             }
-            place(frame, target.written.bypass_change_detection(), sprite, &mut target.anchor);
+            anchors.bypass_change_detection()[row] = place(frame, &mut written.bypass_change_detection()[row], sprite);
+            (sprites.changed_ticks_slice_mut()[row], anchors.changed_ticks_slice_mut()[row]) = (now, now);
         }
-    });
+    }
 }
 
 impl TargetItem<'_, '_> {
@@ -203,7 +235,7 @@ impl TargetItem<'_, '_> {
             resolver.warn_if_trimmed(handles);
         }
         select(frame, &mut self.sprite);
-        place(frame, written, &mut self.sprite, &mut self.anchor);
+        self.anchor.set_if_neq(place(frame, written, &mut self.sprite));
     }
 }
 
@@ -241,9 +273,10 @@ fn select(frame: &FrameHandles, sprite: &mut Sprite) {
     }
 }
 
+/// Sizes the quad, and returns its anchor.
 #[inline]
-fn place(frame: &FrameHandles, written: &mut Written, sprite: &mut Sprite, anchor: &mut Mut<Anchor>) {
+fn place(frame: &FrameHandles, written: &mut Written, sprite: &mut Sprite) -> Anchor {
     let (size, quad_anchor) = frame.quad(frame.size * written.stretch, written.anchor, written.flip);
     (sprite.custom_size, written.size) = (Some(size), size);
-    anchor.set_if_neq(Anchor(quad_anchor));
+    Anchor(quad_anchor)
 }

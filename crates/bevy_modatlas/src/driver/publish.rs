@@ -3,7 +3,9 @@
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
 use modatlas::{Output, Page};
-use wgpu_types::{Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension};
+use wgpu_types::{
+    Extent3d, TextureDimension, TextureFormat, TextureUsages, TextureViewDescriptor, TextureViewDimension,
+};
 
 use super::job::has_renderer;
 use super::prepare::Prepared;
@@ -47,6 +49,8 @@ impl Publishing {
             // A cursor needs its pixels on the CPU.
             let is_ordinary = page.output == Output::Image;
             if is_banded && !is_ordinary {
+                // For the empty pass with which the upload starts.
+                image.texture_descriptor.usage |= TextureUsages::RENDER_ATTACHMENT;
                 self.to_upload.push((handle.id(), page));
             } else {
                 image.data = Some(std::mem::take(&mut page.pixels));

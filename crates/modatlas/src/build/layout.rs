@@ -24,7 +24,7 @@ pub(super) struct Unplaced {
 pub(super) struct Layout<'a> {
     pub pages: Vec<Page>,
     pub placements: Vec<Placement<'a>>,
-    /// One for each placement.
+    /// Each placement's strips.
     pub cells: Vec<Digest>,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Layout<'a> {
                 let at = if rules.output == Output::Array { next } else { *numbers.entry(stored.cell).or_insert(next) };
                 if at == next {
                     items.push(Item { size: rules.padded(stored.size), sprite: number, folder: folder.0 });
-                    self.cells.push(stored.cell);
+                    self.cells.extend(rules.strips(stored.cell, stored.size[1]).map(|(strip, _)| strip));
                     self.placements.push(Placement { page: 0, layer: 0, corner: [0, 0], size: stored.size, rules });
                 }
                 placement_of_frame.push(at);

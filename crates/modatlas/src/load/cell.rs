@@ -1,5 +1,7 @@
 //! From a finished frame to the cell that goes onto a page.
 
+use std::ops::Range;
+
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
@@ -8,7 +10,7 @@ use crate::options::GroupRules;
 use crate::pixels::{Pixmap, Size, geometry, mipmap, trim};
 use crate::plan::sprite::{as_floats, as_pixels};
 use crate::settings::Filter;
-use crate::store::Store;
+use crate::store::{Class, Store};
 
 /// How a frame is to be stored. One frame can be wanted in several forms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -41,6 +43,15 @@ impl GroupRules {
     /// A cell's size with its alignment, and without its border.
     pub fn aligned(&self, size: Size) -> Size {
         size.map(|side| side.next_multiple_of(self.alignment))
+    }
+
+    /// The parts in which a cell is stored, each with its rows. A tall cell is cut into strips, or
+    /// the page's first row of cells would be in memory twice before any of it was freed.
+    pub fn strips(&self, cell: Digest, height: u32) -> impl ExactSizeIterator<Item = (Digest, Range<u32>)> + use<> {
+        const TALL: u32 = 384;
+        const STRIP: u32 = 128;
+        let rows = if height > TALL && self.mip_levels == 1 { STRIP } else { height };
+        (0..height).step_by(rows as usize).map(move |top| (cell.wrapping_add(top.into()), top..height.min(top + rows)))
     }
 
     /// A cell's size with all that is around it.
@@ -84,7 +95,19 @@ impl Workbench {
             let smaller = self.smaller_levels(rules);
             trim::bleed(&mut self.cell, &mut self.scratch);
             self.cell.texels.extend(smaller);
-            store.put(cell, size[1], self.cell.as_bytes());
+            let (strips, bytes) = (rules.strips(cell, size[1]), self.cell.as_bytes());
+            if strips.len() == 1 {
+                store.put(cell, Class::of_height(size[1]), bytes);
+            } else {
+                let row_bytes = size[0] as usize * 4;
+                for (number, (strip, rows)) in strips.enumerate() {
+                    store.put(
+                        strip,
+                        Class::of_strip(number),
+                        &bytes[rows.start as usize * row_bytes..rows.end as usize * row_bytes],
+                    );
+                }
+            }
         }
         Stored { cell, size, offset, source_size: frame.size(), natural_size }
     }
@@ -105,11 +128,13 @@ impl Workbench {
 
 impl Stored {
     /// The untrimmed frame again.
-    pub fn restore(&self, store: &Store) -> Option<Pixmap> {
+    pub fn restore(&self, rules: &GroupRules, store: &Store) -> Option<Pixmap> {
         let [width, height] = self.size;
-        let cell = store.read(self.cell, |bytes| {
-            Pixmap::from_rgba(width, height, &bytes[..width as usize * height as usize * 4])
-        })??;
+        let mut bytes = Vec::new();
+        for (strip, rows) in rules.strips(self.cell, height) {
+            store.read(strip, |stored| bytes.extend_from_slice(&stored[..width as usize * rows.len() * 4]))?;
+        }
+        let cell = Pixmap::from_rgba(width, height, &bytes)?;
         Some(geometry::window(&cell, self.offset.map(|offset| -i64::from(offset)), self.source_size))
     }
 }
