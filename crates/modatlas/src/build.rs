@@ -337,7 +337,7 @@ impl Loaded {
             if progress.is_cancelled() {
                 return Err(BuildError::Cancelled);
             }
-            self.survey.release();
+
             let mut files_failed = false;
             self.stored.reserve(wanted.len());
             for output in outputs {

@@ -85,10 +85,12 @@ pub(crate) struct StageProgress<'a> {
 }
 
 impl StageProgress<'_> {
-    pub(crate) fn step(&self) {
+    /// Returns how many steps are done.
+    pub(crate) fn step(&self) -> usize {
         let done = self.done.fetch_add(1, Relaxed) + 1;
         let [from, to] = self.stage.span();
         self.progress.reach(from + (to - from) * (done as f32 / self.steps as f32).min(1.0));
+        done as usize
     }
 }
 

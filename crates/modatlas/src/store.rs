@@ -12,8 +12,8 @@ use memmap2::{MmapMut, MmapOptions};
 use crate::digest::Digest;
 use crate::threads::lock;
 
-/// Four to each doubling, up to 2^17.
-const HEIGHT_CLASSES: usize = 72;
+/// Eight to each doubling, up to 2^17.
+const HEIGHT_CLASSES: usize = 144;
 const CLASSES: usize = HEIGHT_CLASSES + 16;
 const FIRST_SLAB: usize = 32 << 10;
 /// A huge page's size. Slabs that have grown to it ask for one.
@@ -26,7 +26,7 @@ pub(crate) struct Class(usize);
 impl Class {
     pub fn of_height(height: u32) -> Self {
         let octave = height.ilog2();
-        Self(((octave * 4 + ((height << 2 >> octave) & 3)) as usize).min(HEIGHT_CLASSES - 1))
+        Self(((octave * 8 + ((height << 3 >> octave) & 7)) as usize).min(HEIGHT_CLASSES - 1))
     }
 
     /// For the strips of tall cells, counted from the top.

@@ -2,8 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -18,8 +18,8 @@ use crate::problem::{Problem, ProblemCode};
 use crate::progress::{Progress, Stage};
 use crate::store::{Class, Store};
 
-const SMALL_FILE: usize = 4 << 10;
-const MOST_KEPT: usize = 16 << 20;
+const SMALL_FILE: usize = 8 << 10;
+const MOST_KEPT: usize = 32 << 20;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -72,7 +72,7 @@ pub(crate) struct Survey {
     hash_content: bool,
     earlier: Option<(Basis, HashSet<PathBuf>)>,
     /// Small files, which cost no more to read whole than to open again for decoding.
-    kept: Store,
+    kept: RwLock<Store>,
     kept_bytes: AtomicUsize,
 }
 
@@ -84,7 +84,7 @@ impl Survey {
             verdicts: HashMap::default(),
             hash_content: hash_content || earlier.is_some(),
             earlier,
-            kept: Store::new(rayon::current_num_threads()),
+            kept: RwLock::new(Store::new(rayon::current_num_threads())),
             kept_bytes: AtomicUsize::new(0),
         }
     }
@@ -126,7 +126,7 @@ impl Survey {
                 && start.ends_with(decode::PNG_END)
                 && self.kept_bytes.fetch_add(start.len(), Relaxed) < MOST_KEPT
             {
-                self.kept.put(id.number(), Class::default(), start);
+                self.kept().put(id.number(), Class::default(), start);
             }
             return Ok(Header { size, content: None });
         }
@@ -141,12 +141,16 @@ impl Survey {
 
     /// Replaces `buffer` with the file's content, if that was kept.
     pub fn copy_kept(&self, id: FileId, buffer: &mut Vec<u8>) -> bool {
-        self.kept.read(id.number(), |bytes| bytes.clone_into(buffer)).is_some()
+        self.kept().read(id.number(), |bytes| bytes.clone_into(buffer)).is_some()
     }
 
-    /// Frees the kept files.
-    pub fn release(&mut self) {
-        self.kept = Store::new(1);
+    /// Frees the kept files. Any that is needed after all is read again.
+    pub fn release(&self) {
+        *self.kept.write().unwrap_or_else(PoisonError::into_inner) = Store::new(1);
+    }
+
+    fn kept(&self) -> RwLockReadGuard<'_, Store> {
+        self.kept.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// In a patch, whether the file is among those that changed.

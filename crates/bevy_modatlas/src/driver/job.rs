@@ -1,6 +1,7 @@
 //! One build, a step in each frame. All that takes time runs on other threads.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 
 use bevy::prelude::*;
 use modatlas::{BuildError, BuildOptions, Catalog, Loaded, Patch, Problem, Progress};
@@ -79,7 +80,13 @@ impl Job {
         let mut status = world.resource_mut::<AtlasStatus>();
         (status.progress, status.failure) = (options.progress.clone(), None);
 
-        let game = world.resource::<Mods>().game.clone();
+        let mut game = world.resource::<Mods>().game.clone();
+        if kind != Kind::Patch && world.resource::<AtlasStatus>().is_ready() && game.threads.is_none() {
+            // The game is being played, and keeps a core to itself.
+            game.threads = std::thread::available_parallelism()
+                .ok()
+                .map(|cores| NonZeroUsize::new(cores.get() - 1).unwrap_or(cores));
+        }
         let last_good = driver.catalog.clone().filter(|_| kind == Kind::Patch);
         let is_up_to_date = driver.changed.is_empty();
         #[cfg(feature = "watch")]

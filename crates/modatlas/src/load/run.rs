@@ -50,7 +50,8 @@ pub(crate) struct Outputs {
 /// Runs on every thread of the current pool, and returns what each made.
 pub(crate) fn run(job: &Job) -> Vec<Outputs> {
     let needed = job.graph.needed_by(job.wanted.iter().map(|(node, _)| *node));
-    let stage = job.progress.enter(Stage::Load, needed.iter().filter(|&&needed| needed).count());
+    let steps = needed.iter().filter(|&&needed| needed).count();
+    let stage = job.progress.enter(Stage::Load, steps);
     let schedule = Schedule::new(job.graph, &needed, job.index.game().limits.decoding_bytes);
     rayon::broadcast(|_| {
         let _stop = schedule.stop_on_drop();
@@ -74,7 +75,10 @@ pub(crate) fn run(job: &Job) -> Vec<Outputs> {
                 worker.spare = unused;
             }
             finished = Some((task.node, frame.map(Arc::new)));
-            stage.step();
+            // Before the store is full, so that the kept files don't add to the peak.
+            if stage.step() == (steps * 4).div_ceil(5) {
+                job.survey.release();
+            }
         }
         worker.outputs
     })

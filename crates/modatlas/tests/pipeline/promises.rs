@@ -72,3 +72,13 @@ fn a_promise_is_never_a_source() {
     assert_eq!(only_problem(&atlas, ProblemCode::MadeByCode).sprite.as_deref(), Some("copy"));
     assert_eq!(color(&atlas, "baked"), RED);
 }
+
+#[test]
+fn a_tall_frame_is_whole_when_read_and_on_its_page() {
+    let (fixture, tower) = (Fixture::new(), with_margin(&noise(1, 9, 700), 2));
+    fixture.image("assets/images/tower.png", &tower).dot("assets/images/dot.png", RED);
+    let mut loaded = fixture.load(|_| {});
+    let read = loaded.read(&["tower"]).unwrap().remove(0).unwrap();
+    assert!((2..702).all(|y| (2..11).all(|x| read.images[0].get(x, y) == tower.get(x, y))));
+    assert_eq!(frame(&loaded.resolve().unwrap(), "tower", 0), tower);
+}
