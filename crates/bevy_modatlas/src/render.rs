@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use bevy::render::render_asset::{RenderAssets, prepare_assets};
 use bevy::render::render_resource::{
     Extent3d, LoadOp, Operations, Origin3d, RenderPassColorAttachment, RenderPassDescriptor, StoreOp,
-    TexelCopyBufferLayout, TexelCopyTextureInfo, Texture, TextureViewDescriptor, TextureViewDimension,
+    TexelCopyBufferLayout, TexelCopyTextureInfo, TextureViewDescriptor, TextureViewDimension,
 };
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
@@ -25,14 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
         // Bevy 0.19 keeps these when it replaces a lost device, and then panics at the first sprite.
         .init_gpu_resource::<SpriteMeta>()
         .init_gpu_resource::<ImageBindGroups>()
-        .init_resource::<Textures>()
-        .add_systems(
-            Render,
-            (upload_bands, free_old_textures)
-                .chain()
-                .in_set(RenderSystems::PrepareAssets)
-                .after(prepare_assets::<GpuImage>),
-        );
+        .add_systems(Render, upload_bands.in_set(RenderSystems::PrepareAssets).after(prepare_assets::<GpuImage>));
     app.insert_resource(link);
 }
 
@@ -97,30 +90,11 @@ impl Uploading {
     }
 }
 
-/// The uploaded pages, each with the frames since Bevy let go of it.
-#[derive(Resource, Default)]
-struct Textures(Vec<(AssetId<Image>, Texture, u32)>);
-
-/// Freeing a large texture takes longer than a frame, so the last reference goes to another thread.
-fn free_old_textures(mut textures: ResMut<Textures>, images: Res<RenderAssets<GpuImage>>) {
-    /// By then no frame in flight holds it. If one did, that would only free it there.
-    const FRAMES: u32 = 4;
-    let is_unused = |(id, _, frames): &mut (AssetId<Image>, Texture, u32)| {
-        *frames += u32::from(images.get(*id).is_none());
-        *frames > FRAMES
-    };
-    let unused: Vec<_> = textures.0.extract_if(.., is_unused).collect();
-    if !unused.is_empty() {
-        crate::background::discard(unused);
-    }
-}
-
 fn upload_bands(
     link: Res<RenderLink>,
     images: Res<RenderAssets<GpuImage>>,
     device: Res<RenderDevice>,
     queue: Res<RenderQueue>,
-    mut textures: ResMut<Textures>,
 ) {
     let Some(upload) = lock(&link.0.upload).upgrade() else { return };
     let upload = &mut *lock(&upload);
@@ -154,7 +128,6 @@ fn upload_bands(
             _ if level + 1 < page.mip_levels => (layer, level + 1, 0),
             _ if layer + 1 < page.layers => (layer + 1, 0, 0),
             _ => {
-                textures.0.push((*id, image.texture.clone(), 0));
                 upload.finished.extend(upload.pending.pop_front());
                 (0, 0, 0)
             }

@@ -27,7 +27,7 @@ pub struct ModAtlasSettings {
     pub debounce: Duration,
     /// How long after a quick change a full build folds it in. Default: 2 s.
     pub fold_in_after: Duration,
-    /// What is uploaded in one frame while an older atlas is on screen. Default: 4 MiB.
+    /// What is uploaded in one frame while an older atlas is on screen. Default: 2 MiB.
     pub upload_bytes_per_frame: usize,
     /// How long a bake waits for its assets and shaders. Default: 20 s.
     pub bake_timeout: Duration,
@@ -45,7 +45,7 @@ impl Default for ModAtlasSettings {
             hot_reload: false,
             debounce: Duration::from_millis(50),
             fold_in_after: Duration::from_secs(2),
-            upload_bytes_per_frame: 4 << 20,
+            upload_bytes_per_frame: 2 << 20,
             bake_timeout: Duration::from_secs(20),
         }
     }

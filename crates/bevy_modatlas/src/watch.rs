@@ -91,7 +91,10 @@ impl Watcher {
     fn watch(&self, roots: &[PathBuf]) -> notify::Result<RecommendedWatcher> {
         let record = self.record.clone();
         let on_event = move |event: notify::Result<_>| event.into_iter().for_each(|event| lock(&record).add(event));
-        let mut watcher = RecommendedWatcher::new(on_event, notify::Config::default().with_follow_symlinks(false))?;
+        // Without the mask, each file that a build opens would wake the watcher.
+        let config =
+            notify::Config::default().with_follow_symlinks(false).with_event_kinds(notify::EventKindMask::CORE);
+        let mut watcher = RecommendedWatcher::new(on_event, config)?;
         let mut watched = BTreeSet::new();
         for root in roots {
             // The nearest folder above tells of a root that appears, or is replaced by renaming.

@@ -110,6 +110,8 @@ fn a_file_or_zip_that_vanishes_or_changes_after_listing_costs_only_its_sprites()
 fn a_file_that_changes_size_between_its_header_and_its_pixels_costs_only_its_sprite() {
     let mut fixture = sound_game();
     fixture.game.threads = std::num::NonZeroUsize::new(1);
+    // Too large to be read whole along with its header.
+    fixture.image("mods/sound/images/b.png", &noise(2, 100, 100));
     let path = fixture.path("mods/sound/images/b.png");
     let swap = Request::new("a").mutate(move |_, _| fs::write(&path, png(&noise(1, 50, 50))).unwrap());
     let atlas = fixture.build_with(|it| _ = it.add("a", swap.clone()));
