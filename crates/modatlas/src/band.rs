@@ -1,6 +1,7 @@
 //! Pages as horizontal bands: the unit of composing, and of the cache.
 
 use crate::atlas::{AlphaMask, Page};
+use crate::huge_pages;
 use crate::pixels::vectorized;
 use crate::settings::Output;
 
@@ -25,7 +26,7 @@ pub(crate) fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Ba
     for (number, page) in (0..).zip(pages) {
         let levels: Vec<_> = (0..page.mip_levels).map(|level| page.level_size(level)).collect();
         page.pixels = vec![0; page.bytes() as usize];
-        prefer_huge_pages(&mut page.pixels);
+        huge_pages::prefer(&mut page.pixels);
         let mask_row = page.width.div_ceil(8) as usize;
         let threshold = mask_threshold.filter(|_| page.output != Output::Array);
         page.alpha_mask =
@@ -92,19 +93,3 @@ impl Band<'_> {
         );
     }
 }
-
-#[cfg(target_os = "linux")]
-#[expect(unsafe_code, reason = "faulting a page in 4 KiB at a time takes longer than composing it")]
-fn prefer_huge_pages(memory: &mut [u8]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let Some(aligned) =
-        memory.get_mut(memory.as_ptr().align_offset(HUGE_PAGE)..).filter(|aligned| aligned.len() >= HUGE_PAGE)
-    else {
-        return;
-    };
-    // SAFETY: the range lies within `memory`, and this advice changes no byte of it.
-    unsafe { libc::madvise(aligned.as_mut_ptr().cast(), aligned.len() / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn prefer_huge_pages(_: &mut [u8]) {}

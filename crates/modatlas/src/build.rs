@@ -325,15 +325,15 @@ impl Loaded {
             wanted.sort_unstable();
             wanted.dedup();
             let progress = &self.options.progress;
-            let outputs = load::run(&Job {
+            let job = Job {
                 index: &self.catalog.0,
                 graph: &self.plan.graph,
                 groups: &self.groups,
                 store: &self.store,
-                survey: &self.survey,
                 progress,
                 wanted: &wanted,
-            });
+            };
+            let outputs = load::run(&job, self.survey.take_kept());
             if progress.is_cancelled() {
                 return Err(BuildError::Cancelled);
             }

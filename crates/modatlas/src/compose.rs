@@ -1,15 +1,15 @@
 //! Drawing cells onto the bands of their pages.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use rayon::prelude::*;
 
 use crate::band::Band;
+use crate::load::cell::Part;
 use crate::options::GroupRules;
-use crate::pixels::{Size, area, mipmap};
+use crate::pixels::{Size, mipmap, spans};
 use crate::progress::{Progress, Stage};
-use crate::store::CellBytes;
+use crate::store::Piece;
 
 /// A cell and its place.
 pub(crate) struct Placement<'a> {
@@ -20,14 +20,13 @@ pub(crate) struct Placement<'a> {
     pub rules: &'a GroupRules,
 }
 
-/// One level, or one strip, of one cell.
+/// One part of one cell.
 #[derive(Clone)]
 struct Stamp {
-    cell: CellBytes,
+    piece: Piece,
     cell_height: u32,
     level: u32,
-    /// Where the level starts among the cell's texels.
-    start: usize,
+
     size: Size,
     corner: [i64; 2],
     /// The rectangle to fill. Outside the level itself, its edge texels repeat.
@@ -39,16 +38,16 @@ struct Stamp {
 /// build was cancelled.
 pub(crate) fn compose<T: Send>(
     bands: Vec<Band>,
-    cells: Vec<CellBytes>,
+    pieces: Vec<Piece>,
     placements: &[Placement],
     progress: &Progress,
     finish: impl Fn(&[u8]) -> T + Sync,
 ) -> Option<Vec<T>> {
     let stage = progress.enter(Stage::Compose, bands.len());
     let mut stamps = vec![Vec::new(); bands.len()];
-    let mut cells = cells.into_iter();
+    let mut pieces = pieces.into_iter();
     for placement in placements {
-        for stamp in placement.stamps(&mut cells) {
+        for stamp in placement.stamps(&mut pieces) {
             let surface = (placement.page, placement.layer, stamp.level);
             let first = bands.partition_point(|band| {
                 ((band.page, band.layer, band.level), i64::from(band.bottom())) <= (surface, stamp.from[1])
@@ -78,47 +77,49 @@ pub(crate) fn compose<T: Send>(
 }
 
 impl Placement<'_> {
-    /// Takes its strips from `cells`.
-    fn stamps(&self, cells: &mut impl Iterator<Item = CellBytes>) -> Vec<Stamp> {
+    /// Takes its parts from `pieces`.
+    fn stamps(&self, pieces: impl Iterator<Item = Piece>) -> impl Iterator<Item = Stamp> {
         let (padded, corner) = (self.rules.padded(self.size), self.corner.map(i64::from));
         let outer = corner.map(|at| at - i64::from(self.rules.border));
-        let bounds = |level| {
-            let (from, size) = (outer.map(|at| at >> level), mipmap::level_size(padded, level));
-            (from, [0, 1].map(|axis| from[axis] + i64::from(size[axis])), size)
-        };
-        let strip = |((_, rows), cell): ((_, Range<u32>), _)| {
-            let (mut from, mut to, _) = bounds(0);
-            let [top, bottom] = [rows.start, rows.end].map(|row| corner[1] + i64::from(row));
-            from[1] = if rows.start > 0 { top } else { from[1] };
-            to[1] = if rows.end < self.size[1] { bottom } else { to[1] };
-            let size = [self.size[0], rows.end - rows.start];
-            Stamp { cell, cell_height: self.size[1], level: 0, start: 0, size, corner: [corner[0], top], from, to }
-        };
-        let mut stamps: Vec<_> = self.rules.strips(0, self.size[1]).zip(cells).map(strip).collect();
-        let mut start = area(self.size) as usize;
-        for level in 1..self.rules.mip_levels {
-            let (from, to, size) = bounds(level);
-            stamps.push(Stamp { level, start, size, corner: from, from, to, ..stamps[0].clone() });
-            start += area(size) as usize;
-        }
-        stamps
+        self.rules.parts(0, self.size).zip(pieces).map(move |(Part { level, top, size, .. }, piece)| {
+            let mut from = outer.map(|at| at >> level);
+            let mut to = [0, 1].map(|axis| from[axis] + i64::from(mipmap::level_size(padded, level)[axis]));
+            let corner = if level == 0 { [corner[0], corner[1] + i64::from(top)] } else { from };
+            if top > 0 {
+                from[1] = corner[1];
+            }
+            if level == 0 && top + size[1] < self.size[1] {
+                to[1] = corner[1] + i64::from(size[1]);
+            }
+            Stamp { piece, cell_height: self.size[1], level, size, corner, from, to }
+        })
     }
 }
 
 impl Stamp {
+    /// The band is still blank here, so blank texels are left out.
     fn draw(&self, band: &mut Band) {
         let (width, band_width) = (self.size[0] as usize, band.width as usize);
         let column = |x: i64| x.clamp(0, band_width as i64) as usize;
         let [start, left, right, end] =
             [self.from[0], self.corner[0], self.corner[0] + width as i64, self.to[0]].map(column);
-        let cut_off = (left as i64 - self.corner[0]) as usize;
-        let texels = &self.cell.texels()[self.start..];
+        let mut spans = (0..).zip(spans::decode(bytemuck::cast_slice(self.piece.bytes()), self.size[1])).peekable();
         for y in self.from[1].max(band.top.into())..self.to[1].min(band.bottom().into()) {
-            let from = &texels[(y - self.corner[1]).clamp(0, i64::from(self.size[1]) - 1) as usize * width..][..width];
+            let wanted = (y - self.corner[1]).min(i64::from(self.size[1]) - 1);
+            while spans.next_if(|(number, _)| *number < wanted).is_some() {}
+            let Some((_, span)) = spans.peek() else { return };
             let row = &mut band.pixels.as_chunks_mut().0[(y as usize - band.top as usize) * band_width..][..band_width];
-            row[start..left].fill(from[0]);
-            row[left..right].copy_from_slice(&from[cut_off..][..right - left]);
-            row[right..end].fill(from[width - 1]);
+            for (border, edge) in [(start..left, span.get(0)), (right..end, span.get(width - 1))] {
+                if edge != 0 {
+                    row[border].fill(edge.to_le_bytes());
+                }
+            }
+            let x = self.corner[0] + span.start as i64;
+            let on_page = column(x)..column(x + span.texels.len() as i64);
+            if !on_page.is_empty() {
+                let texels = &span.texels[(on_page.start as i64 - x) as usize..][..on_page.len()];
+                row[on_page].copy_from_slice(bytemuck::cast_slice(texels));
+            }
         }
     }
 }

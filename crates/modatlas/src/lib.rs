@@ -34,6 +34,7 @@
 mod problem;
 
 mod digest;
+mod huge_pages;
 mod limits;
 mod name;
 mod progress;

@@ -7,6 +7,7 @@ pub(crate) mod geometry;
 pub(crate) mod mipmap;
 mod plain_png;
 pub(crate) mod recolor;
+pub(crate) mod spans;
 pub(crate) mod trim;
 
 #[cfg(target_endian = "big")]

@@ -85,12 +85,10 @@ pub(crate) struct StageProgress<'a> {
 }
 
 impl StageProgress<'_> {
-    /// Returns how many steps are done.
-    pub(crate) fn step(&self) -> usize {
+    pub(crate) fn step(&self) {
         let done = self.done.fetch_add(1, Relaxed) + 1;
         let [from, to] = self.stage.span();
         self.progress.reach(from + (to - from) * (done as f32 / self.steps as f32).min(1.0));
-        done as usize
     }
 }
 

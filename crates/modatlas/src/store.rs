@@ -1,23 +1,26 @@
-//! Trimmed pixels, each distinct cell once, in memory that really returns to the system.
+//! Pieces of data by key, in memory that really returns to the system.
 //!
-//! Cells lie in mapped slabs by height class. Pages are composed tallest cells first, so whole
-//! slabs fall free as the pages fill, and the peak stays near the pages' own size.
+//! Pieces lie in mapped slabs by class. Pages are composed tallest cells first, so whole slabs
+//! fall free as the pages fill, and the peak stays near the pages' own size.
 
 use std::alloc::{Layout, handle_alloc_error};
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use memmap2::{MmapMut, MmapOptions};
 
 use crate::digest::Digest;
+use crate::huge_pages::{self, HUGE_PAGE};
 use crate::threads::lock;
 
-/// Eight to each doubling, up to 2^17.
-const HEIGHT_CLASSES: usize = 144;
-const CLASSES: usize = HEIGHT_CLASSES + 16;
+const CLASSES_AN_OCTAVE: u32 = 4;
+/// Heights go up to 2^14.
+const HEIGHT_CLASSES: usize = 15 * CLASSES_AN_OCTAVE as usize;
+const CLASSES: usize = HEIGHT_CLASSES + 8;
 const FIRST_SLAB: usize = 32 << 10;
-/// A huge page's size. Slabs that have grown to it ask for one.
-const FULL_SLAB: usize = 2 << 20;
+/// From this much in a lane on, a huge page is cheaper than small ones, even if half stays unused.
+const BUSY_LANE: usize = 512 << 10;
 
 /// What is stored together, because it will be freed at about the same time.
 #[derive(Clone, Copy, Default)]
@@ -26,12 +29,18 @@ pub(crate) struct Class(usize);
 impl Class {
     pub fn of_height(height: u32) -> Self {
         let octave = height.ilog2();
-        Self(((octave * 8 + ((height << 3 >> octave) & 7)) as usize).min(HEIGHT_CLASSES - 1))
+        let step = ((height * CLASSES_AN_OCTAVE) >> octave) % CLASSES_AN_OCTAVE;
+        Self(((octave * CLASSES_AN_OCTAVE + step) as usize).min(HEIGHT_CLASSES - 1))
     }
 
     /// For the strips of tall cells, counted from the top.
     pub fn of_strip(number: usize) -> Self {
         Self((HEIGHT_CLASSES + number).min(CLASSES - 1))
+    }
+
+    /// For what is freed in the order in which it was put.
+    pub fn of_this_thread() -> Self {
+        Self(rayon::current_thread_index().unwrap_or(0) % CLASSES)
     }
 }
 
@@ -39,111 +48,128 @@ pub(crate) struct Store {
     /// By class, and then by a group of threads that rarely wait for each other.
     lanes: Vec<Mutex<Lane>>,
     lanes_a_class: usize,
-    /// `None` while a thread is still preparing the cell.
+    /// Slabs that were made for a lane to which another thread had just given one.
+    spare: Mutex<Vec<Slab>>,
+    /// `None` while a thread is still preparing the piece.
     places: Mutex<HashMap<Digest, Option<Place>>>,
 }
 
 #[derive(Default)]
 struct Lane {
-    slabs: Vec<MmapMut>,
+    slabs: Vec<Slab>,
     bytes: usize,
-    /// The unused part of the last slab.
-    free: std::ops::Range<usize>,
 }
 
-#[derive(Clone, Copy)]
+struct Slab {
+    memory: MmapMut,
+    free: Range<usize>,
+}
+
+#[derive(Clone)]
 struct Place {
     lane: u32,
     slab: u32,
-    start: usize,
-    length: usize,
+    bytes: Range<usize>,
 }
 
 impl Store {
     pub fn new(threads: usize) -> Self {
-        let lanes_a_class = threads.div_ceil(3).max(1);
+        let lanes_a_class = threads.div_ceil(8).max(1);
         Self {
             lanes: (0..CLASSES * lanes_a_class).map(|_| Mutex::default()).collect(),
             lanes_a_class,
+            spare: Mutex::default(),
             places: Mutex::default(),
         }
     }
 
-    /// Whether the caller is the first with this cell, and so must [`put`](Self::put) it.
-    pub fn claim(&self, cell: Digest) -> bool {
+    /// Whether the caller is the first with this key, and so must [`put`](Self::put) it.
+    pub fn claim(&self, key: Digest) -> bool {
         let mut is_first = false;
-        lock(&self.places).entry(cell).or_insert_with(|| {
+        lock(&self.places).entry(key).or_insert_with(|| {
             is_first = true;
             None
         });
         is_first
     }
 
-    pub fn put(&self, cell: Digest, class: Class, bytes: &[u8]) {
+    pub fn put(&self, key: Digest, class: Class, bytes: &[u8]) {
         let number = class.0 * self.lanes_a_class + rayon::current_thread_index().unwrap_or(0) % self.lanes_a_class;
+        let has_room = |lane: &Lane| lane.slabs.last().is_some_and(|slab| slab.free.len() >= bytes.len());
         let mut lane = lock(&self.lanes[number]);
-        if lane.free.len() < bytes.len() {
-            lane.grow(bytes.len());
+        if !has_room(&lane) {
+            let length = if lane.bytes < BUSY_LANE { lane.bytes.max(FIRST_SLAB) } else { HUGE_PAGE };
+            // Fresh memory is slow to get, and no other thread should wait for that.
+            drop(lane);
+            let slab = self.slab(length.max(bytes.len()));
+            lane = lock(&self.lanes[number]);
+            if has_room(&lane) {
+                lock(&self.spare).push(slab);
+            } else {
+                lane.bytes += slab.free.len();
+                lane.slabs.push(slab);
+            }
         }
-        let (slab, start) = (lane.slabs.len() - 1, lane.free.start);
-        lane.slabs[slab][start..][..bytes.len()].copy_from_slice(bytes);
-        lane.free.start += bytes.len();
+        let last = lane.slabs.len() - 1;
+        let Slab { memory, free } = &mut lane.slabs[last];
+        let place = Place { lane: number as u32, slab: last as u32, bytes: free.start..free.start + bytes.len() };
+        memory[place.bytes.clone()].copy_from_slice(bytes);
+        free.start = place.bytes.end;
         drop(lane);
-        lock(&self.places)
-            .insert(cell, Some(Place { lane: number as u32, slab: slab as u32, start, length: bytes.len() }));
+        lock(&self.places).insert(key, Some(place));
     }
 
-    pub fn read<T>(&self, cell: Digest, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
-        let place = (*lock(&self.places).get(&cell)?)?;
-        Some(read(&lock(&self.lanes[place.lane as usize]).slabs[place.slab as usize][place.start..][..place.length]))
+    fn slab(&self, length: usize) -> Slab {
+        let spare = lock(&self.spare).extract_if(.., |slab| (length..2 * length).contains(&slab.free.len())).next();
+        spare.unwrap_or_else(|| Slab::new(length))
     }
 
-    /// Hands the slabs over to `cells`' holders. Each is unmapped when its last cell is dropped.
-    pub fn into_cells(self, cells: impl Iterator<Item = Digest>) -> Vec<CellBytes> {
-        let shared = |lane: &Mutex<Lane>| lock(lane).slabs.drain(..).map(Arc::new).collect();
+    pub fn read<T>(&self, key: Digest, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let place = lock(&self.places).get(&key)?.clone()?;
+        Some(read(&lock(&self.lanes[place.lane as usize]).slabs[place.slab as usize].memory[place.bytes]))
+    }
+
+    /// Hands the slabs over to the pieces' holders. Each is unmapped when its last piece is dropped.
+    pub fn into_pieces(self, keys: impl Iterator<Item = Digest>) -> Vec<Piece> {
+        let shared = |lane: &Mutex<Lane>| lock(lane).slabs.drain(..).map(|slab| Arc::new(slab.memory)).collect();
         let slabs: Vec<Vec<Arc<MmapMut>>> = self.lanes.iter().map(shared).collect();
         let places = lock(&self.places);
-        let hand_over = |cell| {
-            let place = places[&cell].expect("loading has ended, so each claimed cell was put");
-            CellBytes { slab: slabs[place.lane as usize][place.slab as usize].clone(), start: place.start }
+        let hand_over = |key| {
+            let place = places[&key].clone().expect("loading has ended, so each claimed piece was put");
+            Piece { slab: slabs[place.lane as usize][place.slab as usize].clone(), bytes: place.bytes }
         };
-        cells.map(hand_over).collect()
+        keys.map(hand_over).collect()
     }
 }
 
-impl Lane {
-    fn grow(&mut self, at_least: usize) {
-        // By half of what the lane holds, since the last slab's unused part is waste.
-        let length = (self.bytes / 2).clamp(FIRST_SLAB, FULL_SLAB).max(at_least);
-        self.bytes += length;
+impl Slab {
+    fn new(length: usize) -> Self {
         // Room to start on a huge page's boundary. What is never touched costs nothing.
-        let slack = if length >= FULL_SLAB { FULL_SLAB } else { 0 };
+        let slack = if length >= HUGE_PAGE { HUGE_PAGE } else { 0 };
         let mut options = MmapOptions::new();
         if slack == 0 {
             // One call is cheaper than a fault for each 4 KiB.
             options.populate();
         }
-        let out_of_memory = |_| handle_alloc_error(Layout::new::<[u8; FULL_SLAB]>());
-        let slab = options.len(length + slack).map_anon().unwrap_or_else(out_of_memory);
-        let start = if slack > 0 { slab.as_ptr().align_offset(FULL_SLAB) } else { 0 };
-        #[cfg(target_os = "linux")]
-        if slack > 0 {
-            _ = slab.advise_range(memmap2::Advice::HugePage, start, length);
-        }
-        self.free = start..start + length;
-        self.slabs.push(slab);
+        let out_of_memory = |_| handle_alloc_error(Layout::new::<[u8; HUGE_PAGE]>());
+        let mut memory = options.len(length + slack).map_anon().unwrap_or_else(out_of_memory);
+        let start = if slack > 0 { memory.as_ptr().align_offset(HUGE_PAGE) } else { 0 };
+        huge_pages::prefer(&mut memory[start..start + length]);
+        // The fault is taken here, and not under the lane's lock.
+        memory[start] = std::hint::black_box(0);
+        Self { memory, free: start..start + length }
     }
 }
 
-/// One cell's levels, and whatever follows them in its slab.
+/// What was put under one key.
 #[derive(Clone)]
-pub(crate) struct CellBytes {
+pub(crate) struct Piece {
     slab: Arc<MmapMut>,
-    start: usize,
+    bytes: Range<usize>,
 }
 
-impl CellBytes {
-    pub fn texels(&self) -> &[[u8; 4]] {
-        self.slab[self.start..].as_chunks().0
+impl Piece {
+    pub fn bytes(&self) -> &[u8] {
+        &self.slab[self.bytes.clone()]
     }
 }

@@ -2,8 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -16,10 +16,10 @@ use crate::files::read_problem;
 use crate::pixels::{Size, decode};
 use crate::problem::{Problem, ProblemCode};
 use crate::progress::{Progress, Stage};
-use crate::store::{Class, Store};
+use crate::store::{Class, Piece, Store};
 
-const SMALL_FILE: usize = 8 << 10;
-const MOST_KEPT: usize = 32 << 20;
+const SMALL_FILE: usize = 32 << 10;
+const MOST_KEPT: usize = 64 << 20;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -72,8 +72,7 @@ pub(crate) struct Survey {
     hash_content: bool,
     earlier: Option<(Basis, HashSet<PathBuf>)>,
     /// Small files, which cost no more to read whole than to open again for decoding.
-    kept: RwLock<Store>,
-    kept_bytes: AtomicUsize,
+    kept: HashMap<FileId, Piece>,
 }
 
 impl Survey {
@@ -84,8 +83,7 @@ impl Survey {
             verdicts: HashMap::default(),
             hash_content: hash_content || earlier.is_some(),
             earlier,
-            kept: RwLock::new(Store::new(rayon::current_num_threads())),
-            kept_bytes: AtomicUsize::new(0),
+            kept: HashMap::default(),
         }
     }
 
@@ -95,6 +93,7 @@ impl Survey {
         files.dedup();
         files.retain(|file| !self.verdicts.contains_key(file));
         let stage = progress.enter(Stage::Survey, files.len());
+        let (kept, kept_bytes) = (Store::new(1), AtomicUsize::new(0));
         let look = |buffer: &mut Vec<u8>, &id: &FileId| {
             if progress.is_cancelled() {
                 return None;
@@ -102,31 +101,35 @@ impl Survey {
             stage.step();
             let remembered = self.earlier.as_ref().filter(|_| !self.has_changed(index, id));
             let remembered = remembered.and_then(|(basis, _)| find(&basis.0.headers, identity(index, id))).cloned();
-            Some((
-                id,
-                remembered.unwrap_or_else(|| {
-                    self.read_header(index, id, buffer).map_err(|problem| index.blame(*problem, id).into())
-                }),
-            ))
+            let mut is_kept = false;
+            let mut keep = |whole: &[u8]| {
+                is_kept = kept_bytes.fetch_add(whole.len(), Relaxed) < MOST_KEPT;
+                is_kept.then(|| kept.put(id.number(), Class::of_this_thread(), whole));
+            };
+            let verdict = remembered.unwrap_or_else(|| {
+                self.read_header(index, id, buffer, &mut keep).map_err(|problem| index.blame(*problem, id).into())
+            });
+            Some((id, verdict, is_kept))
         };
-        let verdicts: Vec<_> = files.par_iter().map_init(Vec::new, look).collect();
-        self.verdicts.reserve(verdicts.len());
-        self.verdicts.extend(verdicts.into_iter().flatten());
+        let looked_at: Vec<_> = files.par_iter().map_init(Vec::new, look).collect();
+        let kept_files = || looked_at.iter().flatten().filter(|(.., is_kept)| *is_kept).map(|(id, ..)| *id);
+        self.kept.reserve(looked_at.len());
+        self.kept.extend(kept_files().zip(kept.into_pieces(kept_files().map(FileId::number))));
+        self.verdicts.reserve(looked_at.len());
+        self.verdicts.extend(looked_at.into_iter().flatten().map(|(id, verdict, _)| (id, verdict)));
     }
 
-    fn read_header(&self, index: &Index, id: FileId, buffer: &mut Vec<u8>) -> Verdict {
+    /// Offers `keep` the whole file, if it came with the header.
+    fn read_header(&self, index: &Index, id: FileId, buffer: &mut Vec<u8>, keep: impl FnOnce(&[u8])) -> Verdict {
         let ((layer, file), limits) = (index.file(id), &index.game().limits);
-
+        let most = limits.file_bytes.min(SMALL_FILE as u64) as usize;
         if !self.hash_content
-            && let Ok(start) = layer.files.read_start(file, SMALL_FILE.min(limits.file_bytes as usize), buffer)
+            && let Ok(start) = layer.files.read_start(file, most, buffer)
             && let Some(size) = decode::png_dimensions(start).filter(|size| !size.contains(&0))
         {
             limits.check_image(size)?;
-            if start.len() < SMALL_FILE.min(limits.file_bytes as usize)
-                && start.ends_with(decode::PNG_END)
-                && self.kept_bytes.fetch_add(start.len(), Relaxed) < MOST_KEPT
-            {
-                self.kept().put(id.number(), Class::default(), start);
+            if start.len() < most && start.ends_with(decode::PNG_END) {
+                keep(start);
             }
             return Ok(Header { size, content: None });
         }
@@ -139,18 +142,9 @@ impl Survey {
         Ok(Header { size, content: self.hash_content.then(|| hash_content(buffer)) })
     }
 
-    /// Replaces `buffer` with the file's content, if that was kept.
-    pub fn copy_kept(&self, id: FileId, buffer: &mut Vec<u8>) -> bool {
-        self.kept().read(id.number(), |bytes| bytes.clone_into(buffer)).is_some()
-    }
-
-    /// Frees the kept files. Any that is needed after all is read again.
-    pub fn release(&self) {
-        *self.kept.write().unwrap_or_else(PoisonError::into_inner) = Store::new(1);
-    }
-
-    fn kept(&self) -> RwLockReadGuard<'_, Store> {
-        self.kept.read().unwrap_or_else(PoisonError::into_inner)
+    /// The files that were read whole. Any that is needed again later is read again.
+    pub fn take_kept(&mut self) -> HashMap<FileId, Piece> {
+        std::mem::take(&mut self.kept)
     }
 
     /// In a patch, whether the file is among those that changed.

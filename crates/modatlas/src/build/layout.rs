@@ -24,8 +24,8 @@ pub(super) struct Unplaced {
 pub(super) struct Layout<'a> {
     pub pages: Vec<Page>,
     pub placements: Vec<Placement<'a>>,
-    /// Each placement's strips.
-    pub cells: Vec<Digest>,
+    /// Each placement's parts.
+    pub parts: Vec<Digest>,
 }
 
 impl<'a> Layout<'a> {
@@ -47,7 +47,7 @@ impl<'a> Layout<'a> {
                 let at = if rules.output == Output::Array { next } else { *numbers.entry(stored.cell).or_insert(next) };
                 if at == next {
                     items.push(Item { size: rules.padded(stored.size), sprite: number, folder: folder.0 });
-                    self.cells.extend(rules.strips(stored.cell, stored.size[1]).map(|(strip, _)| strip));
+                    self.parts.extend(rules.parts(stored.cell, stored.size).map(|part| part.key));
                     self.placements.push(Placement { page: 0, layer: 0, corner: [0, 0], size: stored.size, rules });
                 }
                 placement_of_frame.push(at);

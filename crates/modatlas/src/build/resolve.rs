@@ -119,7 +119,7 @@ impl Loaded {
         let cache = options.cache.as_ref().zip(key);
         let bands = band::allocate(&mut atlas.pages, options.alpha_mask);
         let chunks =
-            compose(bands, store.into_cells(layout.cells.into_iter()), &layout.placements, &progress, |band| {
+            compose(bands, store.into_pieces(layout.parts.into_iter()), &layout.placements, &progress, |band| {
                 cache.map(|_| Chunk::new(band))
             });
         let chunks = chunks.ok_or(BuildError::Cancelled)?;

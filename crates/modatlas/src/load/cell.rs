@@ -1,13 +1,11 @@
 //! From a finished frame to the cell that goes onto a page.
 
-use std::ops::Range;
-
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::digest::Digest;
 use crate::options::GroupRules;
-use crate::pixels::{Pixmap, Size, geometry, mipmap, trim};
+use crate::pixels::{Pixmap, Size, area, geometry, mipmap, spans, trim};
 use crate::plan::sprite::{as_floats, as_pixels};
 use crate::settings::Filter;
 use crate::store::{Class, Store};
@@ -32,6 +30,16 @@ pub(crate) struct Stored {
     pub natural_size: Size,
 }
 
+/// Rows of a cell that are stored as one piece, in [`spans`]. The full size has no border, and each
+/// smaller level has its own.
+pub(crate) struct Part {
+    pub key: Digest,
+    class: Class,
+    pub level: u32,
+    pub top: u32,
+    pub size: Size,
+}
+
 /// A thread's reused memory.
 #[derive(Default)]
 pub(crate) struct Workbench {
@@ -45,13 +53,29 @@ impl GroupRules {
         size.map(|side| side.next_multiple_of(self.alignment))
     }
 
-    /// The parts in which a cell is stored, each with its rows. A tall cell is cut into strips, or
-    /// the page's first row of cells would be in memory twice before any of it was freed.
-    pub fn strips(&self, cell: Digest, height: u32) -> impl ExactSizeIterator<Item = (Digest, Range<u32>)> + use<> {
+    /// The parts in which a cell is stored: strips of the full size, and then each smaller level.
+    /// Uncut, the page's first row of tall cells would be in memory twice before any was freed.
+    pub fn parts(&self, cell: Digest, size: Size) -> impl Iterator<Item = Part> + use<> {
         const TALL: u32 = 384;
         const STRIP: u32 = 128;
-        let rows = if height > TALL && self.mip_levels == 1 { STRIP } else { height };
-        (0..height).step_by(rows as usize).map(move |top| (cell.wrapping_add(top.into()), top..height.min(top + rows)))
+        let ([width, height], padded) = (size, self.padded(size));
+        let strip_rows = if height > TALL { STRIP } else { height };
+        let class =
+            move |top| if height > TALL { Class::of_strip((top / STRIP) as usize) } else { Class::of_height(height) };
+        let strips = (0..height).step_by(strip_rows as usize).map(move |top| Part {
+            key: cell.wrapping_add(top.into()),
+            class: class(top),
+            level: 0,
+            top,
+            size: [width, strip_rows.min(height - top)],
+        });
+        strips.chain((1..self.mip_levels).map(move |level| Part {
+            key: cell.wrapping_sub(level.into()),
+            class: class(0),
+            level,
+            top: 0,
+            size: mipmap::level_size(padded, level),
+        }))
     }
 
     /// A cell's size with all that is around it.
@@ -63,9 +87,11 @@ impl GroupRules {
 impl Workbench {
     pub fn release_excess(&mut self, allowed: usize) {
         self.cell.release_excess(allowed);
+        self.scratch.clear();
+        self.scratch.shrink_to(allowed);
     }
 
-    /// Stores the full-size cell without its border, and then each smaller level with its own.
+    /// Fits and trims a frame, and stores its cell unless an equal one is there.
     pub fn store(&mut self, frame: &Pixmap, form: Form, rules: &GroupRules, store: &Store) -> Stored {
         let natural_size = frame.size();
         let mut fitted = form
@@ -73,12 +99,8 @@ impl Workbench {
             .filter(|size| *size != natural_size)
             .map(|size| geometry::resized(frame, size, rules.filter));
         // A whole texel at the smallest level, so that every level keeps its edge's fade.
-        let mut measure = |frame: &Pixmap| {
-            if form.trim {
-                trim::visible_rect(frame, rules.alignment, &mut self.scratch)
-            } else {
-                ([0, 0], frame.size())
-            }
+        let measure = |frame: &Pixmap| {
+            if form.trim { trim::visible_rect(frame, rules.alignment) } else { ([0, 0], frame.size()) }
         };
         let (mut offset, mut size) = measure(fitted.as_ref().unwrap_or(frame));
         if size[0].max(size[1]) > rules.largest_frame {
@@ -94,47 +116,44 @@ impl Workbench {
         if store.claim(cell) {
             let smaller = self.smaller_levels(rules);
             trim::bleed(&mut self.cell, &mut self.scratch);
-            self.cell.texels.extend(smaller);
-            let (strips, bytes) = (rules.strips(cell, size[1]), self.cell.as_bytes());
-            if strips.len() == 1 {
-                store.put(cell, Class::of_height(size[1]), bytes);
-            } else {
-                let row_bytes = size[0] as usize * 4;
-                for (number, (strip, rows)) in strips.enumerate() {
-                    store.put(
-                        strip,
-                        Class::of_strip(number),
-                        &bytes[rows.start as usize * row_bytes..rows.end as usize * row_bytes],
-                    );
-                }
+            for part in rules.parts(cell, size) {
+                let level = if part.level == 0 { &self.cell } else { &smaller[part.level as usize - 1] };
+                let texels = &level.texels[part.top as usize * part.size[0] as usize..][..area(part.size) as usize];
+                spans::encode(texels, part.size[0] as usize, &mut self.scratch);
+                store.put(part.key, part.class, bytemuck::cast_slice(&self.scratch));
             }
         }
         Stored { cell, size, offset, source_size: frame.size(), natural_size }
     }
 
-    fn smaller_levels(&mut self, rules: &GroupRules) -> Vec<u32> {
-        let mut texels = Vec::new();
-        if rules.mip_levels > 1 {
-            let mut level = mipmap::padded(&self.cell, rules.border, rules.padded(self.cell.size()));
-            for _ in 1..rules.mip_levels {
-                level = mipmap::halved(&level);
-                trim::bleed(&mut level, &mut self.scratch);
-                texels.extend(&level.texels);
-            }
+    fn smaller_levels(&mut self, rules: &GroupRules) -> Vec<Pixmap> {
+        let mut levels: Vec<Pixmap> = Vec::new();
+        for _ in 1..rules.mip_levels {
+            let mut level = match levels.last() {
+                Some(larger) => mipmap::halved(larger),
+                None => mipmap::halved(&mipmap::padded(&self.cell, rules.border, rules.padded(self.cell.size()))),
+            };
+            trim::bleed(&mut level, &mut self.scratch);
+            levels.push(level);
         }
-        texels
+        levels
     }
 }
 
 impl Stored {
     /// The untrimmed frame again.
     pub fn restore(&self, rules: &GroupRules, store: &Store) -> Option<Pixmap> {
-        let [width, height] = self.size;
-        let mut bytes = Vec::new();
-        for (strip, rows) in rules.strips(self.cell, height) {
-            store.read(strip, |stored| bytes.extend_from_slice(&stored[..width as usize * rows.len() * 4]))?;
+        let mut frame = Pixmap::new(self.source_size[0], self.source_size[1]);
+        for part in rules.parts(self.cell, self.size).filter(|part| part.level == 0) {
+            store.read(part.key, |bytes| {
+                for (y, span) in
+                    (self.offset[1] + part.top..).zip(spans::decode(bytemuck::cast_slice(bytes), part.size[1]))
+                {
+                    frame.row_mut(y)[self.offset[0] as usize + span.start..][..span.texels.len()]
+                        .copy_from_slice(span.texels);
+                }
+            })?;
         }
-        let cell = Pixmap::from_rgba(width, height, &bytes)?;
-        Some(geometry::window(&cell, self.offset.map(|offset| -i64::from(offset)), self.source_size))
+        Some(frame)
     }
 }

@@ -1,7 +1,9 @@
 //! What each loading thread does.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
 
 use super::cell::{Form, Stored, Workbench};
 use super::schedule::Schedule;
@@ -16,8 +18,9 @@ use crate::plan::graph::{Graph, Node, NodeId, Op};
 use crate::problem::{Problem, ProblemCode};
 use crate::progress::{Progress, Stage};
 use crate::reserve::FramePlace;
-use crate::store::Store;
-use crate::survey::{Header, Survey, guarded};
+use crate::store::{Piece, Store};
+use crate::survey::{Header, guarded};
+use crate::threads::lock;
 
 /// A thread keeps more than this only while the frames are about as large.
 const KEPT_PIXELS: usize = 1 << 18;
@@ -27,7 +30,7 @@ pub(crate) struct Job<'a> {
     pub graph: &'a Graph,
     pub groups: &'a Groups,
     pub store: &'a Store,
-    pub survey: &'a Survey,
+
     pub progress: &'a Progress,
     /// Sorted by node.
     pub wanted: &'a [(NodeId, Form)],
@@ -47,10 +50,20 @@ pub(crate) struct Outputs {
     pub is_unsettled: bool,
 }
 
-/// Runs on every thread of the current pool, and returns what each made.
-pub(crate) fn run(job: &Job) -> Vec<Outputs> {
+/// Runs on every thread of the current pool, and returns what each made. `kept` holds files that
+/// need not be read again.
+pub(crate) fn run(job: &Job, mut kept: HashMap<FileId, Piece>) -> Vec<Outputs> {
     let needed = job.graph.needed_by(job.wanted.iter().map(|(node, _)| *node));
     let steps = needed.iter().filter(|&&needed| needed).count();
+    // Each is dropped once it is decoded, and the rest now, so they go as fast as the store grows.
+    let nodes = job.graph.nodes.iter().zip(&needed);
+    let files: Vec<_> = nodes
+        .map(|(node, needed)| match node.op {
+            Op::Decode { file, .. } if *needed => Mutex::new(kept.remove(&file)),
+            _ => Mutex::new(None),
+        })
+        .collect();
+    drop(kept);
     let stage = job.progress.enter(Stage::Load, steps);
     let schedule = Schedule::new(job.graph, &needed, job.index.game().limits.decoding_bytes);
     rayon::broadcast(|_| {
@@ -66,7 +79,8 @@ pub(crate) fn run(job: &Job) -> Vec<Outputs> {
         while let Some(task) = schedule.next(finished).filter(|_| !job.progress.is_cancelled()) {
             let node = &job.graph.nodes[task.node as usize];
             let mut frame = task.inputs.and_then(|inputs| {
-                worker.draw(node, inputs).map_err(|failure| worker.outputs.failures.push(failure)).ok()
+                let kept = lock(&files[task.node as usize]).take();
+                worker.draw(node, inputs, kept).map_err(|failure| worker.outputs.failures.push(failure)).ok()
             });
             if let Some(frame) = &frame {
                 worker.store(task.node, frame);
@@ -75,10 +89,7 @@ pub(crate) fn run(job: &Job) -> Vec<Outputs> {
                 worker.spare = unused;
             }
             finished = Some((task.node, frame.map(Arc::new)));
-            // Before the store is full, so that the kept files don't add to the peak.
-            if stage.step() == (steps * 4).div_ceil(5) {
-                job.survey.release();
-            }
+            stage.step();
         }
         worker.outputs
     })
@@ -93,10 +104,10 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    fn draw(&mut self, node: &Node, mut inputs: Vec<Arc<Pixmap>>) -> Result<Pixmap, Failure> {
+    fn draw(&mut self, node: &Node, mut inputs: Vec<Arc<Pixmap>>, kept: Option<Piece>) -> Result<Pixmap, Failure> {
         Ok(match &node.op {
             Op::Decode { file, header, .. } => self
-                .decode(*file, header)
+                .decode(*file, header, kept)
                 .map_err(|problem| Failure::File(*file, self.job.index.blame(*problem, *file).into()))?,
             Op::Given { image, .. } => (**image).clone(),
             Op::Promised(_) => unreachable!("a promised frame is never wanted, and never an input"),
@@ -128,15 +139,16 @@ impl Worker<'_> {
         })
     }
 
-    fn decode(&mut self, id: FileId, header: &Header) -> Result<Pixmap, Box<Problem>> {
+    fn decode(&mut self, id: FileId, header: &Header, kept: Option<Piece>) -> Result<Pixmap, Box<Problem>> {
         let (layer, file) = self.job.index.file(id);
-        let read = if self.job.survey.copy_kept(id, &mut self.file) {
+        let read = if kept.is_some() {
             Ok(())
         } else {
             layer.files.read_into(file, self.job.index.game().limits.file_bytes, &mut self.file)
         };
+        let bytes = kept.as_ref().map_or(&self.file[..], Piece::bytes);
         self.outputs.is_unsettled |=
-            read.is_err() || header.content.is_some_and(|content| content != hash_content(&self.file));
+            read.is_err() || header.content.is_some_and(|content| content != hash_content(bytes));
         read.map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
         let ([width, height], pixels) = (header.size, area(header.size) as usize);
         // Fresh memory is untouched until it is decoded into, so a file that lies costs little.
@@ -147,7 +159,7 @@ impl Worker<'_> {
         };
         image.reshape(header.size);
         image.release_excess(KEPT_PIXELS);
-        if guarded(|| decode::decode(&self.file, &file.key, &mut image))? == Motion::Animated {
+        if guarded(|| decode::decode(bytes, &file.key, &mut image))? == Motion::Animated {
             self.outputs.animated.push(id);
         }
         Ok(image)

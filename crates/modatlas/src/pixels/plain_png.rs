@@ -4,46 +4,40 @@
 //! about two thirds of the `png` crate's time. It gives no verdicts: whatever is unusual or wrong
 //! is left to that crate.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 
 use libdeflater::{Decompressor, crc32};
 
 use super::Pixmap;
 
+/// Near the end of either buffer, libdeflate copies a byte at a time. The last few bytes of a
+/// sprite's stream stand for all its empty rows, so both buffers get this much to spare.
+const SLACK: usize = 320;
+/// The most that a thread keeps for the next file's stream.
+const KEPT_STREAM: usize = 1 << 18;
+
 /// Decodes into `image`, whose size is the file's. After `None` its texels are arbitrary.
 pub(super) fn decode(file: &[u8], image: &mut Pixmap) -> Option<()> {
-    thread_local!(static INFLATER: RefCell<Decompressor> = RefCell::default());
-    let stream = compressed_stream(file)?;
-    let (&[method, flags], deflated) = stream.split_first_chunk()?;
-    let is_plain_zlib =
-        method & 0x0f == 8 && method >> 4 <= 7 && flags & 0x20 == 0 && u16::from_be_bytes([method, flags]) % 31 == 0;
+    thread_local!(static TOOLS: RefCell<(Decompressor, Vec<u8>)> = RefCell::default());
     let (width, height) = (image.width() as usize, image.height() as usize);
-    // Each row starts with its filter's number.
-    let filtered_length = (width * 4 + 1) * height;
-    // Deflate packs at most about 1,000 to 1, so a file that lies gets no memory here.
-    if !is_plain_zlib || filtered_length / 1100 > deflated.len() {
-        return None;
-    }
-    image.texels.reserve_exact(height.div_ceil(4));
-    image.texels.resize(filtered_length.div_ceil(4), 0);
-    let filtered = &mut bytemuck::cast_slice_mut(&mut image.texels)[..filtered_length];
-    let inflated = INFLATER.with_borrow_mut(|inflater| inflater.deflate_decompress(deflated, filtered));
-    let decoded = inflated
-        .ok()
-        .filter(|&length| length == filtered_length)
-        .and_then(|_| unfilter(&mut image.texels, width, height));
+    let inflated = TOOLS.with_borrow_mut(|(inflater, stream)| {
+        let inflated = gather_stream(file, stream).and_then(|()| inflate(inflater, stream, image));
+        stream.clear();
+        stream.shrink_to(KEPT_STREAM);
+        inflated
+    });
+    let decoded = inflated.and_then(|()| unfilter(&mut image.texels, width, height));
     image.texels.truncate(width * height);
     decoded
 }
 
-/// The image data of a whole, plain file whose checksums hold.
-fn compressed_stream(file: &[u8]) -> Option<Cow<'_, [u8]>> {
+/// Appends the image data of a whole, plain file whose checksums hold.
+fn gather_stream(file: &[u8], stream: &mut Vec<u8>) -> Option<()> {
     const RGBA_8_NOT_INTERLACED: [u8; 5] = [8, 6, 0, 0, 0];
     const HARMLESS: [&[u8; 4]; 12] =
         [b"bKGD", b"cHRM", b"eXIf", b"gAMA", b"iCCP", b"iTXt", b"pHYs", b"sBIT", b"sRGB", b"tEXt", b"tIME", b"zTXt"];
     let mut rest = file.get(8..).filter(|_| file.get(24..29) == Some(&RGBA_8_NOT_INTERLACED))?;
-    let mut stream = Cow::Borrowed(&[][..]);
+    stream.reserve_exact(file.len() + SLACK);
     for number in 0.. {
         let (length, after_length) = rest.split_first_chunk()?;
         let (checked, after_data) =
@@ -52,53 +46,83 @@ fn compressed_stream(file: &[u8]) -> Option<Cow<'_, [u8]>> {
         let is_intact = || crc32(checked) == u32::from_be_bytes(*checksum);
         match kind {
             b"IHDR" if number == 0 && is_intact() => {}
-            b"IDAT" if is_intact() && stream.is_empty() => stream = Cow::Borrowed(data),
-            b"IDAT" if is_intact() => stream.to_mut().extend_from_slice(data),
+            b"IDAT" if is_intact() => stream.extend_from_slice(data),
             b"IEND" => break,
             _ if HARMLESS.contains(&kind) => {}
             _ => return None,
         }
         rest = next;
     }
-    Some(stream)
+    Some(())
+}
+
+/// Fills the image's memory with its rows, each after its filter's number.
+fn inflate(inflater: &mut Decompressor, stream: &mut Vec<u8>, image: &mut Pixmap) -> Option<()> {
+    let &[method, flags] = stream.first_chunk()?;
+    let is_plain_zlib =
+        method & 0x0f == 8 && method >> 4 <= 7 && flags & 0x20 == 0 && u16::from_be_bytes([method, flags]) % 31 == 0;
+    let filtered_length = (image.width() as usize * 4 + 1) * image.height() as usize;
+    // Deflate packs at most about 1,000 to 1, so a file that lies gets no memory here.
+    if !is_plain_zlib || filtered_length / 1100 > stream.len() {
+        return None;
+    }
+    stream.resize(stream.len() + SLACK, 0);
+    let room = (filtered_length + SLACK).div_ceil(4);
+    image.texels.reserve_exact(room - image.texels.len());
+    image.texels.resize(room, 0);
+    let length = inflater.deflate_decompress(&stream[2..], bytemuck::cast_slice_mut(&mut image.texels)).ok()?;
+    (length == filtered_length).then_some(())
 }
 
 /// Moves each row to its place, over the filters' numbers, and undoes its filter there.
 fn unfilter(texels: &mut [u32], width: usize, height: usize) -> Option<()> {
-    let blank = vec![0; width];
+    let (bytes, blank) = (bytemuck::cast_slice_mut::<_, u8>(texels), vec![[0; 4]; width]);
     for y in 0..height {
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(texels);
         let start = y * (width * 4 + 1);
         let filter = bytes[start];
         bytes.copy_within(start + 1..start + 1 + width * 4, y * width * 4);
 
-        let (done, rest) = texels.split_at_mut(y * width);
+        let (done, rest) = bytes.as_chunks_mut().0.split_at_mut(y * width);
         let (above, row) = (if y == 0 { &blank } else { &done[(y - 1) * width..] }, &mut rest[..width]);
         match filter {
             0 => {}
-            1 => predict(row, above, |left, _| left),
-            2 => row.iter_mut().zip(above).for_each(|(texel, &up)| *texel = add_bytes(*texel, up)),
-            3 => predict(row, above, |left, up| (left & up) + (((left ^ up) & 0xfefe_fefe) >> 1)),
-            4 => undo_paeth(bytemuck::cast_slice_mut(row), bytemuck::cast_slice(above)),
+            1 => undo_sub(row),
+            2 => undo_up(row.as_flattened_mut(), above.as_flattened()),
+            3 => undo_average(row, above),
+            4 => undo_paeth(row, above),
             _ => return None,
         }
     }
     Some(())
 }
 
-#[inline(always)]
-fn predict(row: &mut [u32], above: &[u32], from_left_and_up: impl Fn(u32, u32) -> u32) {
-    let mut left = 0;
-    for (texel, &up) in row.iter_mut().zip(above) {
-        *texel = add_bytes(*texel, from_left_and_up(left, up));
-        left = *texel;
+// The filters are not inlined, or the compiler would forget that the rows don't overlap.
+
+#[inline(never)]
+fn undo_sub(row: &mut [[u8; 4]]) {
+    let mut left = [0u8; 4];
+    for pixel in row {
+        for channel in 0..4 {
+            pixel[channel] = pixel[channel].wrapping_add(left[channel]);
+            left[channel] = pixel[channel];
+        }
     }
 }
 
-/// Four wrapping additions at once.
-#[inline(always)]
-fn add_bytes(a: u32, b: u32) -> u32 {
-    ((a & 0x7f7f_7f7f) + (b & 0x7f7f_7f7f)) ^ ((a ^ b) & 0x8080_8080)
+#[inline(never)]
+fn undo_up(row: &mut [u8], above: &[u8]) {
+    row.iter_mut().zip(above).for_each(|(byte, &up)| *byte = byte.wrapping_add(up));
+}
+
+#[inline(never)]
+fn undo_average(row: &mut [[u8; 4]], above: &[[u8; 4]]) {
+    let mut left = [0u16; 4];
+    for (pixel, up) in row.iter_mut().zip(above) {
+        for channel in 0..4 {
+            pixel[channel] = pixel[channel].wrapping_add(((left[channel] + u16::from(up[channel])) / 2) as u8);
+            left[channel] = pixel[channel].into();
+        }
+    }
 }
 
 /// Predicts each channel by the neighbour that is nearest to left + up − corner. That is the corner

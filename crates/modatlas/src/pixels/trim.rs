@@ -7,32 +7,55 @@ const VISIBLE: u32 = 1 << 24;
 
 /// The offset and size of the visible texels, with up to `margin` hidden ones around them.
 /// A blank image gives its first texel.
-pub(crate) fn visible_rect(image: &Pixmap, margin: u32, columns: &mut Vec<u32>) -> ([u32; 2], Size) {
-    columns.clear();
-    columns.resize(image.width() as usize, 0);
-    let (mut top, mut bottom) = (u32::MAX, 0);
-    vectorized(
+pub(crate) fn visible_rect(image: &Pixmap, margin: u32) -> ([u32; 2], Size) {
+    let bounds = vectorized(
         #[inline(always)]
-        || {
-            for y in 0..image.height() {
-                let mut any = 0;
-                for (column, texel) in columns.iter_mut().zip(image.row(y)) {
-                    *column |= texel;
-                    any |= texel;
-                }
-                if any >= VISIBLE {
-                    (top, bottom) = (top.min(y), y);
-                }
-            }
-        },
+        || visible_bounds(&image.texels, image.width() as usize),
     );
-    let is_visible = |column: &u32| *column >= VISIBLE;
-    let (Some(left), Some(right)) = (columns.iter().position(is_visible), columns.iter().rposition(is_visible)) else {
+    let Some([left, top, right, bottom]) = bounds.map(|bounds| bounds.map(|at| at as u32)) else {
         return ([0, 0], [1, 1]);
     };
-    let start = [left as u32, top].map(|first| first.saturating_sub(margin));
-    let end = [(right as u32 + 1 + margin).min(image.width()), (bottom + 1 + margin).min(image.height())];
+    let start = [left, top].map(|first| first.saturating_sub(margin));
+    let end = [(right + 1 + margin).min(image.width()), (bottom + 1 + margin).min(image.height())];
     (start, [end[0] - start[0], end[1] - start[1]])
+}
+
+/// The first and last visible column and row. It reads only the hidden margins, from outside in.
+#[inline(always)]
+fn visible_bounds(texels: &[u32], width: usize) -> Option<[usize; 4]> {
+    const RUN: usize = 64;
+    let is_visible = |texel: &u32| *texel >= VISIBLE;
+    let is_hidden = |run: &&[u32; RUN]| run.iter().fold(0, |any, texel| any | texel) < VISIBLE;
+    let start = texels.as_chunks().0.iter().take_while(is_hidden).count() * RUN;
+    let top = (start + texels[start..].iter().position(is_visible)?) / width;
+    let end = texels.len() - texels.as_rchunks().1.iter().rev().take_while(is_hidden).count() * RUN;
+    let bottom = texels[..end].iter().rposition(is_visible)? / width;
+
+    let rows = &texels[top * width..(bottom + 1) * width];
+    let [left, right] =
+        if width < 16 { visible_columns::<1>(rows, width) } else { visible_columns::<16>(rows, width) }?;
+    Some([left, top, right, bottom])
+}
+
+/// Goes down `N` columns at a time.
+#[inline(always)]
+fn visible_columns<const N: usize>(rows: &[u32], width: usize) -> Option<[usize; 2]> {
+    let (mut left, mut right) = (None, None);
+    for step in (0..width).step_by(N).map(|step| step.min(width - N)) {
+        left = left.or_else(|| Some(step + merged::<N>(rows, width, step).iter().position(|&any| any >= VISIBLE)?));
+        let x = width - N - step;
+        right = right.or_else(|| Some(x + merged::<N>(rows, width, x).iter().rposition(|&any| any >= VISIBLE)?));
+    }
+    Some([left?, right?])
+}
+
+#[inline(always)]
+fn merged<const N: usize>(rows: &[u32], width: usize, x: usize) -> [u32; N] {
+    let mut columns = [0; N];
+    for row in rows.chunks_exact(width) {
+        columns.iter_mut().zip(&row[x..][..N]).for_each(|(column, texel)| *column |= texel);
+    }
+    columns
 }
 
 /// Copies a rect of `image` into `cell`, with hidden texels cleared so that equal art is equal.
@@ -50,7 +73,8 @@ pub(crate) fn copy_visible(image: &Pixmap, [left, top]: [u32; 2], size: Size, ce
     );
 }
 
-/// Gives each cleared texel the colour of its most opaque neighbour, since filtering mixes it in.
+/// Gives each hidden texel, which must have been cleared, the colour of its most opaque neighbour,
+/// since filtering mixes it in.
 ///
 /// Works in place: a texel that has been given a colour is still below every visible one, and is
 /// masked out when read.
@@ -70,7 +94,8 @@ pub(crate) fn bleed(cell: &mut Pixmap, scratch: &mut Vec<u32>) {
                 for (texel, ((&left, &here), &right)) in cell.row_mut(y).iter_mut().zip(columns) {
                     let nearby = left.max(here).max(right);
                     let color = if nearby >= VISIBLE { nearby & (VISIBLE - 1) } else { 0 };
-                    *texel = if *texel >= VISIBLE { *texel } else { color };
+                    // A choice here would compile to a masked store, which is slow on AMD's processors.
+                    *texel = color.max(*texel);
                 }
             }
         },
