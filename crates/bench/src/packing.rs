@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use binpack2d::maxrects::{Heuristic, MaxRectsBin};
-use modatlas::pack::{Item, pack};
+use modatlas::internal::{Item, pack};
 use modatlas::{BuildOptions, Game};
 
 use crate::Result;

@@ -1,5 +1,6 @@
 //! Work on threads of our own. Each of Bevy's pools has a job that a build would hold up.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 /// Dropping it lets the thread run on, and drop its result there.
@@ -23,6 +24,11 @@ impl<T: Send + 'static> Background<T> {
     pub fn join(self) -> Result<T, String> {
         self.0.join().map_err(|_| "a loading thread panicked".to_owned())
     }
+}
+
+/// Ignores poisoning: the panic behind it has been printed already.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Frees something large without spending the frame on it.

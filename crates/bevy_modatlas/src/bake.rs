@@ -41,7 +41,8 @@ pub struct Bake {
 }
 
 /// Marks a bake's camera, so that a game's own camera queries can leave it out.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct BakeCamera;
 

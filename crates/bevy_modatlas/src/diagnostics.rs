@@ -47,7 +47,7 @@ mod draw_calls {
     use bevy::render::render_phase::{SortedPhaseItem, ViewSortedRenderPhases};
     use bevy::render::{Render, RenderApp, RenderSystems};
 
-    use crate::render::lock;
+    use crate::background::lock;
 
     pub(super) fn plugin(app: &mut App) {
         let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };

@@ -13,13 +13,11 @@ use bevy::platform::collections::HashSet;
 use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 use bevy::sprite::BorderRect;
-use modatlas::{nearest, normalize, printable};
+use modatlas::internal::{WHITE, nearest};
+use modatlas::{normalize, printable};
 
 use self::playback::{Playback, Playing};
 use crate::atlas::{FrameHandles, ModAtlas, SpriteHandles};
-
-/// No sprite's name holds a `:`.
-pub(crate) const WHITE: &str = ":white";
 
 /// How a sprite fills a size that isn't its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]

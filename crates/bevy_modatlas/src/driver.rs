@@ -12,7 +12,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bevy::prelude::*;
-use modatlas::{Basis, Catalog, Filter, Problem, Severity, Stack};
+use modatlas::internal::Basis;
+use modatlas::{Catalog, Filter, Problem, Severity, Stack};
 
 use self::job::{Finished, Job, Kind};
 use crate::atlas::{Contents, ModAtlas};

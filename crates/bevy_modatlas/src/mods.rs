@@ -1,7 +1,5 @@
 //! The player's mods, as a game sees and switches them.
 
-use std::io;
-
 use bevy::prelude::*;
 use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, Stack};
 
@@ -73,9 +71,7 @@ impl Mods {
 
     /// Changes `load_order.ron`. One that doesn't parse is left as it is.
     pub fn edit_load_order(&mut self, change: impl FnOnce(&mut LoadOrder)) -> Result<(), LoadOrderError> {
-        let unset =
-            || LoadOrderError::Io { path: default(), source: io::Error::other("the game has no `load_order_path`") };
-        let path = self.game.load_order_path.as_ref().ok_or_else(unset)?;
+        let path = self.game.load_order_path.as_ref().ok_or(LoadOrderError::NoPath)?;
         let mut order = LoadOrder::read(path)?;
         // A mod that one match leaves out is not one that the player has switched off.
         if self.game.chosen_mods.is_none() && !self.lists_a_match {

@@ -10,6 +10,7 @@ use bevy::state::state::FreelyMutableState;
 use modatlas::{Cache, Filter, Game};
 
 use crate::atlas::ModAtlas;
+use crate::bake::BakeCamera;
 use crate::draw;
 use crate::driver::{self, Driver};
 use crate::mods::Mods;
@@ -144,6 +145,9 @@ impl Plugin for ModAtlasPlugin {
             .init_resource::<LateSprites>()
             .init_resource::<draw::Warned>()
             .init_resource::<Time<Virtual>>()
+            .register_type::<ModAtlasSettings>()
+            .register_type::<AtlasStatus>()
+            .register_type::<BakeCamera>()
             .init_schedule(Reserve)
             .add_message::<AtlasReady>()
             .add_message::<AtlasFailed>()

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use bevy::prelude::*;
 use bevy::render::render_asset::{RenderAssets, prepare_assets};
@@ -15,6 +15,8 @@ use bevy::render::texture::GpuImage;
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderStartup, RenderSystems};
 use bevy::sprite_render::{ImageBindGroups, SpriteMeta};
 use modatlas::Page;
+
+use crate::background::lock;
 
 pub(crate) fn plugin(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
@@ -52,10 +54,6 @@ pub(crate) struct Upload {
 
 /// An upload under way.
 pub(crate) struct Uploading(Arc<Mutex<Upload>>);
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl RenderLink {
     /// How often the device has been lost and replaced.

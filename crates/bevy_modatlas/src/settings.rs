@@ -6,7 +6,8 @@ use bevy::prelude::*;
 use modatlas::{Cache, Filter};
 
 /// How builds are made. Each build reads it as it starts.
-#[derive(Resource, Clone, Debug)]
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource, Default)]
 #[non_exhaustive]
 pub struct ModAtlasSettings {
     /// The longest side of a page. Default: the device's limit.
@@ -14,8 +15,10 @@ pub struct ModAtlasSettings {
     /// `false` trims nothing, so that a game can step `TextureAtlas::index` by hand.
     pub trim: bool,
     /// For groups that don't say. Default: that of the game's `ImagePlugin`.
+    #[reflect(ignore)]
     pub filter: Option<Filter>,
     /// Default: a folder named after the executable, in the platform's cache directory.
+    #[reflect(ignore)]
     pub cache: Option<Cache>,
     /// Keeps the pages' pixels in `Image::data` after the upload. Default: `false`.
     pub keep_cpu_copy: bool,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use bevy::asset::AssetPath;
 use bevy::asset::io::{
@@ -12,7 +12,10 @@ use bevy::asset::io::{
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::tasks::futures_lite::{StreamExt, stream};
-use modatlas::{Globs, LayerFile, Problem, Stack, normalize};
+use modatlas::internal::Globs;
+use modatlas::{LayerFile, Problem, Stack, normalize};
+
+use crate::background::lock;
 
 const SOURCE_NAME: &str = "mods";
 
@@ -22,7 +25,6 @@ const SOURCE_NAME: &str = "mods";
 /// Bevy fixes its sources in `AssetPlugin`, so this goes **before** `DefaultPlugins`, and
 /// [`ModAtlasPlugin`](crate::ModAtlasPlugin) after.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct ModSourcePlugin {
     default_source: Option<(String, Vec<String>)>,
 }
@@ -101,7 +103,7 @@ impl Served {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     pub fn is_known(&self) -> bool {

@@ -6,15 +6,19 @@ use bevy::prelude::*;
 use modatlas::{Problem, Progress};
 
 /// The state of the latest build.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct AtlasStatus {
     pub(crate) is_building: bool,
     /// From entering the loading state until that build is in use.
     pub(crate) is_loading: bool,
     pub(crate) has_atlas: bool,
     pub(crate) fraction: f32,
+    #[reflect(ignore)]
     pub(crate) progress: Progress,
+    #[reflect(ignore)]
     pub(crate) failure: Option<AtlasFailed>,
+    #[reflect(ignore)]
     pub(crate) asset_problems: Vec<Problem>,
 }
 
@@ -80,8 +84,8 @@ pub struct AtlasFailed {
     pub problems: Vec<Problem>,
 }
 
-impl From<String> for AtlasFailed {
-    fn from(reason: String) -> Self {
+impl AtlasFailed {
+    pub(crate) fn new(reason: String) -> Self {
         Self { reason, problems: Vec::new() }
     }
 }

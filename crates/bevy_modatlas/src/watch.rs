@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use bevy::log::warn;
 use modatlas::{Catalog, Game, MissingBase, Stack};
 use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use crate::background::lock;
 
 /// What has happened since it was last asked.
 #[derive(Default)]
@@ -35,10 +37,6 @@ struct Record {
     /// `false` once a root, or a folder above one, has come or gone. A watch stays with the folder
     /// that it was put on, and not with its path.
     are_roots_watched: bool,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// With links resolved, even if its last part doesn't exist yet.

@@ -106,7 +106,7 @@ impl Culprit {
     }
 
     fn in_copy(problem: &Problem, copy: &ModInfo) -> Option<Self> {
-        let empty_base = Source::Files { name: BASE.to_owned(), files: Default::default() };
+        let empty_base = Source::files(BASE, [("", []); 0]);
         let alone = Stack::open(&Game::new(empty_base).with_mod(copy.source.clone())).ok()?;
         Self::in_layer(&alone, &copy.id, problem.file.as_ref()?, problem.line.is_some())
     }

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use modatlas::internal::Globs;
 use modatlas::{
-    Explanation, Globs, ModState, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
+    Explanation, ModState, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
 };
 use serde::Serialize;
 

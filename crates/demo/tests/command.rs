@@ -25,6 +25,9 @@ fn copy_of_the_game() -> TempDir {
 
 fn run_in(game: &Path, arguments: &[&str]) -> Output {
     let mut demo = Command::new(env!("CARGO_BIN_EXE_demo"));
+    for display in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"] {
+        demo.env_remove(display);
+    }
     demo.current_dir(game).env("BEVY_ASSET_ROOT", game).args(arguments).output().unwrap()
 }
 
@@ -51,6 +54,15 @@ fn a_headless_run_uses_a_cache_only_when_it_is_given_one() {
     let from_cache = |arguments: &[&str]| summary(game.path(), arguments)["from_cache"] == true;
     let (plain, cached) = (&["--headless"][..], &["--headless", "--cache", "cache"][..]);
     assert_eq!([plain, cached, cached, plain].map(from_cache), [false, false, true, false]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_display_it_loads_without_a_window_and_says_so() {
+    let game = copy_of_the_game();
+    let output = run_in(game.path(), &[]);
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("no display"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("4 mods on 1 page"));
 }
 
 #[test]

@@ -33,13 +33,15 @@ pub struct Atlas {
     pub mods: Vec<String>,
     /// All that went wrong, errors first.
     pub problems: Vec<Problem>,
-    /// For a later [`Patch`](crate::Patch).
+    /// For a later patch.
+    #[doc(hidden)]
     pub basis: Basis,
     /// Whether the pages were read from the cache.
     #[serde(skip)]
     pub from_cache: bool,
     /// Set if this is a patch, and so holds only the sprites that differ from its basis.
     #[serde(skip)]
+    #[doc(hidden)]
     pub patch: Option<PatchedNames>,
     /// The cache entry of this atlas, which is not on disk until it is written.
     #[serde(skip)]

@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::atlas::Atlas;
+use crate::atlas::{Atlas, Page};
 use crate::band;
 use crate::digest::Digest;
 use crate::options::{BuildOptions, Cache};
@@ -44,8 +44,9 @@ impl Chunk {
     pub fn new(band: &[u8]) -> Self {
         thread_local!(static SCRATCH: std::cell::RefCell<Vec<u8>> = const { std::cell::RefCell::new(Vec::new()) });
         SCRATCH.with_borrow_mut(|scratch| {
-            scratch.resize(scratch.len().max(lz4_flex::block::get_maximum_output_size(band.len())), 0);
-            let length = lz4_flex::compress_into(band, scratch).expect("the buffer has the most that it can need");
+            scratch.resize(scratch.len().max(lz4::block::compress_bound(band.len()).expect("a band is small")), 0);
+            let length = lz4::block::compress_to_buffer(band, None, false, scratch)
+                .expect("the buffer has the most that it can need");
             Self { bytes: scratch[..length].to_vec(), hash: xxh3_64(&scratch[..length]) }
         })
     }
@@ -71,35 +72,13 @@ impl Cache {
         }
         let mut index = vec![0; index_length as usize];
         file.read_exact(&mut index).ok().filter(|()| index_hash == xxh3_64(&index).into())?;
-        let (mut atlas, chunks): (Atlas, Vec<(usize, u64)>) = postcard::from_bytes(&index).ok()?;
-        drop(index);
-
-        let bands = band::allocate(&mut atlas.pages, options.alpha_mask);
-        let stage = options.progress.enter(Stage::Compose, bands.len());
-        if bands.len() != chunks.len() {
-            return None;
-        }
-        let remaining = Mutex::new((file, bands.into_iter().zip(chunks)));
-        (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
-            let mut chunk = Vec::new();
-            while !options.progress.is_cancelled() {
-                let mut remaining = lock(&remaining);
-                let Some((mut band, (length, hash))) = remaining.1.next() else { return Some(()) };
-                chunk.resize(chunk.len().max(length), 0);
-                remaining.0.read_exact(&mut chunk[..length]).ok()?;
-                drop(remaining);
-                let is_intact = xxh3_64(&chunk[..length]) == hash
-                    && lz4_flex::decompress_into(&chunk[..length], band.pixels).ok()? == band.pixels.len();
-                is_intact.then(|| band.fill_mask())?;
-                stage.step();
-            }
-            None
-        })?;
-        drop(remaining);
+        // The pages come first, so that one thread can read the sprites while the rest fill them.
+        let ((mut pages, chunks), rest): ((Vec<Page>, Vec<_>), _) = postcard::take_from_bytes(&index).ok()?;
+        let (filled, atlas) =
+            rayon::join(|| fill(&mut pages, file, chunks, options), || postcard::from_bytes::<Atlas>(rest).ok());
         // Marks it as used, for eviction. A read-only cache works without.
         _ = File::options().append(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        atlas.from_cache = true;
-        Some(atlas)
+        Some(Atlas { pages, from_cache: true, ..filled.and(atlas)? })
     }
 
     /// Deletes the entries used longest ago until `incoming` more bytes fit, and what killed
@@ -129,6 +108,32 @@ impl Cache {
     }
 }
 
+/// Reads each band from the chunk of its length and hash.
+fn fill(pages: &mut [Page], file: File, chunks: Vec<(usize, u64)>, options: &BuildOptions) -> Option<()> {
+    let bands = band::allocate(pages, options.alpha_mask);
+    let stage = options.progress.enter(Stage::Compose, bands.len());
+    if bands.len() != chunks.len() {
+        return None;
+    }
+    let remaining = Mutex::new((file, bands.into_iter().zip(chunks)));
+    (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
+        let mut chunk = Vec::new();
+        while !options.progress.is_cancelled() {
+            let mut remaining = lock(&remaining);
+            let Some((mut band, (length, hash))) = remaining.1.next() else { return Some(()) };
+            chunk.resize(chunk.len().max(length), 0);
+            remaining.0.read_exact(&mut chunk[..length]).ok()?;
+            drop(remaining);
+            let (chunk, band_length) = (&chunk[..length], band.pixels.len());
+            let is_intact = xxh3_64(chunk) == hash
+                && lz4::block::decompress_to_buffer(chunk, Some(band_length as i32), band.pixels).ok()? == band_length;
+            is_intact.then(|| band.fill_mask())?;
+            stage.step();
+        }
+        None
+    })
+}
+
 /// A cache entry in memory. Write it once the atlas is in use, on any thread.
 #[must_use]
 pub struct CacheWrite {
@@ -141,7 +146,12 @@ pub struct CacheWrite {
 impl CacheWrite {
     pub(crate) fn new(cache: &Cache, key: Key, atlas: &Atlas, chunks: Vec<Chunk>) -> Option<Self> {
         let table: Vec<_> = chunks.iter().map(|chunk| (chunk.bytes.len(), chunk.hash)).collect();
-        Some(Self { cache: cache.clone(), key, index: postcard::to_stdvec(&(atlas, table)).ok()?, chunks })
+        Some(Self {
+            cache: cache.clone(),
+            key,
+            index: postcard::to_stdvec(&(&atlas.pages, table, atlas)).ok()?,
+            chunks,
+        })
     }
 
     /// Writes the entry, unless it alone is past the cache's size. A failure costs only the next

@@ -17,7 +17,7 @@ pub(crate) struct Digester(Vec<u8>);
 impl Digester {
     pub fn of(&mut self, value: &impl Serialize) -> Digest {
         self.0.clear();
-        postcard::to_io(value, &mut self.0).expect("writing to memory can't fail");
+        self.0 = postcard::to_extend(value, std::mem::take(&mut self.0)).expect("writing to memory can't fail");
         xxh3_128(&self.0)
     }
 }

@@ -2,100 +2,20 @@
 
 mod archive;
 mod folder;
+mod listing;
+mod source;
 
-use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::listing::Listing;
+pub(crate) use self::listing::is_litter;
+pub use self::source::Source;
+
 use crate::limits::Limits;
-use crate::name::{normalize, resolve_relative};
+use crate::name::normalize;
 use crate::problem::{Problem, ProblemCode, show_bytes};
-
-/// Where a layer's files are.
-#[derive(Clone)]
-#[non_exhaustive]
-pub enum Source {
-    /// A folder or a zip on disk.
-    Path(PathBuf),
-    /// A zip in memory.
-    Zip {
-        /// Stands for its file name, from which the default id and version come.
-        name: String,
-        /// The archive.
-        bytes: Arc<[u8]>,
-    },
-    /// Loose files in memory.
-    Files {
-        /// Stands for its folder's name, from which the default id and version come.
-        name: String,
-        /// Each file's `/`-separated path and content.
-        files: BTreeMap<String, Arc<[u8]>>,
-    },
-}
-
-impl Source {
-    /// A zip in memory.
-    pub fn zip(name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
-        Self::Zip { name: name.into(), bytes: bytes.into() }
-    }
-
-    /// Loose files in memory.
-    pub fn files(
-        name: impl Into<String>,
-        files: impl IntoIterator<Item = (impl Into<String>, impl Into<Arc<[u8]>>)>,
-    ) -> Self {
-        let files = files.into_iter().map(|(path, bytes)| (path.into(), bytes.into())).collect();
-        Self::Files { name: name.into(), files }
-    }
-
-    /// Its path, unless it is in memory.
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Path(path) => Some(path),
-            _ => None,
-        }
-    }
-
-    /// The folder's or zip's own name.
-    pub(crate) fn file_name(&self) -> String {
-        match self {
-            Self::Path(path) => {
-                let named =
-                    if path.file_name().is_some() { path.clone() } else { path.canonicalize().unwrap_or_default() };
-                named.file_name().unwrap_or_default().to_string_lossy().into_owned()
-            }
-            Self::Zip { name, .. } | Self::Files { name, .. } => name.clone(),
-        }
-    }
-}
-
-impl std::fmt::Debug for Source {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Path(path) => path.fmt(f),
-            _ => write!(f, "{:?} in memory", self.file_name()),
-        }
-    }
-}
-
-impl From<PathBuf> for Source {
-    fn from(path: PathBuf) -> Self {
-        Self::Path(path)
-    }
-}
-
-impl From<&Path> for Source {
-    fn from(path: &Path) -> Self {
-        Self::Path(path.to_owned())
-    }
-}
-
-impl From<&str> for Source {
-    fn from(path: &str) -> Self {
-        Self::Path(path.into())
-    }
-}
 
 /// Only the game's own files may be linked from outside their folder, or be past counting.
 #[derive(Clone, Copy, PartialEq)]
@@ -150,7 +70,7 @@ impl Files {
         limits: &Limits,
         problems: &mut Vec<Problem>,
     ) -> Result<Self, Box<Problem>> {
-        let mut listing = Listing { files: Vec::new(), seen: 0, trust, limits, problems };
+        let mut listing = Listing::new(trust, limits, problems);
         let mut root = PathBuf::new();
         let mut archive = None;
         match source {
@@ -280,73 +200,4 @@ fn check_size(bytes: u64, limit: u64) -> io::Result<()> {
 
 fn unreadable(error: impl std::fmt::Display) -> Box<Problem> {
     Problem::new(ProblemCode::ModUnreadable, format!("can't open it: {error}")).into()
-}
-
-/// Whether a file or folder is an operating system's or a tool's, and so passed over in silence.
-pub(crate) fn is_litter(name: &str) -> bool {
-    name.starts_with('.')
-        || ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|litter| name.eq_ignore_ascii_case(litter))
-}
-
-/// A listing in the making, which holds every kind of source to the same rules.
-struct Listing<'a> {
-    files: Vec<File>,
-    seen: usize,
-    trust: Trust,
-    limits: &'a Limits,
-    problems: &'a mut Vec<Problem>,
-}
-
-impl Listing<'_> {
-    fn count(&mut self) -> Result<(), Box<Problem>> {
-        self.seen += 1;
-        if self.seen <= self.limits.entries || self.trust == Trust::Game {
-            return Ok(());
-        }
-        let message = format!("it holds more than the limit of {} files and folders", self.limits.entries);
-        Err(Problem::new(ProblemCode::LimitExceeded, message).into())
-    }
-
-    fn refuse(&mut self, path: &str, why: &str) {
-        self.problems.push(Problem::new(ProblemCode::PathUnsafe, format!("{why}, so it is not read")).in_file(path));
-    }
-
-    fn refuse_depth(&mut self, path: &str) {
-        let message = format!("folders are nested past the limit of {}", self.limits.depth);
-        self.problems.push(Problem::new(ProblemCode::LimitExceeded, message).in_file(path));
-    }
-
-    /// The plain spelling of a path that an archive claims, if it is one to list.
-    fn confine(&mut self, claimed: &str) -> Option<String> {
-        let path = claimed.replace('\\', "/");
-        let has_drive = matches!(path.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
-        let climbs = path.split('/').any(|part| part == "..");
-        let Some(path) = resolve_relative("", &path).filter(|_| !has_drive && !climbs) else {
-            self.refuse(claimed, "the path is absolute or holds `..`");
-            return None;
-        };
-        if path.is_empty() || path.split('/').any(is_litter) {
-            return None;
-        }
-        if path.matches('/').count() > self.limits.depth {
-            self.refuse_depth(&path);
-            return None;
-        }
-        Some(path)
-    }
-
-    fn finish(mut self) -> Vec<File> {
-        // Of paths with one key, the later comes first, and stays.
-        self.files.sort_by(|a, b| a.key.cmp(&b.key).then_with(|| b.path().cmp(a.path())));
-        self.files.dedup_by(|lost, kept| {
-            let same = lost.key == kept.key;
-            if same {
-                let message = format!("`{}` has the same name but for its spelling, and is used instead", kept.path());
-                self.problems.push(Problem::new(ProblemCode::NameCase, message).in_file(lost.path()));
-            }
-            same
-        });
-        self.files.shrink_to_fit();
-        self.files
-    }
 }

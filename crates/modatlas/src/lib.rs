@@ -67,7 +67,7 @@ mod options;
 mod plan;
 
 mod load;
-pub mod pack;
+mod pack;
 
 mod atlas;
 
@@ -80,7 +80,7 @@ mod build;
 
 pub use semver::Version;
 
-pub use crate::atlas::{AlphaMask, Atlas, Frame, Page, PatchedNames, Sprite, Summary};
+pub use crate::atlas::{AlphaMask, Atlas, Frame, Page, Sprite, Summary};
 pub use crate::build::{BuildError, Loaded, LoadedSprite, build};
 pub use crate::cache::CacheWrite;
 pub use crate::catalog::{Catalog, Provider};
@@ -89,8 +89,8 @@ pub use crate::files::Source;
 pub use crate::game::Game;
 pub use crate::limits::Limits;
 pub use crate::mods::{LoadOrder, LoadOrderError, ModInfo, ModState};
-pub use crate::name::{BASE, Globs, nearest, normalize};
-pub use crate::options::{BuildOptions, Cache, Patch};
+pub use crate::name::{BASE, normalize};
+pub use crate::options::{BuildOptions, Cache};
 pub use crate::pixels::Pixmap;
 pub use crate::pixels::blend::{Blend, Shape};
 pub use crate::pixels::color::{InvalidColor, Rgba};
@@ -100,4 +100,15 @@ pub use crate::progress::{Progress, Stage};
 pub use crate::reserve::{FramePlace, Request, Reservations};
 pub use crate::settings::{Filter, Group, Output, Settings};
 pub use crate::stack::{LayerFile, MissingBase, Stack};
-pub use crate::survey::Basis;
+
+/// What the plugin and the command share with this crate, whose exact version they require. It is
+/// not part of the API, and neither is anything else that the docs hide.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::atlas::PatchedNames;
+    pub use crate::build::WHITE;
+    pub use crate::name::{Globs, nearest};
+    pub use crate::options::Patch;
+    pub use crate::pack::{Item, Packing, pack};
+    pub use crate::survey::Basis;
+}

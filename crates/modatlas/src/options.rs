@@ -34,6 +34,7 @@ pub struct BuildOptions {
     /// Where finished atlases are kept. Default: nowhere.
     pub cache: Option<Cache>,
     /// Builds only the sprites that differ from an earlier atlas.
+    #[doc(hidden)]
     pub patch: Option<Patch>,
     /// For tools: the game's code isn't running, so its `from_code` names are taken on trust.
     pub trust_from_code: bool,
@@ -79,7 +80,7 @@ impl Cache {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Patch {
-    /// That build's [`Atlas::basis`](crate::Atlas::basis).
+    /// That build's `Atlas::basis`.
     pub basis: Basis,
     /// Every file and folder that has changed since, with links resolved. Other images are
     /// trusted to be as they were.

@@ -254,6 +254,7 @@ fn read_load_order(game: &Game, problems: &mut Vec<Problem>) -> LoadOrder {
     LoadOrder::read_with_warnings(path, &game.limits, problems).unwrap_or_else(|error| {
         problems.push(match error {
             LoadOrderError::Invalid(problem) => *problem,
+            LoadOrderError::NoPath => unreachable!("it was read from a path"),
             LoadOrderError::Io { source, .. } => {
                 read_problem(&source, ProblemCode::LoadOrderInvalid).in_file(&path.to_string_lossy())
             }

@@ -30,7 +30,7 @@ pub(crate) struct Header {
 
 pub(crate) type Verdict = Result<Header, Box<Problem>>;
 
-/// What a full build read and made, from which a [`Patch`](crate::Patch) finds what has changed.
+/// What a full build read and made, from which a patch finds what has changed.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Basis(pub(crate) Arc<Record>);
 

@@ -169,3 +169,12 @@ fn a_sprite_has_one_layout_however_many_textures_its_frames_lie_on() {
     assert_eq!(first.texture_atlas.layout, third.texture_atlas.layout);
     assert_eq!(third.texture_atlas.texture_rect(app.world().resource()), Some(third.rect));
 }
+
+#[test]
+fn an_inspector_finds_the_settings_and_the_status() {
+    let app = GameFolder::new().load();
+    let registry = app.world().resource::<AppTypeRegistry>().read();
+    for name in ["ModAtlasSettings", "AtlasStatus"] {
+        assert!(registry.get_with_short_type_path(name).unwrap().data::<ReflectResource>().is_some(), "{name}");
+    }
+}

@@ -46,6 +46,13 @@ fn a_load_order_that_does_not_parse_is_reported_and_never_overwritten() {
 }
 
 #[test]
+fn a_choice_that_has_nowhere_to_be_saved_is_refused() {
+    let game = two_mods();
+    let mut app = loaded(game.plugin().configure_game(|game| game.load_order_path = None));
+    assert!(matches!(app.mods().disable("winter"), Err(LoadOrderError::NoPath)));
+}
+
+#[test]
 fn mods_chosen_for_a_match_are_not_saved_and_change_the_fingerprint() {
     let game = two_mods();
     let mut app = game.load();

@@ -8,8 +8,8 @@ use modatlas::LoadedSprite;
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
 use crate::atlas::{SpriteHandles, rect_of};
+use crate::draw::DrawnFrom;
 use crate::draw::sprite::AtlasSprite;
-use crate::draw::{DrawnFrom, WHITE};
 
 pub(super) fn name_of(entity: EntityRef<'_>) -> Option<String> {
     let name = entity.get::<AtlasSprite>().map(|sprite| &sprite.name);
@@ -20,7 +20,7 @@ pub(super) fn name_of(entity: EntityRef<'_>) -> Option<String> {
 
 /// `None` for a name that has no sprite.
 pub(super) fn publish(world: &mut World, name: &str, loaded: Option<LoadedSprite>) -> Option<Arc<SpriteHandles>> {
-    let LoadedSprite { sprite, images, filter, .. } = loaded.or_else(|| (name == WHITE).then(LoadedSprite::white))?;
+    let LoadedSprite { sprite, images, filter, .. } = loaded?;
     let textures: Vec<_> = sprite.frames.iter().map(rect_of).collect();
     // Each frame has an image of its own, but Bevy reads only the rects, so they share a layout.
     let size = textures.iter().map(|rect| rect.max).fold(UVec2::ONE, UVec2::max);

@@ -11,12 +11,12 @@ use bevy::prelude::*;
 use bevy::render::gpu_readback::{Readback, ReadbackComplete};
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat, TextureUsages};
 use bevy::render::renderer::RenderDevice;
-use modatlas::pack::{Item, pack};
+use modatlas::internal::{Item, pack};
 use modatlas::{Pixmap, Problem};
 
 use super::readiness::{Expectation, Probe};
 use super::{Bake, BakeCamera, failure};
-use crate::render::lock;
+use crate::background::lock;
 use crate::settings::ModAtlasSettings;
 
 const LAYER: usize = 61;

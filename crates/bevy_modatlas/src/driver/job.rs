@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use bevy::prelude::*;
-use modatlas::{BuildError, BuildOptions, Catalog, Loaded, Patch, Problem, Progress};
+use modatlas::internal::Patch;
+use modatlas::{BuildError, BuildOptions, Catalog, Loaded, Problem, Progress};
 
 use super::half_written::newly_broken;
 use super::prepare::{Prepared, Preparer};
@@ -163,7 +164,7 @@ impl Job {
                         }));
                     }
                     Ok(Err(error)) => return self.take_over(world, Ok(Err(error))).err().map(Err),
-                    Err(panic) => return Some(Err(panic.into())),
+                    Err(panic) => return Some(Err(AtlasFailed::new(panic))),
                 }
             }
             Step::Publishing(publishing) => {
@@ -190,13 +191,13 @@ impl Job {
         world: &mut World,
         result: Result<Result<Handover, BuildError>, String>,
     ) -> Result<(), AtlasFailed> {
-        match result? {
+        match result.map_err(AtlasFailed::new)? {
             Ok(Handover::Catalog(catalog, passed_over)) => {
                 self.passed_over = passed_over;
                 self.adopt(world, catalog);
             }
             Err(BuildError::StartAgain(catalog)) => self.adopt(world, catalog),
-            Err(error) => return Err(error.to_string().into()),
+            Err(error) => return Err(AtlasFailed::new(error.to_string())),
             #[cfg(feature = "render")]
             Ok(Handover::ToBake(loaded)) => {
                 self.step = Step::Baking(Box::new(bake::oven::Oven::start(world, *loaded, &self.bakes)))

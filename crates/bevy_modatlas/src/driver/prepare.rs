@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use bevy::asset::AssetHandleProvider;
 use bevy::prelude::*;
-use modatlas::{Basis, BuildError, CacheWrite, Loaded, Page, Problem};
+use modatlas::internal::{Basis, WHITE};
+use modatlas::{BuildError, CacheWrite, Loaded, Page, Problem};
 
 use crate::atlas::{AtlasPage, Contents, SpriteHandles, rect_of};
 use crate::status::AtlasReady;
@@ -44,7 +45,7 @@ impl Preparer {
         let mut sprites: Vec<_> = atlas.sprites.iter().map(|(name, sprite)| publish(name.clone(), sprite)).collect();
         let (placeholder, white) = match &self.foundation {
             Some(foundation) => (foundation.placeholder.clone(), foundation.white.clone()),
-            None => (publish(":placeholder".into(), &atlas.placeholder), publish(":white".into(), &atlas.white)),
+            None => (publish(":placeholder".into(), &atlas.placeholder), publish(WHITE.into(), &atlas.white)),
         };
 
         let (mut pages, mut holds_old_art, mut has_overflow) = (Vec::new(), false, false);

@@ -30,6 +30,18 @@ fn a_problem_has_its_code_mod_file_source_line_and_hint() {
 }
 
 #[test]
+fn a_line_in_a_zip_is_quoted_too() {
+    let game = Folder::game();
+    game.file("mods/winter.zip", "");
+    let mut zip = zip::ZipWriter::new(std::fs::File::create(game.path("mods/winter.zip")).unwrap());
+    zip.start_file("sprites/a.ron", zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut zip, br#"{"hero": (from: "nobody")}"#).unwrap();
+    zip.finish().unwrap();
+    let said = ["--> mods/winter.zip/sprites/a.ron:1", r#"1 | {"hero": (from: "nobody")}"#];
+    assert_says(&game.run(&["check"]).stdout, &said);
+}
+
+#[test]
 fn the_word_at_a_problems_column_is_underlined() {
     let game = Folder::game();
     game.file("mods/winter/mod.ron", r#"(name: "ÄÖÜ" version: "1")"#);

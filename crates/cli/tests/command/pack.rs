@@ -125,6 +125,25 @@ fn a_cache_that_cannot_be_written_is_a_warning_and_such_an_output_an_error() {
     }
 }
 
+/// Past its limit on a file's size a process is killed, or told that there is no room if it ignores that.
+#[cfg(unix)]
+#[test]
+fn a_kill_or_a_full_disk_in_the_middle_of_writing_the_cache_ends_in_a_correct_load() {
+    for (setup, code, files_left) in [(":", None, 1), ("trap '' XFSZ", Some(0), 0)] {
+        let game = Folder::game();
+        game.drawing("assets/images/large.png", [256, 256], |x, y| [x as u8, y as u8, 0, 255]);
+        let script = format!(r#"{setup}; ulimit -c 0; ulimit -f 16; exec "$0" pack --cache cache"#);
+        let mut shell = std::process::Command::new("sh");
+        let outcome =
+            Outcome::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_modatlas")]).current_dir(game.path("")));
+        assert_eq!((outcome.code, fs::read_dir(game.path("cache")).unwrap().count()), (code, files_left));
+        for is_warm in [false, true] {
+            let index = index(&game, &["--cache", "cache"]);
+            assert_eq!((index["from_cache"] == true, middle(&game, &index, "large", 0)), (is_warm, [128, 128, 0, 255]));
+        }
+    }
+}
+
 #[test]
 fn a_broken_mod_is_named_and_packing_still_succeeds() {
     let game = Folder::game();

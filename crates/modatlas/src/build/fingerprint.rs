@@ -1,5 +1,8 @@
 //! Telling whether a sprite, or a whole build, is the same as an earlier one.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Loaded;
@@ -8,8 +11,9 @@ use crate::cache;
 use crate::digest::{Digest, Digester, Raw};
 use crate::plan::Outcome;
 
+use crate::problem::Problem;
 use crate::settings::Output;
-use crate::survey::Record;
+use crate::survey::{Basis, Record};
 
 impl Loaded {
     /// Stands for all that shapes the entry, but the game's code.
@@ -25,6 +29,11 @@ impl Loaded {
         });
         let unreadable = if let Outcome::Unreadable(layer) = entry.outcome { Some(&layers[layer].id) } else { None };
         digester.of(&(&entry.name, entry.is_packed, &self.groups.0[entry.group], sprite, unreadable))
+    }
+
+    fn fingerprints(&self) -> Vec<Digest> {
+        let entries = (0..self.plan.entries.len()).into_par_iter();
+        entries.map_init(Digester::default, |digester, entry| self.fingerprint(entry, digester)).collect()
     }
 
     pub(super) fn is_as_in_basis(&self, entry: usize, digester: &mut Digester) -> bool {
@@ -76,8 +85,8 @@ impl Loaded {
     /// is used if the winner doesn't decode.
     pub(super) fn inputs_digest(&self) -> Digest {
         let (index, mut digester) = (&self.catalog.0, Digester::default());
-        let sprites: Vec<_> =
-            (0..self.plan.entries.len()).map(|entry| Raw(self.fingerprint(entry, &mut digester))).collect();
+        let (sprites, headers) = rayon::join(|| self.fingerprints(), || self.survey.headers(index));
+        let sprites: Vec<_> = sprites.into_iter().map(Raw).collect();
         let layers: Vec<_> = index.layers().iter().map(|layer| (&layer.id, layer.manifest.scale)).collect();
         let settings = (
             format!("{:?} {:?}", index.stack.settings(), index.game().limits),
@@ -91,7 +100,7 @@ impl Loaded {
             .iter()
             .map(|(name, reservation)| format!("{name} {reservation:?}"))
             .collect::<Vec<_>>();
-        let files = (self.survey.headers(index), index.text_hashes.as_slice());
+        let files = (headers, index.text_hashes.as_slice());
         digester.of(&(cache::VERSION, sprites, layers, settings, code, files, &index.problems, &self.plan.problems))
     }
 
@@ -107,14 +116,15 @@ impl Loaded {
         Digester::default().of(&(outputs, &self.extra))
     }
 
-    /// What a later patch is compared with, still without remarks.
-    pub(super) fn record(&self) -> Record {
-        let mut digester = Digester::default();
-        let fingerprint = |(entry, planned): (usize, &crate::plan::Entry)| {
-            (xxh3_64(planned.name.as_bytes()), self.fingerprint(entry, &mut digester) as u64)
+    /// What a later patch is compared with.
+    pub(super) fn basis(&self, remarks: Vec<Problem>) -> Basis {
+        let by_name = || {
+            let names = self.plan.entries.iter().map(|entry| xxh3_64(entry.name.as_bytes()));
+            let mut pairs: Vec<_> = names.zip(self.fingerprints().into_iter().map(|digest| digest as u64)).collect();
+            pairs.sort_unstable();
+            pairs
         };
-        let mut fingerprints: Vec<_> = self.plan.entries.iter().enumerate().map(fingerprint).collect();
-        fingerprints.sort_unstable();
-        Record { headers: self.survey.headers(&self.catalog.0), fingerprints, remarks: Vec::new() }
+        let (fingerprints, headers) = rayon::join(by_name, || self.survey.headers(&self.catalog.0));
+        Basis(Arc::new(Record { headers, fingerprints, remarks }))
     }
 }

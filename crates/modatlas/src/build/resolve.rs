@@ -1,30 +1,25 @@
 //! From loaded frames to the atlas.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::built_in::{PLACEHOLDER, WHITE};
 use super::layout::{Layout, Unplaced};
 use super::{BuildError, Loaded};
 use crate::atlas::{Atlas, Frame, Sprite};
 use crate::cache::{CacheWrite, Chunk, Key};
 use crate::compose::compose;
-use crate::load::cell::{Form, Stored, Workbench};
+use crate::load::cell::Stored;
 use crate::name::{BASE, folder_of};
-use crate::pixels::Pixmap;
+
 use crate::plan::Outcome;
 use crate::plan::sprite::{as_floats, over, times};
 use crate::problem::{Problem, ProblemCode, list_some, show_bytes};
 use crate::progress::Stage;
-use crate::settings::Output;
-use crate::survey::{Basis, Record};
+
 use crate::threads::in_pool;
 use crate::{band, name};
-
-/// No name holds a `:`, so these can't be taken.
-const PLACEHOLDER: &str = ":placeholder";
-const WHITE: &str = ":white";
 
 impl Loaded {
     /// Packs all frames in one batch and draws the pages, or reads them from the cache. All that
@@ -60,25 +55,17 @@ impl Loaded {
         let progress = self.options.progress.clone();
         let timer = progress.enter(Stage::Pack, 1);
         let (entries, patch) = self.sort_out();
-        let ((mut unplaced, broken), record) =
-            rayon::join(|| self.unplaced(&entries), || patch.is_none().then(|| self.record()));
+        let (mut unplaced, broken) = self.unplaced(&entries);
         let mut remarks = self.remarks(&unplaced);
         let basis = match &self.options.patch {
             Some(patch) => {
                 let is_skipped =
                     |name: &String| self.plan.entry(name).is_some_and(|entry| entries.binary_search(&entry).is_err());
-                remarks.extend(
-                    patch
-                        .basis
-                        .0
-                        .remarks
-                        .iter()
-                        .filter(|remark| remark.sprite.as_ref().is_some_and(is_skipped))
-                        .cloned(),
-                );
+                let earlier = patch.basis.0.remarks.iter();
+                remarks.extend(earlier.filter(|remark| remark.sprite.as_ref().is_some_and(is_skipped)).cloned());
                 patch.basis.clone()
             }
-            None => Basis(Arc::new(Record { remarks: remarks.clone(), ..record.unwrap_or_default() })),
+            None => self.basis(remarks.clone()),
         };
         unplaced.extend(self.built_in(&unplaced));
         let Self { catalog, options, groups, store, plan, survey, stored, reservations, .. } = self;
@@ -149,7 +136,11 @@ impl Loaded {
                 .as_ref()
                 .filter(|_| cells.len() > 1)
                 .map(|timing| timing.duration_ms(number, cells.len())),
-            ..unplaced_frame(stored)
+            page: 0,
+            layer: 0,
+            rect: [0; 4],
+            offset: stored.offset,
+            source_size: stored.source_size,
         };
         let frames: Vec<_> = planned.frames.iter().zip(&cells).enumerate().map(frame).collect();
         let sprite = Sprite {
@@ -194,43 +185,6 @@ impl Loaded {
         (unplaced, broken)
     }
 
-    /// The placeholder and the white texel, in the default group unless that would give them a
-    /// page of their own.
-    fn built_in(&self, others: &[Unplaced]) -> [Unplaced; 2] {
-        let rank = |&group: &usize| {
-            (
-                self.groups.0[group].output == Output::Atlas,
-                others.iter().any(|other| other.group == group),
-                group == self.groups.default(),
-            )
-        };
-        let group = (0..self.groups.0.len()).max_by_key(rank).unwrap_or(0);
-        let checkers =
-            Pixmap::from_fn(
-                16,
-                16,
-                |x, y| if (x / 8 + y / 8) % 2 == 0 { [255, 0, 255, 255] } else { [32, 32, 32, 255] },
-            );
-        [(PLACEHOLDER, checkers), (WHITE, Pixmap::from_fn(1, 1, |_, _| [255; 4]))].map(|(name, image)| {
-            let stored = Workbench::default().store(
-                &image,
-                Form { group: group as u32, trim: false, forced_size: None },
-                &self.groups.0[group],
-                &self.store,
-            );
-            let frame = unplaced_frame(&stored);
-            let sprite = Sprite {
-                mod_id: BASE.into(),
-                size: frame.size,
-                anchor: [0.0; 2],
-                nine_slice: None,
-                play: <_>::default(),
-                frames: vec![frame],
-            };
-            Unplaced { name: name.into(), group, sprite, cells: vec![stored] }
-        })
-    }
-
     /// What only loading could find out.
     fn remarks(&self, sprites: &[Unplaced]) -> Vec<Problem> {
         let index = &self.catalog.0;
@@ -269,11 +223,6 @@ impl Loaded {
         remarks.sort();
         remarks
     }
-}
-
-fn unplaced_frame(stored: &Stored) -> Frame {
-    let Stored { offset, source_size, natural_size, .. } = *stored;
-    Frame { page: 0, layer: 0, rect: [0; 4], offset, source_size, size: as_floats(natural_size), duration_ms: None }
 }
 
 fn size_warning(atlas: &Atlas, limit: u64) -> Option<Problem> {

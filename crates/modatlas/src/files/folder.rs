@@ -7,6 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use walkdir::WalkDir;
 
 use super::{File, Listing, Place, Trust, check_size, is_litter, unreadable};
+use crate::name::file_name;
 use crate::problem::{Problem, ProblemCode};
 
 /// A few links that lead to each other's folders make countless paths, each slow to resolve.
@@ -16,7 +17,8 @@ const MOST_FOLDER_LINKS: usize = 1024;
 pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem>> {
     let root_length = root.join("").as_os_str().len();
     let relative = |path: &Path| {
-        let text = String::from_utf8_lossy(path.as_os_str().as_encoded_bytes().get(root_length..).unwrap_or_default());
+        let bytes = path.as_os_str().as_encoded_bytes().get(root_length..).unwrap_or_default();
+        let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
         if MAIN_SEPARATOR == '/' { text.into_owned() } else { text.replace(MAIN_SEPARATOR, "/") }
     };
     let mut walk = WalkDir::new(root).follow_links(true).min_depth(1).into_iter();
@@ -33,7 +35,7 @@ pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem
         };
         let (path, kind) = (relative(entry.path()), entry.file_type());
         let target = entry.path_is_symlink().then(|| entry.path().canonicalize().unwrap_or_default());
-        if is_litter(&entry.file_name().to_string_lossy()) {
+        if is_litter(file_name(&path)) {
             // Passed over in silence.
         } else if listing.trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(root)) {
             listing.refuse(&path, "the link leads out of the mod");

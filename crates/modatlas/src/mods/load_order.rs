@@ -38,8 +38,12 @@ pub enum LoadOrderError {
     /// The file doesn't parse. It is left as it is.
     #[error(transparent)]
     Invalid(Box<Problem>),
+    /// The game has no [`load_order_path`](crate::Game::load_order_path).
+    #[error("the game has no `load_order_path`, so the player's choices can't be saved")]
+    NoPath,
     /// The system refused.
     #[error("can't use {path:?}: {source}")]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,

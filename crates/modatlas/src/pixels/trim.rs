@@ -101,3 +101,21 @@ pub(crate) fn bleed(cell: &mut Pixmap, scratch: &mut Vec<u32>) {
         },
     );
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rect_is_the_least_that_holds_every_visible_texel() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..2000 {
+            let (width, height) = (random.u32(1..70), random.u32(1..20));
+            let dots: Vec<_> = (0..random.u32(1..4)).map(|_| [random.u32(..width), random.u32(..height)]).collect();
+            let image = Pixmap::from_fn(width, height, |x, y| [255, 255, 255, dots.contains(&[x, y]).into()]);
+            let first = [0, 1].map(|axis| dots.iter().map(|dot| dot[axis]).min().unwrap());
+            let size = [0, 1].map(|axis| dots.iter().map(|dot| dot[axis]).max().unwrap() + 1 - first[axis]);
+            assert_eq!(visible_rect(&image, 0), (first, size), "{dots:?} in {image:?}");
+        }
+    }
+}

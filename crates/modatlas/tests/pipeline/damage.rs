@@ -111,12 +111,23 @@ fn a_file_that_changes_size_between_its_header_and_its_pixels_costs_only_its_spr
     let mut fixture = sound_game();
     fixture.game.threads = std::num::NonZeroUsize::new(1);
     // Too large to be read whole along with its header.
-    fixture.image("mods/sound/images/b.png", &noise(2, 100, 100));
+    fixture.image("mods/sound/images/b.png", &noise(2, 200, 200));
     let path = fixture.path("mods/sound/images/b.png");
     let swap = Request::new("a").mutate(move |_, _| fs::write(&path, png(&noise(1, 50, 50))).unwrap());
     let atlas = fixture.build_with(|it| _ = it.add("a", swap.clone()));
     assert_says(&only_problem(&atlas, ProblemCode::ImageUnreadable).message, &["changed"]);
     assert!(is_placeholder(&atlas, "b") && color(&atlas, "a") == RED);
+}
+
+#[test]
+fn a_small_file_that_changes_after_its_header_was_read_loads_as_it_was() {
+    let mut fixture = sound_game();
+    fixture.game.threads = std::num::NonZeroUsize::new(1);
+    let path = fixture.path("mods/sound/images/b.png");
+    let swap = Request::new("a").mutate(move |_, _| fs::write(&path, png(&solid(9, 9, BLUE))).unwrap());
+    let atlas = fixture.build_with(|it| _ = it.add("a", swap.clone()));
+    assert_eq!((codes(&atlas), color(&atlas, "b")), (vec![], GREEN));
+    assert_eq!(color(&fixture.build(), "b"), BLUE);
 }
 
 #[test]

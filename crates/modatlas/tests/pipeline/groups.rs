@@ -63,6 +63,20 @@ fn mipmaps_are_weighted_by_alpha() {
 }
 
 #[test]
+fn a_tall_ragged_sprite_is_whole_at_every_level() {
+    let block = |x: u32, y: u32| if (x + y).is_multiple_of(3) { [y as u8, x as u8, 0, 255] } else { CLEAR };
+    let image = Pixmap::from_fn(8, 600, |x, y| block(x / 4, y / 4));
+    let atlas = with_group("mip_levels: 3, trim: false").image("assets/images/g/a.png", &image).build_clean();
+    let [left, top, ..] = atlas.get("g/a").unwrap().frames[0].rect;
+    for mip in 0..3 {
+        let (texels, side) = (level(page_of(&atlas, "g/a"), 0, mip), 4 >> mip);
+        let visible = |x, y| Some(texels.get((left >> mip) + x, (top >> mip) + y)).filter(|texel| texel[3] > 0);
+        let found = Pixmap::from_fn(8 >> mip, 600 >> mip, |x, y| visible(x, y).unwrap_or(CLEAR));
+        assert!(found == Pixmap::from_fn(8 >> mip, 600 >> mip, |x, y| block(x / side, y / side)), "level {mip}");
+    }
+}
+
+#[test]
 fn no_level_mixes_two_sprites_and_odd_sizes_lower_nobodys_levels() {
     let mut rng = fastrand::Rng::with_seed(5);
     let fixture = with_group("mip_levels: 4, page_size: 250");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use fastrand::Rng;
-use modatlas::pack::{Item, Packing, pack};
+use modatlas::internal::{Item, Packing, pack};
 use modatlas::{Pixmap, Request};
 
 use crate::support::*;

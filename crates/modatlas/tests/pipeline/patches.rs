@@ -1,6 +1,7 @@
 //! Building only what has changed since a full build.
 
-use modatlas::{Atlas, Cache, Patch, ProblemCode, Request, Reservations};
+use modatlas::internal::Patch;
+use modatlas::{Atlas, Cache, ProblemCode, Request, Reservations};
 
 use crate::support::*;
 
