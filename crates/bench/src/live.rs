@@ -108,15 +108,16 @@ pub fn run(game: &Path, runs: usize) -> Result {
     }
     app.frames(60)?;
 
-    let [mut steady, mut swaps, mut afterwards, mut saves] = [(); 4].map(|()| Vec::new());
+    let [mut steady, mut swaps, mut whole_swaps, mut saves] = [(); 4].map(|()| Vec::new());
     let interval = |drawing: Duration| milliseconds(drawing.max(FRAME));
     for (run, name) in names.iter().cycle().take(runs).enumerate() {
         steady.push(median(app.frames(60)?.into_iter().map(interval)));
         let mut mods = app.0.world_mut().resource_mut::<Mods>();
         let id = mods.list().first().ok_or("the game has no mod")?.id.clone();
         if run % 2 == 0 { mods.disable(&id) } else { mods.enable(&id) }?;
-        swaps.push(app.frames_until_swap()?.into_iter().map(interval).fold(0.0, f64::max));
-        afterwards.push(app.frames(10)?.into_iter().map(interval).fold(0.0, f64::max));
+        let until_swap = app.frames_until_swap()?.into_iter().map(interval).fold(0.0, f64::max);
+        swaps.push(until_swap);
+        whole_swaps.push(app.frames(30)?.into_iter().map(interval).fold(until_swap, f64::max));
 
         let catalog = app.0.world().resource::<Mods>().catalog().ok_or("there is no catalog")?;
         let path =
@@ -135,7 +136,9 @@ pub fn run(game: &Path, runs: usize) -> Result {
     println!("| heap that the plugin holds after the upload | {:.1} MiB |", held as f64 / MIB);
     println!("| from saving an image to the frame that shows it | {:.0} ms |", median(saves));
     println!("| interval between frames, steady | {:.1} ms |", median(steady));
-    println!("| longest interval from a mod switch to the first frame of the new atlas | {:.1} ms |", median(swaps));
-    println!("| longest interval after that, while the old atlas is freed | {:.1} ms |", median(afterwards));
+    let worst = whole_swaps.iter().copied().fold(0.0, f64::max);
+    println!("| longest interval in a mod switch, until the old atlas is freed | {:.1} ms |", median(whole_swaps));
+    println!("| the same in the worst run | {worst:.1} ms |");
+    println!("| the same, until the new atlas is shown | {:.1} ms |", median(swaps));
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The plugin's part of the render world: banded uploads, and noticing a new device.
 
+mod retire;
+
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
@@ -16,6 +18,7 @@ use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderStartup, RenderSy
 use bevy::sprite_render::{ImageBindGroups, SpriteMeta};
 use modatlas::Page;
 
+use self::retire::{PageTextures, retire_textures};
 use crate::background::lock;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -23,11 +26,13 @@ pub(crate) fn plugin(app: &mut App) {
     let link = RenderLink::default();
     render_app
         .insert_resource(link.clone())
+        .init_resource::<PageTextures>()
         .add_systems(RenderStartup, |link: Res<RenderLink>| _ = link.0.devices.fetch_add(1, Relaxed))
         // Bevy 0.19 keeps these when it replaces a lost device, and then panics at the first sprite.
         .init_gpu_resource::<SpriteMeta>()
         .init_gpu_resource::<ImageBindGroups>()
-        .add_systems(Render, upload_bands.in_set(RenderSystems::PrepareAssets).after(prepare_assets::<GpuImage>));
+        .add_systems(Render, upload_bands.in_set(RenderSystems::PrepareAssets).after(prepare_assets::<GpuImage>))
+        .add_systems(Render, retire_textures.in_set(RenderSystems::Cleanup));
     app.insert_resource(link);
 }
 
@@ -90,6 +95,7 @@ impl Uploading {
 
 fn upload_bands(
     link: Res<RenderLink>,
+    mut textures: ResMut<PageTextures>,
     images: Res<RenderAssets<GpuImage>>,
     device: Res<RenderDevice>,
     queue: Res<RenderQueue>,
@@ -102,6 +108,9 @@ fn upload_bands(
         && let Some(image) = images.get(*id)
     {
         let (layer, level, top) = upload.cursor;
+        if upload.cursor == (0, 0, 0) {
+            textures.hold(*id, &image.texture);
+        }
         let [width, height] = page.level_size(level);
         let row_bytes = width as usize * 4;
         let rows = (budget / row_bytes).clamp(1, (height - top) as usize);

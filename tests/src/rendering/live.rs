@@ -63,6 +63,26 @@ fn no_frame_is_blank_or_mixed_while_a_mod_is_switched() {
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn old_pages_leave_the_device() {
+    const SIDE: u32 = 2048;
+    let folder = Folder::new();
+    folder.image("map", &plain(SIDE, SIDE, RED)).mod_image("winter", "map", &plain(SIDE, SIDE, BLUE));
+    let mut rig = Rig::loaded(&folder);
+    rig.world().spawn(AtlasSprite::new("map"));
+    let pages_on_device = |rig: &mut Rig| {
+        let report = rig.world().resource::<RenderDevice>().wgpu_device().generate_allocator_report().unwrap();
+        report.allocations.iter().filter(|allocation| allocation.size >= u64::from(SIDE * SIDE * 4)).count()
+    };
+    for switch in [Mods::disable, Mods::enable] {
+        switch(&mut rig.world().resource_mut::<Mods>(), "winter").unwrap();
+        rig.until("both pages are there", |rig| pages_on_device(rig) == 2);
+        rig.finish_build();
+        rig.until("the old page is freed", |rig| pages_on_device(rig) == 1);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
 fn a_late_sprite_and_a_late_bake_are_folded_into_one_draw_call() {
     let folder = Folder::new();
     let mut rig = Rig::loaded(folder.image("leaf", &plain(16, 16, GREEN)));
