@@ -12,6 +12,8 @@ pub struct Limits {
     pub image_pixels: u64,
     /// One file, unpacked. Default: 512 MiB.
     pub file_bytes: u64,
+    /// The images, definitions and sheets of one zipped mod, unpacked. Default: 8 GiB.
+    pub zip_bytes: u64,
     /// One RON, JSON or `.atlas` file. Default: 32 MiB.
     pub text_bytes: u64,
     /// The frames of one sprite. Default: 65,536.
@@ -35,6 +37,7 @@ impl Default for Limits {
             image_side: 65_536,
             image_pixels: 16_384 * 16_384,
             file_bytes: 512 << 20,
+            zip_bytes: 8 << 30,
             text_bytes: 32 << 20,
             frames: 65_536,
             depth: 64,

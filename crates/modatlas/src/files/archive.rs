@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use zip::ZipArchive;
 
-use super::{File, Listing, Place, check_size, folder, unreadable};
-use crate::name::{folder_of, resolve_relative};
-use crate::problem::Problem;
+use super::{File, Listing, Place, Trust, check_size, folder, unreadable};
+use crate::name::{folder_of, resolve_relative, strip_image_extension};
+use crate::problem::{Problem, ProblemCode, show_bytes};
 
 /// An entry that claims more is measured before any memory is given to it.
 const TRUSTED_SIZE: u64 = 32 << 20;
@@ -41,7 +41,28 @@ impl Archive {
         }
         archive.follow_links(links, &mut entries, listing)?;
         listing.files.extend(entries.iter().map(|(path, &index)| File::new(path, Place::ZipEntry(index))));
+        archive.check_total(listing)?;
         Ok(archive)
+    }
+
+    /// A small zip of many entries, each within its limit, could take hours to unpack.
+    fn check_total(&self, listing: &Listing) -> Result<(), Box<Problem>> {
+        let is_read_by_a_build = |file: &&File| {
+            strip_image_extension(&file.key).is_some()
+                || [".ron", ".json", ".atlas"].iter().any(|text| file.key.ends_with(text))
+        };
+        let sizes = listing.files.iter().filter(is_read_by_a_build).filter_map(|file| match file.place {
+            Place::ZipEntry(index) => Some(self.0.by_index_data(index).ok()?.size()),
+            _ => None,
+        });
+        // One that is past its own limit is never unpacked.
+        let total = sizes.filter(|&size| size <= listing.limits.file_bytes).fold(0, u64::saturating_add);
+        if total <= listing.limits.zip_bytes || listing.trust == Trust::Game {
+            return Ok(());
+        }
+        let (total, limit) = (show_bytes(total), show_bytes(listing.limits.zip_bytes));
+        let message = format!("its images and definitions unpack to {total}, past the limit of {limit}");
+        Err(Problem::new(ProblemCode::LimitExceeded, message).into())
     }
 
     /// Lists each link's target under the link's path too, as unpacking the zip would.

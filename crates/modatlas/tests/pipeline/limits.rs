@@ -56,6 +56,15 @@ fn a_file_is_limited_in_a_folder_and_unpacked_from_a_zip() {
 }
 
 #[test]
+fn a_zip_whose_art_unpacks_to_too_much_is_left_out() {
+    let padded = |length| dot(RED).into_iter().chain(std::iter::repeat(0)).take(length).collect::<Vec<_>>();
+    let fixture = limited(|limits| limits.zip_bytes = 5000);
+    let art = |last| [("images/a.png", padded(3000)), ("images/b.png", padded(last)), ("intro.ogv", vec![0; 9000])];
+    let atlas = fixture.write("mods/fits.zip", zip(&art(2000))).write("mods/past.zip", zip(&art(2001))).build();
+    assert_eq!((blamed(only_problem(&atlas, LimitExceeded)), &*atlas.mods.concat()), (("past", "past.zip"), "fits"));
+}
+
+#[test]
 fn a_zip_entry_that_lies_about_its_size_is_stopped_while_inflating() {
     let mut bytes = zip(&[("images/a.png", [dot(RED), vec![0; 1 << 20]].concat())]);
     let directory = bytes.windows(4).rposition(|window| window == b"PK\x01\x02").unwrap();
