@@ -33,7 +33,7 @@ fn animate_by_hand(time: Res<Time>, mut sprites: Query<(&mut FrameTimer, &mut Sp
 fn reserve(mut reservations: ResMut<Reservations>) {
     let strip =
         Pixmap::from_fn(32 * FRAMES as u32, 32, |x, y| if x % 32 > 4 + x / 32 && y > 6 { [255; 4] } else { [0; 4] });
-    reservations.add_image("strip", strip, 1.0);
+    reservations.add_pixmap("strip", strip, 1.0);
     reservations.define(
         "walk",
         Definition::from_sprite("strip").with_strip(Strip::Horizontal).with_fps(1.0 / FRAME_TIME.as_secs_f32()),

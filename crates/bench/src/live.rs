@@ -40,7 +40,7 @@ impl Offscreen {
                 .disable::<LogPlugin>(),
         )
         .init_state::<Screen>()
-        .add_plugins(ModAtlasPlugin::during(Screen::Loading).at(game).without_cache().with_hot_reload());
+        .add_plugins(ModAtlasPlugin::during(Screen::Loading).with_root(game).without_cache().with_hot_reload());
         app.finish();
         app.cleanup();
         let target = app.world_mut().resource_mut::<Assets<Image>>().add(Image::new_target_texture(

@@ -65,7 +65,7 @@ pub fn stages(game: &Path, runs: usize) -> Result {
     ];
     let mut rows = Vec::new();
     for _ in 0..runs {
-        let mut app = headless(ModAtlasPlugin::default().at(game).without_cache());
+        let mut app = headless(ModAtlasPlugin::default().with_root(game).without_cache());
         app.init_resource::<Stopwatch>()
             .add_systems(PreUpdate, (start.before(ModAtlasSystems::Build), stop.after(ModAtlasSystems::Build)))
             .add_systems(PostUpdate, (start.before(ModAtlasSystems::Draw), stop.after(ModAtlasSystems::Draw)))

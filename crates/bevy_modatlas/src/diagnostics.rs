@@ -7,6 +7,7 @@ use crate::atlas::ModAtlas;
 
 /// Adds the atlas's figures to Bevy's `DiagnosticsStore`. Add it after `DefaultPlugins`.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct ModAtlasDiagnosticsPlugin;
 
 impl ModAtlasDiagnosticsPlugin {

@@ -20,7 +20,7 @@ use self::playback::{Playback, Playing};
 use crate::atlas::{FrameHandles, ModAtlas, SpriteHandles};
 
 /// How a sprite fills a size that isn't its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
 #[non_exhaustive]
 pub enum Fill {
     /// To the whole size. A nine-slice keeps its edges.

@@ -67,7 +67,7 @@ impl ModAtlasPlugin {
     }
 
     /// Reads `assets/` and `mods/` in `root`.
-    pub fn at(self, root: impl AsRef<Path>) -> Self {
+    pub fn with_root(self, root: impl AsRef<Path>) -> Self {
         self.with_game(Game::at(root))
     }
 

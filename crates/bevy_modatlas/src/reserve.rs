@@ -33,6 +33,12 @@ impl Reservations {
         self
     }
 
+    /// Adds a copy of `image`, with `scale` pixels for each logical unit.
+    pub fn add_image(&mut self, name: &str, image: &Image, scale: f32) -> Result<(), IntoDynamicImageError> {
+        self.sprites.add_pixmap(name, pixmap_of(image)?, scale);
+        Ok(())
+    }
+
     /// Holds the build, until the game's own assets have arrived, say. All that was reserved is
     /// dropped, and [`Reserve`] runs again in the next frame.
     pub fn hold(&mut self) {
@@ -70,14 +76,13 @@ impl LateSprites {
 
     /// Adds or replaces a copy of `image`, with `scale` pixels for each logical unit.
     pub fn add_image(&mut self, name: &str, image: &Image, scale: f32) -> Result<(), IntoDynamicImageError> {
-        let rgba = image.clone().try_into_dynamic()?.into_rgba8();
-        self.add_pixmap(name, Pixmap::from_fn(rgba.width(), rgba.height(), |x, y| rgba.get_pixel(x, y).0), scale);
+        self.add_pixmap(name, pixmap_of(image)?, scale);
         Ok(())
     }
 
     /// Adds or replaces an image, with `scale` pixels for each logical unit.
     pub fn add_pixmap(&mut self, name: &str, image: Pixmap, scale: f32) {
-        self.touch(name).add_image(name, image, scale);
+        self.touch(name).add_pixmap(name, image, scale);
     }
 
     /// Takes a late sprite back, and says whether there was one.
@@ -95,4 +100,9 @@ impl LateSprites {
         self.reservations.bakes.remove(&*normalize(name));
         &mut self.reservations
     }
+}
+
+fn pixmap_of(image: &Image) -> Result<Pixmap, IntoDynamicImageError> {
+    let rgba = image.clone().try_into_dynamic()?.into_rgba8();
+    Ok(Pixmap::from_fn(rgba.width(), rgba.height(), |x, y| rgba.get_pixel(x, y).0))
 }

@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments) -> Result<(), String> {
     app.add_plugins((
         plugins,
         arguments.apply_to(ModAtlasPlugin::default().without_cache()),
-        ModAtlasDiagnosticsPlugin,
+        ModAtlasDiagnosticsPlugin::default(),
     ));
     let summary = crate::headless::load(&mut app)?;
     spawn_scene(app.world_mut(), arguments.sprites)?;

@@ -19,7 +19,7 @@ pub fn run(arguments: &Arguments) -> Result<(), String> {
     let mut app = App::new();
     app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
         .init_state::<Screen>()
-        .add_plugins((arguments.apply_to(atlas), ModAtlasDiagnosticsPlugin))
+        .add_plugins((arguments.apply_to(atlas), ModAtlasDiagnosticsPlugin::default()))
         .add_plugins((loading::plugin, camera::plugin, interface::plugin, page_viewer::plugin));
     match arguments.game {
         Some(_) => app.add_plugins(gallery::plugin),

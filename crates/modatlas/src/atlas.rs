@@ -18,7 +18,7 @@ use crate::settings::{Filter, Output};
 use crate::survey::Basis;
 
 /// Pages, and where each sprite lies on them.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Atlas {
     /// The textures.
@@ -37,14 +37,11 @@ pub struct Atlas {
     #[doc(hidden)]
     pub basis: Basis,
     /// Whether the pages were read from the cache.
-    #[serde(skip)]
     pub from_cache: bool,
     /// Set if this is a patch, and so holds only the sprites that differ from its basis.
-    #[serde(skip)]
     #[doc(hidden)]
     pub patch: Option<PatchedNames>,
     /// The cache entry of this atlas, which is not on disk until it is written.
-    #[serde(skip)]
     pub cache_write: Option<CacheWrite>,
 }
 
@@ -60,7 +57,7 @@ pub struct PatchedNames {
 }
 
 /// One texture.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Page {
     /// In texels.
@@ -78,10 +75,8 @@ pub struct Page {
     /// What kind of texture it is.
     pub output: Output,
     /// sRGB with straight alpha: for each layer, each level from the largest, in unpadded rows.
-    #[serde(skip)]
     pub pixels: Vec<u8>,
     /// If the build asked for one, and it is no array.
-    #[serde(skip)]
     pub alpha_mask: Option<AlphaMask>,
 }
 

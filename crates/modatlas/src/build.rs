@@ -15,7 +15,7 @@ use crate::atlas::Atlas;
 use crate::catalog::{Catalog, FileId};
 use crate::digest::Digest;
 use crate::game::Game;
-use crate::load::cell::{Form, Stored};
+use crate::load::cell::{CellStore, Form, Stored};
 use crate::load::{self, Failure, Job};
 use crate::name::Name;
 use crate::options::{BuildOptions, Groups};
@@ -27,7 +27,7 @@ use crate::problem::Problem;
 use crate::reserve::Reservations;
 use crate::settings::Output;
 use crate::stack::MissingBase;
-use crate::store::Store;
+
 use crate::survey::Survey;
 use crate::threads::{in_pool, thread_count};
 
@@ -48,7 +48,8 @@ pub enum BuildError {
 }
 
 /// All the steps in one call: opens the catalog, has `reserve` say what is needed, loads and
-/// resolves. `reserve` runs again if a mod has to be left out.
+/// resolves. `reserve` runs again if a mod has to be left out. It leaves [`Atlas::cache_write`] to
+/// the caller.
 pub fn build(
     game: &Game,
     options: &BuildOptions,
@@ -77,7 +78,7 @@ pub struct Loaded {
     plan: Plan,
     /// For each group that is an array, its layers' size, and the layer whose frame set that.
     layer_sizes: Vec<Option<(Size, usize)>>,
-    store: Store,
+    store: CellStore,
     stored: HashMap<(Digest, Form), Stored>,
     /// Mutations that failed, and promises that were not kept.
     failed: HashMap<Name, Vec<Problem>>,
@@ -118,7 +119,7 @@ impl Catalog {
                 survey,
                 plan,
                 layer_sizes: Vec::new(),
-                store: Store::new(thread_count(threads)),
+                store: CellStore::new(thread_count(threads)),
                 stored: HashMap::default(),
                 failed: HashMap::default(),
                 kept: HashSet::default(),

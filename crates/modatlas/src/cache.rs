@@ -4,6 +4,8 @@
 //! against a hash when read, and anything amiss makes it a miss. An entry is renamed into place,
 //! so a reader sees one writer's whole file.
 
+mod index;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
@@ -72,13 +74,11 @@ impl Cache {
         }
         let mut index = vec![0; index_length as usize];
         file.read_exact(&mut index).ok().filter(|()| index_hash == xxh3_64(&index).into())?;
-        // The pages come first, so that one thread can read the sprites while the rest fill them.
-        let ((mut pages, chunks), rest): ((Vec<Page>, Vec<_>), _) = postcard::take_from_bytes(&index).ok()?;
-        let (filled, atlas) =
-            rayon::join(|| fill(&mut pages, file, chunks, options), || postcard::from_bytes::<Atlas>(rest).ok());
+        let (mut pages, chunks, rest) = index::read_pages(&index)?;
+        let (filled, atlas) = rayon::join(|| fill(&mut pages, file, chunks, options), || index::read_atlas(rest));
         // Marks it as used, for eviction. A read-only cache works without.
         _ = File::options().append(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        Some(Atlas { pages, from_cache: true, ..filled.and(atlas)? })
+        Some(Atlas { pages, ..filled.and(atlas)? })
     }
 
     /// Deletes the entries used longest ago until `incoming` more bytes fit, and what killed
@@ -108,8 +108,8 @@ impl Cache {
     }
 }
 
-/// Reads each band from the chunk of its length and hash.
-fn fill(pages: &mut [Page], file: File, chunks: Vec<(usize, u64)>, options: &BuildOptions) -> Option<()> {
+/// Reads each band from its chunk.
+fn fill(pages: &mut [Page], file: File, chunks: Vec<index::ChunkHeader>, options: &BuildOptions) -> Option<()> {
     let bands = band::allocate(pages, options.alpha_mask);
     let stage = options.progress.enter(Stage::Compose, bands.len());
     if bands.len() != chunks.len() {
@@ -146,12 +146,7 @@ pub struct CacheWrite {
 impl CacheWrite {
     pub(crate) fn new(cache: &Cache, key: Key, atlas: &Atlas, chunks: Vec<Chunk>) -> Option<Self> {
         let table: Vec<_> = chunks.iter().map(|chunk| (chunk.bytes.len(), chunk.hash)).collect();
-        Some(Self {
-            cache: cache.clone(),
-            key,
-            index: postcard::to_stdvec(&(&atlas.pages, table, atlas)).ok()?,
-            chunks,
-        })
+        Some(Self { cache: cache.clone(), key, index: index::write(atlas, &table)?, chunks })
     }
 
     /// Writes the entry, unless it alone is past the cache's size. A failure costs only the next

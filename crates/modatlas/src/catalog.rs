@@ -40,11 +40,6 @@ pub(crate) struct FileId {
 }
 
 impl FileId {
-    /// Unique within its catalog.
-    pub fn number(self) -> u128 {
-        u128::from(self.layer) << 32 | u128::from(self.index)
-    }
-
     pub fn layer(self) -> usize {
         self.layer as usize
     }

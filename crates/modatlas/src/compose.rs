@@ -81,7 +81,7 @@ impl Placement<'_> {
     fn stamps(&self, pieces: impl Iterator<Item = Piece>) -> impl Iterator<Item = Stamp> {
         let (padded, corner) = (self.rules.padded(self.size), self.corner.map(i64::from));
         let outer = corner.map(|at| at - i64::from(self.rules.border));
-        self.rules.parts(0, self.size).zip(pieces).map(move |(Part { level, top, size, .. }, piece)| {
+        self.rules.parts(self.size).zip(pieces).map(move |(Part { level, top, size, .. }, piece)| {
             let mut from = outer.map(|at| at >> level);
             let mut to = [0, 1].map(|axis| from[axis] + i64::from(mipmap::level_size(padded, level)[axis]));
             let corner = if level == 0 { [corner[0], corner[1] + i64::from(top)] } else { from };

@@ -15,7 +15,7 @@
 //!
 //! // 1. Reserve: the whole catalog, and what the game adds. No pixels are touched.
 //! let mut reservations = Reservations::new();
-//! reservations.add_image("ui/dot", Pixmap::from_fn(2, 4, |_, _| [255; 4]), 1.0);
+//! reservations.add_pixmap("ui/dot", Pixmap::from_fn(2, 4, |_, _| [255; 4]), 1.0);
 //! reservations.add("ui/dash", Request::new("ui/dot").edit(Edit::Turn(1)));
 //!
 //! // 2. Load: decode, edit and trim, on all cores.

@@ -22,8 +22,8 @@ pub struct Limits {
     pub depth: usize,
     /// The files, or the definitions, of one mod. Default: 1,000,000.
     pub entries: usize,
-    /// The untrimmed pixels of one build, as RGBA. Over it, the largest mod is left out.
-    /// Default: 8 GiB.
+    /// The untrimmed pixels of one build with their borders, as RGBA. Over it, the largest mod is
+    /// left out. Default: 8 GiB.
     pub build_bytes: u64,
     /// The pixels being decoded at once; further jobs wait. Default: 1 GiB.
     pub decoding_bytes: u64,

@@ -31,7 +31,8 @@ pub struct BuildOptions {
     pub filter: Filter,
     /// Gives each page an [`AlphaMask`](crate::AlphaMask) of the texels whose alpha is above this.
     pub alpha_mask: Option<u8>,
-    /// Where finished atlases are kept. Default: nowhere.
+    /// Where finished atlases are looked for. One gets there through its
+    /// [`cache_write`](crate::Atlas::cache_write). Default: nowhere.
     pub cache: Option<Cache>,
     /// Builds only the sprites that differ from an earlier atlas.
     #[doc(hidden)]

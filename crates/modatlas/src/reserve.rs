@@ -62,7 +62,7 @@ impl Reservations {
     }
 
     /// Adds an image with `scale` pixels for each logical unit.
-    pub fn add_image(&mut self, name: &str, image: Pixmap, scale: f32) -> &mut Self {
+    pub fn add_pixmap(&mut self, name: &str, image: Pixmap, scale: f32) -> &mut Self {
         self.insert(name, Reservation::Image { image: Arc::new(image), scale })
     }
 

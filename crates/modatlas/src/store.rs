@@ -4,13 +4,13 @@
 //! fall free as the pages fill, and the peak stays near the pages' own size.
 
 use std::alloc::{Layout, handle_alloc_error};
+use std::hash::Hash;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use memmap2::{MmapMut, MmapOptions};
 
-use crate::digest::Digest;
 use crate::huge_pages::{self, HUGE_PAGE};
 use crate::threads::lock;
 
@@ -44,14 +44,14 @@ impl Class {
     }
 }
 
-pub(crate) struct Store {
+pub(crate) struct Store<Key> {
     /// By class, and then by a group of threads that rarely wait for each other.
     lanes: Vec<Mutex<Lane>>,
     lanes_a_class: usize,
     /// Slabs that were made for a lane to which another thread had just given one.
     spare: Mutex<Vec<Slab>>,
     /// `None` while a thread is still preparing the piece.
-    places: Mutex<HashMap<Digest, Option<Place>>>,
+    places: Mutex<HashMap<Key, Option<Place>>>,
 }
 
 #[derive(Default)]
@@ -72,7 +72,7 @@ struct Place {
     bytes: Range<usize>,
 }
 
-impl Store {
+impl<Key: Eq + Hash> Store<Key> {
     pub fn new(threads: usize) -> Self {
         let lanes_a_class = threads.div_ceil(8).max(1);
         Self {
@@ -84,7 +84,7 @@ impl Store {
     }
 
     /// Whether the caller is the first with this key, and so must [`put`](Self::put) it.
-    pub fn claim(&self, key: Digest) -> bool {
+    pub fn claim(&self, key: Key) -> bool {
         let mut is_first = false;
         lock(&self.places).entry(key).or_insert_with(|| {
             is_first = true;
@@ -93,15 +93,17 @@ impl Store {
         is_first
     }
 
-    pub fn put(&self, key: Digest, class: Class, bytes: &[u8]) {
+    pub fn put(&self, key: Key, class: Class, bytes: &[u8]) {
         let number = class.0 * self.lanes_a_class + rayon::current_thread_index().unwrap_or(0) % self.lanes_a_class;
         let has_room = |lane: &Lane| lane.slabs.last().is_some_and(|slab| slab.free.len() >= bytes.len());
         let mut lane = lock(&self.lanes[number]);
         if !has_room(&lane) {
             let length = if lane.bytes < BUSY_LANE { lane.bytes.max(FIRST_SLAB) } else { HUGE_PAGE };
+            // Or large pieces could leave half of each slab unused.
+            let length = length.next_multiple_of(bytes.len());
             // Fresh memory is slow to get, and no other thread should wait for that.
             drop(lane);
-            let slab = self.slab(length.max(bytes.len()));
+            let slab = self.slab(length);
             lane = lock(&self.lanes[number]);
             if has_room(&lane) {
                 lock(&self.spare).push(slab);
@@ -124,13 +126,13 @@ impl Store {
         spare.unwrap_or_else(|| Slab::new(length))
     }
 
-    pub fn read<T>(&self, key: Digest, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
+    pub fn read<T>(&self, key: Key, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
         let place = lock(&self.places).get(&key)?.clone()?;
         Some(read(&lock(&self.lanes[place.lane as usize]).slabs[place.slab as usize].memory[place.bytes]))
     }
 
     /// Hands the slabs over to the pieces' holders. Each is unmapped when its last piece is dropped.
-    pub fn into_pieces(self, keys: impl Iterator<Item = Digest>) -> Vec<Piece> {
+    pub fn into_pieces(self, keys: impl Iterator<Item = Key>) -> Vec<Piece> {
         let shared = |lane: &Mutex<Lane>| lock(lane).slabs.drain(..).map(|slab| Arc::new(slab.memory)).collect();
         let slabs: Vec<Vec<Arc<MmapMut>>> = self.lanes.iter().map(shared).collect();
         let places = lock(&self.places);
@@ -171,5 +173,19 @@ pub(crate) struct Piece {
 impl Piece {
     pub fn bytes(&self) -> &[u8] {
         &self.slab[self.bytes.clone()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_of_just_over_half_a_huge_page_waste_little() {
+        let (store, piece) = (Store::new(1), vec![7; HUGE_PAGE / 2 + 512]);
+        (0..9).for_each(|key| store.put(key, Class::default(), &piece));
+        let held = lock(&store.lanes[0]).bytes;
+        assert!(held <= 10 * piece.len(), "{held} bytes");
+        assert!(store.into_pieces(0..9).iter().all(|stored| stored.bytes() == piece));
     }
 }

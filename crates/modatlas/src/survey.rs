@@ -104,7 +104,7 @@ impl Survey {
             let mut is_kept = false;
             let mut keep = |whole: &[u8]| {
                 is_kept = kept_bytes.fetch_add(whole.len(), Relaxed) < MOST_KEPT;
-                is_kept.then(|| kept.put(id.number(), Class::of_this_thread(), whole));
+                is_kept.then(|| kept.put(id, Class::of_this_thread(), whole));
             };
             let verdict = remembered.unwrap_or_else(|| {
                 self.read_header(index, id, buffer, &mut keep).map_err(|problem| index.blame(*problem, id).into())
@@ -114,7 +114,7 @@ impl Survey {
         let looked_at: Vec<_> = files.par_iter().map_init(Vec::new, look).collect();
         let kept_files = || looked_at.iter().flatten().filter(|(.., is_kept)| *is_kept).map(|(id, ..)| *id);
         self.kept.reserve(looked_at.len());
-        self.kept.extend(kept_files().zip(kept.into_pieces(kept_files().map(FileId::number))));
+        self.kept.extend(kept_files().zip(kept.into_pieces(kept_files())));
         self.verdicts.reserve(looked_at.len());
         self.verdicts.extend(looked_at.into_iter().flatten().map(|(id, verdict, _)| (id, verdict)));
     }

@@ -90,7 +90,7 @@ impl GameFolder {
 
     /// Points `plugin` at this game, with no cache. Nothing is folded in until a test says so.
     pub fn set_up(&self, plugin: ModAtlasPlugin) -> ModAtlasPlugin {
-        plugin.at(self.0.path()).without_cache().configure(|settings| settings.fold_in_after = NEVER)
+        plugin.with_root(self.0.path()).without_cache().configure(|settings| settings.fold_in_after = NEVER)
     }
 
     pub fn plugin(&self) -> ModAtlasPlugin {

@@ -178,3 +178,14 @@ fn an_inspector_finds_the_settings_and_the_status() {
         assert!(registry.get_with_short_type_path(name).unwrap().data::<ReflectResource>().is_some(), "{name}");
     }
 }
+
+#[test]
+fn a_bevy_image_can_be_reserved() {
+    let game = GameFolder::new();
+    let mut app = app(game.plugin());
+    app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
+        reservations.add_image("plain", &Image::default(), 1.0).unwrap();
+    });
+    app.settle();
+    assert_eq!(app.color("plain"), Some([255; 4]));
+}

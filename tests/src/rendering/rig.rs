@@ -83,12 +83,12 @@ impl Rig {
         if setup.in_step {
             plugins = plugins.disable::<PipelinedRenderingPlugin>();
         }
-        let atlas = ModAtlasPlugin::default().at(folder.root()).without_cache().configure(|settings| {
+        let atlas = ModAtlasPlugin::default().with_root(folder.root()).without_cache().configure(|settings| {
             settings.bake_timeout = PATIENCE;
             setup.settings.iter().for_each(|change| change(settings));
         });
         let mut app = App::new();
-        app.add_plugins((plugins, atlas, ModAtlasDiagnosticsPlugin))
+        app.add_plugins((plugins, atlas, ModAtlasDiagnosticsPlugin::default()))
             .insert_resource(RenderErrorHandler(|error, _, _| panic!("{error:?}")))
             .insert_resource(ClearColor(Color::srgb_u8(BACKGROUND[0], BACKGROUND[1], BACKGROUND[2])));
         setup.plugin.iter().for_each(|plugin| plugin(&mut app));

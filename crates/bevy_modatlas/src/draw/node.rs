@@ -45,7 +45,7 @@ pub struct AtlasNode {
 
 impl Default for AtlasNode {
     fn default() -> Self {
-        Self::new(WHITE).with_fill(Fill::Stretch)
+        Self::new(WHITE)
     }
 }
 

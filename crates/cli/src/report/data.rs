@@ -25,8 +25,10 @@ pub struct Data<'a> {
 struct PageEntry<'a> {
     file: String,
     bytes: u64,
-    #[serde(flatten)]
-    page: &'a Page,
+    group: &'a str,
+    width: u32,
+    height: u32,
+    layers: u32,
 }
 
 #[derive(Serialize)]
@@ -66,7 +68,10 @@ impl<'a> Data<'a> {
         let page_entry = |(number, page): (usize, &'a Page)| PageEntry {
             file: pages::file_name(PAGE_STEM, number),
             bytes: page.bytes(),
-            page,
+            group: &page.group,
+            width: page.width,
+            height: page.height,
+            layers: page.layers,
         };
         Self {
             title,

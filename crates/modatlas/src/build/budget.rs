@@ -44,6 +44,7 @@ impl Loaded {
         let graph = &self.plan.graph;
         let mut charges = graph.charges.clone();
         let mut seen = vec![false; graph.nodes.len()];
+        let mut padded_in = vec![None; graph.nodes.len()];
         let (mut images, mut over_at) = (0, usize::MAX);
         let mut to_visit = Vec::new();
         for (number, entry) in self.plan.entries.iter().enumerate().filter(|(_, entry)| entry.is_packed) {
@@ -60,6 +61,13 @@ impl Loaded {
                     if let Op::Decode { file, .. } = node.op {
                         charge(file.layer(), area(node.size) * 4);
                     }
+                }
+            }
+            for frame in &sprite.frames {
+                // With mip levels, what is around a small frame can be thousands of times its size.
+                if padded_in[frame.node as usize].replace(entry.group) != Some(entry.group) {
+                    let size = graph.size(frame.node);
+                    charge(sprite.layer, (area(self.groups.0[entry.group].padded(size)) - area(size)) * 4);
                 }
             }
             if let Some((size, owner)) = self.layer_sizes[entry.group] {

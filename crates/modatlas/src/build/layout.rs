@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use crate::atlas::{Page, Sprite};
 use crate::compose::Placement;
-use crate::digest::Digest;
-use crate::load::cell::Stored;
+
+use crate::load::cell::{PartKey, Stored};
 use crate::name::{Name, folder_of};
 use crate::options::GroupRules;
 use crate::pack::{Item, pack};
@@ -25,7 +25,7 @@ pub(super) struct Layout<'a> {
     pub pages: Vec<Page>,
     pub placements: Vec<Placement<'a>>,
     /// Each placement's parts.
-    pub parts: Vec<Digest>,
+    pub parts: Vec<PartKey>,
 }
 
 impl<'a> Layout<'a> {
@@ -46,9 +46,16 @@ impl<'a> Layout<'a> {
                 // An array's frames keep a layer each, so that a tile's index can count through them.
                 let at = if rules.output == Output::Array { next } else { *numbers.entry(stored.cell).or_insert(next) };
                 if at == next {
-                    items.push(Item { size: rules.padded(stored.size), sprite: number, folder: folder.0 });
-                    self.parts.extend(rules.parts(stored.cell, stored.size).map(|part| part.key));
-                    self.placements.push(Placement { page: 0, layer: 0, corner: [0, 0], size: stored.size, rules });
+                    items.push(Item { size: rules.padded(stored.cell.size), sprite: number, folder: folder.0 });
+                    self.parts
+                        .extend((0..).zip(rules.parts(stored.cell.size)).map(|(number, _)| (stored.cell, number)));
+                    self.placements.push(Placement {
+                        page: 0,
+                        layer: 0,
+                        corner: [0, 0],
+                        size: stored.cell.size,
+                        rules,
+                    });
                 }
                 placement_of_frame.push(at);
             }

@@ -22,6 +22,7 @@ pub enum Edit {
     /// Quarter turns clockwise.
     Turn(i32),
     /// Keeps a rectangle, which must lie within the frame.
+    #[non_exhaustive]
     Crop {
         /// Its top left corner, y down.
         #[serde(default)]
@@ -30,6 +31,7 @@ pub enum Edit {
         size: [f32; 2],
     },
     /// Resamples.
+    #[non_exhaustive]
     Resize {
         /// The new size.
         size: [f32; 2],
@@ -46,6 +48,7 @@ pub enum Edit {
     /// Replaces exact colours, at any alpha.
     Remap(BTreeMap<Rgba, Rgba>),
     /// Colours a part of the frame, given by one of `mask` and `ramp`.
+    #[non_exhaustive]
     TeamColor {
         /// The team's colour.
         color: Rgba,
@@ -57,6 +60,7 @@ pub enum Edit {
         ramp: Vec<Rgba>,
     },
     /// Draws a rim around what is at least half opaque. The frame grows by `width` on each side.
+    #[non_exhaustive]
     Outline {
         /// The rim's colour.
         color: Rgba,
@@ -80,6 +84,31 @@ fn one() -> f32 {
 pub struct EditError(String);
 
 impl Edit {
+    /// A [`Crop`](Self::Crop).
+    pub fn crop(at: [f32; 2], size: [f32; 2]) -> Self {
+        Self::Crop { at, size }
+    }
+
+    /// A [`Resize`](Self::Resize).
+    pub fn resize(size: [f32; 2], filter: Option<Filter>) -> Self {
+        Self::Resize { size, filter }
+    }
+
+    /// A [`TeamColor`](Self::TeamColor) of the part that a mask gives.
+    pub fn team_color_by_mask(color: Rgba, mask: impl Into<String>) -> Self {
+        Self::TeamColor { color, mask: Some(mask.into()), ramp: Vec::new() }
+    }
+
+    /// A [`TeamColor`](Self::TeamColor) of the part that has the ramp's colours.
+    pub fn team_color_by_ramp(color: Rgba, ramp: impl IntoIterator<Item = Rgba>) -> Self {
+        Self::TeamColor { color, mask: None, ramp: ramp.into_iter().collect() }
+    }
+
+    /// An [`Outline`](Self::Outline).
+    pub fn outline(color: Rgba, width: f32) -> Self {
+        Self::Outline { color, width }
+    }
+
     /// Applies it from a mutation, to a frame with `scale` pixels for each unit of its numbers.
     /// An edit that names a mask needs the catalog: give it to [`Request::edit`](crate::Request::edit).
     pub fn apply(&self, frame: &mut Pixmap, scale: f32) -> Result<(), EditError> {

@@ -1,9 +1,8 @@
 //! From a finished frame to the cell that goes onto a page.
 
 use serde::Serialize;
-use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use crate::digest::Digest;
+use crate::digest::hash_content;
 use crate::options::GroupRules;
 use crate::pixels::{Pixmap, Size, area, geometry, mipmap, spans, trim};
 use crate::plan::sprite::{as_floats, as_pixels};
@@ -19,11 +18,23 @@ pub(crate) struct Form {
     pub forced_size: Option<Size>,
 }
 
+/// Stands for a cell. Its shape is not left to the hash, so that no crafted image can be taken
+/// for one of another size.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct Cell {
+    content: [u8; 16],
+    group: u32,
+    pub size: Size,
+}
+
+/// A cell, and the number of one of its parts.
+pub(crate) type PartKey = (Cell, u32);
+pub(crate) type CellStore = Store<PartKey>;
+
 /// Where a frame's pixels are kept, and how they lie in the untrimmed frame.
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Stored {
-    pub cell: Digest,
-    pub size: Size,
+    pub cell: Cell,
     pub offset: [u32; 2],
     pub source_size: Size,
     /// The frame's size before it was fitted to an array or to the device.
@@ -33,7 +44,6 @@ pub(crate) struct Stored {
 /// Rows of a cell that are stored as one piece, in [`spans`]. The full size has no border, and each
 /// smaller level has its own.
 pub(crate) struct Part {
-    pub key: Digest,
     class: Class,
     pub level: u32,
     pub top: u32,
@@ -55,7 +65,7 @@ impl GroupRules {
 
     /// The parts in which a cell is stored: strips of the full size, and then each smaller level.
     /// Uncut, the page's first row of tall cells would be in memory twice before any was freed.
-    pub fn parts(&self, cell: Digest, size: Size) -> impl Iterator<Item = Part> + use<> {
+    pub fn parts(&self, size: Size) -> impl Iterator<Item = Part> + use<> {
         const TALL: u32 = 384;
         const STRIP: u32 = 128;
         let ([width, height], padded) = (size, self.padded(size));
@@ -63,14 +73,12 @@ impl GroupRules {
         let class =
             move |top| if height > TALL { Class::of_strip((top / STRIP) as usize) } else { Class::of_height(height) };
         let strips = (0..height).step_by(strip_rows as usize).map(move |top| Part {
-            key: cell.wrapping_add(top.into()),
             class: class(top),
             level: 0,
             top,
             size: [width, strip_rows.min(height - top)],
         });
         strips.chain((1..self.mip_levels).map(move |level| Part {
-            key: cell.wrapping_sub(level.into()),
             class: class(0),
             level,
             top: 0,
@@ -92,7 +100,7 @@ impl Workbench {
     }
 
     /// Fits and trims a frame, and stores its cell unless an equal one is there.
-    pub fn store(&mut self, frame: &Pixmap, form: Form, rules: &GroupRules, store: &Store) -> Stored {
+    pub fn store(&mut self, frame: &Pixmap, form: Form, rules: &GroupRules, store: &CellStore) -> Stored {
         let natural_size = frame.size();
         let mut fitted = form
             .forced_size
@@ -112,18 +120,18 @@ impl Workbench {
         let frame = fitted.as_ref().unwrap_or(frame);
 
         trim::copy_visible(frame, offset, size, &mut self.cell);
-        let cell = xxh3_128_with_seed(self.cell.as_bytes(), u64::from(form.group) << 32 | u64::from(size[0]));
-        if store.claim(cell) {
+        let cell = Cell { content: hash_content(self.cell.as_bytes()), group: form.group, size };
+        if store.claim((cell, 0)) {
             let smaller = self.smaller_levels(rules);
             trim::bleed(&mut self.cell, &mut self.scratch);
-            for part in rules.parts(cell, size) {
+            for (number, part) in (0..).zip(rules.parts(size)) {
                 let level = if part.level == 0 { &self.cell } else { &smaller[part.level as usize - 1] };
                 let texels = &level.texels[part.top as usize * part.size[0] as usize..][..area(part.size) as usize];
                 spans::encode(texels, part.size[0] as usize, &mut self.scratch);
-                store.put(part.key, part.class, bytemuck::cast_slice(&self.scratch));
+                store.put((cell, number), part.class, bytemuck::cast_slice(&self.scratch));
             }
         }
-        Stored { cell, size, offset, source_size: frame.size(), natural_size }
+        Stored { cell, offset, source_size: frame.size(), natural_size }
     }
 
     fn smaller_levels(&mut self, rules: &GroupRules) -> Vec<Pixmap> {
@@ -142,10 +150,10 @@ impl Workbench {
 
 impl Stored {
     /// The untrimmed frame again.
-    pub fn restore(&self, rules: &GroupRules, store: &Store) -> Option<Pixmap> {
+    pub fn restore(&self, rules: &GroupRules, store: &CellStore) -> Option<Pixmap> {
         let mut frame = Pixmap::new(self.source_size[0], self.source_size[1]);
-        for part in rules.parts(self.cell, self.size).filter(|part| part.level == 0) {
-            store.read(part.key, |bytes| {
+        for (number, part) in (0..).zip(rules.parts(self.cell.size)).filter(|(_, part)| part.level == 0) {
+            store.read((self.cell, number), |bytes| {
                 for (y, span) in
                     (self.offset[1] + part.top..).zip(spans::decode(bytemuck::cast_slice(bytes), part.size[1]))
                 {

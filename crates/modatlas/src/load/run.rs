@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-use super::cell::{Form, Stored, Workbench};
+use super::cell::{CellStore, Form, Stored, Workbench};
 use super::schedule::Schedule;
 use crate::catalog::{FileId, Index};
 use crate::digest::{Digest, hash_content};
@@ -18,7 +18,7 @@ use crate::plan::graph::{Graph, Node, NodeId, Op};
 use crate::problem::{Problem, ProblemCode};
 use crate::progress::{Progress, Stage};
 use crate::reserve::FramePlace;
-use crate::store::{Piece, Store};
+use crate::store::Piece;
 use crate::survey::{Header, guarded};
 use crate::threads::lock;
 
@@ -29,7 +29,7 @@ pub(crate) struct Job<'a> {
     pub index: &'a Index,
     pub graph: &'a Graph,
     pub groups: &'a Groups,
-    pub store: &'a Store,
+    pub store: &'a CellStore,
 
     pub progress: &'a Progress,
     /// Sorted by node.

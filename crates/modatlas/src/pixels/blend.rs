@@ -25,11 +25,13 @@ pub enum Shape {
     /// A disc, or an ellipse where the size is not square.
     Circle,
     /// The rim of a circle.
+    #[non_exhaustive]
     Ring {
         /// From the outer edge inwards.
         width: f32,
     },
     /// A rectangle.
+    #[non_exhaustive]
     Rect {
         /// Of its corners.
         #[serde(default)]
@@ -38,6 +40,16 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// A [`Ring`](Self::Ring).
+    pub fn ring(width: f32) -> Self {
+        Self::Ring { width }
+    }
+
+    /// A [`Rect`](Self::Rect).
+    pub fn rect(radius: f32) -> Self {
+        Self::Rect { radius }
+    }
+
     pub(crate) fn scaled(self, scale: f32) -> Self {
         match self {
             Self::Circle => self,

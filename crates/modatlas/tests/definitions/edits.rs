@@ -115,7 +115,7 @@ fn slices_follow_the_pixels_that_they_mark() {
 
 #[test]
 fn a_mutation_applies_an_edit_as_a_definition_does_even_to_hd_art() {
-    let edit = Edit::Outline { color: Rgba(BLUE), width: 1.0 };
+    let edit = Edit::outline(Rgba(BLUE), 1.0);
     let low = base().image("a", &art(3, 3)).define(r##""defined": (from: "a", edits: [Outline(color: "#0000ff")])"##);
     let built = build_game(&game([low, layer("hd").image("a", &art(6, 6))]), |reservations| {
         let edit = edit.clone();
@@ -130,8 +130,8 @@ fn a_mutation_applies_an_edit_as_a_definition_does_even_to_hd_art() {
 fn an_edit_that_cannot_apply_is_an_error_and_leaves_the_frame() {
     let mut frame = Pixmap::new(2, 2);
     for edit in [
-        Edit::Crop { at: [1.0, 1.0], size: [2.0, 2.0] },
-        Edit::Resize { size: [1e6, 1e6], filter: None },
+        Edit::crop([1.0, 1.0], [2.0, 2.0]),
+        Edit::resize([1e6, 1e6], None),
         Edit::Opacity(f32::NAN),
         Edit::Mask("a".into()),
     ] {

@@ -15,7 +15,7 @@ fn a_definition_built_in_rust_equals_the_one_in_ron() {
     let built = build_game(&game, |reservations| {
         let sheet = Definition::from_sprite("Sheet").with_grid(Grid::new([4.0, 4.0]).with_gaps(1.0, 1.0));
         let definition = Definition::composite([
-            Definition::shape(Shape::Ring { width: 2.0 }, Rgba(RED)),
+            Definition::shape(Shape::ring(2.0), Rgba(RED)),
             sheet.with_edit(Edit::FlipY).with_at([1.0, 0.0]).with_blend(Blend::Add),
         ]);
         let definition = definition.with_canvas([8.0, 8.0]).with_fps(4.0).with_play(Play::Once);
@@ -32,10 +32,8 @@ fn mods_redraw_edit_and_replace_the_games_portraits() {
     let high = layer("m").image("icons/iron", &row(&[GREEN])).image("portraits/wood", &art(3, 1));
     let built = build_game(&game([low, high.define(r#""portraits/iron": (edits: [Turn(1)])"#)]), |reservations| {
         for resource in ["iron", "wood"] {
-            let layers = [
-                Definition::shape(Shape::Rect { radius: 0.0 }, Rgba(BLUE)),
-                Definition::from_sprite(format!("icons/{resource}")),
-            ];
+            let layers =
+                [Definition::shape(Shape::rect(0.0), Rgba(BLUE)), Definition::from_sprite(format!("icons/{resource}"))];
             reservations
                 .define(&format!("portraits/{resource}"), Definition::composite(layers).with_canvas([3.0, 1.0]));
         }
@@ -60,7 +58,7 @@ fn the_game_can_define_a_template_and_is_told_of_its_mistakes() {
 fn an_added_image_is_a_source_like_any_of_the_bases() {
     let high = layer("m").image("dot", &row(&[BLUE])).define(r#""old": (from: "base:dot"), "new": (from: "dot")"#);
     let built = build_game(&game([base(), high]), |reservations| {
-        reservations.add_image("dot", Pixmap::from_fn(1, 1, |_, _| RED), 1.0);
+        reservations.add_pixmap("dot", Pixmap::from_fn(1, 1, |_, _| RED), 1.0);
     })
     .clean();
     assert_eq!((built.image("old"), built.image("new")), (row(&[RED]), row(&[BLUE])));
@@ -90,4 +88,18 @@ fn a_requests_mask_is_found_in_any_spelling() {
         reservations.add("a", Request::new("A").edit(Edit::Mask("UI/Mask".into())));
     });
     assert_eq!(built.clean().image("a"), row(&[RED, CLEAR]));
+}
+
+#[test]
+fn each_constructor_makes_the_edit_that_ron_does() {
+    let (red, blue) = (Rgba(RED), Rgba(BLUE));
+    for (edit, text) in [
+        (Edit::crop([1.0, 2.0], [3.0, 4.0]), "Crop(at: (1, 2), size: (3, 4))"),
+        (Edit::resize([3.0, 4.0], None), "Resize(size: (3, 4))"),
+        (Edit::outline(red, 2.0), r##"Outline(color: "#ff0000", width: 2)"##),
+        (Edit::team_color_by_mask(red, "m"), r##"TeamColor(color: "#ff0000", mask: Some("m"))"##),
+        (Edit::team_color_by_ramp(red, [blue]), r##"TeamColor(color: "#ff0000", ramp: ["#0000ff"])"##),
+    ] {
+        assert_eq!(edit, ron::from_str(text).unwrap());
+    }
 }

@@ -114,9 +114,9 @@ fn no_change_of_reservations_leaves_the_cache_stale() {
         |it| _ = it.select(["t/*"]),
         |it| _ = it.add("x", Request::new("walk")),
         |it| _ = it.add("x", Request::new("walk").edit(Edit::FlipX)),
-        |it| _ = it.add_image("x", solid(2, 2, RED), 1.0),
-        |it| _ = it.add_image("x", solid(2, 2, BLUE), 1.0),
-        |it| _ = it.add_image("x", solid(2, 2, BLUE), 2.0),
+        |it| _ = it.add_pixmap("x", solid(2, 2, RED), 1.0),
+        |it| _ = it.add_pixmap("x", solid(2, 2, BLUE), 1.0),
+        |it| _ = it.add_pixmap("x", solid(2, 2, BLUE), 2.0),
     ];
     for is_warm in [false, true] {
         for reserve in reservations {
@@ -268,7 +268,7 @@ fn room_for_two() -> Fixture {
 
 /// Returns whether it came from the cache.
 fn build_variant(fixture: &Fixture, seed: u32) -> bool {
-    keep(fixture.build_with(|it| _ = it.add_image("x", noise(seed, 8, 8), 1.0))).from_cache
+    keep(fixture.build_with(|it| _ = it.add_pixmap("x", noise(seed, 8, 8), 1.0))).from_cache
 }
 
 #[test]

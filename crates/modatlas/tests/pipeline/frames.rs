@@ -121,3 +121,14 @@ fn an_empty_game_still_has_the_placeholder_and_the_white_texel() {
     assert_eq!(atlas.frame_image(&atlas.white.frames[0]), solid(1, 1, [255; 4]));
     assert_eq!(atlas.frame_image(&atlas.placeholder.frames[0]).get(0, 0), [255, 0, 255, 255]);
 }
+
+/// These two have one XXH3 hash if each is seeded with its width.
+#[test]
+fn cells_of_different_shapes_are_never_taken_for_each_other() {
+    let wide = solid(2, 1, [255; 4]);
+    let tall = Pixmap::from_fn(1, 2, |_, y| if y == 0 { [252, 255, 255, 255] } else { [255, 255, 255, 252] });
+    let mut fixture = Fixture::new();
+    fixture.game.threads = std::num::NonZeroUsize::new(1);
+    let atlas = fixture.image("assets/images/a/x.png", &wide).image("assets/images/b.png", &tall).build_clean();
+    assert!(frame(&atlas, "a/x", 0) == wide && frame(&atlas, "b", 0) == tall);
+}

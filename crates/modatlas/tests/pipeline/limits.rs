@@ -135,6 +135,17 @@ fn a_mod_with_too_many_files_or_definitions_is_left_out_and_the_base_never_is() 
 }
 
 #[test]
+fn borders_and_alignment_count_toward_the_builds_pixels() {
+    for (mip_levels, loaded) in [(1, "specks"), (7, "")] {
+        let fixture = limited(|limits| limits.build_bytes = 4 << 20);
+        fixture.write("assets/atlas.ron", format!("(groups: [(mip_levels: {mip_levels})])"));
+        fixture.image("mods/specks/images/a.png", &noise(1, 8, 8));
+        let atlas = fixture.write("mods/specks/sprites/a.ron", r#"{"a": (grid: (frame: (1, 1)))}"#).build();
+        assert_eq!((&*atlas.mods.concat(), atlas.page_bytes() < 4 << 20), (loaded, true));
+    }
+}
+
+#[test]
 fn past_the_builds_pixels_the_largest_mod_is_left_out_with_its_dependents_on_any_thread_count() {
     let mut fixture = Fixture::new();
     fixture.image("assets/images/a.png", &solid(100, 100, RED)).image("mods/medium/images/b.png", &noise(1, 200, 100));
@@ -142,7 +153,7 @@ fn past_the_builds_pixels_the_largest_mod_is_left_out_with_its_dependents_on_any
         .image("mods/large/images/a.png", &solid(100, 100, BLUE))
         .image("mods/large/images/c.png", &noise(2, 150, 100));
     fixture.manifest("needy", r#"(requires: {"large": ""})"#);
-    fixture.game.limits.build_bytes = 450 * 100 * 4;
+    fixture.game.limits.build_bytes = (102 + 202 + 152) * 102 * 4;
     assert_eq!(fixture.build_clean().mods, ["large", "medium", "needy"]);
 
     fixture.game.limits.build_bytes -= 1;
