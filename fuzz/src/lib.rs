@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, LazyLock};
 
-use modatlas::{BuildOptions, Game, Source, printable};
+use modatlas::{Atlas, BuildOptions, Game, Source, printable};
 
 /// A layer's paths and contents.
 pub type Files = Vec<(String, Arc<[u8]>)>;
@@ -44,12 +44,12 @@ pub fn with_file(files: &Files, path: &str, content: &[u8]) -> Files {
 }
 
 /// Builds a game under small limits, and panics if the atlas is not sound.
-pub fn check(base: Files, mods: Vec<Source>) {
+pub fn check(base: Files, mods: Vec<Source>) -> Atlas {
     let mut game = Game::new(Source::files("assets", base));
     game.extra_mods = mods;
     game.threads = NonZeroUsize::new(1);
     let limits = &mut game.limits;
-    (limits.image_side, limits.image_pixels, limits.frames, limits.entries) = (256, 128 * 128, 64, 256);
+    (limits.image_side, limits.image_pixels, limits.frames, limits.entries) = (1024, 128 * 128, 64, 256);
     (limits.file_bytes, limits.text_bytes, limits.build_bytes) = (1 << 16, 1 << 16, 4 << 20);
     let atlas = modatlas::build(&game, &BuildOptions::default(), |_, _| {}).expect("no mod fails a build");
 
@@ -71,4 +71,5 @@ pub fn check(base: Files, mods: Vec<Source>) {
             atlas.frame_image(frame);
         }
     }
+    atlas
 }

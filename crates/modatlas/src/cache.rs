@@ -4,23 +4,16 @@
 //! against a hash when read, and anything amiss makes it a miss. An entry is renamed into place,
 //! so a reader sees one writer's whole file.
 
-mod index;
-
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::sync::Mutex;
+
 use std::time::{Duration, SystemTime};
 
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::atlas::{Atlas, Page};
-use crate::band;
 use crate::digest::Digest;
-use crate::options::{BuildOptions, Cache};
-use crate::progress::Stage;
-use crate::threads::lock;
+use crate::options::Cache;
 
 /// Part of every key.
 pub(crate) const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("MODATLAS_SOURCE_HASH"));
@@ -42,7 +35,20 @@ pub(crate) struct Chunk {
     hash: u64,
 }
 
+/// A chunk's length and hash.
+pub(crate) type ChunkHeader = (usize, u64);
+
 impl Chunk {
+    pub fn header(&self) -> ChunkHeader {
+        (self.bytes.len(), self.hash)
+    }
+
+    /// `None` unless `bytes` have this hash, and fill the band.
+    pub fn unpack(bytes: &[u8], hash: u64, band: &mut [u8]) -> Option<()> {
+        let length = (xxh3_64(bytes) == hash).then_some(band.len())?;
+        (lz4::block::decompress_to_buffer(bytes, Some(length as i32), band).ok()? == length).then_some(())
+    }
+
     pub fn new(band: &[u8]) -> Self {
         thread_local!(static SCRATCH: std::cell::RefCell<Vec<u8>> = const { std::cell::RefCell::new(Vec::new()) });
         SCRATCH.with_borrow_mut(|scratch| {
@@ -63,7 +69,8 @@ impl Cache {
         self.path(inputs).is_file()
     }
 
-    pub(crate) fn read(&self, key: Key, options: &BuildOptions) -> Option<Atlas> {
+    /// The entry's index, and its file from the first chunk on.
+    pub(crate) fn open(&self, key: Key) -> Option<(Vec<u8>, File)> {
         let path = self.path(key.inputs);
         let mut file = File::open(&path).ok()?;
         let mut header = [[0; 16]; 4];
@@ -74,11 +81,9 @@ impl Cache {
         }
         let mut index = vec![0; index_length as usize];
         file.read_exact(&mut index).ok().filter(|()| index_hash == xxh3_64(&index).into())?;
-        let (mut pages, chunks, rest) = index::read_pages(&index)?;
-        let (filled, atlas) = rayon::join(|| fill(&mut pages, file, chunks, options), || index::read_atlas(rest));
         // Marks it as used, for eviction. A read-only cache works without.
         _ = File::options().append(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        Some(Atlas { pages, ..filled.and(atlas)? })
+        Some((index, file))
     }
 
     /// Deletes the entries used longest ago until `incoming` more bytes fit, and what killed
@@ -108,32 +113,6 @@ impl Cache {
     }
 }
 
-/// Reads each band from its chunk.
-fn fill(pages: &mut [Page], file: File, chunks: Vec<index::ChunkHeader>, options: &BuildOptions) -> Option<()> {
-    let bands = band::allocate(pages, options.alpha_mask);
-    let stage = options.progress.enter(Stage::Compose, bands.len());
-    if bands.len() != chunks.len() {
-        return None;
-    }
-    let remaining = Mutex::new((file, bands.into_iter().zip(chunks)));
-    (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
-        let mut chunk = Vec::new();
-        while !options.progress.is_cancelled() {
-            let mut remaining = lock(&remaining);
-            let Some((mut band, (length, hash))) = remaining.1.next() else { return Some(()) };
-            chunk.resize(chunk.len().max(length), 0);
-            remaining.0.read_exact(&mut chunk[..length]).ok()?;
-            drop(remaining);
-            let (chunk, band_length) = (&chunk[..length], band.pixels.len());
-            let is_intact = xxh3_64(chunk) == hash
-                && lz4::block::decompress_to_buffer(chunk, Some(band_length as i32), band.pixels).ok()? == band_length;
-            is_intact.then(|| band.fill_mask())?;
-            stage.step();
-        }
-        None
-    })
-}
-
 /// A cache entry in memory. Write it once the atlas is in use, on any thread.
 #[must_use]
 pub struct CacheWrite {
@@ -144,9 +123,8 @@ pub struct CacheWrite {
 }
 
 impl CacheWrite {
-    pub(crate) fn new(cache: &Cache, key: Key, atlas: &Atlas, chunks: Vec<Chunk>) -> Option<Self> {
-        let table: Vec<_> = chunks.iter().map(|chunk| (chunk.bytes.len(), chunk.hash)).collect();
-        Some(Self { cache: cache.clone(), key, index: index::write(atlas, &table)?, chunks })
+    pub(crate) fn new(cache: &Cache, key: Key, index: Vec<u8>, chunks: Vec<Chunk>) -> Self {
+        Self { cache: cache.clone(), key, index, chunks }
     }
 
     /// Writes the entry, unless it alone is past the cache's size. A failure costs only the next

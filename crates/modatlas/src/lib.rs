@@ -69,11 +69,13 @@ mod plan;
 mod load;
 mod pack;
 
+mod cache;
+
 mod atlas;
 
 mod band;
 
-mod cache;
+mod cached_atlas;
 mod compose;
 
 mod build;

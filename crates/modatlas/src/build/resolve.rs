@@ -8,7 +8,7 @@ use super::built_in::{PLACEHOLDER, WHITE};
 use super::layout::{Layout, Unplaced};
 use super::{BuildError, Loaded};
 use crate::atlas::{Atlas, Frame, Sprite};
-use crate::cache::{CacheWrite, Chunk, Key};
+use crate::cache::{Chunk, Key};
 use crate::compose::compose;
 use crate::load::cell::Stored;
 use crate::name::{BASE, folder_of};
@@ -19,7 +19,7 @@ use crate::problem::{Problem, ProblemCode, list_some, show_bytes};
 use crate::progress::Stage;
 
 use crate::threads::in_pool;
-use crate::{band, name};
+use crate::{band, cached_atlas, name};
 
 impl Loaded {
     /// Packs all frames in one batch and draws the pages, or reads them from the cache. All that
@@ -36,8 +36,12 @@ impl Loaded {
             let progress = self.options.progress.clone();
             let code = self.cache_inputs.map(|_| self.code_digest());
             let key = |loaded: &Self| loaded.cache_inputs.zip(code).map(|(inputs, code)| Key { inputs, code });
-            let cached =
-                self.options.cache.as_ref().zip(key(&self)).and_then(|(cache, key)| cache.read(key, &self.options));
+            let cached = self
+                .options
+                .cache
+                .as_ref()
+                .zip(key(&self))
+                .and_then(|(cache, key)| cached_atlas::read(cache, key, &self.options));
             let atlas = match cached {
                 Some(atlas) => atlas,
                 None => {
@@ -110,8 +114,8 @@ impl Loaded {
                 cache.map(|_| Chunk::new(band))
             });
         let chunks = chunks.ok_or(BuildError::Cancelled)?;
-        atlas.cache_write =
-            cache.and_then(|(cache, key)| CacheWrite::new(cache, key, &atlas, chunks.into_iter().flatten().collect()));
+        atlas.cache_write = cache
+            .and_then(|(cache, key)| cached_atlas::entry(cache, key, &atlas, chunks.into_iter().flatten().collect()));
         Ok(atlas)
     }
 
