@@ -14,7 +14,7 @@ use memmap2::{MmapMut, MmapOptions};
 use crate::huge_pages::{self, HUGE_PAGE};
 use crate::threads::lock;
 
-const CLASSES_AN_OCTAVE: u32 = 4;
+const CLASSES_AN_OCTAVE: u32 = 8;
 /// Heights go up to 2^14.
 const HEIGHT_CLASSES: usize = 15 * CLASSES_AN_OCTAVE as usize;
 const CLASSES: usize = HEIGHT_CLASSES + 8;
