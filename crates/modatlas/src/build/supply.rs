@@ -51,7 +51,7 @@ impl Loaded {
         Some(LoadedSprite { sprite, images, filter: rules.filter })
     }
 
-    /// The [promised](Reservations::promise) names that no mod has replaced and that still lack
+    /// The [promised](crate::Reservations::promise) names that no mod has replaced and that still lack
     /// their pixels, each with the size that those should have.
     pub fn promised(&self) -> Vec<(String, [u32; 2])> {
         let open = (0..self.plan.entries.len()).filter_map(|entry| {
