@@ -3,6 +3,8 @@
 #[cfg(test)]
 mod headless;
 #[cfg(test)]
+mod released;
+#[cfg(test)]
 mod rendering;
 
 #[cfg(doctest)]
