@@ -16,4 +16,5 @@ mod playback;
 mod random_edits;
 mod states;
 mod switching;
+mod type_paths;
 mod watched_folders;

@@ -43,6 +43,7 @@ pub struct Bake {
 /// Marks a bake's camera, so that a game's own camera queries can leave it out.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
+#[type_path = "bevy_modatlas::bake"]
 #[non_exhaustive]
 pub struct BakeCamera;
 

@@ -21,6 +21,7 @@ use crate::atlas::{FrameHandles, ModAtlas, SpriteHandles};
 
 /// How a sprite fills a size that isn't its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
+#[type_path = "bevy_modatlas::draw"]
 #[non_exhaustive]
 pub enum Fill {
     /// To the whole size. A nine-slice keeps its edges.

@@ -8,6 +8,7 @@ use modatlas::{Cache, Filter};
 /// How builds are made. Each build reads it as it starts.
 #[derive(Resource, Clone, Debug, Reflect)]
 #[reflect(Resource, Default)]
+#[type_path = "bevy_modatlas::settings"]
 #[non_exhaustive]
 pub struct ModAtlasSettings {
     /// The longest side of a page. Default: the device's limit.

@@ -8,6 +8,7 @@ use modatlas::{Problem, Progress};
 /// The state of the latest build.
 #[derive(Resource, Debug, Default, Reflect)]
 #[reflect(Resource)]
+#[type_path = "bevy_modatlas::status"]
 pub struct AtlasStatus {
     pub(crate) is_building: bool,
     /// From entering the loading state until that build is in use.

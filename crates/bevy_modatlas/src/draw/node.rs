@@ -32,6 +32,7 @@ pub(crate) fn plugin(app: &mut App) {
 /// The plugin writes `ImageNode`, but for its colour and flips. It is drawn in the content box.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
+#[type_path = "bevy_modatlas::draw::node"]
 #[require(ImageNode, Playback, Resolved)]
 #[non_exhaustive]
 pub struct AtlasNode {

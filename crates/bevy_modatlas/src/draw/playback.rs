@@ -11,6 +11,7 @@ use crate::atlas::SpriteHandles;
 /// `Time<Virtual>`, keeps its place when the atlas is replaced, and starts afresh when the name is.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
+#[type_path = "bevy_modatlas::draw::playback"]
 pub struct Playback {
     /// 1 is the sprite's own speed. It doesn't run backwards.
     pub speed: f32,

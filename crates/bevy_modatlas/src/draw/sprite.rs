@@ -37,6 +37,7 @@ pub(crate) fn plugin(app: &mut App) {
 /// nine-slice or [`Fill::Tile`] also `image_mode`. The colour and the flips stay the game's.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
+#[type_path = "bevy_modatlas::draw::sprite"]
 #[require(Sprite, Playback, Resolved, Written)]
 #[non_exhaustive]
 pub struct AtlasSprite {

@@ -1,0 +1,26 @@
+//! The names under which scenes and remote clients know our types.
+
+use std::any::TypeId;
+
+use bevy::prelude::*;
+use bevy_modatlas::prelude::*;
+use bevy_modatlas::{BakeCamera, ModAtlasSettings};
+
+use super::harness::*;
+
+#[test]
+fn each_reflected_type_is_registered_under_its_released_path() {
+    let app = app(GameFolder::new().plugin());
+    let registry = app.resource::<AppTypeRegistry>().read();
+    for (path, id) in [
+        ("bevy_modatlas::draw::sprite::AtlasSprite", TypeId::of::<AtlasSprite>()),
+        ("bevy_modatlas::draw::node::AtlasNode", TypeId::of::<AtlasNode>()),
+        ("bevy_modatlas::draw::playback::Playback", TypeId::of::<Playback>()),
+        ("bevy_modatlas::draw::Fill", TypeId::of::<Fill>()),
+        ("bevy_modatlas::settings::ModAtlasSettings", TypeId::of::<ModAtlasSettings>()),
+        ("bevy_modatlas::status::AtlasStatus", TypeId::of::<AtlasStatus>()),
+        ("bevy_modatlas::bake::BakeCamera", TypeId::of::<BakeCamera>()),
+    ] {
+        assert_eq!(registry.get_with_type_path(path).map(|found| found.type_id()), Some(id), "{path}");
+    }
+}
