@@ -11,6 +11,7 @@ mod load_order;
 mod manifests;
 mod packing;
 mod patches;
+mod pinned;
 mod promises;
 mod reserving;
 mod stack;

@@ -161,23 +161,3 @@ fn a_build_shows_every_image_and_is_the_same_on_any_thread_count_and_directory_o
         assert_in_bounds_and_apart(&pages, &Vec::from_iter(rects));
     }
 }
-
-#[test]
-fn the_output_is_pinned() {
-    const PINNED: u64 = 0xc85b0bceab2d52f1;
-    let fixture = Fixture::new();
-    fixture.write("assets/atlas.ron", r#"(groups: [(name: "far", sprites: ["0/*"], mip_levels: 3, page_size: 64)])"#);
-    for seed in 0..40 {
-        let image = with_margin(&noise(seed % 35, 1 + seed * 7 % 35, 1 + seed * 14 % 35 + seed % 5), seed % 4);
-        fixture.image(&format!("assets/images/{}/{seed}.png", seed % 3), &image);
-    }
-    let atlas = fixture.build_clean();
-    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    atlas.pages.iter().for_each(|page| hasher.update(&page.pixels));
-    for frame in atlas.sprites.values().flat_map(|sprite| &sprite.frames) {
-        let numbers = [&[frame.page][..], &frame.rect, &frame.offset].concat();
-        numbers.iter().for_each(|number| hasher.update(&number.to_le_bytes()));
-    }
-    let hash = hasher.digest();
-    assert!(hash == PINNED, "the output changed; if that is meant, set PINNED to {hash:#x} and say why in the commit");
-}
