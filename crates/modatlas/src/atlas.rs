@@ -9,13 +9,13 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::summary::Summary;
+use crate::build::survey::Basis;
 use crate::cache::CacheWrite;
-use crate::definition::{NineSlice, Play};
-use crate::name::normalize;
+use crate::common::name::normalize;
+use crate::common::problem::Problem;
+use crate::format::definition::{NineSlice, Play};
+use crate::format::settings::{Filter, Output};
 use crate::pixels::{Pixmap, area, mipmap};
-use crate::problem::Problem;
-use crate::settings::{Filter, Output};
-use crate::survey::Basis;
 
 /// Pages, and where each sprite lies on them.
 #[derive(Debug)]

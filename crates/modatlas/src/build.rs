@@ -2,34 +2,42 @@
 
 mod budget;
 mod built_in;
-mod fingerprint;
-mod layout;
+mod compose;
+mod load;
+pub(crate) mod options;
+pub(crate) mod pack;
+pub(crate) mod plan;
+pub(crate) mod progress;
+pub(crate) mod reserve;
 mod resolve;
+mod reuse;
+mod store;
 mod supply;
+pub(crate) mod survey;
 
 use foldhash::{HashMap, HashSet};
 
 pub use self::built_in::WHITE;
+use self::load::cell::{CellStore, Form, Stored};
+use self::load::worker::{Failure, Job};
+use self::options::{BuildOptions, Groups};
+use self::plan::explain::Explanation;
+use self::plan::recipes::{NodeId, Op};
+use self::plan::sprite::Planned;
+use self::plan::{Inputs, Outcome, Plan};
+use self::reserve::Reservations;
 pub use self::supply::LoadedSprite;
+use self::survey::Survey;
 use crate::atlas::Atlas;
 use crate::catalog::{Catalog, FileId};
-use crate::digest::Digest;
-use crate::game::Game;
-use crate::load::cell::{CellStore, Form, Stored};
-use crate::load::{self, Failure, Job};
-use crate::name::Name;
-use crate::options::{BuildOptions, Groups};
+use crate::common::digest::Digest;
+use crate::common::name::Name;
+use crate::common::problem::Problem;
+use crate::format::settings::Output;
 use crate::pixels::{Size, area};
-use crate::plan::graph::{NodeId, Op};
-use crate::plan::sprite::Planned;
-use crate::plan::{Explanation, Inputs, Outcome, Plan};
-use crate::problem::Problem;
-use crate::reserve::Reservations;
-use crate::settings::Output;
+use crate::platform::workers::{in_pool, thread_count};
 use crate::stack::MissingBase;
-
-use crate::survey::Survey;
-use crate::threads::{in_pool, thread_count};
+use crate::stack::game::Game;
 
 /// Why a step of a build gave no result. Bad mods are never the reason: they are [`Problem`]s.
 #[derive(Debug, thiserror::Error)]

@@ -7,13 +7,12 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-
 use std::time::{Duration, SystemTime};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::digest::Digest;
-use crate::options::Cache;
+use crate::build::options::Cache;
+use crate::common::digest::Digest;
 
 /// Part of every key.
 pub(crate) const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("MODATLAS_SOURCE_HASH"));

@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::definition::file::Located;
-use crate::files::File;
-use crate::game::Game;
-use crate::name::{Name, normalize};
-use crate::problem::Problem;
-use crate::sheet::SheetSprite;
+use crate::common::name::{Name, normalize};
+use crate::common::problem::Problem;
+use crate::format::definition::file::Located;
+use crate::format::sheet::SheetSprite;
+use crate::platform::workers::in_pool;
+use crate::stack::files::File;
+use crate::stack::game::Game;
 use crate::stack::{Layer, MissingBase, Stack};
-use crate::threads::in_pool;
 
 /// Every image and definition of a [`Stack`], by name. Clones are cheap.
 #[derive(Clone)]

@@ -30,77 +30,46 @@
 //!
 //! [`build`] does all three. A broken mod never fails a build: it yields a [`Problem`].
 
-// In the order of the data: each module imports only those above it.
-mod problem;
+// Each module imports only those above it.
+mod platform;
 
-mod digest;
-mod huge_pages;
-mod limits;
-mod name;
-mod progress;
-mod ron_text;
-mod threads;
+mod common;
 
-mod settings;
-mod store;
-
-mod files;
 mod pixels;
 
-mod game;
-
-mod mods;
+mod format;
 
 mod stack;
 
-mod definition;
-
-mod sheet;
-
 mod catalog;
-mod reserve;
-
-mod survey;
-
-mod options;
-
-mod plan;
-
-mod load;
-mod pack;
 
 mod cache;
 
 mod atlas;
-
-mod band;
-
-mod cached_atlas;
-mod compose;
 
 mod build;
 
 pub use semver::Version;
 
 pub use crate::atlas::{AlphaMask, Atlas, Frame, Page, Sprite, Summary};
+pub use crate::build::options::{BuildOptions, Cache};
+pub use crate::build::plan::{Explanation, Step, StepKind, StepStatus};
+pub use crate::build::progress::{Progress, Stage};
+pub use crate::build::reserve::{FramePlace, Request, Reservations};
 pub use crate::build::{BuildError, Loaded, LoadedSprite, build};
 pub use crate::cache::CacheWrite;
 pub use crate::catalog::{Catalog, Provider};
-pub use crate::definition::{Definition, Edit, EditError, Grid, NineSlice, Play, Strip};
-pub use crate::files::Source;
-pub use crate::game::Game;
-pub use crate::limits::Limits;
-pub use crate::mods::{LoadOrder, LoadOrderError, ModInfo, ModState};
-pub use crate::name::{BASE, normalize};
-pub use crate::options::{BuildOptions, Cache};
+pub use crate::common::limits::Limits;
+pub use crate::common::name::{BASE, normalize};
+pub use crate::common::problem::{Problem, ProblemCode, Severity, printable};
+pub use crate::format::definition::{Definition, Edit, EditError, Grid, NineSlice, Play, Strip};
+pub use crate::format::settings::{Filter, Group, Output, Settings};
 pub use crate::pixels::Pixmap;
-pub use crate::pixels::blend::{Blend, Shape};
 pub use crate::pixels::color::{InvalidColor, Rgba};
-pub use crate::plan::{Explanation, Step, StepKind, StepStatus};
-pub use crate::problem::{Problem, ProblemCode, Severity, printable};
-pub use crate::progress::{Progress, Stage};
-pub use crate::reserve::{FramePlace, Request, Reservations};
-pub use crate::settings::{Filter, Group, Output, Settings};
+pub use crate::pixels::edit::blend::{Blend, Shape};
+pub use crate::stack::files::Source;
+pub use crate::stack::game::Game;
+pub use crate::stack::mods::{LoadOrder, LoadOrderError, ModInfo, ModState};
 pub use crate::stack::{LayerFile, MissingBase, Stack};
 
 /// What the plugin and the command share with this crate, whose exact version they require. It is
@@ -109,8 +78,8 @@ pub use crate::stack::{LayerFile, MissingBase, Stack};
 pub mod internal {
     pub use crate::atlas::PatchedNames;
     pub use crate::build::WHITE;
-    pub use crate::name::{Globs, nearest};
-    pub use crate::options::Patch;
-    pub use crate::pack::{Item, Packing, pack};
-    pub use crate::survey::Basis;
+    pub use crate::build::options::Patch;
+    pub use crate::build::pack::packer::{Item, Packing, pack};
+    pub use crate::build::survey::Basis;
+    pub use crate::common::name::{Globs, nearest};
 }

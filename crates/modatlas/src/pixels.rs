@@ -1,13 +1,9 @@
 //! Images in memory, and what is done to their pixels. Nothing here knows of mods or names.
 
-pub(crate) mod blend;
 pub(crate) mod color;
 pub(crate) mod decode;
-pub(crate) mod geometry;
+pub(crate) mod edit;
 pub(crate) mod mipmap;
-mod plain_png;
-pub(crate) mod recolor;
-pub(crate) mod spans;
 pub(crate) mod trim;
 
 #[cfg(target_endian = "big")]

@@ -1,23 +1,29 @@
 //! The base and the loaded mods, as one stack of files.
 
+pub(crate) mod files;
+pub(crate) mod game;
+pub(crate) mod mods;
+
 use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::files::{File, Files, Source, Trust, read_problem};
-use crate::game::Game;
-use crate::mods::discover::discover;
-use crate::mods::image_folders::ImageFolders;
-use crate::mods::manifest::Manifest;
-use crate::mods::wrapper::Layout;
-use crate::mods::{LoadOrder, LoadOrderError, ModInfo, ModState, order};
-use crate::name::{BASE, normalize, resolve_relative};
-use crate::problem::{Problem, ProblemCode};
-use crate::ron_text::{fields_of, parse_file};
-use crate::settings::{Group, Settings};
-use crate::threads::in_pool;
+use self::files::source::Source;
+use self::files::{File, Files, Trust, read_problem};
+use self::game::Game;
+use self::mods::discover::discover;
+use self::mods::find_root::Layout;
+use self::mods::image_folders::ImageFolders;
+use self::mods::load_order::{LoadOrder, LoadOrderError};
+use self::mods::{ModInfo, ModState, arrange};
+use crate::common::name::{BASE, normalize, resolve_relative};
+use crate::common::problem::{Problem, ProblemCode};
+use crate::format::manifest::Manifest;
+use crate::format::ron::{fields_of, parse_file};
+use crate::format::settings::{Group, Settings};
+use crate::platform::workers::in_pool;
 
 const SETTINGS_FILE: &str = "atlas.ron";
 
@@ -95,7 +101,7 @@ impl<'a> LayerFile<'a> {
     /// Its content. An image is refused if its header is past the game's limits.
     pub fn read(&self) -> Result<Vec<u8>, Box<Problem>> {
         let bytes = self.read_up_to(self.game.limits.file_bytes)?;
-        if crate::name::strip_image_extension(&self.file.key).is_some()
+        if crate::common::name::strip_image_extension(&self.file.key).is_some()
             && let Ok(size) = crate::pixels::decode::dimensions(&bytes, &self.file.key)
         {
             self.game.limits.check_image(size).map_err(|problem| self.blame(*problem))?;
@@ -105,7 +111,7 @@ impl<'a> LayerFile<'a> {
 
     /// Its content as text: UTF-8, or what its byte-order mark says.
     pub fn read_text(&self) -> Result<String, Box<Problem>> {
-        Ok(crate::ron_text::decode_text(&self.read_up_to(self.game.limits.text_bytes)?).into_owned())
+        Ok(crate::format::ron::decode_text(&self.read_up_to(self.game.limits.text_bytes)?).into_owned())
     }
 
     fn read_up_to(&self, limit: u64) -> Result<Vec<u8>, Box<Problem>> {
@@ -144,7 +150,7 @@ impl Stack {
         let mut layers =
             vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders(&settings.image_folders))];
         let (mut mods, mut unloaded) = (Vec::new(), Vec::new());
-        for found in order::arrange(found, game, &player, &refused, &mut problems) {
+        for found in arrange::arrange(found, game, &player, &refused, &mut problems) {
             if let ModState::LeftOut(problem) = &found.info.state {
                 problems.push((**problem).clone());
             }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Atlas;
-use crate::problem::{Problem, Severity};
+use crate::common::problem::{Problem, Severity};
 
 /// What `modatlas pack --json` prints. Its keys never change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

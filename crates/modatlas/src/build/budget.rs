@@ -1,14 +1,14 @@
 //! The limit on a whole build's pixels.
 
+use super::plan::recipes::Op;
 use super::{BuildError, Loaded};
 use crate::catalog::Catalog;
+use crate::common::problem::{Problem, ProblemCode, show_bytes};
 use crate::pixels::area;
-use crate::plan::graph::Op;
-use crate::problem::{Problem, ProblemCode, show_bytes};
 
 impl Loaded {
     /// Leaves the largest mod out if the plan is past the limit. Nothing has been decoded for it.
-    pub(super) fn enforce_budget(&mut self) -> Result<(), BuildError> {
+    pub(crate) fn enforce_budget(&mut self) -> Result<(), BuildError> {
         let index = &self.catalog.0;
         let budget = index.game().limits.build_bytes;
         let (charges, over_at) = self.charges(budget);
@@ -22,7 +22,7 @@ impl Loaded {
         let Some((layer, &charge)) = largest else {
             // Leaving mods out wouldn't help, so the base keeps what fits.
             let dropped = self.plan.entries.iter_mut().skip(over_at).filter(|entry| entry.is_packed);
-            dropped.for_each(|entry| entry.outcome = crate::plan::Outcome::Unreadable(0));
+            dropped.for_each(|entry| entry.outcome = crate::build::plan::Outcome::Unreadable(0));
             self.plan.problems.push(
                 Problem::new(ProblemCode::LimitExceeded, format!("{limit}, even without mods")).in_mod(crate::BASE),
             );

@@ -1,20 +1,20 @@
 //! The two sprites that every atlas has.
 
 use super::Loaded;
-use super::layout::Unplaced;
+use super::load::cell::{Form, Workbench};
+use super::pack::Unplaced;
+use super::plan::sprite::as_floats;
 use crate::atlas::{Frame, Sprite};
-use crate::load::cell::{Form, Workbench};
-use crate::name::BASE;
+use crate::common::name::BASE;
+use crate::format::settings::Output;
 use crate::pixels::{Pixmap, Size};
-use crate::plan::sprite::as_floats;
-use crate::settings::Output;
 
 // No name holds a `:`, so these can't be taken.
-pub(super) const PLACEHOLDER: &str = ":placeholder";
+pub(crate) const PLACEHOLDER: &str = ":placeholder";
 /// The white texel's name.
 pub const WHITE: &str = ":white";
 
-pub(super) fn white() -> Pixmap {
+pub(crate) fn white() -> Pixmap {
     Pixmap::from_fn(1, 1, |_, _| [255; 4])
 }
 
@@ -23,7 +23,7 @@ fn checkers() -> Pixmap {
 }
 
 /// A sprite of the base that is all of an image of this size.
-pub(super) fn still(source_size: Size) -> Sprite {
+pub(crate) fn still(source_size: Size) -> Sprite {
     let (size, rect) = (as_floats(source_size), [0, 0, source_size[0], source_size[1]]);
     let frame = Frame { page: 0, layer: 0, rect, offset: [0; 2], source_size, size, duration_ms: None };
     Sprite { mod_id: BASE.into(), size, anchor: [0.0; 2], nine_slice: None, play: <_>::default(), frames: vec![frame] }
@@ -32,7 +32,7 @@ pub(super) fn still(source_size: Size) -> Sprite {
 impl Loaded {
     /// The placeholder and the white texel, in the default group unless that would give them a
     /// page of their own.
-    pub(super) fn built_in(&self, others: &[Unplaced]) -> [Unplaced; 2] {
+    pub(crate) fn built_in(&self, others: &[Unplaced]) -> [Unplaced; 2] {
         let rank = |&group: &usize| {
             (
                 self.groups.0[group].output == Output::Atlas,

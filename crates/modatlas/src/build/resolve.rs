@@ -5,21 +5,19 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::built_in::{PLACEHOLDER, WHITE};
-use super::layout::{Layout, Unplaced};
+use super::compose::{band, compose};
+use super::load::cell::Stored;
+use super::pack::{Layout, Unplaced};
+use super::plan::Outcome;
+use super::plan::sprite::{as_floats, over, times};
+use super::progress::Stage;
+use super::reuse::cached;
 use super::{BuildError, Loaded};
 use crate::atlas::{Atlas, Frame, Sprite};
 use crate::cache::{Chunk, Key};
-use crate::compose::compose;
-use crate::load::cell::Stored;
-use crate::name::{BASE, folder_of};
-
-use crate::plan::Outcome;
-use crate::plan::sprite::{as_floats, over, times};
-use crate::problem::{Problem, ProblemCode, list_some, show_bytes};
-use crate::progress::Stage;
-
-use crate::threads::in_pool;
-use crate::{band, cached_atlas, name};
+use crate::common::name::{self, BASE, folder_of};
+use crate::common::problem::{Problem, ProblemCode, list_some, show_bytes};
+use crate::platform::workers::in_pool;
 
 impl Loaded {
     /// Packs all frames in one batch and draws the pages, or reads them from the cache. All that
@@ -41,7 +39,7 @@ impl Loaded {
                 .cache
                 .as_ref()
                 .zip(key(&self))
-                .and_then(|(cache, key)| cached_atlas::read(cache, key, &self.options));
+                .and_then(|(cache, key)| cached::read(cache, key, &self.options));
             let atlas = match cached {
                 Some(atlas) => atlas,
                 None => {
@@ -114,13 +112,13 @@ impl Loaded {
                 cache.map(|_| Chunk::new(band))
             });
         let chunks = chunks.ok_or(BuildError::Cancelled)?;
-        atlas.cache_write = cache
-            .and_then(|(cache, key)| cached_atlas::entry(cache, key, &atlas, chunks.into_iter().flatten().collect()));
+        atlas.cache_write =
+            cache.and_then(|(cache, key)| cached::entry(cache, key, &atlas, chunks.into_iter().flatten().collect()));
         Ok(atlas)
     }
 
     /// An entry's sprite, still without places, if all its frames are loaded.
-    pub(super) fn describe(&self, entry: usize) -> Option<(Sprite, Vec<Stored>)> {
+    pub(crate) fn describe(&self, entry: usize) -> Option<(Sprite, Vec<Stored>)> {
         let planned = self.sprite(entry).filter(|_| !self.failed.contains_key(&self.plan.entries[entry].name))?;
         let (form, graph, properties) = (self.form(entry, planned), &self.plan.graph, &planned.properties);
         let cells = planned
@@ -129,7 +127,7 @@ impl Loaded {
             .map(|frame| self.stored.get(&(graph.nodes[frame.node as usize].digest, form)).copied());
         let cells: Vec<_> = cells.collect::<Option<_>>()?;
         let is_mutated = self.is_mutated(entry);
-        let frame = |(number, (frame, stored)): (usize, (&crate::plan::sprite::PlannedFrame, &Stored))| Frame {
+        let frame = |(number, (frame, stored)): (usize, (&crate::build::plan::sprite::PlannedFrame, &Stored))| Frame {
             size: if is_mutated {
                 times(frame.size, over(as_floats(stored.natural_size), as_floats(graph.size(frame.node))))
             } else {
@@ -159,7 +157,7 @@ impl Loaded {
     }
 
     /// The first of its frames' failures, whichever thread came to which.
-    pub(super) fn failure(&self, entry: usize) -> Option<Problem> {
+    pub(crate) fn failure(&self, entry: usize) -> Option<Problem> {
         let layer = self.sprite(entry)?.layer;
         Some(
             self.failed
@@ -180,9 +178,10 @@ impl Loaded {
                 (Some((sprite, cells)), _) => {
                     unplaced.push(Unplaced { name: entry.name.clone(), group: entry.group, sprite, cells })
                 }
-                (None, Outcome::Sprite(crate::plan::sprite::Planned { layer, .. }) | Outcome::Unreadable(layer)) => {
-                    broken.push((entry.name.clone(), *layer))
-                }
+                (
+                    None,
+                    Outcome::Sprite(crate::build::plan::sprite::Planned { layer, .. }) | Outcome::Unreadable(layer),
+                ) => broken.push((entry.name.clone(), *layer)),
                 (None, Outcome::Nothing) => {}
             }
         }

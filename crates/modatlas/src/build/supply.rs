@@ -1,14 +1,14 @@
 //! Between loading and packing: reading frames, and supplying those that were promised.
 
 use super::built_in::{WHITE, still, white};
+use super::load::cell::Workbench;
 use super::{BuildError, Loaded};
 use crate::atlas::Sprite;
-use crate::load::cell::Workbench;
-use crate::name::{Name, normalize};
+use crate::common::name::{Name, normalize};
+use crate::common::problem::Problem;
+use crate::format::settings::{Filter, Output};
 use crate::pixels::{Pixmap, area};
-use crate::problem::Problem;
-use crate::settings::{Filter, Output};
-use crate::threads::in_pool;
+use crate::platform::workers::in_pool;
 
 /// A sprite's untrimmed frames, between loading and packing.
 #[derive(Clone, Debug)]

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 
 use super::{FileId, Index};
-use crate::definition::Reference;
-use crate::definition::template::Matcher;
-use crate::name::{Globs, file_name, folder_of, normalize, resolve_relative, strip_image_extension};
-use crate::problem::{Problem, ProblemCode, list_some};
+use crate::common::name::{Globs, file_name, folder_of, normalize, resolve_relative, strip_image_extension};
+use crate::common::problem::{Problem, ProblemCode, list_some};
+use crate::format::definition::Reference;
+use crate::format::definition::template::Matcher;
 
 const PREVIEWS: [&str; 7] = ["preview", "icon", "logo", "banner", "cover", "thumbnail", "screenshot"];
 

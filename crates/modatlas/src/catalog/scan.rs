@@ -5,11 +5,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::{FileId, Image, ImageKind, Index, PageSource};
-use crate::definition::file::{self, LONGEST_NAME, Located};
-use crate::files::{File, read_problem};
-use crate::name::{Name, file_name, folder_of, join, normalize, resolve_relative, strip_image_extension};
-use crate::problem::{Problem, ProblemCode};
-use crate::sheet::{self, Sheet};
+use crate::common::name::{Name, file_name, folder_of, join, normalize, resolve_relative, strip_image_extension};
+use crate::common::problem::{Problem, ProblemCode};
+use crate::format::definition::file::{self, LONGEST_NAME, Located};
+use crate::format::sheet::{self, Sheet};
+use crate::stack::files::{File, read_problem};
 use crate::stack::{Layer, Stack};
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl LayerScan {
             let mut read = |code| {
                 let bytes =
                     layer.files.read(file, limits.text_bytes).map_err(|error| Box::new(read_problem(&error, code)))?;
-                scan.text_hashes.push(crate::digest::hash_content(&bytes));
+                scan.text_hashes.push(crate::common::digest::hash_content(&bytes));
                 Ok(bytes)
             };
             let mut found = Vec::new();

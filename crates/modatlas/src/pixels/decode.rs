@@ -1,12 +1,15 @@
 //! From an image file's bytes to RGBA.
 
+mod plain_png;
+
 use std::io::Cursor;
 
-use image::codecs::{gif::GifDecoder, webp::WebPDecoder};
+use image::codecs::gif::GifDecoder;
+use image::codecs::webp::WebPDecoder;
 use image::{AnimationDecoder, ImageFormat, ImageReader};
 use png::{BitDepth, ColorType, Transformations};
 
-use super::{Pixmap, Size, area, plain_png};
+use super::{Pixmap, Size, area};
 
 pub(crate) type DecodeError = Box<dyn std::error::Error>;
 

@@ -1,0 +1,168 @@
+//! From a finished frame to the cell that goes onto a page.
+
+use serde::Serialize;
+
+use crate::build::options::GroupRules;
+use crate::build::plan::sprite::{as_floats, as_pixels};
+use crate::build::store::{Class, Store, spans};
+use crate::common::digest::hash_content;
+use crate::format::settings::Filter;
+use crate::pixels::edit::geometry;
+use crate::pixels::{Pixmap, Size, area, mipmap, trim};
+
+/// How a frame is to be stored. One frame can be wanted in several forms.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub(crate) struct Form {
+    pub group: u32,
+    pub trim: bool,
+    /// The size of every layer of an array.
+    pub forced_size: Option<Size>,
+}
+
+/// Stands for a cell. Its shape is not left to the hash, so that no crafted image can be taken
+/// for one of another size.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct Cell {
+    content: [u8; 16],
+    group: u32,
+    pub size: Size,
+}
+
+/// A cell, and the number of one of its parts.
+pub(crate) type PartKey = (Cell, u32);
+pub(crate) type CellStore = Store<PartKey>;
+
+/// Where a frame's pixels are kept, and how they lie in the untrimmed frame.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Stored {
+    pub cell: Cell,
+    pub offset: [u32; 2],
+    pub source_size: Size,
+    /// The frame's size before it was fitted to an array or to the device.
+    pub natural_size: Size,
+}
+
+/// Rows of a cell that are stored as one piece, in [`spans`]. The full size has no border, and each
+/// smaller level has its own.
+pub(crate) struct Part {
+    class: Class,
+    pub level: u32,
+    pub top: u32,
+    pub size: Size,
+}
+
+/// A thread's reused memory.
+#[derive(Default)]
+pub(crate) struct Workbench {
+    cell: Pixmap,
+    scratch: Vec<u32>,
+}
+
+impl GroupRules {
+    /// A cell's size with its alignment, and without its border.
+    pub fn aligned(&self, size: Size) -> Size {
+        size.map(|side| side.next_multiple_of(self.alignment))
+    }
+
+    /// The parts in which a cell is stored: strips of the full size, and then each smaller level.
+    /// Uncut, the page's first row of tall cells would be in memory twice before any was freed.
+    pub fn parts(&self, size: Size) -> impl Iterator<Item = Part> + use<> {
+        const TALL: u32 = 384;
+        const STRIP: u32 = 128;
+        let ([width, height], padded) = (size, self.padded(size));
+        let strip_rows = if height > TALL { STRIP } else { height };
+        let class =
+            move |top| if height > TALL { Class::of_strip((top / STRIP) as usize) } else { Class::of_height(height) };
+        let strips = (0..height).step_by(strip_rows as usize).map(move |top| Part {
+            class: class(top),
+            level: 0,
+            top,
+            size: [width, strip_rows.min(height - top)],
+        });
+        strips.chain((1..self.mip_levels).map(move |level| Part {
+            class: class(0),
+            level,
+            top: 0,
+            size: mipmap::level_size(padded, level),
+        }))
+    }
+
+    /// A cell's size with all that is around it.
+    pub fn padded(&self, size: Size) -> Size {
+        self.aligned(size).map(|side| side + 2 * self.border)
+    }
+}
+
+impl Workbench {
+    pub fn release_excess(&mut self, allowed: usize) {
+        self.cell.release_excess(allowed);
+        self.scratch.clear();
+        self.scratch.shrink_to(allowed);
+    }
+
+    /// Fits and trims a frame, and stores its cell unless an equal one is there.
+    pub fn store(&mut self, frame: &Pixmap, form: Form, rules: &GroupRules, store: &CellStore) -> Stored {
+        let natural_size = frame.size();
+        let mut fitted = form
+            .forced_size
+            .filter(|size| *size != natural_size)
+            .map(|size| geometry::resized(frame, size, rules.filter));
+        // A whole texel at the smallest level, so that every level keeps its edge's fade.
+        let measure = |frame: &Pixmap| {
+            if form.trim { trim::visible_rect(frame, rules.alignment) } else { ([0, 0], frame.size()) }
+        };
+        let (mut offset, mut size) = measure(fitted.as_ref().unwrap_or(frame));
+        if size[0].max(size[1]) > rules.largest_frame {
+            let share = rules.largest_frame as f32 / natural_size[0].max(natural_size[1]) as f32;
+            let smaller =
+                as_pixels(as_floats(natural_size).map(|side| side * share)).map(|side| side.min(rules.largest_frame));
+            (offset, size) = measure(fitted.insert(geometry::resized(frame, smaller, Filter::Linear)));
+        }
+        let frame = fitted.as_ref().unwrap_or(frame);
+
+        trim::copy_visible(frame, offset, size, &mut self.cell);
+        let cell = Cell { content: hash_content(self.cell.as_bytes()), group: form.group, size };
+        if store.claim((cell, 0)) {
+            let smaller = self.smaller_levels(rules);
+            trim::bleed(&mut self.cell, &mut self.scratch);
+            for (number, part) in (0..).zip(rules.parts(size)) {
+                let level = if part.level == 0 { &self.cell } else { &smaller[part.level as usize - 1] };
+                let texels = &level.texels[part.top as usize * part.size[0] as usize..][..area(part.size) as usize];
+                spans::encode(texels, part.size[0] as usize, &mut self.scratch);
+                store.put((cell, number), part.class, bytemuck::cast_slice(&self.scratch));
+            }
+        }
+        Stored { cell, offset, source_size: frame.size(), natural_size }
+    }
+
+    fn smaller_levels(&mut self, rules: &GroupRules) -> Vec<Pixmap> {
+        let mut levels: Vec<Pixmap> = Vec::new();
+        for _ in 1..rules.mip_levels {
+            let mut level = match levels.last() {
+                Some(larger) => mipmap::halved(larger),
+                None => mipmap::halved(&mipmap::padded(&self.cell, rules.border, rules.padded(self.cell.size()))),
+            };
+            trim::bleed(&mut level, &mut self.scratch);
+            levels.push(level);
+        }
+        levels
+    }
+}
+
+impl Stored {
+    /// The untrimmed frame again.
+    pub fn restore(&self, rules: &GroupRules, store: &CellStore) -> Option<Pixmap> {
+        let mut frame = Pixmap::new(self.source_size[0], self.source_size[1]);
+        for (number, part) in (0..).zip(rules.parts(self.cell.size)).filter(|(_, part)| part.level == 0) {
+            store.read((self.cell, number), |bytes| {
+                for (y, span) in
+                    (self.offset[1] + part.top..).zip(spans::decode(bytemuck::cast_slice(bytes), part.size[1]))
+                {
+                    frame.row_mut(y)[self.offset[0] as usize + span.start..][..span.texels.len()]
+                        .copy_from_slice(span.texels);
+                }
+            })?;
+        }
+        Some(frame)
+    }
+}

@@ -1,0 +1,103 @@
+//! Giving each group's cells their pages.
+
+pub(crate) mod packer;
+mod page;
+
+use foldhash::HashMap;
+
+use self::packer::{Item, pack};
+use super::compose::Placement;
+use super::load::cell::{PartKey, Stored};
+use super::options::GroupRules;
+use crate::atlas::{Page, Sprite};
+use crate::common::name::{Name, folder_of};
+use crate::format::settings::Output;
+use crate::pixels::Size;
+
+/// A sprite whose frames have no place yet.
+pub(crate) struct Unplaced {
+    pub name: Name,
+    pub group: usize,
+    pub sprite: Sprite,
+    pub cells: Vec<Stored>,
+}
+
+#[derive(Default)]
+pub(crate) struct Layout<'a> {
+    pub pages: Vec<Page>,
+    pub placements: Vec<Placement<'a>>,
+    /// Each placement's parts.
+    pub parts: Vec<PartKey>,
+}
+
+impl<'a> Layout<'a> {
+    /// Places one group's sprites, and writes the places into their frames. An array of more than
+    /// `max_layers` continues in another.
+    pub fn add_group(&mut self, rules: &'a GroupRules, sprites: &mut [Unplaced], max_layers: u32) {
+        let first = self.placements.len();
+        let mut items = Vec::new();
+        let mut numbers = HashMap::default();
+        let mut placement_of_frame = Vec::new();
+        let mut folder = (0, "");
+        for (number, unplaced) in (0..).zip(&*sprites) {
+            if folder.1 != folder_of(&unplaced.name) {
+                folder = (number, folder_of(&unplaced.name));
+            }
+            for stored in &unplaced.cells {
+                let next = self.placements.len();
+                // An array's frames keep a layer each, so that a tile's index can count through them.
+                let at = if rules.output == Output::Array { next } else { *numbers.entry(stored.cell).or_insert(next) };
+                if at == next {
+                    items.push(Item { size: rules.padded(stored.cell.size), sprite: number, folder: folder.0 });
+                    self.parts
+                        .extend((0..).zip(rules.parts(stored.cell.size)).map(|(number, _)| (stored.cell, number)));
+                    self.placements.push(Placement {
+                        page: 0,
+                        layer: 0,
+                        corner: [0, 0],
+                        size: stored.cell.size,
+                        rules,
+                    });
+                }
+                placement_of_frame.push(at);
+            }
+        }
+
+        let first_page = self.pages.len() as u32;
+        let placements = &mut self.placements[first..];
+        if rules.output == Output::Atlas {
+            // The borders at the page's edges are packed like any other, and then cropped away.
+            let packing = pack(&items, rules.page_size + 2 * rules.border);
+            self.pages
+                .extend(packing.pages.iter().map(|size| page(rules, size.map(|side| side - 2 * rules.border), 1)));
+            for (placement, (page, corner)) in placements.iter_mut().zip(packing.places) {
+                (placement.page, placement.corner) = (first_page + page as u32, corner);
+            }
+        } else {
+            let layers = if rules.output == Output::Array { max_layers.max(1) } else { 1 };
+            for (number, layers) in (first_page..).zip(placements.chunks_mut(layers as usize)) {
+                self.pages.push(page(rules, layers[0].size, layers.len() as u32));
+                (0..).zip(layers).for_each(|(layer, placement)| (placement.page, placement.layer) = (number, layer));
+            }
+        }
+
+        for (frame, at) in sprites.iter_mut().flat_map(|unplaced| &mut unplaced.sprite.frames).zip(placement_of_frame) {
+            let Placement { page, layer, corner: [x, y], size: [width, height], .. } = self.placements[at];
+            (frame.page, frame.layer, frame.rect) = (page, layer, [x, y, width, height]);
+        }
+    }
+}
+
+fn page(rules: &GroupRules, [width, height]: Size, layers: u32) -> Page {
+    Page {
+        width,
+        height,
+        layers,
+        mip_levels: rules.mip_levels.min(width.max(height).ilog2() + 1),
+        group: rules.name.clone(),
+        filter: rules.filter,
+        output: rules.output,
+        pixels: Vec::new(),
+        alpha_mask: None,
+    }
+}

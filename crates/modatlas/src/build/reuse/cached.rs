@@ -1,0 +1,98 @@
+//! An atlas as a cache entry's index and chunks.
+
+use std::fs::File;
+use std::io::Read;
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use crate::atlas::{Atlas, Page};
+use crate::build::compose::band;
+use crate::build::options::{BuildOptions, Cache};
+use crate::build::progress::Stage;
+use crate::cache::{CacheWrite, Chunk, ChunkHeader, Key};
+use crate::platform::workers::lock;
+
+pub(crate) fn read(cache: &Cache, key: Key, options: &BuildOptions) -> Option<Atlas> {
+    let (index, file) = cache.open(key)?;
+    let (mut pages, chunks, rest) = read_pages(&index)?;
+    let (filled, atlas) = rayon::join(|| fill(&mut pages, file, chunks, options), || read_atlas(rest));
+    Some(Atlas { pages, ..filled.and(atlas)? })
+}
+
+pub(crate) fn entry(cache: &Cache, key: Key, atlas: &Atlas, chunks: Vec<Chunk>) -> Option<CacheWrite> {
+    let headers: Vec<_> = chunks.iter().map(Chunk::header).collect();
+    Some(CacheWrite::new(cache, key, write_index(atlas, &headers)?, chunks))
+}
+
+/// The pages come first, so that they can be filled while the sprites are still being read.
+fn write_index(atlas: &Atlas, chunks: &[ChunkHeader]) -> Option<Vec<u8>> {
+    let Atlas { pages, sprites, placeholder, white, mods, problems, basis, from_cache: _, patch: _, cache_write: _ } =
+        atlas;
+    let pages: Vec<_> = pages
+        .iter()
+        .map(|Page { width, height, layers, mip_levels, group, filter, output, pixels: _, alpha_mask: _ }| {
+            (width, height, layers, mip_levels, group, filter, output)
+        })
+        .collect();
+    postcard::to_stdvec(&((pages, chunks), (sprites, placeholder, white, mods, problems, basis))).ok()
+}
+
+/// The pages, their chunks, and the bytes for [`read_atlas`].
+fn read_pages(index: &[u8]) -> Option<(Vec<Page>, Vec<ChunkHeader>, &[u8])> {
+    let ((pages, chunks), rest): ((Vec<_>, _), _) = postcard::take_from_bytes(index).ok()?;
+    let page = |(width, height, layers, mip_levels, group, filter, output)| Page {
+        width,
+        height,
+        layers,
+        mip_levels,
+        group,
+        filter,
+        output,
+        pixels: Vec::new(),
+        alpha_mask: None,
+    };
+    Some((pages.into_iter().map(page).collect(), chunks, rest))
+}
+
+/// All but the pages.
+fn read_atlas(rest: &[u8]) -> Option<Atlas> {
+    let (sprites, placeholder, white, mods, problems, basis) = postcard::from_bytes(rest).ok()?;
+    let pages = Vec::new();
+    Some(Atlas {
+        pages,
+        sprites,
+        placeholder,
+        white,
+        mods,
+        problems,
+        basis,
+        from_cache: true,
+        patch: None,
+        cache_write: None,
+    })
+}
+
+/// Reads each band from its chunk.
+fn fill(pages: &mut [Page], file: File, chunks: Vec<ChunkHeader>, options: &BuildOptions) -> Option<()> {
+    let bands = band::allocate(pages, options.alpha_mask);
+    let stage = options.progress.enter(Stage::Compose, bands.len());
+    if bands.len() != chunks.len() {
+        return None;
+    }
+    let remaining = Mutex::new((file, bands.into_iter().zip(chunks)));
+    (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
+        let mut chunk = Vec::new();
+        while !options.progress.is_cancelled() {
+            let mut remaining = lock(&remaining);
+            let Some((mut band, (length, hash))) = remaining.1.next() else { return Some(()) };
+            chunk.resize(chunk.len().max(length), 0);
+            remaining.0.read_exact(&mut chunk[..length]).ok()?;
+            drop(remaining);
+            Chunk::unpack(&chunk[..length], hash, band.pixels)?;
+            band.fill_mask();
+            stage.step();
+        }
+        None
+    })
+}

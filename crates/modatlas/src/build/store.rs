@@ -1,0 +1,193 @@
+//! Pieces of data by key, in memory that really returns to the system.
+//!
+//! Pieces lie in mapped slabs by class. Pages are composed tallest cells first, so whole slabs
+//! fall free as the pages fill, and the peak stays near the pages' own size.
+
+pub(crate) mod spans;
+
+use std::alloc::{Layout, handle_alloc_error};
+use std::hash::Hash;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
+use memmap2::{MmapMut, MmapOptions};
+
+use crate::platform::memory::{self, HUGE_PAGE};
+use crate::platform::workers::lock;
+
+const CLASSES_AN_OCTAVE: u32 = 8;
+/// Heights go up to 2^14.
+const HEIGHT_CLASSES: usize = 15 * CLASSES_AN_OCTAVE as usize;
+const CLASSES: usize = HEIGHT_CLASSES + 8;
+const FIRST_SLAB: usize = 32 << 10;
+/// From this much in a lane on, a huge page is cheaper than small ones, even if half stays unused.
+const BUSY_LANE: usize = 512 << 10;
+
+/// What is stored together, because it will be freed at about the same time.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Class(usize);
+
+impl Class {
+    pub fn of_height(height: u32) -> Self {
+        let octave = height.ilog2();
+        let step = ((height * CLASSES_AN_OCTAVE) >> octave) % CLASSES_AN_OCTAVE;
+        Self(((octave * CLASSES_AN_OCTAVE + step) as usize).min(HEIGHT_CLASSES - 1))
+    }
+
+    /// For the strips of tall cells, counted from the top.
+    pub fn of_strip(number: usize) -> Self {
+        Self((HEIGHT_CLASSES + number).min(CLASSES - 1))
+    }
+
+    /// For what is freed in the order in which it was put.
+    pub fn of_this_thread() -> Self {
+        Self(rayon::current_thread_index().unwrap_or(0) % CLASSES)
+    }
+}
+
+pub(crate) struct Store<Key> {
+    /// By class, and then by a group of threads that rarely wait for each other.
+    lanes: Vec<Mutex<Lane>>,
+    lanes_a_class: usize,
+    /// Slabs that were made for a lane to which another thread had just given one.
+    spare: Mutex<Vec<Slab>>,
+    /// `None` while a thread is still preparing the piece.
+    places: Mutex<HashMap<Key, Option<Place>>>,
+}
+
+#[derive(Default)]
+struct Lane {
+    slabs: Vec<Slab>,
+    bytes: usize,
+}
+
+struct Slab {
+    memory: MmapMut,
+    free: Range<usize>,
+}
+
+#[derive(Clone)]
+struct Place {
+    lane: u32,
+    slab: u32,
+    bytes: Range<usize>,
+}
+
+impl<Key: Eq + Hash> Store<Key> {
+    pub fn new(threads: usize) -> Self {
+        let lanes_a_class = threads.div_ceil(8).max(1);
+        Self {
+            lanes: (0..CLASSES * lanes_a_class).map(|_| Mutex::default()).collect(),
+            lanes_a_class,
+            spare: Mutex::default(),
+            places: Mutex::default(),
+        }
+    }
+
+    /// Whether the caller is the first with this key, and so must [`put`](Self::put) it.
+    pub fn claim(&self, key: Key) -> bool {
+        let mut is_first = false;
+        lock(&self.places).entry(key).or_insert_with(|| {
+            is_first = true;
+            None
+        });
+        is_first
+    }
+
+    pub fn put(&self, key: Key, class: Class, bytes: &[u8]) {
+        let number = class.0 * self.lanes_a_class + rayon::current_thread_index().unwrap_or(0) % self.lanes_a_class;
+        let has_room = |lane: &Lane| lane.slabs.last().is_some_and(|slab| slab.free.len() >= bytes.len());
+        let mut lane = lock(&self.lanes[number]);
+        if !has_room(&lane) {
+            let length = if lane.bytes < BUSY_LANE { lane.bytes.max(FIRST_SLAB) } else { HUGE_PAGE };
+            // Or large pieces could leave half of each slab unused.
+            let length = length.next_multiple_of(bytes.len());
+            // Fresh memory is slow to get, and no other thread should wait for that.
+            drop(lane);
+            let slab = self.slab(length);
+            lane = lock(&self.lanes[number]);
+            if has_room(&lane) {
+                lock(&self.spare).push(slab);
+            } else {
+                lane.bytes += slab.free.len();
+                lane.slabs.push(slab);
+            }
+        }
+        let last = lane.slabs.len() - 1;
+        let Slab { memory, free } = &mut lane.slabs[last];
+        let place = Place { lane: number as u32, slab: last as u32, bytes: free.start..free.start + bytes.len() };
+        memory[place.bytes.clone()].copy_from_slice(bytes);
+        free.start = place.bytes.end;
+        drop(lane);
+        lock(&self.places).insert(key, Some(place));
+    }
+
+    fn slab(&self, length: usize) -> Slab {
+        let spare = lock(&self.spare).extract_if(.., |slab| (length..2 * length).contains(&slab.free.len())).next();
+        spare.unwrap_or_else(|| Slab::new(length))
+    }
+
+    pub fn read<T>(&self, key: Key, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let place = lock(&self.places).get(&key)?.clone()?;
+        Some(read(&lock(&self.lanes[place.lane as usize]).slabs[place.slab as usize].memory[place.bytes]))
+    }
+
+    /// Hands the slabs over to the pieces' holders. Each is unmapped when its last piece is dropped.
+    pub fn into_pieces(self, keys: impl Iterator<Item = Key>) -> Vec<Piece> {
+        let shared = |lane: &Mutex<Lane>| lock(lane).slabs.drain(..).map(|slab| Arc::new(slab.memory)).collect();
+        let slabs: Vec<Vec<Arc<MmapMut>>> = self.lanes.iter().map(shared).collect();
+        let places = lock(&self.places);
+        let hand_over = |key| {
+            let place = places[&key].clone().expect("loading has ended, so each claimed piece was put");
+            Piece { slab: slabs[place.lane as usize][place.slab as usize].clone(), bytes: place.bytes }
+        };
+        keys.map(hand_over).collect()
+    }
+}
+
+impl Slab {
+    fn new(length: usize) -> Self {
+        // Room to start on a huge page's boundary. What is never touched costs nothing.
+        let slack = if length >= HUGE_PAGE { HUGE_PAGE } else { 0 };
+        let mut options = MmapOptions::new();
+        if slack == 0 {
+            // One call is cheaper than a fault for each 4 KiB.
+            options.populate();
+        }
+        let out_of_memory = |_| handle_alloc_error(Layout::new::<[u8; HUGE_PAGE]>());
+        let mut memory = options.len(length + slack).map_anon().unwrap_or_else(out_of_memory);
+        let start = if slack > 0 { memory.as_ptr().align_offset(HUGE_PAGE) } else { 0 };
+        memory::prefer(&mut memory[start..start + length]);
+        // The fault is taken here, and not under the lane's lock.
+        memory[start] = std::hint::black_box(0);
+        Self { memory, free: start..start + length }
+    }
+}
+
+/// What was put under one key.
+#[derive(Clone)]
+pub(crate) struct Piece {
+    slab: Arc<MmapMut>,
+    bytes: Range<usize>,
+}
+
+impl Piece {
+    pub fn bytes(&self) -> &[u8] {
+        &self.slab[self.bytes.clone()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_of_just_over_half_a_huge_page_waste_little() {
+        let (store, piece) = (Store::new(1), vec![7; HUGE_PAGE / 2 + 512]);
+        (0..9).for_each(|key| store.put(key, Class::default(), &piece));
+        let held = lock(&store.lanes[0]).bytes;
+        assert!(held <= 10 * piece.len(), "{held} bytes");
+        assert!(store.into_pieces(0..9).iter().all(|stored| stored.bytes() == piece));
+    }
+}

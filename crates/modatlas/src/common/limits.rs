@@ -1,0 +1,70 @@
+//! What a mod may ask of the machine.
+
+use super::problem::{Problem, ProblemCode};
+
+/// Past one of these, a file or mod is refused by name, before the memory is allocated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The longer side of one image or frame. Default: 65,536.
+    pub image_side: u32,
+    /// The pixels of one image or frame. Default: 16384².
+    pub image_pixels: u64,
+    /// One file, unpacked. Default: 512 MiB.
+    pub file_bytes: u64,
+    /// The images, definitions and sheets of one zipped mod, unpacked. Default: 8 GiB.
+    pub zip_bytes: u64,
+    /// One RON, JSON or `.atlas` file. Default: 32 MiB.
+    pub text_bytes: u64,
+    /// The frames of one sprite. Default: 65,536.
+    pub frames: usize,
+    /// Definitions that refer to definitions, and folders in folders. Default: 64.
+    pub depth: usize,
+    /// The files, or the definitions, of one mod. Default: 1,000,000.
+    pub entries: usize,
+    /// The untrimmed pixels of one build with their borders, as RGBA. Over it, the largest mod is
+    /// left out. Default: 8 GiB.
+    pub build_bytes: u64,
+    /// The pixels being decoded at once; further jobs wait. Default: 1 GiB.
+    pub decoding_bytes: u64,
+    /// Pages above this size get a warning. Default: 1 GiB.
+    pub page_warning_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            image_side: 65_536,
+            image_pixels: 16_384 * 16_384,
+            file_bytes: 512 << 20,
+            zip_bytes: 8 << 30,
+            text_bytes: 32 << 20,
+            frames: 65_536,
+            depth: 64,
+            entries: 1_000_000,
+            build_bytes: 8 << 30,
+            decoding_bytes: 1 << 30,
+            page_warning_bytes: 1 << 30,
+        }
+    }
+}
+
+impl Limits {
+    pub(crate) fn check_image(&self, [width, height]: [u32; 2]) -> Result<(), Box<Problem>> {
+        if width.max(height) <= self.image_side && u64::from(width) * u64::from(height) <= self.image_pixels {
+            return Ok(());
+        }
+        let Self { image_side, image_pixels, .. } = self;
+        let message =
+            format!("{width}×{height} pixels is past the limit of {image_side} a side and {image_pixels} in all");
+        Err(Problem::new(ProblemCode::LimitExceeded, message).into())
+    }
+
+    pub(crate) fn check_frames(&self, count: u64) -> Result<(), Box<Problem>> {
+        if count <= self.frames as u64 {
+            return Ok(());
+        }
+        let message = format!("{count} frames is past the limit of {} in one sprite", self.frames);
+        Err(Problem::new(ProblemCode::LimitExceeded, message).into())
+    }
+}

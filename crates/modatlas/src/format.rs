@@ -1,0 +1,8 @@
+//! What people and their tools write. Text goes in and values come out; no file is read here.
+
+pub(crate) mod definition;
+pub(crate) mod manifest;
+pub(crate) mod ron;
+pub(crate) mod settings;
+pub(crate) mod sheet;
+mod version;

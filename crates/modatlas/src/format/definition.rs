@@ -1,0 +1,280 @@
+//! Sprites described without code, and the same descriptions built in Rust.
+
+pub(crate) mod edit;
+pub(crate) mod file;
+pub(crate) mod template;
+pub(crate) mod validate;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::edit::{Edit, EditError};
+use crate::pixels::color::Rgba;
+use crate::pixels::edit::blend::{Blend, Shape};
+
+/// A small pipeline: source, cut, `frames`, `edits`, then properties. Every part is optional.
+/// A composite's layers are definitions too.
+///
+/// Numbers are in the pixels of the image that the definition's own layer ships, and otherwise in
+/// logical units.
+///
+/// ```
+/// use modatlas::{Definition, Edit, Rgba, Shape};
+///
+/// let portrait = Definition::composite([
+///     Definition::shape(Shape::Circle, Rgba::rgb(48, 48, 48)),
+///     Definition::from_sprite("icons/iron").with_size([80.0, 80.0]).with_edit(Edit::Grayscale),
+/// ])
+/// .with_canvas([120.0, 120.0]);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Definition {
+    /// Source: another sprite's final result, or with `layer:name` that layer's own image.
+    pub from: Option<String>,
+    /// Source: these sprites' frames, one after another.
+    pub sequence: Option<Vec<String>>,
+    /// Source: the sprites that match a glob, in natural order.
+    pub pattern: Option<String>,
+    /// Source: these, drawn over each other, lowest first.
+    pub layers: Option<Vec<Definition>>,
+    /// The logical size of a composite. Default: its first layer's.
+    pub canvas: Option<[f32; 2]>,
+    /// Source: a shape that fills `size`, or else the canvas.
+    pub shape: Option<Shape>,
+    /// The shape's colour. Default: white.
+    pub color: Option<Rgba>,
+    /// Cut: rows of equal frames.
+    pub grid: Option<Grid>,
+    /// Cut: squares of the short side.
+    pub strip: Option<Strip>,
+    /// Which frames to keep, from 0, in any order.
+    pub frames: Option<Vec<usize>>,
+    /// Applied to each frame, in order.
+    pub edits: Vec<Edit>,
+    /// Timing: frames a second.
+    pub fps: Option<f32>,
+    /// Timing: the whole cycle.
+    pub duration_ms: Option<f32>,
+    /// Timing: one for each frame.
+    pub durations_ms: Option<Vec<f32>>,
+    /// What happens after the last frame.
+    pub play: Option<Play>,
+    /// Bevy's convention: y up, edges at ±0.5.
+    pub anchor: Option<[f32; 2]>,
+    /// The logical size on screen, or of a layer on its canvas.
+    pub size: Option<[f32; 2]>,
+    /// Pixels for each logical unit.
+    pub scale: Option<f32>,
+    /// The edges that don't stretch. Implies no trimming.
+    pub nine_slice: Option<NineSlice>,
+    /// Whether transparent edges are cut off. Default: the group's.
+    pub trim: Option<bool>,
+    /// `false` makes it an input only.
+    pub pack: Option<bool>,
+    /// A layer's top left corner, y down. Default: centred.
+    pub at: Option<[f32; 2]>,
+    /// How a layer combines with those below.
+    pub blend: Option<Blend>,
+}
+
+/// Rows of equal frames, read left to right and then down.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct Grid {
+    /// One frame's width and height.
+    pub frame: [f32; 2],
+    /// Between the image's edge and the first frame.
+    #[serde(default)]
+    pub margin: f32,
+    /// Between frames.
+    #[serde(default)]
+    pub spacing: f32,
+    /// How many frames. Default: all, and the grid must then fill the image.
+    #[serde(default)]
+    pub count: Option<usize>,
+}
+
+impl Grid {
+    /// Frames of this size that fill the image.
+    pub fn new(frame: [f32; 2]) -> Self {
+        Self { frame, margin: 0.0, spacing: 0.0, count: None }
+    }
+
+    /// Sets [`margin`](Self::margin) and [`spacing`](Self::spacing).
+    pub fn with_gaps(self, margin: f32, spacing: f32) -> Self {
+        Self { margin, spacing, ..self }
+    }
+
+    /// Sets [`count`](Self::count).
+    pub fn with_count(self, count: usize) -> Self {
+        Self { count: Some(count), ..self }
+    }
+}
+
+/// The direction in which a strip's square frames follow each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum Strip {
+    /// Top to bottom.
+    Vertical,
+    /// Left to right.
+    Horizontal,
+}
+
+/// What an animation does after its last frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Play {
+    /// Starts again.
+    #[default]
+    Loop,
+    /// Stays there.
+    Once,
+    /// Runs back to the first, and so on. The two end frames are not repeated.
+    PingPong,
+}
+
+/// The widths of the four edges that keep their size when a sprite is stretched.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct NineSlice {
+    pub left: f32,
+    pub right: f32,
+    pub top: f32,
+    pub bottom: f32,
+}
+
+impl NineSlice {
+    pub(crate) fn scaled(self, [x, y]: [f32; 2]) -> Self {
+        Self { left: self.left * x, right: self.right * x, top: self.top * y, bottom: self.bottom * y }
+    }
+}
+
+macro_rules! setters {
+    ($($method:ident => $field:ident: $type:ty,)*) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](Self#structfield.", stringify!($field), ").")]
+        pub fn $method(self, $field: $type) -> Self {
+            Self { $field: Some($field), ..self }
+        }
+    )*};
+}
+
+impl Definition {
+    /// Starts from another sprite.
+    pub fn from_sprite(name: impl Into<String>) -> Self {
+        Self { from: Some(name.into()), ..Self::default() }
+    }
+
+    /// Starts from several sprites' frames.
+    pub fn sequence(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { sequence: Some(names.into_iter().map(Into::into).collect()), ..Self::default() }
+    }
+
+    /// Starts from the sprites that match a glob.
+    pub fn pattern(glob: impl Into<String>) -> Self {
+        Self { pattern: Some(glob.into()), ..Self::default() }
+    }
+
+    /// Starts from layers drawn over each other.
+    pub fn composite(layers: impl IntoIterator<Item = Self>) -> Self {
+        Self { layers: Some(layers.into_iter().collect()), ..Self::default() }
+    }
+
+    /// Starts from a shape.
+    pub fn shape(shape: Shape, color: Rgba) -> Self {
+        Self { shape: Some(shape), color: Some(color), ..Self::default() }
+    }
+
+    /// Sets [`frames`](Self::frames).
+    pub fn with_frames(self, frames: impl IntoIterator<Item = usize>) -> Self {
+        Self { frames: Some(frames.into_iter().collect()), ..self }
+    }
+
+    /// Adds to [`edits`](Self::edits).
+    pub fn with_edit(mut self, edit: Edit) -> Self {
+        self.edits.push(edit);
+        self
+    }
+
+    setters! {
+        with_canvas => canvas: [f32; 2],
+        with_grid => grid: Grid,
+        with_strip => strip: Strip,
+        with_fps => fps: f32,
+        with_duration_ms => duration_ms: f32,
+        with_durations_ms => durations_ms: Vec<f32>,
+        with_play => play: Play,
+        with_anchor => anchor: [f32; 2],
+        with_size => size: [f32; 2],
+        with_scale => scale: f32,
+        with_nine_slice => nine_slice: NineSlice,
+        with_trim => trim: bool,
+        with_pack => pack: bool,
+        with_at => at: [f32; 2],
+        with_blend => blend: Blend,
+    }
+
+    fn sources_given(&self) -> usize {
+        let given = [
+            self.from.is_some(),
+            self.sequence.is_some(),
+            self.pattern.is_some(),
+            self.layers.is_some(),
+            self.shape.is_some(),
+        ];
+        given.into_iter().filter(|&given| given).count()
+    }
+
+    pub(crate) fn has_source(&self) -> bool {
+        self.sources_given() > 0
+    }
+
+    pub(crate) fn has_cut(&self) -> bool {
+        self.grid.is_some() || self.strip.is_some()
+    }
+
+    /// How many definitions it is: itself, and its layers at any depth.
+    pub(crate) fn count(&self) -> usize {
+        1 + self.layers.iter().flatten().map(Self::count).sum::<usize>()
+    }
+
+    /// Every name and glob that it takes pixels from, its layers' too.
+    pub(crate) fn references(&self) -> Vec<Reference<'_>> {
+        let sources = self.from.iter().chain(self.sequence.iter().flatten()).map(|name| Reference::Source(name));
+        let mut found: Vec<_> = sources.chain(self.pattern.as_deref().map(Reference::Pattern)).collect();
+        for layer in self.layers.iter().flatten() {
+            found.extend((!layer.has_source()).then_some(Reference::Itself));
+            found.extend(layer.references());
+        }
+        found.extend(self.edits.iter().filter_map(Edit::mask).map(Reference::Mask));
+        found
+    }
+
+    pub(crate) fn rewrite_references(&mut self, rewrite: &impl Fn(&str) -> String) {
+        let masks = self.edits.iter_mut().filter_map(Edit::mask_mut);
+        for name in self.from.iter_mut().chain(self.sequence.iter_mut().flatten()).chain(&mut self.pattern).chain(masks)
+        {
+            *name = rewrite(name);
+        }
+        self.layers.iter_mut().flatten().for_each(|layer| layer.rewrite_references(rewrite));
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reference<'a> {
+    Source(&'a str),
+    Pattern(&'a str),
+    Mask(&'a str),
+    /// A layer with no source of its own.
+    Itself,
+}
+
+impl<'a> Reference<'a> {
+    pub fn text(self) -> &'a str {
+        match self {
+            Self::Source(text) | Self::Pattern(text) | Self::Mask(text) => text,
+            Self::Itself => "",
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Changes to a frame: as written, and as worked out for one frame's pixels.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::validate::Range;
+use crate::common::problem::{Problem, ProblemCode};
+use crate::format::settings::Filter;
+use crate::pixels::color::Rgba;
+use crate::pixels::edit::blend::{self, Shape};
+use crate::pixels::edit::{geometry, recolor};
+use crate::pixels::{Pixmap, Size};
+
+/// A change to each frame of a sprite.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub enum Edit {
+    /// Mirrors left and right.
+    FlipX,
+    /// Mirrors top and bottom.
+    FlipY,
+    /// Quarter turns clockwise.
+    Turn(i32),
+    /// Keeps a rectangle, which must lie within the frame.
+    #[non_exhaustive]
+    Crop {
+        /// Its top left corner, y down.
+        #[serde(default)]
+        at: [f32; 2],
+        /// Its size.
+        size: [f32; 2],
+    },
+    /// Resamples.
+    #[non_exhaustive]
+    Resize {
+        /// The new size.
+        size: [f32; 2],
+        /// Default: the group's.
+        #[serde(default)]
+        filter: Option<Filter>,
+    },
+    /// Multiplies by a colour, as a sprite's own colour does.
+    Tint(Rgba),
+    /// Multiplies alpha.
+    Opacity(f32),
+    /// Keeps only the brightness.
+    Grayscale,
+    /// Replaces exact colours, at any alpha.
+    Remap(BTreeMap<Rgba, Rgba>),
+    /// Colours a part of the frame, given by one of `mask` and `ramp`.
+    #[non_exhaustive]
+    TeamColor {
+        /// The team's colour.
+        color: Rgba,
+        /// A sprite that is white and opaque where the frame is to be tinted.
+        #[serde(default)]
+        mask: Option<String>,
+        /// Colours to replace. The brightest becomes `color`, and the others its shades.
+        #[serde(default)]
+        ramp: Vec<Rgba>,
+    },
+    /// Draws a rim around what is at least half opaque. The frame grows by `width` on each side.
+    #[non_exhaustive]
+    Outline {
+        /// The rim's colour.
+        color: Rgba,
+        /// The rim's width. Default: 1.
+        #[serde(default = "one")]
+        width: f32,
+    },
+    /// Multiplies alpha by that of another sprite, stretched over the frame.
+    Mask(String),
+    /// Keeps the circle or ellipse that fills the frame.
+    MaskCircle,
+}
+
+fn one() -> f32 {
+    1.0
+}
+
+/// Why an [`Edit`] can't be applied to a frame.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct EditError(String);
+
+impl Edit {
+    /// A [`Crop`](Self::Crop).
+    pub fn crop(at: [f32; 2], size: [f32; 2]) -> Self {
+        Self::Crop { at, size }
+    }
+
+    /// A [`Resize`](Self::Resize).
+    pub fn resize(size: [f32; 2], filter: Option<Filter>) -> Self {
+        Self::Resize { size, filter }
+    }
+
+    /// A [`TeamColor`](Self::TeamColor) of the part that a mask gives.
+    pub fn team_color_by_mask(color: Rgba, mask: impl Into<String>) -> Self {
+        Self::TeamColor { color, mask: Some(mask.into()), ramp: Vec::new() }
+    }
+
+    /// A [`TeamColor`](Self::TeamColor) of the part that has the ramp's colours.
+    pub fn team_color_by_ramp(color: Rgba, ramp: impl IntoIterator<Item = Rgba>) -> Self {
+        Self::TeamColor { color, mask: None, ramp: ramp.into_iter().collect() }
+    }
+
+    /// An [`Outline`](Self::Outline).
+    pub fn outline(color: Rgba, width: f32) -> Self {
+        Self::Outline { color, width }
+    }
+
+    /// Applies it from a mutation, to a frame with `scale` pixels for each unit of its numbers.
+    /// An edit that names a mask needs the catalog: give it to [`Request::edit`](crate::Request::edit).
+    pub fn apply(&self, frame: &mut Pixmap, scale: f32) -> Result<(), EditError> {
+        self.validate().and_then(|()| Range::Positive.check("scale", [scale])).map_err(EditError)?;
+        if frame.pixels().is_empty() {
+            return Err(EditError("the frame has no pixels".to_owned()));
+        }
+        if let Some(mask) = self.mask() {
+            return Err(EditError(format!("the mask {mask:?} can only be read by `Request::edit`")));
+        }
+        let (edit, size) =
+            self.in_pixels(frame.size(), [scale; 2], Filter::Linear).map_err(|problem| EditError(problem.message))?;
+        crate::Limits::default().check_image(size).map_err(|problem| EditError(problem.message))?;
+        *frame = edit.apply(frame, None, size);
+        Ok(())
+    }
+
+    pub(crate) fn mask(&self) -> Option<&str> {
+        match self {
+            Self::Mask(mask) | Self::TeamColor { mask: Some(mask), .. } => Some(mask),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn mask_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Mask(mask) | Self::TeamColor { mask: Some(mask), .. } => Some(mask),
+            _ => None,
+        }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), String> {
+        match self {
+            Self::Crop { at, size } => Range::NotNegative.check("at", *at).and(Range::Positive.check("size", *size)),
+            Self::Resize { size, .. } => Range::Positive.check("size", *size),
+            Self::Opacity(opacity) => Range::NotNegative.check("Opacity", [*opacity]),
+            Self::Outline { width, .. } => Range::Positive.check("width", [*width]),
+            Self::TeamColor { mask, ramp, .. } if mask.is_some() != ramp.is_empty() => {
+                Err("`TeamColor` needs one of `mask` and `ramp`".to_owned())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The work for a frame of `size` with `density` pixels for each unit, and the size after it.
+    pub(crate) fn in_pixels(
+        &self,
+        size: Size,
+        density: [f32; 2],
+        filter: Filter,
+    ) -> Result<(PixelEdit, Size), Box<Problem>> {
+        let pixels = |units: [f32; 2]| [0, 1].map(|axis| (units[axis] * density[axis]).round() as u32);
+        Ok(match *self {
+            Self::FlipX => (PixelEdit::FlipX, size),
+            Self::FlipY => (PixelEdit::FlipY, size),
+            Self::Turn(quarters) => (
+                PixelEdit::Turn(quarters.rem_euclid(4) as u8),
+                if quarters % 2 == 0 { size } else { [size[1], size[0]] },
+            ),
+            Self::Crop { at, size: kept } => {
+                let (start, end) = (pixels(at), pixels([at[0] + kept[0], at[1] + kept[1]]));
+                if end[0] > size[0] || end[1] > size[1] {
+                    let [width, height] = [0, 1].map(|axis| (size[axis] as f32 / density[axis]).round());
+                    let message = format!(
+                        "a crop of {}×{} at {}, {} doesn't fit a frame of {width}×{height}",
+                        kept[0], kept[1], at[0], at[1]
+                    );
+                    return Err(Problem::new(ProblemCode::GridMismatch, message).into());
+                }
+                (PixelEdit::Window(start.map(i64::from)), [0, 1].map(|axis| (end[axis] - start[axis]).max(1)))
+            }
+            Self::Resize { size, filter: own } => {
+                (PixelEdit::Resize(own.unwrap_or(filter)), pixels(size).map(|side| side.max(1)))
+            }
+            Self::Tint(color) => (PixelEdit::Tint(color), size),
+            Self::Opacity(opacity) => (PixelEdit::Opacity(opacity), size),
+            Self::Grayscale => (PixelEdit::Grayscale, size),
+            Self::Remap(ref pairs) => (PixelEdit::Remap(pairs.iter().map(|(from, to)| (*from, *to)).collect()), size),
+            Self::TeamColor { color, mask: Some(_), .. } => (PixelEdit::TintThroughMask(color), size),
+            Self::TeamColor { color, ref ramp, .. } => (PixelEdit::Remap(recolor::shades(color, ramp)), size),
+            Self::Outline { color, width } => {
+                let width = width * (density[0] + density[1]) / 2.0;
+                let margin = (width - 0.01).ceil() as u32;
+                (
+                    PixelEdit::Outline { color, width, margin },
+                    size.map(|side| side.saturating_add(margin.saturating_mul(2))),
+                )
+            }
+            Self::Mask(_) => (PixelEdit::Mask, size),
+            Self::MaskCircle => (PixelEdit::MaskCircle, size),
+        })
+    }
+}
+
+/// An edit whose numbers are pixels, and which can't fail.
+#[derive(Clone, Serialize)]
+pub(crate) enum PixelEdit {
+    FlipX,
+    FlipY,
+    Turn(u8),
+    Window([i64; 2]),
+    Resize(Filter),
+    Tint(Rgba),
+    Opacity(f32),
+    Grayscale,
+    Remap(Vec<(Rgba, Rgba)>),
+    TintThroughMask(Rgba),
+    Outline { color: Rgba, width: f32, margin: u32 },
+    Mask,
+    MaskCircle,
+    Unpremultiply,
+}
+
+impl PixelEdit {
+    /// `size` is the result's. A `mask` has the frame's size.
+    pub fn apply(&self, frame: &Pixmap, mask: Option<&Pixmap>, size: Size) -> Pixmap {
+        let changed = |change: &dyn Fn(&mut Pixmap)| {
+            let mut copy = frame.clone();
+            change(&mut copy);
+            copy
+        };
+        let mask = mask.unwrap_or(frame);
+        match *self {
+            Self::FlipX => geometry::flipped_x(frame),
+            Self::FlipY => geometry::flipped_y(frame),
+            Self::Turn(quarters) => geometry::turned(frame, quarters),
+            Self::Window(corner) => geometry::window(frame, corner, size),
+            Self::Resize(filter) => geometry::resized(frame, size, filter),
+            Self::Outline { color, width, margin } => blend::outlined(frame, color, width, margin),
+            Self::Tint(color) => changed(&|image| recolor::tint(image, color)),
+            Self::Opacity(opacity) => changed(&|image| recolor::fade(image, |_, _| opacity)),
+            Self::Grayscale => changed(&recolor::grayscale),
+            Self::Remap(ref pairs) => changed(&|image| recolor::remap(image, pairs)),
+            Self::TintThroughMask(color) => changed(&|image| recolor::tint_through(image, color, mask)),
+            Self::Mask => changed(&|image| recolor::fade(image, |x, y| f32::from(mask.get(x, y)[3]) / 255.0)),
+            Self::MaskCircle => changed(&|image| recolor::fade(image, |x, y| Shape::Circle.coverage(size, x, y))),
+            Self::Unpremultiply => changed(&recolor::unpremultiply),
+        }
+    }
+}

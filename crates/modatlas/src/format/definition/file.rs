@@ -1,0 +1,141 @@
+//! Reading a file of definitions, so that a wrong value costs only its own.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ::ron::value::RawValue;
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+
+use super::{Definition, Grid, NineSlice, template};
+use crate::common::name::{Name, normalize};
+use crate::common::problem::{Problem, ProblemCode};
+use crate::format::ron::{self, count_lines, fields_of};
+
+/// In bytes. Templates and messages copy names many times over.
+pub(crate) const LONGEST_NAME: usize = 1024;
+
+/// A checked definition, with normalized names, and where it is from.
+#[derive(Clone)]
+pub(crate) struct Located {
+    pub key: Name,
+    pub definition: Definition,
+    pub layer: usize,
+    /// The file and line. `None` for the game's code.
+    pub place: Option<(Arc<str>, u32)>,
+}
+
+impl Located {
+    pub fn new(
+        key: &str,
+        mut definition: Definition,
+        layer: usize,
+        place: Option<(Arc<str>, u32)>,
+    ) -> Result<Self, Box<Problem>> {
+        let key = normalize(key);
+        definition.rewrite_references(&|name| normalize(name).into_owned());
+        let named = if key.is_empty() || key.contains(':') {
+            Err("a name is not empty, and holds no `:`".to_owned())
+        } else {
+            Ok(())
+        };
+        named
+            .and_then(|()| check_spelling(&key))
+            .and_then(|()| definition.references().iter().try_for_each(|reference| check_spelling(reference.text())))
+            .and_then(|()| definition.validate(false))
+            .and_then(|()| template::validate(&key, &definition))
+            .map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).for_sprite(&key))?;
+        Ok(Self { key: key.into(), definition, layer, place })
+    }
+}
+
+fn check_spelling(name: &str) -> Result<(), String> {
+    if name.len() > LONGEST_NAME {
+        Err(format!("a name of {} bytes is past the limit of {LONGEST_NAME}", name.len()))
+    } else if name.contains(char::REPLACEMENT_CHARACTER) {
+        Err(format!("`{name}` is not valid UTF-8: save the file as UTF-8"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Parses one file. It stops once it has more than `most` definitions, layers and problems, which
+/// name no mod or file yet.
+pub(crate) fn parse(bytes: &[u8], layer: usize, path: &str, most: usize, problems: &mut Vec<Problem>) -> Vec<Located> {
+    /// In one definition. A layer takes a hundred times the memory of its text, so they are
+    /// counted before they are parsed.
+    const MOST_BRACKETS: usize = 1 << 16;
+    let text = ron::decode_text(bytes);
+    if ron::is_blank(&text) {
+        return Vec::new();
+    }
+    let entries = match ron::parse(&text, ProblemCode::DefinitionsUnreadable, &[], problems) {
+        Ok(Entries(entries)) => entries,
+        Err(problem) => {
+            problems.push(*problem);
+            return Vec::new();
+        }
+    };
+    let path: Arc<str> = path.into();
+    let (mut line, mut counted) = (1, 0);
+    let mut definitions = Vec::new();
+    let mut parts = 0;
+    for (key, raw) in entries {
+        if parts + problems.len() > most {
+            break;
+        }
+        let value = raw.get_ron().trim_start();
+        let start = value.as_ptr().addr() - text.as_ptr().addr();
+        line += count_lines(&text[counted..start]);
+        counted = start;
+
+        let mut found = Vec::new();
+        let known = [fields_of::<Definition>, fields_of::<Grid>, fields_of::<NineSlice>, || {
+            &["filter", "mask", "ramp", "width", "radius"][..]
+        }];
+        let parsed = if value.matches('(').count() > MOST_BRACKETS {
+            let message = format!("one definition is past the limit of {MOST_BRACKETS} pairs of brackets");
+            Err(Problem::new(ProblemCode::LimitExceeded, message).into())
+        } else {
+            ron::parse(value, ProblemCode::DefinitionInvalid, &known, &mut found)
+        };
+        match parsed.and_then(|definition| Located::new(&key, definition, layer, Some((path.clone(), line)))) {
+            Ok(located) => {
+                parts += located.definition.count();
+                definitions.push(located);
+            }
+            Err(problem) => found.push(*problem),
+        }
+        let name = &key[..key.floor_char_boundary(LONGEST_NAME)];
+        for mut problem in found {
+            // The value starts in the middle of a line, so columns are right only below that.
+            problem.column = problem.column.filter(|_| problem.line > Some(1));
+            problem.line = Some(line + problem.line.unwrap_or(1) - 1);
+            problems.push(problem.for_sprite(&normalize(name)));
+        }
+    }
+    definitions
+}
+
+/// A map's pairs in the file's order, with the values still unparsed.
+struct Entries<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Entries<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Entries(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Entries<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a map from names to definitions")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,121 @@
+//! Reading the RON that people write.
+
+use std::borrow::Cow;
+
+use ron::extensions::Extensions;
+use serde::de::{self, Deserialize, DeserializeOwned};
+
+use crate::common::name::nearest;
+use crate::common::problem::{Problem, ProblemCode};
+
+/// The text of a file, by its byte-order mark or else as UTF-8.
+pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+fn options() -> ron::Options {
+    // The recursion limit keeps nested layers from overflowing a thread's stack.
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(128)
+}
+
+/// Whether `text` holds nothing but comments and white space.
+pub(crate) fn is_blank(text: &str) -> bool {
+    ron::Deserializer::from_str(text).is_ok_and(|mut parser| parser.end().is_ok())
+}
+
+/// Parses `text`, and adds a warning for each unknown field. Lines count from the text's start.
+pub(crate) fn parse<'a, T: Deserialize<'a>>(
+    text: &'a str,
+    code: ProblemCode,
+    known_fields: &[fn() -> &'static [&'static str]],
+    warnings: &mut Vec<Problem>,
+) -> Result<T, Box<Problem>> {
+    /// Enough to show a slip; each one costs a search of the text.
+    const MOST_WARNINGS: usize = 32;
+    let mut parser =
+        ron::Deserializer::from_str_with_options(text, &options()).map_err(|error| to_problem(error, text, code))?;
+    let mut unknown = Vec::new();
+    let parsed = serde_ignored::deserialize(&mut parser, |path| {
+        if let serde_ignored::Path::Map { key, .. } = path
+            && unknown.len() < MOST_WARNINGS
+        {
+            unknown.push(key);
+        }
+    });
+    let parsed = parsed.and_then(|value| parser.end().map(|()| value));
+    for field in unknown {
+        let known = known_fields.iter().flat_map(|fields| fields()).copied().filter(|known| *known != field);
+        let warning = Problem::new(ProblemCode::UnknownField, format!("unknown field `{field}`"));
+        warnings.push(warning.suggesting(nearest(&field, known)).at_line(line_of_field(text, &field)));
+    }
+    parsed.map_err(|error| to_problem(parser.span_error(error), text, code))
+}
+
+/// Parses a whole file in which every field is optional.
+pub(crate) fn parse_file<T: DeserializeOwned + Default>(
+    bytes: &[u8],
+    code: ProblemCode,
+    known_fields: &[fn() -> &'static [&'static str]],
+    warnings: &mut Vec<Problem>,
+) -> Result<T, Box<Problem>> {
+    let text = decode_text(bytes);
+    if is_blank(&text) { Ok(T::default()) } else { parse(&text, code, known_fields, warnings) }
+}
+
+fn to_problem(error: ron::error::SpannedError, text: &str, code: ProblemCode) -> Box<Problem> {
+    let mut problem = Problem::new(code, error.code.to_string());
+    if let ron::Error::NoSuchEnumVariant { expected, found, .. } = &error.code {
+        problem = problem.suggesting(nearest(found, expected.iter().copied()));
+    }
+    // A span runs from the previous token, which may be on an earlier line.
+    let (start, end) = (error.span.start, error.span.end);
+    let position = if start.line == end.line { start } else { end };
+    problem.line = Some(position.line as u32);
+    let line = text.lines().nth(position.line.saturating_sub(1)).unwrap_or_default();
+    let gap = line.chars().skip(position.col.saturating_sub(1)).take_while(|c| c.is_whitespace()).count();
+    problem.column = Some((position.col + gap).min(end.col) as u32);
+    Box::new(problem)
+}
+
+fn line_of_field(text: &str, field: &str) -> u32 {
+    let is_field = |&(at, _): &(usize, &str)| {
+        !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
+            && text[at + field.len()..].trim_start().starts_with(':')
+    };
+    let at = text.match_indices(field).find(is_field).map_or(0, |(at, _)| at);
+    1 + count_lines(&text[..at])
+}
+
+pub(crate) fn count_lines(text: &str) -> u32 {
+    text.bytes().filter(|&byte| byte == b'\n').count() as u32
+}
+
+/// The fields of a struct, as its `Deserialize` declares them.
+pub(crate) fn fields_of<T: DeserializeOwned>() -> &'static [&'static str] {
+    struct Probe<'a>(&'a mut &'static [&'static str]);
+    impl<'de> de::Deserializer<'de> for Probe<'_> {
+        type Error = de::value::Error;
+
+        fn deserialize_any<V: de::Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+            Err(de::Error::custom("only probing"))
+        }
+
+        fn deserialize_struct<V: de::Visitor<'de>>(
+            self,
+            _: &'static str,
+            fields: &'static [&'static str],
+            visitor: V,
+        ) -> Result<V::Value, Self::Error> {
+            *self.0 = fields;
+            self.deserialize_any(visitor)
+        }
+
+        serde::forward_to_deserialize_any! {
+            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+            unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+        }
+    }
+    let mut fields: &[&str] = &[];
+    _ = T::deserialize(Probe(&mut fields));
+    fields
+}

@@ -1,0 +1,167 @@
+//! `atlas.ron`: where a game keeps its art, and how its pages are made.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::common::name::Globs;
+use crate::common::problem::{Problem, ProblemCode};
+
+/// What `atlas.ron` holds. [`Game::configure`](crate::Game::configure) sets it from code.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Folders, or globs of folders, that hold images, each with the prefix of its names.
+    /// Default: `images`, with no prefix.
+    pub image_folders: BTreeMap<String, String>,
+    /// The folder of definitions. Default: `sprites`.
+    pub definition_folder: String,
+    /// Globs of names that are not packed. Definitions can still use them.
+    pub exclude: Vec<String>,
+    /// Globs of names that the game makes, so that `modatlas check` knows them.
+    pub from_code: Vec<String>,
+    /// A sprite joins the first group that matches it. The rest share the group `default`.
+    pub groups: Vec<Group>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            image_folders: [("images".to_owned(), String::new())].into(),
+            definition_folder: "sprites".to_owned(),
+            exclude: Vec::new(),
+            from_code: Vec::new(),
+            groups: Vec::new(),
+        }
+    }
+}
+
+/// Sprites that share pages, and how those pages are made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Group {
+    /// A group named `default` also takes the sprites that match no group.
+    pub name: String,
+    /// Globs of its sprites' names.
+    pub sprites: Vec<String>,
+    /// How its pages are sampled. Default: the build's.
+    pub filter: Option<Filter>,
+    /// Whether transparent edges are cut off. Default: `true`.
+    pub trim: bool,
+    /// Repeated edge texels around each frame, at the smallest mip level. Default: 1; at most 64.
+    pub border: u32,
+    /// Counts the full size. Default: 1; at most 8.
+    pub mip_levels: u32,
+    /// The longest side of a page. Default: the build's.
+    pub page_size: Option<u32>,
+    /// What kind of texture its sprites end up in.
+    pub output: Output,
+}
+
+impl Default for Group {
+    fn default() -> Self {
+        Self {
+            name: DEFAULT_GROUP.to_owned(),
+            sprites: Vec::new(),
+            filter: None,
+            trim: true,
+            border: 1,
+            mip_levels: 1,
+            page_size: None,
+            output: Output::Atlas,
+        }
+    }
+}
+
+pub(crate) const DEFAULT_GROUP: &str = "default";
+
+impl Group {
+    /// A group of the sprites that match any of `globs`.
+    pub fn new(name: impl Into<String>, globs: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { name: name.into(), sprites: globs.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// Sets [`filter`](Self::filter).
+    pub fn with_filter(self, filter: Filter) -> Self {
+        Self { filter: Some(filter), ..self }
+    }
+
+    /// Sets [`trim`](Self::trim).
+    pub fn with_trim(self, trim: bool) -> Self {
+        Self { trim, ..self }
+    }
+
+    /// Sets [`border`](Self::border).
+    pub fn with_border(self, border: u32) -> Self {
+        Self { border, ..self }
+    }
+
+    /// Sets [`mip_levels`](Self::mip_levels).
+    pub fn with_mip_levels(self, mip_levels: u32) -> Self {
+        Self { mip_levels, ..self }
+    }
+
+    /// Sets [`page_size`](Self::page_size).
+    pub fn with_page_size(self, page_size: u32) -> Self {
+        Self { page_size: Some(page_size), ..self }
+    }
+
+    /// Sets [`output`](Self::output).
+    pub fn with_output(self, output: Output) -> Self {
+        Self { output, ..self }
+    }
+}
+
+/// How texels are sampled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Filter {
+    /// Smooth.
+    #[default]
+    Linear,
+    /// Blocky, for pixel art.
+    Nearest,
+}
+
+/// The kind of texture that a [`Group`] makes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Output {
+    /// Shared pages.
+    #[default]
+    Atlas,
+    /// One untrimmed image for each frame: for cursors, materials and repeating backdrops.
+    Image,
+    /// One array texture with a layer for each frame, all of the largest frame's size.
+    Array,
+}
+
+impl Settings {
+    /// Replaces each value that can't be used, and says so.
+    pub(crate) fn repair(&mut self, problems: &mut Vec<Problem>) {
+        let mut is_glob = |glob: &String| Globs::new([glob]).map_err(|problem| problems.push(*problem)).is_ok();
+        self.exclude.retain(&mut is_glob);
+        self.from_code.retain(&mut is_glob);
+        self.image_folders.retain(|folder, _| is_glob(folder));
+        for group in &mut self.groups {
+            group.sprites.retain(&mut is_glob);
+        }
+        for group in &mut self.groups {
+            let page_size = group.page_size.as_mut().map(|size| ("page_size", size, 1, u32::MAX));
+            let numbers = [("border", &mut group.border, 0, 64), ("mip_levels", &mut group.mip_levels, 1, 8)];
+            for (field, value, least, most) in numbers.into_iter().chain(page_size) {
+                let usable = (*value).clamp(least, most);
+                if usable != *value {
+                    let message = format!("group `{}`: `{field}` can't be {value}", group.name);
+                    problems.push(
+                        Problem::new(ProblemCode::SettingsInvalid, message)
+                            .with_hint(format!("{usable} is used instead")),
+                    );
+                    *value = usable;
+                }
+            }
+        }
+    }
+}

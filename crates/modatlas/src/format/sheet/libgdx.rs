@@ -1,0 +1,132 @@
+//! libGDX's `.atlas`, in its old and its new syntax.
+//!
+//! A rotated region was turned counter-clockwise, and its size is from before that. Offsets are
+//! from the bottom left.
+
+use std::collections::BTreeMap;
+
+use super::{Region, Sheet, SheetPage, SheetSprite, image_name, invalid};
+use crate::common::problem::{Problem, ProblemCode};
+use crate::format::definition::NineSlice;
+use crate::format::definition::validate::Range;
+
+/// A name on a line of its own, and the `key: value` lines after it.
+struct Block<'a> {
+    name: &'a str,
+    line: u32,
+    is_page: bool,
+    fields: Vec<(&'a str, &'a str, u32)>,
+}
+
+pub(super) fn parse(text: &str, most_regions: usize) -> Result<Sheet, Box<Problem>> {
+    let mut sheet = Sheet::default();
+    let mut scale = None;
+    let mut by_name: BTreeMap<String, Vec<(Option<u32>, SheetSprite)>> = BTreeMap::new();
+    for block in blocks(text, most_regions)? {
+        if block.is_page {
+            let size = block.numbers("size")?.filter(|size| *size != [0, 0]);
+            scale = block.numbers("scale")?.map(|[scale]: [f32; 1]| scale).filter(|&scale| scale != 1.0);
+            Range::Positive.check("scale", scale).map_err(|fault| invalid(fault).at_line(block.line))?;
+            sheet.pages.push(SheetPage {
+                image: image_name(block.name),
+                size,
+                is_premultiplied: block.field("pma").is_some_and(|(pma, _)| pma == "true"),
+            });
+            continue;
+        }
+        let index = block.numbers("index")?.and_then(|[index]: [i32; 1]| u32::try_from(index).ok());
+        let split: Option<[u32; 4]> = block.numbers("split")?;
+        let nine_slice = split.map(|split| split.map(|edge| edge as f32)).map(|[left, right, top, bottom]| NineSlice {
+            left,
+            right,
+            top,
+            bottom,
+        });
+        let sprite = SheetSprite {
+            name: image_name(block.name),
+            regions: vec![block.region(sheet.pages.len() - 1)?],
+            scale,
+            nine_slice,
+            ..SheetSprite::default()
+        };
+        by_name.entry(sprite.name.clone()).or_default().push((index, sprite));
+    }
+    for mut namesakes in by_name.into_values() {
+        // Those without an index come first, as sprites of their own.
+        namesakes.sort_by_key(|(index, _)| *index);
+        namesakes.dedup_by(|(_, frame), (index, first)| {
+            if index.is_some() {
+                first.regions.append(&mut frame.regions);
+            }
+            index.is_some()
+        });
+        sheet.sprites.extend(namesakes.into_iter().map(|(_, sprite)| sprite));
+    }
+    Ok(sheet)
+}
+
+/// A blank line, or the file's start, comes before each page.
+fn blocks(text: &str, most: usize) -> Result<Vec<Block<'_>>, Box<Problem>> {
+    let mut blocks: Vec<Block> = Vec::new();
+    let mut is_page = true;
+    for (line, text) in (1..).zip(text.lines().map(str::trim)) {
+        if text.is_empty() {
+            is_page = true;
+        } else if let Some((key, value)) = text.split_once(':') {
+            blocks.last_mut().into_iter().for_each(|block| block.fields.push((key.trim(), value.trim(), line)));
+        } else if blocks.len() == most {
+            let message = format!("it holds more than the limit of {most} pages and regions");
+            return Err(Problem::new(ProblemCode::LimitExceeded, message).into());
+        } else {
+            blocks.push(Block { name: text, line, is_page: std::mem::take(&mut is_page), fields: Vec::new() });
+        }
+    }
+    Ok(blocks)
+}
+
+impl Block<'_> {
+    fn field(&self, key: &str) -> Option<(&str, u32)> {
+        self.fields.iter().find(|(other, ..)| *other == key).map(|&(_, value, line)| (value, line))
+    }
+
+    fn numbers<T: std::str::FromStr, const N: usize>(&self, key: &str) -> Result<Option<[T; N]>, Box<Problem>> {
+        let Some((value, line)) = self.field(key) else { return Ok(None) };
+        let numbers: Option<Vec<T>> = value.split(',').map(|number| number.trim().parse().ok()).collect();
+        match numbers.and_then(|numbers| numbers.try_into().ok()) {
+            Some(numbers) => Ok(Some(numbers)),
+            None => Err(invalid(format!("`{key}` should be {N} numbers, not `{value}`")).at_line(line).into()),
+        }
+    }
+
+    fn region(&self, page: usize) -> Result<Region, Box<Problem>> {
+        let ([x, y], [width, height]): ([u32; 2], [u32; 2]) =
+            match (self.numbers("bounds")?, self.numbers("xy")?, self.numbers("size")?) {
+                (Some([x, y, width, height]), ..) => ([x, y], [width, height]),
+                (None, Some(at), Some(size)) => (at, size),
+                _ => {
+                    return Err(invalid(format!("`{}` has neither `bounds` nor `xy` and `size`", self.name))
+                        .at_line(self.line)
+                        .into());
+                }
+            };
+        let ([left, bottom], source_size): ([i32; 2], [u32; 2]) = match self.numbers::<i32, 4>("offsets")? {
+            Some([left, bottom, width, height]) => ([left, bottom], [width, height].map(|side| side.max(0) as u32)),
+            None => (self.numbers("offset")?.unwrap_or_default(), self.numbers("orig")?.unwrap_or_default()),
+        };
+        let source_size = if source_size == [0, 0] { [width, height] } else { source_size };
+        let turns = match self.field("rotate") {
+            None | Some(("false" | "0", _)) => 0,
+            Some(("true" | "90", _)) => 1,
+            Some(("180", _)) => 2,
+            Some(("270", _)) => 3,
+            Some((other, line)) => {
+                return Err(invalid(format!("`rotate` is `{other}`, which is not a quarter turn"))
+                    .at_line(line)
+                    .into());
+            }
+        };
+        let top = i64::from(source_size[1]) - i64::from(height) - i64::from(bottom);
+        let size = if turns % 2 == 1 { [height, width] } else { [width, height] };
+        Ok(Region { page, at: [x, y], size, turns, offset: [left.into(), top], source_size })
+    }
+}

@@ -1,0 +1,70 @@
+//! Moving and resampling pixels.
+
+use fast_image_resize::images::TypedImage;
+use fast_image_resize::pixels::U16x4;
+use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
+
+use crate::format::settings::Filter;
+use crate::pixels::color::{from_premultiplied, to_premultiplied};
+use crate::pixels::{Pixmap, Size, area};
+
+/// The window of `size` whose corner is at `left`, `top`. What lies outside `image` is transparent.
+pub(crate) fn window(image: &Pixmap, [left, top]: [i64; 2], size: Size) -> Pixmap {
+    let mut result = Pixmap::new(size[0], size[1]);
+    let overlap = |start: i64, length: u32, limit: u32| start.max(0)..(start + i64::from(length)).min(limit.into());
+    let columns = overlap(left, size[0], image.width());
+    for y in overlap(top, size[1], image.height()).filter(|_| !columns.is_empty()) {
+        let from = &image.row(y as u32)[columns.start as usize..columns.end as usize];
+        result.row_mut((y - top) as u32)[(columns.start - left) as usize..][..from.len()].copy_from_slice(from);
+    }
+    result
+}
+
+pub(crate) fn flipped_x(image: &Pixmap) -> Pixmap {
+    Pixmap::from_fn(image.width(), image.height(), |x, y| image.get(image.width() - 1 - x, y))
+}
+
+pub(crate) fn flipped_y(image: &Pixmap) -> Pixmap {
+    Pixmap::from_fn(image.width(), image.height(), |x, y| image.get(x, image.height() - 1 - y))
+}
+
+/// Turned clockwise by `quarters`, which is below 4.
+pub(crate) fn turned(image: &Pixmap, quarters: u8) -> Pixmap {
+    let [width, height] = image.size();
+    match quarters {
+        1 => Pixmap::from_fn(height, width, |x, y| image.get(y, height - 1 - x)),
+        2 => Pixmap::from_fn(width, height, |x, y| image.get(width - 1 - x, height - 1 - y)),
+        3 => Pixmap::from_fn(height, width, |x, y| image.get(width - 1 - y, x)),
+        _ => image.clone(),
+    }
+}
+
+/// Resampled in linear light, weighted by alpha.
+pub(crate) fn resized(image: &Pixmap, [width, height]: Size, filter: Filter) -> Pixmap {
+    if filter == Filter::Nearest || image.size() == [width, height] {
+        let nearest =
+            |at: u32, to: u32, from: u32| ((u64::from(at) * 2 + 1) * u64::from(from) / (u64::from(to) * 2)) as u32;
+        return Pixmap::from_fn(width, height, |x, y| {
+            image.get(nearest(x, width, image.width()), nearest(y, height, image.height()))
+        });
+    }
+    // The resizer's intermediate image has one side from each size: keep that small.
+    let cross = (u64::from(width) * u64::from(image.height())).max(u64::from(height) * u64::from(image.width()));
+    let shrunk = [width.min(image.width()), height.min(image.height())];
+    if cross > 4 * area(image.size()).max(area([width, height])) {
+        return resized(&resized(image, shrunk, filter), [width, height], filter);
+    }
+    let widen = |pixel: &[u8; 4]| U16x4::new(to_premultiplied(*pixel).map(|channel| (channel * 65_535.0 + 0.5) as u16));
+    let source = TypedImage::from_pixels(image.width(), image.height(), image.pixels().iter().map(widen).collect())
+        .expect("a pixmap has a pixel for each place");
+    let mut target = TypedImage::<U16x4>::new(width, height);
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear)).use_alpha(false);
+    Resizer::new()
+        .resize_typed(&source, &mut target, &options)
+        .expect("resizing fails only on a crop, and there is none");
+    let mut result = Pixmap::new(width, height);
+    for (to, from) in result.pixels_mut().iter_mut().zip(target.pixels()) {
+        *to = from_premultiplied(from.0.map(|channel| f32::from(channel) / 65_535.0));
+    }
+    result
+}

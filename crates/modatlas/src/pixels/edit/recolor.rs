@@ -1,0 +1,76 @@
+//! Changing each pixel's colour or alpha in place.
+
+use foldhash::HashMap;
+
+use crate::pixels::Pixmap;
+use crate::pixels::color::{Rgba, from_linear, luminance, to_linear};
+
+fn in_linear_light(image: &mut Pixmap, mut change: impl FnMut(usize, [f32; 4]) -> [f32; 4]) {
+    for (at, pixel) in image.pixels_mut().iter_mut().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
+        *pixel = from_linear(change(at, to_linear(*pixel)));
+    }
+}
+
+/// Multiplies in linear light, as a sprite's colour does.
+pub(crate) fn tint(image: &mut Pixmap, color: Rgba) {
+    let color = to_linear(color.0);
+    in_linear_light(image, |_, pixel| std::array::from_fn(|channel| pixel[channel] * color[channel]));
+}
+
+/// Tints as far as `mask`, of the same size, is white and opaque.
+pub(crate) fn tint_through(image: &mut Pixmap, color: Rgba, mask: &Pixmap) {
+    let color = to_linear(color.0);
+    in_linear_light(image, |at, pixel| {
+        let mask = to_linear(mask.pixels()[at]);
+        let strength = luminance(mask) * mask[3];
+        std::array::from_fn(|channel| pixel[channel] * (1.0 + (color[channel] - 1.0) * strength))
+    });
+}
+
+pub(crate) fn grayscale(image: &mut Pixmap) {
+    in_linear_light(image, |_, pixel| {
+        let gray = luminance(pixel);
+        [gray, gray, gray, pixel[3]]
+    });
+}
+
+/// Multiplies each pixel's alpha by `share(x, y)`.
+pub(crate) fn fade(image: &mut Pixmap, share: impl Fn(u32, u32) -> f32) {
+    let width = image.width() as usize;
+    for (y, row) in (0..).zip(image.pixels_mut().chunks_exact_mut(width)) {
+        for (x, pixel) in (0..).zip(row) {
+            pixel[3] = (f32::from(pixel[3]) * share(x, y) + 0.5) as u8;
+        }
+    }
+}
+
+/// Replaces colours at any alpha, so that soft edges change too.
+pub(crate) fn remap(image: &mut Pixmap, pairs: &[(Rgba, Rgba)]) {
+    let rgb = |[red, green, blue, _]: [u8; 4]| [red, green, blue];
+    let replacements: HashMap<_, _> = pairs.iter().map(|(from, to)| (rgb(from.0), to.0)).collect();
+    for pixel in image.pixels_mut() {
+        if let Some(&[red, green, blue, alpha]) = replacements.get(&rgb(*pixel)) {
+            *pixel = [red, green, blue, ((u32::from(pixel[3]) * u32::from(alpha) + 127) / 255) as u8];
+        }
+    }
+}
+
+/// Pairs each colour of `ramp` with `color`, as much darker as it is than the ramp's brightest.
+pub(crate) fn shades(color: Rgba, ramp: &[Rgba]) -> Vec<(Rgba, Rgba)> {
+    let brightness = |shade: &Rgba| luminance(to_linear(shade.0));
+    let brightest = ramp.iter().map(brightness).fold(0.0, f32::max);
+    let [red, green, blue, alpha] = to_linear(color.0);
+    let pair = |shade: &Rgba| {
+        let share = if brightest > 0.0 { brightness(shade) / brightest } else { 1.0 };
+        (*shade, Rgba(from_linear([red * share, green * share, blue * share, alpha])))
+    };
+    ramp.iter().map(pair).collect()
+}
+
+/// Undoes a packer's multiplication by alpha, which is done on the sRGB values.
+pub(crate) fn unpremultiply(image: &mut Pixmap) {
+    for [color @ .., alpha] in image.pixels_mut().iter_mut().filter(|pixel| pixel[3] > 0) {
+        let alpha = u32::from(*alpha);
+        *color = color.map(|value| ((u32::from(value) * 255 + alpha / 2) / alpha).min(255) as u8);
+    }
+}

@@ -1,0 +1,201 @@
+//! One layer's files, whether in a folder, a zip or memory, behind one confined listing.
+
+mod folder;
+pub(crate) mod listing;
+pub(crate) mod source;
+mod zip;
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use self::listing::Listing;
+pub use self::source::Source;
+use crate::common::limits::Limits;
+use crate::common::name::normalize;
+use crate::common::problem::{Problem, ProblemCode, show_bytes};
+
+/// Only the game's own files may be linked from outside their folder, or be past counting.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Trust {
+    Game,
+    Mod,
+}
+
+pub(crate) struct File {
+    /// The normalized path, by which it is found.
+    pub key: Box<str>,
+    /// The path as its author spelled it, where that differs.
+    spelling: Option<Box<str>>,
+    place: Place,
+}
+
+#[derive(Clone)]
+enum Place {
+    /// In the folder, under its own path.
+    Folder,
+    /// Behind a link, or under a name that isn't Unicode.
+    Elsewhere(Box<Path>),
+    ZipEntry(usize),
+    Memory(Arc<[u8]>),
+}
+
+impl File {
+    fn new(path: &str, place: Place) -> Self {
+        let key = normalize(path);
+        Self { spelling: (key != path).then(|| path.into()), key: key.into(), place }
+    }
+
+    pub fn path(&self) -> &str {
+        self.spelling.as_deref().unwrap_or(&self.key)
+    }
+}
+
+/// A layer's files. Nothing that isn't listed here can be read through it.
+pub(crate) struct Files {
+    /// Sorted by key, each key once.
+    files: Vec<File>,
+    /// The folder or zip on disk, with links resolved. Empty for memory.
+    root: PathBuf,
+    archive: Option<zip::Archive>,
+}
+
+impl Files {
+    /// Lists `source`. What is passed over goes to `problems`.
+    pub fn open(
+        source: &Source,
+        trust: Trust,
+        limits: &Limits,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Self, Box<Problem>> {
+        let mut listing = Listing::new(trust, limits, problems);
+        let mut root = PathBuf::new();
+        let mut archive = None;
+        match source {
+            Source::Path(path) => {
+                root = path.canonicalize().map_err(unreadable)?;
+                if root.is_dir() {
+                    folder::list(&root, &mut listing)?;
+                } else {
+                    archive = Some(zip::Archive::list(zip::Bytes::on_disk(&root), &mut listing)?);
+                }
+            }
+            Source::Zip { bytes, .. } => {
+                archive = Some(zip::Archive::list(zip::Bytes::in_memory(bytes), &mut listing)?);
+            }
+            Source::Files { files, .. } => {
+                for (path, bytes) in files {
+                    listing.count()?;
+                    if let Some(path) = listing.confine(path) {
+                        listing.files.push(File::new(&path, Place::Memory(bytes.clone())));
+                    }
+                }
+            }
+        }
+        Ok(Self { files: listing.finish(), root, archive })
+    }
+
+    pub fn all(&self) -> &[File] {
+        &self.files
+    }
+
+    pub fn is_zip(&self) -> bool {
+        self.archive.is_some()
+    }
+
+    pub fn get(&self, key: &str) -> Option<&File> {
+        self.files.binary_search_by(|file| (*file.key).cmp(key)).ok().map(|at| &self.files[at])
+    }
+
+    /// The files at any depth below a normalized folder.
+    pub fn below(&self, folder: &str) -> &[File] {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let rest = &self.files[self.files.partition_point(|file| *file.key < *prefix)..];
+        &rest[..rest.partition_point(|file| file.key.starts_with(&prefix))]
+    }
+
+    /// Makes a top-level folder the root, and forgets what lies beside it.
+    pub fn descend(&mut self, folder: &str) {
+        let prefix = format!("{folder}/");
+        let mut files = std::mem::take(&mut self.files);
+        files.retain(|file| file.key.starts_with(&prefix));
+        for file in &mut files {
+            let place = match &file.place {
+                Place::Folder => Place::Elsewhere(self.root.join(file.path()).into()),
+                other => other.clone(),
+            };
+            *file = File::new(file.path().split_once(['/', '\\']).map_or("", |(_, rest)| rest), place);
+        }
+        self.files = files;
+    }
+
+    /// The file on disk whose change would change `file`.
+    pub fn disk_path(&self, file: &File) -> Option<PathBuf> {
+        match &file.place {
+            Place::Folder => Some(self.root.join(file.path())),
+            Place::Elsewhere(path) => Some(path.to_path_buf()),
+            Place::ZipEntry(_) | Place::Memory(_) => {
+                Some(self.root.clone()).filter(|root| !root.as_os_str().is_empty())
+            }
+        }
+    }
+
+    /// Replaces `buffer` with the file's content, if that is at most `limit` bytes.
+    pub fn read_into(&self, file: &File, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
+        buffer.clear();
+        match (&file.place, &self.archive) {
+            (Place::Memory(bytes), _) => {
+                check_size(bytes.len() as u64, limit)?;
+                buffer.extend_from_slice(bytes);
+                Ok(())
+            }
+            (Place::ZipEntry(index), Some(archive)) => archive.read_into(*index, limit, buffer),
+            _ => folder::read_into(&self.disk_path(file).unwrap_or_default(), limit, buffer),
+        }
+    }
+
+    pub fn read(&self, file: &File, limit: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.read_into(file, limit, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Up to `most` of the file's first bytes, at the start of `buffer`.
+    pub fn read_start<'b>(&self, file: &File, most: usize, buffer: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
+        buffer.resize(most, 0);
+        let length = match (&file.place, &self.archive) {
+            (Place::Memory(bytes), _) => (&bytes[..]).read(buffer),
+            (Place::ZipEntry(index), Some(archive)) => archive.read_start(*index, buffer),
+            _ => folder::open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
+        }?;
+        Ok(&buffer[..length])
+    }
+}
+
+/// Reads a file that belongs to no layer, through any links, if it is at most `limit` bytes.
+pub(crate) fn read_path(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    folder::read_into(&path.canonicalize()?, limit, &mut bytes)?;
+    Ok(bytes)
+}
+
+/// The problem behind a failed read: a limit, or else `code`.
+pub(crate) fn read_problem(error: &io::Error, code: ProblemCode) -> Problem {
+    match error.kind() {
+        io::ErrorKind::FileTooLarge => Problem::new(ProblemCode::LimitExceeded, error.to_string()),
+        _ => Problem::new(code, format!("can't read the file: {error}"))
+            .with_hint("check its permissions, or download or copy it again"),
+    }
+}
+
+fn check_size(bytes: u64, limit: u64) -> io::Result<()> {
+    if bytes <= limit {
+        return Ok(());
+    }
+    let message = format!("the file holds {}, past the limit of {}", show_bytes(bytes), show_bytes(limit));
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Box<Problem> {
+    Problem::new(ProblemCode::ModUnreadable, format!("can't open it: {error}")).into()
+}

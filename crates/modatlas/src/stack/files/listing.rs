@@ -1,0 +1,81 @@
+//! Which paths are listed, by the same rules for every kind of source.
+
+use rayon::prelude::*;
+
+use super::{File, Trust};
+use crate::common::limits::Limits;
+use crate::common::name::resolve_relative;
+use crate::common::problem::{Problem, ProblemCode};
+
+/// Whether a file or folder is an operating system's or a tool's, and so passed over in silence.
+pub(crate) fn is_litter(name: &str) -> bool {
+    name.starts_with('.')
+        || ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|litter| name.eq_ignore_ascii_case(litter))
+}
+
+/// A listing in the making.
+pub(super) struct Listing<'a> {
+    pub files: Vec<File>,
+    seen: usize,
+    pub trust: Trust,
+    pub limits: &'a Limits,
+    pub problems: &'a mut Vec<Problem>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(trust: Trust, limits: &'a Limits, problems: &'a mut Vec<Problem>) -> Self {
+        Self { files: Vec::new(), seen: 0, trust, limits, problems }
+    }
+
+    pub fn count(&mut self) -> Result<(), Box<Problem>> {
+        self.seen += 1;
+        if self.seen <= self.limits.entries || self.trust == Trust::Game {
+            return Ok(());
+        }
+        let message = format!("it holds more than the limit of {} files and folders", self.limits.entries);
+        Err(Problem::new(ProblemCode::LimitExceeded, message).into())
+    }
+
+    pub fn refuse(&mut self, path: &str, why: &str) {
+        self.problems.push(Problem::new(ProblemCode::PathUnsafe, format!("{why}, so it is not read")).in_file(path));
+    }
+
+    pub fn refuse_depth(&mut self, path: &str) {
+        let message = format!("folders are nested past the limit of {}", self.limits.depth);
+        self.problems.push(Problem::new(ProblemCode::LimitExceeded, message).in_file(path));
+    }
+
+    /// The plain spelling of a path that an archive claims, if it is one to list.
+    pub fn confine(&mut self, claimed: &str) -> Option<String> {
+        let path = claimed.replace('\\', "/");
+        let has_drive = matches!(path.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+        let climbs = path.split('/').any(|part| part == "..");
+        let Some(path) = resolve_relative("", &path).filter(|_| !has_drive && !climbs) else {
+            self.refuse(claimed, "the path is absolute or holds `..`");
+            return None;
+        };
+        if path.is_empty() || path.split('/').any(is_litter) {
+            return None;
+        }
+        if path.matches('/').count() > self.limits.depth {
+            self.refuse_depth(&path);
+            return None;
+        }
+        Some(path)
+    }
+
+    pub fn finish(mut self) -> Vec<File> {
+        // Of paths with one key, the later comes first, and stays.
+        self.files.par_sort_by(|a, b| a.key.cmp(&b.key).then_with(|| b.path().cmp(a.path())));
+        self.files.dedup_by(|lost, kept| {
+            let same = lost.key == kept.key;
+            if same {
+                let message = format!("`{}` has the same name but for its spelling, and is used instead", kept.path());
+                self.problems.push(Problem::new(ProblemCode::NameCase, message).in_file(lost.path()));
+            }
+            same
+        });
+        self.files.shrink_to_fit();
+        self.files
+    }
+}

@@ -1,0 +1,178 @@
+//! Layers that are zips, read in place by any number of threads.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Arc;
+
+use zip::ZipArchive;
+
+use super::listing::Listing;
+use super::{File, Place, Trust, check_size, folder, unreadable};
+use crate::common::name::{folder_of, resolve_relative, strip_image_extension};
+use crate::common::problem::{Problem, ProblemCode, show_bytes};
+
+/// An entry that claims more is measured before any memory is given to it.
+const TRUSTED_SIZE: u64 = 32 << 20;
+
+/// A zip's directory. No file stays open, since a thousand mods would use up the handles.
+pub(super) struct Archive(ZipArchive<Bytes>);
+
+impl Archive {
+    pub fn list(bytes: Bytes, listing: &mut Listing) -> Result<Self, Box<Problem>> {
+        let archive = ZipArchive::new(bytes).map_err(|error| unreadable(format!("not a whole zip ({error})")))?;
+        // The clone has no file open.
+        let archive = Self(archive.clone());
+        let mut entries = BTreeMap::new();
+        let mut links = Vec::new();
+        for index in 0..archive.0.len() {
+            listing.count()?;
+            let entry = archive.0.by_index_data(index).map_err(unreadable)?;
+            // macOS writes UTF-8 names without marking them so.
+            let name = match str::from_utf8(entry.name_raw()) {
+                Ok(name) => name.into(),
+                Err(_) => entry.name().map_err(unreadable)?,
+            };
+            match listing.confine(&name).filter(|_| !name.ends_with(['/', '\\'])) {
+                Some(path) if entry.is_symlink() => links.push((path, index)),
+                Some(path) => _ = entries.insert(path, index),
+                None => {}
+            }
+        }
+        archive.follow_links(links, &mut entries, listing)?;
+        listing.files.extend(entries.iter().map(|(path, &index)| File::new(path, Place::ZipEntry(index))));
+        archive.check_total(listing)?;
+        Ok(archive)
+    }
+
+    /// A small zip of many entries, each within its limit, could take hours to unpack.
+    fn check_total(&self, listing: &Listing) -> Result<(), Box<Problem>> {
+        let is_read_by_a_build = |file: &&File| {
+            strip_image_extension(&file.key).is_some()
+                || [".ron", ".json", ".atlas"].iter().any(|text| file.key.ends_with(text))
+        };
+        let sizes = listing.files.iter().filter(is_read_by_a_build).filter_map(|file| match file.place {
+            Place::ZipEntry(index) => Some(self.0.by_index_data(index).ok()?.size()),
+            _ => None,
+        });
+        // One that is past its own limit is never unpacked.
+        let total = sizes.filter(|&size| size <= listing.limits.file_bytes).fold(0, u64::saturating_add);
+        if total <= listing.limits.zip_bytes || listing.trust == Trust::Game {
+            return Ok(());
+        }
+        let (total, limit) = (show_bytes(total), show_bytes(listing.limits.zip_bytes));
+        let message = format!("its images and definitions unpack to {total}, past the limit of {limit}");
+        Err(Problem::new(ProblemCode::LimitExceeded, message).into())
+    }
+
+    /// Lists each link's target under the link's path too, as unpacking the zip would.
+    fn follow_links(
+        &self,
+        links: Vec<(String, usize)>,
+        entries: &mut BTreeMap<String, usize>,
+        listing: &mut Listing,
+    ) -> Result<(), Box<Problem>> {
+        const LONGEST_CHAIN: usize = 8;
+        let target_of = |path: &str, index| {
+            let mut text = Vec::new();
+            self.read_into(index, 4096, &mut text).ok()?;
+            resolve_relative(folder_of(path), str::from_utf8(&text).ok()?).filter(|target| !target.is_empty())
+        };
+        let mut links: Vec<_> = links.into_iter().map(|(path, index)| (target_of(&path, index), path)).collect();
+        for _ in 0..LONGEST_CHAIN {
+            for (target, path) in std::mem::take(&mut links) {
+                let mut found = Vec::new();
+                // A link to a folder above itself is a loop.
+                if let Some(target) = target.as_ref().filter(|target| !path.starts_with(&format!("{target}/"))) {
+                    let folder = format!("{target}/");
+                    let below = entries.range(folder.clone()..).take_while(|(entry, _)| entry.starts_with(&folder));
+                    for (entry, &index) in entries.get_key_value(target).into_iter().chain(below) {
+                        listing.count()?;
+                        found.push((format!("{path}{}", &entry[target.len()..]), index));
+                    }
+                }
+                if found.is_empty() {
+                    links.push((target, path));
+                }
+                entries.extend(found);
+            }
+        }
+        for (_, path) in links {
+            listing.refuse(&path, "the link loops or leads out of the mod");
+        }
+        Ok(())
+    }
+
+    pub fn read_into(&self, index: usize, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
+        let claimed = self.0.by_index_data(index)?.size();
+        check_size(claimed, limit)?;
+        // Reading fails past the size that the entry claims, and at its end on a wrong checksum.
+        let mut archive = self.0.clone();
+        if claimed > TRUSTED_SIZE {
+            io::copy(&mut archive.by_index(index)?, &mut io::sink())?;
+        }
+        buffer.reserve(claimed as usize + 1);
+        archive.by_index(index)?.read_to_end(buffer).map(drop)
+    }
+
+    pub fn read_start(&self, index: usize, start: &mut [u8]) -> io::Result<usize> {
+        let (most, mut archive) = (start.len() as u64, self.0.clone());
+        let entry = archive.by_index(index)?;
+        // Of a large entry, inflating more than its header would be work done twice.
+        let wanted = if entry.size() < most { most } else { most.min(64) };
+        Ok(io::copy(&mut entry.take(wanted), &mut &mut *start)? as usize)
+    }
+}
+
+/// A zip's bytes. A clone has its own position, and opens the file when it is first used.
+pub(super) enum Bytes {
+    OnDisk(Arc<Path>, Option<BufReader<fs::File>>),
+    InMemory(Cursor<Arc<[u8]>>),
+}
+
+trait ReadSeek: Read + Seek {}
+impl<T: Read + Seek> ReadSeek for T {}
+
+impl Bytes {
+    pub fn on_disk(path: &Path) -> Self {
+        Self::OnDisk(path.into(), None)
+    }
+
+    pub fn in_memory(bytes: &Arc<[u8]>) -> Self {
+        Self::InMemory(Cursor::new(bytes.clone()))
+    }
+
+    fn opened(&mut self) -> io::Result<&mut dyn ReadSeek> {
+        Ok(match self {
+            Self::OnDisk(_, Some(file)) => file,
+            Self::OnDisk(path, closed) => closed.insert(BufReader::new(folder::open(path)?)),
+            Self::InMemory(cursor) => cursor,
+        })
+    }
+}
+
+impl Clone for Bytes {
+    fn clone(&self) -> Self {
+        match self {
+            Self::OnDisk(path, _) => Self::OnDisk(path.clone(), None),
+            Self::InMemory(cursor) => Self::InMemory(cursor.clone()),
+        }
+    }
+}
+
+impl Read for Bytes {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.opened()?.read(buffer)
+    }
+}
+
+impl Seek for Bytes {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.opened()?.seek(position)
+    }
+
+    fn stream_position(&mut self) -> io::Result<u64> {
+        self.opened()?.stream_position()
+    }
+}

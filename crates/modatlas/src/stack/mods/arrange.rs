@@ -1,0 +1,260 @@
+//! Which of the mods load, and in what order.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use foldhash::{HashMap, HashSet};
+
+use super::ModState;
+use super::discover::Found;
+use super::load_order::LoadOrder;
+use crate::common::name::{BASE, nearest, normalize};
+use crate::common::problem::{Problem, ProblemCode};
+use crate::format::manifest::MANIFEST_FILE;
+use crate::stack::game::Game;
+
+/// Sets each mod's state, and returns them in load order, with superseded copies last.
+/// `refused` are earlier verdicts on mods that are to stay out.
+pub(crate) fn arrange(
+    found: Vec<Found>,
+    game: &Game,
+    player: &LoadOrder,
+    refused: &[Problem],
+    problems: &mut Vec<Problem>,
+) -> Vec<Found> {
+    let (mut mods, superseded) = pick_copies(found, problems);
+    let chosen: Option<Vec<String>> =
+        game.chosen_mods.as_ref().map(|ids| ids.iter().map(|id| normalize(id).into_owned()).collect());
+    let mut listed = HashMap::default();
+    for (place, id) in chosen.as_deref().unwrap_or(player.order()).iter().enumerate() {
+        listed.entry(id.as_str()).or_insert(place);
+    }
+    mods.sort_by_key(|found| listed.get(found.info.id.as_str()).copied().unwrap_or(usize::MAX));
+    let index: HashMap<String, usize> =
+        mods.iter().enumerate().map(|(at, found)| (found.info.id.clone(), at)).collect();
+    for id in chosen.iter().flatten().filter(|id| !index.contains_key(*id)) {
+        problems.push(Problem::new(ProblemCode::ModMissing, "it was chosen, but is not installed").in_mod(id));
+    }
+
+    let disabled: HashSet<_> = player.disabled().iter().collect();
+    for found in &mut mods {
+        let id = &found.info.id;
+        let is_listed = listed.contains_key(id.as_str());
+        let by_player = || !disabled.contains(id) && (is_listed || game.enable_new_mods || found.directory.is_none());
+        if !(if chosen.is_some() { is_listed } else { by_player() }) {
+            found.info.state = ModState::Disabled;
+        } else if let Some(verdict) = refused.iter().find(|problem| problem.mod_id.as_ref() == Some(id)) {
+            found.info.state = ModState::LeftOut(verdict.clone().into());
+        }
+    }
+
+    let mut ranking = Ranking { mods, index };
+    ranking.leave_out_dependents();
+    ranking.leave_out_cycles();
+    ranking.leave_out_dependents();
+    let order = post_order(&ranking.predecessors(), 0..ranking.mods.len()).concat();
+    ranking.leave_out_conflicts(&order);
+
+    let mut mods: Vec<_> = ranking.mods.into_iter().map(Some).collect();
+    order.iter().filter_map(|&at| mods[at].take()).chain(superseded).collect()
+}
+
+/// One copy of each id, sorted by id, and the other copies.
+fn pick_copies(found: Vec<Found>, problems: &mut Vec<Problem>) -> (Vec<Found>, Vec<Found>) {
+    let mut copies: BTreeMap<String, Vec<Found>> = BTreeMap::new();
+    for found in found {
+        copies.entry(found.info.id.clone()).or_default().push(found);
+    }
+    let (mut picked, mut others) = (Vec::new(), Vec::new());
+    for mut copies in copies.into_values() {
+        // A broken download doesn't displace the copy that works.
+        copies.sort_by_cached_key(|copy| {
+            let is_folder = copy.files.as_ref().is_some_and(|files| !files.is_zip());
+            (copy.directory.is_none(), copy.is_loaded(), copy.info.version.clone(), copy.directory, is_folder)
+        });
+        let Some(best) = copies.pop() else { continue };
+        for mut copy in copies {
+            if copy.is_loaded() {
+                let message =
+                    format!("`{}` (version {}) is used instead", best.info.source.file_name(), best.info.version);
+                problems.push(
+                    Problem::new(ProblemCode::ModSuperseded, message)
+                        .in_mod(&copy.info.id)
+                        .in_file(&copy.info.source.file_name()),
+                );
+                copy.info.state = ModState::Superseded;
+            }
+            others.push(copy);
+        }
+        picked.push(best);
+    }
+    (picked, others)
+}
+
+impl Found {
+    pub fn is_loaded(&self) -> bool {
+        self.info.state == ModState::Loaded
+    }
+
+    fn leave_out(&mut self, problem: Problem) {
+        self.info.state = ModState::LeftOut(problem.in_mod(&self.info.id).in_file(MANIFEST_FILE).into());
+    }
+}
+
+/// Mods in the order of the player's list, then of their ids.
+struct Ranking {
+    mods: Vec<Found>,
+    index: HashMap<String, usize>,
+}
+
+impl Ranking {
+    fn loaded(&self, id: &str) -> Option<usize> {
+        self.index.get(id).copied().filter(|&at| self.mods[at].is_loaded())
+    }
+
+    fn unmet_requirement(&self, at: usize) -> Option<Problem> {
+        let mut requires = self.mods[at].manifest.requires.iter().filter(|(id, _)| *id != BASE);
+        requires.find_map(|(id, requirement)| {
+            let (why, hint) = match self.index.get(id).map(|&other| &self.mods[other].info) {
+                None => {
+                    let similar = nearest(
+                        id,
+                        self.index.keys().map(String::as_str).filter(|other| *other != self.mods[at].info.id),
+                    );
+                    let similar = similar.map(|other| format!("; `{other}` is installed, if that is meant"));
+                    ("is not installed".to_owned(), format!("install `{id}`{}", similar.unwrap_or_default()))
+                }
+                Some(other) if other.state == ModState::Disabled => {
+                    ("is disabled".to_owned(), format!("enable `{id}`"))
+                }
+                Some(other) if other.state != ModState::Loaded => {
+                    ("is left out".to_owned(), format!("solve the problem of `{id}`"))
+                }
+                Some(other) if requirement.accepts(&other.version) => return None,
+                Some(other) => (format!("is installed as {}", other.version), format!("install `{id}` {requirement}")),
+            };
+            Some(
+                Problem::new(ProblemCode::RequirementUnmet, format!("it requires `{id}` {requirement}, which {why}"))
+                    .with_hint(hint),
+            )
+        })
+    }
+
+    fn leave_out_dependents(&mut self) {
+        let mut dependents = vec![Vec::new(); self.mods.len()];
+        for (at, found) in self.mods.iter().enumerate() {
+            for &required in found.manifest.requires.keys().filter_map(|id| self.index.get(id)) {
+                dependents[required].push(at);
+            }
+        }
+        let mut to_check: VecDeque<_> = (0..self.mods.len()).collect();
+        while let Some(at) = to_check.pop_front() {
+            if self.mods[at].is_loaded()
+                && let Some(problem) = self.unmet_requirement(at)
+            {
+                self.mods[at].leave_out(problem);
+                to_check.extend(&dependents[at]);
+            }
+        }
+    }
+
+    /// For each mod, the loaded mods that must come before it, in rank order.
+    fn predecessors(&self) -> Vec<Vec<usize>> {
+        let mut before = vec![Vec::new(); self.mods.len()];
+        for (at, found) in self.mods.iter().enumerate().filter(|(_, found)| found.is_loaded()) {
+            let manifest = &found.manifest;
+            before[at].extend(manifest.requires.keys().chain(&manifest.after).filter_map(|id| self.loaded(id)));
+            for later in manifest.before.iter().filter_map(|id| self.loaded(id)) {
+                before[later].push(at);
+            }
+        }
+        before.iter_mut().for_each(|list| list.sort_unstable());
+        before
+    }
+
+    /// Finds the strongly connected components, by Kosaraju's two walks.
+    fn leave_out_cycles(&mut self) {
+        let before = self.predecessors();
+        let mut after = vec![Vec::new(); before.len()];
+        for (at, earlier) in before.iter().enumerate() {
+            earlier.iter().for_each(|&earlier| after[earlier].push(at));
+        }
+        let finished = post_order(&before, 0..before.len()).concat();
+        for component in post_order(&after, finished.into_iter().rev()) {
+            let members: HashSet<_> = component.iter().copied().collect();
+            for &at in &component {
+                if let Some(cycle) = shortest_cycle(&before, at, &members) {
+                    let ids: Vec<_> = cycle.iter().map(|&at| self.mods[at].info.id.as_str()).collect();
+                    let message = format!("each of these must load after the next: {}", ids.join(" → "));
+                    self.mods[at].leave_out(Problem::new(ProblemCode::OrderCycle, message));
+                }
+            }
+        }
+    }
+
+    fn leave_out_conflicts(&mut self, order: &[usize]) {
+        let mut placed = HashSet::default();
+        let mut objectors: HashMap<String, String> = HashMap::default();
+        for &at in order {
+            if !self.mods[at].is_loaded() {
+                continue;
+            }
+            let (id, conflicts) = (&self.mods[at].info.id, &self.mods[at].manifest.conflicts);
+            let rival = conflicts.iter().find(|other| placed.contains(*other)).or(objectors.get(id));
+            let conflict = rival.map(|rival| {
+                Problem::new(ProblemCode::ModConflict, format!("it conflicts with `{rival}`, which loads earlier"))
+                    .with_hint(format!("disable `{rival}` or `{id}`"))
+            });
+            match self.unmet_requirement(at).or(conflict) {
+                Some(problem) => self.mods[at].leave_out(problem),
+                None => {
+                    placed.insert(id.clone());
+                    objectors.extend(conflicts.iter().map(|other| (other.clone(), id.clone())));
+                }
+            }
+        }
+    }
+}
+
+/// For each start, the nodes first reached from it, each after those that it leads to.
+fn post_order(edges: &[Vec<usize>], starts: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+    let mut seen = vec![false; edges.len()];
+    let walk = |start: usize| {
+        let mut finished = Vec::new();
+        let mut path = Vec::new();
+        if !std::mem::replace(&mut seen[start], true) {
+            path.push((start, edges[start].iter()));
+        }
+        while let Some((at, rest)) = path.last_mut() {
+            match rest.find(|&&next| !std::mem::replace(&mut seen[next], true)) {
+                Some(&next) => path.push((next, edges[next].iter())),
+                None => {
+                    finished.push(*at);
+                    path.pop();
+                }
+            }
+        }
+        finished
+    };
+    starts.map(walk).collect()
+}
+
+/// A path from `start` back to itself, with both ends.
+fn shortest_cycle(edges: &[Vec<usize>], start: usize, within: &HashSet<usize>) -> Option<Vec<usize>> {
+    let mut came_from = HashMap::default();
+    let mut queue = VecDeque::from([start]);
+    while !came_from.contains_key(&start) {
+        let at = queue.pop_front()?;
+        for &next in edges[at].iter().filter(|next| within.contains(next)) {
+            came_from.entry(next).or_insert_with(|| {
+                queue.push_back(next);
+                at
+            });
+        }
+    }
+    let mut cycle = vec![start, came_from[&start]];
+    while let Some(&at) = cycle.last().filter(|&&at| at != start) {
+        cycle.push(came_from[&at]);
+    }
+    cycle.reverse();
+    Some(cycle)
+}

@@ -1,0 +1,81 @@
+//! Finding a mod's root below the folders that only wrap it.
+
+use std::collections::BTreeSet;
+
+use super::image_folders::ImageFolders;
+use crate::common::name::{folder_of, join};
+use crate::common::problem::{Problem, ProblemCode, list_some};
+use crate::format::manifest::{MANIFEST_FILE, identity_from_name};
+use crate::stack::files::Files;
+
+/// A zip of a folder, unpacked into a folder of its own, has two.
+const MOST_WRAPPERS: usize = 4;
+
+/// What the game says about the inside of a mod.
+pub(crate) struct Layout<'a> {
+    pub base: &'a Files,
+    pub image_folders: ImageFolders,
+    pub definition_folder: &'a str,
+}
+
+impl Layout<'_> {
+    /// Descends through folders that only wrap the mod `id`.
+    pub(super) fn unwrap(&self, files: &mut Files, id: &str) -> Result<(), Box<Problem>> {
+        for _ in 0..MOST_WRAPPERS {
+            let Some(wrapper) = self.wrapper(files, id)? else { break };
+            files.descend(&wrapper);
+        }
+        Ok(())
+    }
+
+    fn wrapper(&self, files: &Files, id: &str) -> Result<Option<String>, Box<Problem>> {
+        if self.is_mod_root(files, "") {
+            return Ok(None);
+        }
+        let folders = subfolders(files, "");
+        let loose = || files.all().iter().map(|file| &*file.key).filter(|key| !key.contains('/'));
+        // What the base has too, such as `sounds`, is content. Beside that, `docs/images` is no mod.
+        let candidates: Vec<_> = folders.iter().copied().filter(|folder| self.base.below(folder).is_empty()).collect();
+        let is_content =
+            |key: &str| self.base.get(key).is_some() && !key.starts_with("readme") && !key.starts_with("licen");
+        let has_content = candidates.len() < folders.len() || loose().any(is_content);
+        let is_namesake = |folder: &str| identity_from_name(folder).0 == id;
+        let is_mod = |folder: &&str| {
+            self.is_mod_root(files, folder)
+                && (!has_content || is_namesake(folder) || files.get(&join(folder, MANIFEST_FILE)).is_some())
+        };
+        let mods: Vec<_> = candidates.iter().copied().filter(is_mod).collect();
+        let zips = loose().filter(|key| key.ends_with(".zip") && !has_content && folders.len() == mods.len());
+        let held: Vec<_> = mods.iter().copied().chain(zips).collect();
+        if held.len() > 1 || held.len() > mods.len() {
+            let message = format!("it is not a mod itself, but holds {}", list_some(held));
+            return Err(Problem::new(ProblemCode::SeveralMods, message).into());
+        }
+        let wraps_more = |folder: &&str| {
+            let holds_a_mod = || subfolders(files, folder).iter().any(|inner| self.is_mod_root(files, inner));
+            folders.len() == 1 && !has_content && (is_namesake(folder) || holds_a_mod())
+        };
+        Ok(mods.first().copied().or_else(|| candidates.into_iter().find(wraps_more)).map(str::to_owned))
+    }
+
+    /// Whether `folder` holds a manifest, definitions or an image folder.
+    fn is_mod_root(&self, files: &Files, folder: &str) -> bool {
+        let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
+        let mut last_folder = None;
+        files.below(folder).iter().map(|file| &file.key[start..]).any(|path| {
+            let in_definitions = path
+                .strip_prefix(self.definition_folder)
+                .is_some_and(|rest| rest.starts_with('/') && rest.ends_with(".ron"));
+            let is_new_folder = last_folder.replace(folder_of(path)) != last_folder;
+            path == MANIFEST_FILE
+                || in_definitions
+                || (is_new_folder && self.image_folders.names_in(folder_of(path)).is_some())
+        })
+    }
+}
+
+/// The paths of the folders directly in `folder`.
+fn subfolders<'a>(files: &'a Files, folder: &str) -> BTreeSet<&'a str> {
+    let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
+    files.below(folder).iter().filter_map(|file| Some(&file.key[..start + file.key[start..].find('/')?])).collect()
+}

@@ -1,0 +1,48 @@
+//! Which folders of a layer hold images, and what their names start with.
+
+use std::collections::BTreeMap;
+
+use crate::common::name::{Globs, join, literal_prefix, normalize, resolve_relative};
+use crate::common::problem::Problem;
+
+#[derive(Clone)]
+pub(crate) struct ImageFolders(Vec<Rule>);
+
+#[derive(Clone)]
+struct Rule {
+    folder: String,
+    /// Only where `folder` is a glob, since compiling one is slow.
+    glob: Option<Globs>,
+    prefix: String,
+}
+
+impl ImageFolders {
+    pub fn new(folders: &BTreeMap<String, String>) -> Result<Self, Box<Problem>> {
+        let plain =
+            |path: &str| resolve_relative("", normalize(path).trim_matches('/')).unwrap_or_else(|| path.to_owned());
+        let rule = |(folder, prefix): (&String, &String)| {
+            let folder = plain(folder);
+            let glob = (literal_prefix(&folder) != folder).then(|| Globs::new([&folder])).transpose()?;
+            Ok(Rule { folder, glob, prefix: plain(prefix) })
+        };
+        folders.iter().map(rule).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// What the names of the images in the normalized `folder` start with, if they are sprites.
+    ///
+    /// The innermost folder that is named outright decides, and else the outermost that a glob
+    /// matches.
+    pub fn names_in(&self, folder: &str) -> Option<String> {
+        let ends = || [0].into_iter().chain(folder.match_indices('/').map(|(at, _)| at)).chain([folder.len()]);
+        let find = |end: usize, matches: fn(&Rule, &str) -> bool| {
+            let rule = self.0.iter().find(|rule| matches(rule, &folder[..end]))?;
+            Some(join(&rule.prefix, folder[end..].trim_start_matches('/')))
+        };
+        let named = ends().rev().find_map(|end| find(end, |rule, folder| rule.folder == folder));
+        named.or_else(|| {
+            ends()
+                .skip(1)
+                .find_map(|end| find(end, |rule, folder| rule.glob.as_ref().is_some_and(|glob| glob.matches(folder))))
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! `load_order.ron`: the player's choices.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, iter};
+
+use serde::{Deserialize, Serialize};
+
+use super::ModInfo;
+use crate::common::limits::Limits;
+use crate::common::name::normalize;
+use crate::common::problem::{Problem, ProblemCode};
+use crate::format::ron::{fields_of, parse_file};
+use crate::stack::files::read_path;
+
+/// Which mods the player has switched off, and the order that they asked for.
+///
+/// Entries of mods that aren't installed today are kept.
+///
+/// ```no_run
+/// # fn main() -> Result<(), modatlas::LoadOrderError> {
+/// let mut order = modatlas::LoadOrder::read("mods/load_order.ron")?;
+/// order.disable("night");
+/// order.write("mods/load_order.ron")?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LoadOrder {
+    order: Vec<String>,
+    disabled: Vec<String>,
+}
+
+/// Why the player's choices could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadOrderError {
+    /// The file doesn't parse. It is left as it is.
+    #[error(transparent)]
+    Invalid(Box<Problem>),
+    /// The game has no [`load_order_path`](crate::Game::load_order_path).
+    #[error("the game has no `load_order_path`, so the player's choices can't be saved")]
+    NoPath,
+    /// The system refused.
+    #[error("can't use {path:?}: {source}")]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+}
+
+impl LoadOrder {
+    /// Reads the file. One that doesn't exist is empty.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, LoadOrderError> {
+        Self::read_with_warnings(path.as_ref(), &Limits::default(), &mut Vec::new())
+    }
+
+    pub(crate) fn read_with_warnings(
+        path: &Path,
+        limits: &Limits,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Self, LoadOrderError> {
+        let bytes = match read_path(path, limits.text_bytes) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
+            read => read.map_err(|source| LoadOrderError::Io { path: path.to_owned(), source })?,
+        };
+        let in_file = |problem: Problem| problem.in_file(&path.file_name().unwrap_or_default().to_string_lossy());
+        let mut warnings = Vec::new();
+        let mut read: Self = parse_file(&bytes, ProblemCode::LoadOrderInvalid, &[fields_of::<Self>], &mut warnings)
+            .map_err(|problem| LoadOrderError::Invalid(in_file(*problem).into()))?;
+        problems.extend(warnings.into_iter().map(in_file));
+        for id in read.order.iter_mut().chain(&mut read.disabled) {
+            *id = normalize(id).into_owned();
+        }
+        Ok(read)
+    }
+
+    /// Writes the file atomically, unless that would replace one that doesn't parse.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), LoadOrderError> {
+        Self::read(&path)?;
+        self.overwrite(path)
+    }
+
+    /// Writes the file atomically, whatever it holds now. Ask the player first.
+    pub fn overwrite(&self, path: impl AsRef<Path>) -> Result<(), LoadOrderError> {
+        // Through a link, to the file that it stands for.
+        let path = path.as_ref().canonicalize().unwrap_or_else(|_| path.as_ref().to_owned());
+        self.replace(&path).map_err(|source| LoadOrderError::Io { path, source })
+    }
+
+    fn replace(&self, path: &Path) -> io::Result<()> {
+        let text = ron::ser::to_string_pretty(self, ron::ser::PrettyConfig::new()).map_err(io::Error::other)?;
+        let folder = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        // Made as any file is, because a temporary file's own permissions are private.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        writeln!(file, "{text}")?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    }
+
+    /// The ids that the player has placed, earliest first.
+    pub fn order(&self) -> &[String] {
+        &self.order
+    }
+
+    /// The ids that the player has switched off.
+    pub fn disabled(&self) -> &[String] {
+        &self.disabled
+    }
+
+    /// Switches a mod on. One that has no place yet goes after those that have.
+    pub fn enable(&mut self, id: &str) {
+        let id = normalize(id);
+        self.disabled.retain(|other| *other != id);
+        add_once(&mut self.order, &id);
+    }
+
+    /// Switches a mod off. It keeps its place.
+    pub fn disable(&mut self, id: &str) {
+        add_once(&mut self.disabled, &normalize(id));
+    }
+
+    /// Gives each of `mods` that has no place yet the one that it has now, without switching it
+    /// on or off. Call it with [`Stack::mods`](crate::Stack::mods) before a change that should
+    /// move nothing else.
+    pub fn include(&mut self, mods: &[ModInfo]) {
+        for (at, info) in mods.iter().enumerate() {
+            if !self.order.contains(&info.id) {
+                let next_placed = mods[at..].iter().find_map(|later| self.order.iter().position(|id| *id == later.id));
+                self.order.insert(next_placed.unwrap_or(self.order.len()), info.id.clone());
+                if info.state == super::ModState::Disabled {
+                    self.disable(&info.id);
+                }
+            }
+        }
+    }
+
+    /// Places `id` just before `other`, so that `other` wins.
+    pub fn move_before(&mut self, id: &str, other: &str) {
+        self.move_beside(id, other, 0);
+    }
+
+    /// Places `id` just after `other`, so that `id` wins.
+    pub fn move_after(&mut self, id: &str, other: &str) {
+        self.move_beside(id, other, 1);
+    }
+
+    fn move_beside(&mut self, id: &str, other: &str, offset: usize) {
+        let (id, other) = (normalize(id), normalize(other));
+        if id != other {
+            self.order.retain(|placed| *placed != id);
+            let at = add_once(&mut self.order, &other) + offset;
+            self.order.splice(at..at, iter::once(id.into_owned()));
+        }
+    }
+}
+
+/// Returns where `id` is.
+fn add_once(ids: &mut Vec<String>, id: &str) -> usize {
+    ids.iter().position(|other| other == id).unwrap_or_else(|| {
+        ids.push(id.to_owned());
+        ids.len() - 1
+    })
+}
