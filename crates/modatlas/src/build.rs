@@ -1,7 +1,7 @@
 //! The steps of a build: reserve, load, resolve.
 
 mod budget;
-mod built_in;
+pub(crate) mod built_in;
 mod compose;
 mod load;
 pub(crate) mod options;
@@ -12,12 +12,11 @@ pub(crate) mod reserve;
 mod resolve;
 mod reuse;
 mod store;
-mod supply;
+pub(crate) mod supply;
 pub(crate) mod survey;
 
 use foldhash::{HashMap, HashSet};
 
-pub use self::built_in::WHITE;
 use self::load::cell::{CellStore, Form, Stored};
 use self::load::worker::{Failure, Job};
 use self::options::{BuildOptions, Groups};
@@ -26,17 +25,17 @@ use self::plan::recipes::{NodeId, Op};
 use self::plan::sprite::Planned;
 use self::plan::{Inputs, Outcome, Plan};
 use self::reserve::Reservations;
-pub use self::supply::LoadedSprite;
 use self::survey::Survey;
 use crate::atlas::Atlas;
-use crate::catalog::{Catalog, FileId};
+use crate::catalog::Catalog;
+use crate::catalog::index::FileId;
 use crate::common::digest::Digest;
 use crate::common::name::Name;
 use crate::common::problem::Problem;
+use crate::common::size::{Size, area};
 use crate::format::settings::Output;
-use crate::pixels::{Size, area};
 use crate::platform::workers::{in_pool, thread_count};
-use crate::stack::MissingBase;
+use crate::stack::base::MissingBase;
 use crate::stack::game::Game;
 
 /// Why a step of a build gave no result. Bad mods are never the reason: they are [`Problem`]s.

@@ -4,15 +4,18 @@
 //! against a hash when read, and anything amiss makes it a miss. An entry is renamed into place,
 //! so a reader sees one writer's whole file.
 
+pub(crate) mod chunk;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::build::options::Cache;
+use self::chunk::Chunk;
 use crate::common::digest::Digest;
+use crate::platform::clock;
 
 /// Part of every key.
 pub(crate) const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("MODATLAS_SOURCE_HASH"));
@@ -28,38 +31,22 @@ pub(crate) struct Key {
     pub code: Digest,
 }
 
-/// One band, compressed.
-pub(crate) struct Chunk {
-    bytes: Vec<u8>,
-    hash: u64,
-}
-
-/// A chunk's length and hash.
-pub(crate) type ChunkHeader = (usize, u64);
-
-impl Chunk {
-    pub fn header(&self) -> ChunkHeader {
-        (self.bytes.len(), self.hash)
-    }
-
-    /// `None` unless `bytes` have this hash, and fill the band.
-    pub fn unpack(bytes: &[u8], hash: u64, band: &mut [u8]) -> Option<()> {
-        let length = (xxh3_64(bytes) == hash).then_some(band.len())?;
-        (lz4::block::decompress_to_buffer(bytes, Some(length as i32), band).ok()? == length).then_some(())
-    }
-
-    pub fn new(band: &[u8]) -> Self {
-        thread_local!(static SCRATCH: std::cell::RefCell<Vec<u8>> = const { std::cell::RefCell::new(Vec::new()) });
-        SCRATCH.with_borrow_mut(|scratch| {
-            scratch.resize(scratch.len().max(lz4::block::compress_bound(band.len()).expect("a band is small")), 0);
-            let length = lz4::block::compress_to_buffer(band, None, false, scratch)
-                .expect("the buffer has the most that it can need");
-            Self { bytes: scratch[..length].to_vec(), hash: xxh3_64(&scratch[..length]) }
-        })
-    }
+/// A folder of finished atlases, which is safe to delete at any time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cache {
+    /// Made when it is first written to.
+    pub directory: PathBuf,
+    /// The entries that were used longest ago go when there is more than this. Default: 1 GiB.
+    pub max_bytes: u64,
 }
 
 impl Cache {
+    /// A cache in `directory`.
+    pub fn new(directory: impl Into<PathBuf>) -> Self {
+        Self { directory: directory.into(), max_bytes: 1 << 30 }
+    }
+
     fn path(&self, inputs: Digest) -> PathBuf {
         self.directory.join(format!("{inputs:032x}.{EXTENSION}"))
     }
@@ -81,7 +68,7 @@ impl Cache {
         let mut index = vec![0; index_length as usize];
         file.read_exact(&mut index).ok().filter(|()| index_hash == xxh3_64(&index).into())?;
         // Marks it as used, for eviction. A read-only cache works without.
-        _ = File::options().append(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        _ = File::options().append(true).open(&path).and_then(|file| file.set_modified(clock::now()));
         Some((index, file))
     }
 
@@ -95,7 +82,9 @@ impl Cache {
             let used = metadata.modified()?;
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some(EXTENSION) => entries.push((used, metadata.len(), path)),
-                Some(UNFINISHED) if used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) => _ = fs::remove_file(path),
+                Some(UNFINISHED) if clock::now().duration_since(used).is_ok_and(|age| age > ABANDONED_AFTER) => {
+                    _ = fs::remove_file(path)
+                }
                 _ => {}
             }
         }

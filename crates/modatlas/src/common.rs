@@ -1,6 +1,10 @@
 //! The words that every stage uses.
 
 pub(crate) mod digest;
+pub(crate) mod glob;
 pub(crate) mod limits;
 pub(crate) mod name;
+pub(crate) mod path;
 pub(crate) mod problem;
+pub(crate) mod size;
+pub(crate) mod text;

@@ -2,6 +2,7 @@
 
 pub(crate) mod definition;
 pub(crate) mod manifest;
+pub(crate) mod range;
 pub(crate) mod ron;
 pub(crate) mod settings;
 pub(crate) mod sheet;

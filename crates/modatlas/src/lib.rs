@@ -51,35 +51,46 @@ mod build;
 
 pub use semver::Version;
 
-pub use crate::atlas::{AlphaMask, Atlas, Frame, Page, Sprite, Summary};
-pub use crate::build::options::{BuildOptions, Cache};
-pub use crate::build::plan::{Explanation, Step, StepKind, StepStatus};
+pub use crate::atlas::Atlas;
+pub use crate::atlas::page::{AlphaMask, Page};
+pub use crate::atlas::sprite::{Frame, Sprite};
+pub use crate::atlas::summary::Summary;
+pub use crate::build::options::BuildOptions;
+pub use crate::build::plan::explain::{Explanation, Step, StepKind, StepStatus};
 pub use crate::build::progress::{Progress, Stage};
 pub use crate::build::reserve::{FramePlace, Request, Reservations};
-pub use crate::build::{BuildError, Loaded, LoadedSprite, build};
-pub use crate::cache::CacheWrite;
+pub use crate::build::supply::LoadedSprite;
+pub use crate::build::{BuildError, Loaded, build};
+pub use crate::cache::{Cache, CacheWrite};
 pub use crate::catalog::{Catalog, Provider};
 pub use crate::common::limits::Limits;
 pub use crate::common::name::{BASE, normalize};
-pub use crate::common::problem::{Problem, ProblemCode, Severity, printable};
-pub use crate::format::definition::{Definition, Edit, EditError, Grid, NineSlice, Play, Strip};
-pub use crate::format::settings::{Filter, Group, Output, Settings};
-pub use crate::pixels::Pixmap;
+pub use crate::common::problem::Problem;
+pub use crate::common::problem::code::{ProblemCode, Severity};
+pub use crate::common::text::printable;
+pub use crate::format::definition::edit::{Edit, EditError};
+pub use crate::format::definition::{Definition, Grid, NineSlice, Play, Strip};
+pub use crate::format::settings::{Group, Output, Settings};
 pub use crate::pixels::color::{InvalidColor, Rgba};
 pub use crate::pixels::edit::blend::{Blend, Shape};
-pub use crate::stack::files::Source;
+pub use crate::pixels::{Filter, Pixmap};
+pub use crate::stack::Stack;
+pub use crate::stack::base::MissingBase;
+pub use crate::stack::files::source::Source;
 pub use crate::stack::game::Game;
-pub use crate::stack::mods::{LoadOrder, LoadOrderError, ModInfo, ModState};
-pub use crate::stack::{LayerFile, MissingBase, Stack};
+pub use crate::stack::layer_file::LayerFile;
+pub use crate::stack::mods::load_order::{LoadOrder, LoadOrderError};
+pub use crate::stack::mods::{ModInfo, ModState};
 
 /// What the plugin and the command share with this crate, whose exact version they require. It is
 /// not part of the API, and neither is anything else that the docs hide.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::atlas::PatchedNames;
-    pub use crate::build::WHITE;
+    pub use crate::build::built_in::WHITE;
     pub use crate::build::options::Patch;
     pub use crate::build::pack::packer::{Item, Packing, pack};
     pub use crate::build::survey::Basis;
-    pub use crate::common::name::{Globs, nearest};
+    pub use crate::common::glob::Globs;
+    pub use crate::common::name::nearest;
 }

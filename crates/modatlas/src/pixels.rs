@@ -6,15 +6,9 @@ pub(crate) mod edit;
 pub(crate) mod mipmap;
 pub(crate) mod trim;
 
-#[cfg(target_endian = "big")]
-compile_error!("texels are handled as little-endian words");
+use serde::{Deserialize, Serialize};
 
-/// Width and height, in pixels.
-pub(crate) type Size = [u32; 2];
-
-pub(crate) fn area([width, height]: Size) -> u64 {
-    u64::from(width) * u64::from(height)
-}
+use crate::common::size::{Size, area};
 
 /// An image of sRGB pixels with straight alpha, in rows from the top.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -83,7 +77,6 @@ impl Pixmap {
 
     /// Converts from colours that were multiplied by alpha in linear light, as a GPU's are after
     /// drawing onto a transparent target.
-    #[doc(hidden)]
     pub fn from_premultiplied(width: u32, height: u32, mut linear: impl FnMut(u32, u32) -> [f32; 4]) -> Self {
         Self::from_fn(width, height, |x, y| color::from_premultiplied(linear(x, y)))
     }
@@ -116,21 +109,13 @@ impl std::fmt::Debug for Pixmap {
     }
 }
 
-/// Runs `work`, which must be `#[inline(always)]`, compiled for the widest vectors at hand.
-#[inline(always)]
-pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        #[expect(
-            unsafe_code,
-            reason = "baseline x86-64 has no unsigned maximum, on which trimming and bleeding rest"
-        )]
-        // SAFETY: the processor has AVX2.
-        return unsafe { with_avx2(work) };
-    }
-    work()
+/// How texels are sampled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Filter {
+    /// Smooth.
+    #[default]
+    Linear,
+    /// Blocky, for pixel art.
+    Nearest,
 }

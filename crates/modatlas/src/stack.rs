@@ -1,39 +1,34 @@
 //! The base and the loaded mods, as one stack of files.
 
+pub(crate) mod base;
 pub(crate) mod files;
 pub(crate) mod game;
+pub(crate) mod layer;
+pub(crate) mod layer_file;
 pub(crate) mod mods;
 
 use std::collections::BTreeSet;
-use std::io;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use self::files::source::Source;
-use self::files::{File, Files, Trust, read_problem};
+use self::base::{MissingBase, open_base};
+use self::files::Files;
+use self::files::error::read_problem;
 use self::game::Game;
+use self::layer::Layer;
+use self::layer_file::LayerFile;
 use self::mods::discover::discover;
 use self::mods::find_root::Layout;
 use self::mods::image_folders::ImageFolders;
 use self::mods::load_order::{LoadOrder, LoadOrderError};
 use self::mods::{ModInfo, ModState, arrange};
-use crate::common::name::{BASE, normalize, resolve_relative};
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::name::{BASE, key_of, normalize};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::Manifest;
-use crate::format::ron::{fields_of, parse_file};
-use crate::format::settings::{Group, Settings};
+use crate::format::settings::Settings;
 use crate::platform::workers::in_pool;
-
-const SETTINGS_FILE: &str = "atlas.ron";
-
-/// The base game can't be opened.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("no base game at {base}: {cause}")]
-pub struct MissingBase {
-    base: String,
-    cause: String,
-}
 
 /// The base and the loaded mods, lowest first. Clones are cheap.
 ///
@@ -52,77 +47,6 @@ pub(crate) struct Layers {
     mods: Vec<ModInfo>,
     /// Mods that aren't loaded, whose icons and manifests can still be shown.
     unloaded: Vec<(String, Files)>,
-}
-
-pub(crate) struct Layer {
-    pub id: Arc<str>,
-    /// Tells this copy of the layer from others, from one build to the next.
-    pub identity: u64,
-    pub files: Files,
-    pub manifest: Manifest,
-    pub image_folders: ImageFolders,
-}
-
-impl Layer {
-    fn new(id: &str, source: &Source, files: Files, manifest: Manifest, image_folders: ImageFolders) -> Self {
-        Self { id: id.into(), identity: xxh3_64(format!("{id} {source:?}").as_bytes()), files, manifest, image_folders }
-    }
-
-    pub fn blame(&self, problem: Problem, file: &File) -> Problem {
-        problem.in_mod(&self.id).in_file(file.path())
-    }
-}
-
-/// One layer's copy of a file.
-#[derive(Clone, Copy)]
-pub struct LayerFile<'a> {
-    mod_id: &'a str,
-    files: &'a Files,
-    file: &'a File,
-    game: &'a Game,
-}
-
-impl<'a> LayerFile<'a> {
-    /// Whose it is: a mod's id, or `base`.
-    pub fn mod_id(&self) -> &'a str {
-        self.mod_id
-    }
-
-    /// Its path as that layer spells it.
-    pub fn path(&self) -> &'a str {
-        self.file.path()
-    }
-
-    /// The file on disk that holds it, with links resolved: itself, or its zip.
-    pub fn disk_path(&self) -> Option<std::path::PathBuf> {
-        self.files.disk_path(self.file)
-    }
-
-    /// Its content. An image is refused if its header is past the game's limits.
-    pub fn read(&self) -> Result<Vec<u8>, Box<Problem>> {
-        let bytes = self.read_up_to(self.game.limits.file_bytes)?;
-        if crate::common::name::strip_image_extension(&self.file.key).is_some()
-            && let Ok(size) = crate::pixels::decode::dimensions(&bytes, &self.file.key)
-        {
-            self.game.limits.check_image(size).map_err(|problem| self.blame(*problem))?;
-        }
-        Ok(bytes)
-    }
-
-    /// Its content as text: UTF-8, or what its byte-order mark says.
-    pub fn read_text(&self) -> Result<String, Box<Problem>> {
-        Ok(crate::format::ron::decode_text(&self.read_up_to(self.game.limits.text_bytes)?).into_owned())
-    }
-
-    fn read_up_to(&self, limit: u64) -> Result<Vec<u8>, Box<Problem>> {
-        self.files
-            .read(self.file, limit)
-            .map_err(|error: io::Error| self.blame(read_problem(&error, ProblemCode::FileUnreadable)))
-    }
-
-    fn blame(&self, problem: Problem) -> Box<Problem> {
-        problem.in_mod(self.mod_id).in_file(self.path()).into()
-    }
 }
 
 impl Stack {
@@ -227,32 +151,6 @@ impl std::fmt::Debug for Stack {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_list().entries(self.0.layers.iter().map(|layer| &layer.id)).finish()
     }
-}
-
-fn key_of(path: &str) -> Option<String> {
-    resolve_relative("", &normalize(path))
-}
-
-fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Result<(Files, Settings), MissingBase> {
-    let mut found = Vec::new();
-    let base = Files::open(&game.base, Trust::Game, &game.limits, &mut found)
-        .map_err(|problem| MissingBase { base: format!("{:?}", game.base), cause: problem.message })?;
-    let mut in_settings = Vec::new();
-    let read = base.get(SETTINGS_FILE).map(|file| {
-        let bytes = base
-            .read(file, game.limits.text_bytes)
-            .map_err(|error| read_problem(&error, ProblemCode::SettingsInvalid))?;
-        parse_file(&bytes, ProblemCode::SettingsInvalid, &[fields_of::<Settings>, fields_of::<Group>], &mut in_settings)
-    });
-    let mut settings: Settings =
-        read.and_then(|read| read.map_err(|problem| in_settings.push(*problem)).ok()).unwrap_or_default();
-    settings.repair(&mut in_settings);
-    game.apply_configuration(&mut settings);
-    settings.repair(&mut found);
-    settings.definition_folder = key_of(&settings.definition_folder).unwrap_or(settings.definition_folder);
-    found.extend(in_settings.into_iter().map(|problem| problem.in_file(SETTINGS_FILE)));
-    problems.extend(found.into_iter().map(|problem| problem.in_mod(BASE)));
-    Ok((base, settings))
 }
 
 fn read_load_order(game: &Game, problems: &mut Vec<Problem>) -> LoadOrder {

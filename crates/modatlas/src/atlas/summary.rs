@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Atlas;
-use crate::common::problem::{Problem, Severity};
+use crate::common::problem::Problem;
+use crate::common::problem::code::Severity;
 
 /// What `modatlas pack --json` prints. Its keys never change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -23,20 +23,6 @@ pub struct Summary {
     pub from_cache: bool,
     /// Errors first.
     pub problems: Vec<Problem>,
-}
-
-impl Atlas {
-    /// The atlas in a few numbers.
-    pub fn summary(&self) -> Summary {
-        Summary {
-            mods: self.mods.clone(),
-            sprite_count: self.sprites.len(),
-            page_count: self.pages.len(),
-            page_bytes: self.page_bytes(),
-            from_cache: self.from_cache,
-            problems: self.problems.clone(),
-        }
-    }
 }
 
 impl fmt::Display for Summary {

@@ -3,8 +3,10 @@
 use super::plan::recipes::Op;
 use super::{BuildError, Loaded};
 use crate::catalog::Catalog;
-use crate::common::problem::{Problem, ProblemCode, show_bytes};
-use crate::pixels::area;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::area;
+use crate::common::text::show_bytes;
 
 impl Loaded {
     /// Leaves the largest mod out if the plan is past the limit. Nothing has been decoded for it.

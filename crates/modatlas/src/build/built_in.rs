@@ -3,11 +3,11 @@
 use super::Loaded;
 use super::load::cell::{Form, Workbench};
 use super::pack::Unplaced;
-use super::plan::sprite::as_floats;
-use crate::atlas::{Frame, Sprite};
+use crate::atlas::sprite::{Frame, Sprite};
 use crate::common::name::BASE;
+use crate::common::size::{Size, as_floats};
 use crate::format::settings::Output;
-use crate::pixels::{Pixmap, Size};
+use crate::pixels::Pixmap;
 
 // No name holds a `:`, so these can't be taken.
 pub(crate) const PLACEHOLDER: &str = ":placeholder";

@@ -3,15 +3,16 @@
 pub(crate) mod band;
 
 use std::cmp::Reverse;
-
-use rayon::prelude::*;
+use std::sync::Mutex;
 
 use self::band::Band;
 use super::load::cell::Part;
 use super::options::GroupRules;
 use super::progress::{Progress, Stage};
 use super::store::{Piece, spans};
-use crate::pixels::{Size, mipmap};
+use crate::common::size::Size;
+use crate::pixels::mipmap;
+use crate::platform::workers::{self, lock};
 
 /// A cell and its place.
 pub(crate) struct Placement<'a> {
@@ -72,8 +73,11 @@ pub(crate) fn compose<T: Send>(
         stage.step();
         Some((number, finish(band.pixels)))
     };
-    // The bridge hands the bands out in order, where a parallel iterator would split the list.
-    let mut finished: Vec<_> = work.into_iter().par_bridge().map(draw).collect::<Option<_>>()?;
+    // Each thread takes the next band from one queue, where `workers::map` would split the list.
+    let queue = Mutex::new(work.into_iter());
+    let by_thread =
+        workers::on_each(|| std::iter::from_fn(|| lock(&queue).next()).map(&draw).collect::<Option<Vec<_>>>());
+    let mut finished: Vec<_> = by_thread.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
     finished.sort_unstable_by_key(|(number, _)| *number);
     Some(finished.into_iter().map(|(_, finished)| finished).collect())
 }

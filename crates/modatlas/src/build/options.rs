@@ -6,8 +6,10 @@ use serde::Serialize;
 
 use super::progress::Progress;
 use super::survey::Basis;
-use crate::common::name::Globs;
-use crate::format::settings::{DEFAULT_GROUP, Filter, Group, Output, Settings};
+use crate::cache::Cache;
+use crate::common::glob::Globs;
+use crate::format::settings::{DEFAULT_GROUP, Group, Output, Settings};
+use crate::pixels::Filter;
 
 /// The longest side of a page when no device says more.
 const UNKNOWN_DEVICE_LIMIT: u32 = 8192;
@@ -57,23 +59,6 @@ impl Default for BuildOptions {
             trust_from_code: false,
             progress: Progress::default(),
         }
-    }
-}
-
-/// A folder of finished atlases, which is safe to delete at any time.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Cache {
-    /// Made when it is first written to.
-    pub directory: PathBuf,
-    /// The entries that were used longest ago go when there is more than this. Default: 1 GiB.
-    pub max_bytes: u64,
-}
-
-impl Cache {
-    /// A cache in `directory`.
-    pub fn new(directory: impl Into<PathBuf>) -> Self {
-        Self { directory: directory.into(), max_bytes: 1 << 30 }
     }
 }
 

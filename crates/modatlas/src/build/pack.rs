@@ -9,10 +9,12 @@ use self::packer::{Item, pack};
 use super::compose::Placement;
 use super::load::cell::{PartKey, Stored};
 use super::options::GroupRules;
-use crate::atlas::{Page, Sprite};
-use crate::common::name::{Name, folder_of};
+use crate::atlas::page::Page;
+use crate::atlas::sprite::Sprite;
+use crate::common::name::Name;
+use crate::common::path::folder_of;
+use crate::common::size::Size;
 use crate::format::settings::Output;
-use crate::pixels::Size;
 
 /// A sprite whose frames have no place yet.
 pub(crate) struct Unplaced {

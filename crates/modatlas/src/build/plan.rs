@@ -14,7 +14,7 @@ pub(crate) mod sprite;
 
 use foldhash::HashMap;
 
-pub use self::explain::{Explanation, Step, StepKind, StepStatus};
+use self::explain::Explanation;
 use self::names::order;
 use self::names::table::{self, Table};
 use self::recipes::{Graph, Op};
@@ -23,9 +23,11 @@ use super::options::{BuildOptions, Groups};
 use super::progress::Stage;
 use super::reserve::{Reservation, Reservations};
 use super::survey::Survey;
-use crate::catalog::Index;
-use crate::common::name::{Globs, Name, nearest};
-use crate::common::problem::{Problem, ProblemCode};
+use crate::catalog::index::Index;
+use crate::common::glob::Globs;
+use crate::common::name::{Name, nearest};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::definition::file::Located;
 
 /// What a name came to.

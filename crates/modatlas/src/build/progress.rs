@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::platform::clock::Stopwatch;
 
 /// A part of a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,7 +70,7 @@ impl Progress {
     }
 
     pub(crate) fn enter(&self, stage: Stage, steps: usize) -> StageProgress<'_> {
-        StageProgress { progress: self, stage, steps, done: AtomicU64::new(0), start: Instant::now() }
+        StageProgress { progress: self, stage, steps, done: AtomicU64::new(0), start: Stopwatch::start() }
     }
 
     pub(crate) fn reach(&self, fraction: f32) {
@@ -82,7 +84,7 @@ pub(crate) struct StageProgress<'a> {
     stage: Stage,
     steps: usize,
     done: AtomicU64,
-    start: Instant,
+    start: Stopwatch,
 }
 
 impl StageProgress<'_> {

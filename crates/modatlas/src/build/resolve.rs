@@ -2,22 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::built_in::{PLACEHOLDER, WHITE};
 use super::compose::{band, compose};
 use super::load::cell::Stored;
 use super::pack::{Layout, Unplaced};
 use super::plan::Outcome;
-use super::plan::sprite::{as_floats, over, times};
 use super::progress::Stage;
 use super::reuse::cached;
 use super::{BuildError, Loaded};
-use crate::atlas::{Atlas, Frame, Sprite};
-use crate::cache::{Chunk, Key};
-use crate::common::name::{self, BASE, folder_of};
-use crate::common::problem::{Problem, ProblemCode, list_some, show_bytes};
-use crate::platform::workers::in_pool;
+use crate::atlas::Atlas;
+use crate::atlas::sprite::{Frame, Sprite};
+use crate::cache::Key;
+use crate::cache::chunk::Chunk;
+use crate::common::name::{self, BASE};
+use crate::common::path::folder_of;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::{as_floats, over, times};
+use crate::common::text::{list_some, show_bytes};
+use crate::platform::workers::{self, in_pool};
 
 impl Loaded {
     /// Packs all frames in one batch and draws the pages, or reads them from the cache. All that
@@ -74,8 +77,9 @@ impl Loaded {
         let mut problems = [catalog.0.problems.clone(), plan.problems, remarks].concat();
         drop((plan.graph, plan.entries, survey, stored, reservations));
 
-        unplaced
-            .par_sort_by(|a, b| (a.group, folder_of(&a.name), &a.name).cmp(&(b.group, folder_of(&b.name), &b.name)));
+        workers::sort_by(&mut unplaced, |a, b| {
+            (a.group, folder_of(&a.name), &a.name).cmp(&(b.group, folder_of(&b.name), &b.name))
+        });
         let mut layout = Layout::default();
         for members in unplaced.chunk_by_mut(|a, b| a.group == b.group) {
             layout.add_group(&groups.0[members[0].group], members, options.max_array_layers);

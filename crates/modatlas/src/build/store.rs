@@ -5,16 +5,14 @@
 
 pub(crate) mod spans;
 
-use std::alloc::{Layout, handle_alloc_error};
 use std::hash::Hash;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-use memmap2::{MmapMut, MmapOptions};
 
-use crate::platform::memory::{self, HUGE_PAGE};
-use crate::platform::workers::lock;
+use crate::platform::memory::{HUGE_PAGE, Mapped};
+use crate::platform::workers::{self, lock};
 
 const CLASSES_AN_OCTAVE: u32 = 8;
 /// Heights go up to 2^14.
@@ -25,7 +23,7 @@ const FIRST_SLAB: usize = 32 << 10;
 const BUSY_LANE: usize = 512 << 10;
 
 /// What is stored together, because it will be freed at about the same time.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Class(usize);
 
 impl Class {
@@ -42,7 +40,7 @@ impl Class {
 
     /// For what is freed in the order in which it was put.
     pub fn of_this_thread() -> Self {
-        Self(rayon::current_thread_index().unwrap_or(0) % CLASSES)
+        Self(workers::this_thread() % CLASSES)
     }
 }
 
@@ -63,7 +61,7 @@ struct Lane {
 }
 
 struct Slab {
-    memory: MmapMut,
+    memory: Mapped,
     free: Range<usize>,
 }
 
@@ -96,7 +94,7 @@ impl<Key: Eq + Hash> Store<Key> {
     }
 
     pub fn put(&self, key: Key, class: Class, bytes: &[u8]) {
-        let number = class.0 * self.lanes_a_class + rayon::current_thread_index().unwrap_or(0) % self.lanes_a_class;
+        let number = class.0 * self.lanes_a_class + workers::this_thread() % self.lanes_a_class;
         let has_room = |lane: &Lane| lane.slabs.last().is_some_and(|slab| slab.free.len() >= bytes.len());
         let mut lane = lock(&self.lanes[number]);
         if !has_room(&lane) {
@@ -125,7 +123,7 @@ impl<Key: Eq + Hash> Store<Key> {
 
     fn slab(&self, length: usize) -> Slab {
         let spare = lock(&self.spare).extract_if(.., |slab| (length..2 * length).contains(&slab.free.len())).next();
-        spare.unwrap_or_else(|| Slab::new(length))
+        spare.unwrap_or_else(|| Slab { memory: Mapped::new(length), free: 0..length })
     }
 
     pub fn read<T>(&self, key: Key, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
@@ -136,7 +134,7 @@ impl<Key: Eq + Hash> Store<Key> {
     /// Hands the slabs over to the pieces' holders. Each is unmapped when its last piece is dropped.
     pub fn into_pieces(self, keys: impl Iterator<Item = Key>) -> Vec<Piece> {
         let shared = |lane: &Mutex<Lane>| lock(lane).slabs.drain(..).map(|slab| Arc::new(slab.memory)).collect();
-        let slabs: Vec<Vec<Arc<MmapMut>>> = self.lanes.iter().map(shared).collect();
+        let slabs: Vec<Vec<Arc<Mapped>>> = self.lanes.iter().map(shared).collect();
         let places = lock(&self.places);
         let hand_over = |key| {
             let place = places[&key].clone().expect("loading has ended, so each claimed piece was put");
@@ -146,29 +144,10 @@ impl<Key: Eq + Hash> Store<Key> {
     }
 }
 
-impl Slab {
-    fn new(length: usize) -> Self {
-        // Room to start on a huge page's boundary. What is never touched costs nothing.
-        let slack = if length >= HUGE_PAGE { HUGE_PAGE } else { 0 };
-        let mut options = MmapOptions::new();
-        if slack == 0 {
-            // One call is cheaper than a fault for each 4 KiB.
-            options.populate();
-        }
-        let out_of_memory = |_| handle_alloc_error(Layout::new::<[u8; HUGE_PAGE]>());
-        let mut memory = options.len(length + slack).map_anon().unwrap_or_else(out_of_memory);
-        let start = if slack > 0 { memory.as_ptr().align_offset(HUGE_PAGE) } else { 0 };
-        memory::prefer(&mut memory[start..start + length]);
-        // The fault is taken here, and not under the lane's lock.
-        memory[start] = std::hint::black_box(0);
-        Self { memory, free: start..start + length }
-    }
-}
-
 /// What was put under one key.
 #[derive(Clone)]
 pub(crate) struct Piece {
-    slab: Arc<MmapMut>,
+    slab: Arc<Mapped>,
     bytes: Range<usize>,
 }
 
@@ -185,7 +164,7 @@ mod tests {
     #[test]
     fn pieces_of_just_over_half_a_huge_page_waste_little() {
         let (store, piece) = (Store::new(1), vec![7; HUGE_PAGE / 2 + 512]);
-        (0..9).for_each(|key| store.put(key, Class::default(), &piece));
+        (0..9).for_each(|key| store.put(key, Class::of_height(1), &piece));
         let held = lock(&store.lanes[0]).bytes;
         assert!(held <= 10 * piece.len(), "{held} bytes");
         assert!(store.into_pieces(0..9).iter().all(|stored| stored.bytes() == piece));

@@ -3,11 +3,12 @@
 use super::built_in::{WHITE, still, white};
 use super::load::cell::Workbench;
 use super::{BuildError, Loaded};
-use crate::atlas::Sprite;
+use crate::atlas::sprite::Sprite;
 use crate::common::name::{Name, normalize};
 use crate::common::problem::Problem;
-use crate::format::settings::{Filter, Output};
-use crate::pixels::{Pixmap, area};
+use crate::common::size::area;
+use crate::format::settings::Output;
+use crate::pixels::{Filter, Pixmap};
 use crate::platform::workers::in_pool;
 
 /// A sprite's untrimmed frames, between loading and packing.

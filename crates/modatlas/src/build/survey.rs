@@ -1,23 +1,24 @@
 //! Reading the images' headers, so that every size is known before any pixel is decoded.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::progress::{Progress, Stage};
 use super::store::{Class, Piece, Store};
-use crate::catalog::{FileId, Index};
+use crate::catalog::index::{FileId, Index};
 use crate::common::digest::hash_content;
-use crate::common::problem::{Problem, ProblemCode};
-use crate::pixels::{Size, decode};
-use crate::stack::files::read_problem;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::Size;
+use crate::pixels::decode::{self, guarded};
+use crate::platform::workers;
+use crate::stack::files::error::read_problem;
 
 const SMALL_FILE: usize = 32 << 10;
 const MOST_KEPT: usize = 64 << 20;
@@ -112,7 +113,7 @@ impl Survey {
             });
             Some((id, verdict, is_kept))
         };
-        let looked_at: Vec<_> = files.par_iter().map_init(Vec::new, look).collect();
+        let looked_at = workers::map_with_scratch(&files, look);
         let kept_files = || looked_at.iter().flatten().filter(|(.., is_kept)| *is_kept).map(|(id, ..)| *id);
         self.kept.reserve(looked_at.len());
         self.kept.extend(kept_files().zip(kept.into_pieces(kept_files())));
@@ -178,16 +179,4 @@ impl Survey {
         headers.sort_unstable_by_key(|(identity, _)| *identity);
         headers
     }
-}
-
-/// Runs a decoder, whose fault on a strange file should cost only that file.
-pub(crate) fn guarded<T>(decode: impl FnOnce() -> Result<T, decode::DecodeError>) -> Result<T, Box<Problem>> {
-    let result = catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("the decoder gave up".into()));
-    result.map_err(|error| {
-        let code = match error.downcast_ref() {
-            Some(image::ImageError::Limits(_)) => ProblemCode::LimitExceeded,
-            _ => ProblemCode::ImageUnreadable,
-        };
-        Problem::new(code, format!("can't decode the image: {error}")).into()
-    })
 }

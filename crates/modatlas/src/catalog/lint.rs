@@ -5,9 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{FileId, Index};
-use crate::common::name::{Globs, file_name, folder_of, normalize, resolve_relative, strip_image_extension};
-use crate::common::problem::{Problem, ProblemCode, list_some};
+use super::index::{FileId, Index};
+use crate::common::glob::Globs;
+use crate::common::name::normalize;
+use crate::common::path::{file_name, folder_of, resolve_relative, strip_image_extension};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::text::list_some;
 use crate::format::definition::Reference;
 use crate::format::definition::template::Matcher;
 

@@ -1,6 +1,7 @@
 //! What a mod may ask of the machine.
 
-use super::problem::{Problem, ProblemCode};
+use super::problem::Problem;
+use super::problem::code::ProblemCode;
 
 /// Past one of these, a file or mod is refused by name, before the memory is allocated.
 #[derive(Clone, Debug, PartialEq, Eq)]

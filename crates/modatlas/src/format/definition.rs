@@ -7,7 +7,7 @@ pub(crate) mod validate;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::edit::{Edit, EditError};
+use self::edit::Edit;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::{Blend, Shape};
 

@@ -8,7 +8,8 @@ use serde::{Deserialize, Deserializer};
 use super::ron::{fields_of, parse_file};
 use super::version::{self, Requirement, TypedVersion};
 use crate::common::name::normalize;
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 
 pub(crate) const MANIFEST_FILE: &str = "mod.ron";
 /// In bytes, as for a file name. An id is copied into each of its mod's problems.

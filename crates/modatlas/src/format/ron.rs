@@ -6,7 +6,8 @@ use ron::extensions::Extensions;
 use serde::de::{self, Deserialize, DeserializeOwned};
 
 use crate::common::name::nearest;
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 
 /// The text of a file, by its byte-order mark or else as UTF-8.
 pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::common::name::Globs;
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::glob::Globs;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::pixels::Filter;
 
 /// What `atlas.ron` holds. [`Game::configure`](crate::Game::configure) sets it from code.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -112,17 +114,6 @@ impl Group {
     pub fn with_output(self, output: Output) -> Self {
         Self { output, ..self }
     }
-}
-
-/// How texels are sampled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Filter {
-    /// Smooth.
-    #[default]
-    Linear,
-    /// Blocky, for pixel art.
-    Nearest,
 }
 
 /// The kind of texture that a [`Group`] makes.

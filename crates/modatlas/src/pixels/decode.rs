@@ -3,13 +3,17 @@
 mod plain_png;
 
 use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use image::codecs::gif::GifDecoder;
 use image::codecs::webp::WebPDecoder;
 use image::{AnimationDecoder, ImageFormat, ImageReader};
 use png::{BitDepth, ColorType, Transformations};
 
-use super::{Pixmap, Size, area};
+use super::Pixmap;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::{Size, area};
 
 pub(crate) type DecodeError = Box<dyn std::error::Error>;
 
@@ -104,4 +108,16 @@ fn decode_png(bytes: &[u8], image: &mut Pixmap) -> Result<Motion, DecodeError> {
     }
     let frames = reader.info().animation_control.map_or(1, |animation| animation.num_frames);
     Ok(if frames > 1 { Motion::Animated } else { Motion::Still })
+}
+
+/// Runs a decoder, whose fault on a strange file should cost only that file.
+pub(crate) fn guarded<T>(decode: impl FnOnce() -> Result<T, DecodeError>) -> Result<T, Box<Problem>> {
+    let result = catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("the decoder gave up".into()));
+    result.map_err(|error| {
+        let code = match error.downcast_ref() {
+            Some(image::ImageError::Limits(_)) => ProblemCode::LimitExceeded,
+            _ => ProblemCode::ImageUnreadable,
+        };
+        Problem::new(code, format!("can't decode the image: {error}")).into()
+    })
 }

@@ -3,3 +3,57 @@
 pub(crate) mod blend;
 pub(crate) mod geometry;
 pub(crate) mod recolor;
+
+use serde::Serialize;
+
+use self::blend::Shape;
+use super::color::Rgba;
+use super::{Filter, Pixmap};
+use crate::common::size::Size;
+
+/// An edit whose numbers are pixels, and which can't fail.
+#[derive(Clone, Serialize)]
+pub(crate) enum PixelEdit {
+    FlipX,
+    FlipY,
+    Turn(u8),
+    Window([i64; 2]),
+    Resize(Filter),
+    Tint(Rgba),
+    Opacity(f32),
+    Grayscale,
+    Remap(Vec<(Rgba, Rgba)>),
+    TintThroughMask(Rgba),
+    Outline { color: Rgba, width: f32, margin: u32 },
+    Mask,
+    MaskCircle,
+    Unpremultiply,
+}
+
+impl PixelEdit {
+    /// `size` is the result's. A `mask` has the frame's size.
+    pub fn apply(&self, frame: &Pixmap, mask: Option<&Pixmap>, size: Size) -> Pixmap {
+        let changed = |change: &dyn Fn(&mut Pixmap)| {
+            let mut copy = frame.clone();
+            change(&mut copy);
+            copy
+        };
+        let mask = mask.unwrap_or(frame);
+        match *self {
+            Self::FlipX => geometry::flipped_x(frame),
+            Self::FlipY => geometry::flipped_y(frame),
+            Self::Turn(quarters) => geometry::turned(frame, quarters),
+            Self::Window(corner) => geometry::window(frame, corner, size),
+            Self::Resize(filter) => geometry::resized(frame, size, filter),
+            Self::Outline { color, width, margin } => blend::outlined(frame, color, width, margin),
+            Self::Tint(color) => changed(&|image| recolor::tint(image, color)),
+            Self::Opacity(opacity) => changed(&|image| recolor::fade(image, |_, _| opacity)),
+            Self::Grayscale => changed(&recolor::grayscale),
+            Self::Remap(ref pairs) => changed(&|image| recolor::remap(image, pairs)),
+            Self::TintThroughMask(color) => changed(&|image| recolor::tint_through(image, color, mask)),
+            Self::Mask => changed(&|image| recolor::fade(image, |x, y| f32::from(mask.get(x, y)[3]) / 255.0)),
+            Self::MaskCircle => changed(&|image| recolor::fade(image, |x, y| Shape::Circle.coverage(size, x, y))),
+            Self::Unpremultiply => changed(&recolor::unpremultiply),
+        }
+    }
+}

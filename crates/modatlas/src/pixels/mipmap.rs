@@ -1,7 +1,8 @@
 //! Smaller copies of one cell.
 
+use super::Pixmap;
 use super::color::{from_premultiplied, to_premultiplied};
-use super::{Pixmap, Size};
+use crate::common::size::Size;
 
 pub(crate) fn level_size(size: Size, level: u32) -> Size {
     size.map(|side| (side >> level).max(1))

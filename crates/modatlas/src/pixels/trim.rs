@@ -1,6 +1,8 @@
 //! Finding what is visible of a frame, and giving the rest a harmless colour.
 
-use super::{Pixmap, Size, vectorized};
+use super::Pixmap;
+use crate::common::size::Size;
+use crate::platform::simd::vectorized;
 
 /// The least texel with any alpha.
 const VISIBLE: u32 = 1 << 24;

@@ -1,5 +1,7 @@
 //! One layer's files, whether in a folder, a zip or memory, behind one confined listing.
 
+pub(crate) mod error;
+pub(crate) mod file;
 mod folder;
 pub(crate) mod listing;
 pub(crate) mod source;
@@ -7,49 +9,14 @@ mod zip;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use self::listing::Listing;
-pub use self::source::Source;
+use self::error::{check_size, unreadable};
+use self::file::{File, Place};
+use self::listing::{Listing, Trust};
+use self::source::Source;
 use crate::common::limits::Limits;
-use crate::common::name::normalize;
-use crate::common::problem::{Problem, ProblemCode, show_bytes};
-
-/// Only the game's own files may be linked from outside their folder, or be past counting.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Trust {
-    Game,
-    Mod,
-}
-
-pub(crate) struct File {
-    /// The normalized path, by which it is found.
-    pub key: Box<str>,
-    /// The path as its author spelled it, where that differs.
-    spelling: Option<Box<str>>,
-    place: Place,
-}
-
-#[derive(Clone)]
-enum Place {
-    /// In the folder, under its own path.
-    Folder,
-    /// Behind a link, or under a name that isn't Unicode.
-    Elsewhere(Box<Path>),
-    ZipEntry(usize),
-    Memory(Arc<[u8]>),
-}
-
-impl File {
-    fn new(path: &str, place: Place) -> Self {
-        let key = normalize(path);
-        Self { spelling: (key != path).then(|| path.into()), key: key.into(), place }
-    }
-
-    pub fn path(&self) -> &str {
-        self.spelling.as_deref().unwrap_or(&self.key)
-    }
-}
+use crate::common::problem::Problem;
+use crate::platform::disk;
 
 /// A layer's files. Nothing that isn't listed here can be read through it.
 pub(crate) struct Files {
@@ -166,7 +133,7 @@ impl Files {
         let length = match (&file.place, &self.archive) {
             (Place::Memory(bytes), _) => (&bytes[..]).read(buffer),
             (Place::ZipEntry(index), Some(archive)) => archive.read_start(*index, buffer),
-            _ => folder::open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
+            _ => disk::open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
         }?;
         Ok(&buffer[..length])
     }
@@ -177,25 +144,4 @@ pub(crate) fn read_path(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     folder::read_into(&path.canonicalize()?, limit, &mut bytes)?;
     Ok(bytes)
-}
-
-/// The problem behind a failed read: a limit, or else `code`.
-pub(crate) fn read_problem(error: &io::Error, code: ProblemCode) -> Problem {
-    match error.kind() {
-        io::ErrorKind::FileTooLarge => Problem::new(ProblemCode::LimitExceeded, error.to_string()),
-        _ => Problem::new(code, format!("can't read the file: {error}"))
-            .with_hint("check its permissions, or download or copy it again"),
-    }
-}
-
-fn check_size(bytes: u64, limit: u64) -> io::Result<()> {
-    if bytes <= limit {
-        return Ok(());
-    }
-    let message = format!("the file holds {}, past the limit of {}", show_bytes(bytes), show_bytes(limit));
-    Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
-}
-
-fn unreadable(error: impl std::fmt::Display) -> Box<Problem> {
-    Problem::new(ProblemCode::ModUnreadable, format!("can't open it: {error}")).into()
 }

@@ -8,9 +8,9 @@ pub(crate) mod load_order;
 
 use semver::Version;
 
-pub use self::load_order::{LoadOrder, LoadOrderError};
 use super::files::source::Source;
 use crate::common::problem::Problem;
+use crate::format::manifest::Manifest;
 
 /// An installed mod.
 #[derive(Clone, Debug)]
@@ -32,6 +32,21 @@ pub struct ModInfo {
     pub source: Source,
     /// Whether it loads.
     pub state: ModState,
+}
+
+impl ModInfo {
+    fn adopt(&mut self, manifest: &Manifest) {
+        if let Some(id) = &manifest.id {
+            self.id.clone_from(id);
+        }
+        if let Some(version) = &manifest.version {
+            self.version = version.0.clone();
+        }
+        self.name = manifest.name.clone().unwrap_or_else(|| self.id.clone());
+        self.authors.clone_from(&manifest.authors);
+        self.description.clone_from(&manifest.description);
+        self.icon.clone_from(&manifest.icon);
+    }
 }
 
 /// Whether a mod loads.

@@ -1,9 +1,9 @@
 //! Pages as horizontal bands: the unit of composing, and of the cache.
 
-use crate::atlas::{AlphaMask, Page};
+use crate::atlas::page::{AlphaMask, Page};
 use crate::format::settings::Output;
-use crate::pixels::vectorized;
-use crate::platform::memory;
+use crate::platform::memory::prefer_huge_pages;
+use crate::platform::simd::vectorized;
 
 /// About a huge page, and about a core's cache.
 const BAND_BYTES: usize = 1 << 20;
@@ -26,7 +26,7 @@ pub(crate) fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Ba
     for (number, page) in (0..).zip(pages) {
         let levels: Vec<_> = (0..page.mip_levels).map(|level| page.level_size(level)).collect();
         page.pixels = vec![0; page.bytes() as usize];
-        memory::prefer(&mut page.pixels);
+        prefer_huge_pages(&mut page.pixels);
         let mask_row = page.width.div_ceil(8) as usize;
         let threshold = mask_threshold.filter(|_| page.output != Output::Array);
         page.alpha_mask =

@@ -3,12 +3,11 @@
 use serde::Serialize;
 
 use crate::build::options::GroupRules;
-use crate::build::plan::sprite::{as_floats, as_pixels};
 use crate::build::store::{Class, Store, spans};
 use crate::common::digest::hash_content;
-use crate::format::settings::Filter;
+use crate::common::size::{Size, area, as_floats, as_pixels};
 use crate::pixels::edit::geometry;
-use crate::pixels::{Pixmap, Size, area, mipmap, trim};
+use crate::pixels::{Filter, Pixmap, mipmap, trim};
 
 /// How a frame is to be stored. One frame can be wanted in several forms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

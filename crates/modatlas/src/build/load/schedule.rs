@@ -1,10 +1,11 @@
 //! Hands out nodes whose inputs are ready, and frees each result after its last use.
 
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::build::plan::recipes::{Graph, NodeId};
-use crate::pixels::{Pixmap, area};
-use crate::platform::workers::lock;
+use crate::common::size::area;
+use crate::pixels::Pixmap;
+use crate::platform::workers::{Signal, lock};
 
 /// Images from this size start first, so that no core is left alone with one at the end.
 const LARGE_PIXELS: u64 = 512 * 512;
@@ -15,7 +16,7 @@ pub(crate) struct Schedule<'a> {
     users: Vec<Vec<NodeId>>,
     byte_limit: u64,
     state: Mutex<State>,
-    changed: Condvar,
+    changed: Signal,
 }
 
 struct State {
@@ -66,7 +67,7 @@ impl<'a> Schedule<'a> {
             waiting: 0,
             is_stopped: false,
         };
-        Self { graph, users, byte_limit, state: Mutex::new(state), changed: Condvar::new() }
+        Self { graph, users, byte_limit, state: Mutex::new(state), changed: Signal::default() }
     }
 
     fn bytes(&self, node: NodeId) -> u64 {
@@ -87,7 +88,7 @@ impl<'a> Schedule<'a> {
                 }
             }
             if state.waiting > 0 {
-                self.changed.notify_all();
+                self.changed.wake_all();
             }
         }
         while !state.is_stopped {
@@ -99,7 +100,7 @@ impl<'a> Schedule<'a> {
                 _ => {}
             }
             state.waiting += 1;
-            state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state = self.changed.wait(state);
             state.waiting -= 1;
         }
         None
@@ -124,7 +125,7 @@ impl<'a> Schedule<'a> {
         impl Drop for Stop<'_, '_> {
             fn drop(&mut self) {
                 lock(&self.0.state).is_stopped = true;
-                self.0.changed.notify_all();
+                self.0.changed.wake_all();
             }
         }
         Stop(self)

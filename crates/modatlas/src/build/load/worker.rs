@@ -12,15 +12,17 @@ use crate::build::plan::recipes::{Graph, Node, NodeId, Op};
 use crate::build::progress::{Progress, Stage};
 use crate::build::reserve::FramePlace;
 use crate::build::store::Piece;
-use crate::build::survey::{Header, guarded};
-use crate::catalog::{FileId, Index};
+use crate::build::survey::Header;
+use crate::catalog::index::{FileId, Index};
 use crate::common::digest::{Digest, hash_content};
-use crate::common::problem::{Problem, ProblemCode};
-use crate::pixels::decode::{self, Motion};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::area;
+use crate::pixels::Pixmap;
+use crate::pixels::decode::{self, Motion, guarded};
 use crate::pixels::edit::blend::{self, Placed};
-use crate::pixels::{Pixmap, area};
-use crate::platform::workers::lock;
-use crate::stack::files::read_problem;
+use crate::platform::workers::{self, lock};
+use crate::stack::files::error::read_problem;
 
 /// A thread keeps more than this only while the frames are about as large.
 const KEPT_PIXELS: usize = 1 << 18;
@@ -66,7 +68,7 @@ pub(crate) fn run(job: &Job, mut kept: HashMap<FileId, Piece>) -> Vec<Outputs> {
     drop(kept);
     let stage = job.progress.enter(Stage::Load, steps);
     let schedule = Schedule::new(job.graph, &needed, job.index.game().limits.decoding_bytes);
-    rayon::broadcast(|_| {
+    workers::on_each(|| {
         let _stop = schedule.stop_on_drop();
         let mut worker = Worker {
             job,

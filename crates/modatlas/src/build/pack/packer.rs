@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::page::{Arrangement, arrange};
-use crate::pixels::{Size, area};
+use crate::common::size::{Size, area};
+use crate::platform::workers;
 
 /// A rectangle to place. Neighbours in a list that share a folder, or a sprite, stay on one page
 /// where they can.
@@ -47,10 +46,8 @@ pub fn pack(items: &[Item], max_side: u32) -> Packing {
     let whole = packer.tightest(&fitting).map(|arrangement| vec![(fitting.clone(), arrangement)]);
     let shared = whole.unwrap_or_else(|| {
         let tighten = |members: Vec<usize>| packer.tightest(&members).map(|arrangement| (members, arrangement));
-        packer
-            .spill(&fitting)
-            .into_par_iter()
-            .map(tighten)
+        workers::map(packer.spill(&fitting), tighten)
+            .into_iter()
             .collect::<Option<_>>()
             .expect("each page's members were found to fit")
     });
@@ -105,12 +102,7 @@ impl Packer<'_> {
         let widths: Vec<_> = near_square.chain([self.max_side]).collect();
         // A long, thin page is as small as any, but it is at the mercy of the device's limit.
         let cost = |found: &Arrangement| area(found.size) + area([found.size[0].max(found.size[1]); 2]) / 200;
-        widths
-            .into_par_iter()
-            .filter_map(|width| arrange(&sizes, [width, self.max_side]))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .min_by_key(cost)
+        workers::map(widths, |width| arrange(&sizes, [width, self.max_side])).into_iter().flatten().min_by_key(cost)
     }
 
     /// Fills one page after another with whole folders, the largest first.

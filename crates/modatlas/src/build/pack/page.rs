@@ -8,7 +8,7 @@
 
 use std::cmp::Reverse;
 
-use crate::pixels::Size;
+use crate::common::size::{Size, area};
 
 pub(crate) struct Arrangement {
     /// Cropped to the items.
@@ -52,7 +52,7 @@ pub(crate) fn arrange(sizes: &[Size], page: Size) -> Option<Arrangement> {
 /// Cuts up the space below `steps`, left of `right` and above `floor`. The largest is pushed last.
 fn cut_staircase(steps: &[(u32, u32)], right: u32, top: u32, floor: u32, spaces: &mut Vec<Space>) {
     let under = |&(x, height): &(u32, u32)| Space { corner: [x, top + height], size: [right - x, floor - height] };
-    let Some(at) = (0..steps.len()).max_by_key(|&at| crate::pixels::area(under(&steps[at]).size)) else { return };
+    let Some(at) = (0..steps.len()).max_by_key(|&at| area(under(&steps[at]).size)) else { return };
     let (x, height) = steps[at];
     cut_staircase(&steps[..at], x, top, floor, spaces);
     cut_staircase(&steps[at + 1..], right, top, height, spaces);

@@ -1,11 +1,13 @@
 //! Cutting an image into frames.
 
 use super::recipes::{Graph, Op};
-use super::sprite::{PlannedFrame, as_floats, as_pixels, over, show, times};
+use super::sprite::PlannedFrame;
 use crate::common::limits::Limits;
-use crate::common::problem::{Problem, ProblemCode};
-use crate::format::definition::edit::PixelEdit;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::{as_floats, as_pixels, over, show_size, times};
 use crate::format::definition::{Definition, Grid, Strip};
+use crate::pixels::edit::PixelEdit;
 
 /// The size in pixels of the frames that `definition` cuts from `image`, with `density` pixels
 /// for each of its units.
@@ -46,7 +48,7 @@ pub(crate) fn grid(
     let mismatch = |why: String| {
         Problem::new(
             ProblemCode::GridMismatch,
-            format!("a grid of {} frames doesn't fit an image of {}: {why}", show(grid.frame), show(whole)),
+            format!("a grid of {} frames doesn't fit an image of {}: {why}", show_size(grid.frame), show_size(whole)),
         )
     };
     if room == 0 || count > room {

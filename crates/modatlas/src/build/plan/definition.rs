@@ -4,12 +4,15 @@ mod composite;
 mod source;
 
 use super::recipes::{MENTION_COST, Op};
-use super::sprite::{Planned, PlannedFrame, Timing, as_floats, over, times};
+use super::sprite::{Planned, PlannedFrame, Timing};
 use super::{Fault, Planner, cut};
-use crate::common::problem::{Problem, ProblemCode};
-use crate::format::definition::edit::{Edit, PixelEdit};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::{as_floats, over, times};
+use crate::format::definition::edit::Edit;
 use crate::format::definition::{Definition, NineSlice, Reference};
-use crate::format::settings::Filter;
+use crate::pixels::Filter;
+use crate::pixels::edit::PixelEdit;
 
 /// Where a definition's pixels start.
 #[derive(Clone, Copy, PartialEq)]

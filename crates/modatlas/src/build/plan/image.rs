@@ -5,17 +5,18 @@ pub(crate) mod fit;
 use std::sync::Arc;
 
 use super::recipes::Op;
-use super::sprite::{Planned, PlannedFrame, Timing, as_floats, as_pixels, over, times};
+use super::sprite::{Planned, PlannedFrame, Timing};
 use super::{Fault, Planner};
 use crate::build::reserve::Reservation;
 use crate::build::survey::identity;
-use crate::catalog::{FileId, Image, ImageKind, PageSource};
+use crate::catalog::index::{FileId, Image, ImageKind, PageSource};
 use crate::common::digest::hash_content;
-use crate::common::problem::{Problem, ProblemCode};
-use crate::format::definition::edit::PixelEdit;
-use crate::format::definition::validate::Range;
-use crate::format::sheet::{Region, SheetSprite};
-use crate::pixels::Size;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::{Size, as_floats, as_pixels, over, times};
+use crate::format::range::Range;
+use crate::format::sheet::contents::{Region, SheetSprite};
+use crate::pixels::edit::PixelEdit;
 
 /// An image whose logical sizes are, so far, its sizes in pixels.
 pub(crate) struct Unscaled {

@@ -11,12 +11,15 @@ use super::explain::StepStatus;
 use super::image::Unscaled;
 use super::image::fit::Fit;
 use super::names::table::{Row, Use};
-use super::sprite::{Planned, Properties, over};
+use super::sprite::{Planned, Properties};
 use super::{Fault, Outcome, Planner, cut};
 use crate::build::reserve::Reservation;
-use crate::catalog::Image;
-use crate::common::problem::{Problem, ProblemCode, printable};
-use crate::format::definition::Grid;
+use crate::catalog::index::Image;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::over;
+use crate::common::text::printable;
+use crate::format::definition::{Grid, validate};
 
 impl<'a> Planner<'a> {
     pub(crate) fn plan_name(&mut self, row: usize) -> Outcome {
@@ -275,9 +278,7 @@ impl<'a> Planner<'a> {
         };
         sprite.shipped.clear();
         self.graph.payer = sprite.layer;
-        let valid = request
-            .definition
-            .validate(false)
+        let valid = validate::check(&request.definition, false)
             .map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).into());
         match valid.and_then(|()| {
             self.apply(&request.definition, Context { row, layer: 0, so_far: Some(&sprite), canvas: None })

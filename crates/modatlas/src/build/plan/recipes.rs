@@ -8,15 +8,18 @@ use serde::Serialize;
 use super::sprite::PlannedFrame;
 use crate::build::reserve::Mutation;
 use crate::build::survey::Header;
-use crate::catalog::{FileId, Index};
+use crate::catalog::index::{FileId, Index};
 use crate::common::digest::{Digest, Digester, Raw};
 use crate::common::limits::Limits;
 use crate::common::name::Name;
-use crate::common::problem::{Problem, ProblemCode, show_bytes};
-use crate::format::definition::edit::PixelEdit;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::{Size, area};
+use crate::common::text::show_bytes;
+use crate::pixels::Pixmap;
 use crate::pixels::color::Rgba;
+use crate::pixels::edit::PixelEdit;
 use crate::pixels::edit::blend::{Blend, Shape};
-use crate::pixels::{Pixmap, Size, area};
 
 /// What a node costs at least, so that countless tiny ones can't get round the budget.
 const NODE_COST: u64 = 4096;

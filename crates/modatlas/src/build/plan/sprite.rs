@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::recipes::NodeId;
 use crate::build::reserve::Mutation;
+use crate::common::size::{over, times};
 use crate::format::definition::{Definition, NineSlice, Play};
 
 #[derive(Clone, Copy)]
@@ -145,27 +146,4 @@ impl Planned {
         self.layer = self.layer.max(source.layer);
         self.depth = self.depth.max(source.depth);
     }
-}
-
-pub(crate) fn times(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
-    [a[0] * b[0], a[1] * b[1]]
-}
-
-pub(crate) fn over(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
-    [a[0] / b[0], a[1] / b[1]]
-}
-
-pub(crate) fn as_floats(size: [u32; 2]) -> [f32; 2] {
-    size.map(|side| side as f32)
-}
-
-/// At least one pixel a side.
-pub(crate) fn as_pixels(size: [f32; 2]) -> [u32; 2] {
-    size.map(|side| (side.round() as u32).max(1))
-}
-
-/// A size, for a message.
-pub(crate) fn show(size: [f32; 2]) -> String {
-    let [width, height] = size.map(|side| (side * 100.0).round() / 100.0);
-    format!("{width}×{height}")
 }

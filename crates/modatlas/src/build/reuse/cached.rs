@@ -4,19 +4,19 @@ use std::fs::File;
 use std::io::Read;
 use std::sync::Mutex;
 
-use rayon::prelude::*;
-
-use crate::atlas::{Atlas, Page};
+use crate::atlas::Atlas;
+use crate::atlas::page::Page;
 use crate::build::compose::band;
-use crate::build::options::{BuildOptions, Cache};
+use crate::build::options::BuildOptions;
 use crate::build::progress::Stage;
-use crate::cache::{CacheWrite, Chunk, ChunkHeader, Key};
-use crate::platform::workers::lock;
+use crate::cache::chunk::{Chunk, ChunkHeader};
+use crate::cache::{Cache, CacheWrite, Key};
+use crate::platform::workers::{self, lock};
 
 pub(crate) fn read(cache: &Cache, key: Key, options: &BuildOptions) -> Option<Atlas> {
     let (index, file) = cache.open(key)?;
     let (mut pages, chunks, rest) = read_pages(&index)?;
-    let (filled, atlas) = rayon::join(|| fill(&mut pages, file, chunks, options), || read_atlas(rest));
+    let (filled, atlas) = workers::join(|| fill(&mut pages, file, chunks, options), || read_atlas(rest));
     Some(Atlas { pages, ..filled.and(atlas)? })
 }
 
@@ -81,7 +81,7 @@ fn fill(pages: &mut [Page], file: File, chunks: Vec<ChunkHeader>, options: &Buil
         return None;
     }
     let remaining = Mutex::new((file, bands.into_iter().zip(chunks)));
-    (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
+    let fill_remaining = || {
         let mut chunk = Vec::new();
         while !options.progress.is_cancelled() {
             let mut remaining = lock(&remaining);
@@ -94,5 +94,6 @@ fn fill(pages: &mut [Page], file: File, chunks: Vec<ChunkHeader>, options: &Buil
             stage.step();
         }
         None
-    })
+    };
+    workers::map(vec![(); workers::pool_size()], |()| fill_remaining()).into_iter().collect()
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::atlas::PatchedNames;
@@ -13,6 +12,7 @@ use crate::cache;
 use crate::common::digest::{Digest, Digester, Raw};
 use crate::common::problem::Problem;
 use crate::format::settings::Output;
+use crate::platform::workers;
 
 impl Loaded {
     /// Stands for all that shapes the entry, but the game's code.
@@ -31,8 +31,8 @@ impl Loaded {
     }
 
     fn fingerprints(&self) -> Vec<Digest> {
-        let entries = (0..self.plan.entries.len()).into_par_iter();
-        entries.map_init(Digester::default, |digester, entry| self.fingerprint(entry, digester)).collect()
+        let entries: Vec<_> = (0..self.plan.entries.len()).collect();
+        workers::map_with_scratch(&entries, |digester, &entry| self.fingerprint(entry, digester))
     }
 
     pub(crate) fn is_as_in_basis(&self, entry: usize, digester: &mut Digester) -> bool {
@@ -84,7 +84,7 @@ impl Loaded {
     /// is used if the winner doesn't decode.
     pub(crate) fn inputs_digest(&self) -> Digest {
         let (index, mut digester) = (&self.catalog.0, Digester::default());
-        let (sprites, headers) = rayon::join(|| self.fingerprints(), || self.survey.headers(index));
+        let (sprites, headers) = workers::join(|| self.fingerprints(), || self.survey.headers(index));
         let sprites: Vec<_> = sprites.into_iter().map(Raw).collect();
         let layers: Vec<_> = index.layers().iter().map(|layer| (&layer.id, layer.manifest.scale)).collect();
         let settings = (
@@ -123,7 +123,7 @@ impl Loaded {
             pairs.sort_unstable();
             pairs
         };
-        let (fingerprints, headers) = rayon::join(by_name, || self.survey.headers(&self.catalog.0));
+        let (fingerprints, headers) = workers::join(by_name, || self.survey.headers(&self.catalog.0));
         Basis(Arc::new(Record { headers, fingerprints, remarks }))
     }
 }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::validate::Range;
-use crate::common::problem::{Problem, ProblemCode};
-use crate::format::settings::Filter;
+use crate::common::limits::Limits;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::Size;
+use crate::format::range::Range;
 use crate::pixels::color::Rgba;
-use crate::pixels::edit::blend::{self, Shape};
-use crate::pixels::edit::{geometry, recolor};
-use crate::pixels::{Pixmap, Size};
+use crate::pixels::edit::{PixelEdit, recolor};
+use crate::pixels::{Filter, Pixmap};
 
 /// A change to each frame of a sprite.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -122,7 +123,7 @@ impl Edit {
         }
         let (edit, size) =
             self.in_pixels(frame.size(), [scale; 2], Filter::Linear).map_err(|problem| EditError(problem.message))?;
-        crate::Limits::default().check_image(size).map_err(|problem| EditError(problem.message))?;
+        Limits::default().check_image(size).map_err(|problem| EditError(problem.message))?;
         *frame = edit.apply(frame, None, size);
         Ok(())
     }
@@ -201,52 +202,5 @@ impl Edit {
             Self::Mask(_) => (PixelEdit::Mask, size),
             Self::MaskCircle => (PixelEdit::MaskCircle, size),
         })
-    }
-}
-
-/// An edit whose numbers are pixels, and which can't fail.
-#[derive(Clone, Serialize)]
-pub(crate) enum PixelEdit {
-    FlipX,
-    FlipY,
-    Turn(u8),
-    Window([i64; 2]),
-    Resize(Filter),
-    Tint(Rgba),
-    Opacity(f32),
-    Grayscale,
-    Remap(Vec<(Rgba, Rgba)>),
-    TintThroughMask(Rgba),
-    Outline { color: Rgba, width: f32, margin: u32 },
-    Mask,
-    MaskCircle,
-    Unpremultiply,
-}
-
-impl PixelEdit {
-    /// `size` is the result's. A `mask` has the frame's size.
-    pub fn apply(&self, frame: &Pixmap, mask: Option<&Pixmap>, size: Size) -> Pixmap {
-        let changed = |change: &dyn Fn(&mut Pixmap)| {
-            let mut copy = frame.clone();
-            change(&mut copy);
-            copy
-        };
-        let mask = mask.unwrap_or(frame);
-        match *self {
-            Self::FlipX => geometry::flipped_x(frame),
-            Self::FlipY => geometry::flipped_y(frame),
-            Self::Turn(quarters) => geometry::turned(frame, quarters),
-            Self::Window(corner) => geometry::window(frame, corner, size),
-            Self::Resize(filter) => geometry::resized(frame, size, filter),
-            Self::Outline { color, width, margin } => blend::outlined(frame, color, width, margin),
-            Self::Tint(color) => changed(&|image| recolor::tint(image, color)),
-            Self::Opacity(opacity) => changed(&|image| recolor::fade(image, |_, _| opacity)),
-            Self::Grayscale => changed(&recolor::grayscale),
-            Self::Remap(ref pairs) => changed(&|image| recolor::remap(image, pairs)),
-            Self::TintThroughMask(color) => changed(&|image| recolor::tint_through(image, color, mask)),
-            Self::Mask => changed(&|image| recolor::fade(image, |x, y| f32::from(mask.get(x, y)[3]) / 255.0)),
-            Self::MaskCircle => changed(&|image| recolor::fade(image, |x, y| Shape::Circle.coverage(size, x, y))),
-            Self::Unpremultiply => changed(&recolor::unpremultiply),
-        }
     }
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use ::ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 
-use super::{Definition, Grid, NineSlice, template};
+use super::{Definition, Grid, NineSlice, template, validate};
 use crate::common::name::{Name, normalize};
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::ron::{self, count_lines, fields_of};
 
 /// In bytes. Templates and messages copy names many times over.
@@ -41,7 +42,7 @@ impl Located {
         named
             .and_then(|()| check_spelling(&key))
             .and_then(|()| definition.references().iter().try_for_each(|reference| check_spelling(reference.text())))
-            .and_then(|()| definition.validate(false))
+            .and_then(|()| validate::check(&definition, false))
             .and_then(|()| template::validate(&key, &definition))
             .map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).for_sprite(&key))?;
         Ok(Self { key: key.into(), definition, layer, place })

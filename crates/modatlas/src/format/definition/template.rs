@@ -1,7 +1,7 @@
 //! Keys that hold `{name}`.
 
 use super::{Definition, Reference};
-use crate::common::name::Globs;
+use crate::common::glob::Globs;
 
 const HOLE: &str = "{name}";
 

@@ -9,11 +9,12 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::{Region, Sheet, SheetPage, SheetSprite, image_name, invalid};
+use super::contents::{Region, Sheet, SheetPage, SheetSprite, image_name, invalid};
 use crate::common::name::normalize;
-use crate::common::problem::{Problem, ProblemCode};
-use crate::format::definition::validate::Range;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::definition::{NineSlice, Play};
+use crate::format::range::Range;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

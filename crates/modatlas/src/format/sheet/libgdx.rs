@@ -5,10 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Region, Sheet, SheetPage, SheetSprite, image_name, invalid};
-use crate::common::problem::{Problem, ProblemCode};
+use super::contents::{Region, Sheet, SheetPage, SheetSprite, image_name, invalid};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::definition::NineSlice;
-use crate::format::definition::validate::Range;
+use crate::format::range::Range;
 
 /// A name on a line of its own, and the `key: value` lines after it.
 struct Block<'a> {

@@ -1,31 +1,21 @@
 //! A faster way for the PNG that most sprites are: 8-bit RGBA, not interlaced, not animated.
 //!
 //! It inflates the whole image in one call, into the memory that the pixels end up in, which takes
-//! about two thirds of the `png` crate's time. It gives no verdicts: whatever is unusual or wrong
+//! about two thirds of the `png` crate's time. It reports no errors: whatever is unusual or wrong
 //! is left to that crate.
 
-use std::cell::RefCell;
-
-use libdeflater::{Decompressor, crc32};
-
 use crate::pixels::Pixmap;
+use crate::platform::codec::{Inflater, crc32};
 
 /// Near the end of either buffer, libdeflate copies a byte at a time. The last few bytes of a
 /// sprite's stream stand for all its empty rows, so both buffers get this much to spare.
 const SLACK: usize = 320;
-/// The most that a thread keeps for the next file's stream.
-const KEPT_STREAM: usize = 1 << 18;
 
 /// Decodes into `image`, whose size is the file's. After `None` its texels are arbitrary.
 pub(crate) fn decode(file: &[u8], image: &mut Pixmap) -> Option<()> {
-    thread_local!(static TOOLS: RefCell<(Decompressor, Vec<u8>)> = RefCell::default());
     let (width, height) = (image.width() as usize, image.height() as usize);
-    let inflated = TOOLS.with_borrow_mut(|(inflater, stream)| {
-        let inflated = gather_stream(file, stream).and_then(|()| inflate(inflater, stream, image));
-        stream.clear();
-        stream.shrink_to(KEPT_STREAM);
-        inflated
-    });
+    let inflated =
+        Inflater::with(|inflater, stream| gather_stream(file, stream).and_then(|()| inflate(inflater, stream, image)));
     let decoded = inflated.and_then(|()| unfilter(&mut image.texels, width, height));
     image.texels.truncate(width * height);
     decoded
@@ -57,7 +47,7 @@ fn gather_stream(file: &[u8], stream: &mut Vec<u8>) -> Option<()> {
 }
 
 /// Fills the image's memory with its rows, each after its filter's number.
-fn inflate(inflater: &mut Decompressor, stream: &mut Vec<u8>, image: &mut Pixmap) -> Option<()> {
+fn inflate(inflater: &mut Inflater, stream: &mut Vec<u8>, image: &mut Pixmap) -> Option<()> {
     let &[method, flags] = stream.first_chunk()?;
     let is_plain_zlib =
         method & 0x0f == 8 && method >> 4 <= 7 && flags & 0x20 == 0 && u16::from_be_bytes([method, flags]) % 31 == 0;
@@ -70,7 +60,7 @@ fn inflate(inflater: &mut Decompressor, stream: &mut Vec<u8>, image: &mut Pixmap
     let room = (filtered_length + SLACK).div_ceil(4);
     image.texels.reserve_exact(room - image.texels.len());
     image.texels.resize(room, 0);
-    let length = inflater.deflate_decompress(&stream[2..], bytemuck::cast_slice_mut(&mut image.texels)).ok()?;
+    let length = inflater.inflate(&stream[2..], bytemuck::cast_slice_mut(&mut image.texels))?;
     (length == filtered_length).then_some(())
 }
 

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{geometry, recolor};
+use crate::common::size::Size;
+use crate::pixels::Pixmap;
 use crate::pixels::color::{Rgba, from_premultiplied, to_premultiplied};
-use crate::pixels::{Pixmap, Size};
 
 /// How a layer combines with those below it, in linear light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -4,9 +4,9 @@ use fast_image_resize::images::TypedImage;
 use fast_image_resize::pixels::U16x4;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 
-use crate::format::settings::Filter;
+use crate::common::size::{Size, area};
 use crate::pixels::color::{from_premultiplied, to_premultiplied};
-use crate::pixels::{Pixmap, Size, area};
+use crate::pixels::{Filter, Pixmap};
 
 /// The window of `size` whose corner is at `left`, `top`. What lies outside `image` is transparent.
 pub(crate) fn window(image: &Pixmap, [left, top]: [i64; 2], size: Size) -> Pixmap {

@@ -1,15 +1,17 @@
 //! Layers that are folders on disk.
 
-use std::fs::{self, OpenOptions};
 use std::io::{self, Read};
 use std::path::{MAIN_SEPARATOR, Path};
 
 use walkdir::WalkDir;
 
-use super::listing::{Listing, is_litter};
-use super::{File, Place, Trust, check_size, unreadable};
-use crate::common::name::file_name;
-use crate::common::problem::{Problem, ProblemCode};
+use super::error::{check_size, unreadable};
+use super::file::{File, Place};
+use super::listing::{Listing, Trust, is_litter};
+use crate::common::path::file_name;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::platform::disk;
 
 /// A few links that lead to each other's folders make countless paths, each slow to resolve.
 const MOST_FOLDER_LINKS: usize = 1024;
@@ -19,7 +21,7 @@ pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem
     let root_length = root.join("").as_os_str().len();
     let relative = |path: &Path| {
         let bytes = path.as_os_str().as_encoded_bytes().get(root_length..).unwrap_or_default();
-        let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let text = String::from_utf8_lossy(bytes);
         if MAIN_SEPARATOR == '/' { text.into_owned() } else { text.replace(MAIN_SEPARATOR, "/") }
     };
     let mut walk = WalkDir::new(root).follow_links(true).min_depth(1).into_iter();
@@ -76,16 +78,8 @@ fn report(error: &walkdir::Error, path: &str, listing: &mut Listing) {
     }
 }
 
-/// Opens a listed file, even if a link or a pipe has taken its place since.
-pub(super) fn open(path: &Path) -> io::Result<fs::File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
-    options.read(true).open(path)
-}
-
 pub(super) fn read_into(path: &Path, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
-    let mut file = open(path)?;
+    let mut file = disk::open(path)?;
     let length = file.metadata()?.len();
     check_size(length, limit)?;
     // One call to the system, where `read_to_end` feels its way in several.

@@ -1,16 +1,23 @@
 //! Which paths are listed, by the same rules for every kind of source.
 
-use rayon::prelude::*;
-
-use super::{File, Trust};
+use super::file::File;
 use crate::common::limits::Limits;
-use crate::common::name::resolve_relative;
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::path::resolve_relative;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::platform::workers;
 
 /// Whether a file or folder is an operating system's or a tool's, and so passed over in silence.
 pub(crate) fn is_litter(name: &str) -> bool {
     name.starts_with('.')
         || ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|litter| name.eq_ignore_ascii_case(litter))
+}
+
+/// Only the game's own files may be linked from outside their folder, or be past counting.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Trust {
+    Game,
+    Mod,
 }
 
 /// A listing in the making.
@@ -66,7 +73,7 @@ impl<'a> Listing<'a> {
 
     pub fn finish(mut self) -> Vec<File> {
         // Of paths with one key, the later comes first, and stays.
-        self.files.par_sort_by(|a, b| a.key.cmp(&b.key).then_with(|| b.path().cmp(a.path())));
+        workers::sort_by(&mut self.files, |a, b| a.key.cmp(&b.key).then_with(|| b.path().cmp(a.path())));
         self.files.dedup_by(|lost, kept| {
             let same = lost.key == kept.key;
             if same {

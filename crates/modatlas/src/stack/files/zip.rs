@@ -8,10 +8,14 @@ use std::sync::Arc;
 
 use zip::ZipArchive;
 
-use super::listing::Listing;
-use super::{File, Place, Trust, check_size, folder, unreadable};
-use crate::common::name::{folder_of, resolve_relative, strip_image_extension};
-use crate::common::problem::{Problem, ProblemCode, show_bytes};
+use super::error::{check_size, unreadable};
+use super::file::{File, Place};
+use super::listing::{Listing, Trust};
+use crate::common::path::{folder_of, is_art_file, resolve_relative};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::text::show_bytes;
+use crate::platform::disk;
 
 /// An entry that claims more is measured before any memory is given to it.
 const TRUSTED_SIZE: u64 = 32 << 20;
@@ -42,23 +46,21 @@ impl Archive {
         }
         archive.follow_links(links, &mut entries, listing)?;
         listing.files.extend(entries.iter().map(|(path, &index)| File::new(path, Place::ZipEntry(index))));
-        archive.check_total(listing)?;
+        if listing.trust == Trust::Mod {
+            archive.check_total(listing)?;
+        }
         Ok(archive)
     }
 
     /// A small zip of many entries, each within its limit, could take hours to unpack.
     fn check_total(&self, listing: &Listing) -> Result<(), Box<Problem>> {
-        let is_read_by_a_build = |file: &&File| {
-            strip_image_extension(&file.key).is_some()
-                || [".ron", ".json", ".atlas"].iter().any(|text| file.key.ends_with(text))
-        };
-        let sizes = listing.files.iter().filter(is_read_by_a_build).filter_map(|file| match file.place {
+        let sizes = listing.files.iter().filter(|file| is_art_file(&file.key)).filter_map(|file| match file.place {
             Place::ZipEntry(index) => Some(self.0.by_index_data(index).ok()?.size()),
             _ => None,
         });
         // One that is past its own limit is never unpacked.
         let total = sizes.filter(|&size| size <= listing.limits.file_bytes).fold(0, u64::saturating_add);
-        if total <= listing.limits.zip_bytes || listing.trust == Trust::Game {
+        if total <= listing.limits.zip_bytes {
             return Ok(());
         }
         let (total, limit) = (show_bytes(total), show_bytes(listing.limits.zip_bytes));
@@ -146,7 +148,7 @@ impl Bytes {
     fn opened(&mut self) -> io::Result<&mut dyn ReadSeek> {
         Ok(match self {
             Self::OnDisk(_, Some(file)) => file,
-            Self::OnDisk(path, closed) => closed.insert(BufReader::new(folder::open(path)?)),
+            Self::OnDisk(path, closed) => closed.insert(BufReader::new(disk::open(path)?)),
             Self::InMemory(cursor) => cursor,
         })
     }

@@ -8,8 +8,8 @@ use super::ModState;
 use super::discover::Found;
 use super::load_order::LoadOrder;
 use crate::common::name::{BASE, nearest, normalize};
-use crate::common::problem::{Problem, ProblemCode};
-use crate::format::manifest::MANIFEST_FILE;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::stack::game::Game;
 
 /// Sets each mod's state, and returns them in load order, with superseded copies last.
@@ -88,16 +88,6 @@ fn pick_copies(found: Vec<Found>, problems: &mut Vec<Problem>) -> (Vec<Found>, V
         picked.push(best);
     }
     (picked, others)
-}
-
-impl Found {
-    pub fn is_loaded(&self) -> bool {
-        self.info.state == ModState::Loaded
-    }
-
-    fn leave_out(&mut self, problem: Problem) {
-        self.info.state = ModState::LeftOut(problem.in_mod(&self.info.id).in_file(MANIFEST_FILE).into());
-    }
 }
 
 /// Mods in the order of the player's list, then of their ids.

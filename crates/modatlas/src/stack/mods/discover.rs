@@ -3,17 +3,18 @@
 use std::path::Path;
 use std::{fs, io};
 
-use rayon::prelude::*;
-
 use super::find_root::Layout;
 use super::image_folders::ImageFolders;
 use super::{ModInfo, ModState};
 use crate::common::name::{BASE, normalize};
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::{MANIFEST_FILE, Manifest, identity_from_name};
-use crate::stack::files::listing::is_litter;
+use crate::platform::workers;
+use crate::stack::files::Files;
+use crate::stack::files::error::read_problem;
+use crate::stack::files::listing::{Trust, is_litter};
 use crate::stack::files::source::Source;
-use crate::stack::files::{Files, Trust, read_problem};
 use crate::stack::game::Game;
 
 const OTHER_ARCHIVES: [&str; 8] = ["rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "zst"];
@@ -44,7 +45,7 @@ pub(crate) fn discover(game: &Game, layout: &Layout, problems: &mut Vec<Problem>
         }
     }
     sources.extend(game.extra_mods.iter().map(|source| (source.clone(), None)));
-    sources.into_par_iter().map(|(source, directory)| open(source, directory, game, layout)).collect()
+    workers::map(sources, |(source, directory)| open(source, directory, game, layout))
 }
 
 fn list_directory(directory: &Path, problems: &mut Vec<Problem>) -> io::Result<Vec<Source>> {
@@ -121,6 +122,14 @@ impl Found {
         }
         Ok(())
     }
+
+    pub fn is_loaded(&self) -> bool {
+        self.info.state == ModState::Loaded
+    }
+
+    pub fn leave_out(&mut self, problem: Problem) {
+        self.info.state = ModState::LeftOut(problem.in_mod(&self.info.id).in_file(MANIFEST_FILE).into());
+    }
 }
 
 fn own_image_folders(folders: &std::collections::BTreeMap<String, String>) -> Result<ImageFolders, Box<Problem>> {
@@ -132,19 +141,4 @@ fn own_image_folders(folders: &std::collections::BTreeMap<String, String>) -> Re
         );
     }
     ImageFolders::new(folders).map_err(|problem| Problem::new(ProblemCode::ManifestInvalid, problem.message).into())
-}
-
-impl ModInfo {
-    fn adopt(&mut self, manifest: &Manifest) {
-        if let Some(id) = &manifest.id {
-            self.id.clone_from(id);
-        }
-        if let Some(version) = &manifest.version {
-            self.version = version.0.clone();
-        }
-        self.name = manifest.name.clone().unwrap_or_else(|| self.id.clone());
-        self.authors.clone_from(&manifest.authors);
-        self.description.clone_from(&manifest.description);
-        self.icon.clone_from(&manifest.icon);
-    }
 }

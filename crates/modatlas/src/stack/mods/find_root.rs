@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::image_folders::ImageFolders;
-use crate::common::name::{folder_of, join};
-use crate::common::problem::{Problem, ProblemCode, list_some};
+use crate::common::path::{folder_of, join};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::text::list_some;
 use crate::format::manifest::{MANIFEST_FILE, identity_from_name};
 use crate::stack::files::Files;
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::common::name::{Globs, join, literal_prefix, normalize, resolve_relative};
+use crate::common::glob::{Globs, literal_prefix};
+use crate::common::name::normalize;
+use crate::common::path::{join, resolve_relative};
 use crate::common::problem::Problem;
 
 #[derive(Clone)]

@@ -6,10 +6,11 @@ use std::{fs, iter};
 
 use serde::{Deserialize, Serialize};
 
-use super::ModInfo;
+use super::{ModInfo, ModState};
 use crate::common::limits::Limits;
 use crate::common::name::normalize;
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::ron::{fields_of, parse_file};
 use crate::stack::files::read_path;
 
@@ -133,7 +134,7 @@ impl LoadOrder {
             if !self.order.contains(&info.id) {
                 let next_placed = mods[at..].iter().find_map(|later| self.order.iter().position(|id| *id == later.id));
                 self.order.insert(next_placed.unwrap_or(self.order.len()), info.id.clone());
-                if info.state == super::ModState::Disabled {
+                if info.state == ModState::Disabled {
                     self.disable(&info.id);
                 }
             }

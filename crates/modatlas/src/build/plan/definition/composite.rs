@@ -2,9 +2,11 @@
 
 use super::Context;
 use crate::build::plan::recipes::Op;
-use crate::build::plan::sprite::{Planned, PlannedFrame, Properties, as_pixels, times};
+use crate::build::plan::sprite::{Planned, PlannedFrame, Properties};
 use crate::build::plan::{Fault, Planner};
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::{as_pixels, times};
 use crate::format::definition::Definition;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::Shape;

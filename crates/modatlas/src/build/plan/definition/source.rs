@@ -6,7 +6,8 @@ use crate::build::plan::recipes::MENTION_COST;
 use crate::build::plan::sprite::Planned;
 use crate::build::plan::{Fault, Outcome, Planner};
 use crate::common::name::nearest;
-use crate::common::problem::{Problem, ProblemCode};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::definition::Definition;
 
 impl Planner<'_> {

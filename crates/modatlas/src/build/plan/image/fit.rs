@@ -2,7 +2,8 @@
 
 use super::Unscaled;
 use crate::build::plan::cut;
-use crate::build::plan::sprite::{Properties, over, show, times};
+use crate::build::plan::sprite::Properties;
+use crate::common::size::{over, show_size, times};
 use crate::format::definition::Definition;
 
 /// What an image takes over from a sprite that wasn't cut from a plain image.
@@ -85,9 +86,9 @@ impl Fit {
 impl Below<'_> {
     /// What to say of a replacement whose frames have this size in pixels.
     fn remark(&self, frame: [f32; 2], scale: [f32; 2]) -> Option<String> {
-        let (now, before) = (show(frame), show(self.frame_pixels));
-        (now != before).then(|| match show(over(frame, scale)) {
-            kept if kept == show(self.frame) => {
+        let (now, before) = (show_size(frame), show_size(self.frame_pixels));
+        (now != before).then(|| match show_size(over(frame, scale)) {
+            kept if kept == show_size(self.frame) => {
                 format!("{now} pixels replace {before}, and keep the size of {kept} on screen")
             }
             own => format!("{now} pixels replace {before} of other proportions, so the size on screen is now {own}"),

@@ -6,7 +6,7 @@ use super::table::{Row, Table, split_layer};
 use crate::build::plan::definition::Lineage;
 use crate::build::plan::recipes::Graph;
 use crate::build::reserve::Reservation;
-use crate::catalog::FileId;
+use crate::catalog::index::FileId;
 use crate::format::definition::Reference;
 
 #[derive(Default)]

@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use crate::build::plan::recipes::{Graph, MENTION_COST};
 use crate::build::reserve::{Reservation, Reservations};
-use crate::catalog::{FileId, Image, ImageKind, Index};
-use crate::common::name::{Globs, Name, literal_prefix, nearest};
-use crate::common::problem::{Problem, ProblemCode};
+use crate::catalog::index::{FileId, Image, ImageKind, Index};
+use crate::common::glob::{Globs, literal_prefix};
+use crate::common::name::{Name, nearest};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::definition::file::Located;
 use crate::format::definition::{Definition, template};
 

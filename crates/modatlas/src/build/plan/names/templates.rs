@@ -2,7 +2,7 @@
 
 use super::table::{GLOB_COST, TRIAL_COST, Table, Use, split_layer};
 use crate::build::plan::recipes::{Graph, MENTION_COST};
-use crate::catalog::Index;
+use crate::catalog::index::Index;
 use crate::common::name::Name;
 use crate::common::problem::Problem;
 use crate::format::definition::Reference;

@@ -4,9 +4,10 @@ use crate::build::plan::definition::Lineage;
 use crate::build::plan::explain::StepStatus;
 use crate::build::plan::image::fit::{Below, Inheritance};
 use crate::build::plan::names::table::Use;
-use crate::build::plan::sprite::{Planned, Properties, over, times};
+use crate::build::plan::sprite::{Planned, Properties};
 use crate::build::plan::{Fault, cut};
-use crate::catalog::{FileId, Image};
+use crate::catalog::index::{FileId, Image};
+use crate::common::size::{over, times};
 
 /// A definition that has been reached.
 pub(crate) struct Link<'a> {

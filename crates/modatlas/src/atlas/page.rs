@@ -1,0 +1,79 @@
+//! One texture of an atlas.
+
+use crate::common::size::area;
+use crate::format::settings::Output;
+use crate::pixels::{Filter, mipmap};
+
+/// One texture.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Page {
+    /// In texels.
+    pub width: u32,
+    /// In texels.
+    pub height: u32,
+    /// 1 unless `output` is an array.
+    pub layers: u32,
+    /// Counts the full size.
+    pub mip_levels: u32,
+    /// Its group's name.
+    pub group: String,
+    /// How it is to be sampled.
+    pub filter: Filter,
+    /// What kind of texture it is.
+    pub output: Output,
+    /// sRGB with straight alpha: for each layer, each level from the largest, in unpadded rows.
+    pub pixels: Vec<u8>,
+    /// If the build asked for one, and it is no array.
+    pub alpha_mask: Option<AlphaMask>,
+}
+
+impl Page {
+    /// Its texture memory, with every layer and level.
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.layers) * self.level_start(self.mip_levels) as u64
+    }
+
+    /// The width and height of a mip level.
+    pub fn level_size(&self, level: u32) -> [u32; 2] {
+        mipmap::level_size([self.width, self.height], level)
+    }
+
+    /// The bytes of one mip level of one layer.
+    pub fn level(&self, layer: u32, level: u32) -> &[u8] {
+        &self.pixels[layer as usize * self.level_start(self.mip_levels)..]
+            [self.level_start(level)..self.level_start(level + 1)]
+    }
+
+    fn level_start(&self, level: u32) -> usize {
+        (0..level).map(|level| area(self.level_size(level)) as usize * 4).sum()
+    }
+}
+
+impl std::fmt::Debug for Page {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Page({}×{}, {:?})", self.width, self.height, self.group)
+    }
+}
+
+/// One bit for each texel of a page: whether it counts as visible.
+#[derive(Clone, PartialEq, Eq)]
+pub struct AlphaMask {
+    pub(crate) width: u32,
+    /// Each row starts on a new byte.
+    pub(crate) bits: Vec<u8>,
+}
+
+impl AlphaMask {
+    /// Whether the texel at `x`, `y` counts as visible. None outside the page does.
+    pub fn is_visible(&self, x: u32, y: u32) -> bool {
+        let byte = self.bits.get(y as usize * self.width.div_ceil(8) as usize + x as usize / 8);
+        x < self.width && byte.is_some_and(|byte| byte >> (x % 8) & 1 == 1)
+    }
+}
+
+impl std::fmt::Debug for AlphaMask {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "AlphaMask({} bytes)", self.bits.len())
+    }
+}

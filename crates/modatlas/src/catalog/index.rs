@@ -1,0 +1,93 @@
+//! A catalog's contents.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::common::name::Name;
+use crate::common::problem::Problem;
+use crate::format::definition::file::Located;
+use crate::format::sheet::contents::SheetSprite;
+use crate::stack::Stack;
+use crate::stack::files::file::File;
+use crate::stack::game::Game;
+use crate::stack::layer::Layer;
+
+pub(crate) struct Index {
+    pub stack: Stack,
+    /// For each name, its images, the winner last.
+    pub images: BTreeMap<Name, Vec<Image>>,
+    /// In load order.
+    pub definitions: Vec<Located>,
+    pub problems: Vec<Problem>,
+    /// Of each sheet and definitions file, for the cache's key.
+    pub text_hashes: Vec<[u8; 16]>,
+}
+
+impl Index {
+    pub fn layers(&self) -> &[Layer] {
+        &self.stack.0.layers
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.stack.0.game
+    }
+
+    pub fn file(&self, id: FileId) -> (&Layer, &File) {
+        let layer = &self.layers()[id.layer()];
+        (layer, &layer.files.all()[id.index as usize])
+    }
+
+    pub fn blame(&self, problem: Problem, id: FileId) -> Problem {
+        let (layer, file) = self.file(id);
+        layer.blame(problem, file)
+    }
+
+    pub fn blame_definition(&self, problem: Problem, located: &Located) -> Problem {
+        let problem = problem.in_mod(&self.layers()[located.layer].id);
+        match &located.place {
+            Some((file, line)) => problem.in_file(file).at_line(*line),
+            None => problem,
+        }
+    }
+}
+
+/// One file of one layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FileId {
+    pub(super) layer: u32,
+    pub(super) index: u32,
+}
+
+impl FileId {
+    pub fn layer(self) -> usize {
+        self.layer as usize
+    }
+}
+
+pub(crate) struct Image {
+    /// The image itself, or the sheet that describes it.
+    pub file: FileId,
+    pub kind: ImageKind,
+}
+
+impl Image {
+    pub fn is_page(&self) -> bool {
+        matches!(self.kind, ImageKind::Page)
+    }
+}
+
+pub(crate) enum ImageKind {
+    Loose,
+    /// A loose image that a sheet cuts up, and that is not packed itself.
+    Page,
+    Region(Box<SheetSprite>, Arc<[PageSource]>),
+}
+
+/// Where a sheet's page comes from.
+pub(crate) struct PageSource {
+    pub name: String,
+    /// The images that can stand for it, the winner last.
+    pub candidates: Vec<FileId>,
+    pub size: Option<[u32; 2]>,
+    pub is_premultiplied: bool,
+}

@@ -1,0 +1,57 @@
+//! What a sheet says, whichever tool wrote it.
+
+use crate::common::name::normalize;
+use crate::common::path::strip_image_extension;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::format::definition::{NineSlice, Play};
+
+/// What one `.json` or `.atlas` file describes.
+#[derive(Default)]
+pub(crate) struct Sheet {
+    pub pages: Vec<SheetPage>,
+    pub sprites: Vec<SheetSprite>,
+}
+
+pub(crate) struct SheetPage {
+    /// Normalized, without its extension, and relative to the sheet's folder.
+    pub image: String,
+    /// The size that the regions were measured on.
+    pub size: Option<[u32; 2]>,
+    pub is_premultiplied: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct SheetSprite {
+    /// Normalized, and relative to the sheet's folder.
+    pub name: String,
+    pub regions: Vec<Region>,
+    pub scale: Option<f32>,
+    pub durations_ms: Option<Vec<f32>>,
+    pub play: Option<Play>,
+    pub anchor: Option<[f32; 2]>,
+    /// In the sheet's pixels.
+    pub nine_slice: Option<NineSlice>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Region {
+    pub page: usize,
+    /// The corner and size as it lies on the page.
+    pub at: [u32; 2],
+    pub size: [u32; 2],
+    /// The clockwise quarter turns that set it upright.
+    pub turns: u8,
+    /// Where the upright pixels go in the untrimmed frame, from its top left.
+    pub offset: [i64; 2],
+    pub source_size: [u32; 2],
+}
+
+pub(super) fn invalid(message: impl AsRef<str>) -> Problem {
+    Problem::new(ProblemCode::SheetInvalid, message)
+}
+
+pub(super) fn image_name(written: &str) -> String {
+    let name = normalize(written.trim());
+    strip_image_extension(&name).unwrap_or(&name).to_owned()
+}

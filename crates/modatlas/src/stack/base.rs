@@ -1,0 +1,43 @@
+//! Opening the base game, and reading its settings.
+
+use super::files::Files;
+use super::files::error::read_problem;
+use super::files::listing::Trust;
+use super::game::Game;
+use crate::common::name::{BASE, key_of};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::format::ron::{fields_of, parse_file};
+use crate::format::settings::{Group, Settings};
+
+const SETTINGS_FILE: &str = "atlas.ron";
+
+/// The base game can't be opened.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("no base game at {base}: {cause}")]
+pub struct MissingBase {
+    base: String,
+    cause: String,
+}
+
+pub(super) fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Result<(Files, Settings), MissingBase> {
+    let mut found = Vec::new();
+    let base = Files::open(&game.base, Trust::Game, &game.limits, &mut found)
+        .map_err(|problem| MissingBase { base: format!("{:?}", game.base), cause: problem.message })?;
+    let mut in_settings = Vec::new();
+    let read = base.get(SETTINGS_FILE).map(|file| {
+        let bytes = base
+            .read(file, game.limits.text_bytes)
+            .map_err(|error| read_problem(&error, ProblemCode::SettingsInvalid))?;
+        parse_file(&bytes, ProblemCode::SettingsInvalid, &[fields_of::<Settings>, fields_of::<Group>], &mut in_settings)
+    });
+    let mut settings: Settings =
+        read.and_then(|read| read.map_err(|problem| in_settings.push(*problem)).ok()).unwrap_or_default();
+    settings.repair(&mut in_settings);
+    game.apply_configuration(&mut settings);
+    settings.repair(&mut found);
+    settings.definition_folder = key_of(&settings.definition_folder).unwrap_or(settings.definition_folder);
+    found.extend(in_settings.into_iter().map(|problem| problem.in_file(SETTINGS_FILE)));
+    problems.extend(found.into_iter().map(|problem| problem.in_mod(BASE)));
+    Ok((base, settings))
+}

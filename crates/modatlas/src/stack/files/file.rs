@@ -1,0 +1,35 @@
+//! One listed file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::common::name::normalize;
+
+pub(crate) struct File {
+    /// The normalized path, by which it is found.
+    pub key: Box<str>,
+    /// The path as its author spelled it, where that differs.
+    spelling: Option<Box<str>>,
+    pub(super) place: Place,
+}
+
+#[derive(Clone)]
+pub(super) enum Place {
+    /// In the folder, under its own path.
+    Folder,
+    /// Behind a link, or under a name that isn't Unicode.
+    Elsewhere(Box<Path>),
+    ZipEntry(usize),
+    Memory(Arc<[u8]>),
+}
+
+impl File {
+    pub(super) fn new(path: &str, place: Place) -> Self {
+        let key = normalize(path);
+        Self { spelling: (key != path).then(|| path.into()), key: key.into(), place }
+    }
+
+    pub fn path(&self) -> &str {
+        self.spelling.as_deref().unwrap_or(&self.key)
+    }
+}

@@ -1,0 +1,65 @@
+//! A layer's file, as the game reads it.
+
+use std::io;
+
+use super::files::Files;
+use super::files::error::read_problem;
+use super::files::file::File;
+use super::game::Game;
+use crate::common::path::strip_image_extension;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::format::ron::decode_text;
+use crate::pixels::decode;
+
+/// One layer's copy of a file.
+#[derive(Clone, Copy)]
+pub struct LayerFile<'a> {
+    pub(super) mod_id: &'a str,
+    pub(super) files: &'a Files,
+    pub(super) file: &'a File,
+    pub(super) game: &'a Game,
+}
+
+impl<'a> LayerFile<'a> {
+    /// Whose it is: a mod's id, or `base`.
+    pub fn mod_id(&self) -> &'a str {
+        self.mod_id
+    }
+
+    /// Its path as that layer spells it.
+    pub fn path(&self) -> &'a str {
+        self.file.path()
+    }
+
+    /// The file on disk that holds it, with links resolved: itself, or its zip.
+    pub fn disk_path(&self) -> Option<std::path::PathBuf> {
+        self.files.disk_path(self.file)
+    }
+
+    /// Its content. An image is refused if its header is past the game's limits.
+    pub fn read(&self) -> Result<Vec<u8>, Box<Problem>> {
+        let bytes = self.read_up_to(self.game.limits.file_bytes)?;
+        if strip_image_extension(&self.file.key).is_some()
+            && let Ok(size) = decode::dimensions(&bytes, &self.file.key)
+        {
+            self.game.limits.check_image(size).map_err(|problem| self.blame(*problem))?;
+        }
+        Ok(bytes)
+    }
+
+    /// Its content as text: UTF-8, or what its byte-order mark says.
+    pub fn read_text(&self) -> Result<String, Box<Problem>> {
+        Ok(decode_text(&self.read_up_to(self.game.limits.text_bytes)?).into_owned())
+    }
+
+    fn read_up_to(&self, limit: u64) -> Result<Vec<u8>, Box<Problem>> {
+        self.files
+            .read(self.file, limit)
+            .map_err(|error: io::Error| self.blame(read_problem(&error, ProblemCode::FileUnreadable)))
+    }
+
+    fn blame(&self, problem: Problem) -> Box<Problem> {
+        problem.in_mod(self.mod_id).in_file(self.path()).into()
+    }
+}
