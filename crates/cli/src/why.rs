@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use modatlas::internal::Globs;
 use modatlas::{
-    Explanation, ModState, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
+    Explanation, Globs, ModState, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
 };
 use serde::Serialize;
 

@@ -7,16 +7,12 @@ pub(crate) mod summary;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::HashSet;
-
 use self::page::Page;
-use self::sprite::{Frame, Sprite};
+use self::sprite::{Frame, Sprite, bytes_by_mod};
 use self::summary::Summary;
-use crate::build::survey::Basis;
 use crate::cache::CacheWrite;
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
-use crate::common::size::area;
 use crate::pixels::Pixmap;
 
 /// Pages, and where each sprite lies on them.
@@ -35,27 +31,10 @@ pub struct Atlas {
     pub mods: Vec<String>,
     /// All that went wrong, errors first.
     pub problems: Vec<Problem>,
-    /// For a later patch.
-    #[doc(hidden)]
-    pub basis: Basis,
     /// Whether the pages were read from the cache.
     pub from_cache: bool,
-    /// Set if this is a patch, and so holds only the sprites that differ from its basis.
-    #[doc(hidden)]
-    pub patch: Option<PatchedNames>,
     /// The cache entry of this atlas, which is not on disk until it is written.
     pub cache_write: Option<CacheWrite>,
-}
-
-/// The sprites that a patch has left out. Any name that is neither here nor in the patch is gone.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct PatchedNames {
-    /// As they are in the basis.
-    pub unchanged: Vec<Arc<str>>,
-    /// A file that they need has just become unreadable, as one does while it is being saved.
-    /// Whatever was last shown for them should stay.
-    pub held: Vec<Arc<str>>,
 }
 
 impl Atlas {
@@ -84,23 +63,6 @@ impl Atlas {
         self.pages.iter().map(Page::bytes).sum()
     }
 
-    /// The bytes of each layer's sprites on the pages, at full size and without borders. Pixels
-    /// that two layers share count for both.
-    pub fn bytes_by_mod(&self) -> BTreeMap<&str, u64> {
-        let mut counted = HashSet::default();
-        let mut bytes = BTreeMap::new();
-        for sprite in self.sprites.values() {
-            for frame in sprite
-                .frames
-                .iter()
-                .filter(|frame| counted.insert((&*sprite.mod_id, frame.page, frame.layer, frame.rect)))
-            {
-                *bytes.entry(&*sprite.mod_id).or_default() += area([frame.rect[2], frame.rect[3]]) * 4;
-            }
-        }
-        bytes
-    }
-
     /// The atlas in a few numbers.
     pub fn summary(&self) -> Summary {
         Summary {
@@ -111,5 +73,11 @@ impl Atlas {
             from_cache: self.from_cache,
             problems: self.problems.clone(),
         }
+    }
+
+    /// The bytes of each layer's sprites on the pages, at full size and without borders. Pixels
+    /// that two layers share count for both.
+    pub fn bytes_by_mod(&self) -> BTreeMap<&str, u64> {
+        bytes_by_mod(&self.sprites)
     }
 }

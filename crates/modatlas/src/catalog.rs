@@ -38,7 +38,7 @@ impl Catalog {
         Self::open_without(game, Vec::new())
     }
 
-    pub(crate) fn open_without(game: &Game, refused: Vec<Problem>) -> Result<Self, MissingBase> {
+    fn open_without(game: &Game, refused: Vec<Problem>) -> Result<Self, MissingBase> {
         in_pool(game.threads, || {
             let mut refused = refused;
             loop {
@@ -73,6 +73,11 @@ impl Catalog {
     pub fn problems(&self) -> &[Problem] {
         &self.0.problems
     }
+
+    /// Opens the game again, without the mod that `refusal` names.
+    pub(crate) fn without(&self, refusal: Problem) -> Result<Self, MissingBase> {
+        Self::open_without(self.0.game(), [self.stack().0.refused.clone(), vec![refusal]].concat())
+    }
 }
 
 impl std::fmt::Debug for Catalog {
@@ -86,7 +91,7 @@ impl std::fmt::Debug for Catalog {
 
 /// Fails with verdicts on the mods that are past a limit.
 fn index_of(stack: Stack) -> Result<Index, Vec<Problem>> {
-    let mut scans: Vec<_> = workers::map((0..stack.0.layers.len()).collect(), |layer| LayerScan::new(&stack, layer));
+    let mut scans: Vec<_> = workers::map(stack.0.layers.indices().collect(), |layer| LayerScan::new(&stack, layer));
     let verdicts: Vec<_> = scans.iter_mut().filter_map(|scan| scan.verdict.take()).collect();
     if !verdicts.is_empty() {
         return Err(verdicts);

@@ -55,16 +55,20 @@ pub use crate::atlas::Atlas;
 pub use crate::atlas::page::{AlphaMask, Page};
 pub use crate::atlas::sprite::{Frame, Sprite};
 pub use crate::atlas::summary::Summary;
+pub use crate::build::build;
+pub use crate::build::error::BuildError;
+pub use crate::build::loaded::Loaded;
+pub use crate::build::loaded::sprite::LoadedSprite;
 pub use crate::build::options::BuildOptions;
-pub use crate::build::plan::explain::{Explanation, Step, StepKind, StepStatus};
+pub use crate::build::plan::explain::{Explanation, Step, StepKind};
+pub use crate::build::plan::overrides::link::StepStatus;
 pub use crate::build::progress::{Progress, Stage};
 pub use crate::build::reserve::{FramePlace, Request, Reservations};
-pub use crate::build::supply::LoadedSprite;
-pub use crate::build::{BuildError, Loaded, build};
 pub use crate::cache::{Cache, CacheWrite};
 pub use crate::catalog::{Catalog, Provider};
+pub use crate::common::glob::Globs;
 pub use crate::common::limits::Limits;
-pub use crate::common::name::{BASE, normalize};
+pub use crate::common::name::{BASE, WHITE, nearest, normalize};
 pub use crate::common::problem::Problem;
 pub use crate::common::problem::code::{ProblemCode, Severity};
 pub use crate::common::text::printable;
@@ -86,11 +90,9 @@ pub use crate::stack::mods::{ModInfo, ModState};
 /// not part of the API, and neither is anything else that the docs hide.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::atlas::PatchedNames;
-    pub use crate::build::built_in::WHITE;
-    pub use crate::build::options::Patch;
     pub use crate::build::pack::packer::{Item, Packing, pack};
-    pub use crate::build::survey::Basis;
-    pub use crate::common::glob::Globs;
-    pub use crate::common::name::nearest;
+    pub use crate::build::rebuild::{Rebuild, Rebuilt};
+    pub use crate::build::reuse::basis::Basis;
+    pub use crate::build::reuse::patch::{Changes, Patch};
+    pub use crate::common::name::PLACEHOLDER;
 }

@@ -10,6 +10,7 @@ pub(crate) mod mods;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use index_vec::{IndexVec, index_vec};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::base::{MissingBase, open_base};
@@ -23,6 +24,7 @@ use self::mods::find_root::Layout;
 use self::mods::image_folders::ImageFolders;
 use self::mods::load_order::{LoadOrder, LoadOrderError};
 use self::mods::{ModInfo, ModState, arrange};
+use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, key_of, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -40,7 +42,7 @@ pub struct Stack(pub(crate) Arc<Layers>);
 pub(crate) struct Layers {
     pub game: Game,
     pub settings: Settings,
-    pub layers: Vec<Layer>,
+    pub layers: IndexVec<LayerId, Layer>,
     /// Verdicts of earlier attempts at this build, on mods that are to stay out.
     pub refused: Vec<Problem>,
     pub problems: Vec<Problem>,
@@ -72,7 +74,7 @@ impl Stack {
         let player = read_load_order(game, &mut problems);
 
         let mut layers =
-            vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders(&settings.image_folders))];
+            index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders(&settings.image_folders))];
         let (mut mods, mut unloaded) = (Vec::new(), Vec::new());
         for found in arrange::arrange(found, game, &player, &refused, &mut problems) {
             if let ModState::LeftOut(problem) = &found.info.state {

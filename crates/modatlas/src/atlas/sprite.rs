@@ -1,9 +1,13 @@
 //! Where a sprite's frames lie.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::common::name::Name;
+use crate::common::size::area;
 use crate::format::definition::{NineSlice, Play};
 
 /// A named picture or animation.
@@ -42,4 +46,18 @@ pub struct Frame {
     pub size: [f32; 2],
     /// `None` if the sprite doesn't play.
     pub duration_ms: Option<f32>,
+}
+
+/// See [`Atlas::bytes_by_mod`](crate::Atlas::bytes_by_mod).
+pub(crate) fn bytes_by_mod(sprites: &BTreeMap<Name, Sprite>) -> BTreeMap<&str, u64> {
+    let mut counted = HashSet::default();
+    let mut bytes = BTreeMap::new();
+    for sprite in sprites.values() {
+        for frame in
+            sprite.frames.iter().filter(|frame| counted.insert((&*sprite.mod_id, frame.page, frame.layer, frame.rect)))
+        {
+            *bytes.entry(&*sprite.mod_id).or_default() += area([frame.rect[2], frame.rect[3]]) * 4;
+        }
+    }
+    bytes
 }

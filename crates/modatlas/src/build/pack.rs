@@ -1,41 +1,61 @@
-//! Giving each group's cells their pages.
+//! Giving each frame its page and its place.
 
 pub(crate) mod packer;
 mod page;
+pub(crate) mod placement;
+
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
 use self::packer::{Item, pack};
-use super::compose::Placement;
+use self::placement::Placement;
+use super::groups::{GroupId, GroupRules, Groups};
 use super::load::cell::{PartKey, Stored};
-use super::options::GroupRules;
+use super::load::part::Part;
 use crate::atlas::page::Page;
 use crate::atlas::sprite::Sprite;
 use crate::common::name::Name;
 use crate::common::path::folder_of;
 use crate::common::size::Size;
 use crate::format::settings::Output;
+use crate::platform::workers;
 
 /// A sprite whose frames have no place yet.
 pub(crate) struct Unplaced {
     pub name: Name,
-    pub group: usize,
+    pub group: GroupId,
     pub sprite: Sprite,
     pub cells: Vec<Stored>,
 }
 
 #[derive(Default)]
 pub(crate) struct Layout<'a> {
+    /// Still without their pixels.
     pub pages: Vec<Page>,
+    pub sprites: BTreeMap<Name, Sprite>,
     pub placements: Vec<Placement<'a>>,
     /// Each placement's parts.
     pub parts: Vec<PartKey>,
 }
 
 impl<'a> Layout<'a> {
+    /// Places all sprites in one batch.
+    pub fn new(mut sprites: Vec<Unplaced>, groups: &'a Groups, max_layers: u32) -> Self {
+        workers::sort_by(&mut sprites, |a, b| {
+            (a.group, folder_of(&a.name), &a.name).cmp(&(b.group, folder_of(&b.name), &b.name))
+        });
+        let mut layout = Self::default();
+        for members in sprites.chunk_by_mut(|a, b| a.group == b.group) {
+            layout.add_group(&groups[members[0].group], members, max_layers);
+        }
+        layout.sprites = sprites.into_iter().map(|unplaced| (unplaced.name, unplaced.sprite)).collect();
+        layout
+    }
+
     /// Places one group's sprites, and writes the places into their frames. An array of more than
     /// `max_layers` continues in another.
-    pub fn add_group(&mut self, rules: &'a GroupRules, sprites: &mut [Unplaced], max_layers: u32) {
+    fn add_group(&mut self, rules: &'a GroupRules, sprites: &mut [Unplaced], max_layers: u32) {
         let first = self.placements.len();
         let mut items = Vec::new();
         let mut numbers = HashMap::default();
@@ -51,8 +71,7 @@ impl<'a> Layout<'a> {
                 let at = if rules.output == Output::Array { next } else { *numbers.entry(stored.cell).or_insert(next) };
                 if at == next {
                     items.push(Item { size: rules.padded(stored.cell.size), sprite: number, folder: folder.0 });
-                    self.parts
-                        .extend((0..).zip(rules.parts(stored.cell.size)).map(|(number, _)| (stored.cell, number)));
+                    self.parts.extend(Part::all_of(stored.cell.size, rules).map(|part| (stored.cell, part.number)));
                     self.placements.push(Placement {
                         page: 0,
                         layer: 0,

@@ -3,247 +3,200 @@
 //! All that can be wrong with a definition is found here, and the limits are enforced here, on
 //! one thread. Loading then only follows the recipes.
 
+mod arrays;
+mod budget;
 mod cut;
 mod definition;
+mod draft;
+pub(crate) mod entry;
 pub(crate) mod explain;
+mod fault;
 mod image;
 mod names;
-mod overrides;
+pub(crate) mod overrides;
+mod properties;
 pub(crate) mod recipes;
+mod requests;
 pub(crate) mod sprite;
+mod total;
 
-use foldhash::HashMap;
+use index_vec::{IndexVec, index_vec};
 
+use self::arrays::slice_sizes;
+use self::budget::Budget;
+use self::definition::source::Sources;
+use self::draft::Draft;
+use self::entry::{Entry, EntryId, Outcome};
 use self::explain::Explanation;
-use self::names::order;
-use self::names::table::{self, Table};
-use self::recipes::{Graph, Op};
-use self::sprite::Planned;
-use super::options::{BuildOptions, Groups};
+use self::fault::Reporter;
+use self::image::read::ImageReader;
+use self::names::order::{self, Walk};
+use self::names::reserved::reserved_rows;
+use self::names::row::Row;
+use self::names::table::{RowId, Table};
+use self::names::table_of;
+use self::overrides::Stacking;
+use self::recipes::Graph;
+use self::requests::{add_mutation, apply_final_request, code_definitions};
+use self::total::{Excess, Total};
+use super::error::BuildError;
+use super::groups::Form;
+use super::inputs::Inputs;
 use super::progress::Stage;
-use super::reserve::{Reservation, Reservations};
+use super::reserve::Reservation;
 use super::survey::Survey;
-use crate::catalog::index::Index;
 use crate::common::glob::Globs;
-use crate::common::name::{Name, nearest};
+use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
-use crate::common::problem::code::ProblemCode;
-use crate::format::definition::file::Located;
-
-/// What a name came to.
-#[derive(Clone)]
-pub(crate) enum Outcome {
-    Sprite(Planned),
-    /// An image that it needs is broken, which has been reported. The layer is that image's.
-    Unreadable(usize),
-    Nothing,
-}
-
-/// Why a definition is skipped.
-enum Fault {
-    Problem(Box<Problem>),
-    /// A name that gives no pixels, and why. Looking for a suggestion waits until it is reported.
-    Unknown(String, &'static str),
-    /// See [`Outcome::Unreadable`].
-    Unreadable(usize),
-    /// The cause is reported elsewhere, or is none.
-    Silent,
-}
-
-impl From<Box<Problem>> for Fault {
-    fn from(problem: Box<Problem>) -> Self {
-        Self::Problem(problem)
-    }
-}
-
-impl From<Problem> for Fault {
-    fn from(problem: Problem) -> Self {
-        Self::Problem(problem.into())
-    }
-}
-
-pub(crate) struct Entry {
-    pub name: Name,
-    pub group: usize,
-    pub outcome: Outcome,
-    /// Whether it goes onto a page. Otherwise it is only an input.
-    pub is_packed: bool,
-    /// In a patch: a file that it needs has just become unreadable.
-    pub is_held: bool,
-}
+use crate::format::settings::Output;
 
 pub(crate) struct Plan {
     pub graph: Graph,
     /// Sorted by name.
-    pub entries: Vec<Entry>,
+    pub entries: IndexVec<EntryId, Entry>,
     pub problems: Vec<Problem>,
     /// Only if asked for.
     pub explanations: Vec<Explanation>,
 }
 
-/// What a plan is made from.
-#[derive(Clone, Copy)]
-pub(crate) struct Inputs<'a> {
-    pub index: &'a Index,
-    pub reservations: &'a Reservations,
-    /// Names to plan, though they may not be reserved.
-    pub extra: &'a [Name],
-    pub options: &'a BuildOptions,
-    pub groups: &'a Groups,
-    pub explain: bool,
-}
-
-/// Plans one name after another, each after those that it takes pixels from.
-struct Planner<'a> {
-    inputs: Inputs<'a>,
-    table: &'a Table<'a>,
-    survey: &'a Survey,
-    graph: Graph,
-    /// By the table's rows. `None` until planned.
-    outcomes: Vec<Option<Outcome>>,
-    cycles: HashMap<(usize, usize), String>,
-    from_code: Globs,
-    problems: Vec<Problem>,
+/// What became of each row of the table.
+struct Results {
+    /// `None` for a name that nothing needs.
+    outcomes: IndexVec<RowId, Option<Outcome>>,
+    is_held: IndexVec<RowId, bool>,
     explanations: Vec<Explanation>,
-    /// The pairs of letters that may still be compared to find suggestions.
-    comparisons_left: u64,
 }
 
 impl Plan {
-    /// `None` if the build was cancelled.
-    pub fn new(inputs: Inputs, survey: &mut Survey) -> Option<Self> {
-        let Inputs { index, options, .. } = inputs;
-        let mut problems = Vec::new();
-        let mut graph = Graph::new(index);
-        let timer = options.progress.enter(Stage::Plan, 1);
-        let code = code_definitions(inputs, &mut problems);
-        let table = Table::new(index, &code, inputs.reservations, &mut graph);
-        let reserved = reserved_rows(inputs, &table, &mut problems);
-        let is_root = |&row: &usize| {
+    /// Has `survey` read the headers that it needs and hasn't got yet.
+    pub fn new(inputs: &Inputs, survey: &mut Survey, explain: bool) -> Result<Self, BuildError> {
+        let timer = inputs.progress().enter(Stage::Plan, 1);
+        let mut draft = Draft::new(inputs.index());
+        let code = code_definitions(&inputs.reservations, &mut draft.problems);
+        let table = table_of(inputs, &code, &mut draft.budget);
+        let reserved = reserved_rows(inputs, &table, &mut draft.problems);
+        // Where all is reserved, even an excluded name's definitions are checked.
+        let is_root = |&row: &RowId| {
             reserved[row] || (inputs.reservations.globs.is_none() && !table.rows[row].definitions.is_empty())
         };
-        let roots =
-            (0..table.rows.len()).filter(is_root).chain(inputs.extra.iter().filter_map(|name| table.find(name)));
-        let walk = order::walk(&table, roots, &mut graph);
+        let roots = (0..table.rows.len())
+            .map(RowId::new)
+            .filter(is_root)
+            .chain(inputs.extra.iter().filter_map(|name| table.find(name)));
+        let mut walk = order::walk(&table, roots, &mut draft.budget);
         drop(timer);
 
-        survey.cover(index, walk.files, &options.progress);
-        let _timer = options.progress.enter(Stage::Plan, 1);
-        let mut planner = Planner {
-            inputs,
-            table: &table,
-            survey,
-            graph,
-            outcomes: vec![None; table.rows.len()],
-            cycles: walk.cycles,
-            from_code: Globs::new(&index.stack.settings().from_code).unwrap_or_default(),
-            problems,
-            explanations: Vec::new(),
-            comparisons_left: 1 << 29,
+        survey.cover(inputs.index(), std::mem::take(&mut walk.files), inputs.progress());
+
+        let _timer = inputs.progress().enter(Stage::Plan, 1);
+        let Results { outcomes, is_held, explanations } =
+            plan_names(inputs, &table, survey, &walk, explain, &mut draft)?;
+        let planned = outcomes.into_iter_enumerated().filter_map(|(row, outcome)| Some((row, outcome?)));
+        let entry = |(row, outcome)| Entry {
+            is_held: is_held[row],
+            ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft.graph)
         };
-        let mut held = vec![false; table.rows.len()];
-        for (row, sources) in walk.order {
-            if options.progress.is_cancelled() {
-                return None;
-            }
-            planner.outcomes[row] = Some(planner.plan_name(row));
-            let just_broke = |file| survey.verdict(file).is_err() && survey.has_changed(index, file);
-            held[row] = options.patch.is_some()
-                && (table.rows[row].files().any(just_broke) || sources.iter().any(|&source| held[source]));
-        }
-        let requested: Vec<_> =
-            (0..table.rows.len()).filter_map(|row| Some((row, planner.apply_final_request(row)?))).collect();
-        for (row, outcome) in requested {
-            planner.outcomes[row] = Some(outcome);
-        }
-        let entries = (0..table.rows.len()).filter_map(|row| planner.finish(row, reserved[row], held[row])).collect();
-        Some(Self { entries, graph: planner.graph, problems: planner.problems, explanations: planner.explanations })
+        let entries = planned.map(entry).collect();
+        let Draft { graph, budget, problems, .. } = draft;
+        Self { graph, entries, problems, explanations }.within_limit(budget, inputs)
     }
 
-    pub fn entry(&self, name: &str) -> Option<usize> {
+    /// Sizes the arrays, which the cost depends on, and then holds the plan to the build's limit.
+    fn within_limit(mut self, budget: Budget, inputs: &Inputs) -> Result<Self, BuildError> {
+        let slices = slice_sizes(&self.entries.raw, &self.graph, &inputs.groups);
+        for entry in &mut self.entries {
+            entry.form.forced_size = slices[entry.form.group].map(|(size, _)| size);
+        }
+        match Total::of(&self.entries.raw, &self.graph, &slices, budget.into_charges(), inputs).excess(inputs) {
+            None => {}
+            Some(Excess::LeaveOut(refusal)) => return Err(BuildError::StartAgain(inputs.catalog.without(refusal)?)),
+            Some(Excess::DropFrom(first, problem)) => {
+                for entry in self.entries.iter_mut().skip(first).filter(|entry| entry.is_packed) {
+                    (entry.outcome, entry.is_mutated) = (Outcome::Unreadable(LayerId::BASE), false);
+                }
+                self.problems.push(problem);
+            }
+        }
+        Ok(self)
+    }
+
+    pub fn find(&self, name: &str) -> Option<EntryId> {
         self.entries.binary_search_by(|entry| (*entry.name).cmp(name)).ok()
     }
-}
 
-impl Planner<'_> {
-    /// What there is to say about a fault, if anything.
-    fn problem(&mut self, fault: Fault) -> Option<Problem> {
-        match fault {
-            Fault::Problem(problem) => Some(*problem),
-            Fault::Unknown(name, why) => {
-                // A suggestion searches every name, so only the first faults get one.
-                let comparisons = self.table.rows.len() as u64 * (name.len() as u64 + 16).pow(2);
-                let left = self.comparisons_left.checked_sub(comparisons);
-                self.comparisons_left = left.unwrap_or(self.comparisons_left);
-                let others = self.table.rows.iter().map(|row| &*row.name).filter(|other| *other != name);
-                let suggestion = left.and_then(|_| nearest(&name, others));
-                Some(Problem::new(ProblemCode::UnknownSource, format!("`{name}` {why}")).suggesting(suggestion))
-            }
-            Fault::Unreadable(_) | Fault::Silent => None,
-        }
+    /// The entries for which `holds`.
+    pub fn select(&self, holds: impl Fn(&Entry) -> bool) -> Vec<EntryId> {
+        self.entries.indices().filter(|&id| holds(&self.entries[id])).collect()
     }
 
-    /// Adds the game's mutation, which comes after all else.
-    fn finish(&mut self, row: usize, is_reserved: bool, is_held: bool) -> Option<Entry> {
-        let name = &self.table.rows[row].name;
-        let mut outcome = self.outcomes[row].take()?;
-        let is_packed = match &mut outcome {
-            Outcome::Sprite(sprite) => {
-                if let Some(mutation) = sprite.mutation.take() {
-                    let total = sprite.frames.len();
-                    for (index, frame) in sprite.frames.iter_mut().enumerate() {
-                        let op = Op::Mutate {
-                            name: name.clone(),
-                            mutation: mutation.clone(),
-                            index,
-                            total,
-                            scale: self.graph.scale(*frame)[0],
-                        };
-                        frame.node = self.graph.insert(op, &[frame.node], self.graph.size(frame.node));
-                    }
-                }
-                let is_asked_for = matches!(self.inputs.reservations.explicit.get(name), Some(Reservation::Request(_)));
-                is_reserved && (sprite.properties.pack.unwrap_or(true) || is_asked_for)
-            }
-            Outcome::Unreadable(_) => is_reserved,
-            Outcome::Nothing => false,
-        };
-        Some(Entry { name: name.clone(), group: self.inputs.groups.of(name), outcome, is_packed, is_held })
+    /// The entries that go onto pages.
+    pub fn packed(&self) -> Vec<EntryId> {
+        self.select(|entry| entry.is_packed)
     }
 }
 
-/// The game's definitions and requests, as definitions of the base.
-fn code_definitions(inputs: Inputs, problems: &mut Vec<Problem>) -> Vec<Located> {
-    let located = inputs.reservations.explicit.iter().filter_map(|(name, reservation)| match reservation {
-        Reservation::Definition(definition) => Some(Located::new(name, definition.clone(), 0, None)),
-        Reservation::Request(request) if !request.is_for(name) => {
-            Some(Located::new(name, request.definition.clone(), 0, None))
-        }
-        _ => None,
-    });
-    located.filter_map(|located| located.map_err(|problem| problems.push(problem.in_mod(crate::BASE))).ok()).collect()
-}
-
-fn reserved_rows(inputs: Inputs, table: &Table, problems: &mut Vec<Problem>) -> Vec<bool> {
-    let Inputs { index, reservations, .. } = inputs;
-    let selection = reservations.globs.as_ref().map(|globs| {
-        let is_valid = |glob: &&String| Globs::new([glob]).map_err(|problem| problems.push(*problem)).is_ok();
-        Globs::new(globs.iter().filter(is_valid)).unwrap_or_default()
-    });
-    for name in reservations.explicit.keys().filter(|name| table.find(name).is_none()) {
-        if matches!(&reservations.explicit[name], Reservation::Request(request) if request.is_for(name)) {
-            let problem =
-                Problem::new(ProblemCode::UnknownSource, format!("the game asks for `{name}`, which no layer has"));
-            problems.push(problem.in_mod(crate::BASE).for_sprite(name).suggesting(table.nearest(name)));
-        }
-    }
-    let excluded = Globs::new(&index.stack.settings().exclude).unwrap_or_default();
-    let is_reserved = |row: &table::Row| {
-        let is_selected =
-            || selection.as_ref().is_none_or(|globs| globs.matches(&row.name)) && !excluded.matches(&row.name);
-        reservations.explicit.contains_key(&row.name)
-            || row.is_made_by_code()
-            || (is_selected() && !row.is_only_a_page())
+/// Plans one name after another, each after those that it takes pixels from.
+fn plan_names(
+    inputs: &Inputs,
+    table: &Table,
+    survey: &Survey,
+    walk: &Walk,
+    explain: bool,
+    draft: &mut Draft,
+) -> Result<Results, BuildError> {
+    let index = inputs.index();
+    let from_code = index.stack.settings().from_code.iter().filter(|_| inputs.options.trust_from_code);
+    let trusted = Globs::new(from_code).unwrap_or_default();
+    let none_yet = IndexVec::new();
+    let sources = Sources {
+        inputs,
+        table,
+        images: ImageReader { index, survey },
+        outcomes: &none_yet,
+        cycles: &walk.cycles,
+        trusted: &trusted,
     };
-    table.rows.iter().map(is_reserved).collect()
+    let mut reporter = Reporter::new(table);
+    let (mut outcomes, mut is_held) = (index_vec![None; table.rows.len()], index_vec![false; table.rows.len()]);
+    let mut explanations = Vec::new();
+    for &(row, ref source_rows) in &walk.order {
+        if inputs.progress().is_cancelled() {
+            return Err(BuildError::Cancelled);
+        }
+        let sources = Sources { outcomes: &outcomes, ..sources };
+        let stacking = Stacking::of(row, &sources, draft);
+        explanations.extend(explain.then(|| explain::explain(row, &stacking, &sources, &mut draft.budget)));
+        outcomes[row] = Some(stacking.finish(&mut reporter, draft));
+        is_held[row] = table.rows[row].files().any(|file| survey.has_just_broken(index, file))
+            || source_rows.iter().any(|&source| is_held[source]);
+    }
+
+    // Definitions see a sprite as it was before the game's request for it, so those come last.
+    let sources = Sources { outcomes: &outcomes, ..sources };
+    let requested: Vec<_> = table
+        .rows
+        .indices()
+        .filter_map(|row| Some((row, apply_final_request(row, &sources, &mut reporter, draft)?)))
+        .collect();
+    for (row, sprite) in requested {
+        outcomes[row] = Some(Outcome::Sprite(sprite));
+    }
+    Ok(Results { outcomes, is_held, explanations })
+}
+
+fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs, graph: &mut Graph) -> Entry {
+    let mut form = Form { group: inputs.groups.of(&row.name), trim: false, forced_size: None };
+    let (mut is_packed, mut is_mutated) = (is_reserved, false);
+    match &mut outcome {
+        Outcome::Sprite(sprite) => {
+            is_mutated = add_mutation(&row.name, sprite, graph);
+            let (rules, properties) = (&inputs.groups[form.group], &sprite.properties);
+            let may_trim = inputs.options.trim && rules.output == Output::Atlas && properties.nine_slice.is_none();
+            form.trim = may_trim && properties.trim.unwrap_or(rules.trim);
+            is_packed &= properties.pack.unwrap_or(true) || matches!(row.reservation, Some(Reservation::Request(_)));
+        }
+        Outcome::Unreadable(_) => {}
+        Outcome::Nothing => is_packed = false,
+    }
+    Entry { name: row.name.clone(), outcome, form, is_packed, is_mutated, is_held: false }
 }

@@ -28,6 +28,13 @@ pub(crate) enum Reservation {
     Supplied { size: [f32; 2], scale: f32 },
 }
 
+impl Reservation {
+    /// Whether it brings pixels of its own, and not a way to make them from others.
+    pub fn has_pixels(&self) -> bool {
+        matches!(self, Self::Image { .. } | Self::Supplied { .. })
+    }
+}
+
 impl Reservations {
     /// The whole catalog, less the settings' `exclude`.
     pub fn new() -> Self {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::progress::{Progress, Stage};
 use super::store::{Class, Piece, Store};
@@ -32,33 +32,13 @@ pub(crate) struct Header {
 
 pub(crate) type Verdict = Result<Header, Box<Problem>>;
 
-/// What a full build read and made, from which a patch finds what has changed.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Basis(pub(crate) Arc<Record>);
+/// What a survey found, in a form that outlasts its build: by [`identity`], sorted.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Headers(Vec<(u64, Verdict)>);
 
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Record {
-    /// By [`identity`], sorted.
-    pub headers: Vec<(u64, Verdict)>,
-    /// Each planned sprite's fingerprint by the hash of its name, sorted.
-    pub fingerprints: Vec<(u64, u64)>,
-    /// What loading found out about sprites, which a patch that skips them can't.
-    pub remarks: Vec<Problem>,
-}
-
-impl Record {
-    pub fn fingerprint(&self, name: &str) -> Option<u64> {
-        find(&self.fingerprints, xxh3_64(name.as_bytes())).copied()
-    }
-}
-
-fn find<T>(sorted: &[(u64, T)], key: u64) -> Option<&T> {
-    sorted.binary_search_by_key(&key, |(key, _)| *key).ok().map(|at| &sorted[at].1)
-}
-
-impl std::fmt::Debug for Basis {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Basis").finish_non_exhaustive()
+impl Headers {
+    fn get(&self, identity: u64) -> Option<&Verdict> {
+        self.0.binary_search_by_key(&identity, |(identity, _)| *identity).ok().map(|at| &self.0[at].1)
     }
 }
 
@@ -72,21 +52,25 @@ pub(crate) fn identity(index: &Index, id: FileId) -> u64 {
 pub(crate) struct Survey {
     verdicts: HashMap<FileId, Verdict>,
     hash_content: bool,
-    earlier: Option<(Basis, HashSet<PathBuf>)>,
+    earlier: Option<(Arc<Headers>, HashSet<PathBuf>)>,
     /// Small files, which cost no more to read whole than to open again for decoding.
     kept: HashMap<FileId, Piece>,
 }
 
 impl Survey {
-    /// `earlier` is a build whose verdicts still hold, but for the paths that changed.
-    pub fn new(hash_content: bool, earlier: Option<(&Basis, &[PathBuf])>) -> Self {
-        let earlier = earlier.map(|(basis, changed)| (basis.clone(), changed.iter().cloned().collect()));
-        Self {
-            verdicts: HashMap::default(),
-            hash_content: hash_content || earlier.is_some(),
-            earlier,
-            kept: HashMap::default(),
-        }
+    /// With `hash_content` it reads each file whole, for the cache's key.
+    pub fn new(hash_content: bool) -> Self {
+        Self { verdicts: HashMap::default(), hash_content, earlier: None, kept: HashMap::default() }
+    }
+
+    /// For a patch: trusts an `earlier` build's headers, but for the paths that have `changed`.
+    pub fn since(earlier: Arc<Headers>, changed: &[PathBuf]) -> Self {
+        Self { earlier: Some((earlier, changed.iter().cloned().collect())), ..Self::new(true) }
+    }
+
+    /// In a patch: whether the file has changed and can't be read, as while it is being saved.
+    pub fn has_just_broken(&self, index: &Index, id: FileId) -> bool {
+        self.earlier.is_some() && self.verdict(id).is_err() && self.has_changed(index, id)
     }
 
     /// Looks at those of `files` that it hasn't yet.
@@ -102,7 +86,7 @@ impl Survey {
             }
             stage.step();
             let remembered = self.earlier.as_ref().filter(|_| !self.has_changed(index, id));
-            let remembered = remembered.and_then(|(basis, _)| find(&basis.0.headers, identity(index, id))).cloned();
+            let remembered = remembered.and_then(|(headers, _)| headers.get(identity(index, id))).cloned();
             let mut is_kept = false;
             let mut keep = |whole: &[u8]| {
                 is_kept = kept_bytes.fetch_add(whole.len(), Relaxed) < MOST_KEPT;
@@ -150,7 +134,7 @@ impl Survey {
     }
 
     /// In a patch, whether the file is among those that changed.
-    pub fn has_changed(&self, index: &Index, id: FileId) -> bool {
+    fn has_changed(&self, index: &Index, id: FileId) -> bool {
         let Some((_, changed)) = self.earlier.as_ref().filter(|(_, changed)| !changed.is_empty()) else { return false };
         let (layer, file) = index.file(id);
         let is_below = |path: &Path| match changed.len() {
@@ -173,10 +157,10 @@ impl Survey {
         self.verdicts.insert(id, Err(problem));
     }
 
-    pub fn headers(&self, index: &Index) -> Vec<(u64, Verdict)> {
+    pub fn headers(&self, index: &Index) -> Headers {
         let mut headers: Vec<_> =
             self.verdicts.iter().map(|(&id, verdict)| (identity(index, id), verdict.clone())).collect();
         headers.sort_unstable_by_key(|(identity, _)| *identity);
-        headers
+        Headers(headers)
     }
 }

@@ -3,6 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use index_vec::IndexVec;
+
+use crate::common::layer_id::LayerId;
+use crate::common::limits::Limits;
 use crate::common::name::Name;
 use crate::common::problem::Problem;
 use crate::format::definition::file::Located;
@@ -24,7 +28,7 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    pub fn layers(&self) -> &[Layer] {
+    pub fn layers(&self) -> &IndexVec<LayerId, Layer> {
         &self.stack.0.layers
     }
 
@@ -49,18 +53,26 @@ impl Index {
             None => problem,
         }
     }
+
+    pub fn limits(&self) -> &Limits {
+        &self.game().limits
+    }
+
+    pub fn layer_called(&self, id: &str) -> Option<LayerId> {
+        self.layers().position(|layer| *layer.id == *id)
+    }
 }
 
 /// One file of one layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FileId {
-    pub(super) layer: u32,
+    pub(super) layer: LayerId,
     pub(super) index: u32,
 }
 
 impl FileId {
-    pub fn layer(self) -> usize {
-        self.layer as usize
+    pub fn layer(self) -> LayerId {
+        self.layer
     }
 }
 

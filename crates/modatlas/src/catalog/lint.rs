@@ -4,9 +4,11 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
+use index_vec::{IndexVec, index_vec};
 
 use super::index::{FileId, Index};
 use crate::common::glob::Globs;
+use crate::common::layer_id::LayerId;
 use crate::common::name::normalize;
 use crate::common::path::{file_name, folder_of, resolve_relative, strip_image_extension};
 use crate::common::problem::Problem;
@@ -27,8 +29,8 @@ struct Tally<'a> {
 }
 
 pub(super) fn lint(index: &Index) -> Vec<Problem> {
-    let mut tallies = vec![Tally::default(); index.layers().len()];
-    let mut contested: BTreeMap<(usize, usize), Vec<(&str, FileId)>> = BTreeMap::new();
+    let mut tallies = index_vec![Tally::default(); index.layers().len()];
+    let mut contested: BTreeMap<(LayerId, LayerId), Vec<(&str, FileId)>> = BTreeMap::new();
     let from_code = Globs::new(&index.stack.settings().from_code).unwrap_or_default();
     let mut first_defined = HashMap::default();
     for located in &index.definitions {
@@ -43,7 +45,7 @@ pub(super) fn lint(index: &Index) -> Vec<Problem> {
         .filter_map(|located| Some((located.layer, Matcher::new(Reference::Source(&located.key))?)))
         .take(256)
         .collect();
-    let is_defined_below = |name: &str, layer: usize| {
+    let is_defined_below = |name: &str, layer: LayerId| {
         first_defined.get(name).is_some_and(|&first| first < layer)
             || makers.iter().any(|(maker, key)| *maker < layer && key.capture(name).is_some())
     };
@@ -52,26 +54,27 @@ pub(super) fn lint(index: &Index) -> Vec<Problem> {
             let layer = image.file.layer();
             let below = images[..place].iter().map(|lower| lower.file.layer()).rfind(|&lower| lower < layer);
             tallies[layer].images += 1;
-            if below.is_some() || (layer > 0 && (from_code.matches(name) || is_defined_below(name, layer))) {
+            if below.is_some() || (layer.is_mod() && (from_code.matches(name) || is_defined_below(name, layer))) {
                 tallies[layer].overrides += 1;
             } else {
                 tallies[layer].new.push((name, image.file));
             }
-            if let Some(below) = below.filter(|&below| below > 0) {
+            if let Some(below) = below.filter(|&below| below.is_mod()) {
                 contested.entry((below, layer)).or_default().push((name, image.file));
             }
         }
     }
     let file_names = LazyCell::new(|| index.images.keys().map(|name| file_name(name)).collect::<HashSet<_>>());
-    let idle = (0..tallies.len())
+    let idle = tallies
+        .indices()
         .filter(|&layer| tallies[layer].images == 0 && !tallies[layer].has_definitions)
         .filter_map(|layer| images_elsewhere(index, layer, |name| file_names.contains(name)));
     let conflicts = contested.iter().filter_map(|(&(lower, upper), names)| conflict(index, lower, upper, names));
     idle.chain(conflicts).chain(misplaced_overrides(index, &tallies)).collect()
 }
 
-fn images_elsewhere(index: &Index, number: usize, is_a_sprites_name: impl Fn(&str) -> bool) -> Option<Problem> {
-    let layer = &index.layers()[number];
+fn images_elsewhere(index: &Index, layer: LayerId, is_a_sprites_name: impl Fn(&str) -> bool) -> Option<Problem> {
+    let layer = &index.layers()[layer];
     let icon = layer.manifest.icon.as_deref().and_then(|icon| resolve_relative("", &normalize(icon)));
     let images = layer
         .files
@@ -90,7 +93,7 @@ fn images_elsewhere(index: &Index, number: usize, is_a_sprites_name: impl Fn(&st
     (!folders.is_empty()).then(|| Problem::new(ProblemCode::NoSprites, message).in_mod(&layer.id))
 }
 
-fn conflict(index: &Index, lower: usize, upper: usize, names: &[(&str, FileId)]) -> Option<Problem> {
+fn conflict(index: &Index, lower: LayerId, upper: LayerId, names: &[(&str, FileId)]) -> Option<Problem> {
     let (lower, upper) = (&index.layers()[lower], &index.layers()[upper]);
     if upper.manifest.mentions(&lower.id) || lower.manifest.mentions(&upper.id) {
         return None;
@@ -105,12 +108,13 @@ fn conflict(index: &Index, lower: usize, upper: usize, names: &[(&str, FileId)])
 }
 
 /// Mods that replace nothing, though most of their files are called what lower layers' are.
-fn misplaced_overrides(index: &Index, tallies: &[Tally]) -> Vec<Problem> {
+fn misplaced_overrides(index: &Index, tallies: &IndexVec<LayerId, Tally>) -> Vec<Problem> {
     let mut problems = Vec::new();
     if tallies.iter().skip(1).all(|tally| tally.overrides > 0) {
         return problems;
     }
-    let base: HashMap<&str, &str> = tallies[0].new.iter().map(|&(name, _)| (file_name(name), name)).collect();
+    let base: HashMap<&str, &str> =
+        tallies[LayerId::BASE].new.iter().map(|&(name, _)| (file_name(name), name)).collect();
     for (layer, tally) in index.layers().iter().zip(tallies).skip(1).filter(|(_, tally)| tally.overrides == 0) {
         let meant = |name: &str| {
             let without_folders = name.match_indices('/').map(|(at, _)| &name[at + 1..]);

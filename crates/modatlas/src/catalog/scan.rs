@@ -4,6 +4,8 @@ use foldhash::HashMap;
 
 use super::index::FileId;
 use super::sheets::FoundSheet;
+use crate::common::digest::hash_content;
+use crate::common::layer_id::LayerId;
 use crate::common::name::{Name, normalize};
 use crate::common::path::{file_name, folder_of, is_sheet_file, join, strip_image_extension};
 use crate::common::problem::Problem;
@@ -28,22 +30,22 @@ pub(super) struct LayerScan {
 }
 
 impl LayerScan {
-    pub fn new(stack: &Stack, number: usize) -> Self {
-        let (layer, limits) = (&stack.0.layers[number], &stack.0.game.limits);
+    pub fn new(stack: &Stack, layer_id: LayerId) -> Self {
+        let (layer, limits) = (&stack.0.layers[layer_id], &stack.0.game.limits);
         let definition_folder = normalize(&stack.settings().definition_folder);
         let definition_prefix = join(definition_folder.trim_matches('/'), "*").replace('*', "");
         let mut scan = Self::default();
         let mut described = 0;
         let mut last_folder: Option<(&str, Option<String>)> = None;
         for (index, file) in layer.files.all().iter().enumerate() {
-            let id = FileId { layer: number as u32, index: index as u32 };
+            let id = FileId { layer: layer_id, index: index as u32 };
             let folder = folder_of(&file.key);
             last_folder.take_if(|(last, _)| *last != folder);
             let (_, names) = last_folder.get_or_insert_with(|| (folder, layer.image_folders.names_in(folder)));
             let mut read = |code| {
                 let bytes =
                     layer.files.read(file, limits.text_bytes).map_err(|error| Box::new(read_problem(&error, code)))?;
-                scan.text_hashes.push(crate::common::digest::hash_content(&bytes));
+                scan.text_hashes.push(hash_content(&bytes));
                 Ok(bytes)
             };
             let mut found = Vec::new();
@@ -72,8 +74,9 @@ impl LayerScan {
             {
                 match read(ProblemCode::DefinitionsUnreadable) {
                     Ok(bytes) => {
-                        let most = if number > 0 { limits.entries.saturating_sub(described) } else { usize::MAX };
-                        let parsed = file::parse(&bytes, number, file.path(), most, &mut found);
+                        let most =
+                            if layer_id.is_mod() { limits.entries.saturating_sub(described) } else { usize::MAX };
+                        let parsed = file::parse(&bytes, layer_id, file.path(), most, &mut found);
                         described += parsed.iter().map(|located| located.definition.count()).sum::<usize>();
                         scan.definitions.extend(parsed);
                     }
@@ -86,7 +89,7 @@ impl LayerScan {
             }
             described += found.len();
             scan.problems.extend(found.into_iter().map(|problem| layer.blame(problem, file)));
-            if number > 0 && described > limits.entries {
+            if layer_id.is_mod() && described > limits.entries {
                 let message = format!("it holds more than the limit of {} definitions", limits.entries);
                 scan.verdict = Some(layer.blame(Problem::new(ProblemCode::LimitExceeded, message), file));
                 return scan;

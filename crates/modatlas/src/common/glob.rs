@@ -14,7 +14,7 @@ const LONGEST_GLOB: usize = 1024;
 pub struct Globs(GlobSet);
 
 impl Globs {
-    /// Compiles `patterns`.
+    /// Compiles `patterns`. One that is malformed, or longer than 1,024 bytes, is an error.
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Box<Problem>> {
         let invalid = |error: globset::Error| Box::new(Problem::new(ProblemCode::SettingsInvalid, error.to_string()));
         let mut set = GlobSetBuilder::new();

@@ -13,6 +13,13 @@ pub(crate) type Name = Arc<str>;
 /// The id of the lowest layer.
 pub const BASE: &str = "base";
 
+/// The name of the one white texel that every atlas has. No sprite's name holds a `:`, so no mod can
+/// take it.
+pub const WHITE: &str = ":white";
+
+/// The name of what stands in for a missing or broken sprite.
+pub const PLACEHOLDER: &str = ":placeholder";
+
 /// The spelling under which a name, id or path is known: `/`-separated, NFC and lower case.
 /// It doesn't allocate for a name that is already spelled so.
 ///
@@ -54,6 +61,11 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     };
     let scored = candidates.into_iter().filter_map(|candidate| Some((score(candidate)?, candidate)));
     scored.min().map(|(_, candidate)| candidate)
+}
+
+/// Splits `layer:name`.
+pub(crate) fn split_layer(reference: &str) -> (Option<&str>, &str) {
+    reference.split_once(':').map_or((None, reference), |(layer, name)| (Some(layer), name))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 pub(crate) mod edit;
 pub(crate) mod file;
+pub(crate) mod lineage;
 pub(crate) mod template;
 pub(crate) mod validate;
 

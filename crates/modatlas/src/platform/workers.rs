@@ -18,7 +18,7 @@ pub(crate) fn in_pool<T: Send>(threads: Option<NonZeroUsize>, work: impl FnOnce(
         .expect("the system should be able to start a thread")
 }
 
-pub(crate) fn thread_count(asked: Option<NonZeroUsize>) -> usize {
+fn thread_count(asked: Option<NonZeroUsize>) -> usize {
     asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
 }
 

@@ -1,7 +1,7 @@
 //! Building only what has changed since a full build.
 
-use modatlas::internal::Patch;
-use modatlas::{Atlas, Cache, ProblemCode, Request, Reservations};
+use modatlas::internal::{Basis, Changes, Patch, Rebuild, Rebuilt};
+use modatlas::{Atlas, Cache, Catalog, ProblemCode, Request, Reservations};
 
 use crate::support::*;
 
@@ -13,72 +13,99 @@ fn game() -> Fixture {
     fixture
 }
 
-fn ask_for_patch(fixture: &mut Fixture, full: &Atlas, changed: &[&str]) {
-    fixture.options.patch =
-        Some(Patch::new(full.basis.clone(), changed.iter().map(|path| fixture.path(path)).collect()));
+fn start(fixture: &Fixture, changes: Option<Changes>, reserve: impl FnOnce(&mut Reservations)) -> Rebuild {
+    let mut reservations = Reservations::new();
+    reserve(&mut reservations);
+    Rebuild::load(&Catalog::open(&fixture.game).unwrap(), reservations, &fixture.options, changes).unwrap()
 }
 
-fn patch(fixture: &mut Fixture, full: &Atlas, changed: &[&str]) -> Atlas {
-    ask_for_patch(fixture, full, changed);
-    fixture.build()
+fn as_full(build: Rebuild) -> (Atlas, Basis) {
+    let Rebuilt::Full(atlas, basis) = build.resolve().unwrap() else { panic!("it is a patch") };
+    (*atlas, basis)
+}
+
+fn as_patch(build: Rebuild) -> Patch {
+    let Rebuilt::Patch(patch) = build.resolve().unwrap() else { panic!("it is a full build") };
+    patch
+}
+
+fn full_build(fixture: &Fixture) -> (Atlas, Basis) {
+    as_full(start(fixture, None, |_| {}))
+}
+
+fn changes(fixture: &Fixture, basis: &Basis, paths: &[&str]) -> Changes {
+    Changes { basis: basis.clone(), paths: paths.iter().map(|path| fixture.path(path)).collect(), redrawn: Vec::new() }
+}
+
+fn patch(fixture: &Fixture, basis: &Basis, paths: &[&str]) -> Patch {
+    as_patch(start(fixture, Some(changes(fixture, basis, paths)), |_| {}))
+}
+
+fn names(patch: &Patch) -> Vec<&str> {
+    patch.sprites.keys().map(|name| &**name).collect()
+}
+
+fn color(patch: &Patch, name: &str) -> Color {
+    let frame = patch.sprites[name].frames[0];
+    level(&patch.pages[frame.page as usize], 0, 0).get(frame.rect[0], frame.rect[1])
 }
 
 /// The names that are in the patch, unchanged and held.
-fn sorted_out(atlas: &Atlas) -> [String; 3] {
-    let left_out = atlas.patch.as_ref().unwrap();
-    [names(atlas).join(" "), left_out.unchanged.join(" "), left_out.held.join(" ")]
+fn sorted_out(patch: &Patch) -> [String; 3] {
+    [names(patch).join(" "), patch.unchanged.join(" "), patch.held.join(" ")]
 }
 
 #[test]
 fn a_patch_holds_only_what_a_changed_file_shapes_and_reads_no_other_image() {
-    let mut fixture = game();
-    let full = fixture.build_clean();
-    assert_eq!(sorted_out(&patch(&mut fixture, &full, &[])), ["", "a b flipped", ""]);
+    let fixture = game();
+    let (_, basis) = full_build(&fixture);
+    assert_eq!(sorted_out(&patch(&fixture, &basis, &[])), ["", "a b flipped", ""]);
     fixture.dot("assets/images/a.png", BLUE).write("assets/images/b.png", "never read");
-    let atlas = patch(&mut fixture, &full, &["assets/images/a.png"]);
-    assert_eq!(sorted_out(&atlas), ["a flipped", "b", ""]);
-    assert_eq!((color(&atlas, "flipped"), atlas.problems), (BLUE, vec![]));
+    let patched = patch(&fixture, &basis, &["assets/images/a.png"]);
+    assert_eq!(sorted_out(&patched), ["a flipped", "b", ""]);
+    assert_eq!((color(&patched, "flipped"), patched.problems), (BLUE, vec![]));
 }
 
 #[test]
 fn a_changed_definition_rebuilds_only_its_sprite() {
-    let mut fixture = game();
-    let full = fixture.build();
+    let fixture = game();
+    let (_, basis) = full_build(&fixture);
     fixture.write("assets/sprites/all.ron", r#"{"flipped": (from: "b", edits: [FlipX])}"#);
-    let atlas = patch(&mut fixture, &full, &["assets/sprites/all.ron"]);
-    assert_eq!((sorted_out(&atlas), color(&atlas, "flipped")), (["flipped", "a b", ""].map(String::from), GREEN));
+    let patched = patch(&fixture, &basis, &["assets/sprites/all.ron"]);
+    assert_eq!((sorted_out(&patched), color(&patched, "flipped")), (["flipped", "a b", ""].map(String::from), GREEN));
 }
 
 #[test]
 fn a_patch_follows_new_and_deleted_files_and_mods() {
-    let mut fixture = game();
-    let full = fixture.build();
+    let fixture = game();
+    let (_, basis) = full_build(&fixture);
     fixture.dot("mods/m/images/a.png", BLUE).dot("mods/m/images/c.png", BLUE).remove("assets/images/b.png");
-    assert_eq!(sorted_out(&patch(&mut fixture, &full, &["mods/m", "assets/images/b.png"])), ["a c flipped", "", ""]);
+    assert_eq!(sorted_out(&patch(&fixture, &basis, &["mods/m", "assets/images/b.png"])), ["a c flipped", "", ""]);
 }
 
 #[test]
 fn a_changed_folder_or_zip_stands_for_all_that_is_in_it() {
-    let mut fixture = game();
+    let fixture = game();
     fixture.write("mods/m.zip", zip(&[("images/z.png", dot(RED))])).dot("assets/images/sub/c.png", RED);
-    let full = fixture.dot("assets/images/sub2/d.png", RED).build();
+    let (_, basis) = full_build(fixture.dot("assets/images/sub2/d.png", RED));
     fixture.write("mods/m.zip", zip(&[("images/z.png", dot(BLUE))])).dot("assets/images/sub/c.png", BLUE);
-    let atlas = patch(&mut fixture, &full, &["mods/m.zip", "assets/images/sub"]);
-    assert_eq!((names(&atlas), color(&atlas, "z"), color(&atlas, "sub/c")), (vec!["sub/c", "z"], BLUE, BLUE));
+    let patched = patch(&fixture, &basis, &["mods/m.zip", "assets/images/sub"]);
+    assert_eq!((names(&patched), color(&patched, "z"), color(&patched, "sub/c")), (vec!["sub/c", "z"], BLUE, BLUE));
 }
 
 #[test]
 fn sprites_whose_file_is_half_saved_are_held_until_it_is_whole() {
     for bytes in [vec![], half_written(32, 32)] {
-        let mut fixture = game();
-        let full = fixture.dot("mods/m/images/a.png", BLUE).build();
+        let fixture = game();
+        let (_, basis) = full_build(fixture.dot("mods/m/images/a.png", BLUE));
         fixture.write("mods/m/images/a.png", bytes);
-        let atlas = patch(&mut fixture, &full, &["mods/m/images/a.png"]);
-        assert_eq!(sorted_out(&atlas), ["", "b", "a flipped"]);
-        assert_eq!(blamed(only_problem(&atlas, ProblemCode::ImageUnreadable)), ("m", "images/a.png"));
+        let patched = patch(&fixture, &basis, &["mods/m/images/a.png"]);
+        assert_eq!(sorted_out(&patched), ["", "b", "a flipped"]);
+        let problems: Vec<_> = patched.problems.iter().map(|problem| (problem.code, blamed(problem))).collect();
+        assert_eq!(problems, [(ProblemCode::ImageUnreadable, ("m", "images/a.png"))]);
 
         fixture.dot("mods/m/images/a.png", GREEN);
-        assert_eq!(sorted_out(&patch(&mut fixture, &full, &["mods/m/images/a.png"])), ["a flipped", "b", ""]);
+        assert_eq!(sorted_out(&patch(&fixture, &basis, &["mods/m/images/a.png"])), ["a flipped", "b", ""]);
     }
 }
 
@@ -87,71 +114,71 @@ fn a_patch_keeps_the_problems_of_what_it_skips() {
     let mut fixture = game();
     fixture.options.max_texture_size = Some(32);
     fixture.write("assets/images/broken.png", half_written(32, 32)).image("assets/images/big.png", &noise(1, 40, 4));
-    let full = fixture.build();
-    let atlas = patch(&mut fixture, &full, &["assets/images/b.png"]);
-    assert_eq!((names(&atlas), full.problems.len()), (vec!["b"], 2));
-    assert_eq!(atlas.problems, full.problems);
+    let (full, basis) = full_build(&fixture);
+    let patched = patch(&fixture, &basis, &["assets/images/b.png"]);
+    assert_eq!((names(&patched), full.problems.len()), (vec!["b"], 2));
+    assert_eq!(patched.problems, full.problems);
 }
 
 #[test]
 fn an_array_is_rebuilt_whole() {
-    let mut fixture = game();
-    let full = fixture.write("assets/atlas.ron", r#"(groups: [(name: "t", sprites: ["?"], output: Array)])"#).build();
+    let fixture = game();
+    let (_, basis) =
+        full_build(fixture.write("assets/atlas.ron", r#"(groups: [(name: "t", sprites: ["?"], output: Array)])"#));
     fixture.dot("assets/images/b.png", BLUE);
-    assert_eq!(sorted_out(&patch(&mut fixture, &full, &["assets/images/b.png"])), ["a b", "flipped", ""]);
+    assert_eq!(sorted_out(&patch(&fixture, &basis, &["assets/images/b.png"])), ["a b", "flipped", ""]);
 }
 
 #[test]
 fn an_array_with_a_half_saved_tile_is_held_whole() {
-    let mut fixture = game();
-    let full = fixture.write("assets/atlas.ron", r#"(groups: [(name: "t", sprites: ["?"], output: Array)])"#).build();
+    let fixture = game();
+    let (_, basis) =
+        full_build(fixture.write("assets/atlas.ron", r#"(groups: [(name: "t", sprites: ["?"], output: Array)])"#));
     fixture.write("assets/images/a.png", "").dot("assets/images/b.png", BLUE);
-    let atlas = patch(&mut fixture, &full, &["assets/images/a.png", "assets/images/b.png"]);
+    let patched = patch(&fixture, &basis, &["assets/images/a.png", "assets/images/b.png"]);
     // Half an array would renumber the tiles, so all of it waits.
-    assert_eq!(sorted_out(&atlas), ["", "", "a b flipped"]);
+    assert_eq!(sorted_out(&patched), ["", "", "a b flipped"]);
 }
 
 #[test]
 fn a_mutation_runs_again_only_if_its_source_changed_or_it_is_redrawn() {
-    let mut fixture = game();
+    let fixture = game();
     let paint = |color| {
         move |it: &mut Reservations| {
             it.add("painted", Request::new("b").mutate(move |frame, _| frame.pixels_mut()[0] = color));
         }
     };
-    let full = fixture.build_with(paint(RED));
-    ask_for_patch(&mut fixture, &full, &["assets/images/b.png"]);
-    assert_eq!(names(&fixture.build_with(paint(RED))), ["b", "painted"]);
-    ask_for_patch(&mut fixture, &full, &[]);
-    assert!(fixture.build_with(paint(RED)).sprites.is_empty());
-    fixture.options.patch.as_mut().unwrap().redrawn.push("painted".into());
-    assert_eq!(color(&fixture.build_with(paint(BLUE)), "painted"), BLUE);
+    let (_, basis) = as_full(start(&fixture, None, paint(RED)));
+    let painted = |changes, color| as_patch(start(&fixture, Some(changes), paint(color)));
+    assert_eq!(names(&painted(changes(&fixture, &basis, &["assets/images/b.png"]), RED)), ["b", "painted"]);
+    assert!(painted(changes(&fixture, &basis, &[]), RED).sprites.is_empty());
+    let redrawn = Changes { redrawn: vec!["painted".into()], ..changes(&fixture, &basis, &[]) };
+    assert_eq!(color(&painted(redrawn, BLUE), "painted"), BLUE);
 }
 
 #[test]
 fn supplied_pixels_are_kept_while_what_they_were_drawn_from_is_unchanged() {
-    let mut fixture = game();
+    let fixture = game();
     let promise = |it: &mut Reservations| _ = it.promise("of_a", [4.0; 2], 1.0).promise("of_b", [4.0; 2], 1.0);
-    let mut loaded = fixture.load(promise);
+    let mut loaded = start(&fixture, None, promise);
     ["of_a", "of_b"].iter().for_each(|name| loaded.supply(name, Ok(solid(4, 4, RED))));
-    let full = loaded.resolve().unwrap();
+    let (_, basis) = as_full(loaded);
     fixture.dot("assets/images/b.png", BLUE);
-    ask_for_patch(&mut fixture, &full, &["assets/images/b.png"]);
-    let mut loaded = fixture.load(promise);
+    let mut loaded = start(&fixture, Some(changes(&fixture, &basis, &["assets/images/b.png"])), promise);
     assert_eq!([loaded.keep_supplied("of_a", &["a"]), loaded.keep_supplied("of_b", &["b"])], [true, false]);
     loaded.supply("of_b", Ok(solid(4, 4, BLUE)));
-    assert_eq!(sorted_out(&loaded.resolve().unwrap()), ["b of_b", "a flipped of_a", ""]);
+    assert_eq!(sorted_out(&as_patch(loaded)), ["b of_b", "a flipped of_a", ""]);
 }
 
 #[test]
-fn an_atlas_from_the_cache_can_be_patched_and_a_patch_is_not_cached() {
+fn an_atlas_from_the_cache_can_be_patched() {
     let mut fixture = game();
     fixture.options.cache = Some(Cache::new(fixture.path("cache")));
     fixture.build().cache_write.unwrap().write().unwrap();
-    let full = fixture.build();
+    let (full, basis) = full_build(&fixture);
     fixture.dot("assets/images/b.png", BLUE);
     // With a cache the content is known, so a file that was only touched is no change.
-    let atlas = patch(&mut fixture, &full, &["assets/images/a.png", "assets/images/b.png"]);
-    assert_eq!(sorted_out(&atlas), ["b", "a flipped", ""]);
-    assert!(full.from_cache && !atlas.from_cache && atlas.cache_write.is_none());
+    let patched = patch(&fixture, &basis, &["assets/images/a.png", "assets/images/b.png"]);
+    assert_eq!(sorted_out(&patched), ["b", "a flipped", ""]);
+    assert!(full.from_cache);
 }

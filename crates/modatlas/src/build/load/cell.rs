@@ -2,28 +2,20 @@
 
 use serde::Serialize;
 
-use crate::build::options::GroupRules;
-use crate::build::store::{Class, Store, spans};
+use super::part::Part;
+use crate::build::groups::{Form, GroupId, GroupRules};
+use crate::build::store::{Store, spans};
 use crate::common::digest::hash_content;
 use crate::common::size::{Size, area, as_floats, as_pixels};
 use crate::pixels::edit::geometry;
 use crate::pixels::{Filter, Pixmap, mipmap, trim};
-
-/// How a frame is to be stored. One frame can be wanted in several forms.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub(crate) struct Form {
-    pub group: u32,
-    pub trim: bool,
-    /// The size of every layer of an array.
-    pub forced_size: Option<Size>,
-}
 
 /// Stands for a cell. Its shape is not left to the hash, so that no crafted image can be taken
 /// for one of another size.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Cell {
     content: [u8; 16],
-    group: u32,
+    group: GroupId,
     pub size: Size,
 }
 
@@ -41,55 +33,11 @@ pub(crate) struct Stored {
     pub natural_size: Size,
 }
 
-/// Rows of a cell that are stored as one piece, in [`spans`]. The full size has no border, and each
-/// smaller level has its own.
-pub(crate) struct Part {
-    class: Class,
-    pub level: u32,
-    pub top: u32,
-    pub size: Size,
-}
-
 /// A thread's reused memory.
 #[derive(Default)]
 pub(crate) struct Workbench {
     cell: Pixmap,
     scratch: Vec<u32>,
-}
-
-impl GroupRules {
-    /// A cell's size with its alignment, and without its border.
-    pub fn aligned(&self, size: Size) -> Size {
-        size.map(|side| side.next_multiple_of(self.alignment))
-    }
-
-    /// The parts in which a cell is stored: strips of the full size, and then each smaller level.
-    /// Uncut, the page's first row of tall cells would be in memory twice before any was freed.
-    pub fn parts(&self, size: Size) -> impl Iterator<Item = Part> + use<> {
-        const TALL: u32 = 384;
-        const STRIP: u32 = 128;
-        let ([width, height], padded) = (size, self.padded(size));
-        let strip_rows = if height > TALL { STRIP } else { height };
-        let class =
-            move |top| if height > TALL { Class::of_strip((top / STRIP) as usize) } else { Class::of_height(height) };
-        let strips = (0..height).step_by(strip_rows as usize).map(move |top| Part {
-            class: class(top),
-            level: 0,
-            top,
-            size: [width, strip_rows.min(height - top)],
-        });
-        strips.chain((1..self.mip_levels).map(move |level| Part {
-            class: class(0),
-            level,
-            top: 0,
-            size: mipmap::level_size(padded, level),
-        }))
-    }
-
-    /// A cell's size with all that is around it.
-    pub fn padded(&self, size: Size) -> Size {
-        self.aligned(size).map(|side| side + 2 * self.border)
-    }
 }
 
 impl Workbench {
@@ -124,11 +72,11 @@ impl Workbench {
         if store.claim((cell, 0)) {
             let smaller = self.smaller_levels(rules);
             trim::bleed(&mut self.cell, &mut self.scratch);
-            for (number, part) in (0..).zip(rules.parts(size)) {
+            for part in Part::all_of(size, rules) {
                 let level = if part.level == 0 { &self.cell } else { &smaller[part.level as usize - 1] };
                 let texels = &level.texels[part.top as usize * part.size[0] as usize..][..area(part.size) as usize];
                 spans::encode(texels, part.size[0] as usize, &mut self.scratch);
-                store.put((cell, number), part.class, bytemuck::cast_slice(&self.scratch));
+                store.put((cell, part.number), part.class, bytemuck::cast_slice(&self.scratch));
             }
         }
         Stored { cell, offset, source_size: frame.size(), natural_size }
@@ -152,8 +100,8 @@ impl Stored {
     /// The untrimmed frame again.
     pub fn restore(&self, rules: &GroupRules, store: &CellStore) -> Option<Pixmap> {
         let mut frame = Pixmap::new(self.source_size[0], self.source_size[1]);
-        for (number, part) in (0..).zip(rules.parts(self.cell.size)).filter(|(_, part)| part.level == 0) {
-            store.read((self.cell, number), |bytes| {
+        for part in Part::all_of(self.cell.size, rules).filter(|part| part.level == 0) {
+            store.read((self.cell, part.number), |bytes| {
                 for (y, span) in
                     (self.offset[1] + part.top..).zip(spans::decode(bytemuck::cast_slice(bytes), part.size[1]))
                 {

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
+use index_vec::IndexVec;
+
 use crate::build::plan::recipes::{Graph, NodeId};
 use crate::common::size::area;
 use crate::pixels::Pixmap;
@@ -13,7 +15,7 @@ const LARGE_PIXELS: u64 = 512 * 512;
 pub(crate) struct Schedule<'a> {
     graph: &'a Graph,
     /// For each node, the needed nodes that it is an input of, once for each time that it is.
-    users: Vec<Vec<NodeId>>,
+    users: IndexVec<NodeId, Vec<NodeId>>,
     byte_limit: u64,
     state: Mutex<State>,
     changed: Signal,
@@ -24,10 +26,10 @@ struct State {
     sources: Vec<NodeId>,
     /// Taken before any source, so that untrimmed pixels don't pile up.
     ready: Vec<NodeId>,
-    inputs_missing: Vec<u32>,
-    uses_left: Vec<u32>,
+    inputs_missing: IndexVec<NodeId, u32>,
+    uses_left: IndexVec<NodeId, u32>,
     /// `None` for a node that failed.
-    results: Vec<Option<Arc<Pixmap>>>,
+    results: IndexVec<NodeId, Option<Arc<Pixmap>>>,
     running: usize,
     running_bytes: u64,
     waiting: usize,
@@ -42,26 +44,26 @@ pub(crate) struct Task {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(graph: &'a Graph, needed: &[bool], byte_limit: u64) -> Self {
-        let needed = || (0..).zip(&graph.nodes).filter(|&(at, _)| needed[at as usize]);
-        let mut users = vec![Vec::new(); graph.nodes.len()];
+    pub fn new(graph: &'a Graph, needed: &IndexVec<NodeId, bool>, byte_limit: u64) -> Self {
+        let needed = || graph.all().iter_enumerated().filter(|&(at, _)| needed[at]);
+        let mut users = graph.each(Vec::new());
         for (at, node) in needed() {
-            node.inputs.iter().for_each(|&input| users[input as usize].push(at));
+            node.inputs.iter().for_each(|&input| users[input].push(at));
         }
         let mut sources: Vec<NodeId> = needed().filter(|(_, node)| node.inputs.is_empty()).map(|(at, _)| at).collect();
-        // One that others wait for keeps its place, or it would be held until they all came.
+        // A large one that is an input keeps its place, or it would wait in memory for the other inputs.
         sources.sort_by_key(|&at| {
             std::cmp::Reverse(
-                Some(area(graph.size(at))).filter(|&pixels| pixels >= LARGE_PIXELS && users[at as usize].is_empty()),
+                Some(area(graph[at].size)).filter(|&pixels| pixels >= LARGE_PIXELS && users[at].is_empty()),
             )
         });
         sources.reverse();
         let state = State {
             sources,
             ready: Vec::new(),
-            inputs_missing: graph.nodes.iter().map(|node| node.inputs.len() as u32).collect(),
+            inputs_missing: graph.all().iter().map(|node| node.inputs.len() as u32).collect(),
             uses_left: users.iter().map(|users| users.len() as u32).collect(),
-            results: vec![None; graph.nodes.len()],
+            results: graph.each(None),
             running: 0,
             running_bytes: 0,
             waiting: 0,
@@ -71,7 +73,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn bytes(&self, node: NodeId) -> u64 {
-        area(self.graph.size(node)) * 4
+        area(self.graph[node].size) * 4
     }
 
     /// Records the task that the caller has finished, and waits for its next.
@@ -80,10 +82,10 @@ impl<'a> Schedule<'a> {
         if let Some((node, result)) = finished {
             state.running -= 1;
             state.running_bytes -= self.bytes(node);
-            state.results[node as usize] = result;
-            for &user in self.users[node as usize].iter().rev() {
-                state.inputs_missing[user as usize] -= 1;
-                if state.inputs_missing[user as usize] == 0 {
+            state.results[node] = result;
+            for &user in self.users[node].iter().rev() {
+                state.inputs_missing[user] -= 1;
+                if state.inputs_missing[user] == 0 {
                     state.ready.push(user);
                 }
             }
@@ -111,12 +113,11 @@ impl<'a> Schedule<'a> {
         state.running += 1;
         state.running_bytes += self.bytes(node);
         let take = |&input: &NodeId| {
-            let input = input as usize;
             state.uses_left[input] -= 1;
             if state.uses_left[input] == 0 { state.results[input].take() } else { state.results[input].clone() }
         };
-        let inputs: Vec<_> = self.graph.nodes[node as usize].inputs.iter().map(take).collect();
-        Task { node, inputs: inputs.into_iter().collect(), has_users: !self.users[node as usize].is_empty() }
+        let inputs: Vec<_> = self.graph[node].inputs.iter().map(take).collect();
+        Task { node, inputs: inputs.into_iter().collect(), has_users: !self.users[node].is_empty() }
     }
 
     /// Ends every thread's wait when dropped, so that a cancelled or panicking one strands none.

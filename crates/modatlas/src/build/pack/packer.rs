@@ -38,7 +38,7 @@ pub struct Packing {
 }
 
 /// Packs `items` onto as few pages of at most `max_side` as it can. A larger item gets a page of
-/// its own. The result depends on nothing but the arguments.
+/// its own. The result depends on nothing but the arguments. Outside a build it runs on the caller's thread.
 pub fn pack(items: &[Item], max_side: u32) -> Packing {
     let (fitting, oversized): (Vec<usize>, Vec<usize>) =
         (0..items.len()).partition(|&at| items[at].size.iter().all(|&side| side <= max_side));

@@ -1,8 +1,8 @@
 //! Cutting an image into frames.
 
-use super::recipes::{Graph, Op};
+use super::draft::Draft;
+use super::recipes::Op;
 use super::sprite::PlannedFrame;
-use crate::common::limits::Limits;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_floats, as_pixels, over, show_size, times};
@@ -21,11 +21,10 @@ pub(crate) fn frame_pixels(definition: &Definition, image: [f32; 2], density: [f
 
 /// `unit` is how many of the grid's units make a logical one.
 pub(crate) fn grid(
-    graph: &mut Graph,
+    draft: &mut Draft,
     image: PlannedFrame,
     grid: Grid,
     unit: [f32; 2],
-    limits: &Limits,
 ) -> Result<Vec<PlannedFrame>, Box<Problem>> {
     /// Absorbs the rounding of sizes that have been scaled there and back.
     const SLACK: f32 = 0.02;
@@ -59,15 +58,15 @@ pub(crate) fn grid(
             .with_hint("check `frame`, `margin` and `spacing`, or give `count` to ignore the rest")
             .into());
     }
-    limits.check_frames(count)?;
+    draft.limits.check_frames(count)?;
 
-    let density = over(as_floats(graph.size(image.node)), whole);
+    let density = over(as_floats(draft.graph[image.node].size), whole);
     let cell = |number: u64| {
         let place = [number % columns as u64, number / columns as u64];
         let start = [0, 1].map(|axis| grid.margin + place[axis] as f32 * (grid.frame[axis] + grid.spacing));
         let [from, to] = [start, [start[0] + grid.frame[0], start[1] + grid.frame[1]]]
             .map(|corner| times(corner, density).map(f32::round));
-        let node = graph.add(
+        let node = draft.add(
             Op::Edit(PixelEdit::Window(from.map(|at| at as i64))),
             &[image.node],
             as_pixels([to[0] - from[0], to[1] - from[1]]),
@@ -77,23 +76,18 @@ pub(crate) fn grid(
     (0..count).map(cell).collect()
 }
 
-pub(crate) fn strip(
-    graph: &mut Graph,
-    image: PlannedFrame,
-    strip: Strip,
-    limits: &Limits,
-) -> Result<Vec<PlannedFrame>, Box<Problem>> {
-    let [width, height] = graph.size(image.node);
+pub(crate) fn strip(draft: &mut Draft, image: PlannedFrame, strip: Strip) -> Result<Vec<PlannedFrame>, Box<Problem>> {
+    let [width, height] = draft.graph[image.node].size;
     let (side, length) = if strip == Strip::Vertical { (width, height) } else { (height, width) };
     if length % side != 0 {
         let message = format!("an image of {width}×{height} is not a {strip:?} strip of {side}×{side} frames");
         return Err(Problem::new(ProblemCode::GridMismatch, message).into());
     }
-    limits.check_frames((length / side).into())?;
-    let size = over([side as f32; 2], graph.scale(image));
+    draft.limits.check_frames((length / side).into())?;
+    let size = over([side as f32; 2], image.scale(&draft.graph));
     let square = |start: u32| {
         let corner = if strip == Strip::Vertical { [0, start.into()] } else { [start.into(), 0] };
-        Ok(PlannedFrame { node: graph.add(Op::Edit(PixelEdit::Window(corner)), &[image.node], [side; 2])?, size })
+        Ok(PlannedFrame { node: draft.add(Op::Edit(PixelEdit::Window(corner)), &[image.node], [side; 2])?, size })
     };
     (0..length).step_by(side as usize).map(square).collect()
 }

@@ -2,9 +2,13 @@
 
 use serde::Serialize;
 
-use super::Planner;
-use super::names::table::split_layer;
-use super::overrides::state::Stacking;
+use super::budget::Budget;
+use super::definition::source::Sources;
+use super::names::table::{RowId, Table};
+use super::overrides::Stacking;
+use super::overrides::link::StepStatus;
+use crate::common::layer_id::LayerId;
+use crate::common::name::split_layer;
 use crate::format::definition::{Definition, Reference};
 
 /// The images and definitions behind one name.
@@ -51,71 +55,54 @@ pub enum StepKind {
     Template,
 }
 
-/// What became of a [`Step`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum StepStatus {
-    /// It shapes the sprite.
-    Applied,
-    /// A later image, or a definition that starts afresh, took its place.
-    Replaced,
-    /// A later image cancelled this definition.
-    Cancelled,
-    /// It has an error, and is skipped.
-    Failed,
+pub(crate) fn explain(row: RowId, stacking: &Stacking, sources: &Sources, budget: &mut Budget) -> Explanation {
+    let index = sources.inputs.index();
+    let step = |layer: LayerId, kind, status| {
+        let mod_id = index.layers()[layer].id.to_string();
+        Step { mod_id, file: None, line: None, kind, status, sources: Vec::new(), edits: Vec::new() }
+    };
+    let winner = stacking.files.iter().rfind(|(_, is_readable)| *is_readable).filter(|_| !stacking.is_foreign);
+    let mut steps = Vec::new();
+    for tried @ &(file, is_readable) in &stacking.files {
+        let status = match is_readable {
+            false => StepStatus::Failed,
+            true if Some(tried) == winner => StepStatus::Applied,
+            true => StepStatus::Replaced,
+        };
+        let path = index.file(file).1.path().to_owned();
+        steps.push((file.layer(), Step { file: Some(path), ..step(file.layer(), StepKind::Image, status) }));
+    }
+    for link in &stacking.chain {
+        let (located, definition) = (link.used.located, link.used.definition());
+        let (file, line) = located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
+        let kind = if link.used.is_template() { StepKind::Template } else { StepKind::Definition };
+        let (sources, edits) = (source_names(definition, row, sources.table, budget), edits_of(definition));
+        steps.push((located.layer, Step { file, line, sources, edits, ..step(located.layer, kind, link.status) }));
+    }
+    steps.sort_by_key(|(layer, _)| *layer);
+    Explanation {
+        name: sources.table.rows[row].name.to_string(),
+        steps: steps.into_iter().map(|(_, step)| step).collect(),
+    }
 }
 
-impl Planner<'_> {
-    pub(crate) fn explain(&mut self, row: usize, stacking: &Stacking) {
-        let index = self.inputs.index;
-        let step = |layer: usize, kind, status| {
-            let mod_id = index.layers()[layer].id.to_string();
-            Step { mod_id, file: None, line: None, kind, status, sources: Vec::new(), edits: Vec::new() }
-        };
-        let mut steps = Vec::new();
-        for &(image, status) in &stacking.images {
-            let status =
-                if stacking.is_foreign && status == StepStatus::Applied { StepStatus::Replaced } else { status };
-            let file = Some(index.file(image.file).1.path().to_owned());
-            steps.push((image.file.layer(), Step { file, ..step(image.file.layer(), StepKind::Image, status) }));
-        }
-        for link in &stacking.chain {
-            let (located, definition) = (link.used.located, link.used.definition());
-            let (file, line) = located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
-            let kind = if link.used.is_template() { StepKind::Template } else { StepKind::Definition };
-            let sources = self.source_names(definition, row);
-            steps.push((
-                located.layer,
-                Step { file, line, sources, edits: edits_of(definition), ..step(located.layer, kind, link.status) },
-            ));
-        }
-        steps.sort_by_key(|(layer, _)| *layer);
-        self.explanations.push(Explanation {
-            name: self.table.rows[row].name.to_string(),
-            steps: steps.into_iter().map(|(_, step)| step).collect(),
-        });
-    }
-
-    fn source_names(&mut self, definition: &Definition, row: usize) -> Vec<String> {
-        let rows = &self.table.rows;
-        let mut names = Vec::new();
-        for reference in definition.references() {
-            match reference {
-                Reference::Pattern(pattern) => {
-                    let matches = self.table.matching(pattern, row, &mut self.graph).unwrap_or_default();
-                    names.extend(matches.into_iter().map(|row| rows[row].name.to_string()));
-                }
-                Reference::Itself => {}
-                _ if split_layer(reference.text()) == (None, &rows[row].name) => {}
-                _ => names.push(reference.text().to_owned()),
+fn source_names(definition: &Definition, row: RowId, table: &Table, budget: &mut Budget) -> Vec<String> {
+    let mut names = Vec::new();
+    for reference in definition.references() {
+        match reference {
+            Reference::Pattern(pattern) => {
+                let matches = table.matching(pattern, row, budget).unwrap_or_default();
+                names.extend(matches.into_iter().map(|row| table.rows[row].name.to_string()));
             }
+            Reference::Itself => {}
+            _ if split_layer(reference.text()) == (None, &table.rows[row].name) => {}
+            _ => names.push(reference.text().to_owned()),
         }
-        names
     }
+    names
 }
 
 fn edits_of(definition: &Definition) -> Vec<String> {
-    let of_layers = definition.layers.iter().flatten().flat_map(edits_of);
-    of_layers.chain(definition.edits.iter().map(|edit| format!("{edit:?}"))).collect()
+    let of_parts = definition.layers.iter().flatten().flat_map(edits_of);
+    of_parts.chain(definition.edits.iter().map(|edit| format!("{edit:?}"))).collect()
 }

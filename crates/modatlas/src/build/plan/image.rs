@@ -1,164 +1,144 @@
-//! One layer's image of a name, before its scale is known.
+//! Which layer's image a name has, and at what scale.
 
 pub(crate) mod fit;
+pub(crate) mod read;
+mod region;
 
-use std::sync::Arc;
-
-use super::recipes::Op;
-use super::sprite::{Planned, PlannedFrame, Timing};
-use super::{Fault, Planner};
+use self::fit::{Below, Fit, Heir, Inheritance, InheritedCut};
+use self::read::{ImageReader, Unscaled, read_reserved};
+use super::budget::STEP_COST;
+use super::cut;
+use super::draft::Draft;
+use super::fault::Fault;
+use super::names::row::{Art, Row, Use};
+use super::sprite::Planned;
 use crate::build::reserve::Reservation;
-use crate::build::survey::identity;
-use crate::catalog::index::{FileId, Image, ImageKind, PageSource};
-use crate::common::digest::hash_content;
-use crate::common::problem::Problem;
-use crate::common::problem::code::ProblemCode;
-use crate::common::size::{Size, as_floats, as_pixels, over, times};
-use crate::format::range::Range;
-use crate::format::sheet::contents::{Region, SheetSprite};
-use crate::pixels::edit::PixelEdit;
+use crate::catalog::index::{FileId, Image, Index};
+use crate::common::layer_id::LayerId;
+use crate::common::name::Name;
+use crate::common::size::{over, times};
+use crate::format::definition::Definition;
+use crate::format::definition::lineage::Lineage;
 
-/// An image whose logical sizes are, so far, its sizes in pixels.
-pub(crate) struct Unscaled {
-    pub sprite: Planned,
-    /// What the image itself says.
-    pub scale: Option<f32>,
-    /// Whether it came with its frames and properties, from a sheet.
-    pub is_described: bool,
+/// A name's image, part of the way up the layers.
+#[derive(Default)]
+pub(crate) struct WinningImage {
+    /// At its scale, and before any definition.
+    pub sprite: Option<Planned>,
+    /// Where `sprite` is from, unless that is the game's code.
+    pub file: Option<FileId>,
+    /// The last layer whose image could not be read.
+    pub unreadable: Option<LayerId>,
+    is_described: bool,
+    inheritance: Option<Inheritance>,
 }
 
-impl Planner<'_> {
-    pub(crate) fn read_image(&mut self, image: &Image) -> Result<Unscaled, Fault> {
-        self.graph.payer = image.file.layer();
-        match &image.kind {
-            ImageKind::Region(sprite, pages) => self.read_regions(sprite, pages, image.file),
-            _ => Ok(Unscaled {
-                sprite: Planned::new(vec![self.file(image.file)?], image.file.layer()),
-                scale: None,
-                is_described: false,
-            }),
+/// What the definitions tell a new image about its size.
+pub(crate) struct Guidance<'a> {
+    /// Those of the image's own layer.
+    pub own: Vec<&'a Definition>,
+    pub inherited_cut: Option<InheritedCut<'a>>,
+    /// What the name shows so far, if a definition took that from other sprites.
+    pub foreign: Option<&'a Planned>,
+}
+
+impl WinningImage {
+    /// Takes the game's own pixels.
+    pub fn take_reserved(&mut self, name: &Name, reservation: &Reservation, draft: &mut Draft) {
+        match read_reserved(name, reservation, draft) {
+            Ok(sprite) => self.sprite = Some(sprite),
+            Err(fault) => self.report(fault, name, LayerId::BASE, draft),
         }
     }
 
-    /// What the game's code draws, if it does.
-    pub(crate) fn read_reserved(&mut self, row: usize) -> Option<Result<Planned, Fault>> {
-        let row = &self.table.rows[row];
-        let (op, pixels, size, scale) = match *row.reservation? {
-            Reservation::Image { ref image, scale } => {
-                let op = Op::Given { image: Arc::clone(image), content: hash_content(image.as_bytes()) };
-                (op, image.size(), over(as_floats(image.size()), [scale; 2]), scale)
-            }
-            Reservation::Supplied { size, scale } => {
-                (Op::Promised(row.name.clone()), as_pixels(times(size, [scale; 2])), size, scale)
-            }
-            _ => return None,
+    /// Reads a layer's image. One that can't be read is reported, and changes nothing else.
+    pub fn read(&mut self, name: &Name, image: &Image, reader: ImageReader, draft: &mut Draft) -> Option<Unscaled> {
+        reader.read(image, draft).map_err(|fault| self.report(fault, name, image.file.layer(), draft)).ok()
+    }
+
+    fn report(&mut self, fault: Fault, name: &str, layer: LayerId, draft: &mut Draft) {
+        self.unreadable = Some(layer);
+        if let Fault::Problem(problem) = fault {
+            draft.problems.push(problem.for_sprite(name));
+        }
+    }
+
+    /// Makes `new`, which was read from `image`, the winner.
+    pub fn replace(&mut self, name: &str, new: Unscaled, image: &Image, mut guidance: Guidance, index: &Index) -> Fit {
+        let layer = image.file.layer();
+        // A foreign definition's numbers are about other pixels.
+        guidance.own.retain(|definition| !Lineage::of(definition, name).is_foreign());
+        let own_scale = guidance.own.iter().rev().find_map(|definition| definition.scale);
+        let stated = own_scale.or(new.scale).or(index.layers()[layer].manifest.scale);
+        let own_cut = guidance.own.iter().copied().rfind(|definition| definition.has_cut());
+        let below = self.retire(&guidance);
+        let fit = Fit::new(&new, own_cut, stated, below.as_ref(), self.inheritance.as_ref());
+
+        let mut sprite = new.sprite;
+        sprite.rescale(over([1.0; 2], fit.scale));
+        sprite.shipped = self.sprite.take().map(|earlier| earlier.shipped).unwrap_or_default();
+        sprite.shipped.push((layer, fit.scale));
+        if image.is_page() {
+            sprite.properties.pack = Some(false);
+        }
+        if let Some(inheritance) = &mut self.inheritance {
+            inheritance.heir = Some(Heir { size: sprite.size(), was_cut: fit.tiles.is_some() });
+            sprite.properties = sprite.properties.or(&inheritance.properties);
+        }
+        (self.sprite, self.file, self.is_described) = (Some(sprite), Some(image.file), new.is_described);
+        fit
+    }
+
+    /// Measures the sprite that is about to be replaced, and keeps what its replacement inherits.
+    fn retire<'a>(&mut self, guidance: &Guidance<'a>) -> Option<Below<'a>> {
+        let replaced = guidance.foreign.or(self.sprite.as_ref())?;
+        let whole = replaced.size();
+        let own_scale = replaced.shipped.last().filter(|_| guidance.foreign.is_none());
+        let scale = own_scale.map_or([1.0; 2], |(_, scale)| *scale);
+        if guidance.foreign.is_some() || self.is_described {
+            let (was_still, properties) = (replaced.frames.len() == 1, replaced.properties.clone());
+            self.inheritance = Some(Inheritance { frame: whole, was_still, properties, heir: None });
+        }
+        let frame = match (guidance.inherited_cut, &self.inheritance) {
+            (Some(cut), _) => cut::frame_pixels(cut.definition, whole, over([1.0; 2], cut.unit)),
+            (None, Some(Inheritance { frame, heir: Some(Heir { was_cut: true, .. }), .. })) => *frame,
+            _ => whole,
         };
-        let is_promised = matches!(op, Op::Promised(_));
-        self.graph.payer = 0;
-        let checked = Range::Positive.check("scale", [scale]).and(Range::Positive.check("size", size));
-        let checked = checked.map_err(|fault| Box::new(Problem::new(ProblemCode::DefinitionInvalid, fault)));
-        Some(match checked.and_then(|()| self.graph.add(op, &[], pixels)) {
-            Ok(node) => {
-                let sprite = Planned::new(vec![PlannedFrame { node, size }], 0);
-                Ok(Planned { is_promised, shipped: vec![(0, [1.0; 2])], ..sprite })
-            }
-            Err(problem) => Err(problem.in_mod(crate::BASE).into()),
-        })
+        Some(Below { frame, frame_pixels: times(frame, scale), whole, cut: guidance.inherited_cut })
     }
+}
 
-    fn file(&mut self, file: FileId) -> Result<PlannedFrame, Fault> {
-        let header = self.survey.verdict(file).clone()?;
-        // Paid for once it is known to be needed.
-        let node = self.graph.insert(
-            Op::Decode { file, identity: identity(self.inputs.index, file), header },
-            &[],
-            header.size,
-        );
-        Ok(PlannedFrame { node, size: as_floats(header.size) })
-    }
-
-    fn read_regions(
-        &mut self,
-        described: &SheetSprite,
-        pages: &[PageSource],
-        sheet: FileId,
-    ) -> Result<Unscaled, Fault> {
-        let index = self.inputs.index;
-        let in_sheet = |problem: Box<Problem>| Fault::from(index.blame(*problem, sheet));
-        index.game().limits.check_frames(described.regions.len() as u64).map_err(in_sheet)?;
-        let mut sprite = Planned::new(Vec::new(), sheet.layer());
-        for region in &described.regions {
-            let page = &pages[region.page];
-            let mut readable = Vec::new();
-            for &file in &page.candidates {
-                match self.file(file) {
-                    Ok(frame) => readable.push((file, frame)),
-                    Err(Fault::Problem(problem)) => self.problems.push(problem.for_sprite(&page.name)),
-                    Err(_) => {}
+/// What `layer:name` means: that layer's own image, at the scale that it has among those below.
+/// `None` if the layer has none.
+pub(crate) fn own_image(
+    row: &Row,
+    layer: LayerId,
+    reader: ImageReader,
+    draft: &mut Draft,
+) -> Result<Option<Planned>, Fault> {
+    draft.budget.charge((row.definitions.len() + row.images.len()) as u64 * STEP_COST)?;
+    let payer = draft.budget.payer;
+    let (mut winner, mut inherited_cut) = (WinningImage::default(), None);
+    for contribution in row.contributions().take_while(|contribution| contribution.layer <= layer) {
+        let definitions = || contribution.definitions.iter().map(Use::definition);
+        let mut unit = [1.0; 2];
+        match contribution.art {
+            Some(Art::Code(reservation)) => winner.take_reserved(&row.name, reservation, draft),
+            Some(Art::File(image)) => {
+                if let Some(new) = winner.read(&row.name, image, reader, draft) {
+                    let guidance = Guidance { own: definitions().collect(), inherited_cut, foreign: None };
+                    unit = winner.replace(&row.name, new, image, guidance, reader.index).scale;
                 }
             }
-            let (Some(&(_, original)), Some(&(file, top))) = (readable.first(), readable.last()) else {
-                return Err(Fault::Unreadable(sheet.layer()));
-            };
-            // Only a repaint is scaled: some exporters give a size that their own page hasn't.
-            let measured_on = if readable[0].0.layer() <= sheet.layer() {
-                original.size
-            } else {
-                page.size.map_or(original.size, as_floats)
-            };
-            sprite.layer = sprite.layer.max(file.layer());
-            sprite.frames.push(self.cut_region(region, top, measured_on, page.is_premultiplied).map_err(in_sheet)?);
+            None => {}
         }
-        let properties = &mut sprite.properties;
-        properties.timing = described.durations_ms.as_deref().map(|list| Timing::List(list.into()));
-        (properties.play, properties.anchor, properties.nine_slice) =
-            (described.play, described.anchor, described.nine_slice);
-        Ok(Unscaled { sprite, scale: described.scale, is_described: true })
+        let cut =
+            definitions().rfind(|definition| definition.has_cut() && !Lineage::of(definition, &row.name).is_foreign());
+        inherited_cut = cut.map(|definition| InheritedCut { definition, unit }).or(inherited_cut);
     }
-
-    fn cut_region(
-        &mut self,
-        region: &Region,
-        page: PlannedFrame,
-        measured_on: [f32; 2],
-        is_premultiplied: bool,
-    ) -> Result<PlannedFrame, Box<Problem>> {
-        let Region { at: [x, y], size: [width, height], .. } = *region;
-        let fits = |axis: usize| {
-            region.size[axis] > 0
-                && region.source_size[axis] > 0
-                && region.at[axis] as f32 + region.size[axis] as f32 <= measured_on[axis]
-        };
-        if !(fits(0) && fits(1)) {
-            let message = format!(
-                "a region of {width}×{height} at {x}, {y} doesn't fit its page of {}×{}",
-                measured_on[0], measured_on[1]
-            );
-            return Err(Problem::new(ProblemCode::SheetInvalid, message).into());
-        }
-        let mut repaint = over(page.size, measured_on);
-        let corner = |at: [f32; 2], repaint| times(at, repaint).map(|at| at.round() as i64);
-        let mut size: Size = as_pixels(times(as_floats(region.size), repaint));
-        let mut node =
-            self.graph.add(Op::Edit(PixelEdit::Window(corner(as_floats(region.at), repaint))), &[page.node], size)?;
-        if is_premultiplied {
-            node = self.graph.add(Op::Edit(PixelEdit::Unpremultiply), &[node], size)?;
-        }
-        if region.turns % 2 == 1 {
-            size.reverse();
-            repaint.reverse();
-        }
-        if region.turns != 0 {
-            node = self.graph.add(Op::Edit(PixelEdit::Turn(region.turns)), &[node], size)?;
-        }
-        let untrimmed = as_pixels(times(as_floats(region.source_size), repaint));
-        if region.offset != [0, 0] || untrimmed != size {
-            node = self.graph.add(
-                Op::Edit(PixelEdit::Window(corner(region.offset.map(|offset| -offset as f32), repaint))),
-                &[node],
-                untrimmed,
-            )?;
-        }
-        Ok(PlannedFrame { node, size: as_floats(region.source_size) })
+    draft.budget.payer = payer;
+    if winner.unreadable == Some(layer) {
+        return Err(Fault::Unreadable(layer));
     }
+    Ok(winner.sprite.filter(|sprite| sprite.shipped.last().is_some_and(|(last, _)| *last == layer)))
 }

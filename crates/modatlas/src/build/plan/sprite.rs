@@ -1,13 +1,11 @@
 //! A sprite whose sizes are known, and whose pixels are still recipes.
 
-use std::sync::Arc;
-
-use serde::Serialize;
-
-use super::recipes::NodeId;
+use super::properties::Properties;
+use super::recipes::{Graph, NodeId};
 use crate::build::reserve::Mutation;
-use crate::common::size::{over, times};
-use crate::format::definition::{Definition, NineSlice, Play};
+use crate::common::layer_id::LayerId;
+use crate::common::size::{as_floats, over, times};
+use crate::format::definition::Definition;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PlannedFrame {
@@ -16,89 +14,32 @@ pub(crate) struct PlannedFrame {
     pub size: [f32; 2],
 }
 
+impl PlannedFrame {
+    /// Pixels for each logical unit.
+    pub fn scale(self, graph: &Graph) -> [f32; 2] {
+        over(as_floats(graph[self.node].size), self.size)
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Planned {
     /// At least one.
     pub frames: Vec<PlannedFrame>,
     pub properties: Properties,
     /// The highest layer that shaped it.
-    pub layer: usize,
+    pub layer: LayerId,
     /// How many definitions lie between it and an image.
     pub depth: usize,
-    /// The scale of each layer's own image of it, in which that layer's numbers are.
-    pub shipped: Vec<(usize, [f32; 2])>,
+    /// The scale of each layer's own image of it. A layer's numbers are in its own image's pixels.
+    pub shipped: Vec<(LayerId, [f32; 2])>,
     /// The game's, still to be applied.
     pub mutation: Option<Mutation>,
     /// Its pixels come after loading.
     pub is_promised: bool,
 }
 
-#[derive(Clone, Default, Serialize)]
-pub(crate) struct Properties {
-    pub timing: Option<Timing>,
-    pub play: Option<Play>,
-    pub anchor: Option<[f32; 2]>,
-    /// Logical.
-    pub nine_slice: Option<NineSlice>,
-    pub trim: Option<bool>,
-    pub pack: Option<bool>,
-}
-
-/// In milliseconds.
-#[derive(Clone, Serialize)]
-pub(crate) enum Timing {
-    Each(f32),
-    Cycle(f32),
-    /// Repeats if a replacement has more frames.
-    List(Arc<[f32]>),
-}
-
-impl Timing {
-    pub fn duration_ms(&self, frame: usize, total: usize) -> f32 {
-        match self {
-            Self::Each(each) => *each,
-            Self::Cycle(cycle) => cycle / total as f32,
-            Self::List(list) => list[frame % list.len()],
-        }
-    }
-}
-
-impl Properties {
-    /// What `definition` sets, but for what depends on units.
-    pub fn of(definition: &Definition) -> Self {
-        let mut properties = Self::default();
-        properties.adopt(definition);
-        properties
-    }
-
-    /// Takes over what `definition` sets, but for what depends on units.
-    pub fn adopt(&mut self, definition: &Definition) {
-        let list =
-            definition.durations_ms.as_deref().filter(|list| !list.is_empty()).map(|list| Timing::List(list.into()));
-        let timing =
-            definition.fps.map(|fps| Timing::Each(1000.0 / fps)).or(definition.duration_ms.map(Timing::Cycle)).or(list);
-        self.timing = timing.or(self.timing.take());
-        self.play = definition.play.or(self.play);
-        self.anchor = definition.anchor.or(self.anchor);
-        self.trim = definition.trim.or(self.trim);
-        self.pack = definition.pack.or(self.pack);
-    }
-
-    /// Fills its gaps from `defaults`.
-    pub fn or(self, defaults: &Self) -> Self {
-        Self {
-            timing: self.timing.or_else(|| defaults.timing.clone()),
-            play: self.play.or(defaults.play),
-            anchor: self.anchor.or(defaults.anchor),
-            nine_slice: self.nine_slice.or(defaults.nine_slice),
-            trim: self.trim.or(defaults.trim),
-            pack: self.pack.or(defaults.pack),
-        }
-    }
-}
-
 impl Planned {
-    pub(crate) fn new(frames: Vec<PlannedFrame>, layer: usize) -> Self {
+    pub fn new(frames: Vec<PlannedFrame>, layer: LayerId) -> Self {
         Self {
             frames,
             properties: Properties::default(),
@@ -120,12 +61,12 @@ impl Planned {
     }
 
     /// How many of `layer`'s units make a logical one.
-    pub(crate) fn unit(&self, layer: usize) -> [f32; 2] {
+    pub fn unit(&self, layer: LayerId) -> [f32; 2] {
         self.shipped.iter().find(|(shipper, _)| *shipper == layer).map_or([1.0; 2], |(_, scale)| *scale)
     }
 
     /// Changes its size on screen, and none of its pixels.
-    pub(crate) fn rescale(&mut self, factor: [f32; 2]) {
+    pub fn rescale(&mut self, factor: [f32; 2]) {
         // Bounded, so that no chain of definitions reaches zero or infinity.
         self.frames
             .iter_mut()
@@ -135,15 +76,22 @@ impl Planned {
     }
 
     /// Gives it a size on screen, if there is one.
-    pub(crate) fn resize(&mut self, size: Option<[f32; 2]>) {
+    pub fn resize(&mut self, size: Option<[f32; 2]>) {
         if let Some(size) = size {
             self.rescale(over(size, self.size()));
         }
     }
 
     /// Takes on the history of a sprite that it is partly made of.
-    pub(crate) fn absorb(&mut self, source: &Self) {
+    pub fn absorb(&mut self, source: &Self) {
         self.layer = self.layer.max(source.layer);
         self.depth = self.depth.max(source.depth);
+    }
+
+    /// The factor by which the `scale` of `definition` changes its size on screen.
+    pub fn rescaling(&self, definition: &Definition, graph: &Graph) -> Option<[f32; 2]> {
+        // A composite or a shape was drawn at its `scale` already.
+        let scale = definition.scale.filter(|_| definition.layers.is_none() && definition.shape.is_none())?;
+        Some(over(self.frames[0].scale(graph), [scale; 2]))
     }
 }

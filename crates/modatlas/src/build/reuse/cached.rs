@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::sync::Mutex;
 
+use super::basis::Basis;
 use crate::atlas::Atlas;
 use crate::atlas::page::Page;
 use crate::build::compose::band;
@@ -13,22 +14,22 @@ use crate::cache::chunk::{Chunk, ChunkHeader};
 use crate::cache::{Cache, CacheWrite, Key};
 use crate::platform::workers::{self, lock};
 
-pub(crate) fn read(cache: &Cache, key: Key, options: &BuildOptions) -> Option<Atlas> {
+pub(crate) fn read(cache: &Cache, key: Key, options: &BuildOptions) -> Option<(Atlas, Basis)> {
     let (index, file) = cache.open(key)?;
     let (mut pages, chunks, rest) = read_pages(&index)?;
-    let (filled, atlas) = workers::join(|| fill(&mut pages, file, chunks, options), || read_atlas(rest));
-    Some(Atlas { pages, ..filled.and(atlas)? })
+    let (filled, rest) = workers::join(|| fill(&mut pages, file, chunks, options), || postcard::from_bytes(rest).ok());
+    let (sprites, placeholder, white, mods, problems, basis) = filled.and(rest)?;
+    Some((Atlas { pages, sprites, placeholder, white, mods, problems, from_cache: true, cache_write: None }, basis))
 }
 
-pub(crate) fn entry(cache: &Cache, key: Key, atlas: &Atlas, chunks: Vec<Chunk>) -> Option<CacheWrite> {
+pub(crate) fn entry(cache: &Cache, key: Key, atlas: &Atlas, basis: &Basis, chunks: Vec<Chunk>) -> Option<CacheWrite> {
     let headers: Vec<_> = chunks.iter().map(Chunk::header).collect();
-    Some(CacheWrite::new(cache, key, write_index(atlas, &headers)?, chunks))
+    Some(CacheWrite::new(cache, key, write_index(atlas, basis, &headers)?, chunks))
 }
 
 /// The pages come first, so that they can be filled while the sprites are still being read.
-fn write_index(atlas: &Atlas, chunks: &[ChunkHeader]) -> Option<Vec<u8>> {
-    let Atlas { pages, sprites, placeholder, white, mods, problems, basis, from_cache: _, patch: _, cache_write: _ } =
-        atlas;
+fn write_index(atlas: &Atlas, basis: &Basis, chunks: &[ChunkHeader]) -> Option<Vec<u8>> {
+    let Atlas { pages, sprites, placeholder, white, mods, problems, from_cache: _, cache_write: _ } = atlas;
     let pages: Vec<_> = pages
         .iter()
         .map(|Page { width, height, layers, mip_levels, group, filter, output, pixels: _, alpha_mask: _ }| {
@@ -38,7 +39,7 @@ fn write_index(atlas: &Atlas, chunks: &[ChunkHeader]) -> Option<Vec<u8>> {
     postcard::to_stdvec(&((pages, chunks), (sprites, placeholder, white, mods, problems, basis))).ok()
 }
 
-/// The pages, their chunks, and the bytes for [`read_atlas`].
+/// The pages, their chunks, and the rest of the index.
 fn read_pages(index: &[u8]) -> Option<(Vec<Page>, Vec<ChunkHeader>, &[u8])> {
     let ((pages, chunks), rest): ((Vec<_>, _), _) = postcard::take_from_bytes(index).ok()?;
     let page = |(width, height, layers, mip_levels, group, filter, output)| Page {
@@ -53,24 +54,6 @@ fn read_pages(index: &[u8]) -> Option<(Vec<Page>, Vec<ChunkHeader>, &[u8])> {
         alpha_mask: None,
     };
     Some((pages.into_iter().map(page).collect(), chunks, rest))
-}
-
-/// All but the pages.
-fn read_atlas(rest: &[u8]) -> Option<Atlas> {
-    let (sprites, placeholder, white, mods, problems, basis) = postcard::from_bytes(rest).ok()?;
-    let pages = Vec::new();
-    Some(Atlas {
-        pages,
-        sprites,
-        placeholder,
-        white,
-        mods,
-        problems,
-        basis,
-        from_cache: true,
-        patch: None,
-        cache_write: None,
-    })
 }
 
 /// Reads each band from its chunk.

@@ -7,6 +7,7 @@ use ::ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 
 use super::{Definition, Grid, NineSlice, template, validate};
+use crate::common::layer_id::LayerId;
 use crate::common::name::{Name, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -20,7 +21,7 @@ pub(crate) const LONGEST_NAME: usize = 1024;
 pub(crate) struct Located {
     pub key: Name,
     pub definition: Definition,
-    pub layer: usize,
+    pub layer: LayerId,
     /// The file and line. `None` for the game's code.
     pub place: Option<(Arc<str>, u32)>,
 }
@@ -29,7 +30,7 @@ impl Located {
     pub fn new(
         key: &str,
         mut definition: Definition,
-        layer: usize,
+        layer: LayerId,
         place: Option<(Arc<str>, u32)>,
     ) -> Result<Self, Box<Problem>> {
         let key = normalize(key);
@@ -61,7 +62,13 @@ fn check_spelling(name: &str) -> Result<(), String> {
 
 /// Parses one file. It stops once it has more than `most` definitions, layers and problems, which
 /// name no mod or file yet.
-pub(crate) fn parse(bytes: &[u8], layer: usize, path: &str, most: usize, problems: &mut Vec<Problem>) -> Vec<Located> {
+pub(crate) fn parse(
+    bytes: &[u8],
+    layer: LayerId,
+    path: &str,
+    most: usize,
+    problems: &mut Vec<Problem>,
+) -> Vec<Located> {
     /// In one definition. A layer takes a hundred times the memory of its text, so they are
     /// counted before they are parsed.
     const MOST_BRACKETS: usize = 1 << 16;

@@ -1,9 +1,11 @@
-//! Layers and shapes, drawn into one frame.
+//! Parts and shapes, drawn into one frame. A part is one of a definition's `layers`.
 
-use super::Context;
+use super::source::{Canvas, Context, made_by_code};
+use crate::build::plan::draft::Draft;
+use crate::build::plan::fault::Fault;
+use crate::build::plan::properties::Properties;
 use crate::build::plan::recipes::Op;
-use crate::build::plan::sprite::{Planned, PlannedFrame, Properties};
-use crate::build::plan::{Fault, Planner};
+use crate::build::plan::sprite::{Planned, PlannedFrame};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_pixels, times};
@@ -11,80 +13,95 @@ use crate::format::definition::Definition;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::Shape;
 
-impl Planner<'_> {
-    pub(crate) fn shape(&mut self, definition: &Definition, shape: Shape, context: Context) -> Result<Planned, Fault> {
-        let Some(size) = definition.size.or(context.canvas.map(|(size, _)| size)) else {
-            return Err(
-                Problem::new(ProblemCode::DefinitionInvalid, "a shape needs a `size`, or a `canvas` to fill").into()
-            );
-        };
-        let scale = definition.scale.or(context.canvas.map(|(_, scale)| scale)).unwrap_or(1.0);
-        let op = Op::Shape(shape.scaled(scale), definition.color.unwrap_or(Rgba([255; 4])));
-        let node = self.graph.add(op, &[], as_pixels(times(size, [scale; 2])))?;
-        Ok(Planned::new(vec![PlannedFrame { node, size }], context.layer))
-    }
+/// Plans a part, which is a definition like any other.
+type PlanPart = fn(&Definition, Context, &mut Draft) -> Result<Planned, Fault>;
 
-    pub(crate) fn composite(
-        &mut self,
-        definition: &Definition,
-        layers: &[Definition],
-        context: Context,
-    ) -> Result<Planned, Fault> {
-        // Sprites first: they decide the scale at which shapes are drawn.
-        let mut parts: Vec<Option<Planned>> = vec![None; layers.len()];
-        let mut sharpest = context.canvas.map_or(1.0, |(_, scale)| scale);
-        for (part, layer) in parts.iter_mut().zip(layers).filter(|(_, layer)| layer.shape.is_none()) {
-            let mut sprite = self.apply(layer, Context { canvas: None, ..context })?;
-            if sprite.is_promised {
-                return Err(self.made_by_code(context.row));
-            }
-            self.apply_scale(&mut sprite, layer, &mut None);
-            sharpest = sprite.frames.iter().flat_map(|frame| self.graph.scale(*frame)).fold(sharpest, f32::max);
-            sprite.resize(layer.size);
-            *part = Some(sprite);
+pub(super) fn draw_shape(
+    definition: &Definition,
+    shape: Shape,
+    context: Context,
+    draft: &mut Draft,
+) -> Result<Planned, Fault> {
+    let Some(size) = definition.size.or(context.canvas.map(|canvas| canvas.size)) else {
+        return Err(
+            Problem::new(ProblemCode::DefinitionInvalid, "a shape needs a `size`, or a `canvas` to fill").into()
+        );
+    };
+    let scale = definition.scale.or(context.canvas.map(|canvas| canvas.scale)).unwrap_or(1.0);
+    let op = Op::Shape(shape.scaled(scale), definition.color.unwrap_or(Rgba([255; 4])));
+    let node = draft.add(op, &[], as_pixels(times(size, [scale; 2])))?;
+    Ok(Planned::new(vec![PlannedFrame { node, size }], context.layer))
+}
+
+pub(super) fn composite(
+    definition: &Definition,
+    parts: &[Definition],
+    context: Context,
+    draft: &mut Draft,
+    plan_part: PlanPart,
+) -> Result<Planned, Fault> {
+    let (sprites, canvas) = plan_parts(definition, parts, context, draft, plan_part)?;
+    let mut result = Planned::new(Vec::new(), context.layer);
+    sprites.iter().for_each(|sprite| result.absorb(sprite));
+    let rank = |sprite: &&Planned| (sprite.frames.len(), sprite.properties.timing.is_some());
+    let longest = sprites.iter().rev().max_by_key(rank).unwrap_or(&sprites[0]);
+    result.properties = Properties {
+        timing: longest.properties.timing.clone(),
+        play: longest.properties.play,
+        ..Properties::default()
+    };
+
+    let (filter, scale) = (context.filter(), [canvas.scale; 2]);
+    let size = as_pixels(times(canvas.size, scale));
+    let boxes: Vec<_> = sprites.iter().map(Planned::size).collect();
+    for number in 0..longest.frames.len() {
+        let (mut inputs, mut places) = (Vec::new(), Vec::new());
+        for ((sprite, part), whole) in sprites.iter().zip(parts).zip(&boxes) {
+            let frame = sprite.frames[number % sprite.frames.len()];
+            let corner = part.at.unwrap_or([0, 1].map(|axis| (canvas.size[axis] - whole[axis]) / 2.0));
+            // A frame that is smaller than its sprite's largest aligns on the anchor.
+            let [x, y] = sprite.properties.anchor.unwrap_or_default();
+            let toward_anchor = [0.5 + x, 0.5 - y];
+            let at = [0, 1].map(|axis| corner[axis] + (whole[axis] - frame.size[axis]) * toward_anchor[axis]);
+            inputs.push(draft.resized(frame.node, as_pixels(times(frame.size, scale)), filter)?);
+            places.push((times(at, scale).map(|at| i64::from(at.round() as i32)), part.blend.unwrap_or_default()));
         }
-        let scale = definition.scale.unwrap_or(sharpest);
-        let canvas = definition.canvas.or(parts[0].as_ref().map(Planned::size)).or(layers[0].size);
-        let on_canvas = Context { canvas: canvas.map(|size| (size, scale)), ..context };
-        let parts =
-            parts.into_iter().zip(layers).map(|(part, layer)| part.map_or_else(|| self.apply(layer, on_canvas), Ok));
-        let parts: Vec<_> = parts.collect::<Result<_, _>>()?;
-        let canvas = canvas.unwrap_or_else(|| parts[0].size());
-
-        let mut result = Planned::new(Vec::new(), context.layer);
-        parts.iter().for_each(|part| result.absorb(part));
-        let longest = parts
-            .iter()
-            .rev()
-            .max_by_key(|part| (part.frames.len(), part.properties.timing.is_some()))
-            .unwrap_or(&parts[0]);
-        result.properties = Properties {
-            timing: longest.properties.timing.clone(),
-            play: longest.properties.play,
-            ..Properties::default()
-        };
-
-        let filter = self.filter(context.row);
-        let boxes: Vec<_> = parts.iter().map(Planned::size).collect();
-        for number in 0..longest.frames.len() {
-            let (mut inputs, mut places) = (Vec::new(), Vec::new());
-            for ((part, layer), whole) in parts.iter().zip(layers).zip(&boxes) {
-                let frame = part.frames[number % part.frames.len()];
-                let corner = layer.at.unwrap_or([0, 1].map(|axis| (canvas[axis] - whole[axis]) / 2.0));
-                let [x, y] = part.properties.anchor.unwrap_or_default();
-                let toward_anchor = [0.5 + x, 0.5 - y];
-                let at =
-                    [0, 1].map(|axis| (corner[axis] + (whole[axis] - frame.size[axis]) * toward_anchor[axis]) * scale);
-                inputs.push(self.graph.resized(frame.node, as_pixels(times(frame.size, [scale; 2])), filter)?);
-                places.push((at.map(|at| i64::from(at.round() as i32)), layer.blend.unwrap_or_default()));
-            }
-            let size = as_pixels(times(canvas, [scale; 2]));
-            // Each layer is looked at for each row, however small it is.
-            self.graph.charge(u64::from(size[1]) * inputs.len() as u64)?;
-            result
-                .frames
-                .push(PlannedFrame { node: self.graph.add(Op::Composite(places), &inputs, size)?, size: canvas });
-        }
-        Ok(result)
+        // Each part is looked at for each row, however small it is.
+        draft.budget.charge(u64::from(size[1]) * inputs.len() as u64)?;
+        result.frames.push(PlannedFrame { node: draft.add(Op::Composite(places), &inputs, size)?, size: canvas.size });
     }
+    Ok(result)
+}
+
+/// Shapes come last, since the other parts decide the canvas on which they are drawn.
+fn plan_parts(
+    definition: &Definition,
+    parts: &[Definition],
+    context: Context,
+    draft: &mut Draft,
+    plan_part: PlanPart,
+) -> Result<(Vec<Planned>, Canvas), Fault> {
+    let mut sprites: Vec<Option<Planned>> = vec![None; parts.len()];
+    let mut sharpest = context.canvas.map_or(1.0, |canvas| canvas.scale);
+    for (slot, part) in sprites.iter_mut().zip(parts).filter(|(_, part)| part.shape.is_none()) {
+        let sprite = slot.insert(plan_part(part, Context { canvas: None, ..context }, draft)?);
+        if sprite.is_promised {
+            return Err(made_by_code(context.name()));
+        }
+        if let Some(factor) = sprite.rescaling(part, &draft.graph) {
+            sprite.rescale(factor);
+        }
+        sharpest = sprite.frames.iter().flat_map(|frame| frame.scale(&draft.graph)).fold(sharpest, f32::max);
+        sprite.resize(part.size);
+    }
+    let scale = definition.scale.unwrap_or(sharpest);
+    let size = definition.canvas.or(sprites[0].as_ref().map(Planned::size)).or(parts[0].size);
+    let on_canvas = Context { canvas: size.map(|size| Canvas { size, scale }), ..context };
+    let with_shapes = sprites
+        .into_iter()
+        .zip(parts)
+        .map(|(sprite, part)| sprite.map_or_else(|| plan_part(part, on_canvas, draft), Ok));
+    let sprites: Vec<_> = with_shapes.collect::<Result<_, _>>()?;
+    let size = size.unwrap_or_else(|| sprites[0].size());
+    Ok((sprites, Canvas { size, scale }))
 }

@@ -1,63 +1,90 @@
-//! Where a definition's pixels come from.
+//! What the names in a definition stand for.
 
-use super::{Context, Lineage};
-use crate::build::plan::names::table::split_layer;
-use crate::build::plan::recipes::MENTION_COST;
+use index_vec::IndexVec;
+
+use crate::build::inputs::Inputs;
+use crate::build::plan::budget::{MENTION_COST, STEP_COST};
+use crate::build::plan::draft::Draft;
+use crate::build::plan::entry::Outcome;
+use crate::build::plan::fault::Fault;
+use crate::build::plan::image::own_image;
+use crate::build::plan::image::read::ImageReader;
+use crate::build::plan::names::order::Cycles;
+use crate::build::plan::names::table::{RowId, Table};
 use crate::build::plan::sprite::Planned;
-use crate::build::plan::{Fault, Outcome, Planner};
-use crate::common::name::nearest;
+use crate::common::glob::Globs;
+use crate::common::layer_id::LayerId;
+use crate::common::name::{nearest, split_layer};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::format::definition::Definition;
+use crate::pixels::Filter;
 
-impl Planner<'_> {
-    pub(crate) fn source(&mut self, definition: &Definition, context: Context) -> Result<Planned, Fault> {
-        let mut sprite = self.source_frames(definition, context)?;
-        let is_assembled = definition.sequence.is_some() || definition.layers.is_some();
-        if let Some(so_far) = context.so_far
-            && is_assembled
-            && Lineage::of(definition, &self.table.rows[context.row].name) == Lineage::SoFar
-        {
-            sprite.properties = sprite.properties.or(&so_far.properties);
-            sprite.mutation.clone_from(&so_far.mutation);
-        }
-        Ok(sprite)
+/// All that a definition can take pixels from.
+#[derive(Clone, Copy)]
+pub(crate) struct Sources<'a> {
+    pub inputs: &'a Inputs,
+    pub table: &'a Table<'a>,
+    pub images: ImageReader<'a>,
+    /// `None` for a name that is not planned yet, as a source is only if it closes a cycle.
+    pub outcomes: &'a IndexVec<RowId, Option<Outcome>>,
+    pub cycles: &'a Cycles,
+    /// Names that are taken to exist, since the game's code would make them if it ran.
+    pub trusted: &'a Globs,
+}
+
+/// Where a definition is being applied.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub sources: &'a Sources<'a>,
+    /// The name being defined.
+    pub row: RowId,
+    /// The definition's.
+    pub layer: LayerId,
+    /// What the name itself means as a source.
+    pub so_far: Option<&'a Planned>,
+    /// For a part of a composite.
+    pub canvas: Option<Canvas>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Canvas {
+    /// Logical.
+    pub size: [f32; 2],
+    pub scale: f32,
+}
+
+impl<'a> Context<'a> {
+    pub fn name(self) -> &'a str {
+        &self.sources.table.rows[self.row].name
     }
 
-    fn source_frames(&mut self, definition: &Definition, context: Context) -> Result<Planned, Fault> {
-        if let Some(name) = &definition.from {
-            self.lookup(name, context)
-        } else if let Some(names) = &definition.sequence {
-            self.concatenate(names.iter().map(String::as_str), context)
-        } else if let Some(pattern) = &definition.pattern {
-            let table = self.table;
-            let rows = table.matching(pattern, context.row, &mut self.graph)?;
-            if rows.is_empty() {
-                return Err(Problem::new(ProblemCode::UnknownSource, format!("no sprite matches `{pattern}`")).into());
-            }
-            self.concatenate(rows.into_iter().map(|row| &*table.rows[row].name), context)
-        } else if let Some(layers) = &definition.layers {
-            self.composite(definition, layers, context)
-        } else if let Some(shape) = definition.shape {
-            self.shape(definition, shape, context)
-        } else {
-            self.so_far(context)
-        }
+    /// How the name's group is sampled.
+    pub fn filter(self) -> Filter {
+        let groups = &self.sources.inputs.groups;
+        groups[groups.of(self.name())].filter
     }
 
-    fn so_far(&mut self, context: Context) -> Result<Planned, Fault> {
-        let Some(sprite) = context.so_far else {
-            return Err(self.unknown(&self.table.rows[context.row].name, "has no image in this or a lower layer"));
-        };
-        self.graph.charge(sprite.frames.len() as u64 * 64)?;
+    pub fn result_so_far(self, draft: &mut Draft) -> Result<Planned, Fault> {
+        let sprite = self.so_far.ok_or_else(|| self.unknown(self.name(), "has no image in this or a lower layer"))?;
+        draft.budget.charge(sprite.frames.len() as u64 * STEP_COST)?;
         Ok(sprite.clone())
     }
 
-    fn concatenate<'n>(&mut self, names: impl Iterator<Item = &'n str>, context: Context) -> Result<Planned, Fault> {
-        let mut all = Planned::new(Vec::new(), context.layer);
+    /// The frames of the sprites that match a glob.
+    pub fn matches_of(self, pattern: &str, draft: &mut Draft) -> Result<Planned, Fault> {
+        let table = self.sources.table;
+        let rows = table.matching(pattern, self.row, &mut draft.budget)?;
+        if rows.is_empty() {
+            return Err(Problem::new(ProblemCode::UnknownSource, format!("no sprite matches `{pattern}`")).into());
+        }
+        self.concatenate(rows.into_iter().map(|row| &*table.rows[row].name), draft)
+    }
+
+    pub fn concatenate<'n>(self, names: impl Iterator<Item = &'n str>, draft: &mut Draft) -> Result<Planned, Fault> {
+        let mut all = Planned::new(Vec::new(), self.layer);
         for name in names {
-            let part = self.input(name, context)?;
-            self.inputs.index.game().limits.check_frames((all.frames.len() + part.frames.len()) as u64)?;
+            let part = self.input(name, draft)?;
+            draft.limits.check_frames((all.frames.len() + part.frames.len()) as u64)?;
             if all.frames.is_empty() {
                 all.shipped.clone_from(&part.shipped);
                 all.properties.anchor = part.properties.anchor;
@@ -68,65 +95,63 @@ impl Planner<'_> {
         Ok(all)
     }
 
-    /// A sprite whose pixels are to be read.
-    pub(crate) fn input(&mut self, reference: &str, context: Context) -> Result<Planned, Fault> {
-        let sprite = self.lookup(reference, context)?;
-        if sprite.is_promised { Err(self.made_by_code(context.row)) } else { Ok(sprite) }
+    /// A sprite whose pixels are to be read, which those that the game only promised can't be.
+    pub fn input(self, reference: &str, draft: &mut Draft) -> Result<Planned, Fault> {
+        let sprite = self.lookup(reference, draft)?;
+        if sprite.is_promised { Err(made_by_code(self.name())) } else { Ok(sprite) }
     }
 
-    fn lookup(&mut self, reference: &str, context: Context) -> Result<Planned, Fault> {
+    /// What `name` or `layer:name` stands for.
+    pub fn lookup(self, reference: &str, draft: &mut Draft) -> Result<Planned, Fault> {
         let (layer_id, name) = split_layer(reference);
-        let Some(row) = self.table.find(name) else { return Err(self.unknown(name, "is in no layer")) };
-        let mut sprite = match (layer_id, &self.outcomes[row]) {
-            (Some(id), _) => self.layers_image(id, row)?,
-            _ if row == context.row => return self.so_far(context),
-            (_, Some(Outcome::Sprite(sprite))) => sprite.clone(),
-            (_, Some(Outcome::Unreadable(layer))) => return Err(Fault::Unreadable(*layer)),
-            (_, Some(Outcome::Nothing)) => return Err(Fault::Silent),
-            (_, None) => {
-                let cycle = self.cycles.get(&(context.row, row)).ok_or(Fault::Silent)?;
-                return Err(Problem::new(
-                    ProblemCode::DefinitionCycle,
-                    format!("each of these is made from the next: {cycle}"),
-                )
-                .into());
-            }
+        let row = self.sources.table.find(name).ok_or_else(|| self.unknown(name, "is in no layer"))?;
+        let mut sprite = match layer_id {
+            Some(id) => self.layers_image(id, row, draft)?,
+            None if row == self.row => return self.result_so_far(draft),
+            None => self.final_result(row)?,
         };
         if sprite.is_drawn_by_code() {
-            return Err(self.made_by_code(row));
+            return Err(made_by_code(name));
         }
-        if context.layer == 0 {
-            self.graph.payer = self.graph.payer.max(sprite.layer);
+        // A mod pays for what the base does with its art.
+        if !self.layer.is_mod() {
+            draft.budget.payer = draft.budget.payer.max(sprite.layer);
         }
-        self.graph.charge(sprite.frames.len() as u64 * MENTION_COST)?;
+        draft.budget.charge(sprite.frames.len() as u64 * MENTION_COST)?;
         sprite.depth += 1;
         sprite.properties.pack = None;
         Ok(sprite)
     }
 
-    fn layers_image(&mut self, id: &str, row: usize) -> Result<Planned, Fault> {
-        let layers = self.inputs.index.layers();
-        let Some(layer) = layers.iter().position(|layer| *layer.id == *id) else {
+    fn final_result(self, row: RowId) -> Result<Planned, Fault> {
+        match &self.sources.outcomes[row] {
+            Some(Outcome::Sprite(sprite)) => Ok(sprite.clone()),
+            Some(Outcome::Unreadable(layer)) => Err(Fault::Unreadable(*layer)),
+            Some(Outcome::Nothing) => Err(Fault::Silent),
+            None => {
+                let cycle = self.sources.cycles.get(&(self.row, row)).ok_or(Fault::Silent)?;
+                Err(Problem::new(ProblemCode::DefinitionCycle, format!("each of these is made from the next: {cycle}"))
+                    .into())
+            }
+        }
+    }
+
+    fn layers_image(self, id: &str, row: RowId, draft: &mut Draft) -> Result<Planned, Fault> {
+        let (index, row) = (self.sources.inputs.index(), &self.sources.table.rows[row]);
+        let Some(layer) = index.layer_called(id) else {
             let problem = Problem::new(ProblemCode::UnknownSource, format!("no layer called `{id}` is loaded"))
                 .with_hint("add it to `requires` in mod.ron");
-            return Err(problem.suggesting(nearest(id, layers.iter().map(|layer| &*layer.id))).into());
+            return Err(problem.suggesting(nearest(id, index.layers().iter().map(|layer| &*layer.id))).into());
         };
-        let message = format!("`{id}` has no image called `{}`", self.table.rows[row].name);
-        self.own_image(row, layer)?.ok_or_else(|| Problem::new(ProblemCode::UnknownSource, message).into())
+        let missing = || Problem::new(ProblemCode::UnknownSource, format!("`{id}` has no image called `{}`", row.name));
+        own_image(row, layer, self.sources.images, draft)?.ok_or_else(|| missing().into())
     }
 
-    fn unknown(&self, name: &str, why: &'static str) -> Fault {
-        if self.inputs.options.trust_from_code && self.from_code.matches(name) {
-            return Fault::Silent;
-        }
-        Fault::Unknown(name.to_owned(), why)
+    fn unknown(self, name: &str, why: &'static str) -> Fault {
+        if self.sources.trusted.matches(name) { Fault::Silent } else { Fault::Unknown(name.to_owned(), why) }
     }
+}
 
-    pub(crate) fn made_by_code(&self, row: usize) -> Fault {
-        Problem::new(
-            ProblemCode::MadeByCode,
-            format!("`{}` is drawn by the game's code, after all definitions", self.table.rows[row].name),
-        )
-        .into()
-    }
+pub(super) fn made_by_code(name: &str) -> Fault {
+    Problem::new(ProblemCode::MadeByCode, format!("`{name}` is drawn by the game's code, after all definitions")).into()
 }

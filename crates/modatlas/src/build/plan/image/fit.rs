@@ -1,39 +1,59 @@
 //! Sizes are logical: the scale at which an image takes the place of the sprite below it.
 
-use super::Unscaled;
+use super::read::Unscaled;
 use crate::build::plan::cut;
-use crate::build::plan::sprite::Properties;
+use crate::build::plan::properties::Properties;
 use crate::common::size::{over, show_size, times};
 use crate::format::definition::Definition;
 
-/// What an image takes over from a sprite that wasn't cut from a plain image.
+/// What an image takes over from a sprite that a sheet described, or that a definition made from
+/// other sprites. No definition is left to cut the image, so it is cut at the old frame's size.
 #[derive(Clone)]
 pub(crate) struct Inheritance {
+    /// Logical.
     pub frame: [f32; 2],
     pub was_still: bool,
     pub properties: Properties,
-    /// The logical size of the last image to take it over, and whether that was cut into frames.
-    pub heir: Option<([f32; 2], bool)>,
+    pub heir: Option<Heir>,
+}
+
+/// The last image to take an [`Inheritance`] over.
+#[derive(Clone, Copy)]
+pub(crate) struct Heir {
+    /// Logical.
+    pub size: [f32; 2],
+    pub was_cut: bool,
+}
+
+/// A lower layer's definition that cuts the name's image, and so will cut its replacement.
+#[derive(Clone, Copy)]
+pub(crate) struct InheritedCut<'a> {
+    pub definition: &'a Definition,
+    /// How many of its units make a logical one.
+    pub unit: [f32; 2],
 }
 
 /// The sprite that an image is about to replace.
 pub(crate) struct Below<'a> {
-    /// Logical, before any edit.
+    /// One frame's logical size, before any edit.
     pub frame: [f32; 2],
     pub frame_pixels: [f32; 2],
-    /// The cut that the image inherits, its unit, and the logical size of what it cut.
-    pub cut: Option<(&'a Definition, [f32; 2], [f32; 2])>,
+    /// The logical size of all of it, before any cut.
+    pub whole: [f32; 2],
+    pub cut: Option<InheritedCut<'a>>,
 }
 
 /// How an image takes the place of the sprite below.
 pub(crate) struct Fit {
     pub scale: [f32; 2],
-    /// The logical size at which it is cut, for want of a definition that cuts it.
+    /// The logical size of the frames to cut it into, where no definition cuts it.
     pub tiles: Option<[f32; 2]>,
+    /// A note for the modder, if its resolution or size is another.
     pub remark: Option<String>,
 }
 
 impl Fit {
+    /// `own_cut` and `stated` are the cut and the scale that the image's own layer gives it.
     pub fn new(
         new: &Unscaled,
         own_cut: Option<&Definition>,
@@ -50,9 +70,10 @@ impl Fit {
         {
             let cells = over(over(pixels, plain.scale), inheritance.frame);
             let divides = cells.iter().all(|cells| *cells > 0.5 && (cells - cells.round()).abs() < 1e-3);
-            // Neither a still nor an earlier replacement gains frames at a higher resolution.
-            match inheritance.heir.filter(|&(size, _)| stated.is_none() && has_proportions(pixels, size)) {
-                Some((size, true)) => {
+            // An image with the proportions of a still, or of the last replacement, is that picture at
+            // another resolution. It is not a sheet of more frames.
+            match inheritance.heir.filter(|heir| stated.is_none() && has_proportions(pixels, heir.size)) {
+                Some(Heir { size, was_cut: true }) => {
                     let scale = over(pixels, size);
                     let remark = below.remark(times(inheritance.frame, scale), scale);
                     return Self { scale, tiles: Some(inheritance.frame), remark };
@@ -67,14 +88,14 @@ impl Fit {
             return plain;
         }
         let (frame, scale) = match inherited_cut {
-            Some((definition, unit, image)) if definition.grid.is_some() => {
+            Some(InheritedCut { definition, unit }) if definition.grid.is_some() => {
                 // A sheet of other proportions has more or fewer frames of the size that the grid names.
-                let scale = if has_proportions(pixels, image) { over(pixels, image) } else { unit };
+                let scale = if has_proportions(pixels, below.whole) { over(pixels, below.whole) } else { unit };
                 (times(below.frame, scale), scale)
             }
             _ => {
                 let frame = own_cut
-                    .or(inherited_cut.map(|(definition, ..)| definition))
+                    .or(inherited_cut.map(|cut| cut.definition))
                     .map_or(pixels, |cut| cut::frame_pixels(cut, pixels, [1.0; 2]));
                 (frame, if has_proportions(frame, below.frame) { over(frame, below.frame) } else { [1.0; 2] })
             }

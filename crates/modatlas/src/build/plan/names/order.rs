@@ -1,23 +1,29 @@
 //! The order in which names can be planned. It uses no recursion, since a chain can be any length.
 
 use foldhash::{HashMap, HashSet};
+use index_vec::index_vec;
 
-use super::table::{Row, Table, split_layer};
-use crate::build::plan::definition::Lineage;
-use crate::build::plan::recipes::Graph;
+use super::row::Row;
+use super::table::{RowId, Table};
+use crate::build::plan::budget::{Budget, MENTION_COST, STEP_COST};
 use crate::build::reserve::Reservation;
 use crate::catalog::index::FileId;
+use crate::common::layer_id::LayerId;
+use crate::common::name::split_layer;
 use crate::format::definition::Reference;
+use crate::format::definition::lineage::Lineage;
+
+/// For a row and a source that closes a cycle, that cycle in words.
+pub(crate) type Cycles = HashMap<(RowId, RowId), String>;
 
 #[derive(Default)]
 pub(crate) struct Walk {
     /// Each row with its sources' rows, which come before it unless they close a cycle.
-    pub order: Vec<(usize, Vec<usize>)>,
+    pub order: Vec<(RowId, Vec<RowId>)>,
     /// Every image that these rows may be drawn from.
     pub files: Vec<FileId>,
-    /// For a row and a source that closes a cycle, that cycle in words.
-    pub cycles: HashMap<(usize, usize), String>,
-    in_cycles: HashSet<usize>,
+    pub cycles: Cycles,
+    in_cycles: HashSet<RowId>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,18 +33,18 @@ enum State {
     Done,
 }
 
-pub(crate) fn walk(table: &Table, roots: impl Iterator<Item = usize> + Clone, graph: &mut Graph) -> Walk {
-    let mut walk = walk_once(table, roots.clone(), &HashSet::default(), graph);
-    // A definition that a later layer supersedes only tells what it replaces, and closes no cycle:
-    // where the base mirrors `right` into `left`, a mod can draw `left` and mirror it into `right`.
+pub(crate) fn walk(table: &Table, roots: impl Iterator<Item = RowId> + Clone, budget: &mut Budget) -> Walk {
+    let mut walk = walk_once(table, roots.clone(), &HashSet::default(), budget);
+    // A definition that a later layer supersedes closes no cycle. Where the base mirrors `right` into
+    // `left`, a mod can draw `left` and mirror it into `right`.
     walk.in_cycles.retain(|&row| superseded(&table.rows[row]) > 0);
-    if walk.in_cycles.is_empty() { walk } else { walk_once(table, roots, &walk.in_cycles, graph) }
+    if walk.in_cycles.is_empty() { walk } else { walk_once(table, roots, &walk.in_cycles, budget) }
 }
 
 /// How many of a row's first definitions give way to a later image or a later fresh start.
 fn superseded(row: &Row) -> usize {
     let lineages: Vec<_> = row.definitions.iter().map(|used| Lineage::of(used.definition(), &row.name)).collect();
-    let top_image = row.images.iter().rfind(|image| !image.is_page()).map_or(0, |image| image.file.layer());
+    let top_image = row.images.iter().rfind(|image| !image.is_page()).map_or(LayerId::BASE, |image| image.file.layer());
     let below_image = row.definitions.partition_point(|used| used.located.layer < top_image);
     match lineages.iter().rposition(|&lineage| lineage != Lineage::SoFar) {
         Some(start) if start < below_image && lineages[start].is_foreign() => below_image,
@@ -47,11 +53,11 @@ fn superseded(row: &Row) -> usize {
 }
 
 /// The rows in `pruned` don't wait for the sources of their superseded definitions.
-fn walk_once(table: &Table, roots: impl Iterator<Item = usize>, pruned: &HashSet<usize>, graph: &mut Graph) -> Walk {
+fn walk_once(table: &Table, roots: impl Iterator<Item = RowId>, pruned: &HashSet<RowId>, budget: &mut Budget) -> Walk {
     let mut walk = Walk::default();
-    let mut states = vec![State::Unseen; table.rows.len()];
+    let mut states = index_vec![State::Unseen; table.rows.len()];
     // Each row on the way down, its sources, and how many of them have been visited.
-    let mut path: Vec<(usize, Vec<usize>, usize)> = Vec::new();
+    let mut path: Vec<(RowId, Vec<RowId>, usize)> = Vec::new();
     for root in roots {
         let mut next = Some(root);
         loop {
@@ -59,12 +65,12 @@ fn walk_once(table: &Table, roots: impl Iterator<Item = usize>, pruned: &HashSet
                 Some((row, State::Unseen)) => {
                     states[row] = State::OnPath(path.len());
                     let skipped = if pruned.contains(&row) { superseded(&table.rows[row]) } else { 0 };
-                    path.push((row, sources_of(table, row, skipped, graph, &mut walk.files), 0));
+                    path.push((row, sources_of(table, row, skipped, budget, &mut walk.files), 0));
                 }
                 Some((row, State::OnPath(start))) => {
                     let last = path[path.len() - 1].0;
-                    graph.payer = payer_for(table, last);
-                    if graph.charge((path.len() - start) as u64 * 1024).is_ok() {
+                    budget.payer = payer_for(table, last);
+                    if budget.charge((path.len() - start) as u64 * MENTION_COST).is_ok() {
                         let names: Vec<_> = [last]
                             .into_iter()
                             .chain(path[start..].iter().map(|step| step.0))
@@ -88,22 +94,22 @@ fn walk_once(table: &Table, roots: impl Iterator<Item = usize>, pruned: &HashSet
     walk
 }
 
-fn payer_for(table: &Table, row: usize) -> usize {
-    table.rows[row].definitions.last().map_or(0, |used| used.located.layer)
+fn payer_for(table: &Table, row: RowId) -> LayerId {
+    table.rows[row].definitions.last().map_or(LayerId::BASE, |used| used.located.layer)
 }
 
-fn sources_of(table: &Table, row: usize, skipped: usize, graph: &mut Graph, files: &mut Vec<FileId>) -> Vec<usize> {
+fn sources_of(table: &Table, row: RowId, skipped: usize, budget: &mut Budget, files: &mut Vec<FileId>) -> Vec<RowId> {
     files.extend(table.rows[row].files());
     let request = match table.rows[row].reservation {
-        Some(Reservation::Request(request)) => Some((0, &request.definition)),
+        Some(Reservation::Request(request)) => Some((LayerId::BASE, &request.definition)),
         _ => None,
     };
     let mut sources = Vec::new();
     let definitions = table.rows[row].definitions.iter().map(|used| (used.located.layer, used.definition()));
     for (number, (layer, definition)) in definitions.chain(request).enumerate() {
-        graph.payer = layer;
+        budget.payer = layer;
         let references = definition.references();
-        if graph.charge(64 * (references.len() + definition.edits.len()) as u64).is_err() {
+        if budget.charge(STEP_COST * (references.len() + definition.edits.len()) as u64).is_err() {
             continue;
         }
         for reference in references {
@@ -111,7 +117,7 @@ fn sources_of(table: &Table, row: usize, skipped: usize, graph: &mut Graph, file
                 (Reference::Itself, _) => {}
                 (_, (None, _)) if number < skipped => {}
                 (Reference::Pattern(pattern), _) => {
-                    sources.extend(table.matching(pattern, row, graph).unwrap_or_default())
+                    sources.extend(table.matching(pattern, row, budget).unwrap_or_default())
                 }
                 // A layer's own image needs no other definition, so it can close no cycle.
                 (_, (Some(_), name)) => {

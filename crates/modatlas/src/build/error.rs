@@ -1,0 +1,20 @@
+//! How a build can end without an atlas.
+
+use crate::catalog::Catalog;
+use crate::stack::base::MissingBase;
+
+/// Why a step of a build gave no result. Bad mods are never the reason: they are [`Problem`](crate::Problem)s.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// There is no base game.
+    #[error(transparent)]
+    MissingBase(#[from] MissingBase),
+    /// [`Progress::cancel`](crate::Progress::cancel) was called.
+    #[error("the build was cancelled")]
+    Cancelled,
+    /// The build was past its limit of pixels. Reserve and load again from this catalog, which
+    /// leaves the largest mod out.
+    #[error("the build must start again without its largest mod")]
+    StartAgain(Catalog),
+}

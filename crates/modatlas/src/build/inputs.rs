@@ -1,0 +1,50 @@
+//! All that a build is a function of.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::groups::Groups;
+use super::options::BuildOptions;
+use super::progress::Progress;
+use super::reserve::Reservations;
+use crate::catalog::Catalog;
+use crate::catalog::index::Index;
+use crate::common::layer_id::LayerId;
+use crate::common::limits::Limits;
+use crate::common::name::Name;
+
+pub(crate) struct Inputs {
+    pub catalog: Catalog,
+    pub reservations: Reservations,
+    pub options: BuildOptions,
+    pub groups: Groups,
+    /// Names that the game has read, and so are planned though they may not be reserved.
+    pub extra: Vec<Name>,
+}
+
+impl Inputs {
+    pub fn new(catalog: &Catalog, reservations: Reservations, options: &BuildOptions) -> Self {
+        let groups = Groups::new(catalog.stack().settings(), options);
+        Self { catalog: catalog.clone(), reservations, options: options.clone(), groups, extra: Vec::new() }
+    }
+
+    pub fn index(&self) -> &Index {
+        &self.catalog.0
+    }
+
+    pub fn limits(&self) -> &Limits {
+        self.index().limits()
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.options.progress
+    }
+
+    pub fn threads(&self) -> Option<NonZeroUsize> {
+        self.index().game().threads
+    }
+
+    pub fn mod_id(&self, layer: LayerId) -> &Arc<str> {
+        &self.index().layers()[layer].id
+    }
+}

@@ -1,0 +1,89 @@
+//! The frames that have been loaded so far.
+
+use foldhash::{HashMap, HashSet};
+
+use super::cell::{CellStore, Stored, Workbench};
+use super::worker::Outputs;
+use crate::build::groups::{Form, Groups};
+use crate::build::plan::Plan;
+use crate::build::plan::entry::{Entry, EntryId};
+use crate::build::plan::recipes::{Graph, NodeId};
+use crate::catalog::index::FileId;
+use crate::common::digest::Digest;
+use crate::common::name::Name;
+use crate::common::problem::Problem;
+use crate::pixels::Pixmap;
+
+/// They are found by their recipe's digest, and so outlast a change of plan.
+pub(crate) struct Frames {
+    pub store: CellStore,
+    stored: HashMap<(Digest, Form), Stored>,
+    /// Mutations that failed, and promises that were not kept. Each has its least problem, so that
+    /// it doesn't matter which thread came to which frame.
+    failed: HashMap<Name, Problem>,
+    animated: HashSet<FileId>,
+}
+
+impl Frames {
+    pub fn new(threads: usize) -> Self {
+        Self {
+            store: CellStore::new(threads),
+            stored: <_>::default(),
+            failed: <_>::default(),
+            animated: <_>::default(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.stored.len()
+    }
+
+    /// The frames of these entries that are still to be loaded.
+    pub fn missing(&self, plan: &Plan, entries: &[EntryId]) -> Vec<(NodeId, Form)> {
+        let mut missing = Vec::new();
+        for entry in entries.iter().map(|&id| &plan.entries[id]).filter(|entry| self.failure(entry).is_none()) {
+            let Some(sprite) = entry.sprite().filter(|sprite| !sprite.is_promised) else { continue };
+            let lacking = sprite
+                .frames
+                .iter()
+                .filter(|frame| !self.stored.contains_key(&(plan.graph[frame.node].digest, entry.form)));
+            missing.extend(lacking.map(|frame| (frame.node, entry.form)));
+        }
+        missing
+    }
+
+    /// Takes in a round of loading, and returns the files that turned out to be broken.
+    pub fn add(&mut self, outputs: Outputs) -> Vec<(FileId, Box<Problem>)> {
+        self.stored.extend(outputs.stored);
+        self.animated.extend(outputs.animated);
+        outputs.failed_mutations.into_iter().for_each(|(name, problem)| self.fail(name, problem));
+        outputs.broken_files
+    }
+
+    /// Stores a frame that no recipe draws.
+    pub fn supply(&mut self, digest: Digest, pixels: &Pixmap, form: Form, groups: &Groups) {
+        let stored = Workbench::default().store(pixels, form, &groups[form.group], &self.store);
+        self.stored.insert((digest, form), stored);
+    }
+
+    pub fn fail(&mut self, name: Name, problem: Problem) {
+        let earlier = self.failed.remove(&name);
+        self.failed.insert(name, earlier.into_iter().fold(problem, Problem::min));
+    }
+
+    /// Why the game's code drew nothing for the entry, if it didn't.
+    pub fn failure(&self, entry: &Entry) -> Option<&Problem> {
+        self.failed.get(&entry.name)
+    }
+
+    /// Where each of the entry's frames is kept, if all are loaded.
+    pub fn cells(&self, entry: &Entry, graph: &Graph) -> Option<Vec<Stored>> {
+        let frames = &entry.sprite().filter(|_| self.failure(entry).is_none())?.frames;
+        frames.iter().map(|frame| self.stored.get(&(graph[frame.node].digest, entry.form)).copied()).collect()
+    }
+
+    /// The files that have more frames than the one that was decoded.
+    pub fn animated(&self) -> &HashSet<FileId> {
+        &self.animated
+    }
+}

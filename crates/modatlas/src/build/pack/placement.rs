@@ -1,0 +1,12 @@
+//! A cell and its place.
+
+use crate::build::groups::GroupRules;
+use crate::common::size::Size;
+
+pub(crate) struct Placement<'a> {
+    pub page: u32,
+    pub layer: u32,
+    pub corner: [u32; 2],
+    pub size: Size,
+    pub rules: &'a GroupRules,
+}

@@ -1,0 +1,77 @@
+//! One edit, on each of a sprite's frames.
+
+use super::frames::choose_frames;
+use super::source::Context;
+use crate::build::plan::draft::Draft;
+use crate::build::plan::fault::Fault;
+use crate::build::plan::recipes::Op;
+use crate::build::plan::sprite::{Planned, PlannedFrame};
+use crate::common::size::{as_floats, over};
+use crate::format::definition::NineSlice;
+use crate::format::definition::edit::Edit;
+use crate::pixels::edit::PixelEdit;
+
+/// The frames that a definition's `frames` kept.
+#[derive(Clone, Copy)]
+pub(super) struct Choice<'a> {
+    pub chosen: &'a [usize],
+    /// How many there were before.
+    pub out_of: usize,
+}
+
+pub(super) fn apply_edit(
+    sprite: &mut Planned,
+    edit: &Edit,
+    choice: Option<Choice>,
+    context: Context,
+    draft: &mut Draft,
+) -> Result<(), Fault> {
+    let mut mask = edit.mask().map(|mask| context.input(mask, draft)).transpose()?;
+    if let Some(mask) = &mut mask {
+        // A mask with a frame for each of the source's follows the same choice.
+        if let Some(choice) = choice.filter(|choice| choice.out_of == mask.frames.len()) {
+            choose_frames(mask, choice.chosen)?;
+        }
+        sprite.absorb(mask);
+    }
+    let (unit, filter, before) = (sprite.unit(context.layer), context.filter(), sprite.size());
+    for (number, frame) in sprite.frames.iter_mut().enumerate() {
+        let (pixels, mut scale) = (draft.graph[frame.node].size, frame.scale(&draft.graph));
+        let (work, size) = edit.in_pixels(pixels, over(scale, unit), filter)?;
+        let mut inputs = vec![frame.node];
+        if let Some(mask) = &mask {
+            inputs.push(draft.resized(mask.frames[number % mask.frames.len()].node, pixels, filter)?);
+        }
+        if matches!(work, PixelEdit::Turn(1 | 3)) {
+            scale.reverse();
+        }
+        let logical = match *edit {
+            Edit::Crop { size, .. } | Edit::Resize { size, .. } => over(size, unit),
+            _ if size == pixels && !matches!(work, PixelEdit::Turn(_)) => frame.size,
+            _ => over(as_floats(size), scale),
+        };
+        *frame = PlannedFrame { node: draft.add(Op::Edit(work), &inputs, size)?, size: logical };
+    }
+    sprite.properties.nine_slice =
+        sprite.properties.nine_slice.and_then(|slice| slices_after(edit, slice, before, sprite.size()));
+    Ok(())
+}
+
+/// Slices follow the pixels that they mark.
+fn slices_after(edit: &Edit, slice: NineSlice, before: [f32; 2], after: [f32; 2]) -> Option<NineSlice> {
+    let NineSlice { left, right, top, bottom } = slice;
+    let turn =
+        |slice: NineSlice| NineSlice { left: slice.bottom, top: slice.left, right: slice.top, bottom: slice.right };
+    Some(match edit {
+        Edit::FlipX => NineSlice { left: right, right: left, ..slice },
+        Edit::FlipY => NineSlice { top: bottom, bottom: top, ..slice },
+        Edit::Turn(quarters) => (0..quarters.rem_euclid(4)).fold(slice, |slice, _| turn(slice)),
+        Edit::Resize { .. } => slice.scaled(over(after, before)),
+        Edit::Outline { .. } => {
+            let [x, y] = [0, 1].map(|axis| (after[axis] - before[axis]) / 2.0);
+            NineSlice { left: left + x, right: right + x, top: top + y, bottom: bottom + y }
+        }
+        Edit::Crop { .. } => return None,
+        _ => slice,
+    })
+}

@@ -1,0 +1,48 @@
+//! What the plan holds for each name.
+
+use super::recipes::NodeId;
+use super::sprite::Planned;
+use crate::build::groups::Form;
+use crate::common::layer_id::LayerId;
+use crate::common::name::Name;
+
+index_vec::define_index_type! {
+    /// A place among the plan's entries.
+    pub(crate) struct EntryId = u32;
+}
+
+/// What a name came to.
+#[derive(Clone)]
+pub(crate) enum Outcome {
+    Sprite(Planned),
+    /// An image that it needs is broken, which has been reported. The layer is that image's.
+    Unreadable(LayerId),
+    Nothing,
+}
+
+pub(crate) struct Entry {
+    pub name: Name,
+    pub outcome: Outcome,
+    /// Its group, and how its frames are stored for that.
+    pub form: Form,
+    /// Whether it goes onto a page. Otherwise it is only an input.
+    pub is_packed: bool,
+    /// Whether the game's mutation is its frames' last step.
+    pub is_mutated: bool,
+    /// In a patch: a file that it needs has just become unreadable.
+    pub is_held: bool,
+}
+
+impl Entry {
+    pub fn sprite(&self) -> Option<&Planned> {
+        match &self.outcome {
+            Outcome::Sprite(sprite) => Some(sprite),
+            _ => None,
+        }
+    }
+
+    /// Its one frame, if the game supplies the pixels after loading.
+    pub fn promise(&self) -> Option<NodeId> {
+        self.sprite().filter(|sprite| sprite.is_promised).map(|sprite| sprite.frames[0].node)
+    }
+}

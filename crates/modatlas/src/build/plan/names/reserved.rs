@@ -1,0 +1,37 @@
+//! Which of the names the game has asked for.
+
+use index_vec::IndexVec;
+
+use super::row::Row;
+use super::table::{RowId, Table};
+use crate::build::inputs::Inputs;
+use crate::build::reserve::Reservation;
+use crate::common::glob::Globs;
+use crate::common::name::BASE;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+
+/// For each row, whether it is reserved.
+pub(crate) fn reserved_rows(inputs: &Inputs, table: &Table, problems: &mut Vec<Problem>) -> IndexVec<RowId, bool> {
+    let (index, reservations) = (inputs.index(), &inputs.reservations);
+    let selection = reservations.globs.as_ref().map(|globs| {
+        let is_valid = |glob: &&String| Globs::new([glob]).map_err(|problem| problems.push(*problem)).is_ok();
+        Globs::new(globs.iter().filter(is_valid)).unwrap_or_default()
+    });
+    for name in reservations.explicit.keys().filter(|name| table.find(name).is_none()) {
+        if matches!(&reservations.explicit[name], Reservation::Request(request) if request.is_for(name)) {
+            let problem =
+                Problem::new(ProblemCode::UnknownSource, format!("the game asks for `{name}`, which no layer has"));
+            problems.push(problem.in_mod(BASE).for_sprite(name).suggesting(table.nearest(name)));
+        }
+    }
+    let excluded = Globs::new(&index.stack.settings().exclude).unwrap_or_default();
+    let is_reserved = |row: &Row| {
+        let is_selected =
+            || selection.as_ref().is_none_or(|globs| globs.matches(&row.name)) && !excluded.matches(&row.name);
+        reservations.explicit.contains_key(&row.name)
+            || row.is_made_by_code()
+            || (is_selected() && !row.is_only_a_page())
+    };
+    table.rows.iter().map(is_reserved).collect()
+}

@@ -1,0 +1,102 @@
+//! From the plan and the loaded frames to sprites that only lack their places.
+
+use crate::atlas::sprite::{Frame, Sprite};
+use crate::build::inputs::Inputs;
+use crate::build::load::cell::Stored;
+use crate::build::load::frames::Frames;
+use crate::build::pack::Unplaced;
+use crate::build::plan::Plan;
+use crate::build::plan::entry::{Entry, EntryId, Outcome};
+use crate::build::plan::recipes::Graph;
+use crate::build::plan::sprite::{Planned, PlannedFrame};
+use crate::catalog::index::Index;
+use crate::common::layer_id::LayerId;
+use crate::common::name::Name;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::{as_floats, over, times};
+
+/// All that the atlas needs of the plan.
+pub(crate) struct Described {
+    pub sprites: Vec<Unplaced>,
+    /// The names that show the placeholder, each with its layer.
+    pub broken: Vec<(Name, LayerId)>,
+    /// The problems that only loading could find, sorted.
+    pub remarks: Vec<Problem>,
+}
+
+impl Described {
+    pub fn new(entries: &[EntryId], plan: &Plan, frames: &Frames, inputs: &Inputs) -> Self {
+        let (mut sprites, mut broken) = (Vec::with_capacity(entries.len() + 2), Vec::new());
+        for entry in entries.iter().map(|&id| &plan.entries[id]) {
+            match (describe(entry, &plan.graph, frames, inputs), &entry.outcome) {
+                (Some(sprite), _) => sprites.push(sprite),
+                (None, Outcome::Sprite(Planned { layer, .. }) | Outcome::Unreadable(layer)) => {
+                    broken.push((entry.name.clone(), *layer))
+                }
+                (None, Outcome::Nothing) => {}
+            }
+        }
+        let failures = plan
+            .entries
+            .iter()
+            .filter_map(|entry| Some(frames.failure(entry)?.clone().in_mod(inputs.mod_id(entry.sprite()?.layer))));
+        let shrunk = sprites.iter().filter_map(|sprite| warn_if_shrunk(sprite, inputs));
+        let mut remarks: Vec<_> = failures.chain(note_animated(frames, inputs.index())).chain(shrunk).collect();
+        remarks.sort();
+        Self { sprites, broken, remarks }
+    }
+}
+
+/// An entry's sprite, if all its frames are loaded.
+pub(crate) fn describe(entry: &Entry, graph: &Graph, frames: &Frames, inputs: &Inputs) -> Option<Unplaced> {
+    let (planned, cells) = (entry.sprite()?, frames.cells(entry, graph)?);
+    let properties = &planned.properties;
+    let timing = properties.timing.as_ref().filter(|_| cells.len() > 1);
+    let frame = |(number, (frame, stored)): (usize, (&PlannedFrame, &Stored))| Frame {
+        // A mutation may have returned another size than it was given.
+        size: if entry.is_mutated {
+            times(frame.size, over(as_floats(stored.natural_size), as_floats(graph[frame.node].size)))
+        } else {
+            frame.size
+        },
+        duration_ms: timing.map(|timing| timing.duration_ms(number, cells.len())),
+        page: 0,
+        layer: 0,
+        rect: [0; 4],
+        offset: stored.offset,
+        source_size: stored.source_size,
+    };
+    let frames: Vec<_> = planned.frames.iter().zip(&cells).enumerate().map(frame).collect();
+    let sprite = Sprite {
+        mod_id: inputs.mod_id(planned.layer).clone(),
+        size: [0, 1].map(|axis| frames.iter().map(|frame| frame.size[axis]).fold(0.0, f32::max)),
+        anchor: properties.anchor.unwrap_or_default(),
+        nine_slice: properties.nine_slice,
+        play: properties.play.unwrap_or_default(),
+        frames,
+    };
+    Some(Unplaced { name: entry.name.clone(), group: entry.form.group, sprite, cells })
+}
+
+fn note_animated(frames: &Frames, index: &Index) -> Vec<Problem> {
+    if frames.animated().is_empty() {
+        return Vec::new();
+    }
+    let note = Problem::new(ProblemCode::ImageAnimated, "the file is animated, and only its first frame is used");
+    let files = index.images.iter().flat_map(|(name, images)| images.iter().map(move |image| (name, image.file)));
+    let animated = files.filter(|(_, file)| frames.animated().contains(file));
+    animated.map(|(name, file)| index.blame(note.clone().for_sprite(name), file)).collect()
+}
+
+fn warn_if_shrunk(Unplaced { name, group, sprite, cells }: &Unplaced, inputs: &Inputs) -> Option<Problem> {
+    let limit = inputs.groups[*group].largest_frame;
+    let was_shrunk = |stored: &&Stored| {
+        stored.source_size != stored.natural_size && stored.natural_size.iter().any(|&side| side > limit)
+    };
+    let [width, height] = cells.iter().find(was_shrunk)?.natural_size;
+    let message = format!("{width}×{height} pixels is more than the device's {limit} a side, so it was scaled down");
+    let provider = inputs.catalog.providers(name).rfind(|provider| *provider.mod_id == *sprite.mod_id);
+    let warning = Problem::new(ProblemCode::ImageDownscaled, message).in_mod(&sprite.mod_id).for_sprite(name);
+    Some(Problem { file: provider.map(|provider| provider.file.to_owned()), ..warning })
+}
