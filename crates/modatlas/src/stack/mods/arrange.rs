@@ -3,6 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::{HashMap, HashSet};
+use index_vec::{IndexVec, index_vec};
+use petgraph::algo::{astar, kosaraju_scc};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{DfsPostOrder, NodeFiltered, Walker};
 
 use super::ModState;
 use super::discover::Found;
@@ -29,8 +33,8 @@ pub(crate) fn arrange(
         listed.entry(id.as_str()).or_insert(place);
     }
     mods.sort_by_key(|found| listed.get(found.info.id.as_str()).copied().unwrap_or(usize::MAX));
-    let index: HashMap<String, usize> =
-        mods.iter().enumerate().map(|(at, found)| (found.info.id.clone(), at)).collect();
+    let mut mods = IndexVec::from_vec(mods);
+    let index: HashMap<String, Rank> = mods.iter_enumerated().map(|(at, found)| (found.info.id.clone(), at)).collect();
     for id in chosen.iter().flatten().filter(|id| !index.contains_key(*id)) {
         problems.push(Problem::new(ProblemCode::ModMissing, "it was chosen, but is not installed").in_mod(id));
     }
@@ -51,10 +55,10 @@ pub(crate) fn arrange(
     ranking.leave_out_dependents();
     ranking.leave_out_cycles();
     ranking.leave_out_dependents();
-    let order = post_order(&ranking.predecessors(), 0..ranking.mods.len()).concat();
+    let order = ranking.load_order();
     ranking.leave_out_conflicts(&order);
 
-    let mut mods: Vec<_> = ranking.mods.into_iter().map(Some).collect();
+    let mut mods: IndexVec<Rank, _> = ranking.mods.into_iter().map(Some).collect();
     order.iter().filter_map(|&at| mods[at].take()).chain(superseded).collect()
 }
 
@@ -90,18 +94,29 @@ fn pick_copies(found: Vec<Found>, problems: &mut Vec<Problem>) -> (Vec<Found>, V
     (picked, others)
 }
 
-/// Mods in the order of the player's list, then of their ids.
+index_vec::define_index_type! {
+    /// A mod's place by the player's list, and then by its id.
+    struct Rank = u32;
+}
+
+/// Each node is the mod of that rank.
+type Constraints = DiGraph<(), ()>;
+
+fn rank_of(node: NodeIndex) -> Rank {
+    Rank::new(node.index())
+}
+
 struct Ranking {
-    mods: Vec<Found>,
-    index: HashMap<String, usize>,
+    mods: IndexVec<Rank, Found>,
+    index: HashMap<String, Rank>,
 }
 
 impl Ranking {
-    fn loaded(&self, id: &str) -> Option<usize> {
+    fn loaded(&self, id: &str) -> Option<Rank> {
         self.index.get(id).copied().filter(|&at| self.mods[at].is_loaded())
     }
 
-    fn unmet_requirement(&self, at: usize) -> Option<Problem> {
+    fn unmet_requirement(&self, at: Rank) -> Option<Problem> {
         let mut requires = self.mods[at].manifest.requires.iter().filter(|(id, _)| *id != BASE);
         requires.find_map(|(id, requirement)| {
             let (why, hint) = match self.index.get(id).map(|&other| &self.mods[other].info) {
@@ -130,13 +145,13 @@ impl Ranking {
     }
 
     fn leave_out_dependents(&mut self) {
-        let mut dependents = vec![Vec::new(); self.mods.len()];
-        for (at, found) in self.mods.iter().enumerate() {
+        let mut dependents = index_vec![Vec::new(); self.mods.len()];
+        for (at, found) in self.mods.iter_enumerated() {
             for &required in found.manifest.requires.keys().filter_map(|id| self.index.get(id)) {
                 dependents[required].push(at);
             }
         }
-        let mut to_check: VecDeque<_> = (0..self.mods.len()).collect();
+        let mut to_check: VecDeque<_> = self.mods.indices().collect();
         while let Some(at) = to_check.pop_front() {
             if self.mods[at].is_loaded()
                 && let Some(problem) = self.unmet_requirement(at)
@@ -147,41 +162,51 @@ impl Ranking {
         }
     }
 
-    /// For each mod, the loaded mods that must come before it, in rank order.
-    fn predecessors(&self) -> Vec<Vec<usize>> {
-        let mut before = vec![Vec::new(); self.mods.len()];
-        for (at, found) in self.mods.iter().enumerate().filter(|(_, found)| found.is_loaded()) {
+    /// An edge leads from each loaded mod to each that must come before it.
+    fn constraints(&self) -> Constraints {
+        let mut edges = Vec::new();
+        for (at, found) in self.mods.iter_enumerated().filter(|(_, found)| found.is_loaded()) {
             let manifest = &found.manifest;
-            before[at].extend(manifest.requires.keys().chain(&manifest.after).filter_map(|id| self.loaded(id)));
-            for later in manifest.before.iter().filter_map(|id| self.loaded(id)) {
-                before[later].push(at);
-            }
+            let earlier = manifest.requires.keys().chain(&manifest.after).filter_map(|id| self.loaded(id));
+            edges.extend(earlier.map(|earlier| (at.raw(), earlier.raw())));
+            edges.extend(manifest.before.iter().filter_map(|id| self.loaded(id)).map(|later| (later.raw(), at.raw())));
         }
-        before.iter_mut().for_each(|list| list.sort_unstable());
-        before
+        // A walk follows a mod's edges in the order in which they were added.
+        edges.sort_unstable();
+        let mut graph = Constraints::default();
+        self.mods.iter().for_each(|_| _ = graph.add_node(()));
+        graph.extend_with_edges(edges);
+        graph
     }
 
-    /// Finds the strongly connected components, by Kosaraju's two walks.
+    /// By rank, but each mod comes after those that it must.
+    fn load_order(&self) -> Vec<Rank> {
+        let graph = self.constraints();
+        let (mut walk, mut order) = (DfsPostOrder::empty(&graph), Vec::new());
+        for start in graph.node_indices() {
+            walk.move_to(start);
+            order.extend((&mut walk).iter(&graph).map(rank_of));
+        }
+        order
+    }
+
     fn leave_out_cycles(&mut self) {
-        let before = self.predecessors();
-        let mut after = vec![Vec::new(); before.len()];
-        for (at, earlier) in before.iter().enumerate() {
-            earlier.iter().for_each(|&earlier| after[earlier].push(at));
-        }
-        let finished = post_order(&before, 0..before.len()).concat();
-        for component in post_order(&after, finished.into_iter().rev()) {
+        let graph = self.constraints();
+        for component in kosaraju_scc(&graph) {
             let members: HashSet<_> = component.iter().copied().collect();
-            for &at in &component {
-                if let Some(cycle) = shortest_cycle(&before, at, &members) {
-                    let ids: Vec<_> = cycle.iter().map(|&at| self.mods[at].info.id.as_str()).collect();
-                    let message = format!("each of these must load after the next: {}", ids.join(" → "));
-                    self.mods[at].leave_out(Problem::new(ProblemCode::OrderCycle, message));
-                }
+            let within = NodeFiltered::from_fn(&graph, |node| members.contains(&node));
+            for &start in &component {
+                let closes_cycle = |last| graph.contains_edge(last, start);
+                let Some((_, way)) = astar(&within, start, closes_cycle, |_| 1, |_| 0) else { continue };
+                let ids: Vec<_> =
+                    way.into_iter().chain([start]).map(|node| self.mods[rank_of(node)].info.id.as_str()).collect();
+                let message = format!("each of these must load after the next: {}", ids.join(" → "));
+                self.mods[rank_of(start)].leave_out(Problem::new(ProblemCode::OrderCycle, message));
             }
         }
     }
 
-    fn leave_out_conflicts(&mut self, order: &[usize]) {
+    fn leave_out_conflicts(&mut self, order: &[Rank]) {
         let mut placed = HashSet::default();
         let mut objectors: HashMap<String, String> = HashMap::default();
         for &at in order {
@@ -203,48 +228,4 @@ impl Ranking {
             }
         }
     }
-}
-
-/// For each start, the nodes first reached from it, each after those that it leads to.
-fn post_order(edges: &[Vec<usize>], starts: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
-    let mut seen = vec![false; edges.len()];
-    let walk = |start: usize| {
-        let mut finished = Vec::new();
-        let mut path = Vec::new();
-        if !std::mem::replace(&mut seen[start], true) {
-            path.push((start, edges[start].iter()));
-        }
-        while let Some((at, rest)) = path.last_mut() {
-            match rest.find(|&&next| !std::mem::replace(&mut seen[next], true)) {
-                Some(&next) => path.push((next, edges[next].iter())),
-                None => {
-                    finished.push(*at);
-                    path.pop();
-                }
-            }
-        }
-        finished
-    };
-    starts.map(walk).collect()
-}
-
-/// A path from `start` back to itself, with both ends.
-fn shortest_cycle(edges: &[Vec<usize>], start: usize, within: &HashSet<usize>) -> Option<Vec<usize>> {
-    let mut came_from = HashMap::default();
-    let mut queue = VecDeque::from([start]);
-    while !came_from.contains_key(&start) {
-        let at = queue.pop_front()?;
-        for &next in edges[at].iter().filter(|next| within.contains(next)) {
-            came_from.entry(next).or_insert_with(|| {
-                queue.push_back(next);
-                at
-            });
-        }
-    }
-    let mut cycle = vec![start, came_from[&start]];
-    while let Some(&at) = cycle.last().filter(|&&at| at != start) {
-        cycle.push(came_from[&at]);
-    }
-    cycle.reverse();
-    Some(cycle)
 }
