@@ -1,6 +1,6 @@
 //! Who provides each name. Building a catalog touches no pixels.
 
-pub(crate) mod index;
+pub(crate) mod inner;
 mod lint;
 mod scan;
 mod sheets;
@@ -8,7 +8,7 @@ mod sheets;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use self::index::{FileId, Image, ImageKind, Index};
+use self::inner::{CatalogInner, FileId, Image, ImageKind};
 use self::scan::LayerScan;
 use self::sheets::add_sheets;
 use crate::common::name::{Name, normalize};
@@ -20,7 +20,7 @@ use crate::stack::game::Game;
 
 /// Every image and definition of a [`Stack`], by name. Clones are cheap.
 #[derive(Clone)]
-pub struct Catalog(pub(crate) Arc<Index>);
+pub struct Catalog(pub(crate) Arc<CatalogInner>);
 
 /// A layer's image for a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,9 +42,9 @@ impl Catalog {
         in_pool(game.threads, || {
             let mut refused = refused;
             loop {
-                match index_of(Stack::open_without(game, refused.clone())?) {
-                    Ok(index) => return Ok(Self(Arc::new(index))),
-                    Err(verdicts) => refused.extend(verdicts),
+                match gather(Stack::open_without(game, refused.clone())?) {
+                    Ok(inner) => return Ok(Self(Arc::new(inner))),
+                    Err(refusals) => refused.extend(refusals),
                 }
             }
         })
@@ -57,13 +57,17 @@ impl Catalog {
 
     /// The names that have an image, sorted.
     pub fn image_names(&self) -> impl Iterator<Item = &str> {
-        self.0.images.iter().filter(|(_, images)| images.iter().any(|image| !image.is_page())).map(|(name, _)| &**name)
+        self.0
+            .images
+            .iter()
+            .filter(|(_, images)| images.iter().any(|image| !image.is_sheet_image()))
+            .map(|(name, _)| &**name)
     }
 
     /// The layers that have an image for `name`. The last one wins, if it is readable.
     pub fn providers(&self, name: &str) -> impl DoubleEndedIterator<Item = Provider<'_>> + use<'_> {
         let images = self.0.images.get(&*normalize(name)).into_iter().flatten();
-        images.filter(|image| !image.is_page()).map(|image| {
+        images.filter(|image| !image.is_sheet_image()).map(|image| {
             let (layer, file) = self.0.file(image.file);
             Provider { mod_id: &layer.id, file: file.path() }
         })
@@ -89,14 +93,14 @@ impl std::fmt::Debug for Catalog {
     }
 }
 
-/// Fails with verdicts on the mods that are past a limit.
-fn index_of(stack: Stack) -> Result<Index, Vec<Problem>> {
+/// Fails with a refusal for each mod that is past a limit.
+fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     let mut scans: Vec<_> = workers::map(stack.0.layers.indices().collect(), |layer| LayerScan::new(&stack, layer));
-    let verdicts: Vec<_> = scans.iter_mut().filter_map(|scan| scan.verdict.take()).collect();
-    if !verdicts.is_empty() {
-        return Err(verdicts);
+    let refusals: Vec<_> = scans.iter_mut().filter_map(|scan| scan.refusal.take()).collect();
+    if !refusals.is_empty() {
+        return Err(refusals);
     }
-    let mut index = Index {
+    let mut inner = CatalogInner {
         problems: stack.0.problems.clone(),
         stack,
         images: BTreeMap::new(),
@@ -107,20 +111,20 @@ fn index_of(stack: Stack) -> Result<Index, Vec<Problem>> {
     for scan in scans {
         loose.extend(scan.images);
         sheets.extend(scan.sheets);
-        index.definitions.extend(scan.definitions);
-        index.problems.extend(scan.problems);
-        index.text_hashes.extend(scan.text_hashes);
+        inner.definitions.extend(scan.definitions);
+        inner.problems.extend(scan.problems);
+        inner.text_hashes.extend(scan.text_hashes);
     }
     // Each layer's run is sorted already, and a map is built fastest from sorted pairs.
     loose.sort_by(|(a, _), (b, _)| a.cmp(b));
     let images = |namesakes: &[(Name, FileId)]| {
         namesakes.iter().map(|&(_, file)| Image { file, kind: ImageKind::Loose }).collect()
     };
-    index.images =
+    inner.images =
         loose.chunk_by(|(a, _), (b, _)| a == b).map(|namesakes| (namesakes[0].0.clone(), images(namesakes))).collect();
-    add_sheets(&mut index, sheets);
-    let warnings = lint::lint(&index);
-    index.problems.extend(warnings);
-    index.problems.sort();
-    Ok(index)
+    add_sheets(&mut inner, sheets);
+    let warnings = lint::lint(&inner);
+    inner.problems.extend(warnings);
+    inner.problems.sort();
+    Ok(inner)
 }

@@ -20,7 +20,7 @@ use self::game::Game;
 use self::layer::Layer;
 use self::layer_file::LayerFile;
 use self::mods::discover::discover;
-use self::mods::find_root::Layout;
+use self::mods::find_root::ModLayout;
 use self::mods::image_folders::ImageFolders;
 use self::mods::load_order::{LoadOrder, LoadOrderError};
 use self::mods::{ModInfo, ModState, arrange};
@@ -37,13 +37,13 @@ use crate::platform::workers::in_pool;
 /// Paths are relative to a layer's root, and are found in any letter case. The listing is from
 /// when the stack was opened; the content is read when asked for.
 #[derive(Clone)]
-pub struct Stack(pub(crate) Arc<Layers>);
+pub struct Stack(pub(crate) Arc<StackInner>);
 
-pub(crate) struct Layers {
+pub(crate) struct StackInner {
     pub game: Game,
     pub settings: Settings,
     pub layers: IndexVec<LayerId, Layer>,
-    /// Verdicts of earlier attempts at this build, on mods that are to stay out.
+    /// Why earlier attempts at this build left mods out. They stay out.
     pub refused: Vec<Problem>,
     pub problems: Vec<Problem>,
     mods: Vec<ModInfo>,
@@ -65,7 +65,7 @@ impl Stack {
         if !mod_folders.keys().any(|folder| normalize(folder) == "images") {
             mod_folders.insert("images".to_owned(), String::new());
         }
-        let layout = Layout {
+        let layout = ModLayout {
             base: &base,
             image_folders: folders(&mod_folders),
             definition_folder: &settings.definition_folder,
@@ -95,7 +95,7 @@ impl Stack {
             }
             mods.push(found.info);
         }
-        Ok(Self(Arc::new(Layers { game: game.clone(), settings, layers, refused, problems, mods, unloaded })))
+        Ok(Self(Arc::new(StackInner { game: game.clone(), settings, layers, refused, problems, mods, unloaded })))
     }
 
     /// Every installed mod with its state, in load order. Superseded copies come last.

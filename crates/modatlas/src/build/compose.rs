@@ -27,13 +27,13 @@ pub(crate) fn compose<T: Send>(
     let mut pieces = pieces.into_iter();
     for placement in placements {
         for stamp in Stamp::all_of(placement, &mut pieces) {
-            let surface = (placement.page, placement.layer, stamp.level);
+            let surface = (placement.page, placement.slice, stamp.level);
             let first = bands.partition_point(|band| {
-                ((band.page, band.layer, band.level), i64::from(band.bottom())) <= (surface, stamp.from[1])
+                ((band.page, band.slice, band.level), i64::from(band.bottom())) <= (surface, stamp.from[1])
             });
             let touched = bands[first..]
                 .iter()
-                .take_while(|band| (band.page, band.layer, band.level) == surface && i64::from(band.top) < stamp.to[1]);
+                .take_while(|band| (band.page, band.slice, band.level) == surface && i64::from(band.top) < stamp.to[1]);
             stamps[first..].iter_mut().zip(touched).for_each(|(stamps, _)| stamps.push(stamp.clone()));
         }
     }

@@ -123,6 +123,6 @@ impl ops::Index<GroupId> for Groups {
 pub(crate) struct Form {
     pub group: GroupId,
     pub trim: bool,
-    /// The size of every layer of an array.
+    /// The size of every slice of an array.
     pub forced_size: Option<Size>,
 }

@@ -8,7 +8,7 @@ use super::options::BuildOptions;
 use super::progress::Progress;
 use super::reserve::Reservations;
 use crate::catalog::Catalog;
-use crate::catalog::index::Index;
+use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
 use crate::common::name::Name;
@@ -28,12 +28,12 @@ impl Inputs {
         Self { catalog: catalog.clone(), reservations, options: options.clone(), groups, extra: Vec::new() }
     }
 
-    pub fn index(&self) -> &Index {
+    pub fn catalog(&self) -> &CatalogInner {
         &self.catalog.0
     }
 
     pub fn limits(&self) -> &Limits {
-        self.index().limits()
+        self.catalog().limits()
     }
 
     pub fn progress(&self) -> &Progress {
@@ -41,10 +41,10 @@ impl Inputs {
     }
 
     pub fn threads(&self) -> Option<NonZeroUsize> {
-        self.index().game().threads
+        self.catalog().game().threads
     }
 
     pub fn mod_id(&self, layer: LayerId) -> &Arc<str> {
-        &self.index().layers()[layer].id
+        &self.catalog().layers()[layer].id
     }
 }

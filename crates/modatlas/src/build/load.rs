@@ -2,8 +2,8 @@
 
 pub(crate) mod cell;
 pub(crate) mod frames;
-pub(crate) mod part;
 mod schedule;
+pub(crate) mod section;
 pub(crate) mod worker;
 
 use std::sync::Mutex;
@@ -12,34 +12,34 @@ use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use self::schedule::Schedule;
-use self::worker::{Job, Outputs, Worker};
+use self::worker::{LoadJob, Outputs, Worker};
 use super::error::BuildError;
-use super::plan::recipes::{Node, NodeId, Op};
+use super::plan::recipes::{Op, Recipe, RecipeId};
 use super::progress::Stage;
 use super::store::Piece;
-use crate::catalog::index::FileId;
+use crate::catalog::inner::FileId;
 use crate::platform::workers::{self, lock};
 
 /// Stores the job's frames. `kept` holds files that need not be read again.
-pub(crate) fn load(job: &Job, mut kept: HashMap<FileId, Piece>) -> Result<Outputs, BuildError> {
+pub(crate) fn load(job: &LoadJob, mut kept: HashMap<FileId, Piece>) -> Result<Outputs, BuildError> {
     let progress = job.inputs.progress();
-    let needed = job.graph.needed_by(job.wanted.iter().map(|(node, _)| *node));
+    let needed = job.recipes.needed_by(job.wanted.iter().map(|(recipe, _)| *recipe));
     // Each is dropped once it is decoded, and the rest now, so they go as fast as the store grows.
-    let file_for = |(id, node): (NodeId, &Node)| match node.op {
+    let file_for = |(id, recipe): (RecipeId, &Recipe)| match recipe.op {
         Op::Decode { file, .. } if needed[id] => Mutex::new(kept.remove(&file)),
         _ => Mutex::new(None),
     };
-    let files: IndexVec<NodeId, _> = job.graph.all().iter_enumerated().map(file_for).collect();
+    let files: IndexVec<RecipeId, _> = job.recipes.all().iter_enumerated().map(file_for).collect();
     drop(kept);
 
     let stage = progress.enter(Stage::Load, needed.iter().filter(|&&needed| needed).count());
-    let schedule = Schedule::new(job.graph, &needed, job.inputs.limits().decoding_bytes);
+    let schedule = Schedule::new(job.recipes, &needed, job.inputs.limits().decoding_bytes);
     let by_thread = workers::on_each(|| {
         let _stop = schedule.stop_on_drop();
         let (mut worker, mut finished) = (Worker::new(job), None);
         while let Some(task) = schedule.next(finished).filter(|_| !progress.is_cancelled()) {
-            let kept = lock(&files[task.node]).take();
-            finished = Some((task.node, worker.run(task, kept)));
+            let kept = lock(&files[task.recipe]).take();
+            finished = Some((task.recipe, worker.run(task, kept)));
             stage.step();
         }
         worker.outputs

@@ -10,12 +10,12 @@ use super::groups::Form;
 use super::inputs::Inputs;
 use super::load::frames::Frames;
 use super::load::load;
-use super::load::worker::Job;
+use super::load::worker::LoadJob;
 use super::options::BuildOptions;
 use super::plan::Plan;
 use super::plan::entry::{Entry, EntryId};
 use super::plan::explain::Explanation;
-use super::plan::recipes::NodeId;
+use super::plan::recipes::RecipeId;
 use super::progress::Stage;
 use super::reserve::Reservations;
 use super::resolve::describe::Described;
@@ -91,9 +91,9 @@ impl Loaded {
     /// their pixels, each with the size that those should have.
     pub fn promised(&self) -> Vec<(String, [u32; 2])> {
         let open = |entry: &Entry| {
-            let size = self.plan.graph[entry.promise()?].size;
+            let size = self.plan.recipes[entry.promise()?].size;
             let is_settled =
-                self.frames.failure(entry).is_some() || self.frames.cells(entry, &self.plan.graph).is_some();
+                self.frames.failure(entry).is_some() || self.frames.cells(entry, &self.plan.recipes).is_some();
             (!is_settled).then(|| (entry.name.to_string(), size))
         };
         self.plan.entries.iter().filter_map(open).collect()
@@ -102,11 +102,11 @@ impl Loaded {
     /// Keeps a promise, or says why it can't be kept; the name then shows the placeholder.
     pub fn supply(&mut self, name: &str, pixels: Result<Pixmap, Problem>) {
         let Some(entry) = self.plan.find(&normalize(name)).map(|id| &self.plan.entries[id]) else { return };
-        let Some(node) = entry.promise() else { return };
+        let Some(recipe) = entry.promise() else { return };
         match pixels {
             Ok(pixels) => {
                 let pixels = if area(pixels.size()) == 0 { Pixmap::new(1, 1) } else { pixels };
-                self.frames.supply(self.plan.graph[node].digest, &pixels, entry.form, &self.inputs.groups);
+                self.frames.supply(self.plan.recipes[recipe].digest, &pixels, entry.form, &self.inputs.groups);
             }
             Err(problem) => self.frames.fail(entry.name.clone(), problem.for_sprite(&entry.name)),
         }
@@ -180,7 +180,12 @@ impl Loaded {
             if wanted.is_empty() {
                 return Ok(());
             }
-            let job = Job { inputs: &self.inputs, graph: &self.plan.graph, store: &self.frames.store, wanted: &wanted };
+            let job = LoadJob {
+                inputs: &self.inputs,
+                recipes: &self.plan.recipes,
+                store: &self.frames.store,
+                wanted: &wanted,
+            };
             let outputs = load(&job, self.survey.take_kept())?;
             self.cache_inputs.take_if(|_| outputs.is_unsettled);
             let broken = self.frames.add(outputs);
@@ -192,15 +197,15 @@ impl Loaded {
         }
     }
 
-    fn frames_to_load(&self, entries: &[EntryId]) -> Vec<(NodeId, Form)> {
+    fn frames_to_load(&self, entries: &[EntryId]) -> Vec<(RecipeId, Form)> {
         let mut wanted = self.frames.missing(&self.plan, entries);
         // With a cache, most sprites wait until it has missed. Those that share a file with what is
         // wanted now come along, so that no file is decoded twice.
         if self.cache_inputs.is_some() && !wanted.is_empty() {
-            let families = self.plan.graph.families();
-            let started: HashSet<_> = wanted.iter().map(|&(node, _)| families[node]).collect();
+            let families = self.plan.recipes.families();
+            let started: HashSet<_> = wanted.iter().map(|&(recipe, _)| families[recipe]).collect();
             let waiting = self.frames.missing(&self.plan, &self.plan.packed());
-            wanted.extend(waiting.into_iter().filter(|&(node, _)| started.contains(&families[node])));
+            wanted.extend(waiting.into_iter().filter(|&(recipe, _)| started.contains(&families[recipe])));
         }
         wanted.sort_unstable();
         wanted.dedup();

@@ -11,8 +11,8 @@ use foldhash::HashMap;
 use self::packer::{Item, pack};
 use self::placement::Placement;
 use super::groups::{GroupId, GroupRules, Groups};
-use super::load::cell::{PartKey, Stored};
-use super::load::part::Part;
+use super::load::cell::{SectionKey, Stored};
+use super::load::section::Section;
 use crate::atlas::page::Page;
 use crate::atlas::sprite::Sprite;
 use crate::common::name::Name;
@@ -30,32 +30,32 @@ pub(crate) struct Unplaced {
 }
 
 #[derive(Default)]
-pub(crate) struct Layout<'a> {
+pub(crate) struct PageLayout<'a> {
     /// Still without their pixels.
     pub pages: Vec<Page>,
     pub sprites: BTreeMap<Name, Sprite>,
     pub placements: Vec<Placement<'a>>,
-    /// Each placement's parts.
-    pub parts: Vec<PartKey>,
+    /// Each placement's sections.
+    pub sections: Vec<SectionKey>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> PageLayout<'a> {
     /// Places all sprites in one batch.
-    pub fn new(mut sprites: Vec<Unplaced>, groups: &'a Groups, max_layers: u32) -> Self {
+    pub fn new(mut sprites: Vec<Unplaced>, groups: &'a Groups, max_slices: u32) -> Self {
         workers::sort_by(&mut sprites, |a, b| {
             (a.group, folder_of(&a.name), &a.name).cmp(&(b.group, folder_of(&b.name), &b.name))
         });
         let mut layout = Self::default();
         for members in sprites.chunk_by_mut(|a, b| a.group == b.group) {
-            layout.add_group(&groups[members[0].group], members, max_layers);
+            layout.add_group(&groups[members[0].group], members, max_slices);
         }
         layout.sprites = sprites.into_iter().map(|unplaced| (unplaced.name, unplaced.sprite)).collect();
         layout
     }
 
     /// Places one group's sprites, and writes the places into their frames. An array of more than
-    /// `max_layers` continues in another.
-    fn add_group(&mut self, rules: &'a GroupRules, sprites: &mut [Unplaced], max_layers: u32) {
+    /// `max_slices` continues in another.
+    fn add_group(&mut self, rules: &'a GroupRules, sprites: &mut [Unplaced], max_slices: u32) {
         let first = self.placements.len();
         let mut items = Vec::new();
         let mut numbers = HashMap::default();
@@ -67,14 +67,15 @@ impl<'a> Layout<'a> {
             }
             for stored in &unplaced.cells {
                 let next = self.placements.len();
-                // An array's frames keep a layer each, so that a tile's index can count through them.
+                // An array's frames keep a slice each, so that a tile's index can count through them.
                 let at = if rules.output == Output::Array { next } else { *numbers.entry(stored.cell).or_insert(next) };
                 if at == next {
                     items.push(Item { size: rules.padded(stored.cell.size), sprite: number, folder: folder.0 });
-                    self.parts.extend(Part::all_of(stored.cell.size, rules).map(|part| (stored.cell, part.number)));
+                    self.sections
+                        .extend(Section::all_of(stored.cell.size, rules).map(|section| (stored.cell, section.number)));
                     self.placements.push(Placement {
                         page: 0,
-                        layer: 0,
+                        slice: 0,
                         corner: [0, 0],
                         size: stored.cell.size,
                         rules,
@@ -95,25 +96,25 @@ impl<'a> Layout<'a> {
                 (placement.page, placement.corner) = (first_page + page as u32, corner);
             }
         } else {
-            let layers = if rules.output == Output::Array { max_layers.max(1) } else { 1 };
-            for (number, layers) in (first_page..).zip(placements.chunks_mut(layers as usize)) {
-                self.pages.push(page(rules, layers[0].size, layers.len() as u32));
-                (0..).zip(layers).for_each(|(layer, placement)| (placement.page, placement.layer) = (number, layer));
+            let slices = if rules.output == Output::Array { max_slices.max(1) } else { 1 };
+            for (number, slices) in (first_page..).zip(placements.chunks_mut(slices as usize)) {
+                self.pages.push(page(rules, slices[0].size, slices.len() as u32));
+                (0..).zip(slices).for_each(|(slice, placement)| (placement.page, placement.slice) = (number, slice));
             }
         }
 
         for (frame, at) in sprites.iter_mut().flat_map(|unplaced| &mut unplaced.sprite.frames).zip(placement_of_frame) {
-            let Placement { page, layer, corner: [x, y], size: [width, height], .. } = self.placements[at];
-            (frame.page, frame.layer, frame.rect) = (page, layer, [x, y, width, height]);
+            let Placement { page, slice, corner: [x, y], size: [width, height], .. } = self.placements[at];
+            (frame.page, frame.layer, frame.rect) = (page, slice, [x, y, width, height]);
         }
     }
 }
 
-fn page(rules: &GroupRules, [width, height]: Size, layers: u32) -> Page {
+fn page(rules: &GroupRules, [width, height]: Size, slices: u32) -> Page {
     Page {
         width,
         height,
-        layers,
+        layers: slices,
         mip_levels: rules.mip_levels.min(width.max(height).ilog2() + 1),
         group: rules.name.clone(),
         filter: rules.filter,

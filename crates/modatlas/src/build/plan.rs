@@ -36,7 +36,7 @@ use self::names::row::Row;
 use self::names::table::{RowId, Table};
 use self::names::table_of;
 use self::overrides::Stacking;
-use self::recipes::Graph;
+use self::recipes::Recipes;
 use self::requests::{add_mutation, apply_final_request, code_definitions};
 use self::total::{Excess, Total};
 use super::error::BuildError;
@@ -51,7 +51,7 @@ use crate::common::problem::Problem;
 use crate::format::settings::Output;
 
 pub(crate) struct Plan {
-    pub graph: Graph,
+    pub recipes: Recipes,
     /// Sorted by name.
     pub entries: IndexVec<EntryId, Entry>,
     pub problems: Vec<Problem>,
@@ -71,7 +71,7 @@ impl Plan {
     /// Has `survey` read the headers that it needs and hasn't got yet.
     pub fn new(inputs: &Inputs, survey: &mut Survey, explain: bool) -> Result<Self, BuildError> {
         let timer = inputs.progress().enter(Stage::Plan, 1);
-        let mut draft = Draft::new(inputs.index());
+        let mut draft = Draft::new(inputs.catalog());
         let code = code_definitions(&inputs.reservations, &mut draft.problems);
         let table = table_of(inputs, &code, &mut draft.budget);
         let reserved = reserved_rows(inputs, &table, &mut draft.problems);
@@ -86,7 +86,7 @@ impl Plan {
         let mut walk = order::walk(&table, roots, &mut draft.budget);
         drop(timer);
 
-        survey.cover(inputs.index(), std::mem::take(&mut walk.files), inputs.progress());
+        survey.cover(inputs.catalog(), std::mem::take(&mut walk.files), inputs.progress());
 
         let _timer = inputs.progress().enter(Stage::Plan, 1);
         let Results { outcomes, is_held, explanations } =
@@ -94,20 +94,20 @@ impl Plan {
         let planned = outcomes.into_iter_enumerated().filter_map(|(row, outcome)| Some((row, outcome?)));
         let entry = |(row, outcome)| Entry {
             is_held: is_held[row],
-            ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft.graph)
+            ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft.recipes)
         };
         let entries = planned.map(entry).collect();
-        let Draft { graph, budget, problems, .. } = draft;
-        Self { graph, entries, problems, explanations }.within_limit(budget, inputs)
+        let Draft { recipes, budget, problems, .. } = draft;
+        Self { recipes, entries, problems, explanations }.within_limit(budget, inputs)
     }
 
     /// Sizes the arrays, which the cost depends on, and then holds the plan to the build's limit.
     fn within_limit(mut self, budget: Budget, inputs: &Inputs) -> Result<Self, BuildError> {
-        let slices = slice_sizes(&self.entries.raw, &self.graph, &inputs.groups);
+        let slices = slice_sizes(&self.entries.raw, &self.recipes, &inputs.groups);
         for entry in &mut self.entries {
             entry.form.forced_size = slices[entry.form.group].map(|(size, _)| size);
         }
-        match Total::of(&self.entries.raw, &self.graph, &slices, budget.into_charges(), inputs).excess(inputs) {
+        match Total::of(&self.entries.raw, &self.recipes, &slices, budget.into_charges(), inputs).excess(inputs) {
             None => {}
             Some(Excess::LeaveOut(refusal)) => return Err(BuildError::StartAgain(inputs.catalog.without(refusal)?)),
             Some(Excess::DropFrom(first, problem)) => {
@@ -144,14 +144,14 @@ fn plan_names(
     explain: bool,
     draft: &mut Draft,
 ) -> Result<Results, BuildError> {
-    let index = inputs.index();
-    let from_code = index.stack.settings().from_code.iter().filter(|_| inputs.options.trust_from_code);
+    let catalog = inputs.catalog();
+    let from_code = catalog.stack.settings().from_code.iter().filter(|_| inputs.options.trust_from_code);
     let trusted = Globs::new(from_code).unwrap_or_default();
     let none_yet = IndexVec::new();
     let sources = Sources {
         inputs,
         table,
-        images: ImageReader { index, survey },
+        images: ImageReader { catalog, survey },
         outcomes: &none_yet,
         cycles: &walk.cycles,
         trusted: &trusted,
@@ -167,7 +167,7 @@ fn plan_names(
         let stacking = Stacking::of(row, &sources, draft);
         explanations.extend(explain.then(|| explain::explain(row, &stacking, &sources, &mut draft.budget)));
         outcomes[row] = Some(stacking.finish(&mut reporter, draft));
-        is_held[row] = table.rows[row].files().any(|file| survey.has_just_broken(index, file))
+        is_held[row] = table.rows[row].files().any(|file| survey.has_just_broken(catalog, file))
             || source_rows.iter().any(|&source| is_held[source]);
     }
 
@@ -184,12 +184,12 @@ fn plan_names(
     Ok(Results { outcomes, is_held, explanations })
 }
 
-fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs, graph: &mut Graph) -> Entry {
+fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs, recipes: &mut Recipes) -> Entry {
     let mut form = Form { group: inputs.groups.of(&row.name), trim: false, forced_size: None };
     let (mut is_packed, mut is_mutated) = (is_reserved, false);
     match &mut outcome {
         Outcome::Sprite(sprite) => {
-            is_mutated = add_mutation(&row.name, sprite, graph);
+            is_mutated = add_mutation(&row.name, sprite, recipes);
             let (rules, properties) = (&inputs.groups[form.group], &sprite.properties);
             let may_trim = inputs.options.trim && rules.output == Output::Atlas && properties.nine_slice.is_none();
             form.trim = may_trim && properties.trim.unwrap_or(rules.trim);

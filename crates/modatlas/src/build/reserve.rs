@@ -24,14 +24,14 @@ pub struct Reservations {
 pub(crate) enum Reservation {
     Request(Request),
     Definition(Definition),
-    Image { image: Arc<Pixmap>, scale: f32 },
-    Supplied { size: [f32; 2], scale: f32 },
+    Given { image: Arc<Pixmap>, scale: f32 },
+    Promised { size: [f32; 2], scale: f32 },
 }
 
 impl Reservation {
     /// Whether it brings pixels of its own, and not a way to make them from others.
     pub fn has_pixels(&self) -> bool {
-        matches!(self, Self::Image { .. } | Self::Supplied { .. })
+        matches!(self, Self::Given { .. } | Self::Promised { .. })
     }
 }
 
@@ -71,13 +71,13 @@ impl Reservations {
 
     /// Adds an image with `scale` pixels for each logical unit.
     pub fn add_pixmap(&mut self, name: &str, image: Pixmap, scale: f32) -> &mut Self {
-        self.insert(name, Reservation::Image { image: Arc::new(image), scale })
+        self.insert(name, Reservation::Given { image: Arc::new(image), scale })
     }
 
     /// Promises a frame of a logical `size`, whose pixels come after loading, through
     /// [`Loaded::supply`](crate::Loaded::supply). It is never a source for another sprite.
     pub fn promise(&mut self, name: &str, size: [f32; 2], scale: f32) -> &mut Self {
-        self.insert(name, Reservation::Supplied { size, scale })
+        self.insert(name, Reservation::Promised { size, scale })
     }
 
     /// Takes back what was added under `name`, and says whether there was anything.

@@ -11,7 +11,7 @@ use super::compose::{band, compose};
 use super::error::BuildError;
 use super::inputs::Inputs;
 use super::load::cell::CellStore;
-use super::pack::Layout;
+use super::pack::PageLayout;
 use super::progress::Stage;
 use crate::atlas::page::Page;
 use crate::atlas::sprite::{Sprite, bytes_by_mod};
@@ -45,8 +45,8 @@ pub(crate) fn resolve(
     let timer = inputs.progress().enter(Stage::Pack, 1);
     let Described { mut sprites, broken, remarks } = described;
     sprites.extend(built_in(&sprites, &inputs.groups, &store));
-    let Layout { mut pages, mut sprites, placements, parts } =
-        Layout::new(sprites, &inputs.groups, inputs.options.max_array_layers);
+    let PageLayout { mut pages, mut sprites, placements, sections } =
+        PageLayout::new(sprites, &inputs.groups, inputs.options.max_array_layers);
     let [placeholder, white] = [PLACEHOLDER, WHITE].map(|name| sprites.remove(name).expect("every atlas has both"));
     sprites.extend(
         broken
@@ -54,17 +54,17 @@ pub(crate) fn resolve(
             .map(|(name, layer)| (name, Sprite { mod_id: inputs.mod_id(layer).clone(), ..placeholder.clone() })),
     );
 
-    problems.extend(inputs.index().problems.iter().cloned().chain(remarks));
+    problems.extend(inputs.catalog().problems.iter().cloned().chain(remarks));
     problems.extend(warn_if_large(&pages, &sprites, inputs.limits()));
     problems.sort();
     problems.dedup();
     drop(timer);
 
     let bands = band::allocate(&mut pages, inputs.options.alpha_mask);
-    let pieces = store.into_pieces(parts.into_iter());
+    let pieces = store.into_pieces(sections.into_iter());
     let chunks = compose(bands, pieces, &placements, inputs.progress(), |band| for_cache.then(|| Chunk::new(band)));
     let chunks = chunks.ok_or(BuildError::Cancelled)?.into_iter().flatten().collect();
-    let mods = inputs.index().layers().iter().skip(1).map(|layer| layer.id.to_string()).collect();
+    let mods = inputs.catalog().layers().iter().skip(1).map(|layer| layer.id.to_string()).collect();
     Ok(Resolved { pages, sprites, placeholder, white, mods, problems, chunks })
 }
 

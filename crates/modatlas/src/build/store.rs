@@ -51,7 +51,7 @@ pub(crate) struct Store<Key> {
     /// Slabs that were made for a lane to which another thread had just given one.
     spare: Mutex<Vec<Slab>>,
     /// `None` while a thread is still preparing the piece.
-    places: Mutex<HashMap<Key, Option<Place>>>,
+    places: Mutex<HashMap<Key, Option<SlabPlace>>>,
 }
 
 #[derive(Default)]
@@ -66,7 +66,7 @@ struct Slab {
 }
 
 #[derive(Clone)]
-struct Place {
+struct SlabPlace {
     lane: u32,
     slab: u32,
     bytes: Range<usize>,
@@ -114,7 +114,7 @@ impl<Key: Eq + Hash> Store<Key> {
         }
         let last = lane.slabs.len() - 1;
         let Slab { memory, free } = &mut lane.slabs[last];
-        let place = Place { lane: number as u32, slab: last as u32, bytes: free.start..free.start + bytes.len() };
+        let place = SlabPlace { lane: number as u32, slab: last as u32, bytes: free.start..free.start + bytes.len() };
         memory[place.bytes.clone()].copy_from_slice(bytes);
         free.start = place.bytes.end;
         drop(lane);

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::progress::{Progress, Stage};
 use super::store::{Class, Piece, Store};
-use crate::catalog::index::{FileId, Index};
+use crate::catalog::inner::{CatalogInner, FileId};
 use crate::common::digest::hash_content;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -30,27 +30,27 @@ pub(crate) struct Header {
     pub content: Option<[u8; 16]>,
 }
 
-pub(crate) type Verdict = Result<Header, Box<Problem>>;
+pub(crate) type HeaderResult = Result<Header, Box<Problem>>;
 
 /// What a survey found, in a form that outlasts its build: by [`identity`], sorted.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Headers(Vec<(u64, Verdict)>);
+pub(crate) struct Headers(Vec<(u64, HeaderResult)>);
 
 impl Headers {
-    fn get(&self, identity: u64) -> Option<&Verdict> {
+    fn get(&self, identity: u64) -> Option<&HeaderResult> {
         self.0.binary_search_by_key(&identity, |(identity, _)| *identity).ok().map(|at| &self.0[at].1)
     }
 }
 
 /// Names a file in a way that lasts from one build to the next.
-pub(crate) fn identity(index: &Index, id: FileId) -> u64 {
-    let (layer, file) = index.file(id);
+pub(crate) fn identity(catalog: &CatalogInner, id: FileId) -> u64 {
+    let (layer, file) = catalog.file(id);
     xxh3_64_with_seed(file.path().as_bytes(), layer.identity)
 }
 
-/// The verdicts on the files that a build has looked at.
+/// The headers of the files that a build has looked at.
 pub(crate) struct Survey {
-    verdicts: HashMap<FileId, Verdict>,
+    results: HashMap<FileId, HeaderResult>,
     hash_content: bool,
     earlier: Option<(Arc<Headers>, HashSet<PathBuf>)>,
     /// Small files, which cost no more to read whole than to open again for decoding.
@@ -60,7 +60,7 @@ pub(crate) struct Survey {
 impl Survey {
     /// With `hash_content` it reads each file whole, for the cache's key.
     pub fn new(hash_content: bool) -> Self {
-        Self { verdicts: HashMap::default(), hash_content, earlier: None, kept: HashMap::default() }
+        Self { results: HashMap::default(), hash_content, earlier: None, kept: HashMap::default() }
     }
 
     /// For a patch: trusts an `earlier` build's headers, but for the paths that have `changed`.
@@ -69,15 +69,15 @@ impl Survey {
     }
 
     /// In a patch: whether the file has changed and can't be read, as while it is being saved.
-    pub fn has_just_broken(&self, index: &Index, id: FileId) -> bool {
-        self.earlier.is_some() && self.verdict(id).is_err() && self.has_changed(index, id)
+    pub fn has_just_broken(&self, catalog: &CatalogInner, id: FileId) -> bool {
+        self.earlier.is_some() && self.header(id).is_err() && self.has_changed(catalog, id)
     }
 
     /// Looks at those of `files` that it hasn't yet.
-    pub fn cover(&mut self, index: &Index, mut files: Vec<FileId>, progress: &Progress) {
+    pub fn cover(&mut self, catalog: &CatalogInner, mut files: Vec<FileId>, progress: &Progress) {
         files.sort_unstable();
         files.dedup();
-        files.retain(|file| !self.verdicts.contains_key(file));
+        files.retain(|file| !self.results.contains_key(file));
         let stage = progress.enter(Stage::Survey, files.len());
         let (kept, kept_bytes) = (Store::new(1), AtomicUsize::new(0));
         let look = |buffer: &mut Vec<u8>, &id: &FileId| {
@@ -85,29 +85,35 @@ impl Survey {
                 return None;
             }
             stage.step();
-            let remembered = self.earlier.as_ref().filter(|_| !self.has_changed(index, id));
-            let remembered = remembered.and_then(|(headers, _)| headers.get(identity(index, id))).cloned();
+            let remembered = self.earlier.as_ref().filter(|_| !self.has_changed(catalog, id));
+            let remembered = remembered.and_then(|(headers, _)| headers.get(identity(catalog, id))).cloned();
             let mut is_kept = false;
             let mut keep = |whole: &[u8]| {
                 is_kept = kept_bytes.fetch_add(whole.len(), Relaxed) < MOST_KEPT;
                 is_kept.then(|| kept.put(id, Class::of_this_thread(), whole));
             };
-            let verdict = remembered.unwrap_or_else(|| {
-                self.read_header(index, id, buffer, &mut keep).map_err(|problem| index.blame(*problem, id).into())
+            let header = remembered.unwrap_or_else(|| {
+                self.read_header(catalog, id, buffer, &mut keep).map_err(|problem| catalog.blame(*problem, id).into())
             });
-            Some((id, verdict, is_kept))
+            Some((id, header, is_kept))
         };
         let looked_at = workers::map_with_scratch(&files, look);
         let kept_files = || looked_at.iter().flatten().filter(|(.., is_kept)| *is_kept).map(|(id, ..)| *id);
         self.kept.reserve(looked_at.len());
         self.kept.extend(kept_files().zip(kept.into_pieces(kept_files())));
-        self.verdicts.reserve(looked_at.len());
-        self.verdicts.extend(looked_at.into_iter().flatten().map(|(id, verdict, _)| (id, verdict)));
+        self.results.reserve(looked_at.len());
+        self.results.extend(looked_at.into_iter().flatten().map(|(id, header, _)| (id, header)));
     }
 
     /// Offers `keep` the whole file, if it came with the header.
-    fn read_header(&self, index: &Index, id: FileId, buffer: &mut Vec<u8>, keep: impl FnOnce(&[u8])) -> Verdict {
-        let ((layer, file), limits) = (index.file(id), &index.game().limits);
+    fn read_header(
+        &self,
+        catalog: &CatalogInner,
+        id: FileId,
+        buffer: &mut Vec<u8>,
+        keep: impl FnOnce(&[u8]),
+    ) -> HeaderResult {
+        let ((layer, file), limits) = (catalog.file(id), &catalog.game().limits);
         let most = limits.file_bytes.min(SMALL_FILE as u64) as usize;
         if !self.hash_content
             && let Ok(start) = layer.files.read_start(file, most, buffer)
@@ -134,9 +140,9 @@ impl Survey {
     }
 
     /// In a patch, whether the file is among those that changed.
-    fn has_changed(&self, index: &Index, id: FileId) -> bool {
+    fn has_changed(&self, catalog: &CatalogInner, id: FileId) -> bool {
         let Some((_, changed)) = self.earlier.as_ref().filter(|(_, changed)| !changed.is_empty()) else { return false };
-        let (layer, file) = index.file(id);
+        let (layer, file) = catalog.file(id);
         let is_below = |path: &Path| match changed.len() {
             // Comparing is quicker than hashing each ancestor.
             ..8 => changed.iter().any(|changed| {
@@ -148,18 +154,18 @@ impl Survey {
         layer.files.disk_path(file).is_some_and(|path| is_below(&path))
     }
 
-    pub fn verdict(&self, id: FileId) -> &Verdict {
-        &self.verdicts[&id]
+    pub fn header(&self, id: FileId) -> &HeaderResult {
+        &self.results[&id]
     }
 
     /// Records that a file with a good header doesn't decode.
     pub fn condemn(&mut self, id: FileId, problem: Box<Problem>) {
-        self.verdicts.insert(id, Err(problem));
+        self.results.insert(id, Err(problem));
     }
 
-    pub fn headers(&self, index: &Index) -> Headers {
+    pub fn headers(&self, catalog: &CatalogInner) -> Headers {
         let mut headers: Vec<_> =
-            self.verdicts.iter().map(|(&id, verdict)| (identity(index, id), verdict.clone())).collect();
+            self.results.iter().map(|(&id, header)| (identity(catalog, id), header.clone())).collect();
         headers.sort_unstable_by_key(|(identity, _)| *identity);
         Headers(headers)
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 use index_vec::{IndexVec, index_vec};
 
-use super::index::{FileId, Index};
+use super::inner::{CatalogInner, FileId};
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
 use crate::common::name::normalize;
@@ -28,17 +28,17 @@ struct Tally<'a> {
     new: Vec<(&'a str, FileId)>,
 }
 
-pub(super) fn lint(index: &Index) -> Vec<Problem> {
-    let mut tallies = index_vec![Tally::default(); index.layers().len()];
+pub(super) fn lint(catalog: &CatalogInner) -> Vec<Problem> {
+    let mut tallies = index_vec![Tally::default(); catalog.layers().len()];
     let mut contested: BTreeMap<(LayerId, LayerId), Vec<(&str, FileId)>> = BTreeMap::new();
-    let from_code = Globs::new(&index.stack.settings().from_code).unwrap_or_default();
+    let from_code = Globs::new(&catalog.stack.settings().from_code).unwrap_or_default();
     let mut first_defined = HashMap::default();
-    for located in &index.definitions {
+    for located in &catalog.definitions {
         first_defined.entry(&*located.key).or_insert(located.layer);
         tallies[located.layer].has_definitions = true;
     }
     // Each is tried on each new name, so only the first few are.
-    let makers: Vec<_> = index
+    let makers: Vec<_> = catalog
         .definitions
         .iter()
         .filter(|located| located.definition.has_source())
@@ -49,7 +49,7 @@ pub(super) fn lint(index: &Index) -> Vec<Problem> {
         first_defined.get(name).is_some_and(|&first| first < layer)
             || makers.iter().any(|(maker, key)| *maker < layer && key.capture(name).is_some())
     };
-    for (name, images) in &index.images {
+    for (name, images) in &catalog.images {
         for (place, image) in images.iter().enumerate() {
             let layer = image.file.layer();
             let below = images[..place].iter().map(|lower| lower.file.layer()).rfind(|&lower| lower < layer);
@@ -64,17 +64,21 @@ pub(super) fn lint(index: &Index) -> Vec<Problem> {
             }
         }
     }
-    let file_names = LazyCell::new(|| index.images.keys().map(|name| file_name(name)).collect::<HashSet<_>>());
+    let file_names = LazyCell::new(|| catalog.images.keys().map(|name| file_name(name)).collect::<HashSet<_>>());
     let idle = tallies
         .indices()
         .filter(|&layer| tallies[layer].images == 0 && !tallies[layer].has_definitions)
-        .filter_map(|layer| images_elsewhere(index, layer, |name| file_names.contains(name)));
-    let conflicts = contested.iter().filter_map(|(&(lower, upper), names)| conflict(index, lower, upper, names));
-    idle.chain(conflicts).chain(misplaced_overrides(index, &tallies)).collect()
+        .filter_map(|layer| images_elsewhere(catalog, layer, |name| file_names.contains(name)));
+    let conflicts = contested.iter().filter_map(|(&(lower, upper), names)| conflict(catalog, lower, upper, names));
+    idle.chain(conflicts).chain(misplaced_overrides(catalog, &tallies)).collect()
 }
 
-fn images_elsewhere(index: &Index, layer: LayerId, is_a_sprites_name: impl Fn(&str) -> bool) -> Option<Problem> {
-    let layer = &index.layers()[layer];
+fn images_elsewhere(
+    catalog: &CatalogInner,
+    layer: LayerId,
+    is_a_sprites_name: impl Fn(&str) -> bool,
+) -> Option<Problem> {
+    let layer = &catalog.layers()[layer];
     let icon = layer.manifest.icon.as_deref().and_then(|icon| resolve_relative("", &normalize(icon)));
     let images = layer
         .files
@@ -93,8 +97,8 @@ fn images_elsewhere(index: &Index, layer: LayerId, is_a_sprites_name: impl Fn(&s
     (!folders.is_empty()).then(|| Problem::new(ProblemCode::NoSprites, message).in_mod(&layer.id))
 }
 
-fn conflict(index: &Index, lower: LayerId, upper: LayerId, names: &[(&str, FileId)]) -> Option<Problem> {
-    let (lower, upper) = (&index.layers()[lower], &index.layers()[upper]);
+fn conflict(catalog: &CatalogInner, lower: LayerId, upper: LayerId, names: &[(&str, FileId)]) -> Option<Problem> {
+    let (lower, upper) = (&catalog.layers()[lower], &catalog.layers()[upper]);
     if upper.manifest.mentions(&lower.id) || lower.manifest.mentions(&upper.id) {
         return None;
     }
@@ -104,23 +108,23 @@ fn conflict(index: &Index, lower: LayerId, upper: LayerId, names: &[(&str, FileI
         list_some(names.iter().map(|(name, _)| name)),
         upper.id
     );
-    Some(index.blame(Problem::new(ProblemCode::OverrideConflict, message).for_sprite(names[0].0), names[0].1))
+    Some(catalog.blame(Problem::new(ProblemCode::OverrideConflict, message).for_sprite(names[0].0), names[0].1))
 }
 
 /// Mods that replace nothing, though most of their files are called what lower layers' are.
-fn misplaced_overrides(index: &Index, tallies: &IndexVec<LayerId, Tally>) -> Vec<Problem> {
+fn misplaced_overrides(catalog: &CatalogInner, tallies: &IndexVec<LayerId, Tally>) -> Vec<Problem> {
     let mut problems = Vec::new();
     if tallies.iter().skip(1).all(|tally| tally.overrides > 0) {
         return problems;
     }
     let base: HashMap<&str, &str> =
         tallies[LayerId::BASE].new.iter().map(|&(name, _)| (file_name(name), name)).collect();
-    for (layer, tally) in index.layers().iter().zip(tallies).skip(1).filter(|(_, tally)| tally.overrides == 0) {
+    for (layer, tally) in catalog.layers().iter().zip(tallies).skip(1).filter(|(_, tally)| tally.overrides == 0) {
         let meant = |name: &str| {
             let without_folders = name.match_indices('/').map(|(at, _)| &name[at + 1..]);
-            let mut existing = without_folders.filter_map(|shorter| index.images.get_key_value(shorter));
+            let mut existing = without_folders.filter_map(|shorter| catalog.images.get_key_value(shorter));
             let lower = existing
-                .find(|(_, images)| index.layers()[images[0].file.layer()].id != layer.id)
+                .find(|(_, images)| catalog.layers()[images[0].file.layer()].id != layer.id)
                 .map(|(name, _)| &**name);
             lower.or(base.get(file_name(name)).copied())
         };
@@ -131,7 +135,7 @@ fn misplaced_overrides(index: &Index, tallies: &IndexVec<LayerId, Tally>) -> Vec
                 alike.len(),
                 tally.new.len()
             );
-            problems.push(index.blame(Problem::new(ProblemCode::MisplacedOverride, message).for_sprite(name), file));
+            problems.push(catalog.blame(Problem::new(ProblemCode::MisplacedOverride, message).for_sprite(name), file));
         }
     }
     problems

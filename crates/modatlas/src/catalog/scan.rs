@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::index::FileId;
+use super::inner::FileId;
 use super::sheets::FoundSheet;
 use crate::common::digest::hash_content;
 use crate::common::layer_id::LayerId;
@@ -26,7 +26,7 @@ pub(super) struct LayerScan {
     pub problems: Vec<Problem>,
     pub text_hashes: Vec<[u8; 16]>,
     /// Why the whole mod must be left out.
-    pub verdict: Option<Problem>,
+    pub refusal: Option<Problem>,
 }
 
 impl LayerScan {
@@ -37,8 +37,8 @@ impl LayerScan {
         let mut scan = Self::default();
         let mut described = 0;
         let mut last_folder: Option<(&str, Option<String>)> = None;
-        for (index, file) in layer.files.all().iter().enumerate() {
-            let id = FileId { layer: layer_id, index: index as u32 };
+        for (number, file) in layer.files.all().iter().enumerate() {
+            let id = FileId { layer: layer_id, number: number as u32 };
             let folder = folder_of(&file.key);
             last_folder.take_if(|(last, _)| *last != folder);
             let (_, names) = last_folder.get_or_insert_with(|| (folder, layer.image_folders.names_in(folder)));
@@ -61,7 +61,7 @@ impl LayerScan {
                 let own_name = file_name(&file.key);
                 match read(ProblemCode::SheetInvalid).and_then(|bytes| sheet::parse(own_name, &bytes, limits.entries)) {
                     Ok(sheet) => {
-                        described += sheet.pages.len();
+                        described += sheet.images.len();
                         described += sheet.sprites.iter().map(|sprite| sprite.regions.len()).sum::<usize>();
                         let name = join(names, own_name.rsplit_once('.').map_or(own_name, |(stem, _)| stem));
                         scan.sheets.push(FoundSheet { file: id, name, sheet });
@@ -91,7 +91,7 @@ impl LayerScan {
             scan.problems.extend(found.into_iter().map(|problem| layer.blame(problem, file)));
             if layer_id.is_mod() && described > limits.entries {
                 let message = format!("it holds more than the limit of {} definitions", limits.entries);
-                scan.verdict = Some(layer.blame(Problem::new(ProblemCode::LimitExceeded, message), file));
+                scan.refusal = Some(layer.blame(Problem::new(ProblemCode::LimitExceeded, message), file));
                 return scan;
             }
         }
@@ -101,7 +101,7 @@ impl LayerScan {
     }
 
     fn keep_one_image_a_name(&mut self, layer: &Layer) {
-        let file = |id: FileId| &layer.files.all()[id.index as usize];
+        let file = |id: FileId| &layer.files.all()[id.number as usize];
         let rank = |file: &File| (file.key.ends_with(".png"), file.path().to_owned());
         self.images.sort_by(|(a, a_id), (b, b_id)| a.cmp(b).then_with(|| rank(file(*b_id)).cmp(&rank(file(*a_id)))));
         self.images.dedup_by(|(name, lost), (kept_name, kept)| {

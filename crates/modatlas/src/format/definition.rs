@@ -235,18 +235,18 @@ impl Definition {
         self.grid.is_some() || self.strip.is_some()
     }
 
-    /// How many definitions it is: itself, and its layers at any depth.
+    /// How many definitions it is: itself, and its parts at any depth.
     pub(crate) fn count(&self) -> usize {
         1 + self.layers.iter().flatten().map(Self::count).sum::<usize>()
     }
 
-    /// Every name and glob that it takes pixels from, its layers' too.
+    /// Every name and glob that it takes pixels from, its parts' too.
     pub(crate) fn references(&self) -> Vec<Reference<'_>> {
         let sources = self.from.iter().chain(self.sequence.iter().flatten()).map(|name| Reference::Source(name));
         let mut found: Vec<_> = sources.chain(self.pattern.as_deref().map(Reference::Pattern)).collect();
-        for layer in self.layers.iter().flatten() {
-            found.extend((!layer.has_source()).then_some(Reference::Itself));
-            found.extend(layer.references());
+        for part in self.layers.iter().flatten() {
+            found.extend((!part.has_source()).then_some(Reference::Itself));
+            found.extend(part.references());
         }
         found.extend(self.edits.iter().filter_map(Edit::mask).map(Reference::Mask));
         found
@@ -258,7 +258,7 @@ impl Definition {
         {
             *name = rewrite(name);
         }
-        self.layers.iter_mut().flatten().for_each(|layer| layer.rewrite_references(rewrite));
+        self.layers.iter_mut().flatten().for_each(|part| part.rewrite_references(rewrite));
     }
 }
 
@@ -267,7 +267,7 @@ pub(crate) enum Reference<'a> {
     Source(&'a str),
     Pattern(&'a str),
     Mask(&'a str),
-    /// A layer with no source of its own.
+    /// A composite's part with no source of its own.
     Itself,
 }
 

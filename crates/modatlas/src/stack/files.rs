@@ -11,7 +11,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use self::error::{check_size, unreadable};
-use self::file::{File, Place};
+use self::file::{File, Location};
 use self::listing::{Listing, Trust};
 use self::source::Source;
 use crate::common::limits::Limits;
@@ -54,7 +54,7 @@ impl Files {
                 for (path, bytes) in files {
                     listing.count()?;
                     if let Some(path) = listing.confine(path) {
-                        listing.files.push(File::new(&path, Place::Memory(bytes.clone())));
+                        listing.files.push(File::new(&path, Location::Memory(bytes.clone())));
                     }
                 }
             }
@@ -87,21 +87,21 @@ impl Files {
         let mut files = std::mem::take(&mut self.files);
         files.retain(|file| file.key.starts_with(&prefix));
         for file in &mut files {
-            let place = match &file.place {
-                Place::Folder => Place::Elsewhere(self.root.join(file.path()).into()),
+            let location = match &file.location {
+                Location::Folder => Location::Elsewhere(self.root.join(file.path()).into()),
                 other => other.clone(),
             };
-            *file = File::new(file.path().split_once(['/', '\\']).map_or("", |(_, rest)| rest), place);
+            *file = File::new(file.path().split_once(['/', '\\']).map_or("", |(_, rest)| rest), location);
         }
         self.files = files;
     }
 
     /// The file on disk whose change would change `file`.
     pub fn disk_path(&self, file: &File) -> Option<PathBuf> {
-        match &file.place {
-            Place::Folder => Some(self.root.join(file.path())),
-            Place::Elsewhere(path) => Some(path.to_path_buf()),
-            Place::ZipEntry(_) | Place::Memory(_) => {
+        match &file.location {
+            Location::Folder => Some(self.root.join(file.path())),
+            Location::Elsewhere(path) => Some(path.to_path_buf()),
+            Location::ZipEntry(_) | Location::Memory(_) => {
                 Some(self.root.clone()).filter(|root| !root.as_os_str().is_empty())
             }
         }
@@ -110,13 +110,13 @@ impl Files {
     /// Replaces `buffer` with the file's content, if that is at most `limit` bytes.
     pub fn read_into(&self, file: &File, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
         buffer.clear();
-        match (&file.place, &self.archive) {
-            (Place::Memory(bytes), _) => {
+        match (&file.location, &self.archive) {
+            (Location::Memory(bytes), _) => {
                 check_size(bytes.len() as u64, limit)?;
                 buffer.extend_from_slice(bytes);
                 Ok(())
             }
-            (Place::ZipEntry(index), Some(archive)) => archive.read_into(*index, limit, buffer),
+            (Location::ZipEntry(index), Some(archive)) => archive.read_into(*index, limit, buffer),
             _ => folder::read_into(&self.disk_path(file).unwrap_or_default(), limit, buffer),
         }
     }
@@ -130,9 +130,9 @@ impl Files {
     /// Up to `most` of the file's first bytes, at the start of `buffer`.
     pub fn read_start<'b>(&self, file: &File, most: usize, buffer: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
         buffer.resize(most, 0);
-        let length = match (&file.place, &self.archive) {
-            (Place::Memory(bytes), _) => (&bytes[..]).read(buffer),
-            (Place::ZipEntry(index), Some(archive)) => archive.read_start(*index, buffer),
+        let length = match (&file.location, &self.archive) {
+            (Location::Memory(bytes), _) => (&bytes[..]).read(buffer),
+            (Location::ZipEntry(index), Some(archive)) => archive.read_start(*index, buffer),
             _ => disk::open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
         }?;
         Ok(&buffer[..length])

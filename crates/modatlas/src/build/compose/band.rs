@@ -10,7 +10,7 @@ const BAND_BYTES: usize = 1 << 20;
 
 pub(crate) struct Band<'a> {
     pub page: u32,
-    pub layer: u32,
+    pub slice: u32,
     pub level: u32,
     /// Its first row within the level.
     pub top: u32,
@@ -34,8 +34,8 @@ pub(crate) fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Ba
 
         let mut pixels = &mut page.pixels[..];
         let mut bits = page.alpha_mask.as_mut().map_or(&mut [][..], |mask| &mut mask.bits);
-        for (layer, (level, &[width, height])) in
-            (0..page.layers).flat_map(|layer| (0..).zip(&levels).map(move |level| (layer, level)))
+        for (slice, (level, &[width, height])) in
+            (0..page.layers).flat_map(|slice| (0..).zip(&levels).map(move |level| (slice, level)))
         {
             let row_bytes = width as usize * 4;
             let band_rows = BAND_BYTES.div_ceil(row_bytes);
@@ -44,7 +44,7 @@ pub(crate) fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Ba
                 let pixels = pixels.split_off_mut(..rows * row_bytes).unwrap_or_default();
                 bands.push(Band {
                     page: number,
-                    layer,
+                    slice,
                     level,
                     top,
                     width,

@@ -1,7 +1,7 @@
-//! Drawing one part of one cell.
+//! Drawing one section of one cell.
 
 use super::band::Band;
-use crate::build::load::part::Part;
+use crate::build::load::section::Section;
 use crate::build::pack::placement::Placement;
 use crate::build::store::{Piece, spans};
 use crate::common::size::Size;
@@ -20,22 +20,24 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
-    /// Those of one cell, whose parts it takes from `pieces`.
+    /// Those of one cell, whose sections it takes from `pieces`.
     pub fn all_of(placement: &Placement, pieces: impl Iterator<Item = Piece>) -> impl Iterator<Item = Stamp> {
         let (padded, corner) = (placement.rules.padded(placement.size), placement.corner.map(i64::from));
         let outer = corner.map(|at| at - i64::from(placement.rules.border));
-        Part::all_of(placement.size, placement.rules).zip(pieces).map(move |(Part { level, top, size, .. }, piece)| {
-            let mut from = outer.map(|at| at >> level);
-            let mut to = [0, 1].map(|axis| from[axis] + i64::from(mipmap::level_size(padded, level)[axis]));
-            let corner = if level == 0 { [corner[0], corner[1] + i64::from(top)] } else { from };
-            if top > 0 {
-                from[1] = corner[1];
-            }
-            if level == 0 && top + size[1] < placement.size[1] {
-                to[1] = corner[1] + i64::from(size[1]);
-            }
-            Stamp { piece, cell_height: placement.size[1], level, size, corner, from, to }
-        })
+        Section::all_of(placement.size, placement.rules).zip(pieces).map(
+            move |(Section { level, top, size, .. }, piece)| {
+                let mut from = outer.map(|at| at >> level);
+                let mut to = [0, 1].map(|axis| from[axis] + i64::from(mipmap::level_size(padded, level)[axis]));
+                let corner = if level == 0 { [corner[0], corner[1] + i64::from(top)] } else { from };
+                if top > 0 {
+                    from[1] = corner[1];
+                }
+                if level == 0 && top + size[1] < placement.size[1] {
+                    to[1] = corner[1] + i64::from(size[1]);
+                }
+                Stamp { piece, cell_height: placement.size[1], level, size, corner, from, to }
+            },
+        )
     }
 
     /// The band is still blank here, so blank texels are left out.

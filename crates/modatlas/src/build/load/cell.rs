@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::part::Part;
+use super::section::Section;
 use crate::build::groups::{Form, GroupId, GroupRules};
 use crate::build::store::{Store, spans};
 use crate::common::digest::hash_content;
@@ -19,9 +19,9 @@ pub(crate) struct Cell {
     pub size: Size,
 }
 
-/// A cell, and the number of one of its parts.
-pub(crate) type PartKey = (Cell, u32);
-pub(crate) type CellStore = Store<PartKey>;
+/// A cell, and the number of one of its sections.
+pub(crate) type SectionKey = (Cell, u32);
+pub(crate) type CellStore = Store<SectionKey>;
 
 /// Where a frame's pixels are kept, and how they lie in the untrimmed frame.
 #[derive(Clone, Copy, Serialize)]
@@ -72,11 +72,12 @@ impl Workbench {
         if store.claim((cell, 0)) {
             let smaller = self.smaller_levels(rules);
             trim::bleed(&mut self.cell, &mut self.scratch);
-            for part in Part::all_of(size, rules) {
-                let level = if part.level == 0 { &self.cell } else { &smaller[part.level as usize - 1] };
-                let texels = &level.texels[part.top as usize * part.size[0] as usize..][..area(part.size) as usize];
-                spans::encode(texels, part.size[0] as usize, &mut self.scratch);
-                store.put((cell, part.number), part.class, bytemuck::cast_slice(&self.scratch));
+            for section in Section::all_of(size, rules) {
+                let level = if section.level == 0 { &self.cell } else { &smaller[section.level as usize - 1] };
+                let texels =
+                    &level.texels[section.top as usize * section.size[0] as usize..][..area(section.size) as usize];
+                spans::encode(texels, section.size[0] as usize, &mut self.scratch);
+                store.put((cell, section.number), section.class, bytemuck::cast_slice(&self.scratch));
             }
         }
         Stored { cell, offset, source_size: frame.size(), natural_size }
@@ -100,10 +101,10 @@ impl Stored {
     /// The untrimmed frame again.
     pub fn restore(&self, rules: &GroupRules, store: &CellStore) -> Option<Pixmap> {
         let mut frame = Pixmap::new(self.source_size[0], self.source_size[1]);
-        for part in Part::all_of(self.cell.size, rules).filter(|part| part.level == 0) {
-            store.read((self.cell, part.number), |bytes| {
+        for section in Section::all_of(self.cell.size, rules).filter(|section| section.level == 0) {
+            store.read((self.cell, section.number), |bytes| {
                 for (y, span) in
-                    (self.offset[1] + part.top..).zip(spans::decode(bytemuck::cast_slice(bytes), part.size[1]))
+                    (self.offset[1] + section.top..).zip(spans::decode(bytemuck::cast_slice(bytes), section.size[1]))
                 {
                     frame.row_mut(y)[self.offset[0] as usize + span.start..][..span.texels.len()]
                         .copy_from_slice(span.texels);

@@ -7,8 +7,8 @@ use super::worker::Outputs;
 use crate::build::groups::{Form, Groups};
 use crate::build::plan::Plan;
 use crate::build::plan::entry::{Entry, EntryId};
-use crate::build::plan::recipes::{Graph, NodeId};
-use crate::catalog::index::FileId;
+use crate::build::plan::recipes::{RecipeId, Recipes};
+use crate::catalog::inner::FileId;
 use crate::common::digest::Digest;
 use crate::common::name::Name;
 use crate::common::problem::Problem;
@@ -39,15 +39,15 @@ impl Frames {
     }
 
     /// The frames of these entries that are still to be loaded.
-    pub fn missing(&self, plan: &Plan, entries: &[EntryId]) -> Vec<(NodeId, Form)> {
+    pub fn missing(&self, plan: &Plan, entries: &[EntryId]) -> Vec<(RecipeId, Form)> {
         let mut missing = Vec::new();
         for entry in entries.iter().map(|&id| &plan.entries[id]).filter(|entry| self.failure(entry).is_none()) {
             let Some(sprite) = entry.sprite().filter(|sprite| !sprite.is_promised) else { continue };
             let lacking = sprite
                 .frames
                 .iter()
-                .filter(|frame| !self.stored.contains_key(&(plan.graph[frame.node].digest, entry.form)));
-            missing.extend(lacking.map(|frame| (frame.node, entry.form)));
+                .filter(|frame| !self.stored.contains_key(&(plan.recipes[frame.recipe].digest, entry.form)));
+            missing.extend(lacking.map(|frame| (frame.recipe, entry.form)));
         }
         missing
     }
@@ -77,9 +77,9 @@ impl Frames {
     }
 
     /// Where each of the entry's frames is kept, if all are loaded.
-    pub fn cells(&self, entry: &Entry, graph: &Graph) -> Option<Vec<Stored>> {
+    pub fn cells(&self, entry: &Entry, recipes: &Recipes) -> Option<Vec<Stored>> {
         let frames = &entry.sprite().filter(|_| self.failure(entry).is_none())?.frames;
-        frames.iter().map(|frame| self.stored.get(&(graph[frame.node].digest, entry.form)).copied()).collect()
+        frames.iter().map(|frame| self.stored.get(&(recipes[frame.recipe].digest, entry.form)).copied()).collect()
     }
 
     /// The files that have more frames than the one that was decoded.

@@ -1,10 +1,10 @@
-//! Hands out nodes whose inputs are ready, and frees each result after its last use.
+//! Hands out recipes whose inputs are ready, and frees each result after its last use.
 
 use std::sync::{Arc, Mutex};
 
 use index_vec::IndexVec;
 
-use crate::build::plan::recipes::{Graph, NodeId};
+use crate::build::plan::recipes::{RecipeId, Recipes};
 use crate::common::size::area;
 use crate::pixels::Pixmap;
 use crate::platform::workers::{Signal, lock};
@@ -13,23 +13,23 @@ use crate::platform::workers::{Signal, lock};
 const LARGE_PIXELS: u64 = 512 * 512;
 
 pub(crate) struct Schedule<'a> {
-    graph: &'a Graph,
-    /// For each node, the needed nodes that it is an input of, once for each time that it is.
-    users: IndexVec<NodeId, Vec<NodeId>>,
+    recipes: &'a Recipes,
+    /// For each recipe, the needed recipes that it is an input of, once for each time that it is.
+    users: IndexVec<RecipeId, Vec<RecipeId>>,
     byte_limit: u64,
     state: Mutex<State>,
     changed: Signal,
 }
 
 struct State {
-    /// Nodes without inputs, the next one last.
-    sources: Vec<NodeId>,
+    /// Recipes without inputs, the next one last.
+    sources: Vec<RecipeId>,
     /// Taken before any source, so that untrimmed pixels don't pile up.
-    ready: Vec<NodeId>,
-    inputs_missing: IndexVec<NodeId, u32>,
-    uses_left: IndexVec<NodeId, u32>,
-    /// `None` for a node that failed.
-    results: IndexVec<NodeId, Option<Arc<Pixmap>>>,
+    ready: Vec<RecipeId>,
+    inputs_missing: IndexVec<RecipeId, u32>,
+    uses_left: IndexVec<RecipeId, u32>,
+    /// `None` for a recipe that failed.
+    results: IndexVec<RecipeId, Option<Arc<Pixmap>>>,
     running: usize,
     running_bytes: u64,
     waiting: usize,
@@ -37,53 +37,54 @@ struct State {
 }
 
 pub(crate) struct Task {
-    pub node: NodeId,
+    pub recipe: RecipeId,
     /// `None` if one of them failed.
     pub inputs: Option<Vec<Arc<Pixmap>>>,
     pub has_users: bool,
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(graph: &'a Graph, needed: &IndexVec<NodeId, bool>, byte_limit: u64) -> Self {
-        let needed = || graph.all().iter_enumerated().filter(|&(at, _)| needed[at]);
-        let mut users = graph.each(Vec::new());
-        for (at, node) in needed() {
-            node.inputs.iter().for_each(|&input| users[input].push(at));
+    pub fn new(recipes: &'a Recipes, needed: &IndexVec<RecipeId, bool>, byte_limit: u64) -> Self {
+        let needed = || recipes.all().iter_enumerated().filter(|&(at, _)| needed[at]);
+        let mut users = recipes.each(Vec::new());
+        for (at, recipe) in needed() {
+            recipe.inputs.iter().for_each(|&input| users[input].push(at));
         }
-        let mut sources: Vec<NodeId> = needed().filter(|(_, node)| node.inputs.is_empty()).map(|(at, _)| at).collect();
+        let mut sources: Vec<RecipeId> =
+            needed().filter(|(_, recipe)| recipe.inputs.is_empty()).map(|(at, _)| at).collect();
         // A large one that is an input keeps its place, or it would wait in memory for the other inputs.
         sources.sort_by_key(|&at| {
             std::cmp::Reverse(
-                Some(area(graph[at].size)).filter(|&pixels| pixels >= LARGE_PIXELS && users[at].is_empty()),
+                Some(area(recipes[at].size)).filter(|&pixels| pixels >= LARGE_PIXELS && users[at].is_empty()),
             )
         });
         sources.reverse();
         let state = State {
             sources,
             ready: Vec::new(),
-            inputs_missing: graph.all().iter().map(|node| node.inputs.len() as u32).collect(),
+            inputs_missing: recipes.all().iter().map(|recipe| recipe.inputs.len() as u32).collect(),
             uses_left: users.iter().map(|users| users.len() as u32).collect(),
-            results: graph.each(None),
+            results: recipes.each(None),
             running: 0,
             running_bytes: 0,
             waiting: 0,
             is_stopped: false,
         };
-        Self { graph, users, byte_limit, state: Mutex::new(state), changed: Signal::default() }
+        Self { recipes, users, byte_limit, state: Mutex::new(state), changed: Signal::default() }
     }
 
-    fn bytes(&self, node: NodeId) -> u64 {
-        area(self.graph[node].size) * 4
+    fn bytes(&self, recipe: RecipeId) -> u64 {
+        area(self.recipes[recipe].size) * 4
     }
 
     /// Records the task that the caller has finished, and waits for its next.
-    pub fn next(&self, finished: Option<(NodeId, Option<Arc<Pixmap>>)>) -> Option<Task> {
+    pub fn next(&self, finished: Option<(RecipeId, Option<Arc<Pixmap>>)>) -> Option<Task> {
         let mut state = lock(&self.state);
-        if let Some((node, result)) = finished {
+        if let Some((recipe, result)) = finished {
             state.running -= 1;
-            state.running_bytes -= self.bytes(node);
-            state.results[node] = result;
-            for &user in self.users[node].iter().rev() {
+            state.running_bytes -= self.bytes(recipe);
+            state.results[recipe] = result;
+            for &user in self.users[recipe].iter().rev() {
                 state.inputs_missing[user] -= 1;
                 if state.inputs_missing[user] == 0 {
                     state.ready.push(user);
@@ -94,10 +95,11 @@ impl<'a> Schedule<'a> {
             }
         }
         while !state.is_stopped {
-            let has_room =
-                |state: &State, node| state.running == 0 || state.running_bytes + self.bytes(node) <= self.byte_limit;
+            let has_room = |state: &State, recipe| {
+                state.running == 0 || state.running_bytes + self.bytes(recipe) <= self.byte_limit
+            };
             match state.ready.last().or(state.sources.last()).copied() {
-                Some(node) if has_room(&state, node) => return Some(self.start(&mut state, node)),
+                Some(recipe) if has_room(&state, recipe) => return Some(self.start(&mut state, recipe)),
                 None if state.running == 0 => break,
                 _ => {}
             }
@@ -108,16 +110,16 @@ impl<'a> Schedule<'a> {
         None
     }
 
-    fn start(&self, state: &mut State, node: NodeId) -> Task {
+    fn start(&self, state: &mut State, recipe: RecipeId) -> Task {
         state.ready.pop().or_else(|| state.sources.pop());
         state.running += 1;
-        state.running_bytes += self.bytes(node);
-        let take = |&input: &NodeId| {
+        state.running_bytes += self.bytes(recipe);
+        let take = |&input: &RecipeId| {
             state.uses_left[input] -= 1;
             if state.uses_left[input] == 0 { state.results[input].take() } else { state.results[input].clone() }
         };
-        let inputs: Vec<_> = self.graph[node].inputs.iter().map(take).collect();
-        Task { node, inputs: inputs.into_iter().collect(), has_users: !self.users[node].is_empty() }
+        let inputs: Vec<_> = self.recipes[recipe].inputs.iter().map(take).collect();
+        Task { recipe, inputs: inputs.into_iter().collect(), has_users: !self.users[recipe].is_empty() }
     }
 
     /// Ends every thread's wait when dropped, so that a cancelled or panicking one strands none.

@@ -7,11 +7,11 @@ use super::cell::{CellStore, Stored, Workbench};
 use super::schedule::Task;
 use crate::build::groups::Form;
 use crate::build::inputs::Inputs;
-use crate::build::plan::recipes::{Graph, Node, NodeId, Op};
+use crate::build::plan::recipes::{Op, Recipe, RecipeId, Recipes};
 use crate::build::reserve::{FramePlace, Mutation};
 use crate::build::store::Piece;
 use crate::build::survey::Header;
-use crate::catalog::index::FileId;
+use crate::catalog::inner::FileId;
 use crate::common::digest::{Digest, hash_content};
 use crate::common::limits::Limits;
 use crate::common::name::Name;
@@ -27,12 +27,12 @@ use crate::stack::files::error::read_problem;
 const KEPT_PIXELS: usize = 1 << 18;
 
 /// What one round of loading is to make.
-pub(crate) struct Job<'a> {
+pub(crate) struct LoadJob<'a> {
     pub inputs: &'a Inputs,
-    pub graph: &'a Graph,
+    pub recipes: &'a Recipes,
     pub store: &'a CellStore,
     /// Sorted.
-    pub wanted: &'a [(NodeId, Form)],
+    pub wanted: &'a [(RecipeId, Form)],
 }
 
 /// What it has made, and found out.
@@ -59,7 +59,7 @@ impl Outputs {
 }
 
 pub(super) struct Worker<'a> {
-    job: &'a Job<'a>,
+    job: &'a LoadJob<'a>,
     file: Vec<u8>,
     spare: Pixmap,
     bench: Workbench,
@@ -67,7 +67,7 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(job: &'a Job<'a>) -> Self {
+    pub fn new(job: &'a LoadJob<'a>) -> Self {
         Self {
             job,
             file: Vec::new(),
@@ -80,8 +80,8 @@ impl<'a> Worker<'a> {
     /// Follows one recipe, and returns its frame if that worked and other recipes need it. `kept` is
     /// the file to decode, if it is in memory already.
     pub fn run(&mut self, task: Task, kept: Option<Piece>) -> Option<Arc<Pixmap>> {
-        let frame = self.draw(&self.job.graph[task.node], task.inputs?, kept)?;
-        self.store(task.node, &frame);
+        let frame = self.draw(&self.job.recipes[task.recipe], task.inputs?, kept)?;
+        self.store(task.recipe, &frame);
         if task.has_users {
             return Some(Arc::new(frame));
         }
@@ -89,21 +89,21 @@ impl<'a> Worker<'a> {
         None
     }
 
-    fn draw(&mut self, node: &Node, mut inputs: Vec<Arc<Pixmap>>, kept: Option<Piece>) -> Option<Pixmap> {
-        match &node.op {
+    fn draw(&mut self, recipe: &Recipe, mut inputs: Vec<Arc<Pixmap>>, kept: Option<Piece>) -> Option<Pixmap> {
+        match &recipe.op {
             &Op::Decode { file, ref header, .. } => {
                 let decoded =
-                    self.decode(file, header, kept).map_err(|problem| self.job.inputs.index().blame(*problem, file));
+                    self.decode(file, header, kept).map_err(|problem| self.job.inputs.catalog().blame(*problem, file));
                 decoded.map_err(|problem| self.outputs.broken_files.push((file, problem.into()))).ok()
             }
             Op::Given { image, .. } => Some((**image).clone()),
             Op::Promised(_) => unreachable!("a promised frame is never wanted, and never an input"),
-            Op::Shape(shape, color) => Some(shape.draw(node.size, *color)),
-            Op::Edit(edit) => Some(edit.apply(&inputs[0], inputs.get(1).map(|mask| &**mask), node.size)),
+            Op::Shape(shape, color) => Some(shape.draw(recipe.size, *color)),
+            Op::Edit(edit) => Some(edit.apply(&inputs[0], inputs.get(1).map(|mask| &**mask), recipe.size)),
             Op::Composite(places) => {
                 let parts: Vec<_> =
                     inputs.iter().zip(places).map(|(image, &(at, blend))| Placed { image, at, blend }).collect();
-                Some(blend::composite(node.size, &parts))
+                Some(blend::composite(recipe.size, &parts))
             }
             &Op::Mutate { ref name, ref mutation, index, total, scale } => {
                 let frame = Arc::unwrap_or_clone(inputs.swap_remove(0));
@@ -116,7 +116,7 @@ impl<'a> Worker<'a> {
     }
 
     fn decode(&mut self, id: FileId, header: &Header, kept: Option<Piece>) -> Result<Pixmap, Box<Problem>> {
-        let (layer, file) = self.job.inputs.index().file(id);
+        let (layer, file) = self.job.inputs.catalog().file(id);
         let read = if kept.is_some() {
             Ok(())
         } else {
@@ -141,12 +141,12 @@ impl<'a> Worker<'a> {
         Ok(image)
     }
 
-    fn store(&mut self, node: NodeId, frame: &Pixmap) {
-        let Job { inputs, graph, store, wanted } = self.job;
-        let first = wanted.partition_point(|(other, _)| *other < node);
-        for &(_, form) in wanted[first..].iter().take_while(|(other, _)| *other == node) {
+    fn store(&mut self, recipe: RecipeId, frame: &Pixmap) {
+        let LoadJob { inputs, recipes, store, wanted } = self.job;
+        let first = wanted.partition_point(|(other, _)| *other < recipe);
+        for &(_, form) in wanted[first..].iter().take_while(|(other, _)| *other == recipe) {
             let stored = self.bench.store(frame, form, &inputs.groups[form.group], store);
-            self.outputs.stored.push(((graph[node].digest, form), stored));
+            self.outputs.stored.push(((recipes[recipe].digest, form), stored));
         }
         self.bench.release_excess(KEPT_PIXELS);
     }

@@ -29,7 +29,7 @@ impl LoadedSprite {
             return Some(Self { sprite: still([1, 1]), images: vec![white()], filter: Filter::Nearest });
         }
         let entry = Some(&plan.entries[plan.find(name)?]).filter(|entry| entry.promise().is_none())?;
-        let Unplaced { mut sprite, cells, group, .. } = describe(entry, &plan.graph, frames, inputs)?;
+        let Unplaced { mut sprite, cells, group, .. } = describe(entry, &plan.recipes, frames, inputs)?;
         for (page, frame) in (0..).zip(&mut sprite.frames) {
             (frame.page, frame.offset, frame.rect) = (page, [0, 0], [0, 0, frame.source_size[0], frame.source_size[1]]);
         }

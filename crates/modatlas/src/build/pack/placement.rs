@@ -5,7 +5,7 @@ use crate::common::size::Size;
 
 pub(crate) struct Placement<'a> {
     pub page: u32,
-    pub layer: u32,
+    pub slice: u32,
     pub corner: [u32; 2],
     pub size: Size,
     pub rules: &'a GroupRules,

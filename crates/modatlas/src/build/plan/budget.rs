@@ -4,7 +4,7 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use crate::catalog::index::Index;
+use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -30,9 +30,9 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    pub fn new(index: &Index) -> Self {
-        let charges = index_vec![0; index.layers().len()];
-        Self { limit: index.limits().build_bytes, charges, total: 0, payer: LayerId::BASE }
+    pub fn new(catalog: &CatalogInner) -> Self {
+        let charges = index_vec![0; catalog.layers().len()];
+        Self { limit: catalog.limits().build_bytes, charges, total: 0, payer: LayerId::BASE }
     }
 
     /// Fails once the payer alone is past the limit, or all together are past twice the limit.

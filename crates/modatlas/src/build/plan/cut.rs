@@ -60,34 +60,34 @@ pub(crate) fn grid(
     }
     draft.limits.check_frames(count)?;
 
-    let density = over(as_floats(draft.graph[image.node].size), whole);
+    let density = over(as_floats(draft.recipes[image.recipe].size), whole);
     let cell = |number: u64| {
         let place = [number % columns as u64, number / columns as u64];
         let start = [0, 1].map(|axis| grid.margin + place[axis] as f32 * (grid.frame[axis] + grid.spacing));
         let [from, to] = [start, [start[0] + grid.frame[0], start[1] + grid.frame[1]]]
             .map(|corner| times(corner, density).map(f32::round));
-        let node = draft.add(
+        let recipe = draft.add(
             Op::Edit(PixelEdit::Window(from.map(|at| at as i64))),
-            &[image.node],
+            &[image.recipe],
             as_pixels([to[0] - from[0], to[1] - from[1]]),
         )?;
-        Ok(PlannedFrame { node, size: over(grid.frame, unit) })
+        Ok(PlannedFrame { recipe, size: over(grid.frame, unit) })
     };
     (0..count).map(cell).collect()
 }
 
 pub(crate) fn strip(draft: &mut Draft, image: PlannedFrame, strip: Strip) -> Result<Vec<PlannedFrame>, Box<Problem>> {
-    let [width, height] = draft.graph[image.node].size;
+    let [width, height] = draft.recipes[image.recipe].size;
     let (side, length) = if strip == Strip::Vertical { (width, height) } else { (height, width) };
     if length % side != 0 {
         let message = format!("an image of {width}×{height} is not a {strip:?} strip of {side}×{side} frames");
         return Err(Problem::new(ProblemCode::GridMismatch, message).into());
     }
     draft.limits.check_frames((length / side).into())?;
-    let size = over([side as f32; 2], image.scale(&draft.graph));
+    let size = over([side as f32; 2], image.scale(&draft.recipes));
     let square = |start: u32| {
         let corner = if strip == Strip::Vertical { [0, start.into()] } else { [start.into(), 0] };
-        Ok(PlannedFrame { node: draft.add(Op::Edit(PixelEdit::Window(corner)), &[image.node], [side; 2])?, size })
+        Ok(PlannedFrame { recipe: draft.add(Op::Edit(PixelEdit::Window(corner)), &[image.recipe], [side; 2])?, size })
     };
     (0..length).step_by(side as usize).map(square).collect()
 }

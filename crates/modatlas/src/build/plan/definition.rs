@@ -13,7 +13,7 @@ use super::budget::{MENTION_COST, STEP_COST};
 use super::cut;
 use super::draft::Draft;
 use super::fault::Fault;
-use super::sprite::Planned;
+use super::sprite::PlannedSprite;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -22,7 +22,7 @@ use crate::format::definition::Definition;
 use crate::format::definition::lineage::Lineage;
 
 /// Applies all of `definition` but its `scale` and `size`, whose meaning depends on where it stands.
-pub(crate) fn apply(definition: &Definition, context: Context, draft: &mut Draft) -> Result<Planned, Fault> {
+pub(crate) fn apply(definition: &Definition, context: Context, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
     draft.budget.charge(STEP_COST)?;
     let mut sprite = source(definition, context, draft)?;
     sprite.layer = sprite.layer.max(context.layer);
@@ -47,7 +47,7 @@ pub(crate) fn apply(definition: &Definition, context: Context, draft: &mut Draft
     Ok(sprite)
 }
 
-fn source(definition: &Definition, context: Context, draft: &mut Draft) -> Result<Planned, Fault> {
+fn source(definition: &Definition, context: Context, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
     let mut sprite = if let Some(name) = &definition.from {
         context.lookup(name, draft)
     } else if let Some(names) = &definition.sequence {
@@ -73,7 +73,7 @@ fn source(definition: &Definition, context: Context, draft: &mut Draft) -> Resul
 }
 
 fn cut_into_frames(
-    sprite: &mut Planned,
+    sprite: &mut PlannedSprite,
     definition: &Definition,
     layer: LayerId,
     draft: &mut Draft,
@@ -90,7 +90,7 @@ fn cut_into_frames(
     Ok(())
 }
 
-fn set_properties(sprite: &mut Planned, definition: &Definition, layer: LayerId) -> Result<(), Fault> {
+fn set_properties(sprite: &mut PlannedSprite, definition: &Definition, layer: LayerId) -> Result<(), Fault> {
     // A higher layer's replacement may have another number of frames, and the list then repeats.
     if let Some(durations) = &definition.durations_ms
         && durations.len() != sprite.frames.len()

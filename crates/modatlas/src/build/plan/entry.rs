@@ -1,7 +1,7 @@
 //! What the plan holds for each name.
 
-use super::recipes::NodeId;
-use super::sprite::Planned;
+use super::recipes::RecipeId;
+use super::sprite::PlannedSprite;
 use crate::build::groups::Form;
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
@@ -14,7 +14,7 @@ index_vec::define_index_type! {
 /// What a name came to.
 #[derive(Clone)]
 pub(crate) enum Outcome {
-    Sprite(Planned),
+    Sprite(PlannedSprite),
     /// An image that it needs is broken, which has been reported. The layer is that image's.
     Unreadable(LayerId),
     Nothing,
@@ -34,7 +34,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub fn sprite(&self) -> Option<&Planned> {
+    pub fn sprite(&self) -> Option<&PlannedSprite> {
         match &self.outcome {
             Outcome::Sprite(sprite) => Some(sprite),
             _ => None,
@@ -42,7 +42,7 @@ impl Entry {
     }
 
     /// Its one frame, if the game supplies the pixels after loading.
-    pub fn promise(&self) -> Option<NodeId> {
-        self.sprite().filter(|sprite| sprite.is_promised).map(|sprite| sprite.frames[0].node)
+    pub fn promise(&self) -> Option<RecipeId> {
+        self.sprite().filter(|sprite| sprite.is_promised).map(|sprite| sprite.frames[0].recipe)
     }
 }

@@ -56,9 +56,9 @@ pub enum StepKind {
 }
 
 pub(crate) fn explain(row: RowId, stacking: &Stacking, sources: &Sources, budget: &mut Budget) -> Explanation {
-    let index = sources.inputs.index();
+    let catalog = sources.inputs.catalog();
     let step = |layer: LayerId, kind, status| {
-        let mod_id = index.layers()[layer].id.to_string();
+        let mod_id = catalog.layers()[layer].id.to_string();
         Step { mod_id, file: None, line: None, kind, status, sources: Vec::new(), edits: Vec::new() }
     };
     let winner = stacking.files.iter().rfind(|(_, is_readable)| *is_readable).filter(|_| !stacking.is_foreign);
@@ -69,7 +69,7 @@ pub(crate) fn explain(row: RowId, stacking: &Stacking, sources: &Sources, budget
             true if Some(tried) == winner => StepStatus::Applied,
             true => StepStatus::Replaced,
         };
-        let path = index.file(file).1.path().to_owned();
+        let path = catalog.file(file).1.path().to_owned();
         steps.push((file.layer(), Step { file: Some(path), ..step(file.layer(), StepKind::Image, status) }));
     }
     for link in &stacking.chain {

@@ -4,16 +4,16 @@ pub(crate) mod fit;
 pub(crate) mod read;
 mod region;
 
-use self::fit::{Below, Fit, Heir, Inheritance, InheritedCut};
+use self::fit::{Below, Fit, Inheritance, InheritedCut, Replacement};
 use self::read::{ImageReader, Unscaled, read_reserved};
 use super::budget::STEP_COST;
 use super::cut;
 use super::draft::Draft;
 use super::fault::Fault;
 use super::names::row::{Art, Row, Use};
-use super::sprite::Planned;
+use super::sprite::PlannedSprite;
 use crate::build::reserve::Reservation;
-use crate::catalog::index::{FileId, Image, Index};
+use crate::catalog::inner::{CatalogInner, FileId, Image};
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::common::size::{over, times};
@@ -24,7 +24,7 @@ use crate::format::definition::lineage::Lineage;
 #[derive(Default)]
 pub(crate) struct WinningImage {
     /// At its scale, and before any definition.
-    pub sprite: Option<Planned>,
+    pub sprite: Option<PlannedSprite>,
     /// Where `sprite` is from, unless that is the game's code.
     pub file: Option<FileId>,
     /// The last layer whose image could not be read.
@@ -39,7 +39,7 @@ pub(crate) struct Guidance<'a> {
     pub own: Vec<&'a Definition>,
     pub inherited_cut: Option<InheritedCut<'a>>,
     /// What the name shows so far, if a definition took that from other sprites.
-    pub foreign: Option<&'a Planned>,
+    pub foreign: Option<&'a PlannedSprite>,
 }
 
 impl WinningImage {
@@ -64,25 +64,32 @@ impl WinningImage {
     }
 
     /// Makes `new`, which was read from `image`, the winner.
-    pub fn replace(&mut self, name: &str, new: Unscaled, image: &Image, mut guidance: Guidance, index: &Index) -> Fit {
+    pub fn replace(
+        &mut self,
+        name: &str,
+        new: Unscaled,
+        image: &Image,
+        mut guidance: Guidance,
+        catalog: &CatalogInner,
+    ) -> Fit {
         let layer = image.file.layer();
         // A foreign definition's numbers are about other pixels.
         guidance.own.retain(|definition| !Lineage::of(definition, name).is_foreign());
         let own_scale = guidance.own.iter().rev().find_map(|definition| definition.scale);
-        let stated = own_scale.or(new.scale).or(index.layers()[layer].manifest.scale);
+        let stated = own_scale.or(new.scale).or(catalog.layers()[layer].manifest.scale);
         let own_cut = guidance.own.iter().copied().rfind(|definition| definition.has_cut());
         let below = self.retire(&guidance);
         let fit = Fit::new(&new, own_cut, stated, below.as_ref(), self.inheritance.as_ref());
 
         let mut sprite = new.sprite;
         sprite.rescale(over([1.0; 2], fit.scale));
-        sprite.shipped = self.sprite.take().map(|earlier| earlier.shipped).unwrap_or_default();
-        sprite.shipped.push((layer, fit.scale));
-        if image.is_page() {
+        sprite.scale_by_layer = self.sprite.take().map(|earlier| earlier.scale_by_layer).unwrap_or_default();
+        sprite.scale_by_layer.push((layer, fit.scale));
+        if image.is_sheet_image() {
             sprite.properties.pack = Some(false);
         }
         if let Some(inheritance) = &mut self.inheritance {
-            inheritance.heir = Some(Heir { size: sprite.size(), was_cut: fit.tiles.is_some() });
+            inheritance.last_replacement = Some(Replacement { size: sprite.size(), was_cut: fit.tiles.is_some() });
             sprite.properties = sprite.properties.or(&inheritance.properties);
         }
         (self.sprite, self.file, self.is_described) = (Some(sprite), Some(image.file), new.is_described);
@@ -93,15 +100,17 @@ impl WinningImage {
     fn retire<'a>(&mut self, guidance: &Guidance<'a>) -> Option<Below<'a>> {
         let replaced = guidance.foreign.or(self.sprite.as_ref())?;
         let whole = replaced.size();
-        let own_scale = replaced.shipped.last().filter(|_| guidance.foreign.is_none());
+        let own_scale = replaced.scale_by_layer.last().filter(|_| guidance.foreign.is_none());
         let scale = own_scale.map_or([1.0; 2], |(_, scale)| *scale);
         if guidance.foreign.is_some() || self.is_described {
             let (was_still, properties) = (replaced.frames.len() == 1, replaced.properties.clone());
-            self.inheritance = Some(Inheritance { frame: whole, was_still, properties, heir: None });
+            self.inheritance = Some(Inheritance { frame: whole, was_still, properties, last_replacement: None });
         }
         let frame = match (guidance.inherited_cut, &self.inheritance) {
             (Some(cut), _) => cut::frame_pixels(cut.definition, whole, over([1.0; 2], cut.unit)),
-            (None, Some(Inheritance { frame, heir: Some(Heir { was_cut: true, .. }), .. })) => *frame,
+            (None, Some(Inheritance { frame, last_replacement: Some(Replacement { was_cut: true, .. }), .. })) => {
+                *frame
+            }
             _ => whole,
         };
         Some(Below { frame, frame_pixels: times(frame, scale), whole, cut: guidance.inherited_cut })
@@ -115,7 +124,7 @@ pub(crate) fn own_image(
     layer: LayerId,
     reader: ImageReader,
     draft: &mut Draft,
-) -> Result<Option<Planned>, Fault> {
+) -> Result<Option<PlannedSprite>, Fault> {
     draft.budget.charge((row.definitions.len() + row.images.len()) as u64 * STEP_COST)?;
     let payer = draft.budget.payer;
     let (mut winner, mut inherited_cut) = (WinningImage::default(), None);
@@ -127,7 +136,7 @@ pub(crate) fn own_image(
             Some(Art::File(image)) => {
                 if let Some(new) = winner.read(&row.name, image, reader, draft) {
                     let guidance = Guidance { own: definitions().collect(), inherited_cut, foreign: None };
-                    unit = winner.replace(&row.name, new, image, guidance, reader.index).scale;
+                    unit = winner.replace(&row.name, new, image, guidance, reader.catalog).scale;
                 }
             }
             None => {}
@@ -140,5 +149,5 @@ pub(crate) fn own_image(
     if winner.unreadable == Some(layer) {
         return Err(Fault::Unreadable(layer));
     }
-    Ok(winner.sprite.filter(|sprite| sprite.shipped.last().is_some_and(|(last, _)| *last == layer)))
+    Ok(winner.sprite.filter(|sprite| sprite.scale_by_layer.last().is_some_and(|(last, _)| *last == layer)))
 }

@@ -16,12 +16,13 @@ use crate::format::definition::template;
 /// Every name, with its images and the definitions that apply to it. `code` is the game's
 /// definitions, which come after the base's files and before any mod's.
 pub(crate) fn table_of<'a>(inputs: &'a Inputs, code: &'a [Located], budget: &mut Budget) -> Table<'a> {
-    let (index, explicit) = (inputs.index(), &inputs.reservations.explicit);
-    let (base, mods) = index.definitions.split_at(index.definitions.partition_point(|located| !located.layer.is_mod()));
+    let (catalog, explicit) = (inputs.catalog(), &inputs.reservations.explicit);
+    let (base, mods) =
+        catalog.definitions.split_at(catalog.definitions.partition_point(|located| !located.layer.is_mod()));
     let (templates, exact): (Vec<_>, Vec<_>) =
         base.iter().chain(code).chain(mods).partition(|located| template::is_template(&located.key));
 
-    let mut table = Table::of_images(index);
+    let mut table = Table::of_images(catalog);
     let drawn = explicit.iter().filter(|(_, reservation)| reservation.has_pixels());
     table.add_rows(drawn.map(|(name, _)| (name.clone(), None)).collect());
     table.add_rows(exact.iter().map(|located| (located.key.clone(), Some(Use { located, filled: None }))).collect());
@@ -35,7 +36,7 @@ pub(crate) fn table_of<'a>(inputs: &'a Inputs, code: &'a [Located], budget: &mut
     let (makers, modifiers): (Vec<_>, Vec<_>) =
         templates.into_iter().partition(|located| located.definition.has_source());
     for templates in [makers, modifiers] {
-        let uses = templates::expand(&table, templates, index, budget);
+        let uses = templates::expand(&table, templates, catalog, budget);
         table.add_rows(uses);
     }
     for row in table.rows.iter_mut().filter(|row| row.definitions.len() > 1) {

@@ -30,9 +30,9 @@ use super::image::{Guidance, WinningImage};
 use super::names::row::{Art, Contribution, Use};
 use super::names::table::RowId;
 use super::properties::Properties;
-use super::sprite::Planned;
+use super::sprite::PlannedSprite;
 use crate::build::reserve::Reservation;
-use crate::catalog::index::{FileId, Image};
+use crate::catalog::inner::{FileId, Image};
 use crate::common::name::Name;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -49,13 +49,13 @@ pub(crate) struct Stacking<'a> {
     pub files: Vec<(FileId, bool)>,
     /// The definitions so far, in the order in which they apply.
     pub chain: Vec<Link<'a>>,
-    result: Option<Planned>,
+    result: Option<PlannedSprite>,
     /// Whether the result's pixels come from other sprites, and not from `image`.
     pub is_foreign: bool,
     /// What templates have set, which a fresh start keeps.
     defaults: Properties,
     /// By place in the chain: the definitions that are known to fail, and so size no image.
-    misleading: Vec<bool>,
+    ignored_for_scale: Vec<bool>,
 }
 
 impl<'a> Stacking<'a> {
@@ -72,7 +72,7 @@ impl<'a> Stacking<'a> {
         Self::walk(row, sources, first.chain.iter().map(Link::has_misled).collect(), draft)
     }
 
-    fn walk(row: RowId, sources: &'a Sources<'a>, misleading: Vec<bool>, draft: &mut Draft) -> Self {
+    fn walk(row: RowId, sources: &'a Sources<'a>, ignored_for_scale: Vec<bool>, draft: &mut Draft) -> Self {
         let mut stacking = Self {
             sources,
             row,
@@ -82,7 +82,7 @@ impl<'a> Stacking<'a> {
             result: None,
             is_foreign: false,
             defaults: Properties::default(),
-            misleading,
+            ignored_for_scale,
         };
         for contribution in sources.table.rows[row].contributions() {
             stacking.add_layer(contribution, draft);
@@ -117,14 +117,14 @@ impl<'a> Stacking<'a> {
     /// Makes `new` the name's image, applies the chain to it, and returns its scale. `own` are its
     /// layer's definitions, which are not in the chain yet.
     fn replace_image(&mut self, new: Unscaled, image: &Image, own: &[Use], draft: &mut Draft) -> [f32; 2] {
-        let (name, index) = (self.name(), self.sources.inputs.index());
+        let (name, catalog) = (self.name(), self.sources.inputs.catalog());
         // What was built on a foreign definition goes with it.
         let was_foreign = std::mem::take(&mut self.is_foreign);
         for link in self.chain.iter_mut().filter(|link| was_foreign || link.lineage.is_foreign()) {
             link.status = StepStatus::Cancelled;
         }
 
-        let is_trusted = |place: usize| self.misleading.get(place) != Some(&true);
+        let is_trusted = |place: usize| self.ignored_for_scale.get(place) != Some(&true);
         let own = (self.chain.len()..).zip(own).filter(|&(place, _)| is_trusted(place));
         let last_cut = self.chain.iter().enumerate().rfind(|&(place, link)| {
             is_trusted(place) && link.status != StepStatus::Cancelled && link.used.definition().has_cut()
@@ -137,11 +137,11 @@ impl<'a> Stacking<'a> {
             }),
             foreign: self.result.as_ref().filter(|_| was_foreign),
         };
-        let fit = self.image.replace(name, new, image, guidance, index);
+        let fit = self.image.replace(name, new, image, guidance, catalog);
         if let Some(remark) = fit.remark {
             draft
                 .problems
-                .push(index.blame(Problem::new(ProblemCode::SizeChanged, remark).for_sprite(name), image.file));
+                .push(catalog.blame(Problem::new(ProblemCode::SizeChanged, remark).for_sprite(name), image.file));
         }
 
         self.result.clone_from(&self.image.sprite);
@@ -165,11 +165,12 @@ impl<'a> Stacking<'a> {
         if link.is_blanket() {
             self.defaults.adopt(definition);
         }
-        link.met = self.image.file.filter(|file| !link.lineage.is_foreign() && file.layer() > link.used.located.layer);
+        link.applied_to =
+            self.image.file.filter(|file| !link.lineage.is_foreign() && file.layer() > link.used.located.layer);
 
         // A higher layer's sheet comes with its frames, so a lower cut only fills gaps in its properties.
         if link.lineage == Lineage::OwnImage
-            && link.met.is_some()
+            && link.applied_to.is_some()
             && self.image.sprite.as_ref().is_some_and(|image| image.frames.len() > 1)
             && let Some(result) = &mut self.result
         {
@@ -187,11 +188,11 @@ impl<'a> Stacking<'a> {
     }
 
     /// What a link's own name means to it.
-    fn start_of(&self, link: &Link) -> Option<&Planned> {
+    fn start_of(&self, link: &Link) -> Option<&PlannedSprite> {
         if link.lineage == Lineage::OwnImage { self.image.sprite.as_ref() } else { self.result.as_ref() }
     }
 
-    fn try_link(&mut self, place: usize, draft: &mut Draft) -> Result<Planned, Fault> {
+    fn try_link(&mut self, place: usize, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let link = &self.chain[place];
         let (layer, definition) = (link.used.located.layer, link.used.definition());
         // A mod pays for its own definitions, and for the base's where they work on its art.
@@ -203,7 +204,7 @@ impl<'a> Stacking<'a> {
         // Where its layer ships the image, `scale` has sized that image already.
         let link = &mut self.chain[place];
         if (link.lineage.is_foreign() || link.unit.is_none())
-            && let Some(factor) = sprite.rescaling(definition, &draft.graph)
+            && let Some(factor) = sprite.rescaling(definition, &draft.recipes)
         {
             sprite.rescale(*link.rescale.get_or_insert(factor));
         }
@@ -211,7 +212,7 @@ impl<'a> Stacking<'a> {
         Ok(sprite)
     }
 
-    fn accept(&mut self, place: usize, mut sprite: Planned) {
+    fn accept(&mut self, place: usize, mut sprite: PlannedSprite) {
         let Link { used, lineage, .. } = self.chain[place];
         if lineage != Lineage::SoFar {
             self.chain[..place].iter_mut().for_each(Link::give_way);
@@ -243,17 +244,17 @@ impl<'a> Stacking<'a> {
 
     /// Reports the definitions that failed, and says what the name came to.
     pub fn finish(self, reporter: &mut Reporter, draft: &mut Draft) -> Outcome {
-        let (name, index) = (self.name(), self.sources.inputs.index());
+        let (name, catalog) = (self.name(), self.sources.inputs.catalog());
         let mut unreadable = self.image.unreadable;
         for link in self.chain {
             if let Some(Fault::Unreadable(layer)) = link.fault {
                 unreadable = Some(layer);
             }
             let Some(mut problem) = link.fault.and_then(|fault| reporter.problem(fault)) else { continue };
-            if let Some((layer, file)) = link.met.map(|file| index.file(file)) {
+            if let Some((layer, file)) = link.applied_to.map(|file| catalog.file(file)) {
                 problem.message += &printable(&format!("; the image is `{}` of `{}`", file.path(), layer.id));
             }
-            draft.problems.push(index.blame_definition(problem.for_sprite(name), link.used.located));
+            draft.problems.push(catalog.blame_definition(problem.for_sprite(name), link.used.located));
         }
         self.result.map(Outcome::Sprite).or(unreadable.map(Outcome::Unreadable)).unwrap_or(Outcome::Nothing)
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::build::reserve::Mutation;
 use crate::build::survey::Header;
-use crate::catalog::index::FileId;
+use crate::catalog::inner::FileId;
 use crate::common::digest::{Digest, Digester, Raw};
 use crate::common::name::Name;
 use crate::common::size::Size;
@@ -20,7 +20,7 @@ use crate::pixels::edit::blend::{Blend, Shape};
 
 index_vec::define_index_type! {
     /// A recipe comes after its inputs.
-    pub(crate) struct NodeId = u32;
+    pub(crate) struct RecipeId = u32;
 }
 
 /// What is serialized decides which recipes are equal, in this build and in others.
@@ -54,74 +54,74 @@ pub(crate) enum Op {
     },
 }
 
-pub(crate) struct Node {
+pub(crate) struct Recipe {
     pub op: Op,
-    pub inputs: Box<[NodeId]>,
+    pub inputs: Box<[RecipeId]>,
     /// Of its result. A mutation may choose another.
     pub size: Size,
     pub digest: Digest,
 }
 
-pub(crate) struct Graph {
-    nodes: IndexVec<NodeId, Node>,
-    by_digest: HashMap<Digest, NodeId>,
+pub(crate) struct Recipes {
+    list: IndexVec<RecipeId, Recipe>,
+    by_digest: HashMap<Digest, RecipeId>,
     digester: Digester,
 }
 
-impl Graph {
+impl Recipes {
     pub fn with_capacity(capacity: usize) -> Self {
         Self {
-            nodes: IndexVec::with_capacity(capacity),
+            list: IndexVec::with_capacity(capacity),
             by_digest: HashMap::with_capacity_and_hasher(capacity, <_>::default()),
             digester: Digester::default(),
         }
     }
 
-    pub fn all(&self) -> &IndexVec<NodeId, Node> {
-        &self.nodes
+    pub fn all(&self) -> &IndexVec<RecipeId, Recipe> {
+        &self.list
     }
 
     /// `value` for each recipe.
-    pub fn each<T: Clone>(&self, value: T) -> IndexVec<NodeId, T> {
-        index_vec![value; self.nodes.len()]
+    pub fn each<T: Clone>(&self, value: T) -> IndexVec<RecipeId, T> {
+        index_vec![value; self.list.len()]
     }
 
     /// Finds an equal recipe, or else adds this one.
-    pub fn insert(&mut self, op: Op, inputs: &[NodeId], size: Size) -> NodeId {
-        let input_digests: Vec<_> = inputs.iter().map(|&input| Raw(self.nodes[input].digest)).collect();
+    pub fn insert(&mut self, op: Op, inputs: &[RecipeId], size: Size) -> RecipeId {
+        let input_digests: Vec<_> = inputs.iter().map(|&input| Raw(self.list[input].digest)).collect();
         let digest = self.digester.of(&(&op, size, input_digests));
         *self
             .by_digest
             .entry(digest)
-            .or_insert_with(|| self.nodes.push(Node { op, inputs: inputs.into(), size, digest }))
+            .or_insert_with(|| self.list.push(Recipe { op, inputs: inputs.into(), size, digest }))
     }
 
     /// For each recipe, whether one of `outputs` needs it.
-    pub fn needed_by(&self, outputs: impl IntoIterator<Item = NodeId>) -> IndexVec<NodeId, bool> {
+    pub fn needed_by(&self, outputs: impl IntoIterator<Item = RecipeId>) -> IndexVec<RecipeId, bool> {
         let mut needed = self.each(false);
-        outputs.into_iter().for_each(|node| needed[node] = true);
-        for (id, node) in self.nodes.iter_enumerated().rev() {
+        outputs.into_iter().for_each(|recipe| needed[recipe] = true);
+        for (id, recipe) in self.list.iter_enumerated().rev() {
             if needed[id] {
-                node.inputs.iter().for_each(|&input| needed[input] = true);
+                recipe.inputs.iter().for_each(|&input| needed[input] = true);
             }
         }
         needed
     }
 
     /// For each recipe, a number that it shares with those linked to it by any chain of inputs.
-    pub fn families(&self) -> IndexVec<NodeId, u32> {
-        let mut families = UnionFind::new(self.nodes.len());
-        for (id, node) in self.nodes.iter_enumerated() {
-            node.inputs.iter().for_each(|input| _ = families.union(id.raw(), input.raw()));
+    pub fn families(&self) -> IndexVec<RecipeId, u32> {
+        let mut families = UnionFind::new(self.list.len());
+        for (id, recipe) in self.list.iter_enumerated() {
+            recipe.inputs.iter().for_each(|input| _ = families.union(id.raw(), input.raw()));
         }
         families.into_labeling().into()
     }
 }
 
-impl std::ops::Index<NodeId> for Graph {
-    type Output = Node;
+impl std::ops::Index<RecipeId> for Recipes {
+    type Output = Recipe;
 
-    fn index(&self, id: NodeId) -> &Node {
-        &self.nodes[id]
+    fn index(&self, id: RecipeId) -> &Recipe {
+        &self.list[id]
     }
 }

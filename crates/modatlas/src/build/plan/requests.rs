@@ -7,8 +7,8 @@ use super::entry::Outcome;
 use super::fault::Reporter;
 use super::names::row::Row;
 use super::names::table::RowId;
-use super::recipes::{Graph, Op};
-use super::sprite::Planned;
+use super::recipes::{Op, Recipes};
+use super::sprite::PlannedSprite;
 use crate::build::reserve::{Reservation, Reservations};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
@@ -35,7 +35,7 @@ pub(crate) fn apply_final_request(
     sources: &Sources,
     reporter: &mut Reporter,
     draft: &mut Draft,
-) -> Option<Planned> {
+) -> Option<PlannedSprite> {
     let Row { name, reservation: Some(Reservation::Request(request)), .. } = &sources.table.rows[row] else {
         return None;
     };
@@ -43,7 +43,7 @@ pub(crate) fn apply_final_request(
         return None;
     };
     // The game's numbers are logical, whichever layers ship the image.
-    let sprite = Planned { shipped: Vec::new(), ..sprite.clone() };
+    let sprite = PlannedSprite { scale_by_layer: Vec::new(), ..sprite.clone() };
     draft.budget.payer = sprite.layer;
     let context = Context { sources, row, layer: LayerId::BASE, so_far: Some(&sprite), canvas: None };
     let applied = match validate::check(&request.definition, false) {
@@ -51,7 +51,7 @@ pub(crate) fn apply_final_request(
         Err(fault) => Err(Problem::new(ProblemCode::DefinitionInvalid, fault).into()),
     };
     match applied {
-        Ok(sprite) => Some(Planned { mutation: request.mutation.clone(), ..sprite }),
+        Ok(sprite) => Some(PlannedSprite { mutation: request.mutation.clone(), ..sprite }),
         Err(fault) => {
             draft.problems.push(reporter.problem(fault)?.in_mod(sources.inputs.mod_id(sprite.layer)).for_sprite(name));
             None
@@ -60,13 +60,13 @@ pub(crate) fn apply_final_request(
 }
 
 /// Makes the game's mutation each frame's last step, and says whether there is one.
-pub(crate) fn add_mutation(name: &Name, sprite: &mut Planned, graph: &mut Graph) -> bool {
+pub(crate) fn add_mutation(name: &Name, sprite: &mut PlannedSprite, recipes: &mut Recipes) -> bool {
     let Some(mutation) = sprite.mutation.take() else { return false };
     let total = sprite.frames.len();
     for (index, frame) in sprite.frames.iter_mut().enumerate() {
         let op =
-            Op::Mutate { name: name.clone(), mutation: mutation.clone(), index, total, scale: frame.scale(graph)[0] };
-        frame.node = graph.insert(op, &[frame.node], graph[frame.node].size);
+            Op::Mutate { name: name.clone(), mutation: mutation.clone(), index, total, scale: frame.scale(recipes)[0] };
+        frame.recipe = recipes.insert(op, &[frame.recipe], recipes[frame.recipe].size);
     }
     true
 }

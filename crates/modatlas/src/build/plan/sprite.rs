@@ -1,7 +1,7 @@
 //! A sprite whose sizes are known, and whose pixels are still recipes.
 
 use super::properties::Properties;
-use super::recipes::{Graph, NodeId};
+use super::recipes::{RecipeId, Recipes};
 use crate::build::reserve::Mutation;
 use crate::common::layer_id::LayerId;
 use crate::common::size::{as_floats, over, times};
@@ -9,20 +9,20 @@ use crate::format::definition::Definition;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PlannedFrame {
-    pub node: NodeId,
+    pub recipe: RecipeId,
     /// Logical.
     pub size: [f32; 2],
 }
 
 impl PlannedFrame {
     /// Pixels for each logical unit.
-    pub fn scale(self, graph: &Graph) -> [f32; 2] {
-        over(as_floats(graph[self.node].size), self.size)
+    pub fn scale(self, recipes: &Recipes) -> [f32; 2] {
+        over(as_floats(recipes[self.recipe].size), self.size)
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Planned {
+pub(crate) struct PlannedSprite {
     /// At least one.
     pub frames: Vec<PlannedFrame>,
     pub properties: Properties,
@@ -31,21 +31,21 @@ pub(crate) struct Planned {
     /// How many definitions lie between it and an image.
     pub depth: usize,
     /// The scale of each layer's own image of it. A layer's numbers are in its own image's pixels.
-    pub shipped: Vec<(LayerId, [f32; 2])>,
+    pub scale_by_layer: Vec<(LayerId, [f32; 2])>,
     /// The game's, still to be applied.
     pub mutation: Option<Mutation>,
     /// Its pixels come after loading.
     pub is_promised: bool,
 }
 
-impl Planned {
+impl PlannedSprite {
     pub fn new(frames: Vec<PlannedFrame>, layer: LayerId) -> Self {
         Self {
             frames,
             properties: Properties::default(),
             layer,
             depth: 0,
-            shipped: Vec::new(),
+            scale_by_layer: Vec::new(),
             mutation: None,
             is_promised: false,
         }
@@ -62,7 +62,7 @@ impl Planned {
 
     /// How many of `layer`'s units make a logical one.
     pub fn unit(&self, layer: LayerId) -> [f32; 2] {
-        self.shipped.iter().find(|(shipper, _)| *shipper == layer).map_or([1.0; 2], |(_, scale)| *scale)
+        self.scale_by_layer.iter().find(|(shipper, _)| *shipper == layer).map_or([1.0; 2], |(_, scale)| *scale)
     }
 
     /// Changes its size on screen, and none of its pixels.
@@ -71,7 +71,7 @@ impl Planned {
         self.frames
             .iter_mut()
             .for_each(|frame| frame.size = times(frame.size, factor).map(|side| side.clamp(1e-4, 1e9)));
-        self.shipped.iter_mut().for_each(|(_, scale)| *scale = over(*scale, factor));
+        self.scale_by_layer.iter_mut().for_each(|(_, scale)| *scale = over(*scale, factor));
         self.properties.nine_slice = self.properties.nine_slice.map(|slice| slice.scaled(factor));
     }
 
@@ -89,9 +89,9 @@ impl Planned {
     }
 
     /// The factor by which the `scale` of `definition` changes its size on screen.
-    pub fn rescaling(&self, definition: &Definition, graph: &Graph) -> Option<[f32; 2]> {
+    pub fn rescaling(&self, definition: &Definition, recipes: &Recipes) -> Option<[f32; 2]> {
         // A composite or a shape was drawn at its `scale` already.
         let scale = definition.scale.filter(|_| definition.layers.is_none() && definition.shape.is_none())?;
-        Some(over(self.frames[0].scale(graph), [scale; 2]))
+        Some(over(self.frames[0].scale(recipes), [scale; 2]))
     }
 }

@@ -5,7 +5,7 @@ use index_vec::IndexVec;
 use super::arrays::SliceSizes;
 use super::budget::past_limit;
 use super::entry::Entry;
-use super::recipes::{Graph, Op};
+use super::recipes::{Op, Recipes};
 use crate::build::inputs::Inputs;
 use crate::common::layer_id::LayerId;
 use crate::common::name::BASE;
@@ -33,13 +33,13 @@ impl Total {
     /// Adds the images that are needed, and what surrounds the frames, to what planning has `charged`.
     pub fn of(
         entries: &[Entry],
-        graph: &Graph,
+        recipes: &Recipes,
         slices: &SliceSizes,
         charged: IndexVec<LayerId, u64>,
         inputs: &Inputs,
     ) -> Self {
         let mut total = Self { by_layer: charged, over_at: None };
-        let (mut seen, mut padded_in) = (graph.each(false), graph.each(None));
+        let (mut seen, mut padded_in) = (recipes.each(false), recipes.each(None));
         let (mut images, mut to_visit) = (0, Vec::new());
         for (number, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.is_packed) {
             let (Some(sprite), group) = (entry.sprite(), entry.form.group) else { continue };
@@ -47,18 +47,18 @@ impl Total {
                 total.by_layer[layer] = total.by_layer[layer].saturating_add(pixels * 4);
                 images += pixels * 4;
             };
-            to_visit.extend(sprite.frames.iter().map(|frame| frame.node));
-            while let Some(node) = to_visit.pop() {
-                if !std::mem::replace(&mut seen[node], true) {
-                    to_visit.extend(&graph[node].inputs);
-                    if let Op::Decode { file, .. } = graph[node].op {
-                        charge(file.layer(), area(graph[node].size));
+            to_visit.extend(sprite.frames.iter().map(|frame| frame.recipe));
+            while let Some(recipe) = to_visit.pop() {
+                if !std::mem::replace(&mut seen[recipe], true) {
+                    to_visit.extend(&recipes[recipe].inputs);
+                    if let Op::Decode { file, .. } = recipes[recipe].op {
+                        charge(file.layer(), area(recipes[recipe].size));
                     }
                 }
             }
             // With mip levels, what is around a small frame can be thousands of times its size.
-            for frame in sprite.frames.iter().filter(|frame| padded_in[frame.node].replace(group) != Some(group)) {
-                let size = graph[frame.node].size;
+            for frame in sprite.frames.iter().filter(|frame| padded_in[frame.recipe].replace(group) != Some(group)) {
+                let size = recipes[frame.recipe].size;
                 charge(sprite.layer, area(inputs.groups[group].padded(size)) - area(size));
             }
             // Whoever made an array's slices so large pays for all of them.

@@ -7,9 +7,9 @@ use crate::build::load::frames::Frames;
 use crate::build::pack::Unplaced;
 use crate::build::plan::Plan;
 use crate::build::plan::entry::{Entry, EntryId, Outcome};
-use crate::build::plan::recipes::Graph;
-use crate::build::plan::sprite::{Planned, PlannedFrame};
-use crate::catalog::index::Index;
+use crate::build::plan::recipes::Recipes;
+use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
+use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::common::problem::Problem;
@@ -29,9 +29,9 @@ impl Described {
     pub fn new(entries: &[EntryId], plan: &Plan, frames: &Frames, inputs: &Inputs) -> Self {
         let (mut sprites, mut broken) = (Vec::with_capacity(entries.len() + 2), Vec::new());
         for entry in entries.iter().map(|&id| &plan.entries[id]) {
-            match (describe(entry, &plan.graph, frames, inputs), &entry.outcome) {
+            match (describe(entry, &plan.recipes, frames, inputs), &entry.outcome) {
                 (Some(sprite), _) => sprites.push(sprite),
-                (None, Outcome::Sprite(Planned { layer, .. }) | Outcome::Unreadable(layer)) => {
+                (None, Outcome::Sprite(PlannedSprite { layer, .. }) | Outcome::Unreadable(layer)) => {
                     broken.push((entry.name.clone(), *layer))
                 }
                 (None, Outcome::Nothing) => {}
@@ -42,21 +42,21 @@ impl Described {
             .iter()
             .filter_map(|entry| Some(frames.failure(entry)?.clone().in_mod(inputs.mod_id(entry.sprite()?.layer))));
         let shrunk = sprites.iter().filter_map(|sprite| warn_if_shrunk(sprite, inputs));
-        let mut remarks: Vec<_> = failures.chain(note_animated(frames, inputs.index())).chain(shrunk).collect();
+        let mut remarks: Vec<_> = failures.chain(note_animated(frames, inputs.catalog())).chain(shrunk).collect();
         remarks.sort();
         Self { sprites, broken, remarks }
     }
 }
 
 /// An entry's sprite, if all its frames are loaded.
-pub(crate) fn describe(entry: &Entry, graph: &Graph, frames: &Frames, inputs: &Inputs) -> Option<Unplaced> {
-    let (planned, cells) = (entry.sprite()?, frames.cells(entry, graph)?);
+pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs: &Inputs) -> Option<Unplaced> {
+    let (planned, cells) = (entry.sprite()?, frames.cells(entry, recipes)?);
     let properties = &planned.properties;
     let timing = properties.timing.as_ref().filter(|_| cells.len() > 1);
     let frame = |(number, (frame, stored)): (usize, (&PlannedFrame, &Stored))| Frame {
         // A mutation may have returned another size than it was given.
         size: if entry.is_mutated {
-            times(frame.size, over(as_floats(stored.natural_size), as_floats(graph[frame.node].size)))
+            times(frame.size, over(as_floats(stored.natural_size), as_floats(recipes[frame.recipe].size)))
         } else {
             frame.size
         },
@@ -79,14 +79,14 @@ pub(crate) fn describe(entry: &Entry, graph: &Graph, frames: &Frames, inputs: &I
     Some(Unplaced { name: entry.name.clone(), group: entry.form.group, sprite, cells })
 }
 
-fn note_animated(frames: &Frames, index: &Index) -> Vec<Problem> {
+fn note_animated(frames: &Frames, catalog: &CatalogInner) -> Vec<Problem> {
     if frames.animated().is_empty() {
         return Vec::new();
     }
     let note = Problem::new(ProblemCode::ImageAnimated, "the file is animated, and only its first frame is used");
-    let files = index.images.iter().flat_map(|(name, images)| images.iter().map(move |image| (name, image.file)));
+    let files = catalog.images.iter().flat_map(|(name, images)| images.iter().map(move |image| (name, image.file)));
     let animated = files.filter(|(_, file)| frames.animated().contains(file));
-    animated.map(|(name, file)| index.blame(note.clone().for_sprite(name), file)).collect()
+    animated.map(|(name, file)| catalog.blame(note.clone().for_sprite(name), file)).collect()
 }
 
 fn warn_if_shrunk(Unplaced { name, group, sprite, cells }: &Unplaced, inputs: &Inputs) -> Option<Problem> {

@@ -9,13 +9,13 @@ use crate::format::definition::{NineSlice, Play};
 /// What one `.json` or `.atlas` file describes.
 #[derive(Default)]
 pub(crate) struct Sheet {
-    pub pages: Vec<SheetPage>,
+    pub images: Vec<SheetImage>,
     pub sprites: Vec<SheetSprite>,
 }
 
-pub(crate) struct SheetPage {
+pub(crate) struct SheetImage {
     /// Normalized, without its extension, and relative to the sheet's folder.
-    pub image: String,
+    pub name: String,
     /// The size that the regions were measured on.
     pub size: Option<[u32; 2]>,
     pub is_premultiplied: bool,
@@ -36,8 +36,9 @@ pub(crate) struct SheetSprite {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Region {
-    pub page: usize,
-    /// The corner and size as it lies on the page.
+    /// Its place among the sheet's images.
+    pub image: usize,
+    /// The corner and size as it lies on that image.
     pub at: [u32; 2],
     pub size: [u32; 2],
     /// The clockwise quarter turns that set it upright.

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::contents::{Region, Sheet, SheetPage, SheetSprite, image_name, invalid};
+use super::contents::{Region, Sheet, SheetImage, SheetSprite, image_name, invalid};
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -107,9 +107,9 @@ pub(super) fn parse(stem: &str, text: &str, most_regions: usize) -> Result<Sheet
     let main = Texture { image: meta.image, size: meta.size, scale: meta.scale, frames: export.frames };
     let mut sheet = Sheet::default();
     for texture in [main].into_iter().chain(export.textures).filter(|texture| !texture.frames.0.is_empty()) {
-        let (page, frames) = (sheet.pages.len(), &texture.frames.0);
+        let (page, frames) = (sheet.images.len(), &texture.frames.0);
         let size = texture.size.map(|size| [size.w, size.h]);
-        sheet.pages.push(SheetPage { image: image_name(&texture.image), size, is_premultiplied: false });
+        sheet.images.push(SheetImage { name: image_name(&texture.image), size, is_premultiplied: false });
         let is_aseprite = meta.app.contains("aseprite") || frames.iter().all(|frame| frame.duration.is_some());
         let mut sprites = if is_aseprite {
             animations(stem, frames, page, &meta.frame_tags, most_regions)?
@@ -188,7 +188,7 @@ impl Frame {
     fn region(&self, page: usize) -> Region {
         let Rect { x, y, w, h } = self.frame;
         Region {
-            page,
+            image: page,
             at: [x, y],
             size: if self.rotated { [h, w] } else { [w, h] },
             turns: if self.rotated { 3 } else { 0 },

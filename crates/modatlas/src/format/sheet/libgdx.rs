@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::contents::{Region, Sheet, SheetPage, SheetSprite, image_name, invalid};
+use super::contents::{Region, Sheet, SheetImage, SheetSprite, image_name, invalid};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::definition::NineSlice;
@@ -28,8 +28,8 @@ pub(super) fn parse(text: &str, most_regions: usize) -> Result<Sheet, Box<Proble
             let size = block.numbers("size")?.filter(|size| *size != [0, 0]);
             scale = block.numbers("scale")?.map(|[scale]: [f32; 1]| scale).filter(|&scale| scale != 1.0);
             Range::Positive.check("scale", scale).map_err(|fault| invalid(fault).at_line(block.line))?;
-            sheet.pages.push(SheetPage {
-                image: image_name(block.name),
+            sheet.images.push(SheetImage {
+                name: image_name(block.name),
                 size,
                 is_premultiplied: block.field("pma").is_some_and(|(pma, _)| pma == "true"),
             });
@@ -45,7 +45,7 @@ pub(super) fn parse(text: &str, most_regions: usize) -> Result<Sheet, Box<Proble
         });
         let sprite = SheetSprite {
             name: image_name(block.name),
-            regions: vec![block.region(sheet.pages.len() - 1)?],
+            regions: vec![block.region(sheet.images.len() - 1)?],
             scale,
             nine_slice,
             ..SheetSprite::default()
@@ -128,6 +128,6 @@ impl Block<'_> {
         };
         let top = i64::from(source_size[1]) - i64::from(height) - i64::from(bottom);
         let size = if turns % 2 == 1 { [height, width] } else { [width, height] };
-        Ok(Region { page, at: [x, y], size, turns, offset: [left.into(), top], source_size })
+        Ok(Region { image: page, at: [x, y], size, turns, offset: [left.into(), top], source_size })
     }
 }

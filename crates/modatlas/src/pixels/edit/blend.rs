@@ -98,13 +98,13 @@ pub(crate) struct Placed<'a> {
     pub blend: Blend,
 }
 
-/// Stacks `layers`, lowest first, with no rounding between them.
-pub(crate) fn composite([width, height]: Size, layers: &[Placed]) -> Pixmap {
+/// Stacks `parts`, lowest first, with no rounding between them.
+pub(crate) fn composite([width, height]: Size, parts: &[Placed]) -> Pixmap {
     let mut result = Pixmap::new(width, height);
     let mut light = vec![[0.0; 4]; width as usize];
     for y in 0..height {
         light.fill([0.0; 4]);
-        for Placed { image, at: [left, top], blend } in layers {
+        for Placed { image, at: [left, top], blend } in parts {
             let Some(row) = u32::try_from(i64::from(y) - top).ok().filter(|&row| row < image.height()) else {
                 continue;
             };

@@ -10,11 +10,11 @@ pub(crate) struct File {
     pub key: Box<str>,
     /// The path as its author spelled it, where that differs.
     spelling: Option<Box<str>>,
-    pub(super) place: Place,
+    pub(super) location: Location,
 }
 
 #[derive(Clone)]
-pub(super) enum Place {
+pub(super) enum Location {
     /// In the folder, under its own path.
     Folder,
     /// Behind a link, or under a name that isn't Unicode.
@@ -24,9 +24,9 @@ pub(super) enum Place {
 }
 
 impl File {
-    pub(super) fn new(path: &str, place: Place) -> Self {
+    pub(super) fn new(path: &str, location: Location) -> Self {
         let key = normalize(path);
-        Self { spelling: (key != path).then(|| path.into()), key: key.into(), place }
+        Self { spelling: (key != path).then(|| path.into()), key: key.into(), location }
     }
 
     pub fn path(&self) -> &str {

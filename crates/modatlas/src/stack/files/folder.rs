@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use walkdir::WalkDir;
 
 use super::error::{check_size, unreadable};
-use super::file::{File, Place};
+use super::file::{File, Location};
 use super::listing::{Listing, Trust, is_litter};
 use crate::common::path::file_name;
 use crate::common::problem::Problem;
@@ -46,7 +46,7 @@ pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem
             let target = target.or_else(|| path.contains(char::REPLACEMENT_CHARACTER).then(|| entry.into_path()));
             listing
                 .files
-                .push(File::new(&path, target.map_or(Place::Folder, |target| Place::Elsewhere(target.into()))));
+                .push(File::new(&path, target.map_or(Location::Folder, |target| Location::Elsewhere(target.into()))));
         } else if !kind.is_dir() {
             listing.refuse(&path, "it is a pipe, socket or device");
         } else if entry.depth() > listing.limits.depth {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use zip::ZipArchive;
 
 use super::error::{check_size, unreadable};
-use super::file::{File, Place};
+use super::file::{File, Location};
 use super::listing::{Listing, Trust};
 use crate::common::path::{folder_of, is_art_file, resolve_relative};
 use crate::common::problem::Problem;
@@ -45,7 +45,7 @@ impl Archive {
             }
         }
         archive.follow_links(links, &mut entries, listing)?;
-        listing.files.extend(entries.iter().map(|(path, &index)| File::new(path, Place::ZipEntry(index))));
+        listing.files.extend(entries.iter().map(|(path, &index)| File::new(path, Location::ZipEntry(index))));
         if listing.trust == Trust::Mod {
             archive.check_total(listing)?;
         }
@@ -54,8 +54,8 @@ impl Archive {
 
     /// A small zip of many entries, each within its limit, could take hours to unpack.
     fn check_total(&self, listing: &Listing) -> Result<(), Box<Problem>> {
-        let sizes = listing.files.iter().filter(|file| is_art_file(&file.key)).filter_map(|file| match file.place {
-            Place::ZipEntry(index) => Some(self.0.by_index_data(index).ok()?.size()),
+        let sizes = listing.files.iter().filter(|file| is_art_file(&file.key)).filter_map(|file| match file.location {
+            Location::ZipEntry(index) => Some(self.0.by_index_data(index).ok()?.size()),
             _ => None,
         });
         // One that is past its own limit is never unpacked.

@@ -17,7 +17,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::stack::game::Game;
 
 /// Sets each mod's state, and returns them in load order, with superseded copies last.
-/// `refused` are earlier verdicts on mods that are to stay out.
+/// `refused` are earlier refusals of mods that are to stay out.
 pub(crate) fn arrange(
     found: Vec<Found>,
     game: &Game,
@@ -46,8 +46,8 @@ pub(crate) fn arrange(
         let by_player = || !disabled.contains(id) && (is_listed || game.enable_new_mods || found.directory.is_none());
         if !(if chosen.is_some() { is_listed } else { by_player() }) {
             found.info.state = ModState::Disabled;
-        } else if let Some(verdict) = refused.iter().find(|problem| problem.mod_id.as_ref() == Some(id)) {
-            found.info.state = ModState::LeftOut(verdict.clone().into());
+        } else if let Some(refusal) = refused.iter().find(|problem| problem.mod_id.as_ref() == Some(id)) {
+            found.info.state = ModState::LeftOut(refusal.clone().into());
         }
     }
 

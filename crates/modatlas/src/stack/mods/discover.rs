@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use super::find_root::Layout;
+use super::find_root::ModLayout;
 use super::image_folders::ImageFolders;
 use super::{ModInfo, ModState};
 use crate::common::name::{BASE, normalize};
@@ -32,7 +32,7 @@ pub(crate) struct Found {
     pub problems: Vec<Problem>,
 }
 
-pub(crate) fn discover(game: &Game, layout: &Layout, problems: &mut Vec<Problem>) -> Vec<Found> {
+pub(crate) fn discover(game: &Game, layout: &ModLayout, problems: &mut Vec<Problem>) -> Vec<Found> {
     let mut sources = Vec::new();
     for (number, directory) in game.mod_directories.iter().enumerate() {
         match list_directory(directory, problems) {
@@ -72,7 +72,7 @@ fn list_directory(directory: &Path, problems: &mut Vec<Problem>) -> io::Result<V
     Ok(paths.into_iter().map(Source::Path).collect())
 }
 
-fn open(source: Source, directory: Option<usize>, game: &Game, layout: &Layout) -> Found {
+fn open(source: Source, directory: Option<usize>, game: &Game, layout: &ModLayout) -> Found {
     let file_name = source.file_name();
     let (id, version) = identity_from_name(&file_name);
     let info = ModInfo {
@@ -99,7 +99,7 @@ fn open(source: Source, directory: Option<usize>, game: &Game, layout: &Layout) 
 }
 
 impl Found {
-    fn read(&mut self, game: &Game, layout: &Layout) -> Result<(), Box<Problem>> {
+    fn read(&mut self, game: &Game, layout: &ModLayout) -> Result<(), Box<Problem>> {
         let files = self.files.insert(Files::open(&self.info.source, Trust::Mod, &game.limits, &mut self.problems)?);
         layout.unwrap(files, &self.info.id)?;
         if let Some(file) = files.get(MANIFEST_FILE) {

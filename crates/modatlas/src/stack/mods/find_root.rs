@@ -14,13 +14,13 @@ use crate::stack::files::Files;
 const MOST_WRAPPERS: usize = 4;
 
 /// What the game says about the inside of a mod.
-pub(crate) struct Layout<'a> {
+pub(crate) struct ModLayout<'a> {
     pub base: &'a Files,
     pub image_folders: ImageFolders,
     pub definition_folder: &'a str,
 }
 
-impl Layout<'_> {
+impl ModLayout<'_> {
     /// Descends through folders that only wrap the mod `id`.
     pub(super) fn unwrap(&self, files: &mut Files, id: &str) -> Result<(), Box<Problem>> {
         for _ in 0..MOST_WRAPPERS {

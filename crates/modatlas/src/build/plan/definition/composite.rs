@@ -5,7 +5,7 @@ use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::properties::Properties;
 use crate::build::plan::recipes::Op;
-use crate::build::plan::sprite::{Planned, PlannedFrame};
+use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_pixels, times};
@@ -14,14 +14,14 @@ use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::Shape;
 
 /// Plans a part, which is a definition like any other.
-type PlanPart = fn(&Definition, Context, &mut Draft) -> Result<Planned, Fault>;
+type PlanPart = fn(&Definition, Context, &mut Draft) -> Result<PlannedSprite, Fault>;
 
 pub(super) fn draw_shape(
     definition: &Definition,
     shape: Shape,
     context: Context,
     draft: &mut Draft,
-) -> Result<Planned, Fault> {
+) -> Result<PlannedSprite, Fault> {
     let Some(size) = definition.size.or(context.canvas.map(|canvas| canvas.size)) else {
         return Err(
             Problem::new(ProblemCode::DefinitionInvalid, "a shape needs a `size`, or a `canvas` to fill").into()
@@ -29,8 +29,8 @@ pub(super) fn draw_shape(
     };
     let scale = definition.scale.or(context.canvas.map(|canvas| canvas.scale)).unwrap_or(1.0);
     let op = Op::Shape(shape.scaled(scale), definition.color.unwrap_or(Rgba([255; 4])));
-    let node = draft.add(op, &[], as_pixels(times(size, [scale; 2])))?;
-    Ok(Planned::new(vec![PlannedFrame { node, size }], context.layer))
+    let recipe = draft.add(op, &[], as_pixels(times(size, [scale; 2])))?;
+    Ok(PlannedSprite::new(vec![PlannedFrame { recipe, size }], context.layer))
 }
 
 pub(super) fn composite(
@@ -39,11 +39,11 @@ pub(super) fn composite(
     context: Context,
     draft: &mut Draft,
     plan_part: PlanPart,
-) -> Result<Planned, Fault> {
+) -> Result<PlannedSprite, Fault> {
     let (sprites, canvas) = plan_parts(definition, parts, context, draft, plan_part)?;
-    let mut result = Planned::new(Vec::new(), context.layer);
+    let mut result = PlannedSprite::new(Vec::new(), context.layer);
     sprites.iter().for_each(|sprite| result.absorb(sprite));
-    let rank = |sprite: &&Planned| (sprite.frames.len(), sprite.properties.timing.is_some());
+    let rank = |sprite: &&PlannedSprite| (sprite.frames.len(), sprite.properties.timing.is_some());
     let longest = sprites.iter().rev().max_by_key(rank).unwrap_or(&sprites[0]);
     result.properties = Properties {
         timing: longest.properties.timing.clone(),
@@ -53,7 +53,7 @@ pub(super) fn composite(
 
     let (filter, scale) = (context.filter(), [canvas.scale; 2]);
     let size = as_pixels(times(canvas.size, scale));
-    let boxes: Vec<_> = sprites.iter().map(Planned::size).collect();
+    let boxes: Vec<_> = sprites.iter().map(PlannedSprite::size).collect();
     for number in 0..longest.frames.len() {
         let (mut inputs, mut places) = (Vec::new(), Vec::new());
         for ((sprite, part), whole) in sprites.iter().zip(parts).zip(&boxes) {
@@ -63,12 +63,14 @@ pub(super) fn composite(
             let [x, y] = sprite.properties.anchor.unwrap_or_default();
             let toward_anchor = [0.5 + x, 0.5 - y];
             let at = [0, 1].map(|axis| corner[axis] + (whole[axis] - frame.size[axis]) * toward_anchor[axis]);
-            inputs.push(draft.resized(frame.node, as_pixels(times(frame.size, scale)), filter)?);
+            inputs.push(draft.resized(frame.recipe, as_pixels(times(frame.size, scale)), filter)?);
             places.push((times(at, scale).map(|at| i64::from(at.round() as i32)), part.blend.unwrap_or_default()));
         }
         // Each part is looked at for each row, however small it is.
         draft.budget.charge(u64::from(size[1]) * inputs.len() as u64)?;
-        result.frames.push(PlannedFrame { node: draft.add(Op::Composite(places), &inputs, size)?, size: canvas.size });
+        result
+            .frames
+            .push(PlannedFrame { recipe: draft.add(Op::Composite(places), &inputs, size)?, size: canvas.size });
     }
     Ok(result)
 }
@@ -80,22 +82,22 @@ fn plan_parts(
     context: Context,
     draft: &mut Draft,
     plan_part: PlanPart,
-) -> Result<(Vec<Planned>, Canvas), Fault> {
-    let mut sprites: Vec<Option<Planned>> = vec![None; parts.len()];
+) -> Result<(Vec<PlannedSprite>, Canvas), Fault> {
+    let mut sprites: Vec<Option<PlannedSprite>> = vec![None; parts.len()];
     let mut sharpest = context.canvas.map_or(1.0, |canvas| canvas.scale);
     for (slot, part) in sprites.iter_mut().zip(parts).filter(|(_, part)| part.shape.is_none()) {
         let sprite = slot.insert(plan_part(part, Context { canvas: None, ..context }, draft)?);
         if sprite.is_promised {
             return Err(made_by_code(context.name()));
         }
-        if let Some(factor) = sprite.rescaling(part, &draft.graph) {
+        if let Some(factor) = sprite.rescaling(part, &draft.recipes) {
             sprite.rescale(factor);
         }
-        sharpest = sprite.frames.iter().flat_map(|frame| frame.scale(&draft.graph)).fold(sharpest, f32::max);
+        sharpest = sprite.frames.iter().flat_map(|frame| frame.scale(&draft.recipes)).fold(sharpest, f32::max);
         sprite.resize(part.size);
     }
     let scale = definition.scale.unwrap_or(sharpest);
-    let size = definition.canvas.or(sprites[0].as_ref().map(Planned::size)).or(parts[0].size);
+    let size = definition.canvas.or(sprites[0].as_ref().map(PlannedSprite::size)).or(parts[0].size);
     let on_canvas = Context { canvas: size.map(|size| Canvas { size, scale }), ..context };
     let with_shapes = sprites
         .into_iter()

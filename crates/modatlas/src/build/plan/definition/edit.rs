@@ -5,7 +5,7 @@ use super::source::Context;
 use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::recipes::Op;
-use crate::build::plan::sprite::{Planned, PlannedFrame};
+use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
 use crate::common::size::{as_floats, over};
 use crate::format::definition::NineSlice;
 use crate::format::definition::edit::Edit;
@@ -20,7 +20,7 @@ pub(super) struct Choice<'a> {
 }
 
 pub(super) fn apply_edit(
-    sprite: &mut Planned,
+    sprite: &mut PlannedSprite,
     edit: &Edit,
     choice: Option<Choice>,
     context: Context,
@@ -36,11 +36,11 @@ pub(super) fn apply_edit(
     }
     let (unit, filter, before) = (sprite.unit(context.layer), context.filter(), sprite.size());
     for (number, frame) in sprite.frames.iter_mut().enumerate() {
-        let (pixels, mut scale) = (draft.graph[frame.node].size, frame.scale(&draft.graph));
+        let (pixels, mut scale) = (draft.recipes[frame.recipe].size, frame.scale(&draft.recipes));
         let (work, size) = edit.in_pixels(pixels, over(scale, unit), filter)?;
-        let mut inputs = vec![frame.node];
+        let mut inputs = vec![frame.recipe];
         if let Some(mask) = &mask {
-            inputs.push(draft.resized(mask.frames[number % mask.frames.len()].node, pixels, filter)?);
+            inputs.push(draft.resized(mask.frames[number % mask.frames.len()].recipe, pixels, filter)?);
         }
         if matches!(work, PixelEdit::Turn(1 | 3)) {
             scale.reverse();
@@ -50,7 +50,7 @@ pub(super) fn apply_edit(
             _ if size == pixels && !matches!(work, PixelEdit::Turn(_)) => frame.size,
             _ => over(as_floats(size), scale),
         };
-        *frame = PlannedFrame { node: draft.add(Op::Edit(work), &inputs, size)?, size: logical };
+        *frame = PlannedFrame { recipe: draft.add(Op::Edit(work), &inputs, size)?, size: logical };
     }
     sprite.properties.nine_slice =
         sprite.properties.nine_slice.and_then(|slice| slices_after(edit, slice, before, sprite.size()));

@@ -2,11 +2,11 @@
 
 use crate::build::plan::fault::Fault;
 use crate::build::plan::properties::Timing;
-use crate::build::plan::sprite::Planned;
+use crate::build::plan::sprite::PlannedSprite;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 
-pub(super) fn choose_frames(sprite: &mut Planned, chosen: &[usize]) -> Result<(), Fault> {
+pub(super) fn choose_frames(sprite: &mut PlannedSprite, chosen: &[usize]) -> Result<(), Fault> {
     let total = sprite.frames.len();
     if let Some(wrong) = chosen.iter().find(|&&frame| frame >= total) {
         return Err(Problem::new(

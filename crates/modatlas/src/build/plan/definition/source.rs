@@ -11,7 +11,7 @@ use crate::build::plan::image::own_image;
 use crate::build::plan::image::read::ImageReader;
 use crate::build::plan::names::order::Cycles;
 use crate::build::plan::names::table::{RowId, Table};
-use crate::build::plan::sprite::Planned;
+use crate::build::plan::sprite::PlannedSprite;
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{nearest, split_layer};
@@ -41,7 +41,7 @@ pub(crate) struct Context<'a> {
     /// The definition's.
     pub layer: LayerId,
     /// What the name itself means as a source.
-    pub so_far: Option<&'a Planned>,
+    pub so_far: Option<&'a PlannedSprite>,
     /// For a part of a composite.
     pub canvas: Option<Canvas>,
 }
@@ -64,14 +64,14 @@ impl<'a> Context<'a> {
         groups[groups.of(self.name())].filter
     }
 
-    pub fn result_so_far(self, draft: &mut Draft) -> Result<Planned, Fault> {
+    pub fn result_so_far(self, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let sprite = self.so_far.ok_or_else(|| self.unknown(self.name(), "has no image in this or a lower layer"))?;
         draft.budget.charge(sprite.frames.len() as u64 * STEP_COST)?;
         Ok(sprite.clone())
     }
 
     /// The frames of the sprites that match a glob.
-    pub fn matches_of(self, pattern: &str, draft: &mut Draft) -> Result<Planned, Fault> {
+    pub fn matches_of(self, pattern: &str, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let table = self.sources.table;
         let rows = table.matching(pattern, self.row, &mut draft.budget)?;
         if rows.is_empty() {
@@ -80,13 +80,17 @@ impl<'a> Context<'a> {
         self.concatenate(rows.into_iter().map(|row| &*table.rows[row].name), draft)
     }
 
-    pub fn concatenate<'n>(self, names: impl Iterator<Item = &'n str>, draft: &mut Draft) -> Result<Planned, Fault> {
-        let mut all = Planned::new(Vec::new(), self.layer);
+    pub fn concatenate<'n>(
+        self,
+        names: impl Iterator<Item = &'n str>,
+        draft: &mut Draft,
+    ) -> Result<PlannedSprite, Fault> {
+        let mut all = PlannedSprite::new(Vec::new(), self.layer);
         for name in names {
             let part = self.input(name, draft)?;
             draft.limits.check_frames((all.frames.len() + part.frames.len()) as u64)?;
             if all.frames.is_empty() {
-                all.shipped.clone_from(&part.shipped);
+                all.scale_by_layer.clone_from(&part.scale_by_layer);
                 all.properties.anchor = part.properties.anchor;
             }
             all.absorb(&part);
@@ -96,13 +100,13 @@ impl<'a> Context<'a> {
     }
 
     /// A sprite whose pixels are to be read, which those that the game only promised can't be.
-    pub fn input(self, reference: &str, draft: &mut Draft) -> Result<Planned, Fault> {
+    pub fn input(self, reference: &str, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let sprite = self.lookup(reference, draft)?;
         if sprite.is_promised { Err(made_by_code(self.name())) } else { Ok(sprite) }
     }
 
     /// What `name` or `layer:name` stands for.
-    pub fn lookup(self, reference: &str, draft: &mut Draft) -> Result<Planned, Fault> {
+    pub fn lookup(self, reference: &str, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let (layer_id, name) = split_layer(reference);
         let row = self.sources.table.find(name).ok_or_else(|| self.unknown(name, "is in no layer"))?;
         let mut sprite = match layer_id {
@@ -123,7 +127,7 @@ impl<'a> Context<'a> {
         Ok(sprite)
     }
 
-    fn final_result(self, row: RowId) -> Result<Planned, Fault> {
+    fn final_result(self, row: RowId) -> Result<PlannedSprite, Fault> {
         match &self.sources.outcomes[row] {
             Some(Outcome::Sprite(sprite)) => Ok(sprite.clone()),
             Some(Outcome::Unreadable(layer)) => Err(Fault::Unreadable(*layer)),
@@ -136,12 +140,12 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn layers_image(self, id: &str, row: RowId, draft: &mut Draft) -> Result<Planned, Fault> {
-        let (index, row) = (self.sources.inputs.index(), &self.sources.table.rows[row]);
-        let Some(layer) = index.layer_called(id) else {
+    fn layers_image(self, id: &str, row: RowId, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
+        let (catalog, row) = (self.sources.inputs.catalog(), &self.sources.table.rows[row]);
+        let Some(layer) = catalog.layer_called(id) else {
             let problem = Problem::new(ProblemCode::UnknownSource, format!("no layer called `{id}` is loaded"))
                 .with_hint("add it to `requires` in mod.ron");
-            return Err(problem.suggesting(nearest(id, index.layers().iter().map(|layer| &*layer.id))).into());
+            return Err(problem.suggesting(nearest(id, catalog.layers().iter().map(|layer| &*layer.id))).into());
         };
         let missing = || Problem::new(ProblemCode::UnknownSource, format!("`{id}` has no image called `{}`", row.name));
         own_image(row, layer, self.sources.images, draft)?.ok_or_else(|| missing().into())

@@ -14,12 +14,12 @@ pub(crate) struct Inheritance {
     pub frame: [f32; 2],
     pub was_still: bool,
     pub properties: Properties,
-    pub heir: Option<Heir>,
+    pub last_replacement: Option<Replacement>,
 }
 
 /// The last image to take an [`Inheritance`] over.
 #[derive(Clone, Copy)]
-pub(crate) struct Heir {
+pub(crate) struct Replacement {
     /// Logical.
     pub size: [f32; 2],
     pub was_cut: bool,
@@ -72,8 +72,8 @@ impl Fit {
             let divides = cells.iter().all(|cells| *cells > 0.5 && (cells - cells.round()).abs() < 1e-3);
             // An image with the proportions of a still, or of the last replacement, is that picture at
             // another resolution. It is not a sheet of more frames.
-            match inheritance.heir.filter(|heir| stated.is_none() && has_proportions(pixels, heir.size)) {
-                Some(Heir { size, was_cut: true }) => {
+            match inheritance.last_replacement.filter(|last| stated.is_none() && has_proportions(pixels, last.size)) {
+                Some(Replacement { size, was_cut: true }) => {
                     let scale = over(pixels, size);
                     let remark = below.remark(times(inheritance.frame, scale), scale);
                     return Self { scale, tiles: Some(inheritance.frame), remark };

@@ -7,10 +7,10 @@ use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::properties::Timing;
 use crate::build::plan::recipes::Op;
-use crate::build::plan::sprite::{Planned, PlannedFrame};
+use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
 use crate::build::reserve::Reservation;
 use crate::build::survey::{Survey, identity};
-use crate::catalog::index::{FileId, Image, ImageKind, Index, PageSource};
+use crate::catalog::inner::{CatalogInner, FileId, Image, ImageKind, SheetImageSource};
 use crate::common::digest::hash_content;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
@@ -22,7 +22,7 @@ use crate::format::sheet::contents::SheetSprite;
 
 /// An image whose logical sizes are, so far, its sizes in pixels.
 pub(crate) struct Unscaled {
-    pub sprite: Planned,
+    pub sprite: PlannedSprite,
     /// What the image itself says.
     pub scale: Option<f32>,
     /// Whether it came with its frames and properties, from a sheet.
@@ -32,45 +32,45 @@ pub(crate) struct Unscaled {
 /// Makes recipes of images whose headers have been read.
 #[derive(Clone, Copy)]
 pub(crate) struct ImageReader<'a> {
-    pub index: &'a Index,
+    pub catalog: &'a CatalogInner,
     pub survey: &'a Survey,
 }
 
 impl ImageReader<'_> {
     pub fn read(self, image: &Image, draft: &mut Draft) -> Result<Unscaled, Fault> {
         draft.budget.payer = image.file.layer();
-        if let ImageKind::Region(sprite, pages) = &image.kind {
-            return self.regions(sprite, pages, image.file, draft);
+        if let ImageKind::Region(sprite, sheet_images) = &image.kind {
+            return self.regions(sprite, sheet_images, image.file, draft);
         }
-        let sprite = Planned::new(vec![self.file(image.file, draft)?], image.file.layer());
+        let sprite = PlannedSprite::new(vec![self.file(image.file, draft)?], image.file.layer());
         Ok(Unscaled { sprite, scale: None, is_described: false })
     }
 
     fn file(self, file: FileId, draft: &mut Draft) -> Result<PlannedFrame, Box<Problem>> {
-        let header = self.survey.verdict(file).clone()?;
+        let header = self.survey.header(file).clone()?;
         // It is paid for once the plan shows that it is needed.
-        let node =
-            draft.graph.insert(Op::Decode { file, identity: identity(self.index, file), header }, &[], header.size);
-        Ok(PlannedFrame { node, size: as_floats(header.size) })
+        let recipe =
+            draft.recipes.insert(Op::Decode { file, identity: identity(self.catalog, file), header }, &[], header.size);
+        Ok(PlannedFrame { recipe, size: as_floats(header.size) })
     }
 
     fn regions(
         self,
         described: &SheetSprite,
-        pages: &[PageSource],
+        sheet_images: &[SheetImageSource],
         sheet: FileId,
         draft: &mut Draft,
     ) -> Result<Unscaled, Fault> {
-        let in_sheet = |problem: Box<Problem>| Fault::from(self.index.blame(*problem, sheet));
+        let in_sheet = |problem: Box<Problem>| Fault::from(self.catalog.blame(*problem, sheet));
         draft.limits.check_frames(described.regions.len() as u64).map_err(in_sheet)?;
-        let mut sprite = Planned::new(Vec::new(), sheet.layer());
+        let mut sprite = PlannedSprite::new(Vec::new(), sheet.layer());
         for region in &described.regions {
-            let page = &pages[region.page];
+            let sheet_image = &sheet_images[region.image];
             let mut readable = Vec::new();
-            for &file in &page.candidates {
+            for &file in &sheet_image.candidates {
                 match self.file(file, draft) {
                     Ok(frame) => readable.push((file, frame)),
-                    Err(problem) => draft.problems.push(problem.for_sprite(&page.name)),
+                    Err(problem) => draft.problems.push(problem.for_sprite(&sheet_image.name)),
                 }
             }
             let (Some(&(lowest, original)), Some(&(file, top))) = (readable.first(), readable.last()) else {
@@ -81,10 +81,12 @@ impl ImageReader<'_> {
             let measured_on = if lowest.layer() <= sheet.layer() {
                 original.size
             } else {
-                page.size.map_or(original.size, as_floats)
+                sheet_image.size.map_or(original.size, as_floats)
             };
             sprite.layer = sprite.layer.max(file.layer());
-            sprite.frames.push(cut_region(region, top, measured_on, page.is_premultiplied, draft).map_err(in_sheet)?);
+            sprite
+                .frames
+                .push(cut_region(region, top, measured_on, sheet_image.is_premultiplied, draft).map_err(in_sheet)?);
         }
         let properties = &mut sprite.properties;
         properties.timing = described.durations_ms.as_deref().map(|list| Timing::List(list.into()));
@@ -95,13 +97,13 @@ impl ImageReader<'_> {
 }
 
 /// The pixels that the game has given or promised for `name`. They come with their scale.
-pub(crate) fn read_reserved(name: &Name, reservation: &Reservation, draft: &mut Draft) -> Result<Planned, Fault> {
+pub(crate) fn read_reserved(name: &Name, reservation: &Reservation, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
     let (op, pixels, size, scale) = match *reservation {
-        Reservation::Image { ref image, scale } => {
+        Reservation::Given { ref image, scale } => {
             let op = Op::Given { image: Arc::clone(image), content: hash_content(image.as_bytes()) };
             (op, image.size(), over(as_floats(image.size()), [scale; 2]), scale)
         }
-        Reservation::Supplied { size, scale } => {
+        Reservation::Promised { size, scale } => {
             (Op::Promised(name.clone()), as_pixels(times(size, [scale; 2])), size, scale)
         }
         Reservation::Request(_) | Reservation::Definition(_) => return Err(Fault::Silent),
@@ -110,7 +112,7 @@ pub(crate) fn read_reserved(name: &Name, reservation: &Reservation, draft: &mut 
     let checked = Range::Positive.check("scale", [scale]).and(Range::Positive.check("size", size));
     checked.map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).in_mod(BASE))?;
     draft.budget.payer = LayerId::BASE;
-    let node = draft.add(op, &[], pixels).map_err(|problem| problem.in_mod(BASE))?;
-    let sprite = Planned::new(vec![PlannedFrame { node, size }], LayerId::BASE);
-    Ok(Planned { is_promised, shipped: vec![(LayerId::BASE, [1.0; 2])], ..sprite })
+    let recipe = draft.add(op, &[], pixels).map_err(|problem| problem.in_mod(BASE))?;
+    let sprite = PlannedSprite::new(vec![PlannedFrame { recipe, size }], LayerId::BASE);
+    Ok(PlannedSprite { is_promised, scale_by_layer: vec![(LayerId::BASE, [1.0; 2])], ..sprite })
 }

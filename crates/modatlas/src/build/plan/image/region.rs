@@ -12,7 +12,7 @@ use crate::pixels::edit::PixelEdit;
 /// `measured_on` is the size that the sheet's numbers refer to. A repaint has another.
 pub(super) fn cut_region(
     region: &Region,
-    page: PlannedFrame,
+    sheet_image: PlannedFrame,
     measured_on: [f32; 2],
     is_premultiplied: bool,
     draft: &mut Draft,
@@ -30,27 +30,28 @@ pub(super) fn cut_region(
         );
         return Err(Problem::new(ProblemCode::SheetInvalid, message).into());
     }
-    let mut repaint = over(page.size, measured_on);
+    let mut repaint = over(sheet_image.size, measured_on);
     let corner = |at: [f32; 2], repaint| times(at, repaint).map(|at| at.round() as i64);
     let mut size: Size = as_pixels(times(as_floats(region.size), repaint));
-    let mut node = draft.add(Op::Edit(PixelEdit::Window(corner(as_floats(region.at), repaint))), &[page.node], size)?;
+    let mut recipe =
+        draft.add(Op::Edit(PixelEdit::Window(corner(as_floats(region.at), repaint))), &[sheet_image.recipe], size)?;
     if is_premultiplied {
-        node = draft.add(Op::Edit(PixelEdit::Unpremultiply), &[node], size)?;
+        recipe = draft.add(Op::Edit(PixelEdit::Unpremultiply), &[recipe], size)?;
     }
     if region.turns % 2 == 1 {
         size.reverse();
         repaint.reverse();
     }
     if region.turns != 0 {
-        node = draft.add(Op::Edit(PixelEdit::Turn(region.turns)), &[node], size)?;
+        recipe = draft.add(Op::Edit(PixelEdit::Turn(region.turns)), &[recipe], size)?;
     }
     let untrimmed = as_pixels(times(as_floats(region.source_size), repaint));
     if region.offset != [0, 0] || untrimmed != size {
-        node = draft.add(
+        recipe = draft.add(
             Op::Edit(PixelEdit::Window(corner(region.offset.map(|offset| -offset as f32), repaint))),
-            &[node],
+            &[recipe],
             untrimmed,
         )?;
     }
-    Ok(PlannedFrame { node, size: as_floats(region.source_size) })
+    Ok(PlannedFrame { recipe, size: as_floats(region.source_size) })
 }

@@ -7,7 +7,7 @@ use super::row::Row;
 use super::table::{RowId, Table};
 use crate::build::plan::budget::{Budget, MENTION_COST, STEP_COST};
 use crate::build::reserve::Reservation;
-use crate::catalog::index::FileId;
+use crate::catalog::inner::FileId;
 use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
 use crate::format::definition::Reference;
@@ -44,7 +44,8 @@ pub(crate) fn walk(table: &Table, roots: impl Iterator<Item = RowId> + Clone, bu
 /// How many of a row's first definitions give way to a later image or a later fresh start.
 fn superseded(row: &Row) -> usize {
     let lineages: Vec<_> = row.definitions.iter().map(|used| Lineage::of(used.definition(), &row.name)).collect();
-    let top_image = row.images.iter().rfind(|image| !image.is_page()).map_or(LayerId::BASE, |image| image.file.layer());
+    let top_image =
+        row.images.iter().rfind(|image| !image.is_sheet_image()).map_or(LayerId::BASE, |image| image.file.layer());
     let below_image = row.definitions.partition_point(|used| used.located.layer < top_image);
     match lineages.iter().rposition(|&lineage| lineage != Lineage::SoFar) {
         Some(start) if start < below_image && lineages[start].is_foreign() => below_image,

@@ -13,7 +13,7 @@ use crate::common::problem::code::ProblemCode;
 
 /// For each row, whether it is reserved.
 pub(crate) fn reserved_rows(inputs: &Inputs, table: &Table, problems: &mut Vec<Problem>) -> IndexVec<RowId, bool> {
-    let (index, reservations) = (inputs.index(), &inputs.reservations);
+    let (catalog, reservations) = (inputs.catalog(), &inputs.reservations);
     let selection = reservations.globs.as_ref().map(|globs| {
         let is_valid = |glob: &&String| Globs::new([glob]).map_err(|problem| problems.push(*problem)).is_ok();
         Globs::new(globs.iter().filter(is_valid)).unwrap_or_default()
@@ -25,13 +25,13 @@ pub(crate) fn reserved_rows(inputs: &Inputs, table: &Table, problems: &mut Vec<P
             problems.push(problem.in_mod(BASE).for_sprite(name).suggesting(table.nearest(name)));
         }
     }
-    let excluded = Globs::new(&index.stack.settings().exclude).unwrap_or_default();
+    let excluded = Globs::new(&catalog.stack.settings().exclude).unwrap_or_default();
     let is_reserved = |row: &Row| {
         let is_selected =
             || selection.as_ref().is_none_or(|globs| globs.matches(&row.name)) && !excluded.matches(&row.name);
         reservations.explicit.contains_key(&row.name)
             || row.is_made_by_code()
-            || (is_selected() && !row.is_only_a_page())
+            || (is_selected() && !row.is_only_a_sheet_image())
     };
     table.rows.iter().map(is_reserved).collect()
 }

@@ -1,7 +1,7 @@
 //! One name, with all that the layers have for it.
 
 use crate::build::reserve::Reservation;
-use crate::catalog::index::{FileId, Image, ImageKind};
+use crate::catalog::inner::{FileId, Image, ImageKind};
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::format::definition::file::Located;
@@ -40,19 +40,19 @@ impl<'a> Row<'a> {
     /// The image files that it may be drawn from.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
         self.images.iter().flat_map(|image| {
-            let (own, pages) = match &image.kind {
-                ImageKind::Region(sprite, pages) => {
-                    (None, Some(sprite.regions.iter().flat_map(|region| &pages[region.page].candidates)))
+            let (own, sheet_images) = match &image.kind {
+                ImageKind::Region(sprite, sheet_images) => {
+                    (None, Some(sprite.regions.iter().flat_map(|region| &sheet_images[region.image].candidates)))
                 }
                 _ => (Some(image.file), None),
             };
-            own.into_iter().chain(pages.into_iter().flatten().copied())
+            own.into_iter().chain(sheet_images.into_iter().flatten().copied())
         })
     }
 
-    pub fn is_only_a_page(&self) -> bool {
+    pub fn is_only_a_sheet_image(&self) -> bool {
         !self.images.is_empty()
-            && self.images.iter().all(Image::is_page)
+            && self.images.iter().all(Image::is_sheet_image)
             && self.definitions.iter().all(Use::is_template)
     }
 
@@ -62,7 +62,7 @@ impl<'a> Row<'a> {
 
     /// Whether anything gives it pixels.
     pub fn has_pixels(&self) -> bool {
-        !self.is_only_a_page()
+        !self.is_only_a_sheet_image()
             && (!self.images.is_empty()
                 || self.reservation.is_some()
                 || self.definitions.iter().any(|used| used.definition().has_source()))
@@ -71,8 +71,8 @@ impl<'a> Row<'a> {
     /// What each layer has for it, lowest first.
     pub fn contributions(&self) -> impl Iterator<Item = Contribution<'_>> {
         // A sheet's own image counts only where the name means nothing else.
-        let has_sprite = self.images.iter().any(|image| !image.is_page());
-        let mut images = self.images.iter().filter(move |image| !(has_sprite && image.is_page())).peekable();
+        let has_sprite = self.images.iter().any(|image| !image.is_sheet_image());
+        let mut images = self.images.iter().filter(move |image| !(has_sprite && image.is_sheet_image())).peekable();
         let mut definitions = &self.definitions[..];
         let mut drawn = self.reservation.filter(|reservation| reservation.has_pixels());
         std::iter::from_fn(move || {

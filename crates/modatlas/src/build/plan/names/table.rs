@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 
 use super::row::{Row, Use};
 use crate::build::plan::budget::{Budget, GLOB_COST, MENTION_COST, TRIAL_COST};
-use crate::catalog::index::Index;
+use crate::catalog::inner::CatalogInner;
 use crate::common::glob::{Globs, literal_prefix};
 use crate::common::name::{Name, nearest};
 use crate::common::problem::Problem;
@@ -24,8 +24,8 @@ pub(crate) struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// A row for each name that has an image.
-    pub fn of_images(index: &'a Index) -> Self {
-        Self { rows: index.images.iter().map(|(name, images)| Row::new(name.clone(), images)).collect() }
+    pub fn of_images(catalog: &'a CatalogInner) -> Self {
+        Self { rows: catalog.images.iter().map(|(name, images)| Row::new(name.clone(), images)).collect() }
     }
 
     /// Gives each name a row, and its definition if it comes with one.

@@ -3,7 +3,7 @@
 use super::row::Use;
 use super::table::Table;
 use crate::build::plan::budget::{Budget, GLOB_COST, MENTION_COST, TRIAL_COST};
-use crate::catalog::index::Index;
+use crate::catalog::inner::CatalogInner;
 use crate::common::name::{Name, split_layer};
 use crate::common::problem::Problem;
 use crate::format::definition::Reference;
@@ -14,13 +14,13 @@ use crate::format::definition::template::{self, Matcher};
 pub(crate) fn expand<'a>(
     table: &Table,
     templates: Vec<&'a Located>,
-    index: &Index,
+    catalog: &CatalogInner,
     budget: &mut Budget,
 ) -> Vec<(Name, Option<Use<'a>>)> {
     // All are paid for before any is made, so that a layer past the budget allocates nothing.
     let matched: Vec<_> = templates
         .into_iter()
-        .filter_map(|located| Some((located, captures(table, located, index, budget).ok()?)))
+        .filter_map(|located| Some((located, captures(table, located, catalog, budget).ok()?)))
         .collect();
     let mut uses = Vec::new();
     for (located, captures) in matched {
@@ -45,7 +45,7 @@ pub(crate) fn expand<'a>(
 fn captures<'t>(
     table: &'t Table,
     located: &Located,
-    index: &Index,
+    catalog: &CatalogInner,
     budget: &mut Budget,
 ) -> Result<Vec<&'t str>, Box<Problem>> {
     let driver = template::driving_source(&located.key, &located.definition).unwrap_or(Reference::Source(&located.key));
@@ -70,16 +70,16 @@ fn captures<'t>(
     budget.charge(captures.iter().map(|capture| MENTION_COST + 4 * bytes(capture)).sum())?;
     // It applies where all that it names exists: to the units that have a mask, say.
     let exists = |reference: &Reference, capture| {
-        matches!(reference, Reference::Pattern(_)) || has(table, &template::fill(reference.text(), capture), index)
+        matches!(reference, Reference::Pattern(_)) || has(table, &template::fill(reference.text(), capture), catalog)
     };
     captures.retain(|capture| with_holes.iter().all(|reference| exists(reference, capture)));
     Ok(captures)
 }
 
 /// A layer that isn't loaded counts as having every name, so that it is reported.
-fn has(table: &Table, reference: &str, index: &Index) -> bool {
+fn has(table: &Table, reference: &str, catalog: &CatalogInner) -> bool {
     let (id, name) = split_layer(reference);
-    let layer = id.and_then(|id| index.layer_called(id));
+    let layer = id.and_then(|id| catalog.layer_called(id));
     table.find(name).is_some_and(|row| {
         layer.is_none_or(|layer| table.rows[row].images.iter().any(|image| image.file.layer() == layer))
     })

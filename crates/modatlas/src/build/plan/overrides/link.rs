@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::build::plan::fault::Fault;
 use crate::build::plan::names::row::Use;
-use crate::catalog::index::FileId;
+use crate::catalog::inner::FileId;
 use crate::format::definition::lineage::Lineage;
 
 /// What became of a [`Step`](crate::Step).
@@ -29,7 +29,7 @@ pub(crate) struct Link<'a> {
     /// Why it failed when it was last applied.
     pub fault: Option<Fault>,
     /// The higher layer's image that it was last applied to, if it wasn't the one it was written for.
-    pub met: Option<FileId>,
+    pub applied_to: Option<FileId>,
     /// How many of its units make a logical one, if its layer ships the name's image.
     pub unit: Option<[f32; 2]>,
     /// The factor that its `scale` came to on the first image. Replacements get the same, so that
@@ -40,7 +40,7 @@ pub(crate) struct Link<'a> {
 impl<'a> Link<'a> {
     pub fn new(used: &'a Use<'a>, name: &str, unit: Option<[f32; 2]>) -> Self {
         let lineage = Lineage::of(used.definition(), name);
-        Self { used, lineage, status: StepStatus::Applied, fault: None, met: None, unit, rescale: None }
+        Self { used, lineage, status: StepStatus::Applied, fault: None, applied_to: None, unit, rescale: None }
     }
 
     /// Whether it is a template that only changes the names which it matches.
@@ -51,13 +51,15 @@ impl<'a> Link<'a> {
     /// Whether it has failed, though its `scale` or its cut may have been used to size an image.
     pub fn has_misled(&self) -> bool {
         let definition = self.used.definition();
-        self.status == StepStatus::Failed && self.met.is_none() && (definition.scale.is_some() || definition.has_cut())
+        self.status == StepStatus::Failed
+            && self.applied_to.is_none()
+            && (definition.scale.is_some() || definition.has_cut())
     }
 
     /// Yields to a later definition that starts afresh. If it had failed on an image that it
     /// wasn't written for, that no longer matters.
     pub fn give_way(&mut self) {
-        let was_for_others = self.met.is_some() || self.is_blanket();
+        let was_for_others = self.applied_to.is_some() || self.is_blanket();
         if self.status == StepStatus::Applied || self.status == StepStatus::Failed && was_for_others {
             (self.status, self.fault) = (StepStatus::Replaced, None);
         }

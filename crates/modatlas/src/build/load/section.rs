@@ -7,8 +7,8 @@ use crate::pixels::mipmap;
 
 /// Rows of a cell that are stored as one piece, in `spans`. The full size has no border, and each
 /// smaller level has its own.
-pub(crate) struct Part {
-    /// Among its cell's parts.
+pub(crate) struct Section {
+    /// Among its cell's sections.
     pub number: u32,
     pub class: Class,
     pub level: u32,
@@ -16,8 +16,8 @@ pub(crate) struct Part {
     pub size: Size,
 }
 
-impl Part {
-    /// The parts in which a cell is stored: strips of the full size, and then each smaller level.
+impl Section {
+    /// The sections in which a cell is stored: strips of the full size, and then each smaller level.
     /// Uncut, the page's first row of tall cells would be in memory twice before any was freed.
     pub fn all_of(size: Size, rules: &GroupRules) -> impl Iterator<Item = Self> + use<> {
         const TALL: u32 = 384;

@@ -16,7 +16,7 @@ use crate::stack::files::file::File;
 use crate::stack::game::Game;
 use crate::stack::layer::Layer;
 
-pub(crate) struct Index {
+pub(crate) struct CatalogInner {
     pub stack: Stack,
     /// For each name, its images, the winner last.
     pub images: BTreeMap<Name, Vec<Image>>,
@@ -27,7 +27,7 @@ pub(crate) struct Index {
     pub text_hashes: Vec<[u8; 16]>,
 }
 
-impl Index {
+impl CatalogInner {
     pub fn layers(&self) -> &IndexVec<LayerId, Layer> {
         &self.stack.0.layers
     }
@@ -38,7 +38,7 @@ impl Index {
 
     pub fn file(&self, id: FileId) -> (&Layer, &File) {
         let layer = &self.layers()[id.layer()];
-        (layer, &layer.files.all()[id.index as usize])
+        (layer, &layer.files.all()[id.number as usize])
     }
 
     pub fn blame(&self, problem: Problem, id: FileId) -> Problem {
@@ -67,7 +67,7 @@ impl Index {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FileId {
     pub(super) layer: LayerId,
-    pub(super) index: u32,
+    pub(super) number: u32,
 }
 
 impl FileId {
@@ -83,20 +83,20 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    pub fn is_page(&self) -> bool {
-        matches!(self.kind, ImageKind::Page)
+    pub fn is_sheet_image(&self) -> bool {
+        matches!(self.kind, ImageKind::SheetImage)
     }
 }
 
 pub(crate) enum ImageKind {
     Loose,
     /// A loose image that a sheet cuts up, and that is not packed itself.
-    Page,
-    Region(Box<SheetSprite>, Arc<[PageSource]>),
+    SheetImage,
+    Region(Box<SheetSprite>, Arc<[SheetImageSource]>),
 }
 
-/// Where a sheet's page comes from.
-pub(crate) struct PageSource {
+/// Where a sheet's image comes from.
+pub(crate) struct SheetImageSource {
     pub name: String,
     /// The images that can stand for it, the winner last.
     pub candidates: Vec<FileId>,
