@@ -3,11 +3,11 @@
 #[cfg(feature = "render")]
 mod inputs;
 #[cfg(feature = "render")]
-pub(crate) mod oven;
-#[cfg(feature = "render")]
 mod pass;
 #[cfg(feature = "render")]
 pub(crate) mod readiness;
+#[cfg(feature = "render")]
+pub(crate) mod run;
 
 use std::fmt;
 use std::sync::Arc;

@@ -48,7 +48,7 @@ mod draw_calls {
     use bevy::render::render_phase::{SortedPhaseItem, ViewSortedRenderPhases};
     use bevy::render::{Render, RenderApp, RenderSystems};
 
-    use crate::background::lock;
+    use crate::platform::lock;
 
     pub(super) fn plugin(app: &mut App) {
         let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };

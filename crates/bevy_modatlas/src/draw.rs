@@ -2,6 +2,8 @@
 
 #[cfg(feature = "ui")]
 pub(crate) mod node;
+#[cfg(feature = "picking")]
+pub(crate) mod picking;
 pub(crate) mod playback;
 pub(crate) mod sprite;
 

@@ -39,28 +39,28 @@
 //! | let mods replace sounds and other assets | [`ModSourcePlugin`] |
 
 // Each module imports only those above it.
-mod background;
+mod platform;
+
 mod settings;
 
-mod atlas;
-mod mods;
 mod status;
 
+mod atlas;
+
+mod mods;
+
 mod draw;
-#[cfg(feature = "picking")]
-mod picking;
+
 #[cfg(feature = "render")]
 mod render;
-mod source;
-#[cfg(feature = "watch")]
-mod watch;
+
+mod diagnostics;
 
 mod bake;
-mod diagnostics;
 
 mod reserve;
 
-mod driver;
+mod build;
 
 mod plugin;
 
@@ -75,10 +75,10 @@ pub use crate::draw::node::AtlasNode;
 pub use crate::draw::playback::{AnimationEnded, Playback};
 pub use crate::draw::sprite::AtlasSprite;
 pub use crate::mods::Mods;
+pub use crate::mods::asset_source::ModSourcePlugin;
 pub use crate::plugin::ModAtlasPlugin;
 pub use crate::reserve::{LateSprites, Reservations, Reserve};
 pub use crate::settings::{ModAtlasSettings, ModAtlasSystems};
-pub use crate::source::ModSourcePlugin;
 pub use crate::status::{AtlasFailed, AtlasReady, AtlasStatus, atlas_ready};
 
 /// What most games need.

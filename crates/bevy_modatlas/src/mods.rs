@@ -1,5 +1,9 @@
 //! The player's mods, as a game sees and switches them.
 
+pub(crate) mod asset_source;
+#[cfg(feature = "watch")]
+pub(crate) mod watch;
+
 use bevy::prelude::*;
 use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, Stack};
 

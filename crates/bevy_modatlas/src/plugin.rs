@@ -11,8 +11,8 @@ use modatlas::{Cache, Filter, Game};
 
 use crate::atlas::ModAtlas;
 use crate::bake::BakeCamera;
+use crate::build::{self, Driver};
 use crate::draw;
-use crate::driver::{self, Driver};
 use crate::mods::Mods;
 use crate::reserve::{LateSprites, Reserve};
 use crate::settings::{ModAtlasSettings, ModAtlasSystems};
@@ -48,7 +48,7 @@ impl ModAtlasPlugin {
     /// Builds whenever `state` is entered. Leaving it early lets the build finish.
     pub fn during(state: impl States) -> Self {
         let setup = move |app: &mut App| {
-            app.add_systems(OnEnter(state.clone()), (driver::start_loading, set_awaiting::<true>))
+            app.add_systems(OnEnter(state.clone()), (build::start_loading, set_awaiting::<true>))
                 .add_systems(OnExit(state.clone()), set_awaiting::<false>);
         };
         Self { loading_state: Some(Arc::new(setup)), ..default() }
@@ -151,20 +151,20 @@ impl Plugin for ModAtlasPlugin {
             .init_schedule(Reserve)
             .add_message::<AtlasReady>()
             .add_message::<AtlasFailed>()
-            .configure_sets(PreUpdate, (Outcome::Ready, Outcome::Failed).chain().after(driver::drive))
-            .add_systems(PreUpdate, driver::drive.in_set(ModAtlasSystems::Build));
+            .configure_sets(PreUpdate, (Outcome::Ready, Outcome::Failed).chain().after(build::drive))
+            .add_systems(PreUpdate, build::drive.in_set(ModAtlasSystems::Build));
         draw::sprite::plugin(app);
         #[cfg(feature = "ui")]
         draw::node::plugin(app);
         #[cfg(feature = "picking")]
-        app.add_plugins(crate::picking::plugin)
+        app.add_plugins(crate::draw::picking::plugin)
             .configure_sets(PreUpdate, ModAtlasSystems::Build.after(bevy::picking::PickingSystems::Backend));
         #[cfg(feature = "render")]
         app.add_plugins((crate::render::plugin, crate::bake::readiness::plugin));
 
         match &self.loading_state {
             Some(setup) => setup(app),
-            None => driver::start_loading(app.world_mut()),
+            None => build::start_loading(app.world_mut()),
         }
         self.when_ready.iter().chain(&self.when_failed).for_each(|setup| setup(app));
     }

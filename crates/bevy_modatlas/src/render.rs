@@ -3,7 +3,8 @@
 mod retire;
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
 
 use bevy::prelude::*;
@@ -19,7 +20,7 @@ use bevy::sprite_render::{ImageBindGroups, SpriteMeta};
 use modatlas::Page;
 
 use self::retire::{PageTextures, retire_textures};
-use crate::background::lock;
+use crate::platform::lock;
 
 pub(crate) fn plugin(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };

@@ -16,7 +16,7 @@ use modatlas::{Pixmap, Problem};
 
 use super::readiness::{Expectation, Probe};
 use super::{Bake, BakeCamera, failure};
-use crate::background::lock;
+use crate::platform::lock;
 use crate::settings::ModAtlasSettings;
 
 const LAYER: usize = 61;

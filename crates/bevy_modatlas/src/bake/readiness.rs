@@ -17,7 +17,7 @@ use bevy::render::view::RetainedViewEntity;
 use bevy::render::{Render, RenderApp, RenderSystems};
 use bevy::text::{ComputedTextBlock, TextLayoutInfo};
 
-use crate::background::lock;
+use crate::platform::lock;
 
 pub(crate) fn plugin(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };

@@ -8,7 +8,7 @@ use modatlas::{BuildError, Loaded, LoadedSprite, Pixmap, Problem};
 
 use super::pass::{Pass, Sheet, Tray, tag_tree};
 use super::{Bake, failure, inputs};
-use crate::background::Background;
+use crate::platform::Background;
 
 /// What a build's bakes came to. The pixels are cut out off the main thread.
 pub(crate) struct Baked {

@@ -10,7 +10,7 @@ use modatlas::{Catalog, Game, MissingBase, Stack};
 use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::background::lock;
+use crate::platform::lock;
 
 /// What has happened since it was last asked.
 #[derive(Default)]

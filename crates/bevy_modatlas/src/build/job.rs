@@ -12,9 +12,9 @@ use super::prepare::{Prepared, Preparer};
 use super::publish::Publishing;
 use super::{Driver, Foundation};
 use crate::atlas::ModAtlas;
-use crate::background::{Background, discard};
 use crate::bake::{self, Bake};
 use crate::mods::Mods;
+use crate::platform::{Background, discard};
 use crate::reserve::{LateSprites, Reservations, Reserve};
 use crate::settings::ModAtlasSettings;
 use crate::status::{AtlasFailed, AtlasStatus};
@@ -47,7 +47,7 @@ enum Step {
     Working(Background<Result<Handover, BuildError>>),
     Reserving,
     #[cfg(feature = "render")]
-    Baking(Box<bake::oven::Oven>),
+    Baking(Box<bake::run::Oven>),
     Publishing(Box<Publishing>),
 }
 
@@ -200,7 +200,7 @@ impl Job {
             Err(error) => return Err(AtlasFailed::new(error.to_string())),
             #[cfg(feature = "render")]
             Ok(Handover::ToBake(loaded)) => {
-                self.step = Step::Baking(Box::new(bake::oven::Oven::start(world, *loaded, &self.bakes)))
+                self.step = Step::Baking(Box::new(bake::run::Oven::start(world, *loaded, &self.bakes)))
             }
             #[cfg(not(feature = "render"))]
             Ok(Handover::ToBake(_)) => unreachable!("only a renderer bakes"),
@@ -305,7 +305,7 @@ fn options(world: &World, driver: &Driver) -> BuildOptions {
     }
     #[cfg(feature = "picking")]
     if !settings.keep_cpu_copy {
-        options.alpha_mask = crate::picking::threshold(world);
+        options.alpha_mask = crate::draw::picking::threshold(world);
     }
     options
 }

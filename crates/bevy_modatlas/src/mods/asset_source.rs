@@ -15,7 +15,7 @@ use bevy::tasks::futures_lite::{StreamExt, stream};
 use modatlas::internal::Globs;
 use modatlas::{LayerFile, Problem, Stack, normalize};
 
-use crate::background::lock;
+use crate::platform::lock;
 
 const SOURCE_NAME: &str = "mods";
 

@@ -87,7 +87,7 @@ impl Publishing {
                 .into_iter()
                 .for_each(|image| image.data = Some(std::mem::take(&mut page.pixels)));
         }
-        crate::background::discard(pages);
+        crate::platform::discard(pages);
         self.uploading = None;
         Ok(())
     }

@@ -17,11 +17,11 @@ use modatlas::{Catalog, Filter, Problem, Severity, Stack};
 
 use self::job::{Finished, Job, Kind};
 use crate::atlas::{Contents, ModAtlas};
-use crate::background::{Background, discard};
 use crate::mods::Mods;
+use crate::mods::asset_source::Served;
+use crate::platform::{Background, discard};
 use crate::reserve::LateSprites;
 use crate::settings::ModAtlasSettings;
-use crate::source::Served;
 use crate::status::{AtlasFailed, AtlasStatus};
 
 /// The last full build, which patches are laid over.
@@ -55,7 +55,7 @@ pub(crate) struct Driver {
     cache_write: Option<Background<()>>,
     early_stack: Option<Background<()>>,
     #[cfg(feature = "watch")]
-    watcher: Option<crate::watch::Watcher>,
+    watcher: Option<crate::mods::watch::Watcher>,
     #[cfg(feature = "render")]
     devices_lost: u32,
 }
@@ -260,7 +260,7 @@ pub(crate) fn drive(world: &mut World) {
 /// One that doesn't parse stays among them, to be reported like any half-written file.
 #[cfg(feature = "watch")]
 fn take_load_order(mut mods: Mut<Mods>, changed: &mut BTreeSet<PathBuf>) -> bool {
-    let path = mods.game.load_order_path.as_deref().and_then(crate::watch::resolved);
+    let path = mods.game.load_order_path.as_deref().and_then(crate::mods::watch::resolved);
     let Some(path) = path.filter(|path| changed.contains(path)) else { return false };
     let order = modatlas::LoadOrder::read(&path).ok();
     let is_new = order.is_some() && order != mods.known_order;
