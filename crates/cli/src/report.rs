@@ -8,14 +8,12 @@ use std::process::ExitCode;
 
 use modatlas::{Reservations, printable};
 
-use self::data::Data;
+use self::data::{Data, PAGE_STEM};
 use self::previews::Previews;
 use crate::error::Error;
 use crate::game::{self, GameArgument};
 use crate::output::{create_folder, write_file};
 use crate::{json, pages, terminal};
-
-const PAGE_STEM: &str = "page";
 
 /// The same for every game. All that comes from mods is in `data.js`, and never parsed as HTML.
 const STATIC_FILES: [(&str, &str); 4] = [

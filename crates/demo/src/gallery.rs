@@ -12,9 +12,9 @@ use bevy_modatlas::prelude::*;
 
 use crate::camera::{MainCamera, Mouse, looking_at};
 use crate::interface::Caption;
-use crate::interface::widgets::{ACCENT, BACKDROP, CARD, CONTROL, DIM, pinned};
 use crate::loading::Screen;
 use crate::page_viewer::View;
+use crate::widgets::{ACCENT, BACKDROP, CARD, CONTROL, DIM, pinned};
 
 const CELL: Vec2 = vec2(116.0, 124.0);
 const PICTURE: f32 = 92.0;

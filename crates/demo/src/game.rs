@@ -1,6 +1,7 @@
 //! A small strategy game: march two armies over an island, and gather what lies there.
 
 mod board;
+mod depth;
 mod hex;
 mod nameplates;
 mod orders;

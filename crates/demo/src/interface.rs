@@ -2,33 +2,15 @@
 
 mod figures;
 mod mod_list;
-pub mod widgets;
 
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 
 pub use self::mod_list::GameProblems;
-use self::widgets::{BRIGHT, MARGIN, button, label, panel, pinned, row};
+use crate::action::{Action, TOOLS, send_actions};
 use crate::loading::Screen;
 use crate::loose::Loose;
-
-/// What a button or a key asks for.
-#[derive(Component, Message, Clone, PartialEq)]
-pub enum Action {
-    ToggleModList,
-    TogglePages,
-    ToggleLoose,
-    Enable(String),
-    Disable(String),
-    MoveBefore(String, String),
-    MoveAfter(String, String),
-}
-
-const TOOLS: [(KeyCode, &str, Action); 3] = [
-    (KeyCode::KeyM, "[M] Mods", Action::ToggleModList),
-    (KeyCode::KeyP, "[P] Pages", Action::TogglePages),
-    (KeyCode::KeyL, "[L] Loose textures", Action::ToggleLoose),
-];
+use crate::widgets::{BRIGHT, MARGIN, button, label, panel, pinned, row, shade_buttons};
 
 /// The line at the bottom: what is under the pointer, or what to do.
 #[derive(Resource, Default, PartialEq)]
@@ -44,9 +26,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(OnEnter(Screen::Playing), spawn)
         .add_systems(
             Update,
-            (send_actions, toggle_loose, show_caption, widgets::shade_buttons)
-                .chain()
-                .run_if(in_state(Screen::Playing)),
+            (send_actions, toggle_loose, show_caption, shade_buttons).chain().run_if(in_state(Screen::Playing)),
         );
 }
 
@@ -60,17 +40,6 @@ fn spawn(mut commands: Commands) {
         Node { bottom: MARGIN, width: percent(100), justify_content: JustifyContent::Center, ..pinned(row(0.0)) },
         children![(panel(row(0.0)), children![(CaptionText, label("", 14.0, BRIGHT))])],
     ));
-}
-
-fn send_actions(
-    keys: Res<ButtonInput<KeyCode>>,
-    buttons: Query<(&Interaction, &Action), Changed<Interaction>>,
-    mut actions: MessageWriter<Action>,
-) {
-    actions.write_batch(TOOLS.into_iter().filter(|(key, ..)| keys.just_pressed(*key)).map(|(.., action)| action));
-    actions.write_batch(
-        buttons.iter().filter(|(state, _)| **state == Interaction::Pressed).map(|(_, action)| action.clone()),
-    );
 }
 
 fn toggle_loose(mut actions: MessageReader<Action>, loose: Res<Loose>, mut mods: ResMut<Mods>) {

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 
-use crate::interface::widgets::{ACCENT, BACKDROP, BRIGHT, CONTROL, DIM, column, label};
+use crate::widgets::{ACCENT, BACKDROP, BRIGHT, CONTROL, DIM, column, label};
 
 #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Screen {

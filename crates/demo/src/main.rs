@@ -1,5 +1,6 @@
 //! The modatlas demo: a small strategy game, a gallery of any game's sprites, and two measurements.
 
+mod action;
 mod arguments;
 mod camera;
 mod gallery;
@@ -11,6 +12,7 @@ mod loose;
 mod offscreen;
 mod page_viewer;
 mod summary;
+mod widgets;
 mod window;
 
 use std::process::ExitCode;

@@ -7,9 +7,10 @@ use bevy_modatlas::AtlasPage;
 use bevy_modatlas::modatlas::Output;
 use bevy_modatlas::prelude::*;
 
+use crate::action::Action;
 use crate::camera::{self, Bounds, MainCamera, Mouse, looking_at};
-use crate::interface::widgets::{ACCENT, BACKDROP, CONTROL};
-use crate::interface::{Action, Caption};
+use crate::interface::Caption;
+use crate::widgets::{ACCENT, BACKDROP, CONTROL};
 
 const LAYER: RenderLayers = RenderLayers::layer(1);
 /// What the toolbar and the caption take of the window.

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use modatlas::{Page, Sprite, Step, Summary};
 use serde::Serialize;
 
-use super::PAGE_STEM;
 use super::previews::{Picture, Previews, earlier_layers};
 use crate::game::Built;
 use crate::pages;
 use crate::roster::{Roster, contenders};
+
+pub const PAGE_STEM: &str = "page";
 
 /// Names from mods are values here and never keys, of which `__proto__` would mean something.
 #[derive(Serialize)]

@@ -5,28 +5,15 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 
+use super::depth::{FIGURES, FOOTING, MARKERS, PORTRAITS, TILES, placed};
 use super::hex::Hex;
 use super::orders::{Cursor, Selection, Unit};
 use super::rules::Rules;
 use super::treasury::Deposit;
 use crate::camera::{Bounds, MainCamera, looking_at};
 
-/// Depths, from the back.
-const TILES: f32 = 0.0;
-pub const MARKERS: f32 = 100.0;
-pub const FIGURES: f32 = 200.0;
-const PORTRAITS: f32 = 300.0;
-
-/// A unit stands a little in front of whatever else is on its tile.
-pub const FOOTING: Vec2 = vec2(0.0, -10.0);
-
 #[derive(Component)]
 pub struct OnBoard;
-
-/// Within a layer, what is lower on the map is in front.
-pub fn placed(at: Vec2, layer: f32) -> Transform {
-    Transform::from_translation(at.extend(layer - at.y / 200.0))
-}
 
 pub fn spawn(
     rules: Res<Rules>,

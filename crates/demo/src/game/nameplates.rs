@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 
 use super::rules::Rules;
-use crate::interface::widgets::{BACKDROP, label};
+use crate::widgets::{BACKDROP, label};
 
 const LONGEST_NAME: usize = 16;
 

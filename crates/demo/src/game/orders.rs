@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 
-use super::board::{FIGURES, FOOTING, MARKERS, placed};
+use super::depth::{FIGURES, FOOTING, MARKERS, placed};
 use super::hex::Hex;
 use super::rules::{Rules, Soldier};
 use crate::camera::Mouse;
 use crate::interface::Caption;
-use crate::interface::widgets::ACCENT;
+use crate::widgets::ACCENT;
 
 const MARCHING_SPEED: f32 = 220.0;
 

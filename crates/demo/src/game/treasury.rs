@@ -8,8 +8,8 @@ use bevy_modatlas::prelude::*;
 use super::hex::Hex;
 use super::orders::Unit;
 use super::rules::{Rules, Soldier};
-use crate::interface::widgets::{BRIGHT, MARGIN, column, label, pinned, row};
 use crate::page_viewer::View;
+use crate::widgets::{BRIGHT, MARGIN, column, label, pinned, row};
 
 #[derive(Component)]
 pub struct Deposit {

@@ -10,9 +10,9 @@ use bevy::sprite_render::SpriteBatches;
 use bevy_modatlas::ModAtlasDiagnosticsPlugin as Measured;
 use bevy_modatlas::prelude::*;
 
-use super::widgets::{ACCENT, DIM, MARGIN, column, label, panel, pinned, row};
 use crate::loading::Screen;
 use crate::loose::Loose;
+use crate::widgets::{ACCENT, DIM, MARGIN, column, label, panel, pinned, row};
 
 /// The scene's part of the plugin's count, which takes in the interface too.
 #[derive(Resource, Clone, Default)]

@@ -6,9 +6,9 @@ use bevy::ui::RelativeCursorPosition;
 use bevy_modatlas::modatlas::{BASE, ModInfo, ModState, Severity, printable};
 use bevy_modatlas::prelude::*;
 
-use super::Action;
-use super::widgets::*;
+use crate::action::{Action, send_actions};
 use crate::loading::Screen;
+use crate::widgets::*;
 
 const MOST_PROBLEMS: usize = 3;
 
@@ -25,7 +25,7 @@ struct ModList {
 pub fn plugin(app: &mut App) {
     app.init_resource::<GameProblems>()
         .add_systems(OnEnter(Screen::Playing), spawn)
-        .add_systems(Update, (act, fill, scroll).chain().after(super::send_actions));
+        .add_systems(Update, (act, fill, scroll).chain().after(send_actions));
 }
 
 fn spawn(mut commands: Commands) {

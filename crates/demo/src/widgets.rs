@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy::ui::FocusPolicy;
 
-use super::Action;
+use crate::action::Action;
 
 pub const BACKDROP: Color = Color::srgb_u8(0x17, 0x20, 0x33);
 pub const CARD: Color = Color::srgb_u8(0x22, 0x2e, 0x47);
