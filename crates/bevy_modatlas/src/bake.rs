@@ -5,9 +5,13 @@ mod inputs;
 #[cfg(feature = "render")]
 mod pass;
 #[cfg(feature = "render")]
+mod pixels;
+#[cfg(feature = "render")]
 pub(crate) mod readiness;
 #[cfg(feature = "render")]
 pub(crate) mod run;
+#[cfg(feature = "render")]
+mod slot;
 
 use std::fmt;
 use std::sync::Arc;

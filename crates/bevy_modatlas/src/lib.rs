@@ -66,10 +66,11 @@ mod plugin;
 
 pub use modatlas;
 
-pub use crate::atlas::{AtlasPage, FrameHandles, ModAtlas, SpriteHandles};
+pub use crate::atlas::handles::{FrameHandles, SpriteHandles};
+pub use crate::atlas::{AtlasPage, ModAtlas};
 pub use crate::bake::{Bake, BakeCamera};
 pub use crate::diagnostics::ModAtlasDiagnosticsPlugin;
-pub use crate::draw::Fill;
+pub use crate::draw::fill::Fill;
 #[cfg(feature = "ui")]
 pub use crate::draw::node::AtlasNode;
 pub use crate::draw::playback::{AnimationEnded, Playback};

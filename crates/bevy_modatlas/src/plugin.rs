@@ -1,24 +1,24 @@
-//! Setting the plugin up, and tying it to the game's states.
+//! Setting the plugin up.
+
+mod states;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use bevy::asset::io::file::FileAssetReader;
 use bevy::image::{ImageFilterMode, TextureAtlasPlugin};
 use bevy::prelude::*;
 use bevy::state::state::FreelyMutableState;
 use modatlas::{Cache, Filter, Game};
 
+use self::states::{AwaitsTransition, Outcome, Setup, load_during, transition};
 use crate::atlas::ModAtlas;
 use crate::bake::BakeCamera;
 use crate::build::{self, Driver};
-use crate::draw;
 use crate::mods::Mods;
 use crate::reserve::{LateSprites, Reserve};
 use crate::settings::{ModAtlasSettings, ModAtlasSystems};
 use crate::status::{AtlasFailed, AtlasReady, AtlasStatus};
-
-type Setup = Arc<dyn Fn(&mut App) + Send + Sync>;
+use crate::{draw, platform};
 
 /// Builds the atlas, off the main thread. Add it after `DefaultPlugins`.
 ///
@@ -33,25 +33,10 @@ pub struct ModAtlasPlugin {
     when_failed: Option<Setup>,
 }
 
-/// Whether the game is in the loading state, and hasn't been moved on from it.
-#[derive(Resource, Default)]
-struct AwaitsTransition(bool);
-
-/// How the load ended, and the set of the system that acts on that.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Outcome {
-    Ready,
-    Failed,
-}
-
 impl ModAtlasPlugin {
     /// Builds whenever `state` is entered. Leaving it early lets the build finish.
     pub fn during(state: impl States) -> Self {
-        let setup = move |app: &mut App| {
-            app.add_systems(OnEnter(state.clone()), (build::start_loading, set_awaiting::<true>))
-                .add_systems(OnExit(state.clone()), set_awaiting::<false>);
-        };
-        Self { loading_state: Some(Arc::new(setup)), ..default() }
+        Self { loading_state: Some(load_during(state)), ..default() }
     }
 
     /// Moves on to `state` when the atlas is ready, if the game is still in the loading state.
@@ -122,8 +107,7 @@ impl Plugin for ModAtlasPlugin {
     fn build(&self, app: &mut App) {
         let assets = app.get_added_plugins::<AssetPlugin>();
         let assets = assets.first().expect("ModAtlasPlugin was added before AssetPlugin: add it after DefaultPlugins");
-        let mut game =
-            self.game.clone().unwrap_or_else(|| game_around(&FileAssetReader::get_base_path().join(&assets.file_path)));
+        let mut game = self.game.clone().unwrap_or_else(|| platform::game_around(&assets.file_path));
         self.game_changes.iter().for_each(|change| change(&mut game));
         let is_nearest = app
             .get_added_plugins::<ImagePlugin>()
@@ -143,7 +127,6 @@ impl Plugin for ModAtlasPlugin {
             .init_resource::<ModAtlas>()
             .init_resource::<AtlasStatus>()
             .init_resource::<LateSprites>()
-            .init_resource::<draw::Warned>()
             .init_resource::<Time<Virtual>>()
             .register_type::<ModAtlasSettings>()
             .register_type::<AtlasStatus>()
@@ -153,12 +136,7 @@ impl Plugin for ModAtlasPlugin {
             .add_message::<AtlasFailed>()
             .configure_sets(PreUpdate, (Outcome::Ready, Outcome::Failed).chain().after(build::drive))
             .add_systems(PreUpdate, build::drive.in_set(ModAtlasSystems::Build));
-        draw::sprite::plugin(app);
-        #[cfg(feature = "ui")]
-        draw::node::plugin(app);
-        #[cfg(feature = "picking")]
-        app.add_plugins(crate::draw::picking::plugin)
-            .configure_sets(PreUpdate, ModAtlasSystems::Build.after(bevy::picking::PickingSystems::Backend));
+        draw::plugin(app);
         #[cfg(feature = "render")]
         app.add_plugins((crate::render::plugin, crate::bake::readiness::plugin));
 
@@ -177,34 +155,4 @@ impl std::fmt::Debug for ModAtlasPlugin {
             .field("game", &self.game)
             .finish_non_exhaustive()
     }
-}
-
-fn transition<S: FreelyMutableState>(state: S, outcome: Outcome) -> Setup {
-    Arc::new(move |app| {
-        let state = state.clone();
-        let move_on =
-            move |status: Res<AtlasStatus>, mut awaits: ResMut<AwaitsTransition>, mut next: ResMut<NextState<S>>| {
-                let is_due = match outcome {
-                    Outcome::Ready => status.is_ready(),
-                    Outcome::Failed => status.failure().is_some(),
-                };
-                // A change of state that the game has asked for comes first.
-                if awaits.0 && is_due && matches!(*next, NextState::Unchanged) {
-                    awaits.0 = false;
-                    next.set(state.clone());
-                }
-            };
-        app.add_systems(PreUpdate, move_on.in_set(ModAtlasSystems::Build).in_set(outcome));
-    })
-}
-
-fn set_awaiting<const AWAITS: bool>(mut awaits: ResMut<AwaitsTransition>) {
-    awaits.0 = AWAITS;
-}
-
-/// The game whose base is `assets`, with `mods/` beside that.
-fn game_around(assets: &Path) -> Game {
-    let mut game = Game::at(if assets.file_name().is_some() { assets.with_file_name("") } else { assets.join("..") });
-    game.base = assets.into();
-    game
 }

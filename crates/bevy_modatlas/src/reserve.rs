@@ -94,6 +94,11 @@ impl LateSprites {
         was_there
     }
 
+    /// The names that have been set or removed since `revision`.
+    pub(crate) fn changed_since(&self, revision: u64) -> Vec<String> {
+        self.revisions.iter().filter(|(_, changed)| **changed > revision).map(|(name, _)| name.clone()).collect()
+    }
+
     fn touch(&mut self, name: &str) -> &mut Reservations {
         self.revision += 1;
         self.revisions.insert(normalize(name).into_owned(), self.revision);

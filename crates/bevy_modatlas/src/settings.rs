@@ -5,6 +5,8 @@ use std::time::Duration;
 use bevy::prelude::*;
 use modatlas::{Cache, Filter};
 
+use crate::platform;
+
 /// How builds are made. Each build reads it as it starts.
 #[derive(Resource, Clone, Debug, Reflect)]
 #[reflect(Resource, Default)]
@@ -43,7 +45,7 @@ impl Default for ModAtlasSettings {
             page_size: None,
             trim: true,
             filter: None,
-            cache: platform_cache(),
+            cache: platform::default_cache(),
             keep_cpu_copy: false,
             fail_on_error: false,
             hot_reload: false,
@@ -53,11 +55,6 @@ impl Default for ModAtlasSettings {
             bake_timeout: Duration::from_secs(20),
         }
     }
-}
-
-fn platform_cache() -> Option<Cache> {
-    let directory = directories::BaseDirs::new()?.cache_dir().join("modatlas");
-    Some(Cache::new(directory.join(std::env::current_exe().ok()?.file_stem()?)))
 }
 
 /// The plugin's systems, for ordering a game's around them.

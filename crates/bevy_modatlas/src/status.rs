@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use modatlas::{Problem, Progress};
+use modatlas::{BuildError, Catalog, Problem, Progress};
+
+use crate::platform::Panicked;
 
 /// The state of the latest build.
 #[derive(Resource, Debug, Default, Reflect)]
@@ -88,5 +90,27 @@ pub struct AtlasFailed {
 impl AtlasFailed {
     pub(crate) fn new(reason: String) -> Self {
         Self { reason, problems: Vec::new() }
+    }
+}
+
+/// Why a step of a build has no result.
+pub(crate) enum Halt {
+    /// A mod had to be left out, so the build goes on from `Reserve` with this catalog.
+    StartAgain(Catalog),
+    Failed(AtlasFailed),
+}
+
+impl From<BuildError> for Halt {
+    fn from(error: BuildError) -> Self {
+        match error {
+            BuildError::StartAgain(catalog) => Self::StartAgain(catalog),
+            other => Self::Failed(AtlasFailed::new(other.to_string())),
+        }
+    }
+}
+
+impl From<Panicked> for Halt {
+    fn from(_: Panicked) -> Self {
+        Self::Failed(AtlasFailed::new("a loading thread panicked".to_owned()))
     }
 }

@@ -144,3 +144,21 @@ fn an_ended_animation_plays_on_when_a_mod_makes_it_loop() {
     app.settle();
     assert_eq!(watch(&mut app, entity), [1, 2, 3, 0]);
 }
+
+#[test]
+fn a_game_can_disable_entities_with_a_sparse_component_of_its_own() {
+    #[derive(Component)]
+    #[component(storage = "SparseSet")]
+    struct Asleep;
+
+    let (game, _) = animations();
+    let mut app = app(game.plugin());
+    app.register_disabling_component::<Asleep>();
+    app.settle();
+    let entity = app.spawn(AtlasSprite::new("loop"));
+    assert_eq!(watch(&mut app, entity), [1, 2]);
+    app.world_mut().entity_mut(entity).insert(Asleep);
+    assert_eq!(watch(&mut app, entity), [2, 2]);
+    app.world_mut().entity_mut(entity).remove::<Asleep>();
+    assert_eq!(watch(&mut app, entity), [3, 0]);
+}

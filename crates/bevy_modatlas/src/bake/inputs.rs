@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use modatlas::LoadedSprite;
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
-use crate::atlas::{SpriteHandles, rect_of};
-use crate::draw::DrawnFrom;
+use crate::atlas::handles::{SpriteHandles, rect_of};
+use crate::draw::resolve::DrawnFrom;
 use crate::draw::sprite::AtlasSprite;
 
 pub(super) fn name_of(entity: EntityRef<'_>) -> Option<String> {

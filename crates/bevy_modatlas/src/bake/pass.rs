@@ -1,117 +1,44 @@
 //! Many bakes of one scale, side by side before one camera, read back at once.
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::task::Poll;
+use std::time::Duration;
 
 use bevy::asset::RenderAssetUsages;
-use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::RenderLayers;
 use bevy::camera::{ImageRenderTarget, RenderTarget};
 use bevy::prelude::*;
 use bevy::render::gpu_readback::{Readback, ReadbackComplete};
-use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat, TextureUsages};
+use bevy::render::render_resource::{Extent3d, TextureDimension, TextureUsages};
 use bevy::render::renderer::RenderDevice;
+use modatlas::Problem;
 use modatlas::internal::{Item, pack};
-use modatlas::{Pixmap, Problem};
 
-use super::readiness::{Expectation, Probe};
-use super::{Bake, BakeCamera, failure};
-use crate::platform::lock;
+use super::pixels::{FORMAT, Sheet};
+use super::readiness::{Expectation, Obstacle, Probe};
+use super::slot::{LAYER, Tray, tag_tree};
+use super::{BakeCamera, failure};
+use crate::platform::{self, lock};
 use crate::settings::ModAtlasSettings;
 
-const LAYER: usize = 61;
 /// Its readback is half of the largest buffer that every device has.
 const LARGEST_SHEET: u32 = 4096;
-/// Half floats keep the colour of faint pixels through the division by alpha.
-const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-const TEXEL_BYTES: usize = 8;
-
-/// One bake's entities.
-pub(super) struct Tray {
-    pub name: String,
-    pub root: Entity,
-    pixels: UVec2,
-    scale: f32,
-    is_ui: bool,
-    /// Free pixels on each side, for what overhangs and must not reach a neighbour.
-    margin: UVec2,
-    corner: UVec2,
-}
-
-impl Tray {
-    pub fn spawn(world: &mut World, name: String, pixels: UVec2, bake: &Bake) -> Self {
-        let root = world.spawn((Name::new(format!("bake {name}")), Visibility::Hidden));
-        let mut root = root;
-        #[cfg(feature = "ui_render")]
-        if bake.is_ui {
-            let size = pixels.as_vec2() / bake.scale;
-            root.insert(Node {
-                position_type: PositionType::Absolute,
-                width: px(size.x),
-                height: px(size.y),
-                overflow: Overflow::clip(),
-                ..default()
-            });
-        }
-        if !bake.is_ui {
-            root.insert(Transform::default());
-        }
-        Self {
-            name,
-            root: root.id(),
-            pixels,
-            scale: bake.scale,
-            is_ui: bake.is_ui,
-            margin: UVec2::ONE,
-            corner: UVec2::ZERO,
-        }
-    }
-
-    /// How far its 2D entities reach past its size, in pixels.
-    fn overhang(&self, world: &World, tree: &[Entity]) -> UVec2 {
-        let center = world.get::<GlobalTransform>(self.root).map_or(Vec3A::ZERO, GlobalTransform::translation_vec3a);
-        let reach = |&entity: &Entity| {
-            let (bounds, transform) = (world.get::<Aabb>(entity)?, world.get::<GlobalTransform>(entity)?.affine());
-            Some(
-                ((transform.transform_point3a(bounds.center) - center).abs()
-                    + transform.matrix3.abs() * bounds.half_extents)
-                    .xy(),
-            )
-        };
-        (tree.iter().filter_map(reach).fold(Vec2::ZERO, Vec2::max) * self.scale - self.pixels.as_vec2() / 2.0)
-            .ceil()
-            .as_uvec2()
-    }
-}
-
-/// Puts `root` and all below it on the bakes' layer, and lists them.
-pub(super) fn tag_tree(world: &mut World, root: Entity) -> Vec<Entity> {
-    let (mut tree, mut next) = (Vec::new(), vec![root]);
-    while let Some(entity) = next.pop() {
-        let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
-        if entity.get::<RenderLayers>() != Some(&RenderLayers::layer(LAYER)) {
-            entity.insert(RenderLayers::layer(LAYER));
-        }
-        next.extend(entity.get::<Children>().into_iter().flatten());
-        tree.push(entity.id());
-    }
-    tree
-}
 
 /// Time spent waiting. A pass needs several frames, so a stall or a sleep must not use it all up.
 struct Wait {
     total: Duration,
-    last_frame: Instant,
+    last_frame: Duration,
 }
 
 impl Wait {
     fn new() -> Self {
-        Self { total: Duration::ZERO, last_frame: Instant::now() }
+        Self { total: Duration::ZERO, last_frame: platform::now() }
     }
 
     fn so_far(&mut self) -> Duration {
         const LONGEST_FRAME: Duration = Duration::from_millis(100);
-        self.total += std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().min(LONGEST_FRAME);
+        let now = platform::now();
+        self.total += (now - std::mem::replace(&mut self.last_frame, now)).min(LONGEST_FRAME);
         self.total
     }
 }
@@ -179,13 +106,13 @@ impl Pass {
         world.resource::<Probe>().forget();
     }
 
-    /// `Some` when the pass is over, with its pixels unless every tray failed.
+    /// Ready when the pass is over, with its pixels unless every tray failed.
     pub fn advance(
         &mut self,
         world: &mut World,
         waiting: &mut Vec<Tray>,
         failures: &mut Vec<(String, Problem)>,
-    ) -> Option<Option<Sheet>> {
+    ) -> Poll<Option<Sheet>> {
         let is_late = self.wait.so_far() > world.resource::<ModAtlasSettings>().bake_timeout;
         if let Some(pixels) = &self.pixels {
             // A readback repeats in every frame in which it is there.
@@ -194,9 +121,13 @@ impl Pass {
             }
             if let Some(bytes) = lock(pixels).take() {
                 let cells = self.trays.iter().map(|tray| (tray.name.clone(), tray.corner, tray.pixels)).collect();
-                return Some(Some(Sheet { bytes, size: self.size, cells }));
+                return Poll::Ready(Some(Sheet { bytes, size: self.size, cells }));
             }
-            return is_late.then(|| self.fail_all("the device didn't return its pixels", failures));
+            return if is_late {
+                self.fail_all("the device didn't return its pixels", failures)
+            } else {
+                Poll::Pending
+            };
         }
 
         let mut expectation = Expectation::new(self.camera, self.target.id());
@@ -207,17 +138,17 @@ impl Pass {
             let overhang = tray.overhang(world, &tree);
             must_move |= overhang.cmpgt(tray.margin).any();
             tray.margin = tray.margin.max(overhang);
-            let too_large = tray
-                .pixels
-                .cmpgt(self.size)
-                .any()
-                .then(|| ("it is larger than 4096 pixels a side, or than the device allows".to_owned(), true));
+            let too_large = tray.pixels.cmpgt(self.size).any().then(|| Obstacle {
+                why: "it is larger than 4096 pixels a side, or than the device allows".to_owned(),
+                is_final: true,
+            });
             let never_drawn = || {
-                tree.iter()
-                    .any(|entity| unseen.contains(entity))
-                    .then(|| ("a material or its shader never became ready".to_owned(), false))
+                tree.iter().any(|entity| unseen.contains(entity)).then(|| Obstacle {
+                    why: "a material or its shader never became ready".to_owned(),
+                    is_final: false,
+                })
             };
-            let Some((why, is_final)) =
+            let Some(Obstacle { why, is_final }) =
                 too_large.or_else(|| expectation.add(world, &tree).err()).or_else(|| never_drawn().filter(|_| is_late))
             else {
                 return true;
@@ -230,19 +161,19 @@ impl Pass {
             !(is_final || is_late)
         });
         if self.trays.is_empty() {
-            return Some(None);
+            return Poll::Ready(None);
         }
         if self.trays.len() < before {
             self.wait = Wait::new();
         } else if is_late {
-            return Some(self.fail_all("its shaders never became ready", failures));
+            return self.fail_all("its shaders never became ready", failures);
         }
         if must_move {
             self.arrange(world, waiting);
         } else if !is_waiting && world.resource::<Probe>().was_drawn(expectation) {
             self.read_back(world);
         }
-        None
+        Poll::Pending
     }
 
     fn read_back(&mut self, world: &mut World) {
@@ -254,9 +185,9 @@ impl Pass {
         }
     }
 
-    fn fail_all(&self, why: &str, failures: &mut Vec<(String, Problem)>) -> Option<Sheet> {
+    fn fail_all(&self, why: &str, failures: &mut Vec<(String, Problem)>) -> Poll<Option<Sheet>> {
         failures.extend(self.trays.iter().map(|tray| (tray.name.clone(), failure(why))));
-        None
+        Poll::Ready(None)
     }
 
     pub fn clear(self, world: &mut World) {
@@ -264,28 +195,5 @@ impl Pass {
         for entity in self.trays.iter().map(|tray| tray.root).chain([self.camera]) {
             _ = world.try_despawn(entity);
         }
-    }
-}
-
-/// What was read back: premultiplied linear light, in padded rows.
-pub(super) struct Sheet {
-    bytes: Vec<u8>,
-    size: UVec2,
-    /// Each bake's name, corner and size.
-    cells: Vec<(String, UVec2, UVec2)>,
-}
-
-impl Sheet {
-    pub fn cut(self) -> impl Iterator<Item = (String, Pixmap)> {
-        let row_bytes = RenderDevice::align_copy_bytes_per_row(self.size.x as usize * TEXEL_BYTES);
-        self.cells.into_iter().map(move |(name, corner, size)| {
-            let texel = |x: u32, y: u32| {
-                let halves = self.bytes[(corner.y + y) as usize * row_bytes + (corner.x + x) as usize * TEXEL_BYTES..]
-                    .as_chunks()
-                    .0;
-                std::array::from_fn(|channel| half::f16::from_le_bytes(halves[channel]).to_f32())
-            };
-            (name, Pixmap::from_premultiplied(size.x, size.y, texel))
-        })
     }
 }

@@ -37,8 +37,12 @@ pub(super) struct Expectation {
     meshes: Vec<Entity>,
 }
 
-/// Why a tray can't be drawn yet, and whether it never will be.
-type Obstacle = (String, bool);
+/// Why a bake can't be drawn yet.
+pub(super) struct Obstacle {
+    pub why: String,
+    /// Whether it never will be.
+    pub is_final: bool,
+}
 
 impl Expectation {
     pub fn new(camera: Entity, target: AssetId<Image>) -> Self {
@@ -80,7 +84,7 @@ impl Expectation {
                     && layout.glyphs.is_empty()
                     && spans.into_iter().any(has_words)
                 {
-                    return Err(("its text was never laid out".to_owned(), false));
+                    return Err(Obstacle { why: "its text was never laid out".to_owned(), is_final: false });
                 }
                 self.images.extend(layout.glyphs.iter().map(|glyph| glyph.atlas_info.texture));
             }
@@ -95,7 +99,7 @@ fn arrived<A: Asset>(world: &World, handle: &Handle<A>) -> Result<(), Obstacle> 
     }
     let has_failed = world.resource::<AssetServer>().load_state(handle).is_failed();
     let name = handle.path().map_or_else(|| format!("one {}", A::short_type_path()), |path| format!("`{path}`"));
-    Err((format!("{name} never arrived"), has_failed))
+    Err(Obstacle { why: format!("{name} never arrived"), is_final: has_failed })
 }
 
 /// In both worlds.

@@ -2,17 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::task::{Poll, ready};
 
 use bevy::prelude::*;
-use modatlas::{BuildError, Loaded, LoadedSprite, Pixmap, Problem};
+use modatlas::internal::Rebuild;
+use modatlas::{BuildError, LoadedSprite, Pixmap, Problem};
 
-use super::pass::{Pass, Sheet, Tray, tag_tree};
+use super::pass::Pass;
+use super::pixels::Sheet;
+use super::slot::{Tray, tag_tree};
 use super::{Bake, failure, inputs};
 use crate::platform::Background;
+use crate::status::Halt;
 
 /// What a build's bakes came to. The pixels are cut out off the main thread.
 pub(crate) struct Baked {
-    pub loaded: Loaded,
+    loaded: Rebuild,
     sheets: Vec<Sheet>,
     failures: Vec<(String, Problem)>,
     /// The sprites that each bake drew.
@@ -20,7 +25,7 @@ pub(crate) struct Baked {
 }
 
 impl Baked {
-    pub fn supply(mut self) -> Loaded {
+    pub fn supply(mut self) -> Rebuild {
         let pixels =
             self.sheets.into_iter().flat_map(Sheet::cut).map(|(name, pixels): (String, Pixmap)| (name, Ok(pixels)));
         for (name, result) in pixels.chain(self.failures.into_iter().map(|(name, problem)| (name, Err(problem)))) {
@@ -30,13 +35,14 @@ impl Baked {
     }
 }
 
-type Reading = Background<(Loaded, Result<Vec<Option<LoadedSprite>>, BuildError>)>;
+/// Each name that the bakes draw, with its sprite if it has one.
+type Inputs = Vec<(String, Option<LoadedSprite>)>;
 
 #[derive(Default)]
 pub(crate) struct Oven {
-    /// While the inputs are being read, their names and the thread that has the frames.
-    reading: Option<(Vec<String>, Reading)>,
-    loaded: Option<Loaded>,
+    /// The thread that has the build while the inputs are being read.
+    reading: Option<Background<Result<(Rebuild, Inputs), BuildError>>>,
+    loaded: Option<Rebuild>,
     waiting: Vec<Tray>,
     pass: Option<Pass>,
     sheets: Vec<Sheet>,
@@ -46,7 +52,7 @@ pub(crate) struct Oven {
 
 impl Oven {
     /// Spawns every bake's entities, hidden, to learn which sprites they draw.
-    pub fn start(world: &mut World, mut loaded: Loaded, bakes: &BTreeMap<String, Bake>) -> Self {
+    pub fn start(world: &mut World, mut loaded: Rebuild, bakes: &BTreeMap<String, Bake>) -> Self {
         let mut oven = Self::default();
         for (name, pixels) in loaded.promised() {
             let Some(bake) = bakes.get(&name) else { continue };
@@ -70,47 +76,35 @@ impl Oven {
             oven.waiting.push(tray);
         }
         let names: Vec<_> = oven.inputs.values().flatten().cloned().collect::<BTreeSet<_>>().into_iter().collect();
-        let wanted = names.clone();
-        let read = move || {
-            let sprites = loaded.read(&wanted);
-            (loaded, sprites)
-        };
-        oven.reading = Some((names, Background::start(read)));
+        oven.reading = Some(Background::start(move || {
+            let sprites = loaded.read(&names)?;
+            Ok((loaded, names.into_iter().zip(sprites).collect()))
+        }));
         oven
     }
 
-    /// `None` while there is more to do.
-    pub fn advance(&mut self, world: &mut World) -> Option<Result<Result<Baked, BuildError>, String>> {
-        if let Some((names, reading)) = self.reading.take_if(|(_, reading)| reading.is_finished()) {
-            match reading.join() {
-                Ok((loaded, Ok(sprites))) => {
-                    self.loaded = Some(loaded);
-                    self.hand_out_inputs(world, names, sprites);
-                }
-                Ok((_, Err(error))) => return Some(Ok(Err(error))),
-                Err(panic) => return Some(Err(panic)),
-            }
+    pub fn advance(&mut self, world: &mut World) -> Poll<Result<Baked, Halt>> {
+        if let Some(reading) = self.reading.take_if(|reading| reading.is_finished()) {
+            let (loaded, sprites) = reading.join().map_err(Halt::from)??;
+            self.loaded = Some(loaded);
+            self.hand_out_inputs(world, sprites);
         }
-        self.loaded.as_ref()?;
         if let Some(pass) = &mut self.pass {
-            self.sheets.extend(pass.advance(world, &mut self.waiting, &mut self.failures)?);
-            self.pass.take()?.clear(world);
+            self.sheets.extend(ready!(pass.advance(world, &mut self.waiting, &mut self.failures)));
+            self.pass.take().into_iter().for_each(|pass| pass.clear(world));
         }
-        if !self.waiting.is_empty() {
+        if self.loaded.is_some() && !self.waiting.is_empty() {
             self.pass = Some(Pass::start(world, &mut self.waiting));
-            return None;
+            return Poll::Pending;
         }
-        let Self { loaded, sheets, failures, inputs, .. } = std::mem::take(self);
-        Some(Ok(Ok(Baked { loaded: loaded?, sheets, failures, inputs })))
+        let Some(loaded) = self.loaded.take() else { return Poll::Pending };
+        let Self { sheets, failures, inputs, .. } = std::mem::take(self);
+        Poll::Ready(Ok(Baked { loaded, sheets, failures, inputs }))
     }
 
-    fn hand_out_inputs(&mut self, world: &mut World, names: Vec<String>, sprites: Vec<Option<LoadedSprite>>) {
-        let published: BTreeMap<_, _> = names
-            .into_iter()
-            .zip(sprites)
-            .map(|(name, sprite)| (inputs::publish(world, &name, sprite), name))
-            .map(|(sprite, name)| (name, sprite))
-            .collect();
+    fn hand_out_inputs(&mut self, world: &mut World, sprites: Inputs) {
+        let published: BTreeMap<_, _> =
+            sprites.into_iter().map(|(name, sprite)| (name.clone(), inputs::publish(world, &name, sprite))).collect();
         self.waiting.retain(|tray| {
             if let Some(missing) = self.inputs[&tray.name].iter().find(|name| published[*name].is_none()) {
                 self.failures.push((

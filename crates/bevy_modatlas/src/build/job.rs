@@ -1,61 +1,70 @@
-//! One build, a step in each frame. All that takes time runs on other threads.
+//! One build, a phase at a time. All that takes time runs on other threads.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::task::{Poll, ready};
 
 use bevy::prelude::*;
-use modatlas::internal::Patch;
-use modatlas::{BuildError, BuildOptions, Catalog, Loaded, Problem, Progress};
+use modatlas::internal::{Changes, Rebuild};
+use modatlas::{BuildError, BuildOptions, Catalog, Filter, Game, MissingBase, Problem};
 
+use super::device;
 use super::half_written::newly_broken;
+use super::last_full::{BakeInputs, LastFullBuild};
 use super::prepare::{Prepared, Preparer};
 use super::publish::Publishing;
-use super::{Driver, Foundation};
 use crate::atlas::ModAtlas;
+#[cfg(feature = "render")]
+use crate::bake::run::Oven;
 use crate::bake::{self, Bake};
 use crate::mods::Mods;
-use crate::platform::{Background, discard};
+use crate::platform::{self, Background, discard};
 use crate::reserve::{LateSprites, Reservations, Reserve};
 use crate::settings::ModAtlasSettings;
-use crate::status::{AtlasFailed, AtlasStatus};
+use crate::status::{AtlasFailed, AtlasStatus, Halt};
 
-/// Of two that are wanted at once, the greater is built.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
-    /// A full build that only tidies up, and gives way to any other.
-    FoldIn,
-    Patch,
-    Full,
+/// What to build.
+pub(super) struct Order {
+    /// For a patch: the build to lay it over, and the catalog of the atlas in use.
+    pub patch_on: Option<(LastFullBuild, Catalog)>,
+    /// The files that have changed since the last full build.
+    pub changed: Vec<PathBuf>,
+    pub default_filter: Filter,
+    #[cfg(feature = "watch")]
+    pub watcher: Option<crate::mods::watch::Watcher>,
 }
 
 pub(super) struct Job {
-    pub kind: Kind,
     options: BuildOptions,
     /// For a patch.
-    foundation: Option<Foundation>,
+    last_full: Option<LastFullBuild>,
+    changed: Vec<PathBuf>,
     /// Problems of files that are being saved, for which the last good catalog stands in.
     passed_over: Vec<Problem>,
     catalog: Option<Catalog>,
     late_revision: u64,
     bakes: BTreeMap<String, Bake>,
-    bake_inputs: BTreeMap<String, Vec<String>>,
-    step: Step,
+    bake_inputs: BakeInputs,
+    phase: Phase,
     upload_fraction: f32,
 }
 
-enum Step {
+enum Phase {
     Working(Background<Result<Handover, BuildError>>),
     Reserving,
     #[cfg(feature = "render")]
-    Baking(Box<bake::run::Oven>),
+    Baking(Box<Oven>),
     Publishing(Box<Publishing>),
 }
 
 /// What a thread hands back to the main one.
 enum Handover {
-    Catalog(Catalog, Vec<Problem>),
-    #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only a renderer bakes"))]
-    ToBake(Box<Loaded>),
+    Catalog {
+        catalog: Catalog,
+        passed_over: Vec<Problem>,
+    },
+    #[cfg(feature = "render")]
+    ToBake(Box<Rebuild>),
     Prepared(Box<Prepared>),
 }
 
@@ -63,159 +72,141 @@ pub(super) struct Finished {
     pub prepared: Prepared,
     pub catalog: Catalog,
     pub late_revision: u64,
-    pub bake_inputs: BTreeMap<String, Vec<String>>,
-    /// `false` while a full build would lose the last good art.
-    pub may_fold_in: bool,
+    pub bake_inputs: BakeInputs,
+}
+
+impl Order {
+    /// A patch keeps the last good catalog if no file has changed, or while one is half saved.
+    fn catalog(&self, game: &Game) -> Result<Handover, BuildError> {
+        let Some((_, last_good)) = &self.patch_on else {
+            return Ok(Handover::Catalog { catalog: self.open(game)?, passed_over: Vec::new() });
+        };
+        let catalog = if self.changed.is_empty() { None } else { Some(self.open(game)?) };
+        let passed_over = catalog.as_ref().map(|catalog| newly_broken(catalog, last_good)).unwrap_or_default();
+        let catalog = catalog.filter(|_| passed_over.is_empty()).unwrap_or_else(|| last_good.clone());
+        Ok(Handover::Catalog { catalog, passed_over })
+    }
+
+    fn open(&self, game: &Game) -> Result<Catalog, MissingBase> {
+        #[cfg(feature = "watch")]
+        if let Some(watcher) = &self.watcher {
+            return watcher.open(game);
+        }
+        Catalog::open(game)
+    }
 }
 
 impl Job {
-    pub fn start(world: &mut World, driver: &Driver, kind: Kind) -> Self {
-        let foundation = driver.foundation.clone().filter(|_| kind == Kind::Patch);
-        let kind = if kind == Kind::Patch && foundation.is_none() { Kind::Full } else { kind };
-        let mut options = options(world, driver);
-        options.patch = foundation
-            .as_ref()
-            .map(|foundation| Patch::new(foundation.basis.clone(), driver.changed.iter().cloned().collect()));
+    pub fn start(world: &mut World, order: Order) -> Self {
+        let mut options = device::build_options(world, order.default_filter);
         // A modder's every save would push the players' entries out.
-        options.cache.take_if(|_| !driver.changed.is_empty());
+        options.cache.take_if(|_| !order.changed.is_empty());
         let mut status = world.resource_mut::<AtlasStatus>();
         (status.progress, status.failure) = (options.progress.clone(), None);
 
+        let is_being_played = status.is_ready();
         let mut game = world.resource::<Mods>().game.clone();
-        if kind != Kind::Patch && world.resource::<AtlasStatus>().is_ready() && game.threads.is_none() {
-            // The game is being played, and keeps a core to itself.
-            game.threads = std::thread::available_parallelism()
-                .ok()
-                .map(|cores| NonZeroUsize::new(cores.get() - 1).unwrap_or(cores));
+        if is_being_played && order.patch_on.is_none() {
+            game.threads = game.threads.or_else(platform::all_cores_but_one);
         }
-        let last_good = driver.catalog.clone().filter(|_| kind == Kind::Patch);
-        let is_up_to_date = driver.changed.is_empty();
-        #[cfg(feature = "watch")]
-        let watcher = driver.watcher.clone();
-        let open = move || {
-            if let Some(catalog) = last_good.clone().filter(|_| is_up_to_date) {
-                return Ok(Handover::Catalog(catalog, Vec::new()));
-            }
-            #[cfg(feature = "watch")]
-            let catalog = watcher.map_or_else(|| Catalog::open(&game), |watcher| watcher.open(&game))?;
-            #[cfg(not(feature = "watch"))]
-            let catalog = Catalog::open(&game)?;
-            let broken = last_good.as_ref().map(|last_good| newly_broken(&catalog, last_good)).unwrap_or_default();
-            Ok(Handover::Catalog(last_good.filter(|_| !broken.is_empty()).unwrap_or(catalog), broken))
-        };
-        let step = Step::Working(Background::start(open));
         Self {
-            kind,
             options,
-            foundation,
+            last_full: order.patch_on.as_ref().map(|(last_full, _)| last_full.clone()),
+            changed: order.changed.clone(),
             passed_over: Vec::new(),
             catalog: None,
-            late_revision: 0,
+            late_revision: world.resource::<LateSprites>().revision,
             bakes: default(),
             bake_inputs: default(),
-            step,
+            phase: Phase::Working(Background::start(move || order.catalog(&game))),
             upload_fraction: 0.0,
         }
     }
 
-    pub fn progress(&self) -> &Progress {
-        &self.options.progress
+    pub fn fraction(&self) -> f32 {
+        0.9 * self.options.progress.fraction() + 0.1 * self.upload_fraction
     }
 
-    pub fn fraction(&self) -> f32 {
-        0.9 * self.progress().fraction() + 0.1 * self.upload_fraction
+    /// That of the late sprites in it.
+    pub fn late_revision(&self) -> u64 {
+        self.late_revision
     }
 
     #[cfg_attr(not(feature = "render"), expect(unused_variables, unused_mut, reason = "only bakes are in the world"))]
     pub fn cancel(mut self, world: &mut World) {
-        self.progress().cancel();
+        self.options.progress.cancel();
         #[cfg(feature = "render")]
-        if let Step::Baking(oven) = &mut self.step {
+        if let Phase::Baking(oven) = &mut self.phase {
             oven.clear(world);
         }
         discard(self);
     }
 
-    /// `None` while there is more to do. `late_revision` is set to that of the late sprites in it.
-    pub fn advance(&mut self, world: &mut World, late_revision: &mut u64) -> Option<Result<Finished, AtlasFailed>> {
-        if let Step::Working(thread) = &self.step
-            && thread.is_finished()
-            && let Step::Working(thread) = std::mem::replace(&mut self.step, Step::Reserving)
-            && let Err(failure) = self.take_over(world, thread.join())
-        {
-            return Some(Err(failure));
-        }
-        match &mut self.step {
-            Step::Working(_) => {}
-            Step::Reserving => {
-                self.reserve(world);
-                *late_revision = self.late_revision;
-            }
-            #[cfg(feature = "render")]
-            Step::Baking(oven) => {
-                let baked = oven.advance(world)?;
-                oven.clear(world);
-                match baked {
-                    Ok(Ok(mut baked)) => {
-                        self.bake_inputs = std::mem::take(&mut baked.inputs);
-                        let preparer = self.preparer(world);
-                        self.step = Step::Working(Background::start(move || {
-                            preparer.finish(baked.supply()).map(Handover::Prepared)
-                        }));
-                    }
-                    Ok(Err(error)) => return self.take_over(world, Ok(Err(error))).err().map(Err),
-                    Err(panic) => return Some(Err(AtlasFailed::new(panic))),
-                }
-            }
-            Step::Publishing(publishing) => {
-                let prepared = publishing
-                    .advance(world)
-                    .map_err(|fraction| self.upload_fraction = self.upload_fraction.max(fraction))
-                    .ok()?;
-                let may_fold_in = self.passed_over.is_empty() && !prepared.holds_old_art;
-                let bake_inputs = std::mem::take(&mut self.bake_inputs);
-                return Some(Ok(Finished {
-                    prepared,
-                    catalog: self.catalog.take()?,
-                    late_revision: self.late_revision,
-                    bake_inputs,
-                    may_fold_in,
-                }));
+    /// Does this frame's share.
+    pub fn advance(&mut self, world: &mut World) -> Poll<Result<Finished, AtlasFailed>> {
+        match ready!(self.try_advance(world)) {
+            Ok(finished) => Poll::Ready(Ok(finished)),
+            Err(Halt::Failed(failure)) => Poll::Ready(Err(failure)),
+            Err(Halt::StartAgain(catalog)) => {
+                self.adopt(world, catalog);
+                Poll::Pending
             }
         }
-        None
     }
 
-    fn take_over(
-        &mut self,
-        world: &mut World,
-        result: Result<Result<Handover, BuildError>, String>,
-    ) -> Result<(), AtlasFailed> {
-        match result.map_err(AtlasFailed::new)? {
-            Ok(Handover::Catalog(catalog, passed_over)) => {
+    fn try_advance(&mut self, world: &mut World) -> Poll<Result<Finished, Halt>> {
+        if matches!(&self.phase, Phase::Working(thread) if thread.is_finished())
+            && let Phase::Working(thread) = std::mem::replace(&mut self.phase, Phase::Reserving)
+        {
+            self.take_over(world, thread.join().map_err(Halt::from)??)?;
+        }
+        match &mut self.phase {
+            Phase::Working(_) => {}
+            Phase::Reserving => self.reserve(world),
+            #[cfg(feature = "render")]
+            Phase::Baking(oven) => {
+                let baked = ready!(oven.advance(world));
+                oven.clear(world);
+                let (mut baked, preparer) = (baked?, self.preparer(world));
+                self.bake_inputs = std::mem::take(&mut baked.inputs);
+                self.phase =
+                    Phase::Working(Background::start(move || preparer.finish(baked.supply()).map(Handover::Prepared)));
+            }
+            Phase::Publishing(publishing) => {
+                let published = publishing.advance(world);
+                self.upload_fraction = self.upload_fraction.max(publishing.fraction());
+                if let Some((prepared, catalog)) = published.zip(self.catalog.clone()) {
+                    let bake_inputs = std::mem::take(&mut self.bake_inputs);
+                    return Poll::Ready(Ok(Finished {
+                        prepared,
+                        catalog,
+                        late_revision: self.late_revision,
+                        bake_inputs,
+                    }));
+                }
+            }
+        }
+        Poll::Pending
+    }
+
+    fn take_over(&mut self, world: &mut World, handover: Handover) -> Result<(), Halt> {
+        match handover {
+            Handover::Catalog { catalog, passed_over } => {
                 self.passed_over = passed_over;
                 self.adopt(world, catalog);
             }
-            Err(BuildError::StartAgain(catalog)) => self.adopt(world, catalog),
-            Err(error) => return Err(AtlasFailed::new(error.to_string())),
             #[cfg(feature = "render")]
-            Ok(Handover::ToBake(loaded)) => {
-                self.step = Step::Baking(Box::new(bake::run::Oven::start(world, *loaded, &self.bakes)))
-            }
-            #[cfg(not(feature = "render"))]
-            Ok(Handover::ToBake(_)) => unreachable!("only a renderer bakes"),
-            Ok(Handover::Prepared(prepared)) => {
+            Handover::ToBake(loaded) => self.phase = Phase::Baking(Box::new(Oven::start(world, *loaded, &self.bakes))),
+            Handover::Prepared(prepared) => {
                 let problems = &prepared.contents.summary.problems;
-                if let Some(error) = problems
-                    .iter()
-                    .find(|problem| problem.is_error())
-                    .filter(|_| world.resource::<ModAtlasSettings>().fail_on_error)
+                if world.resource::<ModAtlasSettings>().fail_on_error
+                    && let Some(error) = problems.iter().find(|problem| problem.is_error())
                 {
                     let failure = AtlasFailed { reason: error.to_string(), problems: problems.clone() };
                     discard(prepared);
-                    return Err(failure);
+                    return Err(Halt::Failed(failure));
                 }
-                self.step = Step::Publishing(Box::new(Publishing::new(*prepared)));
+                self.phase = Phase::Publishing(Box::new(Publishing::new(*prepared)));
             }
         }
         Ok(())
@@ -225,7 +216,7 @@ impl Job {
         let mut mods = world.resource_mut::<Mods>();
         mods.lists_a_match |= mods.game.chosen_mods.is_some();
         discard(mods.catalog.replace(catalog.clone()));
-        (self.catalog, self.step) = (Some(catalog), Step::Reserving);
+        (self.catalog, self.phase) = (Some(catalog), Phase::Reserving);
     }
 
     fn reserve(&mut self, world: &mut World) {
@@ -239,73 +230,42 @@ impl Job {
         bakes.extend(late.reservations.bakes.clone());
         self.bakes = bakes;
 
-        let mut kept_bakes = Vec::new();
-        if let Some((patch, foundation)) = self.options.patch.as_mut().zip(self.foundation.as_ref()) {
-            patch.redrawn = late
-                .revisions
-                .iter()
-                .filter(|(_, revision)| **revision > foundation.late_revision)
-                .map(|(name, _)| name.clone())
-                .collect();
+        let (mut changes, mut kept_bakes) = (None, Vec::new());
+        if let Some(last_full) = &self.last_full {
+            let redrawn = late.changed_since(last_full.late_revision);
             kept_bakes.extend(
-                foundation
-                    .bake_inputs
-                    .iter()
-                    .filter(|(name, _)| !patch.redrawn.contains(name))
-                    .map(|(name, inputs)| (name.clone(), inputs.clone())),
+                BakeInputs::clone(&last_full.bake_inputs).into_iter().filter(|(name, _)| !redrawn.contains(name)),
             );
+            changes = Some(Changes { basis: last_full.basis.clone(), paths: self.changed.clone(), redrawn });
         }
-        let (options, preparer) = (self.options.clone(), self.preparer(world));
-        let can_bake = preparer.has_renderer;
-        let load = move || {
-            let mut loaded = catalog.load(sprites, &options)?;
+        let (options, preparer, can_bake) = (self.options.clone(), self.preparer(world), device::has_renderer(world));
+        self.phase = Phase::Working(Background::start(move || {
+            let mut loaded = Rebuild::load(&catalog, sprites, &options, changes)?;
             kept_bakes.iter().for_each(|(name, inputs)| _ = loaded.keep_supplied(name, inputs));
             let promised = loaded.promised();
             if can_bake && !promised.is_empty() {
+                #[cfg(feature = "render")]
                 return Ok(Handover::ToBake(Box::new(loaded)));
             }
             promised.iter().for_each(|(name, _)| loaded.supply(name, Err(bake::failure("the game has no renderer"))));
             preparer.finish(loaded).map(Handover::Prepared)
-        };
-        self.step = Step::Working(Background::start(load));
+        }));
     }
 
     fn preparer(&self, world: &World) -> Preparer {
         Preparer {
             images: world.resource::<Assets<Image>>().get_handle_provider(),
             layouts: world.resource::<Assets<TextureAtlasLayout>>().get_handle_provider(),
-            foundation: self.foundation.as_ref().map(|foundation| foundation.contents.clone()),
+            last_full: self.last_full.as_ref().map(|last_full| last_full.contents.clone()),
             shown: world.resource::<ModAtlas>().0.clone(),
             passed_over: self.passed_over.clone(),
-            has_renderer: has_renderer(world),
         }
     }
 }
 
-#[cfg(feature = "render")]
-pub(super) fn has_renderer(world: &World) -> bool {
-    world.contains_resource::<crate::render::RenderLink>()
-        && world.contains_resource::<bevy::render::renderer::RenderDevice>()
-}
-
-#[cfg(not(feature = "render"))]
-pub(super) fn has_renderer(_: &World) -> bool {
-    false
-}
-
-fn options(world: &World, driver: &Driver) -> BuildOptions {
-    let settings = world.resource::<ModAtlasSettings>();
-    let mut options = BuildOptions::default();
-    (options.page_size, options.trim, options.cache) = (settings.page_size, settings.trim, settings.cache.clone());
-    options.filter = settings.filter.unwrap_or(driver.default_filter);
-    #[cfg(feature = "render")]
-    if let Some(limits) = world.get_resource::<bevy::render::renderer::RenderDevice>().map(|device| device.limits()) {
-        (options.max_texture_size, options.max_array_layers) =
-            (Some(limits.max_texture_dimension_2d), limits.max_texture_array_layers);
+impl Drop for Job {
+    /// Stops its threads when the game quits.
+    fn drop(&mut self) {
+        self.options.progress.cancel();
     }
-    #[cfg(feature = "picking")]
-    if !settings.keep_cpu_copy {
-        options.alpha_mask = crate::draw::picking::threshold(world);
-    }
-    options
 }

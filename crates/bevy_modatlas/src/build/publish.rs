@@ -3,11 +3,9 @@
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
 use modatlas::{Output, Page};
-use wgpu_types::{
-    Extent3d, TextureDimension, TextureFormat, TextureUsages, TextureViewDescriptor, TextureViewDimension,
-};
+use wgpu_types::{Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension};
 
-use super::job::has_renderer;
+use super::device;
 use super::prepare::Prepared;
 use crate::atlas::sampler;
 use crate::settings::ModAtlasSettings;
@@ -20,7 +18,7 @@ pub(super) struct Publishing {
     /// Pages whose images are still empty.
     to_upload: Vec<(AssetId<Image>, Page)>,
     #[cfg(feature = "render")]
-    uploading: Option<crate::render::Uploading>,
+    uploading: Option<crate::render::upload::Uploading>,
 }
 
 impl Publishing {
@@ -33,24 +31,31 @@ impl Publishing {
         }
     }
 
-    /// The atlas once it can be drawn, or else the share of it that is on the device.
-    pub fn advance(&mut self, world: &mut World) -> Result<Prepared, f32> {
-        let prepared = self.prepared.as_mut().ok_or(1.0f32)?;
+    /// The share of the pages that is on the device, while they are on their way.
+    pub fn fraction(&self) -> f32 {
+        #[cfg(feature = "render")]
+        if let Some(uploading) = &self.uploading {
+            return uploading.fraction();
+        }
+        0.0
+    }
+
+    /// The atlas, once it can be drawn.
+    pub fn advance(&mut self, world: &mut World) -> Option<Prepared> {
+        let assets = &mut self.prepared.as_mut()?.assets;
         let keep_cpu_copy = world.resource::<ModAtlasSettings>().keep_cpu_copy;
-        let (is_banded, had_pages) = (has_renderer(world), !prepared.pages.is_empty());
+        let (is_banded, had_pages) = (device::has_renderer(world), !assets.pages.is_empty());
 
         let mut layouts = world.resource_mut::<Assets<TextureAtlasLayout>>();
-        for (handle, layout) in prepared.layouts.drain(prepared.layouts.len().saturating_sub(ASSETS_PER_FRAME)..) {
+        for (handle, layout) in assets.layouts.drain(assets.layouts.len().saturating_sub(ASSETS_PER_FRAME)..) {
             layouts.insert(&handle, layout).expect("the handle is alive");
         }
         let mut images = world.resource_mut::<Assets<Image>>();
-        for (handle, mut page) in prepared.pages.drain(prepared.pages.len().saturating_sub(ASSETS_PER_FRAME / 16)..) {
+        for (handle, mut page) in assets.pages.drain(assets.pages.len().saturating_sub(ASSETS_PER_FRAME / 16)..) {
             let mut image = empty_image(&page);
             // A cursor needs its pixels on the CPU.
             let is_ordinary = page.output == Output::Image;
             if is_banded && !is_ordinary {
-                // For the empty pass with which the upload starts.
-                image.texture_descriptor.usage |= TextureUsages::RENDER_ATTACHMENT;
                 self.to_upload.push((handle.id(), page));
             } else {
                 image.data = Some(std::mem::take(&mut page.pixels));
@@ -58,26 +63,28 @@ impl Publishing {
             }
             images.insert(&handle, image).expect("the handle is alive");
         }
-        let is_done = prepared.layouts.is_empty() && prepared.pages.is_empty();
+        let is_done = assets.layouts.is_empty() && assets.pages.is_empty();
         #[cfg(feature = "render")]
-        if is_banded && prepared.pages.is_empty() {
+        if is_banded && assets.pages.is_empty() {
             self.upload(world, keep_cpu_copy, is_done)?;
         }
         // An image reaches the device at the end of the frame in which it is added.
-        self.prepared.take_if(|_| is_done && !(had_pages && is_banded)).ok_or(0.0)
+        self.prepared.take_if(|_| is_done && !(had_pages && is_banded))
     }
 
+    /// `None` while it is waiting for the device.
     #[cfg(feature = "render")]
-    fn upload(&mut self, world: &mut World, keep_cpu_copy: bool, may_finish: bool) -> Result<(), f32> {
+    fn upload(&mut self, world: &mut World, keep_cpu_copy: bool, may_finish: bool) -> Option<()> {
         /// Behind a loading screen, a few long frames beat many short ones.
         const WHILE_LOADING: usize = 64 << 20;
         if !self.to_upload.is_empty() {
             let least = if world.resource::<crate::status::AtlasStatus>().is_ready() { 0 } else { WHILE_LOADING };
             let budget = world.resource::<ModAtlasSettings>().upload_bytes_per_frame.max(least);
-            self.uploading =
-                Some(world.resource::<crate::render::RenderLink>().upload(std::mem::take(&mut self.to_upload), budget));
+            self.uploading = Some(
+                world.resource::<crate::render::upload::Uploader>().start(std::mem::take(&mut self.to_upload), budget),
+            );
         }
-        let Some(uploading) = self.uploading.as_ref().filter(|_| may_finish) else { return Ok(()) };
+        let Some(uploading) = self.uploading.as_ref().filter(|_| may_finish) else { return Some(()) };
         let mut pages = uploading.finish()?;
         let mut images = world.resource_mut::<Assets<Image>>();
         for (id, page) in pages.iter_mut().filter(|_| keep_cpu_copy) {
@@ -89,7 +96,7 @@ impl Publishing {
         }
         crate::platform::discard(pages);
         self.uploading = None;
-        Ok(())
+        Some(())
     }
 }
 
@@ -100,7 +107,7 @@ fn empty_image(page: &Page) -> Image {
     image.texture_descriptor.mip_level_count = page.mip_levels;
     image.sampler = sampler(page.filter);
     if page.output == Output::Array {
-        // Even with one layer.
+        // Even with one slice.
         image.texture_view_descriptor =
             Some(TextureViewDescriptor { dimension: Some(TextureViewDimension::D2Array), ..default() });
     }

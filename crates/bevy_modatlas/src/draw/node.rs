@@ -5,10 +5,12 @@ use std::borrow::Cow;
 use bevy::prelude::*;
 use bevy::ui::widget::{ImageMeasure, update_image_content_size_system};
 use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
+use modatlas::WHITE;
 
+use super::fill::Fill;
 use super::playback::{AnimationEnded, Playback, Playing};
-use super::{Fill, Resolved, Resolver, WHITE};
-use crate::atlas::FrameHandles;
+use super::resolve::{Resolved, Resolver};
+use crate::atlas::handles::FrameHandles;
 use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {

@@ -9,10 +9,12 @@ use bevy::prelude::*;
 use bevy::sprite::{Anchor, SpritePickingCamera, SpritePickingMode, SpritePickingSettings};
 
 use crate::atlas::ModAtlas;
+use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
     let has_picking = resource_exists::<RayMap>.and_then(resource_exists::<SpritePickingSettings>);
-    app.add_systems(PreUpdate, pick_by_mask.in_set(PickingSystems::Backend).run_if(has_picking));
+    app.configure_sets(PreUpdate, ModAtlasSystems::Build.after(PickingSystems::Backend))
+        .add_systems(PreUpdate, pick_by_mask.in_set(PickingSystems::Backend).run_if(has_picking));
 }
 
 /// The alpha above which the game's picking counts a pixel as visible, if it looks at pixels.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use modatlas::Play;
 
-use crate::atlas::SpriteHandles;
+use crate::atlas::handles::SpriteHandles;
 
 /// Where an [`AtlasSprite`](crate::AtlasSprite)'s or `AtlasNode`'s animation is. It runs on
 /// `Time<Virtual>`, keeps its place when the atlas is replaced, and starts afresh when the name is.

@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use bevy::camera::visibility::VisibilitySystems;
-use bevy::ecs::change_detection::Tick;
 use bevy::ecs::query::QueryData;
-use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
+use modatlas::WHITE;
 
+use super::fill::Fill;
 use super::playback::{AnimationEnded, Playback, Playing};
-use super::{Fill, Resolved, Resolver, WHITE};
-use crate::atlas::{FrameHandles, SpriteHandles};
+use super::resolve::{Resolved, Resolver};
+use crate::atlas::handles::{FrameHandles, SpriteHandles};
 use crate::settings::ModAtlasSystems;
 
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,10 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
         .before(VisibilitySystems::CalculateBounds);
     #[cfg(feature = "render")]
     let systems = systems.before(bevy::sprite_render::SpriteSystems::ComputeSlices);
-    app.init_resource::<AnimatedAt>()
-        .register_type::<AtlasSprite>()
-        .register_type::<Playback>()
-        .add_systems(PostUpdate, systems);
+    app.register_type::<AtlasSprite>().register_type::<Playback>().add_systems(PostUpdate, systems);
 }
 
 /// Draws a name exactly where its untrimmed image would be, plays it, and follows reloads.
@@ -113,20 +110,11 @@ struct Target {
     anchor: &'static mut Anchor,
 }
 
-/// When `animate` last wrote, so that its writes aren't taken for the game's.
-#[derive(Resource, Default)]
-struct AnimatedAt(Tick);
-
-/// The two systems below go through whole tables, and not entity by entity: with thousands of
-/// sprites, most of the time would go to finding that nothing is due.
-const IN_TABLES: &str = "no component of the query is sparse";
-
 fn follow_names(
-    animated_at: Res<AnimatedAt>,
     mut resolver: Resolver,
     mut queries: ParamSet<(
         Query<(Target, Ref<AtlasSprite>, Has<Playing>)>,
-        Query<(Entity, Ref<AtlasSprite>, Ref<Playback>, Ref<Sprite>)>,
+        Query<(Target, Ref<AtlasSprite>, Has<Playing>), Or<(Changed<AtlasSprite>, Changed<Playback>, Changed<Sprite>)>>,
     )>,
 ) {
     if resolver.atlas.is_changed() {
@@ -136,35 +124,11 @@ fn follow_names(
             .for_each(|(mut target, wanted, is_playing)| target.refresh(&wanted, is_playing, &mut resolver));
         return;
     }
-    let mut touched = Vec::new();
-    for (entities, wanted, playbacks, sprites) in queries.p1().contiguous_iter().expect(IN_TABLES) {
-        let age = |tick: &Tick| sprites.this_run_tick().get().wrapping_sub(tick.get());
-        let (last_run, animated) = (age(&sprites.last_run_tick()), age(&animated_at.0));
-        let ticks = || {
-            wanted.changed_ticks_slice().iter().zip(playbacks.changed_ticks_slice()).zip(sprites.changed_ticks_slice())
-        };
-        let is_touched = |((wanted, playback), sprite)| {
-            (age(wanted) < last_run)
-                | (age(playback) < last_run)
-                | ((age(sprite) < last_run) & (age(sprite) != animated))
-        };
-        if ticks().fold(false, |any, ticks| any | is_touched(ticks)) {
-            touched.extend(
-                entities.iter().zip(ticks()).filter(|(_, ticks)| is_touched(*ticks)).map(|(entity, _)| *entity),
-            );
-        }
-    }
-    let mut targets = queries.p0();
-    for entity in touched {
-        let Ok((mut target, wanted, is_playing)) = targets.get_mut(entity) else { continue };
-        let Sprite { custom_size, flip_x, flip_y, ref image_mode, .. } = *target.sprite;
-        let is_as_written = custom_size == Some(target.written.size)
-            && target.written.flip == BVec2::new(flip_x, flip_y)
-            && *image_mode == SpriteImageMode::Auto;
-        if wanted.is_changed() || target.playback.is_changed() || !is_as_written {
+    queries.p1().iter_mut().for_each(|(mut target, wanted, is_playing)| {
+        if wanted.is_changed() || target.playback.is_changed() || !target.is_as_written() {
             target.refresh(&wanted, is_playing, &mut resolver);
         }
-    }
+    });
 }
 
 fn animate(
@@ -174,41 +138,35 @@ fn animate(
         (With<Playing>, With<AtlasSprite>),
     >,
     mut commands: Commands,
-    ticks: SystemChangeTick,
-    mut animated_at: ResMut<AnimatedAt>,
-    mut due: Local<Vec<usize>>,
 ) {
-    let (seconds, now) = (time.delta_secs(), ticks.this_run());
-    animated_at.0 = now;
-    for (entities, mut playbacks, resolved, mut written, mut sprites, mut anchors) in
-        playing.contiguous_iter_mut().expect(IN_TABLES)
-    {
-        let playbacks = playbacks.bypass_change_detection();
-        due.resize(playbacks.len(), 0);
-        let mut count = 0;
-        // Without a branch, which the processor would often guess wrong.
-        for (row, playback) in playbacks.iter_mut().enumerate() {
-            due[count] = row;
-            count += usize::from(playback.tick(seconds));
-        }
-        for &row in &due[..count] {
-            let Some(handles) = &resolved[row].sprite else { continue };
-            if playbacks[row].advance(handles) {
-                commands.trigger(AnimationEnded { entity: entities[row] });
+    let seconds = time.delta_secs();
+    playing.iter_mut().for_each(|(entity, mut playback, resolved, mut written, mut sprite, mut anchor)| {
+        let playback = playback.bypass_change_detection();
+        if playback.tick(seconds)
+            && let Some(handles) = &resolved.sprite
+        {
+            if playback.advance(handles) {
+                commands.trigger(AnimationEnded { entity });
             }
-            let (frame, sprite) =
-                (&handles.frames[playbacks[row].frame()], &mut sprites.bypass_change_detection()[row]);
+            let (frame, sprite) = (&handles.frames[playback.frame()], &mut *sprite);
             match &mut sprite.texture_atlas {
                 Some(atlas) if handles.is_on_one_page => atlas.index = frame.texture_atlas.index,
                 _ => select(frame, sprite),
             }
-            anchors.bypass_change_detection()[row] = place(frame, &mut written.bypass_change_detection()[row], sprite);
-            (sprites.changed_ticks_slice_mut()[row], anchors.changed_ticks_slice_mut()[row]) = (now, now);
+            *anchor = place(frame, written.bypass_change_detection(), sprite);
         }
-    }
+    });
 }
 
 impl TargetItem<'_, '_> {
+    /// Whether the `Sprite`, which has changed, still has what the plugin's own fields depend on.
+    fn is_as_written(&self) -> bool {
+        let Sprite { custom_size, flip_x, flip_y, ref image_mode, .. } = *self.sprite;
+        custom_size == Some(self.written.size)
+            && self.written.flip == BVec2::new(flip_x, flip_y)
+            && *image_mode == SpriteImageMode::Auto
+    }
+
     fn refresh(&mut self, wanted: &AtlasSprite, is_playing: bool, resolver: &mut Resolver) {
         let playback = self.playback.bypass_change_detection();
         resolver.resolve(self.entity, &wanted.name, wanted.frame, &mut self.resolved, playback, is_playing);

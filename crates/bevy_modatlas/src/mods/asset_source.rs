@@ -12,7 +12,7 @@ use bevy::asset::io::{
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::tasks::futures_lite::{StreamExt, stream};
-use modatlas::internal::Globs;
+use modatlas::Globs;
 use modatlas::{LayerFile, Problem, Stack, normalize};
 
 use crate::platform::lock;

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::Duration;
 
 use bevy::log::warn;
 use modatlas::{Catalog, Game, MissingBase, Stack};
 use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::platform::lock;
+use crate::platform::{self, lock};
 
 /// What has happened since it was last asked.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(crate) struct Changes {
     pub paths: BTreeSet<PathBuf>,
     /// The system dropped events, so anything may have changed.
     pub is_incomplete: bool,
-    pub latest: Option<Instant>,
+    pub latest: Option<Duration>,
 }
 
 /// Clones share one watcher.
@@ -138,6 +138,6 @@ impl Record {
         self.changes.paths.extend(paths.iter().filter(|path| path.is_symlink()).filter_map(|link| resolved(link)));
         self.changes.paths.extend(paths);
         self.changes.is_incomplete |= is_incomplete;
-        self.changes.latest = Some(Instant::now());
+        self.changes.latest = Some(platform::now());
     }
 }

@@ -1,4 +1,5 @@
-//! Freeing pages' textures off the render thread. A large one takes a driver more than a frame.
+//! Freeing pages' textures off the render thread. On a software device, a large one takes more than
+//! a frame.
 
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;

@@ -1,0 +1,30 @@
+//! What the renderer, if there is one, allows a build.
+
+use bevy::prelude::*;
+use modatlas::{BuildOptions, Filter};
+
+#[cfg(feature = "render")]
+pub(super) use crate::render::has_renderer;
+use crate::settings::ModAtlasSettings;
+
+#[cfg(not(feature = "render"))]
+pub(super) fn has_renderer(_: &World) -> bool {
+    false
+}
+
+pub(super) fn build_options(world: &World, default_filter: Filter) -> BuildOptions {
+    let settings = world.resource::<ModAtlasSettings>();
+    let mut options = BuildOptions::default();
+    (options.page_size, options.trim, options.cache) = (settings.page_size, settings.trim, settings.cache.clone());
+    options.filter = settings.filter.unwrap_or(default_filter);
+    #[cfg(feature = "render")]
+    if let Some(limits) = world.get_resource::<bevy::render::renderer::RenderDevice>().map(|device| device.limits()) {
+        (options.max_texture_size, options.max_array_layers) =
+            (Some(limits.max_texture_dimension_2d), limits.max_texture_array_layers);
+    }
+    #[cfg(feature = "picking")]
+    if !settings.keep_cpu_copy {
+        options.alpha_mask = crate::draw::picking::threshold(world);
+    }
+    options
+}

@@ -1,0 +1,98 @@
+//! Putting a finished build into use, or keeping the old one.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use modatlas::{CacheWrite, Catalog, Problem, Severity};
+
+use super::job::Finished;
+use super::last_full::LastFullBuild;
+use crate::atlas::ModAtlas;
+use crate::mods::Mods;
+use crate::mods::asset_source::Served;
+use crate::platform::{Background, discard};
+use crate::reserve::LateSprites;
+use crate::status::{AtlasFailed, AtlasStatus};
+
+/// What the atlas on screen was built from.
+#[derive(Default)]
+pub(super) struct InUse {
+    pub catalog: Option<Catalog>,
+    pub last_full: Option<LastFullBuild>,
+    cache_write: Option<Background<()>>,
+}
+
+impl InUse {
+    /// `changed` are the files that have changed since the last swap, or `None` if any may have.
+    pub fn swap(&mut self, world: &mut World, finished: Finished, changed: Option<&[PathBuf]>) {
+        let Finished { prepared, catalog, late_revision, bake_inputs } = finished;
+        let shown = world.resource::<ModAtlas>().clone();
+        log_new_problems(&prepared.contents.summary.problems, shown.problems());
+        if let Some(basis) = prepared.basis {
+            let mut late = world.resource_mut::<LateSprites>();
+            late.bypass_change_detection().revisions.retain(|_, revision| *revision > late_revision);
+            let contents = prepared.contents.clone();
+            discard(self.last_full.replace(LastFullBuild {
+                contents,
+                basis,
+                late_revision,
+                bake_inputs: Arc::new(bake_inputs),
+            }));
+            let mut mods = world.resource_mut::<Mods>();
+            mods.lists_a_match = mods.game.chosen_mods.is_some();
+        }
+        if let Some(served) = world.get_resource::<Served>() {
+            let reloaded = served.switch(catalog.stack(), changed, world.resource::<AssetServer>());
+            world.resource_mut::<AtlasStatus>().asset_problems.retain(|problem| {
+                problem.file.as_deref().is_none_or(|file| !reloaded.contains(&*modatlas::normalize(file)))
+            });
+        }
+        world.insert_resource(ModAtlas(Some(prepared.contents)));
+        world.write_message(prepared.message);
+        discard((shown, self.catalog.replace(catalog)));
+        if let Some(entry) = prepared.cache_write {
+            self.write_to_cache(entry);
+        }
+        let mut status = world.resource_mut::<AtlasStatus>();
+        (status.has_atlas, status.is_loading, status.fraction, status.failure) = (true, false, 1.0, None);
+    }
+
+    fn write_to_cache(&mut self, entry: CacheWrite) {
+        let earlier = self.cache_write.take();
+        self.cache_write = Some(Background::start(move || {
+            earlier.map(Background::join);
+            entry.write().unwrap_or_else(|error| info!("the atlas was not cached: {error}"));
+        }));
+    }
+
+    pub fn fail(&self, world: &mut World, failure: AtlasFailed) {
+        error!("the atlas was not built: {}", failure.reason);
+        log_new_problems(&failure.problems, &[]);
+        // Before any atlas, the failed build's list is what a player needs to switch a mod off.
+        if self.catalog.is_some() {
+            world.resource_mut::<Mods>().catalog.clone_from(&self.catalog);
+        }
+        world.resource_mut::<AtlasStatus>().failure = Some(failure.clone());
+        world.write_message(failure);
+    }
+}
+
+impl Drop for InUse {
+    fn drop(&mut self) {
+        // A game that quits at once still gets its cache.
+        self.cache_write.take().map(Background::join);
+    }
+}
+
+pub(super) fn log_new_problems(problems: &[Problem], known: &[Problem]) {
+    const MOST: usize = 20;
+    let mut new = problems
+        .iter()
+        .take_while(|problem| problem.severity != Severity::Note)
+        .filter(|problem| known.binary_search(problem).is_err());
+    new.by_ref().take(MOST).for_each(|problem| warn!("{problem}"));
+    if new.next().is_some() {
+        warn!("there are more problems: see `ModAtlas::problems`, or run `modatlas check`");
+    }
+}
