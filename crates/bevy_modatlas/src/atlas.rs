@@ -15,10 +15,10 @@ use self::handles::{FrameHandles, SpriteHandles};
 /// Names last from build to build, and handles don't: [`AtlasReady`](crate::AtlasReady) says when
 /// to look them up again.
 #[derive(Resource, Clone, Debug, Default)]
-pub struct ModAtlas(pub(crate) Option<Arc<Contents>>);
+pub struct ModAtlas(pub(crate) Option<Arc<ModAtlasInner>>);
 
 #[derive(Debug)]
-pub(crate) struct Contents {
+pub(crate) struct ModAtlasInner {
     /// Sorted by name.
     pub sprites: Vec<Arc<SpriteHandles>>,
     by_name: HashMap<Arc<str>, u32>,
@@ -28,7 +28,7 @@ pub(crate) struct Contents {
     pub summary: Summary,
 }
 
-impl Contents {
+impl ModAtlasInner {
     pub fn new(
         sprites: Vec<Arc<SpriteHandles>>,
         pages: Vec<Arc<AtlasPage>>,

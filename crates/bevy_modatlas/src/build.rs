@@ -17,7 +17,7 @@ use std::task::Poll;
 use bevy::prelude::*;
 use modatlas::{Filter, Stack};
 
-use self::job::{Job, Order};
+use self::job::{Job, JobOrder};
 use self::swap::{InUse, log_new_problems};
 use self::triggers::{Delays, Kind, Triggers};
 use crate::mods::Mods;
@@ -88,7 +88,7 @@ impl Driver {
         }
         let &ModAtlasSettings { debounce, fold_in_after, .. } = world.resource();
         let Some(kind) = self.triggers.start(platform::now(), Delays { debounce, fold_in_after }) else { return };
-        let order = Order {
+        let order = JobOrder {
             patch_on: self.in_use.last_full.clone().zip(self.in_use.catalog.clone()).filter(|_| kind == Kind::Patch),
             changed: self.triggers.changed_since_full_build(),
             default_filter: self.default_filter,

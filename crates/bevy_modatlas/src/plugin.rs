@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use bevy::state::state::FreelyMutableState;
 use modatlas::{Cache, Filter, Game};
 
-use self::states::{AwaitsTransition, Outcome, Setup, load_during, transition};
+use self::states::{AwaitsTransition, LoadEnd, Setup, load_during, transition};
 use crate::atlas::ModAtlas;
 use crate::bake::BakeCamera;
 use crate::build::{self, Driver};
@@ -42,13 +42,13 @@ impl ModAtlasPlugin {
     /// Moves on to `state` when the atlas is ready, if the game is still in the loading state.
     /// Beside another loader, leave this out and use [`atlas_ready`](crate::atlas_ready).
     pub fn then(self, state: impl FreelyMutableState) -> Self {
-        Self { when_ready: Some(transition(state, Outcome::Ready)), ..self }
+        Self { when_ready: Some(transition(state, LoadEnd::Ready)), ..self }
     }
 
     /// Moves on to `state` if the load fails: when there is no base, or on any error with
     /// [`fail_on_error`](Self::fail_on_error).
     pub fn on_failure(self, state: impl FreelyMutableState) -> Self {
-        Self { when_failed: Some(transition(state, Outcome::Failed)), ..self }
+        Self { when_failed: Some(transition(state, LoadEnd::Failed)), ..self }
     }
 
     /// Reads `assets/` and `mods/` in `root`.
@@ -134,7 +134,7 @@ impl Plugin for ModAtlasPlugin {
             .init_schedule(Reserve)
             .add_message::<AtlasReady>()
             .add_message::<AtlasFailed>()
-            .configure_sets(PreUpdate, (Outcome::Ready, Outcome::Failed).chain().after(build::drive))
+            .configure_sets(PreUpdate, (LoadEnd::Ready, LoadEnd::Failed).chain().after(build::drive))
             .add_systems(PreUpdate, build::drive.in_set(ModAtlasSystems::Build));
         draw::plugin(app);
         #[cfg(feature = "render")]

@@ -14,15 +14,15 @@ use bevy::render::renderer::RenderDevice;
 use modatlas::Problem;
 use modatlas::internal::{Item, pack};
 
-use super::pixels::{FORMAT, Sheet};
+use super::pixels::{FORMAT, ReadPixels};
 use super::readiness::{Expectation, Obstacle, Probe};
-use super::slot::{LAYER, Tray, tag_tree};
+use super::slot::{BakeSlot, LAYER, tag_tree};
 use super::{BakeCamera, failure};
 use crate::platform::{self, lock};
 use crate::settings::ModAtlasSettings;
 
 /// Its readback is half of the largest buffer that every device has.
-const LARGEST_SHEET: u32 = 4096;
+const LARGEST_TARGET: u32 = 4096;
 
 /// Time spent waiting. A pass needs several frames, so a stall or a sleep must not use it all up.
 struct Wait {
@@ -44,7 +44,7 @@ impl Wait {
 }
 
 pub(super) struct Pass {
-    trays: Vec<Tray>,
+    slots: Vec<BakeSlot>,
     camera: Entity,
     target: Handle<Image>,
     size: UVec2,
@@ -55,43 +55,43 @@ pub(super) struct Pass {
 
 impl Pass {
     /// Takes from `waiting` as many as can be drawn together.
-    pub fn start(world: &mut World, waiting: &mut Vec<Tray>) -> Self {
+    pub fn start(world: &mut World, waiting: &mut Vec<BakeSlot>) -> Self {
         let kind = (waiting[0].scale, waiting[0].is_ui);
-        let trays = waiting.extract_if(.., |tray| (tray.scale, tray.is_ui) == kind).collect();
+        let slots = waiting.extract_if(.., |slot| (slot.scale, slot.is_ui) == kind).collect();
         let camera = Camera { order: -61_000, clear_color: ClearColorConfig::Custom(Color::NONE), ..default() };
         let camera = world.spawn((BakeCamera, Camera2d, camera, Msaa::Off, RenderLayers::layer(LAYER))).id();
-        let mut pass = Self { trays, camera, target: default(), size: UVec2::ONE, wait: Wait::new(), pixels: None };
+        let mut pass = Self { slots, camera, target: default(), size: UVec2::ONE, wait: Wait::new(), pixels: None };
         pass.arrange(world, waiting);
         pass
     }
 
-    /// Places the trays on a new target. Those that don't fit go back to `waiting`.
-    fn arrange(&mut self, world: &mut World, waiting: &mut Vec<Tray>) {
+    /// Places the slots on a new target. Those that don't fit go back to `waiting`.
+    fn arrange(&mut self, world: &mut World, waiting: &mut Vec<BakeSlot>) {
         let device_limit = world.resource::<RenderDevice>().limits().max_texture_dimension_2d;
-        let limit = device_limit.min(LARGEST_SHEET);
-        let cell = |tray: &Tray| {
-            tray.pixels.saturating_add(tray.margin.saturating_mul(UVec2::splat(2))).min(UVec2::splat(limit))
+        let limit = device_limit.min(LARGEST_TARGET);
+        let cell = |slot: &BakeSlot| {
+            slot.pixels.saturating_add(slot.margin.saturating_mul(UVec2::splat(2))).min(UVec2::splat(limit))
         };
         let items: Vec<_> =
-            (0..).zip(&self.trays).map(|(sprite, tray)| Item::new(cell(tray).into(), sprite, 0)).collect();
+            (0..).zip(&self.slots).map(|(sprite, slot)| Item::new(cell(slot).into(), sprite, 0)).collect();
         let packing = pack(&items, limit);
         self.size = packing.pages[0].into();
-        let mut scale_factor = self.trays[0].scale;
-        for (mut tray, (page, corner)) in std::mem::take(&mut self.trays).into_iter().zip(packing.places) {
-            tray.corner = UVec2::from(corner) + cell(&tray).saturating_sub(tray.pixels) / 2;
-            let Ok(mut root) = world.get_entity_mut(tray.root) else { continue };
+        let mut scale_factor = self.slots[0].scale;
+        for (mut slot, (page, corner)) in std::mem::take(&mut self.slots).into_iter().zip(packing.places) {
+            slot.corner = UVec2::from(corner) + cell(&slot).saturating_sub(slot.pixels) / 2;
+            let Ok(mut root) = world.get_entity_mut(slot.root) else { continue };
             root.insert(if page == 0 { Visibility::Inherited } else { Visibility::Hidden });
-            if !tray.is_ui {
-                let center = tray.corner.as_vec2() + (tray.pixels.as_vec2() - self.size.as_vec2()) / 2.0;
-                root.insert(Transform::from_xyz(center.x / tray.scale, -center.y / tray.scale, 0.0));
+            if !slot.is_ui {
+                let center = slot.corner.as_vec2() + (slot.pixels.as_vec2() - self.size.as_vec2()) / 2.0;
+                root.insert(Transform::from_xyz(center.x / slot.scale, -center.y / slot.scale, 0.0));
             }
             #[cfg(feature = "ui_render")]
             if let Some(mut node) = root.get_mut::<Node>() {
-                (node.left, node.top) = (px(tray.corner.x as f32 / tray.scale), px(tray.corner.y as f32 / tray.scale));
+                (node.left, node.top) = (px(slot.corner.x as f32 / slot.scale), px(slot.corner.y as f32 / slot.scale));
                 root.insert(UiTargetCamera(self.camera));
-                scale_factor = tray.scale / world.get_resource::<UiScale>().map_or(1.0, |scale| scale.0);
+                scale_factor = slot.scale / world.get_resource::<UiScale>().map_or(1.0, |scale| scale.0);
             }
-            if page == 0 { self.trays.push(tray) } else { waiting.push(tray) }
+            if page == 0 { self.slots.push(slot) } else { waiting.push(slot) }
         }
         scale_factor = scale_factor.max(f32::EPSILON);
         let extent = Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: 1 };
@@ -106,13 +106,13 @@ impl Pass {
         world.resource::<Probe>().forget();
     }
 
-    /// Ready when the pass is over, with its pixels unless every tray failed.
+    /// Ready when the pass is over, with its pixels unless every slot failed.
     pub fn advance(
         &mut self,
         world: &mut World,
-        waiting: &mut Vec<Tray>,
+        waiting: &mut Vec<BakeSlot>,
         failures: &mut Vec<(String, Problem)>,
-    ) -> Poll<Option<Sheet>> {
+    ) -> Poll<Option<ReadPixels>> {
         let is_late = self.wait.so_far() > world.resource::<ModAtlasSettings>().bake_timeout;
         if let Some(pixels) = &self.pixels {
             // A readback repeats in every frame in which it is there.
@@ -120,8 +120,8 @@ impl Pass {
                 camera.remove::<Readback>();
             }
             if let Some(bytes) = lock(pixels).take() {
-                let cells = self.trays.iter().map(|tray| (tray.name.clone(), tray.corner, tray.pixels)).collect();
-                return Poll::Ready(Some(Sheet { bytes, size: self.size, cells }));
+                let cells = self.slots.iter().map(|slot| (slot.name.clone(), slot.corner, slot.pixels)).collect();
+                return Poll::Ready(Some(ReadPixels { bytes, size: self.size, cells }));
             }
             return if is_late {
                 self.fail_all("the device didn't return its pixels", failures)
@@ -131,14 +131,14 @@ impl Pass {
         }
 
         let mut expectation = Expectation::new(self.camera, self.target.id());
-        let (mut is_waiting, mut must_move, before) = (false, false, self.trays.len());
+        let (mut is_waiting, mut must_move, before) = (false, false, self.slots.len());
         let unseen = world.resource::<Probe>().unseen();
-        self.trays.retain_mut(|tray| {
-            let tree = tag_tree(world, tray.root);
-            let overhang = tray.overhang(world, &tree);
-            must_move |= overhang.cmpgt(tray.margin).any();
-            tray.margin = tray.margin.max(overhang);
-            let too_large = tray.pixels.cmpgt(self.size).any().then(|| Obstacle {
+        self.slots.retain_mut(|slot| {
+            let tree = tag_tree(world, slot.root);
+            let overhang = slot.overhang(world, &tree);
+            must_move |= overhang.cmpgt(slot.margin).any();
+            slot.margin = slot.margin.max(overhang);
+            let too_large = slot.pixels.cmpgt(self.size).any().then(|| Obstacle {
                 why: "it is larger than 4096 pixels a side, or than the device allows".to_owned(),
                 is_final: true,
             });
@@ -155,15 +155,15 @@ impl Pass {
             };
             is_waiting = true;
             if is_final || is_late {
-                failures.push((tray.name.clone(), failure(&why)));
-                _ = world.try_despawn(tray.root);
+                failures.push((slot.name.clone(), failure(&why)));
+                _ = world.try_despawn(slot.root);
             }
             !(is_final || is_late)
         });
-        if self.trays.is_empty() {
+        if self.slots.is_empty() {
             return Poll::Ready(None);
         }
-        if self.trays.len() < before {
+        if self.slots.len() < before {
             self.wait = Wait::new();
         } else if is_late {
             return self.fail_all("its shaders never became ready", failures);
@@ -185,14 +185,14 @@ impl Pass {
         }
     }
 
-    fn fail_all(&self, why: &str, failures: &mut Vec<(String, Problem)>) -> Poll<Option<Sheet>> {
-        failures.extend(self.trays.iter().map(|tray| (tray.name.clone(), failure(why))));
+    fn fail_all(&self, why: &str, failures: &mut Vec<(String, Problem)>) -> Poll<Option<ReadPixels>> {
+        failures.extend(self.slots.iter().map(|slot| (slot.name.clone(), failure(why))));
         Poll::Ready(None)
     }
 
     pub fn clear(self, world: &mut World) {
         world.resource::<Probe>().forget();
-        for entity in self.trays.iter().map(|tray| tray.root).chain([self.camera]) {
+        for entity in self.slots.iter().map(|slot| slot.root).chain([self.camera]) {
             _ = world.try_despawn(entity);
         }
     }

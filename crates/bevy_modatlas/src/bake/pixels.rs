@@ -10,14 +10,14 @@ pub(super) const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 const TEXEL_BYTES: usize = 8;
 
 /// What was read back: premultiplied linear light, in padded rows.
-pub(super) struct Sheet {
+pub(super) struct ReadPixels {
     pub bytes: Vec<u8>,
     pub size: UVec2,
     /// Each bake's name, corner and size.
     pub cells: Vec<(String, UVec2, UVec2)>,
 }
 
-impl Sheet {
+impl ReadPixels {
     pub fn cut(self) -> impl Iterator<Item = (String, Pixmap)> {
         let row_bytes = RenderDevice::align_copy_bytes_per_row(self.size.x as usize * TEXEL_BYTES);
         self.cells.into_iter().map(move |(name, corner, size)| {

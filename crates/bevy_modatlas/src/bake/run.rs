@@ -9,8 +9,8 @@ use modatlas::internal::Rebuild;
 use modatlas::{BuildError, LoadedSprite, Pixmap, Problem};
 
 use super::pass::Pass;
-use super::pixels::Sheet;
-use super::slot::{Tray, tag_tree};
+use super::pixels::ReadPixels;
+use super::slot::{BakeSlot, tag_tree};
 use super::{Bake, failure, inputs};
 use crate::platform::Background;
 use crate::status::Halt;
@@ -18,7 +18,7 @@ use crate::status::Halt;
 /// What a build's bakes came to. The pixels are cut out off the main thread.
 pub(crate) struct Baked {
     loaded: Rebuild,
-    sheets: Vec<Sheet>,
+    read_back: Vec<ReadPixels>,
     failures: Vec<(String, Problem)>,
     /// The sprites that each bake drew.
     pub inputs: BTreeMap<String, Vec<String>>,
@@ -26,8 +26,11 @@ pub(crate) struct Baked {
 
 impl Baked {
     pub fn supply(mut self) -> Rebuild {
-        let pixels =
-            self.sheets.into_iter().flat_map(Sheet::cut).map(|(name, pixels): (String, Pixmap)| (name, Ok(pixels)));
+        let pixels = self
+            .read_back
+            .into_iter()
+            .flat_map(ReadPixels::cut)
+            .map(|(name, pixels): (String, Pixmap)| (name, Ok(pixels)));
         for (name, result) in pixels.chain(self.failures.into_iter().map(|(name, problem)| (name, Err(problem)))) {
             self.loaded.supply(&name, result);
         }
@@ -39,48 +42,48 @@ impl Baked {
 type Inputs = Vec<(String, Option<LoadedSprite>)>;
 
 #[derive(Default)]
-pub(crate) struct Oven {
+pub(crate) struct BakeRun {
     /// The thread that has the build while the inputs are being read.
     reading: Option<Background<Result<(Rebuild, Inputs), BuildError>>>,
     loaded: Option<Rebuild>,
-    waiting: Vec<Tray>,
+    waiting: Vec<BakeSlot>,
     pass: Option<Pass>,
-    sheets: Vec<Sheet>,
+    read_back: Vec<ReadPixels>,
     failures: Vec<(String, Problem)>,
     inputs: BTreeMap<String, Vec<String>>,
 }
 
-impl Oven {
+impl BakeRun {
     /// Spawns every bake's entities, hidden, to learn which sprites they draw.
     pub fn start(world: &mut World, mut loaded: Rebuild, bakes: &BTreeMap<String, Bake>) -> Self {
-        let mut oven = Self::default();
+        let mut run = Self::default();
         for (name, pixels) in loaded.promised() {
             let Some(bake) = bakes.get(&name) else { continue };
-            let tray = Tray::spawn(world, name.clone(), pixels.into(), bake);
+            let slot = BakeSlot::spawn(world, name.clone(), pixels.into(), bake);
             let spawned = catch_unwind(AssertUnwindSafe(|| {
-                _ = world.entity_mut(tray.root).with_children(|parent| (bake.spawn)(parent))
+                _ = world.entity_mut(slot.root).with_children(|parent| (bake.spawn)(parent))
             }));
             if spawned.is_err() {
-                oven.failures.push((name, failure("its function panicked")));
-                world.despawn(tray.root);
+                run.failures.push((name, failure("its function panicked")));
+                world.despawn(slot.root);
                 continue;
             }
             let mut drawn = BTreeSet::new();
-            for entity in tag_tree(world, tray.root) {
+            for entity in tag_tree(world, slot.root) {
                 if let Some(name) = inputs::name_of(world.entity(entity)) {
                     drawn.insert(name);
                     inputs::draw_from(world.entity_mut(entity), None);
                 }
             }
-            oven.inputs.insert(name, drawn.into_iter().collect());
-            oven.waiting.push(tray);
+            run.inputs.insert(name, drawn.into_iter().collect());
+            run.waiting.push(slot);
         }
-        let names: Vec<_> = oven.inputs.values().flatten().cloned().collect::<BTreeSet<_>>().into_iter().collect();
-        oven.reading = Some(Background::start(move || {
+        let names: Vec<_> = run.inputs.values().flatten().cloned().collect::<BTreeSet<_>>().into_iter().collect();
+        run.reading = Some(Background::start(move || {
             let sprites = loaded.read(&names)?;
             Ok((loaded, names.into_iter().zip(sprites).collect()))
         }));
-        oven
+        run
     }
 
     pub fn advance(&mut self, world: &mut World) -> Poll<Result<Baked, Halt>> {
@@ -90,7 +93,7 @@ impl Oven {
             self.hand_out_inputs(world, sprites);
         }
         if let Some(pass) = &mut self.pass {
-            self.sheets.extend(ready!(pass.advance(world, &mut self.waiting, &mut self.failures)));
+            self.read_back.extend(ready!(pass.advance(world, &mut self.waiting, &mut self.failures)));
             self.pass.take().into_iter().for_each(|pass| pass.clear(world));
         }
         if self.loaded.is_some() && !self.waiting.is_empty() {
@@ -98,23 +101,23 @@ impl Oven {
             return Poll::Pending;
         }
         let Some(loaded) = self.loaded.take() else { return Poll::Pending };
-        let Self { sheets, failures, inputs, .. } = std::mem::take(self);
-        Poll::Ready(Ok(Baked { loaded, sheets, failures, inputs }))
+        let Self { read_back, failures, inputs, .. } = std::mem::take(self);
+        Poll::Ready(Ok(Baked { loaded, read_back, failures, inputs }))
     }
 
     fn hand_out_inputs(&mut self, world: &mut World, sprites: Inputs) {
         let published: BTreeMap<_, _> =
             sprites.into_iter().map(|(name, sprite)| (name.clone(), inputs::publish(world, &name, sprite))).collect();
-        self.waiting.retain(|tray| {
-            if let Some(missing) = self.inputs[&tray.name].iter().find(|name| published[*name].is_none()) {
+        self.waiting.retain(|slot| {
+            if let Some(missing) = self.inputs[&slot.name].iter().find(|name| published[*name].is_none()) {
                 self.failures.push((
-                    tray.name.clone(),
+                    slot.name.clone(),
                     failure(&format!("it draws `{missing}`, which is unknown, broken or itself a bake")),
                 ));
-                _ = world.try_despawn(tray.root);
+                _ = world.try_despawn(slot.root);
                 return false;
             }
-            for entity in tag_tree(world, tray.root) {
+            for entity in tag_tree(world, slot.root) {
                 if let Some(sprite) = inputs::name_of(world.entity(entity)).and_then(|name| published.get(&name)) {
                     inputs::draw_from(world.entity_mut(entity), sprite.clone());
                 }
@@ -125,7 +128,7 @@ impl Oven {
 
     /// Takes all of its entities out of the world.
     pub fn clear(&mut self, world: &mut World) {
-        self.waiting.drain(..).for_each(|tray| _ = world.try_despawn(tray.root));
+        self.waiting.drain(..).for_each(|slot| _ = world.try_despawn(slot.root));
         if let Some(pass) = self.pass.take() {
             pass.clear(world);
         }

@@ -8,7 +8,7 @@ use super::Bake;
 
 pub(super) const LAYER: usize = 61;
 
-pub(super) struct Tray {
+pub(super) struct BakeSlot {
     pub name: String,
     pub root: Entity,
     pub pixels: UVec2,
@@ -19,7 +19,7 @@ pub(super) struct Tray {
     pub corner: UVec2,
 }
 
-impl Tray {
+impl BakeSlot {
     pub fn spawn(world: &mut World, name: String, pixels: UVec2, bake: &Bake) -> Self {
         let mut root = world.spawn((Name::new(format!("bake {name}")), Visibility::Hidden));
         #[cfg(feature = "ui_render")]

@@ -15,7 +15,7 @@ use super::prepare::{Prepared, Preparer};
 use super::publish::Publishing;
 use crate::atlas::ModAtlas;
 #[cfg(feature = "render")]
-use crate::bake::run::Oven;
+use crate::bake::run::BakeRun;
 use crate::bake::{self, Bake};
 use crate::mods::Mods;
 use crate::platform::{self, Background, discard};
@@ -24,7 +24,7 @@ use crate::settings::ModAtlasSettings;
 use crate::status::{AtlasFailed, AtlasStatus, Halt};
 
 /// What to build.
-pub(super) struct Order {
+pub(super) struct JobOrder {
     /// For a patch: the build to lay it over, and the catalog of the atlas in use.
     pub patch_on: Option<(LastFullBuild, Catalog)>,
     /// The files that have changed since the last full build.
@@ -53,7 +53,7 @@ enum Phase {
     Working(Background<Result<Handover, BuildError>>),
     Reserving,
     #[cfg(feature = "render")]
-    Baking(Box<Oven>),
+    Baking(Box<BakeRun>),
     Publishing(Box<Publishing>),
 }
 
@@ -75,7 +75,7 @@ pub(super) struct Finished {
     pub bake_inputs: BakeInputs,
 }
 
-impl Order {
+impl JobOrder {
     /// A patch keeps the last good catalog if no file has changed, or while one is half saved.
     fn catalog(&self, game: &Game) -> Result<Handover, BuildError> {
         let Some((_, last_good)) = &self.patch_on else {
@@ -97,7 +97,7 @@ impl Order {
 }
 
 impl Job {
-    pub fn start(world: &mut World, order: Order) -> Self {
+    pub fn start(world: &mut World, order: JobOrder) -> Self {
         let mut options = device::build_options(world, order.default_filter);
         // A modder's every save would push the players' entries out.
         options.cache.take_if(|_| !order.changed.is_empty());
@@ -136,8 +136,8 @@ impl Job {
     pub fn cancel(mut self, world: &mut World) {
         self.options.progress.cancel();
         #[cfg(feature = "render")]
-        if let Phase::Baking(oven) = &mut self.phase {
-            oven.clear(world);
+        if let Phase::Baking(run) = &mut self.phase {
+            run.clear(world);
         }
         discard(self);
     }
@@ -164,9 +164,9 @@ impl Job {
             Phase::Working(_) => {}
             Phase::Reserving => self.reserve(world),
             #[cfg(feature = "render")]
-            Phase::Baking(oven) => {
-                let baked = ready!(oven.advance(world));
-                oven.clear(world);
+            Phase::Baking(run) => {
+                let baked = ready!(run.advance(world));
+                run.clear(world);
                 let (mut baked, preparer) = (baked?, self.preparer(world));
                 self.bake_inputs = std::mem::take(&mut baked.inputs);
                 self.phase =
@@ -196,7 +196,9 @@ impl Job {
                 self.adopt(world, catalog);
             }
             #[cfg(feature = "render")]
-            Handover::ToBake(loaded) => self.phase = Phase::Baking(Box::new(Oven::start(world, *loaded, &self.bakes))),
+            Handover::ToBake(loaded) => {
+                self.phase = Phase::Baking(Box::new(BakeRun::start(world, *loaded, &self.bakes)))
+            }
             Handover::Prepared(prepared) => {
                 let problems = &prepared.contents.summary.problems;
                 if world.resource::<ModAtlasSettings>().fail_on_error

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use modatlas::internal::Basis;
 
-use crate::atlas::Contents;
+use crate::atlas::ModAtlasInner;
 
 /// The sprites that each bake drew.
 pub(super) type BakeInputs = BTreeMap<String, Vec<String>>;
@@ -13,7 +13,7 @@ pub(super) type BakeInputs = BTreeMap<String, Vec<String>>;
 /// Clones are cheap.
 #[derive(Clone)]
 pub(super) struct LastFullBuild {
-    pub contents: Arc<Contents>,
+    pub contents: Arc<ModAtlasInner>,
     pub basis: Basis,
     /// That of the late sprites in it.
     pub late_revision: u64,

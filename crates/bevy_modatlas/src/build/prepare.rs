@@ -10,21 +10,21 @@ use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary, WH
 
 use super::triggers::Remains;
 use crate::atlas::handles::{SpriteHandles, rect_of};
-use crate::atlas::{AtlasPage, Contents};
+use crate::atlas::{AtlasPage, ModAtlasInner};
 use crate::status::AtlasReady;
 
 pub(super) struct Preparer {
     pub images: AssetHandleProvider,
     pub layouts: AssetHandleProvider,
     /// For a patch.
-    pub last_full: Option<Arc<Contents>>,
-    pub shown: Option<Arc<Contents>>,
+    pub last_full: Option<Arc<ModAtlasInner>>,
+    pub shown: Option<Arc<ModAtlasInner>>,
     pub passed_over: Vec<Problem>,
 }
 
 /// An atlas whose handles exist, but whose assets don't yet.
 pub(super) struct Prepared {
-    pub contents: Arc<Contents>,
+    pub contents: Arc<ModAtlasInner>,
     pub assets: NewAssets,
     pub message: AtlasReady,
     /// For a full build.
@@ -51,7 +51,8 @@ impl Preparer {
         let (mut assets, sprites) = self.handles(atlas.pages, &atlas.sprites);
         let placeholder = assets.add_sprite(PLACEHOLDER.into(), &atlas.placeholder, &self.layouts);
         let white = assets.add_sprite(WHITE.into(), &atlas.white, &self.layouts);
-        let contents = Arc::new(Contents::new(sprites, assets.describe_pages().collect(), placeholder, white, summary));
+        let contents =
+            Arc::new(ModAtlasInner::new(sprites, assets.describe_pages().collect(), placeholder, white, summary));
         let message = self.differences(&contents);
         Prepared { contents, assets, message, basis: Some(basis), cache_write: atlas.cache_write, remains: default() }
     }
@@ -85,8 +86,13 @@ impl Preparer {
         (summary.page_count, summary.page_bytes) = (pages.len(), pages.iter().map(|page| page.bytes).sum());
         summary.problems = [patch.problems, self.passed_over.clone()].concat();
         summary.problems.sort();
-        let contents =
-            Arc::new(Contents::new(sprites, pages, last_full.placeholder.clone(), last_full.white.clone(), summary));
+        let contents = Arc::new(ModAtlasInner::new(
+            sprites,
+            pages,
+            last_full.placeholder.clone(),
+            last_full.white.clone(),
+            summary,
+        ));
         let message = self.differences(&contents);
         Prepared { contents, assets, message, basis: None, cache_write: None, remains }
     }
@@ -103,7 +109,7 @@ impl Preparer {
         (assets, sprites)
     }
 
-    fn differences(&self, contents: &Contents) -> AtlasReady {
+    fn differences(&self, contents: &ModAtlasInner) -> AtlasReady {
         let before = |name: &str| self.shown.as_ref()?.find(name);
         let changed = contents
             .sprites

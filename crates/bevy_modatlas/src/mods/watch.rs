@@ -14,7 +14,7 @@ use crate::platform::{self, lock};
 
 /// What has happened since it was last asked.
 #[derive(Default)]
-pub(crate) struct Changes {
+pub(crate) struct FileChanges {
     pub paths: BTreeSet<PathBuf>,
     /// The system dropped events, so anything may have changed.
     pub is_incomplete: bool,
@@ -24,14 +24,14 @@ pub(crate) struct Changes {
 /// Clones share one watcher.
 #[derive(Clone, Default)]
 pub(crate) struct Watcher {
-    record: Arc<Mutex<Record>>,
+    state: Arc<Mutex<WatchState>>,
     system: Arc<Mutex<Option<RecommendedWatcher>>>,
 }
 
 /// What the system's thread writes to.
 #[derive(Default)]
-struct Record {
-    changes: Changes,
+struct WatchState {
+    changes: FileChanges,
     /// The folders and files whose changes count, with links resolved.
     roots: Vec<PathBuf>,
     /// `false` once a root, or a folder above one, has come or gone. A watch stays with the folder
@@ -47,8 +47,8 @@ pub(crate) fn resolved(path: &Path) -> Option<PathBuf> {
 }
 
 impl Watcher {
-    pub fn take_changes(&self) -> Changes {
-        std::mem::take(&mut lock(&self.record).changes)
+    pub fn take_changes(&self) -> FileChanges {
+        std::mem::take(&mut lock(&self.state).changes)
     }
 
     /// A catalog, all of whose later changes are noticed. It walks folders, so it belongs off the
@@ -69,15 +69,15 @@ impl Watcher {
 
         // Held throughout, since a canceled build may still be in here.
         let mut system = lock(&self.system);
-        let mut record = lock(&self.record);
-        roots.extend(record.roots.iter().cloned());
+        let mut state = lock(&self.state);
+        roots.extend(state.roots.iter().cloned());
         roots.sort();
         roots.dedup_by(|inner, outer| inner.starts_with(outer));
-        if record.are_roots_watched && record.roots == roots {
+        if state.are_roots_watched && state.roots == roots {
             return false;
         }
-        (record.roots, record.are_roots_watched) = (roots.clone(), true);
-        drop(record);
+        (state.roots, state.are_roots_watched) = (roots.clone(), true);
+        drop(state);
         // The old one goes on until the new one is in place.
         match self.watch(&roots) {
             Ok(watcher) => *system = Some(watcher),
@@ -87,8 +87,8 @@ impl Watcher {
     }
 
     fn watch(&self, roots: &[PathBuf]) -> notify::Result<RecommendedWatcher> {
-        let record = self.record.clone();
-        let on_event = move |event: notify::Result<_>| event.into_iter().for_each(|event| lock(&record).add(event));
+        let state = self.state.clone();
+        let on_event = move |event: notify::Result<_>| event.into_iter().for_each(|event| lock(&state).add(event));
         // Without the mask, each file that a build opens would wake the watcher.
         let config =
             notify::Config::default().with_follow_symlinks(false).with_event_kinds(notify::EventKindMask::CORE);
@@ -110,7 +110,7 @@ impl Watcher {
     }
 }
 
-impl Record {
+impl WatchState {
     fn add(&mut self, event: notify::Event) {
         let is_incomplete = event.need_rescan();
         let mut paths = event.paths;

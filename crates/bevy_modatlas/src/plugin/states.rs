@@ -18,7 +18,7 @@ pub(super) struct AwaitsTransition(pub bool);
 
 /// How the load ended, and the set of the system that acts on that.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Outcome {
+pub(super) enum LoadEnd {
     Ready,
     Failed,
 }
@@ -31,14 +31,14 @@ pub(super) fn load_during(state: impl States) -> Setup {
     })
 }
 
-pub(super) fn transition<S: FreelyMutableState>(state: S, outcome: Outcome) -> Setup {
+pub(super) fn transition<S: FreelyMutableState>(state: S, end: LoadEnd) -> Setup {
     Arc::new(move |app| {
         let state = state.clone();
         let move_on =
             move |status: Res<AtlasStatus>, mut awaits: ResMut<AwaitsTransition>, mut next: ResMut<NextState<S>>| {
-                let is_due = match outcome {
-                    Outcome::Ready => status.is_ready(),
-                    Outcome::Failed => status.failure().is_some(),
+                let is_due = match end {
+                    LoadEnd::Ready => status.is_ready(),
+                    LoadEnd::Failed => status.failure().is_some(),
                 };
                 // A change of state that the game has asked for comes first.
                 if awaits.0 && is_due && matches!(*next, NextState::Unchanged) {
@@ -46,7 +46,7 @@ pub(super) fn transition<S: FreelyMutableState>(state: S, outcome: Outcome) -> S
                     next.set(state.clone());
                 }
             };
-        app.add_systems(PreUpdate, move_on.in_set(ModAtlasSystems::Build).in_set(outcome));
+        app.add_systems(PreUpdate, move_on.in_set(ModAtlasSystems::Build).in_set(end));
     })
 }
 
