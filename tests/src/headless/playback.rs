@@ -92,6 +92,8 @@ fn it_can_be_sped_up_paused_and_moved() {
     playback(&mut app, entity).paused = false;
     playback(&mut app, entity).speed = 1.0;
     assert_eq!(watch(&mut app, entity), [3, 0]);
+    app.world_mut().get_mut::<AtlasSprite>(entity).unwrap().frame = Some(2);
+    assert_eq!(watch(&mut app, entity), [2, 2]);
 }
 
 #[test]
@@ -161,4 +163,6 @@ fn a_game_can_disable_entities_with_a_sparse_component_of_its_own() {
     assert_eq!(watch(&mut app, entity), [2, 2]);
     app.world_mut().entity_mut(entity).remove::<Asleep>();
     assert_eq!(watch(&mut app, entity), [3, 0]);
+    app.world_mut().get_mut::<AtlasSprite>(entity).unwrap().frame = Some(2);
+    assert_eq!(watch(&mut app, entity), [2, 2]);
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use modatlas::WHITE;
@@ -11,6 +12,7 @@ use modatlas::WHITE;
 use super::fill::Fill;
 use super::playback::{AnimationEnded, Playback, Playing};
 use super::resolve::{Resolved, Resolver};
+use super::touched::{AnimatedAt, Changes, touched};
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
 use crate::settings::ModAtlasSystems;
 
@@ -25,7 +27,10 @@ pub(crate) fn plugin(app: &mut App) {
         .before(VisibilitySystems::CalculateBounds);
     #[cfg(feature = "render")]
     let systems = systems.before(bevy::sprite_render::SpriteSystems::ComputeSlices);
-    app.register_type::<AtlasSprite>().register_type::<Playback>().add_systems(PostUpdate, systems);
+    app.init_resource::<AnimatedAt>()
+        .register_type::<AtlasSprite>()
+        .register_type::<Playback>()
+        .add_systems(PostUpdate, systems);
 }
 
 /// Draws a name exactly where its untrimmed image would be, plays it, and follows reloads.
@@ -111,11 +116,9 @@ struct Target {
 }
 
 fn follow_names(
+    animated_at: Res<AnimatedAt>,
     mut resolver: Resolver,
-    mut queries: ParamSet<(
-        Query<(Target, Ref<AtlasSprite>, Has<Playing>)>,
-        Query<(Target, Ref<AtlasSprite>, Has<Playing>), Or<(Changed<AtlasSprite>, Changed<Playback>, Changed<Sprite>)>>,
-    )>,
+    mut queries: ParamSet<(Query<(Target, Ref<AtlasSprite>, Has<Playing>)>, Query<Changes<AtlasSprite>>)>,
 ) {
     if resolver.atlas.is_changed() {
         queries
@@ -124,13 +127,18 @@ fn follow_names(
             .for_each(|(mut target, wanted, is_playing)| target.refresh(&wanted, is_playing, &mut resolver));
         return;
     }
-    queries.p1().iter_mut().for_each(|(mut target, wanted, is_playing)| {
+    let touched = touched(&queries.p1(), &animated_at);
+    let mut targets = queries.p0();
+    for entity in touched {
+        let Ok((mut target, wanted, is_playing)) = targets.get_mut(entity) else { continue };
         if wanted.is_changed() || target.playback.is_changed() || !target.is_as_written() {
             target.refresh(&wanted, is_playing, &mut resolver);
         }
-    });
+    }
 }
 
+/// It goes through whole tables where it can. Entity by entity, most of the time would go to
+/// finding that nothing is due.
 fn animate(
     time: Res<Time<Virtual>>,
     mut playing: Query<
@@ -138,28 +146,64 @@ fn animate(
         (With<Playing>, With<AtlasSprite>),
     >,
     mut commands: Commands,
+    ticks: SystemChangeTick,
+    mut animated_at: ResMut<AnimatedAt>,
+    mut due: Local<Vec<usize>>,
 ) {
-    let seconds = time.delta_secs();
-    playing.iter_mut().for_each(|(entity, mut playback, resolved, mut written, mut sprite, mut anchor)| {
-        let playback = playback.bypass_change_detection();
-        if playback.tick(seconds)
-            && let Some(handles) = &resolved.sprite
-        {
-            if playback.advance(handles) {
-                commands.trigger(AnimationEnded { entity });
+    let (seconds, now) = (time.delta_secs(), ticks.this_run());
+    animated_at.0 = now;
+    let Ok(tables) = playing.contiguous_iter_mut() else {
+        // The game has a sparse disabling component, so a table may hold entities that don't match.
+        for (entity, mut playback, resolved, mut written, mut sprite, mut anchor) in &mut playing {
+            let playback = playback.bypass_change_detection();
+            if let Some(handles) = resolved.sprite.as_ref().filter(|_| playback.tick(seconds)) {
+                *anchor = step(entity, playback, handles, &mut written, &mut sprite, &mut commands);
             }
-            let (frame, sprite) = (&handles.frames[playback.frame()], &mut *sprite);
-            match &mut sprite.texture_atlas {
-                Some(atlas) if handles.is_on_one_page => atlas.index = frame.texture_atlas.index,
-                _ => select(frame, sprite),
-            }
-            *anchor = place(frame, written.bypass_change_detection(), sprite);
         }
-    });
+        return;
+    };
+    for (entities, mut playbacks, resolved, mut written, mut sprites, mut anchors) in tables {
+        let (playbacks, written) = (playbacks.bypass_change_detection(), written.bypass_change_detection());
+        due.resize(playbacks.len(), 0);
+        let mut count = 0;
+        // Without a branch, which the processor would often guess wrong.
+        for (row, playback) in playbacks.iter_mut().enumerate() {
+            due[count] = row;
+            count += usize::from(playback.tick(seconds));
+        }
+        for &row in &due[..count] {
+            let Some(handles) = &resolved[row].sprite else { continue };
+            let sprite = &mut sprites.bypass_change_detection()[row];
+            anchors.bypass_change_detection()[row] =
+                step(entities[row], &mut playbacks[row], handles, &mut written[row], sprite, &mut commands);
+            (sprites.changed_ticks_slice_mut()[row], anchors.changed_ticks_slice_mut()[row]) = (now, now);
+        }
+    }
+}
+
+/// Shows the frame that is due, and returns its anchor.
+#[inline(always)]
+fn step(
+    entity: Entity,
+    playback: &mut Playback,
+    handles: &SpriteHandles,
+    written: &mut Written,
+    sprite: &mut Sprite,
+    commands: &mut Commands,
+) -> Anchor {
+    if playback.advance(handles) {
+        commands.trigger(AnimationEnded { entity });
+    }
+    let frame = &handles.frames[playback.frame()];
+    match &mut sprite.texture_atlas {
+        Some(atlas) if handles.is_on_one_page => atlas.index = frame.texture_atlas.index,
+        _ => select(frame, sprite),
+    }
+    place(frame, written, sprite)
 }
 
 impl TargetItem<'_, '_> {
-    /// Whether the `Sprite`, which has changed, still has what the plugin's own fields depend on.
+    /// Whether the size and the flips are as last written, and nothing is sliced or tiled.
     fn is_as_written(&self) -> bool {
         let Sprite { custom_size, flip_x, flip_y, ref image_mode, .. } = *self.sprite;
         custom_size == Some(self.written.size)
