@@ -19,7 +19,7 @@ pub struct Mods {
     /// What this game last wrote or saw saved, so that hot reload doesn't take it for news.
     #[cfg_attr(not(feature = "watch"), allow(dead_code, reason = "only hot reload reads it"))]
     pub(crate) known_order: Option<LoadOrder>,
-    /// Whether `catalog` may be of chosen mods, whatever `game` asks for by now.
+    /// Whether `catalog` may have been opened with `chosen_mods`, and not with the player's load order.
     pub(crate) lists_a_match: bool,
 }
 

@@ -128,7 +128,7 @@ fn the_listed_modules_import_only_those_above_them() {
 
 #[test]
 fn only_the_platform_module_depends_on_the_machine() {
-    const WORDS: [&str; 17] = [
+    const WORDS: [&str; 20] = [
         "rayon",
         "thread::",
         "thread_local",
@@ -142,7 +142,10 @@ fn only_the_platform_module_depends_on_the_machine() {
         "unsafe {",
         "unsafe fn",
         "unsafe impl",
-        "(target_",
+        "target_os",
+        "target_arch",
+        "target_family",
+        "target_feature",
         "cfg(unix",
         "cfg(windows",
         "current_exe",

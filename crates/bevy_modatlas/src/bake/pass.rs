@@ -69,16 +69,16 @@ impl Pass {
     fn arrange(&mut self, world: &mut World, waiting: &mut Vec<BakeSlot>) {
         let device_limit = world.resource::<RenderDevice>().limits().max_texture_dimension_2d;
         let limit = device_limit.min(LARGEST_TARGET);
-        let cell = |slot: &BakeSlot| {
+        let room = |slot: &BakeSlot| {
             slot.pixels.saturating_add(slot.margin.saturating_mul(UVec2::splat(2))).min(UVec2::splat(limit))
         };
         let items: Vec<_> =
-            (0..).zip(&self.slots).map(|(sprite, slot)| Item::new(cell(slot).into(), sprite, 0)).collect();
+            (0..).zip(&self.slots).map(|(sprite, slot)| Item::new(room(slot).into(), sprite, 0)).collect();
         let packing = pack(&items, limit);
         self.size = packing.pages[0].into();
         let mut scale_factor = self.slots[0].scale;
         for (mut slot, (page, corner)) in std::mem::take(&mut self.slots).into_iter().zip(packing.places) {
-            slot.corner = UVec2::from(corner) + cell(&slot).saturating_sub(slot.pixels) / 2;
+            slot.corner = UVec2::from(corner) + room(&slot).saturating_sub(slot.pixels) / 2;
             let Ok(mut root) = world.get_entity_mut(slot.root) else { continue };
             root.insert(if page == 0 { Visibility::Inherited } else { Visibility::Hidden });
             if !slot.is_ui {
@@ -120,8 +120,8 @@ impl Pass {
                 camera.remove::<Readback>();
             }
             if let Some(bytes) = lock(pixels).take() {
-                let cells = self.slots.iter().map(|slot| (slot.name.clone(), slot.corner, slot.pixels)).collect();
-                return Poll::Ready(Some(ReadPixels { bytes, size: self.size, cells }));
+                let bakes = self.slots.iter().map(|slot| (slot.name.clone(), slot.corner, slot.pixels)).collect();
+                return Poll::Ready(Some(ReadPixels { bytes, size: self.size, bakes }));
             }
             return if is_late {
                 self.fail_all("the device didn't return its pixels", failures)

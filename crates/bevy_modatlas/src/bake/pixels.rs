@@ -14,13 +14,13 @@ pub(super) struct ReadPixels {
     pub bytes: Vec<u8>,
     pub size: UVec2,
     /// Each bake's name, corner and size.
-    pub cells: Vec<(String, UVec2, UVec2)>,
+    pub bakes: Vec<(String, UVec2, UVec2)>,
 }
 
 impl ReadPixels {
     pub fn cut(self) -> impl Iterator<Item = (String, Pixmap)> {
         let row_bytes = RenderDevice::align_copy_bytes_per_row(self.size.x as usize * TEXEL_BYTES);
-        self.cells.into_iter().map(move |(name, corner, size)| {
+        self.bakes.into_iter().map(move |(name, corner, size)| {
             let texel = |x: u32, y: u32| {
                 let halves = self.bytes[(corner.y + y) as usize * row_bytes + (corner.x + x) as usize * TEXEL_BYTES..]
                     .as_chunks()

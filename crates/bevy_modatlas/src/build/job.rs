@@ -127,7 +127,7 @@ impl Job {
         0.9 * self.options.progress.fraction() + 0.1 * self.upload_fraction
     }
 
-    /// That of the late sprites in it.
+    /// The `LateSprites` revision that it includes.
     pub fn late_revision(&self) -> u64 {
         self.late_revision
     }

@@ -15,7 +15,7 @@ pub(super) type BakeInputs = BTreeMap<String, Vec<String>>;
 pub(super) struct LastFullBuild {
     pub contents: Arc<ModAtlasInner>,
     pub basis: Basis,
-    /// That of the late sprites in it.
+    /// The `LateSprites` revision that it includes.
     pub late_revision: u64,
     pub bake_inputs: Arc<BakeInputs>,
 }

@@ -47,7 +47,7 @@ pub(super) struct Triggers {
     last_change: Option<Duration>,
     /// When a patch went into use, if it is to be folded in.
     patched_at: Option<Duration>,
-    /// That of the late sprites in the latest build.
+    /// The `LateSprites` revision that the latest build includes.
     late_revision: u64,
 }
 

@@ -24,7 +24,7 @@ use crate::platform::workers::{self, lock};
 pub(crate) fn load(job: &LoadJob, mut kept: HashMap<FileId, Piece>) -> Result<Outputs, BuildError> {
     let progress = job.inputs.progress();
     let needed = job.recipes.needed_by(job.wanted.iter().map(|(recipe, _)| *recipe));
-    // Each is dropped once it is decoded, and the rest now, so they go as fast as the store grows.
+    // Unneeded files are dropped now and the others once decoded, so that they go as the store grows.
     let file_for = |(id, recipe): (RecipeId, &Recipe)| match recipe.op {
         Op::Decode { file, .. } if needed[id] => Mutex::new(kept.remove(&file)),
         _ => Mutex::new(None),

@@ -43,7 +43,7 @@ pub struct Loaded {
     frames: Frames,
     /// The first half of the cache's key, while the result can be cached.
     cache_inputs: Option<Digest>,
-    /// Of the present plan, if the key was made from that.
+    /// Made for the cache's key and reused for the basis, unless the plan is made again.
     snapshot: Option<Snapshot>,
 }
 
@@ -135,8 +135,10 @@ impl Loaded {
             self.load_frames(|plan, _| plan.packed())?;
             let cache = options.cache.as_ref().zip(key).filter(|_| self.cache_inputs.is_some());
             let described = self.describe(&self.plan.packed());
+            let timer = options.progress.enter(Stage::Pack, 1);
             let snapshot = self.snapshot.take().unwrap_or_else(|| Snapshot::of(&self.plan, &self.survey, &self.inputs));
             let basis = Basis::new(snapshot, &self.plan, &described.remarks);
+            drop(timer);
             let Resolved { pages, sprites, placeholder, white, mods, problems, chunks } =
                 self.into_pages(described, cache.is_some())?;
             let mut atlas =
@@ -212,7 +214,7 @@ impl Loaded {
         wanted
     }
 
-    /// Has promises that were never kept show the placeholder.
+    /// Fails each promise that was never kept, so that it shows the placeholder.
     pub(super) fn give_up(&mut self, promised: Vec<(String, Size)>) {
         let problem =
             Problem::new(ProblemCode::BakeFailed, "the game promised its pixels, but supplied none").in_mod(BASE);
@@ -226,13 +228,16 @@ impl Loaded {
 
     pub(super) fn into_pages(self, described: Described, for_cache: bool) -> Result<Resolved, BuildError> {
         // The pages are the peak of a build's memory, so all else goes first.
+        let progress = self.inputs.progress().clone();
+        let timer = progress.enter(Stage::Pack, 1);
         let (store, problems, mut inputs) = {
             let Self { inputs, plan, frames, survey: _survey, .. } = self;
             (frames.store, plan.problems, inputs)
         };
         inputs.reservations = Reservations::default();
+        drop(timer);
         let resolved = resolve(described, store, problems, &inputs, for_cache)?;
-        inputs.progress().reach(1.0);
+        progress.reach(1.0);
         Ok(resolved)
     }
 }

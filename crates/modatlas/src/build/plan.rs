@@ -35,7 +35,7 @@ use self::names::reserved::reserved_rows;
 use self::names::row::Row;
 use self::names::table::{RowId, Table};
 use self::names::table_of;
-use self::overrides::Stacking;
+use self::overrides::Combination;
 use self::recipes::Recipes;
 use self::requests::{add_mutation, apply_final_request, code_definitions};
 use self::total::{Excess, Total};
@@ -164,9 +164,9 @@ fn plan_names(
             return Err(BuildError::Cancelled);
         }
         let sources = Sources { outcomes: &outcomes, ..sources };
-        let stacking = Stacking::of(row, &sources, draft);
-        explanations.extend(explain.then(|| explain::explain(row, &stacking, &sources, &mut draft.budget)));
-        outcomes[row] = Some(stacking.finish(&mut reporter, draft));
+        let combination = Combination::of(row, &sources, draft);
+        explanations.extend(explain.then(|| explain::explain(row, &combination, &sources, &mut draft.budget)));
+        outcomes[row] = Some(combination.finish(&mut reporter, draft));
         is_held[row] = table.rows[row].files().any(|file| survey.has_just_broken(catalog, file))
             || source_rows.iter().any(|&source| is_held[source]);
     }

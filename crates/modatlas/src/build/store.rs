@@ -99,7 +99,7 @@ impl<Key: Eq + Hash> Store<Key> {
         let mut lane = lock(&self.lanes[number]);
         if !has_room(&lane) {
             let length = if lane.bytes < BUSY_LANE { lane.bytes.max(FIRST_SLAB) } else { HUGE_PAGE };
-            // Or large pieces could leave half of each slab unused.
+            // A multiple of this piece, or large pieces could leave half of each slab unused.
             let length = length.next_multiple_of(bytes.len());
             // Fresh memory is slow to get, and no other thread should wait for that.
             drop(lane);

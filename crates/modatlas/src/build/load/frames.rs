@@ -14,7 +14,7 @@ use crate::common::name::Name;
 use crate::common::problem::Problem;
 use crate::pixels::Pixmap;
 
-/// They are found by their recipe's digest, and so outlast a change of plan.
+/// Keyed by their recipe's digest, so that they survive a new plan.
 pub(crate) struct Frames {
     pub store: CellStore,
     stored: HashMap<(Digest, Form), Stored>,

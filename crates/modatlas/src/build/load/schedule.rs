@@ -52,7 +52,8 @@ impl<'a> Schedule<'a> {
         }
         let mut sources: Vec<RecipeId> =
             needed().filter(|(_, recipe)| recipe.inputs.is_empty()).map(|(at, _)| at).collect();
-        // A large one that is an input keeps its place, or it would wait in memory for the other inputs.
+        // Large images start first, unless they feed another recipe, whose other inputs they would wait
+        // for.
         sources.sort_by_key(|&at| {
             std::cmp::Reverse(
                 Some(area(recipes[at].size)).filter(|&pixels| pixels >= LARGE_PIXELS && users[at].is_empty()),

@@ -107,7 +107,7 @@ impl Packer<'_> {
 
     /// Fills one page after another with whole folders, the largest first.
     fn spill(&self, members: &[usize]) -> Vec<Vec<usize>> {
-        /// How often a page gets past a piece that won't fit.
+        /// How many runs that don't fit are passed over before a page is closed.
         const RETRIES: usize = 6;
         let mut pieces: BTreeMap<(u64, usize), &[usize]> = BTreeMap::new();
         for folder in members.chunk_by(|&a, &b| self.items[a].folder == self.items[b].folder) {

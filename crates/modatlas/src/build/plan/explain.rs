@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::budget::Budget;
 use super::definition::source::Sources;
 use super::names::table::{RowId, Table};
-use super::overrides::Stacking;
+use super::overrides::Combination;
 use super::overrides::link::StepStatus;
 use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
@@ -38,7 +38,7 @@ pub struct Step {
     pub status: StepStatus,
     /// The sprites that it takes pixels from.
     pub sources: Vec<String>,
-    /// Its edits, its layers' too, in RON-like words.
+    /// Its edits and those of its parts, in RON-like words.
     pub edits: Vec<String>,
 }
 
@@ -55,15 +55,15 @@ pub enum StepKind {
     Template,
 }
 
-pub(crate) fn explain(row: RowId, stacking: &Stacking, sources: &Sources, budget: &mut Budget) -> Explanation {
+pub(crate) fn explain(row: RowId, combination: &Combination, sources: &Sources, budget: &mut Budget) -> Explanation {
     let catalog = sources.inputs.catalog();
     let step = |layer: LayerId, kind, status| {
         let mod_id = catalog.layers()[layer].id.to_string();
         Step { mod_id, file: None, line: None, kind, status, sources: Vec::new(), edits: Vec::new() }
     };
-    let winner = stacking.files.iter().rfind(|(_, is_readable)| *is_readable).filter(|_| !stacking.is_foreign);
+    let winner = combination.files.iter().rfind(|(_, is_readable)| *is_readable).filter(|_| !combination.is_foreign);
     let mut steps = Vec::new();
-    for tried @ &(file, is_readable) in &stacking.files {
+    for tried @ &(file, is_readable) in &combination.files {
         let status = match is_readable {
             false => StepStatus::Failed,
             true if Some(tried) == winner => StepStatus::Applied,
@@ -72,7 +72,7 @@ pub(crate) fn explain(row: RowId, stacking: &Stacking, sources: &Sources, budget
         let path = catalog.file(file).1.path().to_owned();
         steps.push((file.layer(), Step { file: Some(path), ..step(file.layer(), StepKind::Image, status) }));
     }
-    for link in &stacking.chain {
+    for link in &combination.chain {
         let (located, definition) = (link.used.located, link.used.definition());
         let (file, line) = located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
         let kind = if link.used.is_template() { StepKind::Template } else { StepKind::Definition };

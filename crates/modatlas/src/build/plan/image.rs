@@ -29,7 +29,9 @@ pub(crate) struct WinningImage {
     pub file: Option<FileId>,
     /// The last layer whose image could not be read.
     pub unreadable: Option<LayerId>,
+    /// Whether `sprite` came from a sheet, with its frames and properties.
     is_described: bool,
+    /// Set once an image has replaced a sheet's region, or a foreign result.
     inheritance: Option<Inheritance>,
 }
 
@@ -73,7 +75,7 @@ impl WinningImage {
         catalog: &CatalogInner,
     ) -> Fit {
         let layer = image.file.layer();
-        // A foreign definition's numbers are about other pixels.
+        // A foreign definition's `scale` and cut describe its source, and not this image.
         guidance.own.retain(|definition| !Lineage::of(definition, name).is_foreign());
         let own_scale = guidance.own.iter().rev().find_map(|definition| definition.scale);
         let stated = own_scale.or(new.scale).or(catalog.layers()[layer].manifest.scale);
@@ -100,12 +102,14 @@ impl WinningImage {
     fn retire<'a>(&mut self, guidance: &Guidance<'a>) -> Option<Below<'a>> {
         let replaced = guidance.foreign.or(self.sprite.as_ref())?;
         let whole = replaced.size();
-        let own_scale = replaced.scale_by_layer.last().filter(|_| guidance.foreign.is_none());
-        let scale = own_scale.map_or([1.0; 2], |(_, scale)| *scale);
+        // A foreign result has no image of its own, so it counts as having one pixel to the unit.
+        let top_image = replaced.scale_by_layer.last().filter(|_| guidance.foreign.is_none());
+        let scale = top_image.map_or([1.0; 2], |(_, scale)| *scale);
         if guidance.foreign.is_some() || self.is_described {
             let (was_still, properties) = (replaced.frames.len() == 1, replaced.properties.clone());
             self.inheritance = Some(Inheritance { frame: whole, was_still, properties, last_replacement: None });
         }
+        // One frame is what a definition cuts, or what the last replacement was cut into, or all of it.
         let frame = match (guidance.inherited_cut, &self.inheritance) {
             (Some(cut), _) => cut::frame_pixels(cut.definition, whole, over([1.0; 2], cut.unit)),
             (None, Some(Inheritance { frame, last_replacement: Some(Replacement { was_cut: true, .. }), .. })) => {

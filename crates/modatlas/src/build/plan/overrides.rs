@@ -3,9 +3,10 @@
 //! The layers are walked from the base up. A layer's image comes first, and then its definitions.
 //!
 //! - A readable image replaces the one below. The definitions that worked on the old image are
-//!   applied again to the new one. Those that took their pixels from other sprites are cancelled.
-//! - A definition joins the end of the name's chain. One with a source or a cut starts afresh, and
-//!   any other builds on the result so far.
+//!   applied again to the new one. Those that used other sprites instead are cancelled.
+//! - A definition joins the end of the name's chain. One that cuts the image, or that is *foreign*
+//!   and takes its pixels only from other sprites, starts afresh. Any other builds on the result so
+//!   far. See [`Lineage`].
 //!
 //! For example, with `hero` in three layers:
 //!
@@ -41,7 +42,7 @@ use crate::format::definition::Grid;
 use crate::format::definition::lineage::Lineage;
 
 /// One name, part of the way up the layers.
-pub(crate) struct Stacking<'a> {
+pub(crate) struct Combination<'a> {
     sources: &'a Sources<'a>,
     row: RowId,
     image: WinningImage,
@@ -58,7 +59,7 @@ pub(crate) struct Stacking<'a> {
     ignored_for_scale: Vec<bool>,
 }
 
-impl<'a> Stacking<'a> {
+impl<'a> Combination<'a> {
     /// Walks all the layers of one name.
     pub fn of(row: RowId, sources: &'a Sources<'a>, draft: &mut Draft) -> Self {
         let reported = draft.problems.len();
@@ -66,14 +67,14 @@ impl<'a> Stacking<'a> {
         if !first.chain.iter().any(Link::has_misled) {
             return first;
         }
-        // An image is sized by its layer's `scale` and cut before those are tried. If they then fail,
-        // the size is wrong too, so the walk is made again without their say.
+        // An image is sized from its layer's `scale` and cut before that definition is applied. If the
+        // definition then fails, the walk is made again, and ignores it when sizing.
         draft.problems.truncate(reported);
         Self::walk(row, sources, first.chain.iter().map(Link::has_misled).collect(), draft)
     }
 
     fn walk(row: RowId, sources: &'a Sources<'a>, ignored_for_scale: Vec<bool>, draft: &mut Draft) -> Self {
-        let mut stacking = Self {
+        let mut combination = Self {
             sources,
             row,
             image: WinningImage::default(),
@@ -85,9 +86,9 @@ impl<'a> Stacking<'a> {
             ignored_for_scale,
         };
         for contribution in sources.table.rows[row].contributions() {
-            stacking.add_layer(contribution, draft);
+            combination.add_layer(contribution, draft);
         }
-        stacking
+        combination
     }
 
     fn name(&self) -> &'a Name {
@@ -118,7 +119,8 @@ impl<'a> Stacking<'a> {
     /// layer's definitions, which are not in the chain yet.
     fn replace_image(&mut self, new: Unscaled, image: &Image, own: &[Use], draft: &mut Draft) -> [f32; 2] {
         let (name, catalog) = (self.name(), self.sources.inputs.catalog());
-        // What was built on a foreign definition goes with it.
+        // If the result came from other sprites, the whole chain is cancelled. Otherwise only the foreign
+        // links are.
         let was_foreign = std::mem::take(&mut self.is_foreign);
         for link in self.chain.iter_mut().filter(|link| was_foreign || link.lineage.is_foreign()) {
             link.status = StepStatus::Cancelled;
@@ -187,7 +189,7 @@ impl<'a> Stacking<'a> {
         }
     }
 
-    /// What a link's own name means to it.
+    /// The sprite that a link starts from: the bare image if it cuts, and else the result so far.
     fn start_of(&self, link: &Link) -> Option<&PlannedSprite> {
         if link.lineage == Lineage::OwnImage { self.image.sprite.as_ref() } else { self.result.as_ref() }
     }
@@ -220,7 +222,7 @@ impl<'a> Stacking<'a> {
             sprite.properties = Properties::of(used.definition()).or(&self.defaults).or(&sprite.properties);
             self.is_foreign = lineage.is_foreign();
         }
-        // A request's mutation stays with the definition that was made of the request.
+        // If the definition came from the game's request, the sprite gets that request's mutation.
         if let Some(Reservation::Request(request)) = self.sources.table.rows[self.row].reservation
             && used.located.place.is_none()
             && used.located.key == *self.name()

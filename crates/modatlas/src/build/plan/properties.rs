@@ -18,14 +18,14 @@ pub(crate) struct Properties {
 }
 
 impl Properties {
-    /// What `definition` sets, but for the slices, which need their unit.
+    /// What `definition` sets, except `nine_slice`, which must first be made logical.
     pub fn of(definition: &Definition) -> Self {
         let mut properties = Self::default();
         properties.adopt(definition);
         properties
     }
 
-    /// Takes over what `definition` sets, but for the slices, which need their unit.
+    /// Takes over what `definition` sets, except `nine_slice`, which must first be made logical.
     pub fn adopt(&mut self, definition: &Definition) {
         let list =
             definition.durations_ms.as_deref().filter(|list| !list.is_empty()).map(|list| Timing::List(list.into()));

@@ -21,12 +21,13 @@ use crate::format::settings::Output;
 /// What has happened since a full build.
 #[derive(Clone, Debug)]
 pub struct Changes {
-    /// That build's.
+    /// The last full build's record.
     pub basis: Basis,
     /// Every file and folder that has changed, with links resolved. Other images are trusted to
     /// be as they were.
     pub paths: Vec<PathBuf>,
-    /// Normalized names whose mutation is not the one that it was. Code can't be compared.
+    /// Normalized names that the game has set or removed since. They are always rebuilt, since code can't
+    /// be compared.
     pub redrawn: Vec<String>,
 }
 

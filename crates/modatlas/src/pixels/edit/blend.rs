@@ -7,7 +7,7 @@ use crate::common::size::Size;
 use crate::pixels::Pixmap;
 use crate::pixels::color::{Rgba, from_premultiplied, to_premultiplied};
 
-/// How a layer combines with those below it, in linear light.
+/// How a composite's part combines with those below it, in linear light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Blend {
@@ -20,7 +20,7 @@ pub enum Blend {
     Multiply,
 }
 
-/// An anti-aliased shape that fills its layer's size.
+/// An anti-aliased shape that fills its part's size.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Shape {

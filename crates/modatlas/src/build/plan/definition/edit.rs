@@ -57,7 +57,7 @@ pub(super) fn apply_edit(
     Ok(())
 }
 
-/// Slices follow the pixels that they mark.
+/// Moves the nine-slice edges with the edit.
 fn slices_after(edit: &Edit, slice: NineSlice, before: [f32; 2], after: [f32; 2]) -> Option<NineSlice> {
     let NineSlice { left, right, top, bottom } = slice;
     let turn =

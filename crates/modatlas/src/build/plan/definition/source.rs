@@ -25,7 +25,7 @@ pub(crate) struct Sources<'a> {
     pub inputs: &'a Inputs,
     pub table: &'a Table<'a>,
     pub images: ImageReader<'a>,
-    /// `None` for a name that is not planned yet, as a source is only if it closes a cycle.
+    /// `None` until planned. A source is still unplanned only when it closes a cycle.
     pub outcomes: &'a IndexVec<RowId, Option<Outcome>>,
     pub cycles: &'a Cycles,
     /// Names that are taken to exist, since the game's code would make them if it ran.

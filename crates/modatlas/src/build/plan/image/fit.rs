@@ -1,4 +1,4 @@
-//! Sizes are logical: the scale at which an image takes the place of the sprite below it.
+//! Choosing a replacement image's scale, so that it keeps the size on screen.
 
 use super::read::Unscaled;
 use crate::build::plan::cut;

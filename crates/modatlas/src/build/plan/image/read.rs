@@ -76,8 +76,8 @@ impl ImageReader<'_> {
             let (Some(&(lowest, original)), Some(&(file, top))) = (readable.first(), readable.last()) else {
                 return Err(Fault::Unreadable(sheet.layer()));
             };
-            // Some exporters state a size that their own image hasn't, so that counts only if all
-            // that is left is a repaint.
+            // Some exporters state a wrong size. It is trusted only if no image at or below the sheet's
+            // layer is readable.
             let measured_on = if lowest.layer() <= sheet.layer() {
                 original.size
             } else {

@@ -30,7 +30,7 @@ pub(crate) struct Link<'a> {
     pub fault: Option<Fault>,
     /// The higher layer's image that it was last applied to, if it wasn't the one it was written for.
     pub applied_to: Option<FileId>,
-    /// How many of its units make a logical one, if its layer ships the name's image.
+    /// Pixels for each logical unit in its own layer's image. `None` if that layer has no readable one.
     pub unit: Option<[f32; 2]>,
     /// The factor that its `scale` came to on the first image. Replacements get the same, so that
     /// an HD pack keeps the size on screen.
