@@ -135,8 +135,11 @@ fn write_step(out: &mut dyn Write, step: &Step, id_width: usize) -> io::Result<(
     let (id, file) = (printable(&step.mod_id), printable(step.file.as_deref().unwrap_or("the game's code")));
     let line = step.line.map(|line| format!(":{line}")).unwrap_or_default();
     writeln!(out, "  {style}{status:9}  {id:id_width$}  {kind:10}  {file}{line}{style:#}")?;
+    let pages: Vec<_> = step.pages.iter().map(|page| format!("{} of {}", page.file, page.mod_id)).collect();
     let sources = step.sources.iter().map(|source| ("from", source));
-    for (label, text) in sources.chain(step.edits.iter().map(|edit| ("edit", edit))) {
+    for (label, text) in
+        pages.iter().map(|page| ("page", page)).chain(sources).chain(step.edits.iter().map(|edit| ("edit", edit)))
+    {
         writeln!(out, "  {style}{:9}  {:id_width$}    {label} {}{style:#}", "", "", printable(text))?;
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! Who provides each name. Building a catalog touches no pixels.
 
+mod allowance;
+mod claims;
 pub(crate) mod inner;
 mod lint;
 mod scan;
@@ -8,11 +10,13 @@ mod sheets;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use self::allowance::Allowance;
 use self::inner::{CatalogInner, FileId, Image, ImageKind};
 use self::scan::LayerScan;
 use self::sheets::add_sheets;
 use crate::common::name::{Name, normalize};
 use crate::common::problem::Problem;
+use crate::common::problem_list::ProblemList;
 use crate::platform::workers::{self, in_pool};
 use crate::stack::Stack;
 use crate::stack::base::MissingBase;
@@ -75,12 +79,12 @@ impl Catalog {
 
     /// What is known to be wrong before any image is read.
     pub fn problems(&self) -> &[Problem] {
-        &self.0.problems
+        &self.0.listed_problems
     }
 
-    /// Opens the game again, without the mod that `refusal` names.
-    pub(crate) fn without(&self, refusal: Problem) -> Result<Self, MissingBase> {
-        Self::open_without(self.0.game(), [self.stack().0.refused.clone(), vec![refusal]].concat())
+    /// Opens the game again, without the mods that the `refusals` name.
+    pub(crate) fn without(&self, refusals: Vec<Problem>) -> Result<Self, MissingBase> {
+        Self::open_without(self.0.game(), [self.stack().0.refused.clone(), refusals].concat())
     }
 }
 
@@ -95,13 +99,21 @@ impl std::fmt::Debug for Catalog {
 
 /// Fails with a refusal for each mod that is past a limit.
 fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
-    let mut scans: Vec<_> = workers::map(stack.0.layers.indices().collect(), |layer| LayerScan::new(&stack, layer));
-    let refusals: Vec<_> = scans.iter_mut().filter_map(|scan| scan.refusal.take()).collect();
+    let memory = stack.0.game.limits.memory();
+    let allowance = Allowance::new(&stack.0.game.limits, memory);
+    let mut scans = workers::map(stack.0.layers.indices().collect(), |layer| LayerScan::new(&stack, layer, &allowance));
+    let mut refusals: Vec<_> = scans.iter_mut().filter_map(|scan| scan.refusal.take()).collect();
+    let sizes = scans.iter().zip(&stack.0.layers).map(|(scan, layer)| (scan.usage.memory, &*layer.id));
+    refusals.extend(allowance.refuse_largest(sizes.collect()));
     if !refusals.is_empty() {
         return Err(refusals);
     }
+    let mut problems = ProblemList::default();
+    problems.extend(stack.0.problems.iter().cloned());
     let mut inner = CatalogInner {
-        problems: stack.0.problems.clone(),
+        problems,
+        listed_problems: Vec::new(),
+        memory,
         stack,
         images: BTreeMap::new(),
         definitions: Vec::new(),
@@ -112,7 +124,7 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
         loose.extend(scan.images);
         sheets.extend(scan.sheets);
         inner.definitions.extend(scan.definitions);
-        inner.problems.extend(scan.problems);
+        inner.problems.merge(scan.problems);
         inner.text_hashes.extend(scan.text_hashes);
     }
     // Each layer's run is sorted already, and a map is built fastest from sorted pairs.
@@ -125,6 +137,6 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     add_sheets(&mut inner, sheets);
     let warnings = lint::lint(&inner);
     inner.problems.extend(warnings);
-    inner.problems.sort();
+    inner.listed_problems = inner.problems.to_vec();
     Ok(inner)
 }

@@ -7,5 +7,6 @@ pub(crate) mod limits;
 pub(crate) mod name;
 pub(crate) mod path;
 pub(crate) mod problem;
+pub(crate) mod problem_list;
 pub(crate) mod size;
 pub(crate) mod text;

@@ -60,7 +60,7 @@ pub use crate::build::error::BuildError;
 pub use crate::build::loaded::Loaded;
 pub use crate::build::loaded::sprite::LoadedSprite;
 pub use crate::build::options::BuildOptions;
-pub use crate::build::plan::explain::{Explanation, Step, StepKind};
+pub use crate::build::plan::explain::{Explanation, SheetPage, Step, StepKind};
 pub use crate::build::plan::overrides::link::StepStatus;
 pub use crate::build::progress::{Progress, Stage};
 pub use crate::build::reserve::{FramePlace, Request, Reservations};

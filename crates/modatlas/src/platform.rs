@@ -6,6 +6,7 @@ pub(crate) mod clock;
 pub(crate) mod codec;
 pub(crate) mod disk;
 pub(crate) mod memory;
+pub(crate) mod room;
 pub(crate) mod simd;
 pub(crate) mod workers;
 

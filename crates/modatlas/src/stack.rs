@@ -10,6 +10,7 @@ pub(crate) mod mods;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use index_vec::{IndexVec, index_vec};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -43,6 +44,7 @@ pub(crate) struct StackInner {
     pub game: Game,
     pub settings: Settings,
     pub layers: IndexVec<LayerId, Layer>,
+    pub layer_ids: HashMap<Arc<str>, LayerId>,
     /// Why earlier attempts at this build left mods out. They stay out.
     pub refused: Vec<Problem>,
     pub problems: Vec<Problem>,
@@ -95,7 +97,17 @@ impl Stack {
             }
             mods.push(found.info);
         }
-        Ok(Self(Arc::new(StackInner { game: game.clone(), settings, layers, refused, problems, mods, unloaded })))
+        let layer_ids = layers.iter_enumerated().map(|(id, layer): (LayerId, &Layer)| (layer.id.clone(), id)).collect();
+        Ok(Self(Arc::new(StackInner {
+            game: game.clone(),
+            settings,
+            layers,
+            layer_ids,
+            refused,
+            problems,
+            mods,
+            unloaded,
+        })))
     }
 
     /// Every installed mod with its state, in load order. Superseded copies come last.
@@ -128,8 +140,9 @@ impl Stack {
 
     /// One layer's copy of a file, even if that mod is disabled or left out.
     pub fn file_in(&self, mod_id: &str, path: &str) -> Option<LayerFile<'_>> {
-        let layers = self.0.layers.iter().map(|layer| (&*layer.id, &layer.files));
         let mod_id = normalize(mod_id);
+        let loaded = self.0.layer_ids.get(&*mod_id).map(|&id| &self.0.layers[id]);
+        let layers = loaded.into_iter().map(|layer| (&*layer.id, &layer.files));
         let (id, files) = layers
             .chain(self.0.unloaded.iter().map(|(id, files)| (id.as_str(), files)))
             .find(|(id, _)| *id == mod_id)?;

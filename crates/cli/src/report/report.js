@@ -68,6 +68,7 @@ function showDetail(sprite) {
   const step = (step) => text("div", "step",
     element("p", {}, badge(step.status), " ", element("b", {}, step.mod), ` ${step.kind}`),
     text("code", "quiet", place(step)),
+    step.pages.map((page) => element("p", {}, "page ", element("code", {}, page.file), ` of ${page.mod}`)),
     step.sources.map((name) => element("p", {}, "from ", spriteLink(name))),
     step.edits.map((edit) => element("p", {}, element("code", {}, edit))));
   const facts = [sprite.picture && dimensions(sprite.picture.size), counted(sprite.places.length, "frame"),

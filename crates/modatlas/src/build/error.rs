@@ -13,8 +13,8 @@ pub enum BuildError {
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("the build was cancelled")]
     Cancelled,
-    /// The build was past its limit of pixels. Reserve and load again from this catalog, which
-    /// leaves the largest mod out.
+    /// The build was past a limit of memory or work. Reserve and load again from this catalog, which
+    /// leaves out the mods that were to blame.
     #[error("the build must start again without its largest mod")]
     StartAgain(Catalog),
 }

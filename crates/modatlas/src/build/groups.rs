@@ -1,12 +1,15 @@
 //! The settings' groups, as one build applies them.
 
+use std::collections::BTreeSet;
 use std::ops;
 
+use foldhash::HashMap;
 use index_vec::IndexVec;
 use serde::Serialize;
 
 use super::options::BuildOptions;
-use crate::common::glob::Globs;
+use crate::common::glob::{Globs, literal_prefix};
+use crate::common::name::normalize;
 use crate::common::size::Size;
 use crate::format::settings::{DEFAULT_GROUP, Group, Output, Settings};
 use crate::pixels::Filter;
@@ -52,7 +55,13 @@ impl GroupRules {
 }
 
 /// The settings' groups, and the default one.
-pub(crate) struct Groups(IndexVec<GroupId, GroupRules>);
+pub(crate) struct Groups {
+    rules: IndexVec<GroupId, GroupRules>,
+    default: GroupId,
+    /// By the literal start of their globs, so that a name is tried on few of many groups.
+    by_prefix: HashMap<String, Vec<GroupId>>,
+    prefix_lengths: BTreeSet<usize>,
+}
 
 impl Groups {
     pub fn new(settings: &Settings, options: &BuildOptions) -> Self {
@@ -80,33 +89,44 @@ impl Groups {
             settings.groups.iter().partition(|group| group.name == DEFAULT_GROUP && group.sprites.is_empty());
         let named_default = others.iter().any(|group| group.name == DEFAULT_GROUP);
         let default = default.first().copied().cloned().or_else(|| (!named_default).then(Group::default));
-        let mut groups: IndexVec<_, _> = others.into_iter().chain(&default).map(rules).collect();
+        let mut by_prefix: HashMap<_, Vec<_>> = HashMap::default();
+        for (number, glob) in
+            others.iter().enumerate().flat_map(|(number, group)| group.sprites.iter().map(move |glob| (number, glob)))
+        {
+            by_prefix.entry(literal_prefix(&normalize(glob)).to_owned()).or_default().push(GroupId::new(number));
+        }
+        let mut groups: IndexVec<GroupId, _> = others.into_iter().chain(&default).map(rules).collect();
         if groups.iter().all(|group| group.output != Output::Atlas) {
             // The placeholder needs a page.
             groups.push(rules(&Group::new("placeholder", [""; 0])));
         }
-        Self(groups)
+        let default = groups.rposition(|group| group.name == DEFAULT_GROUP).unwrap_or(GroupId::new(0));
+        Self { rules: groups, default, prefix_lengths: by_prefix.keys().map(String::len).collect(), by_prefix }
     }
 
+    /// The first group that matches the name, or else the default one.
     pub fn of(&self, name: &str) -> GroupId {
-        self.0.position(|group| group.members.matches(name)).unwrap_or_else(|| self.default_group())
+        let prefixes = self.prefix_lengths.range(..=name.len()).filter_map(|&length| name.get(..length));
+        let first_match =
+            |groups: &Vec<GroupId>| groups.iter().copied().find(|&group| self.rules[group].members.matches(name));
+        prefixes.filter_map(|prefix| first_match(self.by_prefix.get(prefix)?)).min().unwrap_or(self.default)
     }
 
     pub fn default_group(&self) -> GroupId {
-        self.0.rposition(|group| group.name == DEFAULT_GROUP).unwrap_or(GroupId::new(0))
+        self.default
     }
 
     pub fn ids(&self) -> impl Iterator<Item = GroupId> {
-        self.0.indices()
+        self.rules.indices()
     }
 
     /// `value` for each group.
     pub fn each<T: Clone>(&self, value: T) -> IndexVec<GroupId, T> {
-        vec![value; self.0.len()].into()
+        vec![value; self.rules.len()].into()
     }
 
     pub fn all(&self) -> &[GroupRules] {
-        &self.0.raw
+        &self.rules.raw
     }
 }
 
@@ -114,7 +134,7 @@ impl ops::Index<GroupId> for Groups {
     type Output = GroupRules;
 
     fn index(&self, group: GroupId) -> &GroupRules {
-        &self.0[group]
+        &self.rules[group]
     }
 }
 

@@ -1,5 +1,6 @@
 //! All that a build is a function of.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -20,12 +21,24 @@ pub(crate) struct Inputs {
     pub groups: Groups,
     /// Names that the game has read, and so are planned though they may not be reserved.
     pub extra: Vec<Name>,
+    /// Names on whose modded frames the game's mutation has failed. They are made from the base alone.
+    pub without_mods: BTreeSet<Name>,
+    /// The limit on the build's memory.
+    pub memory: u64,
 }
 
 impl Inputs {
-    pub fn new(catalog: &Catalog, reservations: Reservations, options: &BuildOptions) -> Self {
+    pub fn new(catalog: &Catalog, reservations: Reservations, options: &BuildOptions, memory: u64) -> Self {
         let groups = Groups::new(catalog.stack().settings(), options);
-        Self { catalog: catalog.clone(), reservations, options: options.clone(), groups, extra: Vec::new() }
+        Self {
+            catalog: catalog.clone(),
+            reservations,
+            options: options.clone(),
+            groups,
+            extra: Vec::new(),
+            without_mods: BTreeSet::new(),
+            memory,
+        }
     }
 
     pub fn catalog(&self) -> &CatalogInner {
@@ -46,5 +59,10 @@ impl Inputs {
 
     pub fn mod_id(&self, layer: LayerId) -> &Arc<str> {
         &self.catalog().layers()[layer].id
+    }
+
+    /// The most memory for the recipes that run at once, unless one alone takes more.
+    pub fn working_bytes(&self) -> u64 {
+        self.limits().decoding_bytes.min(self.memory / 4)
     }
 }

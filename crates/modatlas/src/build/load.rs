@@ -33,7 +33,7 @@ pub(crate) fn load(job: &LoadJob, mut kept: HashMap<FileId, Piece>) -> Result<Ou
     drop(kept);
 
     let stage = progress.enter(Stage::Load, needed.iter().filter(|&&needed| needed).count());
-    let schedule = Schedule::new(job.recipes, &needed, job.inputs.limits().decoding_bytes);
+    let schedule = Schedule::new(job.recipes, &needed, job.inputs.working_bytes());
     let by_thread = workers::on_each(|| {
         let _stop = schedule.stop_on_drop();
         let (mut worker, mut finished) = (Worker::new(job), None);

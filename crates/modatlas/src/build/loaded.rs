@@ -52,7 +52,7 @@ impl Catalog {
     ///
     /// Where the cache may hold the atlas, only the game's mutations run for now.
     pub fn load(&self, reservations: Reservations, options: &BuildOptions) -> Result<Loaded, BuildError> {
-        let inputs = Inputs::new(self, reservations, options);
+        let inputs = Inputs::new(self, reservations, options, self.0.limits().memory());
         in_pool(inputs.threads(), || {
             let mut loaded = Loaded::planned(inputs, Survey::new(options.cache.is_some()))?;
             if options.cache.as_ref().is_some_and(|cache| cache.may_hold(loaded.start_key())) {
@@ -143,7 +143,8 @@ impl Loaded {
                 self.into_pages(described, cache.is_some())?;
             let mut atlas =
                 Atlas { pages, sprites, placeholder, white, mods, problems, from_cache: false, cache_write: None };
-            atlas.cache_write = cache.and_then(|(cache, key)| cached::entry(cache, key, &atlas, &basis, chunks));
+            atlas.cache_write =
+                cache.zip(chunks).and_then(|((cache, key), chunks)| cached::entry(cache, key, &atlas, &basis, chunks));
             Ok((atlas, basis))
         })
     }
@@ -174,8 +175,8 @@ impl Loaded {
         *self.cache_inputs.insert(inputs_digest(snapshot, &self.plan, &self.inputs))
     }
 
-    /// Loads the frames of the entries that `choose` picks. A file that fails to decode changes
-    /// the plan, and what then takes its place is loaded too.
+    /// Loads the frames of the entries that `choose` picks. A file that fails to decode, or a mutation
+    /// that fails on a mod's frames, changes the plan. What then takes its place is loaded too.
     pub(super) fn load_frames(&mut self, choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>) -> Result<(), BuildError> {
         loop {
             let wanted = self.frames_to_load(&choose(&self.plan, &self.inputs));
@@ -191,9 +192,11 @@ impl Loaded {
             let outputs = load(&job, self.survey.take_kept())?;
             self.cache_inputs.take_if(|_| outputs.is_unsettled);
             let broken = self.frames.add(outputs);
-            if broken.is_empty() {
+            let retried = self.frames.retry_without_mods(&self.plan, &self.inputs);
+            if broken.is_empty() && retried.is_empty() {
                 return Ok(());
             }
+            self.inputs.without_mods.extend(retried);
             broken.into_iter().for_each(|(file, problem)| self.survey.condemn(file, problem));
             self.plan_again(false)?;
         }

@@ -15,6 +15,7 @@ use super::load::cell::{SectionKey, Stored};
 use super::load::section::Section;
 use crate::atlas::page::Page;
 use crate::atlas::sprite::Sprite;
+use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::common::path::folder_of;
 use crate::common::size::Size;
@@ -25,6 +26,8 @@ use crate::platform::workers;
 pub(crate) struct Unplaced {
     pub name: Name,
     pub group: GroupId,
+    /// The layer that answers for its size.
+    pub supplier: LayerId,
     pub sprite: Sprite,
     pub cells: Vec<Stored>,
 }

@@ -5,13 +5,17 @@
 
 mod arrays;
 mod budget;
+pub(crate) mod cost;
 mod cut;
 mod definition;
 mod draft;
 pub(crate) mod entry;
+mod evaluate;
 pub(crate) mod explain;
 mod fault;
 mod image;
+mod isolate;
+mod known;
 mod names;
 pub(crate) mod overrides;
 mod properties;
@@ -19,105 +23,90 @@ pub(crate) mod recipes;
 mod requests;
 pub(crate) mod sprite;
 mod total;
+mod view;
 
 use index_vec::{IndexVec, index_vec};
 
 use self::arrays::slice_sizes;
 use self::budget::Budget;
-use self::definition::source::Sources;
 use self::draft::Draft;
 use self::entry::{Entry, EntryId, Outcome};
 use self::explain::Explanation;
-use self::fault::Reporter;
-use self::image::read::ImageReader;
-use self::names::order::{self, Walk};
+use self::isolate::Isolator;
+use self::known::Known;
+use self::names::dependencies::Dependencies;
+use self::names::order::Order;
 use self::names::reserved::reserved_rows;
 use self::names::row::Row;
-use self::names::table::{RowId, Table};
+use self::names::table::RowId;
 use self::names::table_of;
-use self::overrides::Combination;
 use self::recipes::Recipes;
-use self::requests::{add_mutation, apply_final_request, code_definitions};
-use self::total::{Excess, Total};
+use self::requests::{add_mutation, code_definitions};
+use self::total::{Total, past_limit};
+use self::view::{View, ViewId};
 use super::error::BuildError;
 use super::groups::Form;
 use super::inputs::Inputs;
 use super::progress::Stage;
 use super::reserve::Reservation;
 use super::survey::Survey;
+use crate::catalog::inner::Image;
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
+use crate::common::name::BASE;
 use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::problem_list::ProblemList;
 use crate::format::settings::Output;
 
 pub(crate) struct Plan {
     pub recipes: Recipes,
     /// Sorted by name.
     pub entries: IndexVec<EntryId, Entry>,
-    pub problems: Vec<Problem>,
+    pub problems: ProblemList,
     /// Only if asked for.
     pub explanations: Vec<Explanation>,
-}
-
-/// What became of each row of the table.
-struct Results {
-    /// `None` for a name that nothing needs.
-    outcomes: IndexVec<RowId, Option<Outcome>>,
-    is_held: IndexVec<RowId, bool>,
-    explanations: Vec<Explanation>,
 }
 
 impl Plan {
     /// Has `survey` read the headers that it needs and hasn't got yet.
     pub fn new(inputs: &Inputs, survey: &mut Survey, explain: bool) -> Result<Self, BuildError> {
         let timer = inputs.progress().enter(Stage::Plan, 1);
-        let mut draft = Draft::new(inputs.catalog());
-        let code = code_definitions(&inputs.reservations, &mut draft.problems);
-        let table = table_of(inputs, &code, &mut draft.budget);
-        let reserved = reserved_rows(inputs, &table, &mut draft.problems);
+        let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
+        let code = code_definitions(&inputs.reservations, &mut problems);
+        let table = table_of(inputs, &code, &mut budget);
+        let reserved = reserved_rows(inputs, &table, &mut problems);
         // Where all is reserved, even an excluded name's definitions are checked.
         let is_root = |&row: &RowId| {
             reserved[row] || (inputs.reservations.globs.is_none() && !table.rows[row].definitions.is_empty())
         };
-        let roots = (0..table.rows.len())
-            .map(RowId::new)
+        let roots: Vec<_> = table
+            .rows
+            .indices()
             .filter(is_root)
-            .chain(inputs.extra.iter().filter_map(|name| table.find(name)));
-        let mut walk = order::walk(&table, roots, &mut draft.budget);
+            .chain(inputs.extra.iter().filter_map(|name| table.find(name)))
+            .collect();
+        let (dependencies, files) = Dependencies::find(&table, &roots, &mut budget);
+        let order = Order::new(&dependencies, &roots, &mut budget);
         drop(timer);
 
-        survey.cover(inputs.catalog(), std::mem::take(&mut walk.files), inputs.progress());
+        survey.cover(inputs.catalog(), files, inputs.progress());
 
         let _timer = inputs.progress().enter(Stage::Plan, 1);
-        let Results { outcomes, is_held, explanations } =
-            plan_names(inputs, &table, survey, &walk, explain, &mut draft)?;
+        let from_code = inputs.catalog.stack().settings().from_code.iter().filter(|_| inputs.options.trust_from_code);
+        let trusted = Globs::new(from_code).unwrap_or_default();
+        let known = Known { inputs, table: &table, dependencies: &dependencies, order: &order, survey, trusted };
+        let (mut draft, mut explanations) = (Draft::new(inputs, budget, problems), Vec::new());
+        let outcomes = plan_names(&known, explain.then_some(&mut explanations), &mut draft)?;
+        let is_held = held_rows(&known);
         let planned = outcomes.into_iter_enumerated().filter_map(|(row, outcome)| Some((row, outcome?)));
         let entry = |(row, outcome)| Entry {
             is_held: is_held[row],
-            ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft.recipes)
+            ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft)
         };
-        let entries = planned.map(entry).collect();
-        let Draft { recipes, budget, problems, .. } = draft;
-        Self { recipes, entries, problems, explanations }.within_limit(budget, inputs)
-    }
-
-    /// Sizes the arrays, which the cost depends on, and then holds the plan to the build's limit.
-    fn within_limit(mut self, budget: Budget, inputs: &Inputs) -> Result<Self, BuildError> {
-        let slices = slice_sizes(&self.entries.raw, &self.recipes, &inputs.groups);
-        for entry in &mut self.entries {
-            entry.form.forced_size = slices[entry.form.group].map(|(size, _)| size);
-        }
-        match Total::of(&self.entries.raw, &self.recipes, &slices, budget.into_charges(), inputs).excess(inputs) {
-            None => {}
-            Some(Excess::LeaveOut(refusal)) => return Err(BuildError::StartAgain(inputs.catalog.without(refusal)?)),
-            Some(Excess::DropFrom(first, problem)) => {
-                for entry in self.entries.iter_mut().skip(first).filter(|entry| entry.is_packed) {
-                    (entry.outcome, entry.is_mutated) = (Outcome::Unreadable(LayerId::BASE), false);
-                }
-                self.problems.push(problem);
-            }
-        }
-        Ok(self)
+        let mut entries: IndexVec<_, _> = planned.map(entry).collect();
+        hold_to_limits(&mut entries.raw, &mut draft, inputs)?;
+        Ok(Self { recipes: draft.recipes, entries, problems: draft.problems, explanations })
     }
 
     pub fn find(&self, name: &str) -> Option<EntryId> {
@@ -135,61 +124,72 @@ impl Plan {
     }
 }
 
-/// Plans one name after another, each after those that it takes pixels from.
+/// Plans one name after another, each after those that it takes pixels from. A name that nothing
+/// needs has no outcome.
 fn plan_names(
-    inputs: &Inputs,
-    table: &Table,
-    survey: &Survey,
-    walk: &Walk,
-    explain: bool,
+    known: &Known,
+    mut explanations: Option<&mut Vec<Explanation>>,
     draft: &mut Draft,
-) -> Result<Results, BuildError> {
-    let catalog = inputs.catalog();
-    let from_code = catalog.stack.settings().from_code.iter().filter(|_| inputs.options.trust_from_code);
-    let trusted = Globs::new(from_code).unwrap_or_default();
-    let none_yet = IndexVec::new();
-    let sources = Sources {
-        inputs,
-        table,
-        images: ImageReader { catalog, survey },
-        outcomes: &none_yet,
-        cycles: &walk.cycles,
-        trusted: &trusted,
-    };
-    let mut reporter = Reporter::new(table);
-    let (mut outcomes, mut is_held) = (index_vec![None; table.rows.len()], index_vec![false; table.rows.len()]);
-    let mut explanations = Vec::new();
-    for &(row, ref source_rows) in &walk.order {
-        if inputs.progress().is_cancelled() {
+) -> Result<IndexVec<RowId, Option<Outcome>>, BuildError> {
+    let mut isolator = Isolator::new(known);
+    for &row in &known.order.rows {
+        if known.inputs.progress().is_cancelled() {
             return Err(BuildError::Cancelled);
         }
-        let sources = Sources { outcomes: &outcomes, ..sources };
-        let combination = Combination::of(row, &sources, draft);
-        explanations.extend(explain.then(|| explain::explain(row, &combination, &sources, &mut draft.budget)));
-        outcomes[row] = Some(combination.finish(&mut reporter, draft));
-        is_held[row] = table.rows[row].files().any(|file| survey.has_just_broken(catalog, file))
-            || source_rows.iter().any(|&source| is_held[source]);
+        let combined = isolator.plan_name(row, draft);
+        if let Some(explanations) = &mut explanations {
+            let gave_way = isolator.evaluator.gave_way.get(&row).map_or(&[][..], Vec::as_slice);
+            explanations.push(explain::explain(row, &combined, gave_way, known.dependencies));
+        }
+        isolator.evaluator.outcomes.set(row, ViewId::WHOLE, combined.outcome);
     }
-
     // Definitions see a sprite as it was before the game's request for it, so those come last.
-    let sources = Sources { outcomes: &outcomes, ..sources };
-    let requested: Vec<_> = table
-        .rows
-        .indices()
-        .filter_map(|row| Some((row, apply_final_request(row, &sources, &mut reporter, draft)?)))
-        .collect();
-    for (row, sprite) in requested {
-        outcomes[row] = Some(Outcome::Sprite(sprite));
-    }
-    Ok(Results { outcomes, is_held, explanations })
+    let requested: Vec<_> =
+        known.order.rows.iter().filter_map(|&row| Some((row, isolator.plan_request(row, draft)?))).collect();
+    let mut outcomes = isolator.finish(draft);
+    requested.into_iter().for_each(|(row, sprite)| outcomes[row] = Some(Outcome::Sprite(sprite)));
+    Ok(outcomes)
 }
 
-fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs, recipes: &mut Recipes) -> Entry {
+/// In a patch: for each row, whether a file that it needs has just become unreadable.
+fn held_rows(known: &Known) -> IndexVec<RowId, bool> {
+    let mut is_held = index_vec![false; known.table.rows.len()];
+    for &row in known.order.rows.iter().filter(|_| known.survey.is_for_a_patch()) {
+        let mut files = known.table.rows[row].images.iter().flat_map(Image::files);
+        is_held[row] = files.any(|file| known.survey.has_just_broken(known.table.catalog, file))
+            || known.order.waits_for(row, known.dependencies, &View::WHOLE).any(|source| is_held[source.row]);
+    }
+    is_held
+}
+
+/// Sizes the arrays, which the cost depends on, and then leaves out what is past a limit.
+fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> Result<(), BuildError> {
+    let slices = slice_sizes(entries, &draft.recipes, &inputs.groups);
+    for entry in &mut *entries {
+        entry.form.forced_size = slices[entry.form.group].map(|(size, _)| size);
+    }
+    let total = Total::of(entries, &slices, draft, inputs);
+    let refusals = total.refusals(&draft.budget, inputs);
+    if !refusals.is_empty() {
+        return Err(BuildError::StartAgain(inputs.catalog.without(refusals)?));
+    }
+    // Leaving mods out wouldn't help, so the base keeps what fits.
+    if let Some(first) = total.base_overflows_at {
+        for entry in entries[first..].iter_mut().filter(|entry| entry.is_packed) {
+            (entry.outcome, entry.is_mutated) = (Outcome::Unreadable(LayerId::BASE), false);
+        }
+        let message = format!("{}, even without mods", past_limit(inputs.limits().build_bytes));
+        draft.problems.push(Problem::new(ProblemCode::LimitExceeded, message).in_mod(BASE));
+    }
+    Ok(())
+}
+
+fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs, draft: &mut Draft) -> Entry {
     let mut form = Form { group: inputs.groups.of(&row.name), trim: false, forced_size: None };
     let (mut is_packed, mut is_mutated) = (is_reserved, false);
     match &mut outcome {
         Outcome::Sprite(sprite) => {
-            is_mutated = add_mutation(&row.name, sprite, recipes);
+            is_mutated = add_mutation(&row.name, sprite, draft);
             let (rules, properties) = (&inputs.groups[form.group], &sprite.properties);
             let may_trim = inputs.options.trim && rules.output == Output::Atlas && properties.nine_slice.is_none();
             form.trim = may_trim && properties.trim.unwrap_or(rules.trim);

@@ -43,7 +43,8 @@ impl Rebuild {
         let Some(changes) = changes else {
             return Ok(Self { loaded: catalog.load(reservations, options)?, comparison: None });
         };
-        let inputs = Inputs::new(catalog, reservations, options);
+        // The plan covers the whole game, whose pages have since taken their share of the memory.
+        let inputs = Inputs::new(catalog, reservations, options, catalog.0.memory);
         in_pool(inputs.threads(), || {
             let mut loaded = Loaded::planned(inputs, Survey::since(changes.basis.headers.clone(), &changes.paths))?;
             let comparison = Comparison::new(changes);

@@ -26,6 +26,8 @@ const MOST_KEPT: usize = 64 << 20;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Header {
     pub size: Size,
+    /// Other formats take more time and memory to decode.
+    pub is_png: bool,
     /// The content's hash, where a cache or a patch depends on it.
     pub content: Option<[u8; 16]>,
 }
@@ -68,9 +70,13 @@ impl Survey {
         Self { earlier: Some((earlier, changed.iter().cloned().collect())), ..Self::new(true) }
     }
 
+    pub fn is_for_a_patch(&self) -> bool {
+        self.earlier.is_some()
+    }
+
     /// In a patch: whether the file has changed and can't be read, as while it is being saved.
     pub fn has_just_broken(&self, catalog: &CatalogInner, id: FileId) -> bool {
-        self.earlier.is_some() && self.header(id).is_err() && self.has_changed(catalog, id)
+        self.header(id).is_err() && self.has_changed(catalog, id)
     }
 
     /// Looks at those of `files` that it hasn't yet.
@@ -114,7 +120,8 @@ impl Survey {
         keep: impl FnOnce(&[u8]),
     ) -> HeaderResult {
         let ((layer, file), limits) = (catalog.file(id), &catalog.game().limits);
-        let most = limits.file_bytes.min(SMALL_FILE as u64) as usize;
+        let largest_file = catalog.largest_file(id.layer());
+        let most = largest_file.min(SMALL_FILE as u64) as usize;
         if !self.hash_content
             && let Ok(start) = layer.files.read_start(file, most, buffer)
             && let Some(size) = decode::png_dimensions(start).filter(|size| !size.contains(&0))
@@ -123,15 +130,19 @@ impl Survey {
             if start.len() < most && start.ends_with(decode::PNG_END) {
                 keep(start);
             }
-            return Ok(Header { size, content: None });
+            return Ok(Header { size, is_png: true, content: None });
         }
         layer
             .files
-            .read_into(file, limits.file_bytes, buffer)
+            .read_into(file, largest_file, buffer)
             .map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
         let size = guarded(|| decode::dimensions(buffer, &file.key))?;
         limits.check_image(size)?;
-        Ok(Header { size, content: self.hash_content.then(|| hash_content(buffer)) })
+        Ok(Header {
+            size,
+            is_png: decode::png_dimensions(buffer).is_some(),
+            content: self.hash_content.then(|| hash_content(buffer)),
+        })
     }
 
     /// The files that were read whole. Any that is needed again later is read again.

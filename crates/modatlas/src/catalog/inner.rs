@@ -1,6 +1,6 @@
 //! A catalog's contents.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use index_vec::IndexVec;
@@ -9,8 +9,10 @@ use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
 use crate::common::name::Name;
 use crate::common::problem::Problem;
+use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::Located;
 use crate::format::sheet::contents::SheetSprite;
+use crate::platform::workers;
 use crate::stack::Stack;
 use crate::stack::files::file::File;
 use crate::stack::game::Game;
@@ -22,9 +24,13 @@ pub(crate) struct CatalogInner {
     pub images: BTreeMap<Name, Vec<Image>>,
     /// In load order.
     pub definitions: Vec<Located>,
-    pub problems: Vec<Problem>,
-    /// Of each sheet and definitions file, for the cache's key.
+    pub problems: ProblemList,
+    /// `problems`, for the game to read.
+    pub listed_problems: Vec<Problem>,
+    /// Of each sheet's and definitions file's path and content, for the cache's key.
     pub text_hashes: Vec<[u8; 16]>,
+    /// The limit on a build's memory, as it was when the catalog was opened.
+    pub memory: u64,
 }
 
 impl CatalogInner {
@@ -59,7 +65,13 @@ impl CatalogInner {
     }
 
     pub fn layer_called(&self, id: &str) -> Option<LayerId> {
-        self.layers().position(|layer| *layer.id == *id)
+        self.stack.0.layer_ids.get(id).copied()
+    }
+
+    /// The largest image file that may be read from a layer. Each thread may hold one.
+    pub fn largest_file(&self, layer: LayerId) -> u64 {
+        let share = if layer.is_mod() { self.memory / 4 / workers::pool_size() as u64 } else { u64::MAX };
+        self.limits().file_bytes.min(share)
     }
 }
 
@@ -86,20 +98,39 @@ impl Image {
     pub fn is_sheet_image(&self) -> bool {
         matches!(self.kind, ImageKind::SheetImage)
     }
+
+    /// The files that its pixels may come from.
+    pub fn files(&self) -> Vec<FileId> {
+        let ImageKind::Region(sprite, sources) = &self.kind else { return vec![self.file] };
+        let used: BTreeSet<_> = sprite.regions.iter().map(|region| region.image).collect();
+        let sources = used.into_iter().filter_map(|number| sources[number].as_ref());
+        sources.flat_map(|source| source.repaints.iter().map(|repaint| repaint.file).chain([source.original])).collect()
+    }
 }
 
 pub(crate) enum ImageKind {
     Loose,
     /// A loose image that a sheet cuts up, and that is not packed itself.
     SheetImage,
-    Region(Box<SheetSprite>, Arc<[SheetImageSource]>),
+    /// With each of the sheet's images that was found, as all are that its own regions lie on.
+    Region(Box<SheetSprite>, Arc<[Option<SheetImageSource>]>),
 }
 
 /// Where a sheet's image comes from.
 pub(crate) struct SheetImageSource {
     pub name: String,
-    /// The images that can stand for it, the winner last.
-    pub candidates: Vec<FileId>,
+    /// The image that its regions were measured on.
+    pub original: FileId,
+    /// Higher layers' images that can stand for that, the winner last.
+    pub repaints: Arc<[Repaint]>,
     pub size: Option<[u32; 2]>,
     pub is_premultiplied: bool,
+}
+
+/// A layer's image that has the name of a lower layer's sheet image.
+#[derive(Clone, Copy)]
+pub(crate) struct Repaint {
+    pub file: FileId,
+    /// Whether it was surely made for that sheet. Otherwise it is a sprite of its own too.
+    pub is_meant: bool,
 }

@@ -1,4 +1,7 @@
 //! Warnings about what would silently do nothing, or less than its author meant.
+//!
+//! A layer is compared only with the base and with the mods that it names, so that no other mod can
+//! bring it a warning.
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -64,7 +67,14 @@ pub(super) fn lint(catalog: &CatalogInner) -> Vec<Problem> {
             }
         }
     }
-    let file_names = LazyCell::new(|| catalog.images.keys().map(|name| file_name(name)).collect::<HashSet<_>>());
+    let file_names = LazyCell::new(|| {
+        catalog
+            .images
+            .iter()
+            .filter(|(_, images)| !images[0].file.layer().is_mod())
+            .map(|(name, _)| file_name(name))
+            .collect::<HashSet<_>>()
+    });
     let idle = tallies
         .indices()
         .filter(|&layer| tallies[layer].images == 0 && !tallies[layer].has_definitions)
@@ -123,9 +133,9 @@ fn misplaced_overrides(catalog: &CatalogInner, tallies: &IndexVec<LayerId, Tally
         let meant = |name: &str| {
             let without_folders = name.match_indices('/').map(|(at, _)| &name[at + 1..]);
             let mut existing = without_folders.filter_map(|shorter| catalog.images.get_key_value(shorter));
-            let lower = existing
-                .find(|(_, images)| catalog.layers()[images[0].file.layer()].id != layer.id)
-                .map(|(name, _)| &**name);
+            let is_known_to_it =
+                |other: LayerId| !other.is_mod() || layer.manifest.mentions(&catalog.layers()[other].id);
+            let lower = existing.find(|(_, images)| is_known_to_it(images[0].file.layer())).map(|(name, _)| &**name);
             lower.or(base.get(file_name(name)).copied())
         };
         let alike: Vec<_> = tally.new.iter().filter_map(|&(name, file)| Some((name, file, meant(name)?))).collect();

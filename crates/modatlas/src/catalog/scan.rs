@@ -1,17 +1,22 @@
 //! Naming one layer's images, and reading its definitions and sheets.
 
+use std::ops::ControlFlow;
+
 use foldhash::HashMap;
 
+use super::allowance::{Allowance, Usage};
+use super::claims::FoundSheet;
 use super::inner::FileId;
-use super::sheets::FoundSheet;
 use crate::common::digest::hash_content;
 use crate::common::layer_id::LayerId;
+use crate::common::limits::Limits;
 use crate::common::name::{Name, normalize};
 use crate::common::path::{file_name, folder_of, is_sheet_file, join, strip_image_extension};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::{self, Located};
-use crate::format::sheet;
+use crate::format::sheet::{self, Reading};
 use crate::stack::Stack;
 use crate::stack::files::error::read_problem;
 use crate::stack::files::file::File;
@@ -23,81 +28,132 @@ pub(super) struct LayerScan {
     pub images: Vec<(Name, FileId)>,
     pub sheets: Vec<FoundSheet>,
     pub definitions: Vec<Located>,
-    pub problems: Vec<Problem>,
+    pub problems: ProblemList,
     pub text_hashes: Vec<[u8; 16]>,
+    pub usage: Usage,
     /// Why the whole mod must be left out.
     pub refusal: Option<Problem>,
 }
 
+/// The file that is being read.
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    id: FileId,
+    layer: &'a Layer,
+    file: &'a File,
+    limits: &'a Limits,
+    allowance: &'a Allowance<'a>,
+}
+
 impl LayerScan {
-    pub fn new(stack: &Stack, layer_id: LayerId) -> Self {
+    pub fn new(stack: &Stack, layer_id: LayerId, allowance: &Allowance) -> Self {
         let (layer, limits) = (&stack.0.layers[layer_id], &stack.0.game.limits);
         let definition_folder = normalize(&stack.settings().definition_folder);
         let definition_prefix = join(definition_folder.trim_matches('/'), "*").replace('*', "");
         let mut scan = Self::default();
-        let mut described = 0;
         let mut last_folder: Option<(&str, Option<String>)> = None;
         for (number, file) in layer.files.all().iter().enumerate() {
-            let id = FileId { layer: layer_id, number: number as u32 };
+            let reader =
+                Reader { id: FileId { layer: layer_id, number: number as u32 }, layer, file, limits, allowance };
             let folder = folder_of(&file.key);
             last_folder.take_if(|(last, _)| *last != folder);
-            let (_, names) = last_folder.get_or_insert_with(|| (folder, layer.image_folders.names_in(folder)));
-            let mut read = |code| {
-                let bytes =
-                    layer.files.read(file, limits.text_bytes).map_err(|error| Box::new(read_problem(&error, code)))?;
-                scan.text_hashes.push(hash_content(&bytes));
-                Ok(bytes)
+            let (_, prefix) = last_folder.get_or_insert_with(|| (folder, layer.image_folders.names_in(folder)));
+            let is_among_definitions =
+                file.key.starts_with(&definition_prefix) && !["mod.ron", "atlas.ron"].contains(&&*file.key);
+            let flow = match (prefix.as_deref(), strip_image_extension(file_name(&file.key))) {
+                (Some(prefix), Some(stem)) => scan.add_image(join(prefix, stem), reader),
+                (Some(prefix), None) if is_sheet_file(&file.key) => scan.add_sheet(prefix, reader),
+                _ if is_among_definitions && file.key.ends_with(".ron") => scan.add_definitions(reader),
+                _ if is_among_definitions && file.key.ends_with(".ron.txt") => {
+                    let problem =
+                        Problem::new(ProblemCode::DefinitionsUnreadable, "its name ends in `.txt`, so it is not read");
+                    scan.report(problem.with_hint("remove the `.txt`, which Notepad adds and Windows hides"), reader)
+                }
+                _ => ControlFlow::Continue(()),
             };
-            let mut found = Vec::new();
-            if let (Some(names), Some(stem)) = (&names, strip_image_extension(file_name(&file.key))) {
-                match join(names, stem) {
-                    name if name.contains(':') => found.push(Problem::new(
-                        ProblemCode::NameInvalid,
-                        format!("`{name}` holds a `:`, so it is no sprite"),
-                    )),
-                    name => scan.images.push((name.into(), id)),
-                }
-            } else if let Some(names) = names.as_ref().filter(|_| is_sheet_file(&file.key)) {
-                let own_name = file_name(&file.key);
-                match read(ProblemCode::SheetInvalid).and_then(|bytes| sheet::parse(own_name, &bytes, limits.entries)) {
-                    Ok(sheet) => {
-                        described += sheet.images.len();
-                        described += sheet.sprites.iter().map(|sprite| sprite.regions.len()).sum::<usize>();
-                        let name = join(names, own_name.rsplit_once('.').map_or(own_name, |(stem, _)| stem));
-                        scan.sheets.push(FoundSheet { file: id, name, sheet });
-                    }
-                    Err(problem) => found.push(*problem),
-                }
-            } else if file.key.starts_with(&definition_prefix)
-                && file.key.ends_with(".ron")
-                && !["mod.ron", "atlas.ron"].contains(&&*file.key)
-            {
-                match read(ProblemCode::DefinitionsUnreadable) {
-                    Ok(bytes) => {
-                        let most =
-                            if layer_id.is_mod() { limits.entries.saturating_sub(described) } else { usize::MAX };
-                        let parsed = file::parse(&bytes, layer_id, file.path(), most, &mut found);
-                        described += parsed.iter().map(|located| located.definition.count()).sum::<usize>();
-                        scan.definitions.extend(parsed);
-                    }
-                    Err(problem) => found.push(*problem),
-                }
-            } else if file.key.starts_with(&definition_prefix) && file.key.ends_with(".ron.txt") {
-                let problem =
-                    Problem::new(ProblemCode::DefinitionsUnreadable, "its name ends in `.txt`, so it is not read");
-                found.push(problem.with_hint("remove the `.txt`, which Notepad adds and Windows hides"));
-            }
-            described += found.len();
-            scan.problems.extend(found.into_iter().map(|problem| layer.blame(problem, file)));
-            if layer_id.is_mod() && described > limits.entries {
-                let message = format!("it holds more than the limit of {} definitions", limits.entries);
-                scan.refusal = Some(layer.blame(Problem::new(ProblemCode::LimitExceeded, message), file));
-                return scan;
+            if flow.is_break() {
+                return Self { refusal: scan.refusal, ..Self::default() };
             }
         }
         scan.keep_one_image_a_name(layer);
         scan.keep_one_definition_a_key(layer);
         scan
+    }
+
+    fn add_image(&mut self, name: String, reader: Reader) -> ControlFlow<()> {
+        if name.contains(':') {
+            return self.report(
+                Problem::new(ProblemCode::NameInvalid, format!("`{name}` holds a `:`, so it is no sprite")),
+                reader,
+            );
+        }
+        self.images.push((name.into(), reader.id));
+        ControlFlow::Continue(())
+    }
+
+    fn add_sheet(&mut self, prefix: &str, reader: Reader) -> ControlFlow<()> {
+        let own_name = file_name(&reader.file.key);
+        let reading = match self.read(ProblemCode::SheetInvalid, reader)? {
+            Ok(bytes) => {
+                let _turn = reader.allowance.wait_to_parse(bytes.len());
+                sheet::parse(own_name, &bytes, reader.limits.entries)
+            }
+            Err(problem) => Reading::Broken(problem, Vec::new()),
+        };
+        let (entries, memory) = match &reading {
+            Reading::Sheet(sheet) => (sheet.count(), sheet.bytes() + (sheet.count() * prefix.len()) as u64),
+            Reading::Broken(_, names) => (1 + names.len(), names.iter().map(|name| 64 + name.len() as u64).sum()),
+            Reading::Other { .. } => (0, 0),
+        };
+        self.charge(Usage { entries, memory, text_bytes: 0 }, reader)?;
+        let name = join(prefix, own_name.rsplit_once('.').map_or(own_name, |(stem, _)| stem));
+        self.sheets.extend((!reader.allowance.is_spent()).then_some(FoundSheet { file: reader.id, name, reading }));
+        ControlFlow::Continue(())
+    }
+
+    fn add_definitions(&mut self, reader: Reader) -> ControlFlow<()> {
+        let bytes = match self.read(ProblemCode::DefinitionsUnreadable, reader)? {
+            Ok(bytes) => bytes,
+            Err(problem) => return self.report(*problem, reader),
+        };
+        let _turn = reader.allowance.wait_to_parse(bytes.len());
+        file::parse(&bytes, reader.id.layer(), reader.file.path(), |parsed| match parsed {
+            Ok(located) => {
+                // Lists grow by doubling.
+                let memory = 2 * located.weight.bytes + located.key.len() as u64;
+                self.charge(Usage { entries: located.definition.count(), memory, text_bytes: 0 }, reader)?;
+                self.definitions.extend((!reader.allowance.is_spent()).then_some(located));
+                ControlFlow::Continue(())
+            }
+            Err(problem) => self.report(problem, reader),
+        })
+    }
+
+    /// `code` is that of the problem if the file can't be read.
+    fn read(&mut self, code: ProblemCode, reader: Reader) -> ControlFlow<(), Result<Vec<u8>, Box<Problem>>> {
+        let most = if reader.id.layer().is_mod() { reader.allowance.largest_text() } else { reader.limits.text_bytes };
+        let read = reader.layer.files.read(reader.file, most);
+        if let Ok(bytes) = &read {
+            self.text_hashes.extend([hash_content(reader.file.path().as_bytes()), hash_content(bytes)]);
+            self.charge(Usage { text_bytes: bytes.len() as u64, ..Usage::default() }, reader)?;
+        }
+        ControlFlow::Continue(read.map_err(|error| read_problem(&error, code).into()))
+    }
+
+    fn report(&mut self, problem: Problem, reader: Reader) -> ControlFlow<()> {
+        self.problems.push(reader.layer.blame(problem, reader.file));
+        self.charge(Usage { entries: 1, ..Usage::default() }, reader)
+    }
+
+    /// Breaks if the mod is to be left out. The base has no limits here.
+    fn charge(&mut self, more: Usage, reader: Reader) -> ControlFlow<()> {
+        if reader.id.layer().is_mod()
+            && let Err(problem) = reader.allowance.charge(&mut self.usage, more)
+        {
+            self.refusal = Some(reader.layer.blame(*problem, reader.file));
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
     }
 
     fn keep_one_image_a_name(&mut self, layer: &Layer) {

@@ -1,92 +1,130 @@
-//! Finding the images that sheets cut up, and adding the sheets' regions to the catalog.
+//! Adding the sheets' regions to the catalog, and taking the images that they cut up out of use.
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::inner::{CatalogInner, FileId, Image, ImageKind, SheetImageSource};
-use crate::common::path::{file_name, folder_of, join, resolve_relative};
+use super::claims::{Claims, FoundSheet};
+use super::inner::{CatalogInner, FileId, Image, ImageKind, Repaint, SheetImageSource};
+use crate::common::name::Name;
+use crate::common::path::{folder_of, join};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::definition::file::LONGEST_NAME;
+use crate::format::sheet::Reading;
 use crate::format::sheet::contents::{Sheet, SheetImage};
 
-pub(super) struct FoundSheet {
-    pub file: FileId,
-    /// The name that an image in its place would have.
-    pub name: String,
-    pub sheet: Sheet,
-}
-
-/// Finds each sheet's images through the stack, and adds its regions as its layer's images.
+/// `sheets` come lowest layer first, and the catalog holds only loose images so far.
 pub(super) fn add_sheets(catalog: &mut CatalogInner, sheets: Vec<FoundSheet>) {
-    let image_name = |found: &FoundSheet, image: &str| {
-        // Tools write the image's path on the author's machine too.
-        let folder = folder_of(&found.name);
-        let named = [resolve_relative(folder, image), Some(join(folder, file_name(image)))];
-        named
-            .into_iter()
-            .flatten()
-            .chain([found.name.clone()])
-            .find(|name| catalog.images.contains_key(&**name))
-            .unwrap_or_else(|| join(folder, image))
-    };
-    let image_names: Vec<Vec<String>> = sheets
-        .iter()
-        .map(|found| found.sheet.images.iter().map(|sheet_image| image_name(found, &sheet_image.name)).collect())
-        .collect();
-    let claims: HashSet<_> = sheets
-        .iter()
-        .zip(&image_names)
-        .flat_map(|(found, names)| names.iter().map(|name| (name.clone(), found.file.layer())))
-        .collect();
-
-    let mut regions = Vec::new();
-    for (found, names) in sheets.into_iter().zip(image_names) {
-        let layer = found.file.layer();
-        let source = |(sheet_image, name): (&SheetImage, String)| {
-            let images = catalog.images.get_mut(&*name).map_or(&mut [][..], Vec::as_mut_slice);
-            // A later layer's own sheet has another layout, so its image is no repaint of this one.
-            let end = images
-                .iter()
-                .position(|image| image.file.layer() > layer && claims.contains(&(name.clone(), image.file.layer())));
-            let end = end.filter(|&end| end > 0).unwrap_or(images.len());
-            let start = images[..end].iter().rposition(|image| image.file.layer() <= layer).unwrap_or(0);
-            images[start..end].iter_mut().for_each(|image| image.kind = ImageKind::SheetImage);
-            SheetImageSource {
-                candidates: images[start..end].iter().map(|image| image.file).collect(),
-                name,
-                size: sheet_image.size,
-                is_premultiplied: sheet_image.is_premultiplied,
+    let (mut claims, mut found_images, mut doubtful) = (Claims::default(), Vec::new(), HashSet::default());
+    for found in &sheets {
+        match &found.reading {
+            Reading::Sheet(sheet) => found_images.push(claims.add_working(found, sheet, catalog)),
+            Reading::Broken(problem, names) => {
+                claims.add_broken(found, names, catalog);
+                catalog.problems.push(catalog.blame(Problem::clone(problem), found.file));
             }
-        };
-        let sheet_images: Arc<[SheetImageSource]> = found.sheet.images.iter().zip(names).map(source).collect();
-        for sheet_image in sheet_images.iter().filter(|sheet_image| sheet_image.candidates.is_empty()) {
-            let problem =
-                Problem::new(ProblemCode::SheetInvalid, format!("its page `{}` is in no layer", sheet_image.name));
-            catalog.problems.push(catalog.blame(problem, found.file));
-        }
-        for sprite in found.sheet.sprites {
-            let name = join(folder_of(&found.name), &sprite.name);
-            if name.len() > LONGEST_NAME {
-                let message = format!("a region's name is past the limit of {LONGEST_NAME} bytes");
-                catalog.problems.push(catalog.blame(Problem::new(ProblemCode::LimitExceeded, message), found.file));
-            } else if sprite.name.is_empty() || name.contains(':') {
-                let problem = Problem::new(
-                    ProblemCode::NameInvalid,
-                    format!("the region `{}` has no name, or a `:` in it", sprite.name),
-                );
-                catalog.problems.push(catalog.blame(problem, found.file));
-            } else if sprite.regions.iter().all(|region| !sheet_images[region.image].candidates.is_empty()) {
-                regions.push((
-                    name,
-                    Image { file: found.file, kind: ImageKind::Region(Box::new(sprite), sheet_images.clone()) },
-                ));
+            Reading::Other { is_damaged } if *is_damaged || claims.has_sheet(&found.name) => {
+                claims.add_broken(found, &[], catalog);
+                doubtful.insert(found.file);
             }
+            Reading::Other { .. } => {}
         }
     }
-    for (name, region) in regions {
-        add_region(catalog, &name, region);
+
+    let names: HashSet<_> = found_images.iter().flatten().flatten().map(|(name, _)| name.clone()).collect();
+    let repaints = hide_sheet_images(catalog, names, &claims);
+    let working = sheets.into_iter().filter_map(|found| match found.reading {
+        Reading::Sheet(sheet) => Some((found.file, found.name, sheet)),
+        _ => None,
+    });
+    for ((file, name, sheet), images) in working.zip(found_images) {
+        let source = |(described, found): (&SheetImage, Option<(Name, FileId)>)| {
+            let (name, original) = found?;
+            let repaints = repaints.get(&original).cloned().unwrap_or_default();
+            Some(SheetImageSource {
+                name: name.to_string(),
+                original,
+                repaints,
+                size: described.size,
+                is_premultiplied: described.is_premultiplied,
+            })
+        };
+        let sources = sheet.images.iter().zip(images).map(source).collect();
+        add_regions(catalog, file, folder_of(&name), sheet, sources);
+    }
+    withhold_orphans(catalog, &claims, &doubtful);
+}
+
+/// Marks the images of these names that are only there to be cut up, and returns each one's repaints.
+fn hide_sheet_images(
+    catalog: &mut CatalogInner,
+    names: HashSet<Name>,
+    claims: &Claims,
+) -> HashMap<FileId, Arc<[Repaint]>> {
+    let mut all = HashMap::default();
+    for name in names {
+        let repaints = claims.repaints(&catalog.images[&name], catalog);
+        let meant: HashSet<_> =
+            repaints.values().flatten().filter(|repaint| repaint.is_meant).map(|repaint| repaint.file).collect();
+        let images = catalog.images.get_mut(&name).into_iter().flatten();
+        images
+            .filter(|image| claims.is_used(image.file) || meant.contains(&image.file))
+            .for_each(|image| image.kind = ImageKind::SheetImage);
+        all.extend(repaints.into_iter().map(|(original, repaints)| (original, repaints.into())));
+    }
+    all
+}
+
+/// Keeps a broken sheet's images from replacing anything. A `doubtful` sheet is reported only then.
+fn withhold_orphans(catalog: &mut CatalogInner, claims: &Claims, doubtful: &HashSet<FileId>) {
+    for (&file, (name, sheet)) in claims.orphans.iter().filter(|(file, _)| !claims.is_used(**file)) {
+        let Some(images) = catalog.images.get_mut(name).filter(|images| images[0].file.layer() < file.layer()) else {
+            continue;
+        };
+        let first = images.partition_point(|image| image.file.layer() < file.layer());
+        images[first..]
+            .iter_mut()
+            .find(|image| image.file == file)
+            .into_iter()
+            .for_each(|image| image.kind = ImageKind::SheetImage);
+        if doubtful.contains(sheet) {
+            let message = format!("it is no whole sheet, so `{}` beside it is not used", catalog.file(file).1.path());
+            catalog.problems.push(catalog.blame(Problem::new(ProblemCode::SheetInvalid, message), *sheet));
+        }
+    }
+}
+
+fn add_regions(
+    catalog: &mut CatalogInner,
+    file: FileId,
+    folder: &str,
+    sheet: Sheet,
+    sources: Arc<[Option<SheetImageSource>]>,
+) {
+    let with_regions: HashSet<_> =
+        sheet.sprites.iter().flat_map(|sprite| &sprite.regions).map(|region| region.image).collect();
+    for (number, image) in sheet.images.iter().enumerate().filter(|&(number, _)| sources[number].is_none()) {
+        let name = join(folder, &image.name);
+        let problem = if with_regions.contains(&number) {
+            Problem::new(ProblemCode::SheetInvalid, format!("its page `{name}` is in no layer"))
+        } else {
+            Problem::new(ProblemCode::SheetInvalid, format!("`{name}` is read as a page, but has no regions"))
+                .with_hint("a blank line starts a page: remove it if this is a region")
+        };
+        catalog.problems.push(catalog.blame(problem, file));
+    }
+    for sprite in sheet.sprites {
+        let name = join(folder, &sprite.name);
+        if name.len() > LONGEST_NAME {
+            let message = format!("a region's name is past the limit of {LONGEST_NAME} bytes");
+            catalog.problems.push(catalog.blame(Problem::new(ProblemCode::LimitExceeded, message), file));
+        } else if sprite.name.is_empty() || name.contains(':') {
+            let message = format!("the region `{}` has no name, or a `:` in it", sprite.name);
+            catalog.problems.push(catalog.blame(Problem::new(ProblemCode::NameInvalid, message), file));
+        } else if sprite.regions.iter().all(|region| sources[region.image].is_some()) {
+            add_region(catalog, &name, Image { file, kind: ImageKind::Region(Box::new(sprite), sources.clone()) });
+        }
     }
 }
 
@@ -97,7 +135,12 @@ fn add_region(catalog: &mut CatalogInner, name: &str, region: Image) {
     };
     let layer = region.file.layer();
     let images = catalog.images.entry(name.into()).or_default();
-    let Some(rival) = images.iter_mut().find(|image| image.file.layer() == layer && !image.is_sheet_image()) else {
+    let first = images.partition_point(|image| image.file.layer() < layer);
+    let Some(rival) = images[first..]
+        .iter_mut()
+        .take_while(|image| image.file.layer() == layer)
+        .find(|image| !image.is_sheet_image())
+    else {
         images.insert(images.partition_point(|image| image.file.layer() <= layer), region);
         return;
     };

@@ -2,6 +2,7 @@
 
 use super::problem::Problem;
 use super::problem::code::ProblemCode;
+use crate::platform::room;
 
 /// Past one of these, a file or mod is refused by name, before the memory is allocated.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +16,7 @@ pub struct Limits {
     pub file_bytes: u64,
     /// The images, definitions and sheets of one zipped mod, unpacked. Default: 8 GiB.
     pub zip_bytes: u64,
-    /// One RON, JSON or `.atlas` file. Default: 32 MiB.
+    /// One RON, JSON or `.atlas` file. A mod may have twice as much in all. Default: 32 MiB.
     pub text_bytes: u64,
     /// The frames of one sprite. Default: 65,536.
     pub frames: usize,
@@ -26,7 +27,14 @@ pub struct Limits {
     /// The untrimmed pixels of one build with their borders, as RGBA. Over it, the largest mod is
     /// left out. Default: 8 GiB.
     pub build_bytes: u64,
-    /// The pixels being decoded at once; further jobs wait. Default: 1 GiB.
+    /// The memory that a build may take at its peak. Over it, the largest mod is left out. Default:
+    /// what the process can still have when the build starts, by the machine's memory and any cap
+    /// on it.
+    pub memory_bytes: Option<u64>,
+    /// The work that one mod may cause, in units of about a nanosecond. Default: 6,000,000,000.
+    pub work: u64,
+    /// The memory for frames that are being decoded or edited at once; further jobs wait.
+    /// Default: 1 GiB.
     pub decoding_bytes: u64,
     /// Pages above this size get a warning. Default: 1 GiB.
     pub page_warning_bytes: u64,
@@ -44,6 +52,8 @@ impl Default for Limits {
             depth: 64,
             entries: 1_000_000,
             build_bytes: 8 << 30,
+            memory_bytes: None,
+            work: 6_000_000_000,
             decoding_bytes: 1 << 30,
             page_warning_bytes: 1 << 30,
         }
@@ -51,6 +61,11 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// [`memory_bytes`](Self::memory_bytes), or else what it comes to now.
+    pub(crate) fn memory(&self) -> u64 {
+        self.memory_bytes.unwrap_or_else(room::for_a_build)
+    }
+
     pub(crate) fn check_image(&self, [width, height]: [u32; 2]) -> Result<(), Box<Problem>> {
         if width.max(height) <= self.image_side && u64::from(width) * u64::from(height) <= self.image_pixels {
             return Ok(());

@@ -1,6 +1,7 @@
 //! Sprite names: their one spelling, and near misses.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -66,6 +67,25 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 /// Splits `layer:name`.
 pub(crate) fn split_layer(reference: &str) -> (Option<&str>, &str) {
     reference.split_once(':').map_or((None, reference), |(layer, name)| (Some(layer), name))
+}
+
+/// Finds what is [`nearest`] for the first slips only, since each search reads every candidate.
+pub(crate) struct Speller {
+    /// Pairs of letters that may still be compared.
+    comparisons_left: Cell<u64>,
+}
+
+impl Speller {
+    pub fn new() -> Self {
+        Self { comparisons_left: Cell::new(1 << 28) }
+    }
+
+    /// The nearest candidate other than `name` itself.
+    pub fn suggest<'a>(&self, name: &str, candidates: impl ExactSizeIterator<Item = &'a str>) -> Option<&'a str> {
+        let comparisons = candidates.len() as u64 * (name.len() as u64 + 16).pow(2);
+        self.comparisons_left.set(self.comparisons_left.get().checked_sub(comparisons)?);
+        nearest(name, candidates.filter(|other| *other != name))
+    }
 }
 
 #[cfg(test)]

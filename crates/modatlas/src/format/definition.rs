@@ -5,6 +5,7 @@ pub(crate) mod file;
 pub(crate) mod lineage;
 pub(crate) mod template;
 pub(crate) mod validate;
+mod weight;
 
 use serde::{Deserialize, Serialize};
 

@@ -50,6 +50,11 @@ impl Manifest {
         Ok(manifest)
     }
 
+    /// The mods that it loads after, and so may have been made for.
+    pub fn predecessors(&self) -> impl Iterator<Item = &str> {
+        self.requires.keys().chain(&self.after).map(String::as_str)
+    }
+
     /// Whether this mod says anything about its order relative to `other`.
     pub fn mentions(&self, other: &str) -> bool {
         self.requires.contains_key(other) || self.after.iter().chain(&self.before).any(|id| id == other)

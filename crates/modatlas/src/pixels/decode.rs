@@ -54,6 +54,9 @@ pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Mot
     }
     let reader = reader(bytes, path, area(image.size()))?;
     let format = reader.format();
+    if format == Some(ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
+        return Err("the file is cut short".into());
+    }
     let decoded = reader.decode()?.into_rgba8();
     *image = Pixmap::from_rgba(image.width(), image.height(), &decoded)
         .ok_or("its frame is not of the size in its header")?;
@@ -67,6 +70,20 @@ pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Mot
         _ => false,
     };
     Ok(if is_animated { Motion::Animated } else { Motion::Still })
+}
+
+/// The decoder fills what a JPEG lacks with gray, and says nothing.
+fn has_jpeg_end(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    // The segments before the scan are passed over, since a thumbnail in one has an end of its own.
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let &[0xff, marker, high, low, ..] = rest
+        && marker != START_OF_SCAN
+    {
+        let length = if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
 }
 
 fn reader<'a>(bytes: &'a [u8], path: &str, pixels: u64) -> Result<ImageReader<Cursor<&'a [u8]>>, DecodeError> {

@@ -5,6 +5,8 @@ use std::ops::{Deref, DerefMut, Range};
 
 use memmap2::{MmapMut, MmapOptions};
 
+use super::room;
+
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// For memory that is still untouched, and will be written in full.
@@ -31,8 +33,9 @@ pub(crate) struct Mapped {
 
 impl Mapped {
     pub fn new(length: usize) -> Self {
-        // Room to start on a huge page's boundary. What is never touched costs nothing.
-        let slack = if length >= HUGE_PAGE { HUGE_PAGE } else { 0 };
+        // Room to start on a huge page's boundary. What is never touched costs nothing, unless the
+        // address space is capped.
+        let slack = if length >= HUGE_PAGE && room::address_space_cap().is_none() { HUGE_PAGE } else { 0 };
         let mut options = MmapOptions::new();
         if slack == 0 {
             // One call is cheaper than a fault for each 4 KiB.

@@ -5,6 +5,7 @@ pub(crate) mod discover;
 pub(crate) mod find_root;
 pub(crate) mod image_folders;
 pub(crate) mod load_order;
+mod order;
 
 use semver::Version;
 

@@ -130,11 +130,13 @@ fn a_definition_in_error_leaves_what_the_rest_provides() {
 }
 
 #[test]
-fn a_sheet_that_misfits_an_inherited_grid_is_named_unless_it_brings_its_own() {
+fn a_sheet_that_misfits_an_inherited_grid_gives_way_unless_it_brings_its_own() {
     let odd = layer("odd").image("a", &art(9, 3));
     let built = build([walker(), odd.clone()]);
-    let message = &built.fault(ProblemCode::GridMismatch).message;
-    assert!(message.ends_with("the image is `images/a.png` of `odd`"), "{message}");
+    let problem = built.fault(ProblemCode::GridMismatch);
+    assert_eq!((problem.mod_id.as_deref(), problem.file.as_deref()), (Some("odd"), Some("images/a.png")));
+    assert!(problem.message.contains("`a` of `base` (sprites/all.ron:1)"), "{problem}");
+    assert_eq!(built.frames("a"), clean([walker()]).frames("a"));
     let built = clean([walker(), odd.define(r#""a": (grid: (frame: (3, 3)))"#)]);
     assert_eq!((built.frames("a"), built.size("a")), (columns(&art(9, 3), 3), [4.0, 4.0]));
 }

@@ -1,5 +1,7 @@
 //! Definitions and imported sheets, through the public API.
 
+mod budget;
+mod careless;
 mod composites;
 mod edits;
 mod errors;
@@ -8,9 +10,11 @@ mod from_rust;
 mod guide;
 mod guide_art;
 mod hd;
+mod isolation;
 mod layers;
 mod limits;
 mod random;
+mod random_stacks;
 mod reading;
 mod sheets;
 mod support;

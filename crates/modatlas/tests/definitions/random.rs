@@ -2,44 +2,10 @@
 
 use fastrand::Rng;
 
+use crate::careless::definition;
 use crate::support::*;
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
-
-/// A definition takes at most one from each list. `@` stands for a name, and `&` for a layer.
-const PARTS: [&[&str]; 6] = [
-    &[
-        r#"from: "@""#,
-        r#"from: "base:@""#,
-        r#"sequence: ["@", "@"]"#,
-        r#"pattern: "?""#,
-        "layers: [&, &]",
-        "canvas: (5, 3), layers: [(), &]",
-        "shape: Ring(width: 1)",
-    ],
-    &["grid: (frame: (4, 4))", "grid: (frame: (2, 1.5), margin: 1, count: 2)", "strip: Horizontal"],
-    &["frames: [1, 0]", "fps: 3", "durations_ms: [1, 2]"],
-    &[
-        "edits: [Turn(1)]",
-        r#"edits: [Mask("@")]"#,
-        "edits: [Crop(at: (1, 1), size: (0.1, 3))]",
-        "edits: [Resize(size: (40, 0.001))]",
-        r##"edits: [Outline(color: "#000000", width: 0.3), MaskCircle]"##,
-    ],
-    &["scale: 3", "scale: 0.0001", "scale: 1e9", "size: (3, 7)", "size: (1e9, 0.0001)"],
-    &["nine_slice: (left: 1, top: 2)", "anchor: (1e9, -0.5)", "trim: false"],
-];
-
-fn definition(random: &mut Rng) -> String {
-    let parts = PARTS.iter().filter_map(|choices| choices.get(random.usize(..choices.len() * 5 / 2)));
-    let outline = parts.copied().collect::<Vec<_>>().join(", ");
-    let filled = outline.chars().map(|letter| match letter {
-        '@' => NAMES[random.usize(..3)].to_owned(),
-        '&' => definition(random),
-        _ => letter.to_string(),
-    });
-    format!("({})", filled.collect::<String>())
-}
 
 fn random_layer(id: &str, random: &mut Rng) -> Layer {
     let mut files = layer(id);
@@ -50,7 +16,7 @@ fn random_layer(id: &str, random: &mut Rng) -> Layer {
         }
     }
     let entries =
-        ["a", "b", "c", "{name}"].map(|key| random.bool().then(|| format!("{key:?}: {},", definition(random))));
+        ["a", "b", "c", "{name}"].map(|key| random.bool().then(|| format!("{key:?}: {},", definition(&NAMES, random))));
     files.define(&entries.into_iter().flatten().collect::<String>())
 }
 
@@ -70,6 +36,6 @@ fn a_name_with_an_image_always_has_a_sound_sprite_and_each_error_has_its_place()
             assert!(edges.all(f32::is_finite), "seed {seed}: {sprite:?}");
         }
         let mut errors = built.0.problems.iter().filter(|problem| problem.is_error());
-        assert!(errors.all(|error| error.mod_id.is_some() && error.line.is_some()), "seed {seed}");
+        assert!(errors.all(|error| error.mod_id.is_some() && error.file.is_some()), "seed {seed}");
     }
 }

@@ -53,8 +53,8 @@ pub fn pasted(mut below: RgbaImage, above: &RgbaImage, x: i64, y: i64) -> RgbaIm
 /// The base, or a mod.
 #[derive(Clone)]
 pub struct Layer {
-    id: String,
-    files: Vec<(String, Vec<u8>)>,
+    pub id: String,
+    pub files: Vec<(String, Vec<u8>)>,
 }
 
 pub fn base() -> Layer {

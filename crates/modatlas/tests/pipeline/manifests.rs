@@ -168,11 +168,11 @@ fn an_unmet_requirement_leaves_a_mod_out_with_its_dependents_and_says_what_to_do
 }
 
 #[test]
-fn every_mod_in_a_cycle_is_left_out_and_the_cycle_is_printed_whole() {
+fn every_mod_in_a_cycle_of_requires_is_left_out_and_the_cycle_is_printed_whole() {
     let fixture = with_mods(&[
-        ("a", r#"(requires: {"b": ""}, before: ["c"])"#),
-        ("b", r#"(after: ["c"])"#),
-        ("c", ""),
+        ("a", r#"(requires: {"b": ""})"#),
+        ("b", r#"(requires: {"c": ""})"#),
+        ("c", r#"(requires: {"a": ""})"#),
         ("follower", r#"(after: ["a"])"#),
         ("needy", r#"(requires: {"c": ""})"#),
     ]);
@@ -183,7 +183,19 @@ fn every_mod_in_a_cycle_is_left_out_and_the_cycle_is_printed_whole() {
         assert_says(&verdict(&stack, id).message, &[cycle]);
     }
     assert_eq!(verdict(&stack, "needy").code, ProblemCode::RequirementUnmet);
-    assert_eq!(fixture.write("mods/load_order.ron", r#"(disabled: ["a"])"#).build_clean().mods.len(), 4);
+}
+
+#[test]
+fn any_other_cycle_is_broken_at_its_weakest_link_with_a_warning() {
+    for (manifests, order, warned) in [
+        ([r#"(after: ["b"])"#, r#"(after: ["a"])"#, ""], ["b", "a", "c"], "b"),
+        ([r#"(requires: {"b": ""}, before: ["c"])"#, r#"(after: ["c"])"#, ""], ["c", "b", "a"], "a"),
+        ([r#"(requires: {"c": ""}, before: ["c"])"#, r#"(requires: {"c": ""})"#, ""], ["c", "a", "b"], "a"),
+    ] {
+        let atlas = with_mods(&[("a", manifests[0]), ("b", manifests[1]), ("c", manifests[2])]).build();
+        assert_eq!(atlas.mods, order);
+        assert_eq!(blamed(only_problem(&atlas, ProblemCode::OrderIgnored)), (warned, "mod.ron"));
+    }
 }
 
 #[test]

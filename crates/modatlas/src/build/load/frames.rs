@@ -1,10 +1,13 @@
 //! The frames that have been loaded so far.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 
 use super::cell::{CellStore, Stored, Workbench};
 use super::worker::Outputs;
 use crate::build::groups::{Form, Groups};
+use crate::build::inputs::Inputs;
 use crate::build::plan::Plan;
 use crate::build::plan::entry::{Entry, EntryId};
 use crate::build::plan::recipes::{RecipeId, Recipes};
@@ -21,6 +24,8 @@ pub(crate) struct Frames {
     /// Mutations that failed, and promises that were not kept. Each has its least problem, so that
     /// it doesn't matter which thread came to which frame.
     failed: HashMap<Name, Problem>,
+    /// Mutations that failed on a mod's frames, and have since been given the base's.
+    pub gave_way: BTreeMap<Name, Problem>,
     animated: HashSet<FileId>,
 }
 
@@ -30,6 +35,7 @@ impl Frames {
             store: CellStore::new(threads),
             stored: <_>::default(),
             failed: <_>::default(),
+            gave_way: <_>::default(),
             animated: <_>::default(),
         }
     }
@@ -69,6 +75,21 @@ impl Frames {
     pub fn fail(&mut self, name: Name, problem: Problem) {
         let earlier = self.failed.remove(&name);
         self.failed.insert(name, earlier.into_iter().fold(problem, Problem::min));
+    }
+
+    /// Takes back the failure of each mutation that was given a mod's frames, unless that has been done
+    /// before, and returns those names.
+    pub fn retry_without_mods(&mut self, plan: &Plan, inputs: &Inputs) -> Vec<Name> {
+        let mut names = Vec::new();
+        for entry in plan.entries.iter().filter(|entry| entry.is_mutated && !inputs.without_mods.contains(&entry.name))
+        {
+            let Some(sprite) = entry.sprite().filter(|sprite| sprite.layer.is_mod()) else { continue };
+            let Some(problem) = self.failed.remove(&entry.name) else { continue };
+            let culprit = Some(sprite.supplier.layer).filter(|layer| layer.is_mod()).unwrap_or(sprite.layer);
+            self.gave_way.insert(entry.name.clone(), problem.in_mod(inputs.mod_id(culprit)));
+            names.push(entry.name.clone());
+        }
+        names
     }
 
     /// Why the game's code drew nothing for the entry, if it didn't.

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use index_vec::IndexVec;
 
+use crate::build::plan::cost::Effort;
 use crate::build::plan::recipes::{RecipeId, Recipes};
 use crate::common::size::area;
 use crate::pixels::Pixmap;
@@ -75,7 +76,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn bytes(&self, recipe: RecipeId) -> u64 {
-        area(self.recipes[recipe].size) * 4
+        Effort::of(&self.recipes[recipe], self.recipes).bytes
     }
 
     /// Records the task that the caller has finished, and waits for its next.

@@ -120,7 +120,7 @@ impl<'a> Worker<'a> {
         let read = if kept.is_some() {
             Ok(())
         } else {
-            layer.files.read_into(file, self.job.inputs.limits().file_bytes, &mut self.file)
+            layer.files.read_into(file, self.job.inputs.catalog().largest_file(id.layer()), &mut self.file)
         };
         let bytes = kept.as_ref().map_or(&self.file[..], Piece::bytes);
         self.outputs.is_unsettled |=

@@ -1,5 +1,7 @@
 //! The one size that all slices of an array texture have.
 
+use std::cmp::Reverse;
+
 use index_vec::IndexVec;
 
 use super::entry::Entry;
@@ -9,19 +11,27 @@ use crate::common::layer_id::LayerId;
 use crate::common::size::{Size, area};
 use crate::format::settings::Output;
 
-/// For each group that is an array: its slices' size, and the layer whose frame set that.
+/// For each group that is an array: its slices' size, and the layer that made them so large.
 pub(crate) type SliceSizes = IndexVec<GroupId, Option<(Size, LayerId)>>;
 
-/// Each array takes the size of its largest frame.
+/// An array is as wide as its widest frame and as tall as its tallest, so that none is squashed.
 pub(crate) fn slice_sizes(entries: &[Entry], recipes: &Recipes, groups: &Groups) -> SliceSizes {
-    let mut largest = groups.each(None);
+    // On each axis: the longest side, and the lowest layer that has one as long.
+    let mut longest = groups.each([(0, Reverse(LayerId::BASE)); 2]);
+    let mut in_base = groups.each([1; 2]);
     for entry in entries.iter().filter(|entry| entry.is_packed) {
         let (group, rules) = (entry.form.group, &groups[entry.form.group]);
         let Some(sprite) = entry.sprite().filter(|_| rules.output == Output::Array) else { continue };
-        let sizes =
-            sprite.frames.iter().map(|frame| recipes[frame.recipe].size.map(|side| side.min(rules.largest_frame)));
-        let sizes = sizes.map(|size| (size, sprite.layer)).chain(largest[group]);
-        largest[group] = sizes.max_by_key(|&(size, _)| (area(size), size));
+        for (frame, axis) in sprite.frames.iter().flat_map(|frame| [(frame, 0), (frame, 1)]) {
+            let (side, layer) = (recipes[frame.recipe].size[axis].min(rules.largest_frame), sprite.supplier.layer);
+            longest[group][axis] = longest[group][axis].max((side, Reverse(layer)));
+            in_base[group][axis] = in_base[group][axis].max(if layer.is_mod() { 1 } else { side });
+        }
     }
-    largest
+    let size = |(sides, in_base): ([(u32, Reverse<LayerId>); 2], Size)| {
+        let [(width, Reverse(widest)), (height, Reverse(tallest))] = sides;
+        let has_grown_wider = area([width, in_base[1]]) >= area([in_base[0], height]);
+        (width > 0).then_some(([width, height], if has_grown_wider { widest } else { tallest }))
+    };
+    longest.into_iter().zip(in_base).map(size).collect()
 }

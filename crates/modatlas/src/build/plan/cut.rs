@@ -1,8 +1,10 @@
 //! Cutting an image into frames.
 
 use super::draft::Draft;
+use super::fault::Fault;
 use super::recipes::Op;
 use super::sprite::PlannedFrame;
+use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_floats, as_pixels, over, show_size, times};
@@ -25,7 +27,8 @@ pub(crate) fn grid(
     image: PlannedFrame,
     grid: Grid,
     unit: [f32; 2],
-) -> Result<Vec<PlannedFrame>, Box<Problem>> {
+    payer: LayerId,
+) -> Result<Vec<PlannedFrame>, Fault> {
     /// Absorbs the rounding of sizes that have been scaled there and back.
     const SLACK: f32 = 0.02;
     let whole = times(image.size, unit);
@@ -70,13 +73,19 @@ pub(crate) fn grid(
             Op::Edit(PixelEdit::Window(from.map(|at| at as i64))),
             &[image.recipe],
             as_pixels([to[0] - from[0], to[1] - from[1]]),
+            payer,
         )?;
         Ok(PlannedFrame { recipe, size: over(grid.frame, unit) })
     };
     (0..count).map(cell).collect()
 }
 
-pub(crate) fn strip(draft: &mut Draft, image: PlannedFrame, strip: Strip) -> Result<Vec<PlannedFrame>, Box<Problem>> {
+pub(crate) fn strip(
+    draft: &mut Draft,
+    image: PlannedFrame,
+    strip: Strip,
+    payer: LayerId,
+) -> Result<Vec<PlannedFrame>, Fault> {
     let [width, height] = draft.recipes[image.recipe].size;
     let (side, length) = if strip == Strip::Vertical { (width, height) } else { (height, width) };
     if length % side != 0 {
@@ -87,7 +96,10 @@ pub(crate) fn strip(draft: &mut Draft, image: PlannedFrame, strip: Strip) -> Res
     let size = over([side as f32; 2], image.scale(&draft.recipes));
     let square = |start: u32| {
         let corner = if strip == Strip::Vertical { [0, start.into()] } else { [start.into(), 0] };
-        Ok(PlannedFrame { recipe: draft.add(Op::Edit(PixelEdit::Window(corner)), &[image.recipe], [side; 2])?, size })
+        Ok(PlannedFrame {
+            recipe: draft.add(Op::Edit(PixelEdit::Window(corner)), &[image.recipe], [side; 2], payer)?,
+            size,
+        })
     };
     (0..length).step_by(side as usize).map(square).collect()
 }

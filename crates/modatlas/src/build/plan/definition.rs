@@ -9,7 +9,7 @@ use self::composite::{composite, draw_shape};
 use self::edit::{Choice, apply_edit};
 use self::frames::choose_frames;
 use self::source::{Context, made_by_code};
-use super::budget::{MENTION_COST, STEP_COST};
+use super::cost::Cost;
 use super::cut;
 use super::draft::Draft;
 use super::fault::Fault;
@@ -23,23 +23,23 @@ use crate::format::definition::lineage::Lineage;
 
 /// Applies all of `definition` but its `scale` and `size`, whose meaning depends on where it stands.
 pub(crate) fn apply(definition: &Definition, context: Context, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
-    draft.budget.charge(STEP_COST)?;
     let mut sprite = source(definition, context, draft)?;
-    sprite.layer = sprite.layer.max(context.layer);
+    sprite.layer = sprite.layer.max(context.author.layer);
     if sprite.is_promised && (definition.has_cut() || !definition.edits.is_empty()) {
         return Err(made_by_code(context.name()));
     }
-    cut_into_frames(&mut sprite, definition, context.layer, draft)?;
+    sprite.payer = draft.budget.payer(context.author, sprite.supplier);
+    cut_into_frames(&mut sprite, definition, context.author.layer, draft)?;
     let choice = definition.frames.as_deref().map(|chosen| Choice { chosen, out_of: sprite.frames.len() });
     if let Some(Choice { chosen, .. }) = choice {
         draft.limits.check_frames(chosen.len() as u64)?;
-        draft.budget.charge(chosen.len() as u64 * MENTION_COST)?;
+        draft.budget.charge(sprite.payer, Cost::FRAME.times(2 * chosen.len()))?;
         choose_frames(&mut sprite, chosen)?;
     }
     for edit in &definition.edits {
         apply_edit(&mut sprite, edit, choice, context, draft)?;
     }
-    set_properties(&mut sprite, definition, context.layer)?;
+    set_properties(&mut sprite, definition, context.author.layer)?;
     if sprite.depth > draft.limits.depth {
         let message = format!("definitions refer to definitions past the limit of {} deep", draft.limits.depth);
         return Err(Problem::new(ProblemCode::LimitExceeded, message).into());
@@ -80,8 +80,8 @@ fn cut_into_frames(
 ) -> Result<(), Fault> {
     sprite.frames = match (definition.grid, definition.strip, &sprite.frames[..]) {
         (None, None, _) => return Ok(()),
-        (Some(grid), _, &[image]) => cut::grid(draft, image, grid, sprite.unit(layer))?,
-        (_, Some(strip), &[image]) => cut::strip(draft, image, strip)?,
+        (Some(grid), _, &[image]) => cut::grid(draft, image, grid, sprite.unit(layer), sprite.payer)?,
+        (_, Some(strip), &[image]) => cut::strip(draft, image, strip, sprite.payer)?,
         (_, _, frames) => {
             let message = format!("only one image can be cut, but the source has {} frames", frames.len());
             return Err(Problem::new(ProblemCode::DefinitionInvalid, message).into());

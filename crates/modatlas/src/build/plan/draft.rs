@@ -1,49 +1,61 @@
 //! What planning writes to.
 
-use super::budget::{Budget, RECIPE_COST, STEP_COST};
+use index_vec::IndexVec;
+
+use super::budget::Budget;
+use super::cost::Cost;
+use super::fault::Fault;
 use super::recipes::{Op, RecipeId, Recipes};
-use crate::catalog::inner::CatalogInner;
+use crate::build::inputs::Inputs;
+use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
-use crate::common::problem::Problem;
-use crate::common::size::{Size, area};
+use crate::common::problem_list::ProblemList;
+use crate::common::size::Size;
 use crate::pixels::Filter;
 use crate::pixels::edit::PixelEdit;
 
 /// A plan in the making.
 pub(crate) struct Draft {
     pub recipes: Recipes,
+    /// Who pays for following each recipe: the first that asked for it.
+    pub payers: IndexVec<RecipeId, LayerId>,
     pub budget: Budget,
-    pub problems: Vec<Problem>,
+    pub problems: ProblemList,
     pub limits: Limits,
 }
 
 impl Draft {
-    pub fn new(catalog: &CatalogInner) -> Self {
-        let (recipes, budget) = (Recipes::with_capacity(catalog.images.len()), Budget::new(catalog));
-        Self { recipes, budget, problems: Vec::new(), limits: catalog.limits().clone() }
+    pub fn new(inputs: &Inputs, budget: Budget, problems: ProblemList) -> Self {
+        let recipes = Recipes::with_capacity(inputs.catalog().images.len());
+        Self { recipes, payers: IndexVec::new(), budget, problems, limits: inputs.limits().clone() }
     }
 
-    /// A recipe that is checked against the limits, and paid for if it is new.
-    pub fn add(&mut self, op: Op, inputs: &[RecipeId], size: Size) -> Result<RecipeId, Box<Problem>> {
+    /// A recipe that is checked against the limits, and whose place in the plan is paid for.
+    pub fn add(&mut self, op: Op, inputs: &[RecipeId], size: Size, payer: LayerId) -> Result<RecipeId, Fault> {
         self.limits.check_image(size)?;
-        let (reads, table) = match &op {
-            Op::Edit(PixelEdit::Window(_)) => (0, 0),
-            Op::Edit(PixelEdit::Remap(pairs)) => (0, pairs.len() as u64 * 16),
-            _ => (inputs.iter().map(|&input| area(self.recipes[input].size).max(64)).sum(), 0),
-        };
-        let next = self.recipes.all().next_idx();
+        let table = if let Op::Edit(PixelEdit::Remap(pairs)) = &op { pairs.len() as u64 * 32 } else { 0 };
+        let next = self.payers.next_idx();
+        let recipe = self.insert(op, inputs, size, payer);
+        let cost = Cost::RECIPE + Cost::copying(table + 48 * inputs.len() as u64);
+        self.budget.charge(payer, if recipe == next { cost } else { Cost { memory: 0, ..cost } })?;
+        Ok(recipe)
+    }
+
+    /// A recipe of which there are no more than files, or than frames that have been paid for.
+    pub fn insert(&mut self, op: Op, inputs: &[RecipeId], size: Size, payer: LayerId) -> RecipeId {
         let recipe = self.recipes.insert(op, inputs, size);
-        let cost =
-            if recipe == next { (area(size).max(reads) * 4).max(RECIPE_COST) } else { STEP_COST * inputs.len() as u64 };
-        self.budget.charge(cost + table).map(|()| recipe)
+        if recipe == self.payers.next_idx() {
+            self.payers.push(payer);
+        }
+        recipe
     }
 
     /// `recipe` at `size`, which may be the one that it has.
-    pub fn resized(&mut self, recipe: RecipeId, size: Size, filter: Filter) -> Result<RecipeId, Box<Problem>> {
+    pub fn resized(&mut self, recipe: RecipeId, size: Size, filter: Filter, payer: LayerId) -> Result<RecipeId, Fault> {
         if self.recipes[recipe].size == size {
             Ok(recipe)
         } else {
-            self.add(Op::Edit(PixelEdit::Resize(filter)), &[recipe], size)
+            self.add(Op::Edit(PixelEdit::Resize(filter)), &[recipe], size, payer)
         }
     }
 }

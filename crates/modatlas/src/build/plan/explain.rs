@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::budget::Budget;
-use super::definition::source::Sources;
-use super::names::table::{RowId, Table};
-use super::overrides::Combination;
-use super::overrides::link::StepStatus;
+use super::names::dependencies::Dependencies;
+use super::names::table::RowId;
+use super::overrides::link::{Combined, StepStatus};
+use crate::catalog::inner::FileId;
 use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
 use crate::format::definition::{Definition, Reference};
@@ -40,6 +39,19 @@ pub struct Step {
     pub sources: Vec<String>,
     /// Its edits and those of its parts, in RON-like words.
     pub edits: Vec<String>,
+    /// For a sheet's region, the images that it was cut from.
+    pub pages: Vec<SheetPage>,
+}
+
+/// An image that a sheet's region was cut from: the sheet's own, or a mod's repaint of it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SheetPage {
+    /// Whose it is.
+    #[serde(rename = "mod")]
+    pub mod_id: String,
+    /// Relative to that layer.
+    pub file: String,
 }
 
 /// What a [`Step`] is.
@@ -55,47 +67,60 @@ pub enum StepKind {
     Template,
 }
 
-pub(crate) fn explain(row: RowId, combination: &Combination, sources: &Sources, budget: &mut Budget) -> Explanation {
-    let catalog = sources.inputs.catalog();
+/// What a mod that gave way has for the name counts as failed.
+pub(crate) fn explain(
+    id: RowId,
+    combined: &Combined,
+    gave_way: &[LayerId],
+    dependencies: &Dependencies,
+) -> Explanation {
+    let (row, catalog) = (&dependencies.table.rows[id], dependencies.table.catalog);
     let step = |layer: LayerId, kind, status| {
         let mod_id = catalog.layers()[layer].id.to_string();
-        Step { mod_id, file: None, line: None, kind, status, sources: Vec::new(), edits: Vec::new() }
+        Step { mod_id, file: None, line: None, kind, status, sources: Vec::new(), edits: Vec::new(), pages: Vec::new() }
     };
-    let winner = combination.files.iter().rfind(|(_, is_readable)| *is_readable).filter(|_| !combination.is_foreign);
+    let path = |file: FileId| catalog.file(file).1.path().to_owned();
+    let image_step =
+        |file: FileId, status| Step { file: Some(path(file)), ..step(file.layer(), StepKind::Image, status) };
+    let page = |&file: &FileId| SheetPage { mod_id: catalog.file(file).0.id.to_string(), file: path(file) };
+
+    let winner = combined.images.iter().rfind(|image| image.is_readable).filter(|_| !combined.is_foreign);
     let mut steps = Vec::new();
-    for tried @ &(file, is_readable) in &combination.files {
-        let status = match is_readable {
+    for image in &combined.images {
+        let status = match image.is_readable {
             false => StepStatus::Failed,
-            true if Some(tried) == winner => StepStatus::Applied,
+            true if winner.is_some_and(|winner| winner.file == image.file) => StepStatus::Applied,
             true => StepStatus::Replaced,
         };
-        let path = catalog.file(file).1.path().to_owned();
-        steps.push((file.layer(), Step { file: Some(path), ..step(file.layer(), StepKind::Image, status) }));
+        steps.push((
+            image.file.layer(),
+            Step { pages: image.cut_from.iter().map(page).collect(), ..image_step(image.file, status) },
+        ));
     }
-    for link in &combination.chain {
-        let (located, definition) = (link.used.located, link.used.definition());
-        let (file, line) = located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
-        let kind = if link.used.is_template() { StepKind::Template } else { StepKind::Definition };
-        let (sources, edits) = (source_names(definition, row, sources.table, budget), edits_of(definition));
-        steps.push((located.layer, Step { file, line, sources, edits, ..step(located.layer, kind, link.status) }));
+    let passed_over =
+        row.images.iter().filter(|image| !image.is_sheet_image() && gave_way.contains(&image.file.layer()));
+    steps.extend(passed_over.map(|image| (image.file.layer(), image_step(image.file, StepStatus::Failed))));
+    for (place, used) in row.definitions.iter().enumerate() {
+        let status = combined.link(place).map_or(StepStatus::Failed, |link| link.status);
+        let (file, line) = used.located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
+        let kind = if used.is_template { StepKind::Template } else { StepKind::Definition };
+        let (sources, edits) = (source_names(used.definition(), id, dependencies), edits_of(used.definition()));
+        steps.push((used.layer(), Step { file, line, sources, edits, ..step(used.layer(), kind, status) }));
     }
     steps.sort_by_key(|(layer, _)| *layer);
-    Explanation {
-        name: sources.table.rows[row].name.to_string(),
-        steps: steps.into_iter().map(|(_, step)| step).collect(),
-    }
+    Explanation { name: row.name.to_string(), steps: steps.into_iter().map(|(_, step)| step).collect() }
 }
 
-fn source_names(definition: &Definition, row: RowId, table: &Table, budget: &mut Budget) -> Vec<String> {
-    let mut names = Vec::new();
+fn source_names(definition: &Definition, own: RowId, dependencies: &Dependencies) -> Vec<String> {
+    let (rows, mut names) = (&dependencies.table.rows, Vec::new());
     for reference in definition.references() {
         match reference {
             Reference::Pattern(pattern) => {
-                let matches = table.matching(pattern, row, budget).unwrap_or_default();
-                names.extend(matches.into_iter().map(|row| table.rows[row].name.to_string()));
+                let matches = dependencies.matches(pattern).unwrap_or_default().iter().filter(|&&row| row != own);
+                names.extend(matches.map(|&row| rows[row].name.to_string()));
             }
             Reference::Itself => {}
-            _ if split_layer(reference.text()) == (None, &table.rows[row].name) => {}
+            _ if split_layer(reference.text()) == (None, &rows[own].name) => {}
             _ => names.push(reference.text().to_owned()),
         }
     }

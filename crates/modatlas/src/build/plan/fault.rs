@@ -1,19 +1,37 @@
 //! Why an image or a definition is skipped.
 
-use super::names::table::Table;
+use super::budget::Spent;
 use crate::common::layer_id::LayerId;
-use crate::common::name::nearest;
 use crate::common::problem::Problem;
-use crate::common::problem::code::ProblemCode;
 
+#[derive(Clone)]
 pub(crate) enum Fault {
     Problem(Box<Problem>),
     /// A name that gives no pixels, and why. Looking for a suggestion waits until it is reported.
-    Unknown(String, &'static str),
+    UnknownName(String, &'static str),
+    UnknownLayer(String),
+    /// A source closes a cycle that is reported elsewhere, or that a later layer has ended.
+    Unplanned,
     /// An image that it needs is broken, which has been reported. The layer is that image's.
     Unreadable(LayerId),
     /// There is nothing to report, or it is reported elsewhere.
     Silent,
+}
+
+impl Fault {
+    /// Whether it could be another mod's doing. What is broken or missing in itself is not: a
+    /// source that worked without some mod has been mended before it is used.
+    pub fn may_be_caused(&self) -> bool {
+        matches!(self, Self::Problem(_) | Self::UnknownName(..) | Self::Unplanned)
+    }
+
+    /// Names the file at fault, if there is something to say.
+    pub fn blamed(self, blame: impl FnOnce(Problem) -> Problem) -> Self {
+        match self {
+            Self::Problem(problem) => blame(*problem).into(),
+            other => other,
+        }
+    }
 }
 
 impl From<Box<Problem>> for Fault {
@@ -28,34 +46,8 @@ impl From<Problem> for Fault {
     }
 }
 
-/// Puts faults into words.
-pub(crate) struct Reporter<'a> {
-    table: &'a Table<'a>,
-    /// The pairs of letters that may still be compared. A suggestion searches every name, so only
-    /// the first faults get one.
-    comparisons_left: u64,
-}
-
-impl<'a> Reporter<'a> {
-    pub fn new(table: &'a Table<'a>) -> Self {
-        Self { table, comparisons_left: 1 << 29 }
-    }
-
-    /// What there is to say about a fault, if anything.
-    pub fn problem(&mut self, fault: Fault) -> Option<Problem> {
-        match fault {
-            Fault::Problem(problem) => Some(*problem),
-            Fault::Unknown(name, why) => {
-                let suggestion = self.suggest(&name);
-                Some(Problem::new(ProblemCode::UnknownSource, format!("`{name}` {why}")).suggesting(suggestion))
-            }
-            Fault::Unreadable(_) | Fault::Silent => None,
-        }
-    }
-
-    fn suggest(&mut self, name: &str) -> Option<&'a str> {
-        let comparisons = self.table.rows.len() as u64 * (name.len() as u64 + 16).pow(2);
-        self.comparisons_left = self.comparisons_left.checked_sub(comparisons)?;
-        nearest(name, self.table.rows.iter().map(|row| &*row.name).filter(|other| *other != name))
+impl From<Spent> for Fault {
+    fn from(_: Spent) -> Self {
+        Self::Silent
     }
 }

@@ -6,11 +6,11 @@ mod region;
 
 use self::fit::{Below, Fit, Inheritance, InheritedCut, Replacement};
 use self::read::{ImageReader, Unscaled, read_reserved};
-use super::budget::STEP_COST;
 use super::cut;
 use super::draft::Draft;
 use super::fault::Fault;
 use super::names::row::{Art, Row, Use};
+use super::recipes::Recipes;
 use super::sprite::PlannedSprite;
 use crate::build::reserve::Reservation;
 use crate::catalog::inner::{CatalogInner, FileId, Image};
@@ -73,6 +73,7 @@ impl WinningImage {
         image: &Image,
         mut guidance: Guidance,
         catalog: &CatalogInner,
+        recipes: &Recipes,
     ) -> Fit {
         let layer = image.file.layer();
         // A foreign definition's `scale` and cut describe its source, and not this image.
@@ -83,10 +84,12 @@ impl WinningImage {
         let below = self.retire(&guidance);
         let fit = Fit::new(&new, own_cut, stated, below.as_ref(), self.inheritance.as_ref());
 
+        self.is_described = new.is_described();
         let mut sprite = new.sprite;
         sprite.rescale(over([1.0; 2], fit.scale));
         sprite.scale_by_layer = self.sprite.take().map(|earlier| earlier.scale_by_layer).unwrap_or_default();
         sprite.scale_by_layer.push((layer, fit.scale));
+        sprite.credit(sprite.layer, recipes);
         if image.is_sheet_image() {
             sprite.properties.pack = Some(false);
         }
@@ -94,7 +97,7 @@ impl WinningImage {
             inheritance.last_replacement = Some(Replacement { size: sprite.size(), was_cut: fit.tiles.is_some() });
             sprite.properties = sprite.properties.or(&inheritance.properties);
         }
-        (self.sprite, self.file, self.is_described) = (Some(sprite), Some(image.file), new.is_described);
+        (self.sprite, self.file) = (Some(sprite), Some(image.file));
         fit
     }
 
@@ -129,18 +132,16 @@ pub(crate) fn own_image(
     reader: ImageReader,
     draft: &mut Draft,
 ) -> Result<Option<PlannedSprite>, Fault> {
-    draft.budget.charge((row.definitions.len() + row.images.len()) as u64 * STEP_COST)?;
-    let payer = draft.budget.payer;
     let (mut winner, mut inherited_cut) = (WinningImage::default(), None);
-    for contribution in row.contributions().take_while(|contribution| contribution.layer <= layer) {
-        let definitions = || contribution.definitions.iter().map(Use::definition);
+    for contribution in row.contributions(reader.view).take_while(|contribution| contribution.layer <= layer) {
+        let definitions = || row.definitions[contribution.places.clone()].iter().map(Use::definition);
         let mut unit = [1.0; 2];
         match contribution.art {
             Some(Art::Code(reservation)) => winner.take_reserved(&row.name, reservation, draft),
             Some(Art::File(image)) => {
                 if let Some(new) = winner.read(&row.name, image, reader, draft) {
                     let guidance = Guidance { own: definitions().collect(), inherited_cut, foreign: None };
-                    unit = winner.replace(&row.name, new, image, guidance, reader.catalog).scale;
+                    unit = winner.replace(&row.name, new, image, guidance, reader.catalog, &draft.recipes).scale;
                 }
             }
             None => {}
@@ -149,7 +150,6 @@ pub(crate) fn own_image(
             definitions().rfind(|definition| definition.has_cut() && !Lineage::of(definition, &row.name).is_foreign());
         inherited_cut = cut.map(|definition| InheritedCut { definition, unit }).or(inherited_cut);
     }
-    draft.budget.payer = payer;
     if winner.unreadable == Some(layer) {
         return Err(Fault::Unreadable(layer));
     }

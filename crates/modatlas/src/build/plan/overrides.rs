@@ -16,248 +16,285 @@
 //! | night | `(edits: [Grayscale])` | 4 gray frames |
 //! | hd | a 256×64 image | 4 gray frames of 64×64 pixels, still 16×16 on screen |
 
+mod chain;
 pub(crate) mod link;
 
-use self::link::{Link, StepStatus};
+use self::chain::Chain;
+use self::link::{Combined, Link, StepStatus, TriedImage};
+use super::budget::Supplier;
+use super::cost::Cost;
 use super::cut;
 use super::definition::apply;
 use super::definition::source::{Context, Sources};
 use super::draft::Draft;
 use super::entry::Outcome;
-use super::fault::{Fault, Reporter};
+use super::fault::Fault;
 use super::image::fit::InheritedCut;
-use super::image::read::Unscaled;
+use super::image::read::{ImageReader, Unscaled};
 use super::image::{Guidance, WinningImage};
-use super::names::row::{Art, Contribution, Use};
+use super::names::row::{Art, Row, Use};
 use super::names::table::RowId;
 use super::properties::Properties;
 use super::sprite::PlannedSprite;
+use super::view::ViewId;
 use crate::build::reserve::Reservation;
-use crate::catalog::inner::{FileId, Image};
-use crate::common::name::Name;
+use crate::catalog::inner::Image;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::text::printable;
 use crate::format::definition::Grid;
 use crate::format::definition::lineage::Lineage;
 
+/// A definition that counts in a view, by its place in the row, with the view of its sources.
+pub(crate) type Active = (usize, ViewId);
+
+/// Walks all the layers of one name. Its sources must have been planned.
+pub(crate) fn combine(row: RowId, view: ViewId, active: &[Active], sources: Sources, draft: &mut Draft) -> Combined {
+    let first = Combination::new(row, view, sources, Vec::new()).walk(active, draft);
+    let uses = &sources.known.table.rows[row].definitions;
+    let misled: Vec<_> =
+        first.chain.iter().filter(|link| link.has_misled(&uses[link.place])).map(|link| link.place).collect();
+    // An image is sized from its layer's `scale` and cut before that definition is applied. If the
+    // definition then fails, the walk is made again, and ignores it when sizing.
+    if misled.is_empty() { first } else { Combination::new(row, view, sources, misled).walk(active, draft) }
+}
+
 /// One name, part of the way up the layers.
-pub(crate) struct Combination<'a> {
-    sources: &'a Sources<'a>,
-    row: RowId,
+struct Combination<'a> {
+    sources: Sources<'a>,
+    id: RowId,
+    row: &'a Row<'a>,
+    reader: ImageReader<'a>,
+    /// The sorted places of the definitions that are known to fail, and so size no image.
+    ignored_for_scale: Vec<usize>,
+
     image: WinningImage,
-    /// Each image file so far, and whether it could be read.
-    pub files: Vec<(FileId, bool)>,
-    /// The definitions so far, in the order in which they apply.
-    pub chain: Vec<Link<'a>>,
+    images: Vec<TriedImage>,
+    notes: Vec<Problem>,
+    chain: Chain,
+    /// What the links that have been applied make of `image`.
     result: Option<PlannedSprite>,
     /// Whether the result's pixels come from other sprites, and not from `image`.
-    pub is_foreign: bool,
+    is_foreign: bool,
     /// What templates have set, which a fresh start keeps.
     defaults: Properties,
-    /// By place in the chain: the definitions that are known to fail, and so size no image.
-    ignored_for_scale: Vec<bool>,
 }
 
 impl<'a> Combination<'a> {
-    /// Walks all the layers of one name.
-    pub fn of(row: RowId, sources: &'a Sources<'a>, draft: &mut Draft) -> Self {
-        let reported = draft.problems.len();
-        let first = Self::walk(row, sources, Vec::new(), draft);
-        if !first.chain.iter().any(Link::has_misled) {
-            return first;
-        }
-        // An image is sized from its layer's `scale` and cut before that definition is applied. If the
-        // definition then fails, the walk is made again, and ignores it when sizing.
-        draft.problems.truncate(reported);
-        Self::walk(row, sources, first.chain.iter().map(Link::has_misled).collect(), draft)
-    }
-
-    fn walk(row: RowId, sources: &'a Sources<'a>, ignored_for_scale: Vec<bool>, draft: &mut Draft) -> Self {
-        let mut combination = Self {
+    fn new(id: RowId, view: ViewId, sources: Sources<'a>, ignored_for_scale: Vec<usize>) -> Self {
+        let known = sources.known;
+        Self {
             sources,
-            row,
+            id,
+            row: &known.table.rows[id],
+            reader: ImageReader { catalog: known.table.catalog, survey: known.survey, view: sources.views.get(view) },
+            ignored_for_scale,
             image: WinningImage::default(),
-            files: Vec::new(),
-            chain: Vec::new(),
+            images: Vec::new(),
+            notes: Vec::new(),
+            chain: Chain::default(),
             result: None,
             is_foreign: false,
             defaults: Properties::default(),
-            ignored_for_scale,
-        };
-        for contribution in sources.table.rows[row].contributions() {
-            combination.add_layer(contribution, draft);
-        }
-        combination
-    }
-
-    fn name(&self) -> &'a Name {
-        &self.sources.table.rows[self.row].name
-    }
-
-    fn add_layer(&mut self, contribution: Contribution<'a>, draft: &mut Draft) {
-        let mut unit = None;
-        match contribution.art {
-            Some(Art::Code(reservation)) => {
-                self.image.take_reserved(self.name(), reservation, draft);
-                self.result.clone_from(&self.image.sprite);
-            }
-            Some(Art::File(image)) => {
-                let read = self.image.read(self.name(), image, self.sources.images, draft);
-                self.files.push((image.file, read.is_some()));
-                unit = read.map(|new| self.replace_image(new, image, contribution.definitions, draft));
-            }
-            None => {}
-        }
-        for used in contribution.definitions {
-            self.chain.push(Link::new(used, self.name(), unit));
-            self.apply_link(self.chain.len() - 1, draft);
         }
     }
 
-    /// Makes `new` the name's image, applies the chain to it, and returns its scale. `own` are its
-    /// layer's definitions, which are not in the chain yet.
-    fn replace_image(&mut self, new: Unscaled, image: &Image, own: &[Use], draft: &mut Draft) -> [f32; 2] {
-        let (name, catalog) = (self.name(), self.sources.inputs.catalog());
-        // If the result came from other sprites, the whole chain is cancelled. Otherwise only the foreign
-        // links are.
-        let was_foreign = std::mem::take(&mut self.is_foreign);
-        for link in self.chain.iter_mut().filter(|link| was_foreign || link.lineage.is_foreign()) {
-            link.status = StepStatus::Cancelled;
-        }
+    fn used(&self, at: usize) -> &'a Use<'a> {
+        &self.row.definitions[self.chain.links[at].place]
+    }
 
-        let is_trusted = |place: usize| self.ignored_for_scale.get(place) != Some(&true);
-        let own = (self.chain.len()..).zip(own).filter(|&(place, _)| is_trusted(place));
-        let last_cut = self.chain.iter().enumerate().rfind(|&(place, link)| {
-            is_trusted(place) && link.status != StepStatus::Cancelled && link.used.definition().has_cut()
+    fn may_size(&self, place: usize) -> bool {
+        self.ignored_for_scale.binary_search(&place).is_err()
+    }
+
+    fn walk(mut self, mut active: &[Active], draft: &mut Draft) -> Combined {
+        for contribution in self.row.contributions(self.reader.view) {
+            let count = active.partition_point(|(place, _)| *place < contribution.places.end);
+            let own = active.split_off(..count).unwrap_or_default();
+            let unit = contribution.art.and_then(|art| self.add_art(art, own, draft));
+            own.iter().for_each(|&(place, view)| self.add_link(Link::new(place, view, unit), draft));
+        }
+        self.catch_up(draft);
+
+        let chain = self.chain.finish(&self.row.definitions);
+        let unreadable_source = chain.iter().rev().find_map(|link| match link.fault {
+            Some(Fault::Unreadable(layer)) => Some(layer),
+            _ => None,
         });
+        let broken = unreadable_source.or(self.image.unreadable).map_or(Outcome::Nothing, Outcome::Unreadable);
+        let outcome = self.result.map_or(broken, Outcome::Sprite);
+        Combined { outcome, images: self.images, chain, is_foreign: self.is_foreign, notes: self.notes }
+    }
+
+    /// Returns the scale of a layer's image, if it is readable. `own` are that layer's definitions.
+    fn add_art(&mut self, art: Art, own: &[Active], draft: &mut Draft) -> Option<[f32; 2]> {
+        let name = &self.row.name;
+        let image = match art {
+            Art::File(image) => image,
+            Art::Code(reservation) => {
+                self.image.take_reserved(name, reservation, draft);
+                self.result.clone_from(&self.image.sprite);
+                return None;
+            }
+        };
+        let read = self.image.read(name, image, self.reader, draft);
+        let cut_from = read.as_ref().map(|new| new.cut_from.clone()).unwrap_or_default();
+        self.images.push(TriedImage { file: image.file, is_readable: read.is_some(), cut_from });
+        Some(self.replace_image(read?, image, own, draft))
+    }
+
+    /// Makes `new` the name's image, and returns its scale. The chain is to be applied to it again.
+    fn replace_image(&mut self, new: Unscaled, image: &Image, own: &[Active], draft: &mut Draft) -> [f32; 2] {
+        let (name, catalog) = (&self.row.name, self.reader.catalog);
+        // The image takes its size from a foreign result, so that must be up to date.
+        if self.is_foreign {
+            self.catch_up(draft);
+        }
+        let was_foreign = std::mem::take(&mut self.is_foreign);
+        self.chain.restart(was_foreign, &self.row.definitions);
+
+        let own = own.iter().filter(|(place, _)| self.may_size(*place));
+        let inherited = |at: usize| InheritedCut {
+            definition: self.used(at).definition(),
+            unit: self.chain.links[at].unit.unwrap_or([1.0; 2]),
+        };
         let guidance = Guidance {
-            own: own.map(|(_, used)| used.definition()).collect(),
-            inherited_cut: last_cut.map(|(_, link)| InheritedCut {
-                definition: link.used.definition(),
-                unit: link.unit.unwrap_or([1.0; 2]),
-            }),
+            own: own.map(|&(place, _)| self.row.definitions[place].definition()).collect(),
+            inherited_cut: self.chain.last_cut.map(inherited),
             foreign: self.result.as_ref().filter(|_| was_foreign),
         };
-        let fit = self.image.replace(name, new, image, guidance, catalog);
-        if let Some(remark) = fit.remark {
-            draft
-                .problems
-                .push(catalog.blame(Problem::new(ProblemCode::SizeChanged, remark).for_sprite(name), image.file));
-        }
+        let fit = self.image.replace(name, new, image, guidance, catalog, &draft.recipes);
+        let note = |remark| catalog.blame(Problem::new(ProblemCode::SizeChanged, remark).for_sprite(name), image.file);
+        self.notes.extend(fit.remark.map(note));
 
         self.result.clone_from(&self.image.sprite);
         if let (Some(frame), Some(result)) = (fit.tiles, &mut self.result)
-            && let Ok(frames) = cut::grid(draft, result.frames[0], Grid::new(frame), [1.0; 2])
+            && let Ok(frames) = cut::grid(draft, result.frames[0], Grid::new(frame), [1.0; 2], result.payer)
         {
             result.frames = frames;
-        }
-        for place in 0..self.chain.len() {
-            if self.chain[place].status != StepStatus::Cancelled {
-                self.apply_link(place, draft);
-            }
         }
         fit.scale
     }
 
-    /// Applies one definition of the chain. If it fails, the result stays as it is.
-    fn apply_link(&mut self, place: usize, draft: &mut Draft) {
-        let link = &mut self.chain[place];
-        let definition = link.used.definition();
-        if link.is_blanket() {
+    fn add_link(&mut self, link: Link, draft: &mut Draft) {
+        let used = &self.row.definitions[link.place];
+        let definition = used.definition();
+        let payer = draft.budget.payer(used.author(), Supplier::ordinary(used.origin));
+        // A list of durations is copied for each name.
+        let durations = definition.durations_ms.as_deref().map_or(0, size_of_val) as u64;
+        if draft.budget.charge(payer, Cost::TRIAL + Cost::copying(durations)).is_ok() && used.is_blanket() {
             self.defaults.adopt(definition);
         }
-        link.applied_to =
-            self.image.file.filter(|file| !link.lineage.is_foreign() && file.layer() > link.used.located.layer);
-
-        // A higher layer's sheet comes with its frames, so a lower cut only fills gaps in its properties.
-        if link.lineage == Lineage::OwnImage
-            && link.applied_to.is_some()
-            && self.image.sprite.as_ref().is_some_and(|image| image.frames.len() > 1)
-            && let Some(result) = &mut self.result
-        {
-            result.properties = std::mem::take(&mut result.properties).or(&Properties::of(definition));
-            (link.status, link.fault) = (StepStatus::Replaced, None);
-            return;
+        let may_size = self.may_size(link.place);
+        self.chain.push(link, used, may_size);
+        // Any other can wait until the name has its last image. Else a thousand mods that each bring an
+        // image and an edit would have each edit applied a thousand times.
+        if used.lineage != Lineage::SoFar || definition.scale.is_some() || definition.has_cut() {
+            self.catch_up(draft);
         }
-        match self.try_link(place, draft) {
-            Ok(sprite) => self.accept(place, sprite),
-            Err(fault) => {
-                let fault = if self.is_worth_reporting(place, &fault) { fault } else { Fault::Silent };
-                (self.chain[place].status, self.chain[place].fault) = (StepStatus::Failed, Some(fault));
+    }
+
+    /// Applies the links that have not been applied to the present image.
+    fn catch_up(&mut self, draft: &mut Draft) {
+        // If the last cut fits the new image, it doesn't matter what came before it.
+        if let Some(cut) = self.chain.cut_to_try_first(&self.row.definitions).filter(|_| !self.has_own_frames()) {
+            self.apply_link(cut, draft);
+            if self.chain.links[cut].status == StepStatus::Applied {
+                self.chain.skip_past(cut);
             }
         }
+        while let Some(at) = self.chain.next_to_apply() {
+            self.apply_link(at, draft);
+        }
     }
 
-    /// The sprite that a link starts from: the bare image if it cuts, and else the result so far.
-    fn start_of(&self, link: &Link) -> Option<&PlannedSprite> {
-        if link.lineage == Lineage::OwnImage { self.image.sprite.as_ref() } else { self.result.as_ref() }
+    /// Whether the image is a sheet's animation.
+    fn has_own_frames(&self) -> bool {
+        self.image.sprite.as_ref().is_some_and(|image| image.frames.len() > 1)
     }
 
-    fn try_link(&mut self, place: usize, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
-        let link = &self.chain[place];
-        let (layer, definition) = (link.used.located.layer, link.used.definition());
-        // A mod pays for its own definitions, and for the base's where they work on its art.
-        draft.budget.payer = self.result.as_ref().filter(|_| !layer.is_mod()).map_or(layer, |result| result.layer);
-        let context =
-            Context { sources: self.sources, row: self.row, layer, so_far: self.start_of(link), canvas: None };
+    /// Applies one definition of the chain. If it fails, the result stays as it is.
+    fn apply_link(&mut self, at: usize, draft: &mut Draft) {
+        let used = self.used(at);
+        let applied_to = self.image.file.filter(|file| !used.lineage.is_foreign() && file.layer() > used.layer());
+        let (status, fault) = if used.lineage == Lineage::OwnImage && applied_to.is_some() && self.has_own_frames() {
+            // A higher layer's sheet comes with its frames, so a lower cut only fills gaps in its properties.
+            if let Some(result) = &mut self.result {
+                result.properties = std::mem::take(&mut result.properties).or(&Properties::of(used.definition()));
+            }
+            (StepStatus::Replaced, None)
+        } else {
+            match self.try_link(at, draft) {
+                Ok(sprite) => {
+                    self.accept(at, sprite);
+                    (StepStatus::Applied, None)
+                }
+                Err(fault) => (StepStatus::Failed, Some(fault).filter(|fault| self.is_worth_reporting(at, fault))),
+            }
+        };
+        self.chain.record(at, status, fault, applied_to);
+    }
+
+    /// The sprite that a definition starts from: the bare image if it cuts, and else the result so far.
+    fn start_of(&self, used: &Use) -> Option<&PlannedSprite> {
+        if used.lineage == Lineage::OwnImage { self.image.sprite.as_ref() } else { self.result.as_ref() }
+    }
+
+    fn try_link(&mut self, at: usize, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
+        let used = self.used(at);
+        let (author, definition, so_far) = (used.author(), used.definition(), self.start_of(used));
+        let supplier = so_far.map_or(Supplier::ordinary(used.origin), |sprite| {
+            sprite.supplier.or_greater(Supplier::ordinary(used.origin))
+        });
+        let payer = draft.budget.payer(author, supplier);
+        draft.budget.charge(payer, Cost::DEFINITION + Cost::reading(used.located.weight.bytes))?;
+        let context = Context {
+            sources: self.sources,
+            view: self.chain.links[at].view,
+            row: self.id,
+            author,
+            so_far,
+            canvas: None,
+        };
         let mut sprite = apply(definition, context, draft)?;
 
         // Where its layer ships the image, `scale` has sized that image already.
-        let link = &mut self.chain[place];
-        if (link.lineage.is_foreign() || link.unit.is_none())
+        let link = &mut self.chain.links[at];
+        if (used.lineage.is_foreign() || link.unit.is_none())
             && let Some(factor) = sprite.rescaling(definition, &draft.recipes)
         {
             sprite.rescale(*link.rescale.get_or_insert(factor));
         }
         sprite.resize(definition.size);
+        sprite.credit(author.layer, &draft.recipes);
         Ok(sprite)
     }
 
-    fn accept(&mut self, place: usize, mut sprite: PlannedSprite) {
-        let Link { used, lineage, .. } = self.chain[place];
-        if lineage != Lineage::SoFar {
-            self.chain[..place].iter_mut().for_each(Link::give_way);
+    fn accept(&mut self, at: usize, mut sprite: PlannedSprite) {
+        let used = self.used(at);
+        if used.lineage != Lineage::SoFar {
+            self.chain.start_afresh_at(at);
             // What templates have set beats what the source brought, and the definition beats both.
             sprite.properties = Properties::of(used.definition()).or(&self.defaults).or(&sprite.properties);
-            self.is_foreign = lineage.is_foreign();
+            self.is_foreign = used.lineage.is_foreign();
         }
         // If the definition came from the game's request, the sprite gets that request's mutation.
-        if let Some(Reservation::Request(request)) = self.sources.table.rows[self.row].reservation
+        if let Some(Reservation::Request(request)) = self.row.reservation
             && used.located.place.is_none()
-            && used.located.key == *self.name()
+            && used.located.key == self.row.name
         {
             sprite.mutation.clone_from(&request.mutation);
         }
-        (self.chain[place].status, self.chain[place].fault) = (StepStatus::Applied, None);
         self.result = Some(sprite);
     }
 
-    fn is_worth_reporting(&self, place: usize, fault: &Fault) -> bool {
-        let link = &self.chain[place];
-        let lacks_pixels = self.start_of(link).is_none() && !link.lineage.is_foreign();
+    fn is_worth_reporting(&self, at: usize, fault: &Fault) -> bool {
+        let used = self.used(at);
+        let lacks_pixels = self.start_of(used).is_none() && !used.lineage.is_foreign();
         let has_earlier_error =
-            || self.image.unreadable.is_some() || self.chain[..place].iter().any(|link| link.fault.is_some());
+            || self.image.unreadable.is_some() || self.chain.links[..at].iter().any(|link| link.fault.is_some());
         // A template is written for many names, and may well match some that it can do nothing with.
         let is_made_by_code = matches!(fault, Fault::Problem(problem) if problem.code == ProblemCode::MadeByCode);
-        let is_for_others = lacks_pixels && link.is_blanket() || is_made_by_code && link.used.is_template();
+        let is_for_others = lacks_pixels && used.is_blanket() || is_made_by_code && used.is_template;
         !(is_for_others || lacks_pixels && has_earlier_error())
-    }
-
-    /// Reports the definitions that failed, and says what the name came to.
-    pub fn finish(self, reporter: &mut Reporter, draft: &mut Draft) -> Outcome {
-        let (name, catalog) = (self.name(), self.sources.inputs.catalog());
-        let mut unreadable = self.image.unreadable;
-        for link in self.chain {
-            if let Some(Fault::Unreadable(layer)) = link.fault {
-                unreadable = Some(layer);
-            }
-            let Some(mut problem) = link.fault.and_then(|fault| reporter.problem(fault)) else { continue };
-            if let Some((layer, file)) = link.applied_to.map(|file| catalog.file(file)) {
-                problem.message += &printable(&format!("; the image is `{}` of `{}`", file.path(), layer.id));
-            }
-            draft.problems.push(catalog.blame_definition(problem.for_sprite(name), link.used.located));
-        }
-        self.result.map(Outcome::Sprite).or(unreadable.map(Outcome::Unreadable)).unwrap_or(Outcome::Nothing)
     }
 }

@@ -1,10 +1,12 @@
 //! A sprite whose sizes are known, and whose pixels are still recipes.
 
+use super::budget::Supplier;
+use super::cost::Cost;
 use super::properties::Properties;
 use super::recipes::{RecipeId, Recipes};
 use crate::build::reserve::Mutation;
 use crate::common::layer_id::LayerId;
-use crate::common::size::{as_floats, over, times};
+use crate::common::size::{area, as_floats, over, times};
 use crate::format::definition::Definition;
 
 #[derive(Clone, Copy)]
@@ -28,6 +30,10 @@ pub(crate) struct PlannedSprite {
     pub properties: Properties,
     /// The highest layer that shaped it.
     pub layer: LayerId,
+    /// The mod that answers for its size.
+    pub supplier: Supplier,
+    /// Who paid for its last step.
+    pub payer: LayerId,
     /// How many definitions lie between it and an image.
     pub depth: usize,
     /// The scale of each layer's own image of it. A layer's numbers are in its own image's pixels.
@@ -44,6 +50,8 @@ impl PlannedSprite {
             frames,
             properties: Properties::default(),
             layer,
+            supplier: Supplier::ordinary(LayerId::BASE),
+            payer: layer,
             depth: 0,
             scale_by_layer: Vec::new(),
             mutation: None,
@@ -86,6 +94,7 @@ impl PlannedSprite {
     pub fn absorb(&mut self, source: &Self) {
         self.layer = self.layer.max(source.layer);
         self.depth = self.depth.max(source.depth);
+        self.supplier = self.supplier.or_greater(source.supplier);
     }
 
     /// The factor by which the `scale` of `definition` changes its size on screen.
@@ -93,5 +102,28 @@ impl PlannedSprite {
         // A composite or a shape was drawn at its `scale` already.
         let scale = definition.scale.filter(|_| definition.layers.is_none() && definition.shape.is_none())?;
         Some(over(self.frames[0].scale(recipes), [scale; 2]))
+    }
+
+    /// Makes `layer` its supplier, if that is the first mod to shape it or has made it much larger.
+    pub fn credit(&mut self, layer: LayerId, recipes: &Recipes) {
+        const ORDINARY_PIXELS: f32 = 1024.0 * 1024.0;
+        /// That of a 4× pack.
+        const ORDINARY_DENSITY: f32 = 16.0;
+        const ORDINARY_FRAMES: f32 = 256.0;
+        let excess_of = |frame: &PlannedFrame| {
+            let (pixels, logical) = (area(recipes[frame.recipe].size) as f32, frame.size[0] * frame.size[1]);
+            (pixels.max(logical) / ORDINARY_PIXELS).max(pixels / logical / ORDINARY_DENSITY)
+        };
+        if layer.is_mod() {
+            let excess = self.frames.iter().map(excess_of).fold(self.frames.len() as f32 / ORDINARY_FRAMES, f32::max);
+            if !self.supplier.layer.is_mod() || excess > 2.0 * self.supplier.excess {
+                self.supplier = Supplier { layer, excess };
+            }
+        }
+    }
+
+    /// What a copy of it costs.
+    pub fn copying(&self) -> Cost {
+        Cost::FRAME.times(self.frames.len()) + Cost::reading(self.scale_by_layer.len() as u64)
     }
 }

@@ -4,6 +4,7 @@ use crate::atlas::sprite::{Frame, Sprite};
 use crate::build::groups::{Form, GroupId, Groups};
 use crate::build::load::cell::{CellStore, Workbench};
 use crate::build::pack::Unplaced;
+use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, PLACEHOLDER, WHITE};
 use crate::common::size::{Size, as_floats};
 use crate::format::settings::Output;
@@ -38,6 +39,6 @@ pub(super) fn built_in(others: &[Unplaced], groups: &Groups, store: &CellStore) 
         let mut sprite = still(image.size());
         // On a device whose textures are smaller, it has been scaled down.
         sprite.frames[0].source_size = stored.source_size;
-        Unplaced { name: name.into(), group, sprite, cells: vec![stored] }
+        Unplaced { name: name.into(), group, supplier: LayerId::BASE, sprite, cells: vec![stored] }
     })
 }

@@ -41,6 +41,10 @@ impl Described {
             .entries
             .iter()
             .filter_map(|entry| Some(frames.failure(entry)?.clone().in_mod(inputs.mod_id(entry.sprite()?.layer))));
+        // A mutation that fails on the base's frames too is no mod's fault.
+        let is_mended = |name: &Name| plan.find(name).is_some_and(|id| frames.failure(&plan.entries[id]).is_none());
+        let failures = failures
+            .chain(frames.gave_way.iter().filter(|(name, _)| is_mended(name)).map(|(_, problem)| problem.clone()));
         let shrunk = sprites.iter().filter_map(|sprite| warn_if_shrunk(sprite, inputs));
         let mut remarks: Vec<_> = failures.chain(note_animated(frames, inputs.catalog())).chain(shrunk).collect();
         remarks.sort();
@@ -76,7 +80,13 @@ pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs
         play: properties.play.unwrap_or_default(),
         frames,
     };
-    Some(Unplaced { name: entry.name.clone(), group: entry.form.group, sprite, cells })
+    Some(Unplaced {
+        name: entry.name.clone(),
+        group: entry.form.group,
+        supplier: planned.supplier.layer,
+        sprite,
+        cells,
+    })
 }
 
 fn note_animated(frames: &Frames, catalog: &CatalogInner) -> Vec<Problem> {
@@ -89,14 +99,15 @@ fn note_animated(frames: &Frames, catalog: &CatalogInner) -> Vec<Problem> {
     animated.map(|(name, file)| catalog.blame(note.clone().for_sprite(name), file)).collect()
 }
 
-fn warn_if_shrunk(Unplaced { name, group, sprite, cells }: &Unplaced, inputs: &Inputs) -> Option<Problem> {
+fn warn_if_shrunk(Unplaced { name, group, supplier, cells, .. }: &Unplaced, inputs: &Inputs) -> Option<Problem> {
     let limit = inputs.groups[*group].largest_frame;
     let was_shrunk = |stored: &&Stored| {
         stored.source_size != stored.natural_size && stored.natural_size.iter().any(|&side| side > limit)
     };
     let [width, height] = cells.iter().find(was_shrunk)?.natural_size;
     let message = format!("{width}×{height} pixels is more than the device's {limit} a side, so it was scaled down");
-    let provider = inputs.catalog.providers(name).rfind(|provider| *provider.mod_id == *sprite.mod_id);
-    let warning = Problem::new(ProblemCode::ImageDownscaled, message).in_mod(&sprite.mod_id).for_sprite(name);
+    let mod_id = inputs.mod_id(*supplier);
+    let provider = inputs.catalog.providers(name).rfind(|provider| *provider.mod_id == **mod_id);
+    let warning = Problem::new(ProblemCode::ImageDownscaled, message).in_mod(mod_id).for_sprite(name);
     Some(Problem { file: provider.map(|provider| provider.file.to_owned()), ..warning })
 }

@@ -44,7 +44,19 @@ impl Snapshot {
 pub(crate) fn inputs_digest(snapshot: &Snapshot, plan: &Plan, inputs: &Inputs) -> Digest {
     let (catalog, options) = (inputs.catalog(), &inputs.options);
     let sprites: Vec<_> = snapshot.fingerprints.iter().copied().map(Raw).collect();
-    let layers: Vec<_> = catalog.layers().iter().map(|layer| (&layer.id, layer.manifest.scale)).collect();
+    let layers: Vec<_> = catalog
+        .layers()
+        .iter()
+        .map(|layer| {
+            (
+                &layer.id,
+                layer.manifest.scale,
+                Vec::from_iter(layer.manifest.requires.keys()),
+                &layer.manifest.after,
+                &layer.manifest.before,
+            )
+        })
+        .collect();
     let settings = (
         format!("{:?} {:?}", catalog.stack.settings(), catalog.limits()),
         inputs.groups.all(),
@@ -54,7 +66,16 @@ pub(crate) fn inputs_digest(snapshot: &Snapshot, plan: &Plan, inputs: &Inputs) -
     let code: Vec<_> =
         inputs.reservations.explicit.iter().map(|(name, reservation)| format!("{name} {reservation:?}")).collect();
     let files = (&snapshot.headers, &catalog.text_hashes);
-    Digester::default().of(&(cache::VERSION, sprites, layers, settings, code, files, &catalog.problems, &plan.problems))
+    Digester::default().of(&(
+        cache::VERSION,
+        sprites,
+        layers,
+        settings,
+        code,
+        files,
+        &catalog.listed_problems,
+        plan.problems.to_vec(),
+    ))
 }
 
 /// The second half: what mutations and promises came to.
@@ -62,5 +83,5 @@ pub(crate) fn code_digest(plan: &Plan, frames: &Frames, inputs: &Inputs) -> Dige
     let drawn = plan.entries.iter().filter(|entry| entry.is_mutated || entry.promise().is_some());
     let outputs: Vec<_> =
         drawn.map(|entry| (&entry.name, frames.cells(entry, &plan.recipes), frames.failure(entry))).collect();
-    Digester::default().of(&(outputs, &inputs.extra))
+    Digester::default().of(&(outputs, &inputs.extra, &frames.gave_way))
 }

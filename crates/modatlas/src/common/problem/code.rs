@@ -68,7 +68,7 @@ codes! {
     SeveralMods = "several-mods", Error, "One folder or zip holds several mods.", "move each of them directly into the mods folder";
     ArchiveUnsupported = "archive-unsupported", Warning, "An archive in the mods folder is not a zip.", "unpack it there, or repack it as a .zip";
     RequirementUnmet = "requirement-unmet", Error, "A required mod is missing, disabled, left out or of the wrong version.", "install and enable the required mod";
-    OrderCycle = "order-cycle", Error, "Mods must each load before the other.", "disable one of them, or remove one `requires`, `after` or `before`";
+    OrderCycle = "order-cycle", Error, "Mods require each other.", "remove one `requires`, or turn it into an `after`";
     ModConflict = "mod-conflict", Error, "The mod conflicts with an earlier one.", "disable one of the two";
     LimitExceeded = "limit-exceeded", Error, "A file, definition or mod is past a limit.", "make it smaller, or raise the game's limit";
     PathUnsafe = "path-unsafe", Warning, "A path leads out of its mod, or is not an ordinary file.", "put a copy of the file itself in the mod";
@@ -94,6 +94,7 @@ codes! {
     MutationPanicked = "mutation-panicked", Error, "The game's mutation panicked.", "the mutation should cope with a frame of any size";
     BakeFailed = "bake-failed", Error, "A bake could not be drawn.", "check that the game has a renderer, and that the bake's assets load";
     PagesLarge = "pages-large", Warning, "The pages take a great deal of texture memory.", "disable the largest mods if the game runs short of memory";
+    OrderIgnored = "order-ignored", Warning, "An `after` or a `before` closes a cycle, and is ignored.", "remove one `after` or `before` of the cycle";
 }
 
 impl fmt::Display for ProblemCode {

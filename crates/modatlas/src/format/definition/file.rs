@@ -1,11 +1,13 @@
 //! Reading a file of definitions, so that a wrong value costs only its own.
 
 use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use ::ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 
+use super::weight::Weight;
 use super::{Definition, Grid, NineSlice, template, validate};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{Name, normalize};
@@ -21,6 +23,7 @@ pub(crate) const LONGEST_NAME: usize = 1024;
 pub(crate) struct Located {
     pub key: Name,
     pub definition: Definition,
+    pub weight: Weight,
     pub layer: LayerId,
     /// The file and line. `None` for the game's code.
     pub place: Option<(Arc<str>, u32)>,
@@ -46,7 +49,7 @@ impl Located {
             .and_then(|()| validate::check(&definition, false))
             .and_then(|()| template::validate(&key, &definition))
             .map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).for_sprite(&key))?;
-        Ok(Self { key: key.into(), definition, layer, place })
+        Ok(Self { key: key.into(), weight: Weight::of(&definition), definition, layer, place })
     }
 }
 
@@ -60,37 +63,28 @@ fn check_spelling(name: &str) -> Result<(), String> {
     }
 }
 
-/// Parses one file. It stops once it has more than `most` definitions, layers and problems, which
-/// name no mod or file yet.
+/// Parses one file, and hands `take` each definition, and each problem, which names no mod or file
+/// yet. It stops when `take` says so.
 pub(crate) fn parse(
     bytes: &[u8],
     layer: LayerId,
     path: &str,
-    most: usize,
-    problems: &mut Vec<Problem>,
-) -> Vec<Located> {
-    /// In one definition. A layer takes a hundred times the memory of its text, so they are
+    mut take: impl FnMut(Result<Located, Problem>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    /// In one definition. A part takes a hundred times the memory of its text, so they are
     /// counted before they are parsed.
     const MOST_BRACKETS: usize = 1 << 16;
     let text = ron::decode_text(bytes);
     if ron::is_blank(&text) {
-        return Vec::new();
+        return ControlFlow::Continue(());
     }
-    let entries = match ron::parse(&text, ProblemCode::DefinitionsUnreadable, &[], problems) {
+    let entries = match ron::parse(&text, ProblemCode::DefinitionsUnreadable, &[], &mut Vec::new()) {
         Ok(Entries(entries)) => entries,
-        Err(problem) => {
-            problems.push(*problem);
-            return Vec::new();
-        }
+        Err(problem) => return take(Err(*problem)),
     };
     let path: Arc<str> = path.into();
     let (mut line, mut counted) = (1, 0);
-    let mut definitions = Vec::new();
-    let mut parts = 0;
     for (key, raw) in entries {
-        if parts + problems.len() > most {
-            break;
-        }
         let value = raw.get_ron().trim_start();
         let start = value.as_ptr().addr() - text.as_ptr().addr();
         line += count_lines(&text[counted..start]);
@@ -107,10 +101,7 @@ pub(crate) fn parse(
             ron::parse(value, ProblemCode::DefinitionInvalid, &known, &mut found)
         };
         match parsed.and_then(|definition| Located::new(&key, definition, layer, Some((path.clone(), line)))) {
-            Ok(located) => {
-                parts += located.definition.count();
-                definitions.push(located);
-            }
+            Ok(located) => take(Ok(located))?,
             Err(problem) => found.push(*problem),
         }
         let name = &key[..key.floor_char_boundary(LONGEST_NAME)];
@@ -118,10 +109,10 @@ pub(crate) fn parse(
             // The value starts in the middle of a line, so columns are right only below that.
             problem.column = problem.column.filter(|_| problem.line > Some(1));
             problem.line = Some(line + problem.line.unwrap_or(1) - 1);
-            problems.push(problem.for_sprite(&normalize(name)));
+            take(Err(problem.for_sprite(&normalize(name))))?;
         }
     }
-    definitions
+    ControlFlow::Continue(())
 }
 
 /// A map's pairs in the file's order, with the values still unparsed.

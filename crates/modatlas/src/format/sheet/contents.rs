@@ -13,6 +13,19 @@ pub(crate) struct Sheet {
     pub sprites: Vec<SheetSprite>,
 }
 
+impl Sheet {
+    /// Its images and regions.
+    pub fn count(&self) -> usize {
+        self.images.len() + self.sprites.iter().map(|sprite| sprite.regions.len()).sum::<usize>()
+    }
+
+    /// About what it takes in memory, and in the catalog.
+    pub fn bytes(&self) -> u64 {
+        let names = self.images.iter().map(|image| &image.name).chain(self.sprites.iter().map(|sprite| &sprite.name));
+        (names.map(|name| 512 + 2 * name.len()).sum::<usize>() + self.count() * size_of::<Region>()) as u64
+    }
+}
+
 pub(crate) struct SheetImage {
     /// Normalized, without its extension, and relative to the sheet's folder.
     pub name: String,

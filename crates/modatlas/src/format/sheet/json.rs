@@ -93,12 +93,21 @@ struct Point<T> {
     y: T,
 }
 
+fn has_key(text: &str, key: &str) -> bool {
+    text.contains(&format!("\"{key}\""))
+}
+
+/// Tested on the text, so that a half-written sheet is reported and not taken for other JSON.
+pub(super) fn is_sheet(text: &str) -> bool {
+    has_key(text, "frames") && has_key(text, "frame") && (has_key(text, "meta") || has_key(text, "sourceSize"))
+}
+
+/// Whether what is no sheet is no JSON either, or an export without frames.
+pub(super) fn is_damaged(text: &str) -> bool {
+    has_key(text, "frames") && has_key(text, "meta") || serde_json::from_str::<serde::de::IgnoredAny>(text).is_err()
+}
+
 pub(super) fn parse(stem: &str, text: &str, most_regions: usize) -> Result<Sheet, Box<Problem>> {
-    // Tested on the text, so that a half-written sheet is reported and not taken for other JSON.
-    let has = |key: &str| text.contains(&format!("\"{key}\""));
-    if !(has("frames") && has("frame") && (has("meta") || has("sourceSize"))) {
-        return Ok(Sheet::default());
-    }
     let export: Export =
         serde_json::from_str(text).map_err(|error| invalid(error.to_string()).at_line(error.line() as u32))?;
     let meta = Option::<Meta>::deserialize(export.meta)

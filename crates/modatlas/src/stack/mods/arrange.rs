@@ -4,16 +4,15 @@ use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::{HashMap, HashSet};
 use index_vec::{IndexVec, index_vec};
-use petgraph::algo::{astar, kosaraju_scc};
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{DfsPostOrder, NodeFiltered, Walker};
 
 use super::ModState;
 use super::discover::Found;
 use super::load_order::LoadOrder;
-use crate::common::name::{BASE, nearest, normalize};
+use super::order::{Field, Order, Rank, Rule, break_cycles};
+use crate::common::name::{BASE, Speller, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::format::manifest::MANIFEST_FILE;
 use crate::stack::game::Game;
 
 /// Sets each mod's state, and returns them in load order, with superseded copies last.
@@ -40,22 +39,24 @@ pub(crate) fn arrange(
     }
 
     let disabled: HashSet<_> = player.disabled().iter().collect();
+    let refused: HashMap<_, _> =
+        refused.iter().filter_map(|refusal| Some((refusal.mod_id.as_ref()?, refusal))).collect();
     for found in &mut mods {
         let id = &found.info.id;
         let is_listed = listed.contains_key(id.as_str());
         let by_player = || !disabled.contains(id) && (is_listed || game.enable_new_mods || found.directory.is_none());
         if !(if chosen.is_some() { is_listed } else { by_player() }) {
             found.info.state = ModState::Disabled;
-        } else if let Some(refusal) = refused.iter().find(|problem| problem.mod_id.as_ref() == Some(id)) {
-            found.info.state = ModState::LeftOut(refusal.clone().into());
+        } else if let Some(refusal) = refused.get(id) {
+            found.info.state = ModState::LeftOut(Problem::clone(refusal).into());
         }
     }
 
-    let mut ranking = Ranking { mods, index };
+    let mut ranking = Ranking { mods, index, speller: Speller::new() };
     ranking.leave_out_dependents();
     ranking.leave_out_cycles();
     ranking.leave_out_dependents();
-    let order = ranking.load_order();
+    let order = ranking.load_order(problems);
     ranking.leave_out_conflicts(&order);
 
     let mut mods: IndexVec<Rank, _> = ranking.mods.into_iter().map(Some).collect();
@@ -94,21 +95,10 @@ fn pick_copies(found: Vec<Found>, problems: &mut Vec<Problem>) -> (Vec<Found>, V
     (picked, others)
 }
 
-index_vec::define_index_type! {
-    /// A mod's place by the player's list, and then by its id.
-    struct Rank = u32;
-}
-
-/// Each node is the mod of that rank.
-type Constraints = DiGraph<(), ()>;
-
-fn rank_of(node: NodeIndex) -> Rank {
-    Rank::new(node.index())
-}
-
 struct Ranking {
     mods: IndexVec<Rank, Found>,
     index: HashMap<String, Rank>,
+    speller: Speller,
 }
 
 impl Ranking {
@@ -121,10 +111,8 @@ impl Ranking {
         requires.find_map(|(id, requirement)| {
             let (why, hint) = match self.index.get(id).map(|&other| &self.mods[other].info) {
                 None => {
-                    let similar = nearest(
-                        id,
-                        self.index.keys().map(String::as_str).filter(|other| *other != self.mods[at].info.id),
-                    );
+                    let similar = self.speller.suggest(id, self.index.keys().map(String::as_str));
+                    let similar = similar.filter(|other| *other != self.mods[at].info.id);
                     let similar = similar.map(|other| format!("; `{other}` is installed, if that is meant"));
                     ("is not installed".to_owned(), format!("install `{id}`{}", similar.unwrap_or_default()))
                 }
@@ -162,48 +150,67 @@ impl Ranking {
         }
     }
 
-    /// An edge leads from each loaded mod to each that must come before it.
-    fn constraints(&self) -> Constraints {
-        let mut edges = Vec::new();
-        for (at, found) in self.mods.iter_enumerated().filter(|(_, found)| found.is_loaded()) {
-            let manifest = &found.manifest;
-            let earlier = manifest.requires.keys().chain(&manifest.after).filter_map(|id| self.loaded(id));
-            edges.extend(earlier.map(|earlier| (at.raw(), earlier.raw())));
-            edges.extend(manifest.before.iter().filter_map(|id| self.loaded(id)).map(|later| (later.raw(), at.raw())));
+    /// What the loaded mods say about each other.
+    fn rules(&self) -> Vec<Rule> {
+        let mut rules = Vec::new();
+        for (by, Found { manifest, .. }) in self.mods.iter_enumerated().filter(|(_, found)| found.is_loaded()) {
+            let requires = manifest.requires.keys().map(|id| (Field::Requires, id));
+            let after = manifest.after.iter().map(|id| (Field::After, id));
+            let named = requires.chain(after).chain(manifest.before.iter().map(|id| (Field::Before, id)));
+            rules.extend(named.filter_map(|(field, id)| Some(Rule { by, field, other: self.loaded(id)? })));
         }
-        // A walk follows a mod's edges in the order in which they were added.
-        edges.sort_unstable();
-        let mut graph = Constraints::default();
-        self.mods.iter().for_each(|_| _ = graph.add_node(()));
-        graph.extend_with_edges(edges);
-        graph
+        rules
     }
 
-    /// By rank, but each mod comes after those that it must.
-    fn load_order(&self) -> Vec<Rank> {
-        let graph = self.constraints();
-        let (mut walk, mut order) = (DfsPostOrder::empty(&graph), Vec::new());
-        for start in graph.node_indices() {
-            walk.move_to(start);
-            order.extend((&mut walk).iter(&graph).map(rank_of));
-        }
-        order
-    }
-
+    /// Only a cycle of `requires` leaves mods out.
     fn leave_out_cycles(&mut self) {
-        let graph = self.constraints();
-        for component in kosaraju_scc(&graph) {
-            let members: HashSet<_> = component.iter().copied().collect();
-            let within = NodeFiltered::from_fn(&graph, |node| members.contains(&node));
-            for &start in &component {
-                let closes_cycle = |last| graph.contains_edge(last, start);
-                let Some((_, way)) = astar(&within, start, closes_cycle, |_| 1, |_| 0) else { continue };
-                let ids: Vec<_> =
-                    way.into_iter().chain([start]).map(|node| self.mods[rank_of(node)].info.id.as_str()).collect();
-                let message = format!("each of these must load after the next: {}", ids.join(" → "));
-                self.mods[rank_of(start)].leave_out(Problem::new(ProblemCode::OrderCycle, message));
+        /// Each member of a knot would search it and print it.
+        const MOST_PRINTED: usize = 32;
+        let mut rules = self.rules();
+        rules.retain(|rule| rule.field == Field::Requires);
+        let order = Order::new(self.mods.len(), &rules);
+        for knot in order.knots() {
+            for &at in &knot {
+                let id = |rank: Rank| self.mods[rank].info.id.as_str();
+                let message = if knot.len() <= MOST_PRINTED {
+                    let ids: Vec<_> = order.cycle(at, &knot).into_iter().map(id).collect();
+                    format!("each of these requires the next: {}", ids.join(" → "))
+                } else {
+                    format!(
+                        "it is one of {} mods that require each other, such as `{}` and `{}`",
+                        knot.len(),
+                        id(knot[0]),
+                        id(knot[1])
+                    )
+                };
+                self.mods[at].leave_out(Problem::new(ProblemCode::OrderCycle, message));
             }
         }
+    }
+
+    fn load_order(&self, problems: &mut Vec<Problem>) -> Vec<Rank> {
+        let mut rules = self.rules();
+        let dropped = break_cycles(self.mods.len(), &mut rules);
+        problems.extend(dropped.into_iter().map(|rule| self.warn_of(rule)));
+        Order::new(self.mods.len(), &rules).sorted()
+    }
+
+    fn warn_of(&self, dropped: Rule) -> Problem {
+        let (by, other) = (&self.mods[dropped.by], &self.mods[dropped.other]);
+        let (id, other_id) = (&by.info.id, &other.info.id);
+        let [word, opposite] = if dropped.field == Field::After { ["after", "before"] } else { ["before", "after"] };
+        // Of the two, only a mod that requires the other can be the newcomer.
+        let (blamed, message) = if dropped.field == Field::After && other.manifest.requires.contains_key(id) {
+            (other_id, format!("it requires `{id}`, whose wish to load after it is therefore ignored"))
+        } else {
+            (
+                id,
+                format!(
+                    "`{word}: [{other_id:?}]` is ignored, since by other rules it must load {opposite} `{other_id}`"
+                ),
+            )
+        };
+        Problem::new(ProblemCode::OrderIgnored, message).in_mod(blamed).in_file(MANIFEST_FILE)
     }
 
     fn leave_out_conflicts(&mut self, order: &[Rank]) {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, iter};
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{ModInfo, ModState};
@@ -130,15 +131,22 @@ impl LoadOrder {
     /// on or off. Call it with [`Stack::mods`](crate::Stack::mods) before a change that should
     /// move nothing else.
     pub fn include(&mut self, mods: &[ModInfo]) {
-        for (at, info) in mods.iter().enumerate() {
-            if !self.order.contains(&info.id) {
-                let next_placed = mods[at..].iter().find_map(|later| self.order.iter().position(|id| *id == later.id));
-                self.order.insert(next_placed.unwrap_or(self.order.len()), info.id.clone());
-                if info.state == ModState::Disabled {
-                    self.disable(&info.id);
-                }
+        let placed: HashSet<_> = self.order.iter().cloned().collect();
+        let mut is_disabled: HashSet<_> = self.disabled.iter().cloned().collect();
+        // Each run of new ids goes just before the placed mod that follows it.
+        let (mut runs, mut run, mut seen) = (HashMap::default(), Vec::new(), HashSet::default());
+        for info in mods.iter().filter(|info| seen.insert(&info.id)) {
+            if placed.contains(&info.id) {
+                runs.insert(&info.id, std::mem::take(&mut run));
+                continue;
+            }
+            run.push(info.id.clone());
+            if info.state == ModState::Disabled && is_disabled.insert(info.id.clone()) {
+                self.disabled.push(info.id.clone());
             }
         }
+        let with_run = |id: String| runs.remove(&id).into_iter().flatten().chain([id]);
+        self.order = std::mem::take(&mut self.order).into_iter().flat_map(with_run).chain(run).collect();
     }
 
     /// Places `id` just before `other`, so that `other` wins.

@@ -1,11 +1,13 @@
 //! Parts and shapes, drawn into one frame. A part is one of a definition's `layers`.
 
 use super::source::{Canvas, Context, made_by_code};
+use crate::build::plan::budget::{Author, Budget, Supplier};
 use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::properties::Properties;
 use crate::build::plan::recipes::Op;
 use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
+use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_pixels, times};
@@ -29,8 +31,12 @@ pub(super) fn draw_shape(
     };
     let scale = definition.scale.or(context.canvas.map(|canvas| canvas.scale)).unwrap_or(1.0);
     let op = Op::Shape(shape.scaled(scale), definition.color.unwrap_or(Rgba([255; 4])));
-    let recipe = draft.add(op, &[], as_pixels(times(size, [scale; 2])))?;
-    Ok(PlannedSprite::new(vec![PlannedFrame { recipe, size }], context.layer))
+    let payer = context
+        .canvas
+        .filter(|_| definition.size.is_none() || !context.author.layer.is_mod())
+        .map_or(context.author.layer, |canvas| canvas.payer);
+    let recipe = draft.add(op, &[], as_pixels(times(size, [scale; 2])), payer)?;
+    Ok(PlannedSprite::new(vec![PlannedFrame { recipe, size }], context.author.layer))
 }
 
 pub(super) fn composite(
@@ -41,7 +47,7 @@ pub(super) fn composite(
     plan_part: PlanPart,
 ) -> Result<PlannedSprite, Fault> {
     let (sprites, canvas) = plan_parts(definition, parts, context, draft, plan_part)?;
-    let mut result = PlannedSprite::new(Vec::new(), context.layer);
+    let mut result = PlannedSprite::new(Vec::new(), context.author.layer);
     sprites.iter().for_each(|sprite| result.absorb(sprite));
     let rank = |sprite: &&PlannedSprite| (sprite.frames.len(), sprite.properties.timing.is_some());
     let longest = sprites.iter().rev().max_by_key(rank).unwrap_or(&sprites[0]);
@@ -63,14 +69,13 @@ pub(super) fn composite(
             let [x, y] = sprite.properties.anchor.unwrap_or_default();
             let toward_anchor = [0.5 + x, 0.5 - y];
             let at = [0, 1].map(|axis| corner[axis] + (whole[axis] - frame.size[axis]) * toward_anchor[axis]);
-            inputs.push(draft.resized(frame.recipe, as_pixels(times(frame.size, scale)), filter)?);
+            inputs.push(draft.resized(frame.recipe, as_pixels(times(frame.size, scale)), filter, canvas.payer)?);
             places.push((times(at, scale).map(|at| i64::from(at.round() as i32)), part.blend.unwrap_or_default()));
         }
-        // Each part is looked at for each row, however small it is.
-        draft.budget.charge(u64::from(size[1]) * inputs.len() as u64)?;
-        result
-            .frames
-            .push(PlannedFrame { recipe: draft.add(Op::Composite(places), &inputs, size)?, size: canvas.size });
+        result.frames.push(PlannedFrame {
+            recipe: draft.add(Op::Composite(places), &inputs, size, canvas.payer)?,
+            size: canvas.size,
+        });
     }
     Ok(result)
 }
@@ -95,15 +100,33 @@ fn plan_parts(
         }
         sharpest = sprite.frames.iter().flat_map(|frame| frame.scale(&draft.recipes)).fold(sharpest, f32::max);
         sprite.resize(part.size);
+        sprite.credit(context.author.layer, &draft.recipes);
     }
     let scale = definition.scale.unwrap_or(sharpest);
     let size = definition.canvas.or(sprites[0].as_ref().map(PlannedSprite::size)).or(parts[0].size);
-    let on_canvas = Context { canvas: size.map(|size| Canvas { size, scale }), ..context };
+    let payer = canvas_payer(definition, size, sprites.iter().flatten(), context.author, &mut draft.budget);
+    let on_canvas = Context { canvas: size.map(|size| Canvas { size, scale, payer }), ..context };
     let with_shapes = sprites
         .into_iter()
         .zip(parts)
         .map(|(sprite, part)| sprite.map_or_else(|| plan_part(part, on_canvas, draft), Ok));
     let sprites: Vec<_> = with_shapes.collect::<Result<_, _>>()?;
     let size = size.unwrap_or_else(|| sprites[0].size());
-    Ok((sprites, Canvas { size, scale }))
+    Ok((sprites, Canvas { size, scale, payer }))
+}
+
+/// A mod pays for a canvas that it has made much larger than the parts, or given a scale of its own.
+fn canvas_payer<'s>(
+    definition: &Definition,
+    size: Option<[f32; 2]>,
+    parts: impl Iterator<Item = &'s PlannedSprite> + Clone,
+    author: Author,
+    budget: &mut Budget,
+) -> LayerId {
+    let extent = |[width, height]: [f32; 2]| width * height;
+    let largest = parts.clone().map(|part| extent(part.size())).fold(0.0, f32::max);
+    if author.layer.is_mod() && (definition.scale.is_some() || size.is_none_or(|size| extent(size) > 4.0 * largest)) {
+        return author.layer;
+    }
+    budget.payer(author, parts.map(|part| part.supplier).fold(Supplier::ordinary(LayerId::BASE), Supplier::or_greater))
 }

@@ -6,7 +6,7 @@ use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::recipes::Op;
 use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
-use crate::common::size::{as_floats, over};
+use crate::common::size::{area, as_floats, over};
 use crate::format::definition::NineSlice;
 use crate::format::definition::edit::Edit;
 use crate::pixels::edit::PixelEdit;
@@ -34,13 +34,17 @@ pub(super) fn apply_edit(
         }
         sprite.absorb(mask);
     }
-    let (unit, filter, before) = (sprite.unit(context.layer), context.filter(), sprite.size());
+    let (unit, filter, before) = (sprite.unit(context.author.layer), context.filter(), sprite.size());
     for (number, frame) in sprite.frames.iter_mut().enumerate() {
         let (pixels, mut scale) = (draft.recipes[frame.recipe].size, frame.scale(&draft.recipes));
         let (work, size) = edit.in_pixels(pixels, over(scale, unit), filter)?;
+        // Whoever makes a frame much larger pays for it from there on.
+        if context.author.layer.is_mod() && area(size) > 2 * area(pixels) {
+            sprite.payer = context.author.layer;
+        }
         let mut inputs = vec![frame.recipe];
         if let Some(mask) = &mask {
-            inputs.push(draft.resized(mask.frames[number % mask.frames.len()].recipe, pixels, filter)?);
+            inputs.push(draft.resized(mask.frames[number % mask.frames.len()].recipe, pixels, filter, sprite.payer)?);
         }
         if matches!(work, PixelEdit::Turn(1 | 3)) {
             scale.reverse();
@@ -50,7 +54,7 @@ pub(super) fn apply_edit(
             _ if size == pixels && !matches!(work, PixelEdit::Turn(_)) => frame.size,
             _ => over(as_floats(size), scale),
         };
-        *frame = PlannedFrame { recipe: draft.add(Op::Edit(work), &inputs, size)?, size: logical };
+        *frame = PlannedFrame { recipe: draft.add(Op::Edit(work), &inputs, size, sprite.payer)?, size: logical };
     }
     sprite.properties.nine_slice =
         sprite.properties.nine_slice.and_then(|slice| slices_after(edit, slice, before, sprite.size()));

@@ -1,20 +1,18 @@
 //! What the names in a definition stand for.
 
-use index_vec::IndexVec;
-
-use crate::build::inputs::Inputs;
-use crate::build::plan::budget::{MENTION_COST, STEP_COST};
+use crate::build::plan::budget::Author;
+use crate::build::plan::cost::Cost;
 use crate::build::plan::draft::Draft;
 use crate::build::plan::entry::Outcome;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::image::own_image;
 use crate::build::plan::image::read::ImageReader;
-use crate::build::plan::names::order::Cycles;
+use crate::build::plan::known::{Known, Outcomes};
 use crate::build::plan::names::table::{RowId, Table};
 use crate::build::plan::sprite::PlannedSprite;
-use crate::common::glob::Globs;
+use crate::build::plan::view::{View, ViewId, Views};
 use crate::common::layer_id::LayerId;
-use crate::common::name::{nearest, split_layer};
+use crate::common::name::split_layer;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::pixels::Filter;
@@ -22,24 +20,20 @@ use crate::pixels::Filter;
 /// All that a definition can take pixels from.
 #[derive(Clone, Copy)]
 pub(crate) struct Sources<'a> {
-    pub inputs: &'a Inputs,
-    pub table: &'a Table<'a>,
-    pub images: ImageReader<'a>,
-    /// `None` until planned. A source is still unplanned only when it closes a cycle.
-    pub outcomes: &'a IndexVec<RowId, Option<Outcome>>,
-    pub cycles: &'a Cycles,
-    /// Names that are taken to exist, since the game's code would make them if it ran.
-    pub trusted: &'a Globs,
+    pub known: &'a Known<'a>,
+    pub outcomes: &'a Outcomes,
+    pub views: &'a Views,
 }
 
 /// Where a definition is being applied.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
-    pub sources: &'a Sources<'a>,
+    pub sources: Sources<'a>,
+    /// The one in which its sources are looked up.
+    pub view: ViewId,
     /// The name being defined.
     pub row: RowId,
-    /// The definition's.
-    pub layer: LayerId,
+    pub author: Author,
     /// What the name itself means as a source.
     pub so_far: Option<&'a PlannedSprite>,
     /// For a part of a composite.
@@ -51,33 +45,57 @@ pub(crate) struct Canvas {
     /// Logical.
     pub size: [f32; 2],
     pub scale: f32,
+    pub payer: LayerId,
 }
 
 impl<'a> Context<'a> {
+    fn table(self) -> &'a Table<'a> {
+        self.sources.known.table
+    }
+
+    fn view(self) -> &'a View {
+        self.sources.views.get(self.view)
+    }
+
     pub fn name(self) -> &'a str {
-        &self.sources.table.rows[self.row].name
+        &self.table().rows[self.row].name
     }
 
     /// How the name's group is sampled.
     pub fn filter(self) -> Filter {
-        let groups = &self.sources.inputs.groups;
+        let groups = &self.sources.known.inputs.groups;
         groups[groups.of(self.name())].filter
     }
 
     pub fn result_so_far(self, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let sprite = self.so_far.ok_or_else(|| self.unknown(self.name(), "has no image in this or a lower layer"))?;
-        draft.budget.charge(sprite.frames.len() as u64 * STEP_COST)?;
+        self.copy(sprite, draft)
+    }
+
+    fn copy(self, sprite: &PlannedSprite, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
+        let payer = draft.budget.payer(self.author, sprite.supplier);
+        draft.budget.charge(payer, Cost::TRIAL + sprite.copying())?;
         Ok(sprite.clone())
     }
 
     /// The frames of the sprites that match a glob.
     pub fn matches_of(self, pattern: &str, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
-        let table = self.sources.table;
-        let rows = table.matching(pattern, self.row, &mut draft.budget)?;
+        let dependencies = self.sources.known.dependencies;
+        let matches = dependencies.matches(pattern)?.iter().copied();
+        let mut rows: Vec<_> =
+            matches.filter(|&row| row != self.row && dependencies.has_pixels(row, self.view())).collect();
         if rows.is_empty() {
             return Err(Problem::new(ProblemCode::UnknownSource, format!("no sprite matches `{pattern}`")).into());
         }
-        self.concatenate(rows.into_iter().map(|row| &*table.rows[row].name), draft)
+        // Another mod's broken name was reported to that mod, and doesn't spoil the animation.
+        let is_spoiler = |&row: &RowId| {
+            self.table().rows[row].origin.is_some_and(|origin| origin.is_mod() && origin != self.author.layer)
+                && matches!(self.sources.outcomes.get(row, self.view), Some(Outcome::Unreadable(_) | Outcome::Nothing))
+        };
+        if !rows.iter().all(is_spoiler) {
+            rows.retain(|row| !is_spoiler(row));
+        }
+        self.concatenate(rows.into_iter().map(|row| &*self.table().rows[row].name), draft)
     }
 
     pub fn concatenate<'n>(
@@ -85,7 +103,7 @@ impl<'a> Context<'a> {
         names: impl Iterator<Item = &'n str>,
         draft: &mut Draft,
     ) -> Result<PlannedSprite, Fault> {
-        let mut all = PlannedSprite::new(Vec::new(), self.layer);
+        let mut all = PlannedSprite::new(Vec::new(), self.author.layer);
         for name in names {
             let part = self.input(name, draft)?;
             draft.limits.check_frames((all.frames.len() + part.frames.len()) as u64)?;
@@ -108,51 +126,48 @@ impl<'a> Context<'a> {
     /// What `name` or `layer:name` stands for.
     pub fn lookup(self, reference: &str, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let (layer_id, name) = split_layer(reference);
-        let row = self.sources.table.find(name).ok_or_else(|| self.unknown(name, "is in no layer"))?;
+        let row = self.table().find(name).ok_or_else(|| self.unknown(name, "is in no layer"))?;
         let mut sprite = match layer_id {
             Some(id) => self.layers_image(id, row, draft)?,
             None if row == self.row => return self.result_so_far(draft),
-            None => self.final_result(row)?,
+            None => self.copy(self.final_result(row)?, draft)?,
         };
         if sprite.is_drawn_by_code() {
             return Err(made_by_code(name));
         }
-        // A mod pays for what the base does with its art.
-        if !self.layer.is_mod() {
-            draft.budget.payer = draft.budget.payer.max(sprite.layer);
-        }
-        draft.budget.charge(sprite.frames.len() as u64 * MENTION_COST)?;
         sprite.depth += 1;
         sprite.properties.pack = None;
         Ok(sprite)
     }
 
-    fn final_result(self, row: RowId) -> Result<PlannedSprite, Fault> {
-        match &self.sources.outcomes[row] {
-            Some(Outcome::Sprite(sprite)) => Ok(sprite.clone()),
+    fn final_result(self, row: RowId) -> Result<&'a PlannedSprite, Fault> {
+        if let Some(cycle) = self.sources.known.order.cycles.get(&(self.row, row)).filter(|_| !self.view().hides_any())
+        {
+            return Err(Problem::new(
+                ProblemCode::DefinitionCycle,
+                format!("each of these is made from the next: {cycle}"),
+            )
+            .into());
+        }
+        match self.sources.outcomes.get(row, self.view) {
+            Some(Outcome::Sprite(sprite)) => Ok(sprite),
             Some(Outcome::Unreadable(layer)) => Err(Fault::Unreadable(*layer)),
             Some(Outcome::Nothing) => Err(Fault::Silent),
-            None => {
-                let cycle = self.sources.cycles.get(&(self.row, row)).ok_or(Fault::Silent)?;
-                Err(Problem::new(ProblemCode::DefinitionCycle, format!("each of these is made from the next: {cycle}"))
-                    .into())
-            }
+            None => Err(Fault::Unplanned),
         }
     }
 
     fn layers_image(self, id: &str, row: RowId, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
-        let (catalog, row) = (self.sources.inputs.catalog(), &self.sources.table.rows[row]);
-        let Some(layer) = catalog.layer_called(id) else {
-            let problem = Problem::new(ProblemCode::UnknownSource, format!("no layer called `{id}` is loaded"))
-                .with_hint("add it to `requires` in mod.ron");
-            return Err(problem.suggesting(nearest(id, catalog.layers().iter().map(|layer| &*layer.id))).into());
-        };
+        let (catalog, row) = (self.table().catalog, &self.table().rows[row]);
+        let layer = catalog.layer_called(id).ok_or_else(|| Fault::UnknownLayer(id.to_owned()))?;
+        draft.budget.charge(self.author.layer, Cost::DEFINITION.times(row.definitions.len() + row.images.len()))?;
+        let reader = ImageReader { catalog, survey: self.sources.known.survey, view: self.view() };
         let missing = || Problem::new(ProblemCode::UnknownSource, format!("`{id}` has no image called `{}`", row.name));
-        own_image(row, layer, self.sources.images, draft)?.ok_or_else(|| missing().into())
+        self.copy(&own_image(row, layer, reader, draft)?.ok_or_else(missing)?, draft)
     }
 
     fn unknown(self, name: &str, why: &'static str) -> Fault {
-        if self.sources.trusted.matches(name) { Fault::Silent } else { Fault::Unknown(name.to_owned(), why) }
+        if self.sources.known.trusted.matches(name) { Fault::Silent } else { Fault::UnknownName(name.to_owned(), why) }
     }
 }
 

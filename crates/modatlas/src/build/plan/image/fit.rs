@@ -66,7 +66,7 @@ impl Fit {
         let Some(below) = below else { return plain };
         let inherited_cut = below.cut.filter(|_| own_cut.is_none() && new.sprite.frames.len() == 1);
         if let Some(inheritance) =
-            inheritance.filter(|_| own_cut.is_none() && inherited_cut.is_none() && !new.is_described)
+            inheritance.filter(|_| own_cut.is_none() && inherited_cut.is_none() && !new.is_described())
         {
             let cells = over(over(pixels, plain.scale), inheritance.frame);
             let divides = cells.iter().all(|cells| *cells > 0.5 && (cells - cells.round()).abs() < 1e-3);

@@ -1,13 +1,16 @@
 //! One layer's image of a name, before its scale is known.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::region::cut_region;
+use crate::build::plan::cost::Cost;
 use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::properties::Timing;
 use crate::build::plan::recipes::Op;
 use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
+use crate::build::plan::view::View;
 use crate::build::reserve::Reservation;
 use crate::build::survey::{Survey, identity};
 use crate::catalog::inner::{CatalogInner, FileId, Image, ImageKind, SheetImageSource};
@@ -16,7 +19,7 @@ use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::size::{as_floats, as_pixels, over, times};
+use crate::common::size::{as_floats, as_pixels, over, show_size, times};
 use crate::format::range::Range;
 use crate::format::sheet::contents::SheetSprite;
 
@@ -25,8 +28,15 @@ pub(crate) struct Unscaled {
     pub sprite: PlannedSprite,
     /// What the image itself says.
     pub scale: Option<f32>,
+    /// For a sheet's region, the images that it lies on.
+    pub cut_from: Vec<FileId>,
+}
+
+impl Unscaled {
     /// Whether it came with its frames and properties, from a sheet.
-    pub is_described: bool,
+    pub fn is_described(&self) -> bool {
+        !self.cut_from.is_empty()
+    }
 }
 
 /// Makes recipes of images whose headers have been read.
@@ -34,66 +44,99 @@ pub(crate) struct Unscaled {
 pub(crate) struct ImageReader<'a> {
     pub catalog: &'a CatalogInner,
     pub survey: &'a Survey,
+    pub view: &'a View,
+}
+
+/// The image that a sheet's regions are cut from.
+#[derive(Clone, Copy)]
+struct Painting {
+    file: FileId,
+    whole: PlannedFrame,
+    /// The size that the sheet's numbers refer to.
+    measured_on: [f32; 2],
 }
 
 impl ImageReader<'_> {
     pub fn read(self, image: &Image, draft: &mut Draft) -> Result<Unscaled, Fault> {
-        draft.budget.payer = image.file.layer();
-        if let ImageKind::Region(sprite, sheet_images) = &image.kind {
-            return self.regions(sprite, sheet_images, image.file, draft);
+        if let ImageKind::Region(sprite, sources) = &image.kind {
+            let read = self.regions(sprite, sources, image.file, draft);
+            return read.map_err(|fault| fault.blamed(|problem| self.catalog.blame(problem, image.file)));
         }
         let sprite = PlannedSprite::new(vec![self.file(image.file, draft)?], image.file.layer());
-        Ok(Unscaled { sprite, scale: None, is_described: false })
+        Ok(Unscaled { sprite, scale: None, cut_from: Vec::new() })
     }
 
     fn file(self, file: FileId, draft: &mut Draft) -> Result<PlannedFrame, Box<Problem>> {
         let header = self.survey.header(file).clone()?;
-        // It is paid for once the plan shows that it is needed.
-        let recipe =
-            draft.recipes.insert(Op::Decode { file, identity: identity(self.catalog, file), header }, &[], header.size);
-        Ok(PlannedFrame { recipe, size: as_floats(header.size) })
+        let op = Op::Decode { file, identity: identity(self.catalog, file), header };
+        Ok(PlannedFrame { recipe: draft.insert(op, &[], header.size, file.layer()), size: as_floats(header.size) })
     }
 
     fn regions(
         self,
         described: &SheetSprite,
-        sheet_images: &[SheetImageSource],
+        sources: &[Option<SheetImageSource>],
         sheet: FileId,
         draft: &mut Draft,
     ) -> Result<Unscaled, Fault> {
-        let in_sheet = |problem: Box<Problem>| Fault::from(self.catalog.blame(*problem, sheet));
-        draft.limits.check_frames(described.regions.len() as u64).map_err(in_sheet)?;
+        draft.limits.check_frames(described.regions.len() as u64)?;
         let mut sprite = PlannedSprite::new(Vec::new(), sheet.layer());
+        let mut paintings = BTreeMap::new();
         for region in &described.regions {
-            let sheet_image = &sheet_images[region.image];
-            let mut readable = Vec::new();
-            for &file in &sheet_image.candidates {
-                match self.file(file, draft) {
-                    Ok(frame) => readable.push((file, frame)),
-                    Err(problem) => draft.problems.push(problem.for_sprite(&sheet_image.name)),
-                }
-            }
-            let (Some(&(lowest, original)), Some(&(file, top))) = (readable.first(), readable.last()) else {
-                return Err(Fault::Unreadable(sheet.layer()));
-            };
-            // Some exporters state a wrong size. It is trusted only if no image at or below the sheet's
-            // layer is readable.
-            let measured_on = if lowest.layer() <= sheet.layer() {
-                original.size
-            } else {
-                sheet_image.size.map_or(original.size, as_floats)
-            };
+            let source = sources[region.image].as_ref().ok_or(Fault::Silent)?;
+            let painting = paintings.entry(region.image).or_insert_with(|| self.painting(source, sheet, draft));
+            let Painting { file, whole, measured_on } = painting.ok_or(Fault::Unreadable(sheet.layer()))?;
             sprite.layer = sprite.layer.max(file.layer());
-            sprite
-                .frames
-                .push(cut_region(region, top, measured_on, sheet_image.is_premultiplied, draft).map_err(in_sheet)?);
+            sprite.payer = sprite.layer;
+            sprite.frames.push(cut_region(region, whole, measured_on, source.is_premultiplied, sprite.payer, draft)?);
         }
         let properties = &mut sprite.properties;
         properties.timing = described.durations_ms.as_deref().map(|list| Timing::List(list.into()));
         (properties.play, properties.anchor, properties.nine_slice) =
             (described.play, described.anchor, described.nine_slice);
-        Ok(Unscaled { sprite, scale: described.scale, is_described: true })
+        let cut_from = paintings.into_values().flatten().map(|painting| painting.file).collect();
+        Ok(Unscaled { sprite, scale: described.scale, cut_from })
     }
+
+    /// The highest repaint that can be read and has the original's proportions, or else the original.
+    fn painting(self, source: &SheetImageSource, sheet: FileId, draft: &mut Draft) -> Option<Painting> {
+        let read = |file: FileId, draft: &mut Draft| {
+            self.file(file, draft).map_err(|problem| draft.problems.push(problem.for_sprite(&source.name))).ok()
+        };
+        let original =
+            Some(source.original).filter(|file| self.view.shows(file.layer())).and_then(|file| read(file, draft));
+        // Some exporters state a wrong size, so the image that came with the sheet counts for more.
+        let own_size = original.filter(|_| source.original.layer() <= sheet.layer()).map(|whole| whole.size);
+        let measured_on = own_size.or(source.size.map(as_floats)).or(original.map(|whole| whole.size));
+        for repaint in source.repaints.iter().rev().filter(|repaint| self.view.shows(repaint.file.layer())) {
+            draft.budget.charge(repaint.file.layer(), Cost::TRIAL).ok()?;
+            let Some(whole) = read(repaint.file, draft) else { continue };
+            let measured_on = measured_on.unwrap_or(whole.size);
+            if is_resized(whole.size, measured_on) {
+                return Some(Painting { file: repaint.file, whole, measured_on });
+            }
+            if repaint.is_meant {
+                let (layer, file) = self.catalog.file(source.original);
+                let message = format!(
+                    "it is {} pixels, and so can't repaint the sheet's page `{}` of `{}`, which is {}",
+                    show_size(whole.size),
+                    file.path(),
+                    layer.id,
+                    show_size(measured_on)
+                );
+                let problem = Problem::new(ProblemCode::SheetInvalid, message)
+                    .with_hint("keep the page's proportions, or ship a sheet with it");
+                draft.problems.push(self.catalog.blame(problem.for_sprite(&source.name), repaint.file));
+            }
+        }
+        Some(Painting { file: source.original, whole: original?, measured_on: measured_on? })
+    }
+}
+
+/// Whether the two differ only in resolution, to within a pixel.
+fn is_resized(size: [f32; 2], original: [f32; 2]) -> bool {
+    let (long, short) = if original[0] > original[1] { (0, 1) } else { (1, 0) };
+    (original[short] * size[long] / original[long] - size[short]).abs() <= 1.0
 }
 
 /// The pixels that the game has given or promised for `name`. They come with their scale.
@@ -111,8 +154,8 @@ pub(crate) fn read_reserved(name: &Name, reservation: &Reservation, draft: &mut 
     let is_promised = matches!(op, Op::Promised(_));
     let checked = Range::Positive.check("scale", [scale]).and(Range::Positive.check("size", size));
     checked.map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).in_mod(BASE))?;
-    draft.budget.payer = LayerId::BASE;
-    let recipe = draft.add(op, &[], pixels).map_err(|problem| problem.in_mod(BASE))?;
+    let recipe =
+        draft.add(op, &[], pixels, LayerId::BASE).map_err(|fault| fault.blamed(|problem| problem.in_mod(BASE)))?;
     let sprite = PlannedSprite::new(vec![PlannedFrame { recipe, size }], LayerId::BASE);
     Ok(PlannedSprite { is_promised, scale_by_layer: vec![(LayerId::BASE, [1.0; 2])], ..sprite })
 }

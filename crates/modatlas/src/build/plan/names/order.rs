@@ -3,27 +3,23 @@
 use foldhash::{HashMap, HashSet};
 use index_vec::index_vec;
 
+use super::dependencies::{Dependencies, Dependency};
 use super::row::Row;
 use super::table::{RowId, Table};
-use crate::build::plan::budget::{Budget, MENTION_COST, STEP_COST};
-use crate::build::reserve::Reservation;
-use crate::catalog::inner::FileId;
+use crate::build::plan::budget::{Budget, Spent};
+use crate::build::plan::cost::Cost;
+use crate::build::plan::view::View;
 use crate::common::layer_id::LayerId;
-use crate::common::name::split_layer;
-use crate::format::definition::Reference;
 use crate::format::definition::lineage::Lineage;
 
-/// For a row and a source that closes a cycle, that cycle in words.
-pub(crate) type Cycles = HashMap<(RowId, RowId), String>;
-
 #[derive(Default)]
-pub(crate) struct Walk {
-    /// Each row with its sources' rows, which come before it unless they close a cycle.
-    pub order: Vec<(RowId, Vec<RowId>)>,
-    /// Every image that these rows may be drawn from.
-    pub files: Vec<FileId>,
-    pub cycles: Cycles,
-    in_cycles: HashSet<RowId>,
+pub(crate) struct Order {
+    /// Each row comes after its sources, but for those that close a cycle.
+    pub rows: Vec<RowId>,
+    /// For a row and a source that closes a cycle, that cycle in words.
+    pub cycles: HashMap<(RowId, RowId), String>,
+    /// Rows that don't wait for the sources of their superseded definitions.
+    pruned: HashSet<RowId>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,100 +29,89 @@ enum State {
     Done,
 }
 
-pub(crate) fn walk(table: &Table, roots: impl Iterator<Item = RowId> + Clone, budget: &mut Budget) -> Walk {
-    let mut walk = walk_once(table, roots.clone(), &HashSet::default(), budget);
-    // A definition that a later layer supersedes closes no cycle. Where the base mirrors `right` into
-    // `left`, a mod can draw `left` and mirror it into `right`.
-    walk.in_cycles.retain(|&row| superseded(&table.rows[row]) > 0);
-    if walk.in_cycles.is_empty() { walk } else { walk_once(table, roots, &walk.in_cycles, budget) }
+impl Order {
+    pub fn new(dependencies: &Dependencies, roots: &[RowId], budget: &mut Budget) -> Self {
+        let mut order = Self::default();
+        let mut in_cycles = order.walk(dependencies, roots, budget);
+        // A definition that a later layer supersedes closes no cycle. Where the base mirrors `right` into
+        // `left`, a mod can draw `left` and mirror it into `right`.
+        in_cycles.retain(|&row| superseded(&dependencies.table.rows[row], &View::WHOLE) > 0);
+        if !in_cycles.is_empty() {
+            order = Self { pruned: in_cycles, ..Self::default() };
+            order.walk(dependencies, roots, budget);
+        }
+        order
+    }
+
+    /// The mentions of names that must be planned before `row`.
+    pub fn waits_for<'d>(
+        &self,
+        row: RowId,
+        dependencies: &'d Dependencies,
+        view: &View,
+    ) -> impl Iterator<Item = &'d Dependency> + use<'d> {
+        let skipped = if self.pruned.contains(&row) { superseded(&dependencies.table.rows[row], view) } else { 0 };
+        dependencies.of(row).iter().filter(move |dependency| !dependency.is_own_image && dependency.place >= skipped)
+    }
+
+    /// Returns the rows that lie on a cycle.
+    fn walk(&mut self, dependencies: &Dependencies, roots: &[RowId], budget: &mut Budget) -> HashSet<RowId> {
+        let table = dependencies.table;
+        let (mut states, mut in_cycles) = (index_vec![State::Unseen; table.rows.len()], HashSet::default());
+        // Each row on the way down, with the sources that it has still to visit.
+        let mut path = Vec::new();
+        for &root in roots {
+            let mut next = Some(root);
+            loop {
+                match next.map(|row| (row, states[row])) {
+                    Some((row, State::Unseen)) => {
+                        states[row] = State::OnPath(path.len());
+                        path.push((row, self.waits_for(row, dependencies, &View::WHOLE)));
+                    }
+                    Some((row, State::OnPath(start))) => {
+                        let (last, cycle) = (path[path.len() - 1].0, path[start..].iter().map(|(row, _)| *row));
+                        if let Ok(words) = describe_cycle(last, cycle.clone(), table, budget) {
+                            self.cycles.insert((last, row), words);
+                            in_cycles.extend(cycle);
+                        }
+                    }
+                    _ => {}
+                }
+                let Some((_, sources)) = path.last_mut() else { break };
+                next = sources.next().map(|dependency| dependency.row);
+                if let Some((row, _)) = path.pop_if(|_| next.is_none()) {
+                    states[row] = State::Done;
+                    self.rows.push(row);
+                }
+            }
+        }
+        in_cycles
+    }
+}
+
+fn describe_cycle(
+    last: RowId,
+    cycle: impl Iterator<Item = RowId>,
+    table: &Table,
+    budget: &mut Budget,
+) -> Result<String, Spent> {
+    let mut words = table.rows[last].name.to_string();
+    for row in cycle.map(|row| &table.rows[row]) {
+        let payer = row.definitions.iter().rfind(|used| !used.is_blanket()).map_or(LayerId::BASE, |used| used.origin);
+        budget.charge(payer, Cost::TRIAL + Cost::copying(row.name.len() as u64 + 5))?;
+        words += " → ";
+        words += &row.name;
+    }
+    Ok(words)
 }
 
 /// How many of a row's first definitions give way to a later image or a later fresh start.
-fn superseded(row: &Row) -> usize {
-    let lineages: Vec<_> = row.definitions.iter().map(|used| Lineage::of(used.definition(), &row.name)).collect();
-    let top_image =
-        row.images.iter().rfind(|image| !image.is_sheet_image()).map_or(LayerId::BASE, |image| image.file.layer());
-    let below_image = row.definitions.partition_point(|used| used.located.layer < top_image);
-    match lineages.iter().rposition(|&lineage| lineage != Lineage::SoFar) {
-        Some(start) if start < below_image && lineages[start].is_foreign() => below_image,
+fn superseded(row: &Row, view: &View) -> usize {
+    let top_image = row.images.iter().rfind(|image| !image.is_sheet_image() && view.shows(image.file.layer()));
+    let below_image =
+        row.definitions.partition_point(|used| top_image.is_some_and(|image| used.layer() < image.file.layer()));
+    match row.definitions.iter().rposition(|used| used.lineage != Lineage::SoFar && view.shows(used.layer())) {
+        Some(start) if start < below_image && row.definitions[start].lineage.is_foreign() => below_image,
         start => start.unwrap_or(0),
     }
-}
-
-/// The rows in `pruned` don't wait for the sources of their superseded definitions.
-fn walk_once(table: &Table, roots: impl Iterator<Item = RowId>, pruned: &HashSet<RowId>, budget: &mut Budget) -> Walk {
-    let mut walk = Walk::default();
-    let mut states = index_vec![State::Unseen; table.rows.len()];
-    // Each row on the way down, its sources, and how many of them have been visited.
-    let mut path: Vec<(RowId, Vec<RowId>, usize)> = Vec::new();
-    for root in roots {
-        let mut next = Some(root);
-        loop {
-            match next.map(|row| (row, states[row])) {
-                Some((row, State::Unseen)) => {
-                    states[row] = State::OnPath(path.len());
-                    let skipped = if pruned.contains(&row) { superseded(&table.rows[row]) } else { 0 };
-                    path.push((row, sources_of(table, row, skipped, budget, &mut walk.files), 0));
-                }
-                Some((row, State::OnPath(start))) => {
-                    let last = path[path.len() - 1].0;
-                    budget.payer = payer_for(table, last);
-                    if budget.charge((path.len() - start) as u64 * MENTION_COST).is_ok() {
-                        let names: Vec<_> = [last]
-                            .into_iter()
-                            .chain(path[start..].iter().map(|step| step.0))
-                            .map(|row| &*table.rows[row].name)
-                            .collect();
-                        walk.in_cycles.extend(path[start..].iter().map(|step| step.0));
-                        walk.cycles.insert((last, row), names.join(" → "));
-                    }
-                }
-                _ => {}
-            }
-            let Some((_, sources, visited)) = path.last_mut() else { break };
-            next = sources.get(*visited).copied();
-            *visited += 1;
-            if let Some((row, sources, _)) = path.pop_if(|_| next.is_none()) {
-                states[row] = State::Done;
-                walk.order.push((row, sources));
-            }
-        }
-    }
-    walk
-}
-
-fn payer_for(table: &Table, row: RowId) -> LayerId {
-    table.rows[row].definitions.last().map_or(LayerId::BASE, |used| used.located.layer)
-}
-
-fn sources_of(table: &Table, row: RowId, skipped: usize, budget: &mut Budget, files: &mut Vec<FileId>) -> Vec<RowId> {
-    files.extend(table.rows[row].files());
-    let request = match table.rows[row].reservation {
-        Some(Reservation::Request(request)) => Some((LayerId::BASE, &request.definition)),
-        _ => None,
-    };
-    let mut sources = Vec::new();
-    let definitions = table.rows[row].definitions.iter().map(|used| (used.located.layer, used.definition()));
-    for (number, (layer, definition)) in definitions.chain(request).enumerate() {
-        budget.payer = layer;
-        let references = definition.references();
-        if budget.charge(STEP_COST * (references.len() + definition.edits.len()) as u64).is_err() {
-            continue;
-        }
-        for reference in references {
-            match (reference, split_layer(reference.text())) {
-                (Reference::Itself, _) => {}
-                (_, (None, _)) if number < skipped => {}
-                (Reference::Pattern(pattern), _) => {
-                    sources.extend(table.matching(pattern, row, budget).unwrap_or_default())
-                }
-                // A layer's own image needs no other definition, so it can close no cycle.
-                (_, (Some(_), name)) => {
-                    files.extend(table.find(name).into_iter().flat_map(|source| table.rows[source].files()))
-                }
-                (_, (None, name)) => sources.extend(table.find(name).filter(|&source| source != row)),
-            }
-        }
-    }
-    sources
 }

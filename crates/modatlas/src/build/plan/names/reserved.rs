@@ -10,9 +10,10 @@ use crate::common::glob::Globs;
 use crate::common::name::BASE;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::common::problem_list::ProblemList;
 
 /// For each row, whether it is reserved.
-pub(crate) fn reserved_rows(inputs: &Inputs, table: &Table, problems: &mut Vec<Problem>) -> IndexVec<RowId, bool> {
+pub(crate) fn reserved_rows(inputs: &Inputs, table: &Table, problems: &mut ProblemList) -> IndexVec<RowId, bool> {
     let (catalog, reservations) = (inputs.catalog(), &inputs.reservations);
     let selection = reservations.globs.as_ref().map(|globs| {
         let is_valid = |glob: &&String| Globs::new([glob]).map_err(|problem| problems.push(*problem)).is_ok();

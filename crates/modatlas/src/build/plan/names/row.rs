@@ -1,11 +1,14 @@
 //! One name, with all that the layers have for it.
 
-use crate::build::reserve::Reservation;
-use crate::catalog::inner::{FileId, Image, ImageKind};
+use crate::build::plan::budget::Author;
+use crate::build::plan::view::View;
+use crate::build::reserve::{Request, Reservation};
+use crate::catalog::inner::Image;
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::format::definition::file::Located;
-use crate::format::definition::{Definition, template};
+use crate::format::definition::lineage::Lineage;
+use crate::format::definition::{Definition, Reference, template};
 
 pub(crate) struct Row<'a> {
     pub name: Name,
@@ -13,80 +16,121 @@ pub(crate) struct Row<'a> {
     pub reservation: Option<&'a Reservation>,
     /// In the order in which they apply.
     pub definitions: Vec<Use<'a>>,
+    /// The lowest layer that gives it pixels, if any does.
+    pub origin: Option<LayerId>,
 }
 
 /// A definition as it applies to one name.
 pub(crate) struct Use<'a> {
     pub located: &'a Located,
     /// A copy with `{name}` filled in, if its sources hold that.
-    pub filled: Option<Box<Definition>>,
+    filled: Option<Box<Definition>>,
+    pub lineage: Lineage,
+    pub is_template: bool,
+    /// The highest layer that it would not be there without: its own, or that of a template's match.
+    pub origin: LayerId,
 }
 
-impl Use<'_> {
+impl<'a> Use<'a> {
+    pub fn exact(located: &'a Located) -> Self {
+        let lineage = Lineage::of(&located.definition, &located.key);
+        Self { located, filled: None, lineage, is_template: false, origin: located.layer }
+    }
+
+    /// A template, for the `name` that it makes or matches because of the layer `origin`.
+    pub fn of_template(located: &'a Located, filled: Option<Box<Definition>>, name: &str, origin: LayerId) -> Self {
+        let lineage = Lineage::of(filled.as_deref().unwrap_or(&located.definition), name);
+        Self { located, filled, lineage, is_template: true, origin: origin.max(located.layer) }
+    }
+
     pub fn definition(&self) -> &Definition {
         self.filled.as_deref().unwrap_or(&self.located.definition)
     }
 
-    pub fn is_template(&self) -> bool {
-        template::is_template(&self.located.key)
+    pub fn layer(&self) -> LayerId {
+        self.located.layer
+    }
+
+    pub fn author(&self) -> Author {
+        Author::of(self.located)
+    }
+
+    /// Whether it is a template that only changes the names which it matches.
+    pub fn is_blanket(&self) -> bool {
+        self.is_template && !self.definition().has_source()
+    }
+
+    /// Whether it is a template that changes the pixels which the name has so far.
+    pub fn is_retouching(&self) -> bool {
+        let definition = self.definition();
+        self.is_template
+            && self.lineage == Lineage::SoFar
+            && (!definition.edits.is_empty() || definition.layers.is_some())
+    }
+
+    /// Of a template: its references that held `{name}`, as they are filled in.
+    pub fn filled_references(&self) -> Vec<Reference<'_>> {
+        let pairs = self
+            .filled
+            .iter()
+            .flat_map(|filled| self.located.definition.references().into_iter().zip(filled.references()));
+        pairs.filter(|(written, _)| template::is_template(written.text())).map(|(_, filled)| filled).collect()
     }
 }
 
 impl<'a> Row<'a> {
     pub fn new(name: Name, images: &'a [Image]) -> Self {
-        Self { name, images, reservation: None, definitions: Vec::new() }
-    }
-
-    /// The image files that it may be drawn from.
-    pub fn files(&self) -> impl Iterator<Item = FileId> {
-        self.images.iter().flat_map(|image| {
-            let (own, sheet_images) = match &image.kind {
-                ImageKind::Region(sprite, sheet_images) => {
-                    (None, Some(sprite.regions.iter().flat_map(|region| &sheet_images[region.image].candidates)))
-                }
-                _ => (Some(image.file), None),
-            };
-            own.into_iter().chain(sheet_images.into_iter().flatten().copied())
-        })
+        Self { name, images, reservation: None, definitions: Vec::new(), origin: None }
     }
 
     pub fn is_only_a_sheet_image(&self) -> bool {
         !self.images.is_empty()
             && self.images.iter().all(Image::is_sheet_image)
-            && self.definitions.iter().all(Use::is_template)
+            && self.definitions.iter().all(|used| used.is_template)
     }
 
     pub fn is_made_by_code(&self) -> bool {
         self.definitions.iter().any(|used| used.located.place.is_none() && used.definition().has_source())
     }
 
-    /// Whether anything gives it pixels.
-    pub fn has_pixels(&self) -> bool {
-        !self.is_only_a_sheet_image()
-            && (!self.images.is_empty()
-                || self.reservation.is_some()
-                || self.definitions.iter().any(|used| used.definition().has_source()))
+    /// Works [`origin`](Self::origin) out again.
+    pub fn find_origin(&mut self) {
+        let image = self.images.iter().find(|image| !image.is_sheet_image()).or(self.images.first());
+        let makers = self.definitions.iter().filter(|used| used.definition().has_source()).map(|used| used.origin);
+        let own = image.map(|image| image.file.layer()).into_iter().chain(self.reservation.map(|_| LayerId::BASE));
+        self.origin = own.chain(makers).min().filter(|_| !self.is_only_a_sheet_image());
     }
 
-    /// What each layer has for it, lowest first.
-    pub fn contributions(&self) -> impl Iterator<Item = Contribution<'_>> {
+    /// The game's request for this very name.
+    pub fn final_request(&self) -> Option<&'a Request> {
+        match self.reservation {
+            Some(Reservation::Request(request)) if request.is_for(&self.name) => Some(request),
+            _ => None,
+        }
+    }
+
+    /// What each layer in the view has for it, lowest first.
+    pub fn contributions(&self, view: &View) -> impl Iterator<Item = Contribution<'_>> {
+        let shown = self.images.iter().filter(|image| view.shows(image.file.layer()));
         // A sheet's own image counts only where the name means nothing else.
-        let has_sprite = self.images.iter().any(|image| !image.is_sheet_image());
-        let mut images = self.images.iter().filter(move |image| !(has_sprite && image.is_sheet_image())).peekable();
-        let mut definitions = &self.definitions[..];
+        let has_sprite = shown.clone().any(|image| !image.is_sheet_image());
+        let mut images = shown.filter(move |image| !(has_sprite && image.is_sheet_image())).peekable();
         let mut drawn = self.reservation.filter(|reservation| reservation.has_pixels());
-        std::iter::from_fn(move || {
+        let mut start = 0;
+        let all = std::iter::from_fn(move || {
+            let rest = &self.definitions[start..];
             let next_layers = [
                 drawn.map(|_| LayerId::BASE),
                 images.peek().map(|image| image.file.layer()),
-                definitions.first().map(|used| used.located.layer),
+                rest.first().map(Use::layer),
             ];
             let layer = next_layers.into_iter().flatten().min()?;
             let file = images.next_if(|image| image.file.layer() == layer);
-            let count = definitions.partition_point(|used| used.located.layer == layer);
-            let art = drawn.take().map(Art::Code).or(file.map(Art::File));
-            Some(Contribution { layer, art, definitions: definitions.split_off(..count)? })
-        })
+            let places = start..start + rest.iter().take_while(|used| used.layer() == layer).count();
+            start = places.end;
+            Some(Contribution { layer, art: drawn.take().map(Art::Code).or(file.map(Art::File)), places })
+        });
+        all.filter(|contribution| view.shows(contribution.layer))
     }
 }
 
@@ -94,8 +138,8 @@ impl<'a> Row<'a> {
 pub(crate) struct Contribution<'a> {
     pub layer: LayerId,
     pub art: Option<Art<'a>>,
-    /// In the order in which they apply.
-    pub definitions: &'a [Use<'a>],
+    /// Those of its definitions among the row's.
+    pub places: std::ops::Range<usize>,
 }
 
 /// A layer's own pixels for a name.

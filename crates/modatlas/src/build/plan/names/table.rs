@@ -5,10 +5,14 @@ use std::collections::BTreeMap;
 use index_vec::IndexVec;
 
 use super::row::{Row, Use};
-use crate::build::plan::budget::{Budget, GLOB_COST, MENTION_COST, TRIAL_COST};
+use crate::build::plan::budget::{Author, Budget, Supplier};
+use crate::build::plan::cost::Cost;
+use crate::build::plan::fault::Fault;
+use crate::build::plan::view::View;
 use crate::catalog::inner::CatalogInner;
 use crate::common::glob::{Globs, literal_prefix};
-use crate::common::name::{Name, nearest};
+use crate::common::layer_id::LayerId;
+use crate::common::name::{Name, nearest, split_layer};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 
@@ -20,12 +24,13 @@ index_vec::define_index_type! {
 pub(crate) struct Table<'a> {
     /// Sorted by name.
     pub rows: IndexVec<RowId, Row<'a>>,
+    pub catalog: &'a CatalogInner,
 }
 
 impl<'a> Table<'a> {
     /// A row for each name that has an image.
     pub fn of_images(catalog: &'a CatalogInner) -> Self {
-        Self { rows: catalog.images.iter().map(|(name, images)| Row::new(name.clone(), images)).collect() }
+        Self { rows: catalog.images.iter().map(|(name, images)| Row::new(name.clone(), images)).collect(), catalog }
     }
 
     /// Gives each name a row, and its definition if it comes with one.
@@ -58,18 +63,32 @@ impl<'a> Table<'a> {
         (start..start + rows[start..].partition_point(|row| row.name.starts_with(prefix))).map(RowId::new)
     }
 
-    /// The rows but `own` that match a glob, in natural order.
-    pub fn matching(&self, pattern: &str, own: RowId, budget: &mut Budget) -> Result<Vec<RowId>, Box<Problem>> {
-        let candidates = self.starting_with(literal_prefix(pattern));
-        budget.charge(GLOB_COST + candidates.len() as u64 * TRIAL_COST)?;
+    /// The rows that match a glob, in natural order.
+    pub fn matching(&self, pattern: &str, author: Author, budget: &mut Budget) -> Result<Vec<RowId>, Fault> {
+        budget.charge(author.layer, Cost::GLOB)?;
         let glob =
             Globs::new([pattern]).map_err(|problem| Problem::new(ProblemCode::DefinitionInvalid, problem.message))?;
-        let mut rows: Vec<_> = candidates
-            .filter(|&row| row != own && self.rows[row].has_pixels() && glob.matches(&self.rows[row].name))
-            .collect();
-        // Sorting compares each name many times.
-        budget.charge(rows.len() as u64 * 8 * MENTION_COST)?;
+        let mut rows = Vec::new();
+        for row in self.starting_with(literal_prefix(pattern)) {
+            let Row { name, origin, .. } = &self.rows[row];
+            let is_match = origin.is_some() && glob.matches(name);
+            // Sorting compares each match many times.
+            let cost = (Cost::TRIAL + Cost::reading(name.len() as u64)).times(if is_match { 16 } else { 1 });
+            let payer = budget.payer(author, Supplier::ordinary(origin.unwrap_or(LayerId::BASE)));
+            budget.charge(payer, cost)?;
+            rows.extend(is_match.then_some(row));
+        }
         rows.sort_by(|&a, &b| natord::compare(&self.rows[a].name, &self.rows[b].name));
         Ok(rows)
+    }
+
+    /// Whether a template's `name` or `layer:name` is there. A layer that isn't loaded counts as having
+    /// every name, so that it is reported.
+    pub fn find_input(&self, reference: &str, view: &View) -> Option<RowId> {
+        let (id, name) = split_layer(reference);
+        let layer = id.and_then(|id| self.catalog.layer_called(id));
+        let has_image =
+            |row: RowId, layer| self.rows[row].images.binary_search_by_key(&layer, |image| image.file.layer()).is_ok();
+        self.find(name).filter(|&row| layer.is_none_or(|layer| view.shows(layer) && has_image(row, layer)))
     }
 }

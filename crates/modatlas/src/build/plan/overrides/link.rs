@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
+use crate::build::plan::entry::Outcome;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::names::row::Use;
+use crate::build::plan::view::ViewId;
 use crate::catalog::inner::FileId;
-use crate::format::definition::lineage::Lineage;
+use crate::common::problem::Problem;
 
 /// What became of a [`Step`](crate::Step).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -18,15 +20,21 @@ pub enum StepStatus {
     Replaced,
     /// A later image cancelled this definition.
     Cancelled,
-    /// It has an error, and is skipped.
+    /// It has an error, or makes something else fail, and is skipped.
     Failed,
 }
 
-pub(crate) struct Link<'a> {
-    pub used: &'a Use<'a>,
-    pub lineage: Lineage,
+pub(crate) struct Link {
+    /// Among its row's definitions.
+    pub place: usize,
+    /// The one in which its sources are looked up.
+    pub view: ViewId,
     pub status: StepStatus,
-    /// Why it failed when it was last applied.
+    /// How many images the name had had when it was last applied, if it ever was.
+    pub applied_at: Option<usize>,
+    /// Whether a later image or fresh start has taken its place, so that a fault of it costs nothing.
+    pub is_superseded: bool,
+    /// Why it failed when it was last applied, unless that is not worth a word.
     pub fault: Option<Fault>,
     /// The higher layer's image that it was last applied to, if it wasn't the one it was written for.
     pub applied_to: Option<FileId>,
@@ -37,31 +45,73 @@ pub(crate) struct Link<'a> {
     pub rescale: Option<[f32; 2]>,
 }
 
-impl<'a> Link<'a> {
-    pub fn new(used: &'a Use<'a>, name: &str, unit: Option<[f32; 2]>) -> Self {
-        let lineage = Lineage::of(used.definition(), name);
-        Self { used, lineage, status: StepStatus::Applied, fault: None, applied_to: None, unit, rescale: None }
-    }
-
-    /// Whether it is a template that only changes the names which it matches.
-    pub fn is_blanket(&self) -> bool {
-        self.used.is_template() && !self.used.definition().has_source()
+impl Link {
+    pub fn new(place: usize, view: ViewId, unit: Option<[f32; 2]>) -> Self {
+        let status = StepStatus::Applied;
+        Self {
+            place,
+            view,
+            status,
+            applied_at: None,
+            is_superseded: false,
+            fault: None,
+            applied_to: None,
+            unit,
+            rescale: None,
+        }
     }
 
     /// Whether it has failed, though its `scale` or its cut may have been used to size an image.
-    pub fn has_misled(&self) -> bool {
-        let definition = self.used.definition();
+    pub fn has_misled(&self, used: &Use) -> bool {
+        let definition = used.definition();
         self.status == StepStatus::Failed
             && self.applied_to.is_none()
             && (definition.scale.is_some() || definition.has_cut())
     }
 
-    /// Yields to a later definition that starts afresh. If it had failed on an image that it
-    /// wasn't written for, that no longer matters.
-    pub fn give_way(&mut self) {
-        let was_for_others = self.applied_to.is_some() || self.is_blanket();
+    /// Yields to a later definition that starts afresh, when the name has had this many `images`. If it
+    /// had failed on an image that it wasn't written for, that no longer matters.
+    pub fn give_way(&mut self, used: &Use, images: usize) {
+        let was_for_others = self.applied_to.is_some() || self.applied_at != Some(images) || used.is_blanket();
         if self.status == StepStatus::Applied || self.status == StepStatus::Failed && was_for_others {
             (self.status, self.fault) = (StepStatus::Replaced, None);
         }
+        self.is_superseded = true;
+    }
+}
+
+/// An image file of the name, and what became of it.
+pub(crate) struct TriedImage {
+    pub file: FileId,
+    pub is_readable: bool,
+    /// For a sheet's region, the images that it lies on.
+    pub cut_from: Vec<FileId>,
+}
+
+/// What one name comes to in one view.
+pub(crate) struct Combined {
+    pub outcome: Outcome,
+    pub images: Vec<TriedImage>,
+    /// Sorted by place.
+    pub chain: Vec<Link>,
+    /// Whether its pixels come from other sprites, and not from its image.
+    pub is_foreign: bool,
+    /// Notes on its images' sizes.
+    pub notes: Vec<Problem>,
+}
+
+impl Combined {
+    /// `None` if the definition doesn't apply in this view.
+    pub fn link(&self, place: usize) -> Option<&Link> {
+        self.chain.binary_search_by_key(&place, |link| link.place).ok().map(|at| &self.chain[at])
+    }
+
+    pub fn has_fault_at(&self, place: usize) -> bool {
+        self.link(place).is_some_and(|link| link.fault.is_some())
+    }
+
+    /// The places of the definitions that failed.
+    pub fn faults(&self) -> impl Iterator<Item = usize> {
+        self.chain.iter().filter(|link| link.fault.is_some()).map(|link| link.place)
     }
 }

@@ -1,0 +1,140 @@
+//! Which names each name is made from.
+
+use foldhash::{HashMap, HashSet};
+use index_vec::{IndexVec, index_vec};
+
+use super::row::Use;
+use super::table::{RowId, Table};
+use crate::build::plan::budget::{Author, Budget, Spent, Supplier};
+use crate::build::plan::cost::Cost;
+use crate::build::plan::fault::Fault;
+use crate::build::plan::view::View;
+use crate::catalog::inner::{FileId, Image};
+use crate::common::layer_id::LayerId;
+use crate::common::name::split_layer;
+use crate::format::definition::Reference;
+
+/// One definition's mention of another name.
+#[derive(Clone, Copy)]
+pub(crate) struct Dependency {
+    /// The definition's place among its row's. One past the last is the game's request.
+    pub place: usize,
+    pub row: RowId,
+    /// `layer:name` needs no definition of that name, and so can close no cycle.
+    pub is_own_image: bool,
+}
+
+/// For the names that are needed, and all that those are made from.
+pub(crate) struct Dependencies<'a> {
+    pub table: &'a Table<'a>,
+    /// Each row's are sorted by place.
+    by_row: IndexVec<RowId, Vec<Dependency>>,
+    matches: HashMap<&'a str, Result<Vec<RowId>, Fault>>,
+}
+
+impl<'a> Dependencies<'a> {
+    /// Also returns every image file that these names may be drawn from.
+    pub fn find(table: &'a Table<'a>, roots: &[RowId], budget: &mut Budget) -> (Self, Vec<FileId>) {
+        let mut found = Self { table, by_row: index_vec![Vec::new(); table.rows.len()], matches: HashMap::default() };
+        let (mut is_done, mut needs_files) = (index_vec![false; table.rows.len()], index_vec![false; table.rows.len()]);
+        let mut to_visit = roots.to_vec();
+        while let Some(row) = to_visit.pop() {
+            if std::mem::replace(&mut is_done[row], true) {
+                continue;
+            }
+            needs_files[row] = true;
+            found.by_row[row] = found.search(row, budget);
+            for dependency in &found.by_row[row] {
+                needs_files[dependency.row] = true;
+                to_visit.extend((!dependency.is_own_image && !is_done[dependency.row]).then_some(dependency.row));
+            }
+        }
+        let needed = table.rows.iter().zip(needs_files).filter(|(_, is_needed)| *is_needed);
+        let files: HashSet<_> = needed.flat_map(|(row, _)| row.images).flat_map(Image::files).collect();
+        (found, files.into_iter().collect())
+    }
+
+    fn search(&mut self, id: RowId, budget: &mut Budget) -> Vec<Dependency> {
+        let (table, mut found) = (self.table, Vec::new());
+        let row = &table.rows[id];
+        let uses = row.definitions.iter().map(|used| (used.author(), used.origin, used.definition()));
+        let request = row.final_request().map(|request| (Author::GAME, LayerId::BASE, &request.definition));
+        for (place, (author, origin, definition)) in uses.chain(request).enumerate() {
+            // Running out shows in the budget, and ends the plan.
+            let mut add_references = || -> Result<(), Spent> {
+                let payer = budget.payer(author, Supplier::ordinary(origin));
+                budget.charge(
+                    payer,
+                    Cost::TRIAL.times(1 + definition.edits.len() + definition.layers.as_ref().map_or(0, Vec::len)),
+                )?;
+                for reference in definition.references() {
+                    let Reference::Pattern(pattern) = reference else {
+                        budget.charge(payer, Cost::MENTION)?;
+                        let (layer, name) = split_layer(reference.text());
+                        let row = table
+                            .find(name)
+                            .filter(|&row| reference != Reference::Itself && (row != id || layer.is_some()));
+                        found.extend(row.map(|row| Dependency { place, row, is_own_image: layer.is_some() }));
+                        continue;
+                    };
+                    let matches =
+                        self.matches.entry(pattern).or_insert_with(|| table.matching(pattern, author, budget));
+                    for &row in matches.iter().flatten().filter(|&&row| row != id) {
+                        let payer = budget.payer(author, Supplier::ordinary(table.rows[row].origin.unwrap_or(origin)));
+                        budget.charge(payer, Cost::MENTION)?;
+                        found.push(Dependency { place, row, is_own_image: false });
+                    }
+                }
+                Ok(())
+            };
+            _ = add_references();
+        }
+        found
+    }
+
+    pub fn of(&self, row: RowId) -> &[Dependency] {
+        &self.by_row[row]
+    }
+
+    /// The rows that a pattern matches in the whole stack, in natural order.
+    pub fn matches(&self, pattern: &str) -> Result<&[RowId], Fault> {
+        self.matches.get(pattern).ok_or(Fault::Silent)?.as_deref().map_err(Fault::clone)
+    }
+
+    /// Whether anything in the view gives a name pixels.
+    pub fn has_pixels(&self, row: RowId, view: &View) -> bool {
+        let makes_it = |used: &Use| used.is_template && used.definition().has_source() && self.applies(used, row, view);
+        self.table.rows[row].origin.is_some()
+            && (self.is_there_without_templates(row, view) || self.table.rows[row].definitions.iter().any(makes_it))
+    }
+
+    fn is_there_without_templates(&self, row: RowId, view: &View) -> bool {
+        let row = &self.table.rows[row];
+        !view.hides_any()
+            || row.reservation.is_some()
+            || row.images.iter().any(|image| !image.is_sheet_image() && view.shows(image.file.layer()))
+            || row
+                .definitions
+                .iter()
+                .any(|used| !used.is_template && used.definition().has_source() && view.shows(used.layer()))
+    }
+
+    /// Whether a definition counts in the view. A template doesn't where its match is hidden.
+    pub fn applies(&self, used: &Use, row: RowId, view: &View) -> bool {
+        if !view.shows(used.layer()) || view.is_muted(used.author().definition) {
+            return false;
+        }
+        if !used.is_template || !view.hides_any() {
+            return true;
+        }
+        // What a template makes is no source for templates that make names.
+        let is_there = |row: RowId| {
+            if used.is_blanket() { self.has_pixels(row, view) } else { self.is_there_without_templates(row, view) }
+        };
+        let exists = |reference: &Reference| match reference {
+            Reference::Pattern(pattern) => self.matches(pattern).is_ok_and(|rows| rows.iter().copied().any(is_there)),
+            _ => self.table.find_input(reference.text(), view).is_some_and(is_there),
+        };
+        (used.lineage.is_foreign() || is_there(row)) && used.filled_references().iter().all(exists)
+    }
+}

@@ -1,0 +1,133 @@
+//! Which loose images belong to a sheet, and which repaint one.
+//!
+//! A sheet claims only images of its own layer, so it can hide no other layer's sprite. What a sheet
+//! claims is never a repaint of another sheet's image, even if its own sheet is broken.
+
+use foldhash::{HashMap, HashSet};
+
+use super::inner::{CatalogInner, FileId, Image, Repaint};
+use crate::common::layer_id::LayerId;
+use crate::common::name::Name;
+use crate::common::path::{file_name, folder_of, join, resolve_relative};
+use crate::format::sheet::Reading;
+use crate::format::sheet::contents::{Sheet, SheetImage};
+
+/// A file that may be a sheet.
+pub(super) struct FoundSheet {
+    pub file: FileId,
+    /// The name that an image in its place would have.
+    pub name: String,
+    pub reading: Reading,
+}
+
+impl FoundSheet {
+    /// The names that an image may have which the sheet calls `written`. Tools also write its path on
+    /// the author's machine.
+    fn names_for(&self, written: &str) -> Vec<String> {
+        let folder = folder_of(&self.name);
+        resolve_relative(folder, written).into_iter().chain([join(folder, file_name(written))]).collect()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Claims {
+    /// By working sheets.
+    used: HashSet<FileId>,
+    /// By broken ones: the image's name, and the sheet.
+    pub orphans: HashMap<FileId, (Name, FileId)>,
+    /// The names of the images of the lowest working sheet of each name.
+    images_of_sheet: HashMap<String, Vec<Name>>,
+}
+
+impl Claims {
+    /// Finds each of a working sheet's images that has regions. Sheets must come lowest layer first.
+    pub fn add_working(
+        &mut self,
+        found: &FoundSheet,
+        sheet: &Sheet,
+        catalog: &CatalogInner,
+    ) -> Vec<Option<(Name, FileId)>> {
+        let with_regions: HashSet<_> =
+            sheet.sprites.iter().flat_map(|sprite| &sprite.regions).map(|region| region.image).collect();
+        let find = |(number, image): (usize, &SheetImage)| {
+            self.find(found, &image.name, catalog).filter(|_| with_regions.contains(&number))
+        };
+        let images: Vec<_> = sheet.images.iter().enumerate().map(find).collect();
+        let own: Vec<_> = images.iter().flatten().filter(|(_, file)| file.layer() == found.file.layer()).collect();
+        self.used.extend(own.iter().map(|(_, file)| *file));
+        self.images_of_sheet
+            .entry(found.name.clone())
+            .or_insert_with(|| own.iter().map(|(name, _)| name.clone()).collect());
+        images
+    }
+
+    fn find(&self, found: &FoundSheet, written: &str, catalog: &CatalogInner) -> Option<(Name, FileId)> {
+        let (layer, names) = (found.file.layer(), found.names_for(written));
+        let own = |name: &String| own_image(name, layer, catalog);
+        let borrowed = |name: &String| {
+            let (name, images) = catalog.images.get_key_value(&**name)?;
+            Some((name.clone(), self.original_for(layer, images, catalog).unwrap_or(images[0].file)))
+        };
+        let is_of_a_sheet = |(_, file): &(Name, FileId)| self.used.contains(file);
+        // Where the named image is missing, the one with the sheet's own name is meant.
+        names
+            .iter()
+            .find_map(own)
+            .or_else(|| names.iter().filter_map(borrowed).find(is_of_a_sheet))
+            .or_else(|| own(&found.name))
+            .or_else(|| names.iter().find_map(borrowed))
+            .or_else(|| borrowed(&found.name).filter(is_of_a_sheet))
+    }
+
+    /// Claims what a sheet that can't be read was probably exported with: the images that it `names`,
+    /// the one of its own name, and those of the sheet that it replaces.
+    pub fn add_broken(&mut self, found: &FoundSheet, names: &[String], catalog: &CatalogInner) {
+        let replaced = self.images_of_sheet.get(&found.name).into_iter().flatten().map(|name| name.to_string());
+        let names =
+            names.iter().flat_map(|written| found.names_for(written)).chain([found.name.clone()]).chain(replaced);
+        let own: Vec<_> = names.filter_map(|name| own_image(&name, found.file.layer(), catalog)).collect();
+        self.orphans.extend(own.into_iter().map(|(name, file)| (file, (name, found.file))));
+    }
+
+    /// Whether a lower layer, or this one, has a working sheet of this name.
+    pub fn has_sheet(&self, name: &str) -> bool {
+        self.images_of_sheet.contains_key(name)
+    }
+
+    pub fn is_used(&self, file: FileId) -> bool {
+        self.used.contains(&file)
+    }
+
+    /// Of one name's `images`, the one that a mod was made for: that of the last sheet of a mod which
+    /// it loads after, and else the lowest.
+    fn original_for(&self, layer: LayerId, images: &[Image], catalog: &CatalogInner) -> Option<FileId> {
+        let predecessors = catalog.layers()[layer].manifest.predecessors().filter_map(|id| catalog.layer_called(id));
+        let theirs = predecessors
+            .filter_map(|other| in_layer(images, other))
+            .filter(|file| file.layer() < layer && self.is_used(*file));
+        theirs.max().or(Some(images[0].file).filter(|file| file.layer() < layer))
+    }
+
+    /// For each of one name's `images` that others repaint, those others.
+    pub fn repaints(&self, images: &[Image], catalog: &CatalogInner) -> HashMap<FileId, Vec<Repaint>> {
+        let mut repaints: HashMap<_, Vec<_>> = HashMap::default();
+        for &Image { file, .. } in
+            images.iter().filter(|image| !self.is_used(image.file) && !self.orphans.contains_key(&image.file))
+        {
+            let Some(original) = self.original_for(file.layer(), images, catalog) else { continue };
+            let (own, other) = (&catalog.layers()[file.layer()], &catalog.layers()[original.layer()]);
+            let is_meant = self.is_used(original) && (!original.layer().is_mod() || own.manifest.mentions(&other.id));
+            repaints.entry(original).or_default().push(Repaint { file, is_meant });
+        }
+        repaints
+    }
+}
+
+fn in_layer(images: &[Image], layer: LayerId) -> Option<FileId> {
+    images.binary_search_by_key(&layer, |image| image.file.layer()).ok().map(|at| images[at].file)
+}
+
+fn own_image(name: &str, layer: LayerId, catalog: &CatalogInner) -> Option<(Name, FileId)> {
+    let (name, images) = catalog.images.get_key_value(name)?;
+    Some((name.clone(), in_layer(images, layer)?))
+}

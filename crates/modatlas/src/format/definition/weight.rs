@@ -1,0 +1,41 @@
+//! How much a definition asks for, whatever its images.
+
+use super::Definition;
+use super::edit::Edit;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Weight {
+    /// About what it takes in memory, which is also what reading or copying it takes in time.
+    pub bytes: u64,
+    /// Its edits and its parts, at any depth. At least 1.
+    pub steps: u64,
+}
+
+impl Weight {
+    pub fn of(definition: &Definition) -> Self {
+        let names = definition.from.iter().chain(&definition.pattern).chain(definition.sequence.iter().flatten());
+        let bytes = size_of::<Definition>()
+            + names.map(|name| text_bytes(name)).sum::<usize>()
+            + definition.frames.as_deref().map_or(0, size_of_val)
+            + definition.durations_ms.as_deref().map_or(0, size_of_val)
+            + definition.edits.iter().map(edit_bytes).sum::<usize>();
+        let own = Self { bytes: bytes as u64, steps: definition.edits.len() as u64 };
+        let parts = definition.layers.iter().flatten().map(Self::of);
+        let all = parts.fold(own, |all, part| Self { bytes: all.bytes + part.bytes, steps: all.steps + part.steps });
+        Self { steps: all.steps.max(1), ..all }
+    }
+}
+
+/// With its pointer, and the allocator's share.
+fn text_bytes(text: &str) -> usize {
+    text.len() + 56
+}
+
+fn edit_bytes(edit: &Edit) -> usize {
+    let colors = match edit {
+        Edit::Remap(pairs) => 128 + 16 * pairs.len(),
+        Edit::TeamColor { ramp, .. } => size_of_val(&ramp[..]),
+        _ => 0,
+    };
+    size_of::<Edit>() + colors + edit.mask().map_or(0, text_bytes)
+}

@@ -1,0 +1,48 @@
+//! How much more memory the process can have.
+
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// What is left under the lowest of the machine's memory, its control group's, and the caps on this
+/// process, less a reserve for threads and for the rest of the game.
+///
+/// Other programs' memory doesn't count, so that the same mods load on every start.
+pub(crate) fn for_a_build() -> u64 {
+    const RESERVE: u64 = 128 << 20;
+    let room = measure().unwrap_or(u64::MAX).min(usize::MAX as u64);
+    (room - room / 8).saturating_sub(RESERVE)
+}
+
+fn measure() -> Option<u64> {
+    let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[id]),
+        false,
+        ProcessRefreshKind::nothing().with_memory(),
+    );
+    let (resident, mapped) = system.process(id).map_or((0, 0), |process| (process.memory(), process.virtual_memory()));
+    let group = system.process(id).and_then(|process| process.cgroup_limits()).map(|group| group.total_memory);
+    let physical = [Some(system.total_memory()), group].into_iter().flatten().filter(|&bytes| bytes > 0);
+    physical
+        .map(|bytes| bytes.saturating_sub(resident))
+        .chain(address_space_cap().map(|cap| cap.saturating_sub(mapped)))
+        .min()
+}
+
+/// The most that the process may map, touched or not, as `ulimit -v` and `-d` set it.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the standard library can't read these limits")]
+pub(crate) fn address_space_cap() -> Option<u64> {
+    let cap = |resource| {
+        let mut limit = libc::rlimit64 { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: `limit` is valid for writing.
+        let is_known = unsafe { libc::getrlimit64(resource, &raw mut limit) } == 0;
+        (is_known && limit.rlim_cur != u64::MAX).then_some(limit.rlim_cur)
+    };
+    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().filter_map(cap).min()
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn address_space_cap() -> Option<u64> {
+    None
+}

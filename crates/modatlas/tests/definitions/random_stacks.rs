@@ -1,0 +1,168 @@
+//! Adding any mod to any stack that works costs no other layer anything.
+//!
+//! `MODATLAS_STACKS=100000` tries that many stacks, or `500..600` those seeds.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use modatlas::{Game, Problem};
+
+use crate::careless::definition;
+use crate::support::*;
+
+const NAMES: [&str; 7] = ["a", "b", "c", "fx/1", "fx/2", "page", "new"];
+const TEMPLATES: [&str; 3] = ["{name}", "fx/{name}", "t/{name}"];
+const SIZES: [(u32, u32); 7] = [(4, 4), (8, 4), (8, 4), (16, 4), (16, 8), (7, 7), (1, 9)];
+const IDS: [&str; 3] = ["p", "q", "m"];
+
+/// The kind of thing that games and mods really say. `@` stands for a name.
+const USUAL: [&str; 12] = [
+    "(grid: (frame: (4, 4)), fps: 8)",
+    "(strip: Horizontal, durations_ms: [10, 20])",
+    r#"(from: "@", frames: [1])"#,
+    r#"(from: "@", edits: [FlipX])"#,
+    r#"(from: "@", edits: [Crop(at: (4, 0), size: (4, 4))])"#,
+    r#"(pattern: "fx/*", fps: 8)"#,
+    r#"(pattern: "fx/*", durations_ms: [10, 20])"#,
+    r#"(sequence: ["@", "@"])"#,
+    r#"(layers: [(from: "@"), (from: "@")])"#,
+    r##"(edits: [Tint("#808080")])"##,
+    "(frames: [0])",
+    "(nine_slice: (left: 1, right: 2))",
+];
+
+fn pick<T: Copy>(choices: &[T], random: &mut Rng) -> T {
+    choices[random.usize(..choices.len())]
+}
+
+fn entry(key: &str, random: &mut Rng) -> String {
+    let sources = [&NAMES[..], if key.contains('{') { &["{name}"; 7] } else { &[] }].concat();
+    let mut body = if random.u8(..3) == 0 { definition(&sources, random) } else { pick(&USUAL, random).to_owned() };
+    while body.contains('@') {
+        body = body.replacen('@', pick(&sources, random), 1);
+    }
+    format!("{key:?}: {body},")
+}
+
+/// A layer whose definitions can still be taken out. Each has a line of its own.
+#[derive(Clone)]
+struct Draft {
+    files: Layer,
+    entries: Vec<String>,
+}
+
+impl Draft {
+    fn random(id: &str, random: &mut Rng) -> Self {
+        let (mut files, rarity) = (layer(id), if id == "base" { 2 } else { 5 });
+        for name in NAMES {
+            if random.u8(..rarity) == 0 || (id == "base" && name.starts_with(['a', 'f'])) {
+                let (width, height) = pick(&SIZES, random);
+                files = files.image(name, &art(width, height));
+            }
+        }
+        if random.u8(..rarity) == 0 {
+            let [sheet, page] = [(); 2].map(|()| if random.u8(..4) == 0 { pick(&NAMES, random) } else { "page" });
+            let region = |x| format!("{}\nbounds: {x}, 0, 4, 4\n", pick(&NAMES, random));
+            let text = format!("{page}.png\nsize: 8, 4\n{}", [0, 4].map(region).concat());
+            files = files.file(&format!("images/{sheet}.atlas"), text);
+        }
+        if id != "base" && random.u8(..3) == 0 {
+            let (one, other) = (pick(&IDS, random), pick(&IDS, random));
+            let rules = [format!("requires: {{{one:?}: \"*\"}}"), format!("after: [{one:?}]"), format!("before: [{other:?}]")];
+            let said: Vec<_> = rules.into_iter().filter(|_| random.bool()).collect();
+            files = files.file("mod.ron", format!("({})", said.join(", ")));
+        }
+        let keys = NAMES.iter().chain(&TEMPLATES);
+        Self { files, entries: keys.filter_map(|key| (random.u8(..rarity) == 0).then(|| entry(key, random))).collect() }
+    }
+
+    fn layer(&self) -> Layer {
+        self.files.clone().define(&self.entries.join("\n"))
+    }
+}
+
+fn damaged(mut layer: Layer, random: &mut Rng) -> Layer {
+    for (_, bytes) in &mut layer.files {
+        let at = random.usize(..bytes.len());
+        match random.u8(..20) {
+            0 => bytes.clear(),
+            1 => bytes.truncate(at),
+            2 => bytes[at] = pick(b"09x,-\n\0", random),
+            _ => {}
+        }
+    }
+    layer
+}
+
+fn game_of(layers: &[Layer]) -> Game {
+    let mut game = game(layers.to_vec());
+    (game.limits.image_side, game.threads) = (64, 1.try_into().ok());
+    game
+}
+
+/// Adds as much of a random layer as works.
+fn extend(stack: &mut Vec<Layer>, id: &str, random: &mut Rng) -> Built {
+    let mut draft = Draft::random(id, random);
+    loop {
+        stack.push(draft.layer());
+        let built = build_game(&game_of(stack), |_| {});
+        let Some(&fault) = built.faults().first() else { return built };
+        let is_own = fault.mod_id.as_deref() == Some(id);
+        let file = draft.files.files.iter().position(|(path, _)| fault.file.as_ref() == Some(path));
+        match (file, fault.line.map(|line| line as usize - 1)) {
+            (Some(file), _) if is_own => _ = draft.files.files.remove(file),
+            (None, Some(line)) if is_own => _ = draft.entries.remove(line),
+            _ => draft = Draft::random(id, random),
+        }
+        stack.pop();
+    }
+}
+
+/// Two mods can each work alone and clash. The same stack comes of adding either, so one of them gives
+/// way whichever was first: that whose art the other's definition can't use.
+fn is_clash_with_newcomer(problem: &Problem) -> bool {
+    problem.mod_id.as_deref() != Some("base") && problem.message.starts_with("with it, ") && problem.message.contains("` of `m` (")
+}
+
+fn check(seed: u64) -> Result<(), String> {
+    let (mut random, mut stack) = (Rng::with_seed(seed), Vec::new());
+    let mut before = extend(&mut stack, "base", &mut random);
+    for id in &IDS[..random.usize(..3)] {
+        before = extend(&mut stack, id, &mut random);
+    }
+    let newcomer = damaged(Draft::random("m", &mut random).layer(), &mut random);
+    stack.insert(random.usize(1..=stack.len()), newcomer);
+    let after = build_game(&game_of(&stack), |_| {});
+
+    let is_lost = |name: &&str| after.0.get(name).is_none_or(|sprite| sprite.frames == after.0.placeholder.frames);
+    let lost: Vec<_> = before.names().into_iter().filter(is_lost).collect();
+    let left_out: Vec<_> = before.0.mods.iter().filter(|id| !after.0.mods.contains(id)).collect();
+    let is_misplaced = |problem: &&Problem| problem.mod_id.as_deref() != Some("m") && !is_clash_with_newcomer(problem);
+    let misplaced: Vec<_> = after.faults().into_iter().filter(is_misplaced).map(ToString::to_string).collect();
+    if lost.is_empty() && left_out.is_empty() && misplaced.is_empty() {
+        return Ok(());
+    }
+    let layers: String = stack.iter().map(describe).collect();
+    Err(format!("seed {seed}: lost {lost:?}, left out {left_out:?}, blamed {misplaced:?}\n{layers}"))
+}
+
+fn describe(layer: &Layer) -> String {
+    let file = |(path, bytes): &(String, Vec<u8>)| match image::load_from_memory(bytes) {
+        Ok(image) => format!(" {path} {}×{};", image.width(), image.height()),
+        Err(_) if path.ends_with(".png") => format!(" {path} broken;"),
+        Err(_) => format!(" {path} {};", String::from_utf8_lossy(bytes).replace('\n', " ")),
+    };
+    format!("  {}:{}\n", layer.id, layer.files.iter().map(file).collect::<String>())
+}
+
+fn seeds() -> Range<u64> {
+    let asked = std::env::var("MODATLAS_STACKS").unwrap_or_else(|_| "400".to_owned());
+    let (start, end) = asked.split_once("..").unwrap_or(("0", &asked));
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn a_new_mod_removes_no_name_evicts_no_mod_and_gets_no_other_layer_blamed() {
+    let failures: Vec<_> = seeds().filter_map(|seed| check(seed).err()).collect();
+    assert!(failures.is_empty(), "{} stacks broke:\n{}", failures.len(), failures[..failures.len().min(20)].concat());
+}
