@@ -157,6 +157,15 @@ impl Stack {
         paths.into_iter().collect()
     }
 
+    /// Every layer's copy of each file at any depth below `folder`, the lowest layer's first.
+    pub fn every_file_below(&self, folder: &str) -> impl Iterator<Item = LayerFile<'_>> + use<'_> {
+        let folder = key_of(folder);
+        self.0.layers.iter().flat_map(move |layer| {
+            let below = folder.as_deref().map_or(&[][..], |folder| layer.files.below(folder));
+            below.iter().map(|file| LayerFile { mod_id: &layer.id, files: &layer.files, file, game: &self.0.game })
+        })
+    }
+
     fn find<'a>(&'a self, mod_id: &'a str, files: &'a Files, key: &str) -> Option<LayerFile<'a>> {
         Some(LayerFile { mod_id, files, file: files.get(key)?, game: &self.0.game })
     }
