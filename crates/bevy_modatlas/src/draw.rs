@@ -8,6 +8,7 @@ pub(crate) mod picking;
 pub(crate) mod playback;
 pub(crate) mod resolve;
 pub(crate) mod sprite;
+mod tiling;
 mod touched;
 
 use bevy::prelude::*;

@@ -15,6 +15,8 @@ pub struct SpriteHandles {
     pub(crate) anchor: Vec2,
     pub(crate) nine_slice: Option<BorderRect>,
     pub(crate) play: Play,
+    /// Of all its frames together. Infinite if it doesn't play.
+    pub(crate) seconds: f32,
     pub(crate) is_on_one_page: bool,
     pub(crate) frames: Box<[FrameHandles]>,
 }
@@ -46,6 +48,7 @@ impl SpriteHandles {
                 seconds: frame.duration_ms.map_or(f32::INFINITY, |milliseconds| milliseconds / 1000.0),
             }
         };
+        let frames: Box<[_]> = sprite.frames.iter().enumerate().map(frame).collect();
         Self {
             name,
             mod_id: sprite.mod_id.clone(),
@@ -57,7 +60,8 @@ impl SpriteHandles {
             }),
             play: sprite.play,
             is_on_one_page: sprite.frames.iter().all(|frame| frame.page == sprite.frames[0].page),
-            frames: sprite.frames.iter().enumerate().map(frame).collect(),
+            seconds: frames.iter().map(|frame| frame.seconds).sum(),
+            frames,
         }
     }
 

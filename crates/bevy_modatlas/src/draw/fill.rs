@@ -12,5 +12,8 @@ pub enum Fill {
     /// As large as fits with its own proportions. A nine-slice stretches instead.
     Fit,
     /// Repeats at its logical size. It needs `trim: false` if its edges are transparent.
+    ///
+    /// In the world, tiles are drawn larger where a sprite would have over 65,536, or all sprites
+    /// together over 262,144.
     Tile,
 }

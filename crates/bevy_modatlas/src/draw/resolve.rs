@@ -34,6 +34,19 @@ enum Warning {
     Unknown,
     Trimmed,
     InArray,
+    TooManyTiles,
+}
+
+impl Warned {
+    pub fn of_too_many_tiles(&mut self, sprite: &SpriteHandles) {
+        if self.0.insert((sprite.name.to_string(), Warning::TooManyTiles)) {
+            warn!(
+                "`{}` from `{}` would be too many tiles, so they are drawn larger: give it a larger image or `size`",
+                printable(&sprite.name),
+                printable(&sprite.mod_id)
+            );
+        }
+    }
 }
 
 #[derive(SystemParam)]
@@ -65,7 +78,7 @@ impl Resolver<'_, '_> {
         }
         let plays = resolved.sprite.as_ref().is_some_and(|sprite| {
             playback.settle(sprite, frame);
-            !is_still && sprite.play().is_some()
+            !is_still && (sprite.play().is_some() || playback.is_once())
         });
         match (was_playing, plays) {
             (false, true) => _ = self.commands.entity(entity).try_insert(Playing),

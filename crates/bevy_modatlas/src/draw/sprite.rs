@@ -12,6 +12,7 @@ use modatlas::WHITE;
 use super::fill::Fill;
 use super::playback::{AnimationEnded, Playback, Playing};
 use super::resolve::{Resolved, Resolver};
+use super::tiling::{Tiling, bound_tiles, is_tiled, restore_tiles};
 use super::touched::{AnimatedAt, Changes, touched};
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
 use crate::settings::ModAtlasSystems;
@@ -20,7 +21,7 @@ use crate::settings::ModAtlasSystems;
 pub(super) struct WriteSprites;
 
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (follow_names, animate)
+    let systems = (restore_tiles, follow_names, animate, bound_tiles)
         .chain()
         .in_set(WriteSprites)
         .in_set(ModAtlasSystems::Draw)
@@ -236,6 +237,9 @@ impl TargetItem<'_, '_> {
             matches!(&self.sprite.image_mode, SpriteImageMode::Sliced(slicer) if *slicer == TextureSlicer::default());
         if self.sprite.image_mode != SpriteImageMode::Auto && !is_plain {
             resolver.warn_if_trimmed(handles);
+            if is_tiled(&mut self.sprite.image_mode) {
+                resolver.commands.entity(self.entity).try_insert_if_new(Tiling::default());
+            }
         }
         select(frame, &mut self.sprite);
         self.anchor.set_if_neq(place(frame, written, &mut self.sprite));
