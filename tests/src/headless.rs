@@ -6,6 +6,7 @@ mod heap;
 mod asset_source;
 mod cache;
 mod failure;
+mod fold_in;
 mod geometry;
 mod hot_reload;
 mod late_sprites;

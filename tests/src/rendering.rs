@@ -9,6 +9,7 @@ mod baking;
 mod baking_failures;
 mod edges;
 mod live;
+mod mod_assets;
 mod pages;
 mod picking;
 mod sprites;

@@ -2,11 +2,13 @@
 //! the one build of [`job`], and swap its result in.
 
 mod device;
+mod fold_in;
 mod half_written;
 #[cfg(feature = "watch")]
 mod hot_reload;
 mod job;
 mod last_full;
+mod order;
 mod prepare;
 mod publish;
 mod swap;
@@ -14,14 +16,19 @@ mod triggers;
 
 use std::task::Poll;
 
+use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use modatlas::{Filter, Stack};
 
-use self::job::{Job, JobOrder};
+use self::fold_in::FoldInGuard;
+use self::job::Job;
+use self::order::JobOrder;
 use self::swap::{InUse, log_new_problems};
 use self::triggers::{Delays, Kind, Triggers};
+use crate::atlas::ModAtlas;
 use crate::mods::Mods;
-use crate::mods::asset_source::Served;
+use crate::mods::reloads::Reloads;
+use crate::mods::served::Served;
 use crate::platform::{self, Background};
 use crate::reserve::LateSprites;
 use crate::settings::ModAtlasSettings;
@@ -75,7 +82,7 @@ impl Driver {
         }
         #[cfg(feature = "render")]
         if std::mem::replace(&mut self.devices_lost, crate::render::devices_lost(world)) != self.devices_lost {
-            self.triggers.rebuild();
+            self.triggers.lose_pages();
         }
         #[cfg(feature = "watch")]
         hot_reload::follow_files(world, &mut self.watcher, &mut self.triggers, self.in_use.catalog.is_some());
@@ -83,13 +90,25 @@ impl Driver {
     }
 
     fn cancel_or_start(&mut self, world: &mut World) {
+        if self.job.as_ref().is_some_and(Job::is_held) {
+            self.triggers.held();
+        }
         if let Some(job) = self.job.take_if(|_| !self.triggers.is_running()) {
             job.cancel(world);
         }
         let &ModAtlasSettings { debounce, fold_in_after, .. } = world.resource();
         let Some(kind) = self.triggers.start(platform::now(), Delays { debounce, fold_in_after }) else { return };
+        let guard = self.in_use.catalog.as_ref().filter(|_| kind == Kind::FoldIn).map(|catalog| FoldInGuard {
+            shown: world.resource::<ModAtlas>().clone(),
+            stack: catalog.stack().clone(),
+            stamp: self.in_use.stamp,
+        });
         let order = JobOrder {
-            patch_on: self.in_use.last_full.clone().zip(self.in_use.catalog.clone()).filter(|_| kind == Kind::Patch),
+            kind,
+            in_use: self.in_use.catalog.clone(),
+            patch_on: self.in_use.last_full.clone().filter(|_| kind == Kind::Patch),
+            guard,
+            changed_since_swap: self.triggers.changed_since_swap(),
             changed: self.triggers.changed_since_full_build(),
             default_filter: self.default_filter,
             #[cfg(feature = "watch")]
@@ -106,8 +125,14 @@ impl Driver {
         match result {
             Poll::Pending => self.job = Some(job),
             Poll::Ready(Ok(finished)) => {
-                let changed = self.triggers.swapped(platform::now(), finished.prepared.remains);
-                self.in_use.swap(world, finished, changed.as_deref());
+                self.triggers.swapped(platform::now(), finished.prepared.remains);
+                self.in_use.swap(world, finished);
+            }
+            Poll::Ready(Err(failure)) if job.kind() == Kind::FoldIn => {
+                info!("the overflow pages stay, and are not folded in: {}", failure.reason);
+                job.cancel(world);
+                self.triggers.failed();
+                world.resource_mut::<AtlasStatus>().fraction = 1.0;
             }
             Poll::Ready(Err(failure)) => {
                 job.cancel(world);
@@ -121,16 +146,22 @@ impl Driver {
     fn serve_assets(&mut self, world: &mut World) {
         let Some(served) = world.get_resource::<Served>().cloned() else { return };
         let mut problems = served.take_problems();
+        let reloaded = world.resource_scope(|world, mut reloads: Mut<Reloads>| reloads.advance(world, &served));
         if !served.is_known() && self.early_stack.is_none() {
             let game = world.resource::<Mods>().game.clone();
             self.early_stack = Some(Background::start(move || served.start(Stack::open(&game).ok())));
         }
         let mut status = world.resource_mut::<AtlasStatus>();
-        problems.retain(|problem| !status.asset_problems.contains(problem));
-        problems.dedup();
         if !problems.is_empty() {
+            let mut known: HashSet<_> = status.asset_problems.iter().cloned().collect();
+            problems.retain(|problem| known.insert(problem.clone()));
             log_new_problems(&problems, &[]);
             status.asset_problems.append(&mut problems);
+        }
+        if !reloaded.is_empty() {
+            status.asset_problems.retain(|problem| {
+                problem.file.as_deref().is_none_or(|file| !reloaded.contains(&*modatlas::normalize(file)))
+            });
         }
     }
 }

@@ -1,6 +1,12 @@
 //! The player's mods, as a game sees and switches them.
 
 pub(crate) mod asset_source;
+mod folders;
+#[cfg(any(feature = "render", feature = "ui"))]
+mod fonts;
+pub(crate) mod reloads;
+pub(crate) mod served;
+pub(crate) mod stamp;
 #[cfg(feature = "watch")]
 pub(crate) mod watch;
 

@@ -29,9 +29,11 @@ pub struct ModAtlasSettings {
     pub fail_on_error: bool,
     /// Follows changes to the files. It needs the `watch` feature. Default: `false`.
     pub hot_reload: bool,
-    /// How long the files must rest before they are reloaded. Default: 50 ms.
+    /// How long the files must rest before they are reloaded. Files that never rest are reloaded
+    /// after 20 times as long. Default: 50 ms.
     pub debounce: Duration,
-    /// How long after a quick change a full build folds it in. Default: 2 s.
+    /// How long after a quick change a full build folds it in. Changes that never stop are folded
+    /// in after 5 times as long. Default: 2 s.
     pub fold_in_after: Duration,
     /// What is uploaded in one frame while an older atlas is on screen. Default: 2 MiB.
     pub upload_bytes_per_frame: usize,

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use bevy::asset::io::Reader;
-use bevy::asset::{AssetLoader, LoadContext};
+use bevy::asset::{AssetLoader, LoadContext, LoadedFolder};
 use bevy::prelude::*;
 use bevy::tasks::block_on;
 use bevy::tasks::futures_lite::StreamExt;
@@ -28,6 +28,10 @@ impl AssetLoader for BytesLoader {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
         Ok(Bytes(bytes))
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["ogg"]
     }
 }
 
@@ -101,6 +105,44 @@ fn an_asset_that_was_missing_loads_when_a_layer_brings_it() {
     game.rename("elsewhere", "assets");
     app.mods().rebuild();
     until_it_is(&mut app, &hit, "loud hit");
+}
+
+#[test]
+fn without_hot_reload_a_rebuild_reloads_what_was_replaced_under_the_same_path() {
+    let game = sounds();
+    let mut app = serving(default(), game.plugin());
+    app.settle();
+    let (hello, hit) = (load(&app, "mods://sounds/voices/hello.ogg"), load(&app, "mods://sounds/hit.ogg"));
+    until_it_is(&mut app, &hello, "zipped hello");
+    until_it_is(&mut app, &hit, "loud hit");
+    game.write("mods/zipped.zip", zip(&[("sounds/voices/hello.ogg", b"a newer hello, and longer")]))
+        .write("mods/loud/sounds/hit.ogg", "a newer hit");
+    app.mods().rebuild();
+    until_it_is(&mut app, &hello, "a newer hello, and longer");
+    until_it_is(&mut app, &hit, "a newer hit");
+}
+
+#[test]
+fn a_loaded_folder_follows_a_switch() {
+    for folder in ["mods://sounds", "sounds"] {
+        let game = sounds();
+        game.write("mods/loud/sounds/odd#", "a name that Bevy can't parse");
+        let source = ModSourcePlugin::behind_default_source(game.path("assets").to_str().unwrap(), ["sounds/**"]);
+        let mut app = serving(source, game.plugin());
+        let folder = app.resource::<AssetServer>().load_folder(folder);
+        let holds = |app: &App, texts: &[&str]| {
+            let handles = app.resource::<Assets<LoadedFolder>>().get(&folder).into_iter().flat_map(|all| &all.handles);
+            let assets = handles.filter_map(|handle| app.resource::<Assets<Bytes>>().get(handle.id().typed::<Bytes>()));
+            let mut found: Vec<_> = assets.map(|bytes| str::from_utf8(&bytes.0).unwrap()).collect();
+            found.sort_unstable();
+            found == texts
+        };
+        app.until(|app| holds(app, &["base step", "loud hit", "zipped hello"]));
+        app.mods().choose([""; 0]);
+        app.until(|app| holds(app, &["base hit", "base step"]));
+        app.mods().choose(["zipped"]);
+        app.until(|app| holds(app, &["base hit", "base step", "zipped hello"]));
+    }
 }
 
 #[test]

@@ -207,3 +207,19 @@ fn files_are_followed_from_when_the_game_asks_for_it() {
     game.write(KNIGHT, png(WHITE));
     app.until_color("knight", WHITE);
 }
+
+#[test]
+fn a_download_that_never_rests_holds_up_no_load_switch_or_save() {
+    let game = GameFolder::with_winter();
+    let mut app = app(game.plugin().with_hot_reload());
+    let (download, mut length) = (game.path("mods/huge.zip"), 0);
+    app.add_systems(First, move || {
+        length += 1;
+        std::fs::write(&download, vec![0; length]).unwrap();
+    });
+    app.until(|app| app.status().is_ready());
+    app.mods().disable("winter").unwrap();
+    app.until_color("knight", RED);
+    game.write(KNIGHT, png(WHITE));
+    app.until_color("knight", WHITE);
+}

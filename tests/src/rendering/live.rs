@@ -148,6 +148,8 @@ fn the_pages_come_back_after_the_device_is_lost() {
     });
     let page = |rig: &Rig| rig.atlas().pages().next().unwrap().image.id();
     let lost = page(&rig);
+    // The game hasn't asked for this mod.
+    folder.mod_image("installed_since", "figure", &plain(16, 16, RED));
 
     rig.world().insert_resource(RenderErrorHandler(|error, _, _| {
         assert!(matches!(error.ty, ErrorType::DeviceLost), "{error:?}");

@@ -88,7 +88,7 @@ impl Rig {
             setup.settings.iter().for_each(|change| change(settings));
         });
         let mut app = App::new();
-        app.add_plugins((plugins, atlas, ModAtlasDiagnosticsPlugin::default()))
+        app.add_plugins((ModSourcePlugin::default(), plugins, atlas, ModAtlasDiagnosticsPlugin::default()))
             .insert_resource(RenderErrorHandler(|error, _, _| panic!("{error:?}")))
             .insert_resource(ClearColor(Color::srgb_u8(BACKGROUND[0], BACKGROUND[1], BACKGROUND[2])));
         setup.plugin.iter().for_each(|plugin| plugin(&mut app));

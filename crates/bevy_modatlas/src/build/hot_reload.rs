@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use super::triggers::Triggers;
 use crate::mods::Mods;
 use crate::mods::watch::Watcher;
-use crate::platform::discard;
+use crate::platform::{self, discard};
 use crate::settings::ModAtlasSettings;
 
 /// Starts or ends the `watcher` as the settings say, and passes its news on.
@@ -19,13 +19,13 @@ pub(super) fn follow_files(world: &mut World, watcher: &mut Option<Watcher>, tri
     }
     // It has just been switched on, so nobody has been watching.
     if watcher.is_none() && has_atlas {
-        triggers.lose_track();
+        triggers.lose_track(platform::now());
     }
     let mut changes = watcher.get_or_insert_default().take_changes();
     let Some(at) = changes.latest else { return };
     let is_reordered = take_load_order(world.resource_mut(), &mut changes.paths);
     if changes.is_incomplete {
-        triggers.lose_track();
+        triggers.lose_track(at);
     }
     if is_reordered {
         triggers.rebuild();

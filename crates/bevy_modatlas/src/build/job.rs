@@ -6,35 +6,37 @@ use std::task::{Poll, ready};
 
 use bevy::prelude::*;
 use modatlas::internal::{Changes, Rebuild};
-use modatlas::{BuildError, BuildOptions, Catalog, Filter, Game, MissingBase, Problem};
+use modatlas::{BuildError, BuildOptions, Catalog, Problem};
 
 use super::device;
-use super::half_written::newly_broken;
+use super::fold_in::FoldInGuard;
 use super::last_full::{BakeInputs, LastFullBuild};
+use super::order::JobOrder;
 use super::prepare::{Prepared, Preparer};
 use super::publish::Publishing;
+use super::triggers::Kind;
 use crate::atlas::ModAtlas;
 #[cfg(feature = "render")]
 use crate::bake::run::BakeRun;
 use crate::bake::{self, Bake};
 use crate::mods::Mods;
+#[cfg(feature = "render")]
+use crate::mods::reloads::{self, Reloads};
+use crate::mods::stamp::Stamp;
 use crate::platform::{self, Background, discard};
 use crate::reserve::{LateSprites, Reservations, Reserve};
 use crate::settings::ModAtlasSettings;
 use crate::status::{AtlasFailed, AtlasStatus, Halt};
 
-/// What to build.
-pub(super) struct JobOrder {
-    /// For a patch: the build to lay it over, and the catalog of the atlas in use.
-    pub patch_on: Option<(LastFullBuild, Catalog)>,
-    /// The files that have changed since the last full build.
-    pub changed: Vec<PathBuf>,
-    pub default_filter: Filter,
-    #[cfg(feature = "watch")]
-    pub watcher: Option<crate::mods::watch::Watcher>,
-}
-
 pub(super) struct Job {
+    kind: Kind,
+    guard: Option<FoldInGuard>,
+    is_watched: bool,
+    is_held: bool,
+    /// For later fold-ins. It is taken beside the build, so as not to delay it.
+    stamp: Option<Background<Stamp>>,
+    /// The changed files whose assets are still to be reloaded, or `None` for all.
+    changed_assets: Option<Vec<PathBuf>>,
     options: BuildOptions,
     /// For a patch.
     last_full: Option<LastFullBuild>,
@@ -50,8 +52,14 @@ pub(super) struct Job {
 }
 
 enum Phase {
-    Working(Background<Result<Handover, BuildError>>),
+    Working(Background<Result<Handover, Halt>>),
     Reserving,
+    /// Bakes may draw the mods' other assets, so those are reloaded first.
+    #[cfg(feature = "render")]
+    Reloading {
+        loaded: Box<Rebuild>,
+        since: std::time::Duration,
+    },
     #[cfg(feature = "render")]
     Baking(Box<BakeRun>),
     Publishing(Box<Publishing>),
@@ -69,58 +77,59 @@ enum Handover {
 }
 
 pub(super) struct Finished {
+    pub kind: Kind,
+    pub stamp: Option<Stamp>,
+    pub changed_assets: Option<Vec<PathBuf>>,
     pub prepared: Prepared,
     pub catalog: Catalog,
     pub late_revision: u64,
     pub bake_inputs: BakeInputs,
 }
 
-impl JobOrder {
-    /// A patch keeps the last good catalog if no file has changed, or while one is half saved.
-    fn catalog(&self, game: &Game) -> Result<Handover, BuildError> {
-        let Some((_, last_good)) = &self.patch_on else {
-            return Ok(Handover::Catalog { catalog: self.open(game)?, passed_over: Vec::new() });
-        };
-        let catalog = if self.changed.is_empty() { None } else { Some(self.open(game)?) };
-        let passed_over = catalog.as_ref().map(|catalog| newly_broken(catalog, last_good)).unwrap_or_default();
-        let catalog = catalog.filter(|_| passed_over.is_empty()).unwrap_or_else(|| last_good.clone());
-        Ok(Handover::Catalog { catalog, passed_over })
-    }
-
-    fn open(&self, game: &Game) -> Result<Catalog, MissingBase> {
-        #[cfg(feature = "watch")]
-        if let Some(watcher) = &self.watcher {
-            return watcher.open(game);
-        }
-        Catalog::open(game)
-    }
-}
-
 impl Job {
     pub fn start(world: &mut World, order: JobOrder) -> Self {
         let mut options = device::build_options(world, order.default_filter);
-        // A modder's every save would push the players' entries out.
-        options.cache.take_if(|_| !order.changed.is_empty());
+        // An entry for each save or late sprite would push out those that a next run can use.
+        options.cache.take_if(|_| order.kind != Kind::Full || !order.changed.is_empty());
         let mut status = world.resource_mut::<AtlasStatus>();
         (status.progress, status.failure) = (options.progress.clone(), None);
 
         let is_being_played = status.is_ready();
         let mut game = world.resource::<Mods>().game.clone();
-        if is_being_played && order.patch_on.is_none() {
+        if is_being_played && order.kind == Kind::Full {
             game.threads = game.threads.or_else(platform::all_cores_but_one);
         }
         Self {
+            kind: order.kind,
+            guard: order.guard.clone(),
+            is_watched: order.is_watched(),
+            is_held: false,
+            stamp: None,
+            changed_assets: order.changed_since_swap.clone(),
             options,
-            last_full: order.patch_on.as_ref().map(|(last_full, _)| last_full.clone()),
+            last_full: order.patch_on.clone(),
             changed: order.changed.clone(),
             passed_over: Vec::new(),
             catalog: None,
             late_revision: world.resource::<LateSprites>().revision,
             bakes: default(),
             bake_inputs: default(),
-            phase: Phase::Working(Background::start(move || order.catalog(&game))),
+            phase: Phase::Working(Background::start(move || {
+                order.guard.iter().try_for_each(FoldInGuard::check_files)?;
+                let (catalog, passed_over) = order.catalog(&game).map_err(BuildError::from)?;
+                Ok(Handover::Catalog { catalog, passed_over })
+            })),
             upload_fraction: 0.0,
         }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Whether the game has held it in `Reserve`.
+    pub fn is_held(&self) -> bool {
+        self.is_held
     }
 
     pub fn fraction(&self) -> f32 {
@@ -147,6 +156,10 @@ impl Job {
         match ready!(self.try_advance(world)) {
             Ok(finished) => Poll::Ready(Ok(finished)),
             Err(Halt::Failed(failure)) => Poll::Ready(Err(failure)),
+            Err(Halt::StartAgain(catalog)) if self.kind == Kind::FoldIn => {
+                discard(catalog);
+                Poll::Ready(Err(AtlasFailed::new("a mod would have to be left out".to_owned())))
+            }
             Err(Halt::StartAgain(catalog)) => {
                 self.adopt(world, catalog);
                 Poll::Pending
@@ -162,22 +175,34 @@ impl Job {
         }
         match &mut self.phase {
             Phase::Working(_) => {}
+            #[cfg(feature = "render")]
+            Phase::Reloading { since, .. } => {
+                let is_late = platform::now() - *since > world.resource::<ModAtlasSettings>().bake_timeout;
+                if (is_late || world.get_resource::<Reloads>().is_none_or(Reloads::is_done))
+                    && let Phase::Reloading { loaded, .. } = std::mem::replace(&mut self.phase, Phase::Reserving)
+                {
+                    self.phase = Phase::Baking(Box::new(BakeRun::start(world, *loaded, &self.bakes)));
+                }
+            }
             Phase::Reserving => self.reserve(world),
             #[cfg(feature = "render")]
             Phase::Baking(run) => {
                 let baked = ready!(run.advance(world));
                 run.clear(world);
-                let (mut baked, preparer) = (baked?, self.preparer(world));
+                let (mut baked, finish) = (baked?, self.finisher(world));
                 self.bake_inputs = std::mem::take(&mut baked.inputs);
-                self.phase =
-                    Phase::Working(Background::start(move || preparer.finish(baked.supply()).map(Handover::Prepared)));
+                self.phase = Phase::Working(Background::start(move || finish(baked.supply())));
             }
+            Phase::Publishing(_) if self.stamp.as_ref().is_some_and(|stamp| !stamp.is_finished()) => {}
             Phase::Publishing(publishing) => {
                 let published = publishing.advance(world);
                 self.upload_fraction = self.upload_fraction.max(publishing.fraction());
                 if let Some((prepared, catalog)) = published.zip(self.catalog.clone()) {
                     let bake_inputs = std::mem::take(&mut self.bake_inputs);
                     return Poll::Ready(Ok(Finished {
+                        kind: self.kind,
+                        stamp: self.stamp.take().and_then(|stamp| stamp.join().ok()),
+                        changed_assets: self.changed_assets.take(),
                         prepared,
                         catalog,
                         late_revision: self.late_revision,
@@ -197,11 +222,16 @@ impl Job {
             }
             #[cfg(feature = "render")]
             Handover::ToBake(loaded) => {
-                self.phase = Phase::Baking(Box::new(BakeRun::start(world, *loaded, &self.bakes)))
+                if let Some(catalog) = &self.catalog {
+                    reloads::switch(world, catalog.stack(), self.changed_assets.replace(Vec::new()));
+                }
+                self.phase = Phase::Reloading { loaded, since: platform::now() };
             }
             Handover::Prepared(prepared) => {
                 let problems = &prepared.contents.summary.problems;
+                // After a lost device there is no earlier atlas to keep.
                 if world.resource::<ModAtlasSettings>().fail_on_error
+                    && self.kind != Kind::Restore
                     && let Some(error) = problems.iter().find(|problem| problem.is_error())
                 {
                     let failure = AtlasFailed { reason: error.to_string(), problems: problems.clone() };
@@ -218,6 +248,11 @@ impl Job {
         let mut mods = world.resource_mut::<Mods>();
         mods.lists_a_match |= mods.game.chosen_mods.is_some();
         discard(mods.catalog.replace(catalog.clone()));
+        // A second catalog means that a mod was left out, and the folders were read again.
+        if !self.is_watched && (self.kind == Kind::Full || self.catalog.is_some()) {
+            let stack = catalog.stack().clone();
+            self.stamp = Some(Background::start(move || Stamp::of_stack(&stack)));
+        }
         (self.catalog, self.phase) = (Some(catalog), Phase::Reserving);
     }
 
@@ -226,7 +261,7 @@ impl Job {
         world.run_schedule(Reserve);
         let Reservations { mut sprites, mut bakes, is_held } = world.remove_resource().unwrap_or_default();
         let late = world.resource::<LateSprites>();
-        self.late_revision = late.revision;
+        (self.late_revision, self.is_held) = (late.revision, is_held);
         let Some(catalog) = self.catalog.clone().filter(|_| !is_held) else { return };
         sprites.extend(&late.reservations.sprites);
         bakes.extend(late.reservations.bakes.clone());
@@ -240,7 +275,7 @@ impl Job {
             );
             changes = Some(Changes { basis: last_full.basis.clone(), paths: self.changed.clone(), redrawn });
         }
-        let (options, preparer, can_bake) = (self.options.clone(), self.preparer(world), device::has_renderer(world));
+        let (options, finish, can_bake) = (self.options.clone(), self.finisher(world), device::has_renderer(world));
         self.phase = Phase::Working(Background::start(move || {
             let mut loaded = Rebuild::load(&catalog, sprites, &options, changes)?;
             kept_bakes.iter().for_each(|(name, inputs)| _ = loaded.keep_supplied(name, inputs));
@@ -250,17 +285,24 @@ impl Job {
                 return Ok(Handover::ToBake(Box::new(loaded)));
             }
             promised.iter().for_each(|(name, _)| loaded.supply(name, Err(bake::failure("the game has no renderer"))));
-            preparer.finish(loaded).map(Handover::Prepared)
+            finish(loaded)
         }));
     }
 
-    fn preparer(&self, world: &World) -> Preparer {
-        Preparer {
+    /// The last step that runs off the main thread.
+    fn finisher(&self, world: &World) -> impl FnOnce(Rebuild) -> Result<Handover, Halt> + use<> {
+        let guard = self.guard.clone();
+        let preparer = Preparer {
             images: world.resource::<Assets<Image>>().get_handle_provider(),
             layouts: world.resource::<Assets<TextureAtlasLayout>>().get_handle_provider(),
             last_full: self.last_full.as_ref().map(|last_full| last_full.contents.clone()),
             shown: world.resource::<ModAtlas>().0.clone(),
             passed_over: self.passed_over.clone(),
+        };
+        move |loaded| {
+            let prepared = preparer.finish(loaded)?;
+            guard.iter().try_for_each(|guard| guard.check_result(&prepared.contents.summary.problems))?;
+            Ok(Handover::Prepared(prepared))
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy::asset::AssetHandleProvider;
+use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt};
 use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary, WHITE};
@@ -61,17 +62,18 @@ impl Preparer {
     fn patched(&self, patch: Patch) -> Prepared {
         let last_full = self.last_full.as_ref().expect("a patch is asked for only on top of a full build");
         let shown = self.shown.as_ref().unwrap_or(last_full);
-        let is_on = |sprites: &[Arc<SpriteHandles>], image: &Handle<Image>| {
-            sprites.iter().flat_map(|sprite| &sprite.frames).any(|frame| frame.image == *image)
+        let pages_of = |sprites: &[Arc<SpriteHandles>]| -> HashSet<_> {
+            sprites.iter().flat_map(|sprite| &sprite.frames).map(|frame| frame.image.id()).collect()
         };
         let (mut assets, mut sprites) = self.handles(patch.pages, &patch.sprites);
-        assets.pages.retain(|(image, _)| is_on(&sprites, image));
+        let used = pages_of(&sprites);
+        assets.pages.retain(|(image, _)| used.contains(&image.id()));
 
         // What is held may lie on an earlier patch's pages, which then stay too.
         let held: Vec<_> = patch.held.iter().filter_map(|name| shown.find(name)).cloned().collect();
-        let is_held = |page: &&Arc<AtlasPage>| {
-            !last_full.pages.iter().any(|other| Arc::ptr_eq(page, other)) && is_on(&held, &page.image)
-        };
+        let mut held_pages = pages_of(&held);
+        last_full.pages.iter().for_each(|page| _ = held_pages.remove(&page.image.id()));
+        let is_held = |page: &&Arc<AtlasPage>| held_pages.contains(&page.image.id());
         let earlier_pages = last_full.pages.iter().chain(shown.pages.iter().filter(is_held)).cloned();
         let pages: Vec<_> = earlier_pages.chain(assets.describe_pages()).collect();
         let remains = Remains {

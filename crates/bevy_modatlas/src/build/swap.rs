@@ -1,6 +1,5 @@
 //! Putting a finished build into use, or keeping the old one.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -8,9 +7,10 @@ use modatlas::{CacheWrite, Catalog, Problem, Severity};
 
 use super::job::Finished;
 use super::last_full::LastFullBuild;
+use super::triggers::Kind;
 use crate::atlas::ModAtlas;
-use crate::mods::Mods;
-use crate::mods::asset_source::Served;
+use crate::mods::stamp::Stamp;
+use crate::mods::{Mods, reloads};
 use crate::platform::{Background, discard};
 use crate::reserve::LateSprites;
 use crate::status::{AtlasFailed, AtlasStatus};
@@ -20,13 +20,14 @@ use crate::status::{AtlasFailed, AtlasStatus};
 pub(super) struct InUse {
     pub catalog: Option<Catalog>,
     pub last_full: Option<LastFullBuild>,
+    /// Of the catalog's files as they were built, unless hot reload follows them.
+    pub stamp: Option<Stamp>,
     cache_write: Option<Background<()>>,
 }
 
 impl InUse {
-    /// `changed` are the files that have changed since the last swap, or `None` if any may have.
-    pub fn swap(&mut self, world: &mut World, finished: Finished, changed: Option<&[PathBuf]>) {
-        let Finished { prepared, catalog, late_revision, bake_inputs } = finished;
+    pub fn swap(&mut self, world: &mut World, finished: Finished) {
+        let Finished { kind, stamp, changed_assets, prepared, catalog, late_revision, bake_inputs } = finished;
         let shown = world.resource::<ModAtlas>().clone();
         log_new_problems(&prepared.contents.summary.problems, shown.problems());
         if let Some(basis) = prepared.basis {
@@ -39,15 +40,13 @@ impl InUse {
                 late_revision,
                 bake_inputs: Arc::new(bake_inputs),
             }));
+        }
+        self.stamp = stamp.or(self.stamp.filter(|_| kind != Kind::Full));
+        if kind == Kind::Full {
             let mut mods = world.resource_mut::<Mods>();
             mods.lists_a_match = mods.game.chosen_mods.is_some();
         }
-        if let Some(served) = world.get_resource::<Served>() {
-            let reloaded = served.switch(catalog.stack(), changed, world.resource::<AssetServer>());
-            world.resource_mut::<AtlasStatus>().asset_problems.retain(|problem| {
-                problem.file.as_deref().is_none_or(|file| !reloaded.contains(&*modatlas::normalize(file)))
-            });
-        }
+        reloads::switch(world, catalog.stack(), changed_assets);
         world.insert_resource(ModAtlas(Some(prepared.contents)));
         world.write_message(prepared.message);
         discard((shown, self.catalog.replace(catalog)));
@@ -70,8 +69,9 @@ impl InUse {
         error!("the atlas was not built: {}", failure.reason);
         log_new_problems(&failure.problems, &[]);
         // Before any atlas, the failed build's list is what a player needs to switch a mod off.
-        if self.catalog.is_some() {
-            world.resource_mut::<Mods>().catalog.clone_from(&self.catalog);
+        if let Some(catalog) = &self.catalog {
+            discard(world.resource_mut::<Mods>().catalog.replace(catalog.clone()));
+            reloads::switch(world, catalog.stack(), Some(Vec::new()));
         }
         world.resource_mut::<AtlasStatus>().failure = Some(failure.clone());
         world.write_message(failure);

@@ -7,13 +7,27 @@ use std::time::Duration;
 /// More than this many changed files are quicker to build once than to patch and then fold in.
 const SMALL_CHANGE: usize = 256;
 
+/// Files that never rest, as in a download, hold a build up for this many times `debounce`.
+const MOST_DEBOUNCES: u32 = 20;
+/// Patches that never stop hold a fold-in up for this many times `fold_in_after`.
+const MOST_QUIET_MOMENTS: u32 = 5;
+
 /// Of two that are wanted at once, the greater is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
-    /// A full build that only takes patches into the packed pages, and gives way to any other.
+    /// A full build of the catalog in use, which only takes patches into the packed pages.
     FoldIn,
+    /// A full build of the catalog in use, for a new device.
+    Restore,
     Patch,
     Full,
+}
+
+impl Kind {
+    /// Whether it takes up the files that have changed.
+    pub fn follows_files(self) -> bool {
+        self >= Self::Patch
+    }
 }
 
 /// How long things must be quiet before a build.
@@ -34,51 +48,90 @@ pub(super) struct Remains {
     pub shows_old_art: bool,
 }
 
+/// Changes to files that no build has taken up yet.
+struct Unbuilt {
+    paths: BTreeSet<PathBuf>,
+    /// Others may have changed unseen.
+    has_lost_track: bool,
+    first_at: Duration,
+    last_at: Duration,
+}
+
 /// Moments are times since any fixed start.
 #[derive(Default)]
 pub(super) struct Triggers {
     wanted: Option<Kind>,
     running: Option<Kind>,
+    /// The running build is a fold-in that has waited too long to give way to files.
+    is_overdue: bool,
     has_full_build: bool,
+    has_lost_pages: bool,
+    unbuilt: Option<Unbuilt>,
     changed_since_full_build: BTreeSet<PathBuf>,
     changed_since_swap: BTreeSet<PathBuf>,
     /// Since the last swap, files may have changed unseen.
     has_lost_track: bool,
-    last_change: Option<Duration>,
-    /// When a patch went into use, if it is to be folded in.
+    /// When the latest patch went into use, if it is to be folded in.
     patched_at: Option<Duration>,
+    /// The same for the first patch of a row.
+    first_patched_at: Option<Duration>,
     /// The `LateSprites` revision that the latest build includes.
     late_revision: u64,
 }
 
 impl Triggers {
-    /// The game has asked for a build, or the device has been replaced.
+    /// The game has asked for a build.
     pub fn rebuild(&mut self) {
-        self.interrupt(Kind::Full);
+        self.cancel();
+        self.want(Kind::Full);
     }
 
-    /// Any file may have changed.
+    /// The device has been replaced, and has none of the pages.
+    #[cfg_attr(not(feature = "render"), allow(dead_code, reason = "only a renderer has a device"))]
+    pub fn lose_pages(&mut self) {
+        self.cancel();
+        self.has_lost_pages = self.has_full_build;
+    }
+
+    /// Any file may have changed, up to the moment `at`.
     #[cfg_attr(not(feature = "watch"), allow(dead_code, reason = "only hot reload calls it"))]
-    pub fn lose_track(&mut self) {
-        self.has_lost_track = true;
-        self.interrupt(Kind::Full);
+    pub fn lose_track(&mut self, at: Duration) {
+        self.note_change(at).has_lost_track = true;
+        self.want(Kind::Full);
     }
 
     /// Files have changed, the last of them at the moment `at`.
     #[cfg_attr(not(feature = "watch"), allow(dead_code, reason = "only hot reload calls it"))]
     pub fn files_changed(&mut self, paths: BTreeSet<PathBuf>, at: Duration) {
-        self.last_change = Some(at);
-        self.changed_since_swap.extend(paths.iter().cloned());
-        self.changed_since_full_build.extend(paths);
-        let is_small = self.changed_since_full_build.len() <= SMALL_CHANGE && !self.has_lost_track;
-        self.interrupt(if is_small { Kind::Patch } else { Kind::Full });
+        self.note_change(at).paths.extend(paths);
+        self.want(Kind::Patch);
+    }
+
+    /// Changes wait for any real build, or a steady stream of them would let none finish.
+    fn note_change(&mut self, at: Duration) -> &mut Unbuilt {
+        if self.running == Some(Kind::FoldIn) && !self.is_overdue {
+            self.cancel();
+        }
+        let first = || Unbuilt { paths: BTreeSet::new(), has_lost_track: false, first_at: at, last_at: at };
+        let unbuilt = self.unbuilt.get_or_insert_with(first);
+        unbuilt.last_at = at;
+        unbuilt
+    }
+
+    /// The game holds the running build in `Reserve`. It has done no work yet, and may be waiting
+    /// for a file, so it starts again if any has changed.
+    pub fn held(&mut self) {
+        if self.unbuilt.is_some() && self.running != Some(Kind::Restore) {
+            self.cancel();
+        }
     }
 
     /// The late sprites are at `revision` now.
     pub fn late_sprites_are(&mut self, revision: u64) {
-        // They wait for any real build, or a steady trickle of them would let none finish.
+        // They wait for any real build too.
         if revision != self.late_revision && matches!(self.running, None | Some(Kind::FoldIn)) {
-            self.interrupt(Kind::Patch);
+            self.cancel();
+            self.want(Kind::Patch);
         }
     }
 
@@ -87,42 +140,75 @@ impl Triggers {
         self.late_revision = revision;
     }
 
+    fn want(&mut self, kind: Kind) {
+        self.wanted = self.wanted.max(Some(kind));
+    }
+
     /// Gives up the build under way. Its work goes into the next.
-    fn interrupt(&mut self, kind: Kind) {
-        // Folding in can wait for the next quiet moment.
-        let given_up = self.running.take().map(|running| running.max(Kind::Patch));
-        self.wanted = self.wanted.max(Some(kind)).max(given_up);
+    fn cancel(&mut self) {
+        self.wanted = self.wanted.max(self.running.take().filter(|kind| kind.follows_files()));
     }
 
     /// The build to start now, if any. It then counts as running.
     pub fn start(&mut self, now: Duration, delays: Delays) -> Option<Kind> {
-        let has_passed = |since: Duration, delay: Duration| now.saturating_sub(since) >= delay;
-        if !self.is_building() && self.patched_at.take_if(|at| has_passed(*at, delays.fold_in_after)).is_some() {
-            self.wanted = Some(Kind::FoldIn);
+        if self.is_running() {
+            return None;
         }
-        let is_at_rest = self.last_change.is_none_or(|at| has_passed(at, delays.debounce));
-        let kind = self.wanted.take_if(|_| is_at_rest)?;
-        self.running = Some(if self.has_full_build { kind } else { Kind::Full });
+        let has_passed = |since: Duration, delay: Duration| now.saturating_sub(since) >= delay;
+        let is_quiet = self.wanted.is_none() && self.patched_at.is_some_and(|at| has_passed(at, delays.fold_in_after));
+        let longest = delays.fold_in_after.saturating_mul(MOST_QUIET_MOMENTS);
+        self.is_overdue = self.first_patched_at.is_some_and(|at| has_passed(at, longest));
+        let may_take_files = self.unbuilt.as_ref().is_none_or(|files| {
+            has_passed(files.last_at, delays.debounce)
+                || has_passed(files.first_at, delays.debounce.saturating_mul(MOST_DEBOUNCES))
+        });
+        let may_wait = self.wanted != Some(Kind::Full);
+        self.running = if may_wait && self.has_lost_pages {
+            Some(Kind::Restore)
+        } else if may_wait && (is_quiet || self.is_overdue) {
+            (self.patched_at, self.first_patched_at) = (None, self.first_patched_at.filter(|_| !self.is_overdue));
+            Some(Kind::FoldIn)
+        } else {
+            let wanted = self.wanted.take_if(|_| may_take_files)?;
+            Some(self.take_files().max(wanted))
+        };
         self.running
     }
 
-    /// The running build has gone into use. Returns the files that have changed since the one
-    /// before, or `None` if any may have.
-    pub fn swapped(&mut self, now: Duration, remains: Remains) -> Option<Vec<PathBuf>> {
-        if self.running.take() != Some(Kind::Patch) {
-            self.has_full_build = true;
-            self.changed_since_full_build.clear();
+    /// Takes up the files that have changed, and says what kind of build that needs.
+    fn take_files(&mut self) -> Kind {
+        if let Some(Unbuilt { paths, has_lost_track, .. }) = self.unbuilt.take() {
+            self.changed_since_swap.extend(paths.iter().cloned());
+            self.changed_since_full_build.extend(paths);
+            self.has_lost_track |= has_lost_track;
+        }
+        let is_small = self.changed_since_full_build.len() <= SMALL_CHANGE && !self.has_lost_track;
+        if is_small && self.has_full_build { Kind::Patch } else { Kind::Full }
+    }
+
+    /// The running build has gone into use.
+    pub fn swapped(&mut self, now: Duration, remains: Remains) {
+        let kind = self.running.take();
+        if kind.is_some_and(Kind::follows_files) {
+            (self.changed_since_swap, self.has_lost_track) = (BTreeSet::new(), false);
+        }
+        if kind != Some(Kind::Patch) {
+            (self.has_full_build, self.has_lost_pages) = (true, false);
+            self.changed_since_full_build.clone_from(&self.changed_since_swap);
         }
         // Any file may have gone into a mutation or a bake, which only a full build runs again.
         let needs_full_build = remains.has_overflow || !self.changed_since_full_build.is_empty();
-        self.patched_at = (needs_full_build && !remains.shows_old_art).then_some(now);
-        let changed = std::mem::take(&mut self.changed_since_swap);
-        (!std::mem::take(&mut self.has_lost_track)).then(|| changed.into_iter().collect())
+        self.patched_at = (kind == Some(Kind::Patch) && needs_full_build && !remains.shows_old_art).then_some(now);
+        self.first_patched_at = self.patched_at.map(|at| self.first_patched_at.unwrap_or(at));
     }
 
-    /// The running build has failed. It is not tried again until something else happens.
+    /// The running build has failed, or was given up. It is not tried again until something else happens.
     pub fn failed(&mut self) {
-        self.running = None;
+        match self.running.take() {
+            Some(Kind::Restore) => self.has_lost_pages = false,
+            Some(Kind::FoldIn) => self.first_patched_at = None,
+            _ => {}
+        }
     }
 
     /// A build that was started must be cancelled once this is `false`.
@@ -130,13 +216,22 @@ impl Triggers {
         self.running.is_some()
     }
 
-    /// Whether a build is running, or waiting for the files to rest.
+    /// Whether a build is running, or about to.
     pub fn is_building(&self) -> bool {
-        self.running.is_some() || self.wanted.is_some()
+        self.running.is_some() || self.wanted.is_some() || self.has_lost_pages
     }
 
+    /// The changed files that builds have taken up since the last full one.
     pub fn changed_since_full_build(&self) -> Vec<PathBuf> {
         self.changed_since_full_build.iter().cloned().collect()
+    }
+
+    /// The changed files that the running build is the first to put into use, or `None` if any may be.
+    pub fn changed_since_swap(&self) -> Option<Vec<PathBuf>> {
+        if !self.running.is_some_and(Kind::follows_files) {
+            return Some(Vec::new());
+        }
+        (!self.has_lost_track).then(|| self.changed_since_swap.iter().cloned().collect())
     }
 }
 
@@ -250,18 +345,109 @@ mod tests {
         let mut triggers = patched(OVERFLOW);
         triggers.files_changed(paths(["b"]), ms(200));
         triggers.start(ms(250), DELAYS);
-        assert_eq!(triggers.swapped(ms(300), OVERFLOW), Some(vec!["b".into()]));
+        assert_eq!(triggers.changed_since_swap(), Some(vec!["b".into()]));
     }
 
     #[test]
     fn after_lost_events_even_a_failed_build_is_followed_by_a_full_one() {
         let mut triggers = loaded();
-        triggers.lose_track();
-        assert_eq!(triggers.start(ms(0), DELAYS), Some(Kind::Full));
+        triggers.lose_track(ms(0));
+        assert_eq!(triggers.start(ms(50), DELAYS), Some(Kind::Full));
         triggers.failed();
         assert_eq!(triggers.start(ms(1000), DELAYS), None);
         triggers.files_changed(paths(["a"]), ms(1000));
         assert_eq!(triggers.start(ms(1050), DELAYS), Some(Kind::Full));
-        assert_eq!(triggers.swapped(ms(1100), Remains::default()), None);
+        assert_eq!(triggers.changed_since_swap(), None);
+    }
+
+    /// The builds that go into use within `until` while a file changes every `period`. Each takes a second.
+    fn built_during_a_download(mut triggers: Triggers, period: u64, until: u64) -> Vec<Kind> {
+        let (mut built, mut job) = (Vec::new(), None);
+        for now in (100..until).step_by(10) {
+            if now % period == 0 {
+                triggers.files_changed(paths(["download"]), ms(now));
+            }
+            job = job.filter(|_| triggers.is_running());
+            job = triggers.start(ms(now), DELAYS).map(|kind| (kind, now + 1000)).or(job);
+            if let Some((kind, _)) = job.take_if(|(_, end)| *end == now) {
+                triggers.swapped(ms(now), Remains::default());
+                built.push(kind);
+            }
+        }
+        built
+    }
+
+    #[test]
+    fn a_stream_of_changes_starves_no_kind_of_build() {
+        for period in [10, 300] {
+            for mut triggers in [Triggers::default(), loaded()] {
+                triggers.rebuild();
+                assert_eq!(built_during_a_download(triggers, period, 3500)[..2], [Kind::Full, Kind::Patch]);
+            }
+            let built = built_during_a_download(patched(OVERFLOW), period, 15_000);
+            assert_eq!(built.iter().filter(|kind| **kind == Kind::FoldIn).count(), 1, "{built:?}");
+        }
+    }
+
+    #[test]
+    fn a_change_during_a_build_goes_into_the_next() {
+        let mut triggers = loaded();
+        triggers.rebuild();
+        triggers.start(ms(0), DELAYS);
+        triggers.files_changed(paths(["a"]), ms(10));
+        assert_eq!((triggers.start(ms(100), DELAYS), triggers.is_running()), (None, true));
+        triggers.swapped(ms(200), Remains::default());
+        assert_eq!(triggers.start(ms(210), DELAYS), Some(Kind::Patch));
+        assert_eq!(triggers.changed_since_full_build(), Vec::from_iter(paths(["a"])));
+    }
+
+    #[test]
+    fn a_build_that_the_game_holds_starts_again_after_a_change() {
+        let mut triggers = Triggers::default();
+        triggers.rebuild();
+        triggers.start(ms(0), DELAYS);
+        triggers.held();
+        assert!(triggers.is_running());
+        triggers.files_changed(paths(["a"]), ms(10));
+        triggers.held();
+        assert_eq!(triggers.start(ms(60), DELAYS), Some(Kind::Full));
+    }
+
+    #[test]
+    fn a_change_cancels_a_fold_in() {
+        let mut triggers = patched(OVERFLOW);
+        triggers.start(ms(2100), DELAYS);
+        triggers.files_changed(paths(["b"]), ms(2110));
+        assert_eq!(triggers.start(ms(2160), DELAYS), Some(Kind::Patch));
+    }
+
+    #[test]
+    fn a_fold_in_that_was_given_up_is_not_tried_again() {
+        let mut triggers = patched(OVERFLOW);
+        triggers.start(ms(2100), DELAYS);
+        triggers.failed();
+        assert_eq!((triggers.start(ms(60_000), DELAYS), triggers.is_building()), (None, false));
+    }
+
+    #[test]
+    fn lost_pages_are_restored_before_the_patch_that_was_under_way() {
+        let mut triggers = loaded();
+        triggers.files_changed(paths(["a"]), ms(0));
+        triggers.start(ms(50), DELAYS);
+        triggers.lose_pages();
+        assert_eq!(triggers.start(ms(60), DELAYS), Some(Kind::Restore));
+        triggers.swapped(ms(70), Remains::default());
+        assert_eq!(triggers.start(ms(80), DELAYS), Some(Kind::Patch));
+        assert_eq!(triggers.changed_since_full_build(), Vec::from_iter(paths(["a"])));
+    }
+
+    #[test]
+    fn lost_pages_are_restored_after_a_mod_switch_that_fails() {
+        let mut triggers = loaded();
+        triggers.rebuild();
+        triggers.lose_pages();
+        assert_eq!(triggers.start(ms(0), DELAYS), Some(Kind::Full));
+        triggers.failed();
+        assert_eq!(triggers.start(ms(10), DELAYS), Some(Kind::Restore));
     }
 }

@@ -1,21 +1,22 @@
 //! The mod stack as a Bevy asset source.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::pin::Pin;
+use std::task::{Context, Poll};
 
 use bevy::asset::AssetPath;
 use bevy::asset::io::{
     AssetReader, AssetReaderError, AssetSource, AssetSourceBuilder, AssetSourceId, ErasedAssetReader, PathStream,
-    Reader, VecReader,
+    Reader, ReaderNotSeekableError, STACK_FUTURE_SIZE, SeekableReader, StackFuture, VecReader,
 };
-use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use bevy::tasks::futures_lite::{StreamExt, stream};
-use modatlas::Globs;
-use modatlas::{LayerFile, Problem, Stack, normalize};
+use bevy::tasks::futures_lite::{AsyncRead, StreamExt, stream};
+use modatlas::{Globs, LayerFile, ProblemCode, Stack, normalize};
 
-use crate::platform::lock;
+use super::reloads::Reloads;
+use super::served::{LoadToken, Served};
 
 const SOURCE_NAME: &str = "mods";
 
@@ -64,7 +65,9 @@ impl Plugin for ModSourcePlugin {
                 AssetSourceBuilder::platform_default(file_path, None).with_reader(reader),
             );
         }
-        app.insert_resource(served);
+        app.insert_resource(served).init_resource::<Reloads>();
+        #[cfg(any(feature = "render", feature = "ui"))]
+        super::fonts::plugin(app);
     }
 
     fn finish(&self, app: &mut App) {
@@ -75,81 +78,25 @@ impl Plugin for ModSourcePlugin {
     }
 }
 
-/// The stack that assets are read from, and what has been read from it.
-#[derive(Resource, Clone)]
-pub(crate) struct Served {
-    state: Arc<Mutex<State>>,
-    /// Closed once the first stack is known, which wakes every waiting read.
-    known: (async_channel::Sender<()>, async_channel::Receiver<()>),
+/// A loader keeps its reader until it has finished, which Bevy doesn't otherwise tell of a reload.
+struct TokenReader<'a> {
+    reader: Box<dyn Reader + 'a>,
+    _token: LoadToken,
 }
 
-/// Every layer's copy of a file: whose it is, and where.
-type Copies = Vec<(String, Option<PathBuf>)>;
-
-#[derive(Default)]
-struct State {
-    stack: Option<Stack>,
-    read: HashMap<AssetPath<'static>, Copies>,
-    problems: Vec<Problem>,
+impl AsyncRead for TokenReader<'_> {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, bytes: &mut [u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.reader).poll_read(context, bytes)
+    }
 }
 
-fn copies(stack: &Stack, path: &Path) -> Copies {
-    stack.every_file(&path.to_string_lossy()).map(|file| (file.mod_id().to_owned(), file.disk_path())).collect()
-}
-
-impl Served {
-    fn new() -> Self {
-        Self { state: default(), known: async_channel::bounded(1) }
+impl Reader for TokenReader<'_> {
+    fn read_to_end<'a>(&'a mut self, bytes: &'a mut Vec<u8>) -> StackFuture<'a, io::Result<usize>, STACK_FUTURE_SIZE> {
+        self.reader.read_to_end(bytes)
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.state)
-    }
-
-    pub fn is_known(&self) -> bool {
-        self.known.0.is_closed()
-    }
-
-    /// Serves `stack`, or nothing if the base is missing, unless one is served already.
-    pub fn start(&self, stack: Option<Stack>) {
-        let mut state = self.state();
-        state.stack = state.stack.take().or(stack);
-        self.known.0.close();
-    }
-
-    /// Serves `stack` from now on, and reloads each asset that it or the `changed` paths affect.
-    /// `None` means that any file may have changed. Returns those assets' normalized paths.
-    pub fn switch(&self, stack: &Stack, changed: Option<&[PathBuf]>, server: &AssetServer) -> BTreeSet<String> {
-        let mut state = self.state();
-        state.stack = Some(stack.clone());
-        self.known.0.close();
-        let has_changed =
-            |file: &PathBuf| changed.is_none_or(|changed| changed.iter().any(|changed| file.starts_with(changed)));
-        let is_stale = |path: &AssetPath, before: &Copies| {
-            *before != copies(stack, path.path()) || before.iter().flat_map(|(_, file)| file).any(has_changed)
-        };
-        let stale: Vec<_> = state.read.extract_if(|path, before| is_stale(path, before)).collect();
-        drop(state);
-        stale.iter().for_each(|(path, _)| server.reload(path));
-        stale.iter().map(|(path, _)| normalize(&path.path().to_string_lossy()).into_owned()).collect()
-    }
-
-    pub fn take_problems(&self) -> Vec<Problem> {
-        std::mem::take(&mut self.state().problems)
-    }
-
-    async fn stack(&self) -> Option<Stack> {
-        _ = self.known.1.recv().await;
-        self.state().stack.clone()
-    }
-
-    /// The stack to read `asset` from. It is noted under the same lock, so that no switch misses it.
-    async fn stack_to_read(&self, asset: AssetPath<'static>) -> Option<Stack> {
-        _ = self.known.1.recv().await;
-        let mut state = self.state();
-        let copies = state.stack.as_ref().map(|stack| copies(stack, asset.path())).unwrap_or_default();
-        state.read.insert(asset, copies);
-        state.stack.clone()
+    fn seekable(&mut self) -> Result<&mut dyn SeekableReader, ReaderNotSeekableError> {
+        self.reader.seekable()
     }
 }
 
@@ -164,41 +111,51 @@ impl StackReader {
         self.ordinary.as_ref().is_none_or(|(_, globs)| globs.matches(&normalize(path)))
     }
 
+    fn asset_path(&self, path: &Path) -> AssetPath<'static> {
+        let source = if self.ordinary.is_some() { AssetSourceId::Default } else { SOURCE_NAME.into() };
+        AssetPath::from_path_buf(path.to_owned()).with_source(source)
+    }
+
     async fn stack_for(&self, path: &Path) -> Option<Stack> {
         if self.is_moddable(&path.to_string_lossy()) { self.served.stack().await } else { None }
     }
 
     /// The highest copy that can be read, and is within the limits.
     fn winner<'s>(&self, stack: &'s Stack, path: &Path) -> Option<(LayerFile<'s>, Vec<u8>)> {
-        let read = |file: LayerFile<'s>| {
-            Some((file, file.read().map_err(|problem| self.served.state().problems.push(*problem)).ok()?))
+        let read = |file: LayerFile<'s>| match file.read() {
+            Ok(bytes) => Some((file, bytes)),
+            Err(problem) => {
+                if problem.code == ProblemCode::FileUnreadable {
+                    self.served.note_unreadable(&self.asset_path(path));
+                }
+                self.served.report(*problem);
+                None
+            }
         };
         stack.every_file(&path.to_string_lossy()).rev().find_map(read)
     }
 
     /// The moddable files below `folder`, relative to it.
     async fn files_below(&self, folder: &Path) -> Vec<String> {
-        let Some(stack) = self.served.stack().await else { return Vec::new() };
+        let Some(stack) = self.served.stack_to_list(self.asset_path(folder)).await else { return Vec::new() };
         let depth = folder.iter().filter(|part| *part != ".").count();
-        let listed = stack
-            .list(&folder.to_string_lossy())
-            .into_iter()
-            .filter(|path| self.is_moddable(path) && !path.ends_with(".meta"));
-        listed.filter_map(|path| Some(stack.file(path)?.path().splitn(depth + 1, '/').last()?.to_owned())).collect()
+        let mut spellings = BTreeMap::new();
+        for file in stack.every_file_below(&folder.to_string_lossy()) {
+            spellings.insert(normalize(file.path()), file.path());
+        }
+        // Bevy takes a `#` for the start of a label, and panics over an empty one.
+        spellings.retain(|key, _| self.is_moddable(key) && !key.ends_with(".meta") && !key.contains('#'));
+        spellings.into_values().filter_map(|path| Some(path.splitn(depth + 1, '/').last()?.to_owned())).collect()
     }
-}
 
-impl AssetReader for StackReader {
-    async fn read<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {
-        let source = if self.ordinary.is_some() { AssetSourceId::Default } else { SOURCE_NAME.into() };
+    async fn open<'a>(&'a self, path: &'a Path, token: &LoadToken) -> Result<Box<dyn Reader + 'a>, AssetReaderError> {
         if self.is_moddable(&path.to_string_lossy())
-            && let Some(stack) =
-                self.served.stack_to_read(AssetPath::from_path_buf(path.to_owned()).with_source(source)).await
+            && let Some(stack) = self.served.stack_to_read(&self.asset_path(path), token).await
         {
             match self.winner(&stack, path) {
-                Some((_, bytes)) => return Ok(Box::new(VecReader::new(bytes)) as Box<dyn Reader>),
+                Some((_, bytes)) => return Ok(Box::new(VecReader::new(bytes))),
                 None if stack.file(&path.to_string_lossy()).is_some() => {
-                    return Err(std::io::Error::other("no layer's copy is readable and within the limits").into());
+                    return Err(io::Error::other("no layer's copy is readable and within the limits").into());
                 }
                 None => {}
             }
@@ -207,6 +164,13 @@ impl AssetReader for StackReader {
             Some((files, _)) => files.read(path).await,
             None => Err(AssetReaderError::NotFound(path.to_owned())),
         }
+    }
+}
+
+impl AssetReader for StackReader {
+    async fn read<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {
+        let token = LoadToken::default();
+        Ok(TokenReader { reader: self.open(path, &token).await?, _token: token })
     }
 
     async fn read_meta<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {

@@ -1,6 +1,7 @@
 //! Noticing that a game's files have changed.
 
 use std::collections::BTreeSet;
+use std::ops::Bound;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -33,10 +34,11 @@ pub(crate) struct Watcher {
 struct WatchState {
     changes: FileChanges,
     /// The folders and files whose changes count, with links resolved.
-    roots: Vec<PathBuf>,
+    roots: BTreeSet<PathBuf>,
     /// `false` once a root, or a folder above one, has come or gone. A watch stays with the folder
     /// that it was put on, and not with its path.
     are_roots_watched: bool,
+    known_errors: BTreeSet<String>,
 }
 
 /// With links resolved, even if its last part doesn't exist yet.
@@ -73,10 +75,10 @@ impl Watcher {
         roots.extend(state.roots.iter().cloned());
         roots.sort();
         roots.dedup_by(|inner, outer| inner.starts_with(outer));
-        if state.are_roots_watched && state.roots == roots {
+        if state.are_roots_watched && state.roots.iter().eq(&roots) {
             return false;
         }
-        (state.roots, state.are_roots_watched) = (roots.clone(), true);
+        (state.roots, state.are_roots_watched) = (roots.iter().cloned().collect(), true);
         drop(state);
         // The old one goes on until the new one is in place.
         match self.watch(&roots) {
@@ -88,7 +90,10 @@ impl Watcher {
 
     fn watch(&self, roots: &[PathBuf]) -> notify::Result<RecommendedWatcher> {
         let state = self.state.clone();
-        let on_event = move |event: notify::Result<_>| event.into_iter().for_each(|event| lock(&state).add(event));
+        let on_event = move |event| match event {
+            Ok(event) => lock(&state).add(event),
+            Err(error) => lock(&state).add_error(&error),
+        };
         // Without the mask, each file that a build opens would wake the watcher.
         let config =
             notify::Config::default().with_follow_symlinks(false).with_event_kinds(notify::EventKindMask::CORE);
@@ -111,6 +116,16 @@ impl Watcher {
 }
 
 impl WatchState {
+    /// An error may have ended the watch, so the next build watches afresh and reads everything.
+    fn add_error(&mut self, error: &notify::Error) {
+        self.are_roots_watched = false;
+        // Watching afresh may raise the same error, which must not start builds for ever.
+        if self.known_errors.insert(error.to_string()) {
+            warn!("hot reload may have missed changes: {}", modatlas::printable(&error.to_string()));
+            (self.changes.is_incomplete, self.changes.latest) = (true, Some(platform::now()));
+        }
+    }
+
     fn add(&mut self, event: notify::Event) {
         let is_incomplete = event.need_rescan();
         let mut paths = event.paths;
@@ -123,9 +138,14 @@ impl WatchState {
             _ => {}
         }
         let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
-        let holds_root = |path: &PathBuf| self.roots.iter().any(|root| root.starts_with(path));
+        // What lies below a path is sorted just after it.
+        let holds_root = |path: &PathBuf| {
+            let mut from_here = self.roots.range::<Path, _>((Bound::Included(path.as_path()), Bound::Unbounded));
+            from_here.next().is_some_and(|root| root.starts_with(path))
+        };
         let is_in_root = |path: &PathBuf| {
-            self.roots.iter().any(|root| path.strip_prefix(root).is_ok_and(|inner| !inner.components().any(is_hidden)))
+            let root = path.ancestors().find(|folder| self.roots.contains(*folder));
+            root.and_then(|root| path.strip_prefix(root).ok()).is_some_and(|inner| !inner.components().any(is_hidden))
         };
         paths.retain(|path| is_in_root(path) || holds_root(path));
         if paths.is_empty() && !is_incomplete {
@@ -139,5 +159,33 @@ impl WatchState {
         self.changes.paths.extend(paths);
         self.changes.is_incomplete |= is_incomplete;
         self.changes.latest = Some(platform::now());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_error_has_the_roots_watched_afresh_and_a_new_one_starts_a_build() {
+        let watcher = Watcher::default();
+        for is_new in [true, false] {
+            lock(&watcher.state).are_roots_watched = true;
+            lock(&watcher.state).add_error(&notify::Error::new(notify::ErrorKind::MaxFilesWatch));
+            let changes = watcher.take_changes();
+            assert_eq!((changes.is_incomplete, changes.latest.is_some()), (is_new, is_new));
+            assert!(!lock(&watcher.state).are_roots_watched);
+        }
+    }
+
+    #[test]
+    fn only_what_is_in_a_root_or_above_one_counts() {
+        let roots = (0..3000).map(|number| format!("/game/.mods/{number}").into()).collect();
+        let mut state = WatchState { roots, ..WatchState::default() };
+        let counted = ["/game", "/game/.mods/7", "/game/.mods/7/a.png"].map(PathBuf::from);
+        for path in ["/gam", "/game/.mods/7 b", "/game/.mods/7/.git/a"].map(PathBuf::from).iter().chain(&counted) {
+            state.add(notify::Event::new(EventKind::Any).add_path(path.clone()));
+        }
+        assert_eq!(state.changes.paths, counted.into());
     }
 }

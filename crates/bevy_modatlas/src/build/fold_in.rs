@@ -1,0 +1,40 @@
+//! What a fold-in must not change. It only saves draw calls, so it is given up at any doubt.
+
+use bevy::platform::collections::HashSet;
+use modatlas::{Problem, ProblemCode, Stack};
+
+use crate::atlas::ModAtlas;
+use crate::mods::stamp::Stamp;
+use crate::status::{AtlasFailed, Halt};
+
+/// The atlas on screen, and what it was made from.
+#[derive(Clone)]
+pub(super) struct FoldInGuard {
+    pub shown: ModAtlas,
+    pub stack: Stack,
+    /// Of the stack's files. With hot reload there is none, since changes are welcome.
+    pub stamp: Option<Stamp>,
+}
+
+impl FoldInGuard {
+    pub fn check_files(&self) -> Result<(), Halt> {
+        if self.stamp.is_some_and(|stamp| stamp != Stamp::of_stack(&self.stack)) {
+            return Err(Halt::Failed(AtlasFailed::new("files have changed since they were loaded".to_owned())));
+        }
+        Ok(())
+    }
+
+    /// Checks a finished fold-in that has these `problems`.
+    pub fn check_result(&self, problems: &[Problem]) -> Result<(), Halt> {
+        let known: HashSet<_> = self.shown.problems().iter().map(subject).collect();
+        let costs_art = |problem: &&Problem| problem.is_error() || problem.code == ProblemCode::ImageDownscaled;
+        match problems.iter().filter(costs_art).find(|problem| !known.contains(&subject(problem))) {
+            Some(problem) => Err(Halt::Failed(AtlasFailed::new(problem.to_string()))),
+            None => self.check_files(),
+        }
+    }
+}
+
+fn subject(problem: &Problem) -> (ProblemCode, [Option<&str>; 3]) {
+    (problem.code, [&problem.mod_id, &problem.file, &problem.sprite].map(Option::as_deref))
+}
