@@ -7,8 +7,13 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use bevy::text::{FontCx, load_font_assets_into_font_collection};
 
+use crate::settings::ModAtlasSystems;
+
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PreUpdate, register_again.run_if(is_any_replaced).after(AssetTrackingSystems));
+    app.add_systems(
+        PreUpdate,
+        register_again.run_if(is_any_replaced).after(AssetTrackingSystems).after(ModAtlasSystems::Build),
+    );
 }
 
 /// Registering gives a font its alias, so one that has been here for a frame and has none is a replacement.
