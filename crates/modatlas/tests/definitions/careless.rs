@@ -36,4 +36,3 @@ pub fn definition(names: &[&str], random: &mut Rng) -> String {
     });
     format!("({})", filled.collect::<String>())
 }
-

@@ -1,1 +1,65 @@
-//! x
+//! A careless mod, `m`, costs only itself, and is the one that is blamed.
+
+use crate::support::*;
+
+#[track_caller]
+fn blames_only_m(layers: impl IntoIterator<Item = Layer>, file: &str) -> Built {
+    let built = build(layers);
+    let faults = built.faults();
+    let is_on_m =
+        |fault: &&modatlas::Problem| (fault.mod_id.as_deref(), fault.file.as_deref()) == (Some("m"), Some(file));
+    assert!(!faults.is_empty() && faults.iter().all(is_on_m), "{faults:#?}");
+    built
+}
+
+fn with_sheet() -> Layer {
+    base().image("page", &solid(8, 4, RED)).file("images/page.atlas", "page.png\nsize: 8, 4\na\nbounds: 0, 0, 4, 4\n")
+}
+
+#[test]
+fn an_image_with_too_few_frames_gives_way_only_where_one_is_missed() {
+    let low = base()
+        .image("hero", &row(&[RED, GREEN, BLUE]))
+        .define(r#""hero": (grid: (frame: (1, 1))), "rest": (from: "hero", frames: [2])"#);
+    let built = blames_only_m([low, layer("m").image("hero", &row(&[WHITE, WHITE]))], "images/hero.png");
+    assert_eq!((built.frames("hero"), built.image("rest")), (vec![row(&[WHITE]); 2], row(&[BLUE])));
+}
+
+#[test]
+fn a_broken_newcomer_in_a_pattern_is_passed_over() {
+    let low = base().image("fx/1", &row(&[RED])).image("fx/2", &row(&[BLUE])).define(r#""fire": (pattern: "fx/*")"#);
+    let built = blames_only_m([low, layer("m").file("images/fx/3.png", "")], "images/fx/3.png");
+    assert_eq!(built.frames("fire"), [row(&[RED]), row(&[BLUE])]);
+}
+
+#[test]
+fn a_cycle_is_put_on_the_mod_that_closes_it_and_not_on_a_bystander() {
+    let low = base().image("right", &row(&[RED, RED])).define(r#""left": (from: "right", edits: [FlipX])"#);
+    let closer = layer("m").define(r#""right": (from: "left", edits: [FlipX])"#);
+    let built = blames_only_m([low, closer, layer("art").image("other", &art(2, 2))], "sprites/all.ron");
+    assert_eq!([built.image("left"), built.image("right")], [row(&[RED, RED]), row(&[RED, RED])]);
+}
+
+#[test]
+fn a_broken_or_empty_sheet_repaints_nothing() {
+    for text in ["page.png\nsize: 8, 4\nb\nbounds: 0, x, 4, 4\n", ""] {
+        let careless = layer("m").image("page", &solid(8, 4, BLUE)).file("images/page.atlas", text);
+        assert_eq!(blames_only_m([with_sheet(), careless], "images/page.atlas").image("a"), solid(4, 4, RED));
+    }
+}
+
+#[test]
+fn a_repaint_with_other_proportions_is_refused() {
+    let built = blames_only_m([with_sheet(), layer("m").image("page", &solid(8, 8, BLUE))], "images/page.png");
+    assert_eq!(built.image("a"), solid(4, 4, RED));
+}
+
+#[test]
+fn a_template_edits_a_sprite_once_though_it_matches_its_source_too() {
+    let low = base().image("u/a", &row(&[WHITE])).define(r#""u/left": (from: "u/a", edits: [FlipX])"#);
+    let built = clean([low, layer("night").define(r##""u/{name}": (edits: [Tint("#808080")])"##)]);
+    assert_eq!(
+        [built.image("u/a"), built.image("u/left")],
+        [row(&[[128, 128, 128, 255]]), row(&[[128, 128, 128, 255]])]
+    );
+}

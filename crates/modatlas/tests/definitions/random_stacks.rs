@@ -68,7 +68,8 @@ impl Draft {
         }
         if id != "base" && random.u8(..3) == 0 {
             let (one, other) = (pick(&IDS, random), pick(&IDS, random));
-            let rules = [format!("requires: {{{one:?}: \"*\"}}"), format!("after: [{one:?}]"), format!("before: [{other:?}]")];
+            let rules =
+                [format!("requires: {{{one:?}: \"*\"}}"), format!("after: [{one:?}]"), format!("before: [{other:?}]")];
             let said: Vec<_> = rules.into_iter().filter(|_| random.bool()).collect();
             files = files.file("mod.ron", format!("({})", said.join(", ")));
         }
@@ -100,10 +101,10 @@ fn game_of(layers: &[Layer]) -> Game {
     game
 }
 
-/// Adds as much of a random layer as works.
+/// Adds as much of a random layer as works. None may, where a lower mod has rules about it.
 fn extend(stack: &mut Vec<Layer>, id: &str, random: &mut Rng) -> Built {
     let mut draft = Draft::random(id, random);
-    loop {
+    for _ in 0..60 {
         stack.push(draft.layer());
         let built = build_game(&game_of(stack), |_| {});
         let Some(&fault) = built.faults().first() else { return built };
@@ -116,12 +117,15 @@ fn extend(stack: &mut Vec<Layer>, id: &str, random: &mut Rng) -> Built {
         }
         stack.pop();
     }
+    build_game(&game_of(stack), |_| {})
 }
 
 /// Two mods can each work alone and clash. The same stack comes of adding either, so one of them gives
 /// way whichever was first: that whose art the other's definition can't use.
 fn is_clash_with_newcomer(problem: &Problem) -> bool {
-    problem.mod_id.as_deref() != Some("base") && problem.message.starts_with("with it, ") && problem.message.contains("` of `m` (")
+    problem.mod_id.as_deref() != Some("base")
+        && problem.message.starts_with("with it, ")
+        && problem.message.contains("` of `m` (")
 }
 
 fn check(seed: u64) -> Result<(), String> {
@@ -137,7 +141,16 @@ fn check(seed: u64) -> Result<(), String> {
     let is_lost = |name: &&str| after.0.get(name).is_none_or(|sprite| sprite.frames == after.0.placeholder.frames);
     let lost: Vec<_> = before.names().into_iter().filter(is_lost).collect();
     let left_out: Vec<_> = before.0.mods.iter().filter(|id| !after.0.mods.contains(id)).collect();
-    let is_misplaced = |problem: &&Problem| problem.mod_id.as_deref() != Some("m") && !is_clash_with_newcomer(problem);
+    // A rule about a mod that wasn't there has never been tried.
+    let names_newcomer = |layer: &Layer| {
+        layer.id != "m"
+            && layer.files.iter().any(|(path, text)| path == "mod.ron" && text.windows(3).any(|it| it == b"\"m\""))
+    };
+    let is_untried_rule =
+        |problem: &Problem| problem.code == ProblemCode::OrderIgnored && stack.iter().any(names_newcomer);
+    let is_misplaced = |problem: &&Problem| {
+        problem.mod_id.as_deref() != Some("m") && !is_clash_with_newcomer(problem) && !is_untried_rule(problem)
+    };
     let misplaced: Vec<_> = after.faults().into_iter().filter(is_misplaced).map(ToString::to_string).collect();
     if lost.is_empty() && left_out.is_empty() && misplaced.is_empty() {
         return Ok(());

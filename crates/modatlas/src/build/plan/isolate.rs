@@ -16,7 +16,7 @@ use index_vec::IndexVec;
 
 use self::blame::Blame;
 use self::search::find_culprits;
-use self::suspects::suspects;
+use self::suspects::{is_circular, suspects};
 use super::budget::Supplier;
 use super::cost::Cost;
 use super::draft::Draft;
@@ -32,6 +32,7 @@ use super::sprite::PlannedSprite;
 use super::view::{View, ViewId};
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 
 /// The failing definitions of one name that are looked into: for each layer, and in all.
 const MOST_FOR_A_LAYER: usize = 4;
@@ -109,9 +110,15 @@ impl<'a> Isolator<'a> {
             other.link(place).is_some_and(|link| link.fault.is_none())
                 && (is_superseded || is_no_worse(other, &mending.combined))
         };
-        if let Some(culprits) =
-            find_culprits(&layers, |culprits| !draft.budget.is_spent() && is_cure(&without(culprits, draft)))
-        {
+        // Any view opens a cycle somewhere, so only a mod that ends it can be the culprit.
+        let is_cycle = problem.is_some_and(|problem| problem.code == ProblemCode::DefinitionCycle);
+        let works_without = |culprits: &[LayerId]| {
+            let view = View::WHOLE.hiding(&[&mending.hidden, culprits].concat());
+            let is_hopeless =
+                draft.budget.is_spent() || is_cycle && is_circular(row, place, &view, known, &mut draft.budget);
+            !is_hopeless && is_cure(&without(culprits, draft))
+        };
+        if let Some(culprits) = find_culprits(&layers, works_without) {
             // What a later layer has replaced anyway needs no mending, and is nobody's fault.
             if !is_superseded {
                 mending.combined = without(&culprits, draft);

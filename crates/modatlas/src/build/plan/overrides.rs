@@ -136,6 +136,10 @@ impl<'a> Combination<'a> {
                 return None;
             }
         };
+        // What is only there to be cut up takes no sprite's place.
+        if image.is_sheet_image() && self.is_foreign {
+            return None;
+        }
         let read = self.image.read(name, image, self.reader, draft);
         let cut_from = read.as_ref().map(|new| new.cut_from.clone()).unwrap_or_default();
         self.images.push(TriedImage { file: image.file, is_readable: read.is_some(), cut_from });
@@ -275,6 +279,10 @@ impl<'a> Combination<'a> {
             self.chain.start_afresh_at(at);
             // What templates have set beats what the source brought, and the definition beats both.
             sprite.properties = Properties::of(used.definition()).or(&self.defaults).or(&sprite.properties);
+            // A cut that falls on a sheet image of the same name takes no sprite off the pages.
+            if let Some(earlier) = self.result.as_ref().filter(|_| self.is_foreign && !used.lineage.is_foreign()) {
+                sprite.properties.pack = used.definition().pack.or(earlier.properties.pack);
+            }
             self.is_foreign = used.lineage.is_foreign();
         }
         // If the definition came from the game's request, the sprite gets that request's mutation.

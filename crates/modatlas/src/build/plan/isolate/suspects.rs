@@ -9,6 +9,7 @@ use crate::build::plan::cost::Cost;
 use crate::build::plan::known::Known;
 use crate::build::plan::names::row::Use;
 use crate::build::plan::names::table::RowId;
+use crate::build::plan::view::View;
 use crate::catalog::inner::FileId;
 use crate::common::layer_id::LayerId;
 use crate::format::definition::Definition;
@@ -72,6 +73,29 @@ pub(super) fn suspects<'a>(
         layer.is_mod() && layer != author.layer && !requires.contains_key(&*catalog.layers()[layer].id)
     });
     Ok(found)
+}
+
+/// Whether the sources of the definition at `place` lead back to its name in this view.
+pub(super) fn is_circular(start: RowId, place: usize, view: &View, known: &Known, budget: &mut Budget) -> bool {
+    let (rows, dependencies) = (&known.table.rows, known.dependencies);
+    let direct = dependencies.of(start).iter().filter(|it| it.place == place && !it.is_own_image);
+    let (mut to_visit, mut seen): (Vec<_>, _) = (direct.map(|it| it.row).collect(), HashSet::default());
+    while let Some(id) = to_visit.pop() {
+        if id == start {
+            return true;
+        }
+        let payer = budget.payer(
+            rows[start].definitions[place].author(),
+            Supplier::ordinary(rows[id].origin.unwrap_or(LayerId::BASE)),
+        );
+        if seen.insert(id) && budget.charge(payer, Cost::TRIAL.times(1 + dependencies.of(id).len())).is_ok() {
+            let counts =
+                |place: usize| rows[id].definitions.get(place).is_some_and(|used| dependencies.applies(used, id, view));
+            to_visit
+                .extend(known.order.waits_for(id, dependencies, view).filter(|it| counts(it.place)).map(|it| it.row));
+        }
+    }
+    false
 }
 
 fn changes_frames(definition: &Definition) -> bool {
