@@ -73,8 +73,13 @@ impl Draft {
             let said: Vec<_> = rules.into_iter().filter(|_| random.bool()).collect();
             files = files.file("mod.ron", format!("({})", said.join(", ")));
         }
-        let keys = NAMES.iter().chain(&TEMPLATES);
-        Self { files, entries: keys.filter_map(|key| (random.u8(..rarity) == 0).then(|| entry(key, random))).collect() }
+        let mut entries = Vec::new();
+        for key in NAMES.iter().chain(&TEMPLATES) {
+            if random.u8(..rarity) == 0 {
+                entries.push(entry(key, random));
+            }
+        }
+        Self { files, entries }
     }
 
     fn layer(&self) -> Layer {
