@@ -123,7 +123,7 @@ impl<'a> Isolator<'a> {
             if !is_superseded {
                 mending.combined = without(&culprits, draft);
                 mending.hidden.extend(&culprits);
-                let consequence = format!("so `{}` is made without this mod", known.table.rows[row].name);
+                let consequence = made_without(&known.table.rows[row].name);
                 let on_culprit =
                     |problem, layer| self.blame.on_culprit(problem, Some(used.located), suspects[layer], &consequence);
                 draft.problems.extend(culprits.iter().filter_map(|layer| Some(on_culprit(problem?, layer))));
@@ -178,7 +178,7 @@ impl<'a> Isolator<'a> {
             draft.problems.push(problem.in_mod(known.inputs.mod_id(if is_in_base { LayerId::BASE } else { shaper })));
             return None;
         };
-        let consequence = format!("so `{name}` is made without this mod");
+        let consequence = made_without(name);
         draft
             .problems
             .extend(culprits.iter().map(|layer| self.blame.on_culprit(&problem, None, suspects[layer], &consequence)));
@@ -207,6 +207,10 @@ impl<'a> Isolator<'a> {
         draft.problems.extend(self.blame.finish());
         self.evaluator.outcomes.whole
     }
+}
+
+fn made_without(name: &str) -> String {
+    format!("so `{name}` is made without this mod")
 }
 
 /// Whether leaving mods out costs the name nothing more: it stays on a page, and no further definition fails.

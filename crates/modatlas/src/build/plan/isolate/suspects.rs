@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::build::plan::budget::{Author, Budget, Spent, Supplier};
 use crate::build::plan::cost::Cost;
 use crate::build::plan::known::Known;
-use crate::build::plan::names::row::Use;
+use crate::build::plan::names::row::{Row, Use};
 use crate::build::plan::names::table::RowId;
 use crate::build::plan::view::View;
 use crate::catalog::inner::FileId;
@@ -52,7 +52,7 @@ pub(super) fn suspects<'a>(
             continue;
         }
         let (row, sources) = (&rows[id], known.dependencies.of(id));
-        let payer = budget.payer(author, Supplier::ordinary(row.origin.unwrap_or(LayerId::BASE)));
+        let payer = payer_for(row, author, budget);
         budget.charge(payer, Cost::TRIAL.times(1 + row.images.len() + row.definitions.len() + sources.len()))?;
         queue.extend(sources.iter().map(|source| source.row));
 
@@ -84,10 +84,7 @@ pub(super) fn is_circular(start: RowId, place: usize, view: &View, known: &Known
         if id == start {
             return true;
         }
-        let payer = budget.payer(
-            rows[start].definitions[place].author(),
-            Supplier::ordinary(rows[id].origin.unwrap_or(LayerId::BASE)),
-        );
+        let payer = payer_for(&rows[id], rows[start].definitions[place].author(), budget);
         if seen.insert(id) && budget.charge(payer, Cost::TRIAL.times(1 + dependencies.of(id).len())).is_ok() {
             let counts =
                 |place: usize| rows[id].definitions.get(place).is_some_and(|used| dependencies.applies(used, id, view));
@@ -96,6 +93,11 @@ pub(super) fn is_circular(start: RowId, place: usize, view: &View, known: &Known
         }
     }
     false
+}
+
+/// Who pays for looking through a row on behalf of a definition.
+fn payer_for(row: &Row, author: Author, budget: &mut Budget) -> LayerId {
+    budget.payer(author, Supplier::ordinary(row.origin.unwrap_or(LayerId::BASE)))
 }
 
 fn changes_frames(definition: &Definition) -> bool {
