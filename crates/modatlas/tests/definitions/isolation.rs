@@ -33,7 +33,16 @@ fn a_broken_newcomer_in_a_pattern_is_passed_over() {
 }
 
 #[test]
-fn a_cycle_is_put_on_the_mod_that_closes_it_and_not_on_a_bystander() {
+fn a_cycle_is_not_put_on_a_mod_that_only_redraws_one_of_its_frames() {
+    let low = ["c", "fx/1"].into_iter().fold(base(), |low, name| low.image(name, &row(&[RED])));
+    let closer = layer("m").define(r#""c": (pattern: "fx/*")"#);
+    let bystander = layer("art").image("fx/1", &row(&[BLUE]));
+    let built = blames_only_m([low.define(r#""fx/2": (sequence: ["c", "c"])"#), closer, bystander], "sprites/all.ron");
+    assert_eq!((built.image("fx/1"), built.frames("fx/2")), (row(&[BLUE]), vec![row(&[RED]); 2]));
+}
+
+#[test]
+fn a_cycle_is_put_on_the_mod_that_closes_it() {
     let low = base().image("right", &row(&[RED, RED])).define(r#""left": (from: "right", edits: [FlipX])"#);
     let closer = layer("m").define(r#""right": (from: "left", edits: [FlipX])"#);
     let built = blames_only_m([low, closer, layer("art").image("other", &art(2, 2))], "sprites/all.ron");
