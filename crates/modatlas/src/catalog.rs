@@ -39,19 +39,16 @@ pub struct Provider<'a> {
 impl Catalog {
     /// Finds the base and the mods, orders them, and reads their definitions and sheets.
     pub fn open(game: &Game) -> Result<Self, MissingBase> {
-        Self::open_without(game, Vec::new())
+        in_pool(game.threads, || Stack::open_in_this_pool(game).map(Self::of))
     }
 
-    fn open_without(game: &Game, refused: Vec<Problem>) -> Result<Self, MissingBase> {
-        in_pool(game.threads, || {
-            let mut refused = refused;
-            loop {
-                match gather(Stack::open_without(game, refused.clone())?) {
-                    Ok(inner) => return Ok(Self(Arc::new(inner))),
-                    Err(refusals) => refused.extend(refusals),
-                }
+    fn of(mut stack: Stack) -> Self {
+        loop {
+            match gather(stack.clone()) {
+                Ok(inner) => return Self(Arc::new(inner)),
+                Err(refusals) => stack = stack.without(refusals),
             }
-        })
+        }
     }
 
     /// The layers' files, and the mods with their states.
@@ -82,9 +79,9 @@ impl Catalog {
         &self.0.listed_problems
     }
 
-    /// Opens the game again, without the mods that the `refusals` name.
-    pub(crate) fn without(&self, refusals: Vec<Problem>) -> Result<Self, MissingBase> {
-        Self::open_without(self.0.game(), [self.stack().0.refused.clone(), refusals].concat())
+    /// The same catalog, less the mods that the `refusals` name.
+    pub(crate) fn without(&self, refusals: Vec<Problem>) -> Self {
+        Self::of(self.stack().without(refusals))
     }
 }
 

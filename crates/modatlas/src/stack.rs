@@ -3,6 +3,7 @@
 pub(crate) mod base;
 pub(crate) mod files;
 pub(crate) mod game;
+mod installed;
 pub(crate) mod layer;
 pub(crate) mod layer_file;
 pub(crate) mod mods;
@@ -14,21 +15,16 @@ use foldhash::HashMap;
 use index_vec::{IndexVec, index_vec};
 use xxhash_rust::xxh3::xxh3_64;
 
-use self::base::{MissingBase, open_base};
+use self::base::MissingBase;
 use self::files::Files;
-use self::files::error::read_problem;
 use self::game::Game;
+use self::installed::Installed;
 use self::layer::Layer;
 use self::layer_file::LayerFile;
-use self::mods::discover::discover;
-use self::mods::find_root::ModLayout;
-use self::mods::image_folders::ImageFolders;
-use self::mods::load_order::{LoadOrder, LoadOrderError};
 use self::mods::{ModInfo, ModState, arrange};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, key_of, normalize};
 use crate::common::problem::Problem;
-use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::Manifest;
 use crate::format::settings::Settings;
 use crate::platform::workers::in_pool;
@@ -42,43 +38,38 @@ pub struct Stack(pub(crate) Arc<StackInner>);
 
 pub(crate) struct StackInner {
     pub game: Game,
-    pub settings: Settings,
+    installed: Arc<Installed>,
     pub layers: IndexVec<LayerId, Layer>,
     pub layer_ids: HashMap<Arc<str>, LayerId>,
     /// Why earlier attempts at this build left mods out. They stay out.
-    pub refused: Vec<Problem>,
+    refused: Vec<Problem>,
     pub problems: Vec<Problem>,
     mods: Vec<ModInfo>,
     /// Mods that aren't loaded, whose icons and manifests can still be shown.
-    unloaded: Vec<(String, Files)>,
+    unloaded: Vec<(String, Arc<Files>)>,
 }
 
 impl Stack {
     /// Lists the base and the mods, reads their manifests, and puts them in order.
     pub fn open(game: &Game) -> Result<Self, MissingBase> {
-        in_pool(game.threads, || Self::open_without(game, Vec::new()))
+        in_pool(game.threads, || Self::open_in_this_pool(game))
     }
 
-    pub(crate) fn open_without(game: &Game, refused: Vec<Problem>) -> Result<Self, MissingBase> {
-        let mut problems = Vec::new();
-        let (base, settings) = open_base(game, &mut problems)?;
-        let folders = |folders| ImageFolders::new(folders).expect("the settings' globs were checked");
-        let mut mod_folders = settings.image_folders.clone();
-        if !mod_folders.keys().any(|folder| normalize(folder) == "images") {
-            mod_folders.insert("images".to_owned(), String::new());
-        }
-        let layout = ModLayout {
-            base: &base,
-            image_folders: folders(&mod_folders),
-            definition_folder: &settings.definition_folder,
-        };
-        let found = discover(game, &layout, &mut problems);
-        let player = read_load_order(game, &mut problems);
+    pub(crate) fn open_in_this_pool(game: &Game) -> Result<Self, MissingBase> {
+        Ok(Self::arranged(game, Arc::new(Installed::find(game)?), Vec::new()))
+    }
 
-        let mut layers =
-            index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders(&settings.image_folders))];
+    /// The same stack, less the mods that the `refusals` name and those that require them.
+    pub(crate) fn without(&self, refusals: Vec<Problem>) -> Self {
+        Self::arranged(&self.0.game, self.0.installed.clone(), [self.0.refused.clone(), refusals].concat())
+    }
+
+    fn arranged(game: &Game, installed: Arc<Installed>, refused: Vec<Problem>) -> Self {
+        let mut problems = installed.problems.clone();
+        let (base, folders) = (installed.base.clone(), installed.base_folders.clone());
+        let mut layers = index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders)];
         let (mut mods, mut unloaded) = (Vec::new(), Vec::new());
-        for found in arrange::arrange(found, game, &player, &refused, &mut problems) {
+        for found in arrange::arrange(installed.mods.clone(), game, &installed.player, &refused, &mut problems) {
             if let ModState::LeftOut(problem) = &found.info.state {
                 problems.push((**problem).clone());
             }
@@ -98,16 +89,16 @@ impl Stack {
             mods.push(found.info);
         }
         let layer_ids = layers.iter_enumerated().map(|(id, layer): (LayerId, &Layer)| (layer.id.clone(), id)).collect();
-        Ok(Self(Arc::new(StackInner {
+        Self(Arc::new(StackInner {
             game: game.clone(),
-            settings,
+            installed,
             layers,
             layer_ids,
             refused,
             problems,
             mods,
             unloaded,
-        })))
+        }))
     }
 
     /// Every installed mod with its state, in load order. Superseded copies come last.
@@ -117,7 +108,7 @@ impl Stack {
 
     /// The settings in force: `atlas.ron`, and then the game's changes.
     pub fn settings(&self) -> &Settings {
-        &self.0.settings
+        &self.0.installed.settings
     }
 
     /// A hash of the loaded mods' ids, versions and order, for a save to remember. It is the same
@@ -175,18 +166,4 @@ impl std::fmt::Debug for Stack {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_list().entries(self.0.layers.iter().map(|layer| &layer.id)).finish()
     }
-}
-
-fn read_load_order(game: &Game, problems: &mut Vec<Problem>) -> LoadOrder {
-    let Some(path) = &game.load_order_path else { return LoadOrder::default() };
-    LoadOrder::read_with_warnings(path, &game.limits, problems).unwrap_or_else(|error| {
-        problems.push(match error {
-            LoadOrderError::Invalid(problem) => *problem,
-            LoadOrderError::NoPath => unreachable!("it was read from a path"),
-            LoadOrderError::Io { source, .. } => {
-                read_problem(&source, ProblemCode::LoadOrderInvalid).in_file(&path.to_string_lossy())
-            }
-        });
-        LoadOrder::default()
-    })
 }

@@ -96,9 +96,11 @@ impl Job {
 
         let is_being_played = status.is_ready();
         let mut game = world.resource::<Mods>().game.clone();
-        if is_being_played && order.kind == Kind::Full {
+        // A patch is small, and somebody is waiting for it.
+        if is_being_played && matches!(order.kind, Kind::Full | Kind::FoldIn) {
             game.threads = game.threads.or_else(platform::all_cores_but_one);
         }
+        options.threads = game.threads;
         Self {
             kind: order.kind,
             guard: order.guard.clone(),
@@ -248,7 +250,7 @@ impl Job {
         let mut mods = world.resource_mut::<Mods>();
         mods.lists_a_match |= mods.game.chosen_mods.is_some();
         discard(mods.catalog.replace(catalog.clone()));
-        // A second catalog means that a mod was left out, and the folders were read again.
+        // A second catalog means that a mod was left out, whose files then no longer count.
         if !self.is_watched && (self.kind == Kind::Full || self.catalog.is_some()) {
             let stack = catalog.stack().clone();
             self.stamp = Some(Background::start(move || Stamp::of_stack(&stack)));

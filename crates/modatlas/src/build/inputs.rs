@@ -54,7 +54,7 @@ impl Inputs {
     }
 
     pub fn threads(&self) -> Option<NonZeroUsize> {
-        self.catalog().game().threads
+        self.options.threads.or(self.catalog().game().threads)
     }
 
     pub fn mod_id(&self, layer: LayerId) -> &Arc<str> {

@@ -1,5 +1,7 @@
 //! What a build needs to know about the device and the cache.
 
+use std::num::NonZeroUsize;
+
 use super::progress::Progress;
 use crate::cache::Cache;
 use crate::pixels::Filter;
@@ -26,6 +28,8 @@ pub struct BuildOptions {
     pub cache: Option<Cache>,
     /// For tools: the game's code isn't running, so its `from_code` names are taken on trust.
     pub trust_from_code: bool,
+    /// How many threads this build uses. Default: the game's [`threads`](crate::Game::threads).
+    pub threads: Option<NonZeroUsize>,
     /// Watches and cancels the build.
     pub progress: Progress,
 }
@@ -41,6 +45,7 @@ impl Default for BuildOptions {
             alpha_mask: None,
             cache: None,
             trust_from_code: false,
+            threads: None,
             progress: Progress::default(),
         }
     }

@@ -171,7 +171,7 @@ fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> 
     let total = Total::of(entries, &slices, draft, inputs);
     let refusals = total.refusals(&draft.budget, inputs);
     if !refusals.is_empty() {
-        return Err(BuildError::StartAgain(inputs.catalog.without(refusals)?));
+        return Err(BuildError::StartAgain(inputs.catalog.without(refusals)));
     }
     // Leaving mods out wouldn't help, so the base keeps what fits.
     if let Some(first) = total.base_overflows_at {

@@ -69,12 +69,18 @@ impl Claims {
             Some((name.clone(), self.original_for(layer, images, catalog).unwrap_or(images[0].file)))
         };
         let is_of_a_sheet = |(_, file): &(Name, FileId)| self.used.contains(file);
-        // Where the named image is missing, the one with the sheet's own name is meant.
+        let is_known = |(_, file): &(Name, FileId)| {
+            !file.layer().is_mod() || catalog.layers()[layer].manifest.mentions(&catalog.layers()[file.layer()].id)
+        };
+        // Where the named image is missing, the one with the sheet's own name is meant. A stranger's
+        // comes last, so that installing a mod takes no sheet off its page.
         names
             .iter()
             .find_map(own)
-            .or_else(|| names.iter().filter_map(borrowed).find(is_of_a_sheet))
+            .or_else(|| names.iter().filter_map(borrowed).filter(is_known).find(is_of_a_sheet))
             .or_else(|| own(&found.name))
+            .or_else(|| names.iter().filter_map(borrowed).find(is_known))
+            .or_else(|| borrowed(&found.name).filter(is_of_a_sheet).filter(is_known))
             .or_else(|| names.iter().find_map(borrowed))
             .or_else(|| borrowed(&found.name).filter(is_of_a_sheet))
     }

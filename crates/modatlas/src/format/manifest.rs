@@ -15,7 +15,7 @@ pub(crate) const MANIFEST_FILE: &str = "mod.ron";
 /// In bytes, as for a file name. An id is copied into each of its mod's problems.
 const LONGEST_ID: usize = 255;
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Manifest {
     pub id: Option<String>,

@@ -26,6 +26,7 @@ pub(crate) fn parse(text: &str) -> Option<Version> {
 
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
+#[derive(Clone)]
 pub(crate) struct TypedVersion(pub Version);
 
 impl TryFrom<String> for TypedVersion {
@@ -38,6 +39,7 @@ impl TryFrom<String> for TypedVersion {
 
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
+#[derive(Clone)]
 pub(crate) enum Requirement {
     Any,
     AtLeast(Version),

@@ -15,13 +15,13 @@ pub(crate) struct Layer {
     pub id: Arc<str>,
     /// Tells this copy of the layer from others, from one build to the next.
     pub identity: u64,
-    pub files: Files,
+    pub files: Arc<Files>,
     pub manifest: Manifest,
     pub image_folders: ImageFolders,
 }
 
 impl Layer {
-    pub fn new(id: &str, source: &Source, files: Files, manifest: Manifest, image_folders: ImageFolders) -> Self {
+    pub fn new(id: &str, source: &Source, files: Arc<Files>, manifest: Manifest, image_folders: ImageFolders) -> Self {
         Self { id: id.into(), identity: xxh3_64(format!("{id} {source:?}").as_bytes()), files, manifest, image_folders }
     }
 

@@ -72,3 +72,26 @@ fn a_template_edits_a_sprite_once_though_it_matches_its_source_too() {
         [row(&[[128, 128, 128, 255]]), row(&[[128, 128, 128, 255]])]
     );
 }
+
+#[test]
+fn a_sheet_keeps_its_page_when_a_stranger_brings_an_image_of_the_name_that_it_states() {
+    let sheet = layer("q").file("images/page.atlas", "other.png\nsize: 8, 4\nb\nbounds: 4, 0, 4, 4\n");
+    let built = build([with_sheet(), layer("m").image("other", &solid(4, 4, BLUE)), sheet]);
+    assert_eq!((built.faults().len(), built.image("b")), (0, solid(4, 4, RED)));
+}
+
+#[test]
+fn a_sheet_that_borrows_a_page_gets_no_repaint_of_it_blamed_twice() {
+    let borrower = layer("q").file("images/more.atlas", "page.png\nsize: 8, 4\nb\nbounds: 4, 0, 4, 4\n");
+    let built =
+        blames_only_m([with_sheet(), borrower, layer("m").image("page", &solid(3, 9, BLUE))], "images/page.png");
+    assert_eq!((built.faults().len(), built.image("b")), (1, solid(4, 4, RED)));
+}
+
+#[test]
+fn a_cycle_through_a_pattern_is_put_on_its_closer_though_a_lower_definition_is_superseded() {
+    let low = base().image("fx/1", &row(&[RED])).image("z", &row(&[BLUE])).define(r#""new": (from: "z")"#);
+    let closer = layer("m").image("new", &row(&[WHITE])).define(r#""fx/1": (from: "new")"#);
+    let built = blames_only_m([low, closer, layer("p").define(r#""new": (pattern: "fx/*")"#)], "sprites/all.ron");
+    assert_eq!(built.image("new"), row(&[RED]));
+}

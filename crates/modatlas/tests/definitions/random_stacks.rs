@@ -125,12 +125,17 @@ fn extend(stack: &mut Vec<Layer>, id: &str, random: &mut Rng) -> Built {
     build_game(&game_of(stack), |_| {})
 }
 
-/// Two mods can each work alone and clash. The same stack comes of adding either, so one of them gives
-/// way whichever was first: that whose art the other's definition can't use.
-fn is_clash_with_newcomer(problem: &Problem) -> bool {
+/// Two mods can each work alone and clash. The same stack comes of adding either, so no build can tell
+/// which was first. A mod may then give way to the newcomer's definition, or where the sprite is whole
+/// with the newcomer and without that mod.
+fn is_clash_with_newcomer(problem: &Problem, stack: &[Layer]) -> bool {
+    let is_whole_without_it = || {
+        let others: Vec<_> = stack.iter().filter(|it| problem.mod_id.as_ref() != Some(&it.id)).cloned().collect();
+        build_game(&game_of(&others), |_| {}).faults().iter().all(|other| other.sprite != problem.sprite)
+    };
     problem.mod_id.as_deref() != Some("base")
         && problem.message.starts_with("with it, ")
-        && problem.message.contains("` of `m` (")
+        && (problem.message.contains("` of `m` (") || is_whole_without_it())
 }
 
 fn check(seed: u64) -> Result<(), String> {
@@ -143,6 +148,8 @@ fn check(seed: u64) -> Result<(), String> {
     stack.insert(random.usize(1..=stack.len()), newcomer);
     let after = build_game(&game_of(&stack), |_| {});
 
+    // The newcomer's rules can put the others in an order that has never been tried.
+    let is_reordered = after.0.mods.iter().filter(|id| *id != "m").ne(&before.0.mods);
     let is_lost = |name: &&str| after.0.get(name).is_none_or(|sprite| sprite.frames == after.0.placeholder.frames);
     let lost: Vec<_> = before.names().into_iter().filter(is_lost).collect();
     let left_out: Vec<_> = before.0.mods.iter().filter(|id| !after.0.mods.contains(id)).collect();
@@ -154,10 +161,10 @@ fn check(seed: u64) -> Result<(), String> {
     let is_untried_rule =
         |problem: &Problem| problem.code == ProblemCode::OrderIgnored && stack.iter().any(names_newcomer);
     let is_misplaced = |problem: &&Problem| {
-        problem.mod_id.as_deref() != Some("m") && !is_clash_with_newcomer(problem) && !is_untried_rule(problem)
+        problem.mod_id.as_deref() != Some("m") && !is_clash_with_newcomer(problem, &stack) && !is_untried_rule(problem)
     };
     let misplaced: Vec<_> = after.faults().into_iter().filter(is_misplaced).map(ToString::to_string).collect();
-    if lost.is_empty() && left_out.is_empty() && misplaced.is_empty() {
+    if lost.is_empty() && left_out.is_empty() && (misplaced.is_empty() || is_reordered) {
         return Ok(());
     }
     let layers: String = stack.iter().map(describe).collect();

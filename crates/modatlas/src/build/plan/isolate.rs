@@ -82,6 +82,8 @@ impl<'a> Isolator<'a> {
             }
         }
 
+        self.rescue(&mut mending, draft);
+
         let Mending { hidden, mut combined, .. } = mending;
         let working =
             combined.chain.iter().filter(|link| link.status == StepStatus::Applied).map(|link| &uses[link.place]);
@@ -101,9 +103,7 @@ impl<'a> Isolator<'a> {
 
         let mut without = |culprits: &[LayerId], draft: &mut Draft| {
             let view = self.evaluator.view_without(&[&mending.hidden, culprits].concat());
-            let asker =
-                if used.layer().is_mod() { used.layer() } else { culprits.last().copied().unwrap_or(LayerId::BASE) };
-            self.evaluator.evaluate(row, view, asker, draft)
+            self.evaluator.evaluate(row, view, asker(used, culprits), draft)
         };
         let is_superseded = mending.combined.link(place).is_some_and(|link| link.is_superseded);
         let is_cure = |other: &Combined| {
@@ -145,6 +145,31 @@ impl<'a> Isolator<'a> {
             }
         }
         true
+    }
+
+    /// A name that has come to nothing, or to a sheet's page, is made without the mods that cost it its pixels. What is wrong with
+    /// them has been reported where it first showed.
+    fn rescue(&mut self, mending: &mut Mending, draft: &mut Draft) {
+        let (known, row) = (self.evaluator.known, mending.row);
+        let uses = &known.table.rows[row].definitions;
+        let Some(place) = uses.iter().position(|used| used.definition().has_source()) else { return };
+        let may_be_unpacked = uses.iter().any(|used| used.definition().pack == Some(false));
+        let is_there = |combined: &Combined| {
+            is_packed(combined) || may_be_unpacked && matches!(combined.outcome, Outcome::Sprite(_))
+        };
+        if is_there(&mending.combined) {
+            return;
+        }
+        let Ok(suspects) = suspects(row, place, known, &mut draft.budget) else { return };
+        let layers: Vec<_> = suspects.into_keys().collect();
+        let mut without = |culprits: &[LayerId], draft: &mut Draft| {
+            let view = self.evaluator.view_without(culprits);
+            self.evaluator.evaluate(row, view, asker(&uses[place], culprits), draft)
+        };
+        let works_without = |culprits: &[LayerId]| !draft.budget.is_spent() && is_there(&without(culprits, draft));
+        if let Some(culprits) = find_culprits(&layers, works_without) {
+            (mending.combined, mending.hidden) = (without(&culprits, draft), culprits);
+        }
     }
 
     /// What the game's request for the name itself makes of it, if it has one that works. It comes after
@@ -209,14 +234,22 @@ impl<'a> Isolator<'a> {
     }
 }
 
+/// Who pays for trying a definition without some mods.
+fn asker(used: &Use, culprits: &[LayerId]) -> LayerId {
+    if used.layer().is_mod() { used.layer() } else { culprits.last().copied().unwrap_or(LayerId::BASE) }
+}
+
 fn made_without(name: &str) -> String {
     format!("so `{name}` is made without this mod")
 }
 
 /// Whether leaving mods out costs the name nothing more: it stays on a page, and no further definition fails.
 fn is_no_worse(other: &Combined, present: &Combined) -> bool {
-    let is_packed = |combined: &Combined| matches!(&combined.outcome, Outcome::Sprite(sprite) if sprite.properties.pack != Some(false));
     matches!(other.outcome, Outcome::Sprite(_))
         && (is_packed(other) || !is_packed(present))
-        && other.faults().all(|place| present.has_fault_at(place))
+        && other.chain.iter().all(|link| link.fault.is_none() || link.is_superseded || present.has_fault_at(link.place))
+}
+
+fn is_packed(combined: &Combined) -> bool {
+    matches!(&combined.outcome, Outcome::Sprite(sprite) if sprite.properties.pack != Some(false))
 }

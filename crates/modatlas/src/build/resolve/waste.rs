@@ -46,5 +46,5 @@ pub(super) fn refuse_waste(
         show_bytes(limit)
     );
     let refusal = Problem::new(ProblemCode::LimitExceeded, message).in_mod(inputs.mod_id(layer));
-    Err(BuildError::StartAgain(inputs.catalog.without(vec![refusal])?))
+    Err(BuildError::StartAgain(inputs.catalog.without(vec![refusal])))
 }

@@ -1,6 +1,7 @@
 //! Opening whatever lies in the mods folders.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::{fs, io};
 
 use super::find_root::ModLayout;
@@ -20,12 +21,13 @@ use crate::stack::game::Game;
 const OTHER_ARCHIVES: [&str; 8] = ["rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "zst"];
 
 /// A mod as found, before anything is decided about it.
+#[derive(Clone)]
 pub(crate) struct Found {
     pub info: ModInfo,
     pub manifest: Manifest,
     pub image_folders: ImageFolders,
     /// `None` if it can't be opened.
-    pub files: Option<Files>,
+    pub files: Option<Arc<Files>>,
     /// The number of its mods folder. `None` for one that the game handed over singly.
     pub directory: Option<usize>,
     /// What to report if it loads.
@@ -100,8 +102,10 @@ fn open(source: Source, directory: Option<usize>, game: &Game, layout: &ModLayou
 
 impl Found {
     fn read(&mut self, game: &Game, layout: &ModLayout) -> Result<(), Box<Problem>> {
-        let files = self.files.insert(Files::open(&self.info.source, Trust::Mod, &game.limits, &mut self.problems)?);
-        layout.unwrap(files, &self.info.id)?;
+        let mut files = Files::open(&self.info.source, Trust::Mod, &game.limits, &mut self.problems)?;
+        let unwrapped = layout.unwrap(&mut files, &self.info.id);
+        let files = self.files.insert(Arc::new(files));
+        unwrapped?;
         if let Some(file) = files.get(MANIFEST_FILE) {
             let in_manifest = |problem: Problem| problem.in_file(file.path());
             let bytes = files

@@ -115,7 +115,8 @@ impl ImageReader<'_> {
             if is_resized(whole.size, measured_on) {
                 return Some(Painting { file: repaint.file, whole, measured_on });
             }
-            if repaint.is_meant {
+            // A sheet that only borrows the page is no reason to blame a third layer.
+            if repaint.is_meant && source.original.layer() == sheet.layer() {
                 let (layer, file) = self.catalog.file(source.original);
                 let message = format!(
                     "it is {} pixels, and so can't repaint the sheet's page `{}` of `{}`, which is {}",

@@ -1,0 +1,61 @@
+//! What is in the game's folders, before anything is decided about it.
+
+use std::sync::Arc;
+
+use super::base::{MissingBase, open_base};
+use super::files::Files;
+use super::files::error::read_problem;
+use super::game::Game;
+use super::mods::discover::{Found, discover};
+use super::mods::find_root::ModLayout;
+use super::mods::image_folders::ImageFolders;
+use super::mods::load_order::{LoadOrder, LoadOrderError};
+use crate::common::name::normalize;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::format::settings::Settings;
+
+/// It is kept, so that leaving a mod out later finds no new mod and no new load order.
+pub(super) struct Installed {
+    pub base: Arc<Files>,
+    pub base_folders: ImageFolders,
+    pub settings: Settings,
+    pub mods: Vec<Found>,
+    pub player: LoadOrder,
+    pub problems: Vec<Problem>,
+}
+
+impl Installed {
+    pub fn find(game: &Game) -> Result<Self, MissingBase> {
+        let mut problems = Vec::new();
+        let (base, settings) = open_base(game, &mut problems)?;
+        let folders = |folders| ImageFolders::new(folders).expect("the settings' globs were checked");
+        let mut mod_folders = settings.image_folders.clone();
+        if !mod_folders.keys().any(|folder| normalize(folder) == "images") {
+            mod_folders.insert("images".to_owned(), String::new());
+        }
+        let layout = ModLayout {
+            base: &base,
+            image_folders: folders(&mod_folders),
+            definition_folder: &settings.definition_folder,
+        };
+        let mods = discover(game, &layout, &mut problems);
+        let player = read_load_order(game, &mut problems);
+        let base_folders = folders(&settings.image_folders);
+        Ok(Self { base: Arc::new(base), base_folders, settings, mods, player, problems })
+    }
+}
+
+fn read_load_order(game: &Game, problems: &mut Vec<Problem>) -> LoadOrder {
+    let Some(path) = &game.load_order_path else { return LoadOrder::default() };
+    LoadOrder::read_with_warnings(path, &game.limits, problems).unwrap_or_else(|error| {
+        problems.push(match error {
+            LoadOrderError::Invalid(problem) => *problem,
+            LoadOrderError::NoPath => unreachable!("it was read from a path"),
+            LoadOrderError::Io { source, .. } => {
+                read_problem(&source, ProblemCode::LoadOrderInvalid).in_file(&path.to_string_lossy())
+            }
+        });
+        LoadOrder::default()
+    })
+}
