@@ -5,6 +5,7 @@ mod heap;
 
 mod asset_source;
 mod cache;
+mod disabled;
 mod failure;
 mod fold_in;
 mod geometry;
@@ -15,6 +16,7 @@ mod memory;
 mod mods;
 mod play_once;
 mod playback;
+mod quads;
 mod random_edits;
 mod states;
 mod switching;

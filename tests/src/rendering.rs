@@ -1,16 +1,24 @@
 //! Apps that render offscreen. Run them with `cargo test --workspace -- --ignored`.
 //!
-//! With `SAVE_SHOTS_IN` set to a folder, every picture that a test takes is kept there.
+//! With `SAVE_SHOTS_IN` set to a folder, every picture that a test takes is kept there. With `RUST_LOG`
+//! set, Bevy logs, which suits one test at a time.
 
 mod art;
 mod rig;
+mod wgpu_log;
 
 mod baking;
 mod baking_failures;
+mod batches;
 mod edges;
+mod effects;
 mod live;
 mod mod_assets;
 mod pages;
 mod picking;
+mod quads;
+mod random_scenes;
 mod sprites;
+mod teams;
+mod trimming;
 mod ui;

@@ -3,93 +3,20 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use bevy::camera::RenderTarget;
-use bevy::log::LogPlugin;
 use bevy::prelude::*;
-use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
-use bevy::render::render_resource::{PollType, TextureFormat};
-use bevy::render::renderer::RenderDevice;
-use bevy::window::ExitCondition;
-use bevy::winit::WinitPlugin;
 use bevy_modatlas::prelude::*;
 
 use crate::measure::{MIB, median, milliseconds, table};
+use crate::offscreen::{FRAME, Offscreen, VIEW};
 use crate::{Result, corpus, heap};
 
-const FRAME: Duration = Duration::from_micros(16_667);
 const SPRITES: usize = 200;
-
-#[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
-enum Screen {
-    #[default]
-    Menu,
-    Loading,
-}
-
-struct Offscreen(App);
-
-impl Offscreen {
-    fn new(game: &Path) -> Self {
-        let window = WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
-        let mut app = App::new();
-        app.add_plugins(
-            DefaultPlugins
-                .set(window)
-                .disable::<WinitPlugin>()
-                .disable::<PipelinedRenderingPlugin>()
-                .disable::<LogPlugin>(),
-        )
-        .init_state::<Screen>()
-        .add_plugins(ModAtlasPlugin::during(Screen::Loading).with_root(game).without_cache().with_hot_reload());
-        app.finish();
-        app.cleanup();
-        let target = app.world_mut().resource_mut::<Assets<Image>>().add(Image::new_target_texture(
-            640,
-            360,
-            TextureFormat::Rgba8UnormSrgb,
-            None,
-        ));
-        app.world_mut().spawn((Camera2d, Msaa::Off, RenderTarget::Image(target.into())));
-        Self(app)
-    }
-
-    /// Draws a frame to its end, and waits for its turn as a display would have it. Returns how
-    /// long the drawing took.
-    fn frame(&mut self) -> Result<Duration> {
-        let start = Instant::now();
-        self.0.update();
-        self.0.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
-        let drawing = start.elapsed();
-        std::thread::sleep(FRAME.saturating_sub(drawing));
-        Ok(drawing)
-    }
-
-    fn frames(&mut self, count: usize) -> Result<Vec<Duration>> {
-        (0..count).map(|_| self.frame()).collect()
-    }
-
-    /// The frames up to the first that shows another atlas.
-    fn frames_until_swap(&mut self) -> Result<Vec<Duration>> {
-        let swapped_at = |app: &App| app.world().resource_ref::<ModAtlas>().last_changed();
-        let (before, mut frames) = (swapped_at(&self.0), Vec::new());
-        while swapped_at(&self.0) == before {
-            frames.push(self.frame()?);
-            if let Some(failure) = self.0.world().resource::<AtlasStatus>().failure() {
-                return Err(failure.reason.clone().into());
-            }
-        }
-        Ok(frames)
-    }
-}
 
 pub fn run(game: &Path, runs: usize) -> Result {
     let game = corpus::copy_of(game)?;
-    let mut app = Offscreen::new(game.path());
+    let mut app = Offscreen::new(|plugin| plugin.with_root(game.path()).with_hot_reload());
     app.frames(60)?;
-    let (held, loaded) = heap::growth_during(|| {
-        app.0.world_mut().resource_mut::<NextState<Screen>>().set(Screen::Loading);
-        app.frames_until_swap().and_then(|_| app.frames(30))
-    });
+    let (held, loaded) = heap::growth_during(|| app.load().and_then(|()| app.frames(30)));
     loaded?;
 
     let mut names: Vec<_> = app
@@ -103,7 +30,9 @@ pub fn run(game: &Path, runs: usize) -> Result {
     let mut random = fastrand::Rng::with_seed(1);
     random.shuffle(&mut names);
     for name in names.iter().take(SPRITES) {
-        let place = Transform::from_xyz(random.f32() * 640.0 - 320.0, random.f32() * 360.0 - 180.0, random.f32());
+        let place = Transform::from_translation(
+            ((vec2(random.f32(), random.f32()) - 0.5) * VIEW.as_vec2()).extend(random.f32()),
+        );
         app.0.world_mut().spawn((AtlasSprite::new(name.clone()).with_size(Vec2::splat(32.0)), place));
     }
     app.frames(60)?;

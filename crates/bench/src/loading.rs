@@ -85,18 +85,3 @@ pub fn scaling(runs: usize) -> Result {
     compare("128,250 sprites against 12,825, `modatlas pack`", [pack(few.path())?, pack(many.path())?], runs)?;
     compare("128,250 sprites against 12,825, the plugin", [headless(few.path())?, headless(many.path())?], runs)
 }
-
-pub fn drawing(game: &Path) -> Result {
-    table("Drawing 10,000 sprites", &["", "draw calls", "frame ms"]);
-    let scene: [&dyn AsRef<std::ffi::OsStr>; 7] =
-        [&"--game", &game, &"--offscreen", &"--sprites", &"10000", &"--json", &"--loose"];
-    for (name, arguments) in [("atlas", &scene[..6]), ("loose images", &scene[..])] {
-        let json = Program::new("demo", arguments)?.run()?.json;
-        println!(
-            "| {name} | {} | {:.1} |",
-            json["draw_calls"],
-            json["frame_ms"].as_f64().ok_or("the demo gave no frame time")?
-        );
-    }
-    Ok(())
-}

@@ -3,13 +3,18 @@
 
 mod animation;
 mod corpus;
+mod drawing;
 mod heap;
 mod live;
 mod loading;
 mod measure;
+mod offscreen;
 mod packing;
 mod peers;
 mod plugin;
+mod teams;
+#[path = "../../../tests/src/rendering/wgpu_log.rs"]
+mod wgpu_log;
 
 use std::path::PathBuf;
 
@@ -43,6 +48,7 @@ enum Part {
     Packing,
     Animation,
     Drawing,
+    Teams,
     Live,
 }
 
@@ -66,7 +72,8 @@ fn main() -> Result {
             Part::Scale => loading::scaling(runs),
             Part::Packing => packing::beside_peers(&game, runs),
             Part::Animation => animation::beside_hand_written(runs),
-            Part::Drawing => loading::drawing(&game),
+            Part::Drawing => drawing::run(&game, runs),
+            Part::Teams => teams::memory(&game),
             Part::Live => live::run(&game, runs),
         }?;
     }

@@ -4,6 +4,7 @@ pub(crate) mod handles;
 
 use std::sync::Arc;
 
+use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use modatlas::{AlphaMask, Output, Problem, Summary, normalize};
@@ -67,8 +68,7 @@ impl ModAtlas {
         self.0.as_ref()?.placeholder.frames.first()
     }
 
-    /// One white texel, with which plain colours join the page's batch. [`AtlasSprite::white`]
-    /// draws it, and follows reloads.
+    /// One white texel on a page. [`AtlasSprite::white`] draws it, and follows reloads.
     ///
     /// [`AtlasSprite::white`]: crate::AtlasSprite::white
     pub fn white(&self) -> Option<&FrameHandles> {
@@ -104,10 +104,11 @@ pub struct AtlasPage {
     pub alpha_mask: Option<AlphaMask>,
 }
 
-pub(crate) fn sampler(filter: modatlas::Filter) -> bevy::image::ImageSampler {
-    if filter == modatlas::Filter::Nearest {
-        bevy::image::ImageSampler::nearest()
-    } else {
-        bevy::image::ImageSampler::linear()
+pub(crate) fn sampler(filter: modatlas::Filter, repeat: bool) -> ImageSampler {
+    let is_nearest = filter == modatlas::Filter::Nearest;
+    let mut sampler = if is_nearest { ImageSamplerDescriptor::nearest() } else { ImageSamplerDescriptor::linear() };
+    if repeat {
+        sampler.set_address_mode(ImageAddressMode::Repeat);
     }
+    ImageSampler::Descriptor(sampler)
 }

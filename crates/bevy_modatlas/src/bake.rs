@@ -33,8 +33,8 @@ use modatlas::{Problem, ProblemCode};
 /// }
 /// ```
 ///
-/// The entities live in the game's world for a few frames, on render layer 61, with a camera that
-/// has [`BakeCamera`]. What lies outside the size is cut off.
+/// The entities live in the game's world for a few frames, on render layer 61. Each has
+/// [`BakeEntity`], and their camera has [`BakeCamera`]. What lies outside the size is cut off.
 #[derive(Clone)]
 #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "without a renderer nothing is spawned"))]
 pub struct Bake {
@@ -50,6 +50,13 @@ pub struct Bake {
 #[type_path = "bevy_modatlas::bake"]
 #[non_exhaustive]
 pub struct BakeCamera;
+
+/// Marks all that a bake has spawned, so that a game's own systems, such as a y-sort, can leave it out.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_modatlas::bake"]
+#[non_exhaustive]
+pub struct BakeEntity;
 
 impl Bake {
     /// Draws 2D entities within a logical `size` around the origin. `spawn` can reach assets

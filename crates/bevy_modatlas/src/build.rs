@@ -47,6 +47,8 @@ pub(crate) struct Driver {
     watcher: Option<crate::mods::watch::Watcher>,
     #[cfg(feature = "render")]
     devices_lost: u32,
+    /// The threshold of the pages' masks for picking, if all have one.
+    masked_at: Option<u8>,
 }
 
 /// The loading state has been entered.
@@ -84,6 +86,10 @@ impl Driver {
         if std::mem::replace(&mut self.devices_lost, crate::render::devices_lost(world)) != self.devices_lost {
             self.triggers.lose_pages();
         }
+        let threshold = device::alpha_threshold(world);
+        if threshold.is_some() && std::mem::replace(&mut self.masked_at, threshold) != threshold {
+            self.triggers.lose_pages();
+        }
         #[cfg(feature = "watch")]
         hot_reload::follow_files(world, &mut self.watcher, &mut self.triggers, self.in_use.catalog.is_some());
         self.triggers.late_sprites_are(world.resource::<LateSprites>().revision);
@@ -114,6 +120,7 @@ impl Driver {
             #[cfg(feature = "watch")]
             watcher: self.watcher.clone(),
         };
+        self.masked_at = device::alpha_threshold(world);
         self.job = Some(Job::start(world, order));
     }
 
@@ -122,6 +129,10 @@ impl Driver {
         let result = job.advance(world);
         self.triggers.late_sprites_taken(job.late_revision());
         world.resource_mut::<AtlasStatus>().fraction = job.fraction();
+        if result.is_ready() {
+            let late = world.resource_mut::<LateSprites>();
+            late.map_unchanged(|late| &mut late.settled).set_if_neq(job.late_revision());
+        }
         match result {
             Poll::Pending => self.job = Some(job),
             Poll::Ready(Ok(finished)) => {

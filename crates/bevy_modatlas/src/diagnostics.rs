@@ -15,7 +15,7 @@ impl ModAtlasDiagnosticsPlugin {
     pub const PAGES: DiagnosticPath = DiagnosticPath::const_new("modatlas/pages");
     /// Their memory.
     pub const TEXTURE_BYTES: DiagnosticPath = DiagnosticPath::const_new("modatlas/texture_bytes");
-    /// The last rendered frame's draws of sprites, 2D text, blended 2D meshes and UI, over all
+    /// The last rendered frame's draws of sprites, 2D text, 2D meshes and UI, over all
     /// cameras, as counted in the render world. It has no value without a renderer.
     pub const DRAW_CALLS: DiagnosticPath = DiagnosticPath::const_new("modatlas/draw_calls");
 }

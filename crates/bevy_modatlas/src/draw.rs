@@ -1,11 +1,17 @@
 //! Drawing by name. All that depends on how Bevy draws a sprite is in here.
 
+mod crop;
+pub(crate) mod effects;
+mod enabling;
 pub(crate) mod fill;
 #[cfg(feature = "ui")]
 pub(crate) mod node;
+#[cfg(all(feature = "ui", feature = "render"))]
+pub(crate) mod node_copy;
 #[cfg(feature = "picking")]
 pub(crate) mod picking;
 pub(crate) mod playback;
+pub(crate) mod quad;
 pub(crate) mod resolve;
 pub(crate) mod sprite;
 mod tiling;
@@ -13,13 +19,17 @@ mod touched;
 
 use bevy::prelude::*;
 
-use self::resolve::Warned;
+use self::resolve::{Awaited, Warned};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Warned>();
+    app.init_resource::<Warned>().init_resource::<Awaited>().register_type::<effects::SpriteEffects>();
+    app.add_systems(First, enabling::watch_disabling_components);
     sprite::plugin(app);
+    quad::plugin(app);
     #[cfg(feature = "ui")]
     node::plugin(app);
+    #[cfg(all(feature = "ui", feature = "render"))]
+    node_copy::plugin(app);
     #[cfg(feature = "picking")]
     picking::plugin(app);
 }

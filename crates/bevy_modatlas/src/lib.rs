@@ -32,6 +32,8 @@
 //! | to | use |
 //! |---|---|
 //! | draw | [`AtlasSprite`], `AtlasNode`, [`Playback`] |
+//! | colour teams, flash, outline | [`SpriteEffects`] |
+//! | draw with a material of your own | [`AtlasQuad`] |
 //! | get handles and problems | [`ModAtlas`] |
 //! | add sprites from code | [`Reserve`] with [`Reservations`]; after loading, [`LateSprites`] |
 //! | show progress | [`AtlasStatus`], [`atlas_ready`], [`AtlasReady`] |
@@ -54,6 +56,9 @@ mod draw;
 #[cfg(feature = "render")]
 mod render;
 
+#[cfg(feature = "render")]
+mod batch;
+
 mod diagnostics;
 
 mod bake;
@@ -68,12 +73,14 @@ pub use modatlas;
 
 pub use crate::atlas::handles::{FrameHandles, SpriteHandles};
 pub use crate::atlas::{AtlasPage, ModAtlas};
-pub use crate::bake::{Bake, BakeCamera};
+pub use crate::bake::{Bake, BakeCamera, BakeEntity};
 pub use crate::diagnostics::ModAtlasDiagnosticsPlugin;
+pub use crate::draw::effects::SpriteEffects;
 pub use crate::draw::fill::Fill;
 #[cfg(feature = "ui")]
 pub use crate::draw::node::AtlasNode;
 pub use crate::draw::playback::{AnimationEnded, Playback};
+pub use crate::draw::quad::{AtlasQuad, ShownQuad};
 pub use crate::draw::sprite::AtlasSprite;
 pub use crate::mods::Mods;
 pub use crate::mods::asset_source::ModSourcePlugin;

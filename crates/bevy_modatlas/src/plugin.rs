@@ -12,10 +12,10 @@ use modatlas::{Cache, Filter, Game};
 
 use self::states::{AwaitsTransition, LoadEnd, Setup, load_during, transition};
 use crate::atlas::ModAtlas;
-use crate::bake::BakeCamera;
+use crate::bake::{BakeCamera, BakeEntity};
 use crate::build::{self, Driver};
 use crate::mods::Mods;
-use crate::reserve::{LateSprites, Reserve};
+use crate::reserve::{LateSprites, Reserve, list_awaited};
 use crate::settings::{ModAtlasSettings, ModAtlasSystems};
 use crate::status::{AtlasFailed, AtlasReady, AtlasStatus};
 use crate::{draw, platform};
@@ -131,14 +131,16 @@ impl Plugin for ModAtlasPlugin {
             .register_type::<ModAtlasSettings>()
             .register_type::<AtlasStatus>()
             .register_type::<BakeCamera>()
+            .register_type::<BakeEntity>()
             .init_schedule(Reserve)
             .add_message::<AtlasReady>()
             .add_message::<AtlasFailed>()
             .configure_sets(PreUpdate, (LoadEnd::Ready, LoadEnd::Failed).chain().after(build::drive))
-            .add_systems(PreUpdate, build::drive.in_set(ModAtlasSystems::Build));
+            .add_systems(PreUpdate, build::drive.in_set(ModAtlasSystems::Build))
+            .add_systems(PostUpdate, list_awaited.before(ModAtlasSystems::Draw));
         draw::plugin(app);
         #[cfg(feature = "render")]
-        app.add_plugins((crate::render::plugin, crate::bake::readiness::plugin));
+        app.add_plugins((crate::render::plugin, crate::batch::plugin, crate::bake::readiness::plugin));
 
         match &self.loading_state {
             Some(setup) => setup(app),

@@ -8,6 +8,7 @@ use bevy::prelude::*;
 use modatlas::{Definition, Pixmap, Request, normalize};
 
 use crate::bake::Bake;
+use crate::draw::resolve::Awaited;
 
 /// Runs at the start of every build, when [`Mods`](crate::Mods) can be read. Its systems add to
 /// [`Reservations`].
@@ -46,9 +47,10 @@ impl Reservations {
     }
 }
 
-/// Sprites added after loading, such as a team colour chosen in the lobby.
+/// Sprites added after loading, such as a banner designed in the lobby.
 ///
 /// Each appears after a quick build of its own, and is part of every build until it is removed.
+/// Until then, what draws it draws nothing.
 #[derive(Resource, Debug, Default)]
 pub struct LateSprites {
     pub(crate) reservations: Reservations,
@@ -56,6 +58,14 @@ pub struct LateSprites {
     pub(crate) revision: u64,
     /// The revision at which each name was last set or removed, since the last full build.
     pub(crate) revisions: BTreeMap<String, u64>,
+    /// The revision of the last build that has ended, well or not.
+    pub(crate) settled: u64,
+}
+
+pub(crate) fn list_awaited(late: Res<LateSprites>, mut awaited: ResMut<Awaited>) {
+    if late.is_changed() {
+        awaited.set_if_neq(Awaited(late.changed_since(late.settled)));
+    }
 }
 
 impl LateSprites {

@@ -7,7 +7,7 @@ use modatlas::{Cache, Filter};
 
 use crate::platform;
 
-/// How builds are made. Each build reads it as it starts.
+/// How builds are made and drawn. Each build reads it as it starts.
 #[derive(Resource, Clone, Debug, Reflect)]
 #[reflect(Resource, Default)]
 #[type_path = "bevy_modatlas::settings"]
@@ -39,6 +39,9 @@ pub struct ModAtlasSettings {
     pub upload_bytes_per_frame: usize,
     /// How long a bake waits for its assets and shaders. Default: 20 s.
     pub bake_timeout: Duration,
+    /// Draws sprites and 2D text from several textures at once. Without it Bevy draws them, and
+    /// [`SpriteEffects`](crate::SpriteEffects) show only in the UI. It is read in every frame. Default: `true`.
+    pub batching: bool,
 }
 
 impl Default for ModAtlasSettings {
@@ -55,6 +58,7 @@ impl Default for ModAtlasSettings {
             fold_in_after: Duration::from_secs(2),
             upload_bytes_per_frame: 2 << 20,
             bake_timeout: Duration::from_secs(20),
+            batching: true,
         }
     }
 }
@@ -65,6 +69,6 @@ impl Default for ModAtlasSettings {
 pub enum ModAtlasSystems {
     /// In `PreUpdate`: advances the build, runs [`Reserve`](crate::Reserve), and swaps the atlas.
     Build,
-    /// In `PostUpdate`: plays animations, and writes `Sprite`, `Anchor` and `ImageNode`.
+    /// In `PostUpdate`: plays animations, and writes `Sprite`, `Anchor`, `ImageNode` and [`ShownQuad`](crate::ShownQuad).
     Draw,
 }

@@ -4,7 +4,7 @@ use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 
-const KNIGHT: &str = "blue/walk/knight";
+const KNIGHT: &str = "walk/knight";
 
 fn main() {
     App::new()

@@ -28,6 +28,9 @@ pub struct Arguments {
     /// Give each frame a texture of its own, for comparison
     #[arg(long)]
     pub loose: bool,
+    /// Let Bevy draw the sprites, for comparison. Teams then have no colors
+    #[arg(long)]
+    pub no_batching: bool,
     /// Keep the cache here. With no window, there is otherwise none
     #[arg(long, value_name = "DIR")]
     pub cache: Option<PathBuf>,
@@ -46,7 +49,7 @@ impl Arguments {
         })
     }
 
-    /// `plugin`, with the game, the cache and the kind of textures that were asked for.
+    /// `plugin`, with the game, the cache, the drawing and the kind of textures that were asked for.
     pub fn apply_to(&self, plugin: ModAtlasPlugin) -> (ModAtlasPlugin, Loose) {
         let (mut game, loose) = (Game::at(self.root()), Loose::new(self.loose));
         loose.attach(&mut game);
@@ -54,6 +57,6 @@ impl Arguments {
             Some(directory) => plugin.with_cache_in(directory),
             None => plugin,
         };
-        (plugin.with_game(game), loose)
+        (plugin.with_game(game).configure(|settings| settings.batching = !self.no_batching), loose)
     }
 }

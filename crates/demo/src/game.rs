@@ -23,8 +23,13 @@ const SEA: Color = Color::srgb_u8(0x24, 0x7c, 0xb0);
 struct NextRules(Rules);
 
 pub fn plugin(app: &mut App) {
-    let play =
-        (camera::pan_and_zoom.run_if(resource_exists::<Bounds>), orders::command, orders::mark, orders::describe);
+    let play = (
+        camera::pan_and_zoom.run_if(resource_exists::<Bounds>),
+        orders::command,
+        orders::mark,
+        orders::outline,
+        orders::describe,
+    );
     app.insert_resource(ClearColor(SEA))
         .init_resource::<Rules>()
         .init_resource::<NextRules>()

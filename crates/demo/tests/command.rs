@@ -74,9 +74,10 @@ fn no_such_game_exits_with_2_and_names_the_folder() {
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
-fn a_crowd_takes_one_draw_call_from_the_atlas_and_hundreds_from_loose_images() {
+fn a_crowd_takes_one_draw_call_from_the_atlas_and_hundreds_from_loose_images_that_bevy_draws() {
     let game = copy_of_the_game();
     let draw_calls = |arguments: &[&str]| summary(game.path(), arguments)["draw_calls"].as_u64().unwrap();
     assert_eq!(draw_calls(&["--offscreen", "--sprites", "500"]), 1);
-    assert!(draw_calls(&["--offscreen", "--sprites", "500", "--loose"]) > 400);
+    assert!((2..50).contains(&draw_calls(&["--offscreen", "--sprites", "500", "--loose"])));
+    assert!(draw_calls(&["--offscreen", "--sprites", "500", "--loose", "--no-batching"]) > 400);
 }

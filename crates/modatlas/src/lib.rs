@@ -53,7 +53,7 @@ pub use semver::Version;
 
 pub use crate::atlas::Atlas;
 pub use crate::atlas::page::{AlphaMask, Page};
-pub use crate::atlas::sprite::{Frame, Sprite};
+pub use crate::atlas::sprite::{Frame, Sprite, TeamArea};
 pub use crate::atlas::summary::Summary;
 pub use crate::build::build;
 pub use crate::build::error::BuildError;
@@ -73,6 +73,7 @@ pub use crate::common::problem::Problem;
 pub use crate::common::problem::code::{ProblemCode, Severity};
 pub use crate::common::text::printable;
 pub use crate::format::definition::edit::{Edit, EditError};
+pub use crate::format::definition::team::Team;
 pub use crate::format::definition::{Definition, Grid, NineSlice, Play, Strip};
 pub use crate::format::settings::{Group, Output, Settings};
 pub use crate::pixels::color::{InvalidColor, Rgba};

@@ -93,3 +93,32 @@ fn a_late_bake_without_a_renderer_is_a_problem_that_lasts_as_long_as_the_bake() 
     app.settle();
     assert_eq!(app.atlas().problems(), []);
 }
+
+#[test]
+fn a_late_sprite_draws_nothing_until_it_is_made_and_the_placeholder_only_if_that_fails() {
+    let game = GameFolder::new();
+    let mut app = game.load();
+    app.late().add("team", painted(BLUE));
+    app.late().add("broken", Request::new("absent"));
+    let [team, broken, unknown] = ["Team", "broken", "unknown"].map(|name| app.spawn(AtlasSprite::new(name)));
+    app.update();
+    assert!(app.shows_placeholder(unknown) && app.atlas().get("team").is_none());
+    assert_eq!([team, broken].map(|entity| app.component::<Sprite>(entity).custom_size), [Some(Vec2::ZERO); 2]);
+    app.settle();
+    assert!(app.drawn(team) == BLUE && app.shows_placeholder(broken));
+}
+
+#[test]
+fn the_log_names_a_sprite_whose_problem_has_no_file() {
+    let body = || {
+        let game = GameFolder::new();
+        let mut app = App::new();
+        app.add_plugins(bevy::log::LogPlugin::default());
+        let mut app = complete(app, AssetPlugin::default(), game.plugin());
+        // With no renderer, every bake fails.
+        app.late().bake("cards/ace", Bake::new(Vec2::ONE, |_| {}));
+        app.settle();
+        assert!(app.has_problem(ProblemCode::BakeFailed));
+    };
+    alone(body, |log| assert!(log.contains("`cards/ace`"), "{log}"));
+}

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{BakeCamera, ModAtlasSettings};
+use bevy_modatlas::{AtlasQuad, BakeCamera, BakeEntity, ModAtlasSettings, SpriteEffects};
 
 use super::harness::*;
 
@@ -20,6 +20,9 @@ fn each_reflected_type_is_registered_under_its_released_path() {
         ("bevy_modatlas::settings::ModAtlasSettings", TypeId::of::<ModAtlasSettings>()),
         ("bevy_modatlas::status::AtlasStatus", TypeId::of::<AtlasStatus>()),
         ("bevy_modatlas::bake::BakeCamera", TypeId::of::<BakeCamera>()),
+        ("bevy_modatlas::bake::BakeEntity", TypeId::of::<BakeEntity>()),
+        ("bevy_modatlas::draw::effects::SpriteEffects", TypeId::of::<SpriteEffects>()),
+        ("bevy_modatlas::draw::quad::AtlasQuad", TypeId::of::<AtlasQuad>()),
     ] {
         assert_eq!(registry.get_with_type_path(path).map(|found| found.type_id()), Some(id), "{path}");
     }

@@ -86,14 +86,20 @@ pub fn assert_same(what: &str, actual: &RgbaImage, expected: &RgbaImage) {
     assert_same_where(what, actual, expected, |_| true);
 }
 
-/// Within 2/255 a channel, at the pixel centers that `counts`. Two blank pictures are not the same.
+/// Within 2/255 a channel, at the pixel centers that `counts`.
 #[track_caller]
 pub fn assert_same_where(what: &str, actual: &RgbaImage, expected: &RgbaImage, counts: impl Fn(Vec2) -> bool) {
+    assert_within(2, what, actual, expected, counts);
+}
+
+/// Two blank pictures are not the same.
+#[track_caller]
+pub fn assert_within(most: u8, what: &str, actual: &RgbaImage, expected: &RgbaImage, counts: impl Fn(Vec2) -> bool) {
     let counted = || expected.enumerate_pixels().filter(|(x, y, _)| counts(uvec2(*x, *y).as_vec2() + 0.5));
     assert!(counted().filter(|(.., pixel)| !is_near(pixel.0, BACKGROUND)).count() >= 100, "{what}: nothing was drawn");
     let wrong: Vec<_> = counted()
         .map(|(x, y, pixel)| ((x, y), actual[(x, y)].0, pixel.0))
-        .filter(|&(_, actual, expected)| !is_near(actual, expected))
+        .filter(|&(_, actual, expected)| (0..4).any(|channel| actual[channel].abs_diff(expected[channel]) > most))
         .collect();
     let first = &wrong[..wrong.len().min(4)];
     assert!(wrong.is_empty(), "{what}: {} pixels differ; (place, actual, expected): {first:?}", wrong.len());

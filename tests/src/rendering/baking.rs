@@ -4,6 +4,7 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 use bevy::render::gpu_readback::ReadbackComplete;
 use bevy::sprite_render::AlphaMode2d;
+use bevy_modatlas::BakeEntity;
 use bevy_modatlas::prelude::*;
 
 use super::art::{BLUE, Folder, GREEN, RED, assert_same, count, figure, noise, plain};
@@ -160,4 +161,26 @@ fn five_hundred_portraits_take_at_most_two_readbacks() {
         assert!(super::art::is_near(shot[pixel(index).into()].0, color(index)), "portrait {index}");
     }
     assert_eq!(rig.draw_calls(), 1.0);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_games_y_sort_can_leave_a_bakes_entities_out() {
+    let folder = Folder::new();
+    folder.image("under", &plain(16, 16, RED)).image("over", &plain(16, 16, GREEN));
+    let mut rig = Rig::new(&folder, Setup::default());
+    let y_sort = |mut sprites: Query<&mut Transform, (With<AtlasSprite>, Without<BakeEntity>)>| {
+        sprites.iter_mut().for_each(|mut transform| transform.translation.z = -transform.translation.y);
+    };
+    rig.app.add_systems(Update, y_sort).add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
+        let layers = |parent: &mut ChildSpawner| {
+            parent.spawn((AtlasSprite::new("under"), at(0.0, -2.0, 0.0)));
+            let nested = children![(AtlasSprite::new("over"), at(0.0, 2.0, 1.0))];
+            parent.spawn((Transform::default(), Visibility::default(), nested));
+        };
+        reservations.bake("both", Bake::new(Vec2::splat(32.0), layers));
+    });
+    rig.finish_build();
+    let shot = rig.draw(|parent| _ = parent.spawn(AtlasSprite::new("both")));
+    assert_eq!([count(&shot, GREEN), count(&shot, RED)], [16 * 16, 16 * 4]);
 }

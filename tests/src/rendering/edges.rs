@@ -93,3 +93,34 @@ fn a_dark_sprite_whose_hidden_texels_were_white_has_no_halo() {
     let loose = rig.draw(|parent| _ = parent.spawn((Sprite::from_image(image), place(0.0, 3.3))));
     assert!(brightest(loose) > 2 * DARK, "the loose image has the halo");
 }
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn hex_tiles_that_keep_their_coverage_leave_no_seam_from_afar() {
+    let is_inside = |x: u32, y: u32| {
+        let from_center = (uvec2(x, y).as_vec2() + 0.5 - 36.0).abs();
+        from_center.x + from_center.y / 2.0 < 36.0
+    };
+    let hex = RgbaImage::from_fn(72, 72, |x, y| Rgba([0, 255, 0, if is_inside(x, y) { 255 } else { 0 }]));
+    let folder = Folder::new();
+    folder.image("kept", &hex).image("faded", &hex).settings(
+        r#"(groups: [
+            (name: "kept", sprites: ["kept"], filter: Linear, mip_levels: 5, keep_coverage: true),
+            (name: "faded", sprites: ["faded"], filter: Linear, mip_levels: 5),
+        ])"#,
+    );
+    let mut rig = Rig::loaded(&folder);
+    rig.world().insert_resource(ClearColor(Color::srgb(1.0, 0.0, 0.0)));
+    let projection = OrthographicProjection { scale: 6.7, ..OrthographicProjection::default_2d() };
+    rig.set_camera(Projection::Orthographic(projection));
+    let [kept, faded] = ["kept", "faded"].map(|name| {
+        let shot = rig.draw(|parent| {
+            for (column, row) in (-18..=18).flat_map(|column| (-14..=14).map(move |row| (column, row))) {
+                let place = ivec2(column * 54, row * 72 + (column & 1) * 36).as_vec2();
+                parent.spawn((AtlasSprite::new(name), at(place.x, place.y, 0.0)));
+            }
+        });
+        shot.pixels().filter(|pixel| pixel[0] > 48).count() as f32 / (SIDE * SIDE) as f32
+    });
+    assert!(kept < 0.005 && faded > 0.1, "the background shows in {kept} and {faded} of the pixels");
+}

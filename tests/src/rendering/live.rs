@@ -83,10 +83,11 @@ fn old_pages_leave_the_device() {
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
-fn a_late_sprite_and_a_late_bake_are_folded_into_one_draw_call() {
+fn a_late_sprite_and_a_late_bake_are_folded_into_one_of_bevys_draw_calls() {
     let folder = Folder::new();
     let mut rig = Rig::loaded(folder.image("leaf", &plain(16, 16, GREEN)));
     rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::MAX;
+    rig.world().resource_mut::<ModAtlasSettings>().batching = false;
     let mut late = rig.world().resource_mut::<LateSprites>();
     late.add_pixmap("avatar", Pixmap::from_fn(16, 16, |_, _| RED), 1.0);
     late.bake("baked", bake_of("leaf"));

@@ -45,8 +45,11 @@ fn diagnostics_show_that_sprites_and_the_white_texel_share_one_draw_call() {
         }
     });
     assert_eq!((count(&packed, RED), rig.draw_calls()), (10 * 36, 1.0));
+    assert_eq!((count(&rig.stock_shot(), RED), rig.draw_calls()), (10 * 36, 1.0));
     let sprites = [Sprite::from_image(rig.loose("a")), Sprite::from_image(rig.loose("b")), red];
     rig.draw(|parent| (0..30).for_each(|index| _ = parent.spawn((sprites[index % 3].clone(), place(index)))));
+    assert_eq!(rig.draw_calls(), 1.0);
+    rig.stock_shot();
     assert_eq!(rig.draw_calls(), 30.0);
 
     rig.draw_ui(|parent| (0..10).for_each(|index| _ = parent.spawn(AtlasNode::new(["a", "b"][index % 2]))));

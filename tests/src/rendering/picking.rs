@@ -4,6 +4,7 @@ use bevy::camera::NormalizedRenderTarget;
 use bevy::picking::hover::HoverMap;
 use bevy::picking::pointer::{Location, PointerId, PointerLocation};
 use bevy::prelude::*;
+use bevy::sprite::{SpritePickingMode, SpritePickingSettings};
 use bevy_modatlas::ModAtlasSettings;
 use bevy_modatlas::prelude::*;
 use image::{Rgba, RgbaImage};
@@ -51,5 +52,45 @@ fn the_sprite_that_is_seen_under_the_pointer_is_picked() {
             let seen = Vec::from_iter((color != BACKGROUND).then_some(color));
             assert_eq!(picked, seen, "at {pixel}, keep_cpu_copy: {keep_cpu_copy}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_box_is_the_untrimmed_images_and_the_mode_can_change_after_the_load() {
+    let alpha = |x, y| {
+        if (x, y) == (3, 3) {
+            100
+        } else if (2..5).contains(&x) && (2..5).contains(&y) {
+            255
+        } else {
+            0
+        }
+    };
+    let folder = Folder::new();
+    folder.image("dot", &RgbaImage::from_fn(8, 8, |x, y| Rgba([255, 0, 0, alpha(x, y)])));
+    let mut rig = Rig::new(&folder, default());
+    rig.world().resource_mut::<SpritePickingSettings>().picking_mode = SpritePickingMode::BoundingBox;
+    rig.finish_build();
+    let dot = (AtlasSprite::new("dot"), at(0.0, 0.0, 0.0).with_scale(vec3(16.0, 16.0, 1.0)), Pickable::default());
+    let (dot, pointer) = (rig.world().spawn(dot).id(), PointerId::Touch(1));
+    let pointer_entity = rig.world().spawn(pointer).id();
+    // Beyond the image, in what was trimmed, on an opaque texel and on a faint one.
+    for (mode, expected) in [
+        (SpritePickingMode::BoundingBox, [false, true, true, true]),
+        (SpritePickingMode::AlphaThreshold(0.1), [false, false, true, true]),
+        (SpritePickingMode::AlphaThreshold(0.5), [false, false, true, false]),
+    ] {
+        rig.world().resource_mut::<SpritePickingSettings>().picking_mode = mode;
+        rig.finish_build();
+        rig.shot();
+        let picked = [8.0, 7.0, 2.0, 3.0].map(|texel| {
+            let target = NormalizedRenderTarget::Image(rig.target.clone().into());
+            let location = PointerLocation::new(Location { target, position: Vec2::splat(texel * 16.0 + 72.0) });
+            rig.world().entity_mut(pointer_entity).insert(location);
+            rig.app.update();
+            rig.world().resource::<HoverMap>()[&pointer].contains_key(&dot)
+        });
+        assert_eq!(picked, expected, "{mode:?}");
     }
 }

@@ -13,8 +13,9 @@ use bevy::prelude::*;
 use bevy::render::error_handler::RenderErrorHandler;
 use bevy::render::gpu_readback::{Readback, ReadbackComplete};
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::render_resource::PipelineDescriptor::RenderPipelineDescriptor;
 use bevy::render::render_resource::{Extent3d, PipelineCache, TextureDimension, TextureFormat, TextureUsages};
-use bevy::render::settings::{Backends, InstanceFlags, WgpuLimits, WgpuSettings};
+use bevy::render::settings::{Backends, InstanceFlags, WgpuLimits, WgpuSettings, WgpuSettingsPriority};
 use bevy::render::{Render, RenderApp, RenderPlugin, RenderSystems};
 use bevy::winit::WinitPlugin;
 use bevy_modatlas::prelude::*;
@@ -34,6 +35,8 @@ static TURN: Mutex<()> = Mutex::new(());
 pub struct Setup {
     pub nearest: bool,
     pub texture_limit: Option<u32>,
+    /// Has only the limits and the features of WebGL2.
+    pub webgl2: bool,
     /// Renders within `update`, not on a thread that is a frame behind.
     pub in_step: bool,
     pub settings: Option<fn(&mut ModAtlasSettings)>,
@@ -62,7 +65,11 @@ pub fn device_settings() -> WgpuSettings {
 
 impl Rig {
     pub fn loaded(folder: &Folder) -> Self {
-        let mut rig = Self::new(folder, Setup::default());
+        Self::loaded_with(folder, Setup::default())
+    }
+
+    pub fn loaded_with(folder: &Folder, setup: Setup) -> Self {
+        let mut rig = Self::new(folder, setup);
         rig.finish_build();
         rig
     }
@@ -73,6 +80,9 @@ impl Rig {
         let mut device = device_settings();
         device.constrained_limits =
             setup.texture_limit.map(|limit| WgpuLimits { max_texture_dimension_2d: limit, ..default() });
+        if setup.webgl2 {
+            (device.priority, device.limits) = (WgpuSettingsPriority::WebGL2, WgpuLimits::downlevel_webgl2_defaults());
+        }
         let mut plugins = DefaultPlugins
             .set(AssetPlugin { file_path: folder.root().join("assets").display().to_string(), ..default() })
             .set(RenderPlugin { render_creation: device.into(), ..default() })
@@ -80,6 +90,9 @@ impl Rig {
             .disable::<WinitPlugin>()
             .disable::<LogPlugin>()
             .disable::<TerminalCtrlCHandlerPlugin>();
+        if std::env::var_os("RUST_LOG").is_some() {
+            plugins = plugins.enable::<LogPlugin>();
+        }
         if setup.in_step {
             plugins = plugins.disable::<PipelinedRenderingPlugin>();
         }
@@ -95,9 +108,13 @@ impl Rig {
 
         let complete_frames = Arc::new(AtomicU32::new(0));
         let frames = complete_frames.clone();
-        let count = move |pipelines: Res<PipelineCache>| match pipelines.waiting_pipelines().next() {
-            Some(_) => frames.store(0, Relaxed),
-            None => _ = frames.fetch_add(1, Relaxed),
+        let count = move |pipelines: Res<PipelineCache>| {
+            // Within WebGL2's limits, one of Bevy's compute pipelines waits for ever.
+            let mut waiting = pipelines.waiting_pipelines().filter_map(|id| pipelines.pipelines().nth(id));
+            match waiting.find(|waiting| matches!(waiting.descriptor, RenderPipelineDescriptor(_))) {
+                Some(_) => frames.store(0, Relaxed),
+                None => _ = frames.fetch_add(1, Relaxed),
+            }
         };
         app.sub_app_mut(RenderApp).add_systems(Render, count.in_set(RenderSystems::Cleanup));
         while app.plugins_state() == PluginsState::Adding {
@@ -220,6 +237,14 @@ impl Rig {
             shot.save(std::path::Path::new(&folder).join(format!("{test}-{:02}.png", self.shots))).unwrap();
         }
         self.shots += 1;
+        shot
+    }
+
+    /// The same scene, as Bevy itself draws it.
+    pub fn stock_shot(&mut self) -> RgbaImage {
+        self.world().resource_mut::<ModAtlasSettings>().batching = false;
+        let shot = self.shot();
+        self.world().resource_mut::<ModAtlasSettings>().batching = true;
         shot
     }
 

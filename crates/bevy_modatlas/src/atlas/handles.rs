@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use bevy::sprite::{Anchor, BorderRect};
-use modatlas::Play;
+use modatlas::{Filter, Play, Rgba};
 
 /// A named picture or animation.
 #[derive(Clone, Debug)]
@@ -19,19 +19,36 @@ pub struct SpriteHandles {
     pub(crate) seconds: f32,
     pub(crate) is_on_one_page: bool,
     pub(crate) frames: Box<[FrameHandles]>,
+    pub(crate) team: Option<Box<TeamHandles>>,
+}
+
+/// See [`modatlas::TeamArea`].
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only a renderer colours teams"))]
+pub(crate) struct TeamHandles {
+    pub ramp: Box<[Rgba]>,
+    pub brightest: f32,
+    pub frames: Box<[FrameHandles]>,
+}
+
+/// What a frame lies on.
+pub(crate) struct Texture {
+    pub image: Handle<Image>,
+    pub size: UVec2,
+    pub filter: Filter,
 }
 
 impl SpriteHandles {
-    /// `place` gives each frame's texture and its size.
+    /// `place` gives the texture of a frame's page.
     pub(crate) fn new(
         name: Arc<str>,
         sprite: &modatlas::Sprite,
         layout: &Handle<TextureAtlasLayout>,
-        mut place: impl FnMut(u32) -> (Handle<Image>, UVec2),
+        mut place: impl FnMut(u32) -> Texture,
     ) -> Self {
         let anchor = Vec2::from(sprite.anchor);
-        let frame = |(index, frame): (usize, &modatlas::Frame)| {
-            let (image, page_size) = place(frame.page);
+        let mut frame = |(index, frame): (usize, &modatlas::Frame)| {
+            let Texture { image, size: page_size, filter } = place(frame.page);
             let (whole, kept) = (UVec2::from(frame.source_size).as_vec2(), rect_of(frame).size().as_vec2());
             FrameHandles {
                 share: kept / whole,
@@ -39,6 +56,7 @@ impl SpriteHandles {
                 image,
                 texture_atlas: TextureAtlas { layout: layout.clone(), index },
                 page_size,
+                is_linear: filter != Filter::Nearest,
                 layer: frame.layer,
                 rect: rect_of(frame),
                 offset: frame.offset.into(),
@@ -48,7 +66,12 @@ impl SpriteHandles {
                 seconds: frame.duration_ms.map_or(f32::INFINITY, |milliseconds| milliseconds / 1000.0),
             }
         };
-        let frames: Box<[_]> = sprite.frames.iter().enumerate().map(frame).collect();
+        let frames: Box<[_]> = sprite.frames.iter().enumerate().map(&mut frame).collect();
+        let team = sprite.team.as_ref().map(|team| TeamHandles {
+            ramp: team.ramp[..].into(),
+            brightest: team.brightest,
+            frames: team.frames.iter().enumerate().map(frame).collect(),
+        });
         Self {
             name,
             mod_id: sprite.mod_id.clone(),
@@ -62,7 +85,18 @@ impl SpriteHandles {
             is_on_one_page: sprite.frames.iter().all(|frame| frame.page == sprite.frames[0].page),
             seconds: frames.iter().map(|frame| frame.seconds).sum(),
             frames,
+            team: team.map(Box::new),
         }
+    }
+
+    /// Its frames, and then its team area's.
+    pub(crate) fn all_frames(&self) -> impl Iterator<Item = &FrameHandles> {
+        self.frames.iter().chain(self.team.iter().flat_map(|team| &team.frames))
+    }
+
+    /// Whether its definition has a `team`, so that it can take a team's colour.
+    pub fn has_team(&self) -> bool {
+        self.team.is_some()
     }
 
     /// Normalized.
@@ -135,6 +169,8 @@ pub struct FrameHandles {
     /// The untrimmed frame, in logical units.
     pub size: Vec2,
     page_size: UVec2,
+    #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only effects filter by hand"))]
+    pub(crate) is_linear: bool,
     anchor: Vec2,
     /// The rect's size as a share of the untrimmed frame, and its centre as an anchor of that.
     share: Vec2,

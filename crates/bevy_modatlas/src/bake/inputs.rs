@@ -7,12 +7,14 @@ use bevy::prelude::*;
 use modatlas::LoadedSprite;
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
-use crate::atlas::handles::{SpriteHandles, rect_of};
+use crate::atlas::handles::{SpriteHandles, Texture, rect_of};
+use crate::draw::quad::AtlasQuad;
 use crate::draw::resolve::DrawnFrom;
 use crate::draw::sprite::AtlasSprite;
 
 pub(super) fn name_of(entity: EntityRef<'_>) -> Option<String> {
     let name = entity.get::<AtlasSprite>().map(|sprite| &sprite.name);
+    let name = name.or(entity.get::<AtlasQuad>().map(|quad| &quad.name));
     #[cfg(feature = "ui")]
     let name = name.or(entity.get::<crate::draw::node::AtlasNode>().map(|node| &node.name));
     name.map(|name| modatlas::normalize(name).into_owned())
@@ -35,8 +37,8 @@ pub(super) fn publish(world: &mut World, name: &str, loaded: Option<LoadedSprite
             TextureFormat::Rgba8UnormSrgb,
             RenderAssetUsages::RENDER_WORLD,
         );
-        image.sampler = crate::atlas::sampler(filter);
-        (world.add_asset(image), pixels.size().into())
+        image.sampler = crate::atlas::sampler(filter, false);
+        Texture { image: world.add_asset(image), size: pixels.size().into(), filter }
     };
     Some(Arc::new(SpriteHandles::new(name.into(), &sprite, &layout, place)))
 }

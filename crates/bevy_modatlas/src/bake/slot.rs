@@ -4,7 +4,7 @@ use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 
-use super::Bake;
+use super::{Bake, BakeEntity};
 
 pub(super) const LAYER: usize = 61;
 
@@ -64,7 +64,7 @@ impl BakeSlot {
     }
 }
 
-/// Puts `root` and all below it on the bakes' layer, and lists them.
+/// Puts `root` and all below it on the bakes' layer, marks them, and lists them.
 pub(super) fn tag_tree(world: &mut World, root: Entity) -> Vec<Entity> {
     let (mut tree, mut next) = (Vec::new(), vec![root]);
     while let Some(entity) = next.pop() {
@@ -72,6 +72,7 @@ pub(super) fn tag_tree(world: &mut World, root: Entity) -> Vec<Entity> {
         if entity.get::<RenderLayers>() != Some(&RenderLayers::layer(LAYER)) {
             entity.insert(RenderLayers::layer(LAYER));
         }
+        entity.insert_if_new(BakeEntity);
         next.extend(entity.get::<Children>().into_iter().flatten());
         tree.push(entity.id());
     }

@@ -22,9 +22,17 @@ pub(super) fn build_options(world: &World, default_filter: Filter) -> BuildOptio
         (options.max_texture_size, options.max_array_layers) =
             (Some(limits.max_texture_dimension_2d), limits.max_texture_array_layers);
     }
-    #[cfg(feature = "picking")]
-    if !settings.keep_cpu_copy {
-        options.alpha_mask = crate::draw::picking::threshold(world);
-    }
+    options.alpha_mask = alpha_threshold(world);
     options
+}
+
+/// The alpha above which picking counts a texel, if the pages need masks for that.
+#[cfg(feature = "picking")]
+pub(super) fn alpha_threshold(world: &World) -> Option<u8> {
+    crate::draw::picking::threshold(world).filter(|_| !world.resource::<ModAtlasSettings>().keep_cpu_copy)
+}
+
+#[cfg(not(feature = "picking"))]
+pub(super) fn alpha_threshold(_: &World) -> Option<u8> {
+    None
 }

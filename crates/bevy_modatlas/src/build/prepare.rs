@@ -10,7 +10,7 @@ use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt};
 use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary, WHITE};
 
 use super::triggers::Remains;
-use crate::atlas::handles::{SpriteHandles, rect_of};
+use crate::atlas::handles::{SpriteHandles, Texture, rect_of};
 use crate::atlas::{AtlasPage, ModAtlasInner};
 use crate::status::AtlasReady;
 
@@ -63,7 +63,7 @@ impl Preparer {
         let last_full = self.last_full.as_ref().expect("a patch is asked for only on top of a full build");
         let shown = self.shown.as_ref().unwrap_or(last_full);
         let pages_of = |sprites: &[Arc<SpriteHandles>]| -> HashSet<_> {
-            sprites.iter().flat_map(|sprite| &sprite.frames).map(|frame| frame.image.id()).collect()
+            sprites.iter().flat_map(|sprite| sprite.all_frames()).map(|frame| frame.image.id()).collect()
         };
         let (mut assets, mut sprites) = self.handles(patch.pages, &patch.sprites);
         let used = pages_of(&sprites);
@@ -139,10 +139,10 @@ impl NewAssets {
     ) -> Arc<SpriteHandles> {
         let place = |number: u32| {
             let (image, page) = &self.pages[number as usize];
-            (image.clone(), uvec2(page.width, page.height))
+            Texture { image: image.clone(), size: uvec2(page.width, page.height), filter: page.filter }
         };
         let layout = TextureAtlasLayout {
-            size: place(sprite.frames[0].page).1,
+            size: place(sprite.frames[0].page).size,
             textures: sprite.frames.iter().map(rect_of).collect(),
         };
         let handle: Handle<_> = handles.reserve_handle().typed();

@@ -105,7 +105,7 @@ fn empty_image(page: &Page) -> Image {
     let mut image =
         Image::new_uninit(size, TextureDimension::D2, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::default());
     image.texture_descriptor.mip_level_count = page.mip_levels;
-    image.sampler = sampler(page.filter);
+    image.sampler = sampler(page.filter, page.repeat);
     if page.output == Output::Array {
         // Even with one slice.
         image.texture_view_descriptor =

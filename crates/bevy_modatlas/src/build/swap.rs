@@ -91,7 +91,11 @@ pub(super) fn log_new_problems(problems: &[Problem], known: &[Problem]) {
         .iter()
         .take_while(|problem| problem.severity != Severity::Note)
         .filter(|problem| known.binary_search(problem).is_err());
-    new.by_ref().take(MOST).for_each(|problem| warn!("{problem}"));
+    new.by_ref().take(MOST).for_each(|problem| match (&problem.sprite, &problem.file) {
+        // With no file to name, the sprite is all that tells where to look.
+        (Some(name), None) => warn!("`{}`: {problem}", modatlas::printable(name)),
+        _ => warn!("{problem}"),
+    });
     if new.next().is_some() {
         warn!("there are more problems: see `ModAtlas::problems`, or run `modatlas check`");
     }

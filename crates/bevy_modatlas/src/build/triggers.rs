@@ -17,7 +17,7 @@ const MOST_QUIET_MOMENTS: u32 = 5;
 pub(super) enum Kind {
     /// A full build of the catalog in use, which only takes patches into the packed pages.
     FoldIn,
-    /// A full build of the catalog in use, for a new device.
+    /// A full build of the catalog in use, for a new device or new masks.
     Restore,
     Patch,
     Full,
@@ -86,8 +86,7 @@ impl Triggers {
         self.want(Kind::Full);
     }
 
-    /// The device has been replaced, and has none of the pages.
-    #[cfg_attr(not(feature = "render"), allow(dead_code, reason = "only a renderer has a device"))]
+    /// The pages must be made again: the device has been replaced, or picking needs other masks.
     pub fn lose_pages(&mut self) {
         self.cancel();
         self.has_lost_pages = self.has_full_build;

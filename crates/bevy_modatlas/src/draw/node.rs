@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use bevy::image::TRANSPARENT_IMAGE_HANDLE;
 use bevy::prelude::*;
 use bevy::ui::widget::{ImageMeasure, update_image_content_size_system};
 use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
@@ -9,16 +10,21 @@ use modatlas::WHITE;
 
 use super::fill::Fill;
 use super::playback::{AnimationEnded, Playback, Playing};
-use super::resolve::{Resolved, Resolver};
+use super::resolve::{Resolved, Resolver, Wanted};
 use crate::atlas::handles::FrameHandles;
 use crate::settings::ModAtlasSystems;
+
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct WriteNodes;
 
 pub(crate) fn plugin(app: &mut App) {
     let before_layout = (follow_names, animate)
         .chain()
+        .in_set(WriteNodes)
         .in_set(UiSystems::Content)
         .after(update_image_content_size_system)
         .after(super::sprite::WriteSprites);
+    app.init_resource::<ReplacedBoxes>().add_systems(First, restore_boxes);
     app.register_type::<AtlasNode>().add_systems(
         PostUpdate,
         (
@@ -31,7 +37,7 @@ pub(crate) fn plugin(app: &mut App) {
 /// Lays out and draws a name as an `ImageNode` of its untrimmed image would at its logical size,
 /// plays it, and follows reloads.
 ///
-/// The plugin writes `ImageNode`, but for its colour and flips. It is drawn in the content box.
+/// The plugin writes `ImageNode`, but for its colour, flips and `visual_box`.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::node"]
@@ -83,7 +89,7 @@ fn follow_names(
     )>,
 ) {
     for (entity, wanted, target, mut playback, mut resolved, mut image, mut content, is_playing) in &mut nodes {
-        if !(resolver.atlas.is_changed()
+        if !(resolver.is_stale()
             || wanted.is_changed()
             || target.is_changed()
             || playback.is_changed()
@@ -93,10 +99,13 @@ fn follow_names(
         }
         // Bevy would clear the measure below whenever it saw the image change.
         let (playback, image) = (playback.bypass_change_detection(), image.bypass_change_detection());
-        resolver.resolve(entity, &wanted.name, wanted.frame, &mut resolved, playback, is_playing);
-        let Some(handles) = &resolved.sprite else { continue };
+        let name = Wanted { name: &wanted.name, frame: wanted.frame, takes_arrays: false };
+        resolver.resolve(entity, name, &mut resolved, playback, is_playing);
+        let Some(handles) = &resolved.sprite else {
+            (image.image, image.texture_atlas) = (TRANSPARENT_IMAGE_HANDLE, None);
+            continue;
+        };
         let frame = &handles.frames[playback.frame()];
-        image.visual_box = VisualBox::ContentBox;
         image.image_mode = match wanted.fill {
             Fill::Tile => NodeImageMode::Tiled {
                 tile_x: true,
@@ -112,7 +121,7 @@ fn follow_names(
         if wanted.fill == Fill::Fit && !image.image_mode.uses_slices() {
             content.set(NodeMeasure::Image(ImageMeasure {
                 size: handles.size * target.scale_factor(),
-                visual_box: VisualBox::ContentBox,
+                visual_box: image.visual_box,
             }));
         } else {
             // Its own size where the node gives none, with no tie between the two sides.
@@ -139,24 +148,51 @@ fn animate(
     }
 }
 
-fn show(frame: &FrameHandles, image: &mut ImageNode) {
+pub(super) fn show(frame: &FrameHandles, image: &mut ImageNode) {
     (image.image, image.texture_atlas) = (frame.image.clone(), Some(frame.texture_atlas.clone()));
 }
 
 /// An image node has no offset, but it is drawn inside its padding. So once layout has placed the
 /// untrimmed image, the computed padding grows by what was trimmed. Layout resets it each frame.
-fn inset_to_visible_part(mut nodes: Query<(&AtlasNode, &Playback, &Resolved, &ImageNode, &mut ComputedNode)>) {
-    for (wanted, playback, resolved, image, mut computed) in &mut nodes {
+fn inset_to_visible_part(
+    mut nodes: Query<(Entity, &AtlasNode, &Playback, &Resolved, &mut ImageNode, &mut ComputedNode)>,
+    mut replaced: ResMut<ReplacedBoxes>,
+) {
+    for (entity, wanted, playback, resolved, mut image, mut computed) in &mut nodes {
         let Some(handles) = resolved.sprite.as_ref().filter(|_| !image.image_mode.uses_slices()) else { continue };
         let Some(frame) = handles.frames.get(playback.frame()) else { continue };
-        let room = computed.content_box().size();
+        let (content, asked) = (computed.content_box(), image.visual_box);
+        let outer = match asked {
+            VisualBox::ContentBox => content,
+            VisualBox::PaddingBox => computed.padding_box(),
+            VisualBox::BorderBox => computed.border_box(),
+        };
+        if asked != VisualBox::ContentBox {
+            image.bypass_change_detection().visual_box = VisualBox::ContentBox;
+            replaced.0.push((entity, asked));
+        }
+        let room = outer.size();
         let stretch = room / handles.size;
         let stretch = if wanted.fill == Fill::Fit { Vec2::splat(stretch.min_element()) } else { stretch };
         let (whole, size) = (handles.size * stretch, frame.size * stretch);
         let corner = (room - whole) / 2.0 + (whole - size) * (0.5 + handles.anchor * vec2(1.0, -1.0));
         let part = frame.visible_part(BVec2::new(image.flip_x, image.flip_y));
         let padding = &mut computed.bypass_change_detection().padding;
-        padding.min_inset += corner + part.min * size;
-        padding.max_inset += room - corner - part.max * size;
+        padding.min_inset += outer.min - content.min + corner + part.min * size;
+        padding.max_inset += content.max - outer.max + room - corner - part.max * size;
+    }
+}
+
+/// The nodes that are being drawn in their content box, with the box that the game has asked for.
+#[derive(Resource, Default)]
+struct ReplacedBoxes(Vec<(Entity, VisualBox)>);
+
+fn restore_boxes(world: &mut World) {
+    for (entity, asked) in std::mem::take(&mut world.resource_mut::<ReplacedBoxes>().0) {
+        if let Some(mut image) =
+            world.get_mut::<ImageNode>(entity).filter(|image| image.visual_box == VisualBox::ContentBox)
+        {
+            image.bypass_change_detection().visual_box = asked;
+        }
     }
 }

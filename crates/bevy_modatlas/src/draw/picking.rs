@@ -1,4 +1,4 @@
-//! Picking by the visible pixels, for pages that keep none. Bevy's own backend misses those.
+//! The hits that Bevy's own backend misses: on pages that keep no pixels, and on what was trimmed off a box.
 
 use bevy::camera::visibility::RenderLayers;
 use bevy::picking::PickingSystems;
@@ -8,13 +8,17 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::sprite::{Anchor, SpritePickingCamera, SpritePickingMode, SpritePickingSettings};
 
+use super::crop::Crop;
+use super::playback::Playback;
+use super::resolve::Resolved;
+use super::sprite::AtlasSprite;
 use crate::atlas::ModAtlas;
 use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
     let has_picking = resource_exists::<RayMap>.and_then(resource_exists::<SpritePickingSettings>);
     app.configure_sets(PreUpdate, ModAtlasSystems::Build.after(PickingSystems::Backend))
-        .add_systems(PreUpdate, pick_by_mask.in_set(PickingSystems::Backend).run_if(has_picking));
+        .add_systems(PreUpdate, pick.in_set(PickingSystems::Backend).run_if(has_picking));
 }
 
 /// The alpha above which the game's picking counts a pixel as visible, if it looks at pixels.
@@ -25,7 +29,7 @@ pub(crate) fn threshold(world: &World) -> Option<u8> {
     }
 }
 
-fn pick_by_mask(
+fn pick(
     rays: Res<RayMap>,
     settings: Res<SpritePickingSettings>,
     atlas: Res<ModAtlas>,
@@ -36,13 +40,21 @@ fn pick_by_mask(
         (Entity, &Sprite, &GlobalTransform, &Anchor, &ViewVisibility, Option<&RenderLayers>),
         With<Pickable>,
     >,
+    named: Query<(&AtlasSprite, &Resolved, &Playback, Option<&Crop>)>,
     mut hits: MessageWriter<PointerHits>,
 ) {
-    if matches!(settings.picking_mode, SpritePickingMode::BoundingBox) {
-        return;
-    }
     let masks: HashMap<_, _> =
         atlas.pages().filter_map(|page| Some((page.image.id(), page.alpha_mask.as_ref()?))).collect();
+    let is_hit = |entity: Entity, sprite: &Sprite, anchor: Anchor, point: Vec2| {
+        if matches!(settings.picking_mode, SpritePickingMode::BoundingBox) {
+            let (wanted, resolved, playback, crop) = named.get(entity).ok()?;
+            let window = crop.map_or(sprite.rect, |crop| crop.asked(sprite));
+            return Some(wanted.bounds(resolved.sprite.as_ref()?, resolved.frame(playback)?, window).contains(point));
+        }
+        let mask = masks.get(&sprite.image.id())?;
+        let texel = sprite.compute_pixel_space_point(point, anchor, &images, &layouts).ok()?;
+        Some(mask.is_visible(texel.x as u32, texel.y as u32))
+    };
     for (id, ray) in rays.iter() {
         let Ok((camera, is_marked, camera_layers)) = cameras.get(id.camera) else { continue };
         if !camera.is_active || (settings.require_markers && !is_marked) {
@@ -51,13 +63,14 @@ fn pick_by_mask(
         let mut picks = Vec::new();
         for (entity, sprite, transform, anchor, visibility, layers) in &sprites {
             let is_seen = visibility.get() && camera_layers.unwrap_or_default().intersects(layers.unwrap_or_default());
-            let Some(mask) = masks.get(&sprite.image.id()).filter(|_| is_seen) else { continue };
+            if !is_seen {
+                continue;
+            }
             let to_local = transform.affine().inverse();
             let (origin, direction) =
                 (to_local.transform_point3(ray.origin), to_local.transform_vector3(*ray.direction));
             let depth = -origin.z / direction.z;
-            let texel = sprite.compute_pixel_space_point((origin + direction * depth).xy(), *anchor, &images, &layouts);
-            if depth >= 0.0 && texel.is_ok_and(|texel| mask.is_visible(texel.x as u32, texel.y as u32)) {
+            if depth >= 0.0 && is_hit(entity, sprite, *anchor, (origin + direction * depth).xy()) == Some(true) {
                 picks.push((
                     entity,
                     HitData::new(id.camera, depth, Some(ray.get_point(depth)), Some(*transform.back())),

@@ -21,6 +21,24 @@ pub(crate) struct Resolved {
     name_hash: Option<u64>,
 }
 
+impl Resolved {
+    pub fn frame(&self, playback: &Playback) -> Option<&FrameHandles> {
+        self.sprite.as_ref()?.frames.get(playback.frame())
+    }
+}
+
+/// What an entity asks for.
+pub(crate) struct Wanted<'a> {
+    pub name: &'a str,
+    pub frame: Option<usize>,
+    /// Whether it can draw from an array texture.
+    pub takes_arrays: bool,
+}
+
+/// The late sprites that are still being made, sorted.
+#[derive(Resource, Default, PartialEq)]
+pub(crate) struct Awaited(pub Vec<String>);
+
 /// In a bake: what the entity draws instead of what the atlas has.
 #[derive(Component)]
 pub(crate) struct DrawnFrom(pub Option<Arc<SpriteHandles>>);
@@ -51,7 +69,8 @@ impl Warned {
 
 #[derive(SystemParam)]
 pub(crate) struct Resolver<'w, 's> {
-    pub atlas: Res<'w, ModAtlas>,
+    atlas: Res<'w, ModAtlas>,
+    awaited: Res<'w, Awaited>,
     images: Res<'w, Assets<Image>>,
     warned: ResMut<'w, Warned>,
     drawn_from: Query<'w, 's, &'static DrawnFrom>,
@@ -59,19 +78,23 @@ pub(crate) struct Resolver<'w, 's> {
 }
 
 impl Resolver<'_, '_> {
-    /// Looks `name` up again, and brings the playback in line with it.
+    /// Whether any name may now stand for something else.
+    pub fn is_stale(&self) -> bool {
+        self.atlas.is_changed() || self.awaited.is_changed()
+    }
+
+    /// Looks the name up again, brings the playback in line with it, and says whether it plays.
     pub fn resolve(
         &mut self,
         entity: Entity,
-        name: &str,
-        frame: Option<usize>,
+        Wanted { name, frame, takes_arrays }: Wanted,
         resolved: &mut Resolved,
         playback: &mut Playback,
         was_playing: bool,
-    ) {
+    ) -> bool {
         let in_bake = self.drawn_from.get(entity).ok().map(|drawn_from| drawn_from.0.clone());
         let is_still = frame.is_some() || in_bake.is_some();
-        resolved.sprite = in_bake.unwrap_or_else(|| self.find(name));
+        resolved.sprite = in_bake.unwrap_or_else(|| self.find(name, takes_arrays));
         let name_hash = FixedHasher.hash_one(name);
         if resolved.name_hash.replace(name_hash).is_some_and(|earlier| earlier != name_hash) {
             playback.rewind();
@@ -85,15 +108,18 @@ impl Resolver<'_, '_> {
             (true, false) => _ = self.commands.entity(entity).try_remove::<Playing>(),
             _ => {}
         }
+        plays
     }
 
-    fn find(&mut self, name: &str) -> Option<Arc<SpriteHandles>> {
+    fn find(&mut self, name: &str, takes_arrays: bool) -> Option<Arc<SpriteHandles>> {
         /// A suggestion searches every name, which a frame can't afford for countless unknown ones.
         const MOST_SUGGESTIONS: usize = 32;
         let contents = self.atlas.0.as_ref()?;
         if let Some(sprite) = contents.find(name).or((name == WHITE).then_some(&contents.white)) {
             // Only an array has a view of its own. Binding it to a sprite is an error that ends the game.
-            if self.images.get(&sprite.frames[0].image).is_none_or(|page| page.texture_view_descriptor.is_none()) {
+            if takes_arrays
+                || self.images.get(&sprite.frames[0].image).is_none_or(|page| page.texture_view_descriptor.is_none())
+            {
                 return Some(sprite.clone());
             }
             if self.warned.0.insert((name.to_owned(), Warning::InArray)) {
@@ -102,6 +128,8 @@ impl Resolver<'_, '_> {
                     printable(name)
                 );
             }
+        } else if self.awaited.0.binary_search_by(|awaited| (**awaited).cmp(&normalize(name))).is_ok() {
+            return None;
         } else if self.warned.0.insert((name.to_owned(), Warning::Unknown)) {
             let names = self.atlas.iter().map(SpriteHandles::name).filter(|_| self.warned.0.len() <= MOST_SUGGESTIONS);
             let suggestion = nearest(&normalize(name), names).map(|other| format!("; did you mean `{other}`?"));

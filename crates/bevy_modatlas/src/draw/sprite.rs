@@ -9,9 +9,10 @@ use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use modatlas::WHITE;
 
+use super::crop::{Crop, crop, cut_large_tiles, restore_rects};
 use super::fill::Fill;
 use super::playback::{AnimationEnded, Playback, Playing};
-use super::resolve::{Resolved, Resolver};
+use super::resolve::{Resolved, Resolver, Wanted};
 use super::tiling::{Tiling, bound_tiles, is_tiled, restore_tiles};
 use super::touched::{AnimatedAt, Changes, touched};
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
@@ -21,7 +22,7 @@ use crate::settings::ModAtlasSystems;
 pub(super) struct WriteSprites;
 
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (restore_tiles, follow_names, animate, bound_tiles)
+    let systems = (restore_tiles, follow_names, animate, crop_sprites, bound_tiles, cut_large_tiles)
         .chain()
         .in_set(WriteSprites)
         .in_set(ModAtlasSystems::Draw)
@@ -31,13 +32,15 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<AnimatedAt>()
         .register_type::<AtlasSprite>()
         .register_type::<Playback>()
+        .add_systems(PreUpdate, restore_rects.after(ModAtlasSystems::Build))
         .add_systems(PostUpdate, systems);
 }
 
 /// Draws a name exactly where its untrimmed image would be, plays it, and follows reloads.
 ///
 /// The plugin writes `Sprite`'s `image`, `texture_atlas` and `custom_size`, and `Anchor`; for a
-/// nine-slice or [`Fill::Tile`] also `image_mode`. The colour and the flips stay the game's.
+/// nine-slice or [`Fill::Tile`] also `image_mode`. The colour, the flips and `rect` stay the game's. `rect`
+/// is a part of the untrimmed image, in logical units.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::sprite"]
@@ -68,7 +71,7 @@ impl AtlasSprite {
         Self { name: name.into(), frame: None, anchor: None, size: None, fill: Fill::Stretch }
     }
 
-    /// A rectangle in the `Sprite`'s colour that, unlike `Sprite::from_color`, doesn't break the batch.
+    /// A rectangle in the `Sprite`'s colour that, unlike `Sprite::from_color`, needs no texture of its own.
     pub fn white(size: Vec2) -> Self {
         Self::default().with_size(size)
     }
@@ -91,6 +94,24 @@ impl AtlasSprite {
     /// Sets [`fill`](Self::fill).
     pub fn with_fill(self, fill: Fill) -> Self {
         Self { fill, ..self }
+    }
+
+    /// By how much it stretches art whose logical size is `own`.
+    fn stretch(&self, own: Vec2, handles: &SpriteHandles) -> Vec2 {
+        let stretch = self.size.map_or(Vec2::ONE, |size| size / own);
+        if self.fill == Fill::Fit && handles.nine_slice.is_none() {
+            Vec2::splat(stretch.min_element())
+        } else {
+            stretch
+        }
+    }
+
+    /// Where the untrimmed image, or the `window` of it, lies around the entity.
+    pub(super) fn bounds(&self, handles: &SpriteHandles, frame: &FrameHandles, window: Option<Rect>) -> Rect {
+        let [own, whole] = window.map_or([frame.size, handles.size], |window| [window.size(); 2]);
+        let size = own * self.stretch(whole, handles);
+        let center = -self.anchor.map_or(handles.anchor, |anchor| anchor.0) * size;
+        Rect { min: center - size / 2.0, max: center + size / 2.0 }
     }
 }
 
@@ -121,7 +142,7 @@ fn follow_names(
     mut resolver: Resolver,
     mut queries: ParamSet<(Query<(Target, Ref<AtlasSprite>, Has<Playing>)>, Query<Changes<AtlasSprite>>)>,
 ) {
-    if resolver.atlas.is_changed() {
+    if resolver.is_stale() {
         queries
             .p0()
             .iter_mut()
@@ -182,6 +203,22 @@ fn animate(
     }
 }
 
+fn crop_sprites(
+    mut sprites: Query<(Entity, &AtlasSprite, &Resolved, &Playback, &mut Crop, &mut Sprite, &mut Anchor)>,
+    mut commands: Commands,
+) {
+    for (entity, wanted, resolved, playback, mut state, mut sprite, mut anchor) in &mut sprites {
+        let Some((handles, frame)) = resolved.sprite.as_ref().zip(resolved.frame(playback)) else { continue };
+        // Whatever changes the result has changed the `Sprite` too.
+        let sprite = sprite.bypass_change_detection();
+        state.restore(sprite);
+        if sprite.rect.is_none() && !matches!(sprite.image_mode, SpriteImageMode::Tiled { .. }) {
+            commands.entity(entity).try_remove::<Crop>();
+        }
+        anchor.set_if_neq(crop(&mut state, sprite, frame, wanted.bounds(handles, frame, sprite.rect)));
+    }
+}
+
 /// Shows the frame that is due, and returns its anchor.
 #[inline(always)]
 fn step(
@@ -204,31 +241,28 @@ fn step(
 }
 
 impl TargetItem<'_, '_> {
-    /// Whether the size and the flips are as last written, and nothing is sliced or tiled.
+    /// Whether the size and the flips are as last written, and nothing is cropped, sliced or tiled.
     fn is_as_written(&self) -> bool {
-        let Sprite { custom_size, flip_x, flip_y, ref image_mode, .. } = *self.sprite;
+        let Sprite { custom_size, flip_x, flip_y, rect, ref image_mode, .. } = *self.sprite;
         custom_size == Some(self.written.size)
             && self.written.flip == BVec2::new(flip_x, flip_y)
+            && rect.is_none()
             && *image_mode == SpriteImageMode::Auto
     }
 
     fn refresh(&mut self, wanted: &AtlasSprite, is_playing: bool, resolver: &mut Resolver) {
         let playback = self.playback.bypass_change_detection();
-        resolver.resolve(self.entity, &wanted.name, wanted.frame, &mut self.resolved, playback, is_playing);
+        let name = Wanted { name: &wanted.name, frame: wanted.frame, takes_arrays: false };
+        resolver.resolve(self.entity, name, &mut self.resolved, playback, is_playing);
         let written = &mut *self.written;
         written.flip = BVec2::new(self.sprite.flip_x, self.sprite.flip_y);
         let Some(handles) = &self.resolved.sprite else {
-            // Nothing is drawn until there is an atlas.
+            // Nothing is drawn until there is an atlas, or a late sprite has been made.
             self.sprite.custom_size = Some(Vec2::ZERO);
             return;
         };
         let frame = &handles.frames[playback.frame()];
-        let stretch = wanted.size.map_or(Vec2::ONE, |size| size / handles.size);
-        written.stretch = if wanted.fill == Fill::Fit && handles.nine_slice.is_none() {
-            Vec2::splat(stretch.min_element())
-        } else {
-            stretch
-        };
+        written.stretch = wanted.stretch(handles.size, handles);
         written.anchor = wanted.anchor.map_or(handles.anchor, |anchor| anchor.0);
         if let Some(mode) = image_mode(wanted, handles, frame, &self.sprite.image_mode, written.owns_image_mode) {
             (self.sprite.image_mode, written.owns_image_mode) = (mode, true);
@@ -240,6 +274,9 @@ impl TargetItem<'_, '_> {
             if is_tiled(&mut self.sprite.image_mode) {
                 resolver.commands.entity(self.entity).try_insert_if_new(Tiling::default());
             }
+        }
+        if self.sprite.rect.is_some() || matches!(self.sprite.image_mode, SpriteImageMode::Tiled { .. }) {
+            resolver.commands.entity(self.entity).try_insert_if_new(Crop::default());
         }
         select(frame, &mut self.sprite);
         self.anchor.set_if_neq(place(frame, written, &mut self.sprite));

@@ -5,7 +5,7 @@
 
 use bevy::prelude::*;
 
-use super::playback::Playback;
+use super::crop::shown_texels;
 use super::resolve::{Resolved, Warned};
 
 const MOST_EACH: u32 = 1 << 16;
@@ -47,15 +47,14 @@ pub(super) fn restore_tiles(mut sprites: Query<(&Tiling, &mut Sprite)>) {
 
 /// Enlarges the tiles of the sprites that have the most, until all are within the bounds.
 pub(super) fn bound_tiles(
-    mut sprites: Query<(Entity, &mut Tiling, &mut Sprite, &Resolved, &Playback)>,
+    mut sprites: Query<(Entity, &mut Tiling, &mut Sprite, &Resolved)>,
+    layouts: Res<Assets<TextureAtlasLayout>>,
     mut warned: ResMut<Warned>,
     mut commands: Commands,
 ) {
-    let texels = |resolved: &Resolved, playback: &Playback| {
-        Some(resolved.sprite.as_ref()?.frames.get(playback.frame())?.rect.size().as_vec2())
-    };
-    for (entity, mut tiling, mut sprite, resolved, playback) in &mut sprites {
-        tiling.quads = texels(resolved, playback).map_or(0, |texels| quads(&sprite, texels));
+    let texels = |sprite: &Sprite| Some(shown_texels(sprite, &layouts)?.size());
+    for (entity, mut tiling, mut sprite, _) in &mut sprites {
+        tiling.quads = texels(&sprite).map_or(0, |texels| quads(&sprite, texels));
         if !is_tiled(&mut sprite.bypass_change_detection().image_mode) {
             commands.entity(entity).try_remove::<Tiling>();
         }
@@ -66,10 +65,10 @@ pub(super) fn bound_tiles(
     while most > LEAST_EACH && total(most) > MOST_IN_ALL {
         most /= 2;
     }
-    for (_, mut tiling, mut sprite, resolved, playback) in &mut sprites {
+    for (_, mut tiling, mut sprite, resolved) in &mut sprites {
         let mut growth = [None; 2];
         if tiling.quads > most
-            && let Some((handles, texels)) = resolved.sprite.as_ref().zip(texels(resolved, playback))
+            && let Some((handles, texels)) = resolved.sprite.as_ref().zip(texels(&sprite))
         {
             growth = grow(sprite.bypass_change_detection(), texels, most);
             if growth != tiling.growth {

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use bevy::core_pipeline::core_2d::Transparent2d;
+use bevy::core_pipeline::core_2d::{AlphaMask2d, Opaque2d, Transparent2d};
 use bevy::diagnostic::{DiagnosticPath, Diagnostics};
 use bevy::prelude::*;
-use bevy::render::render_phase::{SortedPhaseItem, ViewSortedRenderPhases};
+use bevy::render::render_phase::{BinnedPhaseItem, SortedPhaseItem, ViewBinnedRenderPhases, ViewSortedRenderPhases};
 use bevy::render::{Render, RenderApp, RenderSystems};
 
 use crate::platform::lock;
@@ -16,7 +16,9 @@ pub(crate) fn measure(app: &mut App, path: DiagnosticPath) {
     let counted = Arc::new(Mutex::new(None));
     let report = counted.clone();
     let count = move |world: &World| {
-        let draws = draws_in::<Transparent2d>(world);
+        let draws = draws_in::<Transparent2d>(world)
+            + binned_draws_in::<Opaque2d>(world)
+            + binned_draws_in::<AlphaMask2d>(world);
         #[cfg(feature = "ui_render")]
         let draws = draws + draws_in::<bevy::ui_render::TransparentUi>(world);
         *lock(&report) = Some(draws);
@@ -38,6 +40,17 @@ fn draws_in<Item: SortedPhaseItem>(world: &World) -> usize {
             draws += usize::from(!item.batch_range().is_empty());
             at += item.batch_range().len().max(1);
         }
+    }
+    draws
+}
+
+/// A bin of meshes that can be batched is one draw, and any other entity is one.
+fn binned_draws_in<Item: BinnedPhaseItem>(world: &World) -> usize {
+    let mut draws = 0;
+    for phase in world.get_resource::<ViewBinnedRenderPhases<Item>>().into_iter().flat_map(|phases| phases.values()) {
+        draws += phase.batchable_meshes.values().filter(|bin| !bin.entities().is_empty()).count();
+        draws += phase.unbatchable_meshes.values().map(|bin| bin.entities.len()).sum::<usize>();
+        draws += phase.non_mesh_items.values().map(|bin| bin.entities.len()).sum::<usize>();
     }
     draws
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use modatlas::{Atlas, Filter, Frame, NineSlice, Output, Page, Play, Sprite, Summary};
+use modatlas::{Atlas, Filter, Frame, NineSlice, Output, Page, Play, Rgba, Sprite, Summary};
 use serde::Serialize;
 
 use crate::pages;
@@ -26,6 +26,7 @@ struct PageEntry<'a> {
     layers: u32,
     mip_levels: u32,
     filter: Filter,
+    repeat: bool,
     output: Output,
 }
 
@@ -37,6 +38,15 @@ struct SpriteEntry<'a> {
     anchor: [f32; 2],
     nine_slice: Option<NineSlice>,
     play: Play,
+    frames: Vec<FrameEntry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    team: Option<TeamEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct TeamEntry<'a> {
+    ramp: &'a [Rgba],
+    brightest: f32,
     frames: Vec<FrameEntry>,
 }
 
@@ -63,8 +73,18 @@ impl<'a> Index<'a> {
 
 impl<'a> PageEntry<'a> {
     fn new(number: usize, page: &'a Page) -> Self {
-        let Page { width, height, layers, mip_levels, filter, output, ref group, .. } = *page;
-        Self { file: pages::file_name(PAGE_STEM, number), width, height, group, layers, mip_levels, filter, output }
+        let Page { width, height, layers, mip_levels, filter, repeat, output, ref group, .. } = *page;
+        Self {
+            file: pages::file_name(PAGE_STEM, number),
+            width,
+            height,
+            group,
+            layers,
+            mip_levels,
+            filter,
+            repeat,
+            output,
+        }
     }
 }
 
@@ -80,6 +100,11 @@ impl<'a> SpriteEntry<'a> {
             size,
             duration_ms,
         };
-        Self { mod_id, size, anchor, nine_slice, play, frames: sprite.frames.iter().map(frame).collect() }
+        let team = sprite.team.as_ref().map(|team| TeamEntry {
+            ramp: &team.ramp,
+            brightest: team.brightest,
+            frames: team.frames.iter().map(frame).collect(),
+        });
+        Self { mod_id, size, anchor, nine_slice, play, team, frames: sprite.frames.iter().map(frame).collect() }
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
+use bevy_modatlas::SpriteEffects;
 use bevy_modatlas::prelude::*;
 
 use super::depth::{FIGURES, FOOTING, MARKERS, PORTRAITS, TILES, placed};
@@ -42,7 +43,10 @@ pub fn spawn(
         area = area.union_point(hex.center());
         commands.spawn((scenery(&terrain.tile), placed(hex.center(), TILES)));
         if let Some(prop) = &terrain.prop {
-            commands.spawn((scenery(prop), placed(hex.center(), FIGURES)));
+            let mut prop = commands.spawn((scenery(prop), placed(hex.center(), FIGURES)));
+            if let Some(team) = &terrain.team {
+                prop.insert(SpriteEffects::team(rules.color_of(team)));
+            }
         }
     }
     for (&hex, resource) in &rules.resources {
@@ -57,6 +61,7 @@ pub fn spawn(
         commands.spawn((
             scenery(&soldier.sprite("idle")),
             Sprite { flip_x: hex.center().x > area.center().x, ..default() },
+            SpriteEffects::team(rules.color_of(&soldier.team)),
             Unit { hex, route: Vec::new() },
             soldier.clone(),
             placed(hex.center() + FOOTING, FIGURES),

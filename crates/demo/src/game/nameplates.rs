@@ -1,4 +1,4 @@
-//! Text baked into the atlas, so that a name costs one quad and no draw call.
+//! Text baked into the atlas, so that a name and its plate cost one quad.
 
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
+use bevy_modatlas::SpriteEffects;
 use bevy_modatlas::prelude::*;
 
 use super::depth::{FIGURES, FOOTING, MARKERS, placed};
@@ -86,6 +87,12 @@ pub fn mark(
     }
     if let Some(unit) = selection.unit.and_then(|unit| units.get(unit).ok()) {
         commands.spawn((Marker, AtlasSprite::new("ui/selection"), placed(unit.hex.center() + FOOTING, MARKERS + 2.0)));
+    }
+}
+
+pub fn outline(selection: Res<Selection>, mut units: Query<(Entity, &mut SpriteEffects), With<Unit>>) {
+    for (unit, mut effects) in &mut units {
+        effects.set_if_neq(effects.with_outline(ACCENT, if selection.unit == Some(unit) { 1.5 } else { 0.0 }));
     }
 }
 

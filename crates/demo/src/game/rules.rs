@@ -29,6 +29,8 @@ pub struct Rules {
 pub struct Terrain {
     pub tile: String,
     pub prop: Option<String>,
+    /// Whose colors the prop has.
+    pub team: Option<String>,
     /// The moves that it takes to enter. Without it, only fliers can.
     pub cost: Option<u8>,
 }
@@ -108,7 +110,7 @@ impl Rules {
 
 impl Soldier {
     pub fn sprite(&self, animation: &str) -> String {
-        format!("{}/{animation}/{}", self.team, self.unit)
+        format!("{animation}/{}", self.unit)
     }
 
     pub fn nameplate(&self) -> String {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::prelude::*;
+use bevy_modatlas::SpriteEffects;
 use bevy_modatlas::prelude::*;
 
 use super::hex::Hex;
@@ -60,7 +61,7 @@ pub fn show(
     let table = commands.spawn(Node { padding: UiRect::axes(px(16), px(12)), ..column(4.0) }).id();
     for team in rules.teams.keys() {
         commands.spawn((row(5.0), ChildOf(table))).with_children(|line| {
-            line.spawn(icon(format!("{team}/castle")));
+            line.spawn((icon("buildings/castle".into()), SpriteEffects::team(rules.color_of(team))));
             for &resource in &resources {
                 let count = treasury.0.get(&(team.clone(), resource.clone())).copied().unwrap_or(0);
                 line.spawn(icon(format!("portraits/{resource}")));

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use bevy::core_pipeline::core_2d::Transparent2d;
 use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
+use bevy::render::render_phase::ViewSortedRenderPhases;
 use bevy::render::{Render, RenderApp, RenderSystems};
-use bevy::sprite_render::SpriteBatches;
 use bevy_modatlas::ModAtlasDiagnosticsPlugin as Measured;
 use bevy_modatlas::prelude::*;
 
@@ -31,8 +32,12 @@ enum Figure {
 pub fn plugin(app: &mut App) {
     let draws = SceneDraws::default();
     app.insert_resource(draws.clone()).add_systems(OnEnter(Screen::Playing), spawn).add_systems(Update, show);
-    let count = move |batches: Res<SpriteBatches>| draws.0.store(batches.len(), Relaxed);
-    app.sub_app_mut(RenderApp).add_systems(Render, count.in_set(RenderSystems::Cleanup));
+    let count = move |phases: Res<ViewSortedRenderPhases<Transparent2d>>| {
+        // Only the first item of a batch has a range.
+        let items = phases.values().flat_map(|phase| phase.items.values());
+        draws.0.store(items.filter(|item| !item.batch_range.is_empty()).count(), Relaxed);
+    };
+    app.sub_app_mut(RenderApp).add_systems(Render, count.after(RenderSystems::Render).before(RenderSystems::Cleanup));
 }
 
 fn spawn(mut commands: Commands) {

@@ -20,6 +20,8 @@ pub struct Page {
     pub group: String,
     /// How it is to be sampled.
     pub filter: Filter,
+    /// Whether texture coordinates past its edge wrap round.
+    pub repeat: bool,
     /// What kind of texture it is.
     pub output: Output,
     /// sRGB with straight alpha: for each layer, each level from the largest, in unpadded rows.

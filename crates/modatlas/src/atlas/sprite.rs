@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::common::name::Name;
 use crate::common::size::area;
 use crate::format::definition::{NineSlice, Play};
+use crate::pixels::color::Rgba;
 
 /// A named picture or animation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,33 @@ pub struct Sprite {
     /// What happens after the last frame, if the frames have durations.
     pub play: Play,
     /// At least one.
+    pub frames: Vec<Frame>,
+    /// What takes a team's colour, if its definition has a `team`.
+    #[serde(default)]
+    pub team: Option<Box<TeamArea>>,
+}
+
+impl Sprite {
+    /// Its frames, and then its team area's.
+    pub(crate) fn all_frames(&self) -> impl Iterator<Item = &Frame> {
+        self.frames.iter().chain(self.team.iter().flat_map(|team| &team.frames))
+    }
+
+    pub(crate) fn all_frames_mut(&mut self) -> impl Iterator<Item = &mut Frame> {
+        self.frames.iter_mut().chain(self.team.iter_mut().flat_map(|team| &mut team.frames))
+    }
+}
+
+/// The part of a sprite that takes a team's colour.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TeamArea {
+    /// The colours to replace. Empty for a mask.
+    pub ramp: Vec<Rgba>,
+    /// The luminance, in linear light, at which a colour of the ramp becomes the team's own.
+    pub brightest: f32,
+    /// For each of the sprite's frames, its mask. A ramp has none, unless its group has mip levels, in
+    /// which colours mix: they then hold only the texels that have its colours.
     pub frames: Vec<Frame>,
 }
 
@@ -54,7 +82,7 @@ pub(crate) fn bytes_by_mod(sprites: &BTreeMap<Name, Sprite>) -> BTreeMap<&str, u
     let mut bytes = BTreeMap::new();
     for sprite in sprites.values() {
         for frame in
-            sprite.frames.iter().filter(|frame| counted.insert((&*sprite.mod_id, frame.page, frame.layer, frame.rect)))
+            sprite.all_frames().filter(|frame| counted.insert((&*sprite.mod_id, frame.page, frame.layer, frame.rect)))
         {
             *bytes.entry(&*sprite.mod_id).or_default() += area([frame.rect[2], frame.rect[3]]) * 4;
         }

@@ -34,6 +34,8 @@ pub(crate) struct GroupRules {
     pub filter: Filter,
     pub trim: bool,
     pub mip_levels: u32,
+    pub keep_coverage: bool,
+    pub repeat: bool,
     /// Cells start and end on multiples of this, so that no mip level mixes two.
     pub alignment: u32,
     /// At full size. A multiple of the alignment, as the next two are.
@@ -79,6 +81,8 @@ impl Groups {
                 filter: group.filter.unwrap_or(options.filter),
                 trim: group.trim,
                 mip_levels,
+                keep_coverage: group.keep_coverage,
+                repeat: group.repeat,
                 alignment,
                 border: if is_atlas { group.border * alignment } else { 0 },
                 page_size: aligned(group.page_size.or(options.page_size).unwrap_or(device)),

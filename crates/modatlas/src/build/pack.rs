@@ -29,6 +29,7 @@ pub(crate) struct Unplaced {
     /// The layer that answers for its size.
     pub supplier: LayerId,
     pub sprite: Sprite,
+    /// One for each of the sprite's frames, and then for each of its team area's.
     pub cells: Vec<Stored>,
 }
 
@@ -106,7 +107,9 @@ impl<'a> PageLayout<'a> {
             }
         }
 
-        for (frame, at) in sprites.iter_mut().flat_map(|unplaced| &mut unplaced.sprite.frames).zip(placement_of_frame) {
+        for (frame, at) in
+            sprites.iter_mut().flat_map(|unplaced| unplaced.sprite.all_frames_mut()).zip(placement_of_frame)
+        {
             let Placement { page, slice, corner: [x, y], size: [width, height], .. } = self.placements[at];
             (frame.page, frame.layer, frame.rect) = (page, slice, [x, y, width, height]);
         }
@@ -121,6 +124,7 @@ fn page(rules: &GroupRules, [width, height]: Size, slices: u32) -> Page {
         mip_levels: rules.mip_levels.min(width.max(height).ilog2() + 1),
         group: rules.name.clone(),
         filter: rules.filter,
+        repeat: rules.repeat,
         output: rules.output,
         pixels: Vec::new(),
         alpha_mask: None,

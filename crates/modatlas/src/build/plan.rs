@@ -22,6 +22,7 @@ mod properties;
 pub(crate) mod recipes;
 mod requests;
 pub(crate) mod sprite;
+mod team;
 mod total;
 mod view;
 
@@ -189,6 +190,7 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
     let (mut is_packed, mut is_mutated) = (is_reserved, false);
     match &mut outcome {
         Outcome::Sprite(sprite) => {
+            team::prepare_for_pages(sprite, &inputs.groups[form.group], draft);
             is_mutated = add_mutation(&row.name, sprite, draft);
             let (rules, properties) = (&inputs.groups[form.group], &sprite.properties);
             let may_trim = inputs.options.trim && rules.output == Output::Atlas && properties.nine_slice.is_none();

@@ -3,6 +3,7 @@
 pub(crate) mod edit;
 pub(crate) mod file;
 pub(crate) mod lineage;
+pub(crate) mod team;
 pub(crate) mod template;
 pub(crate) mod validate;
 mod weight;
@@ -10,6 +11,7 @@ mod weight;
 use serde::{Deserialize, Serialize};
 
 use self::edit::Edit;
+use self::team::Team;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::{Blend, Shape};
 
@@ -52,6 +54,8 @@ pub struct Definition {
     pub strip: Option<Strip>,
     /// Which frames to keep, from 0, in any order.
     pub frames: Option<Vec<usize>>,
+    /// The part that takes a team's colour when it is drawn. It follows the edits.
+    pub team: Option<Team>,
     /// Applied to each frame, in order.
     pub edits: Vec<Edit>,
     /// Timing: frames a second.
@@ -203,6 +207,7 @@ impl Definition {
         with_canvas => canvas: [f32; 2],
         with_grid => grid: Grid,
         with_strip => strip: Strip,
+        with_team => team: Team,
         with_fps => fps: f32,
         with_duration_ms => duration_ms: f32,
         with_durations_ms => durations_ms: Vec<f32>,
@@ -249,12 +254,14 @@ impl Definition {
             found.extend((!part.has_source()).then_some(Reference::Itself));
             found.extend(part.references());
         }
-        found.extend(self.edits.iter().filter_map(Edit::mask).map(Reference::Mask));
+        let team = self.team.as_ref().and_then(|team| team.mask.as_deref());
+        found.extend(self.edits.iter().filter_map(Edit::mask).chain(team).map(Reference::Mask));
         found
     }
 
     pub(crate) fn rewrite_references(&mut self, rewrite: &impl Fn(&str) -> String) {
-        let masks = self.edits.iter_mut().filter_map(Edit::mask_mut);
+        let team = self.team.as_mut().and_then(|team| team.mask.as_mut());
+        let masks = self.edits.iter_mut().filter_map(Edit::mask_mut).chain(team);
         for name in self.from.iter_mut().chain(self.sequence.iter_mut().flatten()).chain(&mut self.pattern).chain(masks)
         {
             *name = rewrite(name);

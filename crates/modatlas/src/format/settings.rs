@@ -60,6 +60,11 @@ pub struct Group {
     pub page_size: Option<u32>,
     /// What kind of texture its sprites end up in.
     pub output: Output,
+    /// In smaller mip levels, a texel is as opaque as the most opaque that it stands for, so tiles that
+    /// meet leave no seam. Outlines grow instead of fading. Default: `false`.
+    pub keep_coverage: bool,
+    /// Texture coordinates past the edge wrap round, for a material. Not for `output: Atlas`. Default: `false`.
+    pub repeat: bool,
 }
 
 impl Default for Group {
@@ -73,6 +78,8 @@ impl Default for Group {
             mip_levels: 1,
             page_size: None,
             output: Output::Atlas,
+            keep_coverage: false,
+            repeat: false,
         }
     }
 }
@@ -114,6 +121,16 @@ impl Group {
     pub fn with_output(self, output: Output) -> Self {
         Self { output, ..self }
     }
+
+    /// Sets [`keep_coverage`](Self::keep_coverage).
+    pub fn with_keep_coverage(self, keep_coverage: bool) -> Self {
+        Self { keep_coverage, ..self }
+    }
+
+    /// Sets [`repeat`](Self::repeat).
+    pub fn with_repeat(self, repeat: bool) -> Self {
+        Self { repeat, ..self }
+    }
 }
 
 /// The kind of texture that a [`Group`] makes.
@@ -140,6 +157,13 @@ impl Settings {
             group.sprites.retain(&mut is_glob);
         }
         for group in &mut self.groups {
+            if group.repeat && group.output == Output::Atlas {
+                let message = format!("group `{}`: a shared page can't `repeat`", group.name);
+                problems.push(
+                    Problem::new(ProblemCode::SettingsInvalid, message).with_hint("give the group `output: Image`"),
+                );
+                group.repeat = false;
+            }
             let page_size = group.page_size.as_mut().map(|size| ("page_size", size, 1, u32::MAX));
             let numbers = [("border", &mut group.border, 0, 64), ("mip_levels", &mut group.mip_levels, 1, 8)];
             for (field, value, least, most) in numbers.into_iter().chain(page_size) {

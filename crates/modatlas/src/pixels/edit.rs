@@ -24,10 +24,18 @@ pub(crate) enum PixelEdit {
     Grayscale,
     Remap(Vec<(Rgba, Rgba)>),
     TintThroughMask(Rgba),
-    Outline { color: Rgba, width: f32, margin: u32 },
+    Outline {
+        color: Rgba,
+        width: f32,
+        margin: u32,
+    },
     Mask,
     MaskCircle,
     Unpremultiply,
+    /// Of a team's mask: hides what is black, or hidden in the frame that is the second input.
+    KeepLit,
+    /// Hides all other colours.
+    KeepColors(Vec<Rgba>),
 }
 
 impl PixelEdit {
@@ -53,6 +61,8 @@ impl PixelEdit {
             Self::TintThroughMask(color) => changed(&|image| recolor::tint_through(image, color, mask)),
             Self::Mask => changed(&|image| recolor::fade(image, |x, y| f32::from(mask.get(x, y)[3]) / 255.0)),
             Self::MaskCircle => changed(&|image| recolor::fade(image, |x, y| Shape::Circle.coverage(size, x, y))),
+            Self::KeepLit => changed(&|image| recolor::keep_lit(image, mask)),
+            Self::KeepColors(ref colors) => changed(&|image| recolor::keep_colors(image, colors)),
             Self::Unpremultiply => changed(&recolor::unpremultiply),
         }
     }

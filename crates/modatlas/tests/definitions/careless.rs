@@ -23,7 +23,13 @@ const PARTS: [&[&str]; 6] = [
         r##"edits: [Outline(color: "#000000", width: 0.3), MaskCircle]"##,
     ],
     &["scale: 3", "scale: 0.0001", "scale: 1e9", "size: (3, 7)", "size: (1e9, 0.0001)"],
-    &["nine_slice: (left: 1, top: 2)", "anchor: (1e9, -0.5)", "trim: false"],
+    &[
+        "nine_slice: (left: 1, top: 2)",
+        "anchor: (1e9, -0.5)",
+        "trim: false",
+        r#"team: (mask: "@")"#,
+        r##"team: (ramp: ["#ff0000"])"##,
+    ],
 ];
 
 pub fn definition(names: &[&str], random: &mut Rng) -> String {

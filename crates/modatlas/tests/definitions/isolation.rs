@@ -95,3 +95,26 @@ fn a_cycle_through_a_pattern_is_put_on_its_closer_though_a_lower_definition_is_s
     let built = blames_only_m([low, closer, layer("p").define(r#""new": (pattern: "fx/*")"#)], "sprites/all.ron");
     assert_eq!(built.image("new"), row(&[RED]));
 }
+
+#[test]
+fn a_sheet_that_takes_a_lower_sprite_as_its_page_hides_nothing() {
+    let sheet = layer("m").file("images/cut.atlas", "hero.png\nsize: 8, 4\nhalf\nbounds: 0, 0, 4, 4\n");
+    let built = clean([base().image("hero", &solid(8, 4, RED)), sheet]);
+    assert_eq!((built.image("hero"), built.image("half")), (solid(8, 4, RED), solid(4, 4, RED)));
+}
+
+#[test]
+fn a_jpeg_that_is_cut_off_replaces_nothing() {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::DynamicImage::from(art(64, 64)).into_rgb8().write_to(&mut bytes, image::ImageFormat::Jpeg).unwrap();
+    let cut_off = layer("m").file("images/hero.jpg", &bytes.get_ref()[..bytes.get_ref().len() * 3 / 4]);
+    let built = blames_only_m([base().image("hero", &row(&[RED])), cut_off], "images/hero.jpg");
+    assert_eq!(built.image("hero"), row(&[RED]));
+}
+
+#[test]
+fn a_repaint_takes_no_name_off_the_pages_by_a_cycle() {
+    let low = with_sheet().image("z", &row(&[BLUE])).define(r#""page": (from: "z")"#);
+    let built = blames_only_m([low, layer("m").define(r#""z": (from: "page")"#)], "sprites/all.ron");
+    assert_eq!([built.image("page"), built.image("z")], [row(&[BLUE]), row(&[BLUE])]);
+}

@@ -18,4 +18,5 @@ mod random_stacks;
 mod reading;
 mod sheets;
 mod support;
+mod teams;
 mod templates;

@@ -178,3 +178,24 @@ fn the_alpha_mask_marks_the_texels_above_its_threshold() {
         }
     }
 }
+
+#[test]
+fn a_group_that_keeps_its_coverage_has_no_half_clear_edge_in_a_mip_level() {
+    let edge = Pixmap::from_fn(2, 2, |x, _| if x == 0 { RED } else { CLEAR });
+    for (keeps, alpha) in [(false, 128), (true, 255)] {
+        let fixture = with_group(&format!("mip_levels: 2, trim: false, keep_coverage: {keeps}"));
+        assert_eq!(
+            corner_at(&fixture.image("assets/images/g/a.png", &edge).build_clean(), "g/a", 1),
+            [255, 0, 0, alpha]
+        );
+    }
+}
+
+#[test]
+fn only_a_texture_of_its_own_repeats() {
+    let build = |fields| with_group(fields).dot("assets/images/g/a.png", RED).build();
+    assert!(page_of(&build("output: Image, repeat: true"), "g/a").repeat);
+    let shared = build("repeat: true");
+    assert!(!page_of(&shared, "g/a").repeat);
+    assert_says(&only_problem(&shared, modatlas::ProblemCode::SettingsInvalid).message, &["`g`", "`repeat`"]);
+}

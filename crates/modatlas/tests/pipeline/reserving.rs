@@ -195,3 +195,15 @@ fn a_build_can_be_cancelled_before_loading_and_before_resolving() {
     assert!(matches!(loaded.resolve(), Err(BuildError::Cancelled)));
     assert!(matches!(modatlas::build(&fixture.game, &fixture.options, |_, _| {}), Err(BuildError::Cancelled)));
 }
+
+#[test]
+fn exclude_holds_for_definitions_from_code_too() {
+    let fixture = three_sprites();
+    fixture.write("assets/atlas.ron", r#"(exclude: ["parts/**"])"#);
+    let atlas = fixture.build_with(|reservations| {
+        let from = modatlas::Definition::from_sprite;
+        reservations.define("parts/one", from("ui/panel")).define("parts/{name}", from("units/{name}"));
+        reservations.define("whole", from("parts/one")).add("parts/asked", Request::new("ui/panel"));
+    });
+    assert_eq!(names(&atlas), ["parts/asked", "ui/panel", "units/elite/mage", "units/knight", "whole"]);
+}

@@ -87,8 +87,11 @@ impl Workbench {
         let mut levels: Vec<Pixmap> = Vec::new();
         for _ in 1..rules.mip_levels {
             let mut level = match levels.last() {
-                Some(larger) => mipmap::halved(larger),
-                None => mipmap::halved(&mipmap::padded(&self.cell, rules.border, rules.padded(self.cell.size()))),
+                Some(larger) => mipmap::halved(larger, rules.keep_coverage),
+                None => mipmap::halved(
+                    &mipmap::padded(&self.cell, rules.border, rules.padded(self.cell.size())),
+                    rules.keep_coverage,
+                ),
             };
             trim::bleed(&mut level, &mut self.scratch);
             levels.push(level);

@@ -50,10 +50,9 @@ impl Frames {
         for entry in entries.iter().map(|&id| &plan.entries[id]).filter(|entry| self.failure(entry).is_none()) {
             let Some(sprite) = entry.sprite().filter(|sprite| !sprite.is_promised) else { continue };
             let lacking = sprite
-                .frames
-                .iter()
-                .filter(|frame| !self.stored.contains_key(&(plan.recipes[frame.recipe].digest, entry.form)));
-            missing.extend(lacking.map(|frame| (frame.recipe, entry.form)));
+                .outputs()
+                .filter(|&recipe| !self.stored.contains_key(&(plan.recipes[recipe].digest, entry.form)));
+            missing.extend(lacking.map(|recipe| (recipe, entry.form)));
         }
         missing
     }
@@ -97,10 +96,10 @@ impl Frames {
         self.failed.get(&entry.name)
     }
 
-    /// Where each of the entry's frames is kept, if all are loaded.
+    /// Where each of the entry's outputs is kept, if all are loaded.
     pub fn cells(&self, entry: &Entry, recipes: &Recipes) -> Option<Vec<Stored>> {
-        let frames = &entry.sprite().filter(|_| self.failure(entry).is_none())?.frames;
-        frames.iter().map(|frame| self.stored.get(&(recipes[frame.recipe].digest, entry.form)).copied()).collect()
+        let outputs = entry.sprite().filter(|_| self.failure(entry).is_none())?.outputs();
+        outputs.map(|recipe| self.stored.get(&(recipes[recipe].digest, entry.form)).copied()).collect()
     }
 
     /// The files that have more frames than the one that was decoded.

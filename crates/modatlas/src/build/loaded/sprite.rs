@@ -16,7 +16,7 @@ use crate::pixels::{Filter, Pixmap};
 pub struct LoadedSprite {
     /// As it will be in the atlas, but each frame's `page` is its place in `images`.
     pub sprite: Sprite,
-    /// One for each frame. Hidden texels have their visible neighbours' colour.
+    /// One for each frame, and then for each of its team area's. Hidden texels have their visible neighbours' colour.
     pub images: Vec<Pixmap>,
     /// How its group samples it.
     pub filter: Filter,
@@ -30,7 +30,7 @@ impl LoadedSprite {
         }
         let entry = Some(&plan.entries[plan.find(name)?]).filter(|entry| entry.promise().is_none())?;
         let Unplaced { mut sprite, cells, group, .. } = describe(entry, &plan.recipes, frames, inputs)?;
-        for (page, frame) in (0..).zip(&mut sprite.frames) {
+        for (page, frame) in (0..).zip(sprite.all_frames_mut()) {
             (frame.page, frame.offset, frame.rect) = (page, [0, 0], [0, 0, frame.source_size[0], frame.source_size[1]]);
         }
         let rules = &inputs.groups[group];

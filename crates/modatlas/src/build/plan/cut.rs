@@ -4,6 +4,7 @@ use super::draft::Draft;
 use super::fault::Fault;
 use super::recipes::Op;
 use super::sprite::PlannedFrame;
+use super::team::mask_after;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -75,7 +76,7 @@ pub(crate) fn grid(
             as_pixels([to[0] - from[0], to[1] - from[1]]),
             payer,
         )?;
-        Ok(PlannedFrame { recipe, size: over(grid.frame, unit) })
+        Ok(PlannedFrame { recipe, size: over(grid.frame, unit), mask: mask_after(recipe, image.mask, payer, draft)? })
     };
     (0..count).map(cell).collect()
 }
@@ -96,10 +97,8 @@ pub(crate) fn strip(
     let size = over([side as f32; 2], image.scale(&draft.recipes));
     let square = |start: u32| {
         let corner = if strip == Strip::Vertical { [0, start.into()] } else { [start.into(), 0] };
-        Ok(PlannedFrame {
-            recipe: draft.add(Op::Edit(PixelEdit::Window(corner)), &[image.recipe], [side; 2], payer)?,
-            size,
-        })
+        let recipe = draft.add(Op::Edit(PixelEdit::Window(corner)), &[image.recipe], [side; 2], payer)?;
+        Ok(PlannedFrame { recipe, size, mask: mask_after(recipe, image.mask, payer, draft)? })
     };
     (0..length).step_by(side as usize).map(square).collect()
 }

@@ -1,4 +1,4 @@
-//! One definition's pipeline: source, cut, frames, edits, properties.
+//! One definition's pipeline: source, cut, frames, team, edits, properties.
 
 mod composite;
 mod edit;
@@ -6,7 +6,7 @@ mod frames;
 pub(crate) mod source;
 
 use self::composite::{composite, draw_shape};
-use self::edit::{Choice, apply_edit};
+use self::edit::{Choice, apply_edit, mask_for};
 use self::frames::choose_frames;
 use self::source::{Context, made_by_code};
 use super::cost::Cost;
@@ -14,18 +14,20 @@ use super::cut;
 use super::draft::Draft;
 use super::fault::Fault;
 use super::sprite::PlannedSprite;
+use super::team::{set_mask, set_ramp};
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{over, times};
 use crate::format::definition::Definition;
 use crate::format::definition::lineage::Lineage;
+use crate::format::definition::team::Team;
 
 /// Applies all of `definition` but its `scale` and `size`, whose meaning depends on where it stands.
 pub(crate) fn apply(definition: &Definition, context: Context, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
     let mut sprite = source(definition, context, draft)?;
     sprite.layer = sprite.layer.max(context.author.layer);
-    if sprite.is_promised && (definition.has_cut() || !definition.edits.is_empty()) {
+    if sprite.is_promised && (definition.has_cut() || !definition.edits.is_empty() || definition.team.is_some()) {
         return Err(made_by_code(context.name()));
     }
     sprite.payer = draft.budget.payer(context.author, sprite.supplier);
@@ -36,6 +38,9 @@ pub(crate) fn apply(definition: &Definition, context: Context, draft: &mut Draft
         draft.budget.charge(sprite.payer, Cost::FRAME.times(2 * chosen.len()))?;
         choose_frames(&mut sprite, chosen)?;
     }
+    if let Some(team) = &definition.team {
+        set_team(&mut sprite, team, choice, context, draft)?;
+    }
     for edit in &definition.edits {
         apply_edit(&mut sprite, edit, choice, context, draft)?;
     }
@@ -45,6 +50,34 @@ pub(crate) fn apply(definition: &Definition, context: Context, draft: &mut Draft
         return Err(Problem::new(ProblemCode::LimitExceeded, message).into());
     }
     Ok(sprite)
+}
+
+/// Gives a sprite that has no team area that of a template.
+pub(crate) fn fill_in_team(sprite: &mut PlannedSprite, template: &Definition, context: Context, draft: &mut Draft) {
+    if let Some(team) = template.team.as_ref().filter(|_| !sprite.has_team() && !sprite.is_promised) {
+        let mut with_team = sprite.clone();
+        with_team.payer = draft.budget.payer(context.author, sprite.supplier);
+        // What is wrong with it has been reported where the template itself was applied.
+        if set_team(&mut with_team, team, None, context, draft).is_ok() {
+            *sprite = with_team;
+        }
+    }
+}
+
+fn set_team(
+    sprite: &mut PlannedSprite,
+    team: &Team,
+    choice: Option<Choice>,
+    context: Context,
+    draft: &mut Draft,
+) -> Result<(), Fault> {
+    match &team.mask {
+        Some(name) => {
+            let mask = mask_for(sprite, name, choice, context, draft)?;
+            set_mask(sprite, &mask, context.filter(), draft)
+        }
+        None => set_ramp(sprite, &team.ramp, draft),
+    }
 }
 
 fn source(definition: &Definition, context: Context, draft: &mut Draft) -> Result<PlannedSprite, Fault> {

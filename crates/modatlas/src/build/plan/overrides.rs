@@ -24,8 +24,8 @@ use self::link::{Combined, Link, StepStatus, TriedImage};
 use super::budget::Supplier;
 use super::cost::Cost;
 use super::cut;
-use super::definition::apply;
 use super::definition::source::{Context, Sources};
+use super::definition::{apply, fill_in_team};
 use super::draft::Draft;
 use super::entry::Outcome;
 use super::fault::Fault;
@@ -77,6 +77,8 @@ struct Combination<'a> {
     is_foreign: bool,
     /// What templates have set, which a fresh start keeps.
     defaults: Properties,
+    /// Likewise the last template that has a `team`, among the chain's links.
+    team_template: Option<usize>,
 }
 
 impl<'a> Combination<'a> {
@@ -95,6 +97,7 @@ impl<'a> Combination<'a> {
             result: None,
             is_foreign: false,
             defaults: Properties::default(),
+            team_template: None,
         }
     }
 
@@ -176,6 +179,13 @@ impl<'a> Combination<'a> {
         {
             result.frames = frames;
         }
+        if let Some(mut result) = self
+            .result
+            .take_if(|_| self.team_template.is_some_and(|at| self.chain.links[at].status == StepStatus::Cancelled))
+        {
+            self.keep_team(&mut result, draft);
+            self.result = Some(result);
+        }
         fit.scale
     }
 
@@ -187,6 +197,7 @@ impl<'a> Combination<'a> {
         let durations = definition.durations_ms.as_deref().map_or(0, size_of_val) as u64;
         if draft.budget.charge(payer, Cost::TRIAL + Cost::copying(durations)).is_ok() && used.is_blanket() {
             self.defaults.adopt(definition);
+            self.team_template = definition.team.as_ref().map_or(self.team_template, |_| Some(self.chain.links.len()));
         }
         let may_size = self.may_size(link.place);
         self.chain.push(link, used, may_size);
@@ -260,6 +271,9 @@ impl<'a> Combination<'a> {
             canvas: None,
         };
         let mut sprite = apply(definition, context, draft)?;
+        if used.lineage != Lineage::SoFar {
+            self.keep_team(&mut sprite, draft);
+        }
 
         // Where its layer ships the image, `scale` has sized that image already.
         let link = &mut self.chain.links[at];
@@ -271,6 +285,15 @@ impl<'a> Combination<'a> {
         sprite.resize(definition.size);
         sprite.credit(author.layer, &draft.recipes);
         Ok(sprite)
+    }
+
+    /// After a fresh start, a template's `team` holds for what has none of its own.
+    fn keep_team(&self, sprite: &mut PlannedSprite, draft: &mut Draft) {
+        let Some(at) = self.team_template else { return };
+        let (used, view) = (self.used(at), self.chain.links[at].view);
+        let context =
+            Context { sources: self.sources, view, row: self.id, author: used.author(), so_far: None, canvas: None };
+        fill_in_team(sprite, used.definition(), context, draft);
     }
 
     fn accept(&mut self, at: usize, mut sprite: PlannedSprite) {

@@ -1,5 +1,9 @@
 //! A sprite whose sizes are known, and whose pixels are still recipes.
 
+use std::sync::Arc;
+
+use serde::Serialize;
+
 use super::budget::Supplier;
 use super::cost::Cost;
 use super::properties::Properties;
@@ -8,15 +12,30 @@ use crate::build::reserve::Mutation;
 use crate::common::layer_id::LayerId;
 use crate::common::size::{area, as_floats, over, times};
 use crate::format::definition::Definition;
+use crate::pixels::color::Rgba;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PlannedFrame {
     pub recipe: RecipeId,
     /// Logical.
     pub size: [f32; 2],
+    /// What takes a team's colour. It has as many pixels as the frame.
+    pub mask: Option<RecipeId>,
+}
+
+/// The colours that become a team's.
+#[derive(Serialize)]
+pub(crate) struct Ramp {
+    pub colors: Vec<Rgba>,
+    /// The luminance that becomes the team's own colour.
+    pub brightest: f32,
 }
 
 impl PlannedFrame {
+    pub fn new(recipe: RecipeId, size: [f32; 2]) -> Self {
+        Self { recipe, size, mask: None }
+    }
+
     /// Pixels for each logical unit.
     pub fn scale(self, recipes: &Recipes) -> [f32; 2] {
         over(as_floats(recipes[self.recipe].size), self.size)
@@ -28,6 +47,7 @@ pub(crate) struct PlannedSprite {
     /// At least one.
     pub frames: Vec<PlannedFrame>,
     pub properties: Properties,
+    pub ramp: Option<Arc<Ramp>>,
     /// The highest layer that shaped it.
     pub layer: LayerId,
     /// The mod that answers for its size.
@@ -49,6 +69,7 @@ impl PlannedSprite {
         Self {
             frames,
             properties: Properties::default(),
+            ramp: None,
             layer,
             supplier: Supplier::ordinary(LayerId::BASE),
             payer: layer,
@@ -62,6 +83,15 @@ impl PlannedSprite {
     /// The logical size that holds each of its frames.
     pub fn size(&self) -> [f32; 2] {
         [0, 1].map(|axis| self.frames.iter().map(|frame| frame.size[axis]).fold(0.0, f32::max))
+    }
+
+    pub fn has_team(&self) -> bool {
+        self.ramp.is_some() || self.frames.iter().any(|frame| frame.mask.is_some())
+    }
+
+    /// All that goes onto pages: its frames, and then their masks.
+    pub fn outputs(&self) -> impl Iterator<Item = RecipeId> {
+        self.frames.iter().map(|frame| frame.recipe).chain(self.frames.iter().filter_map(|frame| frame.mask))
     }
 
     pub fn is_drawn_by_code(&self) -> bool {

@@ -10,7 +10,7 @@ use super::budget::Budget;
 use super::cost::{Cost, Effort};
 use super::draft::Draft;
 use super::entry::Entry;
-use super::sprite::PlannedFrame;
+use super::sprite::PlannedSprite;
 use crate::build::groups::GroupRules;
 use crate::build::inputs::Inputs;
 use crate::common::layer_id::LayerId;
@@ -81,7 +81,7 @@ impl Total {
     fn add_recipes(&mut self, entries: &[Entry], draft: &Draft) {
         let recipes = &draft.recipes;
         let packed = entries.iter().filter(|entry| entry.is_packed).filter_map(Entry::sprite);
-        let needed = recipes.needed_by(packed.flat_map(|sprite| &sprite.frames).map(|frame| frame.recipe));
+        let needed = recipes.needed_by(packed.flat_map(PlannedSprite::outputs));
         let needed = || recipes.all().iter_enumerated().filter(|(id, _)| needed[*id]);
         // A result goes at once if it has one user, and that has no other input.
         let mut waits = recipes.each(0_usize);
@@ -97,9 +97,10 @@ impl Total {
         let (mut first_forms, mut other_forms) = (draft.recipes.each(None), HashSet::default());
         for (number, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.is_packed) {
             let (Some(sprite), rules) = (entry.sprite(), &inputs.groups[entry.form.group]) else { continue };
-            let Cost { work, memory } = Cost::PACKED_FRAME.times(sprite.frames.len());
+            let Cost { work, memory } = Cost::PACKED_FRAME.times(sprite.outputs().count())
+                + Cost::copying(sprite.ramp.as_ref().map_or(0, |ramp| 16 * ramp.colors.len() as u64));
             self.add(sprite.payer, Bill { work, lists: memory, ..Bill::default() });
-            for &PlannedFrame { recipe, .. } in &sprite.frames {
+            for recipe in sprite.outputs() {
                 let own = draft.recipes[recipe].size;
                 let (size, payer) = match (slices[entry.form.group], first_forms[recipe]) {
                     // Every frame of an array has a slice, and whoever made those so large pays for them.

@@ -22,7 +22,15 @@ fn checkers() -> Pixmap {
 pub(crate) fn still(source_size: Size) -> Sprite {
     let (size, rect) = (as_floats(source_size), [0, 0, source_size[0], source_size[1]]);
     let frame = Frame { page: 0, layer: 0, rect, offset: [0; 2], source_size, size, duration_ms: None };
-    Sprite { mod_id: BASE.into(), size, anchor: [0.0; 2], nine_slice: None, play: <_>::default(), frames: vec![frame] }
+    Sprite {
+        mod_id: BASE.into(),
+        size,
+        anchor: [0.0; 2],
+        nine_slice: None,
+        play: <_>::default(),
+        frames: vec![frame],
+        team: None,
+    }
 }
 
 /// The placeholder and the white texel, in the default group unless that would give them a page of

@@ -1,6 +1,6 @@
 //! From the plan and the loaded frames to sprites that only lack their places.
 
-use crate::atlas::sprite::{Frame, Sprite};
+use crate::atlas::sprite::{Frame, Sprite, TeamArea};
 use crate::build::inputs::Inputs;
 use crate::build::load::cell::Stored;
 use crate::build::load::frames::Frames;
@@ -56,7 +56,7 @@ impl Described {
 pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs: &Inputs) -> Option<Unplaced> {
     let (planned, cells) = (entry.sprite()?, frames.cells(entry, recipes)?);
     let properties = &planned.properties;
-    let timing = properties.timing.as_ref().filter(|_| cells.len() > 1);
+    let timing = properties.timing.as_ref().filter(|_| planned.frames.len() > 1);
     let frame = |(number, (frame, stored)): (usize, (&PlannedFrame, &Stored))| Frame {
         // A mutation may have returned another size than it was given.
         size: if entry.is_mutated {
@@ -64,7 +64,7 @@ pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs
         } else {
             frame.size
         },
-        duration_ms: timing.map(|timing| timing.duration_ms(number, cells.len())),
+        duration_ms: timing.map(|timing| timing.duration_ms(number, planned.frames.len())),
         page: 0,
         layer: 0,
         rect: [0; 4],
@@ -72,7 +72,15 @@ pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs
         source_size: stored.source_size,
     };
     let frames: Vec<_> = planned.frames.iter().zip(&cells).enumerate().map(frame).collect();
+    let beside =
+        |(frame, stored): (&Frame, &Stored)| Frame { offset: stored.offset, source_size: stored.source_size, ..*frame };
+    let team = planned.has_team().then(|| TeamArea {
+        ramp: planned.ramp.as_ref().map_or_else(Vec::new, |ramp| ramp.colors.clone()),
+        brightest: planned.ramp.as_ref().map_or(1.0, |ramp| ramp.brightest),
+        frames: frames.iter().zip(&cells[frames.len()..]).map(beside).collect(),
+    });
     let sprite = Sprite {
+        team: team.map(Box::new),
         mod_id: inputs.mod_id(planned.layer).clone(),
         size: [0, 1].map(|axis| frames.iter().map(|frame| frame.size[axis]).fold(0.0, f32::max)),
         anchor: properties.anchor.unwrap_or_default(),

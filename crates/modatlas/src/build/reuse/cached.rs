@@ -32,8 +32,8 @@ fn write_index(atlas: &Atlas, basis: &Basis, chunks: &[ChunkHeader]) -> Option<V
     let Atlas { pages, sprites, placeholder, white, mods, problems, from_cache: _, cache_write: _ } = atlas;
     let pages: Vec<_> = pages
         .iter()
-        .map(|Page { width, height, layers, mip_levels, group, filter, output, pixels: _, alpha_mask: _ }| {
-            (width, height, layers, mip_levels, group, filter, output)
+        .map(|Page { width, height, layers, mip_levels, group, filter, repeat, output, pixels: _, alpha_mask: _ }| {
+            (width, height, layers, mip_levels, group, filter, repeat, output)
         })
         .collect();
     postcard::to_stdvec(&((pages, chunks), (sprites, placeholder, white, mods, problems, basis))).ok()
@@ -42,13 +42,14 @@ fn write_index(atlas: &Atlas, basis: &Basis, chunks: &[ChunkHeader]) -> Option<V
 /// The pages, their chunks, and the rest of the index.
 fn read_pages(index: &[u8]) -> Option<(Vec<Page>, Vec<ChunkHeader>, &[u8])> {
     let ((pages, chunks), rest): ((Vec<_>, _), _) = postcard::take_from_bytes(index).ok()?;
-    let page = |(width, height, layers, mip_levels, group, filter, output)| Page {
+    let page = |(width, height, layers, mip_levels, group, filter, repeat, output)| Page {
         width,
         height,
         layers,
         mip_levels,
         group,
         filter,
+        repeat,
         output,
         pixels: Vec::new(),
         alpha_mask: None,

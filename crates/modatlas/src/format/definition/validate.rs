@@ -2,6 +2,7 @@
 
 use super::Definition;
 use super::edit::Edit;
+use super::team::Team;
 use crate::format::range::Range;
 use crate::pixels::edit::blend::Shape;
 
@@ -53,6 +54,7 @@ pub(crate) fn check(definition: &Definition, is_part: bool) -> Result<(), String
         Some(Shape::Rect { radius }) => Range::NotNegative.check("radius", [radius])?,
         _ => {}
     }
+    definition.team.iter().try_for_each(Team::validate)?;
     definition.edits.iter().try_for_each(Edit::validate)?;
     definition.layers.iter().flatten().try_for_each(|part| check(part, true))
 }

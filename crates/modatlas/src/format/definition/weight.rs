@@ -18,6 +18,10 @@ impl Weight {
             + names.map(|name| text_bytes(name)).sum::<usize>()
             + definition.frames.as_deref().map_or(0, size_of_val)
             + definition.durations_ms.as_deref().map_or(0, size_of_val)
+            + definition
+                .team
+                .as_ref()
+                .map_or(0, |team| size_of_val(&team.ramp[..]) + team.mask.as_deref().map_or(0, text_bytes))
             + definition.edits.iter().map(edit_bytes).sum::<usize>();
         let own = Self { bytes: bytes as u64, steps: definition.edits.len() as u64 };
         let parts = definition.layers.iter().flatten().map(Self::of);

@@ -1,6 +1,6 @@
 //! Changing each pixel's colour or alpha in place.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::pixels::Pixmap;
 use crate::pixels::color::{Rgba, from_linear, luminance, to_linear};
@@ -55,10 +55,30 @@ pub(crate) fn remap(image: &mut Pixmap, pairs: &[(Rgba, Rgba)]) {
     }
 }
 
+pub(crate) fn keep_lit(mask: &mut Pixmap, frame: &Pixmap) {
+    for (texel, below) in mask.pixels_mut().iter_mut().zip(frame.pixels()) {
+        if texel[..3] == [0; 3] || below[3] == 0 {
+            *texel = [0; 4];
+        }
+    }
+}
+
+pub(crate) fn keep_colors(image: &mut Pixmap, colors: &[Rgba]) {
+    let kept: HashSet<_> = colors.iter().map(|color| &color.0[..3]).collect();
+    image.pixels_mut().iter_mut().filter(|pixel| !kept.contains(&pixel[..3])).for_each(|pixel| *pixel = [0; 4]);
+}
+
+fn brightness(shade: &Rgba) -> f32 {
+    luminance(to_linear(shade.0))
+}
+
+pub(crate) fn brightest(ramp: &[Rgba]) -> f32 {
+    ramp.iter().map(brightness).fold(0.0, f32::max)
+}
+
 /// Pairs each colour of `ramp` with `color`, as much darker as it is than the ramp's brightest.
 pub(crate) fn shades(color: Rgba, ramp: &[Rgba]) -> Vec<(Rgba, Rgba)> {
-    let brightness = |shade: &Rgba| luminance(to_linear(shade.0));
-    let brightest = ramp.iter().map(brightness).fold(0.0, f32::max);
+    let brightest = brightest(ramp);
     let [red, green, blue, alpha] = to_linear(color.0);
     let pair = |shade: &Rgba| {
         let share = if brightest > 0.0 { brightness(shade) / brightest } else { 1.0 };

@@ -7,6 +7,7 @@ use crate::build::plan::fault::Fault;
 use crate::build::plan::properties::Properties;
 use crate::build::plan::recipes::Op;
 use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
+use crate::build::plan::team::composite_mask;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -36,7 +37,7 @@ pub(super) fn draw_shape(
         .filter(|_| definition.size.is_none() || !context.author.layer.is_mod())
         .map_or(context.author.layer, |canvas| canvas.payer);
     let recipe = draft.add(op, &[], as_pixels(times(size, [scale; 2])), payer)?;
-    Ok(PlannedSprite::new(vec![PlannedFrame { recipe, size }], context.author.layer))
+    Ok(PlannedSprite::new(vec![PlannedFrame::new(recipe, size)], context.author.layer))
 }
 
 pub(super) fn composite(
@@ -49,6 +50,7 @@ pub(super) fn composite(
     let (sprites, canvas) = plan_parts(definition, parts, context, draft, plan_part)?;
     let mut result = PlannedSprite::new(Vec::new(), context.author.layer);
     sprites.iter().for_each(|sprite| result.absorb(sprite));
+    result.ramp = sprites.iter().find_map(|sprite| sprite.ramp.clone());
     let rank = |sprite: &&PlannedSprite| (sprite.frames.len(), sprite.properties.timing.is_some());
     let longest = sprites.iter().rev().max_by_key(rank).unwrap_or(&sprites[0]);
     result.properties = Properties {
@@ -61,7 +63,7 @@ pub(super) fn composite(
     let size = as_pixels(times(canvas.size, scale));
     let boxes: Vec<_> = sprites.iter().map(PlannedSprite::size).collect();
     for number in 0..longest.frames.len() {
-        let (mut inputs, mut places) = (Vec::new(), Vec::new());
+        let (mut inputs, mut places, mut masks) = (Vec::new(), Vec::new(), Vec::new());
         for ((sprite, part), whole) in sprites.iter().zip(parts).zip(&boxes) {
             let frame = sprite.frames[number % sprite.frames.len()];
             let corner = part.at.unwrap_or([0, 1].map(|axis| (canvas.size[axis] - whole[axis]) / 2.0));
@@ -69,10 +71,14 @@ pub(super) fn composite(
             let [x, y] = sprite.properties.anchor.unwrap_or_default();
             let toward_anchor = [0.5 + x, 0.5 - y];
             let at = [0, 1].map(|axis| corner[axis] + (whole[axis] - frame.size[axis]) * toward_anchor[axis]);
-            inputs.push(draft.resized(frame.recipe, as_pixels(times(frame.size, scale)), filter, canvas.payer)?);
+            let mut resized = |recipe| draft.resized(recipe, as_pixels(times(frame.size, scale)), filter, canvas.payer);
+            inputs.push(resized(frame.recipe)?);
+            masks.push(frame.mask.map(resized).transpose()?);
             places.push((times(at, scale).map(|at| i64::from(at.round() as i32)), part.blend.unwrap_or_default()));
         }
+        let mask = composite_mask(&inputs, &masks, &places, size, canvas.payer, draft)?;
         result.frames.push(PlannedFrame {
+            mask,
             recipe: draft.add(Op::Composite(places), &inputs, size, canvas.payer)?,
             size: canvas.size,
         });

@@ -2,10 +2,12 @@
 
 use super::frames::choose_frames;
 use super::source::Context;
+use crate::build::plan::cost::Cost;
 use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::recipes::Op;
 use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
+use crate::build::plan::team::{mask_after, tinted};
 use crate::common::size::{area, as_floats, over};
 use crate::format::definition::NineSlice;
 use crate::format::definition::edit::Edit;
@@ -26,14 +28,7 @@ pub(super) fn apply_edit(
     context: Context,
     draft: &mut Draft,
 ) -> Result<(), Fault> {
-    let mut mask = edit.mask().map(|mask| context.input(mask, draft)).transpose()?;
-    if let Some(mask) = &mut mask {
-        // A mask with a frame for each of the source's follows the same choice.
-        if let Some(choice) = choice.filter(|choice| choice.out_of == mask.frames.len()) {
-            choose_frames(mask, choice.chosen)?;
-        }
-        sprite.absorb(mask);
-    }
+    let mask = edit.mask().map(|name| mask_for(sprite, name, choice, context, draft)).transpose()?;
     let (unit, filter, before) = (sprite.unit(context.author.layer), context.filter(), sprite.size());
     for (number, frame) in sprite.frames.iter_mut().enumerate() {
         let (pixels, mut scale) = (draft.recipes[frame.recipe].size, frame.scale(&draft.recipes));
@@ -54,11 +49,32 @@ pub(super) fn apply_edit(
             _ if size == pixels && !matches!(work, PixelEdit::Turn(_)) => frame.size,
             _ => over(as_floats(size), scale),
         };
-        *frame = PlannedFrame { recipe: draft.add(Op::Edit(work), &inputs, size, sprite.payer)?, size: logical };
+        let recipe = draft.add(Op::Edit(work), &inputs, size, sprite.payer)?;
+        *frame = PlannedFrame { recipe, size: logical, mask: mask_after(recipe, frame.mask, sprite.payer, draft)? };
+    }
+    if let (&Edit::Tint(color), Some(ramp)) = (edit, &mut sprite.ramp) {
+        draft.budget.charge(sprite.payer, Cost::copying(8 * ramp.colors.len() as u64))?;
+        *ramp = tinted(ramp, color).into();
     }
     sprite.properties.nine_slice =
         sprite.properties.nine_slice.and_then(|slice| slices_after(edit, slice, before, sprite.size()));
     Ok(())
+}
+
+pub(super) fn mask_for(
+    sprite: &mut PlannedSprite,
+    name: &str,
+    choice: Option<Choice>,
+    context: Context,
+    draft: &mut Draft,
+) -> Result<PlannedSprite, Fault> {
+    let mut mask = context.input(name, draft)?;
+    // A mask with a frame for each of the source's follows the same choice.
+    if let Some(choice) = choice.filter(|choice| choice.out_of == mask.frames.len()) {
+        choose_frames(&mut mask, choice.chosen)?;
+    }
+    sprite.absorb(&mask);
+    Ok(mask)
 }
 
 /// Moves the nine-slice edges with the edit.

@@ -112,6 +112,7 @@ impl<'a> Context<'a> {
                 all.properties.anchor = part.properties.anchor;
             }
             all.absorb(&part);
+            all.ramp = all.ramp.or(part.ramp);
             all.frames.extend(part.frames);
         }
         Ok(all)

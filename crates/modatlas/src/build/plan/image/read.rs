@@ -69,7 +69,7 @@ impl ImageReader<'_> {
     fn file(self, file: FileId, draft: &mut Draft) -> Result<PlannedFrame, Box<Problem>> {
         let header = self.survey.header(file).clone()?;
         let op = Op::Decode { file, identity: identity(self.catalog, file), header };
-        Ok(PlannedFrame { recipe: draft.insert(op, &[], header.size, file.layer()), size: as_floats(header.size) })
+        Ok(PlannedFrame::new(draft.insert(op, &[], header.size, file.layer()), as_floats(header.size)))
     }
 
     fn regions(
@@ -157,6 +157,6 @@ pub(crate) fn read_reserved(name: &Name, reservation: &Reservation, draft: &mut 
     checked.map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).in_mod(BASE))?;
     let recipe =
         draft.add(op, &[], pixels, LayerId::BASE).map_err(|fault| fault.blamed(|problem| problem.in_mod(BASE)))?;
-    let sprite = PlannedSprite::new(vec![PlannedFrame { recipe, size }], LayerId::BASE);
+    let sprite = PlannedSprite::new(vec![PlannedFrame::new(recipe, size)], LayerId::BASE);
     Ok(PlannedSprite { is_promised, scale_by_layer: vec![(LayerId::BASE, [1.0; 2])], ..sprite })
 }

@@ -61,5 +61,5 @@ pub(super) fn cut_region(
             payer,
         )?;
     }
-    Ok(PlannedFrame { recipe, size: as_floats(region.source_size) })
+    Ok(PlannedFrame::new(recipe, as_floats(region.source_size)))
 }

@@ -29,10 +29,12 @@ pub(crate) fn reserved_rows(inputs: &Inputs, table: &Table, problems: &mut Probl
     let excluded = Globs::new(&catalog.stack.settings().exclude).unwrap_or_default();
     let is_reserved = |row: &Row| {
         let is_selected =
-            || selection.as_ref().is_none_or(|globs| globs.matches(&row.name)) && !excluded.matches(&row.name);
-        reservations.explicit.contains_key(&row.name)
-            || row.is_made_by_code()
-            || (is_selected() && !row.is_only_a_sheet_image())
+            || selection.as_ref().is_none_or(|globs| globs.matches(&row.name)) && !row.is_only_a_sheet_image();
+        match reservations.explicit.get(&row.name) {
+            Some(Reservation::Definition(_)) => !excluded.matches(&row.name),
+            Some(_) => true,
+            None => (row.is_made_by_code() || is_selected()) && !excluded.matches(&row.name),
+        }
     };
     table.rows.iter().map(is_reserved).collect()
 }

@@ -1,0 +1,92 @@
+//! A game with no window, which renders within its update.
+
+use std::time::{Duration, Instant};
+
+use bevy::camera::RenderTarget;
+use bevy::log::LogPlugin;
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::render_resource::{PollType, TextureFormat};
+use bevy::render::renderer::RenderDevice;
+use bevy::window::ExitCondition;
+use bevy::winit::WinitPlugin;
+use bevy_modatlas::ModAtlasDiagnosticsPlugin;
+use bevy_modatlas::prelude::*;
+
+use crate::Result;
+
+pub const FRAME: Duration = Duration::from_micros(16_667);
+pub const VIEW: UVec2 = uvec2(640, 360);
+
+#[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
+enum Screen {
+    #[default]
+    Menu,
+    Loading,
+}
+
+pub struct Offscreen(pub App);
+
+impl Offscreen {
+    pub fn new(configure: impl FnOnce(ModAtlasPlugin) -> ModAtlasPlugin) -> Self {
+        let window = WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
+        let mut app = App::new();
+        app.add_plugins(
+            DefaultPlugins
+                .set(window)
+                .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+                .disable::<WinitPlugin>()
+                .disable::<PipelinedRenderingPlugin>()
+                .disable::<LogPlugin>(),
+        )
+        .init_state::<Screen>()
+        .add_plugins((
+            configure(ModAtlasPlugin::during(Screen::Loading).without_cache()),
+            ModAtlasDiagnosticsPlugin::default(),
+        ));
+        app.finish();
+        app.cleanup();
+        let target = app.world_mut().resource_mut::<Assets<Image>>().add(Image::new_target_texture(
+            VIEW.x,
+            VIEW.y,
+            TextureFormat::Rgba8UnormSrgb,
+            None,
+        ));
+        app.world_mut().spawn((Camera2d, Msaa::Off, RenderTarget::Image(target.into())));
+        Self(app)
+    }
+
+    pub fn load(&mut self) -> Result {
+        self.0.world_mut().resource_mut::<NextState<Screen>>().set(Screen::Loading);
+        self.frames_until_swap().map(drop)
+    }
+
+    /// Draws a frame to its end, and waits for its turn as a display would have it. Returns how
+    /// long the drawing took.
+    pub fn frame(&mut self) -> Result<Duration> {
+        let start = Instant::now();
+        self.0.update();
+        self.0.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
+        let drawing = start.elapsed();
+        std::thread::sleep(FRAME.saturating_sub(drawing));
+        Ok(drawing)
+    }
+
+    pub fn frames(&mut self, count: usize) -> Result<Vec<Duration>> {
+        (0..count).map(|_| self.frame()).collect()
+    }
+
+    /// The frames up to the first that shows another atlas.
+    pub fn frames_until_swap(&mut self) -> Result<Vec<Duration>> {
+        let swapped_at = |app: &App| app.world().resource_ref::<ModAtlas>().last_changed();
+        let (before, mut frames) = (swapped_at(&self.0), Vec::new());
+        while swapped_at(&self.0) == before {
+            frames.push(self.frame()?);
+            if let Some(failure) = self.0.world().resource::<AtlasStatus>().failure() {
+                return Err(failure.reason.clone().into());
+            }
+        }
+        Ok(frames)
+    }
+}

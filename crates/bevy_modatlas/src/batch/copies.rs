@@ -1,0 +1,114 @@
+//! Drawing a UI node's frame, with its effects, into the node's own image.
+
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use bevy::render::Extract;
+use bevy::render::render_asset::RenderAssets;
+use bevy::render::render_phase::TrackedRenderPass;
+use bevy::render::render_resource::{
+    CachedRenderPipelineId, PipelineCache, RenderPassColorAttachment, RenderPassDescriptor, TextureView, TextureViewId,
+};
+use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::texture::GpuImage;
+
+use super::batches::Batches;
+use super::draw::OnDevice;
+use super::effects::Effects;
+use super::pipeline::{Chooser, Target, Variant};
+use super::quad::Quad;
+use super::quads::{Look, Quads};
+use crate::draw::effects::SpriteEffects;
+use crate::draw::node_copy::{COPY_FORMAT, NodeCopy};
+use crate::draw::playback::Playback;
+use crate::draw::resolve::Resolved;
+
+#[derive(Resource, Default)]
+pub(super) struct Copies {
+    wanted: Vec<(AssetId<Image>, Effects)>,
+    /// What each image holds.
+    drawn: HashMap<TextureViewId, Effects>,
+    due: Vec<Due>,
+}
+
+struct Due {
+    target: TextureView,
+    effects: Effects,
+    batch: usize,
+    pipeline: CachedRenderPipelineId,
+}
+
+pub(super) fn extract(
+    nodes: Extract<Query<(&NodeCopy, &SpriteEffects, &Resolved, &Playback)>>,
+    mut copies: ResMut<Copies>,
+) {
+    let wanted = nodes.iter().map(|(copy, effects, resolved, playback)| {
+        let effects = SpriteEffects { outline_width: 0.0, additive: false, ..*effects };
+        (copy.image.id(), Effects::new(effects, Some((resolved, playback))))
+    });
+    copies.wanted = wanted.collect();
+}
+
+pub(super) fn queue(
+    images: Res<RenderAssets<GpuImage>>,
+    mut quads: ResMut<Quads>,
+    mut batches: ResMut<Batches>,
+    mut chooser: Chooser,
+    copies: ResMut<Copies>,
+) {
+    let Copies { wanted, drawn, due } = copies.into_inner();
+    let mut earlier = std::mem::take(drawn);
+    for (image, effects) in wanted.drain(..) {
+        let Some((target, frame)) = images.get(image).zip(effects.frame()) else { continue };
+        if earlier.remove(&target.texture_view.id()).as_ref() == Some(&effects) {
+            drawn.insert(target.texture_view.id(), effects);
+            continue;
+        }
+        let Some(texture) = quads.textures.find(frame.image.id(), &images) else { continue };
+        // The image may be larger than this frame, and then gets the frame's border too.
+        let texels = URect::from_corners(frame.rect.min, frame.rect.min + target.size_2d()).as_rect();
+        let quad =
+            Quad { corner: Vec2::NEG_ONE, size: Vec2::splat(2.0), ..Quad::of(texels, quads.textures[texture].size) };
+        let look = Look {
+            entity: Entity::PLACEHOLDER,
+            render_entity: Entity::PLACEHOLDER,
+            transform: &GlobalTransform::IDENTITY,
+            color: LinearRgba::WHITE,
+            texture,
+            effects: Some(&effects),
+        };
+        quads.add(look, std::iter::once(quad), &images);
+        let Some(item) = quads.items.pop() else { continue };
+        let (variant, pipeline) =
+            chooser.choose(Target::Image(COPY_FORMAT), Variant { textures: 2, features: item.features });
+        batches.start(variant);
+        batches.add(&item, &quads);
+        due.push(Due { target: target.texture_view.clone(), effects, batch: batches.list.len() - 1, pipeline });
+    }
+}
+
+pub(super) fn draw(
+    on_device: Res<OnDevice>,
+    batches: Res<Batches>,
+    pipelines: Res<PipelineCache>,
+    device: Res<RenderDevice>,
+    queue: Res<RenderQueue>,
+    copies: ResMut<Copies>,
+) {
+    let Copies { drawn, due, .. } = copies.into_inner();
+    if due.is_empty() {
+        return;
+    }
+    let mut encoder = device.create_command_encoder(&default());
+    for Due { target, effects, batch, pipeline } in due.drain(..) {
+        let Some(pipeline) = pipelines.get_render_pipeline(pipeline) else { continue };
+        let color =
+            RenderPassColorAttachment { view: &target, depth_slice: None, resolve_target: None, ops: default() };
+        let descriptor =
+            RenderPassDescriptor { label: Some("modatlas node"), color_attachments: &[Some(color)], ..default() };
+        let mut pass = TrackedRenderPass::new(&device, encoder.begin_render_pass(&descriptor));
+        pass.set_render_pipeline(pipeline);
+        on_device.draw(&batches, batch, 0, &mut pass);
+        drawn.insert(target.id(), effects);
+    }
+    queue.submit([encoder.finish()]);
+}

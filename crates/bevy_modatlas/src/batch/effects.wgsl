@@ -1,0 +1,175 @@
+// Effects, from the table that `effects.rs` fills. Places are in texels of a page.
+
+#ifdef EFFECTS
+const HAS_SHADE = 1u;
+const HAS_MASK = 2u;
+const HAS_RAMP = 4u;
+const HAS_OUTLINE = 8u;
+const IS_ADDITIVE = 16u;
+
+// The texels of a record, after its head.
+const FLASH = 1u;
+const NUMBERS = 2u;
+const OUTLINE_COLOR = 3u;
+const OUTLINED = 4u;
+const TEAM_COLOR = 5u;
+const TEAM_SOURCES = 6u;
+const FRAME_RECT = 7u;
+const TO_MASK = 8u;
+const MASK_RECT = 9u;
+
+// A pixel of a quad that has effects.
+struct Spot {
+    record: u32,
+    features: u32,
+    slot: u32,
+    mask_slot: u32,
+    page_size: vec2f,
+    is_linear: bool,
+    at: vec2f,
+    // To the next pixel.
+    across: vec2f,
+    down: vec2f,
+}
+
+fn read_table(place: u32) -> vec4f {
+    let width = textureDimensions(table).x;
+    return textureLoad(table, vec2(place % width, place / width), 0);
+}
+
+fn field(spot: Spot, number: u32) -> vec4f {
+    return read_table(spot.record + number);
+}
+
+fn has(spot: Spot, feature: u32) -> bool {
+    return (spot.features & feature) != 0u;
+}
+
+fn luminance(color: vec4f) -> f32 {
+    return dot(color.rgb, vec3(0.2126, 0.7152, 0.0722));
+}
+
+fn is_within(at: vec2f, rect: vec4f) -> bool {
+    return all(at >= rect.xy) && all(at < rect.zw);
+}
+
+fn place_in_mask(spot: Spot, at: vec2f) -> vec2f {
+    let frame = field(spot, FRAME_RECT);
+    let to_mask = field(spot, TO_MASK);
+    return clamp(at, frame.xy + 0.5, frame.zw - 0.5) * to_mask.xy + to_mask.zw;
+}
+
+// The colour that the team's is multiplied by, for a colour of the ramp.
+fn shade_of(spot: Spot, color: vec4f) -> f32 {
+    let brightest = field(spot, NUMBERS).z;
+    return select(1.0, luminance(color) / brightest, brightest > 0.0);
+}
+
+// One texel, as the edit `TeamColor` would leave it.
+fn team_texel(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
+    let texel = load_slot(spot.slot, vec2i(clamp(center, vec2(0.5), spot.page_size - 0.5)));
+#ifdef RAMP
+    if has(spot, HAS_RAMP) {
+        let wanted = vec4(dot(round(linear_to_srgb(texel.rgb) * 255.0), vec3(65536.0, 256.0, 1.0)));
+        let ramp = vec2u(field(spot, TEAM_SOURCES).zw);
+        for (var place = ramp.x; place < ramp.y; place++) {
+            if any(read_table(place) == wanted) {
+                return vec4(team.rgb * shade_of(spot, texel), team.a * texel.a);
+            }
+        }
+        return texel;
+    }
+#endif
+#ifdef MASK
+    let in_mask = place_in_mask(spot, center);
+    if is_within(in_mask, field(spot, MASK_RECT)) {
+        let mask = load_slot(spot.mask_slot, vec2i(in_mask));
+        // A hidden texel has its neighbour's colour in both, and filtering mixes it in.
+        return texel * mix(vec4(1.0), team, luminance(mask) * select(mask.a, 1.0, texel.a == 0.0));
+    }
+#endif
+    return texel;
+}
+
+fn with_team(spot: Spot, filtered: vec4f) -> vec4f {
+    let team = field(spot, TEAM_COLOR);
+#ifdef MASK
+    // In a smaller mip level colours have mixed, and the mask's level says how much of that is the team's.
+    if has(spot, HAS_MASK) && field(spot, NUMBERS).w > 0.0 && max(length(spot.across), length(spot.down)) > 1.01 {
+        let in_mask = place_in_mask(spot, spot.at);
+        if !is_within(in_mask, field(spot, MASK_RECT)) {
+            return filtered;
+        }
+        let size = field(spot, TEAM_SOURCES).xy;
+        let to_uv = field(spot, TO_MASK).xy / size;
+        let mask = sample_slot(spot.mask_slot, in_mask / size, spot.across * to_uv, spot.down * to_uv);
+        let share = saturate(mask.a / max(filtered.a, 0.001));
+        if has(spot, HAS_RAMP) {
+            let color = filtered.rgb + share * (team.rgb * shade_of(spot, mask) - mask.rgb);
+            return vec4(max(color, vec3(0.0)), filtered.a * mix(1.0, team.a, share));
+        }
+        return filtered * mix(vec4(1.0), team, luminance(mask) * share);
+    }
+#endif
+    // Filtering would mix a ramp's colours into others, so it is done here, after the team's colour.
+    let start = select(floor(spot.at), spot.at - 0.5, spot.is_linear);
+    var sum = vec4(0.0);
+    for (var corner = 0u; corner < select(1u, 4u, spot.is_linear); corner++) {
+        let offset = vec2f(vec2(corner & 1u, corner >> 1u));
+        let weight = mix(1.0 - fract(start), fract(start), offset);
+        sum += weight.x * weight.y * team_texel(spot, floor(start) + offset + 0.5, team);
+    }
+    return sum;
+}
+
+// How much of the pixel the rim covers. It reads only the quad's own texels.
+fn rim(spot: Spot, rect: vec4f) -> f32 {
+    // A wider rim reads texels further apart, so that its cost has a bound.
+    const MOST_STEPS = 8.0;
+    let radius = field(spot, NUMBERS).y;
+    let center = floor(spot.at) + 0.5;
+    let at = select(center, spot.at, spot.is_linear);
+    let reach = ceil(radius) + f32(spot.is_linear);
+    let stride = ceil(reach / MOST_STEPS);
+    let steps = i32(min(ceil(reach / stride), MOST_STEPS));
+    var nearest = radius + 1.0;
+    for (var y = -steps; y <= steps && nearest > radius; y++) {
+        for (var x = -steps; x <= steps; x++) {
+            let other = center + vec2f(vec2(x, y)) * stride;
+            if distance(at, other) < nearest && is_within(other, rect) && load_slot(spot.slot, vec2i(other)).a >= 0.5 {
+                nearest = distance(at, other);
+            }
+        }
+    }
+    return saturate(radius + 1.0 - nearest);
+}
+
+fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
+    var color = filtered;
+#ifdef TEAM
+    if has(spot, HAS_MASK | HAS_RAMP) && color.a > 0.0 {
+        color = with_team(spot, color);
+    }
+#endif
+    color *= vec4(tint.rgb, 1.0);
+#ifdef SHADE
+    if has(spot, HAS_SHADE) {
+        let flash = field(spot, FLASH);
+        let grayed = mix(color.rgb, vec3(luminance(color)), field(spot, NUMBERS).x);
+        color = vec4(mix(grayed, flash.rgb, flash.a), color.a);
+    }
+#endif
+#ifdef OUTLINE
+    if has(spot, HAS_OUTLINE) {
+        let rect = field(spot, OUTLINED);
+        color *= f32(is_within(spot.at, rect));
+        if color.a < 1.0 {
+            let outline = field(spot, OUTLINE_COLOR);
+            let behind = outline.a * rim(spot, rect) * (1.0 - color.a);
+            color = vec4((color.rgb * color.a + outline.rgb * behind) / max(color.a + behind, 1e-6), color.a + behind);
+        }
+    }
+#endif
+    return vec4(color.rgb, color.a * tint.a);
+}
+#endif

@@ -1,0 +1,41 @@
+//! The shader's source. WebGL2 can't index textures, so a slot is chosen by cases that are written out here.
+
+use bevy::asset::uuid_handle;
+use bevy::prelude::*;
+
+use super::quads::SLOT_BITS;
+
+pub(super) const SHADER: Handle<Shader> = uuid_handle!("6f1c9d0e-3b7a-4c52-9e84-2a5d7b1f60c3");
+pub(super) const MOST_TEXTURES: usize = 1 << SLOT_BITS;
+pub(super) const TABLE_BINDING: u32 = 2 * MOST_TEXTURES as u32;
+
+pub(super) fn add(world: &mut World) {
+    let parts = [include_str!("sprites.wgsl"), include_str!("effects.wgsl"), &slots()];
+    let shader = Shader::from_wgsl(parts.concat(), "bevy_modatlas/sprites.wgsl");
+    world.resource_mut::<Assets<Shader>>().insert(&SHADER, shader).expect("a UUID is always a valid id");
+}
+
+fn slots() -> String {
+    let each = |first: usize, line: &dyn Fn(usize) -> String| -> String {
+        (first..MOST_TEXTURES).map(|slot| format!("#if TEXTURES > {slot}\n{}\n#endif\n", line(slot))).collect()
+    };
+    let bindings = each(0, &|slot| {
+        format!(
+            "@group(#{{GROUP}}) @binding({}) var slot_{slot}_texture: texture_2d<f32>;\n\
+             @group(#{{GROUP}}) @binding({}) var slot_{slot}_sampler: sampler;",
+            2 * slot,
+            2 * slot + 1
+        )
+    });
+    let by_slot = |signature: &str, read: &dyn Fn(usize) -> String| {
+        let cases = each(1, &|slot| format!("case {slot}u: {{ return {}; }}", read(slot)));
+        format!("fn {signature} -> vec4f {{\nswitch slot {{\n{cases}default: {{ return {}; }}\n}}\n}}\n", read(0))
+    };
+    let sample = by_slot("sample_slot(slot: u32, uv: vec2f, across: vec2f, down: vec2f)", &|slot| {
+        format!("textureSampleGrad(slot_{slot}_texture, slot_{slot}_sampler, uv, across, down)")
+    });
+    let load =
+        by_slot("load_slot(slot: u32, texel: vec2i)", &|slot| format!("textureLoad(slot_{slot}_texture, texel, 0)"));
+    let table = format!("@group(#{{GROUP}}) @binding({TABLE_BINDING}) var table: texture_2d<f32>;");
+    format!("const SLOT_BITS = {SLOT_BITS}u;\n{bindings}{sample}#ifdef EFFECTS\n{table}\n{load}#endif\n")
+}

@@ -1,0 +1,109 @@
+//! Following a name for a material that the game draws itself.
+
+use std::borrow::Cow;
+
+use bevy::prelude::*;
+use modatlas::WHITE;
+
+use super::playback::{AnimationEnded, Playback, Playing};
+use super::resolve::{Resolved, Resolver, Wanted};
+use crate::atlas::handles::SpriteHandles;
+use crate::settings::ModAtlasSystems;
+
+pub(crate) fn plugin(app: &mut App) {
+    let follow = follow.in_set(ModAtlasSystems::Draw).after(super::sprite::WriteSprites);
+    app.register_type::<AtlasQuad>().add_systems(PostUpdate, follow);
+}
+
+/// Plays a name and follows reloads, but draws nothing: it keeps a [`ShownQuad`] up to date, for a
+/// `Material2d` or a billboard of the game's own.
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_modatlas::draw::quad"]
+#[require(Playback, Resolved, ShownQuad)]
+#[non_exhaustive]
+pub struct AtlasQuad {
+    /// An unknown one shows the placeholder.
+    pub name: Cow<'static, str>,
+    /// Shows this frame instead of playing. Past the last, it counts round again.
+    pub frame: Option<usize>,
+}
+
+impl Default for AtlasQuad {
+    fn default() -> Self {
+        Self::new(WHITE)
+    }
+}
+
+impl AtlasQuad {
+    /// Follows `name`.
+    pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
+        Self { name: name.into(), frame: None }
+    }
+
+    /// Sets [`frame`](Self::frame).
+    pub fn with_frame(self, frame: usize) -> Self {
+        Self { frame: Some(frame), ..self }
+    }
+}
+
+/// What an [`AtlasQuad`] shows now. It is written in [`ModAtlasSystems::Draw`], and only when it changes.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ShownQuad {
+    /// The frame's page.
+    pub image: Handle<Image>,
+    /// Its layer, under `output: Array`.
+    pub layer: u32,
+    /// The frame's texture coordinates, y down.
+    pub uv: Rect,
+    /// Where those lie around the anchor, in logical units, y up. Empty while there is nothing to show.
+    pub rect: Rect,
+}
+
+impl ShownQuad {
+    fn new(sprite: &SpriteHandles, frame: usize) -> Self {
+        let frame = &sprite.frames[frame];
+        let (size, anchor) = frame.quad(frame.size, sprite.anchor, BVec2::FALSE);
+        let rect = Rect::from_center_size(-anchor * size, size);
+        Self { image: frame.image.clone(), layer: frame.layer, uv: frame.uv_rect(), rect }
+    }
+
+    /// Two triangles that face +Z, with [`rect`](Self::rect) as their place and [`uv`](Self::uv) as their
+    /// texture coordinates.
+    pub fn mesh(&self) -> Mesh {
+        let Rect { min, max } = self.uv;
+        Mesh::from(Rectangle::from_size(self.rect.size()))
+            .translated_by(self.rect.center().extend(0.0))
+            .with_inserted_attribute(
+                Mesh::ATTRIBUTE_UV_0,
+                vec![[max.x, min.y], [min.x, min.y], [min.x, max.y], [max.x, max.y]],
+            )
+    }
+}
+
+fn follow(
+    time: Res<Time<Virtual>>,
+    mut resolver: Resolver,
+    mut quads: Query<(Entity, Ref<AtlasQuad>, &mut Playback, &mut Resolved, &mut ShownQuad, Has<Playing>)>,
+) {
+    for (entity, wanted, mut playback, mut resolved, mut shown, mut is_playing) in &mut quads {
+        let mut is_due = resolver.is_stale() || wanted.is_changed() || playback.is_changed();
+        let playback = playback.bypass_change_detection();
+        if is_due {
+            let wanted = Wanted { name: &wanted.name, frame: wanted.frame, takes_arrays: true };
+            is_playing = resolver.resolve(entity, wanted, &mut resolved, playback, is_playing);
+        }
+        if let Some(sprite) = resolved.sprite.as_ref().filter(|_| is_playing && playback.tick(time.delta_secs())) {
+            is_due = true;
+            if playback.advance(sprite) {
+                resolver.commands.trigger(AnimationEnded { entity });
+            }
+        }
+        if is_due {
+            shown.set_if_neq(
+                resolved.sprite.as_ref().map_or_else(default, |sprite| ShownQuad::new(sprite, playback.frame())),
+            );
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What shares a draw call, by our count and by wgpu's.
+
+use bevy::prelude::*;
+use bevy::sprite_render::AlphaMode2d;
+use bevy_modatlas::prelude::*;
+use bevy_modatlas::{ModAtlasSettings, SpriteEffects};
+
+use super::art::{Folder, assert_within, noise};
+use super::rig::{Rig, Setup, at};
+use super::wgpu_log::draws_during;
+
+/// The sprites `0`, `1` and so on, each on a page of its own, nearest and linear in turn.
+fn pages(count: u64) -> Folder {
+    let (folder, mut groups) = (Folder::new(), String::new());
+    for page in 0..count {
+        folder.image(&page.to_string(), &noise(8, 8, page));
+        let filter = if page % 2 == 0 { "Nearest" } else { "Linear" };
+        groups += &format!(r#"(name: "{page}", sprites: ["{page}"], filter: {filter}),"#);
+    }
+    folder.settings(&format!("(groups: [{groups}])"));
+    folder
+}
+
+fn place(index: u64) -> Transform {
+    at((index % 12) as f32 * 19.0 - 105.0, (index / 12) as f32 * 19.0 - 105.0, index as f32)
+        .with_scale(Vec3::splat(3.0))
+}
+
+#[track_caller]
+fn draws(rig: &mut Rig) -> u32 {
+    rig.shot();
+    // One more copies the camera's picture to its target.
+    let logged = draws_during(|| rig.app.update()) - 1;
+    assert_eq!(rig.draw_calls(), f64::from(logged));
+    logged
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn pages_loose_images_text_colors_and_effects_share_one_draw() {
+    let folder = pages(9);
+    let mut rig = Rig::loaded_with(&folder, Setup { in_step: true, webgl2: true, ..default() });
+    let (loose, raw) = (rig.loose("0"), rig.atlas().get("1").unwrap().frames()[0].sprite());
+    let effects = SpriteEffects::default().with_grayscale(0.5).with_outline(Color::WHITE, 1.0).with_additive(true);
+    rig.draw(|parent| {
+        for index in 0..120 {
+            let mut entity = parent.spawn(place(index));
+            match index % 14 {
+                9 => entity.insert(Sprite::from_image(loose.clone())),
+                10 => entity.insert(raw.clone()),
+                11 => entity.insert(Sprite::from_color(Color::WHITE, Vec2::splat(3.0))),
+                12 => entity.insert((Text2d::new("Ab"), TextFont::from_font_size(8.0))),
+                13 => entity.insert((AtlasSprite::new("2"), effects)),
+                page => entity.insert(AtlasSprite::new(page.to_string())),
+            };
+        }
+    });
+    assert_eq!(draws(&mut rig), 1);
+    rig.world().resource_mut::<ModAtlasSettings>().batching = false;
+    assert_eq!(draws(&mut rig), 120);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn past_the_15_textures_of_webgl2_another_batch_starts() {
+    let folder = pages(20);
+    let mut rig = Rig::loaded_with(&folder, Setup { in_step: true, webgl2: true, ..default() });
+    for (pages, expected) in [(1, 1), (2, 1), (15, 1), (16, 8), (20, 8), (3, 1)] {
+        let ours = rig.draw(|parent| {
+            (0..120).for_each(|index| _ = parent.spawn((AtlasSprite::new((index % pages).to_string()), place(index))));
+        });
+        assert_eq!(draws(&mut rig), expected, "on {pages} pages");
+        assert_within(1, &format!("{pages} pages"), &ours, &rig.stock_shot(), |_| true);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn every_kind_of_mesh_is_counted_and_only_a_blended_one_parts_the_sprites() {
+    let folder = pages(2);
+    let mut rig = Rig::loaded_with(&folder, Setup { in_step: true, ..default() });
+    rig.draw(|parent| {
+        (0..9).for_each(|index| _ = parent.spawn((AtlasSprite::new((index % 2).to_string()), place(index))));
+    });
+    let mesh = rig.world().add_asset::<Mesh>(Circle::new(9.0));
+    for (alpha_mode, expected) in [(AlphaMode2d::Opaque, 2), (AlphaMode2d::Mask(0.5), 3), (AlphaMode2d::Blend, 5)] {
+        let material = rig.world().add_asset::<ColorMaterial>(ColorMaterial { alpha_mode, ..default() });
+        for x in [0.0, 30.0] {
+            rig.world().spawn((Mesh2d(mesh.clone()), MeshMaterial2d(material.clone()), at(x, 0.0, 4.5)));
+        }
+        assert_eq!(draws(&mut rig), expected, "with {alpha_mode:?}");
+    }
+}
