@@ -36,9 +36,9 @@ fn army(group: &str) -> Folder {
         "unit": (grid: (frame: (24, 20))),
         "mask": (grid: (frame: (24, 20))),
         "masked": (from: "unit", team: (mask: "mask")),
-        "masked/copy": (from: "unit", edits: [TeamColor(color: "#3090e0", mask: "mask")]),
+        "masked/copy": (from: "unit", trim: false, edits: [TeamColor(color: "#3090e0", mask: "mask")]),
         "ramped": (from: "unit", team: (ramp: ["#ff00ff", "#a000a0", "#460046"])),
-        "ramped/copy": (from: "unit", edits: [TeamColor(color: "#3090e0", ramp: ["#ff00ff", "#a000a0", "#460046"])]),
+        "ramped/copy": (from: "unit", trim: false, edits: [TeamColor(color: "#3090e0", ramp: ["#ff00ff", "#a000a0", "#460046"])]),
     }"##,
     );
     folder

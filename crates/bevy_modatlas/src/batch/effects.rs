@@ -165,7 +165,7 @@ impl Table {
         }
         if let Some(((color, team), frame)) = effects.team().zip(frame) {
             record.team_color = color.to_linear().to_f32_array();
-            record.has_levels = page.has_levels.into();
+            (record.has_levels, record.frame) = (page.has_levels.into(), corners(frame.rect.as_rect()));
             if !team.ramp.is_empty() {
                 features = features.and(Features::RAMP);
                 (record.ramp, record.brightest) = (self.ramp(&team.ramp), team.brightest);
@@ -175,7 +175,7 @@ impl Table {
                 let untrimmed = |frame: &FrameHandles| frame.rect.min.as_vec2() - frame.offset.as_vec2();
                 let factor = mask.source_size.as_vec2() / frame.source_size.as_vec2();
                 record.to_mask = corners(Rect { min: factor, max: untrimmed(mask) - untrimmed(frame) * factor });
-                (record.frame, record.mask) = (corners(frame.rect.as_rect()), corners(mask.rect.as_rect()));
+                record.mask = corners(mask.rect.as_rect());
                 record.mask_page_size = mask_page.size.into();
             }
         }

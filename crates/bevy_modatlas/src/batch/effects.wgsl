@@ -65,9 +65,8 @@ fn shade_of(spot: Spot, color: vec4f) -> f32 {
     return select(1.0, luminance(color) / brightest, brightest > 0.0);
 }
 
-// One texel, as the edit `TeamColor` would leave it.
-fn team_texel(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
-    let texel = load_slot(spot.slot, vec2i(clamp(center, vec2(0.5), spot.page_size - 0.5)));
+fn recolored(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
+    let texel = load_slot(spot.slot, vec2i(center));
 #ifdef RAMP
     if has(spot, HAS_RAMP) {
         let wanted = vec4(dot(round(linear_to_srgb(texel.rgb) * 255.0), vec3(65536.0, 256.0, 1.0)));
@@ -84,11 +83,30 @@ fn team_texel(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
     let in_mask = place_in_mask(spot, center);
     if is_within(in_mask, field(spot, MASK_RECT)) {
         let mask = load_slot(spot.mask_slot, vec2i(in_mask));
-        // A hidden texel has its neighbour's colour in both, and filtering mixes it in.
-        return texel * mix(vec4(1.0), team, luminance(mask) * select(mask.a, 1.0, texel.a == 0.0));
+        return texel * mix(vec4(1.0), team, luminance(mask) * mask.a);
     }
 #endif
     return texel;
+}
+
+// One texel, as the edit `TeamColor` would leave it on a page. Filtering mixes in the colour of a hidden
+// one, which is that of its most opaque neighbour; blue, green and then red settle a tie.
+fn team_texel(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
+    let frame = field(spot, FRAME_RECT);
+    var best = vec4(0.0);
+    for (var tried = 0u; tried < 9u; tried++) {
+        let offset = vec2f((vec2(tried, tried / 3u) + 1u) % 3u) - 1.0;
+        let other = recolored(spot, clamp(center + offset, frame.xy + 0.5, frame.zw - 0.5), team);
+        if tried == 0u && other.a > 0.0 {
+            return other;
+        }
+        best = select(best, other, other.a > 0.0 && rank(other) > rank(best));
+    }
+    return vec4(best.rgb, 0.0);
+}
+
+fn rank(color: vec4f) -> u32 {
+    return pack4x8unorm(vec4(linear_to_srgb(color.rgb), color.a));
 }
 
 fn with_team(spot: Spot, filtered: vec4f) -> vec4f {
@@ -147,7 +165,13 @@ fn rim(spot: Spot, rect: vec4f) -> f32 {
 fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
     var color = filtered;
 #ifdef TEAM
-    if has(spot, HAS_MASK | HAS_RAMP) && color.a > 0.0 {
+#ifdef VIEW
+    let matters = color.a > 0.0;
+#else
+    // A copy is filtered later.
+    let matters = true;
+#endif
+    if has(spot, HAS_MASK | HAS_RAMP) && matters {
         color = with_team(spot, color);
     }
 #endif

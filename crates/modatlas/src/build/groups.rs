@@ -147,6 +147,9 @@ impl ops::Index<GroupId> for Groups {
 pub(crate) struct Form {
     pub group: GroupId,
     pub trim: bool,
+    /// Trims from the top left only by whole texels of the smallest level, so that the levels of a frame
+    /// and of its mask average the same texels.
+    pub on_grid: bool,
     /// The size of every slice of an array.
     pub forced_size: Option<Size>,
 }

@@ -186,7 +186,7 @@ fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> 
 }
 
 fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs, draft: &mut Draft) -> Entry {
-    let mut form = Form { group: inputs.groups.of(&row.name), trim: false, forced_size: None };
+    let mut form = Form { group: inputs.groups.of(&row.name), trim: false, on_grid: false, forced_size: None };
     let (mut is_packed, mut is_mutated) = (is_reserved, false);
     match &mut outcome {
         Outcome::Sprite(sprite) => {
@@ -195,6 +195,7 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
             let (rules, properties) = (&inputs.groups[form.group], &sprite.properties);
             let may_trim = inputs.options.trim && rules.output == Output::Atlas && properties.nine_slice.is_none();
             form.trim = may_trim && properties.trim.unwrap_or(rules.trim);
+            form.on_grid = rules.alignment > 1 && sprite.frames.iter().any(|frame| frame.mask.is_some());
             is_packed &= properties.pack.unwrap_or(true) || matches!(row.reservation, Some(Reservation::Request(_)));
         }
         Outcome::Unreadable(_) => {}

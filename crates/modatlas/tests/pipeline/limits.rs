@@ -167,6 +167,14 @@ fn past_the_builds_pixels_the_largest_mod_is_left_out_with_its_dependents_on_any
 }
 
 #[test]
+fn leaving_a_mod_out_lets_in_none_that_was_installed_meanwhile() {
+    let fixture = limited(|limits| limits.build_bytes = 10_000);
+    fixture.dot("mods/small/images/a.png", RED).image("mods/large/images/b.png", &noise(1, 100, 100));
+    let atlas = fixture.build_with(|_| _ = fixture.dot("mods/later/images/a.png", BLUE));
+    assert_eq!((blamed(only_problem(&atlas, LimitExceeded)).0, &*atlas.mods.concat()), ("large", "small"));
+}
+
+#[test]
 fn what_definitions_draw_counts_toward_the_builds_pixels() {
     let shape = |at| format!("\"s{at}\": (canvas: (16000, 16000), layers: [(shape: Circle, color: \"#00000{at}\")]),");
     let fixture = Fixture::new();

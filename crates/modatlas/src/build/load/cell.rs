@@ -54,10 +54,7 @@ impl Workbench {
             .forced_size
             .filter(|size| *size != natural_size)
             .map(|size| geometry::resized(frame, size, rules.filter));
-        // A whole texel at the smallest level, so that every level keeps its edge's fade.
-        let measure = |frame: &Pixmap| {
-            if form.trim { trim::visible_rect(frame, rules.alignment) } else { ([0, 0], frame.size()) }
-        };
+        let measure = |frame: &Pixmap| kept_rect(frame, form, rules);
         let (mut offset, mut size) = measure(fitted.as_ref().unwrap_or(frame));
         if size[0].max(size[1]) > rules.largest_frame {
             let share = rules.largest_frame as f32 / natural_size[0].max(natural_size[1]) as f32;
@@ -98,6 +95,17 @@ impl Workbench {
         }
         levels
     }
+}
+
+/// The offset and size of what trimming leaves.
+fn kept_rect(frame: &Pixmap, form: Form, rules: &GroupRules) -> ([u32; 2], Size) {
+    if !form.trim {
+        return ([0, 0], frame.size());
+    }
+    // A whole texel at the smallest level, so that every level keeps its edge's fade.
+    let ([left, top], [width, height]) = trim::visible_rect(frame, rules.alignment);
+    let [before, above] = [left, top].map(|start| if form.on_grid { start % rules.alignment } else { 0 });
+    ([left - before, top - above], [width + before, height + above])
 }
 
 impl Stored {

@@ -41,7 +41,7 @@ pub(super) fn built_in(others: &[Unplaced], groups: &Groups, store: &CellStore) 
     let default = groups.default_group();
     let rank = |&group: &GroupId| (groups[group].output == Output::Atlas, is_used[group], group == default);
     let group = groups.ids().max_by_key(rank).unwrap_or(default);
-    let form = Form { group, trim: false, forced_size: None };
+    let form = Form { group, trim: false, on_grid: false, forced_size: None };
     [(PLACEHOLDER, checkers()), (WHITE, white())].map(|(name, image)| {
         let stored = Workbench::default().store(&image, form, &groups[group], store);
         let mut sprite = still(image.size());
