@@ -25,7 +25,10 @@ fn floor(side: f32) -> AtlasSprite {
 /// As Bevy's own code cuts the sprite.
 fn quads(app: &App, entity: Entity) -> usize {
     let sprite = app.component::<Sprite>(entity);
-    let texture_rect = sprite.texture_atlas.as_ref().unwrap().texture_rect(app.resource()).unwrap().as_rect();
+    let texture_rect = match &sprite.texture_atlas {
+        Some(atlas) => atlas.texture_rect(app.resource()).unwrap().as_rect(),
+        None => sprite.rect.unwrap(),
+    };
     match sprite.image_mode {
         SpriteImageMode::Tiled { tile_x, tile_y, stretch_value } => {
             let whole = TextureSlice { texture_rect, draw_size: sprite.custom_size.unwrap(), offset: Vec2::ZERO };

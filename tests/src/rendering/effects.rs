@@ -110,3 +110,45 @@ fn text_and_nodes_flash_too() {
     });
     assert_eq!([count(&nodes, BLUE), count(&nodes, RED)], [100, 100]);
 }
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn an_outline_is_as_wide_as_asked_around_a_plain_color_and_a_stretched_sprite() {
+    let folder = Folder::new();
+    let mut rig = Rig::loaded(folder.image("red", &plain(10, 10, RED)));
+    let (size, outline) = (vec2(80.0, 20.0), none().with_outline(Color::srgb(0.0, 1.0, 0.0), 2.0));
+    let color = Color::srgb(1.0, 0.0, 0.0);
+    let shots = [
+        rig.draw(|parent| _ = parent.spawn((Sprite::from_color(color, size), outline))),
+        rig.draw(|parent| _ = parent.spawn((AtlasSprite::white(size), Sprite { color, ..default() }, outline))),
+        rig.draw(|parent| _ = parent.spawn((AtlasSprite::new("red").with_size(size), outline))),
+    ];
+    for shot in shots {
+        let drawn = shot.pixels().filter(|&&pixel| pixel != shot[(0, 0)]).count();
+        assert_eq!(count(&shot, RED), 80 * 20);
+        assert!(count(&shot, GREEN) >= 2 * 2 * (80 + 20) && drawn <= 84 * 24, "{drawn}, {}", count(&shot, GREEN));
+    }
+    let glyph = |effects| {
+        move |parent: &mut ChildSpawner| _ = parent.spawn((Text2d::new("7"), TextFont::from_font_size(90.0), effects))
+    };
+    assert_same("text has none", &rig.draw(glyph(outline)), &rig.draw(glyph(none())));
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn nodes_that_look_alike_share_a_copy_with_mip_levels_and_a_hidden_one_is_right_when_shown() {
+    let checkers = RgbaImage::from_fn(64, 64, |x, y| Rgba(if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] }));
+    let folder = Folder::new();
+    folder.image("fine", &checkers).settings(r#"(groups: [(name: "default", mip_levels: 3)])"#);
+    let (mut rig, mut nodes) = (Rig::loaded(&folder), Vec::new());
+    let small = || (AtlasNode::new("fine"), Node { width: px(13), height: px(13), ..default() });
+    let without = rig.draw_ui(|parent| (0..3).for_each(|_| _ = parent.spawn(small())));
+    rig.draw_ui(|parent| {
+        let mut hidden = |gray| parent.spawn((small(), none().with_grayscale(gray), Visibility::Hidden)).id();
+        nodes = [1.0, 1.0, 0.5].map(&mut hidden).into();
+    });
+    nodes.iter().for_each(|&node| _ = rig.world().entity_mut(node).insert(Visibility::Visible));
+    assert_same("gray art", &rig.shot(), &without);
+    let images: Vec<_> = nodes.iter().map(|&node| rig.world().get::<ImageNode>(node).unwrap().image.id()).collect();
+    assert!(images[0] == images[1] && images[1] != images[2]);
+}

@@ -1,4 +1,4 @@
-//! Drawing a UI node's frame, with its effects, into the node's own image.
+//! Drawing a UI node's frame, with its effects, into the image that the node shows.
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -6,7 +6,8 @@ use bevy::render::Extract;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_phase::TrackedRenderPass;
 use bevy::render::render_resource::{
-    CachedRenderPipelineId, PipelineCache, RenderPassColorAttachment, RenderPassDescriptor, TextureView, TextureViewId,
+    CachedRenderPipelineId, PipelineCache, RenderPassColorAttachment, RenderPassDescriptor, TextureViewDescriptor,
+    TextureViewId,
 };
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
@@ -24,24 +25,25 @@ use crate::draw::resolve::Resolved;
 
 #[derive(Resource, Default)]
 pub(super) struct Copies {
-    wanted: Vec<(AssetId<Image>, Effects)>,
+    wanted: HashMap<AssetId<Image>, Effects>,
     /// What each image holds.
     drawn: HashMap<TextureViewId, Effects>,
     due: Vec<Due>,
 }
 
 struct Due {
-    target: TextureView,
+    target: GpuImage,
     effects: Effects,
     batch: usize,
     pipeline: CachedRenderPipelineId,
 }
 
 pub(super) fn extract(
-    nodes: Extract<Query<(&NodeCopy, &SpriteEffects, &Resolved, &Playback)>>,
+    nodes: Extract<Query<(&NodeCopy, &SpriteEffects, &Resolved, &Playback, &ComputedNode, &InheritedVisibility)>>,
     mut copies: ResMut<Copies>,
 ) {
-    let wanted = nodes.iter().map(|(copy, effects, resolved, playback)| {
+    let visible = nodes.iter().filter(|(.., node, visibility)| visibility.get() && !node.is_empty());
+    let wanted = visible.map(|(copy, effects, resolved, playback, ..)| {
         let effects = SpriteEffects { outline_width: 0.0, additive: false, ..*effects };
         (copy.image.id(), Effects::new(effects, Some((resolved, playback))))
     });
@@ -57,7 +59,7 @@ pub(super) fn queue(
 ) {
     let Copies { wanted, drawn, due } = copies.into_inner();
     let mut earlier = std::mem::take(drawn);
-    for (image, effects) in wanted.drain(..) {
+    for (image, effects) in wanted.drain() {
         let Some((target, frame)) = images.get(image).zip(effects.frame()) else { continue };
         if earlier.remove(&target.texture_view.id()).as_ref() == Some(&effects) {
             drawn.insert(target.texture_view.id(), effects);
@@ -82,7 +84,7 @@ pub(super) fn queue(
             chooser.choose(Target::Image(COPY_FORMAT), Variant { textures: 2, features: item.features });
         batches.start(variant);
         batches.add(&item, &quads);
-        due.push(Due { target: target.texture_view.clone(), effects, batch: batches.list.len() - 1, pipeline });
+        due.push(Due { target: target.clone(), effects, batch: batches.list.len() - 1, pipeline });
     }
 }
 
@@ -101,14 +103,17 @@ pub(super) fn draw(
     let mut encoder = device.create_command_encoder(&default());
     for Due { target, effects, batch, pipeline } in due.drain(..) {
         let Some(pipeline) = pipelines.get_render_pipeline(pipeline) else { continue };
-        let color =
-            RenderPassColorAttachment { view: &target, depth_slice: None, resolve_target: None, ops: default() };
-        let descriptor =
-            RenderPassDescriptor { label: Some("modatlas node"), color_attachments: &[Some(color)], ..default() };
-        let mut pass = TrackedRenderPass::new(&device, encoder.begin_render_pass(&descriptor));
-        pass.set_render_pipeline(pipeline);
-        on_device.draw(&batches, batch, 0, &mut pass);
-        drawn.insert(target.id(), effects);
+        for base_mip_level in 0..target.texture.mip_level_count() {
+            let level = TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..default() };
+            let view = &target.texture.create_view(&level);
+            let color = RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: default() };
+            let descriptor =
+                RenderPassDescriptor { label: Some("modatlas node"), color_attachments: &[Some(color)], ..default() };
+            let mut pass = TrackedRenderPass::new(&device, encoder.begin_render_pass(&descriptor));
+            pass.set_render_pipeline(pipeline);
+            on_device.draw(&batches, batch, 0, &mut pass);
+        }
+        drawn.insert(target.texture_view.id(), effects);
     }
     queue.submit([encoder.finish()]);
 }

@@ -18,6 +18,9 @@ use crate::draw::resolve::Resolved;
 /// The table's side in texels, which every device allows.
 pub(super) const TABLE_SIDE: usize = 2048;
 
+/// In texels. It bounds how many pixels an outline can cost.
+const WIDEST_OUTLINE: Vec2 = Vec2::splat(32.0);
+
 /// The parts of the shader that something needs.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Features(u8);
@@ -95,12 +98,12 @@ impl Effects {
 struct Record {
     page_size: [f32; 2],
     features: f32,
-    is_linear: f32,
+    /// 1 if it is linear, plus 2 if it has mip levels.
+    sampling: f32,
     flash: [f32; 4],
+    outline_radius: [f32; 2],
     grayscale: f32,
-    outline_radius: f32,
     brightest: f32,
-    has_levels: f32,
     outline_color: [f32; 4],
     /// Outside it the quad is clear, where it has an outline.
     outlined: [f32; 4],
@@ -158,14 +161,15 @@ impl Table {
         if let Some(quad) = quad.filter(|_| outline_width > 0.0 && outline_width.is_finite()) {
             let texels = Rect::from_corners(quad.uv * page.size, (quad.uv + quad.uv_span) * page.size);
             features = features.and(Features::OUTLINE);
-            record.outline_radius = outline_width * (texels.size() / quad.size.abs()).element_sum() / 2.0;
+            let radius = (outline_width * texels.size() / quad.size.abs()).clamp(Vec2::splat(1e-6), WIDEST_OUTLINE);
+            record.outline_radius = radius.into();
             record.outline_color = outline_color.to_linear().to_f32_array();
             record.outlined = corners(texels);
-            growth = Some((record.outline_radius.ceil() + 1.0) / texels.size());
+            growth = Some((radius.ceil() + 1.0).min(4.0 * radius) / texels.size());
         }
         if let Some(((color, team), frame)) = effects.team().zip(frame) {
             record.team_color = color.to_linear().to_f32_array();
-            (record.has_levels, record.frame) = (page.has_levels.into(), corners(frame.rect.as_rect()));
+            record.frame = corners(frame.rect.as_rect());
             if !team.ramp.is_empty() {
                 features = features.and(Features::RAMP);
                 (record.ramp, record.brightest) = (self.ramp(&team.ramp), team.brightest);
@@ -180,7 +184,7 @@ impl Table {
             }
         }
         (record.page_size, record.features) = (page.size.into(), features.0.into());
-        record.is_linear = effects.is_linear.into();
+        record.sampling = (u8::from(effects.is_linear) + 2 * u8::from(page.has_levels)).into();
         Entry { place: if features == Features::NONE { 0 } else { self.record(record) }, features, growth }
     }
 

@@ -24,8 +24,8 @@ struct Spot {
     features: u32,
     slot: u32,
     mask_slot: u32,
-    page_size: vec2f,
     is_linear: bool,
+    has_levels: bool,
     at: vec2f,
     // To the next pixel.
     across: vec2f,
@@ -61,7 +61,7 @@ fn place_in_mask(spot: Spot, at: vec2f) -> vec2f {
 
 // The colour that the team's is multiplied by, for a colour of the ramp.
 fn shade_of(spot: Spot, color: vec4f) -> f32 {
-    let brightest = field(spot, NUMBERS).z;
+    let brightest = field(spot, NUMBERS).w;
     return select(1.0, luminance(color) / brightest, brightest > 0.0);
 }
 
@@ -113,7 +113,7 @@ fn with_team(spot: Spot, filtered: vec4f) -> vec4f {
     let team = field(spot, TEAM_COLOR);
 #ifdef MASK
     // In a smaller mip level colours have mixed, and the mask's level says how much of that is the team's.
-    if has(spot, HAS_MASK) && field(spot, NUMBERS).w > 0.0 && max(length(spot.across), length(spot.down)) > 1.01 {
+    if has(spot, HAS_MASK) && spot.has_levels && max(length(spot.across), length(spot.down)) > 1.01 {
         let in_mask = place_in_mask(spot, spot.at);
         if !is_within(in_mask, field(spot, MASK_RECT)) {
             return filtered;
@@ -144,22 +144,32 @@ fn with_team(spot: Spot, filtered: vec4f) -> vec4f {
 fn rim(spot: Spot, rect: vec4f) -> f32 {
     // A wider rim reads texels further apart, so that its cost has a bound.
     const MOST_STEPS = 8.0;
-    let radius = field(spot, NUMBERS).y;
+    let radius = field(spot, NUMBERS).xy;
+    let least = min(radius.x, radius.y);
+    // A rim that is thinner than a texel, as around a plain colour, is measured from the texel's edge.
+    let is_thin = least < 0.9;
+    let half_texel = select(0.0, 0.5, is_thin);
+    // Distances are in radii, and the rim fades over a texel or a pixel.
+    let pixel = max(length(spot.across / radius), length(spot.down / radius));
+    let fade = select(1.0 / least, pixel, is_thin);
+    let solid = 1.0 - half_texel * fade;
+
     let center = floor(spot.at) + 0.5;
-    let at = select(center, spot.at, spot.is_linear);
-    let reach = ceil(radius) + f32(spot.is_linear);
+    let at = select(center, spot.at, spot.is_linear || is_thin);
+    let reach = ceil(radius) + f32(spot.is_linear && !is_thin);
     let stride = ceil(reach / MOST_STEPS);
-    let steps = i32(min(ceil(reach / stride), MOST_STEPS));
-    var nearest = radius + 1.0;
-    for (var y = -steps; y <= steps && nearest > radius; y++) {
-        for (var x = -steps; x <= steps; x++) {
-            let other = center + vec2f(vec2(x, y)) * stride;
-            if distance(at, other) < nearest && is_within(other, rect) && load_slot(spot.slot, vec2i(other)).a >= 0.5 {
-                nearest = distance(at, other);
+    let steps = vec2i(min(ceil(reach / stride), vec2(MOST_STEPS)));
+    var nearest = solid + fade;
+    for (var y = -steps.y; y <= steps.y && nearest > max(solid, 0.0); y++) {
+        for (var x = -steps.x; x <= steps.x; x++) {
+            let other = clamp(center + vec2f(vec2(x, y)) * stride, floor(rect.xy + 0.01) + 0.5, ceil(rect.zw - 0.01) - 0.5);
+            let gap = length(max(abs(at - other) - half_texel, vec2(0.0)) / radius);
+            if gap < nearest && load_slot(spot.slot, vec2i(other)).a >= 0.5 {
+                nearest = gap;
             }
         }
     }
-    return saturate(radius + 1.0 - nearest);
+    return saturate(1.0 - (nearest - solid) / fade);
 }
 
 fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
@@ -179,7 +189,7 @@ fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
 #ifdef SHADE
     if has(spot, HAS_SHADE) {
         let flash = field(spot, FLASH);
-        let grayed = mix(color.rgb, vec3(luminance(color)), field(spot, NUMBERS).x);
+        let grayed = mix(color.rgb, vec3(luminance(color)), field(spot, NUMBERS).z);
         color = vec4(mix(grayed, flash.rgb, flash.a), color.a);
     }
 #endif

@@ -64,7 +64,9 @@ fn extract(
         return;
     }
     for (entity, wanted, _, sprite, named) in with_effects.iter().filter(|(_, _, visibility, ..)| visibility.get()) {
-        let mut own = Effects::new(*wanted, named);
+        // A lone glyph would pass for a sprite.
+        let outline_width = if sprite.is_some() { wanted.outline_width } else { 0.0 };
+        let mut own = Effects::new(SpriteEffects { outline_width, ..*wanted }, named);
         if let Some(sprite) = sprite.filter(|_| named.is_none()) {
             own.is_linear = match images.get(&sprite.image).map(|image| &image.sampler) {
                 Some(ImageSampler::Descriptor(sampler)) => sampler.mag_filter == ImageFilterMode::Linear,

@@ -54,7 +54,7 @@ fn fragment(point: Point) -> @location(0) vec4f {
         let mask_slot = (point.keys >> SLOT_BITS) % (1u << SLOT_BITS);
         let head = read_table(record);
         features = u32(head.z);
-        let spot = Spot(record, features, slot, mask_slot, head.xy, head.w > 0.0, point.uv * head.xy, across * head.xy, down * head.xy);
+        let spot = Spot(record, features, slot, mask_slot, head.w % 2.0 > 0.5, head.w > 1.5, point.uv * head.xy, across * head.xy, down * head.xy);
         color = with_effects(spot, texel, point.color);
     }
 #endif

@@ -9,9 +9,10 @@ use bevy::sprite::Anchor;
 use crate::atlas::handles::FrameHandles;
 
 /// Marks a sprite that may be cropped, so that others cost nothing.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(super) struct Crop(Option<Replaced>);
 
+#[derive(Clone)]
 struct Replaced {
     asked: Option<Rect>,
     written: Rect,

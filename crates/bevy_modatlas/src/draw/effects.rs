@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 
-/// Effects on a `Sprite`, [`AtlasSprite`](crate::AtlasSprite), `Text2d` or `AtlasNode`. They break no batch.
+/// Effects on a `Sprite`, [`AtlasSprite`](crate::AtlasSprite), `Text2d` or `AtlasNode`. In the world they break no batch.
 ///
-/// They apply in this order: team, the sprite's own colour, greyscale, flash, outline.
+/// They apply in this order: team, the sprite's own colour, greyscale, flash, outline. A node's own colour
+/// comes last.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -26,7 +27,7 @@ pub struct SpriteEffects {
     pub grayscale: f32,
     /// Of the rim behind what is at least half opaque.
     pub outline_color: Color,
-    /// In the units of the sprite's size. 0 draws none, and neither do text, nine-slices, tiles and nodes.
+    /// In the units of the sprite's size, and at most 32 texels. 0 draws none, and neither do text, nine-slices, tiles and nodes.
     pub outline_width: f32,
     /// Adds its light to what is behind it. Not for nodes.
     pub additive: bool,

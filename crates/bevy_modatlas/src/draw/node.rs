@@ -29,7 +29,7 @@ pub(crate) fn plugin(app: &mut App) {
         PostUpdate,
         (
             before_layout.in_set(ModAtlasSystems::Draw),
-            inset_to_visible_part.after(UiSystems::PostLayout).after(animate),
+            inset_to_visible_part.after(UiSystems::PostLayout).after(ModAtlasSystems::Draw),
         ),
     );
 }

@@ -11,7 +11,7 @@ use crate::atlas::handles::SpriteHandles;
 use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
-    let follow = follow.in_set(ModAtlasSystems::Draw).after(super::sprite::WriteSprites);
+    let follow = follow.in_set(ModAtlasSystems::Draw).before(super::sprite::WriteSprites);
     app.register_type::<AtlasQuad>().add_systems(PostUpdate, follow);
 }
 

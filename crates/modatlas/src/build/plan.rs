@@ -170,7 +170,7 @@ fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> 
         entry.form.forced_size = slices[entry.form.group].map(|(size, _)| size);
     }
     let total = Total::of(entries, &slices, draft, inputs);
-    let refusals = total.refusals(&draft.budget, inputs);
+    let refusals = total.refusals(entries, draft, inputs);
     if !refusals.is_empty() {
         return Err(BuildError::StartAgain(inputs.catalog.without(refusals)));
     }

@@ -77,8 +77,8 @@ impl Claims {
         names
             .iter()
             .find_map(own)
-            .or_else(|| names.iter().filter_map(borrowed).filter(is_known).find(is_of_a_sheet))
             .or_else(|| own(&found.name))
+            .or_else(|| names.iter().filter_map(borrowed).filter(is_known).find(is_of_a_sheet))
             .or_else(|| names.iter().filter_map(borrowed).find(is_known))
             .or_else(|| borrowed(&found.name).filter(is_of_a_sheet).filter(is_known))
             .or_else(|| names.iter().find_map(borrowed))

@@ -33,3 +33,22 @@ fn problems_are_capped_for_each_mod_and_code_with_a_count_of_the_rest() {
     assert_eq!(built.faults().len(), 101);
     assert!(built.faults().iter().any(|fault| fault.message.contains("30 more")), "{:#?}", built.faults());
 }
+
+#[test]
+fn a_template_that_inflates_another_mods_art_pays_for_all_that_is_made_of_it() {
+    let tints: String =
+        (0..4).map(|n| format!(r##""t{n}/{{name}}": (from: "u/{{name}}", edits: [Tint("#ff00{n:02x}")]),"##)).collect();
+    let army = (0..60).fold(layer("army"), |army, n| army.image(&format!("u/{n}"), &solid(64, 64, [n, 0, 0, 255])));
+    for (own, careless, says) in [
+        (&*tints, "(edits: [Resize(size: (1024, 1024))])", "1024×1024"),
+        (&tints, r##"(edits: [Outline(color: "#000000", width: 400)])"##, "864×864"),
+        (r#""u/{name}": (team: (mask: "mask"))"#, "(grid: (frame: (1, 1)))", "4096 frames of 1×1"),
+    ] {
+        let careless = layer("m").define(&format!(r#""u/{{name}}": {careless}"#));
+        let mut game = game([base().image("mask", &art(4, 4)), army.clone().define(own), careless]);
+        game.limits.memory_bytes = Some(1 << 29);
+        let built = build_game(&game, |_| {});
+        assert_refused(&built, &["army"]);
+        assert!(built.faults()[0].message.contains(says), "{}", built.faults()[0]);
+    }
+}

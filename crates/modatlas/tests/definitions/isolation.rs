@@ -118,3 +118,21 @@ fn a_repaint_takes_no_name_off_the_pages_by_a_cycle() {
     let built = blames_only_m([low, layer("m").define(r#""z": (from: "page")"#)], "sprites/all.ron");
     assert_eq!([built.image("page"), built.image("z")], [row(&[BLUE]), row(&[BLUE])]);
 }
+
+#[test]
+fn a_cycle_through_a_mask_costs_a_cut_sprite_no_team_color() {
+    let low = base().image("u/a", &solid(8, 4, RED)).image("masks/a", &solid(8, 4, WHITE)).define(
+        r#""u/{name}": (team: (mask: "masks/{name}")), "u/a": (grid: (frame: (4, 4))), "dead": (from: "u/a", frames: [1])"#,
+    );
+    for careless in [r#""masks/a": (from: "u/a", edits: [Grayscale])"#, r#""u/a": (team: (mask: "dead"))"#] {
+        let built = blames_only_m([low.clone(), layer("m").define(careless)], "sprites/all.ron");
+        assert!(built.sprite("u/a").team.is_some() && built.sprite("dead").team.is_some(), "{careless}");
+    }
+}
+
+#[test]
+fn a_renamed_copy_of_a_sheet_keeps_its_own_page() {
+    let copy = layer("m").image("orc", &solid(8, 4, BLUE));
+    let copy = copy.file("images/orc.atlas", "page.png\nsize: 8, 4\ngrunt\nbounds: 0, 0, 4, 4\n");
+    assert_eq!(clean([with_sheet(), copy]).image("grunt"), solid(4, 4, BLUE));
+}

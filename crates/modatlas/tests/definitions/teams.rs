@@ -90,3 +90,14 @@ fn a_team_needs_one_of_a_mask_and_a_ramp_of_bounded_length() {
         assert_eq!(built.sprite("a").team, None);
     }
 }
+
+#[test]
+fn a_sheet_with_more_or_fewer_frames_keeps_the_mask_on_those_that_remain() {
+    let frames = [row(&[WHITE, CLEAR]), row(&[CLEAR, WHITE]), row(&[CLEAR])];
+    for count in [1, 3] {
+        let built = clean([knight().define(CUT), layer("m").image("units/knight", &solid(2 * count, 1, BLUE))]);
+        let shown = masks(&built, "units/knight");
+        assert_eq!(shown[..shown.len().min(2)], frames[..shown.len().min(2)]);
+        assert!(shown.len() == count as usize && shown.iter().skip(2).flat_map(|it| it.iter()).all(|&it| it == 0));
+    }
+}

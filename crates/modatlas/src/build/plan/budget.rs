@@ -42,7 +42,7 @@ impl Author {
 #[derive(Clone, Copy)]
 pub(crate) struct Supplier {
     pub layer: LayerId,
-    /// How many times larger the art is than an ordinary sprite can be.
+    /// How many times larger the art is than an ordinary sprite can be, or than it was before this mod.
     pub excess: f32,
 }
 

@@ -53,15 +53,19 @@ pub(crate) fn apply(definition: &Definition, context: Context, draft: &mut Draft
 }
 
 /// Gives a sprite that has no team area that of a template.
-pub(crate) fn fill_in_team(sprite: &mut PlannedSprite, template: &Definition, context: Context, draft: &mut Draft) {
+pub(crate) fn fill_in_team(
+    sprite: &mut PlannedSprite,
+    template: &Definition,
+    context: Context,
+    draft: &mut Draft,
+) -> Result<(), Fault> {
     if let Some(team) = template.team.as_ref().filter(|_| !sprite.has_team() && !sprite.is_promised) {
         let mut with_team = sprite.clone();
         with_team.payer = draft.budget.payer(context.author, sprite.supplier);
-        // What is wrong with it has been reported where the template itself was applied.
-        if set_team(&mut with_team, team, None, context, draft).is_ok() {
-            *sprite = with_team;
-        }
+        set_team(&mut with_team, team, None, context, draft)?;
+        *sprite = with_team;
     }
+    Ok(())
 }
 
 fn set_team(
@@ -73,8 +77,10 @@ fn set_team(
 ) -> Result<(), Fault> {
     match &team.mask {
         Some(name) => {
+            let shaper = sprite.layer;
             let mask = mask_for(sprite, name, choice, context, draft)?;
-            set_mask(sprite, &mask, context.filter(), draft)
+            let is_for_older_art = mask.layer.max(context.author.layer) < shaper;
+            set_mask(sprite, &mask, is_for_older_art, context.filter(), draft)
         }
         None => set_ramp(sprite, &team.ramp, draft),
     }

@@ -79,6 +79,8 @@ struct Combination<'a> {
     defaults: Properties,
     /// Likewise the last template that has a `team`, among the chain's links.
     team_template: Option<usize>,
+    /// Why such a `team` didn't hold after the last fresh start.
+    team_fault: Option<(usize, Fault)>,
 }
 
 impl<'a> Combination<'a> {
@@ -98,6 +100,7 @@ impl<'a> Combination<'a> {
             is_foreign: false,
             defaults: Properties::default(),
             team_template: None,
+            team_fault: None,
         }
     }
 
@@ -118,7 +121,11 @@ impl<'a> Combination<'a> {
         }
         self.catch_up(draft);
 
-        let chain = self.chain.finish(&self.row.definitions);
+        let mut chain = self.chain.finish(&self.row.definitions);
+        let lacks_team = self.result.as_ref().is_some_and(|sprite| !sprite.has_team());
+        if let Some((at, fault)) = self.team_fault.filter(|_| lacks_team) {
+            (chain[at].status, chain[at].fault, chain[at].is_superseded) = (StepStatus::Failed, Some(fault), false);
+        }
         let unreadable_source = chain.iter().rev().find_map(|link| match link.fault {
             Some(Fault::Unreadable(layer)) => Some(layer),
             _ => None,
@@ -197,7 +204,7 @@ impl<'a> Combination<'a> {
         let durations = definition.durations_ms.as_deref().map_or(0, size_of_val) as u64;
         if draft.budget.charge(payer, Cost::TRIAL + Cost::copying(durations)).is_ok() && used.is_blanket() {
             self.defaults.adopt(definition);
-            self.team_template = definition.team.as_ref().map_or(self.team_template, |_| Some(self.chain.links.len()));
+            self.team_template = used.has_lasting_team().then_some(self.chain.links.len()).or(self.team_template);
         }
         let may_size = self.may_size(link.place);
         self.chain.push(link, used, may_size);
@@ -271,7 +278,12 @@ impl<'a> Combination<'a> {
             canvas: None,
         };
         let mut sprite = apply(definition, context, draft)?;
+        if let Some(before) = &self.result {
+            sprite.credit_growth(author.layer, before, &draft.recipes);
+        }
         if used.lineage != Lineage::SoFar {
+            // Whoever has just made many frames pays for their masks.
+            sprite.credit(author.layer, &draft.recipes);
             self.keep_team(&mut sprite, draft);
         }
 
@@ -288,12 +300,12 @@ impl<'a> Combination<'a> {
     }
 
     /// After a fresh start, a template's `team` holds for what has none of its own.
-    fn keep_team(&self, sprite: &mut PlannedSprite, draft: &mut Draft) {
+    fn keep_team(&mut self, sprite: &mut PlannedSprite, draft: &mut Draft) {
         let Some(at) = self.team_template else { return };
         let (used, view) = (self.used(at), self.chain.links[at].view);
         let context =
             Context { sources: self.sources, view, row: self.id, author: used.author(), so_far: None, canvas: None };
-        fill_in_team(sprite, used.definition(), context, draft);
+        self.team_fault = fill_in_team(sprite, used.definition(), context, draft).err().map(|fault| (at, fault));
     }
 
     fn accept(&mut self, at: usize, mut sprite: PlannedSprite) {

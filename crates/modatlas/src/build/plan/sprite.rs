@@ -152,6 +152,18 @@ impl PlannedSprite {
         }
     }
 
+    /// Makes `layer` its supplier, if it has made another layer's sprite much larger than it was `before`.
+    pub fn credit_growth(&mut self, layer: LayerId, before: &Self, recipes: &Recipes) {
+        let pixels =
+            |sprite: &Self| sprite.frames.iter().map(|frame| area(recipes[frame.recipe].size) as f32).sum::<f32>();
+        if layer.is_mod() && before.layer != layer {
+            let excess = pixels(self) / pixels(before);
+            if excess > self.supplier.excess.max(2.0) {
+                self.supplier = Supplier { layer, excess };
+            }
+        }
+    }
+
     /// What a copy of it costs.
     pub fn copying(&self) -> Cost {
         Cost::FRAME.times(self.frames.len()) + Cost::reading(self.scale_by_layer.len() as u64)

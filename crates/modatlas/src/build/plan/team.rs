@@ -7,7 +7,7 @@ use super::recipes::{Op, RecipeId, Recipes};
 use super::sprite::{PlannedFrame, PlannedSprite, Ramp};
 use crate::build::groups::GroupRules;
 use crate::common::layer_id::LayerId;
-use crate::common::size::{Size, as_floats, over};
+use crate::common::size::{Size, as_floats, as_pixels, over, times};
 use crate::format::settings::Output;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::{Blend, Shape};
@@ -37,6 +37,7 @@ pub(super) fn tinted(ramp: &Ramp, tint: Rgba) -> Ramp {
 pub(super) fn set_mask(
     sprite: &mut PlannedSprite,
     mask: &PlannedSprite,
+    is_for_older_art: bool,
     filter: Filter,
     draft: &mut Draft,
 ) -> Result<(), Fault> {
@@ -49,7 +50,14 @@ pub(super) fn set_mask(
             vec![frame.recipe]
         };
         let size = draft.recipes[steps.pop().unwrap_or(frame.recipe)].size;
-        let start = Some(draft.resized(mask_frame.recipe, size, filter, sprite.payer)?);
+        let own = as_pixels(times(mask_frame.size, frame.scale(&draft.recipes)));
+        // A mod's sheet has more or fewer frames, and stretching would move the mask off those that remain.
+        let start = Some(if is_for_older_art && (own[0] == size[0]) != (own[1] == size[1]) {
+            let scaled = draft.resized(mask_frame.recipe, own, filter, sprite.payer)?;
+            draft.add(Op::Edit(PixelEdit::Window([0, 0])), &[scaled], size, sprite.payer)?
+        } else {
+            draft.resized(mask_frame.recipe, size, filter, sprite.payer)?
+        });
         frame.mask = steps.into_iter().try_rfold(start, |mask, step| mask_after(step, mask, sprite.payer, draft))?;
     }
     Ok(())

@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
 use super::arrays::SliceSizes;
-use super::budget::Budget;
 use super::cost::{Cost, Effort};
 use super::draft::Draft;
 use super::entry::Entry;
+use super::recipes::Recipes;
 use super::sprite::PlannedSprite;
 use crate::build::groups::GroupRules;
 use crate::build::inputs::Inputs;
@@ -124,7 +124,7 @@ impl Total {
 
     /// The mods that must be left out: those past the limit of work, and then the largest, until the
     /// rest fit.
-    pub fn refusals(&self, budget: &Budget, inputs: &Inputs) -> Vec<Problem> {
+    pub fn refusals(&self, entries: &[Entry], draft: &Draft, inputs: &Inputs) -> Vec<Problem> {
         let (limits, base) = (inputs.limits(), self.bills[LayerId::BASE]);
         // The base is never refused, and a small mod is not blamed for a base that fills the machine.
         let most_pixels =
@@ -165,7 +165,7 @@ impl Total {
         // A mod may have paid for work that it shares with a larger one, so it gets another try without that.
         refused.sort_by_key(|(_, bill, _)| Reverse(bill.work.saturating_add(bill.peak(inputs))));
         let mut partners: IndexVec<LayerId, Vec<_>> = self.bills.iter().map(|_| Vec::new()).collect();
-        for (one, other) in budget.partners() {
+        for (one, other) in draft.budget.partners() {
             partners[one].push(other);
             partners[other].push(one);
         }
@@ -175,13 +175,33 @@ impl Total {
             spared.extend(partners[*layer].iter().copied().filter(|_| goes));
             goes
         });
-        let refusal = |(layer, _, message): (LayerId, Bill, String)| {
+        let largest = if refused.is_empty() { HashMap::default() } else { largest_sprites(entries, &draft.recipes) };
+        let refusal = |(layer, _, mut message): (LayerId, Bill, String)| {
+            if let Some((_, name, frames, [width, height])) = largest.get(&layer) {
+                let count = if *frames > 1 { format!("{frames} frames of ") } else { String::new() };
+                message +=
+                    &format!("; the largest sprite that it shapes is `{name}`, with {count}{width}×{height} pixels");
+            }
             Problem::new(ProblemCode::LimitExceeded, message)
                 .in_mod(inputs.mod_id(layer))
-                .with_hint("make it smaller, disable other large mods, or raise the game's limit")
+                .with_hint("make its images smaller or its templates match less; other large mods, and the game's limits, count too")
         };
         refused.into_iter().map(refusal).collect()
     }
+}
+
+/// For each mod, the sprite that shows best where its cost comes from: its bytes, name, frames and their size.
+fn largest_sprites<'a>(entries: &'a [Entry], recipes: &Recipes) -> HashMap<LayerId, (u64, &'a str, usize, Size)> {
+    let mut largest = HashMap::default();
+    for (name, sprite) in entries.iter().filter_map(|entry| Some((&*entry.name, entry.sprite()?))) {
+        let (frames, size) = (sprite.frames.len(), recipes[sprite.frames[0].recipe].size);
+        let own = ((4 * area(size) + Cost::PACKED_FRAME.memory).saturating_mul(frames as u64), name, frames, size);
+        for layer in [sprite.payer, sprite.supplier.layer] {
+            let best = largest.entry(layer).or_insert(own);
+            *best = own.max(*best);
+        }
+    }
+    largest
 }
 
 /// What it takes to store a frame of its `own` size at `size`, and to draw it onto a page.

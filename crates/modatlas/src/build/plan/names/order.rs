@@ -51,7 +51,9 @@ impl Order {
         view: &View,
     ) -> impl Iterator<Item = &'d Dependency> + use<'d> {
         let skipped = if self.pruned.contains(&row) { superseded(&dependencies.table.rows[row], view) } else { 0 };
-        dependencies.of(row).iter().filter(move |dependency| !dependency.is_own_image && dependency.place >= skipped)
+        let uses = &dependencies.table.rows[row].definitions;
+        let counts = move |place: usize| place >= skipped || uses[place].has_lasting_team();
+        dependencies.of(row).iter().filter(move |dependency| !dependency.is_own_image && counts(dependency.place))
     }
 
     /// Returns the rows that lie on a cycle.

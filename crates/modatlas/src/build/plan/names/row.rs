@@ -60,6 +60,11 @@ impl<'a> Use<'a> {
         self.is_template && !self.definition().has_source()
     }
 
+    /// Whether it has a `team` that holds after a fresh start.
+    pub fn has_lasting_team(&self) -> bool {
+        self.is_blanket() && self.definition().team.is_some()
+    }
+
     /// Whether it is a template that changes the pixels which the name has so far.
     pub fn is_retouching(&self) -> bool {
         let definition = self.definition();
