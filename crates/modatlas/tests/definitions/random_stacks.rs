@@ -127,15 +127,50 @@ fn extend(stack: &mut Vec<Layer>, id: &str, random: &mut Rng) -> Built {
 
 /// Two mods can each work alone and clash. The same stack comes of adding either, so no build can tell
 /// which was first. A mod may then give way to the newcomer's definition, or where the sprite is whole
-/// with the newcomer and without that mod.
-fn is_clash_with_newcomer(problem: &Problem, stack: &[Layer]) -> bool {
+/// with the newcomer and without that mod. Its definition may also be the one that is skipped, but only
+/// for a sprite that is new.
+fn is_clash_with_newcomer(problem: &Problem, stack: &[Layer], before: &Built) -> bool {
     let is_whole_without_it = || {
         let others: Vec<_> = stack.iter().filter(|it| problem.mod_id.as_ref() != Some(&it.id)).cloned().collect();
-        build_game(&game_of(&others), |_| {}).faults().iter().all(|other| other.sprite != problem.sprite)
+        let is_apart = |other: &&Problem| other.sprite != problem.sprite || other.code == ProblemCode::SheetInvalid;
+        build_game(&game_of(&others), |_| {}).faults().iter().all(is_apart)
     };
+    let gives_way = problem.message.starts_with("with it, ");
+    let is_new = problem.sprite.as_ref().is_some_and(|name| before.0.get(name).is_none());
     problem.mod_id.as_deref() != Some("base")
-        && problem.message.starts_with("with it, ")
-        && (problem.message.contains("` of `m` (") || is_whole_without_it())
+        && (gives_way && problem.message.contains("` of `m` (") || (gives_way || is_new) && is_whole_without_it())
+}
+
+fn text_of<'a>(layer: &'a Layer, path: &str) -> &'a str {
+    let file = layer.files.iter().find(|(other, _)| other == path);
+    file.and_then(|(_, bytes)| str::from_utf8(bytes).ok()).unwrap_or_default()
+}
+
+fn names_newcomer(layer: &Layer) -> bool {
+    layer.id != "m" && text_of(layer, "mod.ron").contains("\"m\"")
+}
+
+/// A mod that names the newcomer, and has an image that the newcomer has too beside a sheet, asks to repaint it.
+fn repaints_newcomer(layer: &Layer, name: &str, stack: &[Layer]) -> bool {
+    let has = |layer: &Layer, ending: &str| layer.files.iter().any(|(path, _)| path.ends_with(ending));
+    let image = format!("images/{name}.png");
+    let is_newcomers_page = stack.iter().any(|it| it.id == "m" && has(it, &image) && has(it, ".atlas"));
+    names_newcomer(layer) && has(layer, &image) && is_newcomers_page
+}
+
+/// What had nothing to act on before can be wrong in itself: a rule about the newcomer, a repaint of its
+/// page, or a mod's template that matched no name.
+fn is_about_something_untried(problem: &Problem, stack: &[Layer], before: &Built) -> bool {
+    let Some(layer) = stack[1..].iter().find(|it| problem.mod_id.as_ref() == Some(&it.id)) else { return false };
+    let is_idle_template = |line: u32| {
+        let entry = text_of(layer, "sprites/all.ron").lines().nth(line as usize - 1).unwrap_or_default();
+        entry.contains("\"t/{name}\":") && before.names().iter().all(|name| !name.starts_with("t/"))
+    };
+    match (problem.code, &problem.sprite) {
+        (ProblemCode::OrderIgnored, _) => stack.iter().any(names_newcomer),
+        (ProblemCode::SheetInvalid, Some(name)) => repaints_newcomer(layer, name, stack),
+        _ => problem.line.is_some_and(is_idle_template),
+    }
 }
 
 fn check(seed: u64) -> Result<(), String> {
@@ -151,17 +186,13 @@ fn check(seed: u64) -> Result<(), String> {
     // The newcomer's rules can put the others in an order that has never been tried.
     let is_reordered = after.0.mods.iter().filter(|id| *id != "m").ne(&before.0.mods);
     let is_lost = |name: &&str| after.0.get(name).is_none_or(|sprite| sprite.frames == after.0.placeholder.frames);
-    let lost: Vec<_> = before.names().into_iter().filter(is_lost).collect();
+    let is_wished_away = |name: &str| stack.iter().any(|layer| repaints_newcomer(layer, name, &stack));
+    let lost: Vec<_> = before.names().into_iter().filter(is_lost).filter(|name| !is_wished_away(name)).collect();
     let left_out: Vec<_> = before.0.mods.iter().filter(|id| !after.0.mods.contains(id)).collect();
-    // A rule about a mod that wasn't there has never been tried.
-    let names_newcomer = |layer: &Layer| {
-        layer.id != "m"
-            && layer.files.iter().any(|(path, text)| path == "mod.ron" && text.windows(3).any(|it| it == b"\"m\""))
-    };
-    let is_untried_rule =
-        |problem: &Problem| problem.code == ProblemCode::OrderIgnored && stack.iter().any(names_newcomer);
     let is_misplaced = |problem: &&Problem| {
-        problem.mod_id.as_deref() != Some("m") && !is_clash_with_newcomer(problem, &stack) && !is_untried_rule(problem)
+        problem.mod_id.as_deref() != Some("m")
+            && !is_clash_with_newcomer(problem, &stack, &before)
+            && !is_about_something_untried(problem, &stack, &before)
     };
     let misplaced: Vec<_> = after.faults().into_iter().filter(is_misplaced).map(ToString::to_string).collect();
     if lost.is_empty() && left_out.is_empty() && (misplaced.is_empty() || is_reordered) {

@@ -22,6 +22,8 @@ pub(crate) struct Evaluator<'a> {
     pub views: Views,
     /// For each name that has been mended in the whole stack, the mods that gave way.
     pub gave_way: HashMap<RowId, Vec<LayerId>>,
+    /// The outcomes in other views that came of something flawed.
+    flawed: HashSet<(RowId, ViewId)>,
 }
 
 /// A name that is waiting for its sources.
@@ -33,11 +35,18 @@ struct Task {
     view: ViewId,
     active: Vec<Active>,
     sources: Vec<(RowId, ViewId)>,
+    has_flawed_source: bool,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(known: &'a Known<'a>) -> Self {
-        Self { known, outcomes: Outcomes::new(known.table), views: Views::new(), gave_way: HashMap::default() }
+        Self {
+            known,
+            outcomes: Outcomes::new(known.table),
+            views: Views::new(),
+            gave_way: HashMap::default(),
+            flawed: HashSet::default(),
+        }
     }
 
     pub fn sources(&self) -> Sources<'_> {
@@ -57,19 +66,25 @@ impl<'a> Evaluator<'a> {
             if let Some((source, view)) = task.sources.pop() {
                 let is_on_path =
                     (source, view) == (row, waiting.first().unwrap_or(&task).wanted) || !started.insert((source, view));
+                task.has_flawed_source |= self.flawed.contains(&(source, view));
                 if self.outcomes.get(source, view).is_none() && !is_on_path && !draft.budget.is_spent() {
                     let next = self.task(source, view, view, asker, draft);
                     waiting.push(std::mem::replace(&mut task, next));
                 }
                 continue;
             }
-            let combined = combine(task.row, task.view, &task.active, self.sources(), draft);
-            let Some(user) = waiting.pop() else { return combined };
+            let mut combined = combine(task.row, task.view, &task.active, self.sources(), draft);
+            combined.has_flawed_source = task.has_flawed_source;
+            let Some(mut user) = waiting.pop() else { return combined };
             // A source that needed mending in the whole stack is mended in the same way here.
-            if let Some(mended) = self.mended_view(&task).filter(|_| combined.faults().next().is_some()) {
+            if let Some(mended) = self.mended_view(&task).filter(|_| combined.has_failures()) {
                 waiting.push(user);
                 task = self.task(task.row, task.wanted, mended, asker, draft);
                 continue;
+            }
+            if combined.is_flawed() || task.view != task.wanted {
+                self.flawed.insert((task.row, task.wanted));
+                user.has_flawed_source = true;
             }
             self.outcomes.set(task.row, task.wanted, combined.outcome);
             task = user;
@@ -116,6 +131,6 @@ impl<'a> Evaluator<'a> {
         let mut sources: Vec<_> =
             needed.filter(|&(source, view)| view != ViewId::WHOLE && !closes_cycle(source)).collect();
         sources.reverse();
-        Task { row: id, wanted, view: view_id, active, sources }
+        Task { row: id, wanted, view: view_id, active, sources, has_flawed_source: false }
     }
 }

@@ -15,7 +15,7 @@ mod suspects;
 use index_vec::IndexVec;
 
 use self::blame::Blame;
-use self::search::find_culprits;
+use self::search::{Verdict, find_culprits};
 use self::suspects::{is_circular, suspects};
 use super::budget::Supplier;
 use super::cost::Cost;
@@ -26,7 +26,7 @@ use super::fault::Fault;
 use super::known::Known;
 use super::names::row::Use;
 use super::names::table::RowId;
-use super::overrides::link::{Combined, StepStatus};
+use super::overrides::link::{Combined, Link, StepStatus};
 use super::requests::apply_request;
 use super::sprite::PlannedSprite;
 use super::view::{View, ViewId};
@@ -62,7 +62,10 @@ impl<'a> Isolator<'a> {
         let uses = &self.evaluator.known.table.rows[row].definitions;
         let last_template = uses.iter().rfind(|used| used.is_retouching()).map_or(LayerId::BASE, Use::layer);
         let combined = self.evaluator.evaluate(row, ViewId::WHOLE, last_template, draft);
-        let faults: Vec<_> = combined.chain.iter().filter_map(|link| Some((link.place, link.fault.clone()?))).collect();
+        let mut faults: Vec<_> =
+            combined.chain.iter().filter_map(|link| Some((link.place, link.fault.clone()?))).collect();
+        // Mending one of these hides a mod without a word, so that mod's own fault must be told first.
+        faults.sort_by_key(|(_, fault)| matches!(fault, Fault::Unplanned));
         let mut mending = Mending { row, hidden: Vec::new(), combined };
 
         let mut tried: Vec<LayerId> = Vec::new();
@@ -106,9 +109,10 @@ impl<'a> Isolator<'a> {
             self.evaluator.evaluate(row, view, asker(used, culprits), draft)
         };
         let is_superseded = mending.combined.link(place).is_some_and(|link| link.is_superseded);
-        let is_cure = |other: &Combined| {
-            other.link(place).is_some_and(|link| link.fault.is_none())
-                && (is_superseded || is_no_worse(other, &mending.combined))
+        let verdict = |other: &Combined| {
+            let is_cure = other.link(place).is_some_and(Link::is_sound)
+                && (is_superseded || is_no_worse(other, &mending.combined));
+            if is_cure && other.is_flawed() { Verdict::WorksWithFlaws } else { is_cure.into() }
         };
         // Any view opens a cycle somewhere, so only a mod that ends it can be the culprit.
         let is_cycle = problem.is_some_and(|problem| problem.code == ProblemCode::DefinitionCycle);
@@ -116,7 +120,7 @@ impl<'a> Isolator<'a> {
             let view = View::WHOLE.hiding(&[&mending.hidden, culprits].concat());
             let is_hopeless =
                 draft.budget.is_spent() || is_cycle && is_circular(row, place, &view, known, &mut draft.budget);
-            !is_hopeless && is_cure(&without(culprits, draft))
+            if is_hopeless { Verdict::Fails } else { verdict(&without(culprits, draft)) }
         };
         if let Some(culprits) = find_culprits(&layers, works_without) {
             // What a later layer has replaced anyway needs no mending, and is nobody's fault.

@@ -75,6 +75,8 @@ struct Combination<'a> {
     result: Option<PlannedSprite>,
     /// Whether the result's pixels come from other sprites, and not from `image`.
     is_foreign: bool,
+    /// Whether they would, but for a cycle. The next image cancels the chain all the same.
+    is_foreign_if_planned: bool,
     /// What templates have set, which a fresh start keeps.
     defaults: Properties,
     /// Likewise the last template that has a `team`, among the chain's links.
@@ -98,6 +100,7 @@ impl<'a> Combination<'a> {
             chain: Chain::default(),
             result: None,
             is_foreign: false,
+            is_foreign_if_planned: false,
             defaults: Properties::default(),
             team_template: None,
             team_fault: None,
@@ -132,7 +135,14 @@ impl<'a> Combination<'a> {
         });
         let broken = unreadable_source.or(self.image.unreadable).map_or(Outcome::Nothing, Outcome::Unreadable);
         let outcome = self.result.map_or(broken, Outcome::Sprite);
-        Combined { outcome, images: self.images, chain, is_foreign: self.is_foreign, notes: self.notes }
+        Combined {
+            outcome,
+            images: self.images,
+            chain,
+            is_foreign: self.is_foreign,
+            notes: self.notes,
+            has_flawed_source: false,
+        }
     }
 
     /// Returns the scale of a layer's image, if it is readable. `own` are that layer's definitions.
@@ -164,7 +174,7 @@ impl<'a> Combination<'a> {
             self.catch_up(draft);
         }
         let was_foreign = std::mem::take(&mut self.is_foreign);
-        self.chain.restart(was_foreign, &self.row.definitions);
+        self.chain.restart(was_foreign | std::mem::take(&mut self.is_foreign_if_planned), &self.row.definitions);
 
         let own = own.iter().filter(|(place, _)| self.may_size(*place));
         let inherited = |at: usize| InheritedCut {
@@ -253,6 +263,7 @@ impl<'a> Combination<'a> {
                 Err(fault) => (StepStatus::Failed, Some(fault).filter(|fault| self.is_worth_reporting(at, fault))),
             }
         };
+        self.is_foreign_if_planned |= used.lineage.is_foreign() && matches!(fault, Some(Fault::Unplanned));
         self.chain.record(at, status, fault, applied_to);
     }
 
@@ -318,7 +329,7 @@ impl<'a> Combination<'a> {
             if let Some(earlier) = self.result.as_ref().filter(|_| self.is_foreign && !used.lineage.is_foreign()) {
                 sprite.properties.pack = used.definition().pack.or(earlier.properties.pack);
             }
-            self.is_foreign = used.lineage.is_foreign();
+            (self.is_foreign, self.is_foreign_if_planned) = (used.lineage.is_foreign(), false);
         }
         // If the definition came from the game's request, the sprite gets that request's mutation.
         if let Some(Reservation::Request(request)) = self.row.reservation

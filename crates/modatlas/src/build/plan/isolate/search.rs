@@ -3,11 +3,39 @@
 /// Each is one more evaluation, for every definition that is wrong in itself.
 const MOST_TRIED_ALONE: usize = 16;
 
-/// `suspects` are in load order. Where either of two would do, the later one is taken.
-pub(super) fn find_culprits<T: Copy>(suspects: &[T], mut works_without: impl FnMut(&[T]) -> bool) -> Option<Vec<T>> {
-    if let Some(&one) = suspects.iter().rev().take(MOST_TRIED_ALONE).find(|&&one| works_without(&[one])) {
+/// What comes of leaving some mods out.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    Fails,
+    /// It works, but something that it is made from is still wrong.
+    WorksWithFlaws,
+    Works,
+}
+
+impl From<bool> for Verdict {
+    fn from(works: bool) -> Self {
+        if works { Self::Works } else { Self::Fails }
+    }
+}
+
+/// `suspects` are in load order. Where either of two would do, the one that leaves no flaw is taken,
+/// and else the later.
+pub(super) fn find_culprits<T: Copy, V: Into<Verdict>>(
+    suspects: &[T],
+    mut without: impl FnMut(&[T]) -> V,
+) -> Option<Vec<T>> {
+    let mut second_best = None;
+    for &one in suspects.iter().rev().take(MOST_TRIED_ALONE) {
+        match without(&[one]).into() {
+            Verdict::Works => return Some(vec![one]),
+            Verdict::WorksWithFlaws => second_best = second_best.or(Some(one)),
+            Verdict::Fails => {}
+        }
+    }
+    if let Some(one) = second_best {
         return Some(vec![one]);
     }
+    let mut works_without = |mods: &[T]| without(mods).into() != Verdict::Fails;
     if suspects.len() < 2 || !works_without(suspects) {
         return None;
     }
@@ -45,5 +73,12 @@ mod tests {
     fn of_two_that_clash_the_later_is_taken_and_none_where_nothing_helps() {
         assert_eq!(find_culprits(&[1, 2, 3], |hidden| hidden.contains(&1) || hidden.contains(&2)), Some(vec![2]));
         assert_eq!(find_culprits(&[1, 2, 3], |_| false), None);
+    }
+
+    #[test]
+    fn one_that_leaves_no_flaw_is_taken_before_a_later_one() {
+        let verdicts = [Verdict::WorksWithFlaws, Verdict::Works, Verdict::WorksWithFlaws, Verdict::Fails];
+        assert_eq!(find_culprits(&[0, 1, 2, 3], |hidden| verdicts[hidden[0]]), Some(vec![1]));
+        assert_eq!(find_culprits(&[0, 2, 3], |hidden| verdicts[hidden[0]]), Some(vec![2]));
     }
 }

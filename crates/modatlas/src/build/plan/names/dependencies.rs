@@ -12,7 +12,8 @@ use crate::build::plan::view::View;
 use crate::catalog::inner::{FileId, Image};
 use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
-use crate::format::definition::Reference;
+use crate::format::definition::file::Located;
+use crate::format::definition::{Reference, template};
 
 /// One definition's mention of another name.
 #[derive(Clone, Copy)]
@@ -110,13 +111,14 @@ impl<'a> Dependencies<'a> {
 
     fn is_there_without_templates(&self, row: RowId, view: &View) -> bool {
         let row = &self.table.rows[row];
-        !view.hides_any()
-            || row.reservation.is_some()
-            || row.images.iter().any(|image| !image.is_sheet_image() && view.shows(image.file.layer()))
-            || row
-                .definitions
-                .iter()
-                .any(|used| !used.is_template && used.definition().has_source() && view.shows(used.layer()))
+        if !view.hides_any() || row.reservation.is_some() {
+            return true;
+        }
+        let mut images = row.images.iter().filter(|image| view.shows(image.file.layer())).peekable();
+        // A sheet's image is a sprite once it has a definition of its own.
+        let has_image = images.peek().is_some();
+        let mut own = row.definitions.iter().filter(|used| !used.is_template && view.shows(used.layer()));
+        images.any(|image| !image.is_sheet_image()) || own.any(|used| has_image || used.definition().has_source())
     }
 
     /// Whether a definition counts in the view. A template doesn't where its match is hidden.
@@ -135,6 +137,8 @@ impl<'a> Dependencies<'a> {
             Reference::Pattern(pattern) => self.matches(pattern).is_ok_and(|rows| rows.iter().copied().any(is_there)),
             _ => self.table.find_input(reference.text(), view).is_some_and(is_there),
         };
-        (used.lineage.is_foreign() || is_there(row)) && used.filled_references().iter().all(exists)
+        let Located { key, definition, .. } = used.located;
+        let makes_the_name = template::driving_source(key, definition).is_some_and(|it| it != Reference::Source(key));
+        (makes_the_name || is_there(row)) && used.filled_references().iter().all(exists)
     }
 }

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use index_vec::index_vec;
 
 use super::dependencies::{Dependencies, Dependency};
-use super::row::Row;
+use super::row::{Row, Use};
 use super::table::{RowId, Table};
 use crate::build::plan::budget::{Budget, Spent};
 use crate::build::plan::cost::Cost;
@@ -112,7 +112,14 @@ fn superseded(row: &Row, view: &View) -> usize {
     let top_image = row.images.iter().rfind(|image| !image.is_sheet_image() && view.shows(image.file.layer()));
     let below_image =
         row.definitions.partition_point(|used| top_image.is_some_and(|image| used.layer() < image.file.layer()));
-    match row.definitions.iter().rposition(|used| used.lineage != Lineage::SoFar && view.shows(used.layer())) {
+    // A cut starts afresh only where there is an image to cut.
+    let first_image = row.contributions(view).find(|it| it.art.is_some()).map(|it| it.layer);
+    let starts_afresh = |used: &Use| match used.lineage {
+        Lineage::SoFar => false,
+        Lineage::OwnImage => first_image.is_some_and(|layer| layer <= used.layer()),
+        _ => true,
+    };
+    match row.definitions.iter().rposition(|used| starts_afresh(used) && view.shows(used.layer())) {
         Some(start) if start < below_image && row.definitions[start].lineage.is_foreign() => below_image,
         start => start.unwrap_or(0),
     }

@@ -61,6 +61,11 @@ impl Link {
         }
     }
 
+    /// Whether it has no fault, or only lacks sources that nothing waited for, since it is superseded.
+    pub fn is_sound(&self) -> bool {
+        self.fault.as_ref().is_none_or(|fault| self.is_superseded && matches!(fault, Fault::Unplanned))
+    }
+
     /// Whether it has failed, though its `scale` or its cut may have been used to size an image.
     pub fn has_misled(&self, used: &Use) -> bool {
         let definition = used.definition();
@@ -98,6 +103,8 @@ pub(crate) struct Combined {
     pub is_foreign: bool,
     /// Notes on its images' sizes.
     pub notes: Vec<Problem>,
+    /// In a view that hides mods: whether anything that it is made from, however remotely, has a flaw.
+    pub has_flawed_source: bool,
 }
 
 impl Combined {
@@ -110,8 +117,12 @@ impl Combined {
         self.link(place).is_some_and(|link| link.fault.is_some())
     }
 
-    /// The places of the definitions that failed.
-    pub fn faults(&self) -> impl Iterator<Item = usize> {
-        self.chain.iter().filter(|link| link.fault.is_some()).map(|link| link.place)
+    pub fn has_failures(&self) -> bool {
+        !self.chain.iter().all(Link::is_sound)
+    }
+
+    /// Whether a definition fails or an image is broken, here or in what it is made from.
+    pub fn is_flawed(&self) -> bool {
+        self.has_flawed_source || self.has_failures() || self.images.iter().any(|image| !image.is_readable)
     }
 }
