@@ -56,3 +56,13 @@ fn a_name_with_no_pixels_is_explained_too() {
     assert_says(&game.text(&["why", "typo"]), &["is broken", "error[definition-invalid]"]);
     assert_says(&game.text(&["why", "units/knight"]), &["comes from base: 8×4", "`exclude` keeps it off the pages"]);
 }
+
+#[test]
+fn it_shows_the_page_that_a_region_came_from() {
+    let game = Folder::game();
+    game.image("assets/images/ui.png", [8, 4], GREEN).image("mods/hd/images/ui.png", [16, 8], BLUE);
+    game.file("assets/images/ui.atlas", "ui.png\nsize: 8, 4\nbutton\nbounds: 0, 0, 4, 4\n");
+    let pages = &game.json(&["why", "button"])["chain"][0]["steps"][0]["pages"];
+    assert_eq!(*pages, json!([{"mod": "hd", "file": "images/ui.png"}]));
+    assert_says(&game.text(&["why", "button"]), &["page images/ui.png of hd"]);
+}

@@ -12,6 +12,11 @@ use crate::common::path::{file_name, folder_of, join, resolve_relative};
 use crate::format::sheet::Reading;
 use crate::format::sheet::contents::{Sheet, SheetImage};
 
+/// For one image of a sheet. Each costs a header.
+const MOST_CANDIDATES: usize = 8;
+
+pub(super) type NamedFile = (Name, FileId);
+
 /// A file that may be a sheet.
 pub(super) struct FoundSheet {
     pub file: FileId,
@@ -40,17 +45,13 @@ pub(super) struct Claims {
 }
 
 impl Claims {
-    /// Finds each of a working sheet's images that has regions. Sheets must come lowest layer first.
-    pub fn add_working(
-        &mut self,
-        found: &FoundSheet,
-        sheet: &Sheet,
-        catalog: &CatalogInner,
-    ) -> Vec<Option<(Name, FileId)>> {
+    /// Finds the candidates for each of a working sheet's images that has regions. Sheets must come lowest
+    /// layer first.
+    pub fn add_working(&mut self, found: &FoundSheet, sheet: &Sheet, catalog: &CatalogInner) -> Vec<Vec<NamedFile>> {
         let with_regions: HashSet<_> =
             sheet.sprites.iter().flat_map(|sprite| &sprite.regions).map(|region| region.image).collect();
         let find = |(number, image): (usize, &SheetImage)| {
-            self.find(found, &image.name, catalog).filter(|_| with_regions.contains(&number))
+            if with_regions.contains(&number) { self.find(found, &image.name, catalog) } else { Vec::new() }
         };
         let images: Vec<_> = sheet.images.iter().enumerate().map(find).collect();
         let own: Vec<_> = images.iter().flatten().filter(|(_, file)| file.layer() == found.file.layer()).collect();
@@ -61,28 +62,44 @@ impl Claims {
         images
     }
 
-    fn find(&self, found: &FoundSheet, written: &str, catalog: &CatalogInner) -> Option<(Name, FileId)> {
+    fn find(&self, found: &FoundSheet, written: &str, catalog: &CatalogInner) -> Vec<NamedFile> {
         let (layer, names) = (found.file.layer(), found.names_for(written));
-        let own = |name: &String| own_image(name, layer, catalog);
-        let borrowed = |name: &String| {
-            let (name, images) = catalog.images.get_key_value(&**name)?;
-            Some((name.clone(), self.original_for(layer, images, catalog).unwrap_or(images[0].file)))
+        // Where the named image is missing, the one with the sheet's own name is meant.
+        if let Some(own) = names.iter().chain([&found.name]).find_map(|name| own_image(name, layer, catalog)) {
+            return vec![own];
+        }
+        let images_called = |name: &String| catalog.images.get_key_value(&**name);
+        let original = |(name, images): (&Name, &Vec<Image>)| {
+            (name.clone(), self.original_for(layer, images, catalog).unwrap_or(images[0].file))
         };
-        let is_of_a_sheet = |(_, file): &(Name, FileId)| self.used.contains(file);
-        let is_known = |(_, file): &(Name, FileId)| {
+        let all = |name| {
+            let lowest = |(name, images): (&Name, &Vec<Image>)| {
+                images.iter().take(MOST_CANDIDATES).map(|image| (name.clone(), image.file)).collect::<Vec<_>>()
+            };
+            images_called(name).map(original).into_iter().chain(images_called(name).into_iter().flat_map(lowest))
+        };
+        let is_of_a_sheet = |(_, file): &NamedFile| self.used.contains(file);
+        let is_known = |(_, file): &NamedFile| {
             !file.layer().is_mod() || catalog.layers()[layer].manifest.mentions(&catalog.layers()[file.layer()].id)
         };
-        // Where the named image is missing, the one with the sheet's own name is meant. A stranger's
-        // comes last, so that installing a mod takes no sheet off its page.
-        names
-            .iter()
-            .find_map(own)
-            .or_else(|| own(&found.name))
-            .or_else(|| names.iter().filter_map(borrowed).filter(is_known).find(is_of_a_sheet))
-            .or_else(|| names.iter().filter_map(borrowed).find(is_known))
-            .or_else(|| borrowed(&found.name).filter(is_of_a_sheet).filter(is_known))
-            .or_else(|| names.iter().find_map(borrowed))
-            .or_else(|| borrowed(&found.name).filter(is_of_a_sheet))
+        let named = || names.iter().filter_map(images_called).map(original);
+        let namesakes = || all(&found.name).filter(is_of_a_sheet);
+        // A stranger's comes last, so that installing a mod takes no sheet off its page.
+        let likeliest_first = (named().filter(is_known).filter(is_of_a_sheet))
+            .chain(named().filter(is_known))
+            .chain(namesakes().filter(is_known))
+            .chain(names.iter().flat_map(all))
+            .chain(namesakes());
+        let mut seen = HashSet::default();
+        let mut candidates: Vec<_> =
+            likeliest_first.filter(|(_, file)| seen.insert(*file)).take(MOST_CANDIDATES).collect();
+        // An image that has always been there is the one that is meant, even if the sheet doesn't fit it.
+        let requires = &catalog.layers()[layer].manifest.requires;
+        let is_certain = |(_, file): &NamedFile| {
+            !file.layer().is_mod() || requires.contains_key(&*catalog.layers()[file.layer()].id)
+        };
+        candidates.truncate(candidates.iter().position(is_certain).map_or(MOST_CANDIDATES, |at| at + 1));
+        candidates
     }
 
     /// Claims what a sheet that can't be read was probably exported with: the images that it `names`,
@@ -133,7 +150,7 @@ fn in_layer(images: &[Image], layer: LayerId) -> Option<FileId> {
     images.binary_search_by_key(&layer, |image| image.file.layer()).ok().map(|at| images[at].file)
 }
 
-fn own_image(name: &str, layer: LayerId, catalog: &CatalogInner) -> Option<(Name, FileId)> {
+fn own_image(name: &str, layer: LayerId, catalog: &CatalogInner) -> Option<NamedFile> {
     let (name, images) = catalog.images.get_key_value(name)?;
     Some((name.clone(), in_layer(images, layer)?))
 }

@@ -104,7 +104,8 @@ impl Image {
         let ImageKind::Region(sprite, sources) = &self.kind else { return vec![self.file] };
         let used: BTreeSet<_> = sprite.regions.iter().map(|region| region.image).collect();
         let sources = used.into_iter().filter_map(|number| sources[number].as_ref());
-        sources.flat_map(|source| source.repaints.iter().map(|repaint| repaint.file).chain([source.original])).collect()
+        let pages = sources.flat_map(|source| &source.candidates);
+        pages.flat_map(|page| page.repaints.iter().map(|repaint| repaint.file).chain([page.original])).collect()
     }
 }
 
@@ -118,13 +119,21 @@ pub(crate) enum ImageKind {
 
 /// Where a sheet's image comes from.
 pub(crate) struct SheetImageSource {
-    pub name: String,
+    /// The likeliest first. There are several only where the sheet's own layer lacks the image.
+    pub candidates: Vec<Candidate>,
+    /// How far its regions reach.
+    pub extent: [u32; 2],
+    pub size: Option<[u32; 2]>,
+    pub is_premultiplied: bool,
+}
+
+/// An image that a sheet may mean.
+pub(crate) struct Candidate {
+    pub name: Name,
     /// The image that its regions were measured on.
     pub original: FileId,
     /// Higher layers' images that can stand for that, the winner last.
     pub repaints: Arc<[Repaint]>,
-    pub size: Option<[u32; 2]>,
-    pub is_premultiplied: bool,
 }
 
 /// A layer's image that has the name of a lower layer's sheet image.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::claims::{Claims, FoundSheet};
-use super::inner::{CatalogInner, FileId, Image, ImageKind, Repaint, SheetImageSource};
+use super::claims::{Claims, FoundSheet, NamedFile};
+use super::inner::{Candidate, CatalogInner, FileId, Image, ImageKind, Repaint, SheetImageSource};
 use crate::common::name::Name;
 use crate::common::path::{folder_of, join};
 use crate::common::problem::Problem;
@@ -39,21 +39,33 @@ pub(super) fn add_sheets(catalog: &mut CatalogInner, sheets: Vec<FoundSheet>) {
         _ => None,
     });
     for ((file, name, sheet), images) in working.zip(found_images) {
-        let source = |(described, found): (&SheetImage, Option<(Name, FileId)>)| {
-            let (name, original) = found?;
-            let repaints = repaints.get(&original).cloned().unwrap_or_default();
-            Some(SheetImageSource {
-                name: name.to_string(),
-                original,
-                repaints,
+        let candidate = |(name, original): NamedFile| Candidate {
+            name,
+            original,
+            repaints: repaints.get(&original).cloned().unwrap_or_default(),
+        };
+        let source = |((described, found), extent): ((&SheetImage, Vec<NamedFile>), _)| {
+            (!found.is_empty()).then(|| SheetImageSource {
+                candidates: found.into_iter().map(candidate).collect(),
+                extent,
                 size: described.size,
                 is_premultiplied: described.is_premultiplied,
             })
         };
-        let sources = sheet.images.iter().zip(images).map(source).collect();
+        let sources = sheet.images.iter().zip(images).zip(extents(&sheet)).map(source).collect();
         add_regions(catalog, file, folder_of(&name), sheet, sources);
     }
     withhold_orphans(catalog, &claims, &doubtful);
+}
+
+/// How far the regions reach on each of a sheet's images.
+fn extents(sheet: &Sheet) -> Vec<[u32; 2]> {
+    let mut extents = vec![[0; 2]; sheet.images.len()];
+    for region in sheet.sprites.iter().flat_map(|sprite| &sprite.regions) {
+        let extent = &mut extents[region.image];
+        *extent = [0, 1].map(|axis| region.at[axis].saturating_add(region.size[axis]).max(extent[axis]));
+    }
+    extents
 }
 
 /// Marks the images of these names that are only there to be cut up, and returns each one's repaints.

@@ -52,3 +52,26 @@ fn a_template_that_inflates_another_mods_art_pays_for_all_that_is_made_of_it() {
         assert!(built.faults()[0].message.contains(says), "{}", built.faults()[0]);
     }
 }
+
+#[test]
+fn what_the_bases_template_makes_of_a_mods_names_is_that_mods_cost() {
+    let low = base().image("units/u_1", &art(4, 4)).define(r#""anim/{name}": (pattern: "units/{name}_*", fps: 8)"#);
+    let names: String =
+        (0..3000).map(|n| format!(r#""units/{}_{n}": (from: "units/u_1"),"#, "a_".repeat(490))).collect();
+    let built = build([low, layer("m").define(&names)]);
+    assert_refused(&built, &[]);
+    assert_eq!(built.image("anim/u"), art(4, 4));
+}
+
+#[test]
+fn lists_that_are_copied_and_an_edits_scratch_count_as_memory() {
+    let names: String = (0..3000).map(|n| format!(r#""x{n}": (from: "a"),"#)).collect();
+    let long_list = format!(r#""x{{name}}": (durations_ms: [{}]), {names}"#, "1,".repeat(60_000));
+    for careless in [&*long_list, r##""a": (edits: [Outline(color: "#000000", width: 3000)])"##] {
+        let mut game = game([base().image("a", &art(4, 4)), layer("m").define(careless)]);
+        game.limits.memory_bytes = Some(1 << 28);
+        let built = build_game(&game, |_| {});
+        assert_refused(&built, &[]);
+        assert_eq!(built.image("a"), art(4, 4));
+    }
+}

@@ -136,3 +136,23 @@ fn a_renamed_copy_of_a_sheet_keeps_its_own_page() {
     let copy = copy.file("images/orc.atlas", "page.png\nsize: 8, 4\ngrunt\nbounds: 0, 0, 4, 4\n");
     assert_eq!(clean([with_sheet(), copy]).image("grunt"), solid(4, 4, BLUE));
 }
+
+#[test]
+fn a_sheet_keeps_a_strangers_page_when_a_newcomer_has_a_namesake_that_it_does_not_fit() {
+    let lender = layer("p").image("page", &solid(8, 4, RED));
+    let sheet = layer("q").file("images/page.atlas", "page.png\nsize: 8, 4\nb\nbounds: 4, 0, 4, 4\n");
+    let built = clean([base(), layer("m").image("page", &solid(7, 7, BLUE)), lender, sheet]);
+    assert_eq!(built.image("b"), solid(4, 4, RED));
+}
+
+#[test]
+fn a_bad_number_sends_no_sheet_to_a_larger_namesake_of_its_page() {
+    let larger = layer("p").image("page", &solid(16, 16, BLUE));
+    let regions = "b\nbounds: 4, 0, 4, 4\nc\nbounds: 9, 0, 4, 4\n";
+    let lenders = [(base(), "size: 16, 8"), (layer("o"), "size: 8, 4")];
+    for (lender, size) in lenders.map(|(lender, size)| (lender.image("page", &solid(8, 4, RED)), size)) {
+        let sheet = layer("m").file("images/more.atlas", format!("page.png\n{size}\n{regions}"));
+        let below = (lender.id != "base").then(base).into_iter().chain([lender, larger.clone(), sheet]);
+        assert_eq!(blames_only_m(below, "images/more.atlas").image("b"), solid(4, 4, RED), "{size}");
+    }
+}

@@ -7,6 +7,7 @@ mod edits;
 mod errors;
 mod frames;
 mod from_rust;
+mod growth;
 mod guide;
 mod guide_art;
 mod hd;

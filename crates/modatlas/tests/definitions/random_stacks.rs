@@ -217,6 +217,18 @@ fn seeds() -> Range<u64> {
     start.parse().unwrap()..end.parse().unwrap()
 }
 
+/// Stacks in which cycles, templates and sheets meet in ways that few others show.
+const TANGLES: [u64; 27] = [
+    875, 1567, 3421, 4706, 5141, 7639, 7967, 8020, 10561, 11153, 15278, 24865, 25143, 26793, 26830, 28853, 31086,
+    32230, 41037, 44027, 44850, 45208, 45998, 50469, 51339, 51951, 66358,
+];
+
+#[test]
+fn the_rule_holds_in_rare_tangles() {
+    let failures: String = TANGLES.into_iter().filter_map(|seed| check(seed).err()).collect();
+    assert!(failures.is_empty(), "{failures}");
+}
+
 #[test]
 fn a_new_mod_removes_no_name_evicts_no_mod_and_gets_no_other_layer_blamed() {
     let failures: Vec<_> = seeds().filter_map(|seed| check(seed).err()).collect();

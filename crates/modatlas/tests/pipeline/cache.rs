@@ -71,6 +71,16 @@ fn a_warm_load_gives_the_same_pages_sprites_and_problems_as_a_cold_one() {
 }
 
 #[test]
+fn a_problem_names_its_file_as_that_is_called_today() {
+    let fixture = cached_game();
+    fixture.write("mods/a/sprites/old.ron", r#"{"shared": (frames: [9])}"#);
+    keep(fixture.build());
+    fs::rename(fixture.path("mods/a/sprites/old.ron"), fixture.path("mods/a/sprites/new.ron")).unwrap();
+    let files: Vec<_> = fixture.build().problems.into_iter().filter_map(|problem| problem.file).collect();
+    assert!(files.contains(&"sprites/new.ron".into()) && !files.contains(&"sprites/old.ron".into()), "{files:?}");
+}
+
+#[test]
 fn no_change_leaves_the_cache_stale() {
     let changes: [(&str, fn(&mut Fixture)); 20] = [
         ("an image", |it| change_in_secret(it, "assets/images/flat.bmp", bmp(BLUE))),

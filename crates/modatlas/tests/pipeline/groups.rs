@@ -155,6 +155,13 @@ fn under_an_hd_mod_every_layer_of_an_array_grows_and_no_tile_changes_its_size_on
 }
 
 #[test]
+fn a_tile_of_odd_proportions_squashes_no_other() {
+    let atlas = tiles().image("mods/m/images/g/palette.png", &noise(2, 64, 1)).build();
+    let page = page_of(&atlas, "g/c");
+    assert!(page.width.min(page.height) >= 4, "{}×{}", page.width, page.height);
+}
+
+#[test]
 fn an_array_past_the_devices_layers_continues_in_another() {
     let mut fixture = tiles();
     fixture.options.max_array_layers = 2;

@@ -157,7 +157,7 @@ impl<'a> Combination<'a> {
             }
         };
         // What is only there to be cut up takes no sprite's place.
-        if image.is_sheet_image() && self.is_foreign {
+        if image.is_sheet_image() && (self.is_foreign || self.is_foreign_if_planned) {
             return None;
         }
         let read = self.image.read(name, image, self.reader, draft);

@@ -13,7 +13,7 @@ use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
 use crate::build::plan::view::View;
 use crate::build::reserve::Reservation;
 use crate::build::survey::{Survey, identity};
-use crate::catalog::inner::{CatalogInner, FileId, Image, ImageKind, SheetImageSource};
+use crate::catalog::inner::{Candidate, CatalogInner, FileId, Image, ImageKind, SheetImageSource};
 use crate::common::digest::hash_content;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
@@ -98,17 +98,29 @@ impl ImageReader<'_> {
         Ok(Unscaled { sprite, scale: described.scale, cut_from })
     }
 
+    /// The first that can be read and holds all the regions, so that no newcomer takes a sheet off its page.
+    fn likeliest_candidate(self, source: &SheetImageSource, sheet: FileId) -> Option<&Candidate> {
+        let holds_regions = |size: [f32; 2]| (0..2).all(|axis| source.extent[axis] as f32 <= size[axis]);
+        let fits = |page: &&Candidate| {
+            let Ok(header) = self.survey.header(page.original) else { return false };
+            measured_on(source, page, Some(as_floats(header.size)), sheet).is_some_and(holds_regions)
+        };
+        // A bad number must not send the sheet to a larger image.
+        let is_consistent = source.size.map(as_floats).is_none_or(holds_regions);
+        let mut shown = source.candidates.iter().filter(|page| self.view.shows(page.original.layer()));
+        shown.find(fits).filter(|_| is_consistent).or(source.candidates.first())
+    }
+
     /// The highest repaint that can be read and has the original's proportions, or else the original.
     fn painting(self, source: &SheetImageSource, sheet: FileId, draft: &mut Draft) -> Option<Painting> {
+        let page = self.likeliest_candidate(source, sheet)?;
         let read = |file: FileId, draft: &mut Draft| {
-            self.file(file, draft).map_err(|problem| draft.problems.push(problem.for_sprite(&source.name))).ok()
+            self.file(file, draft).map_err(|problem| draft.problems.push(problem.for_sprite(&page.name))).ok()
         };
         let original =
-            Some(source.original).filter(|file| self.view.shows(file.layer())).and_then(|file| read(file, draft));
-        // Some exporters state a wrong size, so the image that came with the sheet counts for more.
-        let own_size = original.filter(|_| source.original.layer() <= sheet.layer()).map(|whole| whole.size);
-        let measured_on = own_size.or(source.size.map(as_floats)).or(original.map(|whole| whole.size));
-        for repaint in source.repaints.iter().rev().filter(|repaint| self.view.shows(repaint.file.layer())) {
+            Some(page.original).filter(|file| self.view.shows(file.layer())).and_then(|file| read(file, draft));
+        let measured_on = measured_on(source, page, original.map(|whole| whole.size), sheet);
+        for repaint in page.repaints.iter().rev().filter(|repaint| self.view.shows(repaint.file.layer())) {
             draft.budget.charge(repaint.file.layer(), Cost::TRIAL).ok()?;
             let Some(whole) = read(repaint.file, draft) else { continue };
             let measured_on = measured_on.unwrap_or(whole.size);
@@ -116,8 +128,8 @@ impl ImageReader<'_> {
                 return Some(Painting { file: repaint.file, whole, measured_on });
             }
             // A sheet that only borrows the page is no reason to blame a third layer.
-            if repaint.is_meant && source.original.layer() == sheet.layer() {
-                let (layer, file) = self.catalog.file(source.original);
+            if repaint.is_meant && page.original.layer() == sheet.layer() {
+                let (layer, file) = self.catalog.file(page.original);
                 let message = format!(
                     "it is {} pixels, and so can't repaint the sheet's page `{}` of `{}`, which is {}",
                     show_size(whole.size),
@@ -127,11 +139,22 @@ impl ImageReader<'_> {
                 );
                 let problem = Problem::new(ProblemCode::SheetInvalid, message)
                     .with_hint("keep the page's proportions, or ship a sheet with it");
-                draft.problems.push(self.catalog.blame(problem.for_sprite(&source.name), repaint.file));
+                draft.problems.push(self.catalog.blame(problem.for_sprite(&page.name), repaint.file));
             }
         }
-        Some(Painting { file: source.original, whole: original?, measured_on: measured_on? })
+        Some(Painting { file: page.original, whole: original?, measured_on: measured_on? })
     }
+}
+
+/// The size that a sheet's numbers refer to. Some exporters state a wrong one, so the `actual` size of the
+/// image that came with the sheet counts for more.
+fn measured_on(
+    source: &SheetImageSource,
+    page: &Candidate,
+    actual: Option<[f32; 2]>,
+    sheet: FileId,
+) -> Option<[f32; 2]> {
+    actual.filter(|_| page.original.layer() <= sheet.layer()).or(source.size.map(as_floats)).or(actual)
 }
 
 /// Whether the two differ only in resolution, to within a pixel.

@@ -78,7 +78,7 @@ pub(super) fn suspects<'a>(
 /// Whether the sources of the definition at `place` lead back to its name in this view.
 pub(super) fn is_circular(start: RowId, place: usize, view: &View, known: &Known, budget: &mut Budget) -> bool {
     let (rows, dependencies) = (&known.table.rows, known.dependencies);
-    let direct = dependencies.of(start).iter().filter(|it| it.place == place && !it.is_own_image);
+    let direct = known.order.waits_for(start, dependencies, view).filter(|it| it.place == place);
     let (mut to_visit, mut seen): (Vec<_>, _) = (direct.map(|it| it.row).collect(), HashSet::default());
     while let Some(id) = to_visit.pop() {
         if id == start {

@@ -123,6 +123,9 @@ impl Combined {
 
     /// Whether a definition fails or an image is broken, here or in what it is made from.
     pub fn is_flawed(&self) -> bool {
-        self.has_flawed_source || self.has_failures() || self.images.iter().any(|image| !image.is_readable)
+        let has_failed = |link: &Link| link.fault.is_some() && !link.is_superseded;
+        self.has_flawed_source
+            || self.chain.iter().any(has_failed)
+            || self.images.iter().any(|image| !image.is_readable)
     }
 }
