@@ -1,6 +1,7 @@
 //! The name → handle map.
 
 pub(crate) mod handles;
+mod marks;
 
 use std::sync::Arc;
 

@@ -1,9 +1,14 @@
 //! Drawing by name. All that depends on how Bevy draws a sprite is in here.
 
+mod animate;
+pub(crate) mod clip;
 mod crop;
+mod cues;
 pub(crate) mod effects;
 mod enabling;
+pub(crate) mod facing;
 pub(crate) mod fill;
+pub(crate) mod follows;
 #[cfg(feature = "ui")]
 pub(crate) mod node;
 #[cfg(all(feature = "ui", feature = "render"))]
@@ -11,11 +16,13 @@ pub(crate) mod node_copy;
 #[cfg(feature = "picking")]
 pub(crate) mod picking;
 pub(crate) mod playback;
+pub(crate) mod points;
 pub(crate) mod quad;
 pub(crate) mod resolve;
 pub(crate) mod sprite;
 mod tiling;
 mod touched;
+mod written;
 
 use bevy::prelude::*;
 
@@ -24,7 +31,9 @@ use self::resolve::{Awaited, Warned};
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Warned>().init_resource::<Awaited>().register_type::<effects::SpriteEffects>();
     app.add_systems(First, enabling::watch_disabling_components);
+    cues::plugin(app);
     sprite::plugin(app);
+    points::plugin(app);
     quad::plugin(app);
     #[cfg(feature = "ui")]
     node::plugin(app);

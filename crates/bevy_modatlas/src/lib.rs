@@ -32,6 +32,7 @@
 //! | to | use |
 //! |---|---|
 //! | draw | [`AtlasSprite`], `AtlasNode`, [`Playback`] |
+//! | play clips, turn, and attach | [`Clip`], [`Facing`], [`FrameEvent`], [`Follows`], [`Points`], [`AtPoint`] |
 //! | colour teams, flash, outline | [`SpriteEffects`] |
 //! | draw with a material of your own | [`AtlasQuad`] |
 //! | get handles and problems | [`ModAtlas`] |
@@ -75,11 +76,15 @@ pub use crate::atlas::handles::{FrameHandles, SpriteHandles};
 pub use crate::atlas::{AtlasPage, ModAtlas};
 pub use crate::bake::{Bake, BakeCamera, BakeEntity};
 pub use crate::diagnostics::ModAtlasDiagnosticsPlugin;
+pub use crate::draw::clip::Clip;
 pub use crate::draw::effects::SpriteEffects;
+pub use crate::draw::facing::Facing;
 pub use crate::draw::fill::Fill;
+pub use crate::draw::follows::Follows;
 #[cfg(feature = "ui")]
 pub use crate::draw::node::AtlasNode;
-pub use crate::draw::playback::{AnimationEnded, Playback};
+pub use crate::draw::playback::{AnimationEnded, FrameEvent, Playback};
+pub use crate::draw::points::{AtPoint, Points};
 pub use crate::draw::quad::{AtlasQuad, ShownQuad};
 pub use crate::draw::sprite::AtlasSprite;
 pub use crate::mods::Mods;

@@ -128,6 +128,7 @@ impl Plugin for ModAtlasPlugin {
             .init_resource::<AtlasStatus>()
             .init_resource::<LateSprites>()
             .init_resource::<Time<Virtual>>()
+            .init_resource::<Time<Real>>()
             .register_type::<ModAtlasSettings>()
             .register_type::<AtlasStatus>()
             .register_type::<BakeCamera>()

@@ -6,6 +6,7 @@ use bevy::ecs::schedule::ScheduleLabel;
 use bevy::image::IntoDynamicImageError;
 use bevy::prelude::*;
 use modatlas::{Definition, Pixmap, Request, normalize};
+use serde::de::DeserializeOwned;
 
 use crate::bake::Bake;
 use crate::draw::resolve::Awaited;
@@ -17,7 +18,7 @@ pub struct Reserve;
 
 /// What this build is to make. It exists only during [`Reserve`], and starts as the whole catalog.
 ///
-/// Most of its methods are [`modatlas::Reservations`]'.
+/// It has all the methods of [`modatlas::Reservations`].
 #[derive(Resource, Debug, Default, Deref, DerefMut)]
 pub struct Reservations {
     #[deref]
@@ -26,7 +27,34 @@ pub struct Reservations {
     pub(crate) is_held: bool,
 }
 
+/// The core's methods again, returning this type, so that calls chain in any order.
+macro_rules! chained {
+    ($(fn $method:ident($($argument:ident: $type:ty),*);)*) => {$(
+        #[doc = concat!("See [`modatlas::Reservations::", stringify!($method), "`].")]
+        pub fn $method(&mut self, $($argument: $type),*) -> &mut Self {
+            self.sprites.$method($($argument),*);
+            self
+        }
+    )*};
+}
+
 impl Reservations {
+    chained! {
+        fn select(globs: impl IntoIterator<Item = impl Into<String>>);
+        fn select_none();
+        fn include(name: &str);
+        fn add(name: &str, request: Request);
+        fn define(name: &str, definition: Definition);
+        fn add_pixmap(name: &str, image: Pixmap, scale: f32);
+        fn promise(name: &str, size: [f32; 2], scale: f32);
+    }
+
+    /// See [`modatlas::Reservations::check_data`].
+    pub fn check_data<T: DeserializeOwned>(&mut self, glob: &str) -> &mut Self {
+        self.sprites.check_data::<T>(glob);
+        self
+    }
+
     /// Makes `name` by drawing entities. A mod's image of that name replaces it.
     pub fn bake(&mut self, name: &str, bake: Bake) -> &mut Self {
         self.sprites.promise(name, bake.size.into(), bake.scale);

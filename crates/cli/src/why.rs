@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use modatlas::{
     Explanation, Globs, ModState, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
@@ -33,6 +34,8 @@ struct Answer<'a> {
     mod_id: Option<&'a str>,
     size: Option<[f32; 2]>,
     frame_count: usize,
+    facings: u32,
+    clips: &'a [Arc<str>],
     from_code: bool,
     excluded: bool,
     /// The sprite itself, and then all that it is made from.
@@ -79,7 +82,8 @@ impl<'a> Answer<'a> {
     fn new(name: &'a str, Built { catalog, atlas, explanations }: &'a Built) -> Self {
         let sprite = atlas.get(name).filter(|sprite| sprite.frames != atlas.placeholder.frames);
         let is_in = |globs: &[String]| Globs::new(globs).is_ok_and(|globs| globs.matches(name));
-        let chain: Vec<_> = explanations.iter().rev().collect();
+        // Its clips were built too, and come after it.
+        let chain: Vec<_> = explanations.iter().rev().skip_while(|explanation| explanation.name != name).collect();
         let names: HashSet<_> = chain.iter().map(|explanation| &*explanation.name).chain([name]).collect();
         let is_related = |problem: &&Problem| {
             problem.sprite.as_deref().is_some_and(|sprite| names.contains(sprite)) && !is_about_our_request(problem)
@@ -89,6 +93,8 @@ impl<'a> Answer<'a> {
             mod_id: sprite.map(|sprite| &*sprite.mod_id),
             size: sprite.map(|sprite| sprite.size),
             frame_count: sprite.map_or(0, |sprite| sprite.frames.len()),
+            facings: sprite.map_or(0, |sprite| sprite.facings),
+            clips: sprite.map_or(&[], |sprite| &sprite.clips),
             from_code: is_in(&catalog.stack().settings().from_code),
             excluded: is_in(&catalog.stack().settings().exclude),
             problems: atlas.problems.iter().filter(is_related).cloned().collect(),
@@ -102,9 +108,14 @@ impl<'a> Answer<'a> {
             Some((id, [width, height])) => {
                 let frames =
                     if self.frame_count > 1 { format!(", {} frames", self.frame_count) } else { String::new() };
-                writeln!(out, "comes from {BOLD}{}{BOLD:#}: {width}×{height}{frames}", printable(id))?;
+                let facings = if self.facings > 1 { format!(" in {} facings", self.facings) } else { String::new() };
+                writeln!(out, "comes from {BOLD}{}{BOLD:#}: {width}×{height}{frames}{facings}", printable(id))?;
+                if !self.clips.is_empty() {
+                    writeln!(out, "Its clips: {}", printable(&self.clips.join(", ")))?;
+                }
             }
             None if self.from_code => writeln!(out, "is made by the game's code")?,
+            None if self.chain.is_empty() => writeln!(out, "is not made")?,
             None => writeln!(out, "is broken: nothing gives it pixels")?,
         }
         if self.excluded {

@@ -1,5 +1,6 @@
 //! What people and their tools write. Text goes in and values come out; no file is read here.
 
+pub(crate) mod data;
 pub(crate) mod definition;
 pub(crate) mod manifest;
 pub(crate) mod range;

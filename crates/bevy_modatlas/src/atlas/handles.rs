@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use bevy::sprite::{Anchor, BorderRect};
-use modatlas::{Filter, Play, Rgba};
+use modatlas::{Data, Filter, Play, Rgba};
+
+use super::marks::Marks;
 
 /// A named picture or animation.
 #[derive(Clone, Debug)]
@@ -15,11 +17,17 @@ pub struct SpriteHandles {
     pub(crate) anchor: Vec2,
     pub(crate) nine_slice: Option<BorderRect>,
     pub(crate) play: Play,
-    /// Of all its frames together. Infinite if it doesn't play.
+    pub(crate) facings: u32,
+    /// The frames of one facing.
+    pub(crate) length: u32,
+    /// In degrees.
+    pub(crate) first_facing: f32,
+    /// Of one facing's frames together. Infinite if it doesn't play.
     pub(crate) seconds: f32,
     pub(crate) is_on_one_page: bool,
     pub(crate) frames: Box<[FrameHandles]>,
     pub(crate) team: Option<Box<TeamHandles>>,
+    marks: Option<Box<Marks>>,
 }
 
 /// See [`modatlas::TeamArea`].
@@ -64,9 +72,14 @@ impl SpriteHandles {
                 size: frame.size.into(),
                 anchor,
                 seconds: frame.duration_ms.map_or(f32::INFINITY, |milliseconds| milliseconds / 1000.0),
+                starts_at: 0.0,
             }
         };
-        let frames: Box<[_]> = sprite.frames.iter().enumerate().map(&mut frame).collect();
+        let mut frames: Box<[_]> = sprite.frames.iter().enumerate().map(&mut frame).collect();
+        let (length, mut seconds) = (frames.len() / sprite.facings as usize, 0.0);
+        for frame in &mut frames[..length] {
+            (frame.starts_at, seconds) = (seconds, seconds + frame.seconds);
+        }
         let team = sprite.team.as_ref().map(|team| TeamHandles {
             ramp: team.ramp[..].into(),
             brightest: team.brightest,
@@ -83,7 +96,11 @@ impl SpriteHandles {
             }),
             play: sprite.play,
             is_on_one_page: sprite.frames.iter().all(|frame| frame.page == sprite.frames[0].page),
-            seconds: frames.iter().map(|frame| frame.seconds).sum(),
+            facings: sprite.facings,
+            length: length as u32,
+            first_facing: sprite.first_facing,
+            marks: Marks::of(sprite),
+            seconds,
             frames,
             team: team.map(Box::new),
         }
@@ -129,9 +146,39 @@ impl SpriteHandles {
         self.frames[0].seconds.is_finite().then_some(self.play)
     }
 
-    /// At least one.
+    /// At least one. They run facing after facing, clockwise from north.
     pub fn frames(&self) -> &[FrameHandles] {
         &self.frames
+    }
+
+    /// How many directions it shows: at least 1.
+    pub fn facings(&self) -> usize {
+        self.facings as usize
+    }
+
+    /// Sorted. Each is also the sprite `<name>/<clip>`.
+    pub fn clips(&self) -> impl Iterator<Item = &str> {
+        self.marks.iter().flat_map(|marks| &marks.clips).map(|clip| &**clip)
+    }
+
+    /// Where a point of its definition is in one of its frames: in logical units from the anchor, y up.
+    pub fn point(&self, name: &str, frame: usize) -> Option<Vec2> {
+        Some((self.point_as_anchor(name, frame)? - self.anchor) * self.size)
+    }
+
+    /// Its definition's `data`.
+    pub fn data(&self) -> Option<&Data> {
+        self.marks.as_ref()?.data.as_deref()
+    }
+
+    pub(crate) fn point_as_anchor(&self, name: &str, frame: usize) -> Option<Vec2> {
+        self.marks.as_ref()?.point(name, frame)
+    }
+
+    /// Sorted by frame.
+    #[inline]
+    pub(crate) fn events(&self) -> &[(u32, Arc<str>)] {
+        self.marks.as_ref().map_or(&[], |marks| &marks.events)
     }
 
     /// Bevy's slicer for one of its frames, which works in texels.
@@ -177,6 +224,8 @@ pub struct FrameHandles {
     center: Vec2,
     /// Infinite if it doesn't play.
     pub(crate) seconds: f32,
+    /// In the first facing: the seconds of the frames before it.
+    pub(crate) starts_at: f32,
 }
 
 impl FrameHandles {

@@ -8,6 +8,7 @@ use modatlas::LoadedSprite;
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
 use crate::atlas::handles::{SpriteHandles, Texture, rect_of};
+use crate::draw::clip::Clip;
 use crate::draw::quad::AtlasQuad;
 use crate::draw::resolve::DrawnFrom;
 use crate::draw::sprite::AtlasSprite;
@@ -17,7 +18,8 @@ pub(super) fn name_of(entity: EntityRef<'_>) -> Option<String> {
     let name = name.or(entity.get::<AtlasQuad>().map(|quad| &quad.name));
     #[cfg(feature = "ui")]
     let name = name.or(entity.get::<crate::draw::node::AtlasNode>().map(|node| &node.name));
-    name.map(|name| modatlas::normalize(name).into_owned())
+    let clip = entity.get::<Clip>().map(|clip| format!("/{}", clip.name())).unwrap_or_default();
+    name.map(|name| modatlas::normalize(&format!("{name}{clip}")).into_owned())
 }
 
 /// `None` for a name that has no sprite.

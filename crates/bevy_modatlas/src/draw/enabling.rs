@@ -16,8 +16,8 @@ pub(super) fn watch_disabling_components(world: &mut World, mut watched: Local<u
     }
 }
 
-fn look_up_again(enabled: On<Remove>, mut world: DeferredWorld) {
-    if let Some(mut playback) = world.get_mut::<Playback>(enabled.entity) {
+pub(super) fn look_up_again(removed: On<Remove>, mut world: DeferredWorld) {
+    if let Some(mut playback) = world.get_mut::<Playback>(removed.entity) {
         playback.set_changed();
     }
 }

@@ -9,7 +9,7 @@ use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
 use modatlas::WHITE;
 
 use super::fill::Fill;
-use super::playback::{AnimationEnded, Playback, Playing};
+use super::playback::{Clock, Playback, Playing, Stage};
 use super::resolve::{Resolved, Resolver, Wanted};
 use crate::atlas::handles::FrameHandles;
 use crate::settings::ModAtlasSystems;
@@ -38,7 +38,7 @@ pub(crate) fn plugin(app: &mut App) {
 /// plays it, and follows reloads.
 ///
 /// The plugin writes `ImageNode`, but for its colour, flips and `visual_box`.
-#[derive(Component, Clone, Debug, Reflect)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::node"]
 #[require(ImageNode, Playback, Resolved)]
@@ -46,7 +46,7 @@ pub(crate) fn plugin(app: &mut App) {
 pub struct AtlasNode {
     /// An unknown one shows the placeholder.
     pub name: Cow<'static, str>,
-    /// Shows this frame instead of playing. Past the last, it counts round again.
+    /// Shows this frame of its clip and facing instead of playing. Past the last, it counts round again.
     pub frame: Option<usize>,
     /// How it fills the node. Default: [`Fill::Fit`].
     pub fill: Fill,
@@ -131,18 +131,16 @@ fn follow_names(
 }
 
 fn animate(
-    time: Res<Time<Virtual>>,
+    clock: Clock,
     mut nodes: Query<(Entity, &mut Playback, &Resolved, &mut ImageNode), (With<Playing>, With<AtlasNode>)>,
     mut commands: Commands,
 ) {
     for (entity, mut playback, resolved, mut image) in &mut nodes {
         let playback = playback.bypass_change_detection();
-        if playback.tick(time.delta_secs())
+        if playback.tick(clock.passed())
             && let Some(handles) = &resolved.sprite
         {
-            if playback.advance(handles) {
-                commands.trigger(AnimationEnded { entity });
-            }
+            playback.advance(handles, Stage { entity, commands: &mut commands });
             show(&handles.frames[playback.frame()], image.bypass_change_detection());
         }
     }

@@ -1,17 +1,23 @@
 //! Which frame an animation shows.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use modatlas::Play;
 
+use super::facing::Facing;
 use crate::atlas::handles::SpriteHandles;
 
 /// How long [`Playback::once`] shows a sprite that has no timing.
 const STILL_SECONDS: f32 = 0.5;
 
-/// Where an [`AtlasSprite`](crate::AtlasSprite)'s or `AtlasNode`'s animation is. It runs on
-/// `Time<Virtual>`, keeps its place when the atlas is replaced, and starts afresh when the name is.
+/// The cycles whose events are triggered in one update, however many pass.
+const MOST_CYCLES: usize = 16;
+
+/// Where an [`AtlasSprite`](crate::AtlasSprite)'s or `AtlasNode`'s animation is. It keeps its place when the
+/// atlas is replaced or the entity turns, and starts afresh when the name changes.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::playback"]
@@ -32,6 +38,67 @@ pub struct Playback {
     /// It is small since each frame reads every `Playback`.
     #[reflect(default)]
     once_within: u16,
+    /// Runs on `Time<Real>` and not on `Time<Virtual>`, as a menu in a paused game must.
+    #[reflect(default)]
+    pub real_time: bool,
+    #[reflect(default)]
+    facing: u16,
+    /// The seconds of the cycle before the step.
+    #[reflect(default)]
+    step_start: f32,
+    /// Whether the first frame's events are still to come.
+    #[reflect(default)]
+    is_starting: bool,
+}
+
+/// The seconds of this update, on `Time<Virtual>` and on `Time<Real>`.
+#[derive(Clone, Copy)]
+pub(super) struct Passed([f32; 2]);
+
+#[derive(SystemParam)]
+pub(super) struct Clock<'w> {
+    game: Res<'w, Time<Virtual>>,
+    real: Res<'w, Time<Real>>,
+}
+
+impl Clock<'_> {
+    pub fn passed(&self) -> Passed {
+        Passed([self.game.delta_secs(), self.real.delta_secs()])
+    }
+}
+
+/// Where an animation's events go.
+pub(super) struct Stage<'a, 'w, 's> {
+    pub entity: Entity,
+    pub commands: &'a mut Commands<'w, 's>,
+}
+
+impl Stage<'_, '_, '_> {
+    #[inline(never)]
+    fn announce(&mut self, sprite: &SpriteHandles, frame: u32) {
+        let events = &sprite.events()[sprite.events().partition_point(|(other, _)| *other < frame)..];
+        for (_, name) in events.iter().take_while(|(other, _)| *other == frame) {
+            self.commands.trigger(FrameEvent { entity: self.entity, name: name.clone(), frame: frame as usize });
+        }
+    }
+
+    #[inline(never)]
+    fn end(&mut self, sprite: &SpriteHandles) {
+        self.commands.trigger(AnimationEnded { entity: self.entity, sprite: sprite.name.clone() });
+    }
+}
+
+/// Triggered on an entity when its animation comes to a frame that has an event, even if a long update skips
+/// that frame. A seek or a reload triggers none.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct FrameEvent {
+    /// Whose animation it is.
+    pub entity: Entity,
+    /// As the definition's `events` has it.
+    pub name: Arc<str>,
+    /// Within the facing, from 0.
+    pub frame: usize,
 }
 
 /// Marks what has an animation to play, so that stills cost nothing.
@@ -46,11 +113,26 @@ pub(crate) struct Playing;
 pub struct AnimationEnded {
     /// Whose animation it was.
     pub entity: Entity,
+    /// What it played, such as `units/tank/fire`.
+    pub sprite: Arc<str>,
 }
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { speed: 1.0, paused: false, frame: 0, step: 0, elapsed: 0.0, due: 0.0, has_ended: false, once_within: 0 }
+        Self {
+            speed: 1.0,
+            paused: false,
+            frame: 0,
+            step: 0,
+            elapsed: 0.0,
+            due: 0.0,
+            has_ended: false,
+            once_within: 0,
+            real_time: false,
+            facing: 0,
+            step_start: 0.0,
+            is_starting: true,
+        }
     }
 }
 
@@ -75,6 +157,11 @@ impl Playback {
         Self { speed, ..self }
     }
 
+    /// Sets [`real_time`](Self::real_time).
+    pub fn in_real_time(self) -> Self {
+        Self { real_time: true, ..self }
+    }
+
     /// Starts `time` into the animation, so that a crowd doesn't move in step.
     pub fn starting_at(mut self, time: Duration) -> Self {
         self.seek(time);
@@ -86,9 +173,15 @@ impl Playback {
         (self.step, self.elapsed, self.has_ended) = (0, time.as_secs_f32(), false);
         // Tells it from a step that is under way.
         self.due = 0.0;
+        (self.step_start, self.is_starting) = (0.0, time.is_zero());
     }
 
-    /// The frame that was last drawn.
+    /// How far into its cycle it is, as [`seek`](Self::seek) counts.
+    pub fn time(&self) -> Duration {
+        Duration::try_from_secs_f32(self.seconds()).unwrap_or_default()
+    }
+
+    /// The frame that was last drawn, among those of all facings.
     pub fn frame(&self) -> usize {
         self.frame as usize
     }
@@ -111,63 +204,153 @@ impl Playback {
         }
     }
 
+    fn seconds(&self) -> f32 {
+        self.step_start + if self.has_ended { self.due } else { self.elapsed }
+    }
+
+    /// From 0 to 1.
+    pub(super) fn phase(&self, sprite: &SpriteHandles) -> f32 {
+        (self.seconds() / self.cycle(sprite)).clamp(0.0, 1.0)
+    }
+
+    pub(super) fn seek_phase(&mut self, phase: f32, sprite: &SpriteHandles) {
+        self.seek(Duration::try_from_secs_f32(phase * self.cycle(sprite)).unwrap_or_default());
+    }
+
     /// Finds its frame in `sprite`, which may have other frames than the one before.
-    pub(super) fn settle(&mut self, sprite: &SpriteHandles, chosen: Option<usize>) {
+    pub(super) fn settle(&mut self, sprite: &SpriteHandles, facing: Facing, chosen: Option<usize>) {
         self.has_ended &= self.play(sprite) == Play::Once;
         let steps = self.steps(sprite);
         let is_at_end = self.has_ended || self.is_once() && self.step >= steps;
         self.step = if is_at_end { steps - 1 } else { self.step % steps };
+        self.facing = facing.nearest_in(sprite);
         self.enter_step(sprite);
         if self.elapsed >= self.due {
-            self.catch_up(sprite, false);
+            self.catch_up(sprite, None);
         }
         // A mod may have fewer frames than the game counts on.
-        self.frame = chosen.map_or(self.frame, |chosen| (chosen % sprite.frames.len()) as u32);
+        if let Some(chosen) = chosen {
+            self.show(sprite, (chosen % sprite.length as usize) as u32);
+        }
+    }
+
+    /// Triggers the first frame's events, if it has only just started.
+    pub(super) fn begin(&mut self, sprite: &SpriteHandles, mut stage: Stage) {
+        if std::mem::take(&mut self.is_starting) {
+            stage.announce(sprite, 0);
+        }
+    }
+
+    /// Says whether that changed the frame.
+    #[inline]
+    pub(super) fn turn(&mut self, sprite: &SpriteHandles, facing: Facing) -> bool {
+        let (before, frame) = (std::mem::replace(&mut self.facing, facing.nearest_in(sprite)), self.frame);
+        self.show(sprite, frame.saturating_sub(u32::from(before) * sprite.length).min(sprite.length - 1));
+        self.frame != frame
+    }
+
+    /// Goes to its leader's place, and says whether that changed the frame.
+    pub(super) fn follow(&mut self, sprite: &SpriteHandles, facing: Facing, lead: Lead) -> bool {
+        let before = self.frame;
+        self.facing = facing.nearest_in(sprite);
+        if lead.length == sprite.length {
+            self.show(sprite, lead.frame);
+        } else if sprite.seconds.is_finite() {
+            self.seek_phase(lead.phase, sprite);
+            self.settle(sprite, facing, None);
+        } else {
+            self.show(sprite, 0);
+        }
+        self.frame != before
+    }
+
+    pub(super) fn lead(&self, sprite: &SpriteHandles) -> Lead {
+        Lead { frame: self.frame % sprite.length, length: sprite.length, phase: self.phase(sprite) }
+    }
+
+    /// The seconds of its cycle that are left, if those pass in this update.
+    pub(super) fn ends_within(&self, passed: Passed, sprite: &SpriteHandles, is_playing: bool) -> Option<f32> {
+        let left = if is_playing && !self.has_ended { (self.cycle(sprite) - self.seconds()).max(0.0) } else { 0.0 };
+        (!self.paused && self.own_seconds(passed) >= left).then_some(left)
+    }
+
+    /// Ends the cycle, and starts afresh when the seconds that were `left` of it have passed.
+    pub(super) fn hand_over(&mut self, left: f32, sprite: &SpriteHandles, stage: Option<Stage>) {
+        if let Some(mut stage) = stage.filter(|_| !self.has_ended) {
+            (self.step + 1..self.steps(sprite)).for_each(|step| stage.announce(sprite, frame_at(step, sprite)));
+            if self.play(sprite) == Play::Once {
+                stage.end(sprite);
+            }
+        }
+        self.seek(Duration::ZERO);
+        self.elapsed = -left;
+    }
+
+    #[inline]
+    fn own_seconds(&self, Passed(passed): Passed) -> f32 {
+        (passed[usize::from(self.real_time)] * self.speed).max(0.0)
     }
 
     /// Lets time pass, and says whether [`advance`](Self::advance) is due.
     #[inline]
-    pub(super) fn tick(&mut self, seconds: f32) -> bool {
+    pub(super) fn tick(&mut self, passed: Passed) -> bool {
         if !self.paused && !self.has_ended {
-            self.elapsed += (seconds * self.speed).max(0.0);
+            self.elapsed += self.own_seconds(passed);
         }
         self.elapsed >= self.due
     }
 
-    /// Moves on to the frame that is due, and says whether that ended the animation.
+    /// Moves on to the frame that is due.
     #[inline]
-    pub(super) fn advance(&mut self, sprite: &SpriteHandles) -> bool {
-        self.catch_up(sprite, true);
-        self.has_ended
+    pub(super) fn advance(&mut self, sprite: &SpriteHandles, stage: Stage) {
+        self.catch_up(sprite, Some(stage));
     }
 
+    /// Without a `stage` it has no events, and doesn't end.
     #[inline]
-    fn catch_up(&mut self, sprite: &SpriteHandles, may_end: bool) {
-        let (steps, play) = (self.steps(sprite), self.play(sprite));
-        // The second round is only for a jump past a whole cycle.
-        for _ in 0..2 {
+    fn catch_up(&mut self, sprite: &SpriteHandles, mut stage: Option<Stage>) {
+        let (steps, play, has_events) = (self.steps(sprite), self.play(sprite), !sprite.events().is_empty());
+        // Any round but the first is for a jump past a whole cycle.
+        for rounds_left in (0..if has_events && stage.is_some() { MOST_CYCLES } else { 2 }).rev() {
             let mut cycle = 0.0;
             for _ in 0..steps {
                 if self.elapsed < self.due {
                     return;
                 }
                 if play == Play::Once && self.step + 1 == steps {
-                    (self.has_ended, self.elapsed) = (may_end, if may_end { 0.0 } else { self.due });
+                    (self.has_ended, self.elapsed) = (stage.is_some(), if stage.is_some() { 0.0 } else { self.due });
+                    stage.iter_mut().for_each(|stage| stage.end(sprite));
                     return;
                 }
                 (self.elapsed, cycle) = (self.elapsed - self.due, cycle + self.due);
                 self.step = if self.step + 1 == steps { 0 } else { self.step + 1 };
                 self.enter_step(sprite);
+                if let Some(stage) = stage.as_mut().filter(|_| has_events) {
+                    stage.announce(sprite, frame_at(self.step, sprite));
+                }
             }
-            self.elapsed = (self.elapsed % cycle).max(0.0);
+            if rounds_left <= 1 {
+                self.elapsed = (self.elapsed % cycle).max(0.0);
+            }
         }
+    }
+
+    /// `frame` counts within the facing.
+    #[inline]
+    fn show(&mut self, sprite: &SpriteHandles, frame: u32) {
+        self.frame = u32::from(self.facing) * sprite.length + frame;
     }
 
     #[inline]
     fn enter_step(&mut self, sprite: &SpriteHandles) {
-        let last = sprite.frames.len() as u32 - 1;
-        self.frame = if self.step <= last { self.step } else { 2 * last - self.step };
-        self.due = sprite.frames[self.frame as usize].seconds;
+        let number = frame_at(self.step, sprite);
+        self.show(sprite, number);
+        let frame = &sprite.frames[number as usize];
+        (self.due, self.step_start) = (frame.seconds, frame.starts_at);
+        if number != self.step {
+            self.step_start =
+                sprite.seconds + sprite.frames[sprite.length as usize - 1].starts_at - frame.starts_at - frame.seconds;
+        }
         if self.is_once() {
             self.fit_step(sprite);
         }
@@ -176,13 +359,25 @@ impl Playback {
     /// Shortens the step so that all of them end in time.
     #[inline(never)]
     fn fit_step(&mut self, sprite: &SpriteHandles) {
-        let longest = f32::from(self.once_within) / 10.0;
-        self.due = if sprite.seconds.is_finite() {
-            // A step of no time would end again in every update.
-            (self.due * (longest / sprite.seconds).min(1.0)).max(f32::MIN_POSITIVE)
-        } else {
-            STILL_SECONDS.min(longest)
-        };
+        let (cycle, share) = (self.cycle(sprite), self.cycle(sprite) / sprite.seconds);
+        // A step of no time would end again in every update.
+        self.due = if sprite.seconds.is_finite() { (self.due * share).max(f32::MIN_POSITIVE) } else { cycle };
+        self.step_start *= share;
+    }
+
+    /// The seconds of all its steps. Infinite if it doesn't play.
+    fn cycle(&self, sprite: &SpriteHandles) -> f32 {
+        let (first, last) = (&sprite.frames[0], &sprite.frames[sprite.length as usize - 1]);
+        match self.play(sprite) {
+            _ if self.is_once() => {
+                let own = if sprite.seconds.is_finite() { sprite.seconds } else { STILL_SECONDS };
+                own.min(f32::from(self.once_within) / 10.0)
+            }
+            Play::PingPong if sprite.length > 1 && sprite.seconds.is_finite() => {
+                sprite.seconds + last.starts_at - first.seconds
+            }
+            _ => sprite.seconds,
+        }
     }
 
     #[inline]
@@ -192,12 +387,27 @@ impl Playback {
 
     #[inline]
     fn steps(&self, sprite: &SpriteHandles) -> u32 {
-        let frames = sprite.frames.len() as u32;
         match self.play(sprite) {
-            Play::PingPong => (2 * frames - 2).max(1),
+            Play::PingPong => (2 * sprite.length - 2).max(1),
             // Frames with no timing are variants, of which the first is shown.
             Play::Once if self.is_once() && !sprite.seconds.is_finite() => 1,
-            _ => frames,
+            _ => sprite.length,
         }
     }
+}
+
+/// What a follower needs of its leader's animation.
+#[derive(Clone, Copy)]
+pub(super) struct Lead {
+    /// Within the facing.
+    frame: u32,
+    length: u32,
+    phase: f32,
+}
+
+/// Within the facing. A ping-pong's later steps run back.
+#[inline]
+fn frame_at(step: u32, sprite: &SpriteHandles) -> u32 {
+    let last = sprite.length - 1;
+    if step <= last { step } else { 2 * last - step }
 }

@@ -5,19 +5,19 @@ use std::borrow::Cow;
 use bevy::prelude::*;
 use modatlas::WHITE;
 
-use super::playback::{AnimationEnded, Playback, Playing};
+use super::playback::{Clock, Playback, Playing, Stage};
 use super::resolve::{Resolved, Resolver, Wanted};
 use crate::atlas::handles::SpriteHandles;
 use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
-    let follow = follow.in_set(ModAtlasSystems::Draw).before(super::sprite::WriteSprites);
+    let follow = follow.in_set(ModAtlasSystems::Draw).after(super::cues::TakeCues).before(super::sprite::WriteSprites);
     app.register_type::<AtlasQuad>().add_systems(PostUpdate, follow);
 }
 
 /// Plays a name and follows reloads, but draws nothing: it keeps a [`ShownQuad`] up to date, for a
 /// `Material2d` or a billboard of the game's own.
-#[derive(Component, Clone, Debug, Reflect)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::quad"]
 #[require(Playback, Resolved, ShownQuad)]
@@ -25,7 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
 pub struct AtlasQuad {
     /// An unknown one shows the placeholder.
     pub name: Cow<'static, str>,
-    /// Shows this frame instead of playing. Past the last, it counts round again.
+    /// Shows this frame of its clip and facing instead of playing. Past the last, it counts round again.
     pub frame: Option<usize>,
 }
 
@@ -83,7 +83,7 @@ impl ShownQuad {
 }
 
 fn follow(
-    time: Res<Time<Virtual>>,
+    clock: Clock,
     mut resolver: Resolver,
     mut quads: Query<(Entity, Ref<AtlasQuad>, &mut Playback, &mut Resolved, &mut ShownQuad, Has<Playing>)>,
 ) {
@@ -94,11 +94,9 @@ fn follow(
             let wanted = Wanted { name: &wanted.name, frame: wanted.frame, takes_arrays: true };
             is_playing = resolver.resolve(entity, wanted, &mut resolved, playback, is_playing);
         }
-        if let Some(sprite) = resolved.sprite.as_ref().filter(|_| is_playing && playback.tick(time.delta_secs())) {
+        if let Some(sprite) = resolved.sprite.as_ref().filter(|_| is_playing && playback.tick(clock.passed())) {
             is_due = true;
-            if playback.advance(sprite) {
-                resolver.commands.trigger(AnimationEnded { entity });
-            }
+            playback.advance(sprite, Stage { entity, commands: &mut resolver.commands });
         }
         if is_due {
             shown.set_if_neq(

@@ -9,7 +9,9 @@ use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 use modatlas::{WHITE, nearest, normalize, printable};
 
-use super::playback::{Playback, Playing};
+use super::clip::IDLE;
+use super::follows::Poses;
+use super::playback::{Playback, Playing, Stage};
 use crate::atlas::ModAtlas;
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
 
@@ -19,9 +21,23 @@ pub(crate) struct Resolved {
     pub sprite: Option<Arc<SpriteHandles>>,
     /// Tells a new name, which starts its animation afresh, from a new atlas, which doesn't.
     name_hash: Option<u64>,
+    clip_hash: u64,
+    /// How far through its cycle the next sprite is to start, instead of afresh.
+    pub phase: Option<f32>,
+    /// Whether another entity chooses its frame.
+    pub is_following: bool,
+}
+
+fn hash_of(clip: Option<&str>) -> u64 {
+    clip.map_or(0, |clip| FixedHasher.hash_one(clip))
 }
 
 impl Resolved {
+    /// Whether this was the clip that was asked for when it was last looked up.
+    pub fn is_of_clip(&self, clip: Option<&str>) -> bool {
+        self.clip_hash == hash_of(clip)
+    }
+
     pub fn frame(&self, playback: &Playback) -> Option<&FrameHandles> {
         self.sprite.as_ref()?.frames.get(playback.frame())
     }
@@ -50,6 +66,7 @@ pub(crate) struct Warned(HashSet<(String, Warning)>);
 #[derive(PartialEq, Eq, Hash)]
 enum Warning {
     Unknown,
+    NoClip,
     Trimmed,
     InArray,
     TooManyTiles,
@@ -74,6 +91,9 @@ pub(crate) struct Resolver<'w, 's> {
     images: Res<'w, Assets<Image>>,
     warned: ResMut<'w, Warned>,
     drawn_from: Query<'w, 's, &'static DrawnFrom>,
+    poses: Poses<'w, 's>,
+    /// For a clip's full name, so that looking it up allocates nothing.
+    scratch: Local<'s, String>,
     pub commands: Commands<'w, 's>,
 }
 
@@ -94,14 +114,21 @@ impl Resolver<'_, '_> {
     ) -> bool {
         let in_bake = self.drawn_from.get(entity).ok().map(|drawn_from| drawn_from.0.clone());
         let is_still = frame.is_some() || in_bake.is_some();
-        resolved.sprite = in_bake.unwrap_or_else(|| self.find(name, takes_arrays));
-        let name_hash = FixedHasher.hash_one(name);
-        if resolved.name_hash.replace(name_hash).is_some_and(|earlier| earlier != name_hash) {
+        resolved.sprite = in_bake.unwrap_or_else(|| self.find_clip(entity, name, frame.is_some(), takes_arrays));
+        let hashes = (Some(FixedHasher.hash_one(name)), hash_of(self.poses.clip(entity).map(|(clip, _)| clip)));
+        if resolved.name_hash.is_some() && (resolved.name_hash, resolved.clip_hash) != hashes {
             playback.rewind();
         }
+        (resolved.name_hash, resolved.clip_hash) = hashes;
+        resolved.is_following = !is_still && self.poses.followers.contains(entity);
+        let (phase, runs_itself) = (resolved.phase.take(), !is_still && !resolved.is_following);
         let plays = resolved.sprite.as_ref().is_some_and(|sprite| {
-            playback.settle(sprite, frame);
-            !is_still && (sprite.play().is_some() || playback.is_once())
+            phase.into_iter().for_each(|phase| playback.seek_phase(phase, sprite));
+            playback.settle(sprite, self.poses.facing(entity), frame);
+            if runs_itself {
+                playback.begin(sprite, Stage { entity, commands: &mut self.commands });
+            }
+            runs_itself && (sprite.play().is_some() || playback.is_once())
         });
         match (was_playing, plays) {
             (false, true) => _ = self.commands.entity(entity).try_insert(Playing),
@@ -111,16 +138,63 @@ impl Resolver<'_, '_> {
         plays
     }
 
-    fn find(&mut self, name: &str, takes_arrays: bool) -> Option<Arc<SpriteHandles>> {
+    /// The entity's clip, or else `idle`, or else the sprite itself.
+    fn find_clip(
+        &mut self,
+        entity: Entity,
+        name: &str,
+        has_frame: bool,
+        takes_arrays: bool,
+    ) -> Option<Arc<SpriteHandles>> {
+        let contents = self.atlas.0.as_ref()?;
+        let (wanted, scratch) = (self.poses.clip(entity), &mut *self.scratch);
+        let mut clip_called = |clip: &str| {
+            scratch.clear();
+            scratch.extend([name, "/", clip]);
+            contents.find(scratch)
+        };
+        let mut found = wanted.and_then(|(clip, _)| clip_called(clip));
+        if found.is_none()
+            && let Some(sprite) = contents.find(name)
+        {
+            // With no clip asked for, only a sheet that would show nothing of use gives way.
+            let gives_way = wanted.is_some() || !has_frame && sprite.play().is_none() && sprite.facings == 1;
+            let idle = sprite.clips().find(|clip| gives_way && *clip == IDLE).and_then(clip_called);
+            found = idle.or(Some(sprite));
+            // A turret need not have each clip of the hull that it follows.
+            if let Some((clip, _)) = wanted.filter(|&(clip, owner)| owner == entity && clip != IDLE)
+                && self.warned.0.insert((format!("{name}/{clip}"), Warning::NoClip))
+            {
+                let (shown, id) = (if idle.is_some() { "`idle`" } else { "the sprite itself" }, &sprite.mod_id);
+                let hint = nearest(&normalize(clip), sprite.clips()).map(|other| format!("; did you mean `{other}`?"));
+                warn!(
+                    "{}",
+                    printable(&format!(
+                        "`{name}` from `{id}` has no clip `{clip}`, so {shown} is shown{}",
+                        hint.unwrap_or_default()
+                    ))
+                );
+            }
+        }
+        self.drawable(name, found.cloned(), takes_arrays)
+    }
+
+    /// What to show for `name`, for which the atlas has this.
+    fn drawable(
+        &mut self,
+        name: &str,
+        found: Option<Arc<SpriteHandles>>,
+        takes_arrays: bool,
+    ) -> Option<Arc<SpriteHandles>> {
         /// A suggestion searches every name, which a frame can't afford for countless unknown ones.
         const MOST_SUGGESTIONS: usize = 32;
         let contents = self.atlas.0.as_ref()?;
-        if let Some(sprite) = contents.find(name).or((name == WHITE).then_some(&contents.white)) {
+        if let Some(sprite) = found.or_else(|| (name == WHITE).then(|| contents.white.clone())) {
             // Only an array has a view of its own. Binding it to a sprite is an error that ends the game.
             if takes_arrays
                 || self.images.get(&sprite.frames[0].image).is_none_or(|page| page.texture_view_descriptor.is_none())
             {
-                return Some(sprite.clone());
+                return Some(sprite);
             }
             if self.warned.0.insert((name.to_owned(), Warning::InArray)) {
                 warn!(

@@ -4,17 +4,19 @@ use std::borrow::Cow;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::ecs::query::QueryData;
-use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use modatlas::WHITE;
 
+use super::animate::animate;
 use super::crop::{Crop, crop, cut_large_tiles, restore_rects};
+use super::cues::TakeCues;
 use super::fill::Fill;
-use super::playback::{AnimationEnded, Playback, Playing};
+use super::playback::{Playback, Playing};
 use super::resolve::{Resolved, Resolver, Wanted};
 use super::tiling::{Tiling, bound_tiles, is_tiled, restore_tiles};
 use super::touched::{AnimatedAt, Changes, touched};
+use super::written::{Written, place, select};
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
 use crate::settings::ModAtlasSystems;
 
@@ -22,9 +24,10 @@ use crate::settings::ModAtlasSystems;
 pub(super) struct WriteSprites;
 
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (restore_tiles, follow_names, animate, crop_sprites, bound_tiles, cut_large_tiles)
+    let systems = (restore_tiles, follow_names, animate::<AtlasSprite>, crop_sprites, bound_tiles, cut_large_tiles)
         .chain()
         .in_set(WriteSprites)
+        .after(TakeCues)
         .in_set(ModAtlasSystems::Draw)
         .before(VisibilitySystems::CalculateBounds);
     #[cfg(feature = "render")]
@@ -41,7 +44,7 @@ pub(crate) fn plugin(app: &mut App) {
 /// The plugin writes `Sprite`'s `image`, `texture_atlas` and `custom_size`, and `Anchor`; for a
 /// nine-slice or [`Fill::Tile`] also `image_mode`. The colour, the flips and `rect` stay the game's. `rect`
 /// is a part of the untrimmed image, in logical units.
-#[derive(Component, Clone, Debug, Reflect)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::sprite"]
 #[require(Sprite, Playback, Resolved, Written)]
@@ -49,7 +52,7 @@ pub(crate) fn plugin(app: &mut App) {
 pub struct AtlasSprite {
     /// An unknown one shows the placeholder.
     pub name: Cow<'static, str>,
-    /// Shows this frame instead of playing. Past the last, it counts round again.
+    /// Shows this frame of its clip and facing instead of playing. Past the last, it counts round again.
     pub frame: Option<usize>,
     /// Of the untrimmed image. Default: its definition's.
     pub anchor: Option<Anchor>,
@@ -115,17 +118,6 @@ impl AtlasSprite {
     }
 }
 
-/// What is the same for each of the entity's frames.
-#[derive(Component, Default)]
-struct Written {
-    stretch: Vec2,
-    anchor: Vec2,
-    /// The quad's size as last written. If the `Sprite` has another, the game has replaced it.
-    size: Vec2,
-    flip: BVec2,
-    owns_image_mode: bool,
-}
-
 #[derive(QueryData)]
 #[query_data(mutable)]
 struct Target {
@@ -159,50 +151,6 @@ fn follow_names(
     }
 }
 
-/// It goes through whole tables where it can. Entity by entity, most of the time would go to
-/// finding that nothing is due.
-fn animate(
-    time: Res<Time<Virtual>>,
-    mut playing: Query<
-        (Entity, &mut Playback, &Resolved, &mut Written, &mut Sprite, &mut Anchor),
-        (With<Playing>, With<AtlasSprite>),
-    >,
-    mut commands: Commands,
-    ticks: SystemChangeTick,
-    mut animated_at: ResMut<AnimatedAt>,
-    mut due: Local<Vec<usize>>,
-) {
-    let (seconds, now) = (time.delta_secs(), ticks.this_run());
-    animated_at.0 = now;
-    let Ok(tables) = playing.contiguous_iter_mut() else {
-        // The game has a sparse disabling component, so a table may hold entities that don't match.
-        for (entity, mut playback, resolved, mut written, mut sprite, mut anchor) in &mut playing {
-            let playback = playback.bypass_change_detection();
-            if let Some(handles) = resolved.sprite.as_ref().filter(|_| playback.tick(seconds)) {
-                *anchor = step(entity, playback, handles, &mut written, &mut sprite, &mut commands);
-            }
-        }
-        return;
-    };
-    for (entities, mut playbacks, resolved, mut written, mut sprites, mut anchors) in tables {
-        let (playbacks, written) = (playbacks.bypass_change_detection(), written.bypass_change_detection());
-        due.resize(playbacks.len(), 0);
-        let mut count = 0;
-        // Without a branch, which the processor would often guess wrong.
-        for (row, playback) in playbacks.iter_mut().enumerate() {
-            due[count] = row;
-            count += usize::from(playback.tick(seconds));
-        }
-        for &row in &due[..count] {
-            let Some(handles) = &resolved[row].sprite else { continue };
-            let sprite = &mut sprites.bypass_change_detection()[row];
-            anchors.bypass_change_detection()[row] =
-                step(entities[row], &mut playbacks[row], handles, &mut written[row], sprite, &mut commands);
-            (sprites.changed_ticks_slice_mut()[row], anchors.changed_ticks_slice_mut()[row]) = (now, now);
-        }
-    }
-}
-
 fn crop_sprites(
     mut sprites: Query<(Entity, &AtlasSprite, &Resolved, &Playback, &mut Crop, &mut Sprite, &mut Anchor)>,
     mut commands: Commands,
@@ -217,27 +165,6 @@ fn crop_sprites(
         }
         anchor.set_if_neq(crop(&mut state, sprite, frame, wanted.bounds(handles, frame, sprite.rect)));
     }
-}
-
-/// Shows the frame that is due, and returns its anchor.
-#[inline(always)]
-fn step(
-    entity: Entity,
-    playback: &mut Playback,
-    handles: &SpriteHandles,
-    written: &mut Written,
-    sprite: &mut Sprite,
-    commands: &mut Commands,
-) -> Anchor {
-    if playback.advance(handles) {
-        commands.trigger(AnimationEnded { entity });
-    }
-    let frame = &handles.frames[playback.frame()];
-    match &mut sprite.texture_atlas {
-        Some(atlas) if handles.is_on_one_page => atlas.index = frame.texture_atlas.index,
-        _ => select(frame, sprite),
-    }
-    place(frame, written, sprite)
 }
 
 impl TargetItem<'_, '_> {
@@ -306,21 +233,4 @@ fn image_mode(
         // Bevy keeps an entity's last slices when it goes back to `Auto`, so it gets one whole slice.
         _ => owned.then(|| SpriteImageMode::Sliced(TextureSlicer::default())),
     }
-}
-
-fn select(frame: &FrameHandles, sprite: &mut Sprite) {
-    match &mut sprite.texture_atlas {
-        Some(atlas) if atlas.layout == frame.texture_atlas.layout && sprite.image == frame.image => {
-            atlas.index = frame.texture_atlas.index
-        }
-        other => (*other, sprite.image) = (Some(frame.texture_atlas.clone()), frame.image.clone()),
-    }
-}
-
-/// Sizes the quad, and returns its anchor.
-#[inline]
-fn place(frame: &FrameHandles, written: &mut Written, sprite: &mut Sprite) -> Anchor {
-    let (size, quad_anchor) = frame.quad(frame.size * written.stretch, written.anchor, written.flip);
-    (sprite.custom_size, written.size) = (Some(size), size);
-    Anchor(quad_anchor)
 }

@@ -1,8 +1,9 @@
 //! `atlas.json`. Its keys are a contract, so they are spelled out here and not derived from the library's types.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use modatlas::{Atlas, Filter, Frame, NineSlice, Output, Page, Play, Rgba, Sprite, Summary};
+use modatlas::{Atlas, Data, Filter, Frame, NineSlice, Output, Page, Play, Rgba, Sprite, Summary};
 use serde::Serialize;
 
 use crate::pages;
@@ -38,9 +39,26 @@ struct SpriteEntry<'a> {
     anchor: [f32; 2],
     nine_slice: Option<NineSlice>,
     play: Play,
+    facings: u32,
     frames: Vec<FrameEntry>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    first_facing: Option<f32>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    clips: &'a [Arc<str>],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    events: Vec<EventEntry<'a>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    points: &'a BTreeMap<Arc<str>, Vec<[f32; 2]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     team: Option<TeamEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct EventEntry<'a> {
+    frame: u32,
+    name: &'a str,
 }
 
 #[derive(Serialize)]
@@ -105,6 +123,20 @@ impl<'a> SpriteEntry<'a> {
             brightest: team.brightest,
             frames: team.frames.iter().map(frame).collect(),
         });
-        Self { mod_id, size, anchor, nine_slice, play, team, frames: sprite.frames.iter().map(frame).collect() }
+        Self {
+            mod_id,
+            size,
+            anchor,
+            nine_slice,
+            play,
+            team,
+            frames: sprite.frames.iter().map(frame).collect(),
+            facings: sprite.facings,
+            first_facing: Some(sprite.first_facing).filter(|&degrees| degrees != 0.0),
+            clips: &sprite.clips,
+            events: sprite.events.iter().map(|(frame, name)| EventEntry { frame: *frame, name }).collect(),
+            points: &sprite.points,
+            data: sprite.data.as_deref().map(Data::text),
+        }
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::common::name::Name;
 use crate::common::size::area;
+use crate::format::data::Data;
 use crate::format::definition::{NineSlice, Play};
 use crate::pixels::color::Rgba;
 
@@ -30,6 +31,28 @@ pub struct Sprite {
     /// What takes a team's colour, if its definition has a `team`.
     #[serde(default)]
     pub team: Option<Box<TeamArea>>,
+    /// How many evenly spaced directions it shows: at least 1. `frames` run facing after facing, clockwise.
+    #[serde(default = "one")]
+    pub facings: u32,
+    /// The first facing's direction, in degrees clockwise from north. It is 0 if any faces north.
+    #[serde(default)]
+    pub first_facing: f32,
+    /// Sorted. Each is also the sprite `<name>/<clip>`.
+    #[serde(default)]
+    pub clips: Vec<Arc<str>>,
+    /// Each with its frame, which counts from 0 in every facing. Sorted by that.
+    #[serde(default)]
+    pub events: Vec<(u32, Arc<str>)>,
+    /// For each, one place or else one for each frame: in logical units from the top left of `size`, y down.
+    #[serde(default)]
+    pub points: BTreeMap<Arc<str>, Vec<[f32; 2]>>,
+    /// Its definition's `data`.
+    #[serde(default)]
+    pub data: Option<Arc<Data>>,
+}
+
+fn one() -> u32 {
+    1
 }
 
 impl Sprite {

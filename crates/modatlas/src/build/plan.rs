@@ -12,12 +12,14 @@ mod draft;
 pub(crate) mod entry;
 mod evaluate;
 pub(crate) mod explain;
+mod facings;
 mod fault;
 mod image;
 mod isolate;
 mod known;
 mod names;
 pub(crate) mod overrides;
+mod points;
 mod properties;
 pub(crate) mod recipes;
 mod requests;
@@ -33,13 +35,14 @@ use self::budget::Budget;
 use self::draft::Draft;
 use self::entry::{Entry, EntryId, Outcome};
 use self::explain::Explanation;
+use self::facings::arrange;
 use self::isolate::Isolator;
 use self::known::Known;
 use self::names::dependencies::Dependencies;
 use self::names::order::Order;
 use self::names::reserved::reserved_rows;
 use self::names::row::Row;
-use self::names::table::RowId;
+use self::names::table::{RowId, Table};
 use self::names::table_of;
 use self::recipes::Recipes;
 use self::requests::{add_mutation, code_definitions};
@@ -54,7 +57,7 @@ use super::survey::Survey;
 use crate::catalog::inner::Image;
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
-use crate::common::name::BASE;
+use crate::common::name::{BASE, Name};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
@@ -75,7 +78,7 @@ impl Plan {
         let timer = inputs.progress().enter(Stage::Plan, 1);
         let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
         let code = code_definitions(&inputs.reservations, &mut problems);
-        let table = table_of(inputs, &code, &mut budget);
+        let table = table_of(inputs, &code, &mut budget, &mut problems);
         let reserved = reserved_rows(inputs, &table, &mut problems);
         // Where all is reserved, even an excluded name's definitions are checked.
         let is_root = |&row: &RowId| {
@@ -96,7 +99,12 @@ impl Plan {
         let _timer = inputs.progress().enter(Stage::Plan, 1);
         let from_code = inputs.catalog.stack().settings().from_code.iter().filter(|_| inputs.options.trust_from_code);
         let trusted = Globs::new(from_code).unwrap_or_default();
-        let known = Known { inputs, table: &table, dependencies: &dependencies, order: &order, survey, trusted };
+        let compiled = |(glob, check): &(String, _)| {
+            Some((Globs::new([glob]).map_err(|problem| problems.push(*problem)).ok()?, *check))
+        };
+        let data_checks = inputs.reservations.data_checks.iter().filter_map(compiled).collect();
+        let known =
+            Known { inputs, table: &table, dependencies: &dependencies, order: &order, survey, trusted, data_checks };
         let (mut draft, mut explanations) = (Draft::new(inputs, budget, problems), Vec::new());
         let outcomes = plan_names(&known, explain.then_some(&mut explanations), &mut draft)?;
         let is_held = held_rows(&known);
@@ -107,6 +115,7 @@ impl Plan {
         };
         let mut entries: IndexVec<_, _> = planned.map(entry).collect();
         hold_to_limits(&mut entries.raw, &mut draft, inputs)?;
+        list_clips(&mut entries.raw, &table);
         Ok(Self { recipes: draft.recipes, entries, problems: draft.problems, explanations })
     }
 
@@ -163,6 +172,16 @@ fn held_rows(known: &Known) -> IndexVec<RowId, bool> {
     is_held
 }
 
+fn list_clips(entries: &mut [Entry], table: &Table) {
+    for (row, sprite) in table.rows.iter().filter_map(|row| Some((row, row.clip_of.as_ref()?))) {
+        let find = |name: &Name| entries.binary_search_by(|entry| entry.name.cmp(name)).ok();
+        let clip = find(&row.name).filter(|&clip| entries[clip].is_packed && entries[clip].sprite().is_some());
+        if let Some(owner) = clip.and(find(sprite)) {
+            entries[owner].clips.push(row.name[sprite.len() + 1..].into());
+        }
+    }
+}
+
 /// Sizes the arrays, which the cost depends on, and then leaves out what is past a limit.
 fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> Result<(), BuildError> {
     let slices = slice_sizes(entries, &draft.recipes, &inputs.groups);
@@ -186,10 +205,15 @@ fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> 
 }
 
 fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs, draft: &mut Draft) -> Entry {
-    let mut form = Form { group: inputs.groups.of(&row.name), trim: false, on_grid: false, forced_size: None };
+    let mut form = Form { group: inputs.groups.of(row.grouped_as()), trim: false, on_grid: false, forced_size: None };
     let (mut is_packed, mut is_mutated) = (is_reserved, false);
     match &mut outcome {
         Outcome::Sprite(sprite) => {
+            // What is past a limit shows in the budget, or was reported when the facings were checked.
+            let payer = sprite.payer;
+            if arrange(sprite, payer, draft).is_err() {
+                sprite.properties.facings = None;
+            }
             team::prepare_for_pages(sprite, &inputs.groups[form.group], draft);
             is_mutated = add_mutation(&row.name, sprite, draft);
             let (rules, properties) = (&inputs.groups[form.group], &sprite.properties);
@@ -201,5 +225,14 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
         Outcome::Unreadable(_) => {}
         Outcome::Nothing => is_packed = false,
     }
-    Entry { name: row.name.clone(), outcome, form, is_packed, is_mutated, is_held: false }
+    Entry {
+        name: row.name.clone(),
+        outcome,
+        form,
+        is_packed,
+        is_mutated,
+        is_held: false,
+        is_clip: row.is_only_a_clip,
+        clips: Vec::new(),
+    }
 }

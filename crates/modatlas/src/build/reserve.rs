@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
+
 use crate::common::name::{Name, normalize};
+use crate::common::problem::Problem;
+use crate::format::data::Data;
 use crate::format::definition::Definition;
 use crate::format::definition::edit::Edit;
 use crate::pixels::Pixmap;
@@ -18,7 +22,11 @@ pub struct Reservations {
     /// `None` selects the whole catalog.
     pub(crate) globs: Option<Vec<String>>,
     pub(crate) explicit: BTreeMap<Name, Reservation>,
+    /// Each with the glob of the names that it is for.
+    pub(crate) data_checks: Vec<(String, DataCheck)>,
 }
+
+pub(crate) type DataCheck = fn(&Data) -> Result<(), Box<Problem>>;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Reservation {
@@ -78,6 +86,13 @@ impl Reservations {
     /// [`Loaded::supply`](crate::Loaded::supply). It is never a source for another sprite.
     pub fn promise(&mut self, name: &str, size: [f32; 2], scale: f32) -> &mut Self {
         self.insert(name, Reservation::Promised { size, scale })
+    }
+
+    /// Has the build check that the `data` of the sprites that match `glob` reads as a `T`. What doesn't is a
+    /// problem, and gives way to the layer below, so that [`Data::read`] never fails for them.
+    pub fn check_data<T: DeserializeOwned>(&mut self, glob: &str) -> &mut Self {
+        self.data_checks.push((glob.to_owned(), |data| data.read::<T>().map(drop)));
+        self
     }
 
     /// Takes back what was added under `name`, and says whether there was anything.

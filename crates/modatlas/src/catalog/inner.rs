@@ -99,6 +99,12 @@ impl Image {
         matches!(self.kind, ImageKind::SheetImage)
     }
 
+    /// If it is one of an Aseprite file's tags: that tag.
+    pub fn tag(&self) -> Option<&str> {
+        let ImageKind::Region(sprite, _) = &self.kind else { return None };
+        Some(&sprite.tag.as_ref()?.0)
+    }
+
     /// The files that its pixels may come from.
     pub fn files(&self) -> Vec<FileId> {
         let ImageKind::Region(sprite, sources) = &self.kind else { return vec![self.file] };

@@ -1,22 +1,29 @@
 //! Sprites described without code, and the same descriptions built in Rust.
 
 pub(crate) mod edit;
+pub(crate) mod facings;
 pub(crate) mod file;
+mod frame_list;
 pub(crate) mod lineage;
+pub(crate) mod point;
 pub(crate) mod team;
 pub(crate) mod template;
 pub(crate) mod validate;
-mod weight;
+pub(crate) mod weight;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use self::edit::Edit;
+use self::facings::Facings;
+use self::point::Point;
 use self::team::Team;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::{Blend, Shape};
 
 /// A small pipeline: source, cut, `frames`, `edits`, then properties. Every part is optional.
-/// A composite's layers are definitions too.
+/// A composite's layers and a sprite's clips are definitions too.
 ///
 /// Numbers are in the pixels of the image that the definition's own layer ships, and otherwise in
 /// logical units.
@@ -53,6 +60,7 @@ pub struct Definition {
     /// Cut: squares of the short side.
     pub strip: Option<Strip>,
     /// Which frames to keep, from 0, in any order.
+    #[serde(deserialize_with = "frame_list::deserialize")]
     pub frames: Option<Vec<usize>>,
     /// The part that takes a team's colour when it is drawn. It follows the edits.
     pub team: Option<Team>,
@@ -82,6 +90,27 @@ pub struct Definition {
     pub at: Option<[f32; 2]>,
     /// How a layer combines with those below.
     pub blend: Option<Blend>,
+    /// `true` enlarges a composite's canvas until it holds all its layers.
+    pub grow: Option<bool>,
+    /// `true` leaves a layer or a clip out where its source is missing.
+    pub optional: Option<bool>,
+    /// The anchor, from the top left of a frame with y down.
+    pub anchor_px: Option<[f32; 2]>,
+    /// The directions that its frames show, or that its clips' frames do.
+    pub facings: Option<Facings>,
+    /// Its animations. Each is also the sprite `<name>/<clip>`.
+    pub clips: BTreeMap<String, Definition>,
+    /// The first frame to keep. Default: 0.
+    pub start: Option<usize>,
+    /// How many frames to keep from `start` on, for each facing. Default: 1.
+    pub length: Option<usize>,
+    /// What the game is told when a frame comes up. Frames count from 0 in each facing.
+    pub events: Option<BTreeMap<usize, String>>,
+    /// Places that the game can ask for.
+    pub points: BTreeMap<String, Point>,
+    /// Any RON value, for the game to [read](crate::Data::read).
+    #[serde(deserialize_with = "super::data::deserialize_text")]
+    pub data: Option<String>,
 }
 
 /// Rows of equal frames, read left to right and then down.
@@ -192,6 +221,11 @@ impl Definition {
         Self { shape: Some(shape), color: Some(color), ..Self::default() }
     }
 
+    /// A clip of `length` frames for each facing, from the frame `start` on.
+    pub fn clip(start: usize, length: usize) -> Self {
+        Self { start: Some(start), length: Some(length), ..Self::default() }
+    }
+
     /// Sets [`frames`](Self::frames).
     pub fn with_frames(self, frames: impl IntoIterator<Item = usize>) -> Self {
         Self { frames: Some(frames.into_iter().collect()), ..self }
@@ -203,7 +237,34 @@ impl Definition {
         self
     }
 
+    /// Adds to [`clips`](Self::clips).
+    pub fn with_clip(mut self, name: impl Into<String>, clip: Self) -> Self {
+        self.clips.insert(name.into(), clip);
+        self
+    }
+
+    /// Adds to [`events`](Self::events).
+    pub fn with_event(mut self, frame: usize, name: impl Into<String>) -> Self {
+        self.events.get_or_insert_default().insert(frame, name.into());
+        self
+    }
+
+    /// Adds to [`points`](Self::points).
+    pub fn with_point(mut self, name: impl Into<String>, point: Point) -> Self {
+        self.points.insert(name.into(), point);
+        self
+    }
+
+    /// Sets [`anchor_px`](Self::anchor_px).
+    pub fn with_anchor_px(self, place: impl Into<[f32; 2]>) -> Self {
+        Self { anchor_px: Some(place.into()), ..self }
+    }
+
     setters! {
+        with_grow => grow: bool,
+        with_optional => optional: bool,
+        with_facings => facings: Facings,
+        with_data => data: String,
         with_canvas => canvas: [f32; 2],
         with_grid => grid: Grid,
         with_strip => strip: Strip,
@@ -241,18 +302,45 @@ impl Definition {
         self.grid.is_some() || self.strip.is_some()
     }
 
-    /// How many definitions it is: itself, and its parts at any depth.
+    /// Whether it keeps only some frames.
+    pub(crate) fn has_choice(&self) -> bool {
+        self.frames.is_some() || self.start.is_some() || self.length.is_some()
+    }
+
+    pub(crate) fn has_anchor(&self) -> bool {
+        self.anchor.is_some() || self.anchor_px.is_some()
+    }
+
+    pub(crate) fn is_optional(&self) -> bool {
+        self.optional == Some(true)
+    }
+
+    /// How many definitions it is: itself, its clips, and its parts at any depth.
     pub(crate) fn count(&self) -> usize {
-        1 + self.layers.iter().flatten().map(Self::count).sum::<usize>()
+        1 + self.layers.iter().flatten().chain(self.clips.values()).map(Self::count).sum::<usize>()
     }
 
     /// Every name and glob that it takes pixels from, its parts' too.
     pub(crate) fn references(&self) -> Vec<Reference<'_>> {
+        self.references_in(|_| true)
+    }
+
+    /// Those that it can't do without.
+    pub(crate) fn required_references(&self) -> Vec<Reference<'_>> {
+        self.references_in(|part| !part.is_optional())
+    }
+
+    /// Its clips' too.
+    pub(crate) fn all_references(&self) -> Vec<Reference<'_>> {
+        self.clips.values().chain([self]).flat_map(Self::references).collect()
+    }
+
+    fn references_in(&self, counts: fn(&Self) -> bool) -> Vec<Reference<'_>> {
         let sources = self.from.iter().chain(self.sequence.iter().flatten()).map(|name| Reference::Source(name));
         let mut found: Vec<_> = sources.chain(self.pattern.as_deref().map(Reference::Pattern)).collect();
-        for part in self.layers.iter().flatten() {
+        for part in self.layers.iter().flatten().filter(|part| counts(part)) {
             found.extend((!part.has_source()).then_some(Reference::Itself));
-            found.extend(part.references());
+            found.extend(part.references_in(counts));
         }
         let team = self.team.as_ref().and_then(|team| team.mask.as_deref());
         found.extend(self.edits.iter().filter_map(Edit::mask).chain(team).map(Reference::Mask));
@@ -266,7 +354,11 @@ impl Definition {
         {
             *name = rewrite(name);
         }
-        self.layers.iter_mut().flatten().for_each(|part| part.rewrite_references(rewrite));
+        self.layers
+            .iter_mut()
+            .flatten()
+            .chain(self.clips.values_mut())
+            .for_each(|part| part.rewrite_references(rewrite));
     }
 }
 

@@ -52,6 +52,27 @@ impl From<Rgba> for String {
     }
 }
 
+#[cfg(feature = "bevy_color")]
+impl From<bevy_color::Srgba> for Rgba {
+    fn from(color: bevy_color::Srgba) -> Self {
+        Self(bevy_color::ColorToPacked::to_u8_array(color))
+    }
+}
+
+#[cfg(feature = "bevy_color")]
+impl From<bevy_color::Color> for Rgba {
+    fn from(color: bevy_color::Color) -> Self {
+        color.to_srgba().into()
+    }
+}
+
+#[cfg(feature = "bevy_color")]
+impl From<Rgba> for bevy_color::Color {
+    fn from(Rgba([red, green, blue, alpha]): Rgba) -> Self {
+        Self::srgba_u8(red, green, blue, alpha)
+    }
+}
+
 impl fmt::Debug for Rgba {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         String::from(*self).fmt(f)

@@ -36,6 +36,8 @@ pub(crate) enum PixelEdit {
     KeepLit,
     /// Hides all other colours.
     KeepColors(Vec<Rgba>),
+    Colorize(Rgba),
+    Hue(f32),
 }
 
 impl PixelEdit {
@@ -63,6 +65,8 @@ impl PixelEdit {
             Self::MaskCircle => changed(&|image| recolor::fade(image, |x, y| Shape::Circle.coverage(size, x, y))),
             Self::KeepLit => changed(&|image| recolor::keep_lit(image, mask)),
             Self::KeepColors(ref colors) => changed(&|image| recolor::keep_colors(image, colors)),
+            Self::Colorize(color) => changed(&|image| recolor::colorize(image, color)),
+            Self::Hue(degrees) => changed(&|image| recolor::turn_hue(image, degrees)),
             Self::Unpremultiply => changed(&recolor::unpremultiply),
         }
     }

@@ -106,3 +106,19 @@ fn a_layers_frames_of_different_sizes_align_on_its_anchor() {
     let built = clean([images.define(r#""a": (layers: [(sequence: ["big", "small"], anchor: (0.0, -0.5))])"#)]);
     assert_eq!(built.frames("a")[1], pasted(solid(3, 3, CLEAR), &row(&[BLUE]), 1, 2));
 }
+
+#[test]
+fn a_canvas_grows_to_its_layers_around_the_same_anchor_or_says_what_it_cuts_off() {
+    let with = |more: &str| {
+        let shadowed = format!(r#""a": (layers: [(from: "shadow", at: (2, -1)), ()], {more})"#);
+        let low =
+            base().image("a", &art(4, 4)).image("shadow", &solid(4, 4, BLACK)).define(r#""a": (anchor: (0, -0.5))"#);
+        clean([low, layer("m").define(&shadowed)])
+    };
+    let grown = with("grow: true");
+    assert_eq!(grown.image("a"), pasted(pasted(solid(6, 5, CLEAR), &solid(4, 4, BLACK), 2, 0), &art(4, 4), 0, 1));
+    assert_eq!(grown.sprite("a").anchor, [2.0 / 6.0 - 0.5, -0.5]);
+    let notes = ["", "grow: false", "grow: true", "canvas: (4, 4)"]
+        .map(|more| with(more).messages(ProblemCode::LayerCutOff).len());
+    assert_eq!(notes, [1, 0, 0, 0]);
+}

@@ -149,3 +149,15 @@ fn frames_chooses_from_a_mask_that_is_in_step_with_the_source() {
         .define(r#""mask": (strip: Horizontal), "a": (strip: Horizontal, frames: [2], edits: [Mask("mask")])"#)]);
     assert_eq!(built.image("a"), row(&[[255, 0, 0, 51]]));
 }
+
+#[test]
+fn hue_turns_colours_and_colorize_keeps_their_brightness() {
+    let colors = [RED, [200, 150, 100, 128], [90, 90, 90, 255], BLACK, WHITE];
+    let all = r##""third": (from: "a", edits: [Hue(120)]), "back": (from: "a", edits: [Hue(-60)]), "gray": (from: "a", edits: [Grayscale]),
+        "blue": (from: "a", edits: [Colorize("#2040ff")]), "both": (from: "blue", edits: [Grayscale]), "none": (from: "a", edits: [Colorize("#2040ff00")])"##;
+    let built = clean([base().image("a", &row(&colors)).define(all)]);
+    assert_eq!(built.image("third"), row(&[GREEN, [100, 200, 150, 128], colors[2], BLACK, WHITE]));
+    assert_eq!((built.image("back")[(0, 0)].0, built.image("none")), ([255, 0, 255, 255], row(&colors)));
+    assert!(built.image("both").iter().zip(&*built.image("gray")).all(|(one, other)| one.abs_diff(*other) <= 1));
+    assert!(built.image("blue").pixels().take(3).all(|pixel| pixel[0] < pixel[1] && pixel[1] < pixel[2]));
+}

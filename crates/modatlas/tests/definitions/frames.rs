@@ -122,3 +122,24 @@ fn an_unpacked_or_excluded_sprite_is_still_an_input() {
     assert_eq!(built.names(), ["both", "c"]);
     assert_eq!(built.frames("both"), [art(2, 2), art(3, 3)]);
 }
+
+#[test]
+fn a_range_runs_up_or_down_and_holds_both_ends() {
+    let with = |frames: &str| {
+        build([base()
+            .image("a", &numbered(0..8, 4))
+            .define(&format!(r#""a": (strip: Horizontal, frames: [{frames}])"#))])
+    };
+    assert_eq!(with(r#"0, "2-4", "7 - 6", "1-1""#).clean().numbers("a"), [0, 2, 3, 4, 7, 6, 1]);
+    for wrong in ["2..4", r#""2..4""#, r#""0-99999999""#, "-1", r#""\x30-3""#] {
+        assert!(with(wrong).fault(ProblemCode::DefinitionInvalid).message.contains("\"4-7\""), "{wrong}");
+    }
+    with(&r#""0-65535","#.repeat(17)).fault(ProblemCode::LimitExceeded);
+}
+
+#[test]
+fn a_grid_runs_on_over_several_files() {
+    let all = r#""a": (pattern: "part_*", grid: (frame: (4, 4), count: 5)), "b": (sequence: ["part_2", "part_1"], strip: Horizontal)"#;
+    let built = clean([base().image("part_1", &numbered(0..3, 4)).image("part_2", &numbered(3..6, 4)).define(all)]);
+    assert_eq!((built.numbers("a"), built.numbers("b")), (vec![0, 1, 2, 3, 4], vec![3, 4, 5, 0, 1, 2]));
+}

@@ -2,9 +2,11 @@
 
 mod budget;
 mod careless;
+mod clips;
 mod composites;
 mod edits;
 mod errors;
+mod facings;
 mod frames;
 mod from_rust;
 mod growth;
@@ -14,6 +16,7 @@ mod hd;
 mod isolation;
 mod layers;
 mod limits;
+mod points;
 mod random;
 mod random_stacks;
 mod reading;

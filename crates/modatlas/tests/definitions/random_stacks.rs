@@ -31,13 +31,33 @@ const USUAL: [&str; 12] = [
     "(nine_slice: (left: 1, right: 2))",
 ];
 
+/// The seeds from this one on make stacks that have clips too.
+const WITH_CLIPS: u64 = 1 << 32;
+const CLIP_NAMES: [&str; 3] = ["a/x", "a/y", "b/x"];
+const ABOUT_CLIPS: [&str; 10] = [
+    r#"(grid: (frame: (4, 4)), clips: {"x": (start: 1), "y": ()})"#,
+    r#"(strip: Horizontal, facings: 2, clips: {"x": (events: {0: "e"})})"#,
+    r#"(clips: {"x": (from: "@")})"#,
+    r#"(clips: {"y": (start: 0, length: 2, fps: 3)})"#,
+    r#"(clips: {"x": (fps: 3, edits: [FlipX])})"#,
+    "(facings: 2)",
+    "(strip: Horizontal, facings: (count: 2, first: East, mirror: true), anchor_px: (1, 1))",
+    r#"(points: {"p": (frames: [(0, 0), (1, 1)])}, data: 1)"#,
+    r#"(layers: [(from: "@", optional: true), (from: "@", at: (3, 3))], grow: true)"#,
+    r#"(from: "@", start: 1)"#,
+];
+
 fn pick<T: Copy>(choices: &[T], random: &mut Rng) -> T {
     choices[random.usize(..choices.len())]
 }
 
-fn entry(key: &str, random: &mut Rng) -> String {
-    let sources = [&NAMES[..], if key.contains('{') { &["{name}"; 7] } else { &[] }].concat();
+fn entry(key: &str, has_clips: bool, random: &mut Rng) -> String {
+    let clips = if has_clips { &CLIP_NAMES[..] } else { &[] };
+    let sources = [&NAMES[..], if key.contains('{') { &["{name}"; 7] } else { &[] }, clips].concat();
     let mut body = if random.u8(..3) == 0 { definition(&sources, random) } else { pick(&USUAL, random).to_owned() };
+    if has_clips && random.bool() {
+        body = pick(&ABOUT_CLIPS, random).to_owned();
+    }
     while body.contains('@') {
         body = body.replacen('@', pick(&sources, random), 1);
     }
@@ -52,10 +72,10 @@ struct Draft {
 }
 
 impl Draft {
-    fn random(id: &str, random: &mut Rng) -> Self {
+    fn random(id: &str, has_clips: bool, random: &mut Rng) -> Self {
         let (mut files, rarity) = (layer(id), if id == "base" { 2 } else { 5 });
-        for name in NAMES {
-            if random.u8(..rarity) == 0 || (id == "base" && name.starts_with(['a', 'f'])) {
+        for name in NAMES.into_iter().chain(has_clips.then_some("a/x")) {
+            if random.u8(..rarity) == 0 || (id == "base" && (name == "a" || name.starts_with('f'))) {
                 let (width, height) = pick(&SIZES, random);
                 files = files.image(name, &art(width, height));
             }
@@ -74,9 +94,9 @@ impl Draft {
             files = files.file("mod.ron", format!("({})", said.join(", ")));
         }
         let mut entries = Vec::new();
-        for key in NAMES.iter().chain(&TEMPLATES) {
+        for key in NAMES.iter().chain(&TEMPLATES).chain(CLIP_NAMES.iter().filter(|_| has_clips)) {
             if random.u8(..rarity) == 0 {
-                entries.push(entry(key, random));
+                entries.push(entry(key, has_clips, random));
             }
         }
         Self { files, entries }
@@ -107,8 +127,8 @@ fn game_of(layers: &[Layer]) -> Game {
 }
 
 /// Adds as much of a random layer as works. None may, where a lower mod has rules about it.
-fn extend(stack: &mut Vec<Layer>, id: &str, random: &mut Rng) -> Built {
-    let mut draft = Draft::random(id, random);
+fn extend(stack: &mut Vec<Layer>, id: &str, has_clips: bool, random: &mut Rng) -> Built {
+    let mut draft = Draft::random(id, has_clips, random);
     for _ in 0..60 {
         stack.push(draft.layer());
         let built = build_game(&game_of(stack), |_| {});
@@ -118,7 +138,7 @@ fn extend(stack: &mut Vec<Layer>, id: &str, random: &mut Rng) -> Built {
         match (file, fault.line.map(|line| line as usize - 1)) {
             (Some(file), _) if is_own => _ = draft.files.files.remove(file),
             (None, Some(line)) if is_own => _ = draft.entries.remove(line),
-            _ => draft = Draft::random(id, random),
+            _ => draft = Draft::random(id, has_clips, random),
         }
         stack.pop();
     }
@@ -174,12 +194,12 @@ fn is_about_something_untried(problem: &Problem, stack: &[Layer], before: &Built
 }
 
 fn check(seed: u64) -> Result<(), String> {
-    let (mut random, mut stack) = (Rng::with_seed(seed), Vec::new());
-    let mut before = extend(&mut stack, "base", &mut random);
+    let (mut random, mut stack, has_clips) = (Rng::with_seed(seed), Vec::new(), seed >= WITH_CLIPS);
+    let mut before = extend(&mut stack, "base", has_clips, &mut random);
     for id in &IDS[..random.usize(..3)] {
-        before = extend(&mut stack, id, &mut random);
+        before = extend(&mut stack, id, has_clips, &mut random);
     }
-    let newcomer = damaged(Draft::random("m", &mut random).layer(), &mut random);
+    let newcomer = damaged(Draft::random("m", has_clips, &mut random).layer(), &mut random);
     stack.insert(random.usize(1..=stack.len()), newcomer);
     let after = build_game(&game_of(&stack), |_| {});
 
@@ -231,6 +251,15 @@ fn the_rule_holds_in_rare_tangles() {
 
 #[test]
 fn a_new_mod_removes_no_name_evicts_no_mod_and_gets_no_other_layer_blamed() {
-    let failures: Vec<_> = seeds().filter_map(|seed| check(seed).err()).collect();
+    assert_holds_for(seeds());
+}
+
+#[test]
+fn the_rule_holds_with_clips_and_facings() {
+    assert_holds_for(seeds().map(|seed| WITH_CLIPS + seed));
+}
+
+fn assert_holds_for(seeds: impl Iterator<Item = u64>) {
+    let failures: Vec<_> = seeds.filter_map(|seed| check(seed).err()).collect();
     assert!(failures.is_empty(), "{} stacks broke:\n{}", failures.len(), failures[..failures.len().min(20)].concat());
 }

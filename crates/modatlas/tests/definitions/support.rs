@@ -30,6 +30,13 @@ pub fn art(width: u32, height: u32) -> RgbaImage {
     painted(width, height, |x, y| [x as u8, y as u8, (x >> 8 | y >> 8) as u8, 255])
 }
 
+/// A row of square frames, each of which has its number as its red.
+pub fn numbered(numbers: std::ops::Range<u32>, side: u32) -> RgbaImage {
+    painted(numbers.len() as u32 * side, side, |x, _| {
+        [(numbers.start + x / side) as u8, 0, (x % side * 4 / side) as u8, 255]
+    })
+}
+
 pub fn part(image: &RgbaImage, x: u32, y: u32, width: u32, height: u32) -> RgbaImage {
     imageops::crop_imm(image, x, y, width, height).to_image()
 }
@@ -151,6 +158,21 @@ impl Built {
         let frames = self.sprite(name).frames.iter().map(|frame| self.0.frame_image(frame));
         let visible = |pixel: [u8; 4]| if pixel[3] == 0 { CLEAR } else { pixel };
         frames.map(|image| painted(image.width(), image.height(), |x, y| visible(image.get(x, y)))).collect()
+    }
+
+    /// Which frames of a [`numbered`] image it shows. A mirrored one is negative, and counts from -100.
+    #[track_caller]
+    pub fn numbers(&self, name: &str) -> Vec<i32> {
+        let number = |frame: RgbaImage| match frame[(0, 0)].0 {
+            [red, _, 0, _] => i32::from(red),
+            [red, ..] => -100 - i32::from(red),
+        };
+        self.frames(name).into_iter().map(number).collect()
+    }
+
+    /// Of one code.
+    pub fn messages(&self, code: ProblemCode) -> Vec<&str> {
+        self.0.problems.iter().filter(|problem| problem.code == code).map(|problem| &*problem.message).collect()
     }
 
     /// A still's one frame.

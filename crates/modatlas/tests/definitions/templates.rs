@@ -101,3 +101,24 @@ fn an_image_replaces_what_a_template_makes() {
     let low = base().image("u/a", &row(&[WHITE])).define(r#""red/{name}": (from: "u/{name}", edits: [Opacity(0.5)])"#);
     assert_eq!(clean([low, layer("drawn").image("red/a", &row(&[RED]))]).image("red/a"), row(&[RED]));
 }
+
+#[test]
+fn an_optional_layer_is_left_out_where_it_is_missing() {
+    let template = r#""t/{name}": (layers: [(from: "hats/{name}", optional: true), (from: "u/{name}", at: (0, 0))])"#;
+    let images = base().image("u/a", &row(&[RED])).image("u/b", &row(&[RED])).image("hats/a", &row(&[BLUE, BLUE]));
+    let built = clean([images.define(template)]);
+    assert_eq!((built.image("t/a"), built.image("t/b"), built.0.problems.len()), (row(&[RED, BLUE]), row(&[RED]), 0));
+}
+
+#[test]
+fn a_template_says_what_it_skips_and_when_it_matches_nothing() {
+    let images = ["a", "b", "c", "d", "e"].iter().fold(base(), |all, name| all.image(&format!("u/{name}"), &art(2, 2)));
+    let templates = r#""t/{name}": (from: "u/{name}", edits: [Mask("m/{name}")]), "unit/{name}": (fps: 1)"#;
+    let built = clean([images.image("m/b", &art(2, 2)).define(templates)]);
+    let skipped = "the template `t/{name}` skips `t/a` for want of `m/a`, `t/c` for want of `m/c`, `t/d` for want of `m/d`, and 1 more";
+    assert_eq!(built.messages(ProblemCode::TemplateSkipped), [skipped]);
+    assert_eq!(
+        built.messages(ProblemCode::TemplateUnused),
+        ["the template `unit/{name}` does nothing, since no name matches `unit/{name}`"]
+    );
+}

@@ -11,6 +11,7 @@ use index_vec::{IndexVec, index_vec};
 use super::cost::Cost;
 use crate::build::inputs::Inputs;
 use crate::common::layer_id::LayerId;
+use crate::format::definition::Definition;
 use crate::format::definition::file::Located;
 
 /// The definition that work is done for.
@@ -28,6 +29,13 @@ pub(crate) struct DefinitionId(usize);
 impl Author {
     /// The game's request for a name itself.
     pub const GAME: Self = Self { layer: LayerId::BASE, definition: DefinitionId(0), steps: 1 };
+
+    /// The same definition as it applies to a clip, which has successes and failures of its own. `clip` is
+    /// that clip as it was declared, if it was.
+    pub fn for_clip(self, clip: Option<&Definition>) -> Self {
+        let definition = clip.map_or(self.definition.0 + 1, |clip| std::ptr::from_ref(clip).addr());
+        Self { definition: DefinitionId(definition), ..self }
+    }
 
     pub fn of(located: &Located) -> Self {
         Self {

@@ -82,7 +82,9 @@ impl Effort {
             Op::Edit(PixelEdit::Outline { .. }) => (70 * pixels, 16 * pixels),
             Op::Edit(PixelEdit::Resize(Filter::Linear)) => (8 * (read + pixels), 16 * (read + pixels)),
             Op::Edit(PixelEdit::Remap(pairs)) => (4 * pixels + 20 * pairs.len() as u64, 0),
-            Op::Shape(..) | Op::Edit(PixelEdit::MaskCircle) => (16 * pixels, 0),
+            Op::Shape(..) | Op::Edit(PixelEdit::MaskCircle | PixelEdit::Hue(_) | PixelEdit::Colorize(_)) => {
+                (16 * pixels, 0)
+            }
             Op::Edit(_) | Op::Mutate { .. } => (4 * pixels, 0),
             Op::Composite(_) => {
                 // Each part is looked at for each row, however small it is.

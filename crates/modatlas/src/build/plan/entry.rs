@@ -31,6 +31,10 @@ pub(crate) struct Entry {
     pub is_mutated: bool,
     /// In a patch: a file that it needs has just become unreadable.
     pub is_held: bool,
+    /// Whether a definition has declared it as another sprite's clip.
+    pub is_clip: bool,
+    /// Those of its own that go onto pages.
+    pub clips: Vec<Name>,
 }
 
 impl Entry {

@@ -15,6 +15,8 @@ use super::overrides::link::Combined;
 use super::overrides::{Active, combine};
 use super::view::{View, ViewId, Views};
 use crate::common::layer_id::LayerId;
+use crate::format::definition::Reference;
+use crate::format::definition::lineage::Lineage;
 
 pub(crate) struct Evaluator<'a> {
     pub known: &'a Known<'a>,
@@ -105,6 +107,13 @@ impl<'a> Evaluator<'a> {
             _ = draft.budget.charge(asker, Cost::NAME + Cost::TRIAL.times(size));
         }
 
+        let sprites_uses = dependencies.tie_of(id).map_or(&[][..], |sprite| &table.rows[sprite].definitions);
+        let since_start =
+            sprites_uses.iter().rev().take_while(|used| used.lineage == Lineage::SoFar || !view.shows(used.layer()));
+        let of_sprite: Vec<_> =
+            since_start.filter(|used| used.is_retouching()).map(|used| used.author().definition).collect();
+        _ = draft.budget.charge(row.origin.unwrap_or(asker), Cost::TRIAL.times(sprites_uses.len()));
+
         // From the last definition back, so that each knows the templates that come after it.
         let (mut active, mut later_templates, mut sources_view) = (Vec::new(), Vec::new(), view_id);
         let mut with_sources = dependencies.of(id).iter().map(|dependency| dependency.place).rev().peekable();
@@ -117,7 +126,15 @@ impl<'a> Evaluator<'a> {
                 _ = draft.budget.charge(asker, Cost::TRIAL.times(muting.len()));
                 sources_view = self.views.id_of(muting);
             }
-            active.push((place, sources_view));
+            // A clip's own art gets its sprite's templates afterwards.
+            let is_kin = |it: Reference| table.find(it.text()).is_some_and(|source| row.is_kin_of(&table.rows[source]));
+            if of_sprite.is_empty() || used.definition().references().into_iter().any(is_kin) {
+                active.push((place, sources_view));
+            } else {
+                let muting = self.views.get(sources_view).muting(&of_sprite);
+                _ = draft.budget.charge(asker, Cost::TRIAL.times(muting.len()));
+                active.push((place, self.views.id_of(muting)));
+            }
             later_templates.extend(used.is_retouching().then(|| used.author().definition));
         }
         active.reverse();

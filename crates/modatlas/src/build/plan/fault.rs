@@ -3,6 +3,7 @@
 use super::budget::Spent;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 
 #[derive(Clone)]
 pub(crate) enum Fault {
@@ -23,6 +24,15 @@ impl Fault {
     /// source that worked without some mod has been mended before it is used.
     pub fn may_be_caused(&self) -> bool {
         matches!(self, Self::Problem(_) | Self::UnknownName(..) | Self::Unplanned)
+    }
+
+    /// Whether a source is missing or broken.
+    pub fn is_lack_of_source(&self) -> bool {
+        match self {
+            Self::Problem(problem) => problem.code == ProblemCode::UnknownSource,
+            Self::Unplanned => false,
+            _ => true,
+        }
     }
 
     /// Names the file at fault, if there is something to say.

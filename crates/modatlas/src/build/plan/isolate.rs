@@ -24,10 +24,10 @@ use super::entry::Outcome;
 use super::evaluate::Evaluator;
 use super::fault::Fault;
 use super::known::Known;
-use super::names::row::Use;
+use super::names::row::{Role, Use};
 use super::names::table::RowId;
 use super::overrides::link::{Combined, Link, StepStatus};
-use super::requests::apply_request;
+use super::requests::{apply_request, request_for_clip};
 use super::sprite::PlannedSprite;
 use super::view::{View, ViewId};
 use crate::common::layer_id::LayerId;
@@ -90,7 +90,9 @@ impl<'a> Isolator<'a> {
         let Mending { hidden, mut combined, .. } = mending;
         let working =
             combined.chain.iter().filter(|link| link.status == StepStatus::Applied).map(|link| &uses[link.place]);
-        working.filter(|used| used.is_template).for_each(|used| self.blame.note_success(used));
+        working
+            .filter(|used| used.is_template || used.role != Role::Plain)
+            .for_each(|used| self.blame.note_success(used));
         draft.problems.extend(combined.notes.drain(..));
         self.evaluator.gave_way.extend((!hidden.is_empty()).then_some((row, hidden)));
         combined
@@ -187,7 +189,7 @@ impl<'a> Isolator<'a> {
                 return Some(sprite);
             }
         }
-        let request = known.table.rows[row].final_request()?;
+        let Some(request) = known.table.rows[row].final_request() else { return self.request_for_sprite(row, draft) };
         let Some(Outcome::Sprite(sprite)) = &self.evaluator.outcomes.whole[row] else { return None };
         let shaper = sprite.layer;
         let fault = match apply_request(request, sprite, row, ViewId::WHOLE, self.evaluator.sources(), draft) {
@@ -212,6 +214,14 @@ impl<'a> Isolator<'a> {
             .problems
             .extend(culprits.iter().map(|layer| self.blame.on_culprit(&problem, None, suspects[layer], &consequence)));
         self.request_without(row, &culprits, draft)?.ok()
+    }
+
+    /// What the game's request for a clip's sprite makes of the clip, if it fits.
+    fn request_for_sprite(&self, clip: RowId, draft: &mut Draft) -> Option<PlannedSprite> {
+        let table = self.evaluator.known.table;
+        let row = table.sprite_of(clip)?;
+        let Some(Outcome::Sprite(sprite)) = &self.evaluator.outcomes.whole[clip] else { return None };
+        request_for_clip(table.rows[row].final_request()?, sprite, row, self.evaluator.sources(), draft)
     }
 
     /// `None` if the name has no pixels without these mods.

@@ -9,6 +9,7 @@ use super::names::order::Order;
 use super::names::table::{RowId, Table};
 use super::view::ViewId;
 use crate::build::inputs::Inputs;
+use crate::build::reserve::DataCheck;
 use crate::build::survey::Survey;
 use crate::common::glob::Globs;
 
@@ -21,6 +22,8 @@ pub(crate) struct Known<'a> {
     pub survey: &'a Survey,
     /// Names that are taken to exist, since the game's code would make them if it ran.
     pub trusted: Globs,
+    /// What the game asks of the `data` of the names that match.
+    pub data_checks: Vec<(Globs, DataCheck)>,
 }
 
 /// What the names have come to so far.

@@ -17,9 +17,13 @@
 //! | hd | a 256×64 image | 4 gray frames of 64×64 pixels, still 16×16 on screen |
 
 mod chain;
+mod finish;
+mod kin;
 pub(crate) mod link;
 
 use self::chain::Chain;
+use self::finish::Walked;
+use self::kin::Kin;
 use self::link::{Combined, Link, StepStatus, TriedImage};
 use super::budget::Supplier;
 use super::cost::Cost;
@@ -32,7 +36,7 @@ use super::fault::Fault;
 use super::image::fit::InheritedCut;
 use super::image::read::{ImageReader, Unscaled};
 use super::image::{Guidance, WinningImage};
-use super::names::row::{Art, Row, Use};
+use super::names::row::{Art, Role, Row, Use};
 use super::names::table::RowId;
 use super::properties::Properties;
 use super::sprite::PlannedSprite;
@@ -41,6 +45,7 @@ use crate::build::reserve::Reservation;
 use crate::catalog::inner::Image;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::common::size::over;
 use crate::format::definition::Grid;
 use crate::format::definition::lineage::Lineage;
 
@@ -63,6 +68,8 @@ struct Combination<'a> {
     sources: Sources<'a>,
     id: RowId,
     row: &'a Row<'a>,
+    /// If the name is a clip: its sprite.
+    kin: Option<Kin<'a>>,
     reader: ImageReader<'a>,
     /// The sorted places of the definitions that are known to fail, and so size no image.
     ignored_for_scale: Vec<usize>,
@@ -92,6 +99,7 @@ impl<'a> Combination<'a> {
             sources,
             id,
             row: &known.table.rows[id],
+            kin: Kin::of(known.dependencies.tie_of(id), view, sources),
             reader: ImageReader { catalog: known.table.catalog, survey: known.survey, view: sources.views.get(view) },
             ignored_for_scale,
             image: WinningImage::default(),
@@ -124,7 +132,9 @@ impl<'a> Combination<'a> {
         }
         self.catch_up(draft);
 
-        let mut chain = self.chain.finish(&self.row.definitions);
+        let frame = self.cut_frame();
+        let mut chain = std::mem::take(&mut self.chain).finish(&self.row.definitions);
+        self.finish(&mut chain, frame, draft);
         let lacks_team = self.result.as_ref().is_some_and(|sprite| !sprite.has_team());
         if let Some((at, fault)) = self.team_fault.filter(|_| lacks_team) {
             (chain[at].status, chain[at].fault, chain[at].is_superseded) = (StepStatus::Failed, Some(fault), false);
@@ -142,6 +152,42 @@ impl<'a> Combination<'a> {
             is_foreign: self.is_foreign,
             notes: self.notes,
             has_flawed_source: false,
+        }
+    }
+
+    /// The logical size at which the sprite's frames were cut, if it has clips.
+    fn cut_frame(&self) -> Option<[f32; 2]> {
+        let is_cut =
+            |&at: &usize| self.chain.links[at].status == StepStatus::Applied && self.used(at).definition().has_cut();
+        let at = (0..self.chain.links.len()).rev().take_while(|_| self.row.has_clips).find(is_cut)?;
+        let (used, result) = (self.used(at), self.result.as_ref()?);
+        let whole = self.image.sprite.as_ref().filter(|_| !self.is_foreign).unwrap_or(result).size();
+        Some(cut::frame_pixels(used.definition(), whole, over([1.0; 2], self.chain.links[at].unit.unwrap_or([1.0; 2]))))
+    }
+
+    fn finish(&mut self, chain: &mut [Link], frame: Option<[f32; 2]>, draft: &mut Draft) {
+        let Some(sprite) = &mut self.result else { return };
+        let (walked, catalog) = (Walked { row: self.row, chain }, self.reader.catalog);
+        // Running out shows in the budget.
+        _ = walked.keep_lasting(sprite, draft);
+        if let Some(kin) = self.kin {
+            kin.pass_on(sprite, walked, &mut self.notes, draft);
+        }
+        walked.choose_data(sprite, self.sources.known, &mut self.notes, draft);
+        for link in chain.iter().filter(|link| link.has_lost_part && link.status == StepStatus::Applied) {
+            let message = format!("a layer of `{}` reaches past its first layer, and is cut off there", self.row.name);
+            let note = Problem::new(ProblemCode::LayerCutOff, message).for_sprite(&self.row.name);
+            self.notes.push(catalog.blame_definition(note, self.row.definitions[link.place].located));
+        }
+        sprite.history = self.row.has_clips.then(|| walked.history(frame).into());
+        if let Some((link, problem)) = walked.check_facings(sprite, draft) {
+            sprite.properties.facings = None;
+            match (link, self.image.file) {
+                (Some(at), _) => (chain[at].status, chain[at].fault) = (StepStatus::Failed, Some(problem.into())),
+                (None, file) => {
+                    self.notes.extend(file.map(|file| catalog.blame(problem.for_sprite(&self.row.name), file)))
+                }
+            }
         }
     }
 
@@ -174,6 +220,10 @@ impl<'a> Combination<'a> {
             self.catch_up(draft);
         }
         let was_foreign = std::mem::take(&mut self.is_foreign);
+        // A clip's new art is drawn like its sheet was, and gets the sprite's edits afterwards.
+        if let Some(clip) = self.result.as_mut().filter(|clip| was_foreign && clip.is_from_its_sprite) {
+            clip.resize(self.kin.and_then(|kin| kin.history.frame));
+        }
         self.chain.restart(was_foreign | std::mem::take(&mut self.is_foreign_if_planned), &self.row.definitions);
 
         let own = own.iter().filter(|(place, _)| self.may_size(*place));
@@ -279,15 +329,16 @@ impl<'a> Combination<'a> {
             sprite.supplier.or_greater(Supplier::ordinary(used.origin))
         });
         let payer = draft.budget.payer(author, supplier);
-        draft.budget.charge(payer, Cost::DEFINITION + Cost::reading(used.located.weight.bytes))?;
-        let context = Context {
-            sources: self.sources,
-            view: self.chain.links[at].view,
-            row: self.id,
-            author,
-            so_far,
-            canvas: None,
-        };
+        draft.budget.charge(payer, Cost::DEFINITION + Cost::reading(used.bytes))?;
+        let view = self.chain.links[at].view;
+        // A definition in error is skipped with its clips.
+        if let Role::Declared(by) = used.role
+            && Kin::of(self.sources.known.table.sprite_of(self.id), view, self.sources)
+                .is_some_and(|kin| kin.history.failed.binary_search(&by).is_ok())
+        {
+            return Err(Fault::Silent);
+        }
+        let context = Context { role: used.role, ..Context::new(self.sources, view, self.id, author, so_far) };
         let mut sprite = apply(definition, context, draft)?;
         if let Some(before) = &self.result {
             sprite.credit_growth(author.layer, before, &draft.recipes);
@@ -299,13 +350,18 @@ impl<'a> Combination<'a> {
         }
 
         // Where its layer ships the image, `scale` has sized that image already.
-        let link = &mut self.chain.links[at];
+        let (link, before) = (&mut self.chain.links[at], sprite.size());
         if (used.lineage.is_foreign() || link.unit.is_none())
             && let Some(factor) = sprite.rescaling(definition, &draft.recipes)
         {
             sprite.rescale(*link.rescale.get_or_insert(factor));
         }
         sprite.resize(definition.size);
+        (link.stretch, link.has_lost_part) =
+            (over(sprite.size(), before), std::mem::take(&mut sprite.has_lost_part) && used.role != Role::Derived);
+        if let Some(kin) = self.kin.filter(|_| used.role == Role::Derived) {
+            kin.follow_new_sheet(&mut sprite, used, draft)?;
+        }
         sprite.credit(author.layer, &draft.recipes);
         Ok(sprite)
     }
@@ -314,8 +370,7 @@ impl<'a> Combination<'a> {
     fn keep_team(&mut self, sprite: &mut PlannedSprite, draft: &mut Draft) {
         let Some(at) = self.team_template else { return };
         let (used, view) = (self.used(at), self.chain.links[at].view);
-        let context =
-            Context { sources: self.sources, view, row: self.id, author: used.author(), so_far: None, canvas: None };
+        let context = Context::new(self.sources, view, self.id, used.author(), None);
         self.team_fault = fill_in_team(sprite, used.definition(), context, draft).err().map(|fault| (at, fault));
     }
 
@@ -324,7 +379,9 @@ impl<'a> Combination<'a> {
         if used.lineage != Lineage::SoFar {
             self.chain.start_afresh_at(at);
             // What templates have set beats what the source brought, and the definition beats both.
-            sprite.properties = Properties::of(used.definition()).or(&self.defaults).or(&sprite.properties);
+            let anchor = sprite.properties.anchor.filter(|_| used.definition().has_anchor());
+            let own = Properties { anchor, ..Properties::of(used.definition()) };
+            sprite.properties = own.or(&self.defaults).or(&sprite.properties);
             // A cut that falls on a sheet image of the same name takes no sprite off the pages.
             if let Some(earlier) = self.result.as_ref().filter(|_| self.is_foreign && !used.lineage.is_foreign()) {
                 sprite.properties.pack = used.definition().pack.or(earlier.properties.pack);

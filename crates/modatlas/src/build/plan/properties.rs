@@ -4,6 +4,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::points::Points;
+use crate::common::name::Name;
+use crate::format::data::Data;
+use crate::format::definition::facings::Layout;
 use crate::format::definition::{Definition, NineSlice, Play};
 
 #[derive(Clone, Default, Serialize)]
@@ -15,17 +19,24 @@ pub(crate) struct Properties {
     pub nine_slice: Option<NineSlice>,
     pub trim: Option<bool>,
     pub pack: Option<bool>,
+    pub facings: Option<Arc<Layout>>,
+    /// Whether its frames are there for its clips, and its `facings` are theirs.
+    pub is_sheet: bool,
+    /// Sorted by frame.
+    pub events: Option<Arc<[(usize, Name)]>>,
+    pub points: Points,
+    pub data: Option<Arc<Data>>,
 }
 
 impl Properties {
-    /// What `definition` sets, except `nine_slice`, which must first be made logical.
+    /// See [`adopt`](Self::adopt).
     pub fn of(definition: &Definition) -> Self {
         let mut properties = Self::default();
         properties.adopt(definition);
         properties
     }
 
-    /// Takes over what `definition` sets, except `nine_slice`, which must first be made logical.
+    /// Takes over the timing, `anchor`, `trim` and `pack` that `definition` sets, which depend on no frames.
     pub fn adopt(&mut self, definition: &Definition) {
         let list =
             definition.durations_ms.as_deref().filter(|list| !list.is_empty()).map(|list| Timing::List(list.into()));
@@ -47,11 +58,16 @@ impl Properties {
             nine_slice: self.nine_slice.or(defaults.nine_slice),
             trim: self.trim.or(defaults.trim),
             pack: self.pack.or(defaults.pack),
+            is_sheet: self.is_sheet || defaults.is_sheet,
+            facings: self.facings.or_else(|| defaults.facings.clone()),
+            events: self.events.or_else(|| defaults.events.clone()),
+            points: self.points.or(&defaults.points),
+            data: self.data.or_else(|| defaults.data.clone()),
         }
     }
 }
 
-/// In milliseconds.
+/// In milliseconds, and for one facing.
 #[derive(Clone, Serialize)]
 pub(crate) enum Timing {
     Each(f32),

@@ -1,10 +1,12 @@
 //! The game's own say in a plan: its definitions, requests and mutations.
 
 use super::budget::Author;
-use super::definition::apply;
 use super::definition::source::{Context, Sources};
+use super::definition::{apply, retouch};
 use super::draft::Draft;
+use super::facings::arrange;
 use super::fault::Fault;
+use super::names::row::Role;
 use super::names::table::RowId;
 use super::recipes::Op;
 use super::sprite::PlannedSprite;
@@ -16,7 +18,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::Located;
-use crate::format::definition::validate;
+use crate::format::definition::validate::{self, Position};
 
 /// The game's definitions, and its requests that make a new name, as definitions of the base.
 pub(crate) fn code_definitions(reservations: &Reservations, problems: &mut ProblemList) -> Vec<Located> {
@@ -38,11 +40,34 @@ pub(crate) fn apply_request(
     sources: Sources,
     draft: &mut Draft,
 ) -> Result<PlannedSprite, Fault> {
-    validate::check(&request.definition, false).map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault))?;
+    validate::check(&request.definition, Position::Top)
+        .map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault))?;
     // The game's numbers are logical, whichever layers ship the image.
-    let sprite = PlannedSprite { scale_by_layer: Vec::new(), ..sprite.clone() };
-    let context = Context { sources, view, row, author: Author::GAME, so_far: Some(&sprite), canvas: None };
+    let mut sprite = PlannedSprite { scale_by_layer: Vec::new(), ..sprite.clone() };
+    if request.definition.has_choice() {
+        let payer = sprite.payer;
+        arrange(&mut sprite, payer, draft)?;
+    }
+    let context = Context::new(sources, view, row, Author::GAME, Some(&sprite));
     Ok(PlannedSprite { mutation: request.mutation.clone(), ..apply(&request.definition, context, draft)? })
+}
+
+/// Applies the game's request for the sprite `row` to one of its clips, unless it chooses frames.
+pub(crate) fn request_for_clip(
+    request: &Request,
+    clip: &PlannedSprite,
+    row: RowId,
+    sources: Sources,
+    draft: &mut Draft,
+) -> Option<PlannedSprite> {
+    validate::check(&request.definition, Position::Top)
+        .ok()
+        .filter(|()| !request.definition.has_choice() && !clip.is_promised)?;
+    let clip = PlannedSprite { scale_by_layer: Vec::new(), ..clip.clone() };
+    let context =
+        Context { role: Role::Retouching, ..Context::new(sources, ViewId::WHOLE, row, Author::GAME, Some(&clip)) };
+    let mutation = request.mutation.clone().or(clip.mutation.clone());
+    Some(PlannedSprite { mutation, ..retouch(&request.definition, context, draft).ok()? })
 }
 
 /// Makes the game's mutation each frame's last step, and says whether there is one.

@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::budget::Supplier;
+use super::budget::{DefinitionId, Supplier};
 use super::cost::Cost;
 use super::properties::Properties;
 use super::recipes::{RecipeId, Recipes};
+use super::view::ViewId;
 use crate::build::reserve::Mutation;
 use crate::common::layer_id::LayerId;
 use crate::common::size::{area, as_floats, over, times};
 use crate::format::definition::Definition;
+use crate::format::definition::facings::Layout;
+use crate::format::sheet::contents::Choice;
 use crate::pixels::color::Rgba;
 
 #[derive(Clone, Copy)]
@@ -62,6 +65,34 @@ pub(crate) struct PlannedSprite {
     pub mutation: Option<Mutation>,
     /// Its pixels come after loading.
     pub is_promised: bool,
+    /// Only if it has clips.
+    pub history: Option<Arc<History>>,
+    /// Of a clip: the frames that it took from a sheet, so that masks and parts made for that can follow.
+    pub place_in_sheet: Option<Arc<Choice>>,
+    /// Of a clip: whether its pixels came through its sprite, and so have that one's edits.
+    pub is_from_its_sprite: bool,
+    /// Whether the definition being applied has cut a part of a composite off unasked.
+    pub has_lost_part: bool,
+}
+
+/// What a sprite's clips need to know of its definitions.
+pub(crate) struct History {
+    /// Those that shape it, in order.
+    pub applied: Vec<Applied>,
+    /// Sorted.
+    pub failed: Vec<DefinitionId>,
+    /// The logical size of a frame as it was cut, before any edit.
+    pub frame: Option<[f32; 2]>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Applied {
+    /// Among its row's definitions.
+    pub place: usize,
+    /// The one in which its sources were looked up.
+    pub view: ViewId,
+    /// What its `size` and `scale` did to the size on screen.
+    pub stretch: [f32; 2],
 }
 
 impl PlannedSprite {
@@ -77,12 +108,27 @@ impl PlannedSprite {
             scale_by_layer: Vec::new(),
             mutation: None,
             is_promised: false,
+            history: None,
+            place_in_sheet: None,
+            is_from_its_sprite: false,
+            has_lost_part: false,
         }
     }
 
     /// The logical size that holds each of its frames.
     pub fn size(&self) -> [f32; 2] {
         [0, 1].map(|axis| self.frames.iter().map(|frame| frame.size[axis]).fold(0.0, f32::max))
+    }
+
+    /// Its facings, if its frames are shared evenly among them.
+    pub fn layout(&self) -> Option<&Layout> {
+        let fits = |layout: &&Layout| !self.properties.is_sheet && self.frames.len().is_multiple_of(layout.drawn);
+        self.properties.facings.as_deref().filter(fits)
+    }
+
+    /// The frames of one facing.
+    pub fn length(&self) -> usize {
+        self.frames.len() / self.layout().map_or(1, |layout| layout.drawn)
     }
 
     pub fn has_team(&self) -> bool {
@@ -124,6 +170,8 @@ impl PlannedSprite {
     pub fn absorb(&mut self, source: &Self) {
         self.layer = self.layer.max(source.layer);
         self.depth = self.depth.max(source.depth);
+        self.is_from_its_sprite |= source.is_from_its_sprite;
+        self.has_lost_part |= source.has_lost_part;
         self.supplier = self.supplier.or_greater(source.supplier);
     }
 

@@ -98,6 +98,8 @@ impl Total {
         for (number, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.is_packed) {
             let (Some(sprite), rules) = (entry.sprite(), &inputs.groups[entry.form.group]) else { continue };
             let Cost { work, memory } = Cost::PACKED_FRAME.times(sprite.outputs().count())
+                + sprite.properties.points.changing(sprite.frames.len()).times(2)
+                + Cost::copying(sprite.properties.events.as_ref().map_or(0, |events| 64 * events.len() as u64))
                 + Cost::copying(sprite.ramp.as_ref().map_or(0, |ramp| 16 * ramp.colors.len() as u64));
             self.add(sprite.payer, Bill { work, lists: memory, ..Bill::default() });
             for recipe in sprite.outputs() {

@@ -30,6 +30,12 @@ pub(crate) fn still(source_size: Size) -> Sprite {
         play: <_>::default(),
         frames: vec![frame],
         team: None,
+        facings: 1,
+        first_facing: 0.0,
+        clips: Vec::new(),
+        events: Vec::new(),
+        points: <_>::default(),
+        data: None,
     }
 }
 

@@ -15,6 +15,7 @@ use crate::common::name::Name;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_floats, over, times};
+use crate::format::definition::Play;
 
 /// All that the atlas needs of the plan.
 pub(crate) struct Described {
@@ -56,7 +57,10 @@ impl Described {
 pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs: &Inputs) -> Option<Unplaced> {
     let (planned, cells) = (entry.sprite()?, frames.cells(entry, recipes)?);
     let properties = &planned.properties;
-    let timing = properties.timing.as_ref().filter(|_| planned.frames.len() > 1);
+    let (length, layout) = (planned.length(), planned.layout());
+    // One frame has nothing to play, but a game may be waiting for it.
+    let is_awaited = properties.events.is_some() || entry.is_clip && properties.play == Some(Play::Once);
+    let timing = properties.timing.as_ref().filter(|_| length > 1 || is_awaited);
     let frame = |(number, (frame, stored)): (usize, (&PlannedFrame, &Stored))| Frame {
         // A mutation may have returned another size than it was given.
         size: if entry.is_mutated {
@@ -64,7 +68,7 @@ pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs
         } else {
             frame.size
         },
-        duration_ms: timing.map(|timing| timing.duration_ms(number, planned.frames.len())),
+        duration_ms: timing.map(|timing| timing.duration_ms(number % length, length)),
         page: 0,
         layer: 0,
         rect: [0; 4],
@@ -79,10 +83,19 @@ pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs
         brightest: planned.ramp.as_ref().map_or(1.0, |ramp| ramp.brightest),
         frames: frames.iter().zip(&cells[frames.len()..]).map(beside).collect(),
     });
+    let size = [0, 1].map(|axis| frames.iter().map(|frame| frame.size[axis]).fold(0.0, f32::max));
+    // A replacement may have fewer frames, and the game still counts on each event.
+    let events = properties.events.iter().flat_map(|events| events.iter());
     let sprite = Sprite {
+        facings: layout.map_or(1, |layout| layout.drawn as u32),
+        first_facing: layout.map_or(0.0, |layout| layout.first_degrees),
+        clips: entry.clips.clone(),
+        events: events.map(|(frame, name)| (*frame.min(&(length - 1)) as u32, name.clone())).collect(),
+        points: properties.points.described(frames.len(), size),
+        data: properties.data.clone(),
         team: team.map(Box::new),
         mod_id: inputs.mod_id(planned.layer).clone(),
-        size: [0, 1].map(|axis| frames.iter().map(|frame| frame.size[axis]).fold(0.0, f32::max)),
+        size,
         anchor: properties.anchor.unwrap_or_default(),
         nine_slice: properties.nine_slice,
         play: properties.play.unwrap_or_default(),

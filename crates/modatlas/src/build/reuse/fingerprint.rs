@@ -20,7 +20,7 @@ pub(crate) fn fingerprint(entry: &Entry, recipes: &Recipes, inputs: &Inputs, dig
                 (Raw(recipes[frame.recipe].digest), frame.size, frame.mask.map(|mask| Raw(recipes[mask].digest)))
             })
             .collect();
-        (frames, &sprite.properties, &sprite.ramp, inputs.mod_id(sprite.layer), entry.form)
+        (frames, &sprite.properties, &sprite.ramp, inputs.mod_id(sprite.layer), entry.form, entry.is_clip, &entry.clips)
     });
     let unreadable = if let Outcome::Unreadable(layer) = entry.outcome { Some(inputs.mod_id(layer)) } else { None };
     digester.of(&(&entry.name, entry.is_packed, &inputs.groups[entry.form.group], sprite, unreadable))

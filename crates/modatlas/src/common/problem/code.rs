@@ -95,6 +95,11 @@ codes! {
     BakeFailed = "bake-failed", Error, "A bake could not be drawn.", "check that the game has a renderer, and that the bake's assets load";
     PagesLarge = "pages-large", Warning, "The pages take a great deal of texture memory.", "disable the largest mods if the game runs short of memory";
     OrderIgnored = "order-ignored", Warning, "An `after` or a `before` closes a cycle, and is ignored.", "remove one `after` or `before` of the cycle";
+    TemplateUnused = "template-unused", Note, "A template matches no name.", "check its spelling, unless it is there for other mods";
+    TemplateSkipped = "template-skipped", Note, "A template skips a name, for which one of its inputs is missing.", "add the input, or mark its layer or clip `optional: true`";
+    LayerCutOff = "layer-cut-off", Note, "A composite's layer reaches past the canvas.", "add `grow: true`, or `grow: false` if that is meant";
+    ClipUnchanged = "clip-unchanged", Note, "A definition of a sprite doesn't fit a clip that has art of its own.", "give the clip a definition of its own";
+    DataMismatch = "data-mismatch", Error, "A definition's `data` is not what the game reads.", "see the game's documentation for its fields";
 }
 
 impl fmt::Display for ProblemCode {

@@ -74,6 +74,10 @@ pub enum Edit {
     Mask(String),
     /// Keeps the circle or ellipse that fills the frame.
     MaskCircle,
+    /// Gives each pixel this colour at its own brightness, as far as the colour is opaque.
+    Colorize(Rgba),
+    /// Turns each pixel's hue by so many degrees, from red towards green.
+    Hue(f32),
 }
 
 fn one() -> f32 {
@@ -147,6 +151,7 @@ impl Edit {
             Self::Crop { at, size } => Range::NotNegative.check("at", *at).and(Range::Positive.check("size", *size)),
             Self::Resize { size, .. } => Range::Positive.check("size", *size),
             Self::Opacity(opacity) => Range::NotNegative.check("Opacity", [*opacity]),
+            Self::Hue(degrees) => Range::Any.check("Hue", [*degrees]),
             Self::Outline { width, .. } => Range::Positive.check("width", [*width]),
             Self::TeamColor { mask, ramp, .. } if mask.is_some() != ramp.is_empty() => {
                 Err("`TeamColor` needs one of `mask` and `ramp`".to_owned())
@@ -201,6 +206,8 @@ impl Edit {
             }
             Self::Mask(_) => (PixelEdit::Mask, size),
             Self::MaskCircle => (PixelEdit::MaskCircle, size),
+            Self::Colorize(color) => (PixelEdit::Colorize(color), size),
+            Self::Hue(degrees) => (PixelEdit::Hue(degrees), size),
         })
     }
 }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use ::ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 
+use super::frame_list::frames_in_ranges;
+use super::validate::Position;
 use super::weight::Weight;
 use super::{Definition, Grid, NineSlice, template, validate};
 use crate::common::layer_id::LayerId;
@@ -38,6 +40,8 @@ impl Located {
     ) -> Result<Self, Box<Problem>> {
         let key = normalize(key);
         definition.rewrite_references(&|name| normalize(name).into_owned());
+        let clips = std::mem::take(&mut definition.clips);
+        definition.clips = clips.into_iter().map(|(name, clip)| (normalize(&name).into_owned(), clip)).collect();
         let named = if key.is_empty() || key.contains(':') {
             Err("a name is not empty, and holds no `:`".to_owned())
         } else {
@@ -45,8 +49,11 @@ impl Located {
         };
         named
             .and_then(|()| check_spelling(&key))
-            .and_then(|()| definition.references().iter().try_for_each(|reference| check_spelling(reference.text())))
-            .and_then(|()| validate::check(&definition, false))
+            .and_then(|()| {
+                definition.all_references().iter().try_for_each(|reference| check_spelling(reference.text()))
+            })
+            .and_then(|()| definition.clips.keys().try_for_each(|name| check_spelling(name)))
+            .and_then(|()| validate::check(&definition, Position::Top))
             .and_then(|()| template::validate(&key, &definition))
             .map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).for_sprite(&key))?;
         Ok(Self { key: key.into(), weight: Weight::of(&definition), definition, layer, place })
@@ -74,6 +81,8 @@ pub(crate) fn parse(
     /// In one definition. A part takes a hundred times the memory of its text, so they are
     /// counted before they are parsed.
     const MOST_BRACKETS: usize = 1 << 16;
+    /// Likewise the frames that its ranges stand for.
+    const MOST_FRAMES: usize = 1 << 20;
     let text = ron::decode_text(bytes);
     if ron::is_blank(&text) {
         return ControlFlow::Continue(());
@@ -92,10 +101,26 @@ pub(crate) fn parse(
 
         let mut found = Vec::new();
         let known = [fields_of::<Definition>, fields_of::<Grid>, fields_of::<NineSlice>, || {
-            &["filter", "mask", "ramp", "width", "radius"][..]
+            &[
+                "filter",
+                "mask",
+                "ramp",
+                "width",
+                "radius",
+                "around",
+                "first",
+                "clockwise",
+                "order",
+                "mirror",
+                "interleaved",
+                "stride",
+            ][..]
         }];
         let parsed = if value.matches('(').count() > MOST_BRACKETS {
             let message = format!("one definition is past the limit of {MOST_BRACKETS} pairs of brackets");
+            Err(Problem::new(ProblemCode::LimitExceeded, message).into())
+        } else if frames_in_ranges(value) > MOST_FRAMES {
+            let message = format!("the ranges of one definition are past the limit of {MOST_FRAMES} frames");
             Err(Problem::new(ProblemCode::LimitExceeded, message).into())
         } else {
             ron::parse(value, ProblemCode::DefinitionInvalid, &known, &mut found)

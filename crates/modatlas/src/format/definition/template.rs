@@ -43,14 +43,14 @@ impl<'a> Matcher<'a> {
 
 /// Checks that a key and its sources agree on `{name}`.
 pub(crate) fn validate(key: &str, definition: &Definition) -> Result<(), String> {
-    let references = definition.references();
+    let references = definition.all_references();
     let holes = |text: &str| text.matches(HOLE).count();
     let fault = if holes(key) > 1 || references.iter().any(|reference| holes(reference.text()) > 1) {
         "a name can hold `{name}` only once"
     } else if !is_template(key) && references.iter().any(|reference| is_template(reference.text())) {
         "a source holds `{name}`, but the key doesn't"
     } else if is_template(key) && definition.has_source() && driving_source(key, definition).is_none() {
-        "the key holds `{name}`, but no source does"
+        "the key holds `{name}`, but no source does that isn't optional"
     } else {
         return Ok(());
     };
@@ -59,7 +59,7 @@ pub(crate) fn validate(key: &str, definition: &Definition) -> Result<(), String>
 
 /// The source whose matches decide which sprites a template makes.
 pub(crate) fn driving_source<'a>(key: &'a str, definition: &'a Definition) -> Option<Reference<'a>> {
-    definition.references().into_iter().find_map(|reference| match reference {
+    definition.required_references().into_iter().find_map(|reference| match reference {
         Reference::Itself => Some(Reference::Source(key)),
         Reference::Mask(_) => None,
         _ => is_template(reference.text()).then_some(reference),

@@ -1,18 +1,27 @@
 //! What makes a definition wrong, whatever its images.
 
-use super::Definition;
 use super::edit::Edit;
 use super::team::Team;
+use super::{Definition, template};
 use crate::format::range::Range;
 use crate::pixels::edit::blend::Shape;
 
-/// `is_part` says that it is one of a composite's `layers`.
-pub(crate) fn check(definition: &Definition, is_part: bool) -> Result<(), String> {
+/// Where a definition stands.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Position {
+    Top,
+    Part,
+    Clip,
+}
+
+pub(crate) fn check(definition: &Definition, position: Position) -> Result<(), String> {
+    let is_part = position == Position::Part;
     let timings = [definition.fps.is_some(), definition.duration_ms.is_some(), definition.durations_ms.is_some()];
     let is_empty = definition.sequence.as_ref().is_some_and(Vec::is_empty)
         || definition.layers.as_ref().is_some_and(Vec::is_empty)
         || definition.frames.as_ref().is_some_and(Vec::is_empty)
         || definition.grid.is_some_and(|grid| grid.count == Some(0));
+    let is_bad_name = |name: &String| name.is_empty() || name.contains(':') || template::is_template(name);
     let faults = [
         (definition.sources_given() > 1, "use only one of `from`, `sequence`, `pattern`, `layers` and `shape`"),
         (definition.grid.is_some() && definition.strip.is_some(), "use only one of `grid` and `strip`"),
@@ -30,6 +39,17 @@ pub(crate) fn check(definition: &Definition, is_part: bool) -> Result<(), String
             "`at` and `blend` belong in one of `layers`",
         ),
         (is_empty, "`sequence`, `layers`, `frames` and `count` need at least one entry"),
+        (definition.events.as_ref().is_some_and(|events| events.len() > 256), "`events` has at most 256 entries"),
+        (definition.length == Some(0), "`length` is at least 1"),
+        (definition.anchor.is_some() && definition.anchor_px.is_some(), "use only one of `anchor` and `anchor_px`"),
+        (definition.grow.is_some() && definition.layers.is_none(), "`grow` needs `layers`"),
+        (
+            position == Position::Top && definition.optional.is_some(),
+            "`optional` belongs in one of `layers` or `clips`",
+        ),
+        (position != Position::Top && !definition.clips.is_empty(), "a layer or a clip has no `clips`"),
+        (is_part && definition.data.is_some(), "a layer has no `data`"),
+        (definition.clips.keys().any(is_bad_name), "a clip's name is not empty, and holds no `:` and no `{name}`"),
     ];
     if let Some((_, fault)) = faults.iter().find(|(found, _)| *found) {
         return Err((*fault).to_owned());
@@ -48,6 +68,7 @@ pub(crate) fn check(definition: &Definition, is_part: bool) -> Result<(), String
         definition.nine_slice.iter().flat_map(|slice| [slice.left, slice.right, slice.top, slice.bottom]),
     )?;
     Range::Any.check("anchor", definition.anchor.into_iter().flatten())?;
+    Range::Any.check("anchor_px", definition.anchor_px.into_iter().flatten())?;
     Range::Any.check("at", definition.at.into_iter().flatten())?;
     match definition.shape {
         Some(Shape::Ring { width }) => Range::Positive.check("width", [width])?,
@@ -56,5 +77,10 @@ pub(crate) fn check(definition: &Definition, is_part: bool) -> Result<(), String
     }
     definition.team.iter().try_for_each(Team::validate)?;
     definition.edits.iter().try_for_each(Edit::validate)?;
-    definition.layers.iter().flatten().try_for_each(|part| check(part, true))
+    definition.facings.iter().try_for_each(|facings| facings.layout().map(drop))?;
+    definition.points.iter().try_for_each(|(name, point)| point.validate(name))?;
+    for (name, clip) in &definition.clips {
+        check(clip, Position::Clip).map_err(|fault| format!("in the clip `{name}`: {fault}"))?;
+    }
+    definition.layers.iter().flatten().try_for_each(|part| check(part, Position::Part))
 }

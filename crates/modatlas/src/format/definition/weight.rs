@@ -14,6 +14,9 @@ pub(crate) struct Weight {
 impl Weight {
     pub fn of(definition: &Definition) -> Self {
         let names = definition.from.iter().chain(&definition.pattern).chain(definition.sequence.iter().flatten());
+        let events = definition.events.iter().flat_map(|events| events.values());
+        let names =
+            names.chain(events).chain(definition.points.keys()).chain(definition.clips.keys()).chain(&definition.data);
         let bytes = size_of::<Definition>()
             + names.map(|name| text_bytes(name)).sum::<usize>()
             + definition.frames.as_deref().map_or(0, size_of_val)
@@ -22,9 +25,15 @@ impl Weight {
                 .team
                 .as_ref()
                 .map_or(0, |team| size_of_val(&team.ramp[..]) + team.mask.as_deref().map_or(0, text_bytes))
-            + definition.edits.iter().map(edit_bytes).sum::<usize>();
+            + definition.edits.iter().map(edit_bytes).sum::<usize>()
+            + definition.facings.as_ref().map_or(0, |facings| facings.order.len() + 16 * facings.count.unwrap_or(8))
+            + definition
+                .points
+                .values()
+                .map(|point| 256 + 8 * (point.facings.len() + point.frames.len()))
+                .sum::<usize>();
         let own = Self { bytes: bytes as u64, steps: definition.edits.len() as u64 };
-        let parts = definition.layers.iter().flatten().map(Self::of);
+        let parts = definition.layers.iter().flatten().chain(definition.clips.values()).map(Self::of);
         let all = parts.fold(own, |all, part| Self { bytes: all.bytes + part.bytes, steps: all.steps + part.steps });
         Self { steps: all.steps.max(1), ..all }
     }

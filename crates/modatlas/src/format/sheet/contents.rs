@@ -1,5 +1,7 @@
 //! What a sheet says, whichever tool wrote it.
 
+use std::sync::Arc;
+
 use crate::common::name::normalize;
 use crate::common::path::strip_image_extension;
 use crate::common::problem::Problem;
@@ -45,6 +47,15 @@ pub(crate) struct SheetSprite {
     pub anchor: Option<[f32; 2]>,
     /// In the sheet's pixels.
     pub nine_slice: Option<NineSlice>,
+    /// If it is a clip: the tag that its name ends in, and the frames that it takes of its sprite's.
+    pub tag: Option<(String, Arc<Choice>)>,
+}
+
+/// Some of a sprite's frames.
+pub(crate) struct Choice {
+    pub chosen: Vec<usize>,
+    /// How many it has.
+    pub out_of: usize,
 }
 
 #[derive(Clone, Copy)]

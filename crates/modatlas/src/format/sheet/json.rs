@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::contents::{Region, Sheet, SheetImage, SheetSprite, image_name, invalid};
+use super::contents::{Choice, Region, Sheet, SheetImage, SheetSprite, image_name, invalid};
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -179,16 +179,18 @@ fn animations(
             )
             .into());
         }
-        let mut tagged: Vec<_> = tagged.iter().collect();
+        let mut chosen: Vec<_> = (tag.from..=tag.to).collect();
         if tag.direction.ends_with("reverse") {
-            tagged.reverse();
+            chosen.reverse();
         }
         let play = match (number(&tag.repeat), tag.direction.starts_with("pingpong")) {
             (Some(1.0), _) => Play::Once,
             (_, true) => Play::PingPong,
             (_, false) => Play::Loop,
         };
-        sprites.push(animation(format!("{stem}/{}", normalize(&tag.name)), tagged, play));
+        let clip = normalize(&tag.name).into_owned();
+        let sprite = animation(format!("{stem}/{clip}"), chosen.iter().map(|&frame| &frames[frame]).collect(), play);
+        sprites.push(SheetSprite { tag: Some((clip, Choice { chosen, out_of: frames.len() }.into())), ..sprite });
     }
     Ok(sprites)
 }

@@ -34,6 +34,40 @@ pub(crate) fn grayscale(image: &mut Pixmap) {
     });
 }
 
+/// Takes each pixel from the scale that runs from black through `color` to white, at its own luminance.
+pub(crate) fn colorize(image: &mut Pixmap, color: Rgba) {
+    let color = to_linear(color.0);
+    let middle = luminance(color).clamp(1e-6, 1.0 - 1e-6);
+    in_linear_light(image, |_, pixel| {
+        let light = luminance(pixel);
+        let mixed = |channel: usize| {
+            let toward_white = color[channel] + (1.0 - color[channel]) * (light - middle) / (1.0 - middle);
+            let full = if light < middle { color[channel] * light / middle } else { toward_white };
+            pixel[channel] + (full - pixel[channel]) * color[3]
+        };
+        [mixed(0), mixed(1), mixed(2), pixel[3]]
+    });
+}
+
+/// On the sRGB values, with saturation and value kept, as image editors do it.
+pub(crate) fn turn_hue(image: &mut Pixmap, degrees: f32) {
+    let turn = degrees.rem_euclid(360.0) / 60.0;
+    for [color @ .., _] in image.pixels_mut().iter_mut().filter(|pixel| pixel[..2] != pixel[1..3]) {
+        let [red, green, blue] = color.map(f32::from);
+        let (most, least) = (red.max(green).max(blue), red.min(green).min(blue));
+        let (sixths, lean) = match most {
+            _ if most == red => (6.0, green - blue),
+            _ if most == green => (2.0, blue - red),
+            _ => (4.0, red - green),
+        };
+        let hue = sixths + lean / (most - least) + turn;
+        *color = [5.0, 3.0, 1.0].map(|channel: f32| {
+            let place = (channel + hue) % 6.0;
+            (most - (most - least) * place.min(4.0 - place).clamp(0.0, 1.0) + 0.5) as u8
+        });
+    }
+}
+
 /// Multiplies each pixel's alpha by `share(x, y)`.
 pub(crate) fn fade(image: &mut Pixmap, share: impl Fn(u32, u32) -> f32) {
     let width = image.width() as usize;

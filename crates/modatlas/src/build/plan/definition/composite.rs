@@ -1,10 +1,11 @@
 //! Parts and shapes, drawn into one frame. A part is one of a definition's `layers`.
 
+use super::beat::Beat;
+use super::marks::as_anchor;
 use super::source::{Canvas, Context, made_by_code};
 use crate::build::plan::budget::{Author, Budget, Supplier};
 use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
-use crate::build::plan::properties::Properties;
 use crate::build::plan::recipes::Op;
 use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
 use crate::build::plan::team::composite_mask;
@@ -13,6 +14,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_pixels, times};
 use crate::format::definition::Definition;
+use crate::format::definition::lineage::Lineage;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::Shape;
 
@@ -47,26 +49,49 @@ pub(super) fn composite(
     draft: &mut Draft,
     plan_part: PlanPart,
 ) -> Result<PlannedSprite, Fault> {
-    let (sprites, canvas) = plan_parts(definition, parts, context, draft, plan_part)?;
+    let (parts, mut sprites, mut canvas) = plan_parts(definition, parts, context, draft, plan_part)?;
     let mut result = PlannedSprite::new(Vec::new(), context.author.layer);
     sprites.iter().for_each(|sprite| result.absorb(sprite));
     result.ramp = sprites.iter().find_map(|sprite| sprite.ramp.clone());
-    let rank = |sprite: &&PlannedSprite| (sprite.frames.len(), sprite.properties.timing.is_some());
-    let longest = sprites.iter().rev().max_by_key(rank).unwrap_or(&sprites[0]);
-    result.properties = Properties {
-        timing: longest.properties.timing.clone(),
-        play: longest.properties.play,
-        ..Properties::default()
-    };
+    let beat = Beat::of(&mut sprites, context.role, canvas.payer, draft)?;
+    (result.properties, result.place_in_sheet) = (beat.properties.clone(), beat.place_in_sheet.clone());
+
+    let boxes: Vec<_> = sprites.iter().map(PlannedSprite::size).collect();
+    let centered = |whole: &[f32; 2]| [0, 1].map(|axis| (canvas.size[axis] - whole[axis]) / 2.0);
+    let mut corners: Vec<_> =
+        parts.iter().zip(&boxes).map(|(part, whole)| part.at.unwrap_or(centered(whole))).collect();
+    let (shift, grown) = holding(&corners, &boxes, canvas);
+    result.has_lost_part |= grown != canvas.size && definition.grow.is_none() && definition.canvas.is_none();
+    if definition.grow == Some(true) {
+        // The anchor stays where it was on the art.
+        let is_so_far = Lineage::of(definition, context.name()) == Lineage::SoFar;
+        let [x, y] =
+            context.so_far.filter(|_| is_so_far).and_then(|sprite| sprite.properties.anchor).unwrap_or_default();
+        let place = times([0.5 + x, 0.5 - y], canvas.size);
+        result.properties.anchor = Some(as_anchor([0, 1].map(|axis| (place[axis] + shift[axis]) / grown[axis])));
+        corners.iter_mut().for_each(|corner| *corner = [corner[0] + shift[0], corner[1] + shift[1]]);
+        canvas.size = grown;
+        canvas.payer = canvas_payer(definition, Some(grown), sprites.iter(), context.author, &mut draft.budget);
+    }
+    for ((sprite, corner), whole) in
+        sprites.iter().zip(&corners).zip(&boxes).filter(|((sprite, _), _)| !sprite.properties.points.is_empty())
+    {
+        let points = &sprite.properties.points;
+        draft
+            .budget
+            .charge(canvas.payer, points.changing(beat.frames).times(2) + result.properties.points.changing(0))?;
+        let on_canvas =
+            |place: [f32; 2]| [0, 1].map(|axis| (corner[axis] + place[axis] * whole[axis]) / canvas.size[axis]);
+        let chosen: Vec<_> = (0..beat.frames).map(|number| beat.frame_of(sprite, number)).collect();
+        result.properties.points = result.properties.points.or(&points.of_frames(&chosen).moved(on_canvas));
+    }
 
     let (filter, scale) = (context.filter(), [canvas.scale; 2]);
     let size = as_pixels(times(canvas.size, scale));
-    let boxes: Vec<_> = sprites.iter().map(PlannedSprite::size).collect();
-    for number in 0..longest.frames.len() {
+    for number in 0..beat.frames {
         let (mut inputs, mut places, mut masks) = (Vec::new(), Vec::new(), Vec::new());
-        for ((sprite, part), whole) in sprites.iter().zip(parts).zip(&boxes) {
-            let frame = sprite.frames[number % sprite.frames.len()];
-            let corner = part.at.unwrap_or([0, 1].map(|axis| (canvas.size[axis] - whole[axis]) / 2.0));
+        for (((sprite, part), whole), corner) in sprites.iter().zip(&parts).zip(&boxes).zip(&corners) {
+            let frame = sprite.frames[beat.frame_of(sprite, number)];
             // A frame that is smaller than its sprite's largest aligns on the anchor.
             let [x, y] = sprite.properties.anchor.unwrap_or_default();
             let toward_anchor = [0.5 + x, 0.5 - y];
@@ -86,39 +111,62 @@ pub(super) fn composite(
     Ok(result)
 }
 
-/// Shapes come last, since the other parts decide the canvas on which they are drawn.
-fn plan_parts(
+/// How far the canvas must grow up and to the left to hold the parts, and its size then. It grows by whole pixels.
+fn holding(corners: &[[f32; 2]], boxes: &[[f32; 2]], canvas: Canvas) -> ([f32; 2], [f32; 2]) {
+    let margin = |beyond: &dyn Fn(usize) -> f32| {
+        ((0..corners.len()).map(beyond).fold(0.0, f32::max) * canvas.scale - 0.01).ceil().max(0.0) / canvas.scale
+    };
+    let shift = [0, 1].map(|axis| margin(&|part| -corners[part][axis]));
+    let after = [0, 1].map(|axis| margin(&|part| corners[part][axis] + boxes[part][axis] - canvas.size[axis]));
+    (shift, [0, 1].map(|axis| (shift[axis] + canvas.size[axis] + after[axis]).min(1e9)))
+}
+
+/// The parts that are there, with their sprites. Shapes come last, since the other parts decide the canvas on
+/// which they are drawn.
+fn plan_parts<'d>(
     definition: &Definition,
-    parts: &[Definition],
+    parts: &'d [Definition],
     context: Context,
     draft: &mut Draft,
     plan_part: PlanPart,
-) -> Result<(Vec<PlannedSprite>, Canvas), Fault> {
-    let mut sprites: Vec<Option<PlannedSprite>> = vec![None; parts.len()];
+) -> Result<(Vec<&'d Definition>, Vec<PlannedSprite>, Canvas), Fault> {
+    let context = Context { role: context.role.of_parts(), ..context };
+    let (mut present, mut sprites) = (Vec::new(), Vec::new());
     let mut sharpest = context.canvas.map_or(1.0, |canvas| canvas.scale);
-    for (slot, part) in sprites.iter_mut().zip(parts).filter(|(_, part)| part.shape.is_none()) {
-        let sprite = slot.insert(plan_part(part, Context { canvas: None, ..context }, draft)?);
-        if sprite.is_promised {
-            return Err(made_by_code(context.name()));
+    for part in parts {
+        let planned = part.shape.is_none().then(|| plan_part(part, Context { canvas: None, ..context }, draft));
+        let mut slot = match planned.transpose() {
+            Err(fault) if part.is_optional() && fault.is_lack_of_source() => continue,
+            other => other?,
+        };
+        if let Some(sprite) = &mut slot {
+            if sprite.is_promised {
+                return Err(made_by_code(context.name()));
+            }
+            if let Some(factor) = sprite.rescaling(part, &draft.recipes) {
+                sprite.rescale(factor);
+            }
+            sharpest = sprite.frames.iter().flat_map(|frame| frame.scale(&draft.recipes)).fold(sharpest, f32::max);
+            sprite.resize(part.size);
+            sprite.credit(context.author.layer, &draft.recipes);
         }
-        if let Some(factor) = sprite.rescaling(part, &draft.recipes) {
-            sprite.rescale(factor);
-        }
-        sharpest = sprite.frames.iter().flat_map(|frame| frame.scale(&draft.recipes)).fold(sharpest, f32::max);
-        sprite.resize(part.size);
-        sprite.credit(context.author.layer, &draft.recipes);
+        present.push(part);
+        sprites.push(slot);
+    }
+    if present.is_empty() {
+        return Err(Problem::new(ProblemCode::UnknownSource, "all its layers are optional, and none is there").into());
     }
     let scale = definition.scale.unwrap_or(sharpest);
-    let size = definition.canvas.or(sprites[0].as_ref().map(PlannedSprite::size)).or(parts[0].size);
+    let size = definition.canvas.or(sprites[0].as_ref().map(PlannedSprite::size)).or(present[0].size);
     let payer = canvas_payer(definition, size, sprites.iter().flatten(), context.author, &mut draft.budget);
     let on_canvas = Context { canvas: size.map(|size| Canvas { size, scale, payer }), ..context };
     let with_shapes = sprites
         .into_iter()
-        .zip(parts)
+        .zip(&present)
         .map(|(sprite, part)| sprite.map_or_else(|| plan_part(part, on_canvas, draft), Ok));
     let sprites: Vec<_> = with_shapes.collect::<Result<_, _>>()?;
     let size = size.unwrap_or_else(|| sprites[0].size());
-    Ok((sprites, Canvas { size, scale, payer }))
+    Ok((present, sprites, Canvas { size, scale, payer }))
 }
 
 /// A mod pays for a canvas that it has made much larger than the parts, or given a scale of its own.

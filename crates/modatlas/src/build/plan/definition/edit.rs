@@ -8,23 +8,18 @@ use crate::build::plan::fault::Fault;
 use crate::build::plan::recipes::Op;
 use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
 use crate::build::plan::team::{mask_after, tinted};
-use crate::common::size::{area, as_floats, over};
+use crate::common::size::{area, as_floats, over, times};
 use crate::format::definition::NineSlice;
 use crate::format::definition::edit::Edit;
+use crate::format::sheet::contents::Choice;
 use crate::pixels::edit::PixelEdit;
 
-/// The frames that a definition's `frames` kept.
-#[derive(Clone, Copy)]
-pub(super) struct Choice<'a> {
-    pub chosen: &'a [usize],
-    /// How many there were before.
-    pub out_of: usize,
-}
-
+/// `choice` is the frames that were kept, and `place` one more point to move.
 pub(super) fn apply_edit(
     sprite: &mut PlannedSprite,
     edit: &Edit,
-    choice: Option<Choice>,
+    choice: Option<&Choice>,
+    place: &mut Option<[f32; 2]>,
     context: Context,
     draft: &mut Draft,
 ) -> Result<(), Fault> {
@@ -58,23 +53,40 @@ pub(super) fn apply_edit(
     }
     sprite.properties.nine_slice =
         sprite.properties.nine_slice.and_then(|slice| slices_after(edit, slice, before, sprite.size()));
+    let after = sprite.size();
+    let moved = |place| place_after(edit, place, times(before, unit), times(after, unit));
+    draft.budget.charge(sprite.payer, sprite.properties.points.changing(0))?;
+    (sprite.properties.points, *place) = (sprite.properties.points.moved(moved), place.map(moved));
     Ok(())
 }
 
 pub(super) fn mask_for(
     sprite: &mut PlannedSprite,
     name: &str,
-    choice: Option<Choice>,
+    choice: Option<&Choice>,
     context: Context,
     draft: &mut Draft,
 ) -> Result<PlannedSprite, Fault> {
     let mut mask = context.input(name, draft)?;
     // A mask with a frame for each of the source's follows the same choice.
     if let Some(choice) = choice.filter(|choice| choice.out_of == mask.frames.len()) {
-        choose_frames(&mut mask, choice.chosen)?;
+        choose_frames(&mut mask, &choice.chosen)?;
     }
     sprite.absorb(&mask);
     Ok(mask)
+}
+
+/// Where the edit takes a place, which is a share of the frame. The sizes are in the edit's units.
+fn place_after(edit: &Edit, place: [f32; 2], before: [f32; 2], after: [f32; 2]) -> [f32; 2] {
+    let seen_from = |corner: [f32; 2]| [0, 1].map(|axis| (place[axis] * before[axis] - corner[axis]) / after[axis]);
+    match *edit {
+        Edit::FlipX => [1.0 - place[0], place[1]],
+        Edit::FlipY => [place[0], 1.0 - place[1]],
+        Edit::Turn(quarters) => (0..quarters.rem_euclid(4)).fold(place, |[x, y], _| [1.0 - y, x]),
+        Edit::Crop { at, .. } => seen_from(at),
+        Edit::Outline { .. } => seen_from([0, 1].map(|axis| (before[axis] - after[axis]) / 2.0)),
+        _ => place,
+    }
 }
 
 /// Moves the nine-slice edges with the edit.

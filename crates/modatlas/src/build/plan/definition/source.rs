@@ -4,10 +4,12 @@ use crate::build::plan::budget::Author;
 use crate::build::plan::cost::Cost;
 use crate::build::plan::draft::Draft;
 use crate::build::plan::entry::Outcome;
+use crate::build::plan::facings::arrange;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::image::own_image;
 use crate::build::plan::image::read::ImageReader;
 use crate::build::plan::known::{Known, Outcomes};
+use crate::build::plan::names::row::Role;
 use crate::build::plan::names::table::{RowId, Table};
 use crate::build::plan::sprite::PlannedSprite;
 use crate::build::plan::view::{View, ViewId, Views};
@@ -15,6 +17,7 @@ use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::format::definition::Definition;
 use crate::pixels::Filter;
 
 /// All that a definition can take pixels from.
@@ -38,6 +41,7 @@ pub(crate) struct Context<'a> {
     pub so_far: Option<&'a PlannedSprite>,
     /// For a part of a composite.
     pub canvas: Option<Canvas>,
+    pub role: Role,
 }
 
 #[derive(Clone, Copy)]
@@ -49,6 +53,17 @@ pub(crate) struct Canvas {
 }
 
 impl<'a> Context<'a> {
+    /// For a definition that is no part of a composite, and not about a clip.
+    pub fn new(
+        sources: Sources<'a>,
+        view: ViewId,
+        row: RowId,
+        author: Author,
+        so_far: Option<&'a PlannedSprite>,
+    ) -> Self {
+        Self { sources, view, row, author, so_far, canvas: None, role: Role::Plain }
+    }
+
     fn table(self) -> &'a Table<'a> {
         self.sources.known.table
     }
@@ -64,7 +79,19 @@ impl<'a> Context<'a> {
     /// How the name's group is sampled.
     pub fn filter(self) -> Filter {
         let groups = &self.sources.known.inputs.groups;
-        groups[groups.of(self.name())].filter
+        groups[groups.of(self.table().rows[self.row].grouped_as())].filter
+    }
+
+    /// If the name is a clip: what its sprite has come to.
+    pub fn sprite_of_clip(self) -> Option<&'a PlannedSprite> {
+        self.final_result(self.table().sprite_of(self.row)?).ok()
+    }
+
+    /// Whether `definition` is that of a clip which takes some of its sprite's frames.
+    pub fn takes_from_sheet(self, definition: &Definition) -> bool {
+        matches!(self.role, Role::Declared(_))
+            && definition.from.is_some()
+            && definition.from.as_deref() == self.table().rows[self.row].clip_of.as_deref()
     }
 
     pub fn result_so_far(self, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
@@ -128,6 +155,7 @@ impl<'a> Context<'a> {
     pub fn lookup(self, reference: &str, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let (layer_id, name) = split_layer(reference);
         let row = self.table().find(name).ok_or_else(|| self.unknown(name, "is in no layer"))?;
+        let (own, found) = (&self.table().rows[self.row], &self.table().rows[row]);
         let mut sprite = match layer_id {
             Some(id) => self.layers_image(id, row, draft)?,
             None if row == self.row => return self.result_so_far(draft),
@@ -137,7 +165,16 @@ impl<'a> Context<'a> {
             return Err(made_by_code(name));
         }
         sprite.depth += 1;
-        sprite.properties.pack = None;
+        let is_its_sprite = layer_id.is_none() && own.clip_of.as_ref() == Some(&found.name);
+        sprite.is_from_its_sprite = layer_id.is_none() && own.is_kin_of(found);
+        sprite.history = None;
+        let is_slice = is_its_sprite && matches!(self.role, Role::Declared(_));
+        sprite.properties.pack.take_if(|_| !is_slice);
+        // A clip counts frames as they were drawn.
+        if !(is_slice || self.role == Role::Derived && found.clip_of.is_some()) {
+            let payer = draft.budget.payer(self.author, sprite.supplier);
+            arrange(&mut sprite, payer, draft)?;
+        }
         Ok(sprite)
     }
 

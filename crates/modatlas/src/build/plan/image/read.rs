@@ -90,6 +90,7 @@ impl ImageReader<'_> {
             sprite.payer = sprite.layer;
             sprite.frames.push(cut_region(region, whole, measured_on, source.is_premultiplied, sprite.payer, draft)?);
         }
+        sprite.place_in_sheet = described.tag.as_ref().map(|(_, choice)| choice.clone());
         let properties = &mut sprite.properties;
         properties.timing = described.durations_ms.as_deref().map(|list| Timing::List(list.into()));
         (properties.play, properties.anchor, properties.nine_slice) =

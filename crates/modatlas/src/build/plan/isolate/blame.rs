@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::suspects::Evidence;
 use crate::build::plan::budget::{Author, DefinitionId};
 use crate::build::plan::fault::Fault;
-use crate::build::plan::names::row::Use;
+use crate::build::plan::names::row::{Role, Use};
 use crate::build::plan::names::table::{RowId, Table};
 use crate::catalog::inner::FileId;
 use crate::common::layer_id::LayerId;
@@ -67,7 +67,7 @@ impl<'a> Blame<'a> {
 
     /// A definition that is wrong in itself.
     pub fn on_definition(&mut self, mut problem: Problem, used: &Use, applied_to: Option<FileId>) -> Problem {
-        self.have_failed_alone.extend(used.is_template.then(|| used.author().definition));
+        self.have_failed_alone.extend((used.is_template || used.role != Role::Plain).then(|| used.author().definition));
         if let Some((layer, file)) = applied_to.map(|file| self.table.catalog.file(file)) {
             problem.message += &printable(&format!("; the image is `{}` of `{}`", file.path(), layer.id));
         }

@@ -105,7 +105,8 @@ fn changes_frames(definition: &Definition) -> bool {
         |edit: &Edit| matches!(edit, Edit::Turn(_) | Edit::Crop { .. } | Edit::Resize { .. } | Edit::Outline { .. });
     definition.has_source()
         || definition.has_cut()
-        || definition.frames.is_some()
+        || definition.has_choice()
+        || definition.facings.is_some()
         || definition.size.is_some()
         || definition.scale.is_some()
         || definition.edits.iter().any(resizes)

@@ -2,8 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 use index_vec::{IndexVec, index_vec};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 
-use super::row::Use;
+use super::row::{Role, Use};
 use super::table::{RowId, Table};
 use crate::build::plan::budget::{Author, Budget, Spent, Supplier};
 use crate::build::plan::cost::Cost;
@@ -18,7 +20,8 @@ use crate::format::definition::{Reference, template};
 /// One definition's mention of another name.
 #[derive(Clone, Copy)]
 pub(crate) struct Dependency {
-    /// The definition's place among its row's. One past the last is the game's request.
+    /// The definition's place among its row's. One past the last is the game's request, or what a clip
+    /// takes over from its sprite.
     pub place: usize,
     pub row: RowId,
     /// `layer:name` needs no definition of that name, and so can close no cycle.
@@ -50,6 +53,7 @@ impl<'a> Dependencies<'a> {
                 to_visit.extend((!dependency.is_own_image && !is_done[dependency.row]).then_some(dependency.row));
             }
         }
+        found.drop_circular_ties();
         let needed = table.rows.iter().zip(needs_files).filter(|(_, is_needed)| *is_needed);
         let files: HashSet<_> = needed.flat_map(|(row, _)| row.images).flat_map(Image::files).collect();
         (found, files.into_iter().collect())
@@ -59,6 +63,7 @@ impl<'a> Dependencies<'a> {
         let (table, mut found) = (self.table, Vec::new());
         let row = &table.rows[id];
         let uses = row.definitions.iter().map(|used| (used.author(), used.origin, used.definition()));
+        let sprite = table.sprite_of(id);
         let request = row.final_request().map(|request| (Author::GAME, LayerId::BASE, &request.definition));
         for (place, (author, origin, definition)) in uses.chain(request).enumerate() {
             // Running out shows in the budget, and ends the plan.
@@ -89,8 +94,47 @@ impl<'a> Dependencies<'a> {
                 Ok(())
             };
             _ = add_references();
+            let is_declared = row.definitions.get(place).is_some_and(|used| matches!(used.role, Role::Declared(_)));
+            found.extend(sprite.filter(|_| is_declared).map(|row| Dependency { place, row, is_own_image: false }));
         }
+        found.extend(sprite.map(|sprite| Dependency {
+            place: row.definitions.len(),
+            row: sprite,
+            is_own_image: false,
+        }));
         found
+    }
+
+    /// A sprite may be made from its own tags, which then take nothing over from it.
+    fn drop_circular_ties(&mut self) {
+        let table = self.table;
+        let tie = |clip: RowId| {
+            table.sprite_of(clip).filter(|&sprite| !self.by_row[sprite].is_empty()).map(|sprite| (clip, sprite))
+        };
+        let ties: Vec<_> = table.rows.indices().filter_map(tie).collect();
+        if ties.is_empty() {
+            return;
+        }
+        let edges = self
+            .by_row
+            .iter_enumerated()
+            .flat_map(|(row, all)| all.iter().filter(|it| !it.is_own_image).map(move |it| (row.raw(), it.row.raw())));
+        let mut circle_of = index_vec![None; table.rows.len()];
+        for (number, circle) in kosaraju_scc(&DiGraph::<(), ()>::from_edges(edges)).into_iter().enumerate() {
+            circle.into_iter().for_each(|row| circle_of[RowId::new(row.index())] = Some(number));
+        }
+        for (clip, sprite) in ties.into_iter().filter(|&(clip, sprite)| circle_of[clip] == circle_of[sprite]) {
+            self.by_row[clip].retain(|it| (it.place, it.row) != (table.rows[clip].definitions.len(), sprite));
+        }
+    }
+
+    /// The sprite that a clip takes its edits over from.
+    pub fn tie_of(&self, clip: RowId) -> Option<RowId> {
+        self.table.sprite_of(clip).filter(|&sprite| {
+            self.by_row[clip]
+                .last()
+                .is_some_and(|it| it.row == sprite && it.place == self.table.rows[clip].definitions.len())
+        })
     }
 
     pub fn of(&self, row: RowId) -> &[Dependency] {
@@ -117,7 +161,10 @@ impl<'a> Dependencies<'a> {
         let mut images = row.images.iter().filter(|image| view.shows(image.file.layer())).peekable();
         // A sheet's image is a sprite once it has a definition of its own.
         let has_image = images.peek().is_some();
-        let mut own = row.definitions.iter().filter(|used| !used.is_template && view.shows(used.layer()));
+        let mut own = row
+            .definitions
+            .iter()
+            .filter(|used| !used.is_template && view.shows(used.layer()) && view.shows(used.origin));
         images.any(|image| !image.is_sheet_image()) || own.any(|used| has_image || used.definition().has_source())
     }
 
@@ -127,7 +174,7 @@ impl<'a> Dependencies<'a> {
             return false;
         }
         if !used.is_template || !view.hides_any() {
-            return true;
+            return view.shows(used.origin);
         }
         // What a template makes is no source for templates that make names.
         let is_there = |row: RowId| {

@@ -36,5 +36,13 @@ pub(crate) fn reserved_rows(inputs: &Inputs, table: &Table, problems: &mut Probl
             None => (row.is_made_by_code() || is_selected()) && !excluded.matches(&row.name),
         }
     };
-    table.rows.iter().map(is_reserved).collect()
+    let mut reserved: IndexVec<RowId, _> = table.rows.iter().map(is_reserved).collect();
+    // Clips go with their sprite, which is sorted before them.
+    for (id, row) in table.rows.iter_enumerated().filter(|(_, row)| !reservations.explicit.contains_key(&row.name)) {
+        if let Some(sprite) = table.sprite_of(id) {
+            let is_excluded_with_it = row.is_only_a_clip && excluded.matches(&table.rows[sprite].name);
+            reserved[id] = reserved[sprite] && !excluded.matches(&row.name) || reserved[id] && !is_excluded_with_it;
+        }
+    }
+    reserved
 }

@@ -1,6 +1,6 @@
 //! One name, with all that the layers have for it.
 
-use crate::build::plan::budget::Author;
+use crate::build::plan::budget::{Author, DefinitionId};
 use crate::build::plan::view::View;
 use crate::build::reserve::{Request, Reservation};
 use crate::catalog::inner::Image;
@@ -8,6 +8,7 @@ use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::format::definition::file::Located;
 use crate::format::definition::lineage::Lineage;
+use crate::format::definition::weight::Weight;
 use crate::format::definition::{Definition, Reference, template};
 
 pub(crate) struct Row<'a> {
@@ -18,13 +19,46 @@ pub(crate) struct Row<'a> {
     pub definitions: Vec<Use<'a>>,
     /// The lowest layer that gives it pixels, if any does.
     pub origin: Option<LayerId>,
+    /// The sprite whose clip it is.
+    pub clip_of: Option<Name>,
+    /// Whether it is only there as a clip: no lower layer and no Aseprite file has the name.
+    pub is_only_a_clip: bool,
+    pub has_clips: bool,
+}
+
+/// Why a definition applies to a name.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// It is written for the name, or matches it.
+    Plain,
+    /// It is one of the `clips` of this definition.
+    Declared(DefinitionId),
+    /// It makes a sprite from another, and so a clip from each of that one's.
+    Derived,
+    /// It changes a sprite, and so a clip of that which has art of its own.
+    Retouching,
+}
+
+impl Role {
+    /// Whether masks and parts that the definition names were made for a whole sheet, and not for this clip.
+    pub fn was_written_for_sheet(self) -> bool {
+        matches!(self, Self::Derived | Self::Retouching)
+    }
+
+    pub fn of_parts(self) -> Self {
+        if self.was_written_for_sheet() { self } else { Self::Plain }
+    }
 }
 
 /// A definition as it applies to one name.
 pub(crate) struct Use<'a> {
     pub located: &'a Located,
-    /// A copy with `{name}` filled in, if its sources hold that.
+    /// A copy with `{name}` filled in, if its sources hold that, or what the definition means for a clip.
     filled: Option<Box<Definition>>,
+    author: Author,
+    /// What reading it takes.
+    pub bytes: u64,
+    pub role: Role,
     pub lineage: Lineage,
     pub is_template: bool,
     /// The highest layer that it would not be there without: its own, or that of a template's match.
@@ -33,14 +67,32 @@ pub(crate) struct Use<'a> {
 
 impl<'a> Use<'a> {
     pub fn exact(located: &'a Located) -> Self {
-        let lineage = Lineage::of(&located.definition, &located.key);
-        Self { located, filled: None, lineage, is_template: false, origin: located.layer }
+        Self { is_template: false, ..Self::of_template(located, None, &located.key, located.layer) }
     }
 
     /// A template, for the `name` that it makes or matches because of the layer `origin`.
     pub fn of_template(located: &'a Located, filled: Option<Box<Definition>>, name: &str, origin: LayerId) -> Self {
         let lineage = Lineage::of(filled.as_deref().unwrap_or(&located.definition), name);
-        Self { located, filled, lineage, is_template: true, origin: origin.max(located.layer) }
+        let (author, bytes, origin) = (Author::of(located), located.weight.bytes, origin.max(located.layer));
+        Self { located, filled, author, bytes, role: Role::Plain, lineage, is_template: true, origin }
+    }
+
+    /// What it means for the clip `name`, which is there because of the layer `origin`. `declared` is that
+    /// clip as it was written, unless it is derived.
+    pub fn for_clip(&self, meaning: Definition, name: &str, declared: Option<&Definition>, origin: LayerId) -> Self {
+        Self {
+            author: self.author.for_clip(declared),
+            bytes: Weight::of(&meaning).bytes,
+            role: declared.map_or(Role::Derived, |_| Role::Declared(self.author.definition)),
+            is_template: false,
+            ..Self::of_template(self.located, Some(meaning.into()), name, origin.max(self.origin))
+        }
+    }
+
+    /// Has an exact definition stand for another, or with `None` for itself again.
+    pub fn mean(&mut self, meaning: Option<Definition>) {
+        self.filled = meaning.map(Box::new);
+        self.lineage = Lineage::of(self.definition(), &self.located.key);
     }
 
     pub fn definition(&self) -> &Definition {
@@ -52,7 +104,7 @@ impl<'a> Use<'a> {
     }
 
     pub fn author(&self) -> Author {
-        Author::of(self.located)
+        self.author
     }
 
     /// Whether it is a template that only changes the names which it matches.
@@ -75,17 +127,39 @@ impl<'a> Use<'a> {
 
     /// Of a template: its references that held `{name}`, as they are filled in.
     pub fn filled_references(&self) -> Vec<Reference<'_>> {
-        let pairs = self
-            .filled
-            .iter()
-            .flat_map(|filled| self.located.definition.references().into_iter().zip(filled.references()));
+        let pairs = self.filled.iter().flat_map(|filled| {
+            self.located.definition.required_references().into_iter().zip(filled.required_references())
+        });
         pairs.filter(|(written, _)| template::is_template(written.text())).map(|(_, filled)| filled).collect()
     }
 }
 
 impl<'a> Row<'a> {
     pub fn new(name: Name, images: &'a [Image]) -> Self {
-        Self { name, images, reservation: None, definitions: Vec::new(), origin: None }
+        Self {
+            name,
+            images,
+            reservation: None,
+            definitions: Vec::new(),
+            origin: None,
+            clip_of: None,
+            is_only_a_clip: false,
+            has_clips: false,
+        }
+    }
+
+    /// The name that decides its group. A clip shares its sprite's pixels, and so its pages.
+    pub fn grouped_as(&self) -> &str {
+        self.clip_of.as_deref().filter(|_| self.is_only_a_clip).unwrap_or(&self.name)
+    }
+
+    /// Whether it is a clip, and `other` is its sprite or another clip of that.
+    pub fn is_kin_of(&self, other: &Self) -> bool {
+        self.clip_of.as_ref().is_some_and(|sprite| *sprite == other.name || Some(sprite) == other.clip_of.as_ref())
+    }
+
+    pub fn sort_definitions(&mut self) {
+        self.definitions.sort_by_key(|used| (used.layer(), used.role == Role::Plain, !used.is_template));
     }
 
     pub fn is_only_a_sheet_image(&self) -> bool {

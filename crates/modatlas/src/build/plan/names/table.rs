@@ -53,6 +53,11 @@ impl<'a> Table<'a> {
         self.rows.binary_search_by(|row| (*row.name).cmp(name)).ok()
     }
 
+    /// The row whose clip this one is.
+    pub fn sprite_of(&self, clip: RowId) -> Option<RowId> {
+        self.find(self.rows[clip].clip_of.as_ref()?)
+    }
+
     pub fn nearest(&self, name: &str) -> Option<&str> {
         nearest(name, self.rows.iter().map(|row| &*row.name))
     }
@@ -70,8 +75,8 @@ impl<'a> Table<'a> {
             Globs::new([pattern]).map_err(|problem| Problem::new(ProblemCode::DefinitionInvalid, problem.message))?;
         let mut rows = Vec::new();
         for row in self.starting_with(literal_prefix(pattern)) {
-            let Row { name, origin, .. } = &self.rows[row];
-            let is_match = origin.is_some() && glob.matches(name);
+            let Row { name, origin, is_only_a_clip, .. } = &self.rows[row];
+            let is_match = origin.is_some() && !is_only_a_clip && glob.matches(name);
             // Sorting compares each match many times.
             let cost = (Cost::TRIAL + Cost::reading(name.len() as u64)).times(if is_match { 16 } else { 1 });
             let payer = budget.payer(author, Supplier::ordinary(origin.unwrap_or(LayerId::BASE)));

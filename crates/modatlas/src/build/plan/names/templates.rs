@@ -1,5 +1,6 @@
 //! Templates, as they apply to each name.
 
+use super::remarks::Remarks;
 use super::row::Use;
 use super::table::Table;
 use crate::build::plan::budget::{Author, Budget, Spent, Supplier};
@@ -16,13 +17,16 @@ pub(crate) fn expand<'a>(
     table: &Table,
     templates: Vec<&'a Located>,
     budget: &mut Budget,
+    remarks: &mut Remarks,
 ) -> Vec<(Name, Option<Use<'a>>)> {
     // All are paid for before any is made, so that a layer past the budget allocates little.
-    let matched: Vec<_> =
-        templates.into_iter().filter_map(|located| Some((located, captures(table, located, budget).ok()?))).collect();
+    let matched: Vec<_> = templates
+        .into_iter()
+        .filter_map(|located| Some((located, captures(table, located, budget, remarks).ok()?)))
+        .collect();
     let mut uses = Vec::new();
     for (located, captures) in matched {
-        let has_holes = !references_with_holes(located).is_empty();
+        let has_holes = has_holes(located);
         for Capture { text, origin, payer } in captures {
             if budget.charge(payer, Cost::TRIAL).is_err() {
                 continue;
@@ -49,7 +53,12 @@ struct Capture<'t> {
     payer: LayerId,
 }
 
-fn captures<'t>(table: &'t Table, located: &Located, budget: &mut Budget) -> Result<Vec<Capture<'t>>, Spent> {
+fn captures<'t>(
+    table: &'t Table,
+    located: &Located,
+    budget: &mut Budget,
+    remarks: &mut Remarks,
+) -> Result<Vec<Capture<'t>>, Spent> {
     let driver = template::driving_source(&located.key, &located.definition).unwrap_or(Reference::Source(&located.key));
     let (author, is_pattern) = (Author::of(located), matches!(driver, Reference::Pattern(_)));
     budget.charge(author.layer, if is_pattern { Cost::GLOB } else { Cost::TRIAL })?;
@@ -60,6 +69,11 @@ fn captures<'t>(table: &'t Table, located: &Located, budget: &mut Budget) -> Res
         // A glob is tried on each of a name's endings.
         budget
             .charge(payer, Cost::TRIAL + Cost::reading(if is_pattern { (row.name.len() as u64).pow(2) } else { 0 }))?;
+        // It reaches a clip through the sprite, if it matches that.
+        let sprite = row.clip_of.as_ref().filter(|_| row.is_only_a_clip);
+        if sprite.is_some_and(|sprite| is_pattern || matcher.capture(sprite).is_some()) {
+            continue;
+        }
         captures.extend(row.origin.zip(matcher.capture(&row.name)).map(|(origin, text)| Capture {
             text,
             origin,
@@ -69,11 +83,17 @@ fn captures<'t>(table: &'t Table, located: &Located, budget: &mut Budget) -> Res
     captures.sort_unstable();
     captures.dedup_by_key(|capture| capture.text);
 
-    let with_holes = references_with_holes(located);
-    let copied = located.key.len() as u64 + if with_holes.is_empty() { 0 } else { located.weight.bytes };
+    if captures.is_empty() {
+        remarks.matches_nothing(located, driver.text());
+    }
+
+    let mut with_holes = located.definition.required_references();
+    with_holes.retain(|reference| template::is_template(reference.text()));
+    let holes = located.definition.all_references().iter().filter(|it| template::is_template(it.text())).count();
+    let copied = located.key.len() as u64 + if holes == 0 { 0 } else { located.weight.bytes };
     let mut kept = Vec::new();
     for capture in captures {
-        let bytes = copied + (capture.text.len() * (1 + with_holes.len())) as u64;
+        let bytes = copied + (capture.text.len() * (1 + holes)) as u64;
         budget.charge(capture.payer, Cost::NAME + Cost::copying(bytes) + Cost::MENTION.times(with_holes.len()))?;
         // It applies where all that it names exists: to the units that have a mask, say.
         let origin_of = |reference: &Reference| match reference {
@@ -83,15 +103,17 @@ fn captures<'t>(table: &'t Table, located: &Located, budget: &mut Budget) -> Res
                 Some(table.rows[row].origin.unwrap_or(LayerId::BASE))
             }
         };
-        let origin =
-            with_holes.iter().try_fold(capture.origin, |origin, reference| Some(origin.max(origin_of(reference)?)));
-        kept.extend(origin.map(|origin| Capture { origin, ..capture }));
+        match with_holes.iter().try_fold(capture.origin, |origin, it| Ok(origin.max(origin_of(it).ok_or(it)?))) {
+            Ok(origin) => kept.push(Capture { origin, ..capture }),
+            Err::<_, &Reference>(missing) => {
+                let [name, missing] = [&located.key, missing.text()].map(|text| template::fill(text, capture.text));
+                remarks.skips(located, &name, &missing);
+            }
+        }
     }
     Ok(kept)
 }
 
-fn references_with_holes(located: &Located) -> Vec<Reference<'_>> {
-    let mut references = located.definition.references();
-    references.retain(|reference| template::is_template(reference.text()));
-    references
+fn has_holes(located: &Located) -> bool {
+    located.definition.all_references().iter().any(|reference| template::is_template(reference.text()))
 }

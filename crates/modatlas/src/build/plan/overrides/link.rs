@@ -43,6 +43,10 @@ pub(crate) struct Link {
     /// The factor that its `scale` came to on the first image. Replacements get the same, so that
     /// an HD pack keeps the size on screen.
     pub rescale: Option<[f32; 2]>,
+    /// What its `scale` and `size` did to the size on screen when it was last applied.
+    pub stretch: [f32; 2],
+    /// Whether it then cut a part of a composite off unasked.
+    pub has_lost_part: bool,
 }
 
 impl Link {
@@ -58,6 +62,8 @@ impl Link {
             applied_to: None,
             unit,
             rescale: None,
+            stretch: [1.0; 2],
+            has_lost_part: false,
         }
     }
 
@@ -101,7 +107,7 @@ pub(crate) struct Combined {
     pub chain: Vec<Link>,
     /// Whether its pixels come from other sprites, and not from its image.
     pub is_foreign: bool,
-    /// Notes on its images' sizes.
+    /// What is worth telling, though no definition fails of it.
     pub notes: Vec<Problem>,
     /// In a view that hides mods: whether anything that it is made from, however remotely, has a flaw.
     pub has_flawed_source: bool,

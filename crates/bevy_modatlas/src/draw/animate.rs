@@ -1,0 +1,130 @@
+//! Changing the frames of the world's sprites: as they turn, play and follow.
+
+use bevy::ecs::change_detection::Tick;
+use bevy::ecs::system::SystemChangeTick;
+use bevy::prelude::*;
+use bevy::sprite::Anchor;
+
+use super::facing::Facing;
+use super::follows::Poses;
+use super::playback::{Clock, Lead, Passed, Playback, Playing, Stage};
+use super::resolve::Resolved;
+use super::touched::AnimatedAt;
+use super::written::{Written, show};
+
+type Animated =
+    (Entity, &'static mut Playback, &'static Resolved, &'static mut Written, &'static mut Sprite, &'static mut Anchor);
+
+/// All that changes frames is one system, so that its writes have one tick.
+pub(super) fn animate<Wanted: Component>(
+    clock: Clock,
+    poses: Poses,
+    mut queries: ParamSet<(
+        Query<(Animated, Ref<Facing>), With<Wanted>>,
+        Query<Animated, (With<Playing>, With<Wanted>)>,
+        Query<(&Playback, &Resolved)>,
+        Query<Animated, With<Wanted>>,
+    )>,
+    mut commands: Commands,
+    ticks: SystemChangeTick,
+    mut animated_at: ResMut<AnimatedAt>,
+    mut rows: Local<Vec<usize>>,
+    mut leads: Local<Vec<(Entity, Lead)>>,
+) {
+    animated_at.0 = ticks.this_run();
+    turn(queries.p0(), &mut rows);
+    play(queries.p1(), clock.passed(), &mut commands, &mut rows);
+
+    let leaders = queries.p2();
+    leads.extend(poses.followers.iter().filter_map(|(entity, follows)| {
+        let (playback, resolved) = leaders.get(poses.line(follows.0).last()?).ok()?;
+        Some((entity, playback.lead(resolved.sprite.as_ref()?)))
+    }));
+    let mut followers = queries.p3();
+    for (entity, lead) in leads.drain(..) {
+        let Ok((_, mut playback, resolved, mut written, mut sprite, mut anchor)) = followers.get_mut(entity) else {
+            continue;
+        };
+        let playback = playback.bypass_change_detection();
+        if let Some(handles) = resolved.sprite.as_ref().filter(|_| resolved.is_following)
+            && playback.follow(handles, poses.facing(entity), lead)
+        {
+            *anchor = show(playback, handles, &mut written, &mut sprite);
+        }
+    }
+}
+
+/// Like [`play`], it goes through whole tables where it can.
+fn turn<Wanted: Component>(mut turned: Query<(Animated, Ref<Facing>), With<Wanted>>, rows: &mut Vec<usize>) {
+    let Ok(tables) = turned.contiguous_iter_mut() else {
+        for ((_, mut playback, resolved, mut written, mut sprite, mut anchor), facing) in &mut turned {
+            let playback = playback.bypass_change_detection();
+            if let Some(handles) = resolved.sprite.as_ref().filter(|handles| playback.turn(handles, *facing)) {
+                *anchor = show(playback, handles, &mut written, &mut sprite);
+            }
+        }
+        return;
+    };
+    for ((_, mut playbacks, resolved, mut written, mut sprites, mut anchors), facings) in tables {
+        let (playbacks, written, now) =
+            (playbacks.bypass_change_detection(), written.bypass_change_detection(), facings.this_run_tick());
+        let age = |tick: &Tick| now.get().wrapping_sub(tick.get());
+        let last_run = age(&facings.last_run_tick());
+        if !facings.changed_ticks_slice().iter().fold(false, |any, tick| any | (age(tick) < last_run)) {
+            continue;
+        }
+        let has_turned = |row: usize| {
+            resolved[row].sprite.as_ref().is_some_and(|handles| playbacks[row].turn(handles, facings[row]))
+        };
+        for &row in rows_where(resolved.len(), has_turned, rows) {
+            let Some(handles) = &resolved[row].sprite else { continue };
+            let sprite = &mut sprites.bypass_change_detection()[row];
+            anchors.bypass_change_detection()[row] = show(&playbacks[row], handles, &mut written[row], sprite);
+            (sprites.changed_ticks_slice_mut()[row], anchors.changed_ticks_slice_mut()[row]) = (now, now);
+        }
+    }
+}
+
+/// It goes through whole tables where it can. Entity by entity, most of the time would go to
+/// finding that nothing is due.
+fn play<Wanted: Component>(
+    mut playing: Query<Animated, (With<Playing>, With<Wanted>)>,
+    passed: Passed,
+    commands: &mut Commands,
+    rows: &mut Vec<usize>,
+) {
+    let Ok(tables) = playing.contiguous_iter_mut() else {
+        // The game has a sparse disabling component, so a table may hold entities that don't match.
+        for (entity, mut playback, resolved, mut written, mut sprite, mut anchor) in &mut playing {
+            let playback = playback.bypass_change_detection();
+            if let Some(handles) = resolved.sprite.as_ref().filter(|_| playback.tick(passed)) {
+                playback.advance(handles, Stage { entity, commands });
+                *anchor = show(playback, handles, &mut written, &mut sprite);
+            }
+        }
+        return;
+    };
+    for (entities, mut playbacks, resolved, mut written, mut sprites, mut anchors) in tables {
+        let (playbacks, written, now) =
+            (playbacks.bypass_change_detection(), written.bypass_change_detection(), sprites.this_run_tick());
+        for &row in rows_where(entities.len(), |row| playbacks[row].tick(passed), rows) {
+            let Some(handles) = &resolved[row].sprite else { continue };
+            playbacks[row].advance(handles, Stage { entity: entities[row], commands });
+            let sprite = &mut sprites.bypass_change_detection()[row];
+            anchors.bypass_change_detection()[row] = show(&playbacks[row], handles, &mut written[row], sprite);
+            (sprites.changed_ticks_slice_mut()[row], anchors.changed_ticks_slice_mut()[row]) = (now, now);
+        }
+    }
+}
+
+/// Without a branch, which the processor would often guess wrong.
+#[inline(always)]
+fn rows_where(count: usize, mut holds: impl FnMut(usize) -> bool, rows: &mut Vec<usize>) -> &[usize] {
+    rows.resize(count.max(rows.len()), 0);
+    let mut found = 0;
+    for row in 0..count {
+        rows[found] = row;
+        found += usize::from(holds(row));
+    }
+    &rows[..found]
+}

@@ -1,0 +1,125 @@
+//! The last steps for one name, once all its layers have been walked.
+//!
+//! A game counts on a sprite's facings, events, points and data, so these outlast a fresh start that
+//! doesn't state its own.
+
+use std::sync::Arc;
+
+use super::link::{Link, StepStatus};
+use crate::build::plan::cost::Cost;
+use crate::build::plan::definition::marks::{anchor_place, as_anchor, points_of, set_events, set_facings};
+use crate::build::plan::draft::Draft;
+use crate::build::plan::fault::Fault;
+use crate::build::plan::known::Known;
+use crate::build::plan::names::row::{Role, Row, Use};
+use crate::build::plan::sprite::{Applied, History, PlannedSprite};
+use crate::common::layer_id::LayerId;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::format::data::Data;
+use crate::format::definition::lineage::Lineage;
+
+/// A name's definitions, and what became of them.
+#[derive(Clone, Copy)]
+pub(super) struct Walked<'a> {
+    pub row: &'a Row<'a>,
+    pub chain: &'a [Link],
+}
+
+impl<'a> Walked<'a> {
+    fn all(self) -> impl DoubleEndedIterator<Item = (&'a Link, &'a Use<'a>)> {
+        self.chain.iter().map(|link| (link, &self.row.definitions[link.place]))
+    }
+
+    /// Those that have not failed, the last first.
+    fn sound(self) -> impl Iterator<Item = (&'a Link, &'a Use<'a>)> {
+        self.all().rev().filter(|(link, _)| link.status != StepStatus::Failed && link.fault.is_none())
+    }
+
+    pub fn applied(self) -> impl Iterator<Item = &'a Use<'a>> {
+        self.all().filter(|(link, _)| link.status == StepStatus::Applied).map(|(_, used)| used)
+    }
+
+    pub fn keep_lasting(self, sprite: &mut PlannedSprite, draft: &mut Draft) -> Result<(), Fault> {
+        for (_, used) in self.sound().filter(|(link, _)| link.status != StepStatus::Applied) {
+            let points = points_of(sprite, used.definition(), used.layer(), draft)?;
+            sprite.properties.points = std::mem::take(&mut sprite.properties.points).or(&points);
+            if sprite.properties.events.is_none() {
+                set_events(sprite, used.definition(), draft)?;
+            }
+        }
+        // A template's `anchor_px` is for the frames that came after it.
+        if let Some((link, used)) = self.sound().find(|(_, used)| used.definition().has_anchor())
+            && link.status == StepStatus::Replaced
+            && let Some(place) = anchor_place(sprite, used.definition(), used.layer()).filter(|_| used.is_blanket())
+        {
+            sprite.properties.anchor = Some(as_anchor(place));
+        }
+
+        let stated = self.sound().map(|(_, used)| used).find(|used| used.definition().facings.is_some());
+        sprite.properties.is_sheet |= self.is_sheet(stated);
+        if let Some(used) = stated.filter(|_| sprite.properties.facings.is_none()) {
+            set_facings(sprite, used.definition());
+            let is_kept = sprite.properties.is_sheet || sprite.layout().is_some();
+            sprite.properties.facings.take_if(|_| !is_kept);
+        }
+        Ok(())
+    }
+
+    /// A sprite with facings of its own keeps them when a mod only adds a clip.
+    fn is_sheet(self, facings: Option<&Use>) -> bool {
+        let declaring = self.sound().filter(|(_, used)| !used.definition().clips.is_empty()).last();
+        let started = self.sound().map(|(_, used)| used).find(|used| used.lineage != Lineage::SoFar);
+        let shaped = facings.into_iter().chain(started).map(Use::layer).max().unwrap_or(LayerId::BASE);
+        let has_tags = || self.row.has_clips && !self.row.images.is_empty() && started.is_none() && facings.is_some();
+        declaring.map_or_else(has_tags, |(_, used)| used.layer() <= shaped)
+    }
+
+    /// Takes the last `data` that the game can read.
+    pub fn choose_data(self, sprite: &mut PlannedSprite, known: &Known, notes: &mut Vec<Problem>, draft: &mut Draft) {
+        let own = self.sound().filter_map(|(_, used)| Some((used, used.definition().data.as_ref()?)));
+        let own = own.map(|(used, text)| {
+            let (mod_id, place) = (known.inputs.mod_id(used.layer()).clone(), used.located.place.clone());
+            let data = Data { text: text.as_str().into(), sprite: self.row.name.clone(), mod_id, place };
+            (Arc::new(data), used.origin)
+        });
+        let mut all = own.chain(sprite.properties.data.take().map(|data| (data, sprite.payer)));
+        let is_readable = |(data, payer): &(Arc<Data>, LayerId)| {
+            let mut checks = known.data_checks.iter().filter(|(names, _)| names.matches(&self.row.name));
+            draft.budget.charge(*payer, Cost::copying(data.text.len() as u64).times(4)).is_ok()
+                && checks.try_for_each(|(_, check)| check(data)).map_err(|problem| notes.push(*problem)).is_ok()
+        };
+        sprite.properties.data = all.find(is_readable).map(|(data, _)| data);
+    }
+
+    /// If the frames can't be shared among the facings: the link that last shaped them, if any, and why.
+    pub fn check_facings(self, sprite: &PlannedSprite, draft: &Draft) -> Option<(Option<usize>, Problem)> {
+        let layout = sprite.properties.facings.as_ref().filter(|_| !sprite.properties.is_sheet)?;
+        let problem = if sprite.layout().is_some() {
+            *draft.limits.check_frames((sprite.length() * layout.sources.len()) as u64).err()?
+        } else {
+            let (name, frames) = (&self.row.name, sprite.frames.len());
+            let message =
+                format!("the {frames} frames of `{name}` can't be shared among {} drawn facings", layout.drawn);
+            Problem::new(ProblemCode::GridMismatch, message).with_hint("give it `facings` of its own: 1 if it has none")
+        };
+        let shapes = |(link, used): (&Link, &Use)| {
+            let definition = used.definition();
+            let says = definition.facings.is_some()
+                || definition.has_source()
+                || definition.has_cut()
+                || definition.has_choice();
+            link.status == StepStatus::Applied && (says || used.role != Role::Plain)
+        };
+        Some((self.all().rev().position(shapes).map(|back| self.chain.len() - 1 - back), problem))
+    }
+
+    pub fn history(self, frame: Option<[f32; 2]>) -> History {
+        let applied = self.chain.iter().filter(|link| link.status == StepStatus::Applied);
+        let failed = self.all().filter(|(link, _)| link.status == StepStatus::Failed);
+        let mut failed: Vec<_> = failed.map(|(_, used)| used.author().definition).collect();
+        failed.sort_unstable();
+        let applied = applied.map(|link| Applied { place: link.place, view: link.view, stretch: link.stretch });
+        History { applied: applied.collect(), failed, frame }
+    }
+}

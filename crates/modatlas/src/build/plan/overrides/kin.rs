@@ -1,0 +1,138 @@
+//! What a clip takes over from its sprite.
+//!
+//! A clip that takes frames from its sprite has that one's edits already. Any other has them done again.
+
+use foldhash::HashSet;
+
+use super::finish::Walked;
+use crate::build::plan::cost::Cost;
+use crate::build::plan::definition::frames::pay_for;
+use crate::build::plan::definition::retouch;
+use crate::build::plan::definition::source::{Context, Sources};
+use crate::build::plan::draft::Draft;
+use crate::build::plan::entry::Outcome;
+use crate::build::plan::fault::Fault;
+use crate::build::plan::names::row::{Role, Use};
+use crate::build::plan::names::table::RowId;
+use crate::build::plan::sprite::{Applied, History, PlannedSprite};
+use crate::build::plan::view::ViewId;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::{over, times};
+use crate::format::definition::facings::Layout;
+
+/// A clip's sprite, as it is in one view.
+#[derive(Clone, Copy)]
+pub(super) struct Kin<'a> {
+    sources: Sources<'a>,
+    row: RowId,
+    sprite: &'a PlannedSprite,
+    pub history: &'a History,
+}
+
+impl<'a> Kin<'a> {
+    pub fn of(row: Option<RowId>, view: ViewId, sources: Sources<'a>) -> Option<Self> {
+        let Outcome::Sprite(sprite) = sources.outcomes.get(row?, view)? else { return None };
+        Some(Self { sources, row: row?, sprite, history: sprite.history.as_deref()? })
+    }
+
+    fn applied(self) -> impl Iterator<Item = (Applied, &'a Use<'a>)> {
+        let uses = &self.sources.known.table.rows[self.row].definitions;
+        self.history.applied.iter().map(|applied| (*applied, &uses[applied.place]))
+    }
+
+    /// A derived clip takes its frames from a sheet that has replaced the definition which it came by.
+    pub fn follow_new_sheet(self, clip: &mut PlannedSprite, derived: &Use, draft: &mut Draft) -> Result<(), Fault> {
+        let is_replaced = !self.applied().any(|(_, used)| std::ptr::eq(used.located, derived.located));
+        let choice = clip.place_in_sheet.as_ref().filter(|_| is_replaced && !self.sprite.is_promised);
+        if let Some(frames) =
+            choice.and_then(|it| it.chosen.iter().map(|&frame| self.sprite.frames.get(frame).copied()).collect())
+        {
+            clip.frames = frames;
+            pay_for(clip, clip.frames.len(), draft)?;
+            clip.absorb(self.sprite);
+            (clip.ramp, clip.is_from_its_sprite) = (self.sprite.ramp.clone(), true);
+            clip.properties.anchor = self.sprite.properties.anchor.or(clip.properties.anchor);
+        }
+        Ok(())
+    }
+
+    pub fn pass_on(self, clip: &mut PlannedSprite, own: Walked, notes: &mut Vec<Problem>, draft: &mut Draft) {
+        if clip.is_promised {
+            return;
+        }
+        let usual = &self.sprite.properties;
+        if clip.properties.facings.is_none() && !own.applied().any(|used| used.definition().frames.is_some()) {
+            let fitting = usual.facings.as_deref().filter(|layout| clip.frames.len().is_multiple_of(layout.drawn));
+            clip.properties.facings = fitting.map(|layout| Layout { stride: None, ..layout.clone() }.into());
+        }
+        clip.mutation = clip.mutation.take().or(self.sprite.mutation.clone().filter(|_| own.row.is_only_a_clip));
+        if clip.is_from_its_sprite {
+            return;
+        }
+        let own_anchor = clip
+            .properties
+            .anchor
+            .filter(|_| own.applied().any(|used| used.role != Role::Derived && used.definition().has_anchor()));
+        self.retouch(clip, own, notes, draft);
+        clip.properties.anchor = own_anchor.or(clip.properties.anchor).or(usual.anchor);
+        clip.properties.pack = clip.properties.pack.or(usual.pack.filter(|_| own.row.is_only_a_clip));
+
+        // On frames of another size, a point keeps its place from the anchor.
+        let points = match &clip.place_in_sheet {
+            Some(choice) if choice.out_of == self.sprite.frames.len() => usual.points.of_frames(&choice.chosen),
+            _ => usual.points.for_any_frames(),
+        };
+        if draft.budget.charge(clip.payer, (points.changing(0) + clip.properties.points.changing(0)).times(3)).is_ok() {
+            let [from, to] = [usual.anchor, clip.properties.anchor]
+                .map(|anchor| anchor.map_or([0.5; 2], |[x, y]| [0.5 + x, 0.5 - y]));
+            let ratio = over(self.sprite.size(), clip.size());
+            let moved = points.moved(|place| [0, 1].map(|axis| to[axis] + (place[axis] - from[axis]) * ratio[axis]));
+            clip.properties.points = std::mem::take(&mut clip.properties.points).or(&moved);
+        }
+    }
+
+    fn retouch(self, clip: &mut PlannedSprite, own: Walked, notes: &mut Vec<Problem>, draft: &mut Draft) {
+        let authors = |declares: bool| -> HashSet<_> {
+            let uses = own.applied().filter(|used| matches!(used.role, Role::Declared(_)) == declares);
+            uses.map(|used| std::ptr::from_ref(used.located)).collect()
+        };
+        let (declaring, done) = (authors(true), authors(false));
+        let own_uses: Vec<_> = own.applied().filter(|used| used.role == Role::Plain).collect();
+        for (applied, used) in self.applied() {
+            let (definition, located) = (used.definition(), std::ptr::from_ref(used.located));
+            // A layer that repeats its edits for a clip means them once.
+            let mut of_layer = own_uses[own_uses.partition_point(|own| own.layer() < used.layer())..]
+                .iter()
+                .take_while(|own| own.layer() == used.layer());
+            let is_repeated = |own: &&Use| {
+                let own = own.definition();
+                !(own.edits.is_empty() && own.layers.is_none())
+                    && (&own.edits, &own.layers) == (&definition.edits, &definition.layers)
+            };
+            let makes_other_picture = used.lineage.is_foreign()
+                || !own.row.is_only_a_clip && (definition.has_cut() || definition.has_choice());
+            let payer = draft.budget.payer(used.author(), clip.supplier);
+            if draft.budget.charge(payer, Cost::DEFINITION.times(1 + definition.edits.len())).is_err()
+                || done.contains(&located)
+                || of_layer.any(is_repeated)
+                || makes_other_picture && !declaring.contains(&located)
+            {
+                continue;
+            }
+            let context = Context::new(self.sources, applied.view, self.row, used.author(), Some(clip));
+            match retouch(definition, Context { role: Role::Retouching, ..context }, draft) {
+                Ok(retouched) => {
+                    *clip = retouched;
+                    clip.resize(Some(times(clip.size(), applied.stretch)).filter(|_| applied.stretch != [1.0; 2]));
+                }
+                Err(Fault::Problem(cause)) => {
+                    let message = format!("it doesn't reach the clip `{}`: {}", own.row.name, cause.message);
+                    let note = Problem::new(ProblemCode::ClipUnchanged, message).for_sprite(&own.row.name);
+                    notes.push(self.sources.known.table.catalog.blame_definition(note, used.located));
+                }
+                Err(_) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Named places, which go wherever their pixels go.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::cost::Cost;
+use crate::common::name::Name;
+use crate::common::size::{over, times};
+use crate::format::definition::point::Point;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+enum Varies {
+    Never,
+    /// Its places are the pivot, and where it is when facing north and east.
+    Around,
+    ByFacing,
+    ByFrame,
+}
+
+#[derive(Clone, Serialize)]
+pub(crate) struct PlannedPoint {
+    varies: Varies,
+    /// As shares of the sprite's size, y down, so that no change of scale moves them. At least one.
+    places: Vec<[f32; 2]>,
+}
+
+/// One frame of an arranged sprite, and where it came from.
+#[derive(Clone, Copy)]
+pub(crate) struct Pose {
+    pub frame: usize,
+    /// Within its facing.
+    pub step: usize,
+    /// How far through the drawn facings it is, from 0 to 1.
+    pub facing: f32,
+    /// The direction that it was drawn in.
+    pub degrees: f32,
+    pub is_mirrored: bool,
+}
+
+impl PlannedPoint {
+    /// `size` is a frame's, in the point's units.
+    pub fn new(point: &Point, size: [f32; 2]) -> Self {
+        let (varies, places) = match (point.at, point.around) {
+            (Some([x, y]), Some(pivot)) => {
+                (Varies::Around, vec![pivot, [x, y], [pivot[0] + pivot[1] - y, pivot[1] + x - pivot[0]]])
+            }
+            (Some(at), None) => (Varies::Never, vec![at]),
+            _ if point.frames.is_empty() => (Varies::ByFacing, point.facings.clone()),
+            _ => (Varies::ByFrame, point.frames.clone()),
+        };
+        Self { varies, places: places.into_iter().map(|place| over(place, size)).collect() }
+    }
+
+    /// `total` is the number of drawn frames.
+    fn place_in(&self, pose: Pose, total: usize) -> [f32; 2] {
+        let places = &self.places;
+        let [x, y] = match self.varies {
+            Varies::Never => places[0],
+            Varies::Around => {
+                let (sin, cos) = pose.degrees.to_radians().sin_cos();
+                [0, 1].map(|axis| places[0][axis] * (1.0 - cos - sin) + places[1][axis] * cos + places[2][axis] * sin)
+            }
+            Varies::ByFacing => places[(pose.facing * places.len() as f32).round() as usize % places.len()],
+            Varies::ByFrame if places.len() == total => places[pose.frame],
+            Varies::ByFrame => places[pose.step % places.len()],
+        };
+        [if pose.is_mirrored { 1.0 - x } else { x }, y]
+    }
+}
+
+/// A sprite's. Most have none, and copies share them.
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Points(Option<Arc<BTreeMap<Name, PlannedPoint>>>);
+
+impl Points {
+    fn iter(&self) -> impl Iterator<Item = (&Name, &PlannedPoint)> {
+        self.0.iter().flat_map(|points| points.iter())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    fn changed(&self, change: impl Fn(&PlannedPoint) -> Option<PlannedPoint>) -> Self {
+        self.iter().filter_map(|(name, point)| Some((name.clone(), change(point)?))).collect()
+    }
+
+    /// What a change of them costs, if it may leave each with a place for so many frames.
+    pub fn changing(&self, frames: usize) -> Cost {
+        Cost::copying(self.iter().map(|(_, point)| 128 + 8 * point.places.len().max(frames) as u64).sum())
+    }
+
+    /// With those of `others` whose names it lacks.
+    pub fn or(self, others: &Self) -> Self {
+        match (&self.0, &others.0) {
+            (_, None) => self,
+            (None, _) => others.clone(),
+            _ => others.iter().chain(self.iter()).map(|(name, point)| (name.clone(), point.clone())).collect(),
+        }
+    }
+
+    pub fn moved(&self, to: impl Fn([f32; 2]) -> [f32; 2]) -> Self {
+        // Bounded, so that no chain of crops reaches infinity.
+        let to = |place: &[f32; 2]| to(*place).map(|share| share.clamp(-1e9, 1e9));
+        self.changed(|point| Some(PlannedPoint { places: point.places.iter().map(to).collect(), ..*point }))
+    }
+
+    /// For a sprite that is made of these of its frames.
+    pub fn of_frames(&self, chosen: &[usize]) -> Self {
+        self.changed(|point| match point.varies {
+            Varies::ByFrame => {
+                let places = chosen.iter().map(|frame| point.places[frame % point.places.len()]).collect();
+                Some(PlannedPoint { places, ..*point })
+            }
+            _ => Some(point.clone()),
+        })
+    }
+
+    /// Those that hold for other frames too.
+    pub fn for_any_frames(&self) -> Self {
+        self.changed(|point| (point.varies != Varies::ByFrame).then(|| point.clone()))
+    }
+
+    /// With a place for each pose. `total` is the number of frames that those came from.
+    pub fn posed(&self, poses: &[Pose], total: usize) -> Self {
+        self.changed(|point| {
+            let places = poses.iter().map(|&pose| point.place_in(pose, total)).collect();
+            Some(PlannedPoint { varies: Varies::ByFrame, places })
+        })
+    }
+
+    /// See [`Sprite::points`](crate::Sprite::points). A sprite with facings has been arranged.
+    pub fn described(&self, frames: usize, size: [f32; 2]) -> BTreeMap<Name, Vec<[f32; 2]>> {
+        let describe = |point: &PlannedPoint| {
+            let pose = |frame| Pose { frame, step: frame, facing: 0.0, degrees: 0.0, is_mirrored: false };
+            let is_fixed =
+                point.varies != Varies::ByFrame || point.places.iter().all(|place| *place == point.places[0]);
+            let count = if is_fixed { 1 } else { frames };
+            // Rounded, so that a point reads as it was written.
+            let logical =
+                |frame| times(point.place_in(pose(frame), frames), size).map(|at| (at * 1e3).round() / 1e3 + 0.0);
+            (0..count).map(logical).collect()
+        };
+        self.iter().map(|(name, point)| (name.clone(), describe(point))).collect()
+    }
+}
+
+impl FromIterator<(Name, PlannedPoint)> for Points {
+    fn from_iter<T: IntoIterator<Item = (Name, PlannedPoint)>>(points: T) -> Self {
+        Self(Some(BTreeMap::from_iter(points)).filter(|points| !points.is_empty()).map(Arc::new))
+    }
+}

@@ -1,0 +1,254 @@
+//! A sprite's clips, and what mods do to them.
+
+use modatlas::{Definition, Edit, Facings, Grid, Play, Request};
+
+use crate::support::*;
+
+const TANK: &str = r#""tank": (grid: (frame: (4, 4)), facings: 2, clips: {
+    "idle": (start: 0),
+    "Move": (start: 2, length: 2, fps: 10),
+    "fire": (start: 6, length: 3, fps: 20, play: Once, events: {1: "shot"}),
+    "die": (from: "wreck", length: 2, fps: 5),
+}),"#;
+const CLIPS: [&str; 4] = ["die", "fire", "idle", "move"];
+
+fn tank(more: &str) -> Layer {
+    base().image("tank", &numbered(0..12, 4)).image("wreck", &numbered(50..54, 4)).define(&format!("{TANK}\n{more}"))
+}
+
+/// The tags `walk` and `hat` of a sheet of four frames.
+fn aseprite(more: &str) -> Layer {
+    let frames = [0, 4, 8, 12].map(|x| format!(r#"{{"frame": {{"x": {x}, "y": 0, "w": 4, "h": 4}}, "duration": 70}}"#));
+    let tags = r#"[{"name": "walk", "from": 1, "to": 2}, {"name": "hat", "from": 3, "to": 3}]"#;
+    let sheet =
+        format!(r#"{{"frames": [{}], "meta": {{"image": "hero.png", "frameTags": {tags}}}}}"#, frames.join(","));
+    base().image("hero", &numbered(0..4, 4)).file("images/hero.json", sheet).define(more)
+}
+
+fn clips<'a>(built: &'a Built, name: &str) -> Vec<&'a str> {
+    built.sprite(name).clips.iter().map(|clip| &**clip).collect()
+}
+
+#[track_caller]
+fn assert_all_clips_have_alpha(built: &Built, sprite: &str, alpha: u8) {
+    assert_eq!(clips(built, sprite), CLIPS);
+    for clip in CLIPS {
+        assert!(
+            built.frames(&format!("{sprite}/{clip}")).iter().all(|frame| frame[(0, 0)][3] == alpha),
+            "{sprite}/{clip}"
+        );
+    }
+}
+
+#[test]
+fn each_clip_is_a_sprite_whose_frames_run_facing_after_facing() {
+    let built = clean([tank("")]);
+    assert_eq!(
+        (clips(&built, "tank"), built.sprite("tank").facings, built.frames("tank").len()),
+        (CLIPS.into(), 1, 12)
+    );
+    assert_eq!(built.numbers("tank/idle"), [0, 1]);
+    assert_eq!((built.numbers("tank/move"), built.durations("tank/move")), (vec![2, 3, 4, 5], vec![100.0; 4]));
+    assert_eq!(built.numbers("tank/die"), [50, 51, 52, 53]);
+    let fire = built.sprite("tank/fire");
+    assert_eq!((fire.facings, fire.play, &fire.events[..]), (2, Play::Once, &[(1, "shot".into())][..]));
+    assert_eq!((built.durations("tank/idle"), fire.frames[0].rect), (vec![], built.sprite("tank").frames[6].rect));
+}
+
+#[test]
+fn the_sprites_timing_is_the_default_and_is_for_one_facing() {
+    let sheet = r#""a": (strip: Horizontal, facings: 2, duration_ms: 600, clips: {
+        "x": (length: 3), "y": (length: 2, durations_ms: [1, 2]), "z": (start: 1, fps: 4, play: Once)})"#;
+    let built = clean([base().image("a", &numbered(0..6, 4)).define(sheet)]);
+    assert_eq!(
+        ["a/x", "a/y", "a/z"].map(|name| built.durations(name)),
+        [&[200.0; 6][..], &[1.0, 2.0, 1.0, 2.0], &[250.0; 2]]
+    );
+}
+
+#[test]
+fn a_mod_adds_replaces_or_retimes_one_clip_and_the_others_stay() {
+    let clips = r#""tank": (clips: {"jump": (start: 4, length: 4), "fire": (from: "new", fps: 1), "move": (fps: 40)})"#;
+    let built = clean([tank(""), layer("m").image("new", &numbered(70..72, 4)).define(clips)]);
+    assert_eq!(built.numbers("tank/jump"), Vec::from_iter(4..12));
+    assert_eq!((built.numbers("tank/move"), built.durations("tank/move")), (vec![2, 3, 4, 5], vec![25.0; 4]));
+    assert_eq!((built.numbers("tank/fire"), built.numbers("tank/idle")), (vec![70, 71], vec![0, 1]));
+    // The game still hears of the shot.
+    assert_eq!(built.sprite("tank/fire").events, [(0, "shot".into())]);
+}
+
+#[test]
+fn an_image_of_a_clips_name_replaces_it_or_is_its_art() {
+    let images = layer("m").image("tank/move", &numbered(70..76, 4)).image("tank/jump", &numbered(80..84, 4));
+    let outline = layer("o").define(r##""tank": (edits: [Outline(color: "#000000")])"##);
+    let built = clean([tank(""), outline, images.define(r#""tank": (clips: {"jump": (length: 2)})"#)]);
+    for (clip, first, count) in [("tank/move", 70, 6), ("tank/jump", 80, 4)] {
+        let reds: Vec<_> = built.frames(clip).iter().map(|frame| frame[(1, 1)][0]).collect();
+        assert_eq!(
+            (reds, built.size(clip), built.sprite(clip).facings),
+            (Vec::from_iter(first..first + count), [6.0; 2], 2)
+        );
+    }
+    assert_eq!(built.durations("tank/move"), [100.0; 6]);
+}
+
+#[test]
+fn an_edit_reaches_every_clip_once_however_it_is_said() {
+    let art = || layer("art").image("tank/move", &numbered(70..74, 4));
+    for key in ["tank", "{name}", "ta{name}"] {
+        let night = || layer("night").define(&format!("{key:?}: (edits: [Opacity(0.5)], anchor: (0.25, 0))"));
+        for stack in [vec![tank(""), night()], vec![tank(""), night(), art()], vec![tank(""), art(), night()]] {
+            let built = clean(stack);
+            assert_all_clips_have_alpha(&built, "tank", 128);
+            assert!(CLIPS.iter().all(|clip| built.sprite(&format!("tank/{clip}")).anchor == [0.25, 0.0]), "{key}");
+        }
+    }
+}
+
+#[test]
+fn an_hd_sheet_a_size_and_a_layer_reach_every_clip() {
+    let badge = layer("m")
+        .image("star", &solid(1, 1, GREEN))
+        .define(r#""tank": (layers: [(), (from: "star", at: (3, 3))], size: (8, 8))"#);
+    let built = clean([tank(""), layer("hd").image("tank", &numbered(100..112, 16)), badge]);
+    assert_eq!((built.numbers("tank/move"), built.frames("tank/move")[0].width()), (vec![102, 103, 104, 105], 16));
+    for name in CLIPS.map(|clip| format!("tank/{clip}")) {
+        assert_eq!((built.size(&name), built.sprite(&name).facings), ([8.0; 2], 2), "{name}");
+        assert!(built.frames(&name).iter().all(|frame| frame.pixels().last().unwrap().0 == GREEN), "{name}");
+    }
+}
+
+#[test]
+fn what_is_made_from_a_sprite_has_its_clips() {
+    let made = r#""elite": (from: "tank", edits: [Opacity(0.5)]), "pale/{name}": (from: "t{name}", edits: [Opacity(0.5)]),
+        "both": (layers: [(from: "elite")]), "icon": (from: "tank", frames: [3]), "ui/{name}": (from: "{name}/idle", frames: [1])"#;
+    let built = clean([tank(made)]);
+    ["elite", "pale/ank", "both"].into_iter().for_each(|name| assert_all_clips_have_alpha(&built, name, 128));
+    assert_eq!((built.numbers("both/fire"), built.sprite("both/fire").facings), (Vec::from_iter(6..12), 2));
+    assert_eq!(
+        (clips(&built, "icon"), built.numbers("ui/tank"), built.sprite("ui/tank").facings),
+        (vec![], vec![1], 1)
+    );
+
+    let night = layer("night").define(r#""{name}": (edits: [Opacity(0.5)]), "tank": (clips: {"move": (fps: 1)})"#);
+    let built = clean([tank(made), night]);
+    assert_all_clips_have_alpha(&built, "elite", 64);
+    assert_eq!(built.durations("elite/move"), [1000.0; 4]);
+    let built = clean([tank(made), layer("m").image("elite", &numbered(100..112, 4))]);
+    assert_eq!(built.numbers("elite/move"), [102, 103, 104, 105]);
+}
+
+#[test]
+fn a_mask_for_the_sheet_follows_a_derived_clip() {
+    let mask = painted(48, 4, |x, _| if x / 4 == 3 { CLEAR } else { WHITE });
+    let made = r#""mask": (strip: Horizontal), "holed": (from: "tank", edits: [Mask("mask")])"#;
+    let alphas: Vec<_> =
+        clean([tank(made).image("mask", &mask)]).frames("holed/move").iter().map(|frame| frame[(0, 0)][3]).collect();
+    assert_eq!(alphas, [255, 0, 255, 255]);
+}
+
+#[test]
+fn a_template_gives_clips_to_each_sprite_and_none_to_a_clip() {
+    let all = r#""u/{name}": (strip: Horizontal, facings: 2, clips: {"go": (start: 2), "die": (from: "dead/{name}", facings: 1)}),
+        "u/b": (facings: 1), "u/{name}/go": (anchor: (0.5, 0.5))"#;
+    let images = base().image("u/a", &numbered(0..4, 4)).image("dead/a", &numbered(9..10, 4));
+    let built = clean([images.define(all), layer("m").image("u/b", &numbered(4..7, 4))]);
+    assert_eq!(built.names(), ["dead/a", "u/a", "u/a/die", "u/a/go", "u/b", "u/b/go"]);
+    assert_eq!(
+        (built.numbers("u/a/go"), built.numbers("u/b/go"), built.sprite("u/b/go").anchor),
+        (vec![2, 3], vec![6], [0.5; 2])
+    );
+    assert_eq!(
+        built.messages(ProblemCode::TemplateSkipped),
+        ["the template `u/{name}` skips `u/b/die` for want of `dead/b`"]
+    );
+}
+
+#[test]
+fn a_sprite_may_be_nothing_but_clips() {
+    let only = r#""orc": (grid: (frame: (4, 4)), facings: 2, anchor: (0, -0.5), clips: {"idle": (from: "stand"), "run": (length: 2)})"#;
+    let built = clean([base().image("stand", &numbered(0..2, 4)).image("orc/run", &numbered(5..9, 4)).define(only)]);
+    assert_eq!(["orc", "orc/idle", "orc/run"].map(|name| built.numbers(name)), [&[0, 1][..], &[0, 1], &[5, 6, 7, 8]]);
+    assert_eq!(built.sprite("orc/run").anchor, [0.0, -0.5]);
+}
+
+#[test]
+fn aseprites_tags_are_clips() {
+    let night = r#""hero": (edits: [FlipX], anchor: (0, -0.5), clips: {"walk": (events: {1: "step"})})"#;
+    let built = clean([aseprite(r#""twin": (from: "hero")"#), layer("m").define(night)]);
+    assert_eq!((clips(&built, "hero"), clips(&built, "twin")), (vec!["hat", "walk"], vec!["hat", "walk"]));
+    for name in ["hero/walk", "twin/walk"] {
+        assert_eq!((built.numbers(name), built.durations(name)), (vec![-101, -102], vec![70.0; 2]));
+        assert_eq!((built.sprite(name).anchor, built.sprite(name).events.len()), ([0.0, -0.5], 1));
+    }
+}
+
+#[test]
+fn what_was_written_for_tags_before_they_were_clips_gives_the_same_frames() {
+    for (old, walk) in [
+        (r#""{name}": (edits: [FlipX])"#, [-101, -102]),
+        (r#""hero": (edits: [FlipX]), "hero/walk": (edits: [FlipX])"#, [-101, -102]),
+        (r#""hero": (frames: [0], edits: [FlipX], pack: false)"#, [1, 2]),
+        (r#""a": (from: "hero/walk"), "hero": (from: "hero/walk", edits: [FlipX])"#, [1, 2]),
+    ] {
+        assert_eq!(clean([aseprite(old)]).numbers("hero/walk"), walk, "{old}");
+    }
+    let built = clean([aseprite(
+        r#""left/{name}": (from: "{name}", edits: [FlipX]), "hero": (layers: [(), (from: "hero/hat")])"#,
+    )]);
+    assert_eq!((built.numbers("left/hero/walk"), built.numbers("hero/hat")), (vec![-103; 2], vec![3]));
+}
+
+#[test]
+fn a_wrong_clip_costs_itself_and_a_wrong_sprite_is_told_once() {
+    let built =
+        build([tank(""), layer("m").define(r#""tank": (clips: {"move": (start: 9, length: 2), "hop": (start: 1)})"#)]);
+    let fault = built.fault(ProblemCode::FrameOutOfRange);
+    assert_eq!((fault.mod_id.as_deref(), fault.sprite.as_deref()), (Some("m"), Some("tank/move")));
+    assert_eq!(fault.message, "a length of 2 for each of 2 facings runs from frame 9 to 12, but the last is 11");
+    assert_eq!((built.numbers("tank/move"), built.numbers("tank/hop")), (vec![2, 3, 4, 5], vec![1, 2]));
+
+    let built = build([base().image("tank", &art(7, 7)).image("wreck", &art(4, 4)).define(TANK)]);
+    built.fault(ProblemCode::GridMismatch);
+    assert_eq!(built.names(), ["tank", "wreck"]);
+}
+
+#[test]
+fn a_sheet_that_is_too_short_gives_way_for_the_clips_that_it_lacks() {
+    let built = build([tank(""), layer("m").image("tank", &numbered(100..106, 4))]);
+    assert_eq!(built.fault(ProblemCode::FrameOutOfRange).file.as_deref(), Some("images/tank.png"));
+    assert_eq!((built.numbers("tank/idle"), built.numbers("tank/fire")), (vec![100, 101], Vec::from_iter(6..12)));
+}
+
+#[test]
+fn a_mods_own_cut_keeps_the_clips_and_their_facings() {
+    let built = clean([
+        tank(""),
+        layer("m").image("tank", &numbered(100..112, 8)).define(r#""tank": (grid: (frame: (8, 8)))"#),
+    ]);
+    assert_eq!((built.numbers("tank/move"), built.sprite("tank/move").facings), (vec![102, 103, 104, 105], 2));
+}
+
+#[test]
+fn clips_share_their_sprites_group_and_selection_and_stay_out_of_patterns() {
+    let settings = r#"(groups: [(name: "units", sprites: ["tank"], filter: Nearest)])"#;
+    let game = game([tank(r#""all": (pattern: "tank**")"#).file("atlas.ron", settings)]);
+    assert_eq!(build_game(&game, |_| {}).clean().frames("all").len(), 12);
+    let built = build_game(&game, |reservations| _ = reservations.select(["tank"])).clean();
+    assert_eq!((built.names().len(), built.0.pages.len()), (5, 1));
+}
+
+#[test]
+fn the_games_code_declares_clips_and_its_requests_reach_them() {
+    let fade = |frame: &mut modatlas::Pixmap, _| frame.pixels_mut().iter_mut().for_each(|[.., alpha]| *alpha /= 2);
+    let built = build_game(&game([tank("")]), |reservations| {
+        reservations
+            .add("tank", Request::new("tank").edit(Edit::Opacity(0.5)))
+            .add("ghost", Request::new("tank").mutate(fade));
+        let jeep = Definition::from_sprite("wreck").with_grid(Grid::new([4.0; 2])).with_facings(Facings::new(2));
+        reservations.define("jeep", jeep.with_clip("go", Definition::clip(1, 1)));
+    });
+    assert_all_clips_have_alpha(&built, "tank", 128);
+    assert_all_clips_have_alpha(&built, "ghost", 127);
+    assert_eq!(built.clean().numbers("jeep/go"), [51, 52]);
+}
