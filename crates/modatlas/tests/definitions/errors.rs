@@ -72,7 +72,7 @@ fn a_wrong_value_names_its_cause() {
         ("(fps: inf)", "finite"),
         ("(anchor: (NaN, 0))", "finite"),
         ("(size: (1e39, 1))", "finite"),
-        ("(frames: [-1])", "out of bounds"),
+        ("(frames: [-1])", "a frame's number"),
         ("(frames: [])", "at least one"),
         (r#"(fps: "12")"#, "float"),
         ("(fps: 1, duration_ms: 1)", "only one of `fps`"),

@@ -118,11 +118,19 @@ impl<'a> Isolator<'a> {
         };
         // Any view opens a cycle somewhere, so only a mod that ends it can be the culprit.
         let is_cycle = problem.is_some_and(|problem| problem.code == ProblemCode::DefinitionCycle);
+        let mut in_its_way = None;
         let works_without = |culprits: &[LayerId]| {
             let view = View::WHOLE.hiding(&[&mending.hidden, culprits].concat());
             let is_hopeless =
                 draft.budget.is_spent() || is_cycle && is_circular(row, place, &view, known, &mut draft.budget);
-            if is_hopeless { Verdict::Fails } else { verdict(&without(culprits, draft)) }
+            if is_hopeless {
+                return Verdict::Fails;
+            }
+            let other = without(culprits, draft);
+            if other.link(place).is_some_and(Link::is_sound) && !other.is_flawed() {
+                in_its_way.get_or_insert_with(|| culprits.to_vec());
+            }
+            verdict(&other)
         };
         if let Some(culprits) = find_culprits(&layers, works_without) {
             // What a later layer has replaced anyway needs no mending, and is nobody's fault.
@@ -134,6 +142,13 @@ impl<'a> Isolator<'a> {
                     |problem, layer| self.blame.on_culprit(problem, Some(used.located), suspects[layer], &consequence);
                 draft.problems.extend(culprits.iter().filter_map(|layer| Some(on_culprit(problem?, layer))));
             }
+            return true;
+        }
+
+        // Where giving way would cost a mod a sprite of its own, the definition is skipped, but is not at fault.
+        if let Some((culprits, problem)) = in_its_way.zip(problem) {
+            let on_culprit = |layer| self.blame.on_culprit(problem, Some(used.located), suspects[layer], "so that is skipped");
+            draft.problems.extend(culprits.iter().map(on_culprit));
             return true;
         }
 

@@ -184,7 +184,10 @@ impl<'a> Combination<'a> {
             sprite.properties.facings = None;
             match (link, self.image.file) {
                 (Some(at), _) => (chain[at].status, chain[at].fault) = (StepStatus::Failed, Some(problem.into())),
+                // An image may have been there before the mod that gave its name facings.
                 (None, file) => {
+                    let is_known = self.row.definitions.iter().filter(|used| used.role != Role::Plain || used.definition().facings.is_some()).all(|used| !used.origin.is_mod());
+                    let problem = if is_known { problem } else { Problem::new(ProblemCode::SizeChanged, problem.message) };
                     self.notes.extend(file.map(|file| catalog.blame(problem.for_sprite(&self.row.name), file)))
                 }
             }

@@ -111,7 +111,7 @@ impl<'t, 'a> Finder<'t, 'a> {
         for (place, used) in row.definitions.iter().enumerate().filter(|(_, used)| !used.definition().clips.is_empty())
         {
             // A template for sprites may match their tags too.
-            if used.is_template && self.clips.contains_key(&row.name) {
+            if used.is_template && self.clips.get(&row.name).is_some_and(|clip| clip.is_only_a_clip || is_tag(row)) {
                 continue;
             }
             let lacks_pixels = row.origin.is_none_or(|origin| origin > used.layer());
@@ -264,6 +264,10 @@ impl<'t, 'a> Finder<'t, 'a> {
         derived.points.retain(|_, point| point.frames.is_empty() && point.facings.is_empty());
         Definition { clips: BTreeMap::new(), facings: None, durations_ms: None, events: None, data: None, ..derived }
     }
+}
+
+fn is_tag(row: &Row) -> bool {
+    row.images.iter().any(|image| image.tag().is_some())
 }
 
 /// Whether it keeps all its source's frames as they are.
