@@ -178,17 +178,16 @@ fn repaints_newcomer(layer: &Layer, name: &str, stack: &[Layer]) -> bool {
     names_newcomer(layer) && has(layer, &image) && is_newcomers_page
 }
 
-/// What had nothing to act on before can be wrong in itself: a rule about the newcomer, a repaint of its
-/// page, or a mod's template that matched no name.
+/// What had nothing to act on before can be wrong in itself: a rule about the newcomer, or a mod's
+/// template that matched no name.
 fn is_about_something_untried(problem: &Problem, stack: &[Layer], before: &Built) -> bool {
     let Some(layer) = stack[1..].iter().find(|it| problem.mod_id.as_ref() == Some(&it.id)) else { return false };
     let is_idle_template = |line: u32| {
         let entry = text_of(layer, "sprites/all.ron").lines().nth(line as usize - 1).unwrap_or_default();
         entry.contains("\"t/{name}\":") && before.names().iter().all(|name| !name.starts_with("t/"))
     };
-    match (problem.code, &problem.sprite) {
-        (ProblemCode::OrderIgnored, _) => stack.iter().any(names_newcomer),
-        (ProblemCode::SheetInvalid, Some(name)) => repaints_newcomer(layer, name, stack),
+    match problem.code {
+        ProblemCode::OrderIgnored => stack.iter().any(names_newcomer),
         _ => problem.line.is_some_and(is_idle_template),
     }
 }
@@ -211,6 +210,7 @@ fn check(seed: u64) -> Result<(), String> {
     let left_out: Vec<_> = before.0.mods.iter().filter(|id| !after.0.mods.contains(id)).collect();
     let is_misplaced = |problem: &&Problem| {
         problem.mod_id.as_deref() != Some("m")
+            && !problem.sprite.as_deref().is_some_and(is_wished_away)
             && !is_clash_with_newcomer(problem, &stack, &before)
             && !is_about_something_untried(problem, &stack, &before)
     };
@@ -238,9 +238,9 @@ fn seeds() -> Range<u64> {
 }
 
 /// Stacks in which cycles, templates and sheets meet in ways that few others show.
-const TANGLES: [u64; 27] = [
+const TANGLES: [u64; 31] = [
     875, 1567, 3421, 4706, 5141, 7639, 7967, 8020, 10561, 11153, 15278, 24865, 25143, 26793, 26830, 28853, 31086,
-    32230, 41037, 44027, 44850, 45208, 45998, 50469, 51339, 51951, 66358,
+    32230, 41037, 44027, 44850, 45208, 45998, 50469, 51339, 51951, 66358, 76841, 78087, 80536, 82841,
 ];
 
 #[test]

@@ -112,7 +112,7 @@ impl<'a> Isolator<'a> {
         };
         let is_superseded = mending.combined.link(place).is_some_and(|link| link.is_superseded);
         let verdict = |other: &Combined| {
-            let is_cure = other.link(place).is_some_and(Link::is_sound)
+            let is_cure = other.link(place).is_some_and(|link| link.is_sound() || link.is_superseded && !is_superseded)
                 && (is_superseded || is_no_worse(other, &mending.combined));
             if is_cure && other.is_flawed() { Verdict::WorksWithFlaws } else { is_cure.into() }
         };
@@ -147,7 +147,8 @@ impl<'a> Isolator<'a> {
 
         // Where giving way would cost a mod a sprite of its own, the definition is skipped, but is not at fault.
         if let Some((culprits, problem)) = in_its_way.zip(problem) {
-            let on_culprit = |layer| self.blame.on_culprit(problem, Some(used.located), suspects[layer], "so that is skipped");
+            let on_culprit =
+                |layer| self.blame.on_culprit(problem, Some(used.located), suspects[layer], "so that is skipped");
             draft.problems.extend(culprits.iter().map(on_culprit));
             return true;
         }
@@ -173,7 +174,7 @@ impl<'a> Isolator<'a> {
     fn rescue(&mut self, mending: &mut Mending, draft: &mut Draft) {
         let (known, row) = (self.evaluator.known, mending.row);
         let uses = &known.table.rows[row].definitions;
-        let Some(place) = uses.iter().position(|used| used.definition().has_source()) else { return };
+        let Some(place) = uses.iter().position(Use::has_source) else { return };
         let may_be_unpacked = uses.iter().any(|used| used.definition().pack == Some(false));
         let is_there = |combined: &Combined| {
             is_packed(combined) || may_be_unpacked && matches!(combined.outcome, Outcome::Sprite(_))

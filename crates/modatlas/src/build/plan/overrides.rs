@@ -186,8 +186,10 @@ impl<'a> Combination<'a> {
                 (Some(at), _) => (chain[at].status, chain[at].fault) = (StepStatus::Failed, Some(problem.into())),
                 // An image may have been there before the mod that gave its name facings.
                 (None, file) => {
-                    let is_known = self.row.definitions.iter().filter(|used| used.role != Role::Plain || used.definition().facings.is_some()).all(|used| !used.origin.is_mod());
-                    let problem = if is_known { problem } else { Problem::new(ProblemCode::SizeChanged, problem.message) };
+                    let is_known = self.row.is_only_a_clip
+                        && self.row.definitions.first().is_some_and(|used| !used.origin.is_mod());
+                    let problem =
+                        if is_known { problem } else { Problem::new(ProblemCode::SizeChanged, problem.message) };
                     self.notes.extend(file.map(|file| catalog.blame(problem.for_sprite(&self.row.name), file)))
                 }
             }
@@ -327,7 +329,8 @@ impl<'a> Combination<'a> {
 
     fn try_link(&mut self, at: usize, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let used = self.used(at);
-        let (author, definition, so_far) = (used.author(), used.definition(), self.start_of(used));
+        let (author, so_far) = (used.author(), self.start_of(used));
+        let definition = used.fallback.as_deref().filter(|_| so_far.is_none()).unwrap_or(used.definition());
         let supplier = so_far.map_or(Supplier::ordinary(used.origin), |sprite| {
             sprite.supplier.or_greater(Supplier::ordinary(used.origin))
         });
@@ -403,7 +406,7 @@ impl<'a> Combination<'a> {
 
     fn is_worth_reporting(&self, at: usize, fault: &Fault) -> bool {
         let used = self.used(at);
-        let lacks_pixels = self.start_of(used).is_none() && !used.lineage.is_foreign();
+        let lacks_pixels = self.start_of(used).is_none() && !used.lineage.is_foreign() && used.fallback.is_none();
         let has_earlier_error =
             || self.image.unreadable.is_some() || self.chain.links[..at].iter().any(|link| link.fault.is_some());
         // A template is written for many names, and may well match some that it can do nothing with.

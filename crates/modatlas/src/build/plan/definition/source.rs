@@ -155,6 +155,9 @@ impl<'a> Context<'a> {
     pub fn lookup(self, reference: &str, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let (layer_id, name) = split_layer(reference);
         let row = self.table().find(name).ok_or_else(|| self.unknown(name, "is in no layer"))?;
+        // A composite's part is a clip only where the mod that made it one is in view.
+        let is_hidden = || self.role == Role::Derived && !self.sources.known.dependencies.has_pixels(row, self.view());
+        let row = self.table().sprite_of(row).filter(|_| is_hidden()).unwrap_or(row);
         let (own, found) = (&self.table().rows[self.row], &self.table().rows[row]);
         let mut sprite = match layer_id {
             Some(id) => self.layers_image(id, row, draft)?,

@@ -27,7 +27,7 @@ use crate::format::definition::{Definition, Reference, template};
 pub(super) fn add(table: &mut Table, budget: &mut Budget, remarks: &mut Remarks) {
     for row in &mut table.rows {
         row.definitions.retain(|used| used.role == Role::Plain);
-        row.definitions.iter_mut().filter(|used| !used.is_template).for_each(|used| used.mean(None));
+        row.definitions.iter_mut().for_each(|used| used.fallback = None);
         (row.clip_of, row.is_only_a_clip, row.has_clips) = (None, false, false);
         row.sort_definitions();
         row.find_origin();
@@ -40,7 +40,9 @@ pub(super) fn add(table: &mut Table, budget: &mut Budget, remarks: &mut Remarks)
     finder.add_derived();
 
     let Finder { clips, stand_ins, .. } = finder;
-    stand_ins.into_iter().for_each(|(row, place, meaning)| table.rows[row].definitions[place].mean(Some(meaning)));
+    stand_ins
+        .into_iter()
+        .for_each(|(row, place, meaning)| table.rows[row].definitions[place].fallback = Some(meaning.into()));
     let (mut uses, mut marks) = (Vec::new(), Vec::new());
     for (name, clip) in clips {
         uses.extend(clip.uses.into_iter().map(|used| (name.clone(), Some(used))));
@@ -80,9 +82,7 @@ impl<'t, 'a> Finder<'t, 'a> {
 
     fn clip(&mut self, name: &Name, sprite: &Name, origin: LayerId) -> &mut Clip<'a> {
         let own = self.row(name);
-        let is_own_sprite = |row: &Row| {
-            row.origin.is_some_and(|own| own < origin) || row.images.iter().any(|image| image.tag().is_some())
-        };
+        let is_own_sprite = |row: &Row| row.origin.is_some_and(|own| own < origin) || is_tag(row);
         let new = || Clip {
             sprite: sprite.clone(),
             origin,
@@ -114,8 +114,8 @@ impl<'t, 'a> Finder<'t, 'a> {
             if used.is_template && self.clips.get(&row.name).is_some_and(|clip| clip.is_only_a_clip || is_tag(row)) {
                 continue;
             }
-            let lacks_pixels = row.origin.is_none_or(|origin| origin > used.layer());
-            if lacks_pixels && !used.is_template && self.stand_ins.last().is_none_or(|(last, ..)| *last != id) {
+            let lacks_pixels = row.origin.is_none_or(|origin| origin.is_mod() && origin != used.layer());
+            if lacks_pixels && !used.is_template {
                 self.stand_ins.extend(self.stand_in(row, used).map(|meaning| (id, place, meaning)));
             }
             for ((key, clip), written) in used.definition().clips.iter().zip(used.located.definition.clips.values()) {
@@ -127,8 +127,9 @@ impl<'t, 'a> Finder<'t, 'a> {
                     Some(_) if clip.is_optional() => {}
                     Some(missing) => remarks.skips(used.located, &name, missing),
                     None => {
-                        let declared =
-                            used.for_clip(self.meaning(clip, &name, row, used), &name, Some(written), used.origin);
+                        let (meaning, fallback) = self.meaning(clip, &name, row, used);
+                        let mut declared = used.for_clip(meaning, &name, Some(written), used.origin);
+                        declared.fallback = fallback.map(Box::new);
                         self.clip(&name, &row.name, used.origin).uses.push(declared);
                     }
                 }
@@ -167,18 +168,19 @@ impl<'t, 'a> Finder<'t, 'a> {
         self.row(name).and_then(image).is_some_and(|image| image.tag().is_none())
     }
 
-    fn meaning(&self, clip: &Definition, name: &str, sprite: &Row, used: &Use) -> Definition {
-        let has_own_art = clip.has_source() || clip.has_cut() || self.ships(name, used.layer());
+    /// With its [fallback](Use::fallback).
+    fn meaning(&self, clip: &Definition, name: &str, sprite: &Row, used: &Use) -> (Definition, Option<Definition>) {
+        if clip.has_source() || clip.has_cut() || self.ships(name, used.layer()) {
+            return (clip.clone(), None);
+        }
         let is_below = self.clips.get(name).is_some_and(|clip| clip.origin <= used.origin)
             || self.row(name).is_some_and(|row| {
                 row.images.iter().any(|image| image.tag().is_some() && image.file.layer() <= used.layer())
             });
         // One that names no frames builds on the clip below, as any definition does.
-        if has_own_art || is_below && !clip.has_choice() {
-            return clip.clone();
-        }
         let start = clip.start.or((!clip.has_choice()).then_some(0));
-        Definition { from: Some(sprite.name.to_string()), start, ..clip.clone() }
+        let slice = Definition { from: Some(sprite.name.to_string()), start, ..clip.clone() };
+        if is_below && !clip.has_choice() { (clip.clone(), Some(slice)) } else { (slice, None) }
     }
 
     /// A sprite that has nothing but clips with art of their own shows the art of `idle`, or else of the first.
@@ -235,7 +237,8 @@ impl<'t, 'a> Finder<'t, 'a> {
                 let is_new = !self.clips.contains_key(&name);
                 self.clip(&name, sprite, origin.max(used.origin)).is_only_a_clip &= !(is_new && is_taken);
                 if !is_taken {
-                    found.entry((row, place, name)).or_insert(origin);
+                    let lowest = found.entry((row, place, name)).or_insert(origin);
+                    *lowest = origin.min(*lowest);
                 }
             }
         }

@@ -62,7 +62,10 @@ impl<'a> Dependencies<'a> {
     fn search(&mut self, id: RowId, budget: &mut Budget) -> Vec<Dependency> {
         let (table, mut found) = (self.table, Vec::new());
         let row = &table.rows[id];
-        let uses = row.definitions.iter().map(|used| (used.author(), used.origin, used.definition()));
+        let uses = row
+            .definitions
+            .iter()
+            .map(|used| (used.author(), used.origin, used.fallback.as_deref().unwrap_or(used.definition())));
         let sprite = table.sprite_of(id);
         let request = row.final_request().map(|request| (Author::GAME, LayerId::BASE, &request.definition));
         for (place, (author, origin, definition)) in uses.chain(request).enumerate() {
@@ -80,7 +83,14 @@ impl<'a> Dependencies<'a> {
                         let row = table
                             .find(name)
                             .filter(|&row| reference != Reference::Itself && (row != id || layer.is_some()));
-                        found.extend(row.map(|row| Dependency { place, row, is_own_image: layer.is_some() }));
+                        let is_derived =
+                            table.rows[id].definitions.get(place).is_some_and(|used| used.role == Role::Derived);
+                        let whole = row.filter(|_| is_derived).and_then(|clip| table.sprite_of(clip));
+                        found.extend(row.into_iter().chain(whole).map(|row| Dependency {
+                            place,
+                            row,
+                            is_own_image: layer.is_some(),
+                        }));
                         continue;
                     };
                     let matches =
@@ -165,7 +175,7 @@ impl<'a> Dependencies<'a> {
             .definitions
             .iter()
             .filter(|used| !used.is_template && view.shows(used.layer()) && view.shows(used.origin));
-        images.any(|image| !image.is_sheet_image()) || own.any(|used| has_image || used.definition().has_source())
+        images.any(|image| !image.is_sheet_image()) || own.any(|used| has_image || used.has_source())
     }
 
     /// Whether a definition counts in the view. A template doesn't where its match is hidden.
@@ -174,7 +184,8 @@ impl<'a> Dependencies<'a> {
             return false;
         }
         if !used.is_template || !view.hides_any() {
-            return view.shows(used.origin);
+            let is_for_a_sprite = || self.table.sprite_of(row).is_none_or(|sprite| self.has_pixels(sprite, view));
+            return view.shows(used.origin) && (used.role == Role::Plain || !view.hides_any() || is_for_a_sprite());
         }
         // What a template makes is no source for templates that make names.
         let is_there = |row: RowId| {

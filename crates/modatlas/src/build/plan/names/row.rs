@@ -55,6 +55,8 @@ pub(crate) struct Use<'a> {
     pub located: &'a Located,
     /// A copy with `{name}` filled in, if its sources hold that, or what the definition means for a clip.
     filled: Option<Box<Definition>>,
+    /// What it means where the name has no pixels so far, if that is no error.
+    pub fallback: Option<Box<Definition>>,
     author: Author,
     /// What reading it takes.
     pub bytes: u64,
@@ -74,7 +76,7 @@ impl<'a> Use<'a> {
     pub fn of_template(located: &'a Located, filled: Option<Box<Definition>>, name: &str, origin: LayerId) -> Self {
         let lineage = Lineage::of(filled.as_deref().unwrap_or(&located.definition), name);
         let (author, bytes, origin) = (Author::of(located), located.weight.bytes, origin.max(located.layer));
-        Self { located, filled, author, bytes, role: Role::Plain, lineage, is_template: true, origin }
+        Self { located, filled, fallback: None, author, bytes, role: Role::Plain, lineage, is_template: true, origin }
     }
 
     /// What it means for the clip `name`, which is there because of the layer `origin`. `declared` is that
@@ -89,10 +91,9 @@ impl<'a> Use<'a> {
         }
     }
 
-    /// Has an exact definition stand for another, or with `None` for itself again.
-    pub fn mean(&mut self, meaning: Option<Definition>) {
-        self.filled = meaning.map(Box::new);
-        self.lineage = Lineage::of(self.definition(), &self.located.key);
+    /// Whether it can give a name pixels that has none.
+    pub fn has_source(&self) -> bool {
+        self.definition().has_source() || self.fallback.is_some()
     }
 
     pub fn definition(&self) -> &Definition {
@@ -175,7 +176,7 @@ impl<'a> Row<'a> {
     /// Works [`origin`](Self::origin) out again.
     pub fn find_origin(&mut self) {
         let image = self.images.iter().find(|image| !image.is_sheet_image()).or(self.images.first());
-        let makers = self.definitions.iter().filter(|used| used.definition().has_source()).map(|used| used.origin);
+        let makers = self.definitions.iter().filter(|used| used.has_source()).map(|used| used.origin);
         let own = image.map(|image| image.file.layer()).into_iter().chain(self.reservation.map(|_| LayerId::BASE));
         self.origin = own.chain(makers).min().filter(|_| !self.is_only_a_sheet_image());
     }

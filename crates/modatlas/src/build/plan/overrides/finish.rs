@@ -109,7 +109,7 @@ impl<'a> Walked<'a> {
                 || definition.has_source()
                 || definition.has_cut()
                 || definition.has_choice();
-            link.status == StepStatus::Applied && (says || used.role != Role::Plain)
+            link.status == StepStatus::Applied && (says || used.role != Role::Plain && used.fallback.is_none())
         };
         Some((self.all().rev().position(shapes).map(|back| self.chain.len() - 1 - back), problem))
     }
