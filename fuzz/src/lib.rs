@@ -63,6 +63,13 @@ pub fn check(base: Files, mods: Vec<Source>) -> Atlas {
         assert!(sprite.anchor.iter().all(|number| number.is_finite()), "{name}: {sprite:?}");
         let edges = sprite.nine_slice.iter().flat_map(|slice| [slice.left, slice.right, slice.top, slice.bottom]);
         assert!(edges.into_iter().all(f32::is_finite), "{name}: {sprite:?}");
+        let (frames, facings) = (sprite.frames.len(), sprite.facings as usize);
+        assert!(facings > 0 && frames % facings == 0, "{name}: {sprite:?}");
+        assert!(sprite.events.iter().all(|(frame, _)| (*frame as usize) < frames / facings), "{name}: {sprite:?}");
+        for places in sprite.points.values() {
+            assert!([1, frames].contains(&places.len()), "{name}: {sprite:?}");
+            assert!(places.as_flattened().iter().all(|number| number.is_finite()), "{name}: {sprite:?}");
+        }
         for frame in &sprite.frames {
             assert!(frame.size.into_iter().chain(frame.duration_ms).all(is_positive), "{name}: {frame:?}");
             let (page, [x, y, width, height]) = (&atlas.pages[frame.page as usize], frame.rect);

@@ -5,6 +5,7 @@ mod heap;
 
 mod asset_source;
 mod cache;
+mod clips;
 mod disabled;
 mod failure;
 mod fold_in;

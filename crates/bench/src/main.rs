@@ -13,6 +13,7 @@ mod packing;
 mod peers;
 mod plugin;
 mod teams;
+mod turning;
 #[path = "../../../tests/src/rendering/wgpu_log.rs"]
 mod wgpu_log;
 
@@ -47,6 +48,7 @@ enum Part {
     Scale,
     Packing,
     Animation,
+    Turning,
     Drawing,
     Teams,
     Live,
@@ -72,6 +74,7 @@ fn main() -> Result {
             Part::Scale => loading::scaling(runs),
             Part::Packing => packing::beside_peers(&game, runs),
             Part::Animation => animation::beside_hand_written(runs),
+            Part::Turning => turning::beside_animating(runs),
             Part::Drawing => drawing::run(&game, runs),
             Part::Teams => teams::memory(&game),
             Part::Live => live::run(&game, runs),

@@ -4,7 +4,9 @@ use std::any::TypeId;
 
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{AtlasQuad, BakeCamera, BakeEntity, ModAtlasSettings, SpriteEffects};
+use bevy_modatlas::{
+    AtPoint, AtlasQuad, BakeCamera, BakeEntity, Clip, Facing, Follows, ModAtlasSettings, SpriteEffects,
+};
 
 use super::harness::*;
 
@@ -23,6 +25,10 @@ fn each_reflected_type_is_registered_under_its_released_path() {
         ("bevy_modatlas::bake::BakeEntity", TypeId::of::<BakeEntity>()),
         ("bevy_modatlas::draw::effects::SpriteEffects", TypeId::of::<SpriteEffects>()),
         ("bevy_modatlas::draw::quad::AtlasQuad", TypeId::of::<AtlasQuad>()),
+        ("bevy_modatlas::draw::clip::Clip", TypeId::of::<Clip>()),
+        ("bevy_modatlas::draw::facing::Facing", TypeId::of::<Facing>()),
+        ("bevy_modatlas::draw::follows::Follows", TypeId::of::<Follows>()),
+        ("bevy_modatlas::draw::points::AtPoint", TypeId::of::<AtPoint>()),
     ] {
         assert_eq!(registry.get_with_type_path(path).map(|found| found.type_id()), Some(id), "{path}");
     }

@@ -155,3 +155,19 @@ fn a_broken_mod_is_named_and_packing_still_succeeds() {
     let keys = ["severity", "code", "mod", "file", "line", "sprite"].map(|key| problem.get(key).unwrap());
     assert_eq!(json!(keys), json!(["error", "image-unreadable", "winter", "images/a.png", null, "a"]));
 }
+
+#[test]
+fn a_clip_is_a_sprite_with_facings_events_and_points() {
+    let game = Folder::game();
+    let ship = r#"(strip: Horizontal, facings: 2, data: [1], clips: {"sail": (events: {0: "splash"}, points: {"mast": (2, 1)})})"#;
+    game.image("assets/images/ship.png", [8, 4], GREEN)
+        .file("assets/sprites/ship.ron", &format!(r#"{{"ship": {ship}}}"#));
+    let index = index(&game, &[]);
+    let (ship, sail) = (&index["sprites"]["ship"], &index["sprites"]["ship/sail"]);
+    assert_eq!(json!([ship["facings"], ship["clips"], ship["data"]]), json!([1, ["sail"], "[1]"]));
+    assert_eq!(
+        json!([sail["facings"], sail["events"], sail["points"]]),
+        json!([2, [{"frame": 0, "name": "splash"}], {"mast": [[2, 1]]}])
+    );
+    assert_eq!(sail["frames"], ship["frames"]);
+}

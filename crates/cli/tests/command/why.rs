@@ -66,3 +66,14 @@ fn it_shows_the_page_that_a_region_came_from() {
     assert_eq!(*pages, json!([{"mod": "hd", "file": "images/ui.png"}]));
     assert_says(&game.text(&["why", "button"]), &["page images/ui.png of hd"]);
 }
+
+#[test]
+fn it_lists_clips_and_says_why_a_template_skips_a_name() {
+    let game = Folder::game();
+    let definitions = r#"{"ship": (strip: Horizontal, facings: 2, clips: {"sail": ()}), "wet/{name}": (from: "{name}", edits: [Mask("foam/{name}")])}"#;
+    game.image("assets/images/ship.png", [8, 4], GREEN).file("assets/sprites/ship.ron", definitions);
+    assert_says(&game.text(&["why", "ship"]), &["Its clips: sail"]);
+    assert_eq!(game.json(&["why", "ship"])["chain"].as_array().unwrap().len(), 1);
+    assert_says(&game.text(&["why", "ship/sail"]), &["2 frames in 2 facings", "from ship"]);
+    assert_says(&game.text(&["why", "wet/ship"]), &["is not made", "skips `wet/ship` for want of `foam/ship`"]);
+}

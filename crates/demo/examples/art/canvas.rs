@@ -101,6 +101,12 @@ impl Paint {
     pub const fn at(self, opacity: f32) -> Self {
         Self { opacity, ..self }
     }
+
+    /// One flat colour: its top's, times `light`.
+    pub fn lit(self, light: f32) -> Self {
+        let color = u32::from_be_bytes(self.top.to_be_bytes().map(|value| (f32::from(value) * light) as u8));
+        Self { top: color, bottom: color, ..self }
+    }
 }
 
 /// A row of square frames. Drawings are in logical units from a frame's center, y down.
@@ -166,6 +172,18 @@ impl Canvas {
     /// White and opaque where [`TEAM`] shows.
     pub fn team_mask(&self) -> RgbaImage {
         self.export(|[.., alpha, team]| [1.0, 1.0, 1.0, team / alpha])
+    }
+
+    /// With what is mostly [`TEAM`] in one of eight exact shades of magenta, for a ramp.
+    pub fn image_with_ramp(&self) -> RgbaImage {
+        self.export(|[red, green, blue, alpha, team]| {
+            let shade = ((green / alpha * 8.0).round().max(1.0) * 32.0 - 1.0) / 255.0;
+            if team / alpha > 0.3 {
+                [shade, 0.0, shade, alpha]
+            } else {
+                [red / alpha, green / alpha, blue / alpha, alpha]
+            }
+        })
     }
 
     fn export(&self, color: impl Fn([f32; 5]) -> [f32; 4]) -> RgbaImage {

@@ -1,8 +1,9 @@
-//! Draws every image in the repository's `assets/` and `mods/`: `cargo run --example art`.
+//! Draws every image of the demo and of the `battle` example: `cargo run --example art`.
 
 mod canvas;
 mod interface;
 mod props;
+mod tanks;
 mod terrain;
 mod units;
 
@@ -117,8 +118,24 @@ fn base(scale: u32) -> Layer {
     layer
 }
 
+fn battle(root: &Path) -> Outcome {
+    let (mut base, mut heavy) = (Layer::new(2), Layer::new(2));
+    base.strip("ground", 128, 6, tanks::ground);
+    base.still("crater", 48, tanks::crater);
+    base.strip("fx/flash", 48, 3, tanks::flash);
+    base.strip("fx/blast", 80, 8, tanks::blast);
+    base.images.extend([
+        ("tanks/scout".into(), tanks::sheet(&tanks::SCOUT)),
+        ("tanks/medium".into(), tanks::sheet(&tanks::MEDIUM)),
+    ]);
+    heavy.images.push(("tanks/heavy".into(), tanks::sheet(&tanks::HEAVY)));
+    base.save_in(&root.join("assets"))?;
+    heavy.save_in(&root.join("mods/heavy"))
+}
+
 fn main() -> Outcome {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    battle(&root.join("crates/demo/examples/battle"))?;
     base(1).save_in(&root.join("assets"))?;
     base(HD).save_as_zip(&root.join("mods/art_hd-1.0.zip"), HD_MANIFEST)?;
 

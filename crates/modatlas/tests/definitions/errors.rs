@@ -78,7 +78,7 @@ fn a_wrong_value_names_its_cause() {
         ("(fps: 1, duration_ms: 1)", "only one of `fps`"),
         (r#"(from: "archer", pattern: "*")"#, "only one of `from`"),
         ("(strip: Horizontal, durations_ms: [1, 2, 3])", "3 entries, but there are 2 frames"),
-        (r#"(sequence: ["archer", "archer"], strip: Vertical)"#, "has 2 frames"),
+        (r#"(layers: [(sequence: ["archer", "archer"])], strip: Vertical)"#, "has 2 frames"),
         (r##"(edits: [TeamColor(color: "#ffffff")])"##, "one of `mask` and `ramp`"),
         ("(shape: Circle)", "needs a `size`"),
         ("(at: (1, 1))", "`layers`"),

@@ -25,6 +25,7 @@ fn folder(id: &str) -> Layer {
             ("terrain/grass", art::ground([96, 176, 72])),
             ("terrain/lava", art::lava()),
             ("units/knight", art::knight()),
+            ("army/guard", art::guard()),
             ("icons/iron", art::iron()),
             ("icons/star", art::star()),
             ("fx/spark_1", art::spark(2)),
@@ -88,6 +89,14 @@ fn replacing_and_cutting_look_as_pictured() {
     assert_pictured("grid", &[vec![(art::knight(), 64.0)], shown(&game, "units/knight")].concat());
     assert_pictured("strip", &[shown(&game, "terrain/lava"), shown(&game, "fx/spark")].concat());
     assert_eq!(game.durations("poses/knight_stride"), [250.0; 2]);
+}
+
+#[test]
+fn a_unit_looks_as_pictured() {
+    assert_pictured("unit", &shown(&with_mods(&[]).clean(), "army/guard/move"));
+    let drilled = with_mods(&["drill"]).clean();
+    assert_eq!((drilled.frames("army/guard/spin").len(), drilled.durations("army/guard/move")[0].round()), (4, 83.0));
+    assert_eq!(drilled.sprite("army/guard/idle").points["hand"], [[13.0, 9.0], [10.0, 9.0], [3.0, 9.0], [6.0, 9.0]]);
 }
 
 #[test]

@@ -42,6 +42,33 @@ pub fn golden_knight() -> RgbaImage {
     })
 }
 
+/// North, east and south: standing, and then two steps of each.
+pub fn guard() -> RgbaImage {
+    let bodies = [
+        "......####...... .....#wsss#..#.. ....#wsssss##w#. ....#wsssss##w#. ....#sssssd##w#. .....#dddd#.#w#.
+         ....#MMMMMM##s#. ...#sMMMMMMsyoy. ...#dmMMMMmds#.. ....#oooooo##... ....#mMMMMm#.... ....#mmmmmm#....",
+        "......####...... .....#wsss#..... ....#wsssss#.... ....#ws#####.... ....#sssdss#.... .....#dddd#.....
+         .....#MMMM#..... .....#MsMM#y###. .....#Mdssdowww# .....#ooooyy###. .....#mMMM#..... .....#mmmm#.....",
+        "......####...... ..#..#wsss#..... .#w##wsssss#.... .#w##s####s#.... .#w##ssddsd#.... .#w#.#dddd#.....
+         .#s##MMMMMM#.... .yoysMMyyMMs#... ..#sdmMMMMmd#... ...##ooyyoo#.... ....#mMMMMm#.... ....#mmmmmm#....",
+    ];
+    let standing = ".....#s##s#..... .....#s##s#..... .....#d##d#..... .....######.....";
+    let left = ".....#s##s#..... ....#dd##s#..... ....#####dd#.... ........####....";
+    let right = ".....#s##s#..... .....#s##dd#.... ....#dd#####.... ....####........";
+    let poses = [
+        (0, standing),
+        (1, standing),
+        (2, standing),
+        (0, left),
+        (0, right),
+        (1, left),
+        (1, right),
+        (2, left),
+        (2, right),
+    ];
+    in_a_row(&poses.map(|(body, legs)| drawn(&format!("{} {legs}", bodies[body]))))
+}
+
 pub fn slime() -> RgbaImage {
     let body = "......####...... ....##MMMM##.... ...#MwwMMMMM#... ..#MwMMMMMMMM#.. ..#MMMM#MM#MM#..
                 .#MMMMM#MM#MMM#. .#mMMMMMMMMMMm#. .#mmMMMMMMMMmm#. ..#mmmmmmmmmm#.. ...##########...";

@@ -88,6 +88,8 @@ fn the_file_with_every_field_loads() {
     let images = base().image("sheet", &art(8, 4)).image("tall", &art(4, 8)).image("spaced", &art(11, 6));
     let images =
         ["tile", "mask", "fx/fire_1", "fx/fire_2"].iter().fold(images, |all, name| all.image(name, &art(4, 4)));
+    let units = clean([images.clone().file("sprites/all.ron", include_str!("fixtures/definitions/units.ron"))]);
+    assert_eq!((units.sprite("pale/et").clips.len(), units.frames("pale/et/move").len()), (4, 6));
     let built = clean([images.file("sprites/all.ron", include_str!("fixtures/definitions/every_field.ron"))]);
     let found = built.names().into_iter().map(|name| (name, built.size(name), built.sprite(name).frames.len()));
     let expected = [
