@@ -33,7 +33,6 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_systems(First, enabling::watch_disabling_components);
     cues::plugin(app);
     sprite::plugin(app);
-    points::plugin(app);
     quad::plugin(app);
     #[cfg(feature = "ui")]
     node::plugin(app);

@@ -115,7 +115,9 @@ impl<'a> Answer<'a> {
                 }
             }
             None if self.from_code => writeln!(out, "is made by the game's code")?,
-            None if self.chain.is_empty() => writeln!(out, "is not made")?,
+            None if self.chain.is_empty() && !self.problems.iter().any(Problem::is_error) => {
+                writeln!(out, "is not made")?
+            }
             None => writeln!(out, "is broken: nothing gives it pixels")?,
         }
         if self.excluded {

@@ -241,12 +241,14 @@ fn turning_a_crowd_allocates_nothing() {
 
 #[test]
 fn reservations_chain_in_any_order_and_take_bevys_colours() {
-    let mut app = app(GameFolder::new().plugin());
+    let game = GameFolder::new();
+    let mut app = app(game.plugin());
     app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
         let dark = Request::new("knight").edit(Edit::Tint(Color::BLACK.into()));
         reservations.add("dark", dark).select(["dark"]).bake("plate", Bake::new(Vec2::ONE, |_| {})).include("grass");
     });
     app.settle();
+    assert!(app.status().is_ready(), "{:?}", app.status());
     assert_eq!(Vec::from_iter(app.atlas().iter().map(|sprite| sprite.name())), ["dark", "grass", "plate"]);
     assert_eq!(app.color("dark"), Some([0, 0, 0, 255]));
 }

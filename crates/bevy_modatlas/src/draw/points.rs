@@ -7,14 +7,7 @@ use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
 
 use super::resolve::Resolved;
-use super::sprite::WriteSprites;
 use super::written::Written;
-use crate::settings::ModAtlasSystems;
-
-pub(super) fn plugin(app: &mut App) {
-    let place = place_children.in_set(ModAtlasSystems::Draw).after(WriteSprites).before(TransformSystems::Propagate);
-    app.register_type::<AtPoint>().add_systems(PostUpdate, place);
-}
 
 /// Finds the points that an [`AtlasSprite`](crate::AtlasSprite)'s definition names.
 ///
@@ -50,7 +43,10 @@ impl AtPoint {
     }
 }
 
-fn place_children(mut children: Query<(&AtPoint, &ChildOf, &mut Transform)>, parents: Query<(&Resolved, &Written)>) {
+pub(super) fn place_children(
+    mut children: Query<(&AtPoint, &ChildOf, &mut Transform)>,
+    parents: Query<(&Resolved, &Written)>,
+) {
     for (AtPoint(name), child_of, mut transform) in &mut children {
         let Ok((resolved, written)) = parents.get(child_of.parent()) else { continue };
         let place = resolved.sprite.as_ref().and_then(|sprite| written.point(sprite, name)).unwrap_or_default();

@@ -13,6 +13,7 @@ use super::crop::{Crop, crop, cut_large_tiles, restore_rects};
 use super::cues::TakeCues;
 use super::fill::Fill;
 use super::playback::{Playback, Playing};
+use super::points::{AtPoint, place_children};
 use super::resolve::{Resolved, Resolver, Wanted};
 use super::tiling::{Tiling, bound_tiles, is_tiled, restore_tiles};
 use super::touched::{AnimatedAt, Changes, touched};
@@ -24,7 +25,15 @@ use crate::settings::ModAtlasSystems;
 pub(super) struct WriteSprites;
 
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (restore_tiles, follow_names, animate::<AtlasSprite>, crop_sprites, bound_tiles, cut_large_tiles)
+    let systems = (
+        restore_tiles,
+        follow_names,
+        animate::<AtlasSprite>,
+        crop_sprites,
+        bound_tiles,
+        cut_large_tiles,
+        place_children.before(TransformSystems::Propagate),
+    )
         .chain()
         .in_set(WriteSprites)
         .after(TakeCues)
@@ -35,6 +44,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<AnimatedAt>()
         .register_type::<AtlasSprite>()
         .register_type::<Playback>()
+        .register_type::<AtPoint>()
         .add_systems(PreUpdate, restore_rects.after(ModAtlasSystems::Build))
         .add_systems(PostUpdate, systems);
 }
