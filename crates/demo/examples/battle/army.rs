@@ -12,6 +12,7 @@ use crate::field::{Dice, FIELD, depth};
 pub const SQUADS: usize = 200;
 pub const SQUAD_SIZE: usize = 15;
 pub const MINIMAP: RenderLayers = RenderLayers::layer(1);
+pub const PLATE: Color = Color::srgba(0.1, 0.1, 0.15, 0.95);
 const BAR: Vec2 = vec2(24.0, 2.5);
 const TEAMS: [(&str, Color); 8] = [
     ("Red", Color::srgb_u8(240, 72, 60)),
@@ -105,7 +106,7 @@ fn spawn_tank((kind, stats): (&str, Stats), squad: usize, slot: Vec2, commands: 
 
     commands.entity(shadow).insert((AtlasSprite::new(format!("shadows/{kind}")), Follows(hull)));
     commands.entity(turret).insert((art, Clip::new("aim"), Facing::default(), AtPoint::new("seat")));
-    commands.entity(frame).insert((AtlasSprite::white(BAR + 2.0), tinted(Color::srgba(0.1, 0.1, 0.15, 0.8))));
+    commands.entity(frame).insert((AtlasSprite::white(BAR + 2.0), tinted(PLATE)));
     commands.entity(bar).insert(AtlasSprite::white(BAR).with_anchor(Anchor::CENTER_LEFT));
     commands.entity(dot).insert((AtlasSprite::white(Vec2::splat(44.0)), tinted(color), MINIMAP));
     commands.entity(hull).insert(Tank { squad, slot, stats, health: 1.0, flash: 0.0, target: None, turret, bar }).id()
@@ -114,7 +115,7 @@ fn spawn_tank((kind, stats): (&str, Stats), squad: usize, slot: Vec2, commands: 
 fn spawn_label(text: String, tank: Entity, commands: &mut Commands) {
     let plate = AtlasSprite::white(vec2(text.len() as f32 * 7.2 + 10.0, 16.0));
     let label = (Text2d::new(text), TextFont::from_font_size(12.0), Transform::from_xyz(0.0, 0.0, 0.01));
-    let dark = Sprite { color: Color::srgba(0.1, 0.1, 0.15, 0.8), ..default() };
+    let dark = Sprite { color: PLATE, ..default() };
     commands.spawn((ChildOf(tank), plate, dark, Transform::from_xyz(0.0, 38.0, depth::BAR + 200.0), children![label]));
 }
 
@@ -127,11 +128,11 @@ fn dress(
     mut bars: Query<(&mut AtlasSprite, &mut Sprite)>,
 ) -> Result {
     for (hull, mut tank) in &mut tanks {
-        let look = SpriteEffects::team(TEAMS[tank.team()].1).with_flash(Color::WHITE, tank.flash * 0.8);
+        let look = SpriteEffects::team(TEAMS[tank.team()].1).with_flash(Color::WHITE, tank.flash * 0.6);
         let rim = if selected.0 == Some(tank.squad) { 1.5 } else { 0.0 };
         effects.get_mut(hull)?.set_if_neq(look.with_outline(Color::WHITE, rim));
         effects.get_mut(tank.turret)?.set_if_neq(look);
-        tank.flash = (tank.flash - time.delta_secs() * 6.0).max(0.0);
+        tank.flash = (tank.flash - time.delta_secs() * 14.0).max(0.0);
 
         let (mut bar, mut sprite) = bars.get_mut(tank.bar)?;
         if bar.set_if_neq(bar.clone().with_size(BAR * vec2(tank.health, 1.0))) || bar.is_added() {

@@ -58,7 +58,7 @@ fn drive(
             turn(&mut facing, way.normalize_or_zero() * 15.0 + push, 70.0 * time.delta_secs());
             velocity += facing.direction() * tank.stats.speed;
         }
-        let place = (place + velocity * time.delta_secs().min(0.15)).clamp(FIELD.min, FIELD.max);
+        let place = (place + velocity * time.delta_secs()).clamp(FIELD.min, FIELD.max);
         transform.translation = place.extend(depth::of_tank(place.y));
     }
 }

@@ -4,11 +4,11 @@ use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 use bevy_modatlas::{Clip, Facing, FrameEvent, Points};
 
-use crate::army::Tank;
+use crate::army::{Goals, Tank};
 use crate::driving::turn;
-use crate::field::{Dice, FIELD, depth};
+use crate::field::{Dice, depth};
 
-const SHOTS_A_SECOND: f32 = 0.7;
+const SHOTS_A_SECOND: f32 = 1.0;
 const SHELL_SPEED: f32 = 520.0;
 
 #[derive(Component)]
@@ -63,7 +63,7 @@ fn effect(name: &'static str, place: Transform, commands: &mut Commands) {
 
 fn fly(
     time: Res<Time>,
-    mut dice: ResMut<Dice>,
+    goals: Res<Goals>,
     mut shells: Query<(Entity, &Shell, &mut Transform), Without<Tank>>,
     mut tanks: Query<(&mut Tank, &mut Transform)>,
     mut commands: Commands,
@@ -81,8 +81,8 @@ fn fly(
         }
         if tank.health <= 0.0 {
             effect("fx/blast", Transform::from_translation(target.translation.with_z(depth::FIRE)), &mut commands);
-            // A fresh one takes its place, so that there are always as many.
-            (tank.health, target.translation) = (1.0, dice.place_in(FIELD).extend(0.0));
+            // A fresh one waits at the squad's goal, so that there are always as many.
+            (tank.health, target.translation) = (1.0, (goals[tank.squad] + tank.slot * 2.0).extend(0.0));
         }
     }
     Ok(())

@@ -11,6 +11,8 @@ mod gunnery;
 mod tests;
 mod view;
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
@@ -26,6 +28,8 @@ fn battle(app: &mut App) {
     let atlas = ModAtlasPlugin::default().with_root(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/battle"));
     // Small pages, to show that their number costs no draw call.
     let atlas = atlas.without_cache().configure(|settings| settings.page_size = Some(2048));
+    // A slow machine gets slow motion, and misses no flash.
+    app.insert_resource(Time::<Virtual>::from_max_delta(Duration::from_millis(50)));
     app.add_plugins((atlas, ModAtlasDiagnosticsPlugin::default())).add_plugins((
         field::plugin,
         army::plugin,

@@ -26,7 +26,7 @@ fn three_thousand_tanks_fight_in_one_draw_call_for_each_camera() {
         .disable::<PipelinedRenderingPlugin>();
     let mut app = App::new();
     app.add_plugins((plugins, super::battle))
-        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(200)));
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(50)));
     let target = app.world_mut().add_asset(Image::new_target_texture(960, 540, TextureFormat::Rgba8UnormSrgb, None));
     app.add_observer(move |added: On<Add, Camera2d>, mut commands: Commands| {
         commands.entity(added.entity).insert(RenderTarget::Image(target.clone().into()));
@@ -37,7 +37,7 @@ fn three_thousand_tanks_fight_in_one_draw_call_for_each_camera() {
         assert!(app.world().resource::<AtlasStatus>().failure().is_none());
         app.update();
     }
-    for update in 0..15 {
+    for update in 0..25 {
         app.insert_resource(Selected(Some(update % SQUADS))).update();
     }
 

@@ -9,7 +9,7 @@ use bevy::sprite::Anchor;
 use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 
-use crate::army::{MINIMAP, Selected, Tank};
+use crate::army::{MINIMAP, PLATE, Selected, Tank};
 use crate::field::{FIELD, depth};
 
 const MARGIN: f32 = 12.0;
@@ -31,10 +31,17 @@ pub fn plugin(app: &mut App) {
 
 fn spawn(mut commands: Commands) {
     let tinted = |size, color| (AtlasSprite::white(size), Sprite { color, ..default() });
-    let (plate, dark) = tinted(vec2(600.0, 30.0), Color::srgba(0.1, 0.1, 0.15, 0.9));
+    let (plate, dark) = tinted(vec2(600.0, 30.0), PLATE.with_alpha(1.0));
     let text = (Text2d::default(), TextFont::from_font_size(15.0), Transform::from_xyz(300.0, -15.0, 0.1));
     let figures = (Figures, plate.with_anchor(Anchor::TOP_LEFT), dark, children![text]);
-    commands.spawn((MainCamera, Camera2d, Msaa::Off, Visibility::default(), children![figures]));
+    commands.spawn((
+        MainCamera,
+        Camera2d,
+        Msaa::Off,
+        Transform::from_xyz(240.0, 0.0, 0.0).with_scale(vec3(0.75, 0.75, 1.0)),
+        Visibility::default(),
+        children![figures],
+    ));
 
     let whole = FIELD.inflate(60.0).size();
     let scaling_mode = ScalingMode::Fixed { width: whole.x, height: whole.y };
@@ -46,7 +53,7 @@ fn spawn(mut commands: Commands) {
         Msaa::Off,
         MINIMAP,
     ));
-    commands.spawn((tinted(whole, Color::srgb(0.1, 0.1, 0.15)), Transform::from_xyz(0.0, 0.0, depth::GROUND), MINIMAP));
+    commands.spawn((tinted(whole, PLATE.with_alpha(1.0)), Transform::from_xyz(0.0, 0.0, depth::GROUND), MINIMAP));
     commands.spawn((Seen, tinted(Vec2::ONE, Color::srgb(0.42, 0.42, 0.48)), MINIMAP));
 }
 
