@@ -6,6 +6,7 @@ mod crop;
 mod cues;
 pub(crate) mod effects;
 mod enabling;
+pub(crate) mod events;
 pub(crate) mod facing;
 pub(crate) mod fill;
 pub(crate) mod follows;
@@ -24,13 +25,21 @@ mod tiling;
 mod touched;
 mod written;
 
+use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
 use self::resolve::{Awaited, Warned};
+use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Warned>().init_resource::<Awaited>().register_type::<effects::SpriteEffects>();
     app.add_systems(First, enabling::watch_disabling_components);
+    let trigger =
+        events::trigger.in_set(events::TriggerEvents).in_set(ModAtlasSystems::Draw).after(sprite::WriteSprites);
+    app.init_resource::<events::PendingEvents>().add_systems(
+        PostUpdate,
+        trigger.before(TransformSystems::Propagate).before(VisibilitySystems::CalculateBounds),
+    );
     cues::plugin(app);
     sprite::plugin(app);
     quad::plugin(app);

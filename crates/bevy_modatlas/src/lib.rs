@@ -78,12 +78,13 @@ pub use crate::bake::{Bake, BakeCamera, BakeEntity};
 pub use crate::diagnostics::ModAtlasDiagnosticsPlugin;
 pub use crate::draw::clip::Clip;
 pub use crate::draw::effects::SpriteEffects;
+pub use crate::draw::events::{AnimationEnded, FrameEvent};
 pub use crate::draw::facing::Facing;
 pub use crate::draw::fill::Fill;
 pub use crate::draw::follows::Follows;
 #[cfg(feature = "ui")]
 pub use crate::draw::node::AtlasNode;
-pub use crate::draw::playback::{AnimationEnded, FrameEvent, Playback};
+pub use crate::draw::playback::Playback;
 pub use crate::draw::points::{AtPoint, Points};
 pub use crate::draw::quad::{AtlasQuad, ShownQuad};
 pub use crate::draw::sprite::AtlasSprite;

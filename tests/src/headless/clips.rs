@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
+use bevy::reflect::serde::{TypedReflectDeserializer, TypedReflectSerializer};
 use bevy::time::TimeUpdateStrategy;
 use bevy_modatlas::prelude::*;
 use bevy_modatlas::{AtPoint, Clip, Facing, Follows, FrameEvent, Points};
+use serde::de::DeserializeSeed;
 
 use super::harness::*;
 use super::heap::allocations_in;
@@ -188,8 +191,8 @@ fn a_follower_shows_its_leaders_frame_in_the_same_update() {
     let hull = tank(&mut app, "move");
     app.update();
     let shadow = app.spawn((AtlasSprite::new("shadow"), Follows(hull)));
-    let turret = app.spawn((AtlasSprite::new("tank"), Follows(shadow), Facing::new(2, 4), Clip::new("run")));
-    assert_eq!(watch(&mut app, turret), [37, 37, 36]);
+    let turret = app.spawn((AtlasSprite::new("tank"), Follows(shadow), Facing::new(2, 4)));
+    assert_eq!(watch(&mut app, turret), [14, 15, 12]);
     clip(&mut app, hull).queue("fire").queue("idle");
     for update in 0..12 {
         put(&mut app, hull, Facing::new(update, 5));
@@ -251,4 +254,116 @@ fn reservations_chain_in_any_order_and_take_bevys_colours() {
     assert!(app.status().is_ready(), "{:?}", app.status());
     assert_eq!(Vec::from_iter(app.atlas().iter().map(|sprite| sprite.name())), ["dark", "grass", "plate"]);
     assert_eq!(app.color("dark"), Some([0, 0, 0, 255]));
+}
+
+fn switch_to(game: &GameFolder, app: &mut App, fire: &str) {
+    game.write("mods/m/sprites/a.ron", format!(r#"{{"tank": (clips: {{"fire": {fire}}})}}"#));
+    app.world_mut().resource_mut::<Time<Virtual>>().pause();
+    app.mods().rebuild();
+    app.settle();
+    assert_eq!(app.atlas().problems(), []);
+    app.world_mut().resource_mut::<Time<Virtual>>().unpause();
+}
+
+#[test]
+fn a_shot_comes_once_and_the_next_clip_follows_whatever_a_mod_makes_of_it_and_whenever() {
+    let (game, mut app) = tanks();
+    let later = r#"(start: 0, length: 9, fps: 16, events: {6: "shot", 8: "smoke"})"#;
+    let first = r#"(events: {0: "shot", 1: "smoke"})"#;
+    for fire in [
+        "(fps: 1000, play: Loop)",
+        "(fps: 0.001)",
+        "(fps: 16)",
+        "(start: 0, length: 2)",
+        "(start: 0, length: 4)",
+        later,
+        first,
+    ] {
+        for before in 0..3 {
+            switch_to(&game, &mut app, "(fps: 8)");
+            let entity = app.spawn((AtlasSprite::new("tank"), Clip::new("fire").then("idle")));
+            app.step(before);
+            switch_to(&game, &mut app, fire);
+            app.step(85);
+            assert_eq!(
+                (told(&mut app).matches("shot").count(), clip(&mut app, entity).name()),
+                (1, "idle"),
+                "{fire} after {before}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_observer_may_despawn_or_change_the_clip_and_sees_points_in_place() {
+    let (_game, mut app) = tanks();
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(TICK * 2));
+    let mine = tank(&mut app, "move");
+    app.world_mut()
+        .entity_mut(mine)
+        .observe(|event: On<FrameEvent>, mut commands: Commands| commands.entity(event.entity).despawn());
+    app.step(2);
+    assert_eq!(told(&mut app), "left");
+
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(TICK));
+    let hull = app.spawn((AtlasSprite::new("tank"), Clip::new("idle"), Facing::new(1, 4)));
+    let turret =
+        app.spawn((AtlasSprite::new("tank"), Clip::new("fire").then("idle"), AtPoint::new("seat"), ChildOf(hull)));
+    app.world_mut()
+        .entity_mut(turret)
+        .observe(|ended: On<AnimationEnded>, mut clips: Query<&mut Clip>| {
+            _ = clips.get_mut(ended.entity).unwrap().play("move")
+        })
+        .observe(|event: On<FrameEvent>, points: Points| {
+            assert_eq!(points.get(event.entity, "seat"), Some(vec3(2.0, 2.0, 0.0)))
+        });
+    app.step(5);
+    assert_eq!(told(&mut app), "shot smoke tank/fire left right");
+}
+
+#[test]
+fn calls_in_every_frame_and_on_a_disabled_entity_do_what_they_do_once() {
+    let (_game, mut app) = tanks();
+    let entity = tank(&mut app, "fire");
+    app.step(4);
+    put(&mut app, entity, Disabled);
+    clip(&mut app, entity).play("fire");
+    app.step(2);
+    app.world_mut().entity_mut(entity).remove::<Disabled>();
+    assert_eq!(watch(&mut app, entity), [21, 22]);
+    let frames = [(); 4].map(|()| {
+        clip(&mut app, entity).set("idle").set("move");
+        watch::<1>(&mut app, entity)[0]
+    });
+    assert_eq!((frames, clip(&mut app, entity).queue("idle").queue("idle").queued().len()), ([5, 6, 7, 4], 1));
+}
+
+#[test]
+fn a_saved_clip_and_playback_go_on_where_they_were_even_on_a_live_entity() {
+    let (_game, mut app) = tanks();
+    let (saved, live) = (tank(&mut app, "fire"), app.spawn((AtlasSprite::new("tank"), Clip::new("run").then("move"))));
+    app.update();
+    let registry = app.resource::<AppTypeRegistry>().clone();
+    let text = ron::to_string(&TypedReflectSerializer::new(app.component::<Clip>(saved), &registry.read())).unwrap();
+    let loaded = TypedReflectDeserializer::of::<Clip>(&registry.read())
+        .deserialize(&mut ron::Deserializer::from_str(&text).unwrap())
+        .unwrap();
+    clip(&mut app, live).apply(&*loaded);
+    let playback = app.world_mut().entity_mut(saved).take::<(Playback, AtlasSprite)>().unwrap().0;
+    put(&mut app, live, playback);
+    assert_eq!((watch(&mut app, live), told(&mut app)), ([22, 22, 22], "shot smoke tank/fire".into()));
+}
+
+#[test]
+fn a_follower_plays_a_clip_of_its_own_turns_with_a_bare_parent_and_outlives_its_leader() {
+    let (_game, mut app) = tanks();
+    let (hull, parent) = (tank(&mut app, "move"), app.spawn((Clip::new("run"), Facing::default())));
+    let turret = app.spawn((AtlasSprite::new("tank"), Follows(hull), Clip::new("fire")));
+    let [shadow, body] = [hull, parent].map(|leader| app.spawn((AtlasSprite::new("shadow"), Follows(leader))));
+    app.update();
+    [hull, parent].into_iter().for_each(|entity| put(&mut app, entity, Facing::new(1, 4)));
+    app.update();
+    assert_eq!([turret, shadow, body].map(|entity| app.drawn(entity)[0]), [25, 10, 35]);
+    app.world_mut().despawn(hull);
+    assert_eq!(watch(&mut app, shadow), [10, 10]);
 }

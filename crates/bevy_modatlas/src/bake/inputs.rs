@@ -9,16 +9,20 @@ use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
 use crate::atlas::handles::{SpriteHandles, Texture, rect_of};
 use crate::draw::clip::Clip;
+use crate::draw::follows::{Follows, LONGEST_LINE};
 use crate::draw::quad::AtlasQuad;
 use crate::draw::resolve::DrawnFrom;
 use crate::draw::sprite::AtlasSprite;
 
-pub(super) fn name_of(entity: EntityRef<'_>) -> Option<String> {
+pub(super) fn name_of(world: &World, entity: Entity) -> Option<String> {
+    let line = std::iter::successors(Some(entity), |&last| Some(world.get::<Follows>(last)?.0));
+    let clip = line.take(LONGEST_LINE).find_map(|owner| world.get::<Clip>(owner));
+    let entity = world.entity(entity);
     let name = entity.get::<AtlasSprite>().map(|sprite| &sprite.name);
     let name = name.or(entity.get::<AtlasQuad>().map(|quad| &quad.name));
     #[cfg(feature = "ui")]
     let name = name.or(entity.get::<crate::draw::node::AtlasNode>().map(|node| &node.name));
-    let clip = entity.get::<Clip>().map(|clip| format!("/{}", clip.name())).unwrap_or_default();
+    let clip = clip.map(|clip| format!("/{}", clip.name())).unwrap_or_default();
     name.map(|name| modatlas::normalize(&format!("{name}{clip}")).into_owned())
 }
 

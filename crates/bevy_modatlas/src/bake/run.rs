@@ -70,7 +70,7 @@ impl BakeRun {
             }
             let mut drawn = BTreeSet::new();
             for entity in tag_tree(world, slot.root) {
-                if let Some(name) = inputs::name_of(world.entity(entity)) {
+                if let Some(name) = inputs::name_of(world, entity) {
                     drawn.insert(name);
                     inputs::draw_from(world.entity_mut(entity), None);
                 }
@@ -118,7 +118,7 @@ impl BakeRun {
                 return false;
             }
             for entity in tag_tree(world, slot.root) {
-                if let Some(sprite) = inputs::name_of(world.entity(entity)).and_then(|name| published.get(&name)) {
+                if let Some(sprite) = inputs::name_of(world, entity).and_then(|name| published.get(&name)) {
                     inputs::draw_from(world.entity_mut(entity), sprite.clone());
                 }
             }

@@ -5,10 +5,11 @@ use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 
+use super::events::{Outbox, PendingEvents};
 use super::facing::Facing;
 use super::follows::Poses;
-use super::playback::{Clock, Lead, Passed, Playback, Playing, Stage};
-use super::resolve::Resolved;
+use super::playback::{Clock, Lead, Passed, Playback, Playing};
+use super::resolve::{Driver, Resolved};
 use super::touched::AnimatedAt;
 use super::written::{Written, show};
 
@@ -25,30 +26,35 @@ pub(super) fn animate<Wanted: Component>(
         Query<(&Playback, &Resolved)>,
         Query<Animated, With<Wanted>>,
     )>,
-    mut commands: Commands,
+    mut pending: ResMut<PendingEvents>,
     ticks: SystemChangeTick,
     mut animated_at: ResMut<AnimatedAt>,
     mut rows: Local<Vec<usize>>,
-    mut leads: Local<Vec<(Entity, Lead)>>,
+    mut leads: Local<Vec<(Entity, Option<Lead>)>>,
 ) {
     animated_at.0 = ticks.this_run();
     turn(queries.p0(), &mut rows);
-    play(queries.p1(), clock.passed(), &mut commands, &mut rows);
+    play(queries.p1(), clock.passed(), &mut pending, &mut rows);
 
     let leaders = queries.p2();
-    leads.extend(poses.followers.iter().filter_map(|(entity, follows)| {
-        let (playback, resolved) = leaders.get(poses.line(follows.0).last()?).ok()?;
-        Some((entity, playback.lead(resolved.sprite.as_ref()?)))
-    }));
+    let lead_of = |entity| {
+        let (playback, resolved) = leaders.get(poses.leader(entity)?).ok()?;
+        Some(playback.lead(resolved.sprite.as_ref()?))
+    };
+    let led = poses.followers.iter().map(|(entity, _)| (entity, lead_of(entity)));
+    leads.extend(led.filter(|(entity, lead)| lead.is_some() || !poses.is_forsaken(*entity)));
     let mut followers = queries.p3();
     for (entity, lead) in leads.drain(..) {
         let Ok((_, mut playback, resolved, mut written, mut sprite, mut anchor)) = followers.get_mut(entity) else {
             continue;
         };
         let playback = playback.bypass_change_detection();
-        if let Some(handles) = resolved.sprite.as_ref().filter(|_| resolved.is_following)
-            && playback.follow(handles, poses.facing(entity), lead)
-        {
+        let (Some(handles), facing) = (&resolved.sprite, poses.facing(entity)) else { continue };
+        let has_changed = match lead.filter(|_| resolved.driver == Driver::Leader) {
+            Some(lead) => playback.follow(handles, facing, lead),
+            None => playback.turn(handles, facing),
+        };
+        if has_changed {
             *anchor = show(playback, handles, &mut written, &mut sprite);
         }
     }
@@ -90,7 +96,7 @@ fn turn<Wanted: Component>(mut turned: Query<(Animated, Ref<Facing>), With<Wante
 fn play<Wanted: Component>(
     mut playing: Query<Animated, (With<Playing>, With<Wanted>)>,
     passed: Passed,
-    commands: &mut Commands,
+    pending: &mut PendingEvents,
     rows: &mut Vec<usize>,
 ) {
     let Ok(tables) = playing.contiguous_iter_mut() else {
@@ -98,7 +104,7 @@ fn play<Wanted: Component>(
         for (entity, mut playback, resolved, mut written, mut sprite, mut anchor) in &mut playing {
             let playback = playback.bypass_change_detection();
             if let Some(handles) = resolved.sprite.as_ref().filter(|_| playback.tick(passed)) {
-                playback.advance(handles, Stage { entity, commands });
+                playback.advance(handles, Outbox { entity, pending });
                 *anchor = show(playback, handles, &mut written, &mut sprite);
             }
         }
@@ -109,7 +115,7 @@ fn play<Wanted: Component>(
             (playbacks.bypass_change_detection(), written.bypass_change_detection(), sprites.this_run_tick());
         for &row in rows_where(entities.len(), |row| playbacks[row].tick(passed), rows) {
             let Some(handles) = &resolved[row].sprite else { continue };
-            playbacks[row].advance(handles, Stage { entity: entities[row], commands });
+            playbacks[row].advance(handles, Outbox { entity: entities[row], pending });
             let sprite = &mut sprites.bypass_change_detection()[row];
             anchors.bypass_change_detection()[row] = show(&playbacks[row], handles, &mut written[row], sprite);
             (sprites.changed_ticks_slice_mut()[row], anchors.changed_ticks_slice_mut()[row]) = (now, now);

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// What is shown for a clip that a sprite lacks, if it has this one.
 pub(super) const IDLE: &str = "idle";
@@ -22,14 +23,24 @@ pub(super) const IDLE: &str = "idle";
 #[type_path = "bevy_modatlas::draw::clip"]
 pub struct Clip {
     name: Cow<'static, str>,
-    queued: VecDeque<Cow<'static, str>>,
-    /// What the game has asked since it was last drawn.
-    #[reflect(ignore, clone)]
-    pub(super) cue: Option<Cue>,
+    queued: Queue,
+    /// The clip that the entity's `Playback` is in, once it has been drawn.
+    shown: Option<Cow<'static, str>>,
+    /// What the game has asked since then.
+    restarts: bool,
+    keeps_phase: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Opaque, since applying a shorter list by reflection leaves the end of a longer one.
+#[derive(Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Serialize, Deserialize)]
+#[type_path = "bevy_modatlas::draw::clip"]
+struct Queue(VecDeque<Cow<'static, str>>);
+
+/// What a change of clip does to the playback.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cue {
+    RunOn,
     Restart,
     KeepPhase,
 }
@@ -43,7 +54,7 @@ impl Default for Clip {
 impl Clip {
     /// Inserted in place of a clip of the same name, it lets that run on.
     pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
-        Self { name: name.into(), queued: VecDeque::new(), cue: None }
+        Self { name: name.into(), queued: default(), shown: None, restarts: false, keeps_phase: false }
     }
 
     /// As [`queue`](Self::queue), for spawning.
@@ -57,44 +68,72 @@ impl Clip {
         &self.name
     }
 
+    /// Those that follow it.
+    pub fn queued(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.queued.0.iter().map(|name| &**name)
+    }
+
     /// Plays a clip from its start, even the present one, and drops what was queued.
     pub fn play(&mut self, name: impl Into<Cow<'static, str>>) -> &mut Self {
-        self.change(name.into(), Cue::Restart)
+        self.queued.0.clear();
+        (self.name, self.restarts) = (name.into(), true);
+        self
     }
 
     /// As [`play`](Self::play), but the present clip runs on. It can be called in every frame.
     pub fn set(&mut self, name: impl Into<Cow<'static, str>>) -> &mut Self {
-        let name = name.into();
-        if name == self.name { self } else { self.change(name, Cue::Restart) }
+        self.change(name.into(), false)
     }
 
     /// As [`set`](Self::set), but the new clip starts as far through its cycle as the present one is: for a walk
     /// that turns into a run.
     pub fn set_in_phase(&mut self, name: impl Into<Cow<'static, str>>) -> &mut Self {
-        let (name, cue) = (name.into(), self.cue.unwrap_or(Cue::KeepPhase));
-        if name == self.name { self } else { self.change(name, cue) }
+        self.change(name.into(), true)
     }
 
-    /// Plays a clip when the present one, and those queued before, have ended. A loop ends with its cycle,
-    /// and a still at once.
+    /// Plays a clip when the present one, and those queued before, have ended. A loop ends with its cycle, and a
+    /// still at once. A cycle of over ten seconds is sped up to take ten. Queueing the last again does nothing.
     pub fn queue(&mut self, name: impl Into<Cow<'static, str>>) -> &mut Self {
-        self.queued.push_back(name.into());
+        let name = name.into();
+        if self.queued.0.back() != Some(&name) {
+            self.queued.0.push_back(name);
+        }
         self
     }
 
-    fn change(&mut self, name: Cow<'static, str>, cue: Cue) -> &mut Self {
-        self.queued.clear();
-        (self.name, self.cue) = (name, Some(cue));
+    fn change(&mut self, name: Cow<'static, str>, keeps_phase: bool) -> &mut Self {
+        if name != self.name {
+            self.queued.0.clear();
+            (self.name, self.keeps_phase) = (name, keeps_phase);
+        }
         self
     }
 
     pub(super) fn has_next(&self) -> bool {
-        !self.queued.is_empty()
+        !self.queued.0.is_empty()
     }
 
     pub(super) fn move_on(&mut self) {
-        if let Some(next) = self.queued.pop_front() {
-            self.name = next;
+        if let Some(next) = self.queued.0.pop_front() {
+            (self.name, self.keeps_phase) = (next, false);
+        }
+    }
+
+    /// Whether nothing has been asked since it was last drawn.
+    pub(super) fn is_shown(&self) -> bool {
+        !self.restarts && self.shown.as_ref() == Some(&self.name)
+    }
+
+    /// Notes that it is being drawn. `is_new_name` counts only where it doesn't know what was drawn before.
+    pub(super) fn take_cue(&mut self, is_new_name: bool) -> Cue {
+        let has_changed = self.shown.as_ref().map_or(is_new_name, |shown| *shown != self.name);
+        if has_changed || self.shown.is_none() {
+            self.shown = Some(self.name.clone());
+        }
+        match (std::mem::take(&mut self.restarts), has_changed) {
+            (false, false) => Cue::RunOn,
+            (false, true) if self.keeps_phase => Cue::KeepPhase,
+            _ => Cue::Restart,
         }
     }
 }

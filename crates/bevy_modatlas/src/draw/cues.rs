@@ -4,12 +4,13 @@
 
 use bevy::prelude::*;
 
-use super::clip::{Clip, Cue};
+use super::clip::Clip;
 use super::enabling::look_up_again;
+use super::events::{Outbox, PendingEvents};
 use super::facing::Facing;
 use super::follows::{Follows, Poses};
-use super::playback::{Clock, Playback, Playing, Stage};
-use super::resolve::Resolved;
+use super::playback::{Clock, Playback, Playing};
+use super::resolve::{Driver, Resolved};
 use crate::settings::ModAtlasSystems;
 
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,34 +32,32 @@ pub(super) fn plugin(app: &mut App) {
 
 fn change_clips(
     clock: Clock,
-    mut clips: Query<(Entity, &mut Clip, &mut Playback, &mut Resolved, Has<Playing>)>,
-    mut commands: Commands,
+    mut clips: Query<(Entity, &mut Clip, &mut Playback, &Resolved, Has<Playing>)>,
+    mut pending: ResMut<PendingEvents>,
 ) {
     let passed = clock.passed();
-    for (entity, mut clip, mut playback, mut resolved, is_playing) in &mut clips {
+    for (entity, mut clip, mut playback, resolved, is_playing) in &mut clips {
         if !clip.is_changed() && !clip.has_next() {
             continue;
         }
-        match (clip.bypass_change_detection().cue.take(), &resolved.sprite) {
-            (Some(Cue::Restart), _) => playback.rewind(),
-            (Some(Cue::KeepPhase), sprite) => {
-                resolved.phase = sprite.as_ref().map(|sprite| playback.phase(sprite));
-                playback.set_changed();
-            }
-            _ if !resolved.is_of_clip(Some(clip.name())) => playback.set_changed(),
-            (None, Some(sprite)) if clip.has_next() => {
-                let Some(left) = playback.ends_within(passed, sprite, is_playing) else { continue };
-                playback.hand_over(left, sprite, is_playing.then_some(Stage { entity, commands: &mut commands }));
-                clip.move_on();
-            }
-            _ => {}
+        if !clip.is_shown() || playback.is_awaited != clip.has_next() {
+            playback.set_changed();
+        }
+        if let Some(sprite) =
+            resolved.sprite.as_ref().filter(|_| clip.is_shown() && clip.has_next() && resolved.driver != Driver::Game)
+            && let Some(left) = playback.ends_within(passed, sprite, is_playing)
+        {
+            playback.hand_over(left, sprite, is_playing.then_some(Outbox { entity, pending: &mut pending }));
+            clip.move_on();
         }
     }
 }
 
 fn wake_followers(poses: Poses, mut followers: Query<(Entity, Ref<Follows>, &Resolved, &mut Playback), With<Sprite>>) {
     for (entity, follows, resolved, mut playback) in &mut followers {
-        if follows.is_changed() || !resolved.is_of_clip(poses.clip(entity).map(|(name, _)| name)) {
+        if follows.is_changed()
+            || !resolved.is_of_clip(poses.clip(entity).map(|(name, _)| name)) && !poses.is_forsaken(entity)
+        {
             playback.set_changed();
         }
     }

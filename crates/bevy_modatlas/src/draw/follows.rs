@@ -5,15 +5,17 @@ use bevy::prelude::*;
 
 use super::clip::Clip;
 use super::facing::Facing;
+use super::playback::Playback;
 
 /// Also ends a circle of followers.
-const LONGEST_LINE: usize = 8;
+pub(crate) const LONGEST_LINE: usize = 8;
 
-/// Has an [`AtlasSprite`](crate::AtlasSprite) show the frame that another entity shows, as a shadow does. It takes
-/// that one's [`Clip`] and [`Facing`] too, unless it has its own, as a turret has.
+/// Has an [`AtlasSprite`](crate::AtlasSprite) show the clip, facing and frame that another entity shows, as a shadow
+/// does. With a [`Facing`] of its own it turns by itself, as a turret does, and with a [`Clip`] of its own it plays by
+/// itself.
 ///
-/// Where the two have different numbers of frames, it is as far through its cycle. It triggers no events, and its own
-/// [`Playback`](crate::Playback) has no effect. If the other entity is gone, it holds its frame.
+/// Where the two have different numbers of frames, it is as far through its cycle. While it takes another's frame
+/// it triggers no events. If the other entity is gone, it holds its frame.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component)]
 #[type_path = "bevy_modatlas::draw::follows"]
@@ -24,7 +26,9 @@ pub struct Follows(#[entities] pub Entity);
 pub(super) struct Poses<'w, 's> {
     /// Only what draws a `Sprite` can follow.
     pub followers: Query<'w, 's, (Entity, &'static Follows), With<Sprite>>,
-    clips: Query<'w, 's, &'static Clip>,
+    pub clips: Query<'w, 's, &'static mut Clip>,
+    /// Whether each entity can be played.
+    entities: Query<'w, 's, Has<Playback>>,
     facings: Query<'w, 's, &'static Facing>,
 }
 
@@ -37,6 +41,21 @@ impl Poses<'_, '_> {
     /// With whose it is.
     pub fn clip(&self, entity: Entity) -> Option<(&str, Entity)> {
         self.line(entity).find_map(|owner| Some((self.clips.get(owner).ok()?.name(), owner)))
+    }
+
+    /// The entity whose frame it shows, if that is another.
+    pub fn leader(&self, entity: Entity) -> Option<Entity> {
+        let mut last = entity;
+        self.line(entity).find(|&next| {
+            last = next;
+            self.clips.contains(next)
+        });
+        Some(last).filter(|&last| last != entity && self.entities.get(last) != Ok(false))
+    }
+
+    /// Whether it follows one that is gone.
+    pub fn is_forsaken(&self, entity: Entity) -> bool {
+        self.line(entity).last().is_some_and(|last| !self.entities.contains(last))
     }
 
     pub fn facing(&self, entity: Entity) -> Facing {

@@ -8,8 +8,9 @@ use bevy::ui::widget::{ImageMeasure, update_image_content_size_system};
 use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
 use modatlas::WHITE;
 
+use super::events::{Outbox, PendingEvents};
 use super::fill::Fill;
-use super::playback::{Clock, Playback, Playing, Stage};
+use super::playback::{Clock, Playback, Playing};
 use super::resolve::{Resolved, Resolver, Wanted};
 use crate::atlas::handles::FrameHandles;
 use crate::settings::ModAtlasSystems;
@@ -23,7 +24,9 @@ pub(crate) fn plugin(app: &mut App) {
         .in_set(WriteNodes)
         .in_set(UiSystems::Content)
         .after(update_image_content_size_system)
-        .after(super::sprite::WriteSprites);
+        .after(super::sprite::WriteSprites)
+        .before(super::events::TriggerEvents);
+    app.configure_sets(PostUpdate, super::events::TriggerEvents.before(UiSystems::Layout));
     app.init_resource::<ReplacedBoxes>().add_systems(First, restore_boxes);
     app.register_type::<AtlasNode>().add_systems(
         PostUpdate,
@@ -133,14 +136,14 @@ fn follow_names(
 fn animate(
     clock: Clock,
     mut nodes: Query<(Entity, &mut Playback, &Resolved, &mut ImageNode), (With<Playing>, With<AtlasNode>)>,
-    mut commands: Commands,
+    mut pending: ResMut<PendingEvents>,
 ) {
     for (entity, mut playback, resolved, mut image) in &mut nodes {
         let playback = playback.bypass_change_detection();
         if playback.tick(clock.passed())
             && let Some(handles) = &resolved.sprite
         {
-            playback.advance(handles, Stage { entity, commands: &mut commands });
+            playback.advance(handles, Outbox { entity, pending: &mut pending });
             show(&handles.frames[playback.frame()], image.bypass_change_detection());
         }
     }

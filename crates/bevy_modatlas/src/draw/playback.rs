@@ -1,20 +1,22 @@
 //! Which frame an animation shows.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use modatlas::Play;
 
+use super::events::Outbox;
 use super::facing::Facing;
 use crate::atlas::handles::SpriteHandles;
 
 /// How long [`Playback::once`] shows a sprite that has no timing.
 const STILL_SECONDS: f32 = 0.5;
 
-/// The cycles whose events are triggered in one update, however many pass.
-const MOST_CYCLES: usize = 16;
+/// About how many events an entity triggers in one update, however many cycles pass.
+const MOST_EVENTS: usize = 32;
+/// The longest that a queued clip waits for one cycle.
+const QUEUE_SECONDS: f32 = 10.0;
 
 /// Where an [`AtlasSprite`](crate::AtlasSprite)'s or `AtlasNode`'s animation is. It keeps its place when the
 /// atlas is replaced or the entity turns, and starts afresh when the name changes.
@@ -49,6 +51,9 @@ pub struct Playback {
     /// Whether the first frame's events are still to come.
     #[reflect(default)]
     is_starting: bool,
+    /// Whether a clip is queued, so that this cycle is the last.
+    #[reflect(default)]
+    pub(super) is_awaited: bool,
 }
 
 /// The seconds of this update, on `Time<Virtual>` and on `Time<Real>`.
@@ -67,55 +72,9 @@ impl Clock<'_> {
     }
 }
 
-/// Where an animation's events go.
-pub(super) struct Stage<'a, 'w, 's> {
-    pub entity: Entity,
-    pub commands: &'a mut Commands<'w, 's>,
-}
-
-impl Stage<'_, '_, '_> {
-    #[inline(never)]
-    fn announce(&mut self, sprite: &SpriteHandles, frame: u32) {
-        let events = &sprite.events()[sprite.events().partition_point(|(other, _)| *other < frame)..];
-        for (_, name) in events.iter().take_while(|(other, _)| *other == frame) {
-            self.commands.trigger(FrameEvent { entity: self.entity, name: name.clone(), frame: frame as usize });
-        }
-    }
-
-    #[inline(never)]
-    fn end(&mut self, sprite: &SpriteHandles) {
-        self.commands.trigger(AnimationEnded { entity: self.entity, sprite: sprite.name.clone() });
-    }
-}
-
-/// Triggered on an entity when its animation comes to a frame that has an event, even if a long update skips
-/// that frame. A seek or a reload triggers none.
-#[derive(EntityEvent, Clone, Debug)]
-#[non_exhaustive]
-pub struct FrameEvent {
-    /// Whose animation it is.
-    pub entity: Entity,
-    /// As the definition's `events` has it.
-    pub name: Arc<str>,
-    /// Within the facing, from 0.
-    pub frame: usize,
-}
-
 /// Marks what has an animation to play, so that stills cost nothing.
 #[derive(Component)]
 pub(crate) struct Playing;
-
-/// Triggered on an entity whose animation plays once, and has shown its last frame in full.
-///
-/// A mod can change a definition's `play: Once`. A game that counts on this uses [`Playback::once`].
-#[derive(EntityEvent, Clone, Debug)]
-#[non_exhaustive]
-pub struct AnimationEnded {
-    /// Whose animation it was.
-    pub entity: Entity,
-    /// What it played, such as `units/tank/fire`.
-    pub sprite: Arc<str>,
-}
 
 impl Default for Playback {
     fn default() -> Self {
@@ -132,12 +91,13 @@ impl Default for Playback {
             facing: 0,
             step_start: 0.0,
             is_starting: true,
+            is_awaited: false,
         }
     }
 }
 
 impl Playback {
-    /// Plays the frames once and then triggers [`AnimationEnded`], whatever a mod has made of the
+    /// Plays the frames once and then triggers [`AnimationEnded`](crate::AnimationEnded), whatever a mod has made of the
     /// sprite. A still or the placeholder is shown for half a second, and an animation of over ten
     /// seconds is sped up to take ten.
     ///
@@ -208,9 +168,9 @@ impl Playback {
         self.step_start + if self.has_ended { self.due } else { self.elapsed }
     }
 
-    /// From 0 to 1.
+    /// From 0 to just under 1.
     pub(super) fn phase(&self, sprite: &SpriteHandles) -> f32 {
-        (self.seconds() / self.cycle(sprite)).clamp(0.0, 1.0)
+        (self.seconds() / self.cycle(sprite)).clamp(0.0, 0.9999)
     }
 
     pub(super) fn seek_phase(&mut self, phase: f32, sprite: &SpriteHandles) {
@@ -221,11 +181,15 @@ impl Playback {
     pub(super) fn settle(&mut self, sprite: &SpriteHandles, facing: Facing, chosen: Option<usize>) {
         self.has_ended &= self.play(sprite) == Play::Once;
         let steps = self.steps(sprite);
-        let is_at_end = self.has_ended || self.is_once() && self.step >= steps;
+        let is_at_end = self.has_ended || self.step >= steps && (self.is_awaited || self.play(sprite) == Play::Once);
         self.step = if is_at_end { steps - 1 } else { self.step % steps };
         self.facing = facing.nearest_in(sprite);
+        let has_sought = self.due == 0.0;
         self.enter_step(sprite);
-        if self.elapsed >= self.due {
+        if !has_sought && !sprite.events().is_empty() {
+            // The step has become shorter, and what comes after it must not be passed in silence.
+            self.elapsed = self.elapsed.min(self.due);
+        } else if self.elapsed >= self.due {
             self.catch_up(sprite, None);
         }
         // A mod may have fewer frames than the game counts on.
@@ -234,10 +198,23 @@ impl Playback {
         }
     }
 
+    /// Goes from one sprite to its replacement so that no event of this cycle is lost or comes twice.
+    pub(super) fn carry_over(&mut self, old: &SpriteHandles, new: &SpriteHandles) {
+        if self.is_starting || self.has_ended || self.due == 0.0 || self.step >= old.length || new.events().is_empty() {
+            return;
+        }
+        let told = &old.events()[..old.events().partition_point(|(frame, _)| *frame <= self.step)];
+        let (past, coming) = new.events().split_at(told.len().min(new.events().len()));
+        let earliest = past.last().map_or(0, |(frame, _)| *frame);
+        let latest = coming.first().map_or(new.length, |(frame, _)| *frame).saturating_sub(1);
+        self.step = self.step.min(latest).max(earliest);
+        self.is_starting = past.is_empty() && coming[0].0 == 0;
+    }
+
     /// Triggers the first frame's events, if it has only just started.
-    pub(super) fn begin(&mut self, sprite: &SpriteHandles, mut stage: Stage) {
-        if std::mem::take(&mut self.is_starting) {
-            stage.announce(sprite, 0);
+    pub(super) fn begin(&mut self, sprite: &SpriteHandles, mut outbox: Outbox) {
+        if !self.paused && std::mem::take(&mut self.is_starting) {
+            outbox.announce(sprite, 0);
         }
     }
 
@@ -265,7 +242,10 @@ impl Playback {
     }
 
     pub(super) fn lead(&self, sprite: &SpriteHandles) -> Lead {
-        Lead { frame: self.frame % sprite.length, length: sprite.length, phase: self.phase(sprite) }
+        let frame = self.frame % sprite.length;
+        let is_chosen = frame != frame_at(self.step, sprite) || !sprite.seconds.is_finite();
+        let phase = if is_chosen { (frame as f32 + 0.5) / sprite.length as f32 } else { self.phase(sprite) };
+        Lead { frame, length: sprite.length, phase }
     }
 
     /// The seconds of its cycle that are left, if those pass in this update.
@@ -275,11 +255,11 @@ impl Playback {
     }
 
     /// Ends the cycle, and starts afresh when the seconds that were `left` of it have passed.
-    pub(super) fn hand_over(&mut self, left: f32, sprite: &SpriteHandles, stage: Option<Stage>) {
-        if let Some(mut stage) = stage.filter(|_| !self.has_ended) {
-            (self.step + 1..self.steps(sprite)).for_each(|step| stage.announce(sprite, frame_at(step, sprite)));
+    pub(super) fn hand_over(&mut self, left: f32, sprite: &SpriteHandles, outbox: Option<Outbox>) {
+        if let Some(mut outbox) = outbox.filter(|_| !self.has_ended) {
+            (self.step + 1..self.steps(sprite)).for_each(|step| outbox.announce(sprite, frame_at(step, sprite)));
             if self.play(sprite) == Play::Once {
-                stage.end(sprite);
+                outbox.end(sprite);
             }
         }
         self.seek(Duration::ZERO);
@@ -302,31 +282,36 @@ impl Playback {
 
     /// Moves on to the frame that is due.
     #[inline]
-    pub(super) fn advance(&mut self, sprite: &SpriteHandles, stage: Stage) {
-        self.catch_up(sprite, Some(stage));
+    pub(super) fn advance(&mut self, sprite: &SpriteHandles, outbox: Outbox) {
+        self.catch_up(sprite, Some(outbox));
     }
 
-    /// Without a `stage` it has no events, and doesn't end.
+    /// Without a `outbox` it has no events, and doesn't end.
     #[inline]
-    fn catch_up(&mut self, sprite: &SpriteHandles, mut stage: Option<Stage>) {
+    fn catch_up(&mut self, sprite: &SpriteHandles, mut outbox: Option<Outbox>) {
         let (steps, play, has_events) = (self.steps(sprite), self.play(sprite), !sprite.events().is_empty());
         // Any round but the first is for a jump past a whole cycle.
-        for rounds_left in (0..if has_events && stage.is_some() { MOST_CYCLES } else { 2 }).rev() {
+        let rounds = if has_events && outbox.is_some() { (MOST_EVENTS / sprite.events().len()).max(2) } else { 2 };
+        for rounds_left in (0..rounds).rev() {
             let mut cycle = 0.0;
             for _ in 0..steps {
                 if self.elapsed < self.due {
                     return;
                 }
                 if play == Play::Once && self.step + 1 == steps {
-                    (self.has_ended, self.elapsed) = (stage.is_some(), if stage.is_some() { 0.0 } else { self.due });
-                    stage.iter_mut().for_each(|stage| stage.end(sprite));
+                    (self.has_ended, self.elapsed) = (outbox.is_some(), if outbox.is_some() { 0.0 } else { self.due });
+                    outbox.iter_mut().for_each(|outbox| outbox.end(sprite));
+                    return;
+                }
+                if self.is_awaited && self.step + 1 == steps && outbox.is_some() {
+                    self.elapsed = self.due;
                     return;
                 }
                 (self.elapsed, cycle) = (self.elapsed - self.due, cycle + self.due);
                 self.step = if self.step + 1 == steps { 0 } else { self.step + 1 };
                 self.enter_step(sprite);
-                if let Some(stage) = stage.as_mut().filter(|_| has_events) {
-                    stage.announce(sprite, frame_at(self.step, sprite));
+                if let Some(outbox) = outbox.as_mut().filter(|_| has_events) {
+                    outbox.announce(sprite, frame_at(self.step, sprite));
                 }
             }
             if rounds_left <= 1 {
@@ -351,7 +336,7 @@ impl Playback {
             self.step_start =
                 sprite.seconds + sprite.frames[sprite.length as usize - 1].starts_at - frame.starts_at - frame.seconds;
         }
-        if self.is_once() {
+        if self.is_once() || self.is_awaited {
             self.fit_step(sprite);
         }
     }
@@ -359,25 +344,28 @@ impl Playback {
     /// Shortens the step so that all of them end in time.
     #[inline(never)]
     fn fit_step(&mut self, sprite: &SpriteHandles) {
-        let (cycle, share) = (self.cycle(sprite), self.cycle(sprite) / sprite.seconds);
+        let (cycle, share) = (self.cycle(sprite), self.cycle(sprite) / self.own_cycle(sprite));
         // A step of no time would end again in every update.
         self.due = if sprite.seconds.is_finite() { (self.due * share).max(f32::MIN_POSITIVE) } else { cycle };
-        self.step_start *= share;
+        self.step_start = if share.is_finite() { self.step_start * share } else { 0.0 };
     }
 
     /// The seconds of all its steps. Infinite if it doesn't play.
     fn cycle(&self, sprite: &SpriteHandles) -> f32 {
-        let (first, last) = (&sprite.frames[0], &sprite.frames[sprite.length as usize - 1]);
-        match self.play(sprite) {
-            _ if self.is_once() => {
-                let own = if sprite.seconds.is_finite() { sprite.seconds } else { STILL_SECONDS };
-                own.min(f32::from(self.once_within) / 10.0)
+        match self.own_cycle(sprite) {
+            own if self.is_once() => {
+                (if own.is_finite() { own } else { STILL_SECONDS }).min(f32::from(self.once_within) / 10.0)
             }
-            Play::PingPong if sprite.length > 1 && sprite.seconds.is_finite() => {
-                sprite.seconds + last.starts_at - first.seconds
-            }
-            _ => sprite.seconds,
+            own if self.is_awaited && own.is_finite() => own.min(QUEUE_SECONDS),
+            own => own,
         }
+    }
+
+    /// The same, before any limit.
+    fn own_cycle(&self, sprite: &SpriteHandles) -> f32 {
+        let (first, last) = (&sprite.frames[0], &sprite.frames[sprite.length as usize - 1]);
+        let runs_back = self.play(sprite) == Play::PingPong && sprite.length > 1 && sprite.seconds.is_finite();
+        if runs_back { sprite.seconds + last.starts_at - first.seconds } else { sprite.seconds }
     }
 
     #[inline]
@@ -409,5 +397,5 @@ pub(super) struct Lead {
 #[inline]
 fn frame_at(step: u32, sprite: &SpriteHandles) -> u32 {
     let last = sprite.length - 1;
-    if step <= last { step } else { 2 * last - step }
+    if step <= last { step } else { (2 * last).saturating_sub(step) }
 }

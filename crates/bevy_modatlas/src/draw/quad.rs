@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use bevy::prelude::*;
 use modatlas::WHITE;
 
-use super::playback::{Clock, Playback, Playing, Stage};
+use super::events::Outbox;
+use super::playback::{Clock, Playback, Playing};
 use super::resolve::{Resolved, Resolver, Wanted};
 use crate::atlas::handles::SpriteHandles;
 use crate::settings::ModAtlasSystems;
@@ -96,7 +97,7 @@ fn follow(
         }
         if let Some(sprite) = resolved.sprite.as_ref().filter(|_| is_playing && playback.tick(clock.passed())) {
             is_due = true;
-            playback.advance(sprite, Stage { entity, commands: &mut resolver.commands });
+            playback.advance(sprite, Outbox { entity, pending: &mut resolver.pending });
         }
         if is_due {
             shown.set_if_neq(

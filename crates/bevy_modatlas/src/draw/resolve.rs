@@ -9,9 +9,10 @@ use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 use modatlas::{WHITE, nearest, normalize, printable};
 
-use super::clip::IDLE;
+use super::clip::{Clip, Cue, IDLE};
+use super::events::{Outbox, PendingEvents};
 use super::follows::Poses;
-use super::playback::{Playback, Playing, Stage};
+use super::playback::{Playback, Playing};
 use crate::atlas::ModAtlas;
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
 
@@ -22,10 +23,16 @@ pub(crate) struct Resolved {
     /// Tells a new name, which starts its animation afresh, from a new atlas, which doesn't.
     name_hash: Option<u64>,
     clip_hash: u64,
-    /// How far through its cycle the next sprite is to start, instead of afresh.
-    pub phase: Option<f32>,
-    /// Whether another entity chooses its frame.
-    pub is_following: bool,
+    pub driver: Driver,
+}
+
+/// Who chooses an entity's frame.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Driver {
+    #[default]
+    Itself,
+    Game,
+    Leader,
 }
 
 fn hash_of(clip: Option<&str>) -> u64 {
@@ -85,13 +92,14 @@ impl Warned {
 }
 
 #[derive(SystemParam)]
-pub(crate) struct Resolver<'w, 's> {
+pub(super) struct Resolver<'w, 's> {
     atlas: Res<'w, ModAtlas>,
     awaited: Res<'w, Awaited>,
     images: Res<'w, Assets<Image>>,
     warned: ResMut<'w, Warned>,
     drawn_from: Query<'w, 's, &'static DrawnFrom>,
     poses: Poses<'w, 's>,
+    pub(super) pending: ResMut<'w, PendingEvents>,
     /// For a clip's full name, so that looking it up allocates nothing.
     scratch: Local<'s, String>,
     pub commands: Commands<'w, 's>,
@@ -114,19 +122,29 @@ impl Resolver<'_, '_> {
     ) -> bool {
         let in_bake = self.drawn_from.get(entity).ok().map(|drawn_from| drawn_from.0.clone());
         let is_still = frame.is_some() || in_bake.is_some();
-        resolved.sprite = in_bake.unwrap_or_else(|| self.find_clip(entity, name, frame.is_some(), takes_arrays));
-        let hashes = (Some(FixedHasher.hash_one(name)), hash_of(self.poses.clip(entity).map(|(clip, _)| clip)));
-        if resolved.name_hash.is_some() && (resolved.name_hash, resolved.clip_hash) != hashes {
-            playback.rewind();
+        let new = in_bake.unwrap_or_else(|| self.find_clip(entity, name, frame.is_some(), takes_arrays));
+        let old = std::mem::replace(&mut resolved.sprite, new);
+        let cue = self.cue(entity, name, resolved);
+        let phase = old.as_ref().map(|old| playback.phase(old));
+        playback.is_awaited = self.poses.clips.get(entity).is_ok_and(Clip::has_next);
+        match (cue, &old, &resolved.sprite) {
+            (Cue::RunOn, Some(old), Some(new)) if !Arc::ptr_eq(old, new) && old.name == new.name => {
+                playback.carry_over(old, new)
+            }
+            (Cue::RunOn, ..) => {}
+            (Cue::KeepPhase, Some(_), Some(new)) => playback.seek_phase(phase.unwrap_or(0.0), new),
+            _ => playback.rewind(),
         }
-        (resolved.name_hash, resolved.clip_hash) = hashes;
-        resolved.is_following = !is_still && self.poses.followers.contains(entity);
-        let (phase, runs_itself) = (resolved.phase.take(), !is_still && !resolved.is_following);
+        resolved.driver = match self.poses.leader(entity) {
+            _ if is_still => Driver::Game,
+            Some(_) => Driver::Leader,
+            None => Driver::Itself,
+        };
+        let runs_itself = resolved.driver == Driver::Itself;
         let plays = resolved.sprite.as_ref().is_some_and(|sprite| {
-            phase.into_iter().for_each(|phase| playback.seek_phase(phase, sprite));
             playback.settle(sprite, self.poses.facing(entity), frame);
             if runs_itself {
-                playback.begin(sprite, Stage { entity, commands: &mut self.commands });
+                playback.begin(sprite, Outbox { entity, pending: &mut self.pending });
             }
             runs_itself && (sprite.play().is_some() || playback.is_once())
         });
@@ -136,6 +154,20 @@ impl Resolver<'_, '_> {
             _ => {}
         }
         plays
+    }
+
+    /// What has become of the entity's name and clip since it was last looked up.
+    fn cue(&mut self, entity: Entity, name: &str, resolved: &mut Resolved) -> Cue {
+        let (name_hash, clip_hash) =
+            (FixedHasher.hash_one(name), hash_of(self.poses.clip(entity).map(|(clip, _)| clip)));
+        let before = resolved.name_hash.replace(name_hash);
+        let is_new_clip = std::mem::replace(&mut resolved.clip_hash, clip_hash) != clip_hash && before.is_some();
+        let of_clip = match self.poses.clips.get_mut(entity) {
+            Ok(mut clip) => clip.bypass_change_detection().take_cue(is_new_clip),
+            Err(_) if is_new_clip => Cue::Restart,
+            Err(_) => Cue::RunOn,
+        };
+        if before.is_some_and(|before| before != name_hash) && of_clip == Cue::RunOn { Cue::Restart } else { of_clip }
     }
 
     /// The entity's clip, or else `idle`, or else the sprite itself.

@@ -252,3 +252,87 @@ fn the_games_code_declares_clips_and_its_requests_reach_them() {
     assert_all_clips_have_alpha(&built, "ghost", 127);
     assert_eq!(built.clean().numbers("jeep/go"), [51, 52]);
 }
+
+#[test]
+fn a_wrong_value_in_a_clip_names_it_and_costs_nothing_else() {
+    for wrong in ["length: 0", "play: once", "start: -1", "start: 1.5", r#"frames: ["a"]"#, r#"clips: {"x": ()}"#] {
+        let built = build([
+            tank(""),
+            layer("m")
+                .define(&format!("\"tank\": (clips: {{\n\"move\": ({wrong}),\n\"hop\": (start: 1)}}, edits: [FlipX])")),
+        ]);
+        let fault = built.fault(ProblemCode::DefinitionInvalid);
+        assert!(fault.message.starts_with("in the clip `move`: ") && fault.line == Some(2), "{fault}");
+        assert_eq!((built.numbers("tank/move").len(), built.numbers("tank/hop")), (4, vec![-101, -102]));
+    }
+    let built = build([tank(""), layer("m").define(r#""tank": (clips: {"mvoe": (fps: 20)})"#)]);
+    assert_eq!(built.fault(ProblemCode::UnknownSource).hint, "did you mean `tank/move`?");
+}
+
+#[test]
+fn a_changed_clip_keeps_the_timing_and_the_end_that_the_game_waits_for() {
+    let built = clean([tank(""), layer("m").define(r#""tank": (clips: {"fire": (start: 0, length: 4), "move": (length: 1), "new": (start: 0, length: 2, events: {1: "e"})})"#)]);
+    assert_eq!((built.durations("tank/fire"), built.sprite("tank/fire").play), (vec![50.0; 8], Play::Once));
+    assert_eq!((built.numbers("tank/move"), built.durations("tank/new")), (vec![2, 4], vec![100.0; 4]));
+}
+
+#[test]
+fn a_clips_image_may_be_hd_or_longer_and_gives_way_if_the_facings_do_not_fit() {
+    let with = |more: Layer| build([tank(""), more]);
+    let hd = with(layer("m").image("tank/fire", &enlarged(&art(12, 8), 2))).clean();
+    let beside_sheet =
+        with(layer("m").image("tank", &numbered(0..12, 8)).image("tank/fire", &numbered(0..8, 8))).clean();
+    let longer = with(layer("m").image("tank/fire", &art(48, 8))).clean();
+    let read = [&hd, &beside_sheet, &longer]
+        .map(|built| (built.frames("tank/fire").len(), built.frames("tank/fire")[0].width(), built.size("tank/fire")));
+    assert_eq!(read, [(6, 8, [4.0; 2]), (8, 8, [4.0; 2]), (24, 4, [4.0; 2])]);
+    assert_eq!(longer.size_notes(), ["it is read as 24 frames of 4×4, where the clip had 6"]);
+
+    let odd = with(layer("m").image("tank/fire", &numbered(0..3, 4)));
+    assert_eq!(
+        (odd.fault(ProblemCode::GridMismatch).mod_id.as_deref(), odd.numbers("tank/fire")),
+        (Some("m"), Vec::from_iter(6..12))
+    );
+}
+
+#[test]
+fn what_is_only_for_the_sheet_leaves_a_clips_own_art_alone() {
+    let recut = layer("m").image("tank", &art(96, 4)).define(r#""tank": (grid: (frame: (8, 4)))"#);
+    assert_eq!(clean([tank(""), recut]).numbers("tank/die"), [50, 51, 52, 53]);
+    let hats = layer("m")
+        .image("hat", &solid(12, 1, GREEN))
+        .define(r#""hat": (strip: Horizontal), "tank": (layers: [(), (from: "hat")])"#);
+    let built = clean([tank(""), hats]);
+    assert_eq!((built.frames("tank/die").len(), built.messages(ProblemCode::ClipUnchanged).len()), (4, 1));
+}
+
+#[test]
+fn a_templates_ramp_and_a_mods_pack_reach_every_clip() {
+    let built = clean([
+        tank(r##""ta{name}": (team: (ramp: ["#ff00ff"]))"##),
+        layer("m").image("tank/move", &numbered(0..4, 4)),
+    ]);
+    assert!(CLIPS.iter().all(|clip| built.sprite(&format!("tank/{clip}")).team.is_some()));
+    assert_eq!(clean([tank(""), layer("m").define(r#""tank": (pack: false)"#)]).names(), ["wreck"]);
+}
+
+#[test]
+fn an_optional_clip_is_there_only_with_its_image() {
+    for die in ["(optional: true)", r#"(from: "u/{name}/die", optional: true)"#] {
+        let all = format!(r#""u/{{name}}": (clips: {{"die": {die}}})"#);
+        let built =
+            clean([base().image("u/a", &art(2, 2)).image("u/a/die", &art(3, 3)).image("u/b", &art(2, 2)).define(&all)]);
+        assert_eq!((built.names(), built.image("u/a/die")), (vec!["u/a", "u/a/die", "u/b"], art(3, 3)), "{die}");
+    }
+}
+
+#[test]
+fn a_mod_whose_clips_multiply_is_refused() {
+    let clips: String = (0..2000).map(|number| format!(r#""c{number}": (start: 0),"#)).collect();
+    let copies: String = (0..2000).map(|number| format!(r#""d{number}": (from: "tank"),"#)).collect();
+    let built = build([tank(""), layer("m").define(&format!(r#""tank": (clips: {{{clips}}}), {copies}"#))]);
+    assert_eq!(
+        (built.fault(ProblemCode::LimitExceeded).mod_id.as_deref(), built.sprite("tank").clips.len()),
+        (Some("m"), 4)
+    );
+}

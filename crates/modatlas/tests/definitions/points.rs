@@ -111,3 +111,10 @@ fn data_is_read_into_the_games_type_and_a_mismatch_names_its_mod_and_gives_way()
         (Ok(Stats { armour: 3, kind: Kind::Heavy, name: Some("Ox".into()) }), [1.0; 2])
     );
 }
+
+#[test]
+fn each_facing_keeps_its_points_on_a_replacement_of_another_length() {
+    let all = r#""a": (grid: (frame: (4, 4)), facings: 2, clips: {"x": (length: 2, points: {"p": (frames: [(1, 0), (1, 1), (3, 0), (3, 1)])})})"#;
+    let built = clean([sheet(all), layer("m").image("a/x", &art(24, 4))]);
+    assert_eq!(point(&built, "a/x"), [[1.0, 0.0], [1.0, 1.0], [1.0, 0.0], [3.0, 0.0], [3.0, 1.0], [3.0, 0.0]]);
+}

@@ -29,6 +29,8 @@ impl Cost {
     pub const RECIPE: Self = Self::planning(400, 400);
     /// A name's place in the table and the plan, beyond its text.
     pub const NAME: Self = Self::planning(500, 600);
+    /// Finding a clip, and planning it beside its sprite.
+    pub const CLIP: Self = Self::planning(8000, 1500);
     /// Applying a definition, beyond reading it.
     pub const DEFINITION: Self = Self::planning(300, 0);
     /// One frame of a finished sprite, with its handles in the game.

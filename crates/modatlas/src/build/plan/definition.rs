@@ -85,11 +85,13 @@ fn find_frames(
 ) -> Result<Option<Arc<Choice>>, Fault> {
     cut_into_frames(sprite, definition, context.author.layer, draft)?;
     let is_slice = context.takes_from_sheet(definition);
-    if definition.has_source() && !is_slice {
-        if definition.frames.is_some() || definition.has_cut() {
+    if !is_slice {
+        if definition.has_source() && (definition.frames.is_some() || definition.has_cut()) {
             // These are other frames than its source's facings and events were for.
             (sprite.properties.facings, sprite.properties.is_sheet, sprite.properties.events) = (None, false, None);
-        } else if let Some(layout) = sprite.layout().filter(|_| definition.has_choice()) {
+        } else if let Some(layout) =
+            sprite.layout().filter(|_| definition.has_choice() && definition.frames.is_none() && !definition.has_cut())
+        {
             sprite.properties.facings = Some(Layout { stride: Some(sprite.length()), ..layout.clone() }.into());
         }
     }

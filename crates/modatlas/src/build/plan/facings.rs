@@ -24,7 +24,7 @@ pub(super) fn arrange(sprite: &mut PlannedSprite, payer: LayerId, draft: &mut Dr
     draft.budget.charge(payer, Cost::FRAME.times(4 * total) + sprite.properties.points.changing(total))?;
     let poses_of = |(facing, &(drawn, is_mirrored)): (usize, &(usize, bool))| {
         let degrees = if is_mirrored { -layout.degrees(facing) } else { layout.degrees(facing) };
-        let facing = drawn as f32 / layout.drawn as f32;
+        let facing = (drawn, layout.drawn);
         (0..length).map(move |step| Pose {
             frame: layout.frame(drawn, step, length),
             step,
@@ -53,7 +53,9 @@ pub(super) fn arrange(sprite: &mut PlannedSprite, payer: LayerId, draft: &mut Dr
     let frames = poses.iter().map(&mut posed).collect::<Result<_, _>>()?;
 
     let (properties, layout) = (&sprite.properties, layout.arranged());
-    let widened = |[x, y]: [f32; 2]| [(x - 2.0 * lean.min(0.0)) / (1.0 + 2.0 * lean.abs()), y];
+    let width = draft.recipes[sprite.frames[0].recipe].size[0] as f32;
+    let growth = (2.0 * lean.abs() * width).round() / width;
+    let widened = |[x, y]: [f32; 2]| [(x + if lean < 0.0 { growth } else { 0.0 }) / (1.0 + growth), y];
     let points = properties.points.moved(widened).posed(&poses, sprite.frames.len());
     (sprite.frames, sprite.properties.points, sprite.properties.facings) = (frames, points, Some(layout.into()));
     sprite.properties.anchor = if lean == 0.0 { sprite.properties.anchor } else { Some([0.0, height]) };

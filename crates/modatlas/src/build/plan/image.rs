@@ -42,6 +42,8 @@ pub(crate) struct Guidance<'a> {
     pub inherited_cut: Option<InheritedCut<'a>>,
     /// What the name shows so far, if a definition took that from other sprites.
     pub foreign: Option<&'a PlannedSprite>,
+    /// Its scale, if nothing states one and it is a clip's.
+    pub likely_scale: Option<f32>,
 }
 
 impl WinningImage {
@@ -79,7 +81,7 @@ impl WinningImage {
         // A foreign definition's `scale` and cut describe its source, and not this image.
         guidance.own.retain(|definition| !Lineage::of(definition, name).is_foreign());
         let own_scale = guidance.own.iter().rev().find_map(|definition| definition.scale);
-        let stated = own_scale.or(new.scale).or(catalog.layers()[layer].manifest.scale);
+        let stated = own_scale.or(new.scale).or(catalog.layers()[layer].manifest.scale).or(guidance.likely_scale);
         let own_cut = guidance.own.iter().copied().rfind(|definition| definition.has_cut());
         let below = self.retire(&guidance);
         let fit = Fit::new(&new, own_cut, stated, below.as_ref(), self.inheritance.as_ref());
@@ -140,7 +142,8 @@ pub(crate) fn own_image(
             Some(Art::Code(reservation)) => winner.take_reserved(&row.name, reservation, draft),
             Some(Art::File(image)) => {
                 if let Some(new) = winner.read(&row.name, image, reader, draft) {
-                    let guidance = Guidance { own: definitions().collect(), inherited_cut, foreign: None };
+                    let guidance =
+                        Guidance { own: definitions().collect(), inherited_cut, foreign: None, likely_scale: None };
                     unit = winner.replace(&row.name, new, image, guidance, reader.catalog, &draft.recipes).scale;
                 }
             }

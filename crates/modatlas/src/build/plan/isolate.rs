@@ -175,7 +175,8 @@ impl<'a> Isolator<'a> {
         let (known, row) = (self.evaluator.known, mending.row);
         let uses = &known.table.rows[row].definitions;
         let Some(place) = uses.iter().position(Use::has_source) else { return };
-        let may_be_unpacked = uses.iter().any(|used| used.definition().pack == Some(false));
+        let of_sprite = known.table.sprite_of(row).into_iter().flat_map(|sprite| &known.table.rows[sprite].definitions);
+        let may_be_unpacked = uses.iter().chain(of_sprite).any(|used| used.definition().pack == Some(false));
         let is_there = |combined: &Combined| {
             is_packed(combined) || may_be_unpacked && matches!(combined.outcome, Outcome::Sprite(_))
         };

@@ -45,7 +45,7 @@ use crate::build::reserve::Reservation;
 use crate::catalog::inner::Image;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::size::over;
+use crate::common::size::{over, show_size};
 use crate::format::definition::Grid;
 use crate::format::definition::lineage::Lineage;
 
@@ -132,9 +132,8 @@ impl<'a> Combination<'a> {
         }
         self.catch_up(draft);
 
-        let frame = self.cut_frame();
         let mut chain = std::mem::take(&mut self.chain).finish(&self.row.definitions);
-        self.finish(&mut chain, frame, draft);
+        self.finish(&mut chain, draft);
         let lacks_team = self.result.as_ref().is_some_and(|sprite| !sprite.has_team());
         if let Some((at, fault)) = self.team_fault.filter(|_| lacks_team) {
             (chain[at].status, chain[at].fault, chain[at].is_superseded) = (StepStatus::Failed, Some(fault), false);
@@ -155,17 +154,7 @@ impl<'a> Combination<'a> {
         }
     }
 
-    /// The logical size at which the sprite's frames were cut, if it has clips.
-    fn cut_frame(&self) -> Option<[f32; 2]> {
-        let is_cut =
-            |&at: &usize| self.chain.links[at].status == StepStatus::Applied && self.used(at).definition().has_cut();
-        let at = (0..self.chain.links.len()).rev().take_while(|_| self.row.has_clips).find(is_cut)?;
-        let (used, result) = (self.used(at), self.result.as_ref()?);
-        let whole = self.image.sprite.as_ref().filter(|_| !self.is_foreign).unwrap_or(result).size();
-        Some(cut::frame_pixels(used.definition(), whole, over([1.0; 2], self.chain.links[at].unit.unwrap_or([1.0; 2]))))
-    }
-
-    fn finish(&mut self, chain: &mut [Link], frame: Option<[f32; 2]>, draft: &mut Draft) {
+    fn finish(&mut self, chain: &mut [Link], draft: &mut Draft) {
         let Some(sprite) = &mut self.result else { return };
         let (walked, catalog) = (Walked { row: self.row, chain }, self.reader.catalog);
         // Running out shows in the budget.
@@ -179,19 +168,18 @@ impl<'a> Combination<'a> {
             let note = Problem::new(ProblemCode::LayerCutOff, message).for_sprite(&self.row.name);
             self.notes.push(catalog.blame_definition(note, self.row.definitions[link.place].located));
         }
-        sprite.history = self.row.has_clips.then(|| walked.history(frame).into());
+        let whole = self.image.sprite.as_ref().filter(|_| !self.is_foreign).unwrap_or(sprite).size();
+        sprite.history = self.row.has_clips.then(|| walked.history(whole, self.team_template).into());
         if let Some((link, problem)) = walked.check_facings(sprite, draft) {
             sprite.properties.facings = None;
-            match (link, self.image.file) {
-                (Some(at), _) => (chain[at].status, chain[at].fault) = (StepStatus::Failed, Some(problem.into())),
-                // An image may have been there before the mod that gave its name facings.
-                (None, file) => {
-                    let is_known = self.row.is_only_a_clip
-                        && self.row.definitions.first().is_some_and(|used| !used.origin.is_mod());
-                    let problem =
-                        if is_known { problem } else { Problem::new(ProblemCode::SizeChanged, problem.message) };
-                    self.notes.extend(file.map(|file| catalog.blame(problem.for_sprite(&self.row.name), file)))
-                }
+            // An image may have been there before the mod that gave its name facings.
+            let is_of_base = self.row.is_only_a_clip
+                && chain.first().is_some_and(|link| !self.row.definitions[link.place].origin.is_mod());
+            if let Some(link) = link.or(is_of_base.then_some(0)).map(|at| &mut chain[at]) {
+                (link.status, link.fault, link.is_superseded) = (StepStatus::Failed, Some(problem.into()), false);
+            } else if let Some(file) = self.image.file {
+                let note = Problem::new(ProblemCode::SizeChanged, format!("{}, so it has none", problem.message));
+                self.notes.push(catalog.blame(note.for_sprite(&self.row.name), file));
             }
         }
     }
@@ -226,9 +214,17 @@ impl<'a> Combination<'a> {
         }
         let was_foreign = std::mem::take(&mut self.is_foreign);
         // A clip's new art is drawn like its sheet was, and gets the sprite's edits afterwards.
-        if let Some(clip) = self.result.as_mut().filter(|clip| was_foreign && clip.is_from_its_sprite) {
-            clip.resize(self.kin.and_then(|kin| kin.history.frame));
+        let (layer, mut likely_scale) = (image.file.layer(), None);
+        if let Some((kin, clip)) = self.kin.zip(self.result.as_mut()).filter(|_| was_foreign) {
+            if clip.is_from_its_sprite {
+                clip.resize(kin.history.frame_for(layer));
+            }
+            likely_scale = kin.scale_of(&new.sprite, clip).filter(|_| self.row.is_only_a_clip);
         }
+        let before =
+            self.result.as_ref().map(|sprite| sprite.frames.len()).filter(|_| was_foreign && self.row.is_only_a_clip);
+        let sheet_before =
+            self.image.sprite.as_ref().map(PlannedSprite::size).filter(|_| self.row.has_clips && !new.is_described());
         self.chain.restart(was_foreign | std::mem::take(&mut self.is_foreign_if_planned), &self.row.definitions);
 
         let own = own.iter().filter(|(place, _)| self.may_size(*place));
@@ -240,7 +236,9 @@ impl<'a> Combination<'a> {
             own: own.map(|&(place, _)| self.row.definitions[place].definition()).collect(),
             inherited_cut: self.chain.last_cut.map(inherited),
             foreign: self.result.as_ref().filter(|_| was_foreign),
+            likely_scale,
         };
+        let has_own_cut = guidance.own.iter().any(|definition| definition.has_cut());
         let fit = self.image.replace(name, new, image, guidance, catalog, &draft.recipes);
         let note = |remark| catalog.blame(Problem::new(ProblemCode::SizeChanged, remark).for_sprite(name), image.file);
         self.notes.extend(fit.remark.map(note));
@@ -250,6 +248,16 @@ impl<'a> Combination<'a> {
             && let Ok(frames) = cut::grid(draft, result.frames[0], Grid::new(frame), [1.0; 2], result.payer)
         {
             result.frames = frames;
+        }
+        if let Some(result) = self.result.as_ref().filter(|_| !has_own_cut) {
+            let (frames, size) = (result.frames.len(), show_size(result.size()));
+            let of_clip = before
+                .filter(|&before| before != frames)
+                .map(|before| format!("it is read as {frames} frames of {size}, where the clip had {before}"));
+            let of_sheet = sheet_before.map(show_size).filter(|before| *before != size).map(|before| {
+                format!("it is a sheet of {size} in place of {before}, and the clips keep their frames' numbers")
+            });
+            self.notes.extend(of_clip.or(of_sheet).map(note));
         }
         if let Some(mut result) = self
             .result

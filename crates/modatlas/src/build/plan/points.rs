@@ -16,6 +16,8 @@ enum Varies {
     /// Its places are the pivot, and where it is when facing north and east.
     Around,
     ByFacing,
+    /// The same in each facing.
+    ByStep,
     ByFrame,
 }
 
@@ -32,22 +34,23 @@ pub(crate) struct Pose {
     pub frame: usize,
     /// Within its facing.
     pub step: usize,
-    /// How far through the drawn facings it is, from 0 to 1.
-    pub facing: f32,
+    /// Which of how many drawn facings it is.
+    pub facing: (usize, usize),
     /// The direction that it was drawn in.
     pub degrees: f32,
     pub is_mirrored: bool,
 }
 
 impl PlannedPoint {
-    /// `size` is a frame's, in the point's units.
-    pub fn new(point: &Point, size: [f32; 2]) -> Self {
+    /// `size` is a frame's, in the point's units, and `length` the frames of a facing if there are several.
+    pub fn new(point: &Point, size: [f32; 2], length: Option<usize>) -> Self {
         let (varies, places) = match (point.at, point.around) {
             (Some([x, y]), Some(pivot)) => {
                 (Varies::Around, vec![pivot, [x, y], [pivot[0] + pivot[1] - y, pivot[1] + x - pivot[0]]])
             }
             (Some(at), None) => (Varies::Never, vec![at]),
             _ if point.frames.is_empty() => (Varies::ByFacing, point.facings.clone()),
+            _ if length == Some(point.frames.len()) => (Varies::ByStep, point.frames.clone()),
             _ => (Varies::ByFrame, point.frames.clone()),
         };
         Self { varies, places: places.into_iter().map(|place| over(place, size)).collect() }
@@ -55,16 +58,20 @@ impl PlannedPoint {
 
     /// `total` is the number of drawn frames.
     fn place_in(&self, pose: Pose, total: usize) -> [f32; 2] {
-        let places = &self.places;
+        let (places, (facing, drawn)) = (&self.places, pose.facing);
         let [x, y] = match self.varies {
             Varies::Never => places[0],
             Varies::Around => {
                 let (sin, cos) = pose.degrees.to_radians().sin_cos();
                 [0, 1].map(|axis| places[0][axis] * (1.0 - cos - sin) + places[1][axis] * cos + places[2][axis] * sin)
             }
-            Varies::ByFacing => places[(pose.facing * places.len() as f32).round() as usize % places.len()],
+            Varies::ByFacing => places[(facing * places.len() + drawn / 2) / drawn % places.len()],
             Varies::ByFrame if places.len() == total => places[pose.frame],
-            Varies::ByFrame => places[pose.step % places.len()],
+            // A replacement has more or fewer frames, and each facing keeps its own.
+            Varies::ByFrame if places.len().is_multiple_of(drawn) => {
+                places[facing * (places.len() / drawn) + pose.step % (places.len() / drawn)]
+            }
+            Varies::ByFrame | Varies::ByStep => places[pose.step % places.len()],
         };
         [if pose.is_mirrored { 1.0 - x } else { x }, y]
     }
@@ -110,9 +117,9 @@ impl Points {
     /// For a sprite that is made of these of its frames.
     pub fn of_frames(&self, chosen: &[usize]) -> Self {
         self.changed(|point| match point.varies {
-            Varies::ByFrame => {
+            Varies::ByFrame | Varies::ByStep => {
                 let places = chosen.iter().map(|frame| point.places[frame % point.places.len()]).collect();
-                Some(PlannedPoint { places, ..*point })
+                Some(PlannedPoint { places, varies: Varies::ByFrame })
             }
             _ => Some(point.clone()),
         })
@@ -120,7 +127,7 @@ impl Points {
 
     /// Those that hold for other frames too.
     pub fn for_any_frames(&self) -> Self {
-        self.changed(|point| (point.varies != Varies::ByFrame).then(|| point.clone()))
+        self.changed(|point| (!matches!(point.varies, Varies::ByFrame | Varies::ByStep)).then(|| point.clone()))
     }
 
     /// With a place for each pose. `total` is the number of frames that those came from.
@@ -134,7 +141,7 @@ impl Points {
     /// See [`Sprite::points`](crate::Sprite::points). A sprite with facings has been arranged.
     pub fn described(&self, frames: usize, size: [f32; 2]) -> BTreeMap<Name, Vec<[f32; 2]>> {
         let describe = |point: &PlannedPoint| {
-            let pose = |frame| Pose { frame, step: frame, facing: 0.0, degrees: 0.0, is_mirrored: false };
+            let pose = |frame| Pose { frame, step: frame, facing: (0, 1), degrees: 0.0, is_mirrored: false };
             let is_fixed =
                 point.varies != Varies::ByFrame || point.places.iter().all(|place| *place == point.places[0]);
             let count = if is_fixed { 1 } else { frames };

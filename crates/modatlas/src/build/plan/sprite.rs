@@ -81,8 +81,17 @@ pub(crate) struct History {
     pub applied: Vec<Applied>,
     /// Sorted.
     pub failed: Vec<DefinitionId>,
-    /// The logical size of a frame as it was cut, before any edit.
-    pub frame: Option<[f32; 2]>,
+    /// The logical size at which each layer cut its frames, lowest first.
+    pub cuts: Vec<(LayerId, [f32; 2])>,
+    /// The template whose `team` it has kept through a fresh start.
+    pub team_template: Option<Applied>,
+}
+
+impl History {
+    /// The size of a frame as `layer` knew it, before any edit.
+    pub fn frame_for(&self, layer: LayerId) -> Option<[f32; 2]> {
+        Some(self.cuts.get(self.cuts.partition_point(|(cutter, _)| *cutter <= layer).saturating_sub(1))?.1)
+    }
 }
 
 #[derive(Clone, Copy)]

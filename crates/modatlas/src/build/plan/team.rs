@@ -17,7 +17,7 @@ use crate::pixels::{Filter, Pixmap};
 /// How many of a frame's edits are looked back over, for the image that it was cut from.
 const MOST_STEPS_BACK: usize = 16;
 
-pub(super) fn set_ramp(sprite: &mut PlannedSprite, colors: &[Rgba], draft: &mut Draft) -> Result<(), Fault> {
+pub(crate) fn set_ramp(sprite: &mut PlannedSprite, colors: &[Rgba], draft: &mut Draft) -> Result<(), Fault> {
     draft.budget.charge(sprite.payer, Cost::copying(8 * colors.len() as u64))?;
     sprite.frames.iter_mut().for_each(|frame| frame.mask = None);
     sprite.ramp = Some(Ramp { colors: colors.to_vec(), brightest: recolor::brightest(colors) }.into());

@@ -7,6 +7,7 @@ use crate::build::load::frames::Frames;
 use crate::build::pack::Unplaced;
 use crate::build::plan::Plan;
 use crate::build::plan::entry::{Entry, EntryId, Outcome};
+use crate::build::plan::properties::Timing;
 use crate::build::plan::recipes::Recipes;
 use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
 use crate::catalog::inner::CatalogInner;
@@ -16,6 +17,9 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_floats, over, times};
 use crate::format::definition::Play;
+
+/// Of what has no timing, but events or an end for the game to wait for.
+static USUAL_TIMING: Timing = Timing::Each(100.0);
 
 /// All that the atlas needs of the plan.
 pub(crate) struct Described {
@@ -59,8 +63,10 @@ pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs
     let properties = &planned.properties;
     let (length, layout) = (planned.length(), planned.layout());
     // One frame has nothing to play, but a game may be waiting for it.
-    let is_awaited = properties.events.is_some() || entry.is_clip && properties.play == Some(Play::Once);
-    let timing = properties.timing.as_ref().filter(|_| length > 1 || is_awaited);
+    let has_events = properties.events.as_ref().is_some_and(|events| !events.is_empty());
+    let has_end = entry.is_clip && properties.play == Some(Play::Once);
+    let usual = Some(&USUAL_TIMING).filter(|_| has_end || has_events && length > 1);
+    let timing = properties.timing.as_ref().filter(|_| length > 1 || has_events || has_end).or(usual);
     let frame = |(number, (frame, stored)): (usize, (&PlannedFrame, &Stored))| Frame {
         // A mutation may have returned another size than it was given.
         size: if entry.is_mutated {

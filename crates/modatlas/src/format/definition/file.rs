@@ -100,22 +100,6 @@ pub(crate) fn parse(
         counted = start;
 
         let mut found = Vec::new();
-        let known = [fields_of::<Definition>, fields_of::<Grid>, fields_of::<NineSlice>, || {
-            &[
-                "filter",
-                "mask",
-                "ramp",
-                "width",
-                "radius",
-                "around",
-                "first",
-                "clockwise",
-                "order",
-                "mirror",
-                "interleaved",
-                "stride",
-            ][..]
-        }];
         let parsed = if value.matches('(').count() > MOST_BRACKETS {
             let message = format!("one definition is past the limit of {MOST_BRACKETS} pairs of brackets");
             Err(Problem::new(ProblemCode::LimitExceeded, message).into())
@@ -123,7 +107,7 @@ pub(crate) fn parse(
             let message = format!("the ranges of one definition are past the limit of {MOST_FRAMES} frames");
             Err(Problem::new(ProblemCode::LimitExceeded, message).into())
         } else {
-            ron::parse(value, ProblemCode::DefinitionInvalid, &known, &mut found)
+            parse_sound_clips(value, &mut found)
         };
         match parsed.and_then(|definition| Located::new(&key, definition, layer, Some((path.clone(), line)))) {
             Ok(located) => take(Ok(located))?,
@@ -140,10 +124,65 @@ pub(crate) fn parse(
     ControlFlow::Continue(())
 }
 
+fn parse_one(text: &str, warnings: &mut Vec<Problem>) -> Result<Definition, Box<Problem>> {
+    let known = [fields_of::<Definition>, fields_of::<Grid>, fields_of::<NineSlice>, || {
+        &[
+            "filter",
+            "mask",
+            "ramp",
+            "width",
+            "radius",
+            "around",
+            "first",
+            "clockwise",
+            "order",
+            "mirror",
+            "interleaved",
+            "stride",
+        ][..]
+    }];
+    ron::parse(text, ProblemCode::DefinitionInvalid, &known, warnings)
+}
+
+/// A definition without those of its clips that are wrong, each of which is added to `problems`.
+fn parse_sound_clips(text: &str, problems: &mut Vec<Problem>) -> Result<Definition, Box<Problem>> {
+    #[derive(serde::Deserialize)]
+    struct Outline<'a> {
+        #[serde(borrow)]
+        clips: Entries<'a>,
+    }
+    let outline =
+        text.contains("clips").then(|| ron::parse(text, ProblemCode::DefinitionInvalid, &[], &mut Vec::new()).ok());
+    let Some(Outline { clips: Entries(clips) }) = outline.flatten() else { return parse_one(text, problems) };
+    let (mut sound, mut wrong, mut copied, mut line) = (String::new(), Vec::new(), 0, 1);
+    for (name, raw) in clips {
+        let clip = raw.get_ron().trim_start();
+        let check = |parsed| {
+            validate::check(&parsed, Position::Clip)
+                .map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).into())
+        };
+        let Err(cause) = parse_one(clip, &mut Vec::new()).and_then(check) else { continue };
+        let start = clip.as_ptr().addr() - text.as_ptr().addr();
+        line += count_lines(&text[copied..start]);
+        let message = format!("in the clip `{}`: {}", &name[..name.floor_char_boundary(LONGEST_NAME)], cause.message);
+        problems.push(
+            Problem { hint: cause.hint, ..Problem::new(cause.code, message) }
+                .at_line(line + cause.line.unwrap_or(1) - 1),
+        );
+        // An empty one of as many lines takes its place.
+        sound.extend([&text[copied..start], "()"].into_iter().chain(clip.matches('\n')));
+        (copied, line) = (start + clip.len(), line + count_lines(clip));
+        wrong.push(name);
+    }
+    let mut definition = parse_one(&(sound + &text[copied..]), problems)?;
+    wrong.iter().for_each(|name| _ = definition.clips.remove(name));
+    Ok(definition)
+}
+
 /// A map's pairs in the file's order, with the values still unparsed.
 struct Entries<'a>(Vec<(String, &'a RawValue)>);
 
-impl<'de> Deserialize<'de> for Entries<'de> {
+impl<'de: 'a, 'a> Deserialize<'de> for Entries<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Entries(Vec::new()))
     }

@@ -39,7 +39,7 @@ pub(crate) fn check(definition: &Definition, position: Position) -> Result<(), S
             "`at` and `blend` belong in one of `layers`",
         ),
         (is_empty, "`sequence`, `layers`, `frames` and `count` need at least one entry"),
-        (definition.events.as_ref().is_some_and(|events| events.len() > 256), "`events` has at most 256 entries"),
+        (definition.events.as_ref().is_some_and(|events| events.len() > 64), "`events` has at most 64 entries"),
         (definition.length == Some(0), "`length` is at least 1"),
         (definition.anchor.is_some() && definition.anchor_px.is_some(), "use only one of `anchor` and `anchor_px`"),
         (definition.grow.is_some() && definition.layers.is_none(), "`grow` needs `layers`"),

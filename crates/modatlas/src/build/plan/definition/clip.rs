@@ -34,7 +34,7 @@ pub(super) fn start_from_sprite(
     let facings = stated.or(own.facings.as_ref().map(|layout| layout.drawn));
     let needs_more =
         facings > Some(1) || definition.length > Some(1) || definition.start > Some(0) || definition.frames.is_some();
-    let frame = sprite.history.as_ref().and_then(|history| history.frame);
+    let frame = sprite.history.as_ref().and_then(|history| history.frame_for(context.author.layer));
     if let (Some(frame), &[image], true) = (frame, &clip.frames[..], needs_more && !definition.has_cut()) {
         clip.frames = cut::grid(draft, image, Grid::new(frame), [1.0; 2], clip.payer)?;
     }

@@ -36,8 +36,12 @@ pub(crate) fn points_of(
         return Ok(Points::default());
     }
     let size = times(sprite.size(), sprite.unit(layer));
-    let points: Points =
-        definition.points.iter().map(|(name, point)| (name.as_str().into(), PlannedPoint::new(point, size))).collect();
+    let length = Some(sprite.length()).filter(|&length| length < sprite.frames.len());
+    let points: Points = definition
+        .points
+        .iter()
+        .map(|(name, point)| (name.as_str().into(), PlannedPoint::new(point, size, length)))
+        .collect();
     let names = Cost::copying(definition.points.keys().map(|name| name.len() as u64).sum());
     draft.budget.charge(sprite.payer, names + points.changing(0) + sprite.properties.points.changing(0))?;
     Ok(points)

@@ -10,6 +10,7 @@
 //! From there on a clip is replaced, edited and mended like any other name.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 
 use super::remarks::Remarks;
 use super::row::{Role, Row, Use};
@@ -94,7 +95,7 @@ impl<'t, 'a> Finder<'t, 'a> {
 
     fn pay(&mut self, used: &Use, origin: LayerId, name: &str, bytes: u64) -> Result<(), Spent> {
         let payer = self.budget.payer(used.author(), Supplier::ordinary(origin.max(used.origin)));
-        self.budget.charge(payer, Cost::NAME + Cost::copying(2 * (bytes + name.len() as u64)))
+        self.budget.charge(payer, Cost::CLIP + Cost::copying(2 * (bytes + name.len() as u64)))
     }
 
     fn add_tags(&mut self, row: RowId) {
@@ -123,7 +124,7 @@ impl<'t, 'a> Finder<'t, 'a> {
                 if self.pay(used, used.origin, &name, Weight::of(clip).bytes).is_err() {
                     return;
                 }
-                match self.missing_input(clip, written, &row.name, used) {
+                match self.missing_input(clip, written, &name, &row.name, used) {
                     Some(_) if clip.is_optional() => {}
                     Some(missing) => remarks.skips(used.located, &name, missing),
                     None => {
@@ -142,6 +143,7 @@ impl<'t, 'a> Finder<'t, 'a> {
         &self,
         clip: &'d Definition,
         written: &Definition,
+        own_name: &'d str,
         sprite: &str,
         used: &Use,
     ) -> Option<&'d str> {
@@ -150,8 +152,12 @@ impl<'t, 'a> Finder<'t, 'a> {
                 .strip_prefix(sprite)
                 .and_then(|rest| rest.strip_prefix('/'))
                 .is_some_and(|key| used.definition().clips.contains_key(key));
-            is_sibling || self.table.find_input(name, &View::WHOLE).is_some()
+            is_sibling && name != own_name
+                || self.table.find_input(name, &View::WHOLE).is_some_and(|row| self.table.rows[row].origin.is_some())
         };
+        if clip.is_optional() && !clip.has_source() && clip.start.is_none() && clip.frames.is_none() {
+            return (!is_there(own_name) && !self.clips.contains_key(own_name)).then_some(own_name);
+        }
         let pairs = clip.required_references().into_iter().zip(written.required_references());
         let mut counted = pairs.filter(|(_, written)| clip.is_optional() || template::is_template(written.text()));
         counted.find_map(|(reference, _)| match reference {
@@ -180,7 +186,18 @@ impl<'t, 'a> Finder<'t, 'a> {
         // One that names no frames builds on the clip below, as any definition does.
         let start = clip.start.or((!clip.has_choice()).then_some(0));
         let slice = Definition { from: Some(sprite.name.to_string()), start, ..clip.clone() };
-        if is_below && !clip.has_choice() { (clip.clone(), Some(slice)) } else { (slice, None) }
+        let prefix = format!("{}/", sprite.name);
+        let mut siblings = self.clips.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded)).take(1);
+        let is_on_others_sheet = used.layer().is_mod()
+            && !self.ships(&sprite.name, used.layer())
+            && !used.is_template
+            && siblings.any(|(name, clip)| name.starts_with(&prefix) && !clip.origin.is_mod());
+        match (is_below, clip.start.is_some() || clip.frames.is_some()) {
+            (true, false) => (clip.clone(), Some(slice)),
+            // With no clip to build on, its name is most likely a slip, which then shows as an unknown source.
+            (false, false) if is_on_others_sheet && clip.length.is_none() => (clip.clone(), None),
+            _ => (slice, None),
+        }
     }
 
     /// A sprite that has nothing but clips with art of their own shows the art of `idle`, or else of the first.
@@ -228,7 +245,7 @@ impl<'t, 'a> Finder<'t, 'a> {
                 let (sprite, used) = (&self.table.rows[row].name, &self.table.rows[row].definitions[place]);
                 let name: Name = format!("{sprite}{key}").into();
                 if self.pay(used, origin, &name, used.bytes).is_err() {
-                    continue;
+                    return;
                 }
                 waiting.extend((!self.clips.contains_key(&name)).then(|| name.clone()));
                 // A name that has pixels of its own by then keeps them.

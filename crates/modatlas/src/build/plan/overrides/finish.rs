@@ -1,21 +1,24 @@
 //! The last steps for one name, once all its layers have been walked.
 //!
-//! A game counts on a sprite's facings, events, points and data, so these outlast a fresh start that
-//! doesn't state its own.
+//! A game counts on a sprite's facings, events, points and data, and on a clip's timing, so these outlast a
+//! fresh start that doesn't state its own.
 
 use std::sync::Arc;
 
 use super::link::{Link, StepStatus};
 use crate::build::plan::cost::Cost;
+use crate::build::plan::cut::frame_pixels;
 use crate::build::plan::definition::marks::{anchor_place, as_anchor, points_of, set_events, set_facings};
 use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::known::Known;
 use crate::build::plan::names::row::{Role, Row, Use};
+use crate::build::plan::properties::Properties;
 use crate::build::plan::sprite::{Applied, History, PlannedSprite};
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::common::size::over;
 use crate::format::data::Data;
 use crate::format::definition::lineage::Lineage;
 
@@ -44,6 +47,10 @@ impl<'a> Walked<'a> {
         for (_, used) in self.sound().filter(|(link, _)| link.status != StepStatus::Applied) {
             let points = points_of(sprite, used.definition(), used.layer(), draft)?;
             sprite.properties.points = std::mem::take(&mut sprite.properties.points).or(&points);
+            if self.row.is_only_a_clip {
+                let (own, below) = (&mut sprite.properties, Properties::of(used.definition()));
+                (own.timing, own.play) = (own.timing.take().or(below.timing), own.play.or(below.play));
+            }
             if sprite.properties.events.is_none() {
                 set_events(sprite, used.definition(), draft)?;
             }
@@ -114,12 +121,18 @@ impl<'a> Walked<'a> {
         Some((self.all().rev().position(shapes).map(|back| self.chain.len() - 1 - back), problem))
     }
 
-    pub fn history(self, frame: Option<[f32; 2]>) -> History {
-        let applied = self.chain.iter().filter(|link| link.status == StepStatus::Applied);
-        let failed = self.all().filter(|(link, _)| link.status == StepStatus::Failed);
-        let mut failed: Vec<_> = failed.map(|(_, used)| used.author().definition).collect();
+    /// `whole` is the logical size of the image that its cuts are of, and `team_template` a place in the chain.
+    pub fn history(self, whole: [f32; 2], team_template: Option<usize>) -> History {
+        let as_applied = |link: &Link| Applied { place: link.place, view: link.view, stretch: link.stretch };
+        let applied = self.chain.iter().filter(|link| link.status == StepStatus::Applied).map(as_applied).collect();
+        let (failed, sound): (Vec<_>, Vec<_>) = self.all().partition(|(link, _)| link.status == StepStatus::Failed);
+        let mut failed: Vec<_> = failed.into_iter().map(|(_, used)| used.author().definition).collect();
         failed.sort_unstable();
-        let applied = applied.map(|link| Applied { place: link.place, view: link.view, stretch: link.stretch });
-        History { applied: applied.collect(), failed, frame }
+        let cuts = sound.into_iter().filter(|(_, used)| used.definition().has_cut()).map(|(link, used)| {
+            (used.layer(), frame_pixels(used.definition(), whole, over([1.0; 2], link.unit.unwrap_or([1.0; 2]))))
+        });
+        let has_own_team = self.applied().any(|used| used.definition().team.is_some());
+        let team_template = team_template.filter(|_| !has_own_team).map(|at| as_applied(&self.chain[at]));
+        History { applied, failed, cuts: cuts.collect(), team_template }
     }
 }

@@ -15,6 +15,7 @@ use crate::build::plan::fault::Fault;
 use crate::build::plan::names::row::{Role, Use};
 use crate::build::plan::names::table::RowId;
 use crate::build::plan::sprite::{Applied, History, PlannedSprite};
+use crate::build::plan::team::set_ramp;
 use crate::build::plan::view::ViewId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -37,8 +38,40 @@ impl<'a> Kin<'a> {
     }
 
     fn applied(self) -> impl Iterator<Item = (Applied, &'a Use<'a>)> {
-        let uses = &self.sources.known.table.rows[self.row].definitions;
-        self.history.applied.iter().map(|applied| (*applied, &uses[applied.place]))
+        self.history.applied.iter().map(move |&applied| (applied, self.used(applied)))
+    }
+
+    fn used(self, applied: Applied) -> &'a Use<'a> {
+        &self.sources.known.table.rows[self.row].definitions[applied.place]
+    }
+
+    fn unchanged(self, used: &Use, clip: Walked, why: &str) -> Problem {
+        let message = format!("it doesn't reach the clip `{}`: {why}", clip.row.name);
+        let note = Problem::new(ProblemCode::ClipUnchanged, message).for_sprite(&clip.row.name);
+        self.sources.known.table.catalog.blame_definition(note, used.located)
+    }
+
+    fn give_ramp(self, clip: &mut PlannedSprite, draft: &mut Draft) {
+        let team = self.history.team_template.and_then(|template| self.used(template).definition().team.as_ref());
+        if let Some(team) = team.filter(|team| team.mask.is_none() && !clip.has_team()) {
+            // Running out shows in the budget.
+            _ = set_ramp(clip, &team.ramp, draft);
+        }
+    }
+
+    /// The scale of a new `image` for a clip, where it is plain that it has one: that of its layer's sheet, or the one
+    /// at which it has the clip's number of frames.
+    pub fn scale_of(self, image: &PlannedSprite, clip: &PlannedSprite) -> Option<f32> {
+        let of_sheet = self.sprite.scale_by_layer.iter().find(|(layer, _)| *layer == image.layer);
+        let stretch = self.history.applied.iter().map(|applied| applied.stretch[0]).product::<f32>();
+        let [columns, rows] = over(image.size(), clip.size());
+        let scale = (columns * rows / clip.frames.len() as f32).sqrt();
+        let is_whole = |number: f32| number >= 1.0 && number.fract() == 0.0;
+        // A strip, or a row for each facing, is rather a longer animation.
+        let is_longer = columns == 1.0 || rows == 1.0 || rows == (clip.frames.len() / clip.length()) as f32;
+        let by_count =
+            Some(scale).filter(|_| !is_longer && [scale, columns / scale, rows / scale].into_iter().all(is_whole));
+        of_sheet.map(|(_, scale)| scale[0] * stretch).or(by_count)
     }
 
     /// A derived clip takes its frames from a sheet that has replaced the definition which it came by.
@@ -74,7 +107,15 @@ impl<'a> Kin<'a> {
             .properties
             .anchor
             .filter(|_| own.applied().any(|used| used.role != Role::Derived && used.definition().has_anchor()));
+        self.give_ramp(clip, draft);
         self.retouch(clip, own, notes, draft);
+        let masking = self
+            .applied()
+            .chain(self.history.team_template.map(|it| (it, self.used(it))))
+            .find(|(_, used)| used.definition().team.is_some());
+        if let Some((_, used)) = masking.filter(|_| self.sprite.has_team() && !clip.has_team()) {
+            notes.push(self.unchanged(used, own, "a `team` mask is only for the sheet"));
+        }
         clip.properties.anchor = own_anchor.or(clip.properties.anchor).or(usual.anchor);
         clip.properties.pack = clip.properties.pack.or(usual.pack.filter(|_| own.row.is_only_a_clip));
 
@@ -122,15 +163,14 @@ impl<'a> Kin<'a> {
             }
             let context = Context::new(self.sources, applied.view, self.row, used.author(), Some(clip));
             match retouch(definition, Context { role: Role::Retouching, ..context }, draft) {
+                Ok(retouched) if retouched.length() != clip.length() => {
+                    notes.push(self.unchanged(used, own, "one of its layers has more frames"))
+                }
                 Ok(retouched) => {
                     *clip = retouched;
                     clip.resize(Some(times(clip.size(), applied.stretch)).filter(|_| applied.stretch != [1.0; 2]));
                 }
-                Err(Fault::Problem(cause)) => {
-                    let message = format!("it doesn't reach the clip `{}`: {}", own.row.name, cause.message);
-                    let note = Problem::new(ProblemCode::ClipUnchanged, message).for_sprite(&own.row.name);
-                    notes.push(self.sources.known.table.catalog.blame_definition(note, used.located));
-                }
+                Err(Fault::Problem(cause)) => notes.push(self.unchanged(used, own, &cause.message)),
                 Err(_) => {}
             }
         }
