@@ -206,7 +206,16 @@ fn check(seed: u64) -> Result<(), String> {
     let is_reordered = after.0.mods.iter().filter(|id| *id != "m").ne(&before.0.mods);
     let is_lost = |name: &&str| after.0.get(name).is_none_or(|sprite| sprite.frames == after.0.placeholder.frames);
     let is_wished_away = |name: &str| stack.iter().any(|layer| repaints_newcomer(layer, name, &stack));
-    let lost: Vec<_> = before.names().into_iter().filter(is_lost).filter(|name| !is_wished_away(name)).collect();
+    // No template matches a name that has become a clip.
+    let is_clip = |clip: &str| after.0.get(&clip[..1]).is_some_and(|sprite| sprite.clips.contains(&clip[2..].into()));
+    let is_made_of_clip =
+        |name: &str| CLIP_NAMES.iter().any(|&clip| name != clip && name.contains(clip) && is_clip(clip));
+    let lost: Vec<_> = before
+        .names()
+        .into_iter()
+        .filter(is_lost)
+        .filter(|name| !is_wished_away(name) && !is_made_of_clip(name))
+        .collect();
     let left_out: Vec<_> = before.0.mods.iter().filter(|id| !after.0.mods.contains(id)).collect();
     let is_misplaced = |problem: &&Problem| {
         problem.mod_id.as_deref() != Some("m")
@@ -243,6 +252,8 @@ const TANGLES: [u64; 31] = [
     32230, 41037, 44027, 44850, 45208, 45998, 50469, 51339, 51951, 66358, 76841, 78087, 80536, 82841,
 ];
 
+const CLIP_TANGLES: [u64; 12] = [467, 648, 728, 974, 1756, 1949, 2286, 2562, 2589, 3410, 5066, 6262];
+
 #[test]
 fn the_rule_holds_in_rare_tangles() {
     let failures: String = TANGLES.into_iter().filter_map(|seed| check(seed).err()).collect();
@@ -256,7 +267,7 @@ fn a_new_mod_removes_no_name_evicts_no_mod_and_gets_no_other_layer_blamed() {
 
 #[test]
 fn the_rule_holds_with_clips_and_facings() {
-    assert_holds_for(seeds().map(|seed| WITH_CLIPS + seed));
+    assert_holds_for(seeds().chain(CLIP_TANGLES).map(|seed| WITH_CLIPS + seed));
 }
 
 fn assert_holds_for(seeds: impl Iterator<Item = u64>) {

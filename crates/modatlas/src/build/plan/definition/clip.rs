@@ -23,7 +23,7 @@ pub(super) fn start_from_sprite(
     }
     let (own, usual) = (&mut clip.properties, &sprite.properties);
     own.timing = own.timing.take().or(usual.timing.clone().filter(|timing| !matches!(timing, Timing::List(_))));
-    (own.play, own.pack, own.trim) = (own.play.or(usual.play), own.pack.or(usual.pack), own.trim.or(usual.trim));
+    (own.play, own.trim) = (own.play.or(usual.play), own.trim.or(usual.trim));
     // An Aseprite tag has its frames already, and takes the facings only if they fit.
     if own.facings.is_none() && clip.place_in_sheet.is_none() {
         own.facings = usual.facings.as_deref().map(|layout| Layout { stride: None, ..layout.clone() }.into());

@@ -172,7 +172,7 @@ impl<'a> Context<'a> {
         sprite.is_from_its_sprite = layer_id.is_none() && own.is_kin_of(found);
         sprite.history = None;
         let is_slice = is_its_sprite && matches!(self.role, Role::Declared(_));
-        sprite.properties.pack.take_if(|_| !is_slice);
+        sprite.properties.pack.take_if(|_| !(is_slice && own.is_only_a_clip));
         // A clip counts frames as they were drawn.
         if !(is_slice || self.role == Role::Derived && found.clip_of.is_some()) {
             let payer = draft.budget.payer(self.author, sprite.supplier);

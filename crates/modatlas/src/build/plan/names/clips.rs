@@ -248,11 +248,13 @@ impl<'t, 'a> Finder<'t, 'a> {
                     return;
                 }
                 waiting.extend((!self.clips.contains_key(&name)).then(|| name.clone()));
-                // A name that has pixels of its own by then keeps them.
-                let is_taken =
-                    self.row(&name).and_then(|row| row.origin).is_some_and(|own| own <= used.origin.max(origin));
+                // A name that has pixels of its own by then keeps them. Its layer's definitions come afterwards anyway.
+                let own = self.row(&name).filter(|row| row.origin.is_some_and(|own| own <= used.origin.max(origin)));
+                let is_taken = own.is_some_and(|row| {
+                    !row.images.is_empty() || row.reservation.is_some() || row.origin < Some(used.layer())
+                });
                 let is_new = !self.clips.contains_key(&name);
-                self.clip(&name, sprite, origin.max(used.origin)).is_only_a_clip &= !(is_new && is_taken);
+                self.clip(&name, sprite, origin.max(used.origin)).is_only_a_clip &= !(is_new && own.is_some());
                 if !is_taken {
                     let lowest = found.entry((row, place, name)).or_insert(origin);
                     *lowest = origin.min(*lowest);
