@@ -2,6 +2,7 @@
 
 mod animate;
 pub(crate) mod clip;
+mod clock;
 mod crop;
 mod cues;
 pub(crate) mod effects;

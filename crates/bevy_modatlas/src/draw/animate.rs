@@ -5,10 +5,11 @@ use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 
+use super::clock::{Clock, Passed};
 use super::events::{Outbox, PendingEvents};
 use super::facing::Facing;
 use super::follows::Poses;
-use super::playback::{Clock, Lead, Passed, Playback, Playing};
+use super::playback::{Lead, Playback, Playing};
 use super::resolve::{Driver, Resolved};
 use super::touched::AnimatedAt;
 use super::written::{Written, show};

@@ -5,11 +5,12 @@
 use bevy::prelude::*;
 
 use super::clip::Clip;
+use super::clock::Clock;
 use super::enabling::look_up_again;
 use super::events::{Outbox, PendingEvents};
 use super::facing::Facing;
 use super::follows::{Follows, Poses};
-use super::playback::{Clock, Playback, Playing};
+use super::playback::{Playback, Playing};
 use super::resolve::{Driver, Resolved};
 use crate::settings::ModAtlasSystems;
 

@@ -8,9 +8,10 @@ use bevy::ui::widget::{ImageMeasure, update_image_content_size_system};
 use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
 use modatlas::WHITE;
 
+use super::clock::Clock;
 use super::events::{Outbox, PendingEvents};
 use super::fill::Fill;
-use super::playback::{Clock, Playback, Playing};
+use super::playback::{Playback, Playing};
 use super::resolve::{Resolved, Resolver, Wanted};
 use crate::atlas::handles::FrameHandles;
 use crate::settings::ModAtlasSystems;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use modatlas::Play;
 
+use super::clock::Passed;
 use super::events::Outbox;
 use super::facing::Facing;
 use crate::atlas::handles::SpriteHandles;
@@ -54,22 +54,6 @@ pub struct Playback {
     /// Whether a clip is queued, so that this cycle is the last.
     #[reflect(default)]
     pub(super) is_awaited: bool,
-}
-
-/// The seconds of this update, on `Time<Virtual>` and on `Time<Real>`.
-#[derive(Clone, Copy)]
-pub(super) struct Passed([f32; 2]);
-
-#[derive(SystemParam)]
-pub(super) struct Clock<'w> {
-    game: Res<'w, Time<Virtual>>,
-    real: Res<'w, Time<Real>>,
-}
-
-impl Clock<'_> {
-    pub fn passed(&self) -> Passed {
-        Passed([self.game.delta_secs(), self.real.delta_secs()])
-    }
 }
 
 /// Marks what has an animation to play, so that stills cost nothing.

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use bevy::prelude::*;
 use modatlas::WHITE;
 
+use super::clock::Clock;
 use super::events::Outbox;
-use super::playback::{Clock, Playback, Playing};
+use super::playback::{Playback, Playing};
 use super::resolve::{Resolved, Resolver, Wanted};
 use crate::atlas::handles::SpriteHandles;
 use crate::settings::ModAtlasSystems;

@@ -1,5 +1,6 @@
 //! Sprites described without code, and the same descriptions built in Rust.
 
+mod cut;
 pub(crate) mod edit;
 pub(crate) mod facings;
 pub(crate) mod file;
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::cut::{Grid, Strip};
 use self::edit::Edit;
 use self::facings::Facings;
 use self::point::Point;
@@ -111,49 +113,6 @@ pub struct Definition {
     /// Any RON value, for the game to [read](crate::Data::read).
     #[serde(deserialize_with = "super::data::deserialize_text")]
     pub data: Option<String>,
-}
-
-/// Rows of equal frames, read left to right and then down.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[non_exhaustive]
-pub struct Grid {
-    /// One frame's width and height.
-    pub frame: [f32; 2],
-    /// Between the image's edge and the first frame.
-    #[serde(default)]
-    pub margin: f32,
-    /// Between frames.
-    #[serde(default)]
-    pub spacing: f32,
-    /// How many frames. Default: all, and the grid must then fill the image.
-    #[serde(default)]
-    pub count: Option<usize>,
-}
-
-impl Grid {
-    /// Frames of this size that fill the image.
-    pub fn new(frame: [f32; 2]) -> Self {
-        Self { frame, margin: 0.0, spacing: 0.0, count: None }
-    }
-
-    /// Sets [`margin`](Self::margin) and [`spacing`](Self::spacing).
-    pub fn with_gaps(self, margin: f32, spacing: f32) -> Self {
-        Self { margin, spacing, ..self }
-    }
-
-    /// Sets [`count`](Self::count).
-    pub fn with_count(self, count: usize) -> Self {
-        Self { count: Some(count), ..self }
-    }
-}
-
-/// The direction in which a strip's square frames follow each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub enum Strip {
-    /// Top to bottom.
-    Vertical,
-    /// Left to right.
-    Horizontal,
 }
 
 /// What an animation does after its last frame.

@@ -114,7 +114,7 @@ fn an_hd_sheet_a_size_and_a_layer_reach_every_clip() {
     assert_eq!((built.numbers("tank/move"), built.frames("tank/move")[0].width()), (vec![102, 103, 104, 105], 16));
     for name in CLIPS.map(|clip| format!("tank/{clip}")) {
         assert_eq!((built.size(&name), built.sprite(&name).facings), ([8.0; 2], 2), "{name}");
-        assert!(built.frames(&name).iter().all(|frame| frame.pixels().last().unwrap().0 == GREEN), "{name}");
+        assert!(built.frames(&name).iter().all(|frame| frame.pixels().next_back().unwrap().0 == GREEN), "{name}");
     }
 }
 

@@ -22,8 +22,8 @@ mod kin;
 pub(crate) mod link;
 
 use self::chain::Chain;
-use self::finish::Walked;
-use self::kin::Kin;
+use self::finish::{Walked, drop_unfit_facings};
+use self::kin::{Kin, Replaced};
 use self::link::{Combined, Link, StepStatus, TriedImage};
 use super::budget::Supplier;
 use super::cost::Cost;
@@ -45,7 +45,7 @@ use crate::build::reserve::Reservation;
 use crate::catalog::inner::Image;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::size::{over, show_size};
+use crate::common::size::over;
 use crate::format::definition::Grid;
 use crate::format::definition::lineage::Lineage;
 
@@ -163,25 +163,11 @@ impl<'a> Combination<'a> {
             kin.pass_on(sprite, walked, &mut self.notes, draft);
         }
         walked.choose_data(sprite, self.sources.known, &mut self.notes, draft);
-        for link in chain.iter().filter(|link| link.has_lost_part && link.status == StepStatus::Applied) {
-            let message = format!("a layer of `{}` reaches past its first layer, and is cut off there", self.row.name);
-            let note = Problem::new(ProblemCode::LayerCutOff, message).for_sprite(&self.row.name);
-            self.notes.push(catalog.blame_definition(note, self.row.definitions[link.place].located));
-        }
         let whole = self.image.sprite.as_ref().filter(|_| !self.is_foreign).unwrap_or(sprite).size();
         sprite.history = self.row.has_clips.then(|| walked.history(whole, self.team_template).into());
-        if let Some((link, problem)) = walked.check_facings(sprite, draft) {
-            sprite.properties.facings = None;
-            // An image may have been there before the mod that gave its name facings.
-            let is_of_base = self.row.is_only_a_clip
-                && chain.first().is_some_and(|link| !self.row.definitions[link.place].origin.is_mod());
-            if let Some(link) = link.or(is_of_base.then_some(0)).map(|at| &mut chain[at]) {
-                (link.status, link.fault, link.is_superseded) = (StepStatus::Failed, Some(problem.into()), false);
-            } else if let Some(file) = self.image.file {
-                let note = Problem::new(ProblemCode::SizeChanged, format!("{}, so it has none", problem.message));
-                self.notes.push(catalog.blame(note.for_sprite(&self.row.name), file));
-            }
-        }
+        self.notes.extend(walked.lost_parts(catalog));
+        let note = drop_unfit_facings(sprite, self.row, chain, draft);
+        self.notes.extend(note.zip(self.image.file).map(|(note, file)| catalog.blame(note, file)));
     }
 
     /// Returns the scale of a layer's image, if it is readable. `own` are that layer's definitions.
@@ -221,10 +207,11 @@ impl<'a> Combination<'a> {
             }
             likely_scale = kin.scale_of(&new.sprite, clip).filter(|_| self.row.is_only_a_clip);
         }
-        let before =
-            self.result.as_ref().map(|sprite| sprite.frames.len()).filter(|_| was_foreign && self.row.is_only_a_clip);
-        let sheet_before =
-            self.image.sprite.as_ref().map(PlannedSprite::size).filter(|_| self.row.has_clips && !new.is_described());
+        let replaced = match (&self.result, &self.image.sprite) {
+            (Some(clip), _) if was_foreign && self.row.is_only_a_clip => Some(Replaced::Clip(clip.frames.len())),
+            (_, Some(sheet)) if self.row.has_clips && !new.is_described() => Some(Replaced::Sheet(sheet.size())),
+            _ => None,
+        };
         self.chain.restart(was_foreign | std::mem::take(&mut self.is_foreign_if_planned), &self.row.definitions);
 
         let own = own.iter().filter(|(place, _)| self.may_size(*place));
@@ -238,7 +225,7 @@ impl<'a> Combination<'a> {
             foreign: self.result.as_ref().filter(|_| was_foreign),
             likely_scale,
         };
-        let has_own_cut = guidance.own.iter().any(|definition| definition.has_cut());
+        let replaced = replaced.filter(|_| !guidance.own.iter().any(|definition| definition.has_cut()));
         let fit = self.image.replace(name, new, image, guidance, catalog, &draft.recipes);
         let note = |remark| catalog.blame(Problem::new(ProblemCode::SizeChanged, remark).for_sprite(name), image.file);
         self.notes.extend(fit.remark.map(note));
@@ -249,16 +236,7 @@ impl<'a> Combination<'a> {
         {
             result.frames = frames;
         }
-        if let Some(result) = self.result.as_ref().filter(|_| !has_own_cut) {
-            let (frames, size) = (result.frames.len(), show_size(result.size()));
-            let of_clip = before
-                .filter(|&before| before != frames)
-                .map(|before| format!("it is read as {frames} frames of {size}, where the clip had {before}"));
-            let of_sheet = sheet_before.map(show_size).filter(|before| *before != size).map(|before| {
-                format!("it is a sheet of {size} in place of {before}, and the clips keep their frames' numbers")
-            });
-            self.notes.extend(of_clip.or(of_sheet).map(note));
-        }
+        self.notes.extend(replaced.zip(self.result.as_ref()).and_then(|(old, new)| old.remark(new)).map(note));
         if let Some(mut result) = self
             .result
             .take_if(|_| self.team_template.is_some_and(|at| self.chain.links[at].status == StepStatus::Cancelled))

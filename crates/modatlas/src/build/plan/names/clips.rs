@@ -183,7 +183,6 @@ impl<'t, 'a> Finder<'t, 'a> {
             || self.row(name).is_some_and(|row| {
                 row.images.iter().any(|image| image.tag().is_some() && image.file.layer() <= used.layer())
             });
-        // One that names no frames builds on the clip below, as any definition does.
         let start = clip.start.or((!clip.has_choice()).then_some(0));
         let slice = Definition { from: Some(sprite.name.to_string()), start, ..clip.clone() };
         let prefix = format!("{}/", sprite.name);
@@ -193,6 +192,7 @@ impl<'t, 'a> Finder<'t, 'a> {
             && !used.is_template
             && siblings.any(|(name, clip)| name.starts_with(&prefix) && !clip.origin.is_mod());
         match (is_below, clip.start.is_some() || clip.frames.is_some()) {
+            // One that doesn't say where it starts builds on the clip below, as any definition does.
             (true, false) => (clip.clone(), Some(slice)),
             // With no clip to build on, its name is most likely a slip, which then shows as an unknown source.
             (false, false) if is_on_others_sheet && clip.length.is_none() => (clip.clone(), None),

@@ -15,6 +15,7 @@ use crate::build::plan::known::Known;
 use crate::build::plan::names::row::{Role, Row, Use};
 use crate::build::plan::properties::Properties;
 use crate::build::plan::sprite::{Applied, History, PlannedSprite};
+use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -100,7 +101,7 @@ impl<'a> Walked<'a> {
     }
 
     /// If the frames can't be shared among the facings: the link that last shaped them, if any, and why.
-    pub fn check_facings(self, sprite: &PlannedSprite, draft: &Draft) -> Option<(Option<usize>, Problem)> {
+    fn check_facings(self, sprite: &PlannedSprite, draft: &Draft) -> Option<(Option<usize>, Problem)> {
         let layout = sprite.properties.facings.as_ref().filter(|_| !sprite.properties.is_sheet)?;
         let problem = if sprite.layout().is_some() {
             *draft.limits.check_frames((sprite.length() * layout.sources.len()) as u64).err()?
@@ -121,6 +122,16 @@ impl<'a> Walked<'a> {
         Some((self.all().rev().position(shapes).map(|back| self.chain.len() - 1 - back), problem))
     }
 
+    pub fn lost_parts(self, catalog: &'a CatalogInner) -> impl Iterator<Item = Problem> {
+        self.all().filter(|(link, _)| link.has_lost_part && link.status == StepStatus::Applied).map(|(_, used)| {
+            let message = format!("a layer of `{}` reaches past its first layer, and is cut off there", self.row.name);
+            catalog.blame_definition(
+                Problem::new(ProblemCode::LayerCutOff, message).for_sprite(&self.row.name),
+                used.located,
+            )
+        })
+    }
+
     /// `whole` is the logical size of the image that its cuts are of, and `team_template` a place in the chain.
     pub fn history(self, whole: [f32; 2], team_template: Option<usize>) -> History {
         let as_applied = |link: &Link| Applied { place: link.place, view: link.view, stretch: link.stretch };
@@ -135,4 +146,26 @@ impl<'a> Walked<'a> {
         let team_template = team_template.filter(|_| !has_own_team).map(|at| as_applied(&self.chain[at]));
         History { applied, failed, cuts: cuts.collect(), team_template }
     }
+}
+
+/// Fails the definition that the facings don't fit. Where there is none, it returns a note on the image, which may
+/// have been there before the mod that gave its name facings.
+pub(super) fn drop_unfit_facings(
+    sprite: &mut PlannedSprite,
+    row: &Row,
+    chain: &mut [Link],
+    draft: &Draft,
+) -> Option<Problem> {
+    let (at, problem) = Walked { row, chain }.check_facings(sprite, draft)?;
+    sprite.properties.facings = None;
+    let is_of_base =
+        row.is_only_a_clip && chain.first().is_some_and(|link| !row.definitions[link.place].origin.is_mod());
+    let Some(link) = at.or(is_of_base.then_some(0)).map(|at| &mut chain[at]) else {
+        return Some(
+            Problem::new(ProblemCode::SizeChanged, format!("{}, so it has none", problem.message))
+                .for_sprite(&row.name),
+        );
+    };
+    (link.status, link.fault, link.is_superseded) = (StepStatus::Failed, Some(problem.into()), false);
+    None
 }

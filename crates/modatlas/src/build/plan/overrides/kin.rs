@@ -19,7 +19,7 @@ use crate::build::plan::team::set_ramp;
 use crate::build::plan::view::ViewId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::size::{over, times};
+use crate::common::size::{over, show_size, times};
 use crate::format::definition::facings::Layout;
 
 /// A clip's sprite, as it is in one view.
@@ -173,6 +173,29 @@ impl<'a> Kin<'a> {
                 Err(Fault::Problem(cause)) => notes.push(self.unchanged(used, own, &cause.message)),
                 Err(_) => {}
             }
+        }
+    }
+}
+
+/// What an image has replaced, where clips count on its frames.
+#[derive(Clone, Copy)]
+pub(super) enum Replaced {
+    /// With its number of frames.
+    Clip(usize),
+    /// With its logical size.
+    Sheet([f32; 2]),
+}
+
+impl Replaced {
+    /// What to tell the modder, if `new` may be misread.
+    pub fn remark(self, new: &PlannedSprite) -> Option<String> {
+        let (frames, size) = (new.frames.len(), show_size(new.size()));
+        match self {
+            Self::Clip(before) => (before != frames)
+                .then(|| format!("it is read as {frames} frames of {size}, where the clip had {before}")),
+            Self::Sheet(before) => Some(show_size(before)).filter(|before| *before != size).map(|before| {
+                format!("it is a sheet of {size} in place of {before}, and the clips keep their frames' numbers")
+            }),
         }
     }
 }
