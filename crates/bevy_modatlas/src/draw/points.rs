@@ -34,6 +34,7 @@ impl Points<'_, '_> {
 #[reflect(Component)]
 #[type_path = "bevy_modatlas::draw::points"]
 #[require(Transform)]
+#[non_exhaustive]
 pub struct AtPoint(pub Cow<'static, str>);
 
 impl AtPoint {

@@ -102,6 +102,7 @@ fn data_is_read_into_the_games_type_and_a_mismatch_names_its_mod_and_gives_way()
         (problem.mod_id.as_deref(), problem.file.as_deref(), problem.line),
         (Some("m"), Some("sprites/all.ron"), Some(2))
     );
+    assert!(problem.message.contains("kind: Haevy"), "{problem}");
     assert_eq!(problem.hint, "did you mean `Heavy`?");
 
     let checked = build_game(&game, |reservations| _ = reservations.check_data::<Stats>("*"));

@@ -77,7 +77,7 @@ pub(crate) struct PlannedSprite {
 
 /// What a sprite's clips need to know of its definitions.
 pub(crate) struct History {
-    /// Those that shape it, in order.
+    /// Those that shape its look, in order.
     pub applied: Vec<Applied>,
     /// Sorted.
     pub failed: Vec<DefinitionId>,

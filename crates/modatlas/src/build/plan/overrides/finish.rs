@@ -135,7 +135,12 @@ impl<'a> Walked<'a> {
     /// `whole` is the logical size of the image that its cuts are of, and `team_template` a place in the chain.
     pub fn history(self, whole: [f32; 2], team_template: Option<usize>) -> History {
         let as_applied = |link: &Link| Applied { place: link.place, view: link.view, stretch: link.stretch };
-        let applied = self.chain.iter().filter(|link| link.status == StepStatus::Applied).map(as_applied).collect();
+        let has_say = |(link, used): &(&Link, &Use)| {
+            let definition = used.definition();
+            let changes_look = !definition.edits.is_empty() || definition.team.is_some() || definition.has_anchor();
+            link.status == StepStatus::Applied && (changes_look || definition.has_source() || link.stretch != [1.0; 2])
+        };
+        let applied = self.all().filter(has_say).map(|(link, _)| as_applied(link)).collect();
         let (failed, sound): (Vec<_>, Vec<_>) = self.all().partition(|(link, _)| link.status == StepStatus::Failed);
         let mut failed: Vec<_> = failed.into_iter().map(|(_, used)| used.author().definition).collect();
         failed.sort_unstable();
