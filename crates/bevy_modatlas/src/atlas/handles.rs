@@ -22,6 +22,7 @@ pub struct SpriteHandles {
     pub(crate) length: u32,
     /// In degrees.
     pub(crate) first_facing: f32,
+    pub(crate) facings_per_degree: f32,
     /// Of one facing's frames together. Infinite if it doesn't play.
     pub(crate) seconds: f32,
     pub(crate) is_on_one_page: bool,
@@ -99,6 +100,7 @@ impl SpriteHandles {
             facings: sprite.facings,
             length: length as u32,
             first_facing: sprite.first_facing,
+            facings_per_degree: sprite.facings as f32 / 360.0,
             marks: Marks::of(sprite),
             seconds,
             frames,

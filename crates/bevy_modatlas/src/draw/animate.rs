@@ -34,7 +34,7 @@ pub(super) fn animate<Wanted: Component>(
     mut leads: Local<Vec<(Entity, Option<Lead>)>>,
 ) {
     animated_at.0 = ticks.this_run();
-    turn(queries.p0(), &mut rows);
+    turn(queries.p0());
     play(queries.p1(), clock.passed(), &mut pending, &mut rows);
 
     let leaders = queries.p2();
@@ -62,7 +62,7 @@ pub(super) fn animate<Wanted: Component>(
 }
 
 /// Like [`play`], it goes through whole tables where it can.
-fn turn<Wanted: Component>(mut turned: Query<(Animated, Ref<Facing>), With<Wanted>>, rows: &mut Vec<usize>) {
+fn turn<Wanted: Component>(mut turned: Query<(Animated, Ref<Facing>), With<Wanted>>) {
     let Ok(tables) = turned.contiguous_iter_mut() else {
         for ((_, mut playback, resolved, mut written, mut sprite, mut anchor), facing) in &mut turned {
             let playback = playback.bypass_change_detection();
@@ -80,13 +80,14 @@ fn turn<Wanted: Component>(mut turned: Query<(Animated, Ref<Facing>), With<Wante
         if !facings.changed_ticks_slice().iter().fold(false, |any, tick| any | (age(tick) < last_run)) {
             continue;
         }
-        let has_turned = |row: usize| {
-            resolved[row].sprite.as_ref().is_some_and(|handles| playbacks[row].turn(handles, facings[row]))
-        };
-        for &row in rows_where(resolved.len(), has_turned, rows) {
-            let Some(handles) = &resolved[row].sprite else { continue };
+        for (row, (playback, (resolved, facing))) in
+            playbacks.iter_mut().zip(resolved.iter().zip(&*facings)).enumerate()
+        {
+            let Some(handles) = resolved.sprite.as_ref().filter(|handles| playback.turn(handles, *facing)) else {
+                continue;
+            };
             let sprite = &mut sprites.bypass_change_detection()[row];
-            anchors.bypass_change_detection()[row] = show(&playbacks[row], handles, &mut written[row], sprite);
+            anchors.bypass_change_detection()[row] = show(playback, handles, &mut written[row], sprite);
             (sprites.changed_ticks_slice_mut()[row], anchors.changed_ticks_slice_mut()[row]) = (now, now);
         }
     }

@@ -48,15 +48,10 @@ impl Facing {
     /// The number of the sprite's facing that is nearest.
     #[inline]
     pub(super) fn nearest_in(self, sprite: &SpriteHandles) -> u16 {
-        let steps = (self.degrees - sprite.first_facing) * (sprite.facings as f32 / 360.0) + 0.5;
-        // Before the first facing lies the last.
-        let number = (steps + 1.0) as u32;
-        (if number == 0 {
-            sprite.facings - 1
-        } else if number > sprite.facings {
-            0
-        } else {
-            number - 1
-        }) as u16
+        // One round more, since before the first facing lies the last.
+        let steps = (self.degrees - sprite.first_facing) * sprite.facings_per_degree + 0.5;
+        let (number, count) = (u32::from((steps + sprite.facings as f32) as u16), sprite.facings);
+        let number = number.min(number.wrapping_sub(count)).min(number.wrapping_sub(2 * count));
+        number.min(count - 1) as u16
     }
 }
