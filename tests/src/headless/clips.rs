@@ -367,3 +367,11 @@ fn a_follower_plays_a_clip_of_its_own_turns_with_a_bare_parent_and_outlives_its_
     app.world_mut().despawn(hull);
     assert_eq!(watch(&mut app, shadow), [10, 10]);
 }
+
+#[test]
+fn setting_an_equal_sprite_is_no_change() {
+    let (_game, mut app) = tanks();
+    let entity = tank(&mut app, "idle");
+    let mut sprite = app.world_mut().get_mut::<AtlasSprite>(entity).unwrap();
+    assert_eq!(["tank", "shadow"].map(|name| sprite.set_if_neq(AtlasSprite::new(name))), [false, true]);
+}

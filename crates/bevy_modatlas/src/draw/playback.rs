@@ -270,7 +270,7 @@ impl Playback {
         self.catch_up(sprite, Some(outbox));
     }
 
-    /// Without a `outbox` it has no events, and doesn't end.
+    /// Without an `outbox` it has no events, and doesn't end.
     #[inline]
     fn catch_up(&mut self, sprite: &SpriteHandles, mut outbox: Option<Outbox>) {
         let (steps, play, has_events) = (self.steps(sprite), self.play(sprite), !sprite.events().is_empty());
@@ -328,7 +328,8 @@ impl Playback {
     /// Shortens the step so that all of them end in time.
     #[inline(never)]
     fn fit_step(&mut self, sprite: &SpriteHandles) {
-        let (cycle, share) = (self.cycle(sprite), self.cycle(sprite) / self.own_cycle(sprite));
+        let cycle = self.cycle(sprite);
+        let share = cycle / self.own_cycle(sprite);
         // A step of no time would end again in every update.
         self.due = if sprite.seconds.is_finite() { (self.due * share).max(f32::MIN_POSITIVE) } else { cycle };
         self.step_start = if share.is_finite() { self.step_start * share } else { 0.0 };

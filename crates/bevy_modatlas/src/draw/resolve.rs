@@ -125,7 +125,7 @@ impl Resolver<'_, '_> {
         let new = in_bake.unwrap_or_else(|| self.find_clip(entity, name, frame.is_some(), takes_arrays));
         let old = std::mem::replace(&mut resolved.sprite, new);
         let cue = self.cue(entity, name, resolved);
-        let phase = old.as_ref().map(|old| playback.phase(old));
+        let phase = old.as_ref().filter(|_| cue == Cue::KeepPhase).map(|old| playback.phase(old));
         playback.is_awaited = self.poses.clips.get(entity).is_ok_and(Clip::has_next);
         match (cue, &old, &resolved.sprite) {
             (Cue::RunOn, Some(old), Some(new)) if !Arc::ptr_eq(old, new) && old.name == new.name => {
