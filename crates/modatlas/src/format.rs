@@ -7,4 +7,5 @@ pub(crate) mod range;
 pub(crate) mod ron;
 pub(crate) mod settings;
 pub(crate) mod sheet;
+pub(crate) mod text;
 mod version;

@@ -16,7 +16,7 @@ use crate::common::digest::hash_content;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::Size;
-use crate::pixels::decode::{self, guarded};
+use crate::pixels::decode::{self, Coding};
 use crate::platform::workers;
 use crate::stack::files::error::read_problem;
 
@@ -26,8 +26,7 @@ const MOST_KEPT: usize = 64 << 20;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Header {
     pub size: Size,
-    /// Other formats take more time and memory to decode.
-    pub is_png: bool,
+    pub coding: Coding,
     /// The content's hash, where a cache or a patch depends on it.
     pub content: Option<[u8; 16]>,
 }
@@ -124,25 +123,20 @@ impl Survey {
         let most = largest_file.min(SMALL_FILE as u64) as usize;
         if !self.hash_content
             && let Ok(start) = layer.files.read_start(file, most, buffer)
-            && let Some(size) = decode::png_dimensions(start).filter(|size| !size.contains(&0))
+            && let Some(size) = decode::png_size(start).filter(|size| !size.contains(&0))
         {
             limits.check_image(size)?;
             if start.len() < most && start.ends_with(decode::PNG_END) {
                 keep(start);
             }
-            return Ok(Header { size, is_png: true, content: None });
+            return Ok(Header { size, coding: Coding::Png, content: None });
         }
         layer
             .files
             .read_into(file, largest_file, buffer)
             .map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
-        let size = guarded(|| decode::dimensions(buffer, &file.key))?;
-        limits.check_image(size)?;
-        Ok(Header {
-            size,
-            is_png: decode::png_dimensions(buffer).is_some(),
-            content: self.hash_content.then(|| hash_content(buffer)),
-        })
+        let (size, coding) = decode::survey(buffer, &file.key, limits)?;
+        Ok(Header { size, coding, content: self.hash_content.then(|| hash_content(buffer)) })
     }
 
     /// The files that were read whole. Any that is needed again later is read again.

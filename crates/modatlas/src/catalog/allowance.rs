@@ -4,11 +4,18 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard};
 
+use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::show_bytes;
-use crate::platform::workers::lock;
+use crate::platform::workers::{self, lock};
+
+/// The largest image file that may be read from a layer, in a build of so much `memory`. Each thread may hold one.
+pub(super) fn largest_file(limits: &Limits, memory: u64, layer: LayerId) -> u64 {
+    let share = if layer.is_mod() { memory / 4 / workers::pool_size() as u64 } else { u64::MAX };
+    limits.file_bytes.min(share)
+}
 
 /// What one mod's files have come to so far.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +43,10 @@ impl<'a> Allowance<'a> {
     /// Parsing can take a hundred times the memory of the text.
     pub fn largest_text(&self) -> u64 {
         self.limits.text_bytes.min(self.memory / 128)
+    }
+
+    pub fn largest_file(&self, layer: LayerId) -> u64 {
+        largest_file(self.limits, self.memory, layer)
     }
 
     /// So large files are parsed one at a time.

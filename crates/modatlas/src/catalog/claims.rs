@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::inner::{CatalogInner, FileId, Image, Repaint};
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
-use crate::common::path::{file_name, folder_of, join, resolve_relative};
+use crate::common::path::{SheetKind, file_name, folder_of, join, resolve_relative};
 use crate::format::sheet::Reading;
 use crate::format::sheet::contents::{Sheet, SheetImage};
 
@@ -20,6 +20,7 @@ pub(super) type NamedFile = (Name, FileId);
 /// A file that may be a sheet.
 pub(super) struct FoundSheet {
     pub file: FileId,
+    pub kind: SheetKind,
     /// The name that an image in its place would have.
     pub name: String,
     pub reading: Reading,
@@ -38,6 +39,8 @@ impl FoundSheet {
 pub(super) struct Claims {
     /// By working sheets.
     used: HashSet<FileId>,
+    /// Those of them that are no sprites any more.
+    hidden: HashSet<FileId>,
     /// By broken ones: the image's name, and the sheet.
     pub orphans: HashMap<FileId, (Name, FileId)>,
     /// The names of the images of the lowest working sheet of each name.
@@ -48,6 +51,9 @@ impl Claims {
     /// Finds the candidates for each of a working sheet's images that has regions. Sheets must come lowest
     /// layer first.
     pub fn add_working(&mut self, found: &FoundSheet, sheet: &Sheet, catalog: &CatalogInner) -> Vec<Vec<NamedFile>> {
+        if found.kind == SheetKind::Aseprite {
+            return vec![vec![((*found.name).into(), found.file)]];
+        }
         let with_regions: HashSet<_> =
             sheet.sprites.iter().flat_map(|sprite| &sprite.regions).map(|region| region.image).collect();
         let find = |(number, image): (usize, &SheetImage)| {
@@ -56,9 +62,12 @@ impl Claims {
         let images: Vec<_> = sheet.images.iter().enumerate().map(find).collect();
         let own: Vec<_> = images.iter().flatten().filter(|(_, file)| file.layer() == found.file.layer()).collect();
         self.used.extend(own.iter().map(|(_, file)| *file));
-        self.images_of_sheet
-            .entry(found.name.clone())
-            .or_insert_with(|| own.iter().map(|(name, _)| name.clone()).collect());
+        if !found.kind.is_secondary() {
+            self.hidden.extend(own.iter().map(|(_, file)| *file));
+            self.images_of_sheet
+                .entry(found.name.clone())
+                .or_insert_with(|| own.iter().map(|(name, _)| name.clone()).collect());
+        }
         images
     }
 
@@ -119,6 +128,10 @@ impl Claims {
 
     pub fn is_used(&self, file: FileId) -> bool {
         self.used.contains(&file)
+    }
+
+    pub fn is_hidden(&self, file: FileId) -> bool {
+        self.hidden.contains(&file)
     }
 
     /// Of one name's `images`, the one that a mod was made for: that of the last sheet of a mod which

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use index_vec::IndexVec;
 
+use super::allowance::largest_file;
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
 use crate::common::name::Name;
@@ -12,7 +13,6 @@ use crate::common::problem::Problem;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::Located;
 use crate::format::sheet::contents::SheetSprite;
-use crate::platform::workers;
 use crate::stack::Stack;
 use crate::stack::files::file::File;
 use crate::stack::game::Game;
@@ -68,10 +68,8 @@ impl CatalogInner {
         self.stack.0.layer_ids.get(id).copied()
     }
 
-    /// The largest image file that may be read from a layer. Each thread may hold one.
     pub fn largest_file(&self, layer: LayerId) -> u64 {
-        let share = if layer.is_mod() { self.memory / 4 / workers::pool_size() as u64 } else { u64::MAX };
-        self.limits().file_bytes.min(share)
+        largest_file(self.limits(), self.memory, layer)
     }
 }
 
@@ -97,6 +95,11 @@ pub(crate) struct Image {
 impl Image {
     pub fn is_sheet_image(&self) -> bool {
         matches!(self.kind, ImageKind::SheetImage)
+    }
+
+    /// Whether format version 1 would have passed over it.
+    pub fn is_secondary(&self) -> bool {
+        matches!(&self.kind, ImageKind::Region(sprite, _) if sprite.is_secondary)
     }
 
     /// If it is one of an Aseprite file's tags: that tag.
@@ -133,6 +136,13 @@ pub(crate) struct SheetImageSource {
     pub is_premultiplied: bool,
 }
 
+impl SheetImageSource {
+    /// Whether all its regions lie within an image of this size.
+    pub fn fits(&self, size: [f32; 2]) -> bool {
+        (0..2).all(|axis| self.extent[axis] as f32 <= size[axis])
+    }
+}
+
 /// An image that a sheet may mean.
 pub(crate) struct Candidate {
     pub name: Name,
@@ -146,6 +156,6 @@ pub(crate) struct Candidate {
 #[derive(Clone, Copy)]
 pub(crate) struct Repaint {
     pub file: FileId,
-    /// Whether it was surely made for that sheet. Otherwise it is a sprite of its own too.
+    /// Whether it was surely made for that sheet. Otherwise it is a sprite of its own too, as it is if the original is.
     pub is_meant: bool,
 }

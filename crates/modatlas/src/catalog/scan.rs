@@ -11,7 +11,7 @@ use crate::common::digest::hash_content;
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
 use crate::common::name::{Name, normalize};
-use crate::common::path::{file_name, folder_of, is_sheet_file, join, strip_image_extension};
+use crate::common::path::{SheetKind, file_name, folder_of, is_aseprite_file, join, stem, strip_image_extension};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
@@ -52,6 +52,7 @@ impl LayerScan {
         let definition_prefix = join(definition_folder.trim_matches('/'), "*").replace('*', "");
         let mut scan = Self::default();
         let mut last_folder: Option<(&str, Option<String>)> = None;
+        let mut drawings = Vec::new();
         for (number, file) in layer.files.all().iter().enumerate() {
             let reader =
                 Reader { id: FileId { layer: layer_id, number: number as u32 }, layer, file, limits, allowance };
@@ -60,9 +61,14 @@ impl LayerScan {
             let (_, prefix) = last_folder.get_or_insert_with(|| (folder, layer.image_folders.names_in(folder)));
             let is_among_definitions =
                 file.key.starts_with(&definition_prefix) && !["mod.ron", "atlas.ron"].contains(&&*file.key);
-            let flow = match (prefix.as_deref(), strip_image_extension(file_name(&file.key))) {
-                (Some(prefix), Some(stem)) => scan.add_image(join(prefix, stem), reader),
-                (Some(prefix), None) if is_sheet_file(&file.key) => scan.add_sheet(prefix, reader),
+            let own_name = file_name(&file.key);
+            let flow = match (prefix.as_deref(), strip_image_extension(own_name), SheetKind::of(own_name)) {
+                (Some(prefix), Some(stem), _) => scan.add_image(join(prefix, stem), reader),
+                (Some(prefix), _, Some(SheetKind::Aseprite)) => {
+                    drawings.push((join(prefix, stem(own_name)), reader));
+                    ControlFlow::Continue(())
+                }
+                (Some(prefix), _, Some(kind)) => scan.add_sheet(kind, join(prefix, stem(own_name)), reader),
                 _ if is_among_definitions && file.key.ends_with(".ron") => scan.add_definitions(reader),
                 _ if is_among_definitions && file.key.ends_with(".ron.txt") => {
                     let problem =
@@ -77,7 +83,27 @@ impl LayerScan {
         }
         scan.keep_one_image_a_name(layer);
         scan.keep_one_definition_a_key(layer);
-        scan
+        match scan.add_drawings(drawings) {
+            ControlFlow::Continue(()) => scan,
+            ControlFlow::Break(()) => Self { refusal: scan.refusal, ..Self::default() },
+        }
+    }
+
+    /// Reads the Aseprite files that have not been exported under their own name. The images must be sorted.
+    fn add_drawings(&mut self, drawings: Vec<(String, Reader)>) -> ControlFlow<()> {
+        let exports = self.sheets.iter().filter(|found| !matches!(found.reading, Reading::Other { .. }));
+        let exports: HashMap<_, _> = exports.map(|found| (found.name.clone(), found.file)).collect();
+        for (name, reader) in drawings {
+            let image =
+                self.images.binary_search_by(|(other, _)| (**other).cmp(&name)).ok().map(|at| self.images[at].1);
+            let Some(export) = exports.get(&name).copied().or(image) else {
+                self.add_sheet(SheetKind::Aseprite, name, reader)?;
+                continue;
+            };
+            let message = format!("`{}` is used instead", reader.layer.files.all()[export.number as usize].path());
+            self.report(Problem::new(ProblemCode::ExportUsed, message).for_sprite(&name), reader)?;
+        }
+        ControlFlow::Continue(())
     }
 
     fn add_image(&mut self, name: String, reader: Reader) -> ControlFlow<()> {
@@ -91,23 +117,34 @@ impl LayerScan {
         ControlFlow::Continue(())
     }
 
-    fn add_sheet(&mut self, prefix: &str, reader: Reader) -> ControlFlow<()> {
-        let own_name = file_name(&reader.file.key);
+    /// `name` is the one that an image in its place would have.
+    fn add_sheet(&mut self, kind: SheetKind, name: String, reader: Reader) -> ControlFlow<()> {
+        const TELLING_BYTES: usize = 8 << 10;
+        if kind.is_secondary()
+            && let Ok(start) = reader.layer.files.read_start(reader.file, TELLING_BYTES, &mut Vec::new())
+            && !sheet::may_be_sheet(kind, start)
+        {
+            return ControlFlow::Continue(());
+        }
         let reading = match self.read(ProblemCode::SheetInvalid, reader)? {
             Ok(bytes) => {
                 let _turn = reader.allowance.wait_to_parse(bytes.len());
-                sheet::parse(own_name, &bytes, reader.limits.entries)
+                sheet::parse(kind, file_name(&name), &bytes, reader.limits.entries)
             }
-            Err(problem) => Reading::Broken(problem, Vec::new()),
+            Err(problem) => Reading::Broken(vec![*problem], Vec::new()),
         };
         let (entries, memory) = match &reading {
-            Reading::Sheet(sheet) => (sheet.count(), sheet.bytes() + (sheet.count() * prefix.len()) as u64),
+            Reading::Sheet(sheet) => (sheet.count(), sheet.bytes() + (sheet.count() * folder_of(&name).len()) as u64),
             Reading::Broken(_, names) => (1 + names.len(), names.iter().map(|name| 64 + name.len() as u64).sum()),
             Reading::Other { .. } => (0, 0),
         };
         self.charge(Usage { entries, memory, text_bytes: 0 }, reader)?;
-        let name = join(prefix, own_name.rsplit_once('.').map_or(own_name, |(stem, _)| stem));
-        self.sheets.extend((!reader.allowance.is_spent()).then_some(FoundSheet { file: reader.id, name, reading }));
+        self.sheets.extend((!reader.allowance.is_spent()).then_some(FoundSheet {
+            file: reader.id,
+            kind,
+            name,
+            reading,
+        }));
         ControlFlow::Continue(())
     }
 
@@ -131,11 +168,19 @@ impl LayerScan {
 
     /// `code` is that of the problem if the file can't be read.
     fn read(&mut self, code: ProblemCode, reader: Reader) -> ControlFlow<(), Result<Vec<u8>, Box<Problem>>> {
-        let most = if reader.id.layer().is_mod() { reader.allowance.largest_text() } else { reader.limits.text_bytes };
+        let is_text = !is_aseprite_file(&reader.file.key);
+        let most = match (is_text, reader.id.layer().is_mod()) {
+            (true, true) => reader.allowance.largest_text(),
+            (true, false) => reader.limits.text_bytes,
+            (false, _) => reader.allowance.largest_file(reader.id.layer()),
+        };
         let read = reader.layer.files.read(reader.file, most);
         if let Ok(bytes) = &read {
             self.text_hashes.extend([hash_content(reader.file.path().as_bytes()), hash_content(bytes)]);
-            self.charge(Usage { text_bytes: bytes.len() as u64, ..Usage::default() }, reader)?;
+            self.charge(
+                Usage { text_bytes: if is_text { bytes.len() as u64 } else { 0 }, ..Usage::default() },
+                reader,
+            )?;
         }
         ControlFlow::Continue(read.map_err(|error| read_problem(&error, code).into()))
     }

@@ -20,9 +20,11 @@ pub(super) fn add_sheets(catalog: &mut CatalogInner, sheets: Vec<FoundSheet>) {
     for found in &sheets {
         match &found.reading {
             Reading::Sheet(sheet) => found_images.push(claims.add_working(found, sheet, catalog)),
-            Reading::Broken(problem, names) => {
-                claims.add_broken(found, names, catalog);
-                catalog.problems.push(catalog.blame(Problem::clone(problem), found.file));
+            Reading::Broken(problems, names) => {
+                if !found.kind.is_secondary() {
+                    claims.add_broken(found, names, catalog);
+                }
+                report(catalog, problems.clone(), found.file);
             }
             Reading::Other { is_damaged } if *is_damaged || claims.has_sheet(&found.name) => {
                 claims.add_broken(found, &[], catalog);
@@ -52,16 +54,21 @@ pub(super) fn add_sheets(catalog: &mut CatalogInner, sheets: Vec<FoundSheet>) {
                 is_premultiplied: described.is_premultiplied,
             })
         };
+        report(catalog, sheet.problems.to_vec(), file);
         let sources = sheet.images.iter().zip(images).zip(extents(&sheet)).map(source).collect();
         add_regions(catalog, file, folder_of(&name), sheet, sources);
     }
     withhold_orphans(catalog, &claims, &doubtful);
 }
 
+fn report(catalog: &mut CatalogInner, problems: Vec<Problem>, sheet: FileId) {
+    problems.into_iter().for_each(|problem| catalog.problems.push(catalog.blame(problem, sheet)));
+}
+
 /// How far the regions reach on each of a sheet's images.
 fn extents(sheet: &Sheet) -> Vec<[u32; 2]> {
     let mut extents = vec![[0; 2]; sheet.images.len()];
-    for region in sheet.sprites.iter().flat_map(|sprite| &sprite.regions) {
+    for region in sheet.sprites.iter().flat_map(|sprite| &sprite.regions).filter(|region| !region.is_blank()) {
         let extent = &mut extents[region.image];
         *extent = [0, 1].map(|axis| region.at[axis].saturating_add(region.size[axis]).max(extent[axis]));
     }
@@ -76,12 +83,14 @@ fn hide_sheet_images(
 ) -> HashMap<FileId, Arc<[Repaint]>> {
     let mut all = HashMap::default();
     for name in names {
-        let repaints = claims.repaints(&catalog.images[&name], catalog);
-        let meant: HashSet<_> =
-            repaints.values().flatten().filter(|repaint| repaint.is_meant).map(|repaint| repaint.file).collect();
+        // An Aseprite file is its own image, and not a loose one.
+        let Some(images) = catalog.images.get(&name) else { continue };
+        let repaints = claims.repaints(images, catalog);
+        let of_hidden = repaints.iter().filter(|(original, _)| claims.is_hidden(**original)).flat_map(|(_, all)| all);
+        let meant: HashSet<_> = of_hidden.filter(|repaint| repaint.is_meant).map(|repaint| repaint.file).collect();
         let images = catalog.images.get_mut(&name).into_iter().flatten();
         images
-            .filter(|image| claims.is_used(image.file) || meant.contains(&image.file))
+            .filter(|image| claims.is_hidden(image.file) || meant.contains(&image.file))
             .for_each(|image| image.kind = ImageKind::SheetImage);
         all.extend(repaints.into_iter().map(|(original, repaints)| (original, repaints.into())));
     }
@@ -156,8 +165,12 @@ fn add_region(catalog: &mut CatalogInner, name: &str, region: Image) {
         images.insert(images.partition_point(|image| image.file.layer() <= layer), region);
         return;
     };
-    // A loose image is meant to beat a region, so that is no cause for a warning.
-    if scale(rival).is_some() {
+    // A loose image is meant to beat a region, so that is no cause for a warning. Nor is one export in two formats.
+    if rival.is_secondary() != region.is_secondary() {
+        if rival.is_secondary() {
+            *rival = region;
+        }
+    } else if scale(rival).is_some() {
         let lost = if scale(&region) >= scale(rival) { std::mem::replace(rival, region) } else { region };
         let kept = rival.file;
         let message = format!("`{}` also holds `{name}`, and is used instead", catalog.file(kept).1.path());

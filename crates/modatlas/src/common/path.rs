@@ -2,7 +2,36 @@
 
 const IMAGE_EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "gif", "bmp", "tga", "webp", "qoi"];
 
-const SHEET_EXTENSIONS: [&str; 2] = ["json", "atlas"];
+/// The formats of the files that describe sprites.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SheetKind {
+    Json,
+    Atlas,
+    /// libGDX's older name for an atlas, which other tools use too.
+    Pack,
+    Xml,
+    /// It holds its own pixels.
+    Aseprite,
+}
+
+impl SheetKind {
+    /// What the file at a normalized path may be.
+    pub fn of(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1 {
+            "json" => Self::Json,
+            "atlas" => Self::Atlas,
+            "pack" => Self::Pack,
+            "xml" => Self::Xml,
+            "aseprite" | "ase" => Self::Aseprite,
+            _ => return None,
+        })
+    }
+
+    /// Format version 1 passed over these, so they may take nothing away from the files beside them.
+    pub fn is_secondary(self) -> bool {
+        !matches!(self, Self::Json | Self::Atlas)
+    }
+}
 
 pub(crate) fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -38,11 +67,16 @@ pub(crate) fn strip_image_extension(path: &str) -> Option<&str> {
     IMAGE_EXTENSIONS.contains(&extension).then_some(stem)
 }
 
-pub(crate) fn is_sheet_file(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| SHEET_EXTENSIONS.contains(&extension))
+pub(crate) fn is_aseprite_file(path: &str) -> bool {
+    SheetKind::of(path) == Some(SheetKind::Aseprite)
+}
+
+/// A file's name without its last extension.
+pub(crate) fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// Whether a build may read the file at a normalized path, as it doesn't read sounds, say.
 pub(crate) fn is_art_file(path: &str) -> bool {
-    strip_image_extension(path).is_some() || is_sheet_file(path) || path.ends_with(".ron")
+    strip_image_extension(path).is_some() || SheetKind::of(path).is_some() || path.ends_with(".ron")
 }

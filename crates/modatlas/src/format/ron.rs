@@ -1,18 +1,12 @@
 //! Reading the RON that people write.
 
-use std::borrow::Cow;
-
 use ron::extensions::Extensions;
 use serde::de::{self, Deserialize, DeserializeOwned};
 
+use super::text::{count_lines, decode_text};
 use crate::common::name::nearest;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-
-/// The text of a file, by its byte-order mark or else as UTF-8.
-pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
 
 fn options() -> ron::Options {
     // The recursion limit keeps nested layers from overflowing a thread's stack.
@@ -59,7 +53,8 @@ pub(crate) fn parse_file<T: DeserializeOwned + Default>(
     known_fields: &[fn() -> &'static [&'static str]],
     warnings: &mut Vec<Problem>,
 ) -> Result<T, Box<Problem>> {
-    let text = decode_text(bytes);
+    let (text, warning) = decode_text(bytes);
+    warnings.extend(warning);
     if is_blank(&text) { Ok(T::default()) } else { parse(&text, code, known_fields, warnings) }
 }
 
@@ -75,7 +70,32 @@ fn to_problem(error: ron::error::SpannedError, text: &str, code: ProblemCode) ->
     let line = text.lines().nth(position.line.saturating_sub(1)).unwrap_or_default();
     let gap = line.chars().skip(position.col.saturating_sub(1)).take_while(|c| c.is_whitespace()).count();
     problem.column = Some((position.col + gap).min(end.col) as u32);
-    Box::new(problem)
+    Box::new(match likely_cause(text, position.line) {
+        Some((cause, remedy)) => Problem { message: cause.to_owned(), ..problem.with_hint(remedy) },
+        None => problem,
+    })
+}
+
+/// What editors do to a file, where that explains an error on `line` better than the parser does.
+fn likely_cause(text: &str, line: usize) -> Option<(&'static str, &'static str)> {
+    // A closing quote that is curly leaves its string open, so the parser stops on a later line.
+    let is_curly_quoted = |line: &str| {
+        let code = line.split_once("//").map_or(line, |(code, _)| code);
+        let outside_quotes = code.split('"').step_by(2).chain(code.rsplit('"').next());
+        outside_quotes.into_iter().any(|part| part.contains(['“', '”', '„', '‟', '‘', '’', '«', '»', '＂']))
+    };
+    if text.starts_with(r"{\rtf") {
+        Some(("the file is rich text, and not plain text", "save it as plain text"))
+    } else if text.contains('\0') {
+        Some(("the file is not UTF-8 text", "save it as UTF-8"))
+    } else if text.lines().take(line).any(is_curly_quoted) {
+        Some((
+            "it has curly quotes, as a word processor writes them",
+            r#"type straight quotes ("), in a plain text editor"#,
+        ))
+    } else {
+        None
+    }
 }
 
 fn line_of_field(text: &str, field: &str) -> u32 {
@@ -85,10 +105,6 @@ fn line_of_field(text: &str, field: &str) -> u32 {
     };
     let at = text.match_indices(field).find(is_field).map_or(0, |(at, _)| at);
     1 + count_lines(&text[..at])
-}
-
-pub(crate) fn count_lines(text: &str) -> u32 {
-    text.bytes().filter(|&byte| byte == b'\n').count() as u32
 }
 
 /// The fields of a struct, as its `Deserialize` declares them.

@@ -2,14 +2,17 @@
 //!
 //! A new format is a file here, an arm in [`parse`], and its extension in `common/path.rs`.
 
+mod aseprite;
 pub(crate) mod contents;
 mod json;
 mod libgdx;
+pub(crate) mod region;
+mod sparrow;
 
 use self::contents::{Sheet, invalid};
-use super::ron::decode_text;
+use super::text::decode_text;
 use crate::common::name::normalize;
-use crate::common::path::strip_image_extension;
+use crate::common::path::{SheetKind, strip_image_extension};
 use crate::common::problem::Problem;
 
 /// What a file that may be a sheet turns out to be.
@@ -17,24 +20,41 @@ pub(crate) enum Reading {
     /// It has at least one region.
     Sheet(Sheet),
     /// A sheet that can't be used, with the images that its text still names.
-    Broken(Box<Problem>, Vec<String>),
+    Broken(Vec<Problem>, Vec<String>),
     /// Data of another kind. If it is damaged, it may once have been a sheet.
     Other { is_damaged: bool },
 }
 
-/// Reads a file with the normalized `file_name`.
-pub(crate) fn parse(file_name: &str, bytes: &[u8], most_regions: usize) -> Reading {
-    let text = decode_text(bytes);
-    let parsed = match file_name.strip_suffix(".json") {
-        Some(_) if !json::is_sheet(&text) => return Reading::Other { is_damaged: json::is_damaged(&text) },
-        Some(stem) => json::parse(stem, &text, most_regions),
-        None => libgdx::parse(&text, most_regions),
+/// Whether a file is worth reading whole, by its `start`. Its extension may be another tool's too.
+pub(crate) fn may_be_sheet(kind: SheetKind, start: &[u8]) -> bool {
+    match kind {
+        SheetKind::Json | SheetKind::Atlas => true,
+        SheetKind::Pack => libgdx::starts_with_page(&decode_text(start).0),
+        SheetKind::Xml => sparrow::is_sheet(&decode_text(start).0),
+        // A palette of Adobe's, and a scene of 3ds Max.
+        SheetKind::Aseprite => !start.starts_with(b"ASEF") && !start.starts_with(b"*3DSMAX"),
+    }
+}
+
+/// Reads a file whose name, normalized and without its extension, is `stem`.
+pub(crate) fn parse(kind: SheetKind, stem: &str, bytes: &[u8], most_regions: usize) -> Reading {
+    let (text, warning) = if kind == SheetKind::Aseprite { Default::default() } else { decode_text(bytes) };
+    let mut sheet = Sheet::new(kind, most_regions);
+    sheet.problems.extend(warning);
+    let parsed = match kind {
+        SheetKind::Json if !json::is_sheet(&text) => return Reading::Other { is_damaged: json::is_damaged(&text) },
+        SheetKind::Json => json::parse(stem, &text, &mut sheet),
+        SheetKind::Atlas | SheetKind::Pack => libgdx::parse(&text, &mut sheet),
+        SheetKind::Xml => sparrow::parse(stem, &text, &mut sheet),
+        SheetKind::Aseprite => aseprite::file::parse(stem, bytes, &mut sheet),
     };
     match parsed {
-        Ok(sheet) if !sheet.sprites.is_empty() => Reading::Sheet(sheet),
-        Ok(_) => Reading::Broken(invalid("it holds no regions").into(), images_named_in(&text)),
-        Err(problem) => Reading::Broken(problem, images_named_in(&text)),
+        Ok(()) if !sheet.sprites.is_empty() => return Reading::Sheet(sheet),
+        Ok(()) if sheet.problems.to_vec().is_empty() => sheet.problems.push(invalid("it holds no regions")),
+        Ok(()) => {}
+        Err(problem) => sheet.problems.push(*problem),
     }
+    Reading::Broken(sheet.problems.to_vec(), images_named_in(&text))
 }
 
 /// Every format writes an image's file name on a line of its own, or in quotes.

@@ -1,16 +1,24 @@
 //! From an image file's bytes to RGBA.
 
+pub(crate) mod aseprite;
 mod plain_png;
+mod tga;
 
 use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use image::codecs::gif::GifDecoder;
 use image::codecs::webp::WebPDecoder;
-use image::{AnimationDecoder, ImageFormat, ImageReader};
+use image::metadata::Orientation;
+use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageReader};
 use png::{BitDepth, ColorType, Transformations};
+use serde::{Deserialize, Serialize};
 
+use self::aseprite::{Document, Drawing};
 use super::Pixmap;
+use super::edit::geometry;
+use crate::common::limits::Limits;
+use crate::common::path::is_aseprite_file;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{Size, area};
@@ -20,37 +28,127 @@ pub(crate) type DecodeError = Box<dyn std::error::Error>;
 /// How a whole PNG ends.
 pub(crate) const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 
-/// Whether a file has frames after the one that was decoded.
-#[derive(PartialEq)]
-pub(crate) enum Motion {
-    Still,
+/// What a modder should know of a file that has been decoded.
+#[derive(Clone, Copy)]
+pub(crate) enum Remark {
+    /// It has frames after the one that was decoded.
     Animated,
+    /// It says that it has no alpha, but what stands in that place varies.
+    AlphaIgnored,
 }
 
-pub(crate) fn png_dimensions(start: &[u8]) -> Option<Size> {
+/// What decoding a file takes.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Coding {
+    Png,
+    Aseprite(Drawing),
+    /// More time and memory than a PNG.
+    Other,
+}
+
+/// A PNG's size as it is stored.
+fn png_dimensions(start: &[u8]) -> Option<Size> {
     let (numbers, _) = start.strip_prefix(b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR")?.as_chunks();
     Some([u32::from_be_bytes(*numbers.first()?), u32::from_be_bytes(*numbers.get(1)?)])
 }
 
-/// The size that a file claims. `path` decides the format where the content doesn't.
-pub(crate) fn dimensions(bytes: &[u8], path: &str) -> Result<Size, DecodeError> {
+/// `None` if `start` ends before the pixels begin.
+fn png_orientation(start: &[u8]) -> Option<Orientation> {
+    let mut rest = start.get(8..)?;
+    loop {
+        let (length, chunk) = rest.split_first_chunk()?;
+        let (length, (kind, data)) = (u32::from_be_bytes(*length) as usize, chunk.split_first_chunk()?);
+        match kind {
+            b"IDAT" => return Some(Orientation::NoTransforms),
+            b"eXIf" => return Orientation::from_exif_chunk(data.get(..length)?).or(Some(Orientation::NoTransforms)),
+            _ => rest = data.get(length..)?.get(4..)?,
+        }
+    }
+}
+
+/// A PNG's upright size, if the `start` of its file tells.
+pub(crate) fn png_size(start: &[u8]) -> Option<Size> {
+    Some(upright_size(png_dimensions(start)?, png_orientation(start)?))
+}
+
+/// The clockwise quarter turns that set an image upright, and whether it is mirrored after them.
+fn turns_and_flip(orientation: Orientation) -> (u8, bool) {
+    match orientation {
+        Orientation::NoTransforms => (0, false),
+        Orientation::Rotate90 => (1, false),
+        Orientation::Rotate180 => (2, false),
+        Orientation::Rotate270 => (3, false),
+        Orientation::FlipHorizontal => (0, true),
+        Orientation::Rotate90FlipH => (1, true),
+        Orientation::FlipVertical => (2, true),
+        Orientation::Rotate270FlipH => (3, true),
+    }
+}
+
+fn upright_size([width, height]: Size, orientation: Orientation) -> Size {
+    if turns_and_flip(orientation).0 % 2 == 1 { [height, width] } else { [width, height] }
+}
+
+/// The size at which a file is stored, and how it is to be turned. `path` decides the format where the
+/// content doesn't.
+fn stored_form(bytes: &[u8], path: &str) -> Result<(Size, Orientation), DecodeError> {
     if bytes.is_empty() {
         return Err("the file is empty".into());
     }
-    let size = match png_dimensions(bytes) {
-        Some(size) => size,
-        None => reader(bytes, path, 0)?.into_dimensions()?.into(),
+    let (size, orientation) = match png_dimensions(bytes) {
+        Some(size) => (size, png_orientation(bytes)),
+        None => {
+            let mut decoder = reader(bytes, path, 0)?.into_decoder()?;
+            (decoder.dimensions().into(), decoder.orientation().ok())
+        }
     };
-    if area(size) == 0 { Err("the image has no pixels".into()) } else { Ok(size) }
+    if area(size) == 0 {
+        return Err("the image has no pixels".into());
+    }
+    Ok((size, orientation.unwrap_or(Orientation::NoTransforms)))
 }
 
-/// Decodes the first frame into `image`, whose size must be the file's.
-pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Motion, DecodeError> {
-    if dimensions(bytes, path)? != image.size() {
-        return Err("the file changed while it was being loaded".into());
+/// The upright size that a file claims, and what decoding it takes. Sizes past the `limits` are refused.
+pub(crate) fn survey(bytes: &[u8], path: &str, limits: &Limits) -> Result<(Size, Coding), Box<Problem>> {
+    let (size, coding) = if is_aseprite_file(path) {
+        let measure = |document: Document| Ok((document.size(), document.measure()?));
+        let (size, (drawing, largest_cel)) = guarded(|| Document::parse(bytes).and_then(measure))?;
+        limits.check_image(largest_cel)?;
+        (size, Coding::Aseprite(drawing))
+    } else {
+        let (size, orientation) = guarded(|| stored_form(bytes, path))?;
+        (upright_size(size, orientation), if png_dimensions(bytes).is_some() { Coding::Png } else { Coding::Other })
+    };
+    limits.check_image(size)?;
+    Ok((size, coding))
+}
+
+/// Decodes the first frame into `image`, whose size must be the one that [`survey`] gave.
+pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Option<Remark>, DecodeError> {
+    const CHANGED: &str = "the file changed while it was being loaded";
+    if is_aseprite_file(path) {
+        let document = Some(Document::parse(bytes)?).filter(|document| document.size() == image.size());
+        return document.ok_or(CHANGED)?.draw(image).map(|()| None);
     }
+    let (size, orientation) = stored_form(bytes, path)?;
+    if upright_size(size, orientation) != image.size() {
+        return Err(CHANGED.into());
+    }
+    image.reshape(size);
+    let remark = decode_as_stored(bytes, path, image)?;
+    let (turns, is_flipped) = turns_and_flip(orientation);
+    if turns > 0 {
+        *image = geometry::turned(image, turns);
+    }
+    if is_flipped {
+        *image = geometry::flipped_x(image);
+    }
+    Ok(remark)
+}
+
+fn decode_as_stored(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Option<Remark>, DecodeError> {
     if png_dimensions(bytes).is_some() {
-        return plain_png::decode(bytes, image).map_or_else(|| decode_png(bytes, image), |()| Ok(Motion::Still));
+        return plain_png::decode(bytes, image).map_or_else(|| decode_png(bytes, image), |()| Ok(None));
     }
     let reader = reader(bytes, path, area(image.size()))?;
     let format = reader.format();
@@ -63,13 +161,14 @@ pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Mot
     let is_animated = match format {
         Some(ImageFormat::Gif) => {
             let mut gif = GifDecoder::new(Cursor::new(bytes))?;
-            image::ImageDecoder::set_limits(&mut gif, allowance(area(image.size())))?;
+            gif.set_limits(allowance(area(image.size())))?;
             gif.into_frames().nth(1).is_some()
         }
         Some(ImageFormat::WebP) => WebPDecoder::new(Cursor::new(bytes))?.has_animation(),
+        Some(ImageFormat::Tga) => return Ok(tga::settle_alpha(bytes, image)),
         _ => false,
     };
-    Ok(if is_animated { Motion::Animated } else { Motion::Still })
+    Ok(is_animated.then_some(Remark::Animated))
 }
 
 /// The decoder fills what a JPEG lacks with gray, and says nothing.
@@ -101,7 +200,7 @@ fn allowance(pixels: u64) -> image::Limits {
 }
 
 /// Uses `png` directly, to decode into memory that is reused, and to skip the metadata.
-fn decode_png(bytes: &[u8], image: &mut Pixmap) -> Result<Motion, DecodeError> {
+fn decode_png(bytes: &[u8], image: &mut Pixmap) -> Result<Option<Remark>, DecodeError> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
@@ -124,7 +223,7 @@ fn decode_png(bytes: &[u8], image: &mut Pixmap) -> Result<Motion, DecodeError> {
         other => return Err(format!("unexpected pixel format {other:?}").into()),
     }
     let frames = reader.info().animation_control.map_or(1, |animation| animation.num_frames);
-    Ok(if frames > 1 { Motion::Animated } else { Motion::Still })
+    Ok((frames > 1).then_some(Remark::Animated))
 }
 
 /// Runs a decoder, whose fault on a strange file should cost only that file.

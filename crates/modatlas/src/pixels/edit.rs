@@ -2,11 +2,15 @@
 
 pub(crate) mod blend;
 pub(crate) mod geometry;
+pub(crate) mod layer_blend;
 pub(crate) mod recolor;
+pub(crate) mod triangles;
 
 use serde::Serialize;
 
 use self::blend::Shape;
+use self::layer_blend::LayerBlend;
+use self::triangles::Triangle;
 use super::color::Rgba;
 use super::{Filter, Pixmap};
 use crate::common::size::Size;
@@ -38,6 +42,9 @@ pub(crate) enum PixelEdit {
     KeepColors(Vec<Rgba>),
     Colorize(Rgba),
     Hue(f32),
+    /// Draws the second input over it.
+    Cover(LayerBlend),
+    KeepWithin(Vec<Triangle>),
 }
 
 impl PixelEdit {
@@ -68,6 +75,8 @@ impl PixelEdit {
             Self::Colorize(color) => changed(&|image| recolor::colorize(image, color)),
             Self::Hue(degrees) => changed(&|image| recolor::turn_hue(image, degrees)),
             Self::Unpremultiply => changed(&recolor::unpremultiply),
+            Self::Cover(blend) => changed(&|image| blend.draw(image, mask, u8::MAX)),
+            Self::KeepWithin(ref mesh) => changed(&|image| triangles::keep_within(image, mesh)),
         }
     }
 }

@@ -27,6 +27,11 @@ impl Inflater {
     pub fn inflate(&mut self, stream: &[u8], output: &mut [u8]) -> Option<usize> {
         self.0.deflate_decompress(stream, output).ok()
     }
+
+    /// The same for a stream with zlib's header and checksum.
+    pub fn inflate_zlib(&mut self, stream: &[u8], output: &mut [u8]) -> Option<usize> {
+        self.0.zlib_decompress(stream, output).ok()
+    }
 }
 
 /// One LZ4 block, of at most a few MiB.

@@ -9,7 +9,7 @@ use super::game::Game;
 use crate::common::path::strip_image_extension;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::format::ron::decode_text;
+use crate::format::text::decode_verbatim;
 use crate::pixels::decode;
 
 /// One layer's copy of a file.
@@ -41,16 +41,17 @@ impl<'a> LayerFile<'a> {
     pub fn read(&self) -> Result<Vec<u8>, Box<Problem>> {
         let bytes = self.read_up_to(self.game.limits.file_bytes)?;
         if strip_image_extension(&self.file.key).is_some()
-            && let Ok(size) = decode::dimensions(&bytes, &self.file.key)
+            && let Err(problem) = decode::survey(&bytes, &self.file.key, &self.game.limits)
+            && problem.code == ProblemCode::LimitExceeded
         {
-            self.game.limits.check_image(size).map_err(|problem| self.blame(*problem))?;
+            return Err(self.blame(*problem));
         }
         Ok(bytes)
     }
 
     /// Its content as text: UTF-8, or what its byte-order mark says.
     pub fn read_text(&self) -> Result<String, Box<Problem>> {
-        Ok(decode_text(&self.read_up_to(self.game.limits.text_bytes)?).into_owned())
+        Ok(decode_verbatim(&self.read_up_to(self.game.limits.text_bytes)?).0.into_owned())
     }
 
     fn read_up_to(&self, limit: u64) -> Result<Vec<u8>, Box<Problem>> {

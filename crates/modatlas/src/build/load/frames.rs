@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::cell::{CellStore, Stored, Workbench};
 use super::worker::Outputs;
@@ -16,6 +16,7 @@ use crate::common::digest::Digest;
 use crate::common::name::Name;
 use crate::common::problem::Problem;
 use crate::pixels::Pixmap;
+use crate::pixels::decode::Remark;
 
 /// Keyed by their recipe's digest, so that they survive a new plan.
 pub(crate) struct Frames {
@@ -26,7 +27,7 @@ pub(crate) struct Frames {
     failed: HashMap<Name, Problem>,
     /// Mutations that failed on a mod's frames, and have since been given the base's.
     pub gave_way: BTreeMap<Name, Problem>,
-    animated: HashSet<FileId>,
+    remarks: HashMap<FileId, Remark>,
 }
 
 impl Frames {
@@ -36,7 +37,7 @@ impl Frames {
             stored: <_>::default(),
             failed: <_>::default(),
             gave_way: <_>::default(),
-            animated: <_>::default(),
+            remarks: <_>::default(),
         }
     }
 
@@ -60,7 +61,7 @@ impl Frames {
     /// Takes in a round of loading, and returns the files that turned out to be broken.
     pub fn add(&mut self, outputs: Outputs) -> Vec<(FileId, Box<Problem>)> {
         self.stored.extend(outputs.stored);
-        self.animated.extend(outputs.animated);
+        self.remarks.extend(outputs.remarks);
         outputs.failed_mutations.into_iter().for_each(|(name, problem)| self.fail(name, problem));
         outputs.broken_files
     }
@@ -103,7 +104,7 @@ impl Frames {
     }
 
     /// The files that have more frames than the one that was decoded.
-    pub fn animated(&self) -> &HashSet<FileId> {
-        &self.animated
+    pub fn remarks(&self) -> &HashMap<FileId, Remark> {
+        &self.remarks
     }
 }

@@ -19,7 +19,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::area;
 use crate::pixels::Pixmap;
-use crate::pixels::decode::{self, Motion, guarded};
+use crate::pixels::decode::{self, Remark, guarded};
 use crate::pixels::edit::blend::{self, Placed};
 use crate::stack::files::error::read_problem;
 
@@ -42,7 +42,7 @@ pub(crate) struct Outputs {
     /// Files whose header was good, but that don't decode.
     pub broken_files: Vec<(FileId, Box<Problem>)>,
     pub failed_mutations: Vec<(Name, Problem)>,
-    pub animated: Vec<FileId>,
+    pub remarks: Vec<(FileId, Remark)>,
     /// A file was not as surveyed, so the result must not be cached under the survey's hashes.
     pub is_unsettled: bool,
 }
@@ -52,7 +52,7 @@ impl Outputs {
         self.stored.extend(other.stored);
         self.broken_files.extend(other.broken_files);
         self.failed_mutations.extend(other.failed_mutations);
-        self.animated.extend(other.animated);
+        self.remarks.extend(other.remarks);
         self.is_unsettled |= other.is_unsettled;
         self
     }
@@ -135,9 +135,8 @@ impl<'a> Worker<'a> {
         };
         image.reshape(header.size);
         image.release_excess(KEPT_PIXELS);
-        if guarded(|| decode::decode(bytes, &file.key, &mut image))? == Motion::Animated {
-            self.outputs.animated.push(id);
-        }
+        let remark = guarded(|| decode::decode(bytes, &file.key, &mut image))?;
+        self.outputs.remarks.extend(remark.map(|remark| (id, remark)));
         Ok(image)
     }
 

@@ -3,6 +3,7 @@
 use super::recipes::{Op, Recipe, Recipes};
 use crate::common::size::area;
 use crate::pixels::Filter;
+use crate::pixels::decode::Coding;
 use crate::pixels::edit::PixelEdit;
 
 /// What a plan's own bookkeeping takes.
@@ -77,14 +78,21 @@ impl Effort {
         let read: u64 = inputs().map(area).sum();
         // The work for each pixel, and the scratch in bytes.
         let (work, scratch) = match &recipe.op {
-            Op::Decode { header, .. } if header.is_png => (2 * pixels, 0),
-            Op::Decode { .. } => (4 * pixels, 16 * pixels),
+            Op::Decode { header, .. } => match header.coding {
+                Coding::Png => (2 * pixels, 0),
+                Coding::Aseprite(drawing) => (2 * pixels + drawing.pixels.saturating_mul(8), drawing.scratch_bytes),
+                Coding::Other => (4 * pixels, 16 * pixels),
+            },
             Op::Given { .. } | Op::Promised(_) | Op::Edit(PixelEdit::Window(_)) => (pixels, 0),
             Op::Edit(PixelEdit::FlipX | PixelEdit::FlipY | PixelEdit::Opacity(_) | PixelEdit::Mask) => (2 * pixels, 0),
             Op::Edit(PixelEdit::Outline { .. }) => (70 * pixels, 16 * pixels),
             Op::Edit(PixelEdit::Resize(Filter::Linear)) => (8 * (read + pixels), 16 * (read + pixels)),
             Op::Edit(PixelEdit::Remap(pairs)) => (4 * pixels + 20 * pairs.len() as u64, 0),
-            Op::Shape(..) | Op::Edit(PixelEdit::MaskCircle | PixelEdit::Hue(_) | PixelEdit::Colorize(_)) => {
+            Op::Edit(PixelEdit::KeepWithin(mesh)) => {
+                (4 * pixels + 10 * mesh.len() as u64 * u64::from(recipe.size[1]), 0)
+            }
+            Op::Shape(..)
+            | Op::Edit(PixelEdit::MaskCircle | PixelEdit::Hue(_) | PixelEdit::Colorize(_) | PixelEdit::Cover(_)) => {
                 (16 * pixels, 0)
             }
             Op::Edit(_) | Op::Mutate { .. } => (4 * pixels, 0),

@@ -33,7 +33,11 @@ impl Draft {
     /// A recipe that is checked against the limits, and whose place in the plan is paid for.
     pub fn add(&mut self, op: Op, inputs: &[RecipeId], size: Size, payer: LayerId) -> Result<RecipeId, Fault> {
         self.limits.check_image(size)?;
-        let table = if let Op::Edit(PixelEdit::Remap(pairs)) = &op { pairs.len() as u64 * 32 } else { 0 };
+        let table = match &op {
+            Op::Edit(PixelEdit::Remap(pairs)) => pairs.len() as u64 * 32,
+            Op::Edit(PixelEdit::KeepWithin(mesh)) => mesh.len() as u64 * 32,
+            _ => 0,
+        };
         let next = self.payers.next_idx();
         let recipe = self.insert(op, inputs, size, payer);
         let cost = Cost::RECIPE + Cost::copying(table + 48 * inputs.len() as u64);

@@ -236,6 +236,9 @@ impl<'a> Combination<'a> {
         {
             result.frames = frames;
         }
+        if let Some((kin, clip)) = self.kin.zip(self.result.as_mut()).filter(|_| image.tag().is_some()) {
+            self.notes.extend(kin.follow_new_image(clip, image, draft));
+        }
         self.notes.extend(replaced.zip(self.result.as_ref()).and_then(|(old, new)| old.remark(new)).map(note));
         if let Some(mut result) = self
             .result

@@ -17,6 +17,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_floats, over, times};
 use crate::format::definition::Play;
+use crate::pixels::decode::Remark;
 
 /// Of what has no timing, but events or an end for the game to wait for.
 static USUAL_TIMING: Timing = Timing::Each(100.0);
@@ -51,7 +52,7 @@ impl Described {
         let failures = failures
             .chain(frames.gave_way.iter().filter(|(name, _)| is_mended(name)).map(|(_, problem)| problem.clone()));
         let shrunk = sprites.iter().filter_map(|sprite| warn_if_shrunk(sprite, inputs));
-        let mut remarks: Vec<_> = failures.chain(note_animated(frames, inputs.catalog())).chain(shrunk).collect();
+        let mut remarks: Vec<_> = failures.chain(remark_on_files(frames, inputs.catalog())).chain(shrunk).collect();
         remarks.sort();
         Self { sprites, broken, remarks }
     }
@@ -116,14 +117,21 @@ pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs
     })
 }
 
-fn note_animated(frames: &Frames, catalog: &CatalogInner) -> Vec<Problem> {
-    if frames.animated().is_empty() {
+fn remark_on_files(frames: &Frames, catalog: &CatalogInner) -> Vec<Problem> {
+    if frames.remarks().is_empty() {
         return Vec::new();
     }
-    let note = Problem::new(ProblemCode::ImageAnimated, "the file is animated, and only its first frame is used");
+    let as_problem = |remark: &Remark| match remark {
+        Remark::Animated => {
+            Problem::new(ProblemCode::ImageAnimated, "the file is animated, and only its first frame is used")
+        }
+        Remark::AlphaIgnored => {
+            Problem::new(ProblemCode::AlphaIgnored, "it says that it has no alpha, so its fourth channel is ignored")
+        }
+    };
     let files = catalog.images.iter().flat_map(|(name, images)| images.iter().map(move |image| (name, image.file)));
-    let animated = files.filter(|(_, file)| frames.animated().contains(file));
-    animated.map(|(name, file)| catalog.blame(note.clone().for_sprite(name), file)).collect()
+    let problem = |(name, file)| Some(catalog.blame(as_problem(frames.remarks().get(&file)?).for_sprite(name), file));
+    files.filter_map(|(name, file)| problem((&**name, file))).collect()
 }
 
 fn warn_if_shrunk(Unplaced { name, group, supplier, cells, .. }: &Unplaced, inputs: &Inputs) -> Option<Problem> {

@@ -100,6 +100,12 @@ codes! {
     LayerCutOff = "layer-cut-off", Note, "A composite's layer reaches past the canvas.", "add `grow: true`, or `grow: false` if that is meant";
     ClipUnchanged = "clip-unchanged", Note, "A definition of a sprite doesn't fit a clip that has art of its own.", "give the clip a definition of its own";
     DataMismatch = "data-mismatch", Error, "A definition's `data` is not what the game reads.", "see the game's documentation for its fields";
+    SheetAmbiguous = "sheet-ambiguous", Warning, "An export can be read in more than one way, and may show wrong.", "export it again with other settings";
+    ExportUsed = "export-used", Note, "An Aseprite file is not read, since its export lies beside it.", "export it after each change, or delete the export";
+    AlphaIgnored = "alpha-ignored", Warning, "A TGA says that it has no alpha, but seems to have some.", "save it as PNG, or with 8 bits of alpha";
+    NotUtf8 = "not-utf8", Warning, "A file's text, or its name, is not UTF-8.", "save the file as UTF-8";
+    FileUnused = "file-unused", Warning, "A file that looks like art, a manifest or definitions is not read.", "move, rename or remove it";
+    ValueDoubtful = "value-doubtful", Warning, "A value is valid, but can hardly be what was meant.", "correct the value";
 }
 
 impl fmt::Display for ProblemCode {

@@ -15,7 +15,8 @@ use crate::common::layer_id::LayerId;
 use crate::common::name::{Name, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::format::ron::{self, count_lines, fields_of};
+use crate::format::ron::{self, fields_of};
+use crate::format::text::{Lines, count_lines, decode_text};
 
 /// In bytes. Templates and messages copy names many times over.
 pub(crate) const LONGEST_NAME: usize = 1024;
@@ -83,7 +84,8 @@ pub(crate) fn parse(
     const MOST_BRACKETS: usize = 1 << 16;
     /// Likewise the frames that its ranges stand for.
     const MOST_FRAMES: usize = 1 << 20;
-    let text = ron::decode_text(bytes);
+    let (text, warning) = decode_text(bytes);
+    warning.into_iter().try_for_each(|warning| take(Err(warning)))?;
     if ron::is_blank(&text) {
         return ControlFlow::Continue(());
     }
@@ -92,12 +94,10 @@ pub(crate) fn parse(
         Err(problem) => return take(Err(*problem)),
     };
     let path: Arc<str> = path.into();
-    let (mut line, mut counted) = (1, 0);
+    let mut lines = Lines::new(&text);
     for (key, raw) in entries {
         let value = raw.get_ron().trim_start();
-        let start = value.as_ptr().addr() - text.as_ptr().addr();
-        line += count_lines(&text[counted..start]);
-        counted = start;
+        let line = lines.of(value);
 
         let mut found = Vec::new();
         let parsed = if value.matches('(').count() > MOST_BRACKETS {

@@ -1,13 +1,15 @@
-//! libGDX's `.atlas`, in its old and its new syntax.
+//! libGDX's `.atlas` or `.pack`, in its old and its new syntax.
 //!
 //! A rotated region was turned counter-clockwise, and its size is from before that. Offsets are
 //! from the bottom left.
 
 use std::collections::BTreeMap;
 
-use super::contents::{Region, Sheet, SheetImage, SheetSprite, image_name, invalid};
+use super::contents::{Sheet, SheetImage, SheetSprite, image_name, invalid};
+use super::region::Region;
+use crate::common::name::normalize;
+use crate::common::path::strip_image_extension;
 use crate::common::problem::Problem;
-use crate::common::problem::code::ProblemCode;
 use crate::format::definition::NineSlice;
 use crate::format::range::Range;
 
@@ -19,11 +21,18 @@ struct Block<'a> {
     fields: Vec<(&'a str, &'a str, u32)>,
 }
 
-pub(super) fn parse(text: &str, most_regions: usize) -> Result<Sheet, Box<Problem>> {
-    let mut sheet = Sheet::default();
+/// Whether it starts with an image's name, and a region follows.
+pub(super) fn starts_with_page(start: &str) -> bool {
+    let first_name = start.lines().map(str::trim).find(|line| !line.is_empty() && !line.contains(':'));
+    first_name.is_some_and(|line| strip_image_extension(&normalize(line)).is_some())
+        && ["xy:", "bounds:"].iter().any(|field| start.contains(field))
+}
+
+pub(super) fn parse(text: &str, sheet: &mut Sheet) -> Result<(), Box<Problem>> {
     let mut scale = None;
-    let mut by_name: BTreeMap<String, Vec<(Option<u32>, SheetSprite)>> = BTreeMap::new();
-    for block in blocks(text, most_regions)? {
+    // An animation with a wrong frame is left out whole, since its other frames would take wrong numbers.
+    let mut by_name: BTreeMap<String, Vec<(Option<u32>, Option<SheetSprite>)>> = BTreeMap::new();
+    for block in blocks(text, sheet)? {
         if block.is_page {
             let size = block.numbers("size")?.filter(|size| *size != [0, 0]);
             scale = block.numbers("scale")?.map(|[scale]: [f32; 1]| scale).filter(|&scale| scale != 1.0);
@@ -35,39 +44,33 @@ pub(super) fn parse(text: &str, most_regions: usize) -> Result<Sheet, Box<Proble
             });
             continue;
         }
-        let index = block.numbers("index")?.and_then(|[index]: [i32; 1]| u32::try_from(index).ok());
-        let split: Option<[u32; 4]> = block.numbers("split")?;
-        let nine_slice = split.map(|split| split.map(|edge| edge as f32)).map(|[left, right, top, bottom]| NineSlice {
-            left,
-            right,
-            top,
-            bottom,
-        });
-        let sprite = SheetSprite {
-            name: image_name(block.name),
-            regions: vec![block.region(sheet.images.len() - 1)?],
-            scale,
-            nine_slice,
-            ..SheetSprite::default()
-        };
-        by_name.entry(sprite.name.clone()).or_default().push((index, sprite));
+        let index = block.numbers("index").map(|index| index.and_then(|[index]: [i32; 1]| u32::try_from(index).ok()));
+        let sprite = index.clone().and_then(|_| block.sprite(sheet.images.len() - 1, scale));
+        if let Err(problem) = &sprite {
+            sheet.leave_out(Problem::clone(problem))?;
+        }
+        by_name.entry(image_name(block.name)).or_default().push((index.unwrap_or(Some(0)), sprite.ok()));
     }
     for mut namesakes in by_name.into_values() {
         // Those without an index come first, as sprites of their own.
         namesakes.sort_by_key(|(index, _)| *index);
         namesakes.dedup_by(|(_, frame), (index, first)| {
             if index.is_some() {
-                first.regions.append(&mut frame.regions);
+                *first = first.take().zip(frame.take()).map(|(mut first, frame)| {
+                    first.regions.extend(frame.regions);
+                    first
+                });
             }
             index.is_some()
         });
-        sheet.sprites.extend(namesakes.into_iter().map(|(_, sprite)| sprite));
+        let mut sprites = namesakes.into_iter().filter_map(|(_, sprite)| sprite);
+        sprites.try_for_each(|sprite| sheet.add(sprite.holding_its_pixels()))?;
     }
-    Ok(sheet)
+    Ok(())
 }
 
 /// A blank line, or the file's start, comes before each page.
-fn blocks(text: &str, most: usize) -> Result<Vec<Block<'_>>, Box<Problem>> {
+fn blocks<'a>(text: &'a str, sheet: &Sheet) -> Result<Vec<Block<'a>>, Box<Problem>> {
     let mut blocks: Vec<Block> = Vec::new();
     let mut is_page = true;
     for (line, text) in (1..).zip(text.lines().map(str::trim)) {
@@ -75,10 +78,8 @@ fn blocks(text: &str, most: usize) -> Result<Vec<Block<'_>>, Box<Problem>> {
             is_page = true;
         } else if let Some((key, value)) = text.split_once(':') {
             blocks.last_mut().into_iter().for_each(|block| block.fields.push((key.trim(), value.trim(), line)));
-        } else if blocks.len() == most {
-            let message = format!("it holds more than the limit of {most} pages and regions");
-            return Err(Problem::new(ProblemCode::LimitExceeded, message).into());
         } else {
+            sheet.check_room(blocks.len() + 1)?;
             blocks.push(Block { name: text, line, is_page: std::mem::take(&mut is_page), fields: Vec::new() });
         }
     }
@@ -97,6 +98,13 @@ impl Block<'_> {
             Some(numbers) => Ok(Some(numbers)),
             None => Err(invalid(format!("`{key}` should be {N} numbers, not `{value}`")).at_line(line).into()),
         }
+    }
+
+    fn sprite(&self, page: usize, scale: Option<f32>) -> Result<SheetSprite, Box<Problem>> {
+        let split = self.numbers("split")?.map(|split: [u32; 4]| split.map(|edge| edge as f32));
+        let nine_slice = split.map(|[left, right, top, bottom]| NineSlice { left, right, top, bottom });
+        let regions = vec![self.region(page)?];
+        Ok(SheetSprite { name: image_name(self.name), regions, scale, nine_slice, ..SheetSprite::default() })
     }
 
     fn region(&self, page: usize) -> Result<Region, Box<Problem>> {
@@ -128,6 +136,14 @@ impl Block<'_> {
         };
         let top = i64::from(source_size[1]) - i64::from(height) - i64::from(bottom);
         let size = if turns % 2 == 1 { [height, width] } else { [width, height] };
-        Ok(Region { image: page, at: [x, y], size, turns, offset: [left.into(), top], source_size })
+        Ok(Region {
+            image: page,
+            at: [x, y],
+            size,
+            turns,
+            offset: [left.into(), top],
+            source_size,
+            ..Region::default()
+        })
     }
 }

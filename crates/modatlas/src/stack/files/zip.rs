@@ -122,7 +122,7 @@ impl Archive {
         let (most, mut archive) = (start.len() as u64, self.0.clone());
         let entry = archive.by_index(index)?;
         // Of a large entry, inflating more than its header would be work done twice.
-        let wanted = if entry.size() < most { most } else { most.min(64) };
+        let wanted = if entry.size() < most { most } else { most.min(8 << 10) };
         Ok(io::copy(&mut entry.take(wanted), &mut &mut *start)? as usize)
     }
 }

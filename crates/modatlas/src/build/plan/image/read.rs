@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::region::cut_region;
+use super::region::{cover, cut_region};
 use crate::build::plan::cost::Cost;
 use crate::build::plan::draft::Draft;
 use crate::build::plan::fault::Fault;
@@ -79,7 +79,7 @@ impl ImageReader<'_> {
         sheet: FileId,
         draft: &mut Draft,
     ) -> Result<Unscaled, Fault> {
-        draft.limits.check_frames(described.regions.len() as u64)?;
+        draft.limits.check_frames(described.regions.iter().filter(|region| region.blend.is_none()).count() as u64)?;
         let mut sprite = PlannedSprite::new(Vec::new(), sheet.layer());
         let mut paintings = BTreeMap::new();
         for region in &described.regions {
@@ -88,7 +88,11 @@ impl ImageReader<'_> {
             let Painting { file, whole, measured_on } = painting.ok_or(Fault::Unreadable(sheet.layer()))?;
             sprite.layer = sprite.layer.max(file.layer());
             sprite.payer = sprite.layer;
-            sprite.frames.push(cut_region(region, whole, measured_on, source.is_premultiplied, sprite.payer, draft)?);
+            let frame = cut_region(region, whole, measured_on, source.is_premultiplied, sprite.payer, draft)?;
+            match region.blend.zip(sprite.frames.last_mut()) {
+                Some((blend, below)) => cover(below, frame, blend, sprite.payer, draft)?,
+                None => sprite.frames.push(frame),
+            }
         }
         sprite.place_in_sheet = described.tag.as_ref().map(|(_, choice)| choice.clone());
         let properties = &mut sprite.properties;
@@ -101,7 +105,7 @@ impl ImageReader<'_> {
 
     /// The first that can be read and holds all the regions, so that no newcomer takes a sheet off its page.
     fn likeliest_candidate(self, source: &SheetImageSource, sheet: FileId) -> Option<&Candidate> {
-        let holds_regions = |size: [f32; 2]| (0..2).all(|axis| source.extent[axis] as f32 <= size[axis]);
+        let holds_regions = |size| source.fits(size);
         let fits = |page: &&Candidate| {
             let Ok(header) = self.survey.header(page.original) else { return false };
             measured_on(source, page, Some(as_floats(header.size)), sheet).is_some_and(holds_regions)
@@ -121,6 +125,18 @@ impl ImageReader<'_> {
         let original =
             Some(page.original).filter(|file| self.view.shows(file.layer())).and_then(|file| read(file, draft));
         let measured_on = measured_on(source, page, original.map(|whole| whole.size), sheet);
+        if let Some((whole, stated)) = original.zip(measured_on).filter(|(whole, stated)| whole.size != *stated)
+            && page.original.layer() == sheet.layer()
+        {
+            let message = format!(
+                "its page is {} pixels, and not {} as it says, so its regions are scaled to match",
+                show_size(whole.size),
+                show_size(stated)
+            );
+            let warning =
+                Problem::new(ProblemCode::SheetAmbiguous, message).with_hint("export it with its image again");
+            draft.problems.push(self.catalog.blame(warning, sheet));
+        }
         for repaint in page.repaints.iter().rev().filter(|repaint| self.view.shows(repaint.file.layer())) {
             draft.budget.charge(repaint.file.layer(), Cost::TRIAL).ok()?;
             let Some(whole) = read(repaint.file, draft) else { continue };
@@ -148,14 +164,20 @@ impl ImageReader<'_> {
 }
 
 /// The size that a sheet's numbers refer to. Some exporters state a wrong one, so the `actual` size of the
-/// image that came with the sheet counts for more.
+/// image that came with the sheet counts for more, unless that image has plainly been resized since.
 fn measured_on(
     source: &SheetImageSource,
     page: &Candidate,
     actual: Option<[f32; 2]>,
     sheet: FileId,
 ) -> Option<[f32; 2]> {
-    actual.filter(|_| page.original.layer() <= sheet.layer()).or(source.size.map(as_floats)).or(actual)
+    let stated = source.size.map(as_floats);
+    let was_resized = |actual: &[f32; 2]| {
+        let is_same_picture = |stated: &[f32; 2]| source.fits(*stated) && is_resized(*actual, *stated);
+        stated.filter(is_same_picture).is_some_and(|stated| actual[0] >= 1.5 * stated[0] || !source.fits(*actual))
+    };
+    let own = actual.filter(|actual| page.original.layer() != sheet.layer() || !was_resized(actual));
+    own.filter(|_| page.original.layer() <= sheet.layer()).or(stated).or(actual)
 }
 
 /// Whether the two differ only in resolution, to within a pixel.

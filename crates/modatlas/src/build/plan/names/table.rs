@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use index_vec::IndexVec;
 
 use super::row::{Row, Use};
@@ -9,7 +10,7 @@ use crate::build::plan::budget::{Author, Budget, Supplier};
 use crate::build::plan::cost::Cost;
 use crate::build::plan::fault::Fault;
 use crate::build::plan::view::View;
-use crate::catalog::inner::CatalogInner;
+use crate::catalog::inner::{CatalogInner, Image};
 use crate::common::glob::{Globs, literal_prefix};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{Name, nearest, split_layer};
@@ -83,6 +84,16 @@ impl<'a> Table<'a> {
             budget.charge(payer, cost)?;
             rows.extend(is_match.then_some(row));
         }
+        // The file that a layer's frames were exported from is not one more of them.
+        let images = |row: &RowId| self.rows[*row].images;
+        let with_frames: HashSet<_> = rows
+            .iter()
+            .flat_map(images)
+            .filter(|image| !image.is_secondary())
+            .map(|image| image.file.layer())
+            .collect();
+        let is_source = |image: &Image| image.is_secondary() && with_frames.contains(&image.file.layer());
+        rows.retain(|row| images(row).is_empty() || !images(row).iter().all(is_source));
         rows.sort_by(|&a, &b| natord::compare(&self.rows[a].name, &self.rows[b].name));
         Ok(rows)
     }

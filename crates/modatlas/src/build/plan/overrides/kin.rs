@@ -12,11 +12,12 @@ use crate::build::plan::definition::source::{Context, Sources};
 use crate::build::plan::draft::Draft;
 use crate::build::plan::entry::Outcome;
 use crate::build::plan::fault::Fault;
-use crate::build::plan::names::row::{Role, Use};
+use crate::build::plan::names::row::{Role, Row, Use};
 use crate::build::plan::names::table::RowId;
 use crate::build::plan::sprite::{Applied, History, PlannedSprite};
 use crate::build::plan::team::set_ramp;
 use crate::build::plan::view::ViewId;
+use crate::catalog::inner::{Image, ImageKind};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{over, show_size, times};
@@ -77,7 +78,32 @@ impl<'a> Kin<'a> {
     /// A derived clip takes its frames from a sheet that has replaced the definition which it came by.
     pub fn follow_new_sheet(self, clip: &mut PlannedSprite, derived: &Use, draft: &mut Draft) -> Result<(), Fault> {
         let is_replaced = !self.applied().any(|(_, used)| std::ptr::eq(used.located, derived.located));
-        let choice = clip.place_in_sheet.as_ref().filter(|_| is_replaced && !self.sprite.is_promised);
+        if is_replaced { self.take_frames(clip, draft) } else { Ok(()) }
+    }
+
+    /// A tag takes its frames from a higher layer's loose image of its sprite. Returns a note if that has other frames.
+    pub fn follow_new_image(self, clip: &mut PlannedSprite, tag: &Image, draft: &mut Draft) -> Option<Problem> {
+        let (layer, _) = self.sprite.scale_by_layer.last().filter(|(layer, _)| *layer > tag.file.layer())?;
+        let (table, frames) = (self.sources.known.table, self.sprite.frames.len());
+        let Row { name, images, .. } = &table.rows[self.row];
+        let of_layer = &images[images.partition_point(|image| image.file.layer() < *layer)..];
+        let image = of_layer.first().filter(|it| it.file.layer() == *layer && matches!(it.kind, ImageKind::Loose))?;
+        let tagged = clip.place_in_sheet.as_ref()?.out_of;
+        if frames == tagged {
+            // Running out shows in the budget.
+            _ = self.take_frames(clip, draft);
+            return None;
+        }
+        let message =
+            format!("it has {frames} frames in place of {tagged}, so the tags of `{name}` keep their old art");
+        let note =
+            Problem::new(ProblemCode::ClipUnchanged, message).with_hint("keep the frames, or ship an Aseprite file");
+        Some(table.catalog.blame(note.for_sprite(name), image.file))
+    }
+
+    /// Gives a clip the sprite's frames at the places that it had in its sheet.
+    fn take_frames(self, clip: &mut PlannedSprite, draft: &mut Draft) -> Result<(), Fault> {
+        let choice = clip.place_in_sheet.as_ref().filter(|_| !self.sprite.is_promised);
         if let Some(frames) =
             choice.and_then(|it| it.chosen.iter().map(|&frame| self.sprite.frames.get(frame).copied()).collect())
         {

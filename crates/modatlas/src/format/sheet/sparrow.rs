@@ -1,0 +1,168 @@
+//! The XML of Sparrow and Starling, which Adobe Animate and TexturePacker write too.
+//!
+//! A rotated region was turned clockwise, and its size is from after that. `frameX` and `frameY` say where
+//! the untrimmed frame starts as seen from the region, and so are 0 or less.
+
+use std::collections::BTreeMap;
+
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+use super::contents::{Sheet, SheetImage, SheetSprite, anchor_at, image_name, invalid, is_separator, split_digits};
+use super::region::Region;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::as_floats;
+use crate::format::range::Range;
+use crate::format::text::Lines;
+
+/// Animate puts a frame's number right after its symbol's name, which may end in digits too.
+const FRAME_DIGITS: usize = 4;
+
+pub(super) fn is_sheet(start: &str) -> bool {
+    start.contains("<TextureAtlas")
+}
+
+/// A `SubTexture`'s name, and the still that it is unless it is wrong.
+type Entry = (String, Option<SheetSprite>);
+
+pub(super) fn parse(stem: &str, text: &str, sheet: &mut Sheet) -> Result<(), Box<Problem>> {
+    let entries = read(text, sheet)?;
+    if entries.is_empty() {
+        let message = "it holds no `SubTexture`, so it is not read";
+        return Err(Problem::new(ProblemCode::FileUnused, message)
+            .with_hint("export it as Sparrow or Starling")
+            .into());
+    }
+    let mut animations: BTreeMap<&str, Vec<(u64, &Option<SheetSprite>)>> = BTreeMap::new();
+    let mut only_frames = Vec::new();
+    for (name, still) in &entries {
+        let numbered = split_number(name);
+        if let Some((animation, digits)) = numbered {
+            animations.entry(animation).or_default().push((digits.parse().unwrap_or(u64::MAX), still));
+        }
+        match numbered.filter(|(_, digits)| digits.len() >= FRAME_DIGITS) {
+            Some((animation, _)) => only_frames.push(animation),
+            // `tree1` and `tree2` are as likely two sprites.
+            None => still.iter().try_for_each(|still| sheet.add(still.clone().holding_its_pixels()))?,
+        }
+    }
+    only_frames.sort_unstable();
+    for (name, mut frames) in animations {
+        frames.sort_by_key(|(number, _)| *number);
+        let is_animation = frames.len() > 1 || only_frames.binary_search(&name).is_ok();
+        // One with a wrong frame is left out whole, since its other frames would take wrong numbers.
+        let stills: Option<Vec<_>> = frames.iter().map(|(_, still)| still.as_ref()).collect();
+        let Some(stills) = stills.filter(|_| is_animation) else { continue };
+        let animation = SheetSprite {
+            name: format!("{stem}/{}", if name.is_empty() { stem } else { name }),
+            regions: stills.iter().flat_map(|still| still.regions.clone()).collect(),
+            ..stills[0].clone()
+        };
+        sheet.add(animation.holding_its_pixels())?;
+    }
+    Ok(())
+}
+
+/// The animation that a region is a frame of, and its number there.
+fn split_number(name: &str) -> Option<(&str, &str)> {
+    let (_, digits) = split_digits(name);
+    let of_symbol = digits.len().saturating_sub(FRAME_DIGITS);
+    let length = if digits.starts_with('0') && digits[..of_symbol].bytes().all(|digit| digit == b'0') {
+        digits.len()
+    } else {
+        digits.len() - of_symbol
+    };
+    let (animation, digits) = name.split_at(name.len() - length);
+    (length > 0).then(|| (animation.trim_end_matches(|c| is_separator(c) && !")]".contains(c)), digits))
+}
+
+fn read(text: &str, sheet: &mut Sheet) -> Result<Vec<Entry>, Box<Problem>> {
+    let (mut reader, mut lines) = (Reader::from_str(text), Lines::new(text));
+    let (mut entries, mut scale, mut is_open) = (Vec::new(), None, false);
+    loop {
+        let start = reader.buffer_position() as usize;
+        let event = reader.read_event();
+        let event = event.map_err(|error| invalid(error.to_string()).at_line(lines.at(start)))?;
+        match event {
+            Event::Start(ref tag) | Event::Empty(ref tag) if tag.name().as_ref() == b"TextureAtlas" => {
+                let page = Attributes::of(tag).and_then(|attributes| attributes.page());
+                let image;
+                (image, scale) = page.map_err(|fault| invalid(fault).at_line(lines.at(start)))?;
+                sheet.spend(1)?;
+                sheet.images.push(image);
+                is_open = matches!(event, Event::Start(_));
+            }
+            Event::Start(ref tag) | Event::Empty(ref tag) if is_open && tag.name().as_ref() == b"SubTexture" => {
+                sheet.check_room(entries.len())?;
+                let attributes = Attributes::of(tag);
+                let name = attributes.as_ref().map(|it| image_name(it.text("name"))).unwrap_or_default();
+                let still = attributes.and_then(|attributes| attributes.still(sheet.images.len() - 1));
+                if let Err(fault) = &still {
+                    sheet.leave_out(invalid(format!("in the region `{name}`: {fault}")).at_line(lines.at(start)))?;
+                }
+                entries.push((name.clone(), still.ok().map(|still| SheetSprite { name, scale, ..still })));
+            }
+            Event::End(tag) if tag.name().as_ref() == b"TextureAtlas" => is_open = false,
+            Event::Eof if is_open => return Err(invalid("the file is cut short").at_line(lines.at(start)).into()),
+            Event::Eof => return Ok(entries),
+            _ => {}
+        }
+    }
+}
+
+struct Attributes(Vec<(Vec<u8>, String)>);
+
+impl Attributes {
+    fn of(tag: &BytesStart) -> Result<Self, String> {
+        let mut pairs = Vec::new();
+        for attribute in tag.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|error| error.to_string())?;
+            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| error.to_string())?;
+            pairs.push((attribute.key.as_ref().to_vec(), value.into_owned()));
+        }
+        Ok(Self(pairs))
+    }
+
+    /// Empty if it is missing.
+    fn text(&self, key: &str) -> &str {
+        self.0.iter().find(|(other, _)| other == key.as_bytes()).map_or("", |(_, value)| value.trim())
+    }
+
+    fn is_true(&self, key: &str) -> bool {
+        ["true", "1"].iter().any(|word| self.text(key).eq_ignore_ascii_case(word))
+    }
+
+    fn number(&self, key: &str) -> Result<Option<f32>, String> {
+        let text = Some(self.text(key)).filter(|text| !text.is_empty());
+        let number = text.map(|text| text.parse().map_err(|_| format!("`{key}` should be a number, not `{text}`")));
+        let number = number.transpose()?;
+        Range::Any.check(key, number).map(|()| number)
+    }
+
+    fn pair(&self, first: &str, second: &str) -> Result<Option<[f32; 2]>, String> {
+        Ok(self.number(first)?.zip(self.number(second)?).map(Into::into))
+    }
+
+    /// With its scale.
+    fn page(&self) -> Result<(SheetImage, Option<f32>), String> {
+        let scale = self.number("scale")?.filter(|&scale| scale != 1.0);
+        Range::Positive.check("scale", scale)?;
+        let size = self.pair("width", "height")?.map(|size| size.map(|side| side as u32));
+        let size = size.filter(|size| !size.contains(&0));
+        Ok((SheetImage { name: image_name(self.text("imagePath")), size, is_premultiplied: false }, scale))
+    }
+
+    fn still(&self, page: usize) -> Result<SheetSprite, String> {
+        let ([x, y], [width, height]) =
+            self.pair("x", "y")?.zip(self.pair("width", "height")?).ok_or("it needs `x`, `y`, `width` and `height`")?;
+        let mut region = Region::within([x, y, width, height])?.turned(if self.is_true("rotated") { 3 } else { 0 });
+        let offset = [self.number("frameX")?, self.number("frameY")?].map(|start| -start.unwrap_or(0.0));
+        if let Some(size) = self.pair("frameWidth", "frameHeight")?.filter(|size| !size.contains(&0.0)) {
+            region = region.placed(offset, size)?;
+        }
+        let anchor = self.pair("pivotX", "pivotY")?.map(|pivot| anchor_at(pivot, as_floats(region.source_size)));
+        let regions = vec![Region { image: page, flips: [self.is_true("flipX"), self.is_true("flipY")], ..region }];
+        Ok(SheetSprite { regions, anchor, ..SheetSprite::default() })
+    }
+}
