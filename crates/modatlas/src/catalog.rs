@@ -3,7 +3,7 @@
 mod allowance;
 mod claims;
 pub(crate) mod inner;
-mod lint;
+pub(crate) mod lint;
 mod scan;
 mod sheets;
 
@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use self::allowance::Allowance;
 use self::inner::{CatalogInner, FileId, Image, ImageKind};
+use self::lint::conflicts::conflicts;
 use self::scan::LayerScan;
 use self::sheets::add_sheets;
 use crate::common::name::{Name, normalize};
@@ -134,6 +135,8 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     add_sheets(&mut inner, sheets);
     let warnings = lint::lint(&inner);
     inner.problems.extend(warnings);
-    inner.listed_problems = inner.problems.to_vec();
+    let mut listed = inner.problems.clone();
+    listed.extend(conflicts(&inner, |_| None));
+    inner.listed_problems = listed.to_vec();
     Ok(inner)
 }

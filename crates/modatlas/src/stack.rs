@@ -40,13 +40,21 @@ pub(crate) struct StackInner {
     pub game: Game,
     installed: Arc<Installed>,
     pub layers: IndexVec<LayerId, Layer>,
-    pub layer_ids: HashMap<Arc<str>, LayerId>,
+    layer_ids: HashMap<Arc<str>, LayerId>,
     /// Why earlier attempts at this build left mods out. They stay out.
     refused: Vec<Problem>,
     pub problems: Vec<Problem>,
     mods: Vec<ModInfo>,
     /// Mods that aren't loaded, whose icons and manifests can still be shown.
     unloaded: Vec<(String, Arc<Files>)>,
+    fingerprint: u64,
+}
+
+impl StackInner {
+    /// By any normalized id that it goes by.
+    pub fn layer_called(&self, id: &str) -> Option<LayerId> {
+        self.layer_ids.get(id).or_else(|| self.layer_ids.get(self.installed.ids.resolve(id))).copied()
+    }
 }
 
 impl Stack {
@@ -68,14 +76,16 @@ impl Stack {
         let mut problems = installed.problems.clone();
         let (base, folders) = (installed.base.clone(), installed.base_folders.clone());
         let mut layers = index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders)];
-        let (mut mods, mut unloaded) = (Vec::new(), Vec::new());
-        for found in arrange::arrange(installed.mods.clone(), game, &installed.player, &refused, &mut problems) {
+        let (mut mods, mut unloaded, mut stored) = (Vec::new(), Vec::new(), String::new());
+        let Installed { ids, player, .. } = &*installed;
+        for found in arrange::arrange(installed.mods.clone(), ids, player, game, &refused, &mut problems) {
             if let ModState::LeftOut(problem) = &found.info.state {
                 problems.push((**problem).clone());
             }
             match found.files {
                 Some(files) if found.info.state == ModState::Loaded => {
                     problems.extend(found.problems);
+                    stored.extend([&found.stored_as, "\n"]);
                     layers.push(Layer::new(
                         &found.info.id,
                         &found.info.source,
@@ -98,6 +108,7 @@ impl Stack {
             problems,
             mods,
             unloaded,
+            fingerprint: xxh3_64(stored.as_bytes()),
         }))
     }
 
@@ -114,8 +125,7 @@ impl Stack {
     /// A hash of the loaded mods' ids, versions and order, for a save to remember. It is the same
     /// on every system and in every release.
     pub fn fingerprint(&self) -> u64 {
-        let loaded = self.mods().iter().filter(|info| info.state == ModState::Loaded);
-        xxh3_64(loaded.map(|info| format!("{}:{}\n", info.id, info.version)).collect::<String>().as_bytes())
+        self.0.fingerprint
     }
 
     /// The winning copy of a file.
@@ -132,7 +142,8 @@ impl Stack {
     /// One layer's copy of a file, even if that mod is disabled or left out.
     pub fn file_in(&self, mod_id: &str, path: &str) -> Option<LayerFile<'_>> {
         let mod_id = normalize(mod_id);
-        let loaded = self.0.layer_ids.get(&*mod_id).map(|&id| &self.0.layers[id]);
+        let mod_id = self.0.installed.ids.resolve(&mod_id);
+        let loaded = self.0.layer_called(mod_id).map(|id| &self.0.layers[id]);
         let layers = loaded.into_iter().map(|layer| (&*layer.id, &layer.files));
         let (id, files) = layers
             .chain(self.0.unloaded.iter().map(|(id, files)| (id.as_str(), files)))

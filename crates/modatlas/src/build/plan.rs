@@ -28,6 +28,7 @@ mod team;
 mod total;
 mod view;
 
+use foldhash::HashMap;
 use index_vec::{IndexVec, index_vec};
 
 use self::arrays::slice_sizes;
@@ -55,6 +56,7 @@ use super::progress::Stage;
 use super::reserve::Reservation;
 use super::survey::Survey;
 use crate::catalog::inner::Image;
+use crate::catalog::lint::conflicts::conflicts;
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
@@ -141,7 +143,7 @@ fn plan_names(
     mut explanations: Option<&mut Vec<Explanation>>,
     draft: &mut Draft,
 ) -> Result<IndexVec<RowId, Option<Outcome>>, BuildError> {
-    let mut isolator = Isolator::new(known);
+    let (mut isolator, mut shown) = (Isolator::new(known), HashMap::default());
     for &row in &known.order.rows {
         if known.inputs.progress().is_cancelled() {
             return Err(BuildError::Cancelled);
@@ -151,8 +153,13 @@ fn plan_names(
             let gave_way = isolator.evaluator.gave_way.get(&row).map_or(&[][..], Vec::as_slice);
             explanations.push(explain::explain(row, &combined, gave_way, known.dependencies));
         }
+        let row_of_name = &known.table.rows[row];
+        if row_of_name.images.len() > 1 {
+            shown.insert(&*row_of_name.name, combined.painter(&row_of_name.definitions));
+        }
         isolator.evaluator.outcomes.set(row, ViewId::WHOLE, combined.outcome);
     }
+    draft.problems.extend(conflicts(known.table.catalog, |name| *shown.get(name)?));
     // Definitions see a sprite as it was before the game's request for it, so those come last.
     let requested: Vec<_> =
         known.order.rows.iter().filter_map(|&row| Some((row, isolator.plan_request(row, draft)?))).collect();

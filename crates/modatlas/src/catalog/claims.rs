@@ -88,9 +88,7 @@ impl Claims {
             images_called(name).map(original).into_iter().chain(images_called(name).into_iter().flat_map(lowest))
         };
         let is_of_a_sheet = |(_, file): &NamedFile| self.used.contains(file);
-        let is_known = |(_, file): &NamedFile| {
-            !file.layer().is_mod() || catalog.layers()[layer].manifest.mentions(&catalog.layers()[file.layer()].id)
-        };
+        let is_known = |(_, file): &NamedFile| catalog.is_known_to(layer, file.layer());
         let named = || names.iter().filter_map(images_called).map(original);
         let namesakes = || all(&found.name).filter(is_of_a_sheet);
         // A stranger's comes last, so that installing a mod takes no sheet off its page.
@@ -151,8 +149,7 @@ impl Claims {
             images.iter().filter(|image| !self.is_used(image.file) && !self.orphans.contains_key(&image.file))
         {
             let Some(original) = self.original_for(file.layer(), images, catalog) else { continue };
-            let (own, other) = (&catalog.layers()[file.layer()], &catalog.layers()[original.layer()]);
-            let is_meant = self.is_used(original) && (!original.layer().is_mod() || own.manifest.mentions(&other.id));
+            let is_meant = self.is_used(original) && catalog.is_known_to(file.layer(), original.layer());
             repaints.entry(original).or_default().push(Repaint { file, is_meant });
         }
         repaints

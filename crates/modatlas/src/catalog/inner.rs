@@ -25,7 +25,7 @@ pub(crate) struct CatalogInner {
     /// In load order.
     pub definitions: Vec<Located>,
     pub problems: ProblemList,
-    /// `problems`, for the game to read.
+    /// `problems` and the likely conflicts, for the game to read. Only a plan knows who wins those.
     pub listed_problems: Vec<Problem>,
     /// Of each sheet's and definitions file's path and content, for the cache's key.
     pub text_hashes: Vec<[u8; 16]>,
@@ -65,7 +65,12 @@ impl CatalogInner {
     }
 
     pub fn layer_called(&self, id: &str) -> Option<LayerId> {
-        self.stack.0.layer_ids.get(id).copied()
+        self.stack.0.layer_called(id)
+    }
+
+    /// Whether `other` is the base, or a mod that `layer` names.
+    pub fn is_known_to(&self, layer: LayerId, other: LayerId) -> bool {
+        !other.is_mod() || self.layers()[layer].manifest.mentions(&self.layers()[other].id)
     }
 
     pub fn largest_file(&self, layer: LayerId) -> u64 {

@@ -1,6 +1,7 @@
 //! Sprites described without code, and the same descriptions built in Rust.
 
 mod cut;
+mod doubts;
 pub(crate) mod edit;
 pub(crate) mod facings;
 pub(crate) mod file;

@@ -1,12 +1,16 @@
-//! `mod.ron`, and what a mod's file name stands in for.
+//! `mod.ron`
+
+pub(crate) mod file_name;
+mod loose;
 
 use std::collections::BTreeMap;
 
 use semver::Version;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
-use super::ron::{fields_of, parse_file};
-use super::version::{self, Requirement, TypedVersion};
+use super::ron::{self, fields_of};
+use super::text::decode_text;
+use super::version::{self, Requirement};
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -18,36 +22,84 @@ const LONGEST_ID: usize = 255;
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Manifest {
+    #[serde(deserialize_with = "loose::optional_text")]
     pub id: Option<String>,
+    #[serde(deserialize_with = "loose::optional_text")]
     pub name: Option<String>,
-    pub version: Option<TypedVersion>,
+    /// As it was typed.
+    #[serde(deserialize_with = "loose::optional_text")]
+    version: Option<String>,
+    #[serde(deserialize_with = "loose::list")]
     pub authors: Vec<String>,
+    #[serde(deserialize_with = "loose::lines")]
     pub description: String,
     pub icon: Option<String>,
+    #[serde(deserialize_with = "loose::requirements")]
     pub requires: BTreeMap<String, Requirement>,
+    #[serde(deserialize_with = "loose::list")]
     pub after: Vec<String>,
+    #[serde(deserialize_with = "loose::list")]
     pub before: Vec<String>,
+    #[serde(deserialize_with = "loose::list")]
     pub conflicts: Vec<String>,
-    #[serde(deserialize_with = "positive")]
+    #[serde(deserialize_with = "loose::scale")]
     pub scale: Option<f32>,
+    #[serde(deserialize_with = "loose::folders")]
     pub image_folders: Option<BTreeMap<String, String>>,
 }
 
 impl Manifest {
     pub fn parse(bytes: &[u8], warnings: &mut Vec<Problem>) -> Result<Self, Box<Problem>> {
-        let mut manifest: Self = parse_file(bytes, ProblemCode::ManifestInvalid, &[fields_of::<Self>], warnings)?;
+        let (text, warning) = decode_text(bytes);
+        warnings.extend(warning);
+        if ron::is_blank(&text) {
+            return Ok(Self::default());
+        }
+        let text = loose::with_version_quoted(&text);
+        let mut manifest: Self = ron::parse(&text, ProblemCode::ManifestInvalid, &[fields_of::<Self>], warnings)?;
         if manifest.id.as_ref().is_some_and(|id| id.len() > LONGEST_ID) {
             return Err(
                 Problem::new(ProblemCode::IdInvalid, format!("the id is longer than {LONGEST_ID} bytes")).into()
             );
         }
         let spell = |id: &str| normalize(id.trim()).into_owned();
-        let lists = [&mut manifest.after, &mut manifest.before, &mut manifest.conflicts];
-        for id in lists.into_iter().flatten().chain(&mut manifest.id) {
+        manifest.id = manifest.id.as_deref().map(spell);
+        manifest.respell_others(spell);
+        warnings.extend(manifest.doubts().map(|(field, warning)| warning.at_line(ron::line_of_field(&text, field))));
+        Ok(manifest)
+    }
+
+    /// Each with its field.
+    fn doubts(&self) -> impl Iterator<Item = (&str, Problem)> {
+        /// No art is drawn at so many times its size.
+        const PERCENTAGE: f32 = 50.0;
+        let doubt = |message: String, hint: &str| Problem::new(ProblemCode::ValueDoubtful, message).with_hint(hint);
+        let version = self.version.as_ref().filter(|text| !text.is_empty() && self.version().is_none()).map(|text| {
+            (
+                "version",
+                doubt(format!("the version `{text}` has no number, and is ignored"), "write one such as \"1.2\""),
+            )
+        });
+        let scale = self.scale.filter(|&scale| scale >= PERCENTAGE).map(|scale| {
+            (
+                "scale",
+                doubt(format!("`scale: {scale}` draws its art at 1/{scale} of its size"), "a 2× pack has `scale: 2`"),
+            )
+        });
+        version.into_iter().chain(scale)
+    }
+
+    pub fn version(&self) -> Option<Version> {
+        version::find(self.version.as_ref()?)
+    }
+
+    /// Rewrites the id of each other mod that it names.
+    pub fn respell_others(&mut self, spell: impl Fn(&str) -> String) {
+        for id in [&mut self.after, &mut self.before, &mut self.conflicts].into_iter().flatten() {
             *id = spell(id);
         }
-        manifest.requires = manifest.requires.into_iter().map(|(id, requirement)| (spell(&id), requirement)).collect();
-        Ok(manifest)
+        let requires = std::mem::take(&mut self.requires);
+        self.requires = requires.into_iter().map(|(id, requirement)| (spell(&id), requirement)).collect();
     }
 
     /// The mods that it loads after, and so may have been made for.
@@ -59,37 +111,4 @@ impl Manifest {
     pub fn mentions(&self, other: &str) -> bool {
         self.requires.contains_key(other) || self.after.iter().chain(&self.before).any(|id| id == other)
     }
-}
-
-fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {
-    match Option::<f32>::deserialize(deserializer)? {
-        Some(scale) if !(scale.is_normal() && scale > 0.0) => {
-            Err(serde::de::Error::custom("`scale` must be a finite number above 0"))
-        }
-        scale => Ok(scale),
-    }
-}
-
-/// The id and version that a folder's or zip's name gives.
-pub(crate) fn identity_from_name(file_name: &str) -> (String, Version) {
-    let name = normalize(file_name);
-    let mut id = name.strip_suffix(".zip").unwrap_or(&name).trim();
-    if let Some((rest, copy)) = id.strip_suffix(')').and_then(|id| id.rsplit_once('('))
-        && copy.parse::<u32>().is_ok()
-        && !rest.is_empty()
-    {
-        id = rest.trim_end();
-    }
-    id = ["-main", "-master"].iter().find_map(|branch| id.strip_suffix(branch)).unwrap_or(id);
-    let dotted_version = |(at, _): (usize, &str)| {
-        let text = &id[at + 1..];
-        let is_dotted = text.trim_start_matches('v').trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.');
-        Some((&id[..at], version::parse(text).filter(|_| is_dotted && at > 0)?))
-    };
-    let (id, version) = id
-        .match_indices(['-', '_', ' '])
-        .take_while(|(at, _)| *at <= LONGEST_ID)
-        .find_map(dotted_version)
-        .unwrap_or((id, Version::new(0, 0, 0)));
-    (id.trim_end_matches([' ', '-']).to_owned(), version)
 }

@@ -8,7 +8,7 @@ use crate::common::name::nearest;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 
-fn options() -> ron::Options {
+pub(super) fn options() -> ron::Options {
     // The recursion limit keeps nested layers from overflowing a thread's stack.
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(128)
 }
@@ -98,7 +98,7 @@ fn likely_cause(text: &str, line: usize) -> Option<(&'static str, &'static str)>
     }
 }
 
-fn line_of_field(text: &str, field: &str) -> u32 {
+pub(super) fn line_of_field(text: &str, field: &str) -> u32 {
     let is_field = |&(at, _): &(usize, &str)| {
         !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
             && text[at + field.len()..].trim_start().starts_with(':')

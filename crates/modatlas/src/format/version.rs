@@ -1,9 +1,9 @@
 //! Versions as people type them.
 
 use std::fmt;
+use std::str::FromStr;
 
-use semver::{BuildMetadata, Prerelease, Version, VersionReq};
-use serde::Deserialize;
+use semver::{BuildMetadata, Comparator, Op, Prerelease, Version, VersionReq};
 
 /// Reads `1`, `1.2`, `v1.2`, `1.02-beta` and `1.2.3.4` as well as semantic versions.
 pub(crate) fn parse(text: &str) -> Option<Version> {
@@ -24,21 +24,27 @@ pub(crate) fn parse(text: &str) -> Option<Version> {
     })
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-#[derive(Clone)]
-pub(crate) struct TypedVersion(pub Version);
-
-impl TryFrom<String> for TypedVersion {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        parse(&text).map(Self).ok_or_else(|| format!("`{text}` is not a version such as \"1.2\""))
-    }
+/// Finds a version in free text, such as `Release 2.0.5.b` or `2024-05-01`. Its first numbers count, and the words
+/// after them only order two copies, unless they say that it is a pre-release.
+pub(crate) fn find(text: &str) -> Option<Version> {
+    parse(text).or_else(|| {
+        let text = text[text.find(|c: char| c.is_ascii_digit())?..].to_ascii_lowercase();
+        let (numbers, rest) =
+            text.split_at(text.find(|c: char| !c.is_ascii_digit() && !".,-_".contains(c)).unwrap_or(text.len()));
+        let joined = |text: &str| {
+            let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+            // A pre-release's numbers may have no leading zero.
+            words
+                .map(|word| word.parse::<u64>().map_or(word.to_owned(), |it| it.to_string()))
+                .collect::<Vec<_>>()
+                .join(".")
+        };
+        let (numbers, words) = (joined(numbers), joined(rest));
+        let is_early = ["alpha", "beta", "rc", "pre", "dev"].iter().any(|word| words.starts_with(word));
+        parse(&format!("{numbers}{}{words}", if is_early { '-' } else { '+' }))
+    })
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
 #[derive(Clone)]
 pub(crate) enum Requirement {
     Any,
@@ -51,24 +57,44 @@ impl Requirement {
         match self {
             Self::Any => true,
             Self::AtLeast(least) => version >= least,
-            Self::Range(range) => range.matches(version),
+            Self::Range(range) => range.matches(version) || holds_early(range, version),
         }
     }
 }
 
-impl TryFrom<String> for Requirement {
-    type Error = String;
+/// Whether a pre-release lies within a range: its release does, and it is not before the range's start.
+fn holds_early(range: &VersionReq, version: &Version) -> bool {
+    let is_reached = |Comparator { op, major, minor, patch, pre }: &Comparator| {
+        let start = Version { pre: pre.clone(), ..Version::new(*major, minor.unwrap_or(0), patch.unwrap_or(0)) };
+        matches!(op, Op::Less | Op::LessEq) || *version > start || *version == start && *op != Op::Greater
+    };
+    range.matches(&Version::new(version.major, version.minor, version.patch))
+        && range.comparators.iter().all(is_reached)
+}
 
-    fn try_from(text: String) -> Result<Self, String> {
-        if matches!(text.trim(), "" | "*") {
+impl FromStr for Requirement {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if ["", "*", "any", "latest"].iter().any(|word| text.trim().eq_ignore_ascii_case(word)) {
             return Ok(Self::Any);
         }
         let without_v = |part: &str| match part.split_once(['v', 'V']) {
             Some((operator, rest)) if !operator.contains(char::is_alphanumeric) => [operator, rest].concat(),
             _ => part.to_owned(),
         };
-        let range = || VersionReq::parse(&text.split(',').map(without_v).collect::<Vec<_>>().join(",")).ok();
-        let requirement = parse(&text).map(Self::AtLeast).or_else(|| range().map(Self::Range));
+        // A space may stand for the comma between two bounds.
+        let bounds = text.replace(" <", ",<").replace(" >", ",>");
+        let bounds: Vec<_> = bounds.split(',').filter(|bound| !bound.trim().is_empty()).map(without_v).collect();
+        let range = || VersionReq::parse(&bounds.join(",")).ok();
+        let least = || {
+            let words = ["+", " or later", " or newer", " or higher", " or above", " and up"];
+            find(words.iter().find_map(|words| text.trim().strip_suffix(words)).unwrap_or(text))
+                .filter(|least| least.build.is_empty() || !text.contains([' ', '<', '>', '=', '|']))
+                .filter(|_| !text.starts_with(['<', '>', '=', '!', '^', '~']))
+        };
+        let requirement =
+            parse(text).map(Self::AtLeast).or_else(|| range().map(Self::Range)).or_else(|| least().map(Self::AtLeast));
         requirement.ok_or_else(|| format!("`{text}` is not a requirement such as \"1.2\" or \">=1.2, <2\""))
     }
 }

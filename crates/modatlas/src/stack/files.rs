@@ -70,6 +70,11 @@ impl Files {
         self.archive.is_some()
     }
 
+    /// For a zip: the date and time of its newest file.
+    pub fn newest_entry(&self) -> Option<(u16, u16)> {
+        self.archive.as_ref()?.newest()
+    }
+
     pub fn get(&self, key: &str) -> Option<&File> {
         self.files.binary_search_by(|file| (*file.key).cmp(key)).ok().map(|at| &self.files[at])
     }

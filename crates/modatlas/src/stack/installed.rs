@@ -8,6 +8,7 @@ use super::files::error::read_problem;
 use super::game::Game;
 use super::mods::discover::{Found, discover};
 use super::mods::find_root::ModLayout;
+use super::mods::ids::Ids;
 use super::mods::image_folders::ImageFolders;
 use super::mods::load_order::{LoadOrder, LoadOrderError};
 use crate::common::name::normalize;
@@ -21,6 +22,7 @@ pub(super) struct Installed {
     pub base_folders: ImageFolders,
     pub settings: Settings,
     pub mods: Vec<Found>,
+    pub ids: Ids,
     pub player: LoadOrder,
     pub problems: Vec<Problem>,
 }
@@ -39,10 +41,12 @@ impl Installed {
             image_folders: folders(&mod_folders),
             definition_folder: &settings.definition_folder,
         };
-        let mods = discover(game, &layout, &mut problems);
+        let mut mods = discover(game, &layout, &mut problems);
+        let ids = Ids::of(&mods);
+        mods.iter_mut().for_each(|found| found.manifest.respell_others(|id| ids.resolve(id).to_owned()));
         let player = read_load_order(game, &mut problems);
         let base_folders = folders(&settings.image_folders);
-        Ok(Self { base: Arc::new(base), base_folders, settings, mods, player, problems })
+        Ok(Self { base: Arc::new(base), base_folders, settings, mods, ids, player, problems })
     }
 }
 

@@ -1,8 +1,10 @@
 //! Finding mods, and deciding which of them load in what order.
 
 pub(crate) mod arrange;
+mod copies;
 pub(crate) mod discover;
 pub(crate) mod find_root;
+pub(crate) mod ids;
 pub(crate) mod image_folders;
 pub(crate) mod load_order;
 mod order;
@@ -40,8 +42,8 @@ impl ModInfo {
         if let Some(id) = &manifest.id {
             self.id.clone_from(id);
         }
-        if let Some(version) = &manifest.version {
-            self.version = version.0.clone();
+        if let Some(version) = manifest.version() {
+            self.version = version;
         }
         self.name = manifest.name.clone().unwrap_or_else(|| self.id.clone());
         self.authors.clone_from(&manifest.authors);

@@ -165,7 +165,7 @@ impl<'a> Combination<'a> {
         walked.choose_data(sprite, self.sources.known, &mut self.notes, draft);
         let whole = self.image.sprite.as_ref().filter(|_| !self.is_foreign).unwrap_or(sprite).size();
         sprite.history = self.row.has_clips.then(|| walked.history(whole, self.team_template).into());
-        self.notes.extend(walked.lost_parts(catalog));
+        self.notes.extend(walked.lost_parts(catalog).chain(walked.idle_timing(sprite, self.image.file, catalog)));
         let note = drop_unfit_facings(sprite, self.row, chain, draft);
         self.notes.extend(note.zip(self.image.file).map(|(note, file)| catalog.blame(note, file)));
     }

@@ -106,6 +106,7 @@ codes! {
     NotUtf8 = "not-utf8", Warning, "A file's text, or its name, is not UTF-8.", "save the file as UTF-8";
     FileUnused = "file-unused", Warning, "A file that looks like art, a manifest or definitions is not read.", "move, rename or remove it";
     ValueDoubtful = "value-doubtful", Warning, "A value is valid, but can hardly be what was meant.", "correct the value";
+    NameDoubtful = "name-doubtful", Note, "A mod's new name is one letter away from one that it could replace.", "rename the file, unless it is a new sprite";
 }
 
 impl fmt::Display for ProblemCode {

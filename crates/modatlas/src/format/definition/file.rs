@@ -10,7 +10,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use super::frame_list::frames_in_ranges;
 use super::validate::Position;
 use super::weight::Weight;
-use super::{Definition, Grid, NineSlice, template, validate};
+use super::{Definition, Grid, NineSlice, doubts, template, validate};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{Name, normalize};
 use crate::common::problem::Problem;
@@ -110,7 +110,10 @@ pub(crate) fn parse(
             parse_sound_clips(value, &mut found)
         };
         match parsed.and_then(|definition| Located::new(&key, definition, layer, Some((path.clone(), line)))) {
-            Ok(located) => take(Ok(located))?,
+            Ok(located) => {
+                found.extend(doubts::of(&located.key, &located.definition));
+                take(Ok(located))?;
+            }
             Err(problem) => found.push(*problem),
         }
         let name = &key[..key.floor_char_boundary(LONGEST_NAME)];

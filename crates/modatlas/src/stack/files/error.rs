@@ -6,10 +6,13 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::show_bytes;
 
+pub(super) const REPACK: &str = "unpack the archive, or repack it as a zip with Deflate and no password";
+
 /// The problem behind a failed read: a limit, or else `code`.
 pub(crate) fn read_problem(error: &io::Error, code: ProblemCode) -> Problem {
     match error.kind() {
         io::ErrorKind::FileTooLarge => Problem::new(ProblemCode::LimitExceeded, error.to_string()),
+        io::ErrorKind::Unsupported => Problem::new(code, format!("can't read the file: {error}")).with_hint(REPACK),
         _ => Problem::new(code, format!("can't read the file: {error}"))
             .with_hint("check its permissions, or download or copy it again"),
     }

@@ -43,6 +43,9 @@ pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem
         } else if listing.trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(root)) {
             listing.refuse(&path, "the link leads out of the mod");
         } else if kind.is_file() {
+            if path.contains(char::REPLACEMENT_CHARACTER) {
+                listing.warn_of_encoding(&path, "rename it, or unpack the mod again with UTF-8 names");
+            }
             let target = target.or_else(|| path.contains(char::REPLACEMENT_CHARACTER).then(|| entry.into_path()));
             listing
                 .files

@@ -2,7 +2,8 @@
 
 use super::file::File;
 use crate::common::limits::Limits;
-use crate::common::path::resolve_relative;
+use crate::common::name::normalize;
+use crate::common::path::{is_art_file, resolve_relative};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::platform::workers;
@@ -45,6 +46,15 @@ impl<'a> Listing<'a> {
 
     pub fn refuse(&mut self, path: &str, why: &str) {
         self.problems.push(Problem::new(ProblemCode::PathUnsafe, format!("{why}, so it is not read")).in_file(path));
+    }
+
+    /// For a file whose name is in an encoding that can only be guessed.
+    pub fn warn_of_encoding(&mut self, path: &str, remedy: &str) {
+        if is_art_file(&normalize(path)) {
+            let warning =
+                Problem::new(ProblemCode::NotUtf8, "its name is not UTF-8, and so may not be the one that was meant");
+            self.problems.push(warning.with_hint(remedy).in_file(path));
+        }
     }
 
     pub fn refuse_depth(&mut self, path: &str) {

@@ -7,8 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use zip::ZipArchive;
+use zip::result::ZipError;
 
-use super::error::{check_size, unreadable};
+use super::error::{REPACK, check_size, unreadable};
 use super::file::{File, Location};
 use super::listing::{Listing, Trust};
 use crate::common::path::{folder_of, is_art_file, resolve_relative};
@@ -25,7 +26,13 @@ pub(super) struct Archive(ZipArchive<Bytes>);
 
 impl Archive {
     pub fn list(bytes: Bytes, listing: &mut Listing) -> Result<Self, Box<Problem>> {
-        let archive = ZipArchive::new(bytes).map_err(|error| unreadable(format!("not a whole zip ({error})")))?;
+        let mut start = Vec::new();
+        bytes.clone().take(8).read_to_end(&mut start).map_err(unreadable)?;
+        let archive = ZipArchive::new(bytes).map_err(|error| no_zip(&start, &error))?;
+        // Where a zip's end is lost, the last directory in it is that of a zip which it holds.
+        if start.starts_with(b"PK\x03\x04") && archive.offset() > 0 {
+            return Err(no_zip(&start, &"its end is missing"));
+        }
         // The clone has no file open.
         let archive = Self(archive.clone());
         let mut entries = BTreeMap::new();
@@ -38,7 +45,11 @@ impl Archive {
                 Ok(name) => name.into(),
                 Err(_) => entry.name().map_err(unreadable)?,
             };
-            match listing.confine(&name).filter(|_| !name.ends_with(['/', '\\'])) {
+            let path = listing.confine(&name).filter(|_| !name.ends_with(['/', '\\']));
+            if let Some(path) = path.as_ref().filter(|_| name.as_bytes() != entry.name_raw()) {
+                listing.warn_of_encoding(path, "repack it with UTF-8 names: in 7-Zip, add the parameter `cu=on`");
+            }
+            match path {
                 Some(path) if entry.is_symlink() => links.push((path, index)),
                 Some(path) => _ = entries.insert(path, index),
                 None => {}
@@ -50,6 +61,12 @@ impl Archive {
             archive.check_total(listing)?;
         }
         Ok(archive)
+    }
+
+    /// When its newest file was saved, in an order that is the same on every machine.
+    pub fn newest(&self) -> Option<(u16, u16)> {
+        let times = (0..self.0.len()).filter_map(|index| self.0.by_index_data(index).ok()?.last_modified());
+        times.map(|time| (time.datepart(), time.timepart())).max()
     }
 
     /// A small zip of many entries, each within its limit, could take hours to unpack.
@@ -112,10 +129,10 @@ impl Archive {
         // Reading fails past the size that the entry claims, and at its end on a wrong checksum.
         let mut archive = self.0.clone();
         if claimed > TRUSTED_SIZE {
-            io::copy(&mut archive.by_index(index)?, &mut io::sink())?;
+            io::copy(&mut archive.by_index(index).map_err(as_io)?, &mut io::sink())?;
         }
         buffer.reserve(claimed as usize + 1);
-        archive.by_index(index)?.read_to_end(buffer).map(drop)
+        archive.by_index(index).map_err(as_io)?.read_to_end(buffer).map(drop)
     }
 
     pub fn read_start(&self, index: usize, start: &mut [u8]) -> io::Result<usize> {
@@ -125,6 +142,33 @@ impl Archive {
         let wanted = if entry.size() < most { most } else { most.min(8 << 10) };
         Ok(io::copy(&mut entry.take(wanted), &mut &mut *start)? as usize)
     }
+}
+
+/// Why a file that begins with `start` is no zip.
+fn no_zip(start: &[u8], cause: &dyn std::fmt::Display) -> Box<Problem> {
+    const OTHERS: [(&[u8], &str); 4] =
+        [(b"Rar!", "RAR"), (b"7z\xbc\xaf", "7z"), (b"\x1f\x8b", "gzip"), (b"\xfd7zXZ", "xz")];
+    match OTHERS.iter().find(|(magic, _)| start.starts_with(magic)) {
+        Some((_, format)) => {
+            unreadable(format!("it is a {format} archive under a zip's name")).with_hint(REPACK).into()
+        }
+        None if start.trim_ascii_start().starts_with(b"<") => unreadable("it is a web page, and not the download"),
+        None => unreadable(format!("not a whole zip ({cause})")),
+    }
+}
+
+/// Tells an entry that we can't unpack from one that is damaged.
+fn as_io(error: ZipError) -> io::Error {
+    let cause = match error {
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => "it is encrypted".to_owned(),
+        ZipError::CompressionMethodNotSupported(method) => {
+            let known = [(12, "bzip2"), (14, "LZMA"), (93, "Zstandard"), (95, "xz"), (98, "PPMd")];
+            let name = known.iter().find(|(number, _)| *number == method).map(|(_, name)| name.to_string());
+            format!("it is compressed with {}, which is not read", name.unwrap_or(format!("method {method}")))
+        }
+        other => return other.into(),
+    };
+    io::Error::new(io::ErrorKind::Unsupported, cause)
 }
 
 /// A zip's bytes. A clone has its own position, and opens the file when it is first used.

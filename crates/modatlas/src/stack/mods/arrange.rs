@@ -1,12 +1,14 @@
 //! Which of the mods load, and in what order.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 use index_vec::{IndexVec, index_vec};
 
 use super::ModState;
+use super::copies::{Choices, pick_copies};
 use super::discover::Found;
+use super::ids::Ids;
 use super::load_order::LoadOrder;
 use super::order::{Field, Order, Rank, Rule, break_cycles};
 use crate::common::name::{BASE, Speller, normalize};
@@ -19,32 +21,31 @@ use crate::stack::game::Game;
 /// `refused` are earlier refusals of mods that are to stay out.
 pub(crate) fn arrange(
     found: Vec<Found>,
-    game: &Game,
+    ids: &Ids,
     player: &LoadOrder,
+    game: &Game,
     refused: &[Problem],
     problems: &mut Vec<Problem>,
 ) -> Vec<Found> {
-    let (mut mods, superseded) = pick_copies(found, problems);
     let chosen: Option<Vec<String>> =
         game.chosen_mods.as_ref().map(|ids| ids.iter().map(|id| normalize(id).into_owned()).collect());
-    let mut listed = HashMap::default();
-    for (place, id) in chosen.as_deref().unwrap_or(player.order()).iter().enumerate() {
-        listed.entry(id.as_str()).or_insert(place);
-    }
+    let order = chosen.as_deref().unwrap_or(player.order());
+    let choices = Choices::new(order, if chosen.is_some() { &[] } else { player.disabled() }, ids);
+    let (mut mods, superseded) = pick_copies(found, &choices, problems);
+    let listed = &choices.places;
     mods.sort_by_key(|found| listed.get(found.info.id.as_str()).copied().unwrap_or(usize::MAX));
     let mut mods = IndexVec::from_vec(mods);
     let index: HashMap<String, Rank> = mods.iter_enumerated().map(|(at, found)| (found.info.id.clone(), at)).collect();
-    for id in chosen.iter().flatten().filter(|id| !index.contains_key(*id)) {
+    for id in chosen.iter().flatten().filter(|id| !index.contains_key(ids.resolve(id))) {
         problems.push(Problem::new(ProblemCode::ModMissing, "it was chosen, but is not installed").in_mod(id));
     }
 
-    let disabled: HashSet<_> = player.disabled().iter().collect();
     let refused: HashMap<_, _> =
         refused.iter().filter_map(|refusal| Some((refusal.mod_id.as_ref()?, refusal))).collect();
     for found in &mut mods {
         let id = &found.info.id;
         let is_listed = listed.contains_key(id.as_str());
-        let by_player = || !disabled.contains(id) && (is_listed || game.enable_new_mods || found.directory.is_none());
+        let by_player = || !choices.disables(found) && (is_listed || game.enable_new_mods || found.directory.is_none());
         if !(if chosen.is_some() { is_listed } else { by_player() }) {
             found.info.state = ModState::Disabled;
         } else if let Some(refusal) = refused.get(id) {
@@ -61,38 +62,6 @@ pub(crate) fn arrange(
 
     let mut mods: IndexVec<Rank, _> = ranking.mods.into_iter().map(Some).collect();
     order.iter().filter_map(|&at| mods[at].take()).chain(superseded).collect()
-}
-
-/// One copy of each id, sorted by id, and the other copies.
-fn pick_copies(found: Vec<Found>, problems: &mut Vec<Problem>) -> (Vec<Found>, Vec<Found>) {
-    let mut copies: BTreeMap<String, Vec<Found>> = BTreeMap::new();
-    for found in found {
-        copies.entry(found.info.id.clone()).or_default().push(found);
-    }
-    let (mut picked, mut others) = (Vec::new(), Vec::new());
-    for mut copies in copies.into_values() {
-        // A broken download doesn't displace the copy that works.
-        copies.sort_by_cached_key(|copy| {
-            let is_folder = copy.files.as_ref().is_some_and(|files| !files.is_zip());
-            (copy.directory.is_none(), copy.is_loaded(), copy.info.version.clone(), copy.directory, is_folder)
-        });
-        let Some(best) = copies.pop() else { continue };
-        for mut copy in copies {
-            if copy.is_loaded() {
-                let message =
-                    format!("`{}` (version {}) is used instead", best.info.source.file_name(), best.info.version);
-                problems.push(
-                    Problem::new(ProblemCode::ModSuperseded, message)
-                        .in_mod(&copy.info.id)
-                        .in_file(&copy.info.source.file_name()),
-                );
-                copy.info.state = ModState::Superseded;
-            }
-            others.push(copy);
-        }
-        picked.push(best);
-    }
-    (picked, others)
 }
 
 struct Ranking {

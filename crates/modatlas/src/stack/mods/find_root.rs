@@ -7,7 +7,8 @@ use crate::common::path::{folder_of, join};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::list_some;
-use crate::format::manifest::{MANIFEST_FILE, identity_from_name};
+use crate::format::manifest::MANIFEST_FILE;
+use crate::format::manifest::file_name::Naming;
 use crate::stack::files::Files;
 
 /// A zip of a folder, unpacked into a folder of its own, has two.
@@ -31,17 +32,17 @@ impl ModLayout<'_> {
     }
 
     fn wrapper(&self, files: &Files, id: &str) -> Result<Option<String>, Box<Problem>> {
-        if self.is_mod_root(files, "") {
-            return Ok(None);
-        }
         let folders = subfolders(files, "");
+        if self.is_mod_root(files, "") {
+            return Ok(self.wrapper_under_glob(files, &folders, id));
+        }
         let loose = || files.all().iter().map(|file| &*file.key).filter(|key| !key.contains('/'));
         // What the base has too, such as `sounds`, is content. Beside that, `docs/images` is no mod.
         let candidates: Vec<_> = folders.iter().copied().filter(|folder| self.base.below(folder).is_empty()).collect();
         let is_content =
             |key: &str| self.base.get(key).is_some() && !key.starts_with("readme") && !key.starts_with("licen");
         let has_content = candidates.len() < folders.len() || loose().any(is_content);
-        let is_namesake = |folder: &str| identity_from_name(folder).0 == id;
+        let is_namesake = |folder: &str| Naming::of(folder).id == id;
         let is_mod = |folder: &&str| {
             self.is_mod_root(files, folder)
                 && (!has_content || is_namesake(folder) || files.get(&join(folder, MANIFEST_FILE)).is_some())
@@ -60,8 +61,22 @@ impl ModLayout<'_> {
         Ok(mods.first().copied().or_else(|| candidates.into_iter().find(wraps_more)).map(str::to_owned))
     }
 
+    /// A glob such as `*` makes an image folder of a wrapper too. It is told by its name, or by what it holds.
+    fn wrapper_under_glob(&self, files: &Files, folders: &BTreeSet<&str>, id: &str) -> Option<String> {
+        let only = folders.first().filter(|_| folders.len() == 1).filter(|only| self.base.below(only).is_empty())?;
+        let is_plain_root = |folder| self.holds_mod(files, folder, |inner| self.image_folders.names_outright(inner));
+        let short = Naming::of(only).id;
+        let has_mods_name = short == id || short != *only;
+        let is_wrapper = !is_plain_root("") && (is_plain_root(only) || has_mods_name && self.is_mod_root(files, only));
+        is_wrapper.then(|| (*only).to_owned())
+    }
+
     /// Whether `folder` holds a manifest, definitions or an image folder.
     fn is_mod_root(&self, files: &Files, folder: &str) -> bool {
+        self.holds_mod(files, folder, |inner| self.image_folders.names_in(inner).is_some())
+    }
+
+    fn holds_mod(&self, files: &Files, folder: &str, is_image_folder: impl Fn(&str) -> bool) -> bool {
         let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
         let mut last_folder = None;
         files.below(folder).iter().map(|file| &file.key[start..]).any(|path| {
@@ -69,9 +84,7 @@ impl ModLayout<'_> {
                 .strip_prefix(self.definition_folder)
                 .is_some_and(|rest| rest.starts_with('/') && rest.ends_with(".ron"));
             let is_new_folder = last_folder.replace(folder_of(path)) != last_folder;
-            path == MANIFEST_FILE
-                || in_definitions
-                || (is_new_folder && self.image_folders.names_in(folder_of(path)).is_some())
+            path == MANIFEST_FILE || in_definitions || (is_new_folder && is_image_folder(folder_of(path)))
         })
     }
 }

@@ -30,6 +30,24 @@ impl ImageFolders {
         folders.iter().map(rule).collect::<Result<_, _>>().map(Self)
     }
 
+    /// Whether the normalized `folder` is, or lies in, one that is named without a glob.
+    pub fn names_outright(&self, folder: &str) -> bool {
+        let holds = |rule: &Rule| {
+            folder.strip_prefix(&rule.folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        self.0.iter().any(|rule| rule.folder.is_empty() || holds(rule))
+    }
+
+    /// One folder that holds sprites, to show in a message.
+    pub fn example(&self) -> &str {
+        let named = self
+            .0
+            .iter()
+            .filter(|rule| rule.glob.is_none())
+            .min_by_key(|rule| (!rule.prefix.is_empty(), rule.folder != "images"));
+        named.map_or("images", |rule| &rule.folder)
+    }
+
     /// What the names of the images in the normalized `folder` start with, if they are sprites.
     ///
     /// The innermost folder that is named outright decides, and else the outermost that a glob

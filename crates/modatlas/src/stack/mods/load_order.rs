@@ -7,6 +7,7 @@ use std::{fs, iter};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
+use super::ids::is_long_form;
 use super::{ModInfo, ModState};
 use crate::common::limits::Limits;
 use crate::common::name::normalize;
@@ -118,7 +119,7 @@ impl LoadOrder {
     /// Switches a mod on. One that has no place yet goes after those that have.
     pub fn enable(&mut self, id: &str) {
         let id = normalize(id);
-        self.disabled.retain(|other| *other != id);
+        self.disabled.retain(|other| *other != id && !is_long_form(other, &id));
         add_once(&mut self.order, &id);
     }
 
@@ -169,10 +170,11 @@ impl LoadOrder {
     }
 }
 
-/// Returns where `id` is.
+/// Returns where `id` is. It takes the place that it had under a long id.
 fn add_once(ids: &mut Vec<String>, id: &str) -> usize {
     ids.iter().position(|other| other == id).unwrap_or_else(|| {
-        ids.push(id.to_owned());
-        ids.len() - 1
+        let at = ids.iter().position(|other| is_long_form(other, id)).unwrap_or(ids.len());
+        ids.insert(at, id.to_owned());
+        at
     })
 }

@@ -15,7 +15,7 @@ use crate::build::plan::known::Known;
 use crate::build::plan::names::row::{Role, Row, Use};
 use crate::build::plan::properties::Properties;
 use crate::build::plan::sprite::{Applied, History, PlannedSprite};
-use crate::catalog::inner::CatalogInner;
+use crate::catalog::inner::{CatalogInner, FileId};
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -130,6 +130,30 @@ impl<'a> Walked<'a> {
                 used.located,
             )
         })
+    }
+
+    /// A warning if a layer times its own image, but has not cut it into frames.
+    pub fn idle_timing(self, sprite: &PlannedSprite, image: Option<FileId>, catalog: &CatalogInner) -> Option<Problem> {
+        let [link] = self.chain else { return None };
+        let used = &self.row.definitions[link.place];
+        let definition = used.definition();
+        let has_timing =
+            definition.fps.is_some() || definition.duration_ms.is_some() || definition.durations_ms.is_some();
+        let has_use = definition.has_cut()
+            || definition.has_choice()
+            || definition.has_source()
+            || definition.events.is_some()
+            || definition.play.is_some()
+            || self.row.has_clips
+            || self.row.clip_of.is_some();
+        let is_own = image?.layer() == used.layer() && !used.is_template && used.located.place.is_some();
+        (has_timing && !has_use && is_own && sprite.frames.len() == 1 && link.status == StepStatus::Applied).then(
+            || {
+                let warning = Problem::new(ProblemCode::ValueDoubtful, "it has timing, but only one frame");
+                let warning = warning.with_hint("cut the image with `grid` or `strip`").for_sprite(&self.row.name);
+                catalog.blame_definition(warning, used.located)
+            },
+        )
     }
 
     /// `whole` is the logical size of the image that its cuts are of, and `team_template` a place in the chain.

@@ -7,6 +7,7 @@ use crate::build::plan::fault::Fault;
 use crate::build::plan::names::row::Use;
 use crate::build::plan::view::ViewId;
 use crate::catalog::inner::FileId;
+use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 
 /// What became of a [`Step`](crate::Step).
@@ -117,6 +118,13 @@ impl Combined {
     /// `None` if the definition doesn't apply in this view.
     pub fn link(&self, place: usize) -> Option<&Link> {
         self.chain.binary_search_by_key(&place, |link| link.place).ok().map(|at| &self.chain[at])
+    }
+
+    /// The layer whose image is used, or whose definition has put other pixels in its place.
+    pub fn painter(&self, uses: &[Use]) -> Option<LayerId> {
+        let applied = self.chain.iter().filter(|link| link.status == StepStatus::Applied).map(|link| &uses[link.place]);
+        let definition = applied.rev().find(|used| used.lineage.is_foreign()).filter(|_| self.is_foreign);
+        definition.map(Use::layer).or_else(|| Some(self.images.iter().rfind(|image| image.is_readable)?.file.layer()))
     }
 
     pub fn has_fault_at(&self, place: usize) -> bool {

@@ -1,0 +1,103 @@
+//! Art that lies outside a layer's image folders.
+
+use std::collections::BTreeMap;
+
+use super::tally::{Namesakes, Tally};
+use crate::catalog::inner::CatalogInner;
+use crate::common::layer_id::LayerId;
+use crate::common::name::key_of;
+use crate::common::path::{folder_of, stem};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::text::list_some;
+use crate::stack::files::file::File;
+
+const PREVIEWS: [&str; 7] = ["preview", "icon", "logo", "banner", "cover", "thumbnail", "screenshot"];
+
+/// Words in the names of folders that are there for people, and not for the game.
+const FOR_PEOPLE: [&str; 18] = [
+    "backup",
+    "doc",
+    "draft",
+    "example",
+    "extra",
+    "media",
+    "old",
+    "optional",
+    "original",
+    "preview",
+    "promo",
+    "raw",
+    "reference",
+    "screenshot",
+    "source",
+    "src",
+    "unused",
+    "wip",
+];
+
+pub(super) fn is_for_people(path: &str) -> bool {
+    let is_one = |word: &str| FOR_PEOPLE.contains(&word.trim_end_matches('s')) || word == "documentation";
+    folder_of(path).split(|c: char| !c.is_alphabetic()).any(is_one)
+}
+
+/// Whether a mod's file lies where the base keeps other things than sprites, which the game may read by itself.
+pub(super) fn is_asset(catalog: &CatalogInner, path: &str) -> bool {
+    let base = &catalog.layers()[LayerId::BASE];
+    let is_beside_assets = |(top, _): (&str, _)| {
+        let holds_sprites = |folder| base.image_folders.names_in(folder).is_some();
+        !base.files.below(top).is_empty()
+            && top != catalog.stack.settings().definition_folder
+            && !holds_sprites(folder_of(path))
+    };
+    base.files.get(path).is_some_and(|_| base.image_folders.names_in(folder_of(path)).is_none())
+        || path.split_once('/').is_some_and(is_beside_assets)
+}
+
+/// `outside` are the layer's images that lie in no image folder.
+pub(super) fn art_outside(
+    catalog: &CatalogInner,
+    id: LayerId,
+    tally: &Tally,
+    outside: &[&File],
+    namesakes: &Namesakes,
+) -> Vec<Problem> {
+    let (layer, is_idle) = (&catalog.layers()[id], tally.images == 0 && !tally.has_definitions);
+    if !id.is_mod() && !is_idle {
+        return Vec::new();
+    }
+    let icon = layer.manifest.icon.as_deref().and_then(key_of);
+    let is_meant = |file: &&&File| {
+        Some(&*file.key) != icon.as_deref()
+            && !is_for_people(&file.key)
+            && !(id.is_mod() && is_asset(catalog, &file.key))
+    };
+    let mut by_folder: BTreeMap<&str, Vec<&File>> = BTreeMap::new();
+    for &file in outside.iter().filter(is_meant) {
+        by_folder.entry(file.path().split_once('/').map_or(".", |(top, _)| top)).or_default().push(file);
+    }
+    // A few pictures at the root are previews, unless they are called what sprites are called.
+    let is_preview = |file: &File| PREVIEWS.contains(&stem(&file.key).trim_end_matches(|c: char| !c.is_alphabetic()));
+    let is_sprite = |file: &&File| !namesakes.of(stem(&file.key)).is_empty();
+    by_folder.entry(".").or_default().retain(|file| !is_preview(file));
+    by_folder.retain(|folder, files| *folder != "." || files.len() > 3 || files.iter().any(is_sprite));
+    if is_idle {
+        let message = format!("it gives no sprites, but holds images in {}", list_some(by_folder.keys()));
+        return Vec::from_iter(
+            (!by_folder.is_empty()).then(|| Problem::new(ProblemCode::NoSprites, message).in_mod(&layer.id)),
+        );
+    }
+    let hint = format!(
+        "move them into `{}`, or name their folder in `image_folders`; pictures for people belong in `docs`",
+        layer.image_folders.example()
+    );
+    let warning = |(folder, files): (&str, Vec<&File>)| {
+        let place = if folder == "." { "the mod's root".to_owned() } else { format!("`{folder}`") };
+        let message = match files.len() {
+            1 => format!("it is no sprite, since {place} is no image folder"),
+            count => format!("it and {} more are no sprites, since {place} is no image folder", count - 1),
+        };
+        layer.blame(Problem::new(ProblemCode::FileUnused, message).with_hint(&hint), files[0])
+    };
+    by_folder.into_iter().map(warning).collect()
+}

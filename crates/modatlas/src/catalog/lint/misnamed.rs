@@ -1,0 +1,143 @@
+//! A mod's new names that look like overrides in the wrong folder, or with a slip in their spelling.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use super::tally::{Namesakes, Tally};
+use crate::catalog::inner::{CatalogInner, FileId};
+use crate::common::layer_id::LayerId;
+use crate::common::path::{file_name, folder_of, join};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+
+/// A new name and its file, with the name that it may be meant for.
+type Alike<'a> = (&'a str, FileId, &'a str);
+
+pub(super) fn find<'a>(
+    catalog: &'a CatalogInner,
+    layer: LayerId,
+    tally: &Tally<'a>,
+    namesakes: &'a Namesakes<'a>,
+) -> Vec<Problem> {
+    let finder = Finder { catalog, layer, namesakes };
+    let alike: Vec<_> =
+        tally.unused.iter().filter_map(|&(name, file)| Some((name, file, finder.elsewhere(name)?))).collect();
+    if tally.overrides == 0 && alike.len() * 2 > tally.new {
+        return vec![finder.misplaced("it replaces nothing, but", &alike, &format!("its {} images", tally.new))];
+    }
+    // Otherwise one file in its place says nothing of the others, so each folder is looked at.
+    let mut folders: BTreeMap<&str, (usize, Vec<Alike>)> = BTreeMap::new();
+    tally.unused.iter().for_each(|(name, _)| folders.entry(folder_of(name)).or_default().0 += 1);
+    for &(name, file, meant) in alike.iter().filter(|(name, _, meant)| finder.is_plain_namesake(name, meant)) {
+        folders.entry(folder_of(name)).or_default().1.push((name, file, meant));
+    }
+    folders.retain(|_, (count, alike)| alike.len() * 2 > *count);
+    let misplaced = |(folder, (count, alike)): (&&str, &(usize, Vec<Alike>))| {
+        let place = if folder.is_empty() { "outside any folder".to_owned() } else { format!("in `{folder}`") };
+        finder.misplaced("some of its images replace nothing:", alike, &format!("the {count} {place}"))
+    };
+    let mut problems: Vec<_> = folders.iter().map(misplaced).collect();
+
+    // In a mod of much new art, many names are a letter away from another.
+    let (is_pack, mut comparisons) = (tally.new <= tally.overrides.max(8), 20_000 + 64 * tally.images);
+    for &(name, file) in tally.unused.iter().filter(|(name, _)| !folders.contains_key(folder_of(name))) {
+        let warning = finder.respelt(name, is_pack, &mut comparisons).map(|(code, meant)| {
+            let problem = Problem::new(code, format!("`{name}` replaces nothing, and may be meant for `{meant}`"));
+            catalog.blame(problem.with_hint("rename the file, unless it is a new sprite").for_sprite(name), file)
+        });
+        problems.extend(warning);
+    }
+    problems
+}
+
+struct Finder<'a> {
+    catalog: &'a CatalogInner,
+    layer: LayerId,
+    namesakes: &'a Namesakes<'a>,
+}
+
+impl<'a> Finder<'a> {
+    /// The name, if a layer that the mod knows has it and the mod doesn't replace it already.
+    fn open(&self, name: &str) -> Option<&'a str> {
+        let (name, images) = self.catalog.images.get_key_value(name)?;
+        let lowest = images[0].file.layer();
+        let is_replaced = images.binary_search_by_key(&self.layer, |image| image.file.layer()).is_ok();
+        (self.catalog.is_known_to(self.layer, lowest) && !is_replaced).then_some(name)
+    }
+
+    /// A name that differs only in its folders.
+    fn elsewhere(&self, name: &str) -> Option<&'a str> {
+        let mut without_folders = name.match_indices('/').map(|(at, _)| &name[at + 1..]);
+        let shorter = without_folders.find_map(|shorter| self.open(shorter));
+        shorter.or_else(|| {
+            let others = self.namesakes.of(name).iter().take(64).filter_map(|other| self.open(other));
+            let shared = |other: &str| name.rsplit('/').zip(other.rsplit('/')).take_while(|(a, b)| a == b).count();
+            others.max_by_key(|other| (shared(other), is_slip(folder_of(name), folder_of(other))))
+        })
+    }
+
+    /// Whether the likeness is no accident, as that of `dragon/idle` to `knight/idle` is.
+    fn is_plain_namesake(&self, name: &str, meant: &str) -> bool {
+        let (folder, other) = (folder_of(name), folder_of(meant));
+        let is_sibling = folder.contains('/') && folder_of(folder) == folder_of(other);
+        let is_new_folder = || !self.names_in(folder).take(64).any(|(_, layer)| !layer.is_mod());
+        is_slip(folder, other)
+            || name.ends_with(&format!("/{meant}")) && !is_sibling && is_new_folder()
+            || self.namesakes.of(name).len() == 1 && !is_sibling && (folder.is_empty() || is_new_folder())
+    }
+
+    /// At any depth, each with its lowest layer.
+    fn names_in(&self, folder: &str) -> impl Iterator<Item = (&'a str, LayerId)> + use<'a> {
+        let prefix = join(folder, "*").replace('*', "");
+        let later = self.catalog.images.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
+        later
+            .take_while(move |(name, _)| name.starts_with(&prefix))
+            .map(|(name, images)| (&**name, images[0].file.layer()))
+    }
+
+    fn misplaced(&self, start: &str, alike: &[Alike], all: &str) -> Problem {
+        let ((name, file, meant), count) = (alike[0], alike.len());
+        let message =
+            format!("{start} {count} of {all} are called what others are: `{name}` may be meant for `{meant}`");
+        self.catalog.blame(Problem::new(ProblemCode::MisplacedOverride, message).for_sprite(name), file)
+    }
+
+    /// A name that it is a slip for: surely, or where `is_pack` allows, by one letter.
+    fn respelt(&self, name: &str, is_pack: bool, comparisons: &mut usize) -> Option<(ProblemCode, &'a str)> {
+        let retyped = || [" ", "-", "_"].into_iter().map(|gap| name.replace([' ', '-', '_'], gap));
+        let mut spellings = without_copy_mark(name).map(str::to_owned).into_iter().chain(retyped());
+        if let Some(meant) = spellings.find_map(|other| self.open(&other)) {
+            return Some((ProblemCode::MisplacedOverride, meant));
+        }
+        let beside = self.names_in(folder_of(name)).take(if is_pack { *comparisons } else { 0 });
+        let beside = beside.inspect(|_| *comparisons -= 1).map(|(other, _)| other);
+        let others = beside.chain(self.namesakes.of(name).iter().take(64).copied().filter(|_| is_pack));
+        let meant = others.filter(|other| is_slip(name, other)).find_map(|other| self.open(other))?;
+        (file_name(name).len() >= 4).then_some((ProblemCode::NameDoubtful, meant))
+    }
+}
+
+/// Without what a file manager, a browser or a stray key adds to a name.
+fn without_copy_mark(name: &str) -> Option<&str> {
+    let numbered =
+        name.strip_suffix(')').and_then(|name| name.rsplit_once('(')).filter(|(_, copy)| copy.parse::<u32>().is_ok());
+    let rest = numbered.map_or(name, |(rest, _)| rest).trim_end();
+    let rest = [" - copy", " copy", "@2x", "@4x", "."].iter().find_map(|mark| rest.strip_suffix(mark)).unwrap_or(rest);
+    (rest != name).then_some(rest)
+}
+
+/// Whether one letter is wrong, missing, added or swapped, in a word that is no direction and no number.
+fn is_slip(typed: &str, meant: &str) -> bool {
+    if typed.len().abs_diff(meant.len()) > 1 {
+        return false;
+    }
+    let (typed, meant) = (typed.as_bytes(), meant.as_bytes());
+    let start = typed.iter().zip(meant).take_while(|(a, b)| a == b).count();
+    let end = typed[start..].iter().rev().zip(meant[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let (wrong, right) = (&typed[start..typed.len() - end], &meant[start..meant.len() - end]);
+    let is_one_step =
+        wrong.len().max(right.len()) == 1 || matches!((wrong, right), ([a, b], [c, d]) if a == d && b == c);
+    let letters = |text: &mut dyn Iterator<Item = &u8>| text.take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let word = letters(&mut meant[..start].iter().rev()) + letters(&mut meant[start..].iter());
+    is_one_step && wrong.iter().chain(right).all(u8::is_ascii_alphabetic) && word >= 4
+}

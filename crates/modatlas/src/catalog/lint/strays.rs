@@ -1,0 +1,186 @@
+//! Single files that are not read because of their name, their format or their place.
+
+use std::ops::ControlFlow;
+
+use super::folders::{is_asset, is_for_people};
+use crate::catalog::inner::CatalogInner;
+use crate::common::layer_id::LayerId;
+use crate::common::path::{
+    SheetKind, file_name, folder_of, is_art_file, is_aseprite_file, join, stem, strip_image_extension,
+};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::format::definition::{Definition, file};
+use crate::format::manifest::MANIFEST_FILE;
+use crate::stack::files::file::File;
+use crate::stack::layer::Layer;
+
+/// Finished pictures and sheets, in formats that are not read.
+const UNREAD: [&str; 22] = [
+    "apng", "astc", "avif", "basis", "dds", "dib", "exr", "hdr", "heic", "heif", "ico", "jfif", "jp2", "jpe", "jxl",
+    "ktx", "ktx2", "pcx", "plist", "ppm", "tif", "tiff",
+];
+/// What painting programs save. Such a file often lies beside its exports.
+const PAINTINGS: [&str; 10] = ["afphoto", "ai", "clip", "kra", "ora", "pdn", "piskel", "psd", "svg", "xcf"];
+/// What an editor adds to a name whose extension is hidden.
+const ADDED: [&str; 3] = ["txt", "rtf", "ron"];
+
+const HIDDEN: &str = "remove the last extension, which Windows hides";
+
+/// Adds a warning for each, and returns the images that lie in no image folder.
+pub(super) fn find<'a>(catalog: &'a CatalogInner, id: LayerId, problems: &mut Vec<Problem>) -> Vec<&'a File> {
+    let layer = &catalog.layers()[id];
+    let mut finder = Finder { catalog, id, layer, reads_left: 32 };
+    let mut outside = Vec::new();
+    // An Aseprite file outside the image folders is most likely the source of those.
+    let has_exports = layer.files.all().iter().any(|file| strip_image_extension(&file.key).is_some());
+    for run in layer.files.all().chunk_by(|a, b| folder_of(&a.key) == folder_of(&b.key)) {
+        let prefix = layer.image_folders.names_in(folder_of(&run[0].key));
+        for file in run {
+            let warning = match &prefix {
+                Some(prefix) => finder.among_images(prefix, file).or_else(|| finder.among_text(file)),
+                None if strip_image_extension(&file.key).is_some() || !has_exports && is_aseprite_file(&file.key) => {
+                    outside.push(file);
+                    None
+                }
+                None => finder.among_text(file),
+            };
+            problems.extend(warning.map(|warning| layer.blame(warning, file)));
+        }
+    }
+    outside
+}
+
+fn unused(message: impl AsRef<str>, hint: impl AsRef<str>) -> Option<Problem> {
+    Some(Problem::new(ProblemCode::FileUnused, message).with_hint(hint))
+}
+
+struct Finder<'a> {
+    catalog: &'a CatalogInner,
+    id: LayerId,
+    layer: &'a Layer,
+    /// Of files whose content has to tell.
+    reads_left: usize,
+}
+
+impl Finder<'_> {
+    /// For a file in an image folder, whose names start with `prefix`.
+    fn among_images(&self, prefix: &str, file: &File) -> Option<Problem> {
+        let own_name = file_name(&file.key);
+        let (rest, extension) = own_name.rsplit_once('.').unwrap_or((own_name, ""));
+        if strip_image_extension(own_name).is_some() {
+            // `stone.jpg.png` may well be a conversion that the game knows by that name.
+            let (name, meant) = (join(prefix, rest), join(prefix, strip_image_extension(rest)?));
+            let is_slip = rest.ends_with(extension) || self.is_below(&meant);
+            let message = format!("it has two extensions, so it is the sprite `{name}` and not `{meant}`");
+            return unused(message, HIDDEN).filter(|_| is_slip && !self.is_below(&name));
+        }
+        if ["txt", "rtf"].contains(&extension)
+            && (strip_image_extension(rest).is_some() || SheetKind::of(rest).is_some())
+        {
+            return unused(format!("its name ends in `.{extension}`, so it is not read"), HIDDEN);
+        }
+        let name = join(prefix, rest);
+        let is_meant = UNREAD.contains(&extension) && !is_for_people(&file.key)
+            || (PAINTINGS.contains(&extension) || extension.is_empty()) && self.is_below(&name);
+        if !self.id.is_mod()
+            || !is_meant
+            || self.is_own(&name) && extension != "plist"
+            || self.base().files.get(&file.key).is_some()
+        {
+            return None;
+        }
+        match extension {
+            "" => unused("its name has no extension, so it is not read", "add the extension, such as `.png`"),
+            "plist" if self.has_sheet(file) => None,
+            "plist" => unused("sheets in `.plist` are not read", "export it as JSON"),
+            _ => unused(format!("images in `.{extension}` are not read"), "save it as PNG"),
+        }
+    }
+
+    fn among_text(&mut self, file: &File) -> Option<Problem> {
+        let (path, definitions) = (&*file.key, &self.catalog.stack.settings().definition_folder);
+        let own = if self.id.is_mod() { MANIFEST_FILE } else { "atlas.ron" };
+        let (rest, extension) = path.rsplit_once('.')?;
+        if !ADDED.contains(&extension) {
+            return None;
+        }
+        if (rest == own || rest == stem(own) && path != own || file_name(path) == own && path != own)
+            && self.layer.files.get(own).is_none()
+            && !is_for_people(path)
+        {
+            let is_misplaced = path.contains('/');
+            let remedy = if is_misplaced {
+                "move it to the root".to_owned()
+            } else {
+                format!("call it `{own}`; Windows may hide its last extension")
+            };
+            return unused(format!("it is not read as `{own}`"), remedy)
+                .filter(|_| !is_misplaced || !path.starts_with(&format!("{definitions}/")));
+        }
+        if path == "atlas.ron" && self.id.is_mod() {
+            return unused("only the base's `atlas.ron` is read", "a mod sets its `image_folders` in `mod.ron`");
+        }
+        let is_among_definitions =
+            definitions.is_empty() || path.strip_prefix(definitions).is_some_and(|rest| rest.starts_with('/'));
+        // The scan has read these, or has reported them.
+        let is_known = is_among_definitions && (extension == "ron" || path.ends_with(".ron.txt")) || path == own;
+        let may_be_meant = is_among_definitions || is_art_file(path) || rest.ends_with(".ron");
+        if is_known
+            || !may_be_meant
+            || !self.id.is_mod()
+            || is_for_people(path)
+            || is_asset(self.catalog, path)
+            || !self.holds_definitions(file)
+        {
+            return None;
+        }
+        unused(
+            "it holds definitions, which are not read",
+            format!("they belong in a `.ron` file below `{definitions}`"),
+        )
+    }
+
+    fn holds_definitions(&mut self, file: &File) -> bool {
+        const LARGEST: u64 = 64 << 10;
+        self.reads_left = self.reads_left.saturating_sub(1);
+        let Some(bytes) = (self.reads_left > 0).then(|| self.layer.files.read(file, LARGEST).ok()).flatten() else {
+            return false;
+        };
+        // A game's own rules may be a map too, but one with other fields.
+        let mut says_something = false;
+        let parsed = file::parse(&bytes, self.id, file.path(), |parsed| match parsed {
+            Ok(located) => {
+                says_something |= located.definition != Definition::default();
+                ControlFlow::Continue(())
+            }
+            Err(problem) if problem.code == ProblemCode::UnknownField => ControlFlow::Break(()),
+            Err(_) => ControlFlow::Continue(()),
+        });
+        parsed.is_continue() && says_something
+    }
+
+    fn base(&self) -> &Layer {
+        &self.catalog.layers()[LayerId::BASE]
+    }
+
+    fn has_image(&self, name: &str, is_of: impl Fn(LayerId) -> bool) -> bool {
+        self.catalog.images.get(name).is_some_and(|images| images.iter().any(|image| is_of(image.file.layer())))
+    }
+
+    fn is_own(&self, name: &str) -> bool {
+        self.has_image(name, |layer| layer == self.id)
+    }
+
+    /// Whether the base, or a mod that this one names, has the name.
+    fn is_below(&self, name: &str) -> bool {
+        self.has_image(name, |layer| layer < self.id && self.catalog.is_known_to(self.id, layer))
+    }
+
+    /// Whether the same sheet is there in a format that is read.
+    fn has_sheet(&self, file: &File) -> bool {
+        ["json", "atlas", "xml"]
+            .iter()
+            .any(|extension| self.layer.files.get(&format!("{}.{extension}", stem(&file.key))).is_some())
+    }
+}
