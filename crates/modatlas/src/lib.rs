@@ -99,4 +99,5 @@ pub mod internal {
     pub use crate::build::reuse::basis::Basis;
     pub use crate::build::reuse::patch::{Changes, Patch};
     pub use crate::common::name::PLACEHOLDER;
+    pub use crate::common::problem_list::unlisted_count;
 }

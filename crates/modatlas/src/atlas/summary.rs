@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::common::problem::Problem;
 use crate::common::problem::code::Severity;
+use crate::common::problem_list::unlisted_count;
 
 /// What `modatlas pack --json` prints. Its keys never change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -37,7 +38,8 @@ impl fmt::Display for Summary {
             f.write_str(", from the cache")?;
         }
         for severity in [Severity::Error, Severity::Warning, Severity::Note] {
-            let count = self.problems.iter().filter(|problem| problem.severity == severity).count();
+            let listed = self.problems.iter().filter(|problem| problem.severity == severity);
+            let count = listed.map(|problem| unlisted_count(problem).unwrap_or(1)).sum();
             if count > 0 {
                 write!(f, "; {}", counted(count, &severity.to_string()))?;
             }

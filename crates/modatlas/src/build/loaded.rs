@@ -73,6 +73,17 @@ impl Loaded {
         Ok(std::mem::take(&mut self.plan.explanations))
     }
 
+    /// Like [`explain`](Self::explain), but also for the images that nothing uses. It decodes none of those, and
+    /// adds no problem to the build.
+    #[doc(hidden)]
+    pub fn explain_every_name(&mut self) -> Result<Vec<Explanation>, BuildError> {
+        let asked_for = self.inputs.extra.len();
+        self.inputs.extra.extend(self.inputs.catalog.0.images.keys().cloned());
+        let plan = in_pool(self.inputs.threads(), || Plan::new(&self.inputs, &mut self.survey, true));
+        self.inputs.extra.truncate(asked_for);
+        Ok(plan?.explanations)
+    }
+
     /// The named sprites' frames, whether or not they are reserved. `None` for a name that is
     /// unknown, broken or promised.
     pub fn read(&mut self, names: &[impl AsRef<str>]) -> Result<Vec<Option<LoadedSprite>>, BuildError> {

@@ -12,6 +12,14 @@ use super::problem::code::ProblemCode;
 /// For each mod and code.
 const MOST_LISTED: usize = 100;
 
+/// The words before and after the number of those that are left out.
+const UNLISTED: [&str; 2] = ["it has ", " more like these, which are not listed"];
+
+/// How many were left out, if `problem` is the one that says so.
+pub fn unlisted_count(problem: &Problem) -> Option<usize> {
+    problem.message.strip_prefix(UNLISTED[0])?.strip_suffix(UNLISTED[1])?.parse().ok()
+}
+
 /// Keeps the first few problems of each mod and code, and counts the rest. Equal problems count once,
 /// and the order in which they come doesn't matter.
 #[derive(Clone, Default)]
@@ -48,7 +56,7 @@ impl ProblemList {
             problems.extend(kind.listed.iter().cloned());
             let more = kind.seen.len().saturating_sub(kind.listed.len());
             if more > 0 {
-                let count = Problem::new(*code, format!("it has {more} more like these, which are not listed"));
+                let count = Problem::new(*code, UNLISTED.join(&more.to_string()));
                 problems.push(Problem { mod_id: mod_id.clone(), ..count });
             }
         }

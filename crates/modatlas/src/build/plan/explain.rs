@@ -8,6 +8,7 @@ use super::overrides::link::{Combined, StepStatus};
 use crate::catalog::inner::FileId;
 use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
+use crate::format::definition::edit::show::to_ron;
 use crate::format::definition::{Definition, Reference};
 
 /// The images and definitions behind one name.
@@ -37,10 +38,14 @@ pub struct Step {
     pub status: StepStatus,
     /// The sprites that it takes pixels from.
     pub sources: Vec<String>,
-    /// Its edits and those of its parts, in RON-like words.
+    /// Its edits and those of its parts, each as RON.
     pub edits: Vec<String>,
     /// For a sheet's region, the images that it was cut from.
     pub pages: Vec<SheetPage>,
+    /// Whether it brings pixels, and doesn't only change those that the name has.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub gives_pixels: bool,
 }
 
 /// An image that a sheet's region was cut from: the sheet's own, or a mod's repaint of it.
@@ -75,9 +80,16 @@ pub(crate) fn explain(
     dependencies: &Dependencies,
 ) -> Explanation {
     let (row, catalog) = (&dependencies.table.rows[id], dependencies.table.catalog);
-    let step = |layer: LayerId, kind, status| {
-        let mod_id = catalog.layers()[layer].id.to_string();
-        Step { mod_id, file: None, line: None, kind, status, sources: Vec::new(), edits: Vec::new(), pages: Vec::new() }
+    let step = |layer: LayerId, kind, status| Step {
+        mod_id: catalog.layers()[layer].id.to_string(),
+        file: None,
+        line: None,
+        kind,
+        status,
+        sources: Vec::new(),
+        edits: Vec::new(),
+        pages: Vec::new(),
+        gives_pixels: kind == StepKind::Image,
     };
     let path = |file: FileId| catalog.file(file).1.path().to_owned();
     let image_step =
@@ -105,7 +117,11 @@ pub(crate) fn explain(
         let (file, line) = used.located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
         let kind = if used.is_template { StepKind::Template } else { StepKind::Definition };
         let (sources, edits) = (source_names(used.definition(), id, dependencies), edits_of(used.definition()));
-        steps.push((used.layer(), Step { file, line, sources, edits, ..step(used.layer(), kind, status) }));
+        let gives_pixels = used.lineage.is_foreign();
+        steps.push((
+            used.layer(),
+            Step { file, line, sources, edits, gives_pixels, ..step(used.layer(), kind, status) },
+        ));
     }
     steps.sort_by_key(|(layer, _)| *layer);
     Explanation { name: row.name.to_string(), steps: steps.into_iter().map(|(_, step)| step).collect() }
@@ -129,5 +145,5 @@ fn source_names(definition: &Definition, own: RowId, dependencies: &Dependencies
 
 fn edits_of(definition: &Definition) -> Vec<String> {
     let of_parts = definition.layers.iter().flatten().flat_map(edits_of);
-    of_parts.chain(definition.edits.iter().map(|edit| format!("{edit:?}"))).collect()
+    of_parts.chain(definition.edits.iter().map(to_ron)).collect()
 }

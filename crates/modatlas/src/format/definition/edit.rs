@@ -1,8 +1,10 @@
 //! Changes to a frame: as written, and as worked out for one frame's pixels.
 
+pub(crate) mod show;
+
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::common::limits::Limits;
 use crate::common::problem::Problem;
@@ -14,7 +16,7 @@ use crate::pixels::edit::{PixelEdit, recolor};
 use crate::pixels::{Filter, Pixmap};
 
 /// A change to each frame of a sprite.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Edit {
     /// Mirrors left and right.
@@ -38,7 +40,7 @@ pub enum Edit {
         /// The new size.
         size: [f32; 2],
         /// Default: the group's.
-        #[serde(default)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
         filter: Option<Filter>,
     },
     /// Multiplies by a colour, as a sprite's own colour does.
@@ -55,10 +57,10 @@ pub enum Edit {
         /// The team's colour.
         color: Rgba,
         /// A sprite that is white and opaque where the frame is to be tinted.
-        #[serde(default)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
         mask: Option<String>,
         /// Colours to replace. The brightest becomes `color`, and the others its shades.
-        #[serde(default)]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         ramp: Vec<Rgba>,
     },
     /// Draws a rim around what is at least half opaque. The frame grows by `width` on each side.
