@@ -1,14 +1,18 @@
 //! `modatlas check`
 
+mod filter;
+mod group;
+
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use modatlas::{Game, LoadOrder, ModState, Problem, ProblemCode, Reservations, Stack};
+use modatlas::{Game, LoadOrder, ModState, ProblemCode, Reservations, Severity, Stack};
 
+use self::filter::Filter;
 use crate::error::Error;
 use crate::game::{self, Built, GameArgument};
-use crate::{diagnostic, terminal};
+use crate::{diagnostic, terminal, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,6 +21,14 @@ pub struct Arguments {
     /// Also load this folder or zip, in place of any installed copy, even if it is disabled
     #[arg(long = "mod", value_name = "PATH")]
     mods: Vec<PathBuf>,
+    #[command(flatten)]
+    filter: Filter,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Show like notes one by one
+    #[arg(long)]
+    all: bool,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -31,15 +43,29 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     summary.problems.retain(|problem| {
         problem.code != ProblemCode::ModSuperseded || problem.mod_id.as_ref().is_none_or(|id| !added.contains(id))
     });
+    let of_others = arguments.filter.take_others(&mut summary.problems, catalog.stack())?;
+    let mildest_failure = if arguments.deny_warnings { Severity::Warning } else { Severity::Error };
+    let fails = summary.problems.iter().any(|problem| problem.severity <= mildest_failure);
+    // What is too mild to show is still counted, so that no failure is without a reason.
+    let verdict = format!("{summary}{}", if summary.problems.is_empty() { "; no problems" } else { "" });
+    summary.problems.retain(|problem| arguments.filter.shows(problem));
+
     if arguments.json {
         terminal::print_json(&summary)?;
     } else {
+        let diagnostics = match arguments.all {
+            true => summary.problems.iter().map(Into::into).collect(),
+            false => group::like_notes(&summary.problems),
+        };
         terminal::print(|out| {
-            diagnostic::write(out, &summary.problems, &game, catalog.stack())?;
-            writeln!(out, "{summary}{}", if summary.problems.is_empty() { "; no problems" } else { "" })
+            diagnostic::write(out, diagnostics, &game, catalog.stack())?;
+            if let Some(counts) = words::by_severity(&of_others) {
+                writeln!(out, "Outside of `--only`, and not counted: {counts}")?;
+            }
+            writeln!(out, "{verdict}")
         })?;
     }
-    Ok(ExitCode::from(u8::from(summary.problems.iter().any(Problem::is_error))))
+    Ok(ExitCode::from(u8::from(fails)))
 }
 
 /// Adds and enables the mods at `paths`, and returns their ids.

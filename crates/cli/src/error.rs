@@ -16,6 +16,8 @@ pub enum Error {
     Usage(String),
     #[error("there is no sprite `{name}`: {hint}")]
     UnknownSprite { name: String, hint: String },
+    #[error("no name matches `{glob}`: {hint}")]
+    NoMatch { glob: String, hint: String },
     #[error("can't write {}: {source}", .path.display())]
     Write { path: PathBuf, source: io::Error },
     #[error("can't write to standard output: {0}")]
@@ -30,6 +32,6 @@ impl Error {
 
     /// 1 is an answer of "no"; 2 is no answer.
     pub fn exit_code(&self) -> ExitCode {
-        ExitCode::from(if matches!(self, Self::UnknownSprite { .. }) { 1 } else { 2 })
+        ExitCode::from(if matches!(self, Self::UnknownSprite { .. } | Self::NoMatch { .. }) { 1 } else { 2 })
     }
 }

@@ -1,8 +1,8 @@
 //! Building a game's atlas without the game's code.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use modatlas::{Atlas, BuildError, BuildOptions, Catalog, Explanation, Game, Reservations};
+use modatlas::{Atlas, BuildError, BuildOptions, Catalog, Explanation, Game, Loaded, Reservations};
 
 use crate::error::Error;
 use crate::terminal::with_progress_bar;
@@ -18,6 +18,10 @@ impl GameArgument {
     pub fn game(&self) -> Game {
         Game::at(&self.root)
     }
+}
+
+pub fn is_game(folder: &Path) -> bool {
+    folder.join("assets").is_dir()
 }
 
 /// The options of every subcommand's build.
@@ -36,17 +40,28 @@ pub struct Built {
 }
 
 pub fn build(game: &Game, options: &BuildOptions, reservations: &Reservations) -> Result<Built, Error> {
-    run(game, options, reservations, false)
+    run(game, options, reservations, |_| Ok(Vec::new()))
 }
 
+/// Explains what is reserved, and what that is made from.
 pub fn build_and_explain(game: &Game, reservations: &Reservations) -> Result<Built, Error> {
-    run(game, &options(), reservations, true)
+    run(game, &options(), reservations, Loaded::explain)
 }
 
-fn run(game: &Game, options: &BuildOptions, reservations: &Reservations, explain: bool) -> Result<Built, Error> {
+/// Builds what the game would, and explains even the names that it doesn't use.
+pub fn build_and_explain_every_name(game: &Game) -> Result<Built, Error> {
+    run(game, &options(), &Reservations::new(), Loaded::explain_every_name)
+}
+
+fn run(
+    game: &Game,
+    options: &BuildOptions,
+    reservations: &Reservations,
+    explain: fn(&mut Loaded) -> Result<Vec<Explanation>, BuildError>,
+) -> Result<Built, Error> {
     let attempt = |catalog: Catalog| {
         let mut loaded = catalog.load(reservations.clone(), options)?;
-        let explanations = if explain { loaded.explain()? } else { Vec::new() };
+        let explanations = explain(&mut loaded)?;
         Ok(Built { catalog, atlas: loaded.resolve()?, explanations })
     };
     with_progress_bar(&options.progress, || {

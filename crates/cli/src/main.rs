@@ -1,16 +1,20 @@
 //! The `modatlas` command: packs, checks and explains a game's mods.
 
+mod culprit;
 mod diagnostic;
 mod error;
 mod game;
 mod json;
+mod names;
 mod output;
 mod pages;
 mod roster;
 mod terminal;
+mod words;
 
 // The subcommands.
 mod check;
+mod list;
 mod mods;
 mod new;
 mod pack;
@@ -31,6 +35,8 @@ enum Command {
     Check(check::Arguments),
     /// Show who provides a sprite, whom it beat, and what it is made from
     Why(why::Arguments),
+    /// List the names that a mod can replace or use, and who provides them
+    List(list::Arguments),
     /// List the mods in load order, with their states and what they cost
     Mods(mods::Arguments),
     /// Start a mod
@@ -44,6 +50,7 @@ fn main() -> ExitCode {
         Command::Pack(arguments) => pack::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Why(arguments) => why::run(arguments),
+        Command::List(arguments) => list::run(arguments),
         Command::Mods(arguments) => mods::run(arguments),
         Command::New(arguments) => new::run(arguments),
         Command::Report(arguments) => report::run(arguments),

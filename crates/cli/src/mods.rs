@@ -4,12 +4,13 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use indicatif::HumanBytes;
-use modatlas::{BASE, Reservations, printable};
+use modatlas::{BASE, printable};
 
 use crate::error::Error;
 use crate::game::{self, GameArgument};
+use crate::names;
 use crate::roster::{Roster, Share};
-use crate::terminal::{self, BOLD, DIM};
+use crate::terminal::{self, BOLD, DIM, column_width};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,8 +22,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
-    let built = game::build_and_explain(&arguments.game.game(), &Reservations::new())?;
-    let roster = Roster::new(&built);
+    let built = game::build_and_explain_every_name(&arguments.game.game())?;
+    let roster = Roster::new(&built, &names::all(&built));
     if arguments.json {
         terminal::print_json(&roster)?;
     } else {
@@ -32,8 +33,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
 }
 
 fn write_table(out: &mut dyn Write, roster: &Roster) -> io::Result<()> {
-    let id_width = width("base", roster.mods.iter().map(|entry| entry.id));
-    let version_width = width("version", roster.mods.iter().map(|entry| &*entry.version));
+    let id_width = column_width("base", roster.mods.iter().map(|entry| entry.id));
+    let version_width = column_width("version", roster.mods.iter().map(|entry| &*entry.version));
     let start = |id: &str, version: &str, state: &str| {
         format!("{:id_width$}  {version:version_width$}  {state:10}", printable(id))
     };
@@ -54,9 +55,4 @@ fn write_table(out: &mut dyn Write, roster: &Roster) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// One overlong cell doesn't widen its whole column.
-fn width<'a>(least: &str, cells: impl Iterator<Item = &'a str>) -> usize {
-    cells.map(|cell| printable(cell).chars().count()).filter(|&width| width <= 40).fold(least.len(), usize::max)
 }

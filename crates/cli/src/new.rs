@@ -1,14 +1,18 @@
 //! `modatlas new`
 
+mod fit;
+mod starter;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, io};
 
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
-use modatlas::{BASE, Pixmap, normalize, printable};
+use modatlas::{BASE, normalize, printable};
 
+use self::fit::fit;
+use self::starter::Starter;
 use crate::error::Error;
+use crate::game::is_game;
 use crate::output::{create_folder, write_file};
 use crate::terminal;
 
@@ -16,7 +20,9 @@ use crate::terminal;
 pub struct Arguments {
     /// The mod's id, and its folder's name: letters, digits, `_` and `-`
     id: String,
-    /// Where its folder goes [default: `mods` if the current folder is a game, else the current folder]
+    /// The game whose folders it follows [default: the one that it goes into, or the current folder]
+    game: Option<PathBuf>,
+    /// Where its folder goes [default: the game's `mods`, or without a game the current folder]
     #[arg(long = "in", value_name = "DIR")]
     parent: Option<PathBuf>,
 }
@@ -24,31 +30,43 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let id = normalize(&arguments.id);
     check_id(&id).map_err(|rule| Error::Usage(format!("`{}` can't be a mod's id: {rule}", arguments.id)))?;
-    let is_installed = arguments.parent.is_none() && Path::new("assets").is_dir();
-    let parent = arguments.parent.unwrap_or_else(|| if is_installed { "mods" } else { "" }.into());
+    let here = is_game(Path::new("")).then(PathBuf::new);
+    let mods_of_game = arguments.game.as_ref().or(here.as_ref()).map(|root| root.join("mods"));
+    let parent = arguments.parent.or(mods_of_game).unwrap_or_default();
+    let host = game_of_mods_folder(&parent);
+    let root = arguments.game.or(host.clone()).or(here);
+    let starter = root.as_ref().map_or(Ok(Starter::usual(&id)), |root| fit(&id, root))?;
+
     let folder = parent.join(&*id);
     create_folder(&parent)?;
     fs::create_dir(&folder).map_err(|error| match error.kind() {
         io::ErrorKind::AlreadyExists => Error::Usage(format!("{} exists already", folder.display())),
         _ => Error::writing(&folder)(error),
     })?;
-
-    create_folder(&folder.join("images"))?;
-    create_folder(&folder.join("sprites"))?;
-    for (path, text) in [("mod.ron", include_str!("new/mod.ron")), ("sprites/main.ron", include_str!("new/main.ron"))] {
-        write_file(&folder.join(path), |out| out.write_all(text.replace("$ID", &id).as_bytes()))?;
+    for (path, content) in starter.files() {
+        let path = folder.join(path);
+        create_folder(path.parent().unwrap_or(&folder))?;
+        write_file(&path, |out| out.write_all(&content))?;
     }
-    write_file(&folder.join(format!("images/{id}_gem.png")), |out| {
-        let gem = gem();
-        PngEncoder::new(out)
-            .write_image(gem.as_bytes(), gem.width(), gem.height(), ExtendedColorType::Rgba8)
-            .map_err(io::Error::other)
-    })?;
 
-    let shown = printable(&folder.to_string_lossy());
-    let rest = if is_installed { String::new() } else { format!(" GAME --mod {shown}") };
-    terminal::print(|out| writeln!(out, "Made {shown}. After each change, run `modatlas check{rest}`."))?;
+    let shown = folder.display();
+    let game = match &root {
+        None => " GAME".to_owned(),
+        Some(root) if root.as_os_str().is_empty() => String::new(),
+        Some(root) => format!(" {}", root.display()),
+    };
+    let added = if host.is_some() && host == root { String::new() } else { format!(" --mod {shown}") };
+    let advice = format!("Made {shown}. After each change, run `modatlas check{game}{added} --only {id}`.");
+    terminal::print(|out| writeln!(out, "{}", printable(&advice)))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The game whose `mods` is `folder`, which need not exist yet.
+fn game_of_mods_folder(folder: &Path) -> Option<PathBuf> {
+    let owner =
+        |folder: &Path| folder.parent().filter(|root| folder.ends_with("mods") && is_game(root)).map(Into::into);
+    // A path such as `.` doesn't show the folder's name.
+    owner(folder).or_else(|| owner(&Path::new(".").join(folder).canonicalize().ok()?))
 }
 
 /// The id becomes a folder's name on every system, and a string in RON.
@@ -66,13 +84,4 @@ fn check_id(id: &str) -> Result<(), &'static str> {
     } else {
         Ok(())
     }
-}
-
-/// A diamond with four facets.
-fn gem() -> Pixmap {
-    const FACETS: [[u8; 4]; 4] = [[150, 235, 255, 255], [80, 190, 240, 255], [60, 150, 220, 255], [35, 100, 180, 255]];
-    Pixmap::from_fn(32, 32, |x, y| {
-        let is_inside = (2 * x).abs_diff(31) + (2 * y).abs_diff(31) <= 28;
-        if is_inside { FACETS[(x / 16 + y / 16 * 2) as usize] } else { [0; 4] }
-    })
 }

@@ -16,17 +16,26 @@ pub fn file_name(stem: &str, number: usize) -> String {
     format!("{stem}-{number}.png")
 }
 
-/// Writes each page at full size. An array's layers lie one below the other.
+/// Writes each page at full size.
 pub fn write(folder: &Path, stem: &str, first_number: usize, pages: &[Page]) -> Result<(), Error> {
     pages.par_iter().enumerate().try_for_each(|(number, page)| {
-        let pixels = match page.mip_levels {
-            1 => Cow::Borrowed(&page.pixels[..]),
-            _ => Cow::Owned((0..page.layers).map(|layer| page.level(layer, 0)).collect::<Vec<_>>().concat()),
-        };
-        write_file(&folder.join(file_name(stem, first_number + number)), |out| {
-            PngEncoder::new_with_quality(out, CompressionType::Fast, FilterType::Up)
-                .write_image(&pixels, page.width, page.height * page.layers, ExtendedColorType::Rgba8)
-                .map_err(io::Error::other)
-        })
+        let path = folder.join(file_name(stem, first_number + number));
+        write_png(&path, &full_size_pixels(page), [page.width, page.height * page.layers])
+    })
+}
+
+/// Without mip levels. An array's layers lie one below the other.
+pub fn full_size_pixels(page: &Page) -> Cow<'_, [u8]> {
+    match page.mip_levels {
+        1 => Cow::Borrowed(&page.pixels[..]),
+        _ => Cow::Owned((0..page.layers).map(|layer| page.level(layer, 0)).collect::<Vec<_>>().concat()),
+    }
+}
+
+pub fn write_png(path: &Path, pixels: &[u8], [width, height]: [u32; 2]) -> Result<(), Error> {
+    write_file(path, |out| {
+        PngEncoder::new_with_quality(out, CompressionType::Fast, FilterType::Up)
+            .write_image(pixels, width, height, ExtendedColorType::Rgba8)
+            .map_err(io::Error::other)
     })
 }

@@ -2,25 +2,35 @@
 
 mod data;
 mod previews;
+mod tiles;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use modatlas::{Reservations, printable};
+use modatlas::printable;
 
-use self::data::{Data, PAGE_STEM};
+use self::data::Data;
 use self::previews::Previews;
+use crate::culprit::Culprits;
 use crate::error::Error;
 use crate::game::{self, GameArgument};
 use crate::output::{create_folder, write_file};
-use crate::{json, pages, terminal};
+use crate::{json, names, terminal};
 
 /// The same for every game. All that comes from mods is in `data.js`, and never parsed as HTML.
-const STATIC_FILES: [(&str, &str); 4] = [
-    ("index.html", include_str!("report/index.html")),
-    ("report.css", include_str!("report/report.css")),
-    ("pictures.js", include_str!("report/pictures.js")),
-    ("report.js", include_str!("report/report.js")),
+const STATIC_FILES: [(&str, &str); 12] = [
+    ("index.html", include_str!("report/site/index.html")),
+    ("report.css", include_str!("report/site/report.css")),
+    ("elements.js", include_str!("report/site/elements.js")),
+    ("address.js", include_str!("report/site/address.js")),
+    ("pictures.js", include_str!("report/site/pictures.js")),
+    ("model.js", include_str!("report/site/model.js")),
+    ("cards.js", include_str!("report/site/cards.js")),
+    ("detail.js", include_str!("report/site/detail.js")),
+    ("mods.js", include_str!("report/site/mods.js")),
+    ("pages.js", include_str!("report/site/pages.js")),
+    ("problems.js", include_str!("report/site/problems.js")),
+    ("report.js", include_str!("report/site/report.js")),
 ];
 
 #[derive(clap::Args)]
@@ -37,19 +47,21 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let (game, folder) = (arguments.game.game(), &arguments.out);
-    let mut built = game::build_and_explain(&game, &Reservations::new())?;
+    let mut built = game::build_and_explain_every_name(&game)?;
     create_folder(folder)?;
-    pages::write(folder, PAGE_STEM, 0, &built.atlas.pages)?;
+    tiles::write(folder, &built.atlas.pages)?;
     // The previews need as much memory again.
     built.atlas.pages.iter_mut().for_each(|page| page.pixels = Vec::new());
-    let previews = Previews::write(folder, &game, &built)?;
+    let names = names::all(&built);
+    let previews = Previews::write(folder, &game, &built.atlas.mods, &names)?;
 
     let root = arguments.game.root.canonicalize().unwrap_or_default();
     let title = root.file_name().unwrap_or_default().to_string_lossy();
+    let culprits = Culprits::new(&game, built.catalog.stack(), &root);
     // A script, because a page opened from disk may not fetch JSON.
     write_file(&folder.join("data.js"), |out| {
         out.write_all(b"const REPORT = ")?;
-        json::write(out, &Data::new(&title, &built, &previews))
+        json::write(out, &Data::new(&title, &built, &names, &previews, &culprits))
     })?;
     for (name, text) in STATIC_FILES {
         write_file(&folder.join(name), |out| out.write_all(text.as_bytes()))?;

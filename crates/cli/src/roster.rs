@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use modatlas::{BASE, Explanation, ModInfo, ModState, Problem, StepKind, StepStatus};
+use modatlas::{BASE, ModInfo, ModState, Problem};
 use serde::Serialize;
 
 use crate::game::Built;
+use crate::names::Named;
 
 /// What `modatlas mods --json` prints.
 #[derive(Serialize)]
@@ -41,7 +42,7 @@ pub struct Share<'a> {
 }
 
 impl<'a> Roster<'a> {
-    pub fn new(Built { catalog, atlas, explanations }: &'a Built) -> Self {
+    pub fn new(Built { catalog, atlas, .. }: &'a Built, names: &[Named<'a>]) -> Self {
         let mut shares: HashMap<&str, Share> = HashMap::new();
         for sprite in atlas.sprites.values() {
             shares.entry(&sprite.mod_id).or_default().sprite_count += 1;
@@ -49,12 +50,11 @@ impl<'a> Roster<'a> {
         for (id, bytes) in atlas.bytes_by_mod() {
             shares.entry(id).or_default().texture_bytes = bytes;
         }
-        for explanation in explanations {
-            for id in contenders(explanation).into_iter().skip(1) {
-                shares.entry(id).or_default().overrides.push(&explanation.name);
+        for named in names {
+            for id in named.contenders.iter().skip(1) {
+                shares.entry(id).or_default().overrides.push(named.name);
             }
         }
-        shares.values_mut().for_each(|share| share.overrides.sort_unstable());
 
         let base = shares.remove(BASE).unwrap_or_default();
         let mods = catalog.stack().mods();
@@ -85,14 +85,4 @@ fn located_message(problem: &Problem) -> String {
         Some((file, line)) => format!("{file}:{line}: {}", problem.message),
         None => problem.message.clone(),
     }
-}
-
-/// The layer that first gave a name pixels, and then each that replaced or changed it.
-pub fn contenders(explanation: &Explanation) -> Vec<&str> {
-    let usable = explanation.steps.iter().filter(|step| step.status != StepStatus::Failed);
-    // A template that waits for a later layer's image is not what that image overrides.
-    let from_first_pixels = usable.skip_while(|step| step.kind != StepKind::Image && step.sources.is_empty());
-    let mut ids: Vec<_> = from_first_pixels.map(|step| &*step.mod_id).collect();
-    ids.dedup();
-    ids
 }

@@ -65,3 +65,8 @@ pub fn with_progress_bar<T>(progress: &Progress, work: impl FnOnce() -> T) -> T 
         work()
     })
 }
+
+/// One overlong cell doesn't widen its whole column.
+pub fn column_width<'a>(least: &str, cells: impl Iterator<Item = &'a str>) -> usize {
+    cells.map(|cell| printable(cell).chars().count()).filter(|&width| width <= 60).fold(least.len(), usize::max)
+}

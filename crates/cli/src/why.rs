@@ -6,14 +6,14 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use modatlas::{
-    Explanation, Globs, ModState, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
+    Explanation, Globs, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
 };
 use serde::Serialize;
 
 use crate::error::Error;
 use crate::game::{self, Built, GameArgument};
 use crate::terminal::{BOLD, DIM};
-use crate::{diagnostic, terminal};
+use crate::{diagnostic, terminal, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -66,10 +66,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
 
 fn unknown(name: &str, built: &Built) -> Error {
     let refusal = built.atlas.problems.iter().find(|problem| is_about_our_request(problem));
-    let mut hint = refusal.map_or("no loaded layer has it", |problem| &problem.hint).to_owned();
-    if built.catalog.stack().mods().iter().any(|info| matches!(info.state, ModState::Disabled | ModState::LeftOut(_))) {
-        hint += " (not every mod is loaded: see `modatlas mods`)";
-    }
+    let cause = refusal.map_or("no loaded layer has it", |problem| &problem.hint);
+    let hint = format!("{cause}{}", words::unless_all_mods_load(built.catalog.stack()));
     Error::UnknownSprite { name: name.to_owned(), hint }
 }
 

@@ -1,30 +1,31 @@
-//! What the report's script reads. Unlike the command's other JSON, it is no contract.
+//! What the report's scripts read. Unlike the command's other JSON, it is no contract.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use modatlas::{Page, Sprite, Step, Summary};
+use modatlas::{Frame, Page, Problem, Step};
 use serde::Serialize;
 
-use super::previews::{Picture, Previews, earlier_layers};
+use super::previews::{Picture, Previews};
+use super::tiles::TILE_SIZE;
+use crate::culprit::Culprits;
+use crate::diagnostic::true_count;
 use crate::game::Built;
-use crate::pages;
-use crate::roster::{Roster, contenders};
-
-pub const PAGE_STEM: &str = "page";
+use crate::names::{Kind, Named};
+use crate::roster::Roster;
 
 /// Names from mods are values here and never keys, of which `__proto__` would mean something.
 #[derive(Serialize)]
 pub struct Data<'a> {
     title: &'a str,
-    summary: Summary,
     roster: Roster<'a>,
+    tile_size: u32,
     pages: Vec<PageEntry<'a>>,
     sprites: Vec<SpriteEntry<'a>>,
+    problems: Vec<ProblemEntry<'a>>,
 }
 
 #[derive(Serialize)]
 struct PageEntry<'a> {
-    file: String,
     bytes: u64,
     group: &'a str,
     width: u32,
@@ -35,51 +36,83 @@ struct PageEntry<'a> {
 #[derive(Serialize)]
 struct SpriteEntry<'a> {
     name: &'a str,
+    kind: Kind,
     #[serde(rename = "mod")]
     mod_id: &'a str,
     picture: Option<&'a Picture>,
-    /// Each frame's page, and its rect in that page's file.
+    clips: &'a [Arc<str>],
+    /// Each frame's page, and its rect with an array's layers one below the other.
     places: Vec<(u32, [u32; 4])>,
     steps: &'a [Step],
-    contenders: Vec<&'a str>,
-    before: Vec<(&'a str, &'a Picture)>,
+    layers: &'a [&'a str],
+    contenders: &'a [&'a str],
+    /// What it looked like once each of these layers had loaded.
+    earlier: Vec<(&'a str, &'a Picture)>,
+}
+
+#[derive(Serialize)]
+struct ProblemEntry<'a> {
+    #[serde(flatten)]
+    problem: &'a Problem,
+    /// From the game's folder.
+    path: Option<String>,
+    /// How many problems it stands for.
+    count: usize,
 }
 
 impl<'a> Data<'a> {
-    pub fn new(title: &'a str, built: &'a Built, previews: &'a Previews) -> Self {
-        let atlas = &built.atlas;
-        let explanations: HashMap<_, _> = built.explanations.iter().map(|it| (&*it.name, it)).collect();
-        let sprite_entry = |name: &'a str, sprite: &'a Sprite| {
-            let explanation = explanations.get(name).copied();
-            let earlier = explanation.map(earlier_layers).unwrap_or_default().into_iter();
-            let places = sprite.frames.iter().map(|frame| {
-                let [x, y, width, height] = frame.rect;
-                (frame.page, [x, y + frame.layer * atlas.pages[frame.page as usize].height, width, height])
-            });
-            SpriteEntry {
-                name,
-                mod_id: &sprite.mod_id,
-                picture: previews.get(name, None),
-                places: places.collect(),
-                steps: explanation.map_or(&[], |explanation| &explanation.steps),
-                contenders: explanation.map(contenders).unwrap_or_default(),
-                before: earlier.filter_map(|id| Some((id, previews.get(name, Some(id))?))).collect(),
-            }
-        };
-        let page_entry = |(number, page): (usize, &'a Page)| PageEntry {
-            file: pages::file_name(PAGE_STEM, number),
-            bytes: page.bytes(),
-            group: &page.group,
-            width: page.width,
-            height: page.height,
-            layers: page.layers,
-        };
+    pub fn new(
+        title: &'a str,
+        built: &'a Built,
+        names: &'a [Named<'a>],
+        previews: &'a Previews<'a>,
+        culprits: &Culprits,
+    ) -> Self {
+        let pages = &built.atlas.pages;
         Self {
             title,
-            summary: atlas.summary(),
-            roster: Roster::new(built),
-            pages: atlas.pages.iter().enumerate().map(page_entry).collect(),
-            sprites: atlas.sprites.iter().map(|(name, sprite)| sprite_entry(name, sprite)).collect(),
+            roster: Roster::new(built, names),
+            tile_size: TILE_SIZE,
+            pages: pages.iter().map(PageEntry::new).collect(),
+            sprites: names.iter().map(|named| SpriteEntry::new(named, pages, previews)).collect(),
+            problems: built.atlas.problems.iter().map(|problem| ProblemEntry::new(problem, culprits)).collect(),
         }
+    }
+}
+
+impl<'a> PageEntry<'a> {
+    fn new(page: &'a Page) -> Self {
+        let Page { ref group, width, height, layers, .. } = *page;
+        Self { bytes: page.bytes(), group, width, height, layers }
+    }
+}
+
+impl<'a> SpriteEntry<'a> {
+    fn new(named: &'a Named<'a>, pages: &[Page], previews: &'a Previews<'a>) -> Self {
+        let Named { name, kind, sprite, steps, ref layers, ref contenders } = *named;
+        let place = |frame: &Frame| {
+            let [x, y, width, height] = frame.rect;
+            (frame.page, [x, y + frame.layer * pages[frame.page as usize].height, width, height])
+        };
+        let picture = previews.result(name);
+        Self {
+            name,
+            kind,
+            mod_id: picture.map_or(named.mod_id(), |picture| &picture.mod_id),
+            picture,
+            clips: picture.map_or(&[], |picture| &picture.clips),
+            places: sprite.iter().flat_map(|sprite| &sprite.frames).map(place).collect(),
+            steps,
+            layers,
+            contenders,
+            earlier: contenders.iter().filter_map(|&id| Some((id, previews.after_layer(name, id)?))).collect(),
+        }
+    }
+}
+
+impl<'a> ProblemEntry<'a> {
+    fn new(problem: &'a Problem, culprits: &Culprits) -> Self {
+        let path = culprits.path(problem).or_else(|| culprits.mod_path(problem));
+        Self { problem, path: path.map(|path| path.display().to_string()), count: true_count([problem]) }
     }
 }

@@ -4,116 +4,134 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use modatlas::{BASE, Explanation, Game, Output, Play, Request, Reservations, Sprite, StepKind, StepStatus};
+use modatlas::{BASE, Game, Output, Play, Reservations, Sprite};
 use serde::Serialize;
 
 use crate::error::Error;
-use crate::game::{self, Built};
-use crate::pages;
-use crate::roster::contenders;
+use crate::names::{Kind, Named};
+use crate::{game, pages};
 
 const STEM: &str = "preview";
-const PAGE_SIZE: u32 = 2048;
+const PAGE_SIZE: u32 = 1024;
 
 #[derive(Serialize)]
 pub struct Picture {
+    #[serde(skip)]
+    pub mod_id: Arc<str>,
+    #[serde(skip)]
+    pub clips: Vec<Arc<str>>,
     size: [f32; 2],
     anchor: [f32; 2],
     play: Play,
+    facings: u32,
+    first_facing: f32,
     /// Preview page, rect, offset, untrimmed pixels, logical size and duration. There are too many for keys.
     frames: Vec<(u32, [u32; 4], [u32; 2], [u32; 2], [f32; 2], Option<f32>)>,
 }
 
-/// Every sprite as it ends up, and the overridden ones as each layer had them.
-#[derive(Default)]
-pub struct Previews {
-    /// By name and layer, which is `None` for the result.
-    pictures: HashMap<(String, Option<String>), Picture>,
+/// Every name as it ends up, and each overridden one as it was once each of its layers had loaded.
+pub struct Previews<'a> {
+    results: HashMap<&'a str, Picture>,
+    /// By name and layer.
+    earlier: HashMap<(&'a str, &'a str), Picture>,
+}
+
+impl<'a> Previews<'a> {
+    /// `mods` are the loaded ones, in order.
+    pub fn write(folder: &Path, game: &Game, mods: &'a [String], names: &[Named<'a>]) -> Result<Self, Error> {
+        let mut studio = Studio::new(folder, game);
+        let packed = names.iter().filter(|named| named.sprite.is_some()).map(|named| named.name);
+        let mut results = studio.draw(mods, Reservations::new(), packed.collect())?;
+        // Apart, so that what the game never loads can't push its sprites past a limit.
+        let sources = names.iter().filter(|named| named.kind == Kind::Source).map(|named| named.name);
+        results.extend(studio.draw_only(mods, sources.collect())?);
+
+        let mut wanted: HashMap<&str, Vec<&str>> = HashMap::new();
+        for named in names.iter().filter(|named| named.contenders.len() > 1) {
+            let is_result = |id: &str| results.get(named.name).is_some_and(|result| *result.mod_id == *id);
+            for id in named.contenders.iter().filter(|id| !is_result(id)) {
+                wanted.entry(id).or_default().push(named.name);
+            }
+        }
+        let mut earlier = HashMap::new();
+        for (mod_count, id) in [BASE].into_iter().chain(mods.iter().map(String::as_str)).enumerate() {
+            let pictures = studio.draw_only(&mods[..mod_count], wanted.remove(id).unwrap_or_default())?;
+            // A definition that needs a later mod does nothing yet, and the picture would be a lower layer's.
+            let own = pictures.into_iter().filter(|(_, picture)| *picture.mod_id == *id);
+            earlier.extend(own.map(|(name, picture)| ((name, id), picture)));
+        }
+        Ok(Self { results, earlier })
+    }
+
+    pub fn result(&self, name: &str) -> Option<&Picture> {
+        self.results.get(name)
+    }
+
+    /// `None` for the layer whose picture is the result.
+    pub fn after_layer(&self, name: &'a str, id: &'a str) -> Option<&Picture> {
+        self.earlier.get(&(name, id))
+    }
+}
+
+/// Runs one build after another, and writes their pages under one run of numbers.
+struct Studio<'a> {
+    folder: &'a Path,
+    game: Game,
     page_count: usize,
 }
 
-impl Previews {
-    pub fn write(folder: &Path, game: &Game, built: &Built) -> Result<Self, Error> {
+impl<'a> Studio<'a> {
+    fn new(folder: &'a Path, game: &Game) -> Self {
         let mut game = game.clone();
         game.configure(|settings| {
             for group in &mut settings.groups {
-                (group.output, group.page_size, group.mip_levels) = (Output::Atlas, None, 1);
+                (group.output, group.page_size, group.mip_levels, group.repeat) = (Output::Atlas, None, 1, false);
             }
         });
-        let mut with_mods = Batch::default();
-        with_mods.wanted.extend(built.atlas.sprites.keys().map(|name| (name.to_string(), name.to_string(), None)));
-        let mut without_mods = Batch::default();
-        without_mods.reservations.select_none();
-        for explanation in built.explanations.iter().filter(|it| built.atlas.sprites.contains_key(&*it.name)) {
-            let name = &explanation.name;
-            for id in earlier_layers(explanation) {
-                if id == BASE {
-                    // Built alone, the base's sprite is cut, timed and composed as it was.
-                    without_mods.reservations.include(name);
-                    without_mods.wanted.push((name.clone(), name.clone(), Some(id.to_owned())));
-                } else {
-                    // No image has a name that starts with a dot.
-                    let alias = format!(".before/{}", with_mods.wanted.len());
-                    with_mods.reservations.add(&alias, Request::new(&format!("{id}:{name}")));
-                    with_mods.wanted.push((alias, name.clone(), Some(id.to_owned())));
-                }
-            }
-        }
-        let mut previews = Self::default();
-        game.chosen_mods = Some(built.atlas.mods.clone());
-        previews.add(folder, &game, with_mods)?;
-        game.chosen_mods = Some(Vec::new());
-        previews.add(folder, &game, without_mods)?;
-        Ok(previews)
+        Self { folder, game, page_count: 0 }
     }
 
-    pub fn get(&self, name: &str, layer: Option<&str>) -> Option<&Picture> {
-        self.pictures.get(&(name.to_owned(), layer.map(str::to_owned)))
+    fn draw_only<'n>(&mut self, mods: &[String], names: Vec<&'n str>) -> Result<HashMap<&'n str, Picture>, Error> {
+        let mut reservations = Reservations::new();
+        reservations.select_none();
+        names.iter().for_each(|name| _ = reservations.include(name));
+        self.draw(mods, reservations, names)
     }
 
-    fn add(&mut self, folder: &Path, game: &Game, batch: Batch) -> Result<(), Error> {
-        if batch.wanted.is_empty() {
-            return Ok(());
+    fn draw<'n>(
+        &mut self,
+        mods: &[String],
+        reservations: Reservations,
+        names: Vec<&'n str>,
+    ) -> Result<HashMap<&'n str, Picture>, Error> {
+        if names.is_empty() {
+            return Ok(HashMap::new());
         }
         let mut options = game::options();
         options.page_size = Some(PAGE_SIZE);
-        let atlas = game::build(game, &options, &batch.reservations)?.atlas;
-        pages::write(folder, STEM, self.page_count, &atlas.pages)?;
-        for (alias, name, layer) in batch.wanted {
-            let picture = atlas.get(&alias).map(|sprite| Picture::new(sprite, self.page_count as u32));
-            self.pictures.extend(picture.map(|picture| ((name, layer), picture)));
+        self.game.chosen_mods = Some(mods.to_vec());
+        let atlas = game::build(&self.game, &options, &reservations)?.atlas;
+        // A limit has left a mod out, and no picture is better than a wrong one.
+        if atlas.mods != mods {
+            return Ok(HashMap::new());
         }
+        let first_page = self.page_count;
+        pages::write(self.folder, STEM, first_page, &atlas.pages)?;
         self.page_count += atlas.pages.len();
-        Ok(())
+        let picture = |name| Some((name, Picture::new(atlas.get(name)?, first_page as u32)));
+        Ok(names.into_iter().filter_map(picture).collect())
     }
-}
-
-/// One build.
-#[derive(Default)]
-struct Batch {
-    reservations: Reservations,
-    /// Each picture's name in this build, and the name and layer that it shows.
-    wanted: Vec<(String, String, Option<String>)>,
-}
-
-/// The overridden layers that have something to show: the base, and mods with an image of their own.
-pub fn earlier_layers(explanation: &Explanation) -> Vec<&str> {
-    let has_image = |id: &str| {
-        let mut images = explanation.steps.iter().filter(|step| step.kind == StepKind::Image);
-        images.any(|step| step.mod_id == id && step.status != StepStatus::Failed)
-    };
-    let mut ids = contenders(explanation);
-    ids.pop();
-    ids.retain(|&id| id == BASE || has_image(id));
-    ids
 }
 
 impl Picture {
     fn new(sprite: &Sprite, first_page: u32) -> Self {
-        let frames = sprite.frames.iter();
-        let frames =
-            frames.map(|it| (first_page + it.page, it.rect, it.offset, it.source_size, it.size, it.duration_ms));
-        Self { size: sprite.size, anchor: sprite.anchor, play: sprite.play, frames: frames.collect() }
+        let Sprite { size, anchor, play, facings, first_facing, .. } = *sprite;
+        let frames = (sprite.frames.iter())
+            .map(|it| (first_page + it.page, it.rect, it.offset, it.source_size, it.size, it.duration_ms))
+            .collect();
+        let (mod_id, clips) = (sprite.mod_id.clone(), sprite.clips.clone());
+        Self { mod_id, clips, size, anchor, play, facings, first_facing, frames }
     }
 }

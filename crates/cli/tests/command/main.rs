@@ -1,8 +1,11 @@
 //! Every subcommand, through the binary.
 
+mod browser;
 mod support;
 
 mod check;
+mod check_filters;
+mod list;
 mod mods;
 mod new;
 mod pack;

@@ -39,3 +39,16 @@ fn each_layer_has_its_sprites_overrides_and_memory() {
     assert_eq!(column(&roster["mods"], "texture_bytes"), json!([4 * 4, (32 + 9) * 4]));
     assert_says(&game.text(&["mods"]), &["winter 0.0.0 loaded 2 1 164 B"]);
 }
+
+#[test]
+fn an_override_is_of_whatever_had_pixels_below() {
+    let game = Folder::game();
+    let definitions = r#"{"dot": (layers: [(shape: Circle)], canvas: (4, 4)), "units/{name}": (edits: [Mask("dot")])}"#;
+    game.file("assets/sprites/a.ron", definitions).file("assets/atlas.ron", r#"(exclude: ["drafts/*"])"#);
+    game.image("assets/images/drafts/road.png", [4, 4], RED).image("assets/images/ui.png", [4, 4], RED);
+    game.file("assets/images/ui.atlas", "ui.png\nsize: 4, 4\nbutton\nbounds: 0, 0, 4, 4\n");
+    for name in ["dot", "drafts/road", "ui", "units/yeti"] {
+        game.image(&format!("mods/winter/images/{name}.png"), [4, 4], BLUE);
+    }
+    assert_eq!(game.json(&["mods"])["mods"][0]["overrides"], json!(["button", "dot", "drafts/road", "ui"]));
+}

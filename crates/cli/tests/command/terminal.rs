@@ -4,8 +4,8 @@ use std::io;
 
 use crate::support::*;
 
-const SUBCOMMANDS: [&[&str]; 5] =
-    [&["pack"], &["check"], &["why", "units/knight"], &["mods"], &["report", "--out", "out"]];
+const SUBCOMMANDS: [&[&str]; 6] =
+    [&["pack"], &["check"], &["why", "units/knight"], &["list"], &["mods"], &["report", "--out", "out"]];
 
 #[test]
 fn no_game_is_exit_code_2() {

@@ -1,3 +1,6 @@
+use std::collections::BTreeSet;
+
+use modatlas::Edit;
 use serde_json::json;
 
 use crate::support::*;
@@ -76,4 +79,46 @@ fn it_lists_clips_and_says_why_a_template_skips_a_name() {
     assert_eq!(game.json(&["why", "ship"])["chain"].as_array().unwrap().len(), 1);
     assert_says(&game.text(&["why", "ship/sail"]), &["2 frames in 2 facings", "from ship"]);
     assert_says(&game.text(&["why", "wet/ship"]), &["is not made", "skips `wet/ship` for want of `foam/ship`"]);
+}
+
+#[test]
+fn every_kind_of_edit_is_shown_as_ron_that_reads_back() {
+    let written = [
+        "FlipX",
+        "FlipY",
+        "Turn(-2)",
+        "Crop(at: (1.0, 0.5), size: (4.0, 2.0))",
+        "Resize(size: (8.0, 4.0))",
+        "Resize(size: (8.0, 4.0), filter: Nearest)",
+        r##"Tint("#ffd0a080")"##,
+        "Opacity(0.1)",
+        "Grayscale",
+        r##"Remap({"#0000ff": "#ffffff", "#ff0000": "#00ff00"})"##,
+        r##"TeamColor(color: "#ff0000", mask: "units/knight")"##,
+        r##"TeamColor(color: "#ff0000", ramp: ["#000001", "#000002"])"##,
+        r##"Outline(color: "#000000", width: 1.5)"##,
+        r#"Mask("odd \"é\"")"#,
+        "MaskCircle",
+        r##"Colorize("#102030")"##,
+        "Hue(-45.0)",
+    ];
+    let game = Folder::game();
+    let edits = written.join(", ");
+    let definitions = format!(
+        r#"{{"odd \"é\"": (layers: [(shape: Circle)], canvas: (4, 4)), "a": (from: "units/knight", edits: [{edits}])}}"#
+    );
+    game.file("assets/sprites/a.ron", &definitions);
+    let answer = game.json(&["why", "a"]);
+    assert_eq!(answer["problems"], json!([]));
+    assert_eq!(answer["chain"][0]["steps"][0]["edits"], json!(written));
+    let text = game.text(&["why", "a"]);
+    assert_eq!(text.lines().filter_map(|line| line.trim().strip_prefix("edit ")).collect::<Vec<_>>(), written);
+
+    // The parser's complaint names every kind that there is.
+    let ron::Error::NoSuchEnumVariant { expected: kinds, .. } = ron::from_str::<Edit>("Unknown").unwrap_err().code
+    else {
+        panic!("`Unknown` should be no edit");
+    };
+    let tried: BTreeSet<_> = written.iter().filter_map(|edit| edit.split('(').next()).collect();
+    assert_eq!(tried, kinds.iter().copied().collect());
 }

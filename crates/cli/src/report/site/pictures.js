@@ -2,6 +2,8 @@
 "use strict";
 
 const Pictures = (() => {
+  // As in the style sheet.
+  const SIDES = { small: 64, medium: 120, large: 320 };
   const pages = new Map();
   const states = new WeakMap();
   const playing = new Set();
@@ -17,10 +19,17 @@ const Pictures = (() => {
     return pages.get(number);
   }
 
+  // The numbers of one facing's frames.
+  function framesOf({ frames, facings }, facing) {
+    const length = frames.length / facings;
+    return Array.from({ length }, (_, at) => facing * length + at);
+  }
+
+  const plays = ({ frames, facings }) => frames.length > facings && frames[0][5] !== null;
+
   // Each frame's number and the time at which it ends, over one cycle. A sprite that plays once
   // rests on its last frame for a moment, and then starts again.
-  function timeline({ frames, play }) {
-    const order = [...frames.keys()];
+  function timeline({ frames, play }, order) {
     const cycle = play === "PingPong" ? order.concat(order.slice(1, -1).reverse()) : order;
     let end = 0;
     const entries = cycle.map((number) => ({ number, end: (end += frames[number][5]) }));
@@ -57,7 +66,7 @@ const Pictures = (() => {
     for (const canvas of playing) {
       const state = states.get(canvas);
       const time = now % state.timeline.at(-1).end;
-      const number = state.timeline.find(({ end }) => time < end)?.number ?? 0;
+      const number = state.timeline.find(({ end }) => time < end)?.number ?? state.order[0];
       if (!canvas.isConnected) playing.delete(canvas);
       else if (number !== state.number) draw(canvas, number);
     }
@@ -69,9 +78,9 @@ const Pictures = (() => {
     for (const { target: canvas, isIntersecting } of entries) {
       const state = states.get(canvas);
       if (isIntersecting) {
-        draw(canvas, 0);
-        if (mayPlay && state.picture.frames[0][5] !== null) {
-          state.timeline ??= timeline(state.picture);
+        draw(canvas, state.order[0]);
+        if (mayPlay && state.order.length > 1 && plays(state.picture)) {
+          state.timeline ??= timeline(state.picture, state.order);
           playing.add(canvas);
         }
       } else {
@@ -83,17 +92,15 @@ const Pictures = (() => {
     if (!isTicking) tick(performance.now());
   }, { rootMargin: "400px" });
 
-  // The sides are those in the style sheet.
-  function canvas(picture, isLarge = false) {
-    const canvas = document.createElement("canvas");
-    canvas.width = canvas.height = 0;
-    canvas.classList.toggle("large", isLarge);
-    if (picture) {
-      states.set(canvas, { picture, side: isLarge ? 320 : 120, number: null });
-      watcher.observe(canvas);
-    }
+  // It plays one facing, unless `frame` chooses one of that facing's frames.
+  function canvas(picture, { size = "medium", facing = 0, frame = null } = {}) {
+    if (!picture) return text("span", `picture missing ${size}`, "no picture");
+    const canvas = element("canvas", { className: `picture ${size}`, width: 0, height: 0 });
+    const order = frame === null ? framesOf(picture, facing) : [(facing * picture.frames.length) / picture.facings + frame];
+    states.set(canvas, { picture, order, side: SIDES[size], number: null });
+    watcher.observe(canvas);
     return canvas;
   }
 
-  return { canvas };
+  return { canvas, framesOf, plays };
 })();

@@ -1,0 +1,25 @@
+//! Phrases that several subcommands print.
+
+use modatlas::{ModState, Problem, Severity, Stack};
+
+use crate::diagnostic::true_count;
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Such as `1 error, 3 notes`, unless there are none.
+pub fn by_severity(problems: &[Problem]) -> Option<String> {
+    let count = |severity: Severity| {
+        let count = true_count(problems.iter().filter(|problem| problem.severity == severity));
+        (count > 0).then(|| counted(count, &severity.to_string()))
+    };
+    let counts: Vec<_> = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(count).collect();
+    (!counts.is_empty()).then(|| counts.join(", "))
+}
+
+/// Ends a hint about a name that wasn't found.
+pub fn unless_all_mods_load(stack: &Stack) -> &'static str {
+    let is_missing = stack.mods().iter().any(|info| matches!(info.state, ModState::Disabled | ModState::LeftOut(_)));
+    if is_missing { " (not every mod is loaded: see `modatlas mods`)" } else { "" }
+}
