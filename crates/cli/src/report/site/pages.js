@@ -62,7 +62,7 @@ function pageViewer(address) {
   };
   const marked = frames.find(({ sprite }) => sprite.name === address.mark);
   mark(marked);
-  if (marked) requestAnimationFrame(() => marker.scrollIntoView({ block: "nearest", inline: "center" }));
+  if (marked) requestAnimationFrame(() => marker.scrollIntoView({ block: isActual ? "center" : "nearest", inline: "center" }));
 
   const label = ({ group, width, height, layers }, number) =>
     `Page ${number} · ${group} · ${dimensions([width, height])}${layers > 1 ? ` × ${layers}` : ""}`;
