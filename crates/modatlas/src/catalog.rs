@@ -110,6 +110,7 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     problems.extend(stack.0.problems.iter().cloned());
     let mut inner = CatalogInner {
         problems,
+        misnamed: Vec::new(),
         listed_problems: Vec::new(),
         memory,
         stack,
@@ -133,10 +134,11 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     inner.images =
         loose.chunk_by(|(a, _), (b, _)| a == b).map(|namesakes| (namesakes[0].0.clone(), images(namesakes))).collect();
     add_sheets(&mut inner, sheets);
-    let warnings = lint::lint(&inner);
+    let warnings;
+    (warnings, inner.misnamed) = lint::lint(&inner);
     inner.problems.extend(warnings);
     let mut listed = inner.problems.clone();
-    listed.extend(conflicts(&inner, |_| None));
+    listed.extend(conflicts(&inner, |_| None).into_iter().chain(inner.misnamed.clone()));
     inner.listed_problems = listed.to_vec();
     Ok(inner)
 }

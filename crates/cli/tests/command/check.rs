@@ -63,8 +63,8 @@ fn a_problem_at_the_very_end_or_in_an_endless_line_is_still_placed() {
 fn the_load_order_and_a_broken_second_copy_are_quoted_from_their_own_files() {
     let game = Folder::game();
     game.file("mods/load_order.ron", "(order: [winter])");
-    game.file("mods/winter-1.0/mod.ron", r#"(name: "Works")"#).file("mods/winter-2.0/mod.ron", "(name: Broken)");
-    let said = ["mods/load_order.ron:1", "(order: [winter])", "mods/winter-2.0/mod.ron:1", "(name: Broken)"];
+    game.file("mods/winter-1.0/mod.ron", r#"(name: "Works")"#).file("mods/winter-2.0/mod.ron", "(name: Broken mod)");
+    let said = ["mods/load_order.ron:1", "(order: [winter])", "mods/winter-2.0/mod.ron:1", "(name: Broken mod)"];
     assert_says(&game.run(&["check"]).stdout, &said);
 }
 

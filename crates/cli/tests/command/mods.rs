@@ -7,7 +7,7 @@ fn each_mod_has_its_place_its_state_and_the_reason() {
     let game = Folder::game();
     game.file("mods/load_order.ron", r#"(order: ["winter"], disabled: ["night"])"#);
     game.file("mods/winter-1.9/mod.ron", "").file("mods/winter-1.10/mod.ron", "").file("mods/night/mod.ron", "");
-    game.file("mods/stars/mod.ron", r#"(requires: {"night": "0"})"#).file("mods/torn/mod.ron", "(name: 3)");
+    game.file("mods/stars/mod.ron", r#"(requires: {"night": "0"})"#).file("mods/torn/mod.ron", "(name: ");
     let mods = &game.json(&["mods"])["mods"];
     assert_eq!(column(mods, "id"), json!(["winter", "night", "stars", "torn", "winter"]));
     assert_eq!(column(mods, "state"), json!(["loaded", "disabled", "left-out", "left-out", "superseded"]));

@@ -52,7 +52,8 @@ fn no_control_character_from_a_mod_is_printed() {
             assert!(printed.contains("title") || arguments[0] == "report", "{printed:?}");
         }
     }
-    assert_eq!(game.json(&["mods"])["mods"].as_array().unwrap().iter().filter(|it| it["name"] == TEXT).count(), 1);
+    let is_verbatim = |it: &&serde_json::Value| it["name"] == TEXT.replace('\r', "\n");
+    assert_eq!(game.json(&["mods"])["mods"].as_array().unwrap().iter().filter(is_verbatim).count(), 1);
 }
 
 #[test]

@@ -160,6 +160,9 @@ fn plan_names(
         isolator.evaluator.outcomes.set(row, ViewId::WHOLE, combined.outcome);
     }
     draft.problems.extend(conflicts(known.table.catalog, |name| *shown.get(name)?));
+    let is_from_code = |name: &str| known.inputs.reservations.explicit.contains_key(name);
+    let misnamed = known.table.catalog.misnamed.iter();
+    draft.problems.extend(misnamed.filter(|warning| !warning.sprite.as_deref().is_some_and(is_from_code)).cloned());
     // Definitions see a sprite as it was before the game's request for it, so those come last.
     let requested: Vec<_> =
         known.order.rows.iter().filter_map(|&row| Some((row, isolator.plan_request(row, draft)?))).collect();

@@ -25,7 +25,9 @@ pub(crate) struct CatalogInner {
     /// In load order.
     pub definitions: Vec<Located>,
     pub problems: ProblemList,
-    /// `problems` and the likely conflicts, for the game to read. Only a plan knows who wins those.
+    /// Warnings about mods' new names. Only a plan knows which of those the game's code makes.
+    pub misnamed: Vec<Problem>,
+    /// All of these and the likely conflicts, for the game to read. Only a plan knows who wins those.
     pub listed_problems: Vec<Problem>,
     /// Of each sheet's and definitions file's path and content, for the cache's key.
     pub text_hashes: Vec<[u8; 16]>,

@@ -12,15 +12,16 @@ mod tally;
 use super::inner::CatalogInner;
 use crate::common::problem::Problem;
 
-pub(super) fn lint(catalog: &CatalogInner) -> Vec<Problem> {
+/// Returns apart the warnings about new names, which hold only if the game's code doesn't make those.
+pub(super) fn lint(catalog: &CatalogInner) -> (Vec<Problem>, Vec<Problem>) {
     let (tallies, namesakes) = (tally::of_layers(catalog), tally::Namesakes::new(catalog));
-    let mut problems = Vec::new();
+    let (mut problems, mut misnamed) = (Vec::new(), Vec::new());
     for (layer, tally) in tallies.iter_enumerated() {
         let outside = strays::find(catalog, layer, &mut problems);
         problems.extend(folders::art_outside(catalog, layer, tally, &outside, &namesakes));
         if layer.is_mod() {
-            problems.extend(misnamed::find(catalog, layer, tally, &namesakes));
+            misnamed.extend(misnamed::find(catalog, layer, tally, &namesakes));
         }
     }
-    problems
+    (problems, misnamed)
 }

@@ -69,7 +69,11 @@ fn to_problem(error: ron::error::SpannedError, text: &str, code: ProblemCode) ->
     problem.line = Some(position.line as u32);
     let line = text.lines().nth(position.line.saturating_sub(1)).unwrap_or_default();
     let gap = line.chars().skip(position.col.saturating_sub(1)).take_while(|c| c.is_whitespace()).count();
-    problem.column = Some((position.col + gap).min(end.col) as u32);
+    // Our own checks come after a value has been read, when the parser stands behind it.
+    let before = line.chars().take(end.col.saturating_sub(1)).collect::<String>();
+    let word = before.chars().rev().take_while(|c| c.is_alphanumeric() || "_.-".contains(*c)).count();
+    let read = if start == end && matches!(error.code, ron::Error::Message(_)) { word } else { 0 };
+    problem.column = Some(((position.col + gap).min(end.col) - read) as u32);
     Box::new(match likely_cause(text, position.line) {
         Some((cause, remedy)) => Problem { message: cause.to_owned(), ..problem.with_hint(remedy) },
         None => problem,

@@ -5,6 +5,7 @@
 mod aseprite;
 pub(crate) mod contents;
 mod json;
+mod json_frame;
 mod libgdx;
 pub(crate) mod region;
 mod sparrow;
@@ -14,6 +15,7 @@ use super::text::decode_text;
 use crate::common::name::normalize;
 use crate::common::path::{SheetKind, strip_image_extension};
 use crate::common::problem::Problem;
+use crate::common::problem::code::Severity;
 
 /// What a file that may be a sheet turns out to be.
 pub(crate) enum Reading {
@@ -50,7 +52,9 @@ pub(crate) fn parse(kind: SheetKind, stem: &str, bytes: &[u8], most_regions: usi
     };
     match parsed {
         Ok(()) if !sheet.sprites.is_empty() => return Reading::Sheet(sheet),
-        Ok(()) if sheet.problems.to_vec().is_empty() => sheet.problems.push(invalid("it holds no regions")),
+        Ok(()) if sheet.problems.to_vec().iter().all(|problem| problem.severity != Severity::Error) => {
+            sheet.problems.push(invalid("it holds no regions"))
+        }
         Ok(()) => {}
         Err(problem) => sheet.problems.push(*problem),
     }

@@ -1,11 +1,11 @@
 //! From an image file's bytes to RGBA.
 
 pub(crate) mod aseprite;
+pub(crate) mod error;
 mod plain_png;
 mod tga;
 
 use std::io::Cursor;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use image::codecs::gif::GifDecoder;
 use image::codecs::webp::WebPDecoder;
@@ -14,16 +14,15 @@ use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageReader};
 use png::{BitDepth, ColorType, Transformations};
 use serde::{Deserialize, Serialize};
 
-use self::aseprite::{Document, Drawing};
+use self::aseprite::document::Document;
+use self::aseprite::draw::{self, Drawing};
+use self::error::{DecodeError, guarded};
 use super::Pixmap;
 use super::edit::geometry;
 use crate::common::limits::Limits;
 use crate::common::path::is_aseprite_file;
 use crate::common::problem::Problem;
-use crate::common::problem::code::ProblemCode;
 use crate::common::size::{Size, area};
-
-pub(crate) type DecodeError = Box<dyn std::error::Error>;
 
 /// How a whole PNG ends.
 pub(crate) const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
@@ -111,8 +110,8 @@ fn stored_form(bytes: &[u8], path: &str) -> Result<(Size, Orientation), DecodeEr
 /// The upright size that a file claims, and what decoding it takes. Sizes past the `limits` are refused.
 pub(crate) fn survey(bytes: &[u8], path: &str, limits: &Limits) -> Result<(Size, Coding), Box<Problem>> {
     let (size, coding) = if is_aseprite_file(path) {
-        let measure = |document: Document| Ok((document.size(), document.measure()?));
-        let (size, (drawing, largest_cel)) = guarded(|| Document::parse(bytes).and_then(measure))?;
+        let measure = |document: Document| Ok((document.size(), draw::measure(&document)?));
+        let (size, (drawing, largest_cel)) = guarded(|| aseprite::parse(bytes).and_then(measure))?;
         limits.check_image(largest_cel)?;
         (size, Coding::Aseprite(drawing))
     } else {
@@ -127,8 +126,8 @@ pub(crate) fn survey(bytes: &[u8], path: &str, limits: &Limits) -> Result<(Size,
 pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Option<Remark>, DecodeError> {
     const CHANGED: &str = "the file changed while it was being loaded";
     if is_aseprite_file(path) {
-        let document = Some(Document::parse(bytes)?).filter(|document| document.size() == image.size());
-        return document.ok_or(CHANGED)?.draw(image).map(|()| None);
+        let document = Some(aseprite::parse(bytes)?).filter(|document| document.size() == image.size());
+        return draw::draw(&document.ok_or(CHANGED)?, image).map(|()| None);
     }
     let (size, orientation) = stored_form(bytes, path)?;
     if upright_size(size, orientation) != image.size() {
@@ -165,7 +164,7 @@ fn decode_as_stored(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Opti
             gif.into_frames().nth(1).is_some()
         }
         Some(ImageFormat::WebP) => WebPDecoder::new(Cursor::new(bytes))?.has_animation(),
-        Some(ImageFormat::Tga) => return Ok(tga::settle_alpha(bytes, image)),
+        Some(ImageFormat::Tga) => return Ok(tga::settle_alpha(bytes, image).then_some(Remark::AlphaIgnored)),
         _ => false,
     };
     Ok(is_animated.then_some(Remark::Animated))
@@ -224,16 +223,4 @@ fn decode_png(bytes: &[u8], image: &mut Pixmap) -> Result<Option<Remark>, Decode
     }
     let frames = reader.info().animation_control.map_or(1, |animation| animation.num_frames);
     Ok((frames > 1).then_some(Remark::Animated))
-}
-
-/// Runs a decoder, whose fault on a strange file should cost only that file.
-pub(crate) fn guarded<T>(decode: impl FnOnce() -> Result<T, DecodeError>) -> Result<T, Box<Problem>> {
-    let result = catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("the decoder gave up".into()));
-    result.map_err(|error| {
-        let code = match error.downcast_ref() {
-            Some(image::ImageError::Limits(_)) => ProblemCode::LimitExceeded,
-            _ => ProblemCode::ImageUnreadable,
-        };
-        Problem::new(code, format!("can't decode the image: {error}")).into()
-    })
 }

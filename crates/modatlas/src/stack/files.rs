@@ -96,7 +96,9 @@ impl Files {
                 Location::Folder => Location::Elsewhere(self.root.join(file.path()).into()),
                 other => other.clone(),
             };
+            let is_linked = file.is_linked;
             *file = File::new(file.path().split_once(['/', '\\']).map_or("", |(_, rest)| rest), location);
+            file.is_linked = is_linked;
         }
         self.files = files;
     }

@@ -58,11 +58,11 @@ fn each_clip_is_a_sprite_whose_frames_run_facing_after_facing() {
 #[test]
 fn the_sprites_timing_is_the_default_and_is_for_one_facing() {
     let sheet = r#""a": (strip: Horizontal, facings: 2, duration_ms: 600, clips: {
-        "x": (length: 3), "y": (length: 2, durations_ms: [1, 2]), "z": (start: 1, fps: 4, play: Once)})"#;
+        "x": (length: 3), "y": (length: 2, durations_ms: [10, 20]), "z": (start: 1, fps: 4, play: Once)})"#;
     let built = clean([base().image("a", &numbered(0..6, 4)).define(sheet)]);
     assert_eq!(
         ["a/x", "a/y", "a/z"].map(|name| built.durations(name)),
-        [&[200.0; 6][..], &[1.0, 2.0, 1.0, 2.0], &[250.0; 2]]
+        [&[200.0; 6][..], &[10.0, 20.0, 10.0, 20.0], &[250.0; 2]]
     );
 }
 

@@ -21,7 +21,7 @@ fn flips_and_turns_agree_with_the_image_crate() {
     assert_eq!(edited(&image, "FlipX"), imageops::flip_horizontal(&image));
     assert_eq!(edited(&image, "FlipY"), imageops::flip_vertical(&image));
     assert_eq!(edited(&image, "Turn(1)"), imageops::rotate90(&image));
-    assert_eq!(edited(&image, "Turn(6)"), imageops::rotate180(&image));
+    assert_eq!(edited(&image, "Turn(-2)"), imageops::rotate180(&image));
     assert_eq!(edited(&image, "Turn(-1)"), imageops::rotate270(&image));
     assert_eq!(edited(&image, "Turn(4)"), image);
 }

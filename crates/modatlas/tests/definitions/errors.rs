@@ -77,7 +77,7 @@ fn a_wrong_value_names_its_cause() {
         (r#"(fps: "12")"#, "float"),
         ("(fps: 1, duration_ms: 1)", "only one of `fps`"),
         (r#"(from: "archer", pattern: "*")"#, "only one of `from`"),
-        ("(strip: Horizontal, durations_ms: [1, 2, 3])", "3 entries, but there are 2 frames"),
+        ("(strip: Horizontal, durations_ms: [10, 20, 30])", "3 entries, but there are 2 frames"),
         (r#"(layers: [(sequence: ["archer", "archer"])], strip: Vertical)"#, "has 2 frames"),
         (r##"(edits: [TeamColor(color: "#ffffff")])"##, "one of `mask` and `ramp`"),
         ("(shape: Circle)", "needs a `size`"),

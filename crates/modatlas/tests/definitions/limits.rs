@@ -29,7 +29,8 @@ fn one_oversized_definition_is_refused_alone() {
         &format!("(layers: [{}])", "(),".repeat(70_000)),
     ] {
         let built = with_mod(&format!(r#""big": {definition}, "fine": (from: "s0")"#));
-        assert_eq!(built.fault(ProblemCode::LimitExceeded).sprite.as_deref(), Some("big"));
+        assert_eq!(built.messages(ProblemCode::LimitExceeded).len(), 1);
+        assert!(built.faults().iter().all(|fault| fault.sprite.as_deref() == Some("big")));
         assert_eq!(built.names(), ["fine", "s0"]);
     }
 }

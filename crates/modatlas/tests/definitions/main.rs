@@ -1,9 +1,14 @@
 //! Definitions and imported sheets, through the public API.
 
+#[path = "../support/aseprite.rs"]
+mod aseprite;
+mod aseprite_exports;
+mod aseprite_files;
 mod budget;
 mod careless;
 mod clips;
 mod composites;
+mod doubts;
 mod edits;
 mod errors;
 mod facings;
@@ -16,6 +21,7 @@ mod hd;
 mod isolation;
 mod layers;
 mod limits;
+mod packers;
 mod points;
 mod random;
 mod random_stacks;

@@ -22,9 +22,10 @@ fn each_unicode_encoding_of_notepad_reads_alike() {
 }
 
 #[test]
-fn ansi_text_is_harmless_in_a_comment_and_named_in_a_name() {
+fn ansi_text_costs_only_the_names_that_hold_it() {
     let built = with_text(b"// F\xfcr\n{\"b\": (from: \"a\"), \"caf\xe9\": (from: \"a\")}");
-    assert!(built.fault(ProblemCode::DefinitionInvalid).message.ends_with("save the file as UTF-8"));
+    assert!(built.messages(ProblemCode::DefinitionInvalid)[0].ends_with("save the file as UTF-8"));
+    assert_eq!(built.messages(ProblemCode::NotUtf8).len(), 1);
     assert_eq!(built.names(), ["a", "b"]);
 }
 

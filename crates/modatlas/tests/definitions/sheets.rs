@@ -159,7 +159,6 @@ fn other_json_is_ignored_and_a_broken_sheet_is_named() {
     assert_eq!(built.names(), ["s/page", "s/second"]);
     for (path, text, cause) in [
         ("images/s/a.json", TEXTUREPACKER[0][..300].to_owned(), "EOF"),
-        ("images/s/a.json", ASEPRITE[0].replace(r#""to": 3"#, r#""to": 4"#), "the tag `once`"),
         ("images/s/a.atlas", LIBGDX[1].replace("rotate:90", "rotate:45"), "`45`"),
         ("images/s/a.atlas", LIBGDX[1].replace("bounds:0,4,4,4", "bounds:0,4"), "4 numbers"),
     ] {

@@ -29,13 +29,14 @@ fn names_may_hold_spaces_dots_signs_and_other_scripts() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_file_whose_name_is_not_unicode_still_loads() {
+fn a_file_whose_name_is_not_unicode_loads_with_a_warning() {
     use std::os::unix::ffi::OsStrExt;
     let fixture = Fixture::new();
     fixture.dot("mods/a/images/x.png", RED);
     let folder = fixture.path("mods/a/images");
     std::fs::rename(folder.join("x.png"), folder.join(std::ffi::OsStr::from_bytes(b"caf\xe9.png"))).unwrap();
-    assert_eq!(color(&fixture.build_clean(), "caf\u{fffd}"), RED);
+    let atlas = fixture.build();
+    assert_eq!((color(&atlas, "caf\u{fffd}"), codes(&atlas)), (RED, vec![ProblemCode::NotUtf8]));
 }
 
 #[test]
@@ -112,5 +113,7 @@ fn a_mod_can_name_its_own_image_folders() {
     for path in ["Images/a.png", "Images.Icons/sub/b.png", "art/gui/c.png", "art/d.png"] {
         fixture.dot(&format!("mods/a/{path}"), RED);
     }
-    assert_eq!(names(&fixture.build_clean()), ["a", "sub/b", "ui/c"]);
+    let atlas = fixture.build();
+    assert_eq!(names(&atlas), ["a", "sub/b", "ui/c"]);
+    assert_eq!(blamed(only_problem(&atlas, ProblemCode::FileUnused)), ("a", "art/d.png"));
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use image::ImageFormat;
 use modatlas::{Atlas, BuildOptions, Cache, Edit, Filter, Request, Reservations};
 
+use crate::aseprite::flip_book;
 use crate::support::*;
 
 fn bmp(color: Color) -> Vec<u8> {
@@ -27,6 +28,7 @@ fn cached_game() -> Fixture {
     fixture.dot("mods/a/images/shared.png", GREEN).dot("mods/b/images/shared.png", BLUE);
     fixture.write("assets/images/under.bmp", bmp(RED)).write("mods/b/images/under.png", half_written(32, 32));
     fixture.write("mods/z.zip", zip(&[("images/zipped.bmp", bmp(RED))]));
+    fixture.write("mods/a/images/imp.ase", flip_book(&[GREEN, RED], &[]));
     fixture
 }
 
@@ -82,12 +84,13 @@ fn a_problem_names_its_file_as_that_is_called_today() {
 
 #[test]
 fn no_change_leaves_the_cache_stale() {
-    let changes: [(&str, fn(&mut Fixture)); 20] = [
+    let changes: [(&str, fn(&mut Fixture)); 21] = [
         ("an image", |it| change_in_secret(it, "assets/images/flat.bmp", bmp(BLUE))),
         ("an image under a broken one", |it| change_in_secret(it, "assets/images/under.bmp", bmp(BLUE))),
         ("a definition", |it| {
             change_in_secret(it, "assets/sprites/a.ron", r#"{"walk": (strip: Horizontal, fps: 8)}"#.into());
         }),
+        ("an Aseprite file", |it| change_in_secret(it, "mods/a/images/imp.ase", flip_book(&[RED, GREEN], &[]))),
         ("a zip", |it| _ = it.write("mods/z.zip", zip(&[("images/zipped.bmp", bmp(BLUE))]))),
         ("a repaired image", |it| _ = it.dot("mods/b/images/under.png", BLUE)),
         ("a new image", |it| _ = it.dot("mods/a/images/new.png", RED)),

@@ -159,7 +159,7 @@ fn paths_that_climb_or_are_absolute_are_not_read() {
 fn no_control_character_from_a_mod_reaches_a_message() {
     let fixture = Fixture::new();
     fixture.manifest("a", r#"(id: "a\u{1b}[2J", requires: {"b\u{7}\n\u{202e}\u{9b}": ""})"#);
-    fixture.manifest("b", "(name: \u{1b}[2J)").manifest("c", r#"(version: "\u{1b}]0;x")"#);
+    fixture.manifest("b", "(name: \u{1b}[2J)").manifest("c", r#"(version: "\u{1b}]x")"#);
     let atlas = fixture.write("mods/d.zip", zip(&[("images/\u{1b}[31m\r.png", vec![])])).build();
     assert_eq!(atlas.problems.len(), 4);
     for text in atlas.problems.iter().map(ToString::to_string) {

@@ -1,8 +1,12 @@
 //! The pipeline through its public API, from files on disk to pages.
 
 mod arrivals;
+mod as_saved;
+#[path = "../support/aseprite.rs"]
+mod aseprite;
 mod cache;
 mod damage;
+mod downloads;
 mod formats;
 mod frames;
 mod groups;
@@ -14,6 +18,7 @@ mod patches;
 mod pinned;
 mod promises;
 mod reserving;
+mod spellings;
 mod stack;
 mod support;
 mod warnings;

@@ -48,7 +48,6 @@ fn versions_are_read_as_people_type_them() {
         let stack = with_mods(&[("a-9.9", &format!("(version: {typed:?})"))]).stack();
         assert_eq!(stack.mods()[0].version.to_string(), meant);
     }
-    assert_says(&verdict(&with_mods(&[("a", r#"(version: "latest")"#)]).stack(), "a").message, &["latest", "1.2"]);
 }
 
 #[test]

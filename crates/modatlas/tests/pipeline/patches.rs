@@ -182,3 +182,16 @@ fn an_atlas_from_the_cache_can_be_patched() {
     assert_eq!(sorted_out(&patched), ["b", "a flipped", ""]);
     assert!(full.from_cache);
 }
+
+#[test]
+fn saving_an_aseprite_file_rebuilds_it_with_its_tags() {
+    use crate::aseprite::{flip_book, tags};
+    let (fixture, path) = (game(), "mods/m/images/imp.aseprite");
+    let (_, basis) = full_build(fixture.write(path, flip_book(&[RED, GREEN], &[tags(&[("t", 1, 1, 0, 0)])])));
+    let saved = flip_book(&[RED, BLUE], &[tags(&[("t", 1, 1, 0, 0), ("new", 0, 0, 0, 0)])]);
+    let patched = patch(fixture.write(path, &saved), &basis, &[path]);
+    assert_eq!(
+        (sorted_out(&patched), color(&patched, "imp/t")),
+        (["imp imp/new imp/t", "a b flipped", ""].map(String::from), BLUE)
+    );
+}

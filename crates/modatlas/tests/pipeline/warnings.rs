@@ -101,3 +101,108 @@ fn two_mods_that_replace_one_name_get_a_note_unless_they_are_related() {
     assert_says(&only_problem(&atlas, ProblemCode::OverrideConflict).message, &["`a`", "`b`", "`units/knight`"]);
     fixture.manifest("b", r#"(after: ["a"])"#).build_clean();
 }
+
+#[test]
+fn art_outside_the_image_folders_is_counted_though_some_lies_within() {
+    let fixture = with_knight();
+    fixture.dot("mods/a/images/new.png", RED).dot("mods/a/docs/1.png", RED).dot("mods/a/preview.png", RED);
+    (0..5).for_each(|number| _ = fixture.dot(&format!("mods/a/Images.Units/{number}.png"), RED));
+    let atlas = fixture.build();
+    assert_says(
+        &only_problem(&atlas, ProblemCode::FileUnused).to_string(),
+        &["4 more", "`Images.Units`", "image_folders"],
+    );
+}
+
+#[test]
+fn an_image_that_the_game_reads_by_itself_is_in_its_place() {
+    let fixture = with_knight();
+    fixture
+        .dot("assets/fonts/page.png", RED)
+        .dot("mods/a/fonts/other.png", RED)
+        .dot("mods/a/images/new.png", RED)
+        .build_clean();
+}
+
+#[test]
+fn a_file_that_is_not_read_for_its_name_or_place_is_told_why() {
+    let definitions = r#"{"units/knight": (edits: [FlipX])}"#;
+    for (path, cause) in [
+        ("m/images/units/knight.png.png", "two extensions"),
+        ("m/images/units/knight.png.txt", "Windows hides"),
+        ("m/images/units/knight", "no extension"),
+        ("m/images/units/knight.psd", "save it as PNG"),
+        ("m/images/new.dds", "save it as PNG"),
+        ("m/images/new.plist", "as JSON"),
+        ("m/mod.ron.txt", "call it `mod.ron`"),
+        ("m/mod.txt", "call it `mod.ron`"),
+        ("m/images/mod.ron", "move it to the root"),
+        ("m/atlas.ron", "only the base's"),
+        ("m/images/knight.ron", "below `sprites`"),
+        ("m/sprite/all.ron", "below `sprites`"),
+        ("m/sprites/all.txt", "`.ron` file"),
+        ("knight.png", "belongs to no mod"),
+        ("load_order.ron.txt", "Windows hides"),
+    ] {
+        let fixture = with_knight();
+        let content = if path.ends_with(".png") { dot(BLUE) } else { definitions.into() };
+        let atlas = fixture.dot("mods/m/images/other.png", RED).write(&format!("mods/{path}"), content).build();
+        assert_says(
+            &only_problem(&atlas, ProblemCode::FileUnused).to_string(),
+            &[path.trim_start_matches("m/"), cause],
+        );
+    }
+}
+
+#[test]
+fn one_override_in_its_place_hides_no_others() {
+    let fixture = with_knight();
+    for name in ["stone", "sand"] {
+        fixture
+            .dot(&format!("assets/images/tiles/{name}.png"), RED)
+            .dot(&format!("mods/a/images/blocks/{name}.png"), BLUE);
+    }
+    let atlas = fixture.dot("mods/a/images/units/knight.png", BLUE).build();
+    assert_says(
+        &only_problem(&atlas, ProblemCode::MisplacedOverride).message,
+        &["2 of the 2 in `blocks`", "`tiles/sand`"],
+    );
+}
+
+#[test]
+fn a_name_that_is_nearly_an_override_is_told_which() {
+    use ProblemCode::{MisplacedOverride, NameDoubtful};
+    for (name, code) in [
+        ("red dragon", MisplacedOverride),
+        ("red_dragon (1)", MisplacedOverride),
+        ("red_dragon - Copy", MisplacedOverride),
+        ("red_dragon@2x", MisplacedOverride),
+        ("red_dargon", NameDoubtful),
+        ("red_dragons", NameDoubtful),
+    ] {
+        let fixture = Fixture::new();
+        let atlas =
+            fixture.dot("assets/images/red_dragon.png", RED).dot(&format!("mods/a/images/{name}.png"), BLUE).build();
+        assert_says(&only_problem(&atlas, code).message, &["meant for `red_dragon`"]);
+    }
+}
+
+#[test]
+fn another_number_or_direction_is_no_slip() {
+    let fixture = Fixture::new();
+    fixture.dot("assets/images/wall_1.png", RED).dot("assets/images/road-ne.png", RED);
+    fixture.dot("mods/a/images/wall_2.png", RED).dot("mods/a/images/road-nw.png", RED).build_clean();
+}
+
+#[test]
+fn a_conflicts_note_names_the_mod_whose_image_is_used() {
+    let fixture = with_knight();
+    fixture.dot("mods/a/images/units/knight.png", GREEN).dot("mods/b/images/units/knight.png", BLUE);
+    let atlas = fixture.write("mods/c/images/units/knight.png", half_written(32, 32)).build();
+    let notes = atlas.problems.iter().filter(|problem| problem.code == ProblemCode::OverrideConflict);
+    let notes: Vec<_> = notes.map(|note| &*note.message).collect();
+    assert!(
+        notes.len() == 2 && notes.iter().all(|note| note.contains("`b` wins") || note.contains("`b` loads later")),
+        "{notes:?}"
+    );
+}

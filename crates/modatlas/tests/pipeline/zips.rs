@@ -123,15 +123,14 @@ fn links_in_a_zip_work_within_it_and_lead_nowhere_else() {
         ("images/a_chain.png", "file.png"),
         ("images/file.png", "../art/real.png"),
         ("images/folder", "../art"),
-        ("images/out.png", "../../outside.png"),
+        ("images/out.png", "../../../outside.png"),
         ("images/self.png", "self.png"),
         ("art/up", "."),
     ] {
         writer.add_symlink(path, target, options).unwrap();
     }
     let fixture = Fixture::new();
-    let atlas =
-        fixture.dot("mods/outside.png", BLUE).write("mods/a.zip", writer.finish().unwrap().into_inner()).build();
+    let atlas = fixture.dot("outside.png", BLUE).write("mods/a.zip", writer.finish().unwrap().into_inner()).build();
     assert_eq!(names(&atlas), ["a_chain", "file", "folder/real"]);
     assert_eq!(codes(&atlas), [ProblemCode::PathUnsafe; 3]);
 }

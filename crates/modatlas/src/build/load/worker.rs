@@ -19,7 +19,8 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::area;
 use crate::pixels::Pixmap;
-use crate::pixels::decode::{self, Remark, guarded};
+use crate::pixels::decode::error::guarded;
+use crate::pixels::decode::{self, Remark};
 use crate::pixels::edit::blend::{self, Placed};
 use crate::stack::files::error::read_problem;
 

@@ -97,8 +97,11 @@ impl<'a> Finder<'a> {
 
     fn misplaced(&self, start: &str, alike: &[Alike], all: &str) -> Problem {
         let ((name, file, meant), count) = (alike[0], alike.len());
-        let message =
-            format!("{start} {count} of {all} are called what others are: `{name}` may be meant for `{meant}`");
+        let slip = format!("`{name}` may be meant for `{meant}`");
+        let message = match count {
+            1 => format!("{slip}, and replaces nothing where it is"),
+            _ => format!("{start} {count} of {all} are called what others are: {slip}"),
+        };
         self.catalog.blame(Problem::new(ProblemCode::MisplacedOverride, message).for_sprite(name), file)
     }
 

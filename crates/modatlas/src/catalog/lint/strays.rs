@@ -5,9 +5,8 @@ use std::ops::ControlFlow;
 use super::folders::{is_asset, is_for_people};
 use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
-use crate::common::path::{
-    SheetKind, file_name, folder_of, is_art_file, is_aseprite_file, join, stem, strip_image_extension,
-};
+use crate::common::name::normalize;
+use crate::common::path::{file_name, folder_of, is_art_file, is_aseprite_file, join, stem, strip_image_extension};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::definition::{Definition, file};
@@ -36,7 +35,7 @@ pub(super) fn find<'a>(catalog: &'a CatalogInner, id: LayerId, problems: &mut Ve
     let has_exports = layer.files.all().iter().any(|file| strip_image_extension(&file.key).is_some());
     for run in layer.files.all().chunk_by(|a, b| folder_of(&a.key) == folder_of(&b.key)) {
         let prefix = layer.image_folders.names_in(folder_of(&run[0].key));
-        for file in run {
+        for file in run.iter().filter(|file| !file.is_linked) {
             let warning = match &prefix {
                 Some(prefix) => finder.among_images(prefix, file).or_else(|| finder.among_text(file)),
                 None if strip_image_extension(&file.key).is_some() || !has_exports && is_aseprite_file(&file.key) => {
@@ -68,77 +67,83 @@ impl Finder<'_> {
     fn among_images(&self, prefix: &str, file: &File) -> Option<Problem> {
         let own_name = file_name(&file.key);
         let (rest, extension) = own_name.rsplit_once('.').unwrap_or((own_name, ""));
-        if strip_image_extension(own_name).is_some() {
-            // `stone.jpg.png` may well be a conversion that the game knows by that name.
-            let (name, meant) = (join(prefix, rest), join(prefix, strip_image_extension(rest)?));
-            let is_slip = rest.ends_with(extension) || self.is_below(&meant);
-            let message = format!("it has two extensions, so it is the sprite `{name}` and not `{meant}`");
-            return unused(message, HIDDEN).filter(|_| is_slip && !self.is_below(&name));
-        }
-        if ["txt", "rtf"].contains(&extension)
-            && (strip_image_extension(rest).is_some() || SheetKind::of(rest).is_some())
-        {
-            return unused(format!("its name ends in `.{extension}`, so it is not read"), HIDDEN);
-        }
         let name = join(prefix, rest);
-        let is_meant = UNREAD.contains(&extension) && !is_for_people(&file.key)
-            || (PAINTINGS.contains(&extension) || extension.is_empty()) && self.is_below(&name);
-        if !self.id.is_mod()
-            || !is_meant
-            || self.is_own(&name) && extension != "plist"
-            || self.base().files.get(&file.key).is_some()
-        {
-            return None;
+        if strip_image_extension(own_name).is_some() {
+            self.doubled_extension(&name, extension)
+        } else if ["txt", "rtf"].contains(&extension) && is_art_file(rest) && !rest.ends_with(".ron") {
+            unused(format!("its name ends in `.{extension}`, so it is not read"), HIDDEN)
+        } else if self.id.is_mod() && self.base().files.get(&file.key).is_none() {
+            self.unread_format(&name, extension, file)
+        } else {
+            None
         }
+    }
+
+    fn doubled_extension(&self, name: &str, last: &str) -> Option<Problem> {
+        let meant = strip_image_extension(name)?;
+        // `stone.jpg.png` may well be a conversion that the game knows by that name.
+        let is_slip = (name.ends_with(last) || self.is_below(meant)) && !self.is_below(name);
+        unused(format!("it has two extensions, so it is the sprite `{name}` and not `{meant}`"), HIDDEN)
+            .filter(|_| is_slip)
+    }
+
+    fn unread_format(&self, name: &str, extension: &str, file: &File) -> Option<Problem> {
+        let is_finished = UNREAD.contains(&extension) && !is_for_people(&file.key);
+        let is_override = (PAINTINGS.contains(&extension) || extension.is_empty()) && self.is_below(name);
         match extension {
-            "" => unused("its name has no extension, so it is not read", "add the extension, such as `.png`"),
+            _ if !is_finished && !is_override => None,
             "plist" if self.has_sheet(file) => None,
             "plist" => unused("sheets in `.plist` are not read", "export it as JSON"),
+            _ if self.is_own(name) => None,
+            "" => unused("its name has no extension, so it is not read", "add the extension, such as `.png`"),
             _ => unused(format!("images in `.{extension}` are not read"), "save it as PNG"),
         }
     }
 
     fn among_text(&mut self, file: &File) -> Option<Problem> {
-        let (path, definitions) = (&*file.key, &self.catalog.stack.settings().definition_folder);
+        let path = &*file.key;
+        let extension = path.rsplit_once('.').map(|(_, extension)| extension);
+        if !extension.is_some_and(|extension| ADDED.contains(&extension)) || is_for_people(path) {
+            None
+        } else if path == "atlas.ron" && self.id.is_mod() {
+            unused("only the base's `atlas.ron` is read", "a mod sets its `image_folders` in `mod.ron`")
+        } else {
+            self.stray_manifest(path).or_else(|| self.stray_definitions(file))
+        }
+    }
+
+    /// For the base, that is its `atlas.ron`.
+    fn stray_manifest(&self, path: &str) -> Option<Problem> {
         let own = if self.id.is_mod() { MANIFEST_FILE } else { "atlas.ron" };
-        let (rest, extension) = path.rsplit_once('.')?;
-        if !ADDED.contains(&extension) {
+        let remedy = if [own, stem(own)].contains(&stem(path)) {
+            format!("call it `{own}`; Windows may hide its last extension")
+        } else if file_name(path) == own && !self.is_among_definitions(path) {
+            "move it to the root".to_owned()
+        } else {
+            return None;
+        };
+        unused(format!("it is not read as `{own}`"), remedy).filter(|_| self.layer.files.get(own).is_none())
+    }
+
+    fn stray_definitions(&mut self, file: &File) -> Option<Problem> {
+        let path = &*file.key;
+        let is_called_ron = path.ends_with(".ron") || stem(path).ends_with(".ron");
+        // The scan has read or reported the others in that folder.
+        let is_unread = match self.is_among_definitions(path) {
+            true => !path.ends_with(".ron") && !path.ends_with(".ron.txt"),
+            false => is_called_ron && path != MANIFEST_FILE,
+        };
+        if !is_unread || !self.id.is_mod() || is_asset(self.catalog, path) || !self.holds_definitions(file) {
             return None;
         }
-        if (rest == own || rest == stem(own) && path != own || file_name(path) == own && path != own)
-            && self.layer.files.get(own).is_none()
-            && !is_for_people(path)
-        {
-            let is_misplaced = path.contains('/');
-            let remedy = if is_misplaced {
-                "move it to the root".to_owned()
-            } else {
-                format!("call it `{own}`; Windows may hide its last extension")
-            };
-            return unused(format!("it is not read as `{own}`"), remedy)
-                .filter(|_| !is_misplaced || !path.starts_with(&format!("{definitions}/")));
-        }
-        if path == "atlas.ron" && self.id.is_mod() {
-            return unused("only the base's `atlas.ron` is read", "a mod sets its `image_folders` in `mod.ron`");
-        }
-        let is_among_definitions =
-            definitions.is_empty() || path.strip_prefix(definitions).is_some_and(|rest| rest.starts_with('/'));
-        // The scan has read these, or has reported them.
-        let is_known = is_among_definitions && (extension == "ron" || path.ends_with(".ron.txt")) || path == own;
-        let may_be_meant = is_among_definitions || is_art_file(path) || rest.ends_with(".ron");
-        if is_known
-            || !may_be_meant
-            || !self.id.is_mod()
-            || is_for_people(path)
-            || is_asset(self.catalog, path)
-            || !self.holds_definitions(file)
-        {
-            return None;
-        }
-        unused(
-            "it holds definitions, which are not read",
-            format!("they belong in a `.ron` file below `{definitions}`"),
-        )
+        let folder = &self.catalog.stack.settings().definition_folder;
+        unused("it holds definitions, which are not read", format!("they belong in a `.ron` file below `{folder}`"))
+    }
+
+    fn is_among_definitions(&self, path: &str) -> bool {
+        let folder = normalize(&self.catalog.stack.settings().definition_folder);
+        let folder = folder.trim_matches('/');
+        folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
     }
 
     fn holds_definitions(&mut self, file: &File) -> bool {

@@ -40,6 +40,11 @@ impl Naming {
         naming
     }
 
+    /// With the site's number, for where two mods share a name.
+    pub fn numbered_id(&self) -> Option<String> {
+        Some(format!("{}-{}", self.id, self.site_number.as_ref()?))
+    }
+
     /// Notes what each of them says.
     fn drop_tails<'a>(&mut self, mut name: &'a str) -> &'a str {
         let mut stated = None;
@@ -134,7 +139,7 @@ fn is_random(tail: &str) -> bool {
     let digits = tail.bytes().filter(u8::is_ascii_digit).count();
     let pairs = || tail.as_bytes().windows(2);
     let changes = pairs().filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
-    let is_size = pairs().any(|pair| pair.contains(&b'x') && pair.iter().any(u8::is_ascii_digit));
+    let is_size = pairs().any(|pair| pair[0].is_ascii_digit() && pair[1] == b'x');
     if tail.bytes().all(|byte| byte.is_ascii_hexdigit()) && tail.len() >= 5 {
         changes >= 2 || changes == 1 && (digits >= 3 || tail.len() >= 7)
     } else {

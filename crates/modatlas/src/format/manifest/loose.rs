@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use ron::value::RawValue;
+use ron::value::{RawValue, Value};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 
 use crate::format::ron::options;
@@ -73,8 +73,12 @@ pub(super) fn requirements<'de, D: Deserializer<'de>>(
 }
 
 pub(super) fn scale<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f32>, D::Error> {
-    let Some(text) = optional_text(deserializer)? else { return Ok(None) };
-    let scale = options().from_str::<f32>(text.trim_matches(['x', '×', ' '])).ok();
+    let scale = match Option::<Value>::deserialize(deserializer)? {
+        None => return Ok(None),
+        Some(Value::Number(number)) => Some(number.into_f64() as f32),
+        Some(Value::String(text)) => text.trim_matches(['x', '×', ' ']).parse().ok(),
+        Some(_) => None,
+    };
     let scale = scale.filter(|scale| scale.is_normal() && *scale > 0.0);
     scale.map(Some).ok_or_else(|| D::Error::custom("`scale` must be a finite number above 0"))
 }

@@ -1,7 +1,5 @@
 //! The JSON of TexturePacker, of Aseprite and of the tools that imitate them, as a hash or an array.
 
-pub(super) mod frame;
-
 use std::fmt;
 
 use serde::Deserialize;
@@ -9,9 +7,9 @@ use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use self::frame::{Frame, Size};
 use super::aseprite::export;
 use super::contents::{Sheet, SheetImage, SheetSprite, image_name, invalid};
+use super::json_frame::{Frame, Size, number};
 use crate::common::problem::Problem;
 use crate::format::range::Range;
 use crate::format::text::Lines;
@@ -105,11 +103,6 @@ pub(super) fn parse(stem: &str, text: &str, sheet: &mut Sheet) -> Result<(), Box
 fn still(name: &str, Frame { region, anchor, nine_slice, .. }: Frame) -> SheetSprite {
     SheetSprite { name: image_name(name), regions: vec![region], anchor, nine_slice, ..SheetSprite::default() }
         .holding_its_pixels()
-}
-
-/// Exporters write some numbers as strings.
-pub(super) fn number(value: &Value) -> Option<f32> {
-    value.as_f64().map(|number| number as f32).or_else(|| value.as_str()?.parse().ok())
 }
 
 /// The frames in the file's order, from either layout. They are parsed singly, so that a wrong one costs only itself.

@@ -47,7 +47,8 @@ pub(super) fn parse(text: &str, sheet: &mut Sheet) -> Result<(), Box<Problem>> {
         let index = block.numbers("index").map(|index| index.and_then(|[index]: [i32; 1]| u32::try_from(index).ok()));
         let sprite = index.clone().and_then(|_| block.sprite(sheet.images.len() - 1, scale));
         if let Err(problem) = &sprite {
-            sheet.leave_out(Problem::clone(problem))?;
+            let message = format!("in the region `{}`: {}", block.name, problem.message);
+            sheet.leave_out(invalid(message).at_line(problem.line.unwrap_or(block.line)))?;
         }
         by_name.entry(image_name(block.name)).or_default().push((index.unwrap_or(Some(0)), sprite.ok()));
     }
@@ -113,9 +114,7 @@ impl Block<'_> {
                 (Some([x, y, width, height]), ..) => ([x, y], [width, height]),
                 (None, Some(at), Some(size)) => (at, size),
                 _ => {
-                    return Err(invalid(format!("`{}` has neither `bounds` nor `xy` and `size`", self.name))
-                        .at_line(self.line)
-                        .into());
+                    return Err(invalid("it has neither `bounds` nor `xy` and `size`").at_line(self.line).into());
                 }
             };
         let ([left, bottom], source_size): ([i32; 2], [u32; 2]) = match self.numbers::<i32, 4>("offsets")? {

@@ -11,6 +11,8 @@ pub(crate) struct File {
     /// The path as its author spelled it, where that differs.
     spelling: Option<Box<str>>,
     pub(super) location: Location,
+    /// Whether a link lists it under another path too.
+    pub is_linked: bool,
 }
 
 #[derive(Clone)]
@@ -26,7 +28,7 @@ pub(super) enum Location {
 impl File {
     pub(super) fn new(path: &str, location: Location) -> Self {
         let key = normalize(path);
-        Self { spelling: (key != path).then(|| path.into()), key: key.into(), location }
+        Self { spelling: (key != path).then(|| path.into()), key: key.into(), location, is_linked: false }
     }
 
     pub fn path(&self) -> &str {

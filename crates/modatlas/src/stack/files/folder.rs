@@ -38,6 +38,7 @@ pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem
         };
         let (path, kind) = (relative(entry.path()), entry.file_type());
         let target = entry.path_is_symlink().then(|| entry.path().canonicalize().unwrap_or_default());
+        listing.link_targets.extend(target.as_deref().filter(|target| target.starts_with(root)).map(relative));
         if is_litter(file_name(&path)) {
             // Passed over in silence.
         } else if listing.trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(root)) {

@@ -1,5 +1,7 @@
 //! Which paths are listed, by the same rules for every kind of source.
 
+use foldhash::HashSet;
+
 use super::file::File;
 use crate::common::limits::Limits;
 use crate::common::name::normalize;
@@ -24,6 +26,8 @@ pub(crate) enum Trust {
 /// A listing in the making.
 pub(super) struct Listing<'a> {
     pub files: Vec<File>,
+    /// The files and folders that links lead to.
+    pub link_targets: HashSet<String>,
     seen: usize,
     pub trust: Trust,
     pub limits: &'a Limits,
@@ -32,7 +36,7 @@ pub(super) struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub fn new(trust: Trust, limits: &'a Limits, problems: &'a mut Vec<Problem>) -> Self {
-        Self { files: Vec::new(), seen: 0, trust, limits, problems }
+        Self { files: Vec::new(), link_targets: HashSet::default(), seen: 0, trust, limits, problems }
     }
 
     pub fn count(&mut self) -> Result<(), Box<Problem>> {
@@ -92,6 +96,10 @@ impl<'a> Listing<'a> {
             }
             same
         });
+        for file in self.files.iter_mut().filter(|_| !self.link_targets.is_empty()) {
+            let ends = file.path().match_indices('/').map(|(at, _)| at).chain([file.path().len()]);
+            file.is_linked = ends.into_iter().any(|end| self.link_targets.contains(&file.path()[..end]));
+        }
         self.files.shrink_to_fit();
         self.files
     }

@@ -6,8 +6,7 @@ use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
-use zip::ZipArchive;
-use zip::result::ZipError;
+use zip::{CompressionMethod as Method, ZipArchive};
 
 use super::error::{REPACK, check_size, unreadable};
 use super::file::{File, Location};
@@ -99,6 +98,7 @@ impl Archive {
             resolve_relative(folder_of(path), str::from_utf8(&text).ok()?).filter(|target| !target.is_empty())
         };
         let mut links: Vec<_> = links.into_iter().map(|(path, index)| (target_of(&path, index), path)).collect();
+        listing.link_targets.extend(links.iter().filter_map(|(target, _)| target.clone()));
         for _ in 0..LONGEST_CHAIN {
             for (target, path) in std::mem::take(&mut links) {
                 let mut found = Vec::new();
@@ -129,17 +129,17 @@ impl Archive {
         // Reading fails past the size that the entry claims, and at its end on a wrong checksum.
         let mut archive = self.0.clone();
         if claimed > TRUSTED_SIZE {
-            io::copy(&mut archive.by_index(index).map_err(as_io)?, &mut io::sink())?;
+            io::copy(&mut open_entry(&mut archive, index)?, &mut io::sink())?;
         }
         buffer.reserve(claimed as usize + 1);
-        archive.by_index(index).map_err(as_io)?.read_to_end(buffer).map(drop)
+        open_entry(&mut archive, index)?.read_to_end(buffer).map(drop)
     }
 
     pub fn read_start(&self, index: usize, start: &mut [u8]) -> io::Result<usize> {
         let (most, mut archive) = (start.len() as u64, self.0.clone());
-        let entry = archive.by_index(index)?;
+        let entry = open_entry(&mut archive, index)?;
         // Of a large entry, inflating more than its header would be work done twice.
-        let wanted = if entry.size() < most { most } else { most.min(8 << 10) };
+        let wanted = if self.0.by_index_data(index)?.size() < most { most } else { most.min(8 << 10) };
         Ok(io::copy(&mut entry.take(wanted), &mut &mut *start)? as usize)
     }
 }
@@ -158,17 +158,17 @@ fn no_zip(start: &[u8], cause: &dyn std::fmt::Display) -> Box<Problem> {
 }
 
 /// Tells an entry that we can't unpack from one that is damaged.
-fn as_io(error: ZipError) -> io::Error {
-    let cause = match error {
-        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => "it is encrypted".to_owned(),
-        ZipError::CompressionMethodNotSupported(method) => {
-            let known = [(12, "bzip2"), (14, "LZMA"), (93, "Zstandard"), (95, "xz"), (98, "PPMd")];
-            let name = known.iter().find(|(number, _)| *number == method).map(|(_, name)| name.to_string());
-            format!("it is compressed with {}, which is not read", name.unwrap_or(format!("method {method}")))
-        }
-        other => return other.into(),
+fn open_entry(archive: &mut ZipArchive<Bytes>, index: usize) -> io::Result<impl Read> {
+    let entry = archive.by_index_data(index)?;
+    let cause = match entry.compression() {
+        _ if entry.encrypted() => "it is encrypted",
+        Method::STORE | Method::DEFLATE | Method::DEFLATE64 => return Ok(archive.by_index(index)?),
+        Method::BZIP2 => "it is compressed with bzip2",
+        Method::LZMA | Method::XZ => "it is compressed with LZMA",
+        Method::ZSTD => "it is compressed with Zstandard",
+        _ => "it is compressed with a rare method",
     };
-    io::Error::new(io::ErrorKind::Unsupported, cause)
+    Err(io::Error::new(io::ErrorKind::Unsupported, cause))
 }
 
 /// A zip's bytes. A clone has its own position, and opens the file when it is first used.

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
+use foldhash::{HashMap, HashSet};
+
 use super::find_root::ModLayout;
-use super::ids::tell_apart;
 use super::image_folders::ImageFolders;
 use super::{ModInfo, ModState};
 use crate::common::name::{BASE, normalize};
@@ -61,6 +62,20 @@ pub(crate) fn discover(game: &Game, layout: &ModLayout, problems: &mut Vec<Probl
     let mut found = workers::map(sources, |(source, directory)| open(source, directory, game, layout));
     tell_apart(&mut found);
     found
+}
+
+/// Gives each of several mods that share a name, but not a site's number, an id of its own.
+fn tell_apart(found: &mut [Found]) {
+    let mut numbers: HashMap<String, HashSet<String>> = HashMap::default();
+    for naming in found.iter().filter_map(|found| found.naming.as_ref()) {
+        numbers.entry(naming.id.clone()).or_default().extend(naming.site_number.clone());
+    }
+    for found in found {
+        let shared = found.naming.as_ref().filter(|naming| numbers[&naming.id].len() > 1);
+        if let Some(id) = shared.and_then(Naming::numbered_id) {
+            found.rename(id);
+        }
+    }
 }
 
 fn list_directory(directory: &Path, game: &Game, problems: &mut Vec<Problem>) -> io::Result<Vec<Source>> {

@@ -1,32 +1,14 @@
 //! Which installed mod an id means, where it is the long one that a download's name once gave.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::discover::Found;
 use crate::format::manifest::file_name::Naming;
 
-/// Gives each of several mods that share a name, but not a site's number, an id of its own.
-pub(super) fn tell_apart(found: &mut [Found]) {
-    let mut numbers: HashMap<String, HashSet<String>> = HashMap::default();
-    for naming in found.iter().filter_map(|found| found.naming.as_ref()) {
-        numbers.entry(naming.id.clone()).or_default().extend(naming.site_number.clone());
-    }
-    for found in found {
-        let shared = found.naming.as_ref().filter(|naming| numbers[&naming.id].len() > 1);
-        if let Some(id) = shared.and_then(numbered_id) {
-            found.rename(id);
-        }
-    }
-}
-
-fn numbered_id(naming: &Naming) -> Option<String> {
-    Some(format!("{}-{}", naming.id, naming.site_number.as_ref()?))
-}
-
 /// Whether `written` may be a long form of `id`, for all that can be known without the installed mods.
 pub(super) fn is_long_form(written: &str, id: &str) -> bool {
     let shortens = |naming: Naming| {
-        naming.long_id == written && (naming.id == id || numbered_id(&naming).is_some_and(|numbered| numbered == id))
+        naming.long_id == written && (naming.id == id || naming.numbered_id().is_some_and(|numbered| numbered == id))
     };
     written != id && written.starts_with(id) && shortens(Naming::of(written))
 }
@@ -46,7 +28,7 @@ impl Ids {
             let number = ids.installed.entry(info.id.clone()).or_default();
             let Some(naming) = naming else { continue };
             *number = number.take().or(naming.site_number.clone());
-            for other in [naming.long_id.clone(), naming.id.clone()].into_iter().chain(numbered_id(naming)) {
+            for other in [naming.long_id.clone(), naming.id.clone()].into_iter().chain(naming.numbered_id()) {
                 ids.others.entry(other).or_insert_with(|| info.id.clone());
             }
         }
@@ -61,7 +43,7 @@ impl Ids {
         // It may name a download that has been replaced since.
         let of_earlier_download = || {
             let naming = Naming::of(written);
-            let numbered = numbered_id(&naming).and_then(|numbered| self.others.get(&numbered));
+            let numbered = naming.numbered_id().and_then(|numbered| self.others.get(&numbered));
             let (id, number) = self.installed.get_key_value(&naming.id).unzip();
             let is_same = |_: &&String| naming.site_number.is_none() || number.is_some_and(Option::is_none);
             // A mod that has stated its id was never known by a longer one.

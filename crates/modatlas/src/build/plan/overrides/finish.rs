@@ -132,7 +132,7 @@ impl<'a> Walked<'a> {
         })
     }
 
-    /// A warning if a layer times its own image, but has not cut it into frames.
+    /// A warning if a layer times its own image or the base's, but has not cut it into frames.
     pub fn idle_timing(self, sprite: &PlannedSprite, image: Option<FileId>, catalog: &CatalogInner) -> Option<Problem> {
         let [link] = self.chain else { return None };
         let used = &self.row.definitions[link.place];
@@ -146,7 +146,9 @@ impl<'a> Walked<'a> {
             || definition.play.is_some()
             || self.row.has_clips
             || self.row.clip_of.is_some();
-        let is_own = image?.layer() == used.layer() && !used.is_template && used.located.place.is_some();
+        let is_own = (image?.layer() == used.layer() || !image?.layer().is_mod())
+            && !used.is_template
+            && used.located.place.is_some();
         (has_timing && !has_use && is_own && sprite.frames.len() == 1 && link.status == StepStatus::Applied).then(
             || {
                 let warning = Problem::new(ProblemCode::ValueDoubtful, "it has timing, but only one frame");

@@ -21,23 +21,14 @@ mod tagging;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use self::label::Label;
+use self::label::{Label, Sample};
 use self::layers::Stacked;
 use self::meta::Meta;
 use super::slices::Slice;
 use super::{Picture, Timeline};
 use crate::common::problem::Problem;
 use crate::format::sheet::contents::Sheet;
-use crate::format::sheet::json::frame::Frame;
-use crate::format::sheet::region::Region;
-
-/// One entry of `frames`.
-struct Sample {
-    label: Label,
-    /// `None` if it is wrong, which has been reported.
-    region: Option<Region>,
-    duration_ms: Option<f32>,
-}
+use crate::format::sheet::json_frame::Frame;
 
 /// `frames` come with their names.
 pub(crate) fn add(

@@ -10,11 +10,11 @@ use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::format::sheet::contents::{Sheet, SheetImage, invalid};
 use crate::format::sheet::region::Region;
-use crate::pixels::decode::aseprite::Document;
+use crate::pixels::decode::aseprite;
 
 pub(crate) fn parse(stem: &str, bytes: &[u8], sheet: &mut Sheet) -> Result<(), Box<Problem>> {
     let document =
-        Document::parse(bytes).map_err(|error| invalid(error.to_string()).with_hint("save it again in Aseprite"))?;
+        aseprite::parse(bytes).map_err(|error| invalid(error.to_string()).with_hint("save it again in Aseprite"))?;
     let (size, count) = (document.frame_size(), document.frames.len());
     sheet.images.push(SheetImage { name: stem.to_owned(), size: None, is_premultiplied: false });
     let picture = |source: usize| Picture {

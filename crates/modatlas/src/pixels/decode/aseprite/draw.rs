@@ -8,15 +8,23 @@ use aseprite_loader::binary::chunks::tileset::TilesetChunk;
 use aseprite_loader::binary::color_depth::ColorDepth;
 use foldhash::HashMap;
 
+use super::document::{Document, Frame};
 use super::layers::Layer;
-use super::{Document, Drawing, Frame};
 use crate::common::size::{Size, area};
 use crate::pixels::Pixmap;
-use crate::pixels::decode::DecodeError;
+use crate::pixels::decode::error::DecodeError;
 use crate::pixels::edit::layer_blend::product;
 use crate::platform::codec::Inflater;
 
 const DAMAGED: &str = "a cel's pixels are damaged";
+
+/// What it takes to draw a file, which its size doesn't tell: any number of layers may lie on each other.
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Drawing {
+    /// The pixels that are unpacked or blended.
+    pub pixels: u64,
+    pub scratch_bytes: u64,
+}
 
 /// One step in drawing a frame.
 enum Step<'a> {
@@ -80,7 +88,8 @@ fn cel_size(cel: &CelChunk) -> Result<Size, DecodeError> {
     }
 }
 
-pub(super) fn measure(document: &Document) -> Result<(Drawing, Size), DecodeError> {
+/// Also returns the size of its largest picture, for the limits. Fails if a frame can't be drawn.
+pub(crate) fn measure(document: &Document) -> Result<(Drawing, Size), DecodeError> {
     let canvas = area(document.frame_size());
     let (mut pixels, mut largest, mut depth, mut deepest) = (0_u64, [0, 0], 0, 0);
     for frame in &document.frames {
@@ -114,7 +123,7 @@ pub(super) fn measure(document: &Document) -> Result<(Drawing, Size), DecodeErro
     Ok((Drawing { pixels: pixels.saturating_add(tiles), scratch_bytes }, largest))
 }
 
-pub(super) fn draw(document: &Document, image: &mut Pixmap) -> Result<(), DecodeError> {
+pub(crate) fn draw(document: &Document, image: &mut Pixmap) -> Result<(), DecodeError> {
     let [width, height] = document.frame_size();
     let mut painter = Painter { document, palette: [[0; 4]; 256], tiles: HashMap::default() };
     image.texels.fill(0);

@@ -3,7 +3,7 @@
 use aseprite_loader::binary::blend_mode::BlendMode;
 use aseprite_loader::binary::chunks::layer::{LayerChunk, LayerType};
 
-use crate::pixels::decode::DecodeError;
+use crate::pixels::decode::error::DecodeError;
 use crate::pixels::edit::layer_blend::LayerBlend;
 
 /// Each group that is being drawn takes a frame's memory.

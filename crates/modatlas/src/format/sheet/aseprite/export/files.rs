@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Sample;
+use super::label::Sample;
 use super::layers::{Places, Stacked};
 use crate::common::text::list_some;
 use crate::format::sheet::aseprite::tag::Tag;

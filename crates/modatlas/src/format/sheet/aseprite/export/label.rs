@@ -13,6 +13,7 @@ use crate::common::name::normalize;
 use crate::common::path::{is_aseprite_file, stem, strip_image_extension};
 use crate::format::sheet::aseprite::tag::Tag;
 use crate::format::sheet::contents::{is_separator, split_digits};
+use crate::format::sheet::region::Region;
 
 #[derive(Clone, Default)]
 pub(super) struct Label {
@@ -24,6 +25,14 @@ pub(super) struct Label {
     pub is_usual: bool,
     /// Whether it ends in Aseprite's extension, so that its title is a file's.
     pub names_a_file: bool,
+}
+
+/// One entry of `frames`.
+pub(super) struct Sample {
+    pub label: Label,
+    /// `None` if it is wrong, which has been reported.
+    pub region: Option<Region>,
+    pub duration_ms: Option<f32>,
 }
 
 pub(super) fn read_all(names: &[&str], meta: &Meta, is_grid: bool) -> Vec<Label> {

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::Sample;
-use super::label::Label;
+use super::label::{Label, Sample};
 use super::meta::Meta;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;

@@ -10,8 +10,7 @@ use crate::format::range::Range;
 use crate::format::sheet::aseprite::slices::{Key, Slice};
 use crate::format::sheet::aseprite::tag::Tag;
 use crate::format::sheet::contents::{Sheet, invalid};
-use crate::format::sheet::json::frame::{Point, Rect};
-use crate::format::sheet::json::number;
+use crate::format::sheet::json_frame::{Point, Rect, number};
 use crate::pixels::edit::layer_blend::LayerBlend;
 
 pub(super) struct Meta {

@@ -49,11 +49,15 @@ fn rising_numbers(labels: &[&Label], is_grid: bool) -> Option<Vec<usize>> {
     rises.then(|| numbers.iter().map(|number| number - first).collect())
 }
 
-/// Whether every tag ends within the frames, and each frame that names one lies within it.
+/// Whether every tag ends within the frames, and each frame that names one lies where its number says.
 fn agree(labels: &[&Label], sources: &[usize], tags: &[Tag]) -> bool {
     let ranges: HashMap<_, _> = tags.iter().map(|tag| (&*tag.name, &tag.frames)).collect();
+    let count_the_file = labels.iter().zip(sources).all(|(label, &source)| label.number == Some(source));
     let is_within = |(label, source): (&&Label, &usize)| {
-        label.tag.as_deref().is_none_or(|name| ranges.get(name).is_some_and(|frames| frames.contains(source)))
+        let in_its_tag = label.number.filter(|_| label.is_usual && !count_the_file);
+        let is_its_number = |start: usize| in_its_tag.is_none_or(|number| start + number == *source);
+        let holds_it = |frames: &&Range<usize>| frames.contains(source) && is_its_number(frames.start);
+        label.tag.as_deref().is_none_or(|name| ranges.get(name).is_some_and(holds_it))
     };
     labels.iter().zip(sources).all(is_within) && tags.iter().all(|tag| tag.frames.end <= sources[sources.len() - 1] + 1)
 }
@@ -63,16 +67,18 @@ fn counts_the_file(numbers: &[usize], is_usual: bool, tags: &[Tag], sheet: &mut 
     let (count, last) = (numbers.len(), numbers[numbers.len() - 1]);
     // One that ends past all frames says nothing of how the others count.
     let end = tags.iter().map(|tag| tag.frames.end).filter(|&end| end <= 2 * (last + 1)).max().unwrap_or(0);
-    if last + 1 == count || end > count || tags.iter().all(|tag| frames_of(numbers, &tag.frames) == tag.frames) {
+    let (reaches_a_frame, is_alike) = (end > numbers[0], |tag: &Tag| frames_of(numbers, &tag.frames) == tag.frames);
+    if last + 1 == count || end > count && reaches_a_frame || tags.iter().all(is_alike) {
         return true;
     }
+    let counts_them = end < count && reaches_a_frame;
     let has_gaps = last - numbers[0] >= count;
     let is_numbered_from_elsewhere = !has_gaps && end == count && (numbers[0] > 1 || !is_usual);
     if !is_numbered_from_elsewhere {
-        let guess = if end == count { "without" } else { "with" };
+        let guess = if counts_them { "with" } else { "without" };
         sheet.doubt(format!("some frames were left out, and its tags are taken to count {guess} them"), REMEDY);
     }
-    end < count
+    counts_them
 }
 
 fn frames_of(sources: &[usize], frames: &Range<usize>) -> Range<usize> {

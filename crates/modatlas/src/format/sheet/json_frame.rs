@@ -1,4 +1,4 @@
-//! One entry of `frames`.
+//! One entry of the `frames` in a JSON sheet.
 //!
 //! A rotated frame was turned clockwise, and its `w` and `h` are from before that. Offsets and pivots are from
 //! the top left.
@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::common::size::as_floats;
@@ -136,4 +137,9 @@ impl Written {
         }
         Ok(Some(self.triangles.iter().map(|triangle| triangle.map(|corner| self.corners[corner])).collect()))
     }
+}
+
+/// Exporters write some numbers as strings.
+pub(super) fn number(value: &Value) -> Option<f32> {
+    value.as_f64().map(|number| number as f32).or_else(|| value.as_str()?.parse().ok())
 }
