@@ -49,9 +49,9 @@ impl<'a> Culprits<'a> {
         let Some(id) = &problem.mod_id else {
             return self.load_order(file).map_or_else(|| file.into(), |path| self.shortened(path));
         };
-        if let Some(holder) = stack.file_in(id, file).and_then(|found| found.disk_path()) {
+        if let Some((holder, found)) = stack.file_in(id, file).and_then(|found| Some((found.disk_path()?, found))) {
             let is_zip = holder.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
-            return if is_zip { self.shortened(&holder).join(file) } else { self.shortened(&holder) };
+            return if is_zip { self.shortened(&holder).join(found.wrapped_path()) } else { self.shortened(&holder) };
         }
         // A problem with a whole copy has that copy's name for its file.
         let mut roots = self.copies(problem).filter_map(|info| info.source.path());

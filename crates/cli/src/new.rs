@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, io};
 
-use modatlas::{BASE, normalize, printable};
+use modatlas::{BASE, Game, Stack, normalize, printable};
 
 use self::fit::fit;
 use self::starter::Starter;
@@ -38,6 +38,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let starter = root.as_ref().map_or(Ok(Starter::usual(&id)), |root| fit(&id, root))?;
 
     let folder = parent.join(&*id);
+    if let Some(root) = host.as_ref().filter(|_| !folder.exists()) {
+        check_id_is_free(&id, root)?;
+    }
     create_folder(&parent)?;
     fs::create_dir(&folder).map_err(|error| match error.kind() {
         io::ErrorKind::AlreadyExists => Error::Usage(format!("{} exists already", folder.display())),
@@ -59,6 +62,14 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let advice = format!("Made {shown}. After each change, run `modatlas check{game}{added} --only {id}`.");
     terminal::print(|out| writeln!(out, "{}", printable(&advice)))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The new mod would lose to an installed one of its id.
+fn check_id_is_free(id: &str, root: &Path) -> Result<(), Error> {
+    match Stack::open(&Game::at(root))?.mods().iter().find(|info| info.id == id).and_then(|info| info.source.path()) {
+        Some(other) => Err(Error::Usage(format!("{} has the id `{id}` already", other.display()))),
+        None => Ok(()),
+    }
 }
 
 /// The game whose `mods` is `folder`, which need not exist yet.

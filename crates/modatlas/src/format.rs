@@ -8,4 +8,4 @@ pub(crate) mod ron;
 pub(crate) mod settings;
 pub(crate) mod sheet;
 pub(crate) mod text;
-mod version;
+pub(crate) mod version;

@@ -138,6 +138,25 @@ fn a_half_written_file_keeps_the_last_good_art_and_is_reported_until_the_next_sa
 }
 
 #[test]
+fn saving_an_aseprite_file_is_enough() {
+    const IMP: &str = "assets/images/imp.aseprite";
+    let [first, second]: [&[u8]; 2] = [
+        include_bytes!("../../../fuzz/seeds/aseprite/rgba.aseprite"),
+        include_bytes!("../../../fuzz/seeds/aseprite/indexed.aseprite"),
+    ];
+    let game = GameFolder::new();
+    let mut app = game.watch();
+    game.write(IMP, first);
+    app.until(|app| app.color("imp/t").is_some());
+    let before = app.color("imp/t");
+    game.write(IMP, &second[..200]);
+    app.until(|app| app.has_problem(ProblemCode::SheetInvalid));
+    assert_eq!(app.color("imp/t"), before);
+    game.write(IMP, second);
+    app.until(|app| app.color("imp/t").is_some_and(|color| Some(color) != before));
+}
+
+#[test]
 fn a_half_written_image_keeps_art_that_is_itself_on_an_overflow_page() {
     let game = GameFolder::new();
     let mut app = game.watch();

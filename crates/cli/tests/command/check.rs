@@ -34,10 +34,10 @@ fn a_line_in_a_zip_is_quoted_too() {
     let game = Folder::game();
     game.file("mods/winter.zip", "");
     let mut zip = zip::ZipWriter::new(std::fs::File::create(game.path("mods/winter.zip")).unwrap());
-    zip.start_file("sprites/a.ron", zip::write::SimpleFileOptions::default()).unwrap();
+    zip.start_file("Winter-main/sprites/a.ron", zip::write::SimpleFileOptions::default()).unwrap();
     std::io::Write::write_all(&mut zip, br#"{"hero": (from: "nobody")}"#).unwrap();
     zip.finish().unwrap();
-    let said = ["--> mods/winter.zip/sprites/a.ron:1", r#"1 | {"hero": (from: "nobody")}"#];
+    let said = ["--> mods/winter.zip/Winter-main/sprites/a.ron:1", r#"1 | {"hero": (from: "nobody")}"#];
     assert_says(&game.run(&["check"]).stdout, &said);
 }
 

@@ -136,3 +136,11 @@ fn a_game_that_no_mod_can_follow_makes_nothing() {
         assert!(!folder.path(game).join("mods").exists());
     }
 }
+
+#[test]
+fn the_id_of_an_installed_mod_is_refused() {
+    let game = Folder::game();
+    let outcome = game.file("mods/winter-1.0/mod.ron", "").run(&["new", "winter"]);
+    assert_says(&outcome.stderr, &["winter-1.0", "already"]);
+    assert!(outcome.code == Some(2) && !game.path("mods/winter").exists());
+}

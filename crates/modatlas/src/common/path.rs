@@ -80,3 +80,10 @@ pub(crate) fn stem(name: &str) -> &str {
 pub(crate) fn is_art_file(path: &str) -> bool {
     strip_image_extension(path).is_some() || SheetKind::of(path).is_some() || path.ends_with(".ron")
 }
+
+/// Whether a normalized path is that of a zip, or of another archive.
+pub(crate) fn is_archive(path: &str) -> bool {
+    const ARCHIVES: [&str; 13] =
+        ["zip", "rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "zst", "zipx", "z01", "001", "cab"];
+    path.rsplit_once('.').is_some_and(|(_, extension)| ARCHIVES.contains(&extension))
+}

@@ -86,7 +86,12 @@ impl Manifest {
                 doubt(format!("`scale: {scale}` draws its art at 1/{scale} of its size"), "a 2× pack has `scale: 2`"),
             )
         });
-        version.into_iter().chain(scale)
+        let rules = [("after", &self.after), ("before", &self.before), ("conflicts", &self.conflicts)];
+        let unlikely_ids = rules.into_iter().filter_map(move |(field, ids)| {
+            let id = ids.iter().find(|id| id.contains(['<', '>', '=', ',', ';']))?;
+            Some((field, doubt(format!("`{id}` is taken as one mod's id"), r#"list ids without versions: ["a", "b"]"#)))
+        });
+        version.into_iter().chain(scale).chain(unlikely_ids)
     }
 
     pub fn version(&self) -> Option<Version> {

@@ -74,20 +74,21 @@ fn to_problem(error: ron::error::SpannedError, text: &str, code: ProblemCode) ->
     let word = before.chars().rev().take_while(|c| c.is_alphanumeric() || "_.-".contains(*c)).count();
     let read = if start == end && matches!(error.code, ron::Error::Message(_)) { word } else { 0 };
     problem.column = Some(((position.col + gap).min(end.col) - read) as u32);
-    Box::new(match likely_cause(text, position.line) {
+    Box::new(match likely_cause(&error.code, text, position.line) {
         Some((cause, remedy)) => Problem { message: cause.to_owned(), ..problem.with_hint(remedy) },
         None => problem,
     })
 }
 
 /// What editors do to a file, where that explains an error on `line` better than the parser does.
-fn likely_cause(text: &str, line: usize) -> Option<(&'static str, &'static str)> {
+fn likely_cause(error: &ron::Error, text: &str, line: usize) -> Option<(&'static str, &'static str)> {
     // A closing quote that is curly leaves its string open, so the parser stops on a later line.
     let is_curly_quoted = |line: &str| {
         let code = line.split_once("//").map_or(line, |(code, _)| code);
         let outside_quotes = code.split('"').step_by(2).chain(code.rsplit('"').next());
         outside_quotes.into_iter().any(|part| part.contains(['“', '”', '„', '‟', '‘', '’', '«', '»', '＂']))
     };
+    let own_line = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
     if text.starts_with(r"{\rtf") {
         Some(("the file is rich text, and not plain text", "save it as plain text"))
     } else if text.contains('\0') {
@@ -97,6 +98,10 @@ fn likely_cause(text: &str, line: usize) -> Option<(&'static str, &'static str)>
             "it has curly quotes, as a word processor writes them",
             r#"type straight quotes ("), in a plain text editor"#,
         ))
+    } else if own_line.split('"').step_by(2).any(|code| code.contains(['\u{a0}', '\u{200b}', '\u{3000}'])) {
+        Some(("it has an unusual space, as text from a web page does", "type the line again"))
+    } else if matches!(error, ron::Error::InvalidEscape(_)) {
+        Some(("it has a `\\` in quotes", "write `/` between folders, and `\\\\` for a backslash"))
     } else {
         None
     }

@@ -40,9 +40,28 @@ pub(crate) fn find(text: &str) -> Option<Version> {
                 .join(".")
         };
         let (numbers, words) = (joined(numbers), joined(rest));
-        let is_early = ["alpha", "beta", "rc", "pre", "dev"].iter().any(|word| words.starts_with(word));
-        parse(&format!("{numbers}{}{words}", if is_early { '-' } else { '+' }))
+        parse(&format!("{numbers}{}{words}", if is_early(&words) { '-' } else { '+' }))
     })
+}
+
+fn is_early(words: &str) -> bool {
+    const EARLY: [&str; 9] = ["alpha", "beta", "rc", "pre", "dev", "snapshot", "nightly", "test", "wip"];
+    EARLY.iter().any(|word| words.starts_with(word))
+}
+
+/// Orders the versions of one mod as its author meant them: `1.0-hotfix` comes after `1.0`, `beta10` after `beta9`,
+/// and a date is a date. The first part leaves out the words.
+pub(crate) fn recency(version: &Version) -> (impl Ord + use<>, impl Ord + use<>) {
+    let words = format!("{}.{}", version.pre, version.build).to_ascii_lowercase();
+    let runs = words.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit() && b.is_ascii_alphanumeric());
+    let runs = runs.map(|run| String::from_utf8_lossy(run).trim_matches(['.', '-']).to_owned());
+    let runs: Vec<_> = runs.filter(|run| !run.is_empty()).map(|run| (run.parse::<u64>().ok(), run)).collect();
+    let numbers = match ([version.major, version.minor, version.patch], &runs[..]) {
+        ([year @ 2000..2100, 0, 0], [(Some(month), _), (Some(day), _)]) => [year, *month, *day],
+        ([day @ 1..=31, month @ 1..=12, year @ 2000..2100], _) => [year, month, day],
+        (numbers, _) => numbers,
+    };
+    ((numbers, !is_early(&words)), runs)
 }
 
 #[derive(Clone)]
@@ -83,6 +102,10 @@ impl FromStr for Requirement {
             Some((operator, rest)) if !operator.contains(char::is_alphanumeric) => [operator, rest].concat(),
             _ => part.to_owned(),
         };
+        let hyphen_range = text.split_once(" - ").filter(|(least, most)| parse(least).and(parse(most)).is_some());
+        if let Some((least, most)) = hyphen_range {
+            return format!(">={least}, <={most}").parse();
+        }
         // A space may stand for the comma between two bounds.
         let bounds = text.replace(" <", ",<").replace(" >", ",>");
         let bounds: Vec<_> = bounds.split(',').filter(|bound| !bound.trim().is_empty()).map(without_v).collect();

@@ -25,6 +25,8 @@ pub(crate) struct Files {
     /// The folder or zip on disk, with links resolved. Empty for memory.
     root: PathBuf,
     archive: Option<zip::Archive>,
+    /// The folders that were looked through, each with its `/`.
+    pub wrappers: String,
 }
 
 impl Files {
@@ -59,7 +61,7 @@ impl Files {
                 }
             }
         }
-        Ok(Self { files: listing.finish(), root, archive })
+        Ok(Self { files: listing.finish(), root, archive, wrappers: String::new() })
     }
 
     pub fn all(&self) -> &[File] {
@@ -91,6 +93,7 @@ impl Files {
         let prefix = format!("{folder}/");
         let mut files = std::mem::take(&mut self.files);
         files.retain(|file| file.key.starts_with(&prefix));
+        self.wrappers.extend(files.first().and_then(|file| file.path().split_inclusive('/').next()));
         for file in &mut files {
             let location = match &file.location {
                 Location::Folder => Location::Elsewhere(self.root.join(file.path()).into()),

@@ -37,6 +37,12 @@ impl<'a> LayerFile<'a> {
         self.files.disk_path(self.file)
     }
 
+    /// Its path in its zip or folder, with the folders that wrap the mod.
+    #[doc(hidden)]
+    pub fn wrapped_path(&self) -> String {
+        [&self.files.wrappers, self.path()].concat()
+    }
+
     /// Its content. An image is refused if its header is past the game's limits.
     pub fn read(&self) -> Result<Vec<u8>, Box<Problem>> {
         let bytes = self.read_up_to(self.game.limits.file_bytes)?;

@@ -253,14 +253,14 @@ fn a_tag_repeated_past_the_limit_is_refused() {
 #[test]
 fn no_mix_of_settings_gives_a_tag_other_frames_in_silence() {
     let mut silent = 0;
-    for seed in 0..300 {
+    for seed in 0..400 {
         let mut random = fastrand::Rng::with_seed(seed);
         let count = random.i32(2..8);
         let mut tag = |name| {
             let from = random.i32(0..count);
             (name, from, random.i32(from..count))
         };
-        let mut tags = ["idle", "run2", "hit hard"].map(&mut tag);
+        let mut tags = ["run", "run2", "run 1"].map(&mut tag);
         tags.sort_by_key(|(_, from, to)| (*from, -to));
         let empty = random.i32(0..2 * count);
         let runs = match seed % 3 {
@@ -279,7 +279,9 @@ fn no_mix_of_settings_gives_a_tag_other_frames_in_silence() {
             }
         }
         let built = export(&names).on(page).tags(&tags).build();
-        if names.is_empty() || !built.faults().is_empty() {
+        // Without one of its first frames, `run` may be called what the tag `run 1` is.
+        let is_undecidable = tags.iter().any(|&(name, from, _)| name == "run" && (from..from + 2).contains(&empty));
+        if is_undecidable || names.is_empty() || !built.faults().is_empty() {
             continue;
         }
         silent += 1;
@@ -292,4 +294,46 @@ fn no_mix_of_settings_gives_a_tag_other_frames_in_silence() {
         }
     }
     assert!(silent > 200, "only {silent} exports were read without a doubt");
+}
+
+#[test]
+fn layers_that_share_a_name_keep_their_order() {
+    let layers = ["fill", "line", "fill", "Layer #1"];
+    let dot = |x: i64, color| pasted(solid(SIDE, SIDE, CLEAR), &solid(4, 1, color), x, 0);
+    let cells = [dot(0, RED), dot(1, GREEN), dot(2, BLUE), dot(3, WHITE)];
+    let page = (0..).zip(&cells).fold(solid(16, SIDE, CLEAR), |page, (n, cell)| pasted(page, cell, 4 * n, 0));
+    let export = export(layers.map(|layer| format!("imp ({layer}).aseprite"))).on(page);
+    let built = export.meta("layers", layers.map(|name| json!({"name": name})).into()).build().clean();
+    assert_eq!(part(&built.image("imp"), 0, 0, 4, 1), row(&[RED, GREEN, BLUE, WHITE]));
+    assert_eq!(part(&built.image("imp/fill"), 0, 0, 4, 1), row(&[RED, RED, BLUE, BLUE]));
+}
+
+#[test]
+fn a_frames_number_is_told_from_the_digits_of_a_tag() {
+    for (format, second) in [("imp #{tag} {n}.aseprite", "hit 2"), ("{tag}_{n}", "hit_2"), ("{tag}{n}", "hit2")] {
+        let name = |tag, n: i32| format.replace("{tag}", tag).replace("{n}", &n.to_string());
+        let names = (0..4).map(|n| name("hit", n)).chain((0..2).map(|n| name(second, n)));
+        let built = export(names).tags(&[("hit", 1, 4), (second, 5, 6)]).build().clean();
+        assert_eq!((built.numbers("imp/hit"), built.numbers(&format!("imp/{second}"))), (vec![0, 1, 2, 3], vec![4, 5]));
+    }
+}
+
+#[test]
+fn split_tags_work_with_titles_in_the_list_of_tags() {
+    let names = [frames("bat #idle", 0..2), frames("rat #idle", 0..2)].concat();
+    let built = export(&names).tags(&[("bat/idle", 1, 2), ("rat/idle", 3, 4)]).build().clean();
+    assert_eq!((built.numbers("imp/bat/idle"), built.numbers("imp/rat/idle")), (vec![0, 1], vec![2, 3]));
+    assert_eq!(export(&names[..2]).tags(&[("bat/idle", 1, 2)]).build().clean().names(), ["imp", "imp/idle"]);
+}
+
+#[test]
+fn files_of_one_frame_keep_the_digits_of_their_titles() {
+    let built = export(["orc 0.ase", "orc 1.ase", "orc2.ase", "tree1.ase", "tree2.ase"]).build().clean();
+    assert_eq!(built.names(), ["imp", "imp/orc", "imp/orc2", "imp/tree1", "imp/tree2"]);
+}
+
+#[test]
+fn a_tag_of_only_empty_frames_is_no_error() {
+    let built = export(frames("imp", [0, 2, 3])).tags(&[("gone", 1, 1), ("walk", 2, 3)]).build();
+    assert_doubts(&built, "`gone`");
 }

@@ -161,3 +161,35 @@ fn a_small_file_that_asks_for_too_much_is_refused() {
         assert_eq!(built.image("imp"), row(&[RED]));
     }
 }
+
+#[test]
+fn an_hd_strip_replaces_it_frame_for_frame() {
+    let (book, hd) = (flip_book(&[RED; 4], &[]), layer("hd").image("imp", &numbered(0..4, 4)));
+    let grid = base().image("imp", &art(8, 2)).define(r#""imp": (grid: (frame: (2, 2)), fps: 1)"#);
+    for layers in [vec![saved(book.clone()), hd.clone()], vec![grid, layer("m").file("images/imp.ase", book), hd]] {
+        let built = clean(layers);
+        assert_eq!((built.numbers("imp"), built.size("imp")), (vec![0, 1, 2, 3], [2.0, 2.0]));
+    }
+}
+
+#[test]
+fn tags_that_a_replacement_lacks_follow_it_or_get_a_note() {
+    let low = || saved(flip_book(&[RED, RED], &[tags(&[("a", 1, 1, 0, 0)])]));
+    for (colors, own, wanted, notes) in [
+        (&[GREEN, BLUE][..], &[][..], BLUE, 0),
+        (&[GREEN], &[], RED, 1),
+        (&[GREEN], &[tags(&[("a", 0, 0, 0, 0)])], GREEN, 0),
+    ] {
+        let built = clean([low(), layer("m").file("images/imp.ase", flip_book(colors, own))]);
+        assert_eq!(
+            (built.frames("imp/a"), built.messages(ProblemCode::ClipUnchanged).len()),
+            (squares(&[wanted]), notes)
+        );
+    }
+}
+
+#[test]
+fn a_templates_cut_leaves_it_its_frames() {
+    let built = clean([saved(flip_book(&[RED, BLUE], &[])).define(r#""{name}": (grid: (frame: (1, 1)))"#)]);
+    assert_eq!(built.frames("imp"), squares(&[RED, BLUE]));
+}

@@ -136,3 +136,9 @@ fn lone_carriage_returns_end_lines() {
     let built = clean([layer.file("sprites/a.ron", "// Mine\r{\r\"b\": (from: \"plain\"), // too\r}\r")]);
     assert_eq!(built.image("b"), art(3, 2));
 }
+
+#[test]
+fn sparrow_names_that_differ_only_in_case_get_a_warning() {
+    let regions = ["A0000", "a0000"].map(|name| format!(r#"name="{name}" x="0" y="0" width="1" height="1""#));
+    build([sparrow(&art(1, 1), &[&regions[0], &regions[1]])]).fault(ProblemCode::SheetAmbiguous);
+}

@@ -117,6 +117,8 @@ fn what_a_word_processor_does_is_named() {
         ("mod.ron", "(name: “Winter”)", "curly quotes"),
         ("mod.ron", "(\nname: \"Winter”,\nversion: \"1\",\n)", "curly quotes"),
         ("mod.ron", r"{\rtf1\ansi (name: 1)}", "rich text"),
+        ("mod.ron", "(name:\u{a0}\"a\",\u{a0}scale: 2)", "unusual space"),
+        ("sprites/a.ron", r#"{"units\knight": ()}"#, "write `/`"),
         ("sprites/a.ron", "{„a“: (fps: 2)}", "curly quotes"),
         ("sprites/a.ron", "{\"b\": (from: “a”)}", "curly quotes"),
     ] {
@@ -124,4 +126,15 @@ fn what_a_word_processor_does_is_named() {
         assert_says(&atlas.problems[0].to_string(), &[path, cause]);
     }
     Fixture::new().manifest("m", "(name: \"“Winter”\") // ‘mine’").build_clean();
+}
+
+#[test]
+fn an_archive_that_is_never_opened_gets_a_warning() {
+    let art = zip(&[("images/a.png", dot(RED))]);
+    for path in ["winter-1.2", "winter.jar", "winter/images.zip", "winter/Winter/all.rar"] {
+        let atlas = Fixture::new().manifest("winter", "").write(&format!("mods/{path}"), &art).build();
+        only_problem(&atlas, ProblemCode::ArchiveUnsupported);
+    }
+    only_problem(&Fixture::new().write("mods/m.zip", zip(&[])).build(), ProblemCode::NoSprites);
+    Fixture::new().write("mods/winter.zip.off", &art).write("mods/notes.docx", &art).build_clean();
 }

@@ -23,6 +23,13 @@ fn an_update_replaces_the_copy_before_it() {
         ("moss-1.9-f3a91c2", "moss-1.10-0b7e4d1", "moss"),
         ("moss_v1.9_x7k2", "moss_v1.10_a1b9", "moss"),
         ("moss", "moss (1)", "moss"),
+        ("moss-1.0", "moss-1.0-hotfix", "moss"),
+        ("moss-1.0-beta9", "moss-1.0-beta10", "moss"),
+        ("moss-1.0-rc1", "moss-1.0", "moss"),
+        ("moss-321-1-0-1700000000", "moss-321-1-0a-1710000000", "moss"),
+        ("moss-31.12.2024", "moss-01.02.2025", "moss"),
+        ("Moss [1.9]", "Moss (v1.10)", "moss"),
+        ("Moss+Pack+1.9", "Moss+Pack+1.10", "moss+pack"),
     ] {
         let atlas = with(&[(old, RED), (new, GREEN)]).build();
         assert_eq!((color(&atlas, "dirt"), atlas.mods.join("+")), (GREEN, id.into()), "{new}");
@@ -78,4 +85,25 @@ fn a_saves_fingerprint_is_that_of_the_long_id() {
     let stated = Fixture::new();
     stated.manifest("any", &format!(r#"(id: "{OLD}")"#));
     assert_eq!(with(&[(OLD, RED)]).stack().fingerprint(), stated.stack().fingerprint());
+}
+
+#[test]
+fn downloads_of_one_version_that_share_no_art_are_two_mods() {
+    for names in [["tanks-m4a3e8", "tanks-t34a85"], ["winter v1.0 terrain", "winter v1.0 units"]] {
+        let fixture = Fixture::new();
+        names.iter().for_each(|name| _ = fixture.dot(&format!("mods/{name}/images/{name}.png"), RED));
+        assert_eq!(fixture.build_clean().mods, names);
+    }
+}
+
+#[test]
+fn a_mod_goes_by_its_files_name_too() {
+    for written in ["winter-1.9", "Winter-1.9.zip"] {
+        let fixture = with(&[("winter-1.9", RED)]);
+        fixture.write("mods/load_order.ron", format!(r#"(disabled: ["{written}"])"#));
+        assert!(fixture.build().mods.is_empty());
+        let mut order = modatlas::LoadOrder::read(&fixture.path("mods/load_order.ron")).unwrap();
+        order.enable("winter");
+        assert!(order.disabled().is_empty());
+    }
 }

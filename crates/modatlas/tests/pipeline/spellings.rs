@@ -46,7 +46,9 @@ fn text_and_lists_stand_for_each_other() {
 
 #[test]
 fn requirements_may_be_listed_or_be_numbers() {
-    for requires in [r#""lib""#, r#"["lib"]"#, r#"["lib >= 1.10"]"#, r#"{"lib": 1.10}"#, r#"{"lib": "1.10+"}"#] {
+    for requires in
+        [r#""lib""#, r#"["lib"]"#, r#"["lib >= 1.10"]"#, r#"["lib 1.10"]"#, r#"{"lib": 1.10}"#, r#"{"lib": "1.10+"}"#]
+    {
         assert_eq!(loaded(&format!("(requires: {requires})"), "1.10"), "lib a", "{requires}");
         let is_any = !requires.contains('1');
         assert_eq!(
@@ -64,6 +66,8 @@ fn a_range_holds_the_pre_releases_of_what_it_holds() {
         (">=1.1 <2", "1.4.0-beta", true),
         ("^1.1", "1.4.0-rc.1", true),
         ("*", "0.1.0-alpha", true),
+        ("1.0 - 1.4", "1.4.2-beta", true),
+        ("1.0 - 1.4", "1.5.0", false),
         (">=1.1", "1.1.0-beta", false),
         ("1.1", "1.1.0-beta", false),
         (">=1.1, <2", "2.0.0-beta", false),
@@ -79,5 +83,12 @@ fn a_scale_may_be_written_as_packs_are_called() {
         let atlas =
             Fixture::new().manifest("m", &format!("(scale: {scale})")).dot("mods/m/images/a.png", RED).build_clean();
         assert_eq!(atlas.get("a").unwrap().size, [2.0, 2.0]);
+    }
+}
+
+#[test]
+fn a_value_that_does_nothing_gets_a_warning() {
+    for manifest in [r#"(after: ["lib >= 1"])"#, r#"(conflicts: "a, b")"#, r#"(icon: "nope.png")"#] {
+        only_problem(&Fixture::new().manifest("m", manifest).build(), ProblemCode::ValueDoubtful);
     }
 }

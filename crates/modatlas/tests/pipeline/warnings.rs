@@ -141,6 +141,9 @@ fn a_file_that_is_not_read_for_its_name_or_place_is_told_why() {
         ("m/images/knight.ron", "below `sprites`"),
         ("m/sprite/all.ron", "below `sprites`"),
         ("m/sprites/all.txt", "`.ron` file"),
+        ("m/sprites/all", "`.ron` file"),
+        ("m/mod (1).ron", "call it `mod.ron`"),
+        ("loadorder.ron", "`load_order.ron`"),
         ("knight.png", "belongs to no mod"),
         ("load_order.ron.txt", "Windows hides"),
     ] {

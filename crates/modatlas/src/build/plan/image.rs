@@ -31,6 +31,10 @@ pub(crate) struct WinningImage {
     pub unreadable: Option<LayerId>,
     /// Whether `sprite` came from a sheet, with its frames and properties.
     is_described: bool,
+    /// Whether it is a secondary region, which has no page of its name to repaint.
+    is_secondary: bool,
+    /// The logical size of the last image of one frame, which is what an inherited cut was written for.
+    last_uncut: Option<[f32; 2]>,
     /// Set once an image has replaced a sheet's region, or a foreign result.
     inheritance: Option<Inheritance>,
 }
@@ -86,7 +90,7 @@ impl WinningImage {
         let below = self.retire(&guidance);
         let fit = Fit::new(&new, own_cut, stated, below.as_ref(), self.inheritance.as_ref());
 
-        self.is_described = new.is_described();
+        (self.is_described, self.is_secondary) = (new.is_described(), image.is_secondary());
         let mut sprite = new.sprite;
         sprite.rescale(over([1.0; 2], fit.scale));
         sprite.scale_by_layer = self.sprite.take().map(|earlier| earlier.scale_by_layer).unwrap_or_default();
@@ -99,6 +103,7 @@ impl WinningImage {
             inheritance.last_replacement = Some(Replacement { size: sprite.size(), was_cut: fit.tiles.is_some() });
             sprite.properties = sprite.properties.or(&inheritance.properties);
         }
+        self.last_uncut = Some(sprite.size()).filter(|_| sprite.frames.len() == 1).or(self.last_uncut);
         (self.sprite, self.file) = (Some(sprite), Some(image.file));
         fit
     }
@@ -112,8 +117,14 @@ impl WinningImage {
         let scale = top_image.map_or([1.0; 2], |(_, scale)| *scale);
         if guidance.foreign.is_some() || self.is_described {
             let (was_still, properties) = (replaced.frames.len() == 1, replaced.properties.clone());
-            self.inheritance = Some(Inheritance { frame: whole, was_still, properties, last_replacement: None });
+            // A row of its frames is that animation, at any resolution.
+            let row = Replacement { size: times(whole, [replaced.frames.len() as f32, 1.0]), was_cut: true };
+            let last_replacement = Some(row).filter(|_| self.is_secondary && !was_still && guidance.foreign.is_none());
+            self.inheritance = Some(Inheritance { frame: whole, was_still, properties, last_replacement });
         }
+        let is_cut_waiting =
+            guidance.inherited_cut.is_some() && guidance.foreign.is_none() && replaced.frames.len() > 1;
+        let whole = self.last_uncut.filter(|_| is_cut_waiting).unwrap_or(whole);
         // One frame is what a definition cuts, or what the last replacement was cut into, or all of it.
         let frame = match (guidance.inherited_cut, &self.inheritance) {
             (Some(cut), _) => cut::frame_pixels(cut.definition, whole, over([1.0; 2], cut.unit)),

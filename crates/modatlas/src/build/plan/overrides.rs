@@ -237,7 +237,7 @@ impl<'a> Combination<'a> {
             result.frames = frames;
         }
         if let Some((kin, clip)) = self.kin.zip(self.result.as_mut()).filter(|_| image.tag().is_some()) {
-            self.notes.extend(kin.follow_new_image(clip, image, draft));
+            self.notes.extend(kin.follow_new_image(clip, image, self.row, draft));
         }
         self.notes.extend(replaced.zip(self.result.as_ref()).and_then(|(old, new)| old.remark(new)).map(note));
         if let Some(mut result) = self
@@ -292,8 +292,9 @@ impl<'a> Combination<'a> {
     fn apply_link(&mut self, at: usize, draft: &mut Draft) {
         let used = self.used(at);
         let applied_to = self.image.file.filter(|file| !used.lineage.is_foreign() && file.layer() > used.layer());
-        let (status, fault) = if used.lineage == Lineage::OwnImage && applied_to.is_some() && self.has_own_frames() {
-            // A higher layer's sheet comes with its frames, so a lower cut only fills gaps in its properties.
+        let is_for_another_image = applied_to.is_some() || used.is_template;
+        let (status, fault) = if used.lineage == Lineage::OwnImage && is_for_another_image && self.has_own_frames() {
+            // A sheet comes with its frames, so a lower layer's cut, or a template's, only fills gaps in its properties.
             if let Some(result) = &mut self.result {
                 result.properties = std::mem::take(&mut result.properties).or(&Properties::of(used.definition()));
             }

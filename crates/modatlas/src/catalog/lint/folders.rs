@@ -6,11 +6,12 @@ use super::tally::{Namesakes, Tally};
 use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::name::key_of;
-use crate::common::path::{folder_of, stem};
+use crate::common::path::{folder_of, is_archive, stem};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::list_some;
 use crate::stack::files::file::File;
+use crate::stack::layer::Layer;
 
 const PREVIEWS: [&str; 7] = ["preview", "icon", "logo", "banner", "cover", "thumbnail", "screenshot"];
 
@@ -81,16 +82,18 @@ pub(super) fn art_outside(
     let is_sprite = |file: &&File| !namesakes.of(stem(&file.key)).is_empty();
     by_folder.entry(".").or_default().retain(|file| !is_preview(file));
     by_folder.retain(|folder, files| *folder != "." || files.len() > 3 || files.iter().any(is_sprite));
-    if is_idle {
-        let message = format!("it gives no sprites, but holds images in {}", list_some(by_folder.keys()));
-        return Vec::from_iter(
-            (!by_folder.is_empty()).then(|| Problem::new(ProblemCode::NoSprites, message).in_mod(&layer.id)),
-        );
-    }
     let hint = format!(
         "move them into `{}`, or name their folder in `image_folders`; pictures for people belong in `docs`",
         layer.image_folders.example()
     );
+    if is_idle {
+        let message = format!("it gives no sprites, but holds images in {}", list_some(by_folder.keys()));
+        let mut warning = Problem::new(ProblemCode::NoSprites, message).in_mod(&layer.id);
+        if layer.image_folders.example() != "images" {
+            warning = warning.with_hint(&hint);
+        }
+        return Vec::from_iter(Some(warning).filter(|_| !by_folder.is_empty()).or_else(|| never_unpacked(layer)));
+    }
     let warning = |(folder, files): (&str, Vec<&File>)| {
         let place = if folder == "." { "the mod's root".to_owned() } else { format!("`{folder}`") };
         let message = match files.len() {
@@ -100,4 +103,17 @@ pub(super) fn art_outside(
         layer.blame(Problem::new(ProblemCode::FileUnused, message).with_hint(&hint), files[0])
     };
     by_folder.into_iter().map(warning).collect()
+}
+
+/// For a layer that gives no sprites.
+fn never_unpacked(layer: &Layer) -> Option<Problem> {
+    if layer.files.is_zip() && layer.files.all().is_empty() {
+        return Some(
+            Problem::new(ProblemCode::NoSprites, "its zip is empty").with_hint("pack it again").in_mod(&layer.id),
+        );
+    }
+    let archive = layer.files.all().iter().find(|file| is_archive(&file.key) && !is_for_people(&file.key))?;
+    let warning =
+        Problem::new(ProblemCode::ArchiveUnsupported, "the mod gives no sprites, and an archive within it is not read");
+    Some(layer.blame(warning.with_hint("unpack it"), archive))
 }

@@ -121,7 +121,7 @@ impl<'a> Finder<'a> {
 }
 
 /// Without what a file manager, a browser or a stray key adds to a name.
-fn without_copy_mark(name: &str) -> Option<&str> {
+pub(super) fn without_copy_mark(name: &str) -> Option<&str> {
     let numbered =
         name.strip_suffix(')').and_then(|name| name.rsplit_once('(')).filter(|(_, copy)| copy.parse::<u32>().is_ok());
     let rest = numbered.map_or(name, |(rest, _)| rest).trim_end();

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::folders::{is_asset, is_for_people};
+use super::misnamed::without_copy_mark;
 use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::name::normalize;
@@ -103,7 +104,8 @@ impl Finder<'_> {
     fn among_text(&mut self, file: &File) -> Option<Problem> {
         let path = &*file.key;
         let extension = path.rsplit_once('.').map(|(_, extension)| extension);
-        if !extension.is_some_and(|extension| ADDED.contains(&extension)) || is_for_people(path) {
+        let may_be_ron = extension.is_none_or(|extension| ADDED.contains(&extension) || extension == "json");
+        if !may_be_ron || is_for_people(path) {
             None
         } else if path == "atlas.ron" && self.id.is_mod() {
             unused("only the base's `atlas.ron` is read", "a mod sets its `image_folders` in `mod.ron`")
@@ -115,7 +117,9 @@ impl Finder<'_> {
     /// For the base, that is its `atlas.ron`.
     fn stray_manifest(&self, path: &str) -> Option<Problem> {
         let own = if self.id.is_mod() { MANIFEST_FILE } else { "atlas.ron" };
-        let remedy = if [own, stem(own)].contains(&stem(path)) {
+        let remedy = if [own, stem(own)].contains(&without_copy_mark(stem(path)).unwrap_or(stem(path)))
+            && !path.ends_with(".json")
+        {
             format!("call it `{own}`; Windows may hide its last extension")
         } else if file_name(path) == own && !self.is_among_definitions(path) {
             "move it to the root".to_owned()

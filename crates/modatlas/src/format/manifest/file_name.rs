@@ -15,6 +15,10 @@ pub(crate) struct Naming {
     /// By the rule of format version 1, which dropped less. Players and manifests may still use it.
     pub long_id: String,
     pub long_version: Version,
+    /// With nothing dropped but what a browser adds.
+    pub whole: String,
+    /// When the site took the file, in seconds.
+    pub uploaded: Option<u64>,
     /// The site's number for the mod, which tells apart two that have one name.
     pub site_number: Option<String>,
     /// `Winter (2).zip` was downloaded after `Winter.zip`.
@@ -32,6 +36,8 @@ impl Naming {
             version: long_version.clone(),
             long_id: long_id.trim_end_matches([' ', '-']).to_owned(),
             long_version,
+            whole: name.to_owned(),
+            uploaded: None,
             site_number: None,
             copy,
         };
@@ -53,10 +59,11 @@ impl Naming {
             let again = [".zip", " - copy", " copy"].iter().find_map(|tail| name.strip_suffix(tail));
             name = without_branch(without_copy_number(again.unwrap_or(name)).0, &["-main", "-master", "-develop"]);
             if let Some((rest, number, version)) = split_nexus(name) {
+                self.uploaded = name.rsplit('-').next().and_then(|time| time.parse().ok());
                 (name, self.site_number, stated) = (rest, Some(number.to_owned()), stated.or(Some(version)));
             }
-            let mut splits = split_dotted_version(name).into_iter().chain(split_date(name)).chain(split_major(name));
-            if let Some((rest, version)) = splits.next() {
+            let kinds = [split_dotted_version, split_marked_version, split_date, split_major];
+            if let Some((rest, version)) = kinds.iter().find_map(|split| split(name)) {
                 (name, stated) = (rest.trim_end_matches([' ', '-']), stated.or(Some(version)));
             }
             name = name.rsplit_once(['-', '_']).filter(|(_, tail)| is_random(tail)).map_or(name, |(rest, _)| rest);
@@ -92,6 +99,13 @@ fn split_dotted_version(name: &str) -> Option<(&str, Version)> {
     let is_dotted =
         |text: &str| text.trim_start_matches('v').trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.');
     splits(name).filter(|(_, tail)| is_dotted(tail)).find_map(|(rest, tail)| Some((rest, version::parse(tail)?)))
+}
+
+/// `winter [1.2]`, `winter (v1.2)`, `winter+pack+1.2`
+fn split_marked_version(name: &str) -> Option<(&str, Version)> {
+    let bracketed = name.strip_suffix([']', ')']).and_then(|name| name.rsplit_once(['[', '(']));
+    let (rest, tail) = bracketed.or_else(|| name.rsplit_once('+')).filter(|(_, tail)| tail.contains('.'))?;
+    Some((rest.trim_end_matches('_'), version::parse(tail)?))
 }
 
 /// `winter_v2`, `winter-v2_1`

@@ -9,7 +9,7 @@ use ron::value::{RawValue, Value};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 
 use crate::format::ron::options;
-use crate::format::version::Requirement;
+use crate::format::version::{self, Requirement};
 
 type Raw = Box<RawValue>;
 
@@ -61,9 +61,12 @@ pub(super) fn requirements<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<BTreeMap<String, Requirement>, D::Error> {
     let Some(raw) = raw(deserializer)? else { return Ok(BTreeMap::new()) };
-    // An id may hold spaces and digits, so only an operator can start a version.
+    // An id may hold spaces and digits, so only an operator or a dot marks a version.
     let split = |entry: String| {
-        let (id, wanted) = entry.split_at(entry.find(['<', '>', '=', '^', '~', '@', ':']).unwrap_or(entry.len()));
+        let last_word =
+            entry.rfind(' ').filter(|&at| entry[at..].contains('.') && version::parse(&entry[at..]).is_some());
+        let start = entry.find(['<', '>', '=', '^', '~', '@', ':']).or(last_word);
+        let (id, wanted) = entry.split_at(start.unwrap_or(entry.len()));
         (id.to_owned(), wanted.trim_start_matches(['@', ':']).to_owned())
     };
     let written = pairs(&raw).or_else(|| Some(entries(&raw)?.into_iter().map(split).collect()));
@@ -80,7 +83,7 @@ pub(super) fn scale<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option
         Some(_) => None,
     };
     let scale = scale.filter(|scale| scale.is_normal() && *scale > 0.0);
-    scale.map(Some).ok_or_else(|| D::Error::custom("`scale` must be a finite number above 0"))
+    scale.map(Some).ok_or_else(|| D::Error::custom("`scale` must be a finite number above 0, such as 2"))
 }
 
 /// A folder that is only listed gives its names no prefix.

@@ -50,6 +50,10 @@ pub(super) fn parse(stem: &str, text: &str, sheet: &mut Sheet) -> Result<(), Box
     only_frames.sort_unstable();
     for (name, mut frames) in animations {
         frames.sort_by_key(|(number, _)| *number);
+        if frames.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            let message = format!("several regions are the same frame of `{stem}/{name}`, and are played in turn");
+            sheet.doubt(message, "let their names differ in more than letter case and signs");
+        }
         let is_animation = frames.len() > 1 || only_frames.binary_search(&name).is_ok();
         // One with a wrong frame is left out whole, since its other frames would take wrong numbers.
         let stills: Option<Vec<_>> = frames.iter().map(|(_, still)| still.as_ref()).collect();

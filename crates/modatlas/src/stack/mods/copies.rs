@@ -10,6 +10,7 @@ use super::ids::Ids;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::file_name::Naming;
+use crate::format::version::recency;
 
 /// A list of mods and those that are switched off, in which a long id names one download of a mod.
 pub(super) struct Choices<'a> {
@@ -65,10 +66,12 @@ pub(super) fn pick_copies(
         // A broken download doesn't displace the copy that works.
         copies.sort_by_cached_key(|copy| {
             let is_folder = copy.files.as_ref().is_some_and(|files| !files.is_zip());
+            let (release, words) = recency(&copy.info.version);
+            let uploaded = copy.naming.as_ref().and_then(|naming| naming.uploaded);
             (
                 copy.directory.is_none(),
                 copy.is_loaded(),
-                copy.info.version.clone(),
+                (release, uploaded, words),
                 copy.directory,
                 is_folder,
                 age(copy),

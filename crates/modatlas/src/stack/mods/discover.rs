@@ -1,5 +1,6 @@
 //! Opening whatever lies in the mods folders.
 
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
@@ -9,20 +10,19 @@ use foldhash::{HashMap, HashSet};
 use super::find_root::ModLayout;
 use super::image_folders::ImageFolders;
 use super::{ModInfo, ModState};
-use crate::common::name::{BASE, normalize};
-use crate::common::path::{is_art_file, stem};
+use crate::common::name::{BASE, key_of, normalize};
+use crate::common::path::{is_archive, is_art_file, stem};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::file_name::Naming;
 use crate::format::manifest::{MANIFEST_FILE, Manifest};
-use crate::platform::workers;
+use crate::platform::{disk, workers};
 use crate::stack::files::Files;
 use crate::stack::files::error::read_problem;
 use crate::stack::files::listing::{Trust, is_litter};
 use crate::stack::files::source::Source;
 use crate::stack::game::Game;
 
-const OTHER_ARCHIVES: [&str; 12] = ["rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "zst", "zipx", "z01", "001", "cab"];
 /// What a browser or an editor leaves after `.zip`.
 const AFTER_ZIP: [&str; 4] = ["crdownload", "part", "download", "txt"];
 
@@ -64,17 +64,27 @@ pub(crate) fn discover(game: &Game, layout: &ModLayout, problems: &mut Vec<Probl
     found
 }
 
-/// Gives each of several mods that share a name, but not a site's number, an id of its own.
+/// Gives an id of its own to each of several mods that only share a name.
 fn tell_apart(found: &mut [Found]) {
-    let mut numbers: HashMap<String, HashSet<String>> = HashMap::default();
-    for naming in found.iter().filter_map(|found| found.naming.as_ref()) {
-        numbers.entry(naming.id.clone()).or_default().extend(naming.site_number.clone());
+    let mut namesakes: HashMap<String, Vec<&mut Found>> = HashMap::default();
+    for found in found.iter_mut().filter(|found| found.naming.is_some()) {
+        namesakes.entry(found.info.id.clone()).or_default().push(found);
     }
-    for found in found {
-        let shared = found.naming.as_ref().filter(|naming| numbers[&naming.id].len() > 1);
-        if let Some(id) = shared.and_then(Naming::numbered_id) {
-            found.rename(id);
-        }
+    for copies in namesakes.into_values().filter(|copies| copies.len() > 1) {
+        let namings = || copies.iter().filter_map(|copy| copy.naming.as_ref());
+        let numbers: HashSet<_> = namings().filter_map(|naming| naming.site_number.as_ref()).collect();
+        let mut holders: HashMap<_, usize> = HashMap::default();
+        copies.iter().flat_map(|copy| copy.art()).for_each(|path| *holders.entry(path).or_default() += 1);
+        // An update has another version, or at least some of the same files.
+        let release = |copy: &Found| [copy.info.version.major, copy.info.version.minor, copy.info.version.patch];
+        let is_one_release =
+            copies.iter().all(|copy| release(copy) == release(copies[0]) && copy.art().next().is_some());
+        let own_id = |(copy, naming): (&&mut Found, &Naming)| {
+            let is_unlike = is_one_release && copy.art().all(|path| holders[path] == 1);
+            naming.numbered_id().filter(|_| numbers.len() > 1).or_else(|| is_unlike.then(|| naming.whole.clone()))
+        };
+        let ids: Vec<_> = copies.iter().zip(namings()).map(own_id).collect();
+        copies.into_iter().zip(ids).filter_map(|(copy, id)| Some((copy, id?))).for_each(|(copy, id)| copy.rename(id));
     }
 }
 
@@ -91,29 +101,42 @@ fn list_directory(directory: &Path, game: &Game, problems: &mut Vec<Problem>) ->
             return true;
         }
         let is_load_order = game.load_order_path.as_ref().is_some_and(|order| order.file_name() == path.file_name());
-        problems
-            .extend(warn_of_stray(&normalize(&name)).filter(|_| !is_load_order).map(|warning| warning.in_file(&name)));
+        problems.extend(
+            warn_of_stray(&normalize(&name), path).filter(|_| !is_load_order).map(|warning| warning.in_file(&name)),
+        );
         false
     });
     Ok(paths.into_iter().map(Source::Path).collect())
 }
 
 /// For a file in a mods folder that is no zip, but looks as if it was meant to do something.
-fn warn_of_stray(name: &str) -> Option<Problem> {
-    let (rest, extension) = name.rsplit_once('.')?;
+fn warn_of_stray(name: &str, path: &Path) -> Option<Problem> {
+    let (rest, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let unsupported = |message: String| {
         let id = Naming::of(if rest.ends_with(".tar") || rest.ends_with(".7z") { stem(rest) } else { rest }).id;
         Problem::new(ProblemCode::ArchiveUnsupported, message).in_mod(&id)
     };
-    if OTHER_ARCHIVES.contains(&extension) {
+    let starts_as_zip = || {
+        let mut start = [0; 4];
+        // A document is a zip too, and `winter.zip.off` was renamed on purpose.
+        let has_extension = extension.starts_with(char::is_alphabetic) && extension != "jar";
+        !has_extension
+            && disk::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == *b"PK\x03\x04"
+    };
+    if is_archive(name) {
         Some(unsupported(format!("only folders and .zip files are read, not .{extension}")))
     } else if rest.ends_with(".zip") && AFTER_ZIP.contains(&extension) {
         let warning = unsupported(format!("its name ends in `.{extension}`, so it is not read"));
         Some(warning.with_hint("let its download finish, or remove that extension, which Windows may hide"))
-    } else if rest == "load_order.ron" && ["txt", "ron", "rtf"].contains(&extension) {
-        let warning =
-            Problem::new(ProblemCode::FileUnused, format!("its name ends in `.ron.{extension}`, so it is not read"));
-        Some(warning.with_hint("remove the last extension, which Windows hides"))
+    } else if starts_as_zip() {
+        Some(unsupported("it is a zip, but its name doesn't end in `.zip`".to_owned()).with_hint("add that extension"))
+    } else if name != "load_order.ron"
+        && name.replace([' ', '-', '_'], "").starts_with("loadorder.")
+        && ["txt", "ron", "rtf"].contains(&extension)
+    {
+        let warning = Problem::new(ProblemCode::FileUnused, "it is not read as `load_order.ron`");
+        Some(warning.with_hint("call it that; Windows hides the last extension"))
     } else if name == MANIFEST_FILE || is_art_file(name) && !["ron", "json", "xml", "pack"].contains(&extension) {
         let warning =
             Problem::new(ProblemCode::FileUnused, "it lies in the mods folder itself, and so belongs to no mod");
@@ -173,6 +196,13 @@ impl Found {
             self.manifest = Manifest::parse(&bytes, &mut warnings).map_err(|problem| in_manifest(*problem))?;
             self.problems.extend(warnings.into_iter().map(in_manifest));
             self.info.adopt(&self.manifest);
+            if let Some(icon) =
+                self.manifest.icon.as_ref().filter(|icon| key_of(icon).is_none_or(|key| files.get(&key).is_none()))
+            {
+                let warning = Problem::new(ProblemCode::ValueDoubtful, format!("its icon `{icon}` is not in the mod"));
+                self.problems
+                    .push(in_manifest(warning.with_hint("give the path from the mod's root, with its extension")));
+            }
             if let Some(folders) = &self.manifest.image_folders {
                 self.image_folders = own_image_folders(folders).map_err(|problem| in_manifest(*problem))?;
             }
@@ -206,6 +236,12 @@ impl Found {
     /// The id that format version 1 gave this copy, where that is another.
     pub fn long_id(&self) -> Option<&str> {
         Some(self.naming.as_ref()?.long_id.as_str()).filter(|long| *long != self.info.id)
+    }
+
+    /// The paths of its images, sheets and definitions.
+    fn art(&self) -> impl Iterator<Item = &str> {
+        let paths = self.files.iter().flat_map(|files| files.all()).map(|file| &*file.key);
+        paths.filter(|path| path.contains('/') && is_art_file(path))
     }
 
     pub fn is_loaded(&self) -> bool {

@@ -7,9 +7,7 @@ use crate::format::manifest::file_name::Naming;
 
 /// Whether `written` may be a long form of `id`, for all that can be known without the installed mods.
 pub(super) fn is_long_form(written: &str, id: &str) -> bool {
-    let shortens = |naming: Naming| {
-        naming.long_id == written && (naming.id == id || naming.numbered_id().is_some_and(|numbered| numbered == id))
-    };
+    let shortens = |naming: Naming| naming.id == id || naming.numbered_id().is_some_and(|numbered| numbered == id);
     written != id && written.starts_with(id) && shortens(Naming::of(written))
 }
 
@@ -28,7 +26,10 @@ impl Ids {
             let number = ids.installed.entry(info.id.clone()).or_default();
             let Some(naming) = naming else { continue };
             *number = number.take().or(naming.site_number.clone());
-            for other in [naming.long_id.clone(), naming.id.clone()].into_iter().chain(naming.numbered_id()) {
+            let of_file = [naming.whole.clone(), format!("{}.zip", naming.whole)];
+            for other in
+                [naming.long_id.clone(), naming.id.clone()].into_iter().chain(naming.numbered_id()).chain(of_file)
+            {
                 ids.others.entry(other).or_insert_with(|| info.id.clone());
             }
         }

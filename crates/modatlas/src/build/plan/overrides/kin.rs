@@ -17,7 +17,7 @@ use crate::build::plan::names::table::RowId;
 use crate::build::plan::sprite::{Applied, History, PlannedSprite};
 use crate::build::plan::team::set_ramp;
 use crate::build::plan::view::ViewId;
-use crate::catalog::inner::{Image, ImageKind};
+use crate::catalog::inner::Image;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{over, show_size, times};
@@ -81,13 +81,21 @@ impl<'a> Kin<'a> {
         if is_replaced { self.take_frames(clip, draft) } else { Ok(()) }
     }
 
-    /// A tag takes its frames from a higher layer's loose image of its sprite. Returns a note if that has other frames.
-    pub fn follow_new_image(self, clip: &mut PlannedSprite, tag: &Image, draft: &mut Draft) -> Option<Problem> {
+    /// A tag takes its frames from a higher layer's image of its sprite, unless that layer has the tag too.
+    /// Returns a note if the image has other frames.
+    pub fn follow_new_image(
+        self,
+        clip: &mut PlannedSprite,
+        tag: &Image,
+        own: &Row,
+        draft: &mut Draft,
+    ) -> Option<Problem> {
         let (layer, _) = self.sprite.scale_by_layer.last().filter(|(layer, _)| *layer > tag.file.layer())?;
         let (table, frames) = (self.sources.known.table, self.sprite.frames.len());
         let Row { name, images, .. } = &table.rows[self.row];
         let of_layer = &images[images.partition_point(|image| image.file.layer() < *layer)..];
-        let image = of_layer.first().filter(|it| it.file.layer() == *layer && matches!(it.kind, ImageKind::Loose))?;
+        let image = of_layer.iter().take_while(|it| it.file.layer() == *layer).find(|it| !it.is_sheet_image())?;
+        own.images.binary_search_by_key(layer, |it| it.file.layer()).err()?;
         let tagged = clip.place_in_sheet.as_ref()?.out_of;
         if frames == tagged {
             // Running out shows in the budget.
@@ -96,8 +104,8 @@ impl<'a> Kin<'a> {
         }
         let message =
             format!("it has {frames} frames in place of {tagged}, so the tags of `{name}` keep their old art");
-        let note =
-            Problem::new(ProblemCode::ClipUnchanged, message).with_hint("keep the frames, or ship an Aseprite file");
+        let note = Problem::new(ProblemCode::ClipUnchanged, message)
+            .with_hint("keep the number of frames, or ship an Aseprite file with the same tags");
         Some(table.catalog.blame(note.for_sprite(name), image.file))
     }
 

@@ -47,13 +47,12 @@ impl Slice {
         (key.bounds[2] >= 1.0 && key.bounds[3] >= 1.0).then_some(key)
     }
 
-    /// The part of a `still` that it marks, unless that is all of it.
+    /// The part of a `still` that it marks.
     pub fn cut_from(&self, still: &SheetSprite) -> Option<SheetSprite> {
         let key = self.at(0).filter(|_| !self.name.is_empty() && !self.name.contains(':'))?;
         let [x, y, width, height] = key.bounds;
         let (corner, size) = ([x, y], [width, height]);
-        let is_all = corner == [0.0; 2] && size == as_floats(still.regions[0].source_size);
-        let mut regions = Some(&still.regions).filter(|_| !is_all && !ANCHOR_NAMES.contains(&&*self.name))?.clone();
+        let mut regions = Some(&still.regions).filter(|_| !ANCHOR_NAMES.contains(&&*self.name))?.clone();
         for region in &mut regions {
             region.offset = [0, 1].map(|axis| region.offset[axis] - corner[axis] as i64);
             region.source_size = size.map(|side| side as u32);

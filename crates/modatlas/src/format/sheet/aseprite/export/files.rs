@@ -34,11 +34,14 @@ pub(super) fn share_tags(
     const REMEDY: &str = "export with `--tagname-format {title}/{tag}`, or one file at a time";
     let labels = || titled.iter().flat_map(|(_, samples)| samples).map(|sample| &sample.label);
     let titles = || list_some(titled.iter().map(|(title, _)| title));
+    let is_listed = |name: &String| tags.iter().any(|tag| tag.name == *name);
+    let has_titled_tags =
+        files.len() > 1 || labels().find_map(|label| label.tag.as_ref()).is_some_and(|tag| !is_listed(tag));
+    if let Some(shared) = by_name(titled, tags).filter(|_| has_titled_tags && !tags.is_empty()) {
+        return Some(shared);
+    }
     if files.len() == 1 {
         return Some(vec![tags.to_vec()]);
-    }
-    if let Some(shared) = by_name(titled, tags).filter(|_| !tags.is_empty()) {
-        return Some(shared);
     }
     if !labels().all(|label| label.names_a_file || label.is_usual) && !labels().any(|label| label.tag.is_some()) {
         if titled.iter().any(|(_, samples)| samples.len() > 1) {

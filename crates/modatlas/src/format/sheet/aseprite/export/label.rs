@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::meta::Meta;
 use crate::common::name::normalize;
@@ -36,9 +36,12 @@ pub(super) struct Sample {
 }
 
 pub(super) fn read_all(names: &[&str], meta: &Meta, is_grid: bool) -> Vec<Label> {
-    let tags: HashSet<_> = meta.tags.iter().map(|tag| &*tag.name).collect();
+    // `--tagname-format` puts the file's title before a tag in the list, but not in the frames' names.
+    let untitled = meta.tags.iter().filter_map(|tag| Some((tag.name.split_once('/')?.1, tag.frames.len())));
+    let lengths: HashMap<_, _> = untitled.chain(meta.tags.iter().map(|tag| (&*tag.name, tag.frames.len()))).collect();
+    let tags: HashSet<_> = lengths.keys().copied().collect();
     let layers: HashSet<_> = meta.layers.iter().map(|layer| &*layer.name).collect();
-    let mut labels: Vec<_> = names.iter().map(|name| read(&normalize(name), &tags)).collect();
+    let mut labels = read_in_order(names, &tags, &lengths);
 
     // Numbers that only rise are those of one timeline, whatever else the names hold.
     let rises = |pair: &[Label]| pair[0].number.is_some() && (pair[0].number < pair[1].number || is_grid);
@@ -74,8 +77,45 @@ pub(super) fn unlisted_tags(labels: &[Label]) -> Vec<Tag> {
     names.into_iter().map(|name| Tag { name, ..Tag::default() }).collect()
 }
 
+/// Digits at the end of a name may be its frame's number, or end its tag or title. Its neighbours tell which.
+fn read_in_order(names: &[&str], tags: &HashSet<&str>, lengths: &HashMap<&str, usize>) -> Vec<Label> {
+    let names: Vec<_> = names.iter().map(|name| normalize(name)).collect();
+    let length = |label: &Label| {
+        let tag = label.tag.as_deref().or_else(|| Some(&label.title[find_words(&label.title, tags)?]));
+        tag.and_then(|tag| lengths.get(tag).copied()).unwrap_or(0)
+    };
+    let (mut labels, mut run) = (Vec::<Label>::new(), 0);
+    for name in &names {
+        let (as_tag, as_number) = (read(name, tags, true), read(name, tags, false));
+        let follows = |label: &Label| {
+            labels.last().is_some_and(|last| {
+                (&last.title, &last.tag) == (&label.title, &label.tag) && last.number < label.number
+            })
+        };
+        // `attack 2` is the third frame of `attack` if that needs one, or if `attack 2` has several frames.
+        let has_room =
+            as_number.number.is_some_and(|number| number < length(&as_number) + usize::from(!as_number.is_usual));
+        let is_needed = follows(&as_number) && run < length(&as_number) || length(&as_tag) > 1;
+        let is_number = as_tag.number.is_none() && as_number.is_usual >= as_tag.is_usual;
+        let label = if is_number && has_room && is_needed { as_number } else { as_tag };
+        run = if follows(&label) { run + 1 } else { 1 };
+        labels.push(label);
+    }
+    // Beside default names, `tree1.aseprite` is a file of one frame.
+    if labels.iter().any(|label| label.is_usual) {
+        for (label, name) in labels
+            .iter_mut()
+            .zip(&names)
+            .filter(|(label, _)| label.names_a_file && !label.is_usual && label.tag.is_none())
+        {
+            *label = Label { title: stem(name).to_owned(), is_usual: true, names_a_file: true, ..Label::default() };
+        }
+    }
+    labels
+}
+
 /// Reads the parts that the default format has at its end.
-fn read(name: &str, tags: &HashSet<&str>) -> Label {
+fn read(name: &str, tags: &HashSet<&str>, prefers_tag: bool) -> Label {
     let names_a_file = is_aseprite_file(name);
     let has_extension = names_a_file || strip_image_extension(name).is_some();
     let text = if has_extension { stem(name) } else { name };
@@ -87,7 +127,7 @@ fn read(name: &str, tags: &HashSet<&str>) -> Label {
             let found = find_words(head, tags).filter(|found| found.end == head.len() && !has_extension)?;
             Some(&head[found])
         });
-        tag.is_some_and(|tag| tags.contains(tag))
+        prefers_tag && tag.is_some_and(|tag| tags.contains(tag))
     };
     let end = (letters.len() + 1..text.len() + 1).take(8).rev().find(ends_in_tag).unwrap_or(letters.len());
     let (head, digits) = (&text[..end], &digits[end - letters.len()..]);
@@ -95,7 +135,9 @@ fn read(name: &str, tags: &HashSet<&str>) -> Label {
     let head = if digits.is_empty() { head } else { head.strip_suffix([' ', '_', '-']).unwrap_or(head) };
     // The title and the tag may each hold a `#`.
     let mut splits = head.match_indices('#').take(8).map(|(at, _)| (head[..at].trim_end(), &head[at + 1..]));
-    let is_known = |(title, tag): &(&str, &str)| tags.contains(tag) || tags.is_empty() && is_usual && !title.is_empty();
+    let is_known = |(title, tag): &(&str, &str)| {
+        tags.contains(tag) || tags.is_empty() && is_usual && !title.is_empty() && is_balanced(title)
+    };
     let (title, tag) =
         splits.find(is_known).map_or((head.trim_end_matches(['#', ' ']), None), |(title, tag)| (title, Some(tag)));
     Label {
@@ -112,12 +154,15 @@ fn read(name: &str, tags: &HashSet<&str>) -> Label {
 fn take_layer(title: &mut String, listed: &HashSet<&str>) -> Option<String> {
     let inside = title.strip_suffix(')')?;
     let mut splits = inside.rmatch_indices(" (").take(8).map(|(at, _)| (at, &inside[at + 2..]));
-    let is_balanced = |layer: &str| layer.matches('(').count() == layer.matches(')').count();
     let (at, layer) =
         splits.find(|(_, layer)| if listed.is_empty() { is_balanced(layer) } else { listed.contains(layer) })?;
     let layer = layer.to_owned();
     title.truncate(at);
     Some(layer)
+}
+
+fn is_balanced(text: &str) -> bool {
+    text.matches('(').count() == text.matches(')').count()
 }
 
 /// The length of the whole words that all titles start with.

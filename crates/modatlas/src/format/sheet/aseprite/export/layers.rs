@@ -29,6 +29,8 @@ impl<'a> Stacked<'a> {
         // `Ignore Empty` leaves a layer out of some frames, so neither order can be taken from the first layer.
         let mut heights = Places::default();
         meta.layers.iter().for_each(|layer| _ = heights.of(&layer.name));
+        // Layers in different groups may share a name, and then only the export's own order tells.
+        let has_namesakes = heights.order.len() < meta.layers.len() || meta.layers.is_empty();
         let (mut tags, mut cells, mut frames) = (Places::default(), HashMap::default(), BTreeMap::<_, Vec<_>>::new());
         for &sample in samples {
             let Label { tag, layer, number, .. } = &sample.label;
@@ -38,7 +40,7 @@ impl<'a> Stacked<'a> {
             *cell += usize::from(is_grid);
         }
         let lowest_first = |mut stack: Vec<(usize, &'a Sample)>| {
-            stack.sort_by_key(|(height, _)| *height);
+            stack.sort_by_key(|(height, _)| if has_namesakes { 0 } else { *height });
             stack.into_iter().map(|(_, sample)| sample).collect()
         };
         Self { frames: frames.into_values().map(lowest_first).collect(), layers: layers.order }
@@ -51,12 +53,16 @@ impl<'a> Stacked<'a> {
     /// With all their layers. `sources` are their numbers in the artist's file.
     pub fn flattened(&self, sources: &[usize], meta: &Meta, sheet: &mut Sheet) -> Vec<Picture> {
         let listed = meta.layers.iter().filter(|_| !self.layers.is_empty());
-        let listed: HashMap<_, _> = listed.map(|layer| (&*layer.name, layer)).collect();
-        if listed.values().any(|layer| layer.has_z_index) {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
+        listed.for_each(|layer| by_name.entry(&*layer.name).or_default().push(layer));
+        if by_name.values().any(|namesakes| namesakes.iter().any(|layer| layer.blend != namesakes[0].blend)) {
+            sheet.doubt("layers that share a name are all drawn in the mode of the lowest", "give each its own name");
+        }
+        if by_name.values().flatten().any(|layer| layer.has_z_index) {
             sheet.doubt("its layers are drawn in their order, whatever their cels' z-index", "turn `Split Layers` off");
         }
         let region = |(height, sample): (usize, &&Sample)| {
-            let layer = sample.label.layer.as_deref().and_then(|layer| listed.get(layer));
+            let layer = sample.label.layer.as_deref().and_then(|layer| by_name.get(layer)?.first());
             let blend = (height > 0).then(|| layer.map(|layer| layer.blend).unwrap_or_default());
             Some(Region { blend, ..sample.region.clone()? })
         };
@@ -79,11 +85,19 @@ impl<'a> Stacked<'a> {
         }
         for &layer in self.layers.iter().filter(|layer| !layer.contains(':')) {
             let picture = |(stack, whole): (&Vec<&Sample>, &Picture)| {
-                let region = match stack.iter().find(|sample| sample.label.layer.as_deref() == Some(layer)) {
-                    Some(sample) => sample.region.clone(),
-                    None => stack[0].region.clone().map(|other| Region { size: [0, 0], ..other }),
+                let own = stack.iter().filter(|sample| sample.label.layer.as_deref() == Some(layer));
+                let drawn = |(height, sample): (usize, &&Sample)| {
+                    Some(Region { blend: (height > 0).then(Default::default), ..sample.region.clone()? })
                 };
-                Picture { regions: region.into_iter().collect(), duration_ms: whole.duration_ms, source: whole.source }
+                let mut regions: Vec<_> = own.enumerate().map(drawn).collect();
+                if regions.is_empty() {
+                    regions.push(stack[0].region.clone().map(|other| Region { size: [0, 0], ..other }));
+                }
+                Picture {
+                    regions: regions.into_iter().collect::<Option<_>>().unwrap_or_default(),
+                    duration_ms: whole.duration_ms,
+                    source: whole.source,
+                }
             };
             let pictures = self.frames.iter().zip(&whole.pictures).map(picture).collect();
             let name = format!("{}/{layer}", whole.name);

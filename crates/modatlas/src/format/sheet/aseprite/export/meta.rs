@@ -31,9 +31,9 @@ pub(super) struct Layer {
 #[derive(Deserialize)]
 struct WrittenTag {
     name: String,
-    from: u32,
+    from: f32,
     /// -1 where `Ignore Empty` has left nothing of the first tag.
-    to: i32,
+    to: f32,
     #[serde(default)]
     direction: String,
     #[serde(default)]
@@ -50,7 +50,7 @@ struct WrittenSlice {
 #[derive(Deserialize)]
 struct WrittenKey {
     #[serde(default)]
-    frame: usize,
+    frame: f32,
     bounds: Rect,
     center: Option<Rect>,
     pivot: Option<Point>,
@@ -95,7 +95,7 @@ fn each<Written: DeserializeOwned, T>(
 fn tag(written: WrittenTag) -> Tag {
     Tag {
         name: normalize(&written.name).into_owned(),
-        frames: written.from as usize..usize::try_from(written.to).map_or(0, |last| last + 1),
+        frames: written.from as u32 as usize..(written.to + 1.0) as u32 as usize,
         is_reversed: written.direction.ends_with("reverse"),
         is_ping_pong: written.direction.starts_with("pingpong"),
         repeat: number(&written.repeat).map_or(0, |count| usize::from(count as u16)),
@@ -105,7 +105,7 @@ fn tag(written: WrittenTag) -> Tag {
 fn slice(written: WrittenSlice) -> Result<Slice, String> {
     let key = |WrittenKey { frame, bounds, center, pivot }| {
         let key = Key {
-            frame,
+            frame: frame as usize,
             bounds: bounds.into(),
             center: center.map(Rect::into),
             pivot: pivot.map(|it: Point| [it.x, it.y]),

@@ -8,7 +8,7 @@ use super::label::Label;
 use crate::common::problem::Problem;
 use crate::format::sheet::aseprite::Clip;
 use crate::format::sheet::aseprite::tag::Tag;
-use crate::format::sheet::contents::{Sheet, invalid};
+use crate::format::sheet::contents::Sheet;
 
 const REMEDY: &str = "export with `Ignore Empty` off, and with all frames or one tag's";
 
@@ -23,7 +23,7 @@ pub(super) fn find<'a>(
     let numbers = rising_numbers(labels, is_grid);
     let sources = if labels.iter().any(|label| label.tag.is_some()) {
         let agreeing = [Some(places), numbers].into_iter().flatten().find(|sources| agree(labels, sources, tags));
-        let Some(sources) = agreeing else { return by_name(labels, tags, sheet) };
+        let Some(sources) = agreeing else { return by_name(labels, tags, is_grid, sheet) };
         sources
     } else if let Some(numbers) = numbers {
         if is_grid || counts_the_file(&numbers, labels[0].is_usual, tags, sheet) { numbers } else { places }
@@ -94,10 +94,12 @@ pub(super) fn by_number<'a>(
     let (count, mut clips, mut total) = (sources.last().map_or(0, |last| last + 1), Vec::new(), 0);
     for tag in tags {
         let (frames, missing) = (frames_of(sources, &tag.frames), tag.frames.end.saturating_sub(count));
+        if frames.is_empty() && missing == 0 && tag.frames.start <= tag.frames.end {
+            sheet.doubt(format!("none of the frames of the tag `{}` was exported, so it is no clip", tag.name), REMEDY);
+            continue;
+        }
         if frames.is_empty() || missing > frames.len() {
-            let is_all_empty = missing == 0 && tag.frames.start <= tag.frames.end;
-            let empty = || invalid(format!("the tag `{}` has no frames", tag.name));
-            sheet.leave_out(if is_all_empty { empty() } else { tag.past_the_end(count) }.with_hint(REMEDY))?;
+            sheet.leave_out(tag.past_the_end(count).with_hint(REMEDY))?;
             continue;
         }
         if missing > 0 {
@@ -114,12 +116,17 @@ pub(super) fn by_number<'a>(
 fn by_name<'a>(
     labels: &[&Label],
     tags: &'a [Tag],
+    is_grid: bool,
     sheet: &mut Sheet,
 ) -> Result<(Vec<usize>, Vec<Clip<'a>>), Box<Problem>> {
     let named: HashMap<_, _> = tags.iter().rev().map(|tag| (&*tag.name, tag)).collect();
     let (mut sources, mut clips) = (Vec::new(), Vec::<Clip>::new());
     for run in labels.chunk_by(|a, b| a.tag == b.tag && a.number <= b.number) {
         let (start, tag) = (sources.len(), run[0].tag.as_deref().and_then(|name| named.get(name).copied()));
+        if let Some(tag) = tag.filter(|tag| !is_grid && (1..run.len()).contains(&tag.frames.len())) {
+            let message = format!("more frames are named after the tag `{}` than it has, and all are used", tag.name);
+            sheet.doubt(message, "give each tag and layer a name of its own that doesn't end in a number");
+        }
         let first = tag.map_or(0, |tag| tag.frames.start);
         let within = |(place, label): (usize, &&Label)| label.number.filter(|_| label.is_usual).unwrap_or(place);
         sources.extend(run.iter().enumerate().map(within).map(|number| first + number));
