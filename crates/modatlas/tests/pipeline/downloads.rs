@@ -102,7 +102,7 @@ fn a_mod_goes_by_its_files_name_too() {
         let fixture = with(&[("winter-1.9", RED)]);
         fixture.write("mods/load_order.ron", format!(r#"(disabled: ["{written}"])"#));
         assert!(fixture.build().mods.is_empty());
-        let mut order = modatlas::LoadOrder::read(&fixture.path("mods/load_order.ron")).unwrap();
+        let mut order = modatlas::LoadOrder::read(fixture.path("mods/load_order.ron")).unwrap();
         order.enable("winter");
         assert!(order.disabled().is_empty());
     }
