@@ -13,6 +13,7 @@ use self::summary::Summary;
 use crate::cache::CacheWrite;
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
+use crate::format::renames::Renames;
 use crate::pixels::Pixmap;
 
 /// Pages, and where each sprite lies on them.
@@ -35,12 +36,15 @@ pub struct Atlas {
     pub from_cache: bool,
     /// The cache entry of this atlas, which is not on disk until it is written.
     pub cache_write: Option<CacheWrite>,
+    pub(crate) renames: Renames,
 }
 
 impl Atlas {
-    /// Looks a name up, in any spelling.
+    /// Looks a name up, in any spelling, or as it was before the game [renamed](crate::Settings::renamed) it.
     pub fn get(&self, name: &str) -> Option<&Sprite> {
-        self.sprites.get(&*normalize(name))
+        let name = normalize(name);
+        let renamed = || self.sprites.get(&*self.renames.follow(&name, |name| self.sprites.contains_key(name))?);
+        self.sprites.get(&*name).or_else(renamed)
     }
 
     /// A copy of a frame as it is drawn, with its trimmed edges put back.

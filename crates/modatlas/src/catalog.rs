@@ -4,6 +4,8 @@ mod allowance;
 mod claims;
 pub(crate) mod inner;
 pub(crate) mod lint;
+mod only;
+pub(crate) mod renaming;
 mod scan;
 mod sheets;
 
@@ -13,6 +15,7 @@ use std::sync::Arc;
 use self::allowance::Allowance;
 use self::inner::{CatalogInner, FileId, Image, ImageKind};
 use self::lint::conflicts::conflicts;
+use self::renaming::Renamer;
 use self::scan::LayerScan;
 use self::sheets::add_sheets;
 use crate::common::name::{Name, normalize};
@@ -68,7 +71,7 @@ impl Catalog {
 
     /// The layers that have an image for `name`. The last one wins, if it is readable.
     pub fn providers(&self, name: &str) -> impl DoubleEndedIterator<Item = Provider<'_>> + use<'_> {
-        let images = self.0.images.get(&*normalize(name)).into_iter().flatten();
+        let images = self.0.images.get(&*self.0.renamer.current(&normalize(name))).into_iter().flatten();
         images.filter(|image| !image.is_sheet_image()).map(|image| {
             let (layer, file) = self.0.file(image.file);
             Provider { mod_id: &layer.id, file: file.path() }
@@ -106,9 +109,12 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     if !refusals.is_empty() {
         return Err(refusals);
     }
+    let renamer = Renamer::new(stack.renames(), scans[0].names());
+    scans.iter_mut().zip(&stack.0.layers).for_each(|(scan, layer)| scan.rename(&renamer, layer));
     let mut problems = ProblemList::default();
     problems.extend(stack.0.problems.iter().cloned());
     let mut inner = CatalogInner {
+        renamer,
         problems,
         misnamed: Vec::new(),
         listed_problems: Vec::new(),
@@ -137,6 +143,7 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     let warnings;
     (warnings, inner.misnamed) = lint::lint(&inner);
     inner.problems.extend(warnings);
+    only::restrict(&mut inner);
     let mut listed = inner.problems.clone();
     listed.extend(conflicts(&inner, |_| None).into_iter().chain(inner.misnamed.clone()));
     inner.listed_problems = listed.to_vec();

@@ -4,6 +4,7 @@ pub(crate) mod data;
 pub(crate) mod definition;
 pub(crate) mod manifest;
 pub(crate) mod range;
+pub(crate) mod renames;
 pub(crate) mod ron;
 pub(crate) mod settings;
 pub(crate) mod sheet;

@@ -41,6 +41,10 @@ mod format;
 
 mod stack;
 
+mod install;
+
+mod record;
+
 mod catalog;
 
 mod cache;
@@ -79,15 +83,18 @@ pub use crate::format::definition::point::Point;
 pub use crate::format::definition::team::Team;
 pub use crate::format::definition::{Definition, Grid, NineSlice, Play, Strip};
 pub use crate::format::settings::{Group, Output, Settings};
+pub use crate::install::{InstallError, Installer, ModChange};
 pub use crate::pixels::color::{InvalidColor, Rgba};
 pub use crate::pixels::edit::blend::{Blend, Shape};
 pub use crate::pixels::{Filter, Pixmap};
+pub use crate::record::{Difference, DifferenceKind, ModRecord, RecordedMod};
 pub use crate::stack::Stack;
 pub use crate::stack::base::MissingBase;
 pub use crate::stack::files::source::Source;
 pub use crate::stack::game::Game;
 pub use crate::stack::layer_file::LayerFile;
 pub use crate::stack::mods::load_order::{LoadOrder, LoadOrderError};
+pub use crate::stack::mods::parts::PartInfo;
 pub use crate::stack::mods::{ModInfo, ModState};
 
 /// What the plugin and the command share with this crate, whose exact version they require. It is
@@ -100,4 +107,5 @@ pub mod internal {
     pub use crate::build::reuse::patch::{Changes, Patch};
     pub use crate::common::name::PLACEHOLDER;
     pub use crate::common::problem_list::unlisted_count;
+    pub use crate::format::renames::Renames;
 }

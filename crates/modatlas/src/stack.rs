@@ -3,9 +3,10 @@
 pub(crate) mod base;
 pub(crate) mod files;
 pub(crate) mod game;
-mod installed;
+pub(crate) mod installed;
 pub(crate) mod layer;
 pub(crate) mod layer_file;
+mod layering;
 pub(crate) mod mods;
 
 use std::collections::BTreeSet;
@@ -18,14 +19,16 @@ use xxhash_rust::xxh3::xxh3_64;
 use self::base::MissingBase;
 use self::files::Files;
 use self::game::Game;
-use self::installed::Installed;
+use self::installed::{Installed, Player};
 use self::layer::Layer;
 use self::layer_file::LayerFile;
+use self::mods::load_order::LoadOrder;
 use self::mods::{ModInfo, ModState, arrange};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, key_of, normalize};
 use crate::common::problem::Problem;
 use crate::format::manifest::Manifest;
+use crate::format::renames::Renames;
 use crate::format::settings::Settings;
 use crate::platform::workers::in_pool;
 
@@ -39,14 +42,17 @@ pub struct Stack(pub(crate) Arc<StackInner>);
 pub(crate) struct StackInner {
     pub game: Game,
     installed: Arc<Installed>,
+    player: Player,
     pub layers: IndexVec<LayerId, Layer>,
     layer_ids: HashMap<Arc<str>, LayerId>,
     /// Why earlier attempts at this build left mods out. They stay out.
     refused: Vec<Problem>,
     pub problems: Vec<Problem>,
     mods: Vec<ModInfo>,
-    /// Mods that aren't loaded, whose icons and manifests can still be shown.
-    unloaded: Vec<(String, Arc<Files>)>,
+    /// By id, the place among those of the copy that counts.
+    places: HashMap<String, usize>,
+    /// All the files of each, unless it can't be opened.
+    files: Vec<Option<Arc<Files>>>,
     fingerprint: u64,
 }
 
@@ -54,6 +60,12 @@ impl StackInner {
     /// By any normalized id that it goes by.
     pub fn layer_called(&self, id: &str) -> Option<LayerId> {
         self.layer_ids.get(id).or_else(|| self.layer_ids.get(self.installed.ids.resolve(id))).copied()
+    }
+
+    /// Likewise, whatever its state.
+    pub fn mod_called(&self, id: &str) -> Option<(&ModInfo, Option<&Files>)> {
+        let place = *self.places.get(self.installed.ids.resolve(id))?;
+        Some((&self.mods[place], self.files[place].as_deref()))
     }
 }
 
@@ -64,52 +76,71 @@ impl Stack {
     }
 
     pub(crate) fn open_in_this_pool(game: &Game) -> Result<Self, MissingBase> {
-        Ok(Self::arranged(game, Arc::new(Installed::find(game)?), Vec::new()))
+        Ok(Self::arranged(game, Arc::new(Installed::find(game)?), Player::read(game), Vec::new()))
     }
 
     /// The same stack, less the mods that the `refusals` name and those that require them.
     pub(crate) fn without(&self, refusals: Vec<Problem>) -> Self {
-        Self::arranged(&self.0.game, self.0.installed.clone(), [self.0.refused.clone(), refusals].concat())
+        let StackInner { game, installed, player, refused, .. } = &*self.0;
+        Self::arranged(game, installed.clone(), player.clone(), [refused.clone(), refusals].concat())
     }
 
-    fn arranged(game: &Game, installed: Arc<Installed>, refused: Vec<Problem>) -> Self {
-        let mut problems = installed.problems.clone();
+    /// The same mods under other choices. It reads no file, so `game` must have the same folders.
+    #[doc(hidden)]
+    pub fn rearranged(&self, game: &Game, order: LoadOrder) -> Self {
+        Self::arranged(game, self.0.installed.clone(), Player { order, problems: Vec::new() }, self.0.refused.clone())
+    }
+
+    fn arranged(game: &Game, installed: Arc<Installed>, player: Player, refused: Vec<Problem>) -> Self {
+        let mut problems = [&installed.problems[..], &player.problems].concat();
+        let (ids, order, version) = (&installed.ids, &player.order, installed.version());
+        let mut found = arrange::arrange(installed.mods.clone(), ids, order, game, version, &refused, &mut problems);
         let (base, folders) = (installed.base.clone(), installed.base_folders.clone());
         let mut layers = index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders)];
-        let (mut mods, mut unloaded, mut stored) = (Vec::new(), Vec::new(), String::new());
-        let Installed { ids, player, .. } = &*installed;
-        for found in arrange::arrange(installed.mods.clone(), ids, player, game, &refused, &mut problems) {
-            if let ModState::LeftOut(problem) = &found.info.state {
-                problems.push((**problem).clone());
-            }
-            match found.files {
-                Some(files) if found.info.state == ModState::Loaded => {
+        layering::switch_parts(&mut found, order, game, ids);
+        let only = layering::restrictions(order, ids, &mut problems);
+        layering::add_mods(&mut layers, &mut found, &only, game.loads_every_part);
+
+        let (mut mods, mut files, mut stored) = (Vec::new(), Vec::new(), String::new());
+        for found in found {
+            match &found.info.state {
+                ModState::LeftOut(problem) => problems.push((**problem).clone()),
+                ModState::Loaded => {
                     problems.extend(found.problems);
                     stored.extend([&found.stored_as, "\n"]);
-                    layers.push(Layer::new(
-                        &found.info.id,
-                        &found.info.source,
-                        files,
-                        found.manifest,
-                        found.image_folders,
-                    ));
                 }
-                files => unloaded.extend(files.map(|files| (found.info.id.clone(), files))),
+                _ => {}
             }
+            files.push(found.files);
             mods.push(found.info);
         }
-        let layer_ids = layers.iter_enumerated().map(|(id, layer): (LayerId, &Layer)| (layer.id.clone(), id)).collect();
+        let own_layers = layers.iter_enumerated().filter(|(_, layer): &(LayerId, &Layer)| layer.part_of.is_none());
+        let layer_ids = own_layers.map(|(id, layer)| (layer.id.clone(), id)).collect();
+        let places = mods.iter().enumerate().rev().map(|(place, info)| (info.id.clone(), place)).collect();
         Self(Arc::new(StackInner {
             game: game.clone(),
             installed,
+            player,
             layers,
             layer_ids,
             refused,
             problems,
             mods,
-            unloaded,
+            places,
+            files,
             fingerprint: xxh3_64(stored.as_bytes()),
         }))
+    }
+
+    /// The player's choices, as they were when the stack was opened.
+    pub fn load_order(&self) -> &LoadOrder {
+        &self.0.player.order
+    }
+
+    /// For looking up sprites by their old names.
+    #[doc(hidden)]
+    pub fn renames(&self) -> &Renames {
+        &self.0.installed.renames
     }
 
     /// Every installed mod with its state, in load order. Superseded copies come last.
@@ -139,16 +170,16 @@ impl Stack {
         self.0.layers.iter().filter_map(move |layer| self.find(&layer.id, &layer.files, key.as_deref()?))
     }
 
-    /// One layer's copy of a file, even if that mod is disabled or left out.
+    /// One layer's copy of a file, even if that mod is disabled or left out. A loaded part's copy lies over its mod's.
     pub fn file_in(&self, mod_id: &str, path: &str) -> Option<LayerFile<'_>> {
-        let mod_id = normalize(mod_id);
-        let mod_id = self.0.installed.ids.resolve(&mod_id);
-        let loaded = self.0.layer_called(mod_id).map(|id| &self.0.layers[id]);
-        let layers = loaded.into_iter().map(|layer| (&*layer.id, &layer.files));
-        let (id, files) = layers
-            .chain(self.0.unloaded.iter().map(|(id, files)| (id.as_str(), files)))
-            .find(|(id, _)| *id == mod_id)?;
-        self.find(id, files, &key_of(path)?)
+        let (mod_id, key) = (normalize(mod_id), key_of(path)?);
+        if mod_id == BASE {
+            return self.find(BASE, &self.0.installed.base, &key);
+        }
+        let (info, files) = self.0.mod_called(&mod_id)?;
+        let layers = self.0.layers.iter().filter(|layer| layer.part_of.is_some() && *layer.id == *info.id);
+        let mut parts = layers.rev().take(info.parts.iter().filter(|part| part.is_loaded).count());
+        parts.find_map(|part| self.find(&info.id, &part.files, &key)).or_else(|| self.find(&info.id, files?, &key))
     }
 
     /// The normalized paths of all layers' files at any depth below `folder`, sorted.

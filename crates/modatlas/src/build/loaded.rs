@@ -133,11 +133,15 @@ impl Loaded {
         in_pool(self.inputs.threads(), move || {
             self.give_up(self.promised());
             let options = self.inputs.options.clone();
+            let renames = self.inputs.catalog.stack().renames().clone();
             let key = self
                 .cache_inputs
                 .map(|inputs| Key { inputs, code: code_digest(&self.plan, &self.frames, &self.inputs) });
-            if let Some(found) =
-                options.cache.as_ref().zip(key).and_then(|(cache, key)| cached::read(cache, key, &options))
+            if let Some(found) = options
+                .cache
+                .as_ref()
+                .zip(key)
+                .and_then(|(cache, key)| cached::read(cache, key, &options, renames.clone()))
             {
                 options.progress.reach(1.0);
                 return Ok(found);
@@ -152,8 +156,17 @@ impl Loaded {
             drop(timer);
             let Resolved { pages, sprites, placeholder, white, mods, problems, chunks } =
                 self.into_pages(described, cache.is_some())?;
-            let mut atlas =
-                Atlas { pages, sprites, placeholder, white, mods, problems, from_cache: false, cache_write: None };
+            let mut atlas = Atlas {
+                pages,
+                sprites,
+                placeholder,
+                white,
+                mods,
+                problems,
+                from_cache: false,
+                cache_write: None,
+                renames,
+            };
             atlas.cache_write =
                 cache.zip(chunks).and_then(|((cache, key), chunks)| cached::entry(cache, key, &atlas, &basis, chunks));
             Ok((atlas, basis))

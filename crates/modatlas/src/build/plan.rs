@@ -79,7 +79,8 @@ impl Plan {
     pub fn new(inputs: &Inputs, survey: &mut Survey, explain: bool) -> Result<Self, BuildError> {
         let timer = inputs.progress().enter(Stage::Plan, 1);
         let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
-        let code = code_definitions(&inputs.reservations, &mut problems);
+        let mut code = code_definitions(&inputs.reservations, &mut problems);
+        code.iter_mut().for_each(|located| _ = inputs.catalog().renamer.rename_sources(&mut located.definition));
         let table = table_of(inputs, &code, &mut budget, &mut problems);
         let reserved = reserved_rows(inputs, &table, &mut problems);
         // Where all is reserved, even an excluded name's definitions are checked.

@@ -71,7 +71,8 @@ pub(crate) fn resolve(
     let pieces = store.into_pieces(sections.into_iter());
     let chunks = compose(bands, pieces, &placements, inputs.progress(), |band| for_cache.then(|| Chunk::new(band)));
     let chunks = chunks.ok_or(BuildError::Cancelled)?.into_iter().collect();
-    let mods = inputs.catalog().layers().iter().skip(1).map(|layer| layer.id.to_string()).collect();
+    let own_layers = inputs.catalog().layers().iter().skip(1).filter(|layer| layer.part_of.is_none());
+    let mods = own_layers.map(|layer| layer.id.to_string()).collect();
     Ok(Resolved { pages, sprites, placeholder, white, mods, problems: problems.to_vec(), chunks })
 }
 

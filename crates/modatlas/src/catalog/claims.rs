@@ -29,9 +29,14 @@ pub(super) struct FoundSheet {
 impl FoundSheet {
     /// The names that an image may have which the sheet calls `written`. Tools also write its path on
     /// the author's machine.
-    fn names_for(&self, written: &str) -> Vec<String> {
+    fn names_for(&self, written: &str, catalog: &CatalogInner) -> Vec<String> {
         let folder = folder_of(&self.name);
-        resolve_relative(folder, written).into_iter().chain([join(folder, file_name(written))]).collect()
+        let names = resolve_relative(folder, written).into_iter().chain([join(folder, file_name(written))]);
+        names.map(|name| catalog.renamer.renamed(&name).unwrap_or(name)).collect()
+    }
+
+    fn current_name(&self, catalog: &CatalogInner) -> String {
+        catalog.renamer.current(&self.name).into_owned()
     }
 }
 
@@ -72,9 +77,10 @@ impl Claims {
     }
 
     fn find(&self, found: &FoundSheet, written: &str, catalog: &CatalogInner) -> Vec<NamedFile> {
-        let (layer, names) = (found.file.layer(), found.names_for(written));
+        let (layer, names) = (found.file.layer(), found.names_for(written, catalog));
+        let own_name = found.current_name(catalog);
         // Where the named image is missing, the one with the sheet's own name is meant.
-        if let Some(own) = names.iter().chain([&found.name]).find_map(|name| own_image(name, layer, catalog)) {
+        if let Some(own) = names.iter().chain([&own_name]).find_map(|name| own_image(name, layer, catalog)) {
             return vec![own];
         }
         let images_called = |name: &String| catalog.images.get_key_value(&**name);
@@ -90,7 +96,7 @@ impl Claims {
         let is_of_a_sheet = |(_, file): &NamedFile| self.used.contains(file);
         let is_known = |(_, file): &NamedFile| catalog.is_known_to(layer, file.layer());
         let named = || names.iter().filter_map(images_called).map(original);
-        let namesakes = || all(&found.name).filter(is_of_a_sheet);
+        let namesakes = || all(&own_name).filter(is_of_a_sheet);
         // A stranger's comes last, so that installing a mod takes no sheet off its page.
         let likeliest_first = (named().filter(is_known).filter(is_of_a_sheet))
             .chain(named().filter(is_known))
@@ -113,8 +119,11 @@ impl Claims {
     /// the one of its own name, and those of the sheet that it replaces.
     pub fn add_broken(&mut self, found: &FoundSheet, names: &[String], catalog: &CatalogInner) {
         let replaced = self.images_of_sheet.get(&found.name).into_iter().flatten().map(|name| name.to_string());
-        let names =
-            names.iter().flat_map(|written| found.names_for(written)).chain([found.name.clone()]).chain(replaced);
+        let names = names
+            .iter()
+            .flat_map(|written| found.names_for(written, catalog))
+            .chain([found.current_name(catalog)])
+            .chain(replaced);
         let own: Vec<_> = names.filter_map(|name| own_image(&name, found.file.layer(), catalog)).collect();
         self.orphans.extend(own.into_iter().map(|(name, file)| (file, (name, found.file))));
     }

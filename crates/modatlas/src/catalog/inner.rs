@@ -6,9 +6,11 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 
 use super::allowance::largest_file;
+use super::renaming::Renamer;
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
 use crate::common::name::Name;
+use crate::common::path::folder_of;
 use crate::common::problem::Problem;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::Located;
@@ -24,6 +26,7 @@ pub(crate) struct CatalogInner {
     pub images: BTreeMap<Name, Vec<Image>>,
     /// In load order.
     pub definitions: Vec<Located>,
+    pub renamer: Renamer,
     pub problems: ProblemList,
     /// Warnings about mods' new names. Only a plan knows which of those the game's code makes.
     pub misnamed: Vec<Problem>,
@@ -73,6 +76,12 @@ impl CatalogInner {
     /// Whether `other` is the base, or a mod that `layer` names.
     pub fn is_known_to(&self, layer: LayerId, other: LayerId) -> bool {
         !other.is_mod() || self.layers()[layer].manifest.mentions(&self.layers()[other].id)
+    }
+
+    /// Whether the player takes `name` from a layer. A clip goes with its sprite.
+    pub fn takes(&self, layer: LayerId, name: &str) -> bool {
+        let (only, sprite) = (self.layers()[layer].only.as_ref(), folder_of(name));
+        only.is_none_or(|only| only.matches(name) || only.matches(sprite) && self.images.contains_key(sprite))
     }
 
     pub fn largest_file(&self, layer: LayerId) -> u64 {

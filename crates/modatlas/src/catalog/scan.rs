@@ -2,11 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::allowance::{Allowance, Usage};
 use super::claims::FoundSheet;
 use super::inner::FileId;
+use super::renaming::{self, Renamer};
 use crate::common::digest::hash_content;
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
@@ -87,6 +88,47 @@ impl LayerScan {
             ControlFlow::Continue(()) => scan,
             ControlFlow::Break(()) => Self { refusal: scan.refusal, ..Self::default() },
         }
+    }
+
+    /// Of its images, regions and definitions.
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        let regions = self.sheets.iter().flat_map(|found| {
+            let sprites = if let Reading::Sheet(sheet) = &found.reading { &sheet.sprites[..] } else { &[] };
+            sprites.iter().map(|sprite| join(folder_of(&found.name), &sprite.name).into())
+        });
+        let keys = self.definitions.iter().map(|located| located.key.clone());
+        self.images.iter().map(|(name, _)| name.clone()).chain(regions).chain(keys)
+    }
+
+    /// Renames a layer's loose images and definitions. Where it has the new name too, that is the one for this game.
+    pub fn rename(&mut self, renamer: &Renamer, layer: &Layer) {
+        if renamer.is_idle() {
+            return;
+        }
+        let mut taken: HashSet<_> = self.images.iter().map(|(name, _)| name.clone()).collect();
+        self.images.retain_mut(|(name, file)| {
+            let Some(new) = renamer.renamed(name).map(Name::from) else { return true };
+            let is_used = taken.insert(new.clone());
+            let note = Some(renaming::note(name, &new)).filter(|_| is_used);
+            self.problems.extend(note.map(|note| layer.blame(note, &layer.files.all()[file.number as usize])));
+            *name = new;
+            is_used
+        });
+        let mut taken: HashSet<_> = self.definitions.iter().map(|located| located.key.clone()).collect();
+        self.definitions.retain_mut(|located| {
+            let key = renamer.renamed(&located.key).map(|new| (located.key.to_string(), new));
+            if let Some((_, new)) = &key {
+                located.key = new.as_str().into();
+                if !taken.insert(located.key.clone()) {
+                    return false;
+                }
+            }
+            let source = renamer.rename_sources(&mut located.definition);
+            if let Some(((old, new), (file, line))) = key.or(source).zip(located.place.as_ref()) {
+                self.problems.push(renaming::note(&old, &new).in_mod(&layer.id).in_file(file).at_line(*line));
+            }
+            true
+        });
     }
 
     /// Reads the Aseprite files that have not been exported under their own name. The images must be sorted.

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::claims::{Claims, FoundSheet, NamedFile};
 use super::inner::{Candidate, CatalogInner, FileId, Image, ImageKind, Repaint, SheetImageSource};
+use super::renaming;
 use crate::common::name::Name;
 use crate::common::path::{folder_of, join};
 use crate::common::problem::Problem;
@@ -135,8 +136,14 @@ fn add_regions(
         };
         catalog.problems.push(catalog.blame(problem, file));
     }
-    for sprite in sheet.sprites {
-        let name = join(folder, &sprite.name);
+    for mut sprite in sheet.sprites {
+        let mut name = join(folder, &sprite.name);
+        if let Some(new) = catalog.renamer.renamed(&name) {
+            catalog.problems.push(catalog.blame(renaming::note(&name, &new), file));
+            name = new;
+        }
+        // A tag that was renamed by itself is no clip of that name any more.
+        sprite.tag.take_if(|(tag, _)| !name.strip_suffix(&**tag).is_some_and(|rest| rest.ends_with('/')));
         if name.len() > LONGEST_NAME {
             let message = format!("a region's name is past the limit of {LONGEST_NAME} bytes");
             catalog.problems.push(catalog.blame(Problem::new(ProblemCode::LimitExceeded, message), file));

@@ -1,13 +1,15 @@
 //! `mod.ron`
 
 pub(crate) mod file_name;
-mod loose;
+pub(crate) mod loose;
+pub(crate) mod part;
 
 use std::collections::BTreeMap;
 
 use semver::Version;
 use serde::Deserialize;
 
+use self::part::Part;
 use super::ron::{self, fields_of};
 use super::text::decode_text;
 use super::version::{self, Requirement};
@@ -46,6 +48,7 @@ pub(crate) struct Manifest {
     pub scale: Option<f32>,
     #[serde(deserialize_with = "loose::folders")]
     pub image_folders: Option<BTreeMap<String, String>>,
+    pub parts: Vec<Part>,
 }
 
 impl Manifest {
@@ -56,7 +59,8 @@ impl Manifest {
             return Ok(Self::default());
         }
         let text = loose::with_version_quoted(&text);
-        let mut manifest: Self = ron::parse(&text, ProblemCode::ManifestInvalid, &[fields_of::<Self>], warnings)?;
+        let mut manifest: Self =
+            ron::parse(&text, ProblemCode::ManifestInvalid, &[fields_of::<Self>, fields_of::<Part>], warnings)?;
         if manifest.id.as_ref().is_some_and(|id| id.len() > LONGEST_ID) {
             return Err(
                 Problem::new(ProblemCode::IdInvalid, format!("the id is longer than {LONGEST_ID} bytes")).into()
@@ -100,7 +104,8 @@ impl Manifest {
 
     /// Rewrites the id of each other mod that it names.
     pub fn respell_others(&mut self, spell: impl Fn(&str) -> String) {
-        for id in [&mut self.after, &mut self.before, &mut self.conflicts].into_iter().flatten() {
+        let of_parts = self.parts.iter_mut().map(|part| &mut part.with);
+        for id in [&mut self.after, &mut self.before, &mut self.conflicts].into_iter().chain(of_parts).flatten() {
             *id = spell(id);
         }
         let requires = std::mem::take(&mut self.requires);

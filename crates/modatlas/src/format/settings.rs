@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::manifest::loose;
+use super::{renames, version};
 use crate::common::glob::Globs;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -25,6 +27,11 @@ pub struct Settings {
     pub from_code: Vec<String>,
     /// A sprite joins the first group that matches it. The rest share the group `default`.
     pub groups: Vec<Group>,
+    /// The game's version, which a mod's `requires: {"base": "1.2"}` is checked against.
+    #[serde(deserialize_with = "loose::optional_text")]
+    pub version: Option<String>,
+    /// From the names that earlier versions of the game had to the later ones. Both may hold `{name}`.
+    pub renamed: BTreeMap<String, String>,
 }
 
 impl Default for Settings {
@@ -35,6 +42,8 @@ impl Default for Settings {
             exclude: Vec::new(),
             from_code: Vec::new(),
             groups: Vec::new(),
+            version: None,
+            renamed: BTreeMap::new(),
         }
     }
 }
@@ -156,6 +165,14 @@ impl Settings {
         for group in &mut self.groups {
             group.sprites.retain(&mut is_glob);
         }
+        if let Some(text) = self.version.take_if(|text| version::find(text).is_none()) {
+            problems.push(Problem::new(ProblemCode::SettingsInvalid, format!("the version `{text}` has no number")));
+        }
+        self.renamed.retain(|old, new| {
+            let invalid =
+                |rule| Problem::new(ProblemCode::SettingsInvalid, format!("`{old}` can't be renamed: {rule}"));
+            renames::check(old, new).map_err(|rule| problems.push(invalid(rule))).is_ok()
+        });
         for group in &mut self.groups {
             if group.repeat && group.output == Output::Atlas {
                 let message = format!("group `{}`: a shared page can't `repeat`", group.name);

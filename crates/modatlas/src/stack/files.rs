@@ -10,12 +10,13 @@ mod zip;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use self::error::{check_size, unreadable};
+use self::error::{check_size, read_problem, unreadable};
 use self::file::{File, Location};
 use self::listing::{Listing, Trust};
 use self::source::Source;
 use crate::common::limits::Limits;
 use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::platform::disk;
 
 /// A layer's files. Nothing that isn't listed here can be read through it.
@@ -27,6 +28,8 @@ pub(crate) struct Files {
     archive: Option<zip::Archive>,
     /// The folders that were looked through, each with its `/`.
     pub wrappers: String,
+    /// For a part of a mod: how many folders of each path its keys leave out.
+    depth: usize,
 }
 
 impl Files {
@@ -61,7 +64,7 @@ impl Files {
                 }
             }
         }
-        Ok(Self { files: listing.finish(), root, archive, wrappers: String::new() })
+        Ok(Self { files: listing.finish(), root, archive, wrappers: String::new(), depth: 0 })
     }
 
     pub fn all(&self) -> &[File] {
@@ -104,6 +107,43 @@ impl Files {
             file.is_linked = is_linked;
         }
         self.files = files;
+    }
+
+    /// The files below a normalized `folder`, less those below the `others`, with keys that start there.
+    /// Their paths stay whole, so that problems name them.
+    pub fn within<'a>(&self, folder: &str, others: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
+        let deeper = others.filter(|other| other.len() > folder.len());
+        let is_own = |file: &&File| {
+            !deeper.clone().any(|other| file.key.strip_prefix(other).is_some_and(|rest| rest.starts_with('/')))
+        };
+        Self {
+            files: self.below(folder).iter().filter(is_own).map(|file| file.known_as(&file.key[start..])).collect(),
+            root: self.root.clone(),
+            archive: self.archive.clone(),
+            wrappers: self.wrappers.clone(),
+            depth: folder.split('/').filter(|part| !part.is_empty()).count(),
+        }
+    }
+
+    /// A file's key as its author spelled it.
+    pub fn spelling<'a>(&self, file: &'a File) -> &'a str {
+        file.path().splitn(self.depth + 1, '/').last().unwrap_or_default()
+    }
+
+    /// Unpacks all of a zip, if that is at most `limit` bytes, to see that no file is damaged.
+    pub fn verify(&self, limit: u64) -> Result<(), Box<Problem>> {
+        let (Some(archive), mut total) = (&self.archive, 0_u64) else { return Ok(()) };
+        let entries = || {
+            self.files.iter().filter_map(|file| match file.location {
+                Location::ZipEntry(index) => Some((file, index)),
+                _ => None,
+            })
+        };
+        entries().for_each(|(_, index)| total = total.saturating_add(archive.claimed_size(index)));
+        check_size(total, limit).map_err(|error| read_problem(&error, ProblemCode::ModUnreadable))?;
+        let damaged = |error, file: &File| read_problem(&error, ProblemCode::ModUnreadable).in_file(file.path()).into();
+        entries().try_for_each(|(file, index)| archive.verify(index).map_err(|error| damaged(error, file)))
     }
 
     /// The file on disk whose change would change `file`.

@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::source::Source;
+use super::mods::load_order::{LoadOrder, LoadOrderError, Options};
 use crate::common::limits::Limits;
 use crate::format::settings::Settings;
+
+const LOAD_ORDER_FILE: &str = "load_order.ron";
 
 /// A base game, its mods, and which of them to load.
 #[derive(Clone)]
@@ -31,6 +34,12 @@ pub struct Game {
     pub limits: Limits,
     /// Default: one for each core.
     pub threads: Option<NonZeroUsize>,
+    /// With `chosen_mods`, these count before the player's.
+    pub(crate) chosen_options: Options,
+    /// Loads each part of a loaded mod, whatever its switch and the other mods are, so that it can be checked.
+    #[doc(hidden)]
+    pub loads_every_part: bool,
+    home: Option<PathBuf>,
     configurers: Vec<Arc<dyn Fn(&mut Settings) + Send + Sync>>,
 }
 
@@ -38,7 +47,7 @@ impl Game {
     /// The usual layout: `assets/`, `mods/` and `mods/load_order.ron` in `root`.
     pub fn at(root: impl AsRef<Path>) -> Self {
         let mods = root.as_ref().join("mods");
-        Self { load_order_path: Some(mods.join("load_order.ron")), ..Self::new(root.as_ref().join("assets")) }
+        Self { load_order_path: Some(mods.join(LOAD_ORDER_FILE)), ..Self::new(root.as_ref().join("assets")) }
             .with_mod_directory(mods)
     }
 
@@ -53,6 +62,9 @@ impl Game {
             enable_new_mods: true,
             limits: Limits::default(),
             threads: None,
+            chosen_options: Options::new(),
+            loads_every_part: false,
+            home: None,
             configurers: Vec::new(),
         }
     }
@@ -61,6 +73,44 @@ impl Game {
     pub fn with_mod_directory(mut self, directory: impl Into<PathBuf>) -> Self {
         self.mod_directories.push(directory.into());
         self
+    }
+
+    /// Adds a mods folder that can be written to, where the game's own can't. Installed mods and the player's choices
+    /// go there. [`load_order_path`](Self::load_order_path) is then read only until the first choice is saved.
+    pub fn with_home(self, directory: impl Into<PathBuf>) -> Self {
+        let directory = directory.into();
+        Self { home: Some(directory.clone()), ..self }.with_mod_directory(directory)
+    }
+
+    /// Where mods are installed: the folder given to [`with_home`](Self::with_home), or else the first mods folder.
+    pub fn home(&self) -> Option<&Path> {
+        self.own_home().or(self.mod_directories.first()).map(PathBuf::as_path)
+    }
+
+    /// The game may have replaced its mods folders since.
+    fn own_home(&self) -> Option<&PathBuf> {
+        self.home.as_ref().filter(|home| self.mod_directories.contains(home))
+    }
+
+    fn load_order_at_home(&self) -> Option<PathBuf> {
+        self.own_home().map(|home| home.join(LOAD_ORDER_FILE))
+    }
+
+    /// The file that the player's choices are read from.
+    pub fn load_order_file(&self) -> Option<PathBuf> {
+        self.load_order_at_home().filter(|path| path.exists()).or_else(|| self.load_order_path.clone())
+    }
+
+    /// Saves the player's choices atomically, unless the file that they were read from doesn't parse.
+    pub fn save_load_order(&self, order: &LoadOrder) -> Result<(), LoadOrderError> {
+        self.load_order_file().map(LoadOrder::read).transpose()?;
+        order.overwrite(self.load_order_at_home().or(self.load_order_path.clone()).ok_or(LoadOrderError::NoPath)?)
+    }
+
+    /// Loads exactly these mods, with the player's options. `None` goes back to the player's choice of mods.
+    #[doc(hidden)]
+    pub fn choose(&mut self, ids: Option<Vec<String>>) {
+        (self.chosen_mods, self.chosen_options) = (ids, Options::new());
     }
 
     /// Adds to [`extra_mods`](Self::extra_mods).

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use semver::Version;
+
 use super::base::{MissingBase, open_base};
 use super::files::Files;
 use super::files::error::read_problem;
@@ -11,20 +13,24 @@ use super::mods::find_root::ModLayout;
 use super::mods::ids::Ids;
 use super::mods::image_folders::ImageFolders;
 use super::mods::load_order::{LoadOrder, LoadOrderError};
+use super::mods::store::Revision;
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::format::renames::Renames;
 use crate::format::settings::Settings;
+use crate::format::version;
 
-/// It is kept, so that leaving a mod out later finds no new mod and no new load order.
-pub(super) struct Installed {
+/// It is kept, so that leaving a mod out later finds no new mod.
+pub(crate) struct Installed {
     pub base: Arc<Files>,
     pub base_folders: ImageFolders,
     pub settings: Settings,
     pub mods: Vec<Found>,
     pub ids: Ids,
-    pub player: LoadOrder,
+    pub renames: Renames,
     pub problems: Vec<Problem>,
+    _revisions: Vec<Revision>,
 }
 
 impl Installed {
@@ -41,17 +47,39 @@ impl Installed {
             image_folders: folders(&mod_folders),
             definition_folder: &settings.definition_folder,
         };
-        let mut mods = discover(game, &layout, &mut problems);
+        let (mut mods, revisions) = discover(game, &layout, &mut problems);
         let ids = Ids::of(&mods);
-        mods.iter_mut().for_each(|found| found.manifest.respell_others(|id| ids.resolve(id).to_owned()));
-        let player = read_load_order(game, &mut problems);
+        for found in &mut mods {
+            found.manifest.respell_others(|id| ids.resolve(id).to_owned());
+            found.info.adopt_rules(&found.manifest);
+        }
+        let renames = Renames::new(&settings.renamed);
         let base_folders = folders(&settings.image_folders);
-        Ok(Self { base: Arc::new(base), base_folders, settings, mods, ids, player, problems })
+        Ok(Self { base: Arc::new(base), base_folders, settings, mods, ids, renames, problems, _revisions: revisions })
+    }
+
+    /// The game's own.
+    pub fn version(&self) -> Option<Version> {
+        version::find(self.settings.version.as_ref()?)
+    }
+}
+
+/// The player's choices, and what was wrong with their file.
+#[derive(Clone, Default)]
+pub(super) struct Player {
+    pub order: LoadOrder,
+    pub problems: Vec<Problem>,
+}
+
+impl Player {
+    pub fn read(game: &Game) -> Self {
+        let mut problems = Vec::new();
+        Self { order: read_load_order(game, &mut problems), problems }
     }
 }
 
 fn read_load_order(game: &Game, problems: &mut Vec<Problem>) -> LoadOrder {
-    let Some(path) = &game.load_order_path else { return LoadOrder::default() };
+    let Some(path) = &game.load_order_file() else { return LoadOrder::default() };
     LoadOrder::read_with_warnings(path, &game.limits, problems).unwrap_or_else(|error| {
         problems.push(match error {
             LoadOrderError::Invalid(problem) => *problem,

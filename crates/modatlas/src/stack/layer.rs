@@ -1,4 +1,4 @@
-//! The base, or one loaded mod.
+//! The base, one loaded mod, or one of its parts.
 
 use std::sync::Arc;
 
@@ -8,6 +8,8 @@ use super::files::Files;
 use super::files::file::File;
 use super::files::source::Source;
 use super::mods::image_folders::ImageFolders;
+use crate::common::glob::Globs;
+use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::format::manifest::Manifest;
 
@@ -18,11 +20,16 @@ pub(crate) struct Layer {
     pub files: Arc<Files>,
     pub manifest: Manifest,
     pub image_folders: ImageFolders,
+    /// If it is a part: its mod's own layer, whose id it shares.
+    pub part_of: Option<LayerId>,
+    /// The only names that the player takes from it.
+    pub only: Option<Globs>,
 }
 
 impl Layer {
     pub fn new(id: &str, source: &Source, files: Arc<Files>, manifest: Manifest, image_folders: ImageFolders) -> Self {
-        Self { id: id.into(), identity: xxh3_64(format!("{id} {source:?}").as_bytes()), files, manifest, image_folders }
+        let identity = xxh3_64(format!("{id} {source:?}").as_bytes());
+        Self { id: id.into(), identity, files, manifest, image_folders, part_of: None, only: None }
     }
 
     pub fn blame(&self, problem: Problem, file: &File) -> Problem {

@@ -27,9 +27,9 @@ impl<'a> LayerFile<'a> {
         self.mod_id
     }
 
-    /// Its path as that layer spells it.
+    /// Its path as that layer spells it. For a file of a mod's part, it starts at that part's folder.
     pub fn path(&self) -> &'a str {
-        self.file.path()
+        self.files.spelling(self.file)
     }
 
     /// The file on disk that holds it, with links resolved: itself, or its zip.
@@ -40,7 +40,7 @@ impl<'a> LayerFile<'a> {
     /// Its path in its zip or folder, with the folders that wrap the mod.
     #[doc(hidden)]
     pub fn wrapped_path(&self) -> String {
-        [&self.files.wrappers, self.path()].concat()
+        [&self.files.wrappers, self.file.path()].concat()
     }
 
     /// Its content. An image is refused if its header is past the game's limits.
@@ -67,6 +67,6 @@ impl<'a> LayerFile<'a> {
     }
 
     fn blame(&self, problem: Problem) -> Box<Problem> {
-        problem.in_mod(self.mod_id).in_file(self.path()).into()
+        problem.in_mod(self.mod_id).in_file(self.file.path()).into()
     }
 }

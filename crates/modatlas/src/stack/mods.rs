@@ -4,16 +4,26 @@ pub(crate) mod arrange;
 mod copies;
 pub(crate) mod discover;
 pub(crate) mod find_root;
+mod icon;
 pub(crate) mod ids;
 pub(crate) mod image_folders;
 pub(crate) mod load_order;
 mod order;
+pub(crate) mod parts;
+pub(crate) mod store;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use semver::Version;
 
+use self::icon::Icon;
+use self::parts::PartInfo;
 use super::files::source::Source;
 use crate::common::problem::Problem;
 use crate::format::manifest::Manifest;
+use crate::format::manifest::part::Part;
+use crate::pixels::Pixmap;
 
 /// An installed mod.
 #[derive(Clone, Debug)]
@@ -35,9 +45,40 @@ pub struct ModInfo {
     pub source: Source,
     /// Whether it loads.
     pub state: ModState,
+    /// The ids that must load, `base` among them, each with words for its version, such as "1.2.0 or later".
+    pub requires: BTreeMap<String, String>,
+    /// The ids that it can't load together with.
+    pub conflicts: Vec<String>,
+    /// In the manifest's order.
+    pub parts: Vec<PartInfo>,
+    /// Whether an [`Installer`](crate::Installer) put it there, and so can remove it.
+    pub is_managed: bool,
+    /// Whether it is that, and has replaced a copy that the installer keeps.
+    pub can_roll_back: bool,
+    icon_file: Option<Arc<Icon>>,
 }
 
 impl ModInfo {
+    /// Decodes its [`icon`](Self::icon), or else an `icon.png` or `preview.png` at its root, whatever its state.
+    /// A larger one is scaled down to `longest_side` pixels.
+    pub fn read_icon(&self, longest_side: u32) -> Option<Result<Pixmap, Box<Problem>>> {
+        Some(self.icon_file.as_ref()?.read(longest_side).map_err(|problem| problem.in_mod(&self.id).into()))
+    }
+
+    /// Once the manifest names other mods by their ids.
+    pub(super) fn adopt_rules(&mut self, manifest: &Manifest) {
+        self.requires = manifest.requires.iter().map(|(id, wanted)| (id.clone(), wanted.to_string())).collect();
+        self.conflicts.clone_from(&manifest.conflicts);
+        let info = |part: &Part| PartInfo {
+            folder: part.folder.clone(),
+            with: part.with.clone(),
+            option: part.option.clone(),
+            is_on: part.default || part.option.is_none(),
+            is_loaded: false,
+        };
+        self.parts = manifest.parts.iter().map(info).collect();
+    }
+
     fn adopt(&mut self, manifest: &Manifest) {
         if let Some(id) = &manifest.id {
             self.id.clone_from(id);

@@ -81,6 +81,8 @@ pub(crate) struct Budget {
     /// For the bookkeeping of all mods together.
     memory_limit: u64,
     costs: IndexVec<LayerId, Cost>,
+    /// A part is paid for by its mod.
+    owners: IndexVec<LayerId, LayerId>,
     mods_memory: u64,
     is_spent: bool,
     /// Each layer's images and definitions.
@@ -99,6 +101,7 @@ impl Budget {
             work_limit: inputs.limits().work,
             memory_limit: inputs.memory / 2,
             costs: index_vec![Cost { work: 0, memory: 0 }; names.len()],
+            owners: catalog.layers().iter_enumerated().map(|(id, layer)| layer.part_of.unwrap_or(id)).collect(),
             mods_memory: 0,
             is_spent: false,
             names,
@@ -126,6 +129,7 @@ impl Budget {
     /// Fails once the payer is past the limit of work, or the mods together past that of memory. The
     /// base is never refused.
     pub fn charge(&mut self, payer: LayerId, cost: Cost) -> Result<(), Spent> {
+        let payer = self.owners[payer];
         self.costs[payer] = self.costs[payer] + cost;
         if !payer.is_mod() {
             return Ok(());

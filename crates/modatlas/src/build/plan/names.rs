@@ -68,6 +68,7 @@ pub(crate) fn table_of<'a>(
 
 fn add_templates<'a>(table: &mut Table<'a>, templates: Vec<&'a Located>, budget: &mut Budget, remarks: &mut Remarks) {
     table.rows.iter_mut().for_each(Row::find_origin);
-    let uses = templates::expand(table, templates, budget, remarks);
+    let mut uses = templates::expand(table, templates, budget, remarks);
+    uses.retain(|(name, used)| used.as_ref().is_none_or(|used| table.catalog.takes(used.layer(), name)));
     table.add_rows(uses);
 }

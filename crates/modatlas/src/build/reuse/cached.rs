@@ -12,14 +12,18 @@ use crate::build::options::BuildOptions;
 use crate::build::progress::Stage;
 use crate::cache::chunk::{Chunk, ChunkHeader};
 use crate::cache::{Cache, CacheWrite, Key};
+use crate::format::renames::Renames;
 use crate::platform::workers::{self, lock};
 
-pub(crate) fn read(cache: &Cache, key: Key, options: &BuildOptions) -> Option<(Atlas, Basis)> {
+pub(crate) fn read(cache: &Cache, key: Key, options: &BuildOptions, renames: Renames) -> Option<(Atlas, Basis)> {
     let (index, file) = cache.open(key)?;
     let (mut pages, chunks, rest) = read_pages(&index)?;
     let (filled, rest) = workers::join(|| fill(&mut pages, file, chunks, options), || postcard::from_bytes(rest).ok());
     let (sprites, placeholder, white, mods, problems, basis) = filled.and(rest)?;
-    Some((Atlas { pages, sprites, placeholder, white, mods, problems, from_cache: true, cache_write: None }, basis))
+    Some((
+        Atlas { pages, sprites, placeholder, white, mods, problems, from_cache: true, cache_write: None, renames },
+        basis,
+    ))
 }
 
 pub(crate) fn entry(cache: &Cache, key: Key, atlas: &Atlas, basis: &Basis, chunks: Vec<Chunk>) -> Option<CacheWrite> {
@@ -29,7 +33,7 @@ pub(crate) fn entry(cache: &Cache, key: Key, atlas: &Atlas, basis: &Basis, chunk
 
 /// The pages come first, so that they can be filled while the sprites are still being read.
 fn write_index(atlas: &Atlas, basis: &Basis, chunks: &[ChunkHeader]) -> Option<Vec<u8>> {
-    let Atlas { pages, sprites, placeholder, white, mods, problems, from_cache: _, cache_write: _ } = atlas;
+    let Atlas { pages, sprites, placeholder, white, mods, problems, from_cache: _, cache_write: _, renames: _ } = atlas;
     let pages: Vec<_> = pages
         .iter()
         .map(|Page { width, height, layers, mip_levels, group, filter, repeat, output, pixels: _, alpha_mask: _ }| {

@@ -107,6 +107,8 @@ codes! {
     FileUnused = "file-unused", Warning, "A file that looks like art, a manifest or definitions is not read.", "move, rename or remove it";
     ValueDoubtful = "value-doubtful", Warning, "A value is valid, but can hardly be what was meant.", "correct the value";
     NameDoubtful = "name-doubtful", Note, "A mod's new name is one letter away from one that it could replace.", "rename the file, unless it is a new sprite";
+    GameUnversioned = "game-unversioned", Note, "A mod requires a version of the game, which states none.", "the game can give its `version` in atlas.ron";
+    NameRenamed = "name-renamed", Note, "A mod uses a name that the game has changed since.", "use the new name; the old one keeps working";
 }
 
 impl fmt::Display for ProblemCode {

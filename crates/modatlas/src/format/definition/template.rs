@@ -3,7 +3,7 @@
 use super::{Definition, Reference};
 use crate::common::glob::Globs;
 
-const HOLE: &str = "{name}";
+pub(crate) const HOLE: &str = "{name}";
 
 pub(crate) fn is_template(text: &str) -> bool {
     text.contains(HOLE)

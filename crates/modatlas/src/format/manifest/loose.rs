@@ -42,11 +42,11 @@ fn pairs(raw: &RawValue) -> Option<Vec<(String, String)>> {
     pairs.iter().map(|(key, value)| text(key).zip(text(value))).collect()
 }
 
-pub(super) fn optional_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+pub(crate) fn optional_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     raw(deserializer)?.map(|raw| text(&raw).ok_or_else(|| D::Error::custom("expected text in quotes"))).transpose()
 }
 
-pub(super) fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+pub(crate) fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     let Some(raw) = raw(deserializer)? else { return Ok(Vec::new()) };
     // Written like `requires`, it still names the same mods.
     let keys = || Some(pairs(&raw)?.into_iter().map(|(key, _)| key).collect());

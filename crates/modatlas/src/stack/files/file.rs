@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::common::name::normalize;
 
+#[derive(Clone)]
 pub(crate) struct File {
     /// The normalized path, by which it is found.
     pub key: Box<str>,
@@ -29,6 +30,10 @@ impl File {
     pub(super) fn new(path: &str, location: Location) -> Self {
         let key = normalize(path);
         Self { spelling: (key != path).then(|| path.into()), key: key.into(), location, is_linked: false }
+    }
+
+    pub(super) fn known_as(&self, key: &str) -> Self {
+        Self { key: key.into(), spelling: (key != self.path()).then(|| self.path().into()), ..self.clone() }
     }
 
     pub fn path(&self) -> &str {

@@ -21,6 +21,7 @@ use crate::platform::disk;
 const TRUSTED_SIZE: u64 = 32 << 20;
 
 /// A zip's directory. No file stays open, since a thousand mods would use up the handles.
+#[derive(Clone)]
 pub(super) struct Archive(ZipArchive<Bytes>);
 
 impl Archive {
@@ -129,10 +130,19 @@ impl Archive {
         // Reading fails past the size that the entry claims, and at its end on a wrong checksum.
         let mut archive = self.0.clone();
         if claimed > TRUSTED_SIZE {
-            io::copy(&mut open_entry(&mut archive, index)?, &mut io::sink())?;
+            self.verify(index)?;
         }
         buffer.reserve(claimed as usize + 1);
         open_entry(&mut archive, index)?.read_to_end(buffer).map(drop)
+    }
+
+    /// Unpacks an entry only to see that it is whole.
+    pub fn verify(&self, index: usize) -> io::Result<()> {
+        io::copy(&mut open_entry(&mut self.0.clone(), index)?, &mut io::sink()).map(drop)
+    }
+
+    pub fn claimed_size(&self, index: usize) -> u64 {
+        self.0.by_index_data(index).map_or(0, |entry| entry.size())
     }
 
     pub fn read_start(&self, index: usize, start: &mut [u8]) -> io::Result<usize> {

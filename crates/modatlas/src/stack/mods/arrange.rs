@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 use index_vec::{IndexVec, index_vec};
 
+use semver::Version;
+
 use super::ModState;
 use super::copies::{Choices, pick_copies};
 use super::discover::Found;
@@ -15,6 +17,7 @@ use crate::common::name::{BASE, Speller, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::MANIFEST_FILE;
+use crate::format::version::Requirement;
 use crate::stack::game::Game;
 
 /// Sets each mod's state, and returns them in load order, with superseded copies last.
@@ -24,6 +27,7 @@ pub(crate) fn arrange(
     ids: &Ids,
     player: &LoadOrder,
     game: &Game,
+    game_version: Option<Version>,
     refused: &[Problem],
     problems: &mut Vec<Problem>,
 ) -> Vec<Found> {
@@ -50,6 +54,8 @@ pub(crate) fn arrange(
             found.info.state = ModState::Disabled;
         } else if let Some(refusal) = refused.get(id) {
             found.info.state = ModState::LeftOut(Problem::clone(refusal).into());
+        } else if found.is_loaded() {
+            check_game_version(found, game_version.as_ref());
         }
     }
 
@@ -62,6 +68,28 @@ pub(crate) fn arrange(
 
     let mut mods: IndexVec<Rank, _> = ranking.mods.into_iter().map(Some).collect();
     order.iter().filter_map(|&at| mods[at].take()).chain(superseded).collect()
+}
+
+/// Leaves the mod out if it is for another version of the game.
+pub(crate) fn check_game_version(found: &mut Found, version: Option<&Version>) {
+    let wanted = found.manifest.requires.get(BASE).filter(|wanted| !matches!(wanted, Requirement::Any));
+    match wanted.map(|wanted| (wanted, version)) {
+        Some((wanted, None)) => {
+            let note = Problem::new(
+                ProblemCode::GameUnversioned,
+                format!("it requires the game in {wanted}, which can't be checked"),
+            );
+            found.problems.push(note.in_mod(&found.info.id).in_file(MANIFEST_FILE));
+        }
+        Some((wanted, Some(version))) if !wanted.accepts(version) => {
+            let problem = Problem::new(
+                ProblemCode::RequirementUnmet,
+                format!("it requires the game in {wanted}, but this is {version}"),
+            );
+            found.leave_out(problem.with_hint("get a version of the mod that fits the game, or update the game"));
+        }
+        _ => {}
+    }
 }
 
 struct Ranking {

@@ -71,7 +71,7 @@ pub(super) fn pick_copies(
             (
                 copy.directory.is_none(),
                 copy.is_loaded(),
-                (release, uploaded, words),
+                (release, uploaded, words, copy.info.is_managed),
                 copy.directory,
                 is_folder,
                 age(copy),

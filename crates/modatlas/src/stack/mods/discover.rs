@@ -8,7 +8,10 @@ use std::{fs, io};
 use foldhash::{HashMap, HashSet};
 
 use super::find_root::ModLayout;
+use super::icon::Icon;
 use super::image_folders::ImageFolders;
+use super::parts::{self, Pieces};
+use super::store::{Revision, Store};
 use super::{ModInfo, ModState};
 use crate::common::name::{BASE, key_of, normalize};
 use crate::common::path::{is_archive, is_art_file, stem};
@@ -40,15 +43,33 @@ pub(crate) struct Found {
     pub image_folders: ImageFolders,
     /// `None` if it can't be opened.
     pub files: Option<Arc<Files>>,
+    /// Those files, as its layers have them.
+    pub pieces: Pieces,
     /// The number of its mods folder. `None` for one that the game handed over singly.
     pub directory: Option<usize>,
     /// What to report if it loads.
     pub problems: Vec<Problem>,
 }
 
-pub(crate) fn discover(game: &Game, layout: &ModLayout, problems: &mut Vec<Problem>) -> Vec<Found> {
-    let mut sources = Vec::new();
+/// Also returns what keeps the installed zips on disk while they are in use.
+pub(crate) fn discover(game: &Game, layout: &ModLayout, problems: &mut Vec<Problem>) -> (Vec<Found>, Vec<Revision>) {
+    let (mut sources, mut revisions, mut managed) = (Vec::new(), Vec::new(), HashMap::default());
     for (number, directory) in game.mod_directories.iter().enumerate() {
+        let store = Store::in_directory(directory);
+        match store.newest() {
+            Ok(revision) => {
+                for entry in &revision.entries {
+                    sources.push((Source::Path(store.path(&entry.current)), Some(number)));
+                    managed.insert(store.path(&entry.current), entry.previous.is_some());
+                }
+                revisions.push(revision);
+            }
+            Err(error) => {
+                let message = format!("can't read the list of installed mods: {error}");
+                problems
+                    .push(Problem::new(ProblemCode::FileUnreadable, message).in_file(&store.folder.to_string_lossy()));
+            }
+        }
         match list_directory(directory, game, problems) {
             Ok(listed) => sources.extend(listed.into_iter().map(|source| (source, Some(number)))),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -60,8 +81,12 @@ pub(crate) fn discover(game: &Game, layout: &ModLayout, problems: &mut Vec<Probl
     }
     sources.extend(game.extra_mods.iter().map(|source| (source.clone(), None)));
     let mut found = workers::map(sources, |(source, directory)| open(source, directory, game, layout));
+    for Found { info, .. } in &mut found {
+        let has_previous = info.source.path().and_then(|path| managed.get(path));
+        (info.is_managed, info.can_roll_back) = (has_previous.is_some(), has_previous == Some(&true));
+    }
     tell_apart(&mut found);
-    found
+    (found, revisions)
 }
 
 /// Gives an id of its own to each of several mods that only share a name.
@@ -158,11 +183,27 @@ fn open(source: Source, directory: Option<usize>, game: &Game, layout: &ModLayou
         icon: None,
         source,
         state: ModState::Loaded,
+        requires: Default::default(),
+        conflicts: Vec::new(),
+        parts: Vec::new(),
+        is_managed: false,
+        can_roll_back: false,
+        icon_file: None,
     };
     let image_folders = layout.image_folders.clone();
-    let (manifest, problems, stored_as, is_fallback) = Default::default();
-    let mut found =
-        Found { info, manifest, naming: None, stored_as, is_fallback, image_folders, files: None, directory, problems };
+    let (manifest, problems, stored_as, is_fallback, pieces) = Default::default();
+    let mut found = Found {
+        info,
+        manifest,
+        naming: None,
+        stored_as,
+        is_fallback,
+        image_folders,
+        files: None,
+        pieces,
+        directory,
+        problems,
+    };
     let read = found.read(&naming, game, layout);
     found.settle_id(naming);
     if let Err(mut problem) = read.and_then(|()| check_id(&found.info.id)) {
@@ -207,6 +248,8 @@ impl Found {
                 self.image_folders = own_image_folders(folders).map_err(|problem| in_manifest(*problem))?;
             }
         }
+        self.info.icon_file = Icon::find(files, self.manifest.icon.as_deref()).map(Arc::new);
+        self.pieces = parts::split(files, &mut self.manifest.parts, &mut self.problems)?;
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! `load_order.ron`: the player's choices.
 
-use std::io::{self, Write};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{fs, iter};
+use std::{io, iter};
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -10,13 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::ids::is_long_form;
 use super::{ModInfo, ModState};
 use crate::common::limits::Limits;
-use crate::common::name::normalize;
+use crate::common::name::{key_of, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::ron::{fields_of, parse_file};
+use crate::platform::disk;
 use crate::stack::files::read_path;
 
-/// Which mods the player has switched off, and the order that they asked for.
+/// Which mods the player has switched off, the order that they asked for, and what they take of each.
 ///
 /// Entries of mods that aren't installed today are kept.
 ///
@@ -32,7 +33,14 @@ use crate::stack::files::read_path;
 pub struct LoadOrder {
     order: Vec<String>,
     disabled: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) options: Options,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) only: BTreeMap<String, Vec<String>>,
 }
+
+/// For each mod's id, the folders of its parts that have been switched on or off.
+pub(crate) type Options = BTreeMap<String, BTreeMap<String, bool>>;
 
 /// Why the player's choices could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -78,6 +86,10 @@ impl LoadOrder {
         for id in read.order.iter_mut().chain(&mut read.disabled) {
             *id = normalize(id).into_owned();
         }
+        for (id, options) in std::mem::take(&mut read.options) {
+            options.into_iter().for_each(|(folder, is_on)| read.set_option(&id, &folder, is_on));
+        }
+        read.only = read.only.into_iter().map(|(id, globs)| (normalize(&id).into_owned(), globs)).collect();
         Ok(read)
     }
 
@@ -96,14 +108,7 @@ impl LoadOrder {
 
     fn replace(&self, path: &Path) -> io::Result<()> {
         let text = ron::ser::to_string_pretty(self, ron::ser::PrettyConfig::new()).map_err(io::Error::other)?;
-        let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        // Made as any file is, because a temporary file's own permissions are private.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        writeln!(file, "{text}")?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+        disk::replace(path, format!("{text}\n").as_bytes())
     }
 
     /// The ids that the player has placed, earliest first.
@@ -126,6 +131,29 @@ impl LoadOrder {
     /// Switches a mod off. It keeps its place.
     pub fn disable(&mut self, id: &str) {
         add_once(&mut self.disabled, &normalize(id));
+    }
+
+    /// Whether the player has switched the part in `folder` on or off. `None` leaves it at its default.
+    pub fn option(&self, id: &str, folder: &str) -> Option<bool> {
+        self.options.get(&*normalize(id))?.get(&key_of(folder)?).copied()
+    }
+
+    /// Switches a mod's optional [part](crate::PartInfo) on or off.
+    pub fn set_option(&mut self, id: &str, folder: &str, is_on: bool) {
+        let folder = key_of(folder).unwrap_or_else(|| folder.to_owned());
+        self.options.entry(normalize(id).into_owned()).or_default().insert(folder, is_on);
+    }
+
+    /// Globs of the only sprites that the player takes from a mod. `None` takes all.
+    pub fn only(&self, id: &str) -> Option<&[String]> {
+        self.only.get(&*normalize(id)).map(Vec::as_slice)
+    }
+
+    /// Sets [`only`](Self::only).
+    pub fn set_only(&mut self, id: &str, globs: Option<Vec<String>>) {
+        let id = normalize(id);
+        self.only.retain(|other, _| *other != id && !is_long_form(other, &id));
+        self.only.extend(globs.map(|globs| (id.into_owned(), globs)));
     }
 
     /// Gives each of `mods` that has no place yet the one that it has now, without switching it

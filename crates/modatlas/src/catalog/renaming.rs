@@ -1,0 +1,56 @@
+//! Giving what an old mod holds the names that the game has today.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use crate::common::name::{Name, split_layer};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::format::definition::Definition;
+use crate::format::renames::Renames;
+
+#[derive(Default)]
+pub(crate) struct Renamer {
+    renames: Renames,
+    /// What the base still has is not out of date. Empty if nothing was renamed.
+    in_base: HashSet<Name>,
+}
+
+impl Renamer {
+    pub(super) fn new(renames: &Renames, in_base: impl Iterator<Item = Name>) -> Self {
+        Self {
+            renames: renames.clone(),
+            in_base: if renames.is_empty() { HashSet::default() } else { in_base.collect() },
+        }
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.renames.is_empty()
+    }
+
+    /// `None` if the name is up to date.
+    pub fn renamed(&self, name: &str) -> Option<String> {
+        self.renames.follow(name, |name| self.in_base.contains(name))
+    }
+
+    pub fn current<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        self.renamed(name).map_or(name.into(), Into::into)
+    }
+
+    /// Returns the first source that was renamed, with its new name.
+    pub fn rename_sources(&self, definition: &mut Definition) -> Option<(String, String)> {
+        let renamed = |reference: &str| {
+            let (_, name) = split_layer(reference);
+            Some([&reference[..reference.len() - name.len()], &self.renamed(name)?].concat())
+        };
+        let references = if self.renames.is_empty() { Vec::new() } else { definition.all_references() };
+        let first = references.into_iter().find_map(|it| Some((it.text().to_owned(), renamed(it.text())?)))?;
+        definition.rewrite_references(&|reference| renamed(reference).unwrap_or_else(|| reference.to_owned()));
+        Some(first)
+    }
+}
+
+pub(super) fn note(old: &str, new: &str) -> Problem {
+    Problem::new(ProblemCode::NameRenamed, format!("`{old}` is now called `{new}`")).for_sprite(new)
+}

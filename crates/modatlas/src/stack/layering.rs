@@ -1,0 +1,105 @@
+//! From mods in their order to layers, with each part in its place.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use index_vec::IndexVec;
+
+use super::game::Game;
+use super::layer::Layer;
+use super::mods::discover::Found;
+use super::mods::ids::Ids;
+use super::mods::load_order::LoadOrder;
+use crate::common::glob::Globs;
+use crate::common::layer_id::LayerId;
+use crate::common::name::BASE;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::format::manifest::Manifest;
+use crate::format::version::Requirement;
+
+/// Sets each part's switch, from the player's options and then from those of a match.
+pub(super) fn switch_parts(mods: &mut [Found], player: &LoadOrder, game: &Game, ids: &Ids) {
+    let mut switches = HashMap::default();
+    let of_match = Some(&game.chosen_options).filter(|_| game.chosen_mods.is_some());
+    for options in [&player.options].into_iter().chain(of_match) {
+        for (id, folders) in by_id(options, ids) {
+            switches.extend(folders.iter().map(|(folder, &is_on)| ((id, &**folder), is_on)));
+        }
+    }
+    for Found { info, .. } in mods {
+        for part in info.parts.iter_mut().filter(|part| part.option.is_some()) {
+            part.is_on = switches.get(&(&*info.id, &*part.folder)).copied().unwrap_or(part.is_on);
+        }
+    }
+}
+
+/// An entry under a mod's own id comes last, and so counts for more than one under a long id.
+fn by_id<'a, T>(entries: &'a BTreeMap<String, T>, ids: &'a Ids) -> impl Iterator<Item = (&'a str, &'a T)> {
+    entries.iter().rev().map(|(id, entry)| (ids.resolve(id), entry))
+}
+
+/// The player's `only`, by id.
+pub(super) fn restrictions<'a>(
+    player: &'a LoadOrder,
+    ids: &'a Ids,
+    problems: &mut Vec<Problem>,
+) -> HashMap<&'a str, Globs> {
+    let compile = |(id, globs): (&'a str, &Vec<String>)| {
+        let invalid = |cause: Box<Problem>| {
+            let message = format!("`only` is ignored for `{id}`: {}", cause.message);
+            Problem::new(ProblemCode::LoadOrderInvalid, message).with_hint("correct the glob").in_file("load_order.ron")
+        };
+        Some((id, Globs::new(globs).map_err(|cause| problems.push(invalid(cause))).ok()?))
+    };
+    by_id(&player.only, ids).filter_map(compile).collect()
+}
+
+/// Adds the loaded mods. A part comes right after its own mod, or after the last of those that it is `with`.
+pub(super) fn add_mods(
+    layers: &mut IndexVec<LayerId, Layer>,
+    mods: &mut [Found],
+    only: &HashMap<&str, Globs>,
+    loads_every_part: bool,
+) {
+    let loaded = mods.iter().enumerate().filter(|(_, found)| found.is_loaded());
+    let places: HashMap<_, _> = loaded.map(|(place, found)| (found.info.id.clone(), place)).collect();
+    let mut parts_after = vec![Vec::new(); mods.len()];
+    for (place, found) in mods.iter_mut().enumerate().filter(|(_, found)| found.is_loaded()) {
+        for (number, part) in found.info.parts.iter_mut().enumerate() {
+            let others = || part.with.iter().filter(|id| *id != BASE).map(|id| places.get(id).copied());
+            let (has_company, last) =
+                (others().all(|other| other.is_some()), others().flatten().fold(place, usize::max));
+            part.is_loaded = part.is_on && has_company || loads_every_part;
+            parts_after[last].extend(part.is_loaded.then_some((place, number)));
+        }
+    }
+    let mut own_layers = vec![LayerId::BASE; mods.len()];
+    for (place, found) in mods.iter().enumerate().filter(|(_, found)| found.is_loaded()) {
+        let layer = |found: &Found, piece: usize, manifest| Layer {
+            only: only.get(&*found.info.id).cloned(),
+            ..Layer::new(
+                &found.info.id,
+                &found.info.source,
+                found.pieces[piece].clone(),
+                manifest,
+                found.image_folders.clone(),
+            )
+        };
+        own_layers[place] = layers.push(layer(found, 0, found.manifest.clone()));
+        // A mod's own parts come before those that others have made for it.
+        parts_after[place].sort_by_key(|&(owner, _)| owner != place);
+        for &(owner, number) in &parts_after[place] {
+            let part = layer(&mods[owner], 1 + number, manifest_of_part(&mods[owner], number));
+            layers.push(Layer { part_of: Some(own_layers[owner]), ..part });
+        }
+    }
+}
+
+/// A part was made for its own mod and for those that it is `with`, as if it required them.
+fn manifest_of_part(found: &Found, number: usize) -> Manifest {
+    let mut manifest = found.manifest.clone();
+    let known = std::mem::take(&mut manifest.parts).swap_remove(number).with.into_iter().chain([found.info.id.clone()]);
+    manifest.requires.extend(known.map(|id| (id, Requirement::Any)));
+    manifest
+}
