@@ -2,12 +2,13 @@
 
 mod filter;
 mod group;
+mod parts;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use modatlas::{Game, LoadOrder, ModState, ProblemCode, Reservations, Severity, Stack};
+use modatlas::{Game, ModState, ProblemCode, Reservations, Severity, Stack};
 
 use self::filter::Filter;
 use crate::error::Error;
@@ -39,6 +40,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let added = add_mods(&mut game, &arguments.mods)?;
     let Built { catalog, atlas, .. } = game::build(&game, &game::options(), &Reservations::new())?;
     let mut summary = atlas.summary();
+    drop(atlas);
+    let of_parts = parts::problems_when_on(&game, catalog.stack())?;
+    let of_parts: Vec<_> = of_parts.into_iter().filter(|problem| !summary.problems.contains(problem)).collect();
+    summary.problems.extend(of_parts);
+    summary.problems.sort_by_key(|problem| problem.severity);
     // The installed copy gives way for this run only, so the advice to delete it would be wrong.
     summary.problems.retain(|problem| {
         problem.code != ProblemCode::ModSuperseded || problem.mod_id.as_ref().is_none_or(|id| !added.contains(id))
@@ -87,9 +93,8 @@ fn add_mods(game: &mut Game, paths: &[PathBuf]) -> Result<BTreeSet<String>, Erro
         .map(|info| &info.id)
         .collect();
 
-    // The player's own order. A file that doesn't parse is reported by the build.
-    let player = game.load_order_path.as_ref().and_then(|path| LoadOrder::read(path).ok()).unwrap_or_default();
-    let places: HashMap<_, _> = player.order().iter().enumerate().map(|(place, id)| (id, place)).rev().collect();
+    let places: HashMap<_, _> =
+        stack.load_order().order().iter().enumerate().map(|(place, id)| (id, place)).rev().collect();
     let enabled = stack.mods().iter().map(|info| &info.id).filter(|id| !disabled.contains(id));
     let ranked: BTreeSet<_> = enabled.map(|id| (places.get(id).unwrap_or(&usize::MAX), id)).collect();
     game.chosen_mods = Some(ranked.into_iter().map(|(_, id)| id.clone()).collect());

@@ -53,6 +53,13 @@ fn write_table(out: &mut dyn Write, roster: &Roster) -> io::Result<()> {
                 writeln!(out, "{start}  {DIM}{}{hint}{DIM:#}", printable(reason))?;
             }
         }
+        for part in &entry.parts {
+            let label = part.option.map(|label| format!(", the option \"{label}\"")).unwrap_or_default();
+            let with = if part.with.is_empty() { String::new() } else { format!(", with {}", part.with.join(" and ")) };
+            let line =
+                format!("part {}{label}{with}: {}", part.folder, if part.loaded { "loaded" } else { "not loaded" });
+            writeln!(out, "  {DIM}{}{DIM:#}", printable(&line))?;
+        }
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use modatlas::{BASE, ModInfo, ModState, Problem};
+use modatlas::{BASE, ModInfo, ModState, PartInfo, Problem};
 use serde::Serialize;
 
 use crate::game::Built;
@@ -28,8 +28,17 @@ pub struct Entry<'a> {
     /// Why it isn't loaded.
     pub reason: Option<String>,
     pub problem: Option<&'a Problem>,
+    pub parts: Vec<Part<'a>>,
     #[serde(flatten)]
     pub share: Share<'a>,
+}
+
+#[derive(Serialize)]
+pub struct Part<'a> {
+    pub folder: &'a str,
+    pub with: &'a [String],
+    pub option: Option<&'a str>,
+    pub loaded: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -68,6 +77,12 @@ impl<'a> Roster<'a> {
 impl<'a> Entry<'a> {
     fn new(info: &'a ModInfo, used: &ModInfo, share: Share<'a>) -> Self {
         let path = |info: &ModInfo| info.source.path().map(|path| path.display().to_string()).unwrap_or_default();
+        let part = |part: &'a PartInfo| Part {
+            folder: &part.folder,
+            with: &part.with,
+            option: part.option.as_deref(),
+            loaded: part.is_loaded,
+        };
         let (state, reason, problem) = match &info.state {
             ModState::Loaded => ("loaded", None, None),
             ModState::Superseded => ("superseded", Some(format!("{} is used instead", path(used))), None),
@@ -76,7 +91,19 @@ impl<'a> Entry<'a> {
         };
         let ModInfo { id, name, version, authors, description, .. } = info;
         let (version, path) = (version.to_string(), path(info));
-        Self { id, name, version, authors, description, path, state, reason, problem, share }
+        Self {
+            id,
+            name,
+            version,
+            authors,
+            description,
+            path,
+            state,
+            reason,
+            problem,
+            parts: info.parts.iter().map(part).collect(),
+            share,
+        }
     }
 }
 

@@ -44,8 +44,12 @@ struct Answer<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
-    let (game, name) = (arguments.game.game(), normalize(&arguments.name));
-    let built = game::build_and_explain(&game, Reservations::new().select_none().include(&name))?;
+    let (game, mut name) = (arguments.game.game(), normalize(&arguments.name).into_owned());
+    let build = |name: &str| game::build_and_explain(&game, Reservations::new().select_none().include(name));
+    let mut built = build(&name)?;
+    if let Some(new) = built.catalog.new_name_of(&name) {
+        (built, name) = (build(&new)?, new);
+    }
     let answer = Answer::new(&name, &built);
     if answer.chain.is_empty() && answer.problems.is_empty() && !answer.from_code {
         return Err(unknown(&name, &built));

@@ -78,6 +78,12 @@ impl Catalog {
         })
     }
 
+    /// Today's form of a normalized name that the game has renamed.
+    #[doc(hidden)]
+    pub fn new_name_of(&self, name: &str) -> Option<String> {
+        self.0.renamer.renamed(name)
+    }
+
     /// What is known to be wrong before any image is read.
     pub fn problems(&self) -> &[Problem] {
         &self.0.listed_problems

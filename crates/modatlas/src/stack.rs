@@ -97,7 +97,7 @@ impl Stack {
         let mut found = arrange::arrange(installed.mods.clone(), ids, order, game, version, &refused, &mut problems);
         let (base, folders) = (installed.base.clone(), installed.base_folders.clone());
         let mut layers = index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders)];
-        layering::switch_parts(&mut found, order, game, ids);
+        layering::switch_parts(&mut found, order, game, ids, &mut problems);
         let only = layering::restrictions(order, ids, &mut problems);
         layering::add_mods(&mut layers, &mut found, &only, game.loads_every_part);
 

@@ -107,3 +107,22 @@ fn a_mod_path_that_leads_nowhere_is_wrong_usage() {
     assert_eq!(outcome.code, Some(2));
     assert_says(&outcome.stderr, &["no mod at nowhere"]);
 }
+
+#[test]
+fn parts_that_are_off_are_checked_too() {
+    let game = Folder::game();
+    game.file("mods/m/mod.ron", r#"(parts: [(folder: "dark", option: "Dark"), (folder: "snow", with: ["winter"])])"#);
+    game.file("mods/m/dark/sprites/a.ron", r#"{"a": (from: "nobody")}"#).file("mods/m/snow/images/b.png", "torn");
+    game.file("mods/m/snow/sprites/a.ron", r#"{"c": (from: "only_in_winter"), "also_only_there": (edits: [FlipX])}"#);
+    let outcome = game.run(&["check"]);
+    assert_says(&outcome.stdout, &["mods/m/dark/sprites/a.ron:1", "mods/m/snow/images/b.png", "2 errors"]);
+    assert_eq!(outcome.code, Some(1));
+    assert_says(&game.run(&["mods"]).stdout, &["part dark, the option \"Dark\": not loaded", "part snow, with winter"]);
+}
+
+#[test]
+fn an_old_name_is_explained_as_the_new_one() {
+    let game = Folder::game();
+    game.file("assets/atlas.ron", r#"(renamed: {"hero": "units/knight"})"#);
+    assert_says(&game.run(&["why", "hero"]).stdout, &["units/knight", "images/units/knight.png"]);
+}

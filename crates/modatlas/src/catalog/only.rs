@@ -9,8 +9,11 @@ use super::inner::{Candidate, CatalogInner, ImageKind, SheetImageSource};
 use crate::common::glob::literal_prefix;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{Name, split_layer};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::definition::file::Located;
 use crate::format::definition::template::is_template;
+use crate::stack::game::LOAD_ORDER_FILE;
 
 /// Drops the images, repaints and definitions that the player doesn't take. A plan does the same with a template's matches.
 pub(super) fn restrict(catalog: &mut CatalogInner) {
@@ -46,6 +49,22 @@ pub(super) fn restrict(catalog: &mut CatalogInner) {
         });
         !images.is_empty()
     });
+    note_idle_mods(catalog);
+}
+
+fn note_idle_mods(catalog: &mut CatalogInner) {
+    let images = catalog.images.values().flatten().map(|image| image.file.layer());
+    let layers = images.chain(catalog.definitions.iter().map(|located| located.layer));
+    let giving: HashSet<_> = layers.map(|layer| catalog.layers()[layer].part_of.unwrap_or(layer)).collect();
+    let stack = catalog.stack.clone();
+    for (id, layer) in stack.0.layers.iter_enumerated() {
+        if layer.only.is_some() && layer.part_of.is_none() && !giving.contains(&id) {
+            let note = Problem::new(ProblemCode::NameDoubtful, format!("`only` takes no sprite from `{}`", layer.id));
+            catalog
+                .problems
+                .push(note.with_hint("list globs of names, such as \"terrain/**\"").in_file(LOAD_ORDER_FILE));
+        }
+    }
 }
 
 type Pages = Arc<[Option<SheetImageSource>]>;

@@ -1,16 +1,19 @@
 //! Where a game's layers come from.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::source::Source;
-use super::mods::load_order::{LoadOrder, LoadOrderError, Options};
 use crate::common::limits::Limits;
 use crate::format::settings::Settings;
 
-const LOAD_ORDER_FILE: &str = "load_order.ron";
+pub(crate) const LOAD_ORDER_FILE: &str = "load_order.ron";
+
+/// For each mod's id, the folders of its parts that have been switched on or off.
+pub(crate) type Options = BTreeMap<String, BTreeMap<String, bool>>;
 
 /// A base game, its mods, and which of them to load.
 #[derive(Clone)]
@@ -101,10 +104,9 @@ impl Game {
         self.load_order_at_home().filter(|path| path.exists()).or_else(|| self.load_order_path.clone())
     }
 
-    /// Saves the player's choices atomically, unless the file that they were read from doesn't parse.
-    pub fn save_load_order(&self, order: &LoadOrder) -> Result<(), LoadOrderError> {
-        self.load_order_file().map(LoadOrder::read).transpose()?;
-        order.overwrite(self.load_order_at_home().or(self.load_order_path.clone()).ok_or(LoadOrderError::NoPath)?)
+    /// The file that they are saved to.
+    pub(crate) fn load_order_destination(&self) -> Option<PathBuf> {
+        self.load_order_at_home().or_else(|| self.load_order_path.clone())
     }
 
     /// Loads exactly these mods, with the player's options. `None` goes back to the player's choice of mods.

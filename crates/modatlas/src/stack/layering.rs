@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
-use super::game::Game;
+use super::game::{Game, LOAD_ORDER_FILE};
 use super::layer::Layer;
+use super::mods::ModState;
 use super::mods::discover::Found;
 use super::mods::ids::Ids;
 use super::mods::load_order::LoadOrder;
@@ -19,7 +20,13 @@ use crate::format::manifest::Manifest;
 use crate::format::version::Requirement;
 
 /// Sets each part's switch, from the player's options and then from those of a match.
-pub(super) fn switch_parts(mods: &mut [Found], player: &LoadOrder, game: &Game, ids: &Ids) {
+pub(super) fn switch_parts(
+    mods: &mut [Found],
+    player: &LoadOrder,
+    game: &Game,
+    ids: &Ids,
+    problems: &mut Vec<Problem>,
+) {
     let mut switches = HashMap::default();
     let of_match = Some(&game.chosen_options).filter(|_| game.chosen_mods.is_some());
     for options in [&player.options].into_iter().chain(of_match) {
@@ -27,7 +34,15 @@ pub(super) fn switch_parts(mods: &mut [Found], player: &LoadOrder, game: &Game, 
             switches.extend(folders.iter().map(|(folder, &is_on)| ((id, &**folder), is_on)));
         }
     }
+    let chosen: HashMap<_, _> = by_id(&player.options, ids).collect();
     for Found { info, .. } in mods {
+        let is_option =
+            |folder: &&String| info.parts.iter().any(|part| part.option.is_some() && part.folder == **folder);
+        let mut folders = chosen.get(&*info.id).into_iter().flat_map(|folders| folders.keys());
+        if let Some(folder) = folders.find(|folder| !is_option(folder)).filter(|_| info.state == ModState::Loaded) {
+            let note = Problem::new(ProblemCode::NameDoubtful, format!("`{}` has no option `{folder}`", info.id));
+            problems.push(note.with_hint("an option goes by its part's folder").in_file(LOAD_ORDER_FILE));
+        }
         for part in info.parts.iter_mut().filter(|part| part.option.is_some()) {
             part.is_on = switches.get(&(&*info.id, &*part.folder)).copied().unwrap_or(part.is_on);
         }
@@ -48,7 +63,7 @@ pub(super) fn restrictions<'a>(
     let compile = |(id, globs): (&'a str, &Vec<String>)| {
         let invalid = |cause: Box<Problem>| {
             let message = format!("`only` is ignored for `{id}`: {}", cause.message);
-            Problem::new(ProblemCode::LoadOrderInvalid, message).with_hint("correct the glob").in_file("load_order.ron")
+            Problem::new(ProblemCode::LoadOrderInvalid, message).with_hint("correct the glob").in_file(LOAD_ORDER_FILE)
         };
         Some((id, Globs::new(globs).map_err(|cause| problems.push(invalid(cause))).ok()?))
     };

@@ -16,6 +16,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::format::ron::{fields_of, parse_file};
 use crate::platform::disk;
 use crate::stack::files::read_path;
+use crate::stack::game::{Game, Options};
 
 /// Which mods the player has switched off, the order that they asked for, and what they take of each.
 ///
@@ -38,9 +39,6 @@ pub struct LoadOrder {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) only: BTreeMap<String, Vec<String>>,
 }
-
-/// For each mod's id, the folders of its parts that have been switched on or off.
-pub(crate) type Options = BTreeMap<String, BTreeMap<String, bool>>;
 
 /// Why the player's choices could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -97,6 +95,12 @@ impl LoadOrder {
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), LoadOrderError> {
         Self::read(&path)?;
         self.overwrite(path)
+    }
+
+    /// Writes it where `game` keeps it, which may be its [home](Game::with_home), unless the file that is in use doesn't parse.
+    pub fn save(&self, game: &Game) -> Result<(), LoadOrderError> {
+        game.load_order_file().map(Self::read).transpose()?;
+        self.overwrite(game.load_order_destination().ok_or(LoadOrderError::NoPath)?)
     }
 
     /// Writes the file atomically, whatever it holds now. Ask the player first.
