@@ -73,6 +73,19 @@ impl CatalogInner {
         self.stack.0.layer_called(id)
     }
 
+    /// The layer itself, unless it is a mod's part.
+    pub fn owner(&self, layer: LayerId) -> LayerId {
+        self.layers()[layer].part_of.unwrap_or(layer)
+    }
+
+    /// The layer that `id:name` means, given the name's `images`. A part lies over its mod.
+    pub fn layer_meant(&self, id: &str, images: &[Image]) -> Option<LayerId> {
+        let own = self.layer_called(id)?;
+        let later = images.iter().rev().map(|image| image.file.layer()).take_while(|&layer| layer > own);
+        let mut later = later.take(if self.layers()[own].manifest.parts.is_empty() { 0 } else { images.len() });
+        Some(later.find(|&layer| self.owner(layer) == own).unwrap_or(own))
+    }
+
     /// Whether `other` is the base, or a mod that `layer` names.
     pub fn is_known_to(&self, layer: LayerId, other: LayerId) -> bool {
         !other.is_mod() || self.layers()[layer].manifest.mentions(&self.layers()[other].id)

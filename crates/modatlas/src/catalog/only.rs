@@ -55,7 +55,7 @@ pub(super) fn restrict(catalog: &mut CatalogInner) {
 fn note_idle_mods(catalog: &mut CatalogInner) {
     let images = catalog.images.values().flatten().map(|image| image.file.layer());
     let layers = images.chain(catalog.definitions.iter().map(|located| located.layer));
-    let giving: HashSet<_> = layers.map(|layer| catalog.layers()[layer].part_of.unwrap_or(layer)).collect();
+    let giving: HashSet<_> = layers.map(|layer| catalog.owner(layer)).collect();
     let stack = catalog.stack.clone();
     for (id, layer) in stack.0.layers.iter_enumerated() {
         if layer.only.is_some() && layer.part_of.is_none() && !giving.contains(&id) {

@@ -130,3 +130,28 @@ fn a_mod_tells_what_it_needs_and_shows_its_icon_though_it_is_left_out() {
     assert_eq!(blamed(&n.read_icon(16).unwrap().unwrap_err()), ("n", "icon.png"));
     assert!(o.read_icon(16).is_none());
 }
+
+#[test]
+fn a_parts_image_is_its_mods_own_and_can_be_a_clip() {
+    let fixture = Fixture::new();
+    fixture
+        .manifest("m", r#"(parts: [(folder: "p")])"#)
+        .dot("mods/m/images/a.png", RED)
+        .dot("mods/m/p/images/a.png", BLUE);
+    fixture.dot("mods/m/p/images/unit/idle.png", GREEN);
+    let atlas =
+        fixture.write("mods/m/p/sprites/a.ron", r#"{"b": (from: "m:a"), "unit": (clips: {"idle": ()})}"#).build_clean();
+    assert_eq!(["b", "unit"].map(|name| color(&atlas, name)), [BLUE, GREEN]);
+}
+
+#[test]
+fn parts_share_their_mods_limit_of_work() {
+    let mut fixture = Fixture::new();
+    fixture.game.limits.work = 1_000_000;
+    let with_parts = |count: u32| {
+        let parts: String = (0..count).map(|n| format!(r#"(folder: "p{n}"),"#)).collect();
+        (0..count).for_each(|n| _ = fixture.image(&format!("mods/m/p{n}/images/{n}.png"), &noise(n, 256, 256)));
+        codes(&fixture.manifest("m", &format!("(parts: [{parts}])")).build())
+    };
+    assert_eq!([with_parts(1), with_parts(24)], [vec![], vec![ProblemCode::LimitExceeded]]);
+}

@@ -101,7 +101,7 @@ impl Budget {
             work_limit: inputs.limits().work,
             memory_limit: inputs.memory / 2,
             costs: index_vec![Cost { work: 0, memory: 0 }; names.len()],
-            owners: catalog.layers().iter_enumerated().map(|(id, layer)| layer.part_of.unwrap_or(id)).collect(),
+            owners: catalog.layers().indices().map(|layer| catalog.owner(layer)).collect(),
             mods_memory: 0,
             is_spent: false,
             names,

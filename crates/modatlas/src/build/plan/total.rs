@@ -71,6 +71,11 @@ impl Total {
         let mut total = Self { bills: draft.budget.costs().iter().map(planning).collect(), base_overflows_at: None };
         total.add_recipes(entries, draft);
         total.add_frames(entries, slices, draft, inputs);
+        // A part is paid for by its mod.
+        for layer in total.bills.indices() {
+            let bill = std::mem::take(&mut total.bills[layer]);
+            total.add(inputs.catalog().owner(layer), bill);
+        }
         total
     }
 

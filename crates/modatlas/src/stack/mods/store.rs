@@ -129,6 +129,8 @@ impl Store {
         let numbers = self.numbers()?;
         // Without any list, nothing is known to be left over.
         let Some(&newest) = numbers.last() else { return Ok(()) };
+        let is_unfinished = |name: &String| name.starts_with(".tmp") || *name == newest.saturating_add(1).to_string();
+        self.names()?.into_iter().filter(is_unfinished).try_for_each(|name| remove(&self.folder.join(name)))?;
         let (mut needed, mut unheld) = (HashSet::default(), Vec::new());
         for number in numbers {
             let file = fs::File::open(self.list_path(number))?;
@@ -146,8 +148,7 @@ impl Store {
             }
             fs::remove_file(self.list_path(number))?;
         }
-        let is_unfinished = |name: &String| name.starts_with(".tmp") || *name == newest.saturating_add(1).to_string();
-        self.names()?.into_iter().filter(is_unfinished).try_for_each(|name| remove(&self.folder.join(name)))
+        Ok(())
     }
 }
 

@@ -200,7 +200,7 @@ impl<'a> Context<'a> {
 
     fn layers_image(self, id: &str, row: RowId, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let (catalog, row) = (self.table().catalog, &self.table().rows[row]);
-        let layer = catalog.layer_called(id).ok_or_else(|| Fault::UnknownLayer(id.to_owned()))?;
+        let layer = catalog.layer_meant(id, row.images).ok_or_else(|| Fault::UnknownLayer(id.to_owned()))?;
         draft.budget.charge(self.author.layer, Cost::DEFINITION.times(row.definitions.len() + row.images.len()))?;
         let reader = ImageReader { catalog, survey: self.sources.known.survey, view: self.view() };
         let missing = || Problem::new(ProblemCode::UnknownSource, format!("`{id}` has no image called `{}`", row.name));

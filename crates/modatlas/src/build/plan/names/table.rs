@@ -102,9 +102,9 @@ impl<'a> Table<'a> {
     /// every name, so that it is reported.
     pub fn find_input(&self, reference: &str, view: &View) -> Option<RowId> {
         let (id, name) = split_layer(reference);
-        let layer = id.and_then(|id| self.catalog.layer_called(id));
+        let layer = |row: RowId| self.catalog.layer_meant(id?, self.rows[row].images);
         let has_image =
             |row: RowId, layer| self.rows[row].images.binary_search_by_key(&layer, |image| image.file.layer()).is_ok();
-        self.find(name).filter(|&row| layer.is_none_or(|layer| view.shows(layer) && has_image(row, layer)))
+        self.find(name).filter(|&row| layer(row).is_none_or(|layer| view.shows(layer) && has_image(row, layer)))
     }
 }
