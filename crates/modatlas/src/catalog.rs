@@ -121,6 +121,8 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     problems.extend(stack.0.problems.iter().cloned());
     let mut inner = CatalogInner {
         renamer,
+        old_names: Default::default(),
+        brought: Default::default(),
         problems,
         misnamed: Vec::new(),
         listed_problems: Vec::new(),
@@ -131,7 +133,10 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
         text_hashes: Vec::new(),
     };
     let (mut loose, mut sheets) = (Vec::new(), Vec::new());
-    for scan in scans {
+    for (layer, scan) in inner.layers().indices().zip(scans) {
+        if !scan.old_names.is_empty() {
+            inner.old_names.entry(inner.owner(layer)).or_default().extend(scan.old_names);
+        }
         loose.extend(scan.images);
         sheets.extend(scan.sheets);
         inner.definitions.extend(scan.definitions);

@@ -1,22 +1,22 @@
 //! Installing, updating and removing mods.
 
-use std::io::{self, Cursor, Read};
+pub(crate) mod outcome;
+mod zips;
+
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 
-use semver::Version;
-
+use self::outcome::{InstallError, ModChange, at};
+use self::zips::{copy, has_same_bytes, safe_name};
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::text::printable;
-use crate::platform::disk;
 use crate::stack::Stack;
-use crate::stack::base::MissingBase;
 use crate::stack::files::source::Source;
 use crate::stack::game::Game;
 use crate::stack::installed::Installed;
 use crate::stack::mods::arrange::check_game_version;
+use crate::stack::mods::discover::Found;
 use crate::stack::mods::store::{self, Entry, Lock, Store, Zip};
 use crate::stack::mods::{ModInfo, ModState};
 
@@ -34,57 +34,6 @@ use crate::stack::mods::{ModInfo, ModState};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Installer(Game);
-
-/// What an [`Installer`] has done.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ModChange {
-    /// The mod's id.
-    pub id: String,
-    /// The version that was in use, if any.
-    pub before: Option<Version>,
-    /// The copy that counts now, if any is left, with its state.
-    pub after: Option<ModInfo>,
-    /// Whether that is another copy than the one that was asked for: one of a higher version that was placed by hand.
-    pub is_overshadowed: bool,
-}
-
-/// Why an [`Installer`] has changed nothing.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum InstallError {
-    /// The zip is damaged, is no mod, is past a limit, or is for another version of the game.
-    #[error(transparent)]
-    Refused(Box<Problem>),
-    /// No mod has this id.
-    #[error("`{}` is not installed", printable(.0))]
-    NotInstalled(String),
-    /// The installer didn't put this mod there.
-    #[error("{0:?} was placed by hand, and so is left as it is")]
-    PlacedByHand(PathBuf),
-    /// The mod with this id has replaced nothing.
-    #[error("there is no earlier copy of `{}`", printable(.0))]
-    NoEarlierCopy(String),
-    /// The game has no mods folder.
-    #[error("the game has no mods folder to install into")]
-    NoHome,
-    /// Mods are checked against the base.
-    #[error(transparent)]
-    MissingBase(#[from] MissingBase),
-    /// The system refused, as it does when the disk is full.
-    #[error("can't use {path:?}: {source}")]
-    #[non_exhaustive]
-    Io {
-        /// The file or folder.
-        path: PathBuf,
-        /// The cause.
-        source: io::Error,
-    },
-}
-
-fn at(path: &Path) -> impl FnOnce(io::Error) -> InstallError {
-    move |source| InstallError::Io { path: path.to_owned(), source }
-}
 
 /// One change, while no other can be made.
 struct Transaction {
@@ -106,26 +55,32 @@ impl Installer {
     /// Installs a copy of a zip, from a path or from [bytes](Source::zip), once all of it has been checked. An installed
     /// copy of the same mod is replaced, and kept for [`roll_back`](Self::roll_back).
     pub fn install(&self, zip: impl Into<Source>) -> Result<ModChange, InstallError> {
-        let (source, mut change) = (zip.into(), self.begin()?);
+        let (source, mut change) = (zip.into(), self.begin(None)?);
         let zip = Zip { folder: change.number, name: safe_name(&source.file_name()) };
         let path = change.store.path(&zip);
         let checked = copy(&source, &path, self.0.limits.zip_bytes).and_then(|()| self.check(&path));
         let (id, others) = checked.inspect_err(|_| _ = change.store.tidy(&change.lock))?;
-        let replaced = change.take(&others).into_iter().next();
+        // The same download once more must not push the earlier version out.
+        let is_same = |other: &Zip| has_same_bytes(&change.store.path(other), &path).unwrap_or(false);
+        let replaced = change.entries.iter().find(|entry| others.contains(&change.store.path(&entry.current)));
+        let previous = replaced
+            .and_then(|old| if is_same(&old.current) { old.previous.clone() } else { Some(old.current.clone()) });
         let before = self.counting_copy(&id)?;
-        change.entries.push(Entry { current: zip, previous: replaced.map(|entry| entry.current) });
+        change.take(&others);
+        change.entries.push(Entry { current: zip, previous });
         self.finish(change, id, before, Some(path))
     }
 
     /// Goes back to the copy that the last install replaced, which may be one that was placed by hand. Between two
     /// installed copies, rolling back again undoes that.
     pub fn roll_back(&self, id: &str) -> Result<ModChange, InstallError> {
-        let mut change = self.begin()?;
+        let mut change = self.begin(Some(id))?;
         let (before, copies) = self.copies(id)?;
         let id = before.id.clone();
         let restored = match change.take(&copies).into_iter().next() {
             Some(Entry { current, previous: Some(previous) }) => {
                 let path = change.store.path(&previous);
+                self.check(&path)?;
                 change.entries.push(Entry { current: previous, previous: Some(current) });
                 Some(path)
             }
@@ -137,7 +92,7 @@ impl Installer {
 
     /// Removes what the installer has of a mod. A copy that was placed by hand stays, and so do the player's choices.
     pub fn remove(&self, id: &str) -> Result<ModChange, InstallError> {
-        let mut change = self.begin()?;
+        let mut change = self.begin(Some(id))?;
         let (before, copies) = self.copies(id)?;
         if change.take(&copies).is_empty() {
             return Err(InstallError::PlacedByHand(before.source.path().unwrap_or(Path::new(id)).to_owned()));
@@ -169,8 +124,12 @@ impl Installer {
         Ok(())
     }
 
-    fn begin(&self) -> Result<Transaction, InstallError> {
-        let store = Store::in_directory(self.0.home().ok_or(InstallError::NoHome)?);
+    /// In the home, unless the mod `id` was installed when the game had another.
+    fn begin(&self, id: Option<&str>) -> Result<Transaction, InstallError> {
+        let copies = id.map(|id| self.copies(id)).transpose()?.map(|(_, copies)| copies).unwrap_or_default();
+        let mut stores = self.0.mod_directories.iter().rev().map(|directory| Store::in_directory(directory));
+        let holder = stores.find(|store| copies.iter().any(|copy| copy.starts_with(&store.folder)));
+        let store = holder.or(self.0.home().map(Store::in_directory)).ok_or(InstallError::NoHome)?;
         let open = || {
             let lock = store.lock_for_writing()?;
             // From here on there is a list, by which an unfinished copy is known.
@@ -225,6 +184,13 @@ impl Installer {
             (_, Some(files)) if !files.all().is_empty() => files.verify(self.0.limits.zip_bytes).map_err(refused)?,
             _ => return Err(refused(Problem::new(ProblemCode::ModUnreadable, "its zip is empty").into())),
         }
+        let is_other_mod = |old: &&Found| old.info.is_managed && old.info.id == new.info.id && new.is_unlike(old);
+        if let Some(old) = installed.mods.iter().find(is_other_mod) {
+            let message =
+                format!("it shares no art with the installed `{}`, though both have one id and version", old.info.name);
+            let hint = "rename the zip if it is another mod, or else remove the installed one first";
+            return Err(refused(Problem::new(ProblemCode::ModConflict, message).with_hint(hint).into()));
+        }
         Ok((new.info.id.clone(), paths_of(installed.mods.iter().map(|found| &found.info), &new.info.id)))
     }
 }
@@ -238,54 +204,4 @@ impl Transaction {
 
 fn paths_of<'a>(mods: impl Iterator<Item = &'a ModInfo>, id: &str) -> Vec<PathBuf> {
     mods.filter(|info| info.id == id).filter_map(|info| Some(info.source.path()?.to_owned())).collect()
-}
-
-/// A name that every system allows, and that still gives the mod's id and version.
-fn safe_name(name: &str) -> String {
-    let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-    let name = name.replace(|c: char| c.is_control() || r#"<>:"|?*"#.contains(c), "_");
-    let stem = name.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("zip"));
-    let stem = stem.map_or(&*name, |(stem, _)| stem).trim_matches([' ', '.']);
-    format!("{}.zip", if stem.is_empty() { "mod" } else { &stem[..stem.floor_char_boundary(200)] })
-}
-
-fn copy(source: &Source, to: &Path, limit: u64) -> Result<(), InstallError> {
-    let refused =
-        |code, message: &str| InstallError::Refused(Problem::new(code, message).in_file(&source.file_name()).into());
-    let (mut content, length): (Box<dyn Read>, _) = match source {
-        Source::Zip { bytes, .. } => (Box::new(Cursor::new(bytes)), bytes.len() as u64),
-        Source::Path(path) if path.metadata().map_err(at(path))?.is_file() => {
-            let file = fs::File::open(path).map_err(at(path))?;
-            let length = file.metadata().map_err(at(path))?.len();
-            (Box::new(file.take(length)), length)
-        }
-        _ => return Err(refused(ProblemCode::ArchiveUnsupported, "only a zip can be installed")),
-    };
-    if length > limit {
-        return Err(refused(ProblemCode::LimitExceeded, "the zip is larger than the game allows"));
-    }
-    let folder = to.parent().unwrap_or(to);
-    let mut write = || {
-        fs::create_dir(folder)?;
-        let mut file = fs::File::create_new(to)?;
-        io::copy(&mut content, &mut file)?;
-        file.sync_all()
-    };
-    write().map_err(at(to))?;
-    folder.ancestors().take(2).for_each(disk::sync_folder);
-    Ok(())
-}
-
-impl fmt::Display for ModChange {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = printable(self.after.as_ref().map_or(&self.id, |info| &info.name));
-        match (&self.before, self.after.as_ref().map(|info| &info.version)) {
-            (_, None) => write!(f, "{name} is removed"),
-            (_, Some(used)) if self.is_overshadowed => {
-                write!(f, "{name} is installed, but another copy, {used}, is used")
-            }
-            (Some(before), Some(after)) if before != after => write!(f, "{name} is now {after}, in place of {before}"),
-            (_, Some(after)) => write!(f, "{name} {after} is installed"),
-        }
-    }
 }

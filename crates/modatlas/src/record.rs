@@ -1,24 +1,18 @@
 //! What a save or a match needs of the mods, and how an installation differs from that.
 
-use std::collections::BTreeMap;
-use std::fmt;
+pub(crate) mod content;
+pub(crate) mod difference;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::common::digest::hash_content;
+use self::content::{Counter, RecordedMod};
+use self::difference::{Difference, DifferenceKind};
 use crate::common::glob::Globs;
 use crate::common::name::{BASE, normalize};
 use crate::common::problem::Problem;
-use crate::common::problem::code::ProblemCode;
-use crate::common::text::printable;
-use crate::platform::workers::{self, in_pool};
 use crate::stack::Stack;
-use crate::stack::files::Files;
-use crate::stack::files::error::read_problem;
-use crate::stack::files::file::File;
 use crate::stack::game::Game;
-use crate::stack::mods::parts::PartInfo;
 use crate::stack::mods::{ModInfo, ModState};
 
 /// The loaded mods that have files which count for the game's rules, with a hash of those files.
@@ -50,68 +44,16 @@ pub struct ModRecord {
     pub mods: Vec<RecordedMod>,
 }
 
-/// One layer of a [`ModRecord`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct RecordedMod {
-    /// Normalized.
-    pub id: String,
-    /// Its version, as text.
-    pub version: String,
-    /// For the folder of each part that has files which count, whether it is loaded.
-    pub options: BTreeMap<String, bool>,
-    /// A hash of the paths and bytes of the files that count, with those of all its parts.
-    pub content: String,
-}
-
-/// One way in which a [`Stack`] is not what a [`ModRecord`] says.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Difference {
-    /// The mod's id, or `base`.
-    pub mod_id: String,
-    /// What differs.
-    pub kind: DifferenceKind,
-}
-
-/// What a [`Difference`] is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DifferenceKind {
-    /// It is not installed.
-    #[non_exhaustive]
-    Missing {
-        /// The version in the record.
-        recorded: String,
-    },
-    /// Another version is installed.
-    #[non_exhaustive]
-    Version {
-        /// The version in the record.
-        recorded: String,
-        /// The version here.
-        installed: String,
-    },
-    /// The version is the same, but the files that count are not, or can't be read.
-    Content,
-    /// It is installed, but is disabled or left out.
-    NotLoaded,
-    /// It is loaded and has files that count, but is not in the record.
-    Extra,
-    /// Other parts of it are loaded.
-    Options,
-    /// It is the first mod that loads in another place.
-    Order,
-}
-
 impl ModRecord {
     /// Reads the files that match one of the globs in `files`, in each loaded layer. Fails if one can't be read.
     pub fn new(stack: &Stack, files: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Box<Problem>> {
         let files: Vec<_> = files.into_iter().map(Into::into).collect();
         let counter = Counter { stack, globs: Globs::new(&files)? };
-        let counting = loaded(stack).filter(|info| counter.counts(info));
-        let mods = counting.map(|info| counter.record(info)).collect::<Result<_, _>>()?;
+        let counting = counter.counting(loaded(stack));
+        let mods = loaded(stack)
+            .filter(|info| counting.contains(&*info.id))
+            .map(|info| counter.record(info))
+            .collect::<Result<_, _>>()?;
         Ok(Self { base: counter.record_base()?, mods, files })
     }
 
@@ -144,7 +86,10 @@ impl ModRecord {
         }
         let recorded: HashSet<_> = order.iter().copied().collect();
         let (shared, others): (Vec<_>, Vec<_>) = loaded(stack).partition(|info| recorded.contains(&info.id));
-        others.into_iter().for_each(|info| note(&info.id, counter.counts(info).then_some(DifferenceKind::Extra)));
+        let counting = counter.counting(loaded(stack));
+        others
+            .into_iter()
+            .for_each(|info| note(&info.id, counting.contains(&*info.id).then_some(DifferenceKind::Extra)));
         if let Some((id, _)) = order.into_iter().zip(shared).find(|(id, info)| **id != info.id) {
             note(id, Some(DifferenceKind::Order));
         }
@@ -152,7 +97,7 @@ impl ModRecord {
     }
 
     /// Makes `game` load the record's mods and options, and what those require, without saving that. The mods of
-    /// `stack` that have no files which count, such as the player's art packs, stay loaded in their places.
+    /// `stack` that have no files which count, such as the player's art packs, stay loaded if that changes no order.
     pub fn choose(&self, stack: &Stack, game: &mut Game) {
         let counter = Counter { stack, globs: Globs::new(&self.files).unwrap_or_default() };
         let called = |id: &str| stack.0.mod_called(&normalize(id)).map(|(info, _)| info);
@@ -165,17 +110,24 @@ impl ModRecord {
         };
         // One that needs a mod which counts would bring that mod along.
         let mut kept: HashSet<&str> = in_record.iter().map(String::as_str).chain([BASE]).collect();
-        let mut chosen = Vec::new();
+        let counting = counter.counting(loaded(stack).chain(in_record.iter().filter_map(|id| called(id))));
+        let (mut chosen, mut last) = (Vec::new(), Vec::<String>::new());
         for info in loaded(stack) {
+            let manifest = stack.0.layer_called(&info.id).map(|layer| &stack.0.layers[layer].manifest);
+            let follows = manifest
+                .is_some_and(|it| it.predecessors().any(|id| in_record.contains(id) || last.iter().any(|it| it == id)));
+            let leads = manifest.is_some_and(|it| it.before.iter().any(|id| in_record.contains(id)));
             if in_record.contains(&info.id) {
                 chosen.extend(recorded.next());
-            } else if !counter.counts(info) && !is_at_odds(info) && info.requires.keys().all(|id| kept.contains(&**id))
+            } else if !(counting.contains(&*info.id) || is_at_odds(info) || follows && leads)
+                && info.requires.keys().all(|id| kept.contains(&**id))
             {
                 kept.insert(&info.id);
-                chosen.push(info.id.clone());
+                // Earlier in the list, it would pull the mods that it follows out of their order.
+                if follows { &mut last } else { &mut chosen }.push(info.id.clone());
             }
         }
-        chosen.extend(recorded);
+        chosen.extend(recorded.chain(last));
         let (mut listed, mut next): (HashSet<_>, _) = (chosen.iter().cloned().chain([BASE.to_owned()]).collect(), 0);
         while let Some(id) = chosen.get(next) {
             let required = called(id).into_iter().flat_map(|info| info.requires.keys());
@@ -187,96 +139,6 @@ impl ModRecord {
     }
 }
 
-impl RecordedMod {
-    /// `here` is `None` if it can't be read.
-    fn compare(&self, here: Option<&Self>) -> Option<DifferenceKind> {
-        match here {
-            Some(here) if here.version != self.version => {
-                Some(DifferenceKind::Version { recorded: self.version.clone(), installed: here.version.clone() })
-            }
-            Some(here) if here.content == self.content => None,
-            _ => Some(DifferenceKind::Content),
-        }
-    }
-}
-
 fn loaded(stack: &Stack) -> impl Iterator<Item = &ModInfo> {
     stack.mods().iter().filter(|info| info.state == ModState::Loaded)
-}
-
-/// Finds and hashes the files that count.
-struct Counter<'a> {
-    stack: &'a Stack,
-    globs: Globs,
-}
-
-impl Counter<'_> {
-    fn files_of(&self, info: &ModInfo) -> Option<&Files> {
-        self.stack.0.mod_called(&info.id)?.1
-    }
-
-    /// Each with the part that it belongs to.
-    fn counted<'a>(
-        &'a self,
-        files: &'a Files,
-        parts: &'a [PartInfo],
-    ) -> impl Iterator<Item = (&'a File, Option<&'a PartInfo>)> {
-        files.all().iter().filter_map(|file| {
-            let within = |part: &'a PartInfo| Some((file.key.strip_prefix(&part.folder)?.strip_prefix('/')?, part));
-            let (path, part) = parts.iter().filter_map(within).min_by_key(|(path, _)| path.len()).unzip();
-            self.globs.matches(path.unwrap_or(&file.key)).then_some((file, part))
-        })
-    }
-
-    fn counts(&self, info: &ModInfo) -> bool {
-        self.files_of(info).is_some_and(|files| self.counted(files, &info.parts).next().is_some())
-    }
-
-    fn record(&self, info: &ModInfo) -> Result<RecordedMod, Box<Problem>> {
-        let unreadable = || Problem::new(ProblemCode::ModUnreadable, "it can't be opened").in_mod(&info.id);
-        self.record_layer(&info.id, info.version.to_string(), self.files_of(info).ok_or_else(unreadable)?, &info.parts)
-    }
-
-    fn record_base(&self) -> Result<RecordedMod, Box<Problem>> {
-        let version = self.stack.settings().version.clone().unwrap_or_default();
-        self.record_layer(BASE, version, &self.stack.0.layers.raw[0].files, &[])
-    }
-
-    fn record_layer(
-        &self,
-        id: &str,
-        version: String,
-        files: &Files,
-        parts: &[PartInfo],
-    ) -> Result<RecordedMod, Box<Problem>> {
-        let (counted, game): (Vec<_>, _) = (self.counted(files, parts).collect(), &self.stack.0.game);
-        let options =
-            counted.iter().filter_map(|(_, part)| *part).map(|part| (part.folder.clone(), part.is_loaded)).collect();
-        let hash = |(file, _): (&File, _)| match files.read(file, game.limits.file_bytes) {
-            Ok(bytes) => Ok([hash_content(file.key.as_bytes()), hash_content(&bytes)]),
-            Err(error) => {
-                Err(Box::new(read_problem(&error, ProblemCode::FileUnreadable).in_mod(id).in_file(file.path())))
-            }
-        };
-        let hashes =
-            in_pool(game.threads, || workers::map(counted, hash)).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let content = format!("{:032x}", u128::from_le_bytes(hash_content(hashes.as_flattened().as_flattened())));
-        Ok(RecordedMod { id: id.to_owned(), version, options, content })
-    }
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let who = if self.mod_id == BASE { "the game".to_owned() } else { format!("`{}`", self.mod_id) };
-        let what = match &self.kind {
-            DifferenceKind::Missing { recorded } => &format!("{recorded} is not installed"),
-            DifferenceKind::Version { recorded, installed } => &format!("is {installed} here, and not {recorded}"),
-            DifferenceKind::Content => "has other files here",
-            DifferenceKind::NotLoaded => "is installed, but not loaded",
-            DifferenceKind::Extra => "is loaded only here",
-            DifferenceKind::Options => "has other options here",
-            DifferenceKind::Order => "loads in another order here",
-        };
-        f.write_str(&printable(&format!("{who} {what}")))
-    }
 }

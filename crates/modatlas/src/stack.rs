@@ -98,8 +98,8 @@ impl Stack {
         let (base, folders) = (installed.base.clone(), installed.base_folders.clone());
         let mut layers = index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders)];
         layering::switch_parts(&mut found, order, game, ids, &mut problems);
-        let only = layering::restrictions(order, ids, &mut problems);
-        layering::add_mods(&mut layers, &mut found, &only, game.loads_every_part);
+        let only = layering::restrictions(order, ids, &installed.renames, &mut problems);
+        layering::add_mods(&mut layers, &mut found, &only, game.forced_part);
 
         let (mut mods, mut files, mut stored) = (Vec::new(), Vec::new(), String::new());
         for found in found {

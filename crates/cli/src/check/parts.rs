@@ -1,6 +1,6 @@
 //! Checking the parts of mods that aren't loaded today.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use modatlas::{Game, ModState, PartInfo, Problem, ProblemCode, Reservations, Stack, normalize};
 
@@ -16,27 +16,26 @@ const NEED_COMPANY: [ProblemCode; 5] = [
     ProblemCode::NameDoubtful,
 ];
 
-/// Builds again with every part on, and returns the problems in the files of those that were off.
+/// The problems in the files of the parts that are off, each as it would be if it alone of its mod's were switched on.
 pub fn problems_when_on(game: &Game, stack: &Stack) -> Result<Vec<Problem>, Error> {
     let loaded = || stack.mods().iter().filter(|info| info.state == ModState::Loaded);
     let ids: HashSet<_> = loaded().map(|info| &*info.id).chain([modatlas::BASE]).collect();
-    let parts = loaded().flat_map(|info| info.parts.iter().map(move |part| (&*info.id, part)));
-    let off: Vec<_> = parts.filter(|(_, part)| !part.is_loaded).collect();
-    if off.is_empty() {
-        return Ok(Vec::new());
+    let mut rounds: BTreeMap<usize, HashMap<&str, &PartInfo>> = BTreeMap::new();
+    for info in loaded() {
+        for (number, part) in info.parts.iter().enumerate().filter(|(_, part)| !part.is_loaded) {
+            rounds.entry(number).or_default().insert(&info.id, part);
+        }
     }
-    let mut game = game.clone();
-    game.loads_every_part = true;
-    let mut problems = game::build(&game, &game::options(), &Reservations::new())?.atlas.problems;
-    problems.retain(|problem| {
-        let file = problem.file.as_deref().map(normalize);
-        let is_its_own = |(id, part): &&(&str, &PartInfo)| {
-            let is_within = |file: &str| file.strip_prefix(&part.folder).is_some_and(|rest| rest.starts_with('/'));
-            problem.mod_id.as_deref() == Some(id) && file.as_deref().is_some_and(is_within)
+    let (mut game, mut found) = (game.clone(), Vec::new());
+    for (number, parts) in rounds {
+        game.forced_part = Some(number);
+        let is_of_a_part = |problem: &Problem| {
+            let part = parts.get(problem.mod_id.as_deref()?)?;
+            normalize(problem.file.as_ref()?).strip_prefix(&part.folder)?.strip_prefix('/')?;
+            Some(part.with.iter().all(|id| ids.contains(&**id)) || !NEED_COMPANY.contains(&problem.code))
         };
-        off.iter().find(is_its_own).is_some_and(|(_, part)| {
-            part.with.iter().all(|id| ids.contains(&**id)) || !NEED_COMPANY.contains(&problem.code)
-        })
-    });
-    Ok(problems)
+        let problems = game::build(&game, &game::options(), &Reservations::new())?.atlas.problems;
+        found.extend(problems.into_iter().filter(|problem| is_of_a_part(problem) == Some(true)));
+    }
+    Ok(found)
 }

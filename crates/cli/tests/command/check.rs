@@ -126,3 +126,12 @@ fn an_old_name_is_explained_as_the_new_one() {
     game.file("assets/atlas.ron", r#"(renamed: {"hero": "units/knight"})"#);
     assert_says(&game.run(&["why", "hero"]).stdout, &["units/knight", "images/units/knight.png"]);
 }
+
+#[test]
+fn each_option_is_checked_without_the_others() {
+    let game = Folder::game();
+    game.file("mods/m/mod.ron", r#"(parts: [(folder: "a", option: "A"), (folder: "b", option: "B")])"#);
+    game.file("mods/m/a/sprites/a.ron", r#"{"x": (from: "units/knight")}"#)
+        .file("mods/m/b/sprites/a.ron", r#"{"y": (from: "x")}"#);
+    assert_says(&game.run(&["check"]).stdout, &["mods/m/b/sprites/a.ron:1", "1 error"]);
+}

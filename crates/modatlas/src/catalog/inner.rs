@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
 use super::allowance::largest_file;
@@ -10,7 +11,6 @@ use super::renaming::Renamer;
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
 use crate::common::name::Name;
-use crate::common::path::folder_of;
 use crate::common::problem::Problem;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::Located;
@@ -27,6 +27,10 @@ pub(crate) struct CatalogInner {
     /// In load order.
     pub definitions: Vec<Located>,
     pub renamer: Renamer,
+    /// By a mod's own layer: the names of its images that were renamed, with their new names.
+    pub old_names: HashMap<LayerId, Vec<(Name, Name)>>,
+    /// Likewise: the sources and clips that come along with what the player takes from it.
+    pub(super) brought: HashMap<LayerId, HashSet<Name>>,
     pub problems: ProblemList,
     /// Warnings about mods' new names. Only a plan knows which of those the game's code makes.
     pub misnamed: Vec<Problem>,
@@ -91,10 +95,10 @@ impl CatalogInner {
         !other.is_mod() || self.layers()[layer].manifest.mentions(&self.layers()[other].id)
     }
 
-    /// Whether the player takes `name` from a layer. A clip goes with its sprite.
+    /// Whether the player takes `name` from a layer.
     pub fn takes(&self, layer: LayerId, name: &str) -> bool {
-        let (only, sprite) = (self.layers()[layer].only.as_ref(), folder_of(name));
-        only.is_none_or(|only| only.matches(name) || only.matches(sprite) && self.images.contains_key(sprite))
+        let is_brought = || self.brought.get(&self.owner(layer)).is_some_and(|names| names.contains(name));
+        self.layers()[layer].only.as_ref().is_none_or(|only| only.matches(name) || is_brought())
     }
 
     pub fn largest_file(&self, layer: LayerId) -> u64 {

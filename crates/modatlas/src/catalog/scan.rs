@@ -27,6 +27,8 @@ use crate::stack::layer::Layer;
 pub(super) struct LayerScan {
     /// Sorted, each name once.
     pub images: Vec<(Name, FileId)>,
+    /// Of the images that were renamed, with their new names.
+    pub old_names: Vec<(Name, Name)>,
     pub sheets: Vec<FoundSheet>,
     pub definitions: Vec<Located>,
     pub problems: ProblemList,
@@ -111,6 +113,7 @@ impl LayerScan {
             let is_used = taken.insert(new.clone());
             let note = Some(renaming::note(name, &new)).filter(|_| is_used);
             self.problems.extend(note.map(|note| layer.blame(note, &layer.files.all()[file.number as usize])));
+            self.old_names.extend(is_used.then(|| (name.clone(), new.clone())));
             *name = new;
             is_used
         });
@@ -123,7 +126,9 @@ impl LayerScan {
                     return false;
                 }
             }
-            let source = renamer.rename_sources(&mut located.definition);
+            let old_key = key.as_ref().map_or(&*located.key, |(old, _)| old);
+            let clip = renamer.rename_clips(old_key, &located.key, &mut located.definition);
+            let source = renamer.rename_sources(&mut located.definition).or(clip);
             if let Some(((old, new), (file, line))) = key.or(source).zip(located.place.as_ref()) {
                 self.problems.push(renaming::note(&old, &new).in_mod(&layer.id).in_file(file).at_line(*line));
             }

@@ -91,11 +91,17 @@ impl Manifest {
             )
         });
         let rules = [("after", &self.after), ("before", &self.before), ("conflicts", &self.conflicts)];
-        let unlikely_ids = rules.into_iter().filter_map(move |(field, ids)| {
+        let idle_default =
+            self.parts.iter().find(|part| part.option.is_none() && part.default == Some(false)).map(|part| {
+                let message = format!("the part `{}` has a `default` but no switch, so it is on", part.folder);
+                ("default", doubt(message, "give it an `option`"))
+            });
+        let rules = rules.into_iter().chain(self.parts.iter().map(|part| ("with", &part.with)));
+        let unlikely_ids = rules.filter_map(move |(field, ids)| {
             let id = ids.iter().find(|id| id.contains(['<', '>', '=', ',', ';']))?;
             Some((field, doubt(format!("`{id}` is taken as one mod's id"), r#"list ids without versions: ["a", "b"]"#)))
         });
-        version.into_iter().chain(scale).chain(unlikely_ids)
+        version.into_iter().chain(scale).chain(unlikely_ids).chain(idle_default)
     }
 
     pub fn version(&self) -> Option<Version> {

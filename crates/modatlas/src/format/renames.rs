@@ -41,14 +41,14 @@ impl Renames {
     /// Today's name for a normalized one that is out of date. A name that is `in_use` is never that.
     pub fn follow(&self, name: &str, in_use: impl Fn(&str) -> bool) -> Option<String> {
         let mut current: Option<String> = None;
-        for _ in 0..LONGEST_CHAIN {
+        for _ in 0..=LONGEST_CHAIN {
             let name = current.as_deref().unwrap_or(name);
             match self.step(name).filter(|_| !in_use(name)) {
                 Some(next) => current = Some(next),
-                None => break,
+                None => return current,
             }
         }
-        current
+        None
     }
 
     fn step(&self, name: &str) -> Option<String> {

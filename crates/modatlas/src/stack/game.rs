@@ -39,9 +39,9 @@ pub struct Game {
     pub threads: Option<NonZeroUsize>,
     /// With `chosen_mods`, these count before the player's.
     pub(crate) chosen_options: Options,
-    /// Loads each part of a loaded mod, whatever its switch and the other mods are, so that it can be checked.
+    /// Loads each loaded mod's part of this number, whatever its switch and the other mods are, so that it can be checked.
     #[doc(hidden)]
-    pub loads_every_part: bool,
+    pub forced_part: Option<usize>,
     home: Option<PathBuf>,
     configurers: Vec<Arc<dyn Fn(&mut Settings) + Send + Sync>>,
 }
@@ -66,7 +66,7 @@ impl Game {
             limits: Limits::default(),
             threads: None,
             chosen_options: Options::new(),
-            loads_every_part: false,
+            forced_part: None,
             home: None,
             configurers: Vec::new(),
         }

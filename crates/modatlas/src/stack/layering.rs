@@ -13,10 +13,11 @@ use super::mods::ids::Ids;
 use super::mods::load_order::LoadOrder;
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
-use crate::common::name::BASE;
+use crate::common::name::{BASE, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::Manifest;
+use crate::format::renames::Renames;
 use crate::format::version::Requirement;
 
 /// Sets each part's switch, from the player's options and then from those of a match.
@@ -58,6 +59,7 @@ fn by_id<'a, T>(entries: &'a BTreeMap<String, T>, ids: &'a Ids) -> impl Iterator
 pub(super) fn restrictions<'a>(
     player: &'a LoadOrder,
     ids: &'a Ids,
+    renames: &Renames,
     problems: &mut Vec<Problem>,
 ) -> HashMap<&'a str, Globs> {
     let compile = |(id, globs): (&'a str, &Vec<String>)| {
@@ -65,7 +67,11 @@ pub(super) fn restrictions<'a>(
             let message = format!("`only` is ignored for `{id}`: {}", cause.message);
             Problem::new(ProblemCode::LoadOrderInvalid, message).with_hint("correct the glob").in_file(LOAD_ORDER_FILE)
         };
-        Some((id, Globs::new(globs).map_err(|cause| problems.push(invalid(cause))).ok()?))
+        let renamed = globs.iter().filter_map(|glob| renames.follow(&normalize(glob), |_| false));
+        Some((
+            id,
+            Globs::new(globs.iter().cloned().chain(renamed)).map_err(|cause| problems.push(invalid(cause))).ok()?,
+        ))
     };
     by_id(&player.only, ids).filter_map(compile).collect()
 }
@@ -75,7 +81,7 @@ pub(super) fn add_mods(
     layers: &mut IndexVec<LayerId, Layer>,
     mods: &mut [Found],
     only: &HashMap<&str, Globs>,
-    loads_every_part: bool,
+    forced_part: Option<usize>,
 ) {
     let loaded = mods.iter().enumerate().filter(|(_, found)| found.is_loaded());
     let places: HashMap<_, _> = loaded.map(|(place, found)| (found.info.id.clone(), place)).collect();
@@ -85,7 +91,7 @@ pub(super) fn add_mods(
             let others = || part.with.iter().filter(|id| *id != BASE).map(|id| places.get(id).copied());
             let (has_company, last) =
                 (others().all(|other| other.is_some()), others().flatten().fold(place, usize::max));
-            part.is_loaded = part.is_on && has_company || loads_every_part;
+            part.is_loaded = part.is_on && has_company || forced_part == Some(number);
             parts_after[last].extend(part.is_loaded.then_some((place, number)));
         }
     }

@@ -73,7 +73,7 @@ impl ModInfo {
             folder: part.folder.clone(),
             with: part.with.clone(),
             option: part.option.clone(),
-            is_on: part.default || part.option.is_none(),
+            is_on: part.default == Some(true) || part.option.is_none(),
             is_loaded: false,
         };
         self.parts = manifest.parts.iter().map(info).collect();

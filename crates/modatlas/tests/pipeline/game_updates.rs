@@ -107,3 +107,37 @@ fn a_wrong_rule_or_version_is_named() {
         assert_eq!(blamed(only_problem(&atlas, ProblemCode::SettingsInvalid)), ("base", "atlas.ron"));
     }
 }
+
+#[test]
+fn an_old_mods_templates_go_by_the_old_names_of_its_images() {
+    for new in ["heroes/knight", "units/human/knight"] {
+        let fixture = Fixture::new();
+        fixture
+            .write("assets/atlas.ron", format!(r#"(renamed: {{"units/knight": "{new}"}})"#))
+            .dot(&format!("assets/images/{new}.png"), RED);
+        fixture
+            .image("mods/m/images/units/knight.png", &solid(12, 4, BLUE))
+            .dot("mods/m/images/masks/knight.png", GREEN);
+        let templates = r#"{"units/{name}": (grid: (frame: (4, 4)), team: (mask: "masks/{name}")), "big/{name}": (from: "units/{name}")}"#;
+        let atlas = fixture.write("mods/m/sprites/a.ron", templates).build();
+        assert_eq!((codes(&atlas), atlas.sprites.len()), (vec![ProblemCode::NameRenamed], 3));
+        assert!(
+            [new, "big/knight"]
+                .iter()
+                .all(|name| atlas.sprites[*name].frames.len() == 3 && atlas.sprites[*name].team.is_some())
+        );
+    }
+}
+
+#[test]
+fn a_declared_clip_follows_its_new_name_and_a_circle_renames_nothing() {
+    let fixture = Fixture::new();
+    fixture
+        .write("assets/atlas.ron", r#"(renamed: {"k/walk": "k/move", "a": "b", "b": "a"})"#)
+        .dot("assets/images/k.png", RED);
+    fixture
+        .write("assets/sprites/a.ron", r#"{"k": (grid: (frame: (2, 2)), clips: {"move": (start: 0)})}"#)
+        .dot("mods/m/images/a.png", RED);
+    let atlas = fixture.write("mods/m/sprites/a.ron", r#"{"k": (clips: {"walk": (start: 1, length: 3)})}"#).build();
+    assert_eq!((names(&atlas), atlas.sprites["k/move"].frames.len()), (vec!["a", "k", "k/move"], 3));
+}

@@ -175,3 +175,31 @@ fn a_home_takes_over_from_a_folder_that_can_not_be_written() {
     );
     assert_eq!(fs::read_to_string(fixture.path("mods/load_order.ron")).unwrap(), shipped);
 }
+
+#[test]
+fn no_copy_is_pushed_out_by_the_same_download_or_by_another_mod_of_its_name() {
+    let fixture = Fixture::new();
+    let installer = Installer::new(&fixture.game);
+    let update = release("download.zip", BLUE);
+    [release("download.zip", RED), update.clone(), update]
+        .into_iter()
+        .for_each(|zip| _ = installer.install(zip).unwrap());
+    let other = installer.install(Source::zip("download.zip", zip(&[("images/other.png", dot(RED))])));
+    assert_says(&other.unwrap_err().to_string(), &["shares no art", "rename"]);
+    installer.roll_back("download").unwrap();
+    assert_eq!(shown(&fixture), Some(RED));
+}
+
+#[test]
+fn a_change_says_if_the_mod_is_left_out_and_never_goes_back_to_a_lost_copy() {
+    let mut fixture = Fixture::new();
+    let installer = Installer::new(&fixture.game);
+    let first = installer.install(release("m-1.0", RED)).unwrap().after.unwrap();
+    let update = installer.install(Source::zip("m-1.1", zip(&[("mod.ron", r#"(requires: ["lib"])"#.into())])));
+    assert_says(&update.unwrap().to_string(), &["now 1.1.0", "left out", "`lib`"]);
+    fs::remove_file(first.source.path().unwrap()).unwrap();
+    assert!(matches!(installer.roll_back("m"), Err(InstallError::Refused(_))));
+
+    fixture.game = fixture.game.clone().with_home(fixture.path("user"));
+    assert!(Installer::new(&fixture.game).remove("m").unwrap().after.is_none());
+}

@@ -155,3 +155,30 @@ fn parts_share_their_mods_limit_of_work() {
     };
     assert_eq!([with_parts(1), with_parts(24)], [vec![], vec![ProblemCode::LimitExceeded]]);
 }
+
+#[test]
+fn a_mod_and_its_parts_count_in_the_same_pixels() {
+    for (image, definition) in [("", "p/"), ("p/", "")] {
+        let fixture = Fixture::new();
+        fixture
+            .manifest("m", r#"(scale: 4, parts: [(folder: "p")])"#)
+            .image(&format!("mods/m/{image}images/a.png"), &noise(0, 24, 8));
+        let atlas = fixture
+            .write(&format!("mods/m/{definition}sprites/a.ron"), r#"{"a": (grid: (frame: (8, 8)))}"#)
+            .build_clean();
+        assert_eq!((atlas.get("a").unwrap().size, atlas.get("a").unwrap().frames.len()), ([2.0; 2], 3));
+    }
+}
+
+#[test]
+fn a_part_that_can_not_do_what_was_meant_gets_a_warning() {
+    for (fields, file, code) in [
+        (r#"with: ["winter >= 1"]"#, "images/a.png", ProblemCode::ValueDoubtful),
+        ("default: false", "images/a.png", ProblemCode::ValueDoubtful),
+        ("", "ui/a.png", ProblemCode::NoSprites),
+    ] {
+        let fixture = Fixture::new();
+        fixture.manifest("m", &format!(r#"(parts: [(folder: "p", {fields})])"#)).dot(&format!("mods/m/p/{file}"), RED);
+        only_problem(&fixture.build(), code);
+    }
+}

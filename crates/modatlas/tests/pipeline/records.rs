@@ -82,3 +82,32 @@ fn a_record_is_loaded_for_a_match_and_the_player_keeps_their_art() {
     std::fs::remove_dir_all(guest.path("mods/zoo")).unwrap();
     assert_eq!(blamed(only_problem(&guest.build(), ProblemCode::ModMissing)).0, "zoo");
 }
+
+#[test]
+fn an_art_pack_counts_if_a_part_with_rules_is_with_it() {
+    let mut fixture = game();
+    fixture
+        .manifest("art", "")
+        .manifest("x", r#"(parts: [(folder: "p", with: ["art"])])"#)
+        .write("mods/x/p/rules/zoo.ron", "");
+    let order = |fixture: &Fixture, text: &str| record(fixture.write("mods/load_order.ron", text));
+    let records = [r#"(order: ["x", "art", "zoo"])"#, r#"(order: ["x", "zoo", "art"])"#, r#"(disabled: ["art"])"#];
+    for (one, other) in [(0, 1), (1, 2), (2, 0)] {
+        let saved = order(&fixture, records[one]);
+        assert!(order(&fixture, records[other]) != saved && !differences(&saved, &fixture).is_empty());
+        saved.choose(&fixture.stack(), &mut fixture.game);
+        assert_eq!(record(&fixture), saved);
+        fixture.game.chosen_mods = None;
+    }
+}
+
+#[test]
+fn art_packs_change_no_order_and_rules_that_are_switched_off_do_not_count() {
+    let (host, mut guest) = (game(), game());
+    let saved = record(host.write("mods/load_order.ron", r#"(order: ["zoo"])"#));
+    guest.manifest("a", r#"(after: ["war"])"#).manifest("b", r#"(after: ["war"], before: ["zoo"])"#);
+    guest.manifest("c", r#"(parts: [(folder: "p", option: "P")])"#).write("mods/c/p/rules/x.ron", "");
+    saved.choose(&guest.stack(), &mut guest.game);
+    assert_eq!(record(&guest), saved);
+    assert_eq!(["a", "b", "c"].map(|id| guest.build().mods.contains(&id.into())), [true, false, true]);
+}

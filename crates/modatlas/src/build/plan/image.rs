@@ -94,7 +94,9 @@ impl WinningImage {
         let mut sprite = new.sprite;
         sprite.rescale(over([1.0; 2], fit.scale));
         sprite.scale_by_layer = self.sprite.take().map(|earlier| earlier.scale_by_layer).unwrap_or_default();
-        sprite.scale_by_layer.push((layer, fit.scale));
+        // Where only its part has an image, a mod counts in that one's pixels.
+        let owner = catalog.layers()[layer].part_of.filter(|_| sprite.scale_by_layer.is_empty());
+        sprite.scale_by_layer.extend(owner.into_iter().chain([layer]).map(|layer| (layer, fit.scale)));
         sprite.credit(sprite.layer, recipes);
         if image.is_sheet_image() {
             sprite.properties.pack = Some(false);

@@ -43,6 +43,7 @@ use super::sprite::PlannedSprite;
 use super::view::ViewId;
 use crate::build::reserve::Reservation;
 use crate::catalog::inner::Image;
+use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::over;
@@ -128,7 +129,11 @@ impl<'a> Combination<'a> {
             let count = active.partition_point(|(place, _)| *place < contribution.places.end);
             let own = active.split_off(..count).unwrap_or_default();
             let unit = contribution.art.and_then(|art| self.add_art(art, own, draft));
-            own.iter().for_each(|&(place, view)| self.add_link(Link::new(place, view, unit), draft));
+            let shared = if unit.is_none() && !own.is_empty() { self.share_unit(contribution.layer) } else { None };
+            for &(place, view) in own {
+                let shared = shared.filter(|_| self.row.definitions[place].definition().scale.is_none());
+                self.add_link(Link::new(place, view, unit.or(shared)), draft);
+            }
         }
         self.catch_up(draft);
 
@@ -168,6 +173,17 @@ impl<'a> Combination<'a> {
         self.notes.extend(walked.lost_parts(catalog).chain(walked.idle_timing(sprite, self.image.file, catalog)));
         let note = drop_unfit_facings(sprite, self.row, chain, draft);
         self.notes.extend(note.zip(self.image.file).map(|(note, file)| catalog.blame(note, file)));
+    }
+
+    /// A part counts in the pixels of its mod's image. Returns their scale, if `layer` is such a part.
+    fn share_unit(&mut self, layer: LayerId) -> Option<[f32; 2]> {
+        let owner = self.reader.catalog.layers()[layer].part_of?;
+        let mut shippers = self.image.sprite.as_ref()?.scale_by_layer.iter().rev();
+        let &(shipper, scale) = shippers.find(|(other, _)| self.reader.catalog.owner(*other) == owner)?;
+        for sprite in self.image.sprite.iter_mut().chain(&mut self.result) {
+            sprite.scale_by_layer.insert(0, (layer, sprite.unit(shipper)));
+        }
+        Some(scale)
     }
 
     /// Returns the scale of a layer's image, if it is readable. `own` are that layer's definitions.

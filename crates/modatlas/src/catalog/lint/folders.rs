@@ -86,6 +86,13 @@ pub(super) fn art_outside(
         "move them into `{}`, or name their folder in `image_folders`; pictures for people belong in `docs`",
         layer.image_folders.example()
     );
+    if let Some(file) = outside.first().filter(|_| is_idle && layer.part_of.is_some()) {
+        let hint =
+            format!("a part is laid out like a mod, with a folder `{}` of its own", layer.image_folders.example());
+        return vec![
+            layer.blame(Problem::new(ProblemCode::NoSprites, "its part gives no sprites").with_hint(hint), file),
+        ];
+    }
     if is_idle {
         let message = format!("it gives no sprites, but holds images in {}", list_some(by_folder.keys()));
         let mut warning = Problem::new(ProblemCode::NoSprites, message).in_mod(&layer.id);

@@ -16,5 +16,5 @@ pub(crate) struct Part {
     #[serde(deserialize_with = "loose::optional_text")]
     pub option: Option<String>,
     /// Whether that switch starts on.
-    pub default: bool,
+    pub default: Option<bool>,
 }

@@ -66,8 +66,11 @@ pub(crate) fn discover(game: &Game, layout: &ModLayout, problems: &mut Vec<Probl
             }
             Err(error) => {
                 let message = format!("can't read the list of installed mods: {error}");
-                problems
-                    .push(Problem::new(ProblemCode::FileUnreadable, message).in_file(&store.folder.to_string_lossy()));
+                problems.push(
+                    Problem::new(ProblemCode::FileUnreadable, message)
+                        .with_hint("delete the `.ron` file with the highest number there, and install the mods again")
+                        .in_file(&store.folder.to_string_lossy()),
+                );
             }
         }
         match list_directory(directory, game, problems) {
@@ -285,6 +288,13 @@ impl Found {
     fn art(&self) -> impl Iterator<Item = &str> {
         let paths = self.files.iter().flat_map(|files| files.all()).map(|file| &*file.key);
         paths.filter(|path| path.contains('/') && is_art_file(path))
+    }
+
+    /// Whether two copies that only their names make one mod are plainly two.
+    pub fn is_unlike(&self, other: &Self) -> bool {
+        let has_art = |it: &Self| it.naming.is_some() && it.art().next().is_some();
+        let is_shared = |path| other.files.as_ref().is_some_and(|files| files.get(path).is_some());
+        has_art(self) && has_art(other) && self.info.version == other.info.version && !self.art().any(is_shared)
     }
 
     pub fn is_loaded(&self) -> bool {

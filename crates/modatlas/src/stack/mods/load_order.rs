@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{io, iter};
 
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::ids::is_long_form;
 use super::{ModInfo, ModState};
@@ -36,8 +36,23 @@ pub struct LoadOrder {
     disabled: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) options: Options,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "globs_by_id")]
     pub(crate) only: BTreeMap<String, Vec<String>>,
+}
+
+/// One glob needs no list, since an error would cost all of the player's choices.
+fn globs_by_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Vec<String>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a list of globs")]
+    enum Written {
+        One(String),
+        List(Vec<String>),
+    }
+    let listed = |(id, written)| match written {
+        Written::One(glob) => (id, vec![glob]),
+        Written::List(globs) => (id, globs),
+    };
+    Ok(BTreeMap::<String, Written>::deserialize(deserializer)?.into_iter().map(listed).collect())
 }
 
 /// Why the player's choices could not be read or written.

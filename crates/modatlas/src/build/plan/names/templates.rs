@@ -1,5 +1,7 @@
 //! Templates, as they apply to each name.
 
+use foldhash::HashSet;
+
 use super::remarks::Remarks;
 use super::row::Use;
 use super::table::Table;
@@ -27,16 +29,17 @@ pub(crate) fn expand<'a>(
     let mut uses = Vec::new();
     for (located, captures) in matched {
         let has_holes = has_holes(located);
-        for Capture { text, origin, payer } in captures {
+        for Capture { text, origin, payer, is_old } in captures {
+            let fill = |template: &str| fill(template, text, is_old, table);
             if budget.charge(payer, Cost::TRIAL).is_err() {
                 continue;
             }
             let filled = has_holes.then(|| {
                 let mut definition = Box::new(located.definition.clone());
-                definition.rewrite_references(&|reference| template::fill(reference, text));
+                definition.rewrite_references(&fill);
                 definition
             });
-            let name: Name = template::fill(&located.key, text).into();
+            let name: Name = fill(&located.key).into();
             let used = Use::of_template(located, filled, &name, origin);
             uses.push((name, Some(used)));
         }
@@ -51,6 +54,13 @@ struct Capture<'t> {
     /// The layer without which there would be no such match.
     origin: LayerId,
     payer: LayerId,
+    /// Whether it is from a name that the game has changed since.
+    is_old: bool,
+}
+
+fn fill(template: &str, text: &str, is_old: bool, table: &Table) -> String {
+    let filled = template::fill(template, text);
+    if is_old { table.catalog.renamer.renamed_reference(&filled).unwrap_or(filled) } else { filled }
 }
 
 fn captures<'t>(
@@ -64,6 +74,18 @@ fn captures<'t>(
     budget.charge(author.layer, if is_pattern { Cost::GLOB } else { Cost::TRIAL })?;
     let Some(matcher) = Matcher::new(driver) else { return Ok(Vec::new()) };
     let mut captures = Vec::new();
+    // A mod's template was written for the names that its own images have.
+    let mut by_old_name = HashSet::default();
+    for (old, new) in table.catalog.old_names.get(&table.catalog.owner(author.layer)).into_iter().flatten() {
+        budget.charge(
+            author.layer,
+            Cost::TRIAL + Cost::reading(if is_pattern { (old.len() as u64).pow(2) } else { 0 }),
+        )?;
+        if let Some((text, origin)) = matcher.capture(old).zip(table.find(new).and_then(|row| table.rows[row].origin)) {
+            by_old_name.insert(new);
+            captures.push(Capture { text, origin, payer: author.layer, is_old: true });
+        }
+    }
     for row in table.starting_with(matcher.prefix).map(|row| &table.rows[row]) {
         let payer = budget.payer(author, Supplier::ordinary(row.origin.unwrap_or(LayerId::BASE)));
         // A glob is tried on each of a name's endings.
@@ -71,13 +93,16 @@ fn captures<'t>(
             .charge(payer, Cost::TRIAL + Cost::reading(if is_pattern { (row.name.len() as u64).pow(2) } else { 0 }))?;
         // It reaches a clip through the sprite, if it matches that.
         let sprite = row.clip_of.as_ref().filter(|_| row.is_only_a_clip);
-        if sprite.is_some_and(|sprite| is_pattern || matcher.capture(sprite).is_some()) {
+        if sprite.is_some_and(|sprite| is_pattern || matcher.capture(sprite).is_some())
+            || by_old_name.contains(&row.name)
+        {
             continue;
         }
         captures.extend(row.origin.zip(matcher.capture(&row.name)).map(|(origin, text)| Capture {
             text,
             origin,
             payer,
+            is_old: false,
         }));
     }
     captures.sort_unstable();
@@ -99,7 +124,8 @@ fn captures<'t>(
         let origin_of = |reference: &Reference| match reference {
             Reference::Pattern(_) => Some(capture.origin),
             _ => {
-                let row = table.find_input(&template::fill(reference.text(), capture.text), &View::WHOLE)?;
+                let row =
+                    table.find_input(&fill(reference.text(), capture.text, capture.is_old, table), &View::WHOLE)?;
                 Some(table.rows[row].origin.unwrap_or(LayerId::BASE))
             }
         };

@@ -1,0 +1,81 @@
+//! What came of a change.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use semver::Version;
+
+use crate::common::problem::Problem;
+use crate::common::text::printable;
+use crate::stack::base::MissingBase;
+use crate::stack::mods::{ModInfo, ModState};
+
+/// What an [`Installer`](crate::Installer) has done.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModChange {
+    /// The mod's id.
+    pub id: String,
+    /// The version that was in use, if any.
+    pub before: Option<Version>,
+    /// The copy that counts now, if any is left, with its state.
+    pub after: Option<ModInfo>,
+    /// Whether that is another copy than the one that was asked for: one of a higher version that was placed by hand.
+    pub is_overshadowed: bool,
+}
+
+/// Why an [`Installer`](crate::Installer) has changed nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum InstallError {
+    /// The zip is damaged, is no mod, is past a limit, or is for another version of the game.
+    #[error(transparent)]
+    Refused(Box<Problem>),
+    /// No mod has this id.
+    #[error("`{}` is not installed", printable(.0))]
+    NotInstalled(String),
+    /// The installer didn't put this mod there.
+    #[error("{0:?} was placed by hand, and so is left as it is")]
+    PlacedByHand(PathBuf),
+    /// The mod with this id has replaced nothing.
+    #[error("there is no earlier copy of `{}`", printable(.0))]
+    NoEarlierCopy(String),
+    /// The game has no mods folder.
+    #[error("the game has no mods folder to install into")]
+    NoHome,
+    /// Mods are checked against the base.
+    #[error(transparent)]
+    MissingBase(#[from] MissingBase),
+    /// The system refused, as it does when the disk is full.
+    #[error("can't use {path:?}: {source}")]
+    #[non_exhaustive]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+}
+
+pub(super) fn at(path: &Path) -> impl FnOnce(io::Error) -> InstallError {
+    move |source| InstallError::Io { path: path.to_owned(), source }
+}
+
+impl fmt::Display for ModChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = printable(self.after.as_ref().map_or(&self.id, |info| &info.name));
+        match (&self.before, self.after.as_ref().map(|info| &info.version)) {
+            (_, None) => write!(f, "{name} is removed"),
+            (_, Some(used)) if self.is_overshadowed => {
+                write!(f, "{name} is installed, but another copy, {used}, is used")
+            }
+            (Some(before), Some(after)) if before != after => write!(f, "{name} is now {after}, in place of {before}"),
+            (Some(_), Some(after)) => write!(f, "{name} {after} has replaced another copy of that version"),
+            (None, Some(after)) => write!(f, "{name} {after} is installed"),
+        }?;
+        match self.after.as_ref().map(|info| &info.state) {
+            Some(ModState::LeftOut(problem)) => write!(f, ", but is left out: {}", problem.message),
+            _ => Ok(()),
+        }
+    }
+}
