@@ -6,8 +6,9 @@ mod marks;
 use std::sync::Arc;
 
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
-use bevy::platform::collections::HashMap;
+use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
+use modatlas::internal::Renames;
 use modatlas::{AlphaMask, Output, Problem, Summary, normalize};
 
 use self::handles::{FrameHandles, SpriteHandles};
@@ -28,6 +29,8 @@ pub(crate) struct ModAtlasInner {
     pub placeholder: Arc<SpriteHandles>,
     pub white: Arc<SpriteHandles>,
     pub summary: Summary,
+    /// `None` if the game has renamed nothing.
+    renames: Option<Renames>,
 }
 
 impl ModAtlasInner {
@@ -37,21 +40,29 @@ impl ModAtlasInner {
         placeholder: Arc<SpriteHandles>,
         white: Arc<SpriteHandles>,
         summary: Summary,
+        renames: Option<Renames>,
     ) -> Self {
         let by_name = (0..).zip(&sprites).map(|(at, sprite)| (sprite.name.clone(), at)).collect();
-        Self { sprites, by_name, pages, placeholder, white, summary }
+        Self { sprites, by_name, pages, placeholder, white, summary, renames }
     }
 
     pub fn find(&self, name: &str) -> Option<&Arc<SpriteHandles>> {
         let at = self.by_name.get(name).or_else(|| self.by_name.get(&*normalize(name)))?;
         Some(&self.sprites[*at as usize])
     }
+
+    /// The sprite that was once called `name`, unless one is called that now.
+    pub fn find_renamed(&self, name: &str) -> Option<&Arc<SpriteHandles>> {
+        self.find(&self.renames.as_ref()?.follow(&normalize(name), |name| self.by_name.contains_key(name))?)
+    }
 }
 
 impl ModAtlas {
-    /// Looks a name up in any spelling. It doesn't allocate for a normalized one.
+    /// Looks a name up in any spelling, or as it was before the game [renamed](modatlas::Settings::renamed) it. It
+    /// doesn't allocate for a sprite's present, normalized name.
     pub fn get(&self, name: &str) -> Option<&SpriteHandles> {
-        self.0.as_ref()?.find(name).map(|sprite| &**sprite)
+        let contents = self.0.as_ref()?;
+        contents.find(name).or_else(|| contents.find_renamed(name)).map(|sprite| &**sprite)
     }
 
     /// Every sprite, sorted by name.
@@ -62,6 +73,15 @@ impl ModAtlas {
     /// Every texture.
     pub fn pages(&self) -> impl ExactSizeIterator<Item = &AtlasPage> {
         self.0.as_ref().map_or(&[][..], |contents| &contents.pages).iter().map(|page| &**page)
+    }
+
+    /// The texture memory of the sprites that come from one mod, or from `base`: at full size, and without borders.
+    /// It looks at every sprite.
+    pub fn bytes_of_mod(&self, id: &str) -> u64 {
+        let id = normalize(id);
+        let frames = self.iter().filter(|sprite| sprite.mod_id() == id).flat_map(SpriteHandles::all_frames);
+        let cells: HashSet<_> = frames.map(|frame| (frame.image.id(), frame.layer, frame.rect)).collect();
+        cells.iter().map(|(.., rect)| 4 * rect.size().as_u64vec2().element_product()).sum()
     }
 
     /// What stands in for a missing or broken sprite.

@@ -78,8 +78,7 @@ impl Driver {
     }
 
     fn gather_requests(&mut self, world: &mut World) {
-        if world.resource::<Mods>().wants_rebuild {
-            world.resource_mut::<Mods>().wants_rebuild = false;
+        if world.resource::<Mods>().wants_rebuild.take() {
             self.triggers.rebuild();
         }
         #[cfg(feature = "render")]
@@ -159,8 +158,12 @@ impl Driver {
         let mut problems = served.take_problems();
         let reloaded = world.resource_scope(|world, mut reloads: Mut<Reloads>| reloads.advance(world, &served));
         if !served.is_known() && self.early_stack.is_none() {
-            let game = world.resource::<Mods>().game.clone();
-            self.early_stack = Some(Background::start(move || served.start(Stack::open(&game).ok())));
+            let mods = world.resource::<Mods>();
+            let (game, saved) = (mods.game.clone(), mods.saves.ticket());
+            self.early_stack = Some(Background::start(move || {
+                saved.wait();
+                served.start(Stack::open(&game).ok());
+            }));
         }
         let mut status = world.resource_mut::<AtlasStatus>();
         if !problems.is_empty() {

@@ -38,7 +38,8 @@
 //! | get handles and problems | [`ModAtlas`] |
 //! | add sprites from code | [`Reserve`] with [`Reservations`]; after loading, [`LateSprites`] |
 //! | show progress | [`AtlasStatus`], [`atlas_ready`], [`AtlasReady`] |
-//! | list and switch mods, and read their files | [`Mods`] |
+//! | list, switch and install mods, and read their files | [`Mods`], [`InstallFinished`], [`ModIcons`] |
+//! | give the player a mod menu | `ModMenuPlugin`, with the feature `menu` |
 //! | let mods replace sounds and other assets | [`ModSourcePlugin`] |
 
 // Each module imports only those above it.
@@ -70,6 +71,9 @@ mod build;
 
 mod plugin;
 
+#[cfg(feature = "menu")]
+mod menu;
+
 pub use modatlas;
 
 pub use crate::atlas::handles::{FrameHandles, SpriteHandles};
@@ -88,8 +92,13 @@ pub use crate::draw::playback::Playback;
 pub use crate::draw::points::{AtPoint, Points};
 pub use crate::draw::quad::{AtlasQuad, ShownQuad};
 pub use crate::draw::sprite::AtlasSprite;
+#[cfg(feature = "menu")]
+pub use crate::menu::{ModMenuPlugin, settings::ModMenu, style::ModMenuStyle};
 pub use crate::mods::Mods;
 pub use crate::mods::asset_source::ModSourcePlugin;
+pub use crate::mods::icons::ModIcons;
+pub use crate::mods::installs::{InstallFinished, InstallTask};
+pub use crate::mods::saves::LoadOrderNotSaved;
 pub use crate::plugin::ModAtlasPlugin;
 pub use crate::reserve::{LateSprites, Reservations, Reserve};
 pub use crate::settings::{ModAtlasSettings, ModAtlasSystems};

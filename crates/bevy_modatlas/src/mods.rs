@@ -4,39 +4,75 @@ pub(crate) mod asset_source;
 mod folders;
 #[cfg(any(feature = "render", feature = "ui"))]
 mod fonts;
+pub(crate) mod icons;
+pub(crate) mod installs;
 pub(crate) mod reloads;
+pub(crate) mod saves;
 pub(crate) mod served;
 pub(crate) mod stamp;
 #[cfg(feature = "watch")]
 pub(crate) mod watch;
 
+use std::sync::OnceLock;
+
 use bevy::prelude::*;
-use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, Stack};
+use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, ModRecord, ModState, Source, Stack};
+
+use self::installs::{InstallFinished, InstallTask, Installs};
+use self::saves::Saves;
+use crate::platform::discard;
+use crate::status::RebuildWish;
 
 /// The installed mods and their files.
 ///
 /// It knows them from [`Reserve`](crate::Reserve) of the first build on. Each change starts a new
 /// build in the background, and the old atlas draws until that is ready.
+///
+/// Files are written on other threads, in order. Dropping the app waits for them.
 #[derive(Resource, Debug)]
 pub struct Mods {
     pub(crate) game: Game,
     pub(crate) catalog: Option<Catalog>,
-    pub(crate) wants_rebuild: bool,
+    pub(crate) wants_rebuild: RebuildWish,
     /// What this game last wrote or saw saved, so that hot reload doesn't take it for news.
     #[cfg_attr(not(feature = "watch"), allow(dead_code, reason = "only hot reload reads it"))]
     pub(crate) known_order: Option<LoadOrder>,
     /// Whether `catalog` may have been opened with `chosen_mods`, and not with the player's load order.
     pub(crate) lists_a_match: bool,
+    pub(crate) saves: Saves,
+    pub(crate) installs: Installs,
+    preview: Option<Preview>,
+}
+
+/// Choices that no build has opened a catalog for yet.
+#[derive(Debug)]
+struct Preview {
+    order: LoadOrder,
+    /// Arranged when it is first listed, so that many changes in a row pay for that once.
+    stack: OnceLock<Stack>,
 }
 
 impl Mods {
-    pub(crate) fn new(game: Game) -> Self {
-        Self { game, catalog: None, wants_rebuild: false, known_order: None, lists_a_match: false }
+    pub(crate) fn new(game: Game, wants_rebuild: RebuildWish) -> Self {
+        let (saves, installs) = default();
+        Self {
+            game,
+            catalog: None,
+            wants_rebuild,
+            known_order: None,
+            lists_a_match: false,
+            saves,
+            installs,
+            preview: None,
+        }
     }
 
-    /// Every installed mod with its state, in load order.
+    /// Every installed mod with its state, in load order. It shows a change of choices at once, while the files
+    /// follow with the build.
     pub fn list(&self) -> &[ModInfo] {
-        self.stack().map_or(&[], Stack::mods)
+        let Some(stack) = self.stack() else { return &[] };
+        let Some(preview) = &self.preview else { return stack.mods() };
+        preview.stack.get_or_init(|| stack.rearranged(&self.game, preview.order.clone())).mods()
     }
 
     /// The winning copy of a file, such as `rules/units.ron`.
@@ -79,29 +115,62 @@ impl Mods {
         self.edit_load_order(|order| order.move_after(id, other))
     }
 
-    /// Changes `load_order.ron`. One that doesn't parse is left as it is.
+    /// Switches the optional [part](modatlas::PartInfo) in a mod's `folder` on or off, and saves that.
+    pub fn set_option(&mut self, id: &str, folder: &str, is_on: bool) -> Result<(), LoadOrderError> {
+        self.edit_load_order(|order| order.set_option(id, folder, is_on))
+    }
+
+    /// Takes only the sprites that match these globs from a mod, or with `None` all of them, and saves that.
+    pub fn set_only(&mut self, id: &str, globs: Option<Vec<String>>) -> Result<(), LoadOrderError> {
+        self.edit_load_order(|order| order.set_only(id, globs))
+    }
+
+    /// Changes `load_order.ron`. One that doesn't parse is left as it is. The file is written on another thread, and
+    /// [`LoadOrderNotSaved`](crate::LoadOrderNotSaved) is sent if that fails.
     pub fn edit_load_order(&mut self, change: impl FnOnce(&mut LoadOrder)) -> Result<(), LoadOrderError> {
-        let path = self.game.load_order_path.as_ref().ok_or(LoadOrderError::NoPath)?;
-        let mut order = LoadOrder::read(path)?;
+        // Asked first: if nothing is unwritten now, the file that is read next has every change.
+        let unwritten = self.saves.unwritten(&self.game);
+        let written = LoadOrder::read(self.game.load_order_file().ok_or(LoadOrderError::NoPath)?)?;
+        let mut order = unwritten.unwrap_or(written);
         // A mod that one match leaves out is not one that the player has switched off.
         if self.game.chosen_mods.is_none() && !self.lists_a_match {
-            order.include(self.list());
+            order.include(self.stack().map_or(&[], Stack::mods));
         }
         change(&mut order);
-        order.write(path)?;
-        self.known_order = Some(order);
-        self.rebuild();
+        self.saves.start(&self.game, order.clone());
+        self.known_order = Some(order.clone());
+        self.preview(Some(order));
         Ok(())
     }
 
     /// Loads exactly these mods, in this order, without saving that: for one match.
     pub fn choose(&mut self, ids: impl IntoIterator<Item = impl Into<String>>) {
-        self.game_mut().chosen_mods = Some(ids.into_iter().map(Into::into).collect());
+        self.game.choose(Some(ids.into_iter().map(Into::into).collect()));
+        self.preview(None);
     }
 
-    /// Goes back from [`choose`](Self::choose) to the player's own choice.
+    /// Loads the mods and options of a save or a match, without saving that. The player's mods that don't count for
+    /// the record, such as art packs, stay loaded. Before the first build, it blocks while it reads the folders.
+    pub fn choose_record(&mut self, record: &ModRecord) {
+        // The art packs are the player's, whatever an earlier match has chosen.
+        self.use_players_choice();
+        let players = match self.stack().zip(self.preview.as_ref()) {
+            Some((stack, preview)) => Ok(stack.rearranged(&self.game, preview.order.clone())),
+            None => {
+                self.saves.ticket().wait();
+                Stack::open(&self.game)
+            }
+        };
+        // With no base the build fails, and says so.
+        if let Ok(players) = players {
+            record.choose(&players, &mut self.game);
+        }
+    }
+
+    /// Goes back from [`choose`](Self::choose) or [`choose_record`](Self::choose_record) to the player's own choice.
     pub fn use_players_choice(&mut self) {
-        self.game_mut().chosen_mods = None;
+        self.game.choose(None);
+        self.preview(None);
     }
 
     /// Where the layers come from.
@@ -117,6 +186,94 @@ impl Mods {
 
     /// Reads the folders again, and builds again. Before the loading state, it only takes note.
     pub fn rebuild(&mut self) {
-        self.wants_rebuild = true;
+        self.wants_rebuild.set();
+    }
+
+    /// Installs or updates a mod from a zip: a path, or [bytes](Source::zip). A new mod is enabled, and an update keeps
+    /// its state. Like the three below, it returns at once, and [`InstallFinished`] tells the outcome.
+    pub fn install(&mut self, zip: impl Into<Source>) {
+        self.start(InstallTask::Install(zip.into()));
+    }
+
+    /// Goes back to the copy that the last install of this mod replaced.
+    pub fn roll_back(&mut self, id: &str) {
+        self.start(InstallTask::RollBack(id.to_owned()));
+    }
+
+    /// Removes an installed mod. A copy that was placed by hand stays, and so do the player's choices.
+    pub fn remove(&mut self, id: &str) {
+        self.start(InstallTask::Remove(id.to_owned()));
+    }
+
+    /// Deletes a folder or zip that the player has put into a mods folder, for good. Ask the player first.
+    pub fn delete_hand_placed(&mut self, copy: ModInfo) {
+        self.start(InstallTask::DeleteHandPlaced(copy.into()));
+    }
+
+    /// Whether an [`InstallFinished`] is still to come.
+    pub fn is_installing(&self) -> bool {
+        self.installs.is_busy()
+    }
+
+    fn start(&mut self, task: InstallTask) {
+        self.installs.start(&self.game, task, self.saves.ticket());
+    }
+
+    /// Builds again, and has `list` show the game's present choices meanwhile, with `order` if that is new.
+    fn preview(&mut self, order: Option<LoadOrder>) {
+        let before = self.preview.take().map(|preview| preview.order);
+        let order = order.or(before).or_else(|| Some(self.stack()?.load_order().clone()));
+        self.preview = order.map(|order| Preview { order, stack: OnceLock::new() });
+        self.rebuild();
+    }
+
+    /// Lists the mods and reads the files of `catalog` from now on.
+    pub(crate) fn adopt(&mut self, catalog: Catalog) {
+        let outdated = self.preview.take_if(|_| !self.wants_rebuild.is_set());
+        discard((self.catalog.replace(catalog), outdated));
+    }
+
+    /// Enables the new mods among what the installer has `finished`, and builds again.
+    fn follow(&mut self, finished: &[InstallFinished]) {
+        for InstallFinished { task, result } in finished {
+            let Ok(change) = result else { continue };
+            self.rebuild();
+            if matches!(task, InstallTask::Install(_))
+                && change.before.is_none()
+                && let Err(error) = self.enable(&change.id)
+                // Otherwise it loads even so.
+                && change.after.as_ref().is_some_and(|info| info.state == ModState::Disabled)
+            {
+                self.saves.report(error);
+            }
+        }
+    }
+}
+
+impl Drop for Mods {
+    /// A mod that is being installed as the game quits is enabled too.
+    fn drop(&mut self) {
+        self.installs.wait();
+        let finished = self.installs.take_finished();
+        self.follow(&finished);
+    }
+}
+
+/// Tells the game what the installer and the saves have come to.
+pub(crate) fn report(
+    mut mods: ResMut<Mods>,
+    mut outcomes: MessageWriter<InstallFinished>,
+    mut failures: MessageWriter<saves::LoadOrderNotSaved>,
+) {
+    let Mods { installs, game, .. } = mods.bypass_change_detection();
+    installs.tidy_if_due(game);
+    let finished = installs.take_finished();
+    if !finished.is_empty() {
+        mods.follow(&finished);
+        outcomes.write_batch(finished);
+    }
+    for failure in mods.saves.take_failures() {
+        mods.known_order = None;
+        failures.write(failure);
     }
 }

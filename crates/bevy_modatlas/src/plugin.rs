@@ -14,7 +14,10 @@ use self::states::{AwaitsTransition, LoadEnd, Setup, load_during, transition};
 use crate::atlas::ModAtlas;
 use crate::bake::{BakeCamera, BakeEntity};
 use crate::build::{self, Driver};
-use crate::mods::Mods;
+use crate::mods::icons::{self, ModIcons};
+use crate::mods::installs::InstallFinished;
+use crate::mods::saves::LoadOrderNotSaved;
+use crate::mods::{self, Mods};
 use crate::reserve::{LateSprites, Reserve, list_awaited};
 use crate::settings::{ModAtlasSettings, ModAtlasSystems};
 use crate::status::{AtlasFailed, AtlasReady, AtlasStatus};
@@ -22,7 +25,8 @@ use crate::{draw, platform};
 
 /// Builds the atlas, off the main thread. Add it after `DefaultPlugins`.
 ///
-/// By default it reads `assets/` where Bevy does and `mods/` beside it, and starts at once.
+/// By default it reads `assets/` where Bevy does and `mods/` beside it, and starts at once. Where `mods/` can't
+/// be written to, installed mods and the player's choices go to `<executable>/mods` in the user's data folder.
 #[derive(Clone, Default)]
 pub struct ModAtlasPlugin {
     settings: ModAtlasSettings,
@@ -107,8 +111,15 @@ impl Plugin for ModAtlasPlugin {
     fn build(&self, app: &mut App) {
         let assets = app.get_added_plugins::<AssetPlugin>();
         let assets = assets.first().expect("ModAtlasPlugin was added before AssetPlugin: add it after DefaultPlugins");
-        let mut game = self.game.clone().unwrap_or_else(|| platform::game_around(&assets.file_path));
-        self.game_changes.iter().for_each(|change| change(&mut game));
+        let changes = |game: &mut Game| self.game_changes.iter().for_each(|change| change(game));
+        let game = match self.game.clone() {
+            Some(mut game) => {
+                changes(&mut game);
+                game
+            }
+            None => platform::game_around(&assets.file_path, changes),
+        };
+        let status = AtlasStatus::default();
         let is_nearest = app
             .get_added_plugins::<ImagePlugin>()
             .iter()
@@ -121,11 +132,12 @@ impl Plugin for ModAtlasPlugin {
             app.add_plugins(TextureAtlasPlugin);
         }
         app.insert_resource(self.settings.clone())
-            .insert_resource(Mods::new(game))
+            .insert_resource(Mods::new(game, status.wants_rebuild.clone()))
+            .insert_resource(status)
             .insert_resource(Driver::new(if is_nearest { Filter::Nearest } else { Filter::Linear }))
             .insert_resource(AwaitsTransition(self.loading_state.is_none()))
             .init_resource::<ModAtlas>()
-            .init_resource::<AtlasStatus>()
+            .init_resource::<ModIcons>()
             .init_resource::<LateSprites>()
             .init_resource::<Time<Virtual>>()
             .init_resource::<Time<Real>>()
@@ -136,8 +148,10 @@ impl Plugin for ModAtlasPlugin {
             .init_schedule(Reserve)
             .add_message::<AtlasReady>()
             .add_message::<AtlasFailed>()
+            .add_message::<InstallFinished>()
+            .add_message::<LoadOrderNotSaved>()
             .configure_sets(PreUpdate, (LoadEnd::Ready, LoadEnd::Failed).chain().after(build::drive))
-            .add_systems(PreUpdate, build::drive.in_set(ModAtlasSystems::Build))
+            .add_systems(PreUpdate, (mods::report, icons::decode, build::drive).chain().in_set(ModAtlasSystems::Build))
             .add_systems(PostUpdate, list_awaited.before(ModAtlasSystems::Draw));
         draw::plugin(app);
         #[cfg(feature = "render")]

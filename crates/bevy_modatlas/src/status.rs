@@ -1,6 +1,7 @@
 //! How the build is going.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bevy::prelude::*;
 use modatlas::{BuildError, Catalog, Problem, Progress};
@@ -23,6 +24,27 @@ pub struct AtlasStatus {
     pub(crate) failure: Option<AtlasFailed>,
     #[reflect(ignore)]
     pub(crate) asset_problems: Vec<Problem>,
+    #[reflect(ignore)]
+    pub(crate) wants_rebuild: RebuildWish,
+}
+
+/// Whether the game has asked for a build that the plugin hasn't taken up yet. `Mods` shares it with the status, so
+/// that the status knows at once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RebuildWish(Arc<AtomicBool>);
+
+impl RebuildWish {
+    pub fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn take(&self) -> bool {
+        self.0.swap(false, Ordering::Relaxed)
+    }
 }
 
 impl AtlasStatus {
@@ -32,9 +54,10 @@ impl AtlasStatus {
         self.has_atlas && !self.is_loading
     }
 
-    /// Whether any build is under way.
+    /// Whether any build is under way, or has been asked of [`Mods`](crate::Mods).
     pub fn is_building(&self) -> bool {
-        self.is_building
+        // Before the loading state, a change is only noted.
+        self.is_building || (self.has_atlas || self.is_loading) && self.wants_rebuild.is_set()
     }
 
     /// How far that build is, from 0 to 1, upload included.

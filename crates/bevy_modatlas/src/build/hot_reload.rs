@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::triggers::Triggers;
 use crate::mods::Mods;
-use crate::mods::watch::Watcher;
+use crate::mods::watch::{Watcher, resolved};
 use crate::platform::{self, discard};
 use crate::settings::ModAtlasSettings;
 
@@ -38,12 +38,25 @@ pub(super) fn follow_files(world: &mut World, watcher: &mut Option<Watcher>, tri
 /// Takes `load_order.ron` out of the `changed` paths, and says whether it asks for something new.
 /// One that doesn't parse stays among them, to be reported like any half-written file.
 fn take_load_order(mut mods: Mut<Mods>, changed: &mut BTreeSet<PathBuf>) -> bool {
-    let path = mods.game.load_order_path.as_deref().and_then(crate::mods::watch::resolved);
-    let Some(path) = path.filter(|path| changed.contains(path)) else { return false };
-    let order = modatlas::LoadOrder::read(&path).ok();
+    let Some(path_in_use) = mods.game.load_order_file().as_deref().and_then(resolved) else { return false };
+    // The game's own file no longer counts once its home has one, and counts again when that is deleted.
+    let resolve = |path: Option<PathBuf>| path.as_deref().and_then(resolved).filter(|other| *other != path_in_use);
+    if let Some(unused) = resolve(mods.game.load_order_path.clone()) {
+        changed.remove(&unused);
+    }
+    let at_home = resolve(mods.game.home().map(|home| home.join("load_order.ron")));
+    if !at_home.is_some_and(|deleted| changed.remove(&deleted)) && !changed.contains(&path_in_use) {
+        return false;
+    }
+    // Whatever it holds is about to be replaced, and a build has been asked for with that.
+    if mods.saves.unwritten(&mods.game).is_some() {
+        changed.remove(&path_in_use);
+        return false;
+    }
+    let order = modatlas::LoadOrder::read(&path_in_use).ok();
     let is_new = order.is_some() && order != mods.known_order;
     if order.is_some() {
-        changed.remove(&path);
+        changed.remove(&path_in_use);
     }
     mods.bypass_change_detection().known_order = order;
     is_new

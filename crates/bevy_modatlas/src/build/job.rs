@@ -96,6 +96,7 @@ impl Job {
 
         let is_being_played = status.is_ready();
         let mut game = world.resource::<Mods>().game.clone();
+        let saved = world.resource::<Mods>().saves.ticket();
         // A patch is small, and somebody is waiting for it.
         if is_being_played && matches!(order.kind, Kind::Full | Kind::FoldIn) {
             game.threads = game.threads.or_else(platform::all_cores_but_one);
@@ -117,6 +118,7 @@ impl Job {
             bakes: default(),
             bake_inputs: default(),
             phase: Phase::Working(Background::start(move || {
+                saved.wait();
                 order.guard.iter().try_for_each(FoldInGuard::check_files)?;
                 let (catalog, passed_over) = order.catalog(&game).map_err(BuildError::from)?;
                 Ok(Handover::Catalog { catalog, passed_over })
@@ -249,7 +251,7 @@ impl Job {
     fn adopt(&mut self, world: &mut World, catalog: Catalog) {
         let mut mods = world.resource_mut::<Mods>();
         mods.lists_a_match |= mods.game.chosen_mods.is_some();
-        discard(mods.catalog.replace(catalog.clone()));
+        mods.adopt(catalog.clone());
         // A second catalog means that a mod was left out, whose files then no longer count.
         if !self.is_watched && (self.kind == Kind::Full || self.catalog.is_some()) {
             let stack = catalog.stack().clone();
@@ -294,12 +296,14 @@ impl Job {
     /// The last step that runs off the main thread.
     fn finisher(&self, world: &World) -> impl FnOnce(Rebuild) -> Result<Handover, Halt> + use<> {
         let guard = self.guard.clone();
+        let stack = self.catalog.as_ref().map(Catalog::stack);
         let preparer = Preparer {
             images: world.resource::<Assets<Image>>().get_handle_provider(),
             layouts: world.resource::<Assets<TextureAtlasLayout>>().get_handle_provider(),
             last_full: self.last_full.as_ref().map(|last_full| last_full.contents.clone()),
             shown: world.resource::<ModAtlas>().0.clone(),
             passed_over: self.passed_over.clone(),
+            renames: stack.filter(|stack| !stack.settings().renamed.is_empty()).map(|stack| stack.renames().clone()),
         };
         move |loaded| {
             let prepared = preparer.finish(loaded)?;

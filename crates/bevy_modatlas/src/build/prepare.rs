@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy::asset::AssetHandleProvider;
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
-use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt};
+use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt, Renames};
 use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary, WHITE};
 
 use super::triggers::Remains;
@@ -21,6 +21,7 @@ pub(super) struct Preparer {
     pub last_full: Option<Arc<ModAtlasInner>>,
     pub shown: Option<Arc<ModAtlasInner>>,
     pub passed_over: Vec<Problem>,
+    pub renames: Option<Renames>,
 }
 
 /// An atlas whose handles exist, but whose assets don't yet.
@@ -52,8 +53,8 @@ impl Preparer {
         let (mut assets, sprites) = self.handles(atlas.pages, &atlas.sprites);
         let placeholder = assets.add_sprite(PLACEHOLDER.into(), &atlas.placeholder, &self.layouts);
         let white = assets.add_sprite(WHITE.into(), &atlas.white, &self.layouts);
-        let contents =
-            Arc::new(ModAtlasInner::new(sprites, assets.describe_pages().collect(), placeholder, white, summary));
+        let (pages, renames) = (assets.describe_pages().collect(), self.renames.clone());
+        let contents = Arc::new(ModAtlasInner::new(sprites, pages, placeholder, white, summary, renames));
         let message = self.differences(&contents);
         Prepared { contents, assets, message, basis: Some(basis), cache_write: atlas.cache_write, remains: default() }
     }
@@ -94,6 +95,7 @@ impl Preparer {
             last_full.placeholder.clone(),
             last_full.white.clone(),
             summary,
+            self.renames.clone(),
         ));
         let message = self.differences(&contents);
         Prepared { contents, assets, message, basis: None, cache_write: None, remains }

@@ -9,6 +9,7 @@ use super::job::Finished;
 use super::last_full::LastFullBuild;
 use super::triggers::Kind;
 use crate::atlas::ModAtlas;
+use crate::mods::icons::ModIcons;
 use crate::mods::stamp::Stamp;
 use crate::mods::{Mods, reloads};
 use crate::platform::{Background, discard};
@@ -45,6 +46,10 @@ impl InUse {
         if kind == Kind::Full {
             let mut mods = world.resource_mut::<Mods>();
             mods.lists_a_match = mods.game.chosen_mods.is_some();
+            mods.installs.swapped();
+        }
+        if kind == Kind::Full || changed_assets.as_ref().is_none_or(|paths| !paths.is_empty()) {
+            world.resource_mut::<ModIcons>().expire();
         }
         reloads::switch(world, catalog.stack(), changed_assets);
         world.insert_resource(ModAtlas(Some(prepared.contents)));
@@ -70,7 +75,7 @@ impl InUse {
         log_new_problems(&failure.problems, &[]);
         // Before any atlas, the failed build's list is what a player needs to switch a mod off.
         if let Some(catalog) = &self.catalog {
-            discard(world.resource_mut::<Mods>().catalog.replace(catalog.clone()));
+            world.resource_mut::<Mods>().adopt(catalog.clone());
             reloads::switch(world, catalog.stack(), Some(Vec::new()));
         }
         world.resource_mut::<AtlasStatus>().failure = Some(failure.clone());

@@ -179,6 +179,8 @@ impl Resolver<'_, '_> {
         takes_arrays: bool,
     ) -> Option<Arc<SpriteHandles>> {
         let contents = self.atlas.0.as_ref()?;
+        let renamed = contents.find_renamed(name).map(|sprite| sprite.name.clone());
+        let name = renamed.as_deref().unwrap_or(name);
         let (wanted, scratch) = (self.poses.clip(entity), &mut *self.scratch);
         let mut clip_called = |clip: &str| {
             scratch.clear();

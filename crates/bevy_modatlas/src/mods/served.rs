@@ -39,6 +39,8 @@ struct Read {
 #[derive(PartialEq)]
 struct FileCopy {
     mod_id: String,
+    /// Tells apart the copies in the parts of one zip.
+    path: String,
     on_disk: Option<(PathBuf, Stamp)>,
 }
 
@@ -55,7 +57,13 @@ pub(super) struct Stale {
 fn copies(stack: &Stack, path: &Path) -> Arc<[FileCopy]> {
     let stamped = |path: PathBuf| (path.clone(), Stamp::of_file(&path));
     let files = stack.every_file(&path.to_string_lossy());
-    files.map(|file| FileCopy { mod_id: file.mod_id().to_owned(), on_disk: file.disk_path().map(stamped) }).collect()
+    files
+        .map(|file| FileCopy {
+            mod_id: file.mod_id().to_owned(),
+            path: file.wrapped_path(),
+            on_disk: file.disk_path().map(stamped),
+        })
+        .collect()
 }
 
 /// Whether one is a clone of the other.

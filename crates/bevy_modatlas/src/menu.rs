@@ -1,0 +1,42 @@
+//! A ready-made mod menu. It uses only the public API, so a game can copy it and change anything.
+
+mod content;
+mod control;
+mod input;
+pub(crate) mod settings;
+mod state;
+pub(crate) mod style;
+mod view;
+mod widgets;
+
+use bevy::input::keyboard::KeyboardInput;
+use bevy::input::mouse::MouseWheel;
+use bevy::prelude::*;
+use bevy::window::FileDragAndDrop;
+
+use self::settings::ModMenu;
+use self::state::MenuState;
+use self::style::ModMenuStyle;
+
+/// A menu in which the player switches, orders, installs and removes mods. F10 opens it.
+///
+/// It needs [`ModAtlasPlugin`](crate::ModAtlasPlugin) and a camera. [`ModMenu`] opens it from code, and
+/// [`ModMenuStyle`] changes its look.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ModMenuPlugin;
+
+impl Plugin for ModMenuPlugin {
+    fn build(&self, app: &mut App) {
+        let listen = (input::keys, input::clicks, input::scrolling, input::dropped_files, input::outcomes);
+        let show = (view::open_or_close, view::measure, view::fill, view::shade, view::reveal_focus);
+        app.init_resource::<ModMenu>()
+            .init_resource::<ModMenuStyle>()
+            .init_resource::<MenuState>()
+            // An app with no window has none of these.
+            .add_message::<KeyboardInput>()
+            .add_message::<MouseWheel>()
+            .add_message::<FileDragAndDrop>()
+            .add_systems(Update, (listen.chain(), show.chain()).chain());
+    }
+}

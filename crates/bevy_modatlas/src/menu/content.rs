@@ -1,0 +1,252 @@
+//! What the menu says, as values. Only what differs from the frame before is spawned again.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use modatlas::{BASE, ModInfo, ModState, PartInfo, Problem, Severity};
+
+use super::settings::ModMenu;
+use super::state::{Action, MenuState, Question, Rows};
+use super::style::Tone;
+use crate::atlas::ModAtlas;
+use crate::mods::Mods;
+use crate::mods::icons::ModIcons;
+use crate::status::AtlasStatus;
+
+/// Of any one kind in the details, since a mod can have thousands.
+const MOST_LINES: usize = 12;
+
+/// One mod in the list, or the game.
+#[derive(Clone, PartialEq)]
+pub(super) struct Row {
+    pub id: String,
+    pub name: String,
+    pub version: String,
+    pub icon: Option<Handle<Image>>,
+    /// `None` for the game.
+    pub is_on: Option<bool>,
+    pub remark: (String, Tone),
+    pub is_selected: bool,
+}
+
+/// A piece of the details, or of the footer.
+#[derive(Clone, PartialEq)]
+pub(super) enum Line {
+    Title(Row),
+    Heading(&'static str),
+    Text(String, Tone),
+    Buttons(Vec<(&'static str, Action)>),
+    Option { label: String, is_on: bool, action: Action },
+}
+
+fn buttons(info: &ModInfo, rows: Rows, state: &MenuState, menu: &ModMenu) -> Vec<(&'static str, Action)> {
+    if let Some(question) = &state.question {
+        let yes = match question {
+            Question::RollBack => "Yes, roll back",
+            Question::Remove => "Yes, remove",
+            Question::Delete(_) => "Yes, delete",
+        };
+        return vec![("Cancel", Action::Cancel), (yes, Action::Confirm)];
+    }
+    let switch = if info.state == ModState::Disabled { "Enable" } else { "Disable" };
+    let mut buttons =
+        vec![(switch, Action::Switch(info.id.clone())), ("Up", Action::MoveUp), ("Down", Action::MoveDown)];
+    if info.can_roll_back {
+        buttons.push(("Roll back", Action::Ask(Question::RollBack)));
+    }
+    buttons.extend(
+        removal(info, rows, menu)
+            .map(|question| (if question == Question::Remove { "Remove" } else { "Delete" }, Action::Ask(question))),
+    );
+    buttons
+}
+
+/// How this mod can be got rid of, if at all.
+pub(super) fn removal(info: &ModInfo, rows: Rows, menu: &ModMenu) -> Option<Question> {
+    if info.is_managed || rows.other_copies.iter().any(|copy| copy.id == info.id && copy.is_managed) {
+        return Some(Question::Remove);
+    }
+    info.source.path().filter(|_| menu.deletes_hand_placed).map(|path| Question::Delete(path.to_owned()))
+}
+
+/// What the keyboard can reach in the details, in order.
+pub(super) fn controls(rows: Rows, state: &MenuState, menu: &ModMenu) -> Vec<Action> {
+    let Some(info) = rows.get(&state.selected) else { return Vec::new() };
+    let options = info.parts.iter().filter(|part| part.option.is_some() && state.question.is_none());
+    let buttons = buttons(info, rows, state, menu).into_iter().map(|(_, action)| action);
+    buttons.chain(options.map(|part| Action::SwitchOption(part.folder.clone()))).collect()
+}
+
+#[derive(SystemParam)]
+pub(super) struct Content<'w> {
+    pub mods: Res<'w, Mods>,
+    atlas: Res<'w, ModAtlas>,
+    icons: Res<'w, ModIcons>,
+    status: Res<'w, AtlasStatus>,
+    menu: Res<'w, ModMenu>,
+}
+
+impl Content<'_> {
+    /// Whether the rows or the details may have to say something else.
+    pub fn is_changed(&self) -> bool {
+        self.mods.is_changed() || self.atlas.is_changed() || self.icons.is_changed() || self.menu.is_changed()
+    }
+
+    pub fn activity(&self) -> &'static str {
+        match (self.mods.is_installing(), self.status.is_building()) {
+            (true, _) => "Working...",
+            (false, true) => "Loading...",
+            (false, false) => "",
+        }
+    }
+
+    /// `None` is the game.
+    pub fn row(&self, info: Option<&ModInfo>, state: &MenuState) -> Row {
+        let id = info.map_or(BASE, |info| &info.id);
+        let count = |severity| self.problems_of(id).filter(|problem| problem.severity == severity).count();
+        let remark = match (info.map(|info| &info.state), count(Severity::Error), count(Severity::Warning)) {
+            (Some(ModState::Disabled), ..) => ("off".to_owned(), Tone::Dim),
+            (Some(ModState::LeftOut(_)), ..) => ("left out".to_owned(), Tone::Bad),
+            (_, 0, 0) => (String::new(), Tone::Dim),
+            (_, 0, warnings) => (counted(warnings, "warning"), Tone::Warning),
+            (_, errors, _) => (counted(errors, "error"), Tone::Bad),
+        };
+        let game_version = || self.mods.stack().and_then(|stack| stack.settings().version.clone()).unwrap_or_default();
+        Row {
+            id: id.to_owned(),
+            name: info.map_or("The game", |info| &info.name).to_owned(),
+            version: info.map_or_else(game_version, |info| info.version.to_string()),
+            icon: info.and_then(|info| self.icons.get(info)),
+            is_on: info.map(|info| info.state != ModState::Disabled),
+            remark,
+            is_selected: id == state.selected,
+        }
+    }
+
+    pub fn details(&self, rows: Rows, state: &MenuState) -> Vec<Line> {
+        let info = rows.get(&state.selected);
+        let id = info.map_or(BASE, |info| &info.id);
+        let mut lines = vec![Line::Title(self.row(info, state))];
+        match info {
+            Some(info) => self.describe_mod(info, rows, state, &mut lines),
+            None => {
+                let loaded = rows.mods.iter().filter(|info| info.state == ModState::Loaded).count();
+                lines.push(Line::Text(format!("{loaded} of {} loaded.", counted(rows.mods.len(), "mod")), Tone::Plain));
+                let order = "A mod lower in the list loads later, and wins. It stays below those that it requires.";
+                lines.push(Line::Text(order.to_owned(), Tone::Dim));
+            }
+        }
+        if info.is_none_or(|info| info.state == ModState::Loaded) {
+            let total = self.atlas.summary().map_or(0, |summary| summary.page_bytes);
+            let memory = format!("{}, of {} in all", size(self.atlas.bytes_of_mod(id)), size(total));
+            section(&mut lines, "Texture memory", [(memory, Tone::Plain)]);
+            section(&mut lines, "Problems", self.problems_of(id).map(describe_problem));
+        }
+        lines
+    }
+
+    fn describe_mod(&self, info: &ModInfo, rows: Rows, state: &MenuState, lines: &mut Vec<Line>) {
+        if let Some(question) = &state.question {
+            let words = match question {
+                Question::RollBack => "Go back to the copy that this one replaced?".to_owned(),
+                Question::Remove => "Remove what was installed of this mod? Saves may need it.".to_owned(),
+                Question::Delete(path) => format!("Delete for good, with all that is in it: {}?", path.display()),
+            };
+            lines.push(Line::Text(words, Tone::Warning));
+        }
+        // Below the question, so that the second half of a double click confirms nothing.
+        lines.push(Line::Buttons(buttons(info, rows, state, &self.menu)));
+        if let ModState::LeftOut(why) = &info.state {
+            section(lines, "Left out", [describe_problem(why)]);
+        }
+        if !info.authors.is_empty() {
+            lines.push(Line::Text(
+                format!("By {}", info.authors[..info.authors.len().min(MOST_LINES)].join(", ")),
+                Tone::Dim,
+            ));
+        }
+        let paragraphs = info.description.lines().filter(|line| !line.trim().is_empty()).take(MOST_LINES);
+        lines.extend(paragraphs.map(|paragraph| Line::Text(paragraph.to_owned(), Tone::Plain)));
+
+        let mut options = info.parts.iter().filter_map(|part| option(part, rows)).peekable();
+        lines.extend(options.peek().map(|_| Line::Heading("Options")));
+        lines.extend(options);
+        let other = |id: &str, words: &str, should_load: bool| {
+            let (name, state) = match rows.get(id) {
+                _ if id == BASE => return (format!("The game{words}"), Tone::Plain),
+                Some(other) => (&*other.name, Some(&other.state)),
+                None => (id, None),
+            };
+            let said = match state {
+                None => "not installed",
+                Some(ModState::Loaded) => "on",
+                Some(ModState::Disabled) => "off",
+                Some(_) => "left out",
+            };
+            let is_fine = (state == Some(&ModState::Loaded)) == should_load;
+            (format!("{name}{words}: {said}"), if is_fine { Tone::Plain } else { Tone::Bad })
+        };
+        section(lines, "Requires", info.requires.iter().map(|(id, version)| other(id, &format!(", {version}"), true)));
+        section(lines, "Conflicts with", info.conflicts.iter().map(|id| other(id, "", false)));
+        let only = self.mods.stack().and_then(|stack| stack.load_order().only(&info.id)).unwrap_or_default();
+        section(lines, "Only these sprites are taken", only.iter().map(|glob| (glob.clone(), Tone::Plain)));
+        let copies = rows.other_copies.iter().filter(|copy| copy.id == info.id).map(|copy| {
+            (format!("{}, {}", copy.version, if copy.is_managed { "installed" } else { "placed by hand" }), Tone::Dim)
+        });
+        section(lines, "Copies that are not used", copies);
+    }
+
+    pub fn footer(&self, state: &MenuState) -> Vec<Line> {
+        let mut lines: Vec<_> = state.notices.iter().map(|(notice, tone)| Line::Text(notice.clone(), *tone)).collect();
+        let failure = self.status.failure();
+        lines.extend(
+            failure.map(|failure| Line::Text(format!("The mods were not loaded: {}", failure.reason), Tone::Bad)),
+        );
+        if lines.is_empty() || state.is_file_hovering {
+            let offer =
+                if self.menu.installs_dropped_zips { "Drop a mod's zip on the window to install it." } else { " " };
+            lines = vec![Line::Text(offer.to_owned(), if state.is_file_hovering { Tone::Warning } else { Tone::Dim })];
+        }
+        lines
+    }
+
+    fn problems_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Problem> {
+        let of_build = self.status.failure().map(|failure| &failure.problems[..]).filter(|failed| !failed.is_empty());
+        let problems = self.menu.game_problems.iter().chain(of_build.unwrap_or(self.atlas.problems()));
+        problems.filter(move |problem| problem.mod_id.as_deref().unwrap_or(BASE) == id)
+    }
+}
+
+fn option(part: &PartInfo, rows: Rows) -> Option<Line> {
+    let mut label = part.option.clone()?;
+    let is_loaded = |id: &str| id == BASE || rows.get(id).is_some_and(|info| info.state == ModState::Loaded);
+    if let Some(absent) = part.with.iter().find(|id| !is_loaded(id)) {
+        label += &format!(" (needs {})", rows.get(absent).map_or(absent, |info| &info.name));
+    }
+    Some(Line::Option { label, is_on: part.is_on, action: Action::SwitchOption(part.folder.clone()) })
+}
+
+fn section(lines: &mut Vec<Line>, heading: &'static str, items: impl IntoIterator<Item = (String, Tone)>) {
+    let mut items = items.into_iter().peekable();
+    lines.extend(items.peek().map(|_| Line::Heading(heading)));
+    lines.extend(items.by_ref().take(MOST_LINES).map(|(text, tone)| Line::Text(text, tone)));
+    lines.extend(items.next().map(|_| Line::Text("and more".to_owned(), Tone::Dim)));
+}
+
+pub(super) fn describe_problem(problem: &Problem) -> (String, Tone) {
+    let place = problem.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
+    let tone = match problem.severity {
+        Severity::Error => Tone::Bad,
+        Severity::Warning => Tone::Warning,
+        _ => Tone::Dim,
+    };
+    (format!("{place}{} ({})", problem.message, problem.hint), tone)
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn size(bytes: u64) -> String {
+    let (unit, unit_bytes) = if bytes < 1 << 20 { ("KiB", 1 << 10) } else { ("MiB", 1 << 20) };
+    format!("{:.1} {unit}", bytes as f64 / f64::from(unit_bytes))
+}

@@ -1,0 +1,115 @@
+//! Doing what the player asks.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use modatlas::{BASE, LoadOrderError, ModState};
+
+use super::content::{controls, removal};
+use super::settings::ModMenu;
+use super::state::{Action, MenuState, Question, Rows};
+use super::style::Tone;
+use crate::mods::Mods;
+
+#[derive(SystemParam)]
+pub(super) struct Control<'w> {
+    pub mods: ResMut<'w, Mods>,
+    pub menu: ResMut<'w, ModMenu>,
+    pub state: ResMut<'w, MenuState>,
+}
+
+impl Control<'_> {
+    fn rows(&self) -> Rows<'_> {
+        Rows::new(self.mods.list())
+    }
+
+    pub fn act(&mut self, action: &Action) {
+        let selected = self.state.selected.clone();
+        match action {
+            Action::Select(id) => self.state.select(id),
+            Action::Switch(id) => {
+                let Some(is_off) = self.rows().get(id).map(|info| info.state == ModState::Disabled) else { return };
+                if *id != selected {
+                    self.state.select(id);
+                }
+                self.change(|mods| if is_off { mods.enable(id) } else { mods.disable(id) });
+            }
+            Action::MoveUp => self.move_by(-1),
+            Action::MoveDown => self.move_by(1),
+            Action::SwitchOption(folder) => {
+                let parts = self.rows().get(&selected).map_or(&[][..], |info| &info.parts);
+                if let Some(is_on) = parts.iter().find(|part| part.folder == *folder).map(|part| part.is_on) {
+                    self.change(|mods| mods.set_option(&selected, folder, !is_on));
+                }
+            }
+            Action::Ask(question) => {
+                (self.state.question, self.state.focus) = (Some(question.clone()), Some(Action::Cancel));
+            }
+            Action::Confirm => self.confirm(&selected),
+            Action::Cancel => (self.state.question, self.state.focus) = (None, None),
+            Action::Close => self.menu.is_open = false,
+        }
+    }
+
+    /// Says whether the change was made.
+    fn change(&mut self, change: impl FnOnce(&mut Mods) -> Result<(), LoadOrderError>) -> bool {
+        self.state.notices.clear();
+        // The list would not show it.
+        if self.mods.game().chosen_mods.is_some() {
+            self.state.tell("The save or match that is being played has chosen the mods.".to_owned(), Tone::Warning);
+            return false;
+        }
+        change(&mut self.mods).map_err(|error| self.state.tell(format!("Not changed: {error}"), Tone::Bad)).is_ok()
+    }
+
+    fn move_by(&mut self, step: isize) {
+        let (rows, id) = (self.rows(), self.state.selected.clone());
+        let row = rows.find(&id).filter(|_| id != BASE);
+        let Some(other) = row.and_then(|row| rows.at(row.checked_add_signed(step)?)) else { return };
+        let other = other.id.clone();
+        let is_changed =
+            self.change(|mods| if step < 0 { mods.move_before(&id, &other) } else { mods.move_after(&id, &other) });
+        if is_changed && self.rows().find(&id) == row {
+            self.state.tell("It stays here, since one of the two must load after the other.".to_owned(), Tone::Warning);
+        }
+        self.state.seeks_selected = true;
+    }
+
+    fn confirm(&mut self, id: &str) {
+        self.state.focus = None;
+        self.state.notices.clear();
+        match self.state.question.take() {
+            Some(Question::RollBack) => self.mods.roll_back(id),
+            Some(Question::Remove) => self.mods.remove(id),
+            Some(Question::Delete(path)) => {
+                if let Some(copy) = self.mods.list().iter().find(|copy| copy.source.path() == Some(&path)).cloned() {
+                    self.mods.delete_hand_placed(copy);
+                }
+            }
+            None => {}
+        }
+    }
+
+    pub fn ask_to_remove(&mut self) {
+        let rows = self.rows();
+        if let Some(question) = rows.get(&self.state.selected).and_then(|info| removal(info, rows, &self.menu)) {
+            self.act(&Action::Ask(question));
+        }
+    }
+
+    /// Selects the row so many below the selected one, or the nearest that there is.
+    pub fn select_by(&mut self, step: isize) {
+        let rows = self.rows();
+        let row = rows.find(&self.state.selected).unwrap_or(0).saturating_add_signed(step).min(rows.count() - 1);
+        let id = rows.at(row).map_or(BASE, |info| &info.id).to_owned();
+        self.state.select(&id);
+    }
+
+    /// Goes round the controls of the details, and the list unless a question is open.
+    pub fn focus_by(&mut self, step: isize) {
+        let controls = controls(self.rows(), &self.state, &self.menu).into_iter().map(Some);
+        let stops: Vec<_> = self.state.question.is_none().then_some(None).into_iter().chain(controls).collect();
+        let at = stops.iter().position(|stop| *stop == self.state.focus).unwrap_or(0) as isize;
+        let next = (at + step).checked_rem_euclid(stops.len() as isize);
+        self.state.focus = next.and_then(|next| stops[next as usize].clone());
+    }
+}

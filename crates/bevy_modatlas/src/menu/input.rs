@@ -1,0 +1,156 @@
+//! Listening to the keyboard, the mouse, the window and the installer.
+
+use bevy::input::keyboard::KeyboardInput;
+use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
+use bevy::prelude::*;
+use bevy::ui::RelativeCursorPosition;
+use bevy::window::FileDragAndDrop;
+use modatlas::{BASE, InstallError};
+
+use super::content::describe_problem;
+use super::control::Control;
+use super::state::{Action, MenuState, Rows};
+use super::style::{ModMenuStyle, Tone};
+use super::widgets::{Details, ScrollBar};
+use crate::mods::Mods;
+use crate::mods::installs::{InstallFinished, InstallTask};
+use crate::mods::saves::LoadOrderNotSaved;
+
+pub(super) const KEY_HELP: &str =
+    "Up/Down select   Space switch   Shift+Up/Down move   Tab buttons   Del remove   Esc close";
+
+type Pane<'w, 's> =
+    Query<'w, 's, (&'static mut ScrollPosition, &'static ComputedNode, &'static RelativeCursorPosition), With<Details>>;
+
+/// It reads messages and not `ButtonInput`, so that a held key repeats, and a game may clear that while the menu is open.
+pub(super) fn keys(
+    mut keys: MessageReader<KeyboardInput>,
+    mut shift: Local<bool>,
+    mut pane: Pane,
+    mut control: Control,
+) {
+    use KeyCode::*;
+    for key in keys.read() {
+        if matches!(key.key_code, ShiftLeft | ShiftRight) {
+            *shift = key.state.is_pressed();
+        }
+        if !key.state.is_pressed() {
+            continue;
+        }
+        if Some(key.key_code) == control.menu.toggle_key && !key.repeat {
+            control.menu.is_open ^= true;
+            continue;
+        }
+        if !control.menu.is_open {
+            continue;
+        }
+        let (focus, page) = (control.state.focus.clone(), control.state.rows_in_view as isize);
+        let step = if matches!(key.key_code, ArrowUp | ArrowLeft | PageUp | Home) { -1 } else { 1 };
+        match key.key_code {
+            ArrowUp | ArrowDown if *shift => control.act(if step < 0 { &Action::MoveUp } else { &Action::MoveDown }),
+            ArrowUp | ArrowDown if focus.is_none() => control.select_by(step),
+            ArrowUp | ArrowDown | ArrowLeft | ArrowRight => control.focus_by(step),
+            Tab => control.focus_by(if *shift { -1 } else { 1 }),
+            PageUp | PageDown if *shift || focus.is_some() => {
+                for (mut position, node, _) in &mut pane {
+                    scroll_details(&mut position, node, step as f32 * 0.8 * node.size.y * node.inverse_scale_factor);
+                }
+            }
+            PageUp | PageDown => control.select_by(step * page),
+            Home | End => control.select_by(step * isize::MAX),
+            _ if key.repeat => {}
+            Space | Enter | NumpadEnter => {
+                let action = focus.unwrap_or_else(|| Action::Switch(control.state.selected.clone()));
+                control.act(&action);
+            }
+            Delete => control.ask_to_remove(),
+            Escape => control.act(if focus.is_some() { &Action::Cancel } else { &Action::Close }),
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn clicks(buttons: Query<(&Interaction, &Action), Changed<Interaction>>, mut control: Control) {
+    for (_, action) in buttons.iter().filter(|(interaction, _)| **interaction == Interaction::Pressed) {
+        control.act(action);
+    }
+}
+
+pub(super) fn scrolling(
+    mut wheel: MessageReader<MouseWheel>,
+    // Of a row. A touchpad sends many small steps.
+    mut remainder: Local<f32>,
+    mut pane: Pane,
+    bar: Query<(&Interaction, &RelativeCursorPosition), With<ScrollBar>>,
+    style: Res<ModMenuStyle>,
+    mods: Res<Mods>,
+    mut state: ResMut<MenuState>,
+) {
+    let in_rows =
+        |turn: &MouseWheel| if turn.unit == MouseScrollUnit::Line { turn.y } else { turn.y / style.row_height };
+    let down = -wheel.read().map(in_rows).sum::<f32>();
+    let Ok((mut position, node, cursor)) = pane.single_mut() else { return };
+    if down != 0.0 && cursor.cursor_over() {
+        scroll_details(&mut position, node, down * style.row_height);
+    } else if down != 0.0 {
+        *remainder += down;
+        (state.first_row, state.seeks_selected) = (state.first_row.saturating_add_signed(*remainder as isize), false);
+        *remainder = remainder.fract();
+    }
+    if let Ok((Interaction::Pressed, RelativeCursorPosition { normalized: Some(at), .. })) = bar.single() {
+        let middle = (at.y + 0.5) * Rows::new(mods.list()).count() as f32;
+        (state.first_row, state.seeks_selected) = ((middle - state.rows_in_view as f32 / 2.0).round() as usize, false);
+    }
+}
+
+/// From where the layout has put it, which is within bounds.
+fn scroll_details(position: &mut ScrollPosition, node: &ComputedNode, down: f32) {
+    position.y = node.scroll_position.y * node.inverse_scale_factor + down;
+}
+
+pub(super) fn dropped_files(mut drops: MessageReader<FileDragAndDrop>, mut control: Control) {
+    for drop in drops.read() {
+        if !control.menu.installs_dropped_zips {
+            continue;
+        }
+        control.state.is_file_hovering = matches!(drop, FileDragAndDrop::HoveredFile { .. });
+        let FileDragAndDrop::DroppedFile { path_buf, .. } = drop else { continue };
+        // Any other file is the game's business, unless it is dropped on the menu.
+        if control.menu.is_open || path_buf.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
+            if !control.mods.is_installing() {
+                control.state.notices.clear();
+            }
+            control.menu.is_open = true;
+            control.mods.install(path_buf.clone());
+        }
+    }
+}
+
+pub(super) fn outcomes(
+    mut installs: MessageReader<InstallFinished>,
+    mut failures: MessageReader<LoadOrderNotSaved>,
+    mut state: ResMut<MenuState>,
+) {
+    for InstallFinished { task, result } in installs.read() {
+        match result {
+            Ok(change) => {
+                state.tell(change.to_string(), if change.is_overshadowed { Tone::Warning } else { Tone::Good });
+                // A download that ends must not take the player away from a question.
+                if state.question.is_none() || state.selected == change.id {
+                    state.select(if change.after.is_some() { &change.id } else { BASE });
+                }
+            }
+            Err(error) => {
+                let outcome = if matches!(task, InstallTask::Install(_)) { "Not installed" } else { "Not changed" };
+                let reason = match error {
+                    InstallError::Refused(problem) => describe_problem(problem).0,
+                    other => other.to_string(),
+                };
+                state.tell(format!("{outcome}: {reason}"), Tone::Bad);
+            }
+        }
+    }
+    for LoadOrderNotSaved { error } in failures.read() {
+        state.tell(format!("Not saved: {error}"), Tone::Bad);
+    }
+}

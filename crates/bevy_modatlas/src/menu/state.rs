@@ -1,0 +1,120 @@
+//! Where the player is in the menu, and what they can ask of it.
+
+use std::path::PathBuf;
+
+use bevy::platform::collections::HashSet;
+use bevy::prelude::*;
+use modatlas::{BASE, ModInfo};
+
+use super::style::Tone;
+
+/// What a click or a key does. All but the first two and the last are about the selected mod.
+#[derive(Component, Clone, PartialEq)]
+pub(super) enum Action {
+    Select(String),
+    Switch(String),
+    MoveUp,
+    MoveDown,
+    /// With the part's folder.
+    SwitchOption(String),
+    Ask(Question),
+    Confirm,
+    Cancel,
+    Close,
+}
+
+/// What is done only once the player has confirmed it.
+#[derive(Clone, PartialEq)]
+pub(super) enum Question {
+    RollBack,
+    Remove,
+    /// With the path that the player is shown, since the list may change before they answer.
+    Delete(PathBuf),
+}
+
+#[derive(Resource)]
+pub(super) struct MenuState {
+    /// An id, so that the selection moves with its mod.
+    pub selected: String,
+    /// Whether to scroll to the selected mod, as soon as it is listed.
+    pub seeks_selected: bool,
+    pub first_row: usize,
+    pub rows_in_view: usize,
+    /// The control in the details that has the keyboard. With none, the list has it.
+    pub focus: Option<Action>,
+    pub question: Option<Question>,
+    /// What the player's latest request has come to, or the last few of a batch.
+    pub notices: Vec<(String, Tone)>,
+    pub is_file_hovering: bool,
+}
+
+impl Default for MenuState {
+    fn default() -> Self {
+        Self {
+            selected: BASE.to_owned(),
+            seeks_selected: false,
+            first_row: 0,
+            // Until the list has been laid out.
+            rows_in_view: 8,
+            focus: None,
+            question: None,
+            notices: Vec::new(),
+            is_file_hovering: false,
+        }
+    }
+}
+
+impl MenuState {
+    pub fn select(&mut self, id: &str) {
+        (self.selected, self.seeks_selected, self.focus, self.question) = (id.to_owned(), true, None, None);
+    }
+
+    pub fn tell(&mut self, notice: String, tone: Tone) {
+        const MOST: usize = 3;
+        if self.notices.len() == MOST {
+            // Of a batch, the failures matter most.
+            self.notices.remove(self.notices.iter().position(|(_, tone)| *tone != Tone::Bad).unwrap_or(0));
+        }
+        self.notices.push((notice, tone));
+    }
+
+    /// Keeps the view within the list, and on the selected mod if that is sought.
+    pub fn settle(&mut self, rows: Rows) {
+        if let Some(row) = rows.find(&self.selected).filter(|_| self.seeks_selected) {
+            self.first_row = self.first_row.clamp((row + 1).saturating_sub(self.rows_in_view), row);
+            self.seeks_selected = false;
+        }
+        self.first_row = self.first_row.min(rows.count().saturating_sub(self.rows_in_view));
+    }
+}
+
+/// The list: the game in row 0, and then the copy that counts of each mod.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    pub mods: &'a [ModInfo],
+    pub other_copies: &'a [ModInfo],
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(list: &'a [ModInfo]) -> Self {
+        let mut seen = HashSet::new();
+        let (mods, other_copies) = list.split_at(list.iter().take_while(|info| seen.insert(&info.id)).count());
+        Self { mods, other_copies }
+    }
+
+    pub fn count(self) -> usize {
+        self.mods.len() + 1
+    }
+
+    pub fn at(self, row: usize) -> Option<&'a ModInfo> {
+        self.mods.get(row.checked_sub(1)?)
+    }
+
+    pub fn find(self, id: &str) -> Option<usize> {
+        if id == BASE { Some(0) } else { Some(self.mods.iter().position(|info| info.id == id)? + 1) }
+    }
+
+    pub fn get(self, id: &str) -> Option<&'a ModInfo> {
+        self.at(self.find(id)?)
+    }
+}

@@ -1,0 +1,105 @@
+//! Running the installer off the main thread, and tidying up after it.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use bevy::prelude::*;
+use modatlas::{Game, InstallError, Installer, ModChange, ModInfo, Source};
+
+use crate::platform::{self, Queue, Ticket, lock};
+
+/// How long after a swap to tidy. Other threads, and the game itself, let go of the old stack when they are done.
+const TIDY_AFTER: [Duration; 4] =
+    [Duration::from_millis(100), Duration::from_secs(1), Duration::from_secs(10), Duration::from_secs(100)];
+
+/// What [`Mods`](crate::Mods) was asked to do.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum InstallTask {
+    /// Install this zip.
+    Install(Source),
+    /// Roll back the mod with this id.
+    RollBack(String),
+    /// Remove the mod with this id.
+    Remove(String),
+    /// Delete this copy, which was placed by hand.
+    DeleteHandPlaced(Box<ModInfo>),
+}
+
+/// Sent once for each install, roll-back, removal and deletion, in the order in which they were asked for.
+#[derive(Message, Debug)]
+#[non_exhaustive]
+pub struct InstallFinished {
+    /// What was asked for.
+    pub task: InstallTask,
+    /// After a success a build starts, and [`Mods::list`](crate::Mods::list) follows once that has read the folders.
+    /// The state in here is from before a new mod was enabled.
+    pub result: Result<ModChange, InstallError>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Installs {
+    queue: Queue,
+    /// Each task holds a clone until it has ended.
+    finished: Arc<Mutex<Vec<InstallFinished>>>,
+    /// Whether the stack in use may hold copies that are no longer installed.
+    is_untidy: bool,
+    /// When to tidy, the soonest last.
+    tidy_at: Vec<Duration>,
+}
+
+impl Installs {
+    /// The task waits for `saved`, since the player's choices decide which copy of a mod counts.
+    pub fn start(&mut self, game: &Game, task: InstallTask, saved: Ticket) {
+        let (installer, finished) = (installer_for(game), self.finished.clone());
+        self.queue.push(move || {
+            saved.wait();
+            let result = match &task {
+                InstallTask::Install(zip) => installer.install(zip.clone()),
+                InstallTask::RollBack(id) => installer.roll_back(id),
+                InstallTask::Remove(id) => installer.remove(id),
+                InstallTask::DeleteHandPlaced(copy) => installer.delete_hand_placed(copy),
+            };
+            match &result {
+                Ok(change) => info!("{change}"),
+                Err(error) => warn!("the installed mods are as they were: {error}"),
+            }
+            lock(&finished).push(InstallFinished { task, result });
+        });
+    }
+
+    pub fn is_busy(&self) -> bool {
+        Arc::strong_count(&self.finished) > 1 || !lock(&self.finished).is_empty()
+    }
+
+    pub fn wait(&self) {
+        self.queue.ticket().wait();
+    }
+
+    pub fn take_finished(&mut self) -> Vec<InstallFinished> {
+        let finished = std::mem::take(&mut *lock(&self.finished));
+        self.is_untidy |= finished.iter().any(|finished| finished.result.is_ok());
+        finished
+    }
+
+    /// A stack that was opened afresh has gone into use.
+    pub fn swapped(&mut self) {
+        if std::mem::take(&mut self.is_untidy) {
+            self.tidy_at = TIDY_AFTER.iter().rev().map(|delay| platform::now() + *delay).collect();
+        }
+    }
+
+    pub fn tidy_if_due(&mut self, game: &Game) {
+        if self.tidy_at.pop_if(|at| *at <= platform::now()).is_some() {
+            let installer = installer_for(game);
+            self.queue.push(move || installer.tidy().unwrap_or_else(|error| info!("old mods stay on disk: {error}")));
+        }
+    }
+}
+
+/// The game goes on being played meanwhile.
+fn installer_for(game: &Game) -> Installer {
+    let mut game = game.clone();
+    game.threads = game.threads.or_else(platform::all_cores_but_one);
+    Installer::new(&game)
+}
