@@ -5,19 +5,16 @@ use bevy::prelude::*;
 /// Sent by a button or a key.
 #[derive(Component, Message, Clone, PartialEq)]
 pub enum Action {
-    ToggleModList,
+    OpenMods,
     TogglePages,
     ToggleLoose,
-    Enable(String),
-    Disable(String),
-    MoveBefore(String, String),
-    MoveAfter(String, String),
 }
 
-pub const TOOLS: [(KeyCode, &str, Action); 3] = [
-    (KeyCode::KeyM, "[M] Mods", Action::ToggleModList),
-    (KeyCode::KeyP, "[P] Pages", Action::TogglePages),
-    (KeyCode::KeyL, "[L] Loose textures", Action::ToggleLoose),
+/// The mod menu listens for its own key.
+pub const TOOLS: [(Option<KeyCode>, &str, Action); 3] = [
+    (None, "[M] Mods", Action::OpenMods),
+    (Some(KeyCode::KeyP), "[P] Pages", Action::TogglePages),
+    (Some(KeyCode::KeyL), "[L] Loose textures", Action::ToggleLoose),
 ];
 
 pub fn send_actions(
@@ -25,7 +22,7 @@ pub fn send_actions(
     buttons: Query<(&Interaction, &Action), Changed<Interaction>>,
     mut actions: MessageWriter<Action>,
 ) {
-    actions.write_batch(TOOLS.into_iter().filter(|(key, ..)| keys.just_pressed(*key)).map(|(.., action)| action));
+    actions.write_batch(TOOLS.into_iter().filter(|(key, ..)| keys.any_just_pressed(*key)).map(|(.., action)| action));
     actions.write_batch(
         buttons.iter().filter(|(state, _)| **state == Interaction::Pressed).map(|(_, action)| action.clone()),
     );

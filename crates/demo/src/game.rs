@@ -9,11 +9,11 @@ mod rules;
 mod treasury;
 
 use bevy::prelude::*;
+use bevy_modatlas::ModMenu;
 use bevy_modatlas::prelude::*;
 
 use self::rules::Rules;
 use crate::camera::{self, Bounds};
-use crate::interface::GameProblems;
 use crate::page_viewer::View;
 
 const SEA: Color = Color::srgb_u8(0x24, 0x7c, 0xb0);
@@ -54,9 +54,9 @@ fn reserve(
     mods: Res<Mods>,
     mut reservations: ResMut<Reservations>,
     mut next: ResMut<NextRules>,
-    mut problems: ResMut<GameProblems>,
+    mut menu: ResMut<ModMenu>,
 ) {
-    (next.0, problems.0) = Rules::read(&mods);
+    (next.0, menu.game_problems) = Rules::read(&mods);
     nameplates::reserve(&next.0, &mut reservations);
 }
 

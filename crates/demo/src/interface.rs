@@ -1,12 +1,12 @@
-//! What surrounds the game and the gallery alike: the toolbar, the figures, the caption and the mod list.
+//! What surrounds the game and the gallery alike: the toolbar, the figures, the caption and the mod menu.
 
 mod figures;
-mod mod_list;
 
+use bevy::input::InputSystems;
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
+use bevy_modatlas::{ModMenu, ModMenuPlugin};
 
-pub use self::mod_list::GameProblems;
 use crate::action::{Action, TOOLS, send_actions};
 use crate::loading::Screen;
 use crate::loose::Loose;
@@ -20,13 +20,19 @@ pub struct Caption(pub String);
 struct CaptionText;
 
 pub fn plugin(app: &mut App) {
+    let mut menu = ModMenu::default();
+    menu.toggle_key = Some(KeyCode::KeyM);
     app.add_message::<Action>()
         .init_resource::<Caption>()
-        .add_plugins((figures::plugin, mod_list::plugin))
+        .add_plugins((figures::plugin, ModMenuPlugin::default()))
+        .insert_resource(menu)
+        .add_systems(PreUpdate, leave_keys_to_menu.after(InputSystems))
         .add_systems(OnEnter(Screen::Playing), spawn)
         .add_systems(
             Update,
-            (send_actions, toggle_loose, show_caption, shade_buttons).chain().run_if(in_state(Screen::Playing)),
+            (send_actions, open_menu, toggle_loose, show_caption, shade_buttons)
+                .chain()
+                .run_if(in_state(Screen::Playing)),
         );
 }
 
@@ -40,6 +46,18 @@ fn spawn(mut commands: Commands) {
         Node { bottom: MARGIN, width: percent(100), justify_content: JustifyContent::Center, ..pinned(row(0.0)) },
         children![(panel(row(0.0)), children![(CaptionText, label("", 14.0, BRIGHT))])],
     ));
+}
+
+fn open_menu(mut actions: MessageReader<Action>, mut menu: ResMut<ModMenu>) {
+    for _ in actions.read().filter(|action| **action == Action::OpenMods) {
+        menu.is_open = true;
+    }
+}
+
+fn leave_keys_to_menu(menu: Res<ModMenu>, mut keys: ResMut<ButtonInput<KeyCode>>) {
+    if menu.is_open {
+        keys.reset_all();
+    }
 }
 
 fn toggle_loose(mut actions: MessageReader<Action>, loose: Res<Loose>, mut mods: ResMut<Mods>) {

@@ -11,8 +11,6 @@ pub const CONTROL: Color = Color::srgb_u8(0x35, 0x48, 0x6b);
 pub const BRIGHT: Color = Color::srgb_u8(0xf2, 0xf4, 0xf8);
 pub const DIM: Color = Color::srgb_u8(0xa4, 0xb1, 0xc8);
 pub const ACCENT: Color = Color::srgb_u8(0xff, 0xd0, 0x60);
-pub const GOOD: Color = Color::srgb_u8(0x7f, 0xdd, 0x9a);
-pub const BAD: Color = Color::srgb_u8(0xff, 0x8f, 0x85);
 pub const MARGIN: Val = Val::Px(14.0);
 
 pub fn row(gap: f32) -> Node {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
+use bevy_modatlas::modatlas::ProblemCode;
 use bevy_modatlas::prelude::*;
 use ron::extensions::Extensions;
 use serde::Deserialize;
@@ -52,14 +53,16 @@ pub struct Soldier {
 }
 
 impl Rules {
-    /// Every layer's rules in one, and for each file that is left out, its layer and the reason.
-    pub fn read(mods: &Mods) -> (Self, Vec<(String, String)>) {
+    /// Every layer's rules in one, and a problem for each file that is left out.
+    pub fn read(mods: &Mods) -> (Self, Vec<Problem>) {
         let (mut rules, mut problems) = (Self::default(), Vec::new());
         for file in mods.every_file(PATH) {
             let text = file.read_text().map_err(|problem| problem.message);
             if let Err(reason) = text.and_then(|text| rules.overlay(&text)) {
                 warn!("{}: {PATH}: {}", file.mod_id(), reason.escape_debug());
-                problems.push((file.mod_id().to_owned(), format!("error: {PATH}: {reason}")));
+                let mut problem = Problem::new(ProblemCode::FileUnreadable, reason);
+                problem.hint = "correct the rules".to_owned();
+                problems.push(problem.in_mod(file.mod_id()).in_file(PATH));
             }
         }
         (rules, problems)
