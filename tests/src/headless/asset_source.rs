@@ -205,3 +205,23 @@ fn the_plugin_before_the_asset_plugin_is_an_error_that_names_the_fix() {
 fn the_source_without_the_plugin_is_an_error_that_names_the_fix() {
     App::new().add_plugins((ModSourcePlugin::default(), MinimalPlugins, AssetPlugin::default())).finish();
 }
+
+#[test]
+fn an_asset_follows_the_options_of_a_zipped_mod() {
+    let game = sounds();
+    let manifest = br#"(parts: [(folder: "a", option: "A"), (folder: "b", option: "B", default: false)])"#;
+    game.write(
+        "mods/parts.zip",
+        zip(&[("mod.ron", manifest), ("a/sounds/step.ogg", b"a"), ("b/sounds/step.ogg", b"b")]),
+    );
+    let mut app = serving(default(), game.plugin());
+    app.mods().set_option("parts", "a", true).unwrap();
+    app.settle();
+    let step = load(&app, "mods://sounds/step.ogg");
+    until_it_is(&mut app, &step, "a");
+    app.mods().set_option("parts", "a", false).unwrap();
+    app.mods().set_option("parts", "b", true).unwrap();
+    until_it_is(&mut app, &step, "b");
+    app.mods().set_option("parts", "b", false).unwrap();
+    until_it_is(&mut app, &step, "base step");
+}

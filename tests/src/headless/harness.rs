@@ -9,9 +9,9 @@ use std::{env, fs, thread};
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
 use bevy::time::TimeUpdateStrategy;
-use bevy_modatlas::ModAtlasSettings;
 use bevy_modatlas::prelude::*;
-use modatlas::ProblemCode;
+use bevy_modatlas::{InstallFinished, LoadOrderNotSaved, ModAtlasSettings};
+use modatlas::{ModState, ProblemCode, Source};
 
 pub type Texel = [u8; 4];
 pub const RED: Texel = [255, 0, 0, 255];
@@ -48,6 +48,12 @@ pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
         archive.write_all(bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()
+}
+
+/// The mod `id` as a download, whose `knight` has this colour.
+pub fn download(id: &str, version: &str, color: Texel) -> Source {
+    let manifest = format!("(id: {id:?}, version: {version:?})");
+    Source::zip("download.zip", zip(&[("mod.ron", manifest.as_bytes()), ("images/knight.png", &png(color))]))
 }
 
 pub struct GameFolder(tempfile::TempDir);
@@ -121,6 +127,9 @@ pub struct Heard {
     pub ready: Vec<AtlasReady>,
     pub failed: Vec<AtlasFailed>,
     pub reserves: usize,
+    /// Each change or error, in its own words.
+    pub installs: Vec<Result<String, String>>,
+    pub unsaved: Vec<String>,
 }
 
 /// While it exists, each build is held in `Reserve`.
@@ -136,7 +145,7 @@ pub fn complete(mut app: App, assets: AssetPlugin, plugin: ModAtlasPlugin) -> Ap
     app.add_plugins((MinimalPlugins, assets, plugin))
         .insert_resource(TimeUpdateStrategy::ManualDuration(TICK))
         .init_resource::<Heard>()
-        .add_systems(Update, listen)
+        .add_systems(Update, (listen, listen_to_mods))
         .add_systems(Reserve, count_and_hold);
     app
 }
@@ -157,6 +166,16 @@ pub fn loaded(plugin: ModAtlasPlugin) -> App {
 fn listen(mut ready: MessageReader<AtlasReady>, mut failed: MessageReader<AtlasFailed>, mut heard: ResMut<Heard>) {
     heard.ready.extend(ready.read().cloned());
     heard.failed.extend(failed.read().cloned());
+}
+
+fn listen_to_mods(
+    mut installs: MessageReader<InstallFinished>,
+    mut unsaved: MessageReader<LoadOrderNotSaved>,
+    mut heard: ResMut<Heard>,
+) {
+    let in_words = |done: &InstallFinished| done.result.as_ref().map(ToString::to_string).map_err(ToString::to_string);
+    heard.installs.extend(installs.read().map(in_words));
+    heard.unsaved.extend(unsaved.read().map(|failure| failure.error.to_string()));
 }
 
 fn count_and_hold(hold: Option<Res<Hold>>, mut reservations: ResMut<Reservations>, mut heard: ResMut<Heard>) {
@@ -182,10 +201,10 @@ pub trait Harness {
         }
     }
 
-    /// Updates until every build that was asked for has ended.
+    /// Updates until every install and build that was asked for has ended.
     #[track_caller]
     fn settle(&mut self) {
-        self.until(|app| !app.status().is_building());
+        self.until(|app| !app.status().is_building() && !app.resource::<Mods>().is_installing());
     }
 
     #[track_caller]
@@ -259,6 +278,12 @@ pub trait Harness {
         &self.atlas().summary().unwrap().mods
     }
 
+    /// The ids that `Mods::list` gives as loaded.
+    fn listed_as_loaded(&self) -> Vec<&str> {
+        let list = self.resource::<Mods>().list().iter();
+        list.filter(|info| info.state == ModState::Loaded).map(|info| &*info.id).collect()
+    }
+
     fn has_problem(&self, code: ProblemCode) -> bool {
         self.atlas().problems().iter().any(|problem| problem.code == code)
     }
@@ -316,12 +341,18 @@ impl Harness for App {
 /// Runs a test's `body` in a process of its own, since the heap and the logger are the whole
 /// process's. `check_log` is given what it wrote to standard error.
 pub fn alone<F: FnOnce()>(body: F, check_log: impl FnOnce(&str)) {
+    alone_with(&[], body, check_log);
+}
+
+/// The same, with these variables in its environment.
+pub fn alone_with<F: FnOnce()>(variables: &[(&str, PathBuf)], body: F, check_log: impl FnOnce(&str)) {
     const IS_ALONE: &str = "MODATLAS_TEST_IS_ALONE";
     if env::var_os(IS_ALONE).is_some() {
         return body();
     }
     let (_crate, test) = std::any::type_name::<F>().trim_end_matches("::{{closure}}").split_once("::").unwrap();
     let mut command = Command::new(env::current_exe().unwrap());
+    command.envs(variables.iter().cloned());
     let output = command.args([test, "--exact", "--nocapture"]).env(IS_ALONE, "1").env_remove("RUST_LOG").output();
     let [report, log] = output.map(|output| [output.stdout, output.stderr]).unwrap().map(String::from_utf8);
     let (report, log) = (report.unwrap(), log.unwrap());

@@ -1,0 +1,203 @@
+//! The mod menu, used as a player does and judged by its text. Nothing is laid out, so the list has eight rows.
+
+use bevy::input::ButtonState;
+use bevy::input::keyboard::{Key, KeyboardInput};
+use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
+use bevy::input::touch::TouchPhase;
+use bevy::prelude::KeyCode::{ArrowDown, ArrowUp, Delete, End, Enter, Escape, F10, ShiftLeft, Space, Tab};
+use bevy::prelude::*;
+use bevy::window::FileDragAndDrop;
+use bevy_modatlas::{ModMenu, ModMenuPlugin, ModMenuStyle};
+
+use super::harness::*;
+
+fn with_menu(game: &GameFolder) -> App {
+    let mut app = app(game.plugin());
+    app.add_plugins(ModMenuPlugin::default()).settle();
+    app
+}
+
+fn opened(game: &GameFolder) -> App {
+    let mut app = with_menu(game);
+    press(&mut app, &[F10]);
+    app
+}
+
+/// All in one frame. Shift is held to the end.
+fn press(app: &mut App, keys: &[KeyCode]) {
+    for state in [ButtonState::Pressed, ButtonState::Released] {
+        for &key_code in keys {
+            let (logical_key, window) = (Key::Dead(None), Entity::PLACEHOLDER);
+            app.world_mut().write_message(KeyboardInput {
+                key_code,
+                logical_key,
+                state,
+                text: None,
+                repeat: false,
+                window,
+            });
+        }
+    }
+    app.update();
+}
+
+fn texts(app: &App) -> Vec<(Entity, String)> {
+    let mut texts = app.world().try_query::<(Entity, &Text)>();
+    texts.iter_mut().flat_map(|texts| texts.iter(app.world())).map(|(entity, text)| (entity, text.0.clone())).collect()
+}
+
+fn says(app: &App, words: &str) -> bool {
+    texts(app).iter().any(|(_, text)| text.contains(words))
+}
+
+/// Presses the button around a label.
+#[track_caller]
+fn click(app: &mut App, label: &str) {
+    let button_around = |text| {
+        let mut ancestors = std::iter::successors(Some(text), |child| app.world().get(*child).map(ChildOf::parent));
+        ancestors.find(|entity| app.world().get::<Button>(*entity).is_some())
+    };
+    let button = texts(app).into_iter().filter(|(_, text)| text == label).find_map(|(text, _)| button_around(text));
+    *app.world_mut().get_mut(button.expect("there is such a button")).unwrap() = Interaction::Pressed;
+    app.update();
+}
+
+fn drop_file(app: &mut App, game: &GameFolder, name: &str, bytes: &[u8]) {
+    let path_buf = game.write(name, bytes).path(name);
+    app.world_mut().write_message(FileDragAndDrop::DroppedFile { window: Entity::PLACEHOLDER, path_buf });
+    app.settle();
+}
+
+fn three_mods() -> GameFolder {
+    let game = GameFolder::with_winter();
+    game.write("mods/winter/mod.ron", r#"(version: "1.2", parts: [(folder: "dark", option: "Dark", default: false)])"#)
+        .write("mods/winter/dark/images/knight.png", png(WHITE))
+        .write("mods/yeti/mod.ron", r#"(requires: {"winter": "1.0"}, conflicts: ["summer"])"#)
+        .write("mods/autumn/images/leaf.png", "no image");
+    game
+}
+
+#[test]
+fn the_keyboard_switches_orders_and_sets_options() {
+    let game = three_mods();
+    let mut app = opened(&game);
+    press(&mut app, &[ArrowDown, ArrowDown, ShiftLeft, ArrowUp]);
+    assert_eq!(app.listed_as_loaded(), ["winter", "autumn", "yeti"]);
+    press(&mut app, &[Tab, Tab, Tab, Tab, Enter]);
+    app.until_color("knight", WHITE);
+    press(&mut app, &[Escape, ArrowDown, Space]);
+    assert_eq!(app.listed_as_loaded(), ["winter", "yeti"]);
+    press(&mut app, &[Escape, Space]);
+    assert_eq!((texts(&app).len(), app.listed_as_loaded().len()), (0, 2));
+}
+
+#[test]
+fn the_mouse_does_too_and_each_mod_tells_what_there_is_to_know() {
+    let game = three_mods();
+    let mut app = opened(&game);
+    click(&mut app, "autumn");
+    assert!(says(&app, "1 error") && says(&app, "images/leaf.png"));
+    click(&mut app, "winter");
+    assert!(says(&app, "1.2.0") && says(&app, "0.1 KiB, of"));
+    click(&mut app, "Down");
+    assert!(says(&app, "It stays here"));
+    click(&mut app, "Dark");
+    app.until_color("knight", WHITE);
+    click(&mut app, "Disable");
+    click(&mut app, "yeti");
+    for words in ["left out", "which is disabled", "winter, 1.0.0 or later: off", "summer: not installed"] {
+        assert!(says(&app, words), "{words}: {:?}", texts(&app));
+    }
+    click(&mut app, "Close");
+    assert!(!app.resource::<ModMenu>().is_open);
+}
+
+#[test]
+fn a_dropped_zip_is_installed_and_goes_only_after_a_confirmation() {
+    let game = GameFolder::new();
+    let mut app = with_menu(&game);
+    drop_file(&mut app, &game, "notes.txt", b"not for the menu");
+    assert!(!app.resource::<ModMenu>().is_open && app.heard().installs.is_empty());
+    drop_file(&mut app, &game, "broken.zip", b"no zip");
+    assert!(says(&app, "Not installed"));
+    drop_file(&mut app, &game, "night-1.0.zip", &zip(&[("images/knight.png", &png(BLUE))]));
+    drop_file(&mut app, &game, "night-1.1.zip", &zip(&[("images/knight.png", &png(WHITE))]));
+    assert!(says(&app, "night is now 1.1.0") && !says(&app, "Not installed"));
+    click(&mut app, "Roll back");
+    click(&mut app, "Yes, roll back");
+    app.until_color("knight", BLUE);
+    press(&mut app, &[Delete, Enter]);
+    assert!(!app.mods().is_installing(), "the focus starts on Cancel");
+    press(&mut app, &[Delete, Tab, Enter]);
+    app.until_color("knight", RED);
+    assert!(says(&app, "night is removed"));
+}
+
+#[test]
+fn a_mod_that_was_placed_by_hand_can_be_deleted_only_if_the_game_allows_it() {
+    let game = GameFolder::with_winter();
+    let mut app = opened(&game);
+    press(&mut app, &[ArrowDown, Delete]);
+    assert!(!says(&app, "Delete") && !says(&app, "Remove"));
+    app.world_mut().resource_mut::<ModMenu>().deletes_hand_placed = true;
+    press(&mut app, &[Delete]);
+    assert!(says(&app, game.path("mods/winter").to_str().unwrap()));
+    click(&mut app, "Yes, delete");
+    app.settle();
+    assert!(!game.path("mods/winter").exists());
+}
+
+#[test]
+fn a_change_that_cannot_be_made_says_why() {
+    let game = GameFolder::with_winter();
+    game.write("mods/load_order.ron", "(order: [");
+    let mut app = opened(&game);
+    press(&mut app, &[ArrowDown, Space]);
+    assert!(says(&app, "Not changed") && says(&app, "load_order.ron"));
+    app.mods().choose(["winter"]);
+    press(&mut app, &[Space]);
+    assert!(says(&app, "has chosen the mods"));
+}
+
+#[test]
+fn of_a_thousand_mods_only_the_rows_in_view_exist_and_only_their_icons_are_decoded() {
+    let game = GameFolder::new();
+    (0..1000).for_each(|number| _ = game.write(&format!("mods/mod_{number:03}/icon.png"), png(RED)));
+    let mut app = opened(&game);
+    let icons =
+        |app: &App| app.world().try_query::<&ImageNode>().map_or(0, |mut icons| icons.iter(app.world()).count());
+    app.until(|app| icons(app) == 7);
+    assert_eq!(app.asset_counts().0, 7 + 1);
+    let (unit, phase) = (MouseScrollUnit::Line, TouchPhase::Moved);
+    app.world_mut().write_message(MouseWheel { unit, x: 0.0, y: -3.0, window: Entity::PLACEHOLDER, phase });
+    app.update();
+    assert!(says(&app, "mod_009") && !says(&app, "mod_001"));
+    press(&mut app, &[End, Space]);
+    assert!(says(&app, "mod_999") && !says(&app, "mod_009") && texts(&app).len() < 60);
+    assert_eq!(app.listed_as_loaded().last(), Some(&"mod_998"));
+}
+
+#[test]
+fn a_mods_text_is_bounded_and_holds_no_control_character() {
+    let game = GameFolder::new();
+    let (long, requires) = ("\\u{202e}\\tä".repeat(200), (0..100).map(|number| format!("\"m{number}\": \"*\",")));
+    let (description, requires) = (format!("{long}\\n").repeat(30), requires.collect::<String>());
+    let manifest = format!(r#"(name: "{long}", description: "{description}", requires: {{{requires}}})"#);
+    game.write("mods/odd/mod.ron", manifest);
+    let mut app = opened(&game);
+    press(&mut app, &[ArrowDown]);
+    assert!(says(&app, "ä") && says(&app, "and more") && texts(&app).len() < 60);
+    for (_, text) in texts(&app) {
+        assert!(text.chars().count() <= 403 && !text.contains(['\u{202e}', '\t', '\n']), "{text}");
+    }
+}
+
+#[test]
+fn an_open_menu_follows_its_style() {
+    let mut app = opened(&three_mods());
+    let mut style = app.world_mut().resource_mut::<ModMenuStyle>();
+    (style.text, style.dim, style.accent, style.bad) = (Color::BLACK, Color::BLACK, Color::BLACK, Color::BLACK);
+    app.update();
+    assert!(says(&app, "winter"));
+    assert!(texts(&app).iter().all(|(text, _)| app.component::<TextColor>(*text).0 == Color::BLACK));
+}
