@@ -49,7 +49,7 @@ pub fn button(text: &str, action: Action) -> impl Bundle + use<> {
     )
 }
 
-pub fn shade_buttons(mut buttons: Query<(&Interaction, &mut BackgroundColor), (With<Button>, Changed<Interaction>)>) {
+pub fn shade_buttons(mut buttons: Query<(&Interaction, &mut BackgroundColor), (With<Action>, Changed<Interaction>)>) {
     for (interaction, mut background) in &mut buttons {
         background.0 = if *interaction == Interaction::None { CONTROL } else { Color::srgb_u8(0x4a, 0x64, 0x94) };
     }

@@ -136,9 +136,11 @@ impl Content<'_> {
             }
         }
         if info.is_none_or(|info| info.state == ModState::Loaded) {
-            let total = self.atlas.summary().map_or(0, |summary| summary.page_bytes);
-            let memory = format!("{}, of {} in all", size(self.atlas.bytes_of_mod(id)), size(total));
-            section(&mut lines, "Texture memory", [(memory, Tone::Plain)]);
+            // A mod that has just been switched on is not in the atlas yet.
+            let built = self.atlas.summary().filter(|built| id == BASE || built.mods.iter().any(|other| other == id));
+            let memory =
+                built.map(|all| format!("{}, of {} in all", size(self.atlas.bytes_of_mod(id)), size(all.page_bytes)));
+            section(&mut lines, "Texture memory", memory.map(|memory| (memory, Tone::Plain)));
             section(&mut lines, "Problems", self.problems_of(id).map(describe_problem));
         }
         lines

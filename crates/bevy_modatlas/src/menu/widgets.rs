@@ -151,7 +151,9 @@ impl Widgets<'_> {
     pub fn line(&self, parent: &mut ChildSpawnerCommands, line: &Line) {
         match line {
             Line::Title(row) => {
-                _ = parent.spawn(across(14.0)).with_children(|title| self.identity(title, row, 64.0, LARGE))
+                _ = parent
+                    .spawn(Node { margin: px(4).bottom(), ..across(14.0) })
+                    .with_children(|title| self.identity(title, row, 64.0, LARGE))
             }
             Line::Heading(text) => {
                 parent.spawn((
@@ -169,7 +171,10 @@ impl Widgets<'_> {
             Line::Option { label, is_on, action } => {
                 parent.spawn((
                     self.control(action.clone(), self.0.card, Node { padding: px(3).all(), ..across(10.0) }),
-                    children![self.switch(*is_on), self.label(label, 1.0, Tone::Plain)],
+                    children![
+                        self.switch(*is_on),
+                        (filling(down(0.0)), children![self.paragraph(label, 1.0, Tone::Plain)])
+                    ],
                 ));
             }
         }

@@ -44,6 +44,7 @@ pub(crate) struct Installs {
     finished: Arc<Mutex<Vec<InstallFinished>>>,
     /// Whether the stack in use may hold copies that are no longer installed.
     is_untidy: bool,
+    has_swapped: bool,
     /// When to tidy, the soonest last.
     tidy_at: Vec<Duration>,
 }
@@ -86,11 +87,15 @@ impl Installs {
     pub fn swapped(&mut self) {
         if std::mem::take(&mut self.is_untidy) {
             self.tidy_at = TIDY_AFTER.iter().rev().map(|delay| platform::now() + *delay).collect();
+        } else if !self.has_swapped {
+            // The last run may have ended before it could.
+            self.tidy_at = vec![platform::now()];
         }
+        self.has_swapped = true;
     }
 
     pub fn tidy_if_due(&mut self, game: &Game) {
-        if self.tidy_at.pop_if(|at| *at <= platform::now()).is_some() {
+        if self.tidy_at.pop_if(|at| *at <= platform::now()).is_some() && game.home().is_some() {
             let installer = installer_for(game);
             self.queue.push(move || installer.tidy().unwrap_or_else(|error| info!("old mods stay on disk: {error}")));
         }
