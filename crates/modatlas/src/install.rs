@@ -112,7 +112,8 @@ impl Installer {
         let bin = folder.join(".deleted");
         store::remove(&bin).and_then(|()| fs::rename(path, &bin)).map_err(at(path))?;
         _ = store::remove(&bin);
-        Ok(ModChange { id: copy.id.clone(), before, after: self.counting_copy(&copy.id)?, is_overshadowed: false })
+        let (id, name) = (copy.id.clone(), copy.name.clone());
+        Ok(ModChange { id, name, before, after: self.counting_copy(&copy.id)?, is_overshadowed: false })
     }
 
     /// Frees the disk space of replaced and removed copies that no [`Stack`] holds any more. Each change does this too.
@@ -157,7 +158,8 @@ impl Installer {
         let after = self.counting_copy(&id)?;
         let is_overshadowed =
             wanted.is_some() && after.as_ref().and_then(|info| info.source.path()) != wanted.as_deref();
-        Ok(ModChange { id, before: before.map(|info| info.version), after, is_overshadowed })
+        let name = after.as_ref().or(before.as_ref()).map_or(&id, |info| &info.name).clone();
+        Ok(ModChange { id, name, before: before.map(|info| info.version), after, is_overshadowed })
     }
 
     fn counting_copy(&self, id: &str) -> Result<Option<ModInfo>, InstallError> {

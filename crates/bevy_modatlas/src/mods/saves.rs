@@ -53,7 +53,7 @@ impl Saves {
             if lock(&state).unwritten_for(&save.game).is_some_and(|newest| !Arc::ptr_eq(newest, &save)) {
                 return;
             }
-            let written = save.game.save_load_order(&save.order);
+            let written = save.order.save(&save.game);
             let mut state = lock(&state);
             state.unwritten.take_if(|newest| Arc::ptr_eq(newest, &save));
             state.failures.extend(written.err().map(logged));

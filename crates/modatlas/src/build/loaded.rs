@@ -87,7 +87,7 @@ impl Loaded {
     /// The named sprites' frames, whether or not they are reserved. `None` for a name that is
     /// unknown, broken or promised.
     pub fn read(&mut self, names: &[impl AsRef<str>]) -> Result<Vec<Option<LoadedSprite>>, BuildError> {
-        let names: Vec<Name> = names.iter().map(|name| normalize(name.as_ref()).into()).collect();
+        let names: Vec<Name> = names.iter().map(|name| self.current_name(name.as_ref())).collect();
         in_pool(self.inputs.threads(), || {
             if names.iter().any(|name| **name != *WHITE && self.plan.find(name).is_none()) {
                 self.inputs.extra.extend(names.iter().cloned());
@@ -186,6 +186,13 @@ impl Loaded {
 
     pub(super) fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// A name that is in use, or else what the game has renamed it to.
+    pub(super) fn current_name(&self, name: &str) -> Name {
+        let name = normalize(name);
+        let renamed = self.inputs.catalog().renamer.renamed(&name).filter(|_| self.plan.find(&name).is_none());
+        renamed.map_or_else(|| name.into(), Name::from)
     }
 
     fn plan_again(&mut self, explain: bool) -> Result<(), BuildError> {

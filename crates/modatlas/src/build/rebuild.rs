@@ -73,8 +73,9 @@ impl Rebuild {
     /// In a patch: keeps the pixels that the full build was supplied for `name`, if neither it nor
     /// any sprite of `drawn_from` has changed since. Returns whether it did.
     pub fn keep_supplied(&mut self, name: &str, drawn_from: &[impl AsRef<str>]) -> bool {
+        let drawn_from: Vec<_> = drawn_from.iter().map(|source| self.loaded.current_name(source.as_ref())).collect();
         let (plan, inputs) = (self.loaded.plan(), self.loaded.inputs());
-        self.comparison.as_mut().is_some_and(|comparison| comparison.keep(name, drawn_from, plan, inputs))
+        self.comparison.as_mut().is_some_and(|comparison| comparison.keep(name, &drawn_from, plan, inputs))
     }
 
     /// See [`Loaded::resolve`].

@@ -16,6 +16,8 @@ use crate::stack::mods::{ModInfo, ModState};
 pub struct ModChange {
     /// The mod's id.
     pub id: String,
+    /// Its name, for the player.
+    pub name: String,
     /// The version that was in use, if any.
     pub before: Option<Version>,
     /// The copy that counts now, if any is left, with its state.
@@ -63,7 +65,7 @@ pub(super) fn at(path: &Path) -> impl FnOnce(io::Error) -> InstallError {
 
 impl fmt::Display for ModChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = printable(self.after.as_ref().map_or(&self.id, |info| &info.name));
+        let name = printable(&self.name);
         match (&self.before, self.after.as_ref().map(|info| &info.version)) {
             (_, None) => write!(f, "{name} is removed"),
             (_, Some(used)) if self.is_overshadowed => {

@@ -101,7 +101,8 @@ impl Game {
 
     /// The file that the player's choices are read from.
     pub fn load_order_file(&self) -> Option<PathBuf> {
-        self.load_order_at_home().filter(|path| path.exists()).or_else(|| self.load_order_path.clone())
+        let at_home = self.load_order_at_home().filter(|path| self.load_order_path.is_none() || path.exists());
+        at_home.or_else(|| self.load_order_path.clone())
     }
 
     /// The file that they are saved to.

@@ -141,3 +141,11 @@ fn a_declared_clip_follows_its_new_name_and_a_circle_renames_nothing() {
     let atlas = fixture.write("mods/m/sprites/a.ron", r#"{"k": (clips: {"walk": (start: 1, length: 3)})}"#).build();
     assert_eq!((names(&atlas), atlas.sprites["k/move"].frames.len()), (vec!["a", "k", "k/move"], 3));
 }
+
+#[test]
+fn an_old_name_can_be_read_before_packing() {
+    let fixture = renamed();
+    let catalog = modatlas::Catalog::open(&fixture.game).unwrap();
+    let mut loaded = catalog.load(modatlas::Reservations::new(), &Default::default()).unwrap();
+    assert_eq!(loaded.read(&["Hero"]).unwrap()[0].as_ref().map(|read| read.images.len()), Some(2));
+}

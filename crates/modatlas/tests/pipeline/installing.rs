@@ -203,3 +203,10 @@ fn a_change_says_if_the_mod_is_left_out_and_never_goes_back_to_a_lost_copy() {
     fixture.game = fixture.game.clone().with_home(fixture.path("user"));
     assert!(Installer::new(&fixture.game).remove("m").unwrap().after.is_none());
 }
+
+#[test]
+fn a_game_that_has_only_a_home_keeps_its_load_order_there() {
+    let fixture = Fixture::new();
+    let game = modatlas::Game::new(fixture.path("assets")).with_home(fixture.path("user"));
+    assert_eq!(game.load_order_file(), Some(fixture.path("user/load_order.ron")));
+}
