@@ -4,6 +4,7 @@ mod harness;
 mod heap;
 
 mod asset_source;
+mod budget;
 mod cache;
 mod clips;
 mod disabled;

@@ -18,3 +18,7 @@ struct Guide;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/mod-menu.md")]
 struct ModMenu;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/textures.md")]
+struct Textures;

@@ -10,6 +10,7 @@ mod wgpu_log;
 mod baking;
 mod baking_failures;
 mod batches;
+mod compression;
 mod edges;
 mod effects;
 mod live;

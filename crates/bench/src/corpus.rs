@@ -21,6 +21,35 @@ pub fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .filter_map(move |entry| Some(entry.path().strip_prefix(&root).ok()?.to_owned()))
 }
 
+pub fn bytes_in(folder: &Path) -> u64 {
+    files_in(folder).filter_map(|file| folder.join(file).metadata().ok()).map(|file| file.len()).sum()
+}
+
+/// The next read of each file comes from the disk. The system still knows the folders and the inodes.
+#[cfg(target_os = "linux")]
+pub fn drop_from_page_cache(folder: &Path) -> Result {
+    // Only what has been written out can be dropped.
+    rustix::fs::sync();
+    files_in(folder).try_for_each(|file| {
+        Ok(rustix::fs::fadvise(File::open(folder.join(file))?, 0, None, rustix::fs::Advice::DontNeed)?)
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn drop_from_page_cache(_: &Path) -> Result {
+    Err("the benchmark empties the page cache only on Linux".into())
+}
+
+/// Gives an image of the last mod pixels that it has never had.
+pub fn repaint_an_image_of_a_mod(game: &Path) -> Result {
+    let images = mods_of(game)?.pop().ok_or("the game has no mod")?.join("images");
+    let pngs = files_in(&images).filter(|file| file.extension() == Some("png".as_ref()));
+    let path = images.join(pngs.min().ok_or("the last mod has no image")?);
+    let mut image = image::open(&path)?.into_rgba8();
+    image.pixels_mut().for_each(|pixel| pixel[0] ^= fastrand::u8(..4));
+    Ok(image.save(path)?)
+}
+
 pub fn mods_of(game: &Path) -> Result<Vec<PathBuf>> {
     let mut mods = fs::read_dir(game.join("mods"))?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     mods.sort_by_key(|path| path.to_string_lossy().to_lowercase());

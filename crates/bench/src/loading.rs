@@ -1,13 +1,14 @@
 //! Whole processes, side by side.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::measure::{MIB, Program, pairs, table};
+use crate::measure::{MIB, NOTHING, Program, Step, pairs, table};
 use crate::{Result, corpus};
 
-fn pack(game: &Path) -> Result<Program> {
+pub fn pack(game: &Path) -> Result<Program> {
     Program::new("modatlas", &[&"pack", &game, &"--json"])
 }
 
@@ -15,52 +16,71 @@ fn headless(game: &Path) -> Result<Program> {
     Program::new("demo", &[&"--game", &game, &"--headless", &"--json"])
 }
 
-pub fn beside_peers(game: &Path, runs: usize) -> Result {
-    let peer = |name: &str| Program::new("bench", &[&"contender", &name, &game]);
-    let caches = TempDir::new()?;
-    let (pack_cache, demo_cache) = (caches.path().join("pack"), caches.path().join("demo"));
-    let cached_pack = Program::new("modatlas", &[&"pack", &game, &"--json", &"--cache", &pack_cache])?;
-    let cached_demo = Program::new("demo", &[&"--game", &game, &"--headless", &"--json", &"--cache", &demo_cache])?;
-    let nothing: &dyn Fn() = &|| {};
-    let empty_cache: &dyn Fn() = &|| _ = std::fs::remove_dir_all(caches.path());
-    // A virtual machine may hand idle memory back to its host, and then pays to touch it again.
-    let rest: &dyn Fn() = &|| std::thread::sleep(std::time::Duration::from_secs(4));
-    let contenders = [
-        ("`modatlas pack`, no cache", pack(game)?, nothing),
-        ("the plugin, no cache", headless(game)?, nothing),
-        ("the plugin, no cache, after 4 idle seconds", headless(game)?, rest),
-        ("`modatlas pack`, writing the cache", cached_pack.clone(), empty_cache),
-        ("`modatlas pack`, from the cache", cached_pack, nothing),
-        ("the plugin, writing the cache", cached_demo.clone(), empty_cache),
-        ("the plugin, from the cache", cached_demo, nothing),
-        ("stock Bevy, loose images", peer("loose")?, nothing),
-        ("stock Bevy, `TextureAtlasBuilder`", peer("builder")?, nothing),
-    ];
+/// What is measured against the floor.
+struct Contest {
+    floor: Program,
+    runs: usize,
+}
 
-    table("Loading", &["", "ms", "floor ms", "÷ floor", "peak MiB", "pages MiB", "peak ÷ pages"]);
-    for (name, program, prepare) in contenders {
-        let [floor, own] = pairs([peer("floor")?, program], runs, prepare)?;
-        if own.0.iter().any(|run| (run.json["from_cache"] == true) != name.contains("from the cache")) {
+impl Contest {
+    /// Prints a row. The steps come before the floor's runs and before the program's.
+    fn row(&self, name: &str, program: &Program, steps: [Step; 2]) -> Result {
+        let [floor, own] = pairs([&self.floor, program], self.runs, steps)?;
+        if own.0.iter().any(|run| (run.json["from_cache"] == true) != name.contains("nothing changed")) {
             return Err(format!("\"{name}\" is not what happened").into());
         }
-        let peak = own.peak_bytes();
-        let pages = own
-            .number("page_bytes")
-            .map_or(" |".to_owned(), |bytes| format!("{:.0} | {:.2}", bytes / MIB, peak / bytes));
+        let pages = own.number("page_bytes").map_or(String::new(), |bytes| format!("{:.0}", bytes / MIB));
         let times = format!("{:.0} | {:.0} | {:.2}", own.milliseconds(), floor.milliseconds(), own.time_over(&floor));
-        println!("| {name} | {times} | {:.0} | {pages} |", peak / MIB);
+        println!("| {name} | {times} | {:.0} | {pages} |", own.peak_bytes() / MIB);
+        Ok(())
     }
-    let entry: u64 = corpus::files_in(&demo_cache)
-        .filter_map(|file| demo_cache.join(file).metadata().ok())
-        .map(|file| file.len())
-        .sum();
-    println!("\nThe cache entry takes {:.0} MiB.", entry as f64 / MIB);
+}
+
+pub fn beside_peers(game: &Path, runs: usize) -> Result {
+    let (copy, caches) = (corpus::copy_of(game)?, TempDir::new()?);
+    let (game, cache) = (copy.path(), caches.path());
+    let peer = |name: &str| Program::new("bench", &[&"contender", &name, &game]);
+    let contest = Contest { floor: peer("floor")?, runs };
+    let empty_cache: Step =
+        &|| corpus::files_in(cache).try_for_each(|file| Ok(std::fs::remove_file(cache.join(file))?));
+    let forget: Step = &|| [game, cache].into_iter().try_for_each(corpus::drop_from_page_cache);
+    let repaint: Step = &|| corpus::repaint_an_image_of_a_mod(game);
+    // A virtual machine may hand idle memory back to its host, and then pays to touch it again.
+    let rest: Step = &|| {
+        std::thread::sleep(std::time::Duration::from_secs(4));
+        Ok(())
+    };
+
+    table("Loading", &["", "ms", "floor ms", "÷ floor", "peak MiB", "pages MiB"]);
+    let mut cache_sizes = Vec::new();
+    let contenders: [(_, _, &[&dyn AsRef<OsStr>]); 2] =
+        [("`pack`", pack(game)?, &[&"--compress", &"bc7"]), ("plugin", headless(game)?, &[&"--compress"])];
+    for (who, plain, bc7) in contenders {
+        let row = |what: &str, program: &Program, steps| contest.row(&format!("{who}: {what}"), program, steps);
+        let cached = plain.with(&[&"--cache", &cache]);
+        row("no cache", &plain, [NOTHING; 2])?;
+        row("no cache, after 4 idle seconds", &plain, [NOTHING, rest])?;
+        row("first load, writing the cache", &cached, [NOTHING, empty_cache])?;
+        cache_sizes.push(corpus::bytes_in(cache));
+        row("nothing changed", &cached, [NOTHING; 2])?;
+        row("nothing changed, files not in memory", &cached, [forget; 2])?;
+        row("one mod's image changed, writing the cache", &cached, [repaint, NOTHING])?;
+        row("BC7, first load, writing the cache", &cached.with(bc7), [NOTHING, empty_cache])?;
+        cache_sizes.push(corpus::bytes_in(cache));
+        row("BC7, nothing changed", &cached.with(bc7), [NOTHING; 2])?;
+    }
+    contest.row("stock Bevy, loose images", &peer("loose")?, [NOTHING; 2])?;
+    contest.row("stock Bevy, `TextureAtlasBuilder`", &peer("builder")?, [NOTHING; 2])?;
+    let [plain, bc7] = [0, 1].map(|which| cache_sizes[which] as f64 / MIB);
+    std::fs::write(game.join("assets/atlas.ron"), "(groups: [(mip_levels: 3)])")?;
+    contest.row("`pack`: 3 mip levels, no cache", &pack(game)?, [NOTHING; 2])?;
+    println!("\nThe cache takes {plain:.0} MiB, or {bc7:.0} MiB with BC7.");
     Ok(())
 }
 
 /// Prints a row for the second program against the first.
 fn compare(name: &str, programs: [Program; 2], runs: usize) -> Result {
-    let [first, second] = pairs(programs, runs, &|| {})?;
+    let [first, second] = pairs(programs.each_ref(), runs, [NOTHING; 2])?;
     let (time, memory) = (second.time_over(&first), second.peak_bytes() / first.peak_bytes());
     println!("| {name} | {:.0} | {:.0} | {time:.2} | {memory:.2} |", second.milliseconds(), first.milliseconds());
     Ok(())

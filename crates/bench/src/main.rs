@@ -13,6 +13,7 @@ mod packing;
 mod peers;
 mod plugin;
 mod teams;
+mod textures;
 mod turning;
 #[path = "../../../tests/src/rendering/wgpu_log.rs"]
 mod wgpu_log;
@@ -46,6 +47,7 @@ enum Part {
     Load,
     Mods,
     Scale,
+    Textures,
     Packing,
     Animation,
     Turning,
@@ -72,6 +74,7 @@ fn main() -> Result {
             Part::Load => loading::beside_peers(&game, runs).and_then(|()| plugin::stages(&game, runs)),
             Part::Mods => loading::shapes_of_mods(&game, runs),
             Part::Scale => loading::scaling(runs),
+            Part::Textures => textures::budget(&game, runs).and_then(|()| textures::compression(&game)),
             Part::Packing => packing::beside_peers(&game, runs),
             Part::Animation => animation::beside_hand_written(runs),
             Part::Turning => turning::beside_animating(runs),

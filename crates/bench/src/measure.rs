@@ -23,7 +23,6 @@ pub fn table(title: &str, columns: &[&str]) {
 }
 
 /// A program of this workspace, from the folder that this one is in.
-#[derive(Clone)]
 pub struct Program(Vec<OsString>);
 
 pub struct Run {
@@ -36,7 +35,11 @@ pub struct Run {
 impl Program {
     pub fn new(name: &str, arguments: &[&dyn AsRef<OsStr>]) -> Result<Self> {
         let path = std::env::current_exe()?.with_file_name(name).into_os_string();
-        Ok(Self([path].into_iter().chain(arguments.iter().map(|argument| argument.as_ref().to_owned())).collect()))
+        Ok(Self(vec![path]).with(arguments))
+    }
+
+    pub fn with(&self, more: &[&dyn AsRef<OsStr>]) -> Self {
+        Self(self.0.iter().cloned().chain(more.iter().map(|argument| argument.as_ref().to_owned())).collect())
     }
 
     pub fn run(&self) -> Result<Run> {
@@ -82,14 +85,15 @@ impl Series {
     }
 }
 
+pub type Step<'a> = &'a dyn Fn() -> Result;
+
+pub const NOTHING: Step = &|| Ok(());
+
 /// Runs two programs in turn, `runs` times after one pair that fills the system's file cache.
-/// `prepare` is called just before each run of the second.
-pub fn pairs([first, second]: [Program; 2], runs: usize, prepare: &dyn Fn()) -> Result<[Series; 2]> {
-    let pair = |_| {
-        let first = first.run()?;
-        prepare();
-        Ok((first, second.run()?))
-    };
+/// Each has a step that is taken just before it, and is not timed.
+pub fn pairs(programs: [&Program; 2], runs: usize, steps: [Step; 2]) -> Result<[Series; 2]> {
+    let run = |which: usize| steps[which]().and_then(|()| programs[which].run());
+    let pair = |_| Ok((run(0)?, run(1)?));
     let (firsts, seconds) = (0..=runs).map(pair).collect::<Result<Vec<_>>>()?.into_iter().skip(1).unzip();
     Ok([Series(firsts), Series(seconds)])
 }

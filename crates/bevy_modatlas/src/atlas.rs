@@ -9,7 +9,7 @@ use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use modatlas::internal::Renames;
-use modatlas::{AlphaMask, Output, Problem, Summary, normalize};
+use modatlas::{AlphaMask, Compression, Output, Problem, Summary, normalize};
 
 use self::handles::{FrameHandles, SpriteHandles};
 
@@ -81,7 +81,10 @@ impl ModAtlas {
         let id = normalize(id);
         let frames = self.iter().filter(|sprite| sprite.mod_id() == id).flat_map(SpriteHandles::all_frames);
         let cells: HashSet<_> = frames.map(|frame| (frame.image.id(), frame.layer, frame.rect)).collect();
-        cells.iter().map(|(.., rect)| 4 * rect.size().as_u64vec2().element_product()).sum()
+        let compressed: HashSet<_> =
+            self.pages().filter(|it| it.compression.is_some()).map(|it| it.image.id()).collect();
+        let texel_bytes = |image| if compressed.contains(image) { 1 } else { 4 };
+        cells.iter().map(|(image, _, rect)| texel_bytes(image) * rect.size().as_u64vec2().element_product()).sum()
     }
 
     /// What stands in for a missing or broken sprite.
@@ -121,6 +124,8 @@ pub struct AtlasPage {
     pub output: Output,
     /// Its texture memory.
     pub bytes: u64,
+    /// `None` for RGBA.
+    pub compression: Option<Compression>,
     /// Which texels picking counts as visible, where the pixels themselves aren't kept.
     pub alpha_mask: Option<AlphaMask>,
 }

@@ -20,6 +20,7 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use modatlas::{Filter, Stack};
 
+use self::device::Appetite;
 use self::fold_in::FoldInGuard;
 use self::job::Job;
 use self::order::JobOrder;
@@ -49,6 +50,8 @@ pub(crate) struct Driver {
     devices_lost: u32,
     /// The threshold of the pages' masks for picking, if all have one.
     masked_at: Option<u8>,
+    /// As the latest build read it.
+    appetite: Option<Appetite>,
 }
 
 /// The loading state has been entered.
@@ -85,6 +88,10 @@ impl Driver {
         if std::mem::replace(&mut self.devices_lost, crate::render::devices_lost(world)) != self.devices_lost {
             self.triggers.lose_pages();
         }
+        let appetite = Appetite::of(world.resource());
+        if self.appetite.replace(appetite).is_some_and(|before| before != appetite) {
+            self.triggers.rebuild();
+        }
         let threshold = device::alpha_threshold(world);
         if threshold.is_some() && std::mem::replace(&mut self.masked_at, threshold) != threshold {
             self.triggers.lose_pages();
@@ -97,6 +104,9 @@ impl Driver {
     fn cancel_or_start(&mut self, world: &mut World) {
         if self.job.as_ref().is_some_and(Job::is_held) {
             self.triggers.held();
+        }
+        if self.job.as_ref().is_some_and(Job::has_no_room) {
+            self.triggers.rebuild();
         }
         if let Some(job) = self.job.take_if(|_| !self.triggers.is_running()) {
             job.cancel(world);
@@ -127,6 +137,9 @@ impl Driver {
         let Some(mut job) = self.job.take() else { return };
         let result = job.advance(world);
         self.triggers.late_sprites_taken(job.late_revision());
+        if job.has_freed_old_pages() {
+            self.triggers.pages_freed();
+        }
         world.resource_mut::<AtlasStatus>().fraction = job.fraction();
         if result.is_ready() {
             let late = world.resource_mut::<LateSprites>();

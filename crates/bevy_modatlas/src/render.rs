@@ -15,27 +15,32 @@ use bevy::render::texture::GpuImage;
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderStartup, RenderSystems};
 use bevy::sprite_render::{ImageBindGroups, SpriteMeta};
 
-use self::retire::{PageTextures, retire_textures};
+use self::retire::{HeldPages, PageTextures, retire_textures};
 use self::upload::{Uploader, upload_bands};
 
 pub(crate) fn plugin(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
-    let (devices, uploader) = (Devices::default(), Uploader::default());
+    let (devices, uploader, held) = (Devices::default(), Uploader::default(), HeldPages::default());
     render_app
         .insert_resource(devices.clone())
         .insert_resource(uploader.clone())
-        .init_resource::<PageTextures>()
+        .insert_resource(PageTextures::new(held.clone()))
         .add_systems(RenderStartup, |devices: Res<Devices>| _ = devices.0.fetch_add(1, Relaxed))
         // Bevy 0.19 keeps these when it replaces a lost device, and then panics at the first sprite.
         .init_gpu_resource::<SpriteMeta>()
         .init_gpu_resource::<ImageBindGroups>()
         .add_systems(Render, upload_bands.in_set(RenderSystems::PrepareAssets).after(prepare_assets::<GpuImage>))
         .add_systems(Render, retire_textures.in_set(RenderSystems::Cleanup));
-    app.insert_resource(devices).insert_resource(uploader);
+    app.insert_resource(devices).insert_resource(uploader).insert_resource(held);
 }
 
 pub(crate) fn has_renderer(world: &World) -> bool {
     world.contains_resource::<Uploader>() && world.contains_resource::<RenderDevice>()
+}
+
+/// Whether any page that was uploaded is still on the device.
+pub(crate) fn holds_pages(world: &World) -> bool {
+    world.get_resource::<HeldPages>().is_some_and(HeldPages::any)
 }
 
 /// How many devices the renderer has had. It is in both worlds.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use modatlas::{Cache, Filter};
+use modatlas::{Cache, Filter, Quality};
 
 use crate::platform;
 
@@ -20,10 +20,22 @@ pub struct ModAtlasSettings {
     /// For groups that don't say. Default: that of the game's `ImagePlugin`.
     #[reflect(ignore)]
     pub filter: Option<Filter>,
+    /// The most bytes that the pages may take. Sprites lose pixels until they fit. Changing it starts a build.
+    /// Default: no limit.
+    pub texture_budget: Option<u64>,
+    /// How many of their pixels sprites start with. Changing it starts a build.
+    #[reflect(ignore)]
+    pub quality: Quality,
+    /// Compresses the shared pages of the groups that don't say, in a format that the device has. It needs the
+    /// `compress` feature. Changing it starts a build. Default: `false`.
+    pub compress: bool,
+    /// Frees the old pages before a full build's are made, so that the device never holds both. Sprites then vanish
+    /// for a few frames. Default: `false`.
+    pub free_before_upload: bool,
     /// Default: a folder named after the executable, in the platform's cache directory.
     #[reflect(ignore)]
     pub cache: Option<Cache>,
-    /// Keeps the pages' pixels in `Image::data` after the upload. Default: `false`.
+    /// Keeps uncompressed pages' pixels in `Image::data` after the upload. Default: `false`.
     pub keep_cpu_copy: bool,
     /// Any error fails the build, as a missing base does. Default: `false`.
     pub fail_on_error: bool,
@@ -50,6 +62,10 @@ impl Default for ModAtlasSettings {
             page_size: None,
             trim: true,
             filter: None,
+            texture_budget: None,
+            quality: Quality::Full,
+            compress: false,
+            free_before_upload: false,
             cache: platform::default_cache(),
             keep_cpu_copy: false,
             fail_on_error: false,

@@ -49,8 +49,8 @@ pub fn build_and_explain(game: &Game, reservations: &Reservations) -> Result<Bui
 }
 
 /// Builds what the game would, and explains even the names that it doesn't use.
-pub fn build_and_explain_every_name(game: &Game) -> Result<Built, Error> {
-    run(game, &options(), &Reservations::new(), Loaded::explain_every_name)
+pub fn build_and_explain_every_name(game: &Game, options: &BuildOptions) -> Result<Built, Error> {
+    run(game, options, &Reservations::new(), Loaded::explain_every_name)
 }
 
 fn run(

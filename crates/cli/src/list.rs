@@ -42,7 +42,7 @@ struct Entry<'a> {
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let (glob, root) = arguments.operands.into_glob_and_game();
     let globs = Globs::new([&glob]).map_err(|problem| Error::Usage(problem.message))?;
-    let built = game::build_and_explain_every_name(&Game::at(root))?;
+    let built = game::build_and_explain_every_name(&Game::at(root), &game::options())?;
     let (names, stack) = (names::all(&built), built.catalog.stack());
 
     let overlaps = |made: &&str| {

@@ -10,6 +10,7 @@ mod output;
 mod pages;
 mod roster;
 mod terminal;
+mod textures;
 mod words;
 
 // The subcommands.

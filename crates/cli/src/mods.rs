@@ -11,18 +11,21 @@ use crate::game::{self, GameArgument};
 use crate::names;
 use crate::roster::{Roster, Share};
 use crate::terminal::{self, BOLD, DIM, column_width};
+use crate::textures::TextureArguments;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     game: GameArgument,
+    #[command(flatten)]
+    textures: TextureArguments,
     /// Print the list as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
-    let built = game::build_and_explain_every_name(&arguments.game.game())?;
+    let built = game::build_and_explain_every_name(&arguments.game.game(), &arguments.textures.options())?;
     let roster = Roster::new(&built, &names::all(&built));
     if arguments.json {
         terminal::print_json(&roster)?;
@@ -40,7 +43,8 @@ fn write_table(out: &mut dyn Write, roster: &Roster) -> io::Result<()> {
     };
     let figures = |share: &Share| {
         let memory = HumanBytes(share.texture_bytes).to_string();
-        format!("{:7}  {:9}  {memory:>11}", share.sprite_count, share.overrides.len())
+        let reduced = share.reduced.as_ref().map(|reduced| format!("  {reduced}")).unwrap_or_default();
+        format!("{:7}  {:9}  {memory:>11}{reduced}", share.sprite_count, share.overrides.len())
     };
     writeln!(out, "{BOLD}{}  sprites  overrides  {:>11}{BOLD:#}", start("mod", "version", "state"), "memory")?;
     writeln!(out, "{}  {}", start(BASE, "", "loaded"), figures(&roster.base))?;

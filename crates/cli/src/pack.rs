@@ -2,6 +2,7 @@
 
 mod index;
 
+use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -11,6 +12,7 @@ use modatlas::{Cache, Reservations, Severity};
 use self::index::Index;
 use crate::error::Error;
 use crate::game::{self, GameArgument};
+use crate::textures::TextureArguments;
 use crate::{json, output, pages, terminal};
 
 #[derive(clap::Args)]
@@ -26,10 +28,12 @@ pub struct Arguments {
     /// Keep transparent edges
     #[arg(long)]
     no_trim: bool,
+    #[command(flatten)]
+    textures: TextureArguments,
     /// How many threads load [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Keep finished atlases in this folder, and use them again
+    /// Keep what was decoded in this folder, and use it again
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
     /// Print the summary as JSON
@@ -40,11 +44,13 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let mut game = arguments.game.game();
     game.threads = arguments.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
-    let mut options = game::options();
+    let mut options = arguments.textures.options();
     options.page_size = arguments.page_size;
     options.trim = !arguments.no_trim;
     options.cache = arguments.cache.map(Cache::new);
-    let mut atlas = game::build(&game, &options, &Reservations::new())?.atlas;
+    // The process's end frees it faster.
+    let mut built = ManuallyDrop::new(game::build(&game, &options, &Reservations::new())?);
+    let atlas = &mut built.atlas;
 
     if let Some((entry, cache)) = atlas.cache_write.take().zip(options.cache)
         && let Err(error) = entry.write()
@@ -54,7 +60,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     if let Some(folder) = &arguments.out {
         output::create_folder(folder)?;
         pages::write(folder, index::PAGE_STEM, 0, &atlas.pages)?;
-        output::write_file(&folder.join("atlas.json"), |out| json::write(out, &Index::new(&atlas)))?;
+        output::write_file(&folder.join("atlas.json"), |out| json::write(out, &Index::new(atlas)))?;
     }
     if arguments.json {
         terminal::print_json(&atlas.summary())?;

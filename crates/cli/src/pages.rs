@@ -24,9 +24,10 @@ pub fn write(folder: &Path, stem: &str, first_number: usize, pages: &[Page]) -> 
     })
 }
 
-/// Without mip levels. An array's layers lie one below the other.
+/// As RGBA, and without mip levels. An array's layers lie one below the other.
 pub fn full_size_pixels(page: &Page) -> Cow<'_, [u8]> {
     match page.mip_levels {
+        _ if page.compression.is_some() => Cow::Owned(page.image(0, 0).as_bytes().to_vec()),
         1 => Cow::Borrowed(&page.pixels[..]),
         _ => Cow::Owned((0..page.layers).map(|layer| page.level(layer, 0)).collect::<Vec<_>>().concat()),
     }

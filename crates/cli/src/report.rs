@@ -15,6 +15,7 @@ use crate::culprit::Culprits;
 use crate::error::Error;
 use crate::game::{self, GameArgument};
 use crate::output::{create_folder, write_file};
+use crate::textures::TextureArguments;
 use crate::{json, names, terminal};
 
 /// The same for every game. All that comes from mods is in `data.js`, and never parsed as HTML.
@@ -40,6 +41,8 @@ pub struct Arguments {
     /// The folder to write the page into
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    textures: TextureArguments,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -47,7 +50,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let (game, folder) = (arguments.game.game(), &arguments.out);
-    let mut built = game::build_and_explain_every_name(&game)?;
+    let mut built = game::build_and_explain_every_name(&game, &arguments.textures.options())?;
     create_folder(folder)?;
     tiles::write(folder, &built.atlas.pages)?;
     // The previews need as much memory again.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use modatlas::{BASE, ModInfo, ModState, PartInfo, Problem};
+use modatlas::{BASE, ModInfo, ModState, PartInfo, Problem, Reduction};
 use serde::Serialize;
 
 use crate::game::Built;
@@ -48,6 +48,8 @@ pub struct Share<'a> {
     /// Lower layers' names that it replaces or changes.
     pub overrides: Vec<&'a str>,
     pub texture_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reduced: Option<Reduction>,
 }
 
 impl<'a> Roster<'a> {
@@ -58,6 +60,9 @@ impl<'a> Roster<'a> {
         }
         for (id, bytes) in atlas.bytes_by_mod() {
             shares.entry(id).or_default().texture_bytes = bytes;
+        }
+        for reduction in atlas.summary().reduced {
+            shares.get_mut(&*reduction.mod_id).into_iter().for_each(|share| share.reduced = Some(reduction.clone()));
         }
         for named in names {
             for id in named.contenders.iter().skip(1) {

@@ -8,13 +8,15 @@ pub enum Action {
     OpenMods,
     TogglePages,
     ToggleLoose,
+    NextQuality,
 }
 
 /// The mod menu listens for its own key.
-pub const TOOLS: [(Option<KeyCode>, &str, Action); 3] = [
+pub const TOOLS: [(Option<KeyCode>, &str, Action); 4] = [
     (None, "[M] Mods", Action::OpenMods),
     (Some(KeyCode::KeyP), "[P] Pages", Action::TogglePages),
     (Some(KeyCode::KeyL), "[L] Loose textures", Action::ToggleLoose),
+    (Some(KeyCode::KeyQ), "[Q] Quality", Action::NextQuality),
 ];
 
 pub fn send_actions(

@@ -31,6 +31,12 @@ pub struct Arguments {
     /// Let Bevy draw the sprites, for comparison. Teams then have no colors
     #[arg(long)]
     pub no_batching: bool,
+    /// The most that the pages may take
+    #[arg(long, value_name = "MIB")]
+    pub budget: Option<u32>,
+    /// Compress the pages, in a format that the device has. With no renderer, that is BC7
+    #[arg(long)]
+    pub compress: bool,
     /// Keep the cache here. With no window, there is otherwise none
     #[arg(long, value_name = "DIR")]
     pub cache: Option<PathBuf>,
@@ -57,6 +63,10 @@ impl Arguments {
             Some(directory) => plugin.with_cache_in(directory),
             None => plugin,
         };
-        (plugin.with_game(game).configure(|settings| settings.batching = !self.no_batching), loose)
+        let plugin = plugin.with_game(game).configure(|settings| {
+            (settings.batching, settings.compress) = (!self.no_batching, self.compress);
+            settings.texture_budget = self.budget.map(|mebibytes| u64::from(mebibytes) << 20);
+        });
+        (plugin, loose)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bevy::image::{CompressedImageFormatSupport, CompressedImageFormats};
 use bevy::prelude::*;
 use bevy_modatlas::modatlas::Summary;
 use bevy_modatlas::prelude::*;
@@ -17,6 +18,9 @@ pub fn run(arguments: &Arguments) -> Result<(), String> {
         AssetPlugin::default(),
         arguments.apply_to(ModAtlasPlugin::default().without_cache()),
     ));
+    if arguments.compress {
+        app.insert_resource(CompressedImageFormatSupport(CompressedImageFormats::BC));
+    }
     // Dropping the app, after this, waits for the cache to be written.
     summary::print(&load(&mut app)?, None, arguments.json)
 }

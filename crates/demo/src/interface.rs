@@ -4,8 +4,9 @@ mod figures;
 
 use bevy::input::InputSystems;
 use bevy::prelude::*;
+use bevy_modatlas::modatlas::Quality;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModMenu, ModMenuPlugin};
+use bevy_modatlas::{ModAtlasSettings, ModMenu, ModMenuPlugin};
 
 use crate::action::{Action, TOOLS, send_actions};
 use crate::loading::Screen;
@@ -30,7 +31,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(OnEnter(Screen::Playing), spawn)
         .add_systems(
             Update,
-            (send_actions, open_menu, toggle_loose, show_caption, shade_buttons)
+            (send_actions, open_menu, toggle_loose, next_quality, show_caption, shade_buttons)
                 .chain()
                 .run_if(in_state(Screen::Playing)),
         );
@@ -63,6 +64,16 @@ fn leave_keys_to_menu(menu: Res<ModMenu>, mut keys: ResMut<ButtonInput<KeyCode>>
 fn toggle_loose(mut actions: MessageReader<Action>, loose: Res<Loose>, mut mods: ResMut<Mods>) {
     for _ in actions.read().filter(|action| **action == Action::ToggleLoose) {
         loose.toggle(&mut mods);
+    }
+}
+
+fn next_quality(mut actions: MessageReader<Action>, mut settings: ResMut<ModAtlasSettings>) {
+    for _ in actions.read().filter(|action| **action == Action::NextQuality) {
+        settings.quality = match settings.quality {
+            Quality::Full => Quality::Half,
+            Quality::Half => Quality::Quarter,
+            _ => Quality::Full,
+        };
     }
 }
 

@@ -9,12 +9,13 @@ use std::sync::Arc;
 
 use self::page::Page;
 use self::sprite::{Frame, Sprite, bytes_by_mod};
-use self::summary::Summary;
-use crate::cache::CacheWrite;
+use self::summary::{Reduction, Summary};
+use crate::cache::write::CacheWrite;
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::format::renames::Renames;
 use crate::pixels::Pixmap;
+use crate::pixels::edit::geometry;
 
 /// Pages, and where each sprite lies on them.
 #[derive(Debug)]
@@ -32,9 +33,9 @@ pub struct Atlas {
     pub mods: Vec<String>,
     /// All that went wrong, errors first.
     pub problems: Vec<Problem>,
-    /// Whether the pages were read from the cache.
+    /// Whether this very atlas was built before, and all of it was read from the cache.
     pub from_cache: bool,
-    /// The cache entry of this atlas, which is not on disk until it is written.
+    /// What the cache lacked of this atlas, which is not on disk until it is written.
     pub cache_write: Option<CacheWrite>,
     pub(crate) renames: Renames,
 }
@@ -49,17 +50,8 @@ impl Atlas {
 
     /// A copy of a frame as it is drawn, with its trimmed edges put back.
     pub fn frame_image(&self, frame: &Frame) -> Pixmap {
-        let page = &self.pages[frame.page as usize];
-        let texels = page.level(frame.layer, 0).as_chunks().0;
-        let ([x, y, width, height], [left, top]) =
-            (frame.rect.map(|number| number as usize), frame.offset.map(|number| number as usize));
-        let mut image = Pixmap::new(frame.source_size[0], frame.source_size[1]);
-        for (row, from) in
-            image.pixels_mut().chunks_exact_mut(frame.source_size[0] as usize).skip(top).zip(y..y + height)
-        {
-            row[left..][..width].copy_from_slice(&texels[from * page.width as usize + x..][..width]);
-        }
-        image
+        let trimmed = self.pages[frame.page as usize].window(frame.layer, 0, frame.rect);
+        geometry::window(&trimmed, frame.offset.map(|at| -i64::from(at)), frame.source_size)
     }
 
     /// The texture memory of all pages.
@@ -76,12 +68,13 @@ impl Atlas {
             page_bytes: self.page_bytes(),
             from_cache: self.from_cache,
             problems: self.problems.clone(),
+            reduced: Reduction::of_each_layer(self.sprites.values()),
         }
     }
 
     /// The bytes of each layer's sprites on the pages, at full size and without borders. Pixels
     /// that two layers share count for both.
     pub fn bytes_by_mod(&self) -> BTreeMap<&str, u64> {
-        bytes_by_mod(&self.sprites)
+        bytes_by_mod(&self.sprites, &self.pages)
     }
 }

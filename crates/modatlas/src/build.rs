@@ -9,6 +9,8 @@ pub(crate) mod options;
 
 mod groups;
 
+mod form;
+
 pub(crate) mod reserve;
 
 mod inputs;
@@ -28,6 +30,10 @@ mod compose;
 
 // What runs the stages.
 mod resolve;
+
+mod loader;
+
+mod fit;
 
 pub(crate) mod reuse;
 

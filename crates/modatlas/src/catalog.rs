@@ -141,7 +141,7 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
         sheets.extend(scan.sheets);
         inner.definitions.extend(scan.definitions);
         inner.problems.merge(scan.problems);
-        inner.text_hashes.extend(scan.text_hashes);
+        inner.text_hashes.push(scan.text_hashes);
     }
     // Each layer's run is sorted already, and a map is built fastest from sorted pairs.
     loose.sort_by(|(a, _), (b, _)| a.cmp(b));

@@ -1,9 +1,11 @@
 //! Images in memory, and what is done to their pixels. Nothing here knows of mods or names.
 
+pub(crate) mod blocks;
 pub(crate) mod color;
 pub(crate) mod decode;
 pub(crate) mod edit;
 pub(crate) mod mipmap;
+pub(crate) mod shrink;
 pub(crate) mod trim;
 
 use serde::{Deserialize, Serialize};
@@ -79,6 +81,11 @@ impl Pixmap {
     /// drawing onto a transparent target.
     pub fn from_premultiplied(width: u32, height: u32, mut linear: impl FnMut(u32, u32) -> [f32; 4]) -> Self {
         Self::from_fn(width, height, |x, y| color::from_premultiplied(linear(x, y)))
+    }
+
+    pub(crate) fn from_texels([width, height]: Size, texels: Vec<u32>) -> Self {
+        debug_assert_eq!(texels.len() as u64, area([width, height]));
+        Self { width, height, texels }
     }
 
     pub(crate) fn row(&self, y: u32) -> &[u32] {

@@ -5,9 +5,12 @@
 pub(crate) mod clock;
 pub(crate) mod codec;
 pub(crate) mod disk;
+#[cfg(feature = "compress")]
+pub(crate) mod encoders;
 pub(crate) mod memory;
 pub(crate) mod room;
 pub(crate) mod simd;
+pub(crate) mod stamp;
 pub(crate) mod workers;
 
 #[cfg(target_endian = "big")]

@@ -22,6 +22,7 @@ use self::game::Game;
 use self::installed::{Installed, Player};
 use self::layer::Layer;
 use self::layer_file::LayerFile;
+use self::mods::ids::Ids;
 use self::mods::load_order::LoadOrder;
 use self::mods::{ModInfo, ModState, arrange};
 use crate::common::layer_id::LayerId;
@@ -57,6 +58,10 @@ pub(crate) struct StackInner {
 }
 
 impl StackInner {
+    pub fn ids(&self) -> &Ids {
+        &self.installed.ids
+    }
+
     /// By any normalized id that it goes by.
     pub fn layer_called(&self, id: &str) -> Option<LayerId> {
         self.layer_ids.get(id).or_else(|| self.layer_ids.get(self.installed.ids.resolve(id))).copied()

@@ -63,7 +63,7 @@ fn no_frame_is_blank_or_mixed_while_a_mod_is_switched() {
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
-fn old_pages_leave_the_device() {
+fn old_pages_leave_the_device_and_on_request_before_the_new_come() {
     const SIDE: u32 = 2048;
     let folder = Folder::new();
     folder.image("map", &plain(SIDE, SIDE, RED)).mod_image("winter", "map", &plain(SIDE, SIDE, BLUE));
@@ -79,6 +79,15 @@ fn old_pages_leave_the_device() {
         rig.finish_build();
         rig.until("the old page is freed", |rig| pages_on_device(rig) == 1);
     }
+
+    rig.world().resource_mut::<ModAtlasSettings>().free_before_upload = true;
+    rig.world().spawn(AtlasNode::new("map"));
+    rig.world().resource_mut::<Mods>().disable("winter").unwrap();
+    rig.until("the swap", |rig| {
+        assert!(pages_on_device(rig) <= 1);
+        !rig.world().resource::<AtlasStatus>().is_building()
+    });
+    assert_eq!(count(&rig.shot(), RED), 256 * 256);
 }
 
 #[test]

@@ -23,7 +23,8 @@ fn the_sprite_that_is_seen_under_the_pointer_is_picked() {
     let pointer = PointerId::Touch(1);
     let pointer_entity = rig.world().spawn(pointer).id();
 
-    for keep_cpu_copy in [false, true] {
+    for (keep_cpu_copy, compress) in [(false, false), (true, false), (false, true), (true, true)] {
+        rig.world().resource_mut::<ModAtlasSettings>().compress = compress;
         rig.world().resource_mut::<ModAtlasSettings>().keep_cpu_copy = keep_cpu_copy;
         rig.world().resource_mut::<Mods>().rebuild();
         rig.finish_build();
@@ -50,7 +51,7 @@ fn the_sprite_that_is_seen_under_the_pointer_is_picked() {
             let picked: Vec<_> =
                 colors.iter().filter(|(entity, _)| hovered.contains_key(entity)).map(|(_, color)| *color).collect();
             let seen = Vec::from_iter((color != BACKGROUND).then_some(color));
-            assert_eq!(picked, seen, "at {pixel}, keep_cpu_copy: {keep_cpu_copy}");
+            assert_eq!(picked, seen, "at {pixel}, keep_cpu_copy: {keep_cpu_copy}, compress: {compress}");
         }
     }
 }

@@ -1,14 +1,22 @@
 //! What the renderer, if there is one, allows a build.
 
+use bevy::image::{CompressedImageFormatSupport, CompressedImageFormats};
 use bevy::prelude::*;
-use modatlas::{BuildOptions, Filter};
+use modatlas::{BuildOptions, Compression, Filter, Quality};
 
+#[cfg(feature = "picking")]
+use crate::draw::picking::threshold as picking_threshold;
 #[cfg(feature = "render")]
-pub(super) use crate::render::has_renderer;
+pub(super) use crate::render::{has_renderer, holds_pages};
 use crate::settings::ModAtlasSettings;
 
 #[cfg(not(feature = "render"))]
 pub(super) fn has_renderer(_: &World) -> bool {
+    false
+}
+
+#[cfg(not(feature = "render"))]
+pub(super) fn holds_pages(_: &World) -> bool {
     false
 }
 
@@ -22,17 +30,45 @@ pub(super) fn build_options(world: &World, default_filter: Filter) -> BuildOptio
         (options.max_texture_size, options.max_array_layers) =
             (Some(limits.max_texture_dimension_2d), limits.max_texture_array_layers);
     }
-    options.alpha_mask = alpha_threshold(world);
+    Appetite { budget: options.texture_budget, quality: options.quality, compress: options.compress } =
+        Appetite::of(settings);
+    options.compression = compression(world);
+    // Bevy's picking can't read blocks, even if it has them.
+    options.alpha_mask = if options.compression.is_some() { picking_threshold(world) } else { alpha_threshold(world) };
     options
 }
 
+/// The settings that a player may change, and that only a full build can follow.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Appetite {
+    budget: Option<u64>,
+    quality: Quality,
+    compress: bool,
+}
+
+impl Appetite {
+    pub fn of(settings: &ModAtlasSettings) -> Self {
+        Self { budget: settings.texture_budget, quality: settings.quality, compress: settings.compress }
+    }
+}
+
+/// The best format that the device has.
+fn compression(world: &World) -> Option<Compression> {
+    let supported = world.get_resource::<CompressedImageFormatSupport>()?.0;
+    let formats = [
+        (CompressedImageFormats::BC, Compression::Bc7),
+        (CompressedImageFormats::ASTC_LDR, Compression::Astc),
+        (CompressedImageFormats::ETC2, Compression::Etc2),
+    ];
+    formats.into_iter().find_map(|(feature, format)| supported.contains(feature).then_some(format))
+}
+
 /// The alpha above which picking counts a texel, if the pages need masks for that.
-#[cfg(feature = "picking")]
 pub(super) fn alpha_threshold(world: &World) -> Option<u8> {
-    crate::draw::picking::threshold(world).filter(|_| !world.resource::<ModAtlasSettings>().keep_cpu_copy)
+    picking_threshold(world).filter(|_| !world.resource::<ModAtlasSettings>().keep_cpu_copy)
 }
 
 #[cfg(not(feature = "picking"))]
-pub(super) fn alpha_threshold(_: &World) -> Option<u8> {
+fn picking_threshold(_: &World) -> Option<u8> {
     None
 }

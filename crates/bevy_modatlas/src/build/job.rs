@@ -63,6 +63,8 @@ enum Phase {
     #[cfg(feature = "render")]
     Baking(Box<BakeRun>),
     Publishing(Box<Publishing>),
+    /// A patch that is past the texture budget.
+    NoRoom,
 }
 
 /// What a thread hands back to the main one.
@@ -74,6 +76,7 @@ enum Handover {
     #[cfg(feature = "render")]
     ToBake(Box<Rebuild>),
     Prepared(Box<Prepared>),
+    NoRoom,
 }
 
 pub(super) struct Finished {
@@ -89,8 +92,10 @@ pub(super) struct Finished {
 impl Job {
     pub fn start(world: &mut World, order: JobOrder) -> Self {
         let mut options = device::build_options(world, order.default_filter);
-        // An entry for each save or late sprite would push out those that a next run can use.
-        options.cache.take_if(|_| order.kind != Kind::Full || !order.changed.is_empty());
+        // A patch's pages come on top of those in use.
+        if let Some(shown) = world.resource::<ModAtlas>().summary().filter(|_| order.patch_on.is_some()) {
+            options.texture_budget = options.texture_budget.map(|budget| budget.saturating_sub(shown.page_bytes));
+        }
         let mut status = world.resource_mut::<AtlasStatus>();
         (status.progress, status.failure) = (options.progress.clone(), None);
 
@@ -136,6 +141,15 @@ impl Job {
         self.is_held
     }
 
+    /// Whether it is a patch that must give way to a full build.
+    pub fn has_no_room(&self) -> bool {
+        matches!(self.phase, Phase::NoRoom)
+    }
+
+    pub fn has_freed_old_pages(&self) -> bool {
+        matches!(&self.phase, Phase::Publishing(publishing) if publishing.has_freed_old_pages)
+    }
+
     pub fn fraction(&self) -> f32 {
         0.9 * self.options.progress.fraction() + 0.1 * self.upload_fraction
     }
@@ -178,7 +192,7 @@ impl Job {
             self.take_over(world, thread.join().map_err(Halt::from)??)?;
         }
         match &mut self.phase {
-            Phase::Working(_) => {}
+            Phase::Working(_) | Phase::NoRoom => {}
             #[cfg(feature = "render")]
             Phase::Reloading { since, .. } => {
                 let is_late = platform::now() - *since > world.resource::<ModAtlasSettings>().bake_timeout;
@@ -242,8 +256,9 @@ impl Job {
                     discard(prepared);
                     return Err(Halt::Failed(failure));
                 }
-                self.phase = Phase::Publishing(Box::new(Publishing::new(*prepared)));
+                self.phase = Phase::Publishing(Box::new(Publishing::new(*prepared, world)));
             }
+            Handover::NoRoom => self.phase = Phase::NoRoom,
         }
         Ok(())
     }
@@ -303,10 +318,11 @@ impl Job {
             last_full: self.last_full.as_ref().map(|last_full| last_full.contents.clone()),
             shown: world.resource::<ModAtlas>().0.clone(),
             passed_over: self.passed_over.clone(),
+            keeps_pixels: world.resource::<ModAtlasSettings>().keep_cpu_copy,
             renames: stack.filter(|stack| !stack.settings().renamed.is_empty()).map(|stack| stack.renames().clone()),
         };
         move |loaded| {
-            let prepared = preparer.finish(loaded)?;
+            let Some(prepared) = preparer.finish(loaded)? else { return Ok(Handover::NoRoom) };
             guard.iter().try_for_each(|guard| guard.check_result(&prepared.contents.summary.problems))?;
             Ok(Handover::Prepared(prepared))
         }

@@ -22,6 +22,8 @@ pub(super) struct Preparer {
     pub shown: Option<Arc<ModAtlasInner>>,
     pub passed_over: Vec<Problem>,
     pub renames: Option<Renames>,
+    /// Whether uncompressed pages keep their pixels after the upload.
+    pub keeps_pixels: bool,
 }
 
 /// An atlas whose handles exist, but whose assets don't yet.
@@ -41,11 +43,13 @@ pub(super) struct NewAssets {
 }
 
 impl Preparer {
-    pub fn finish(self, loaded: Rebuild) -> Result<Box<Prepared>, BuildError> {
-        Ok(Box::new(match loaded.resolve()? {
-            Rebuilt::Full(atlas, basis) => self.whole(*atlas, basis),
-            Rebuilt::Patch(patch) => self.patched(patch),
-        }))
+    /// `None` for a patch that has no room.
+    pub fn finish(self, loaded: Rebuild) -> Result<Option<Box<Prepared>>, BuildError> {
+        Ok(match loaded.resolve()? {
+            Rebuilt::Full(atlas, basis) => Some(Box::new(self.whole(*atlas, basis))),
+            Rebuilt::Patch(patch) => Some(Box::new(self.patched(patch))),
+            Rebuilt::NoRoom => None,
+        })
     }
 
     fn whole(&self, atlas: Atlas, basis: Basis) -> Prepared {
@@ -53,7 +57,7 @@ impl Preparer {
         let (mut assets, sprites) = self.handles(atlas.pages, &atlas.sprites);
         let placeholder = assets.add_sprite(PLACEHOLDER.into(), &atlas.placeholder, &self.layouts);
         let white = assets.add_sprite(WHITE.into(), &atlas.white, &self.layouts);
-        let (pages, renames) = (assets.describe_pages().collect(), self.renames.clone());
+        let (pages, renames) = (assets.describe_pages(self.keeps_pixels).collect(), self.renames.clone());
         let contents = Arc::new(ModAtlasInner::new(sprites, pages, placeholder, white, summary, renames));
         let message = self.differences(&contents);
         Prepared { contents, assets, message, basis: Some(basis), cache_write: atlas.cache_write, remains: default() }
@@ -76,7 +80,7 @@ impl Preparer {
         last_full.pages.iter().for_each(|page| _ = held_pages.remove(&page.image.id()));
         let is_held = |page: &&Arc<AtlasPage>| held_pages.contains(&page.image.id());
         let earlier_pages = last_full.pages.iter().chain(shown.pages.iter().filter(is_held)).cloned();
-        let pages: Vec<_> = earlier_pages.chain(assets.describe_pages()).collect();
+        let pages: Vec<_> = earlier_pages.chain(assets.describe_pages(self.keeps_pixels)).collect();
         let remains = Remains {
             has_overflow: !sprites.is_empty() || patch.unchanged.len() != last_full.sprites.len(),
             shows_old_art: !held.is_empty() || !self.passed_over.is_empty(),
@@ -89,6 +93,7 @@ impl Preparer {
         (summary.page_count, summary.page_bytes) = (pages.len(), pages.iter().map(|page| page.bytes).sum());
         summary.problems = [patch.problems, self.passed_over.clone()].concat();
         summary.problems.sort();
+        summary.reduced.clone_from(&last_full.summary.reduced);
         let contents = Arc::new(ModAtlasInner::new(
             sprites,
             pages,
@@ -153,16 +158,18 @@ impl NewAssets {
     }
 
     /// The pages as a game sees them. Their alpha masks move there.
-    fn describe_pages(&mut self) -> impl Iterator<Item = Arc<AtlasPage>> {
-        self.pages.iter_mut().map(|(image, page)| {
+    fn describe_pages(&mut self, keeps_pixels: bool) -> impl Iterator<Item = Arc<AtlasPage>> {
+        self.pages.iter_mut().map(move |(image, page)| {
+            // Bevy's own picking reads the pixels of a page that keeps them.
+            let needs_mask = page.output == Output::Atlas && (page.compression.is_some() || !keeps_pixels);
             Arc::new(AtlasPage {
                 image: image.clone(),
                 size: uvec2(page.width, page.height),
                 group: page.group.clone(),
                 output: page.output,
                 bytes: page.bytes(),
-                // Bevy's own picking reads the pixels of a page that keeps them.
-                alpha_mask: page.alpha_mask.take().filter(|_| page.output == Output::Atlas),
+                compression: page.compression,
+                alpha_mask: page.alpha_mask.take().filter(|_| needs_mask),
             })
         })
     }

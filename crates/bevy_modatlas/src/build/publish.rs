@@ -2,12 +2,14 @@
 
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
-use modatlas::{Output, Page};
-use wgpu_types::{Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension};
+use modatlas::{Compression, Output, Page};
+use wgpu_types::{
+    AstcBlock, AstcChannel, Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
+};
 
 use super::device;
 use super::prepare::Prepared;
-use crate::atlas::sampler;
+use crate::atlas::{ModAtlas, sampler};
 use crate::settings::ModAtlasSettings;
 
 /// Well under a millisecond's work.
@@ -15,6 +17,9 @@ const ASSETS_PER_FRAME: usize = 4096;
 
 pub(super) struct Publishing {
     prepared: Option<Prepared>,
+    pub has_freed_old_pages: bool,
+    /// Until the device has let go of those.
+    is_waiting_for_room: bool,
     /// Pages whose images are still empty.
     to_upload: Vec<(AssetId<Image>, Page)>,
     #[cfg(feature = "render")]
@@ -22,8 +27,15 @@ pub(super) struct Publishing {
 }
 
 impl Publishing {
-    pub fn new(prepared: Prepared) -> Self {
+    pub fn new(prepared: Prepared, world: &mut World) -> Self {
+        let frees_first = prepared.basis.is_some() && world.resource::<ModAtlasSettings>().free_before_upload;
+        let old_pages: Vec<_> =
+            world.resource::<ModAtlas>().pages().filter(|_| frees_first).map(|it| it.image.id()).collect();
+        let mut images = world.resource_mut::<Assets<Image>>();
+        crate::platform::discard(old_pages.iter().map(|&id| images.remove(id)).collect::<Vec<_>>());
         Self {
+            has_freed_old_pages: !old_pages.is_empty(),
+            is_waiting_for_room: !old_pages.is_empty(),
             prepared: Some(prepared),
             to_upload: Vec::new(),
             #[cfg(feature = "render")]
@@ -42,7 +54,8 @@ impl Publishing {
 
     /// The atlas, once it can be drawn.
     pub fn advance(&mut self, world: &mut World) -> Option<Prepared> {
-        let assets = &mut self.prepared.as_mut()?.assets;
+        self.is_waiting_for_room &= device::holds_pages(world);
+        let assets = &mut self.prepared.as_mut().filter(|_| !self.is_waiting_for_room)?.assets;
         let keep_cpu_copy = world.resource::<ModAtlasSettings>().keep_cpu_copy;
         let (is_banded, had_pages) = (device::has_renderer(world), !assets.pages.is_empty());
 
@@ -59,7 +72,9 @@ impl Publishing {
                 self.to_upload.push((handle.id(), page));
             } else {
                 image.data = Some(std::mem::take(&mut page.pixels));
-                image.asset_usage.set(RenderAssetUsages::MAIN_WORLD, keep_cpu_copy || is_ordinary);
+                image
+                    .asset_usage
+                    .set(RenderAssetUsages::MAIN_WORLD, keep_cpu_copy && page.compression.is_none() || is_ordinary);
             }
             images.insert(&handle, image).expect("the handle is alive");
         }
@@ -78,7 +93,8 @@ impl Publishing {
         /// Behind a loading screen, a few long frames beat many short ones.
         const WHILE_LOADING: usize = 64 << 20;
         if !self.to_upload.is_empty() {
-            let least = if world.resource::<crate::status::AtlasStatus>().is_ready() { 0 } else { WHILE_LOADING };
+            let is_on_screen = world.resource::<crate::status::AtlasStatus>().is_ready() && !self.has_freed_old_pages;
+            let least = if is_on_screen { 0 } else { WHILE_LOADING };
             let budget = world.resource::<ModAtlasSettings>().upload_bytes_per_frame.max(least);
             self.uploading = Some(
                 world.resource::<crate::render::upload::Uploader>().start(std::mem::take(&mut self.to_upload), budget),
@@ -87,7 +103,7 @@ impl Publishing {
         let Some(uploading) = self.uploading.as_ref().filter(|_| may_finish) else { return Some(()) };
         let mut pages = uploading.finish()?;
         let mut images = world.resource_mut::<Assets<Image>>();
-        for (id, page) in pages.iter_mut().filter(|_| keep_cpu_copy) {
+        for (id, page) in pages.iter_mut().filter(|(_, page)| keep_cpu_copy && page.compression.is_none()) {
             // Untracked, or Bevy would upload it again.
             images
                 .get_mut_untracked(*id)
@@ -102,8 +118,13 @@ impl Publishing {
 
 fn empty_image(page: &Page) -> Image {
     let size = Extent3d { width: page.width, height: page.height, depth_or_array_layers: page.layers };
-    let mut image =
-        Image::new_uninit(size, TextureDimension::D2, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::default());
+    let format = match page.compression {
+        Some(Compression::Bc7) => TextureFormat::Bc7RgbaUnormSrgb,
+        Some(Compression::Etc2) => TextureFormat::Etc2Rgba8UnormSrgb,
+        Some(Compression::Astc) => TextureFormat::Astc { block: AstcBlock::B4x4, channel: AstcChannel::UnormSrgb },
+        _ => TextureFormat::Rgba8UnormSrgb,
+    };
+    let mut image = Image::new_uninit(size, TextureDimension::D2, format, RenderAssetUsages::default());
     image.texture_descriptor.mip_level_count = page.mip_levels;
     image.sampler = sampler(page.filter, page.repeat);
     if page.output == Output::Array {

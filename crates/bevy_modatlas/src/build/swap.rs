@@ -55,8 +55,10 @@ impl InUse {
         world.insert_resource(ModAtlas(Some(prepared.contents)));
         world.write_message(prepared.message);
         discard((shown, self.catalog.replace(catalog)));
-        if let Some(entry) = prepared.cache_write {
-            self.write_to_cache(entry);
+        // An entry for each save or late sprite would push out those that a next run can use.
+        match prepared.cache_write {
+            Some(entry) if kind == Kind::Full => self.write_to_cache(entry),
+            unwanted => discard(unwanted),
         }
         let mut status = world.resource_mut::<AtlasStatus>();
         (status.has_atlas, status.is_loading, status.fraction, status.failure) = (true, false, 1.0, None);

@@ -92,6 +92,11 @@ impl Triggers {
         self.has_lost_pages = self.has_full_build;
     }
 
+    /// The running build has freed the pages in use. Unless it ends in a swap, they must be made again.
+    pub fn pages_freed(&mut self) {
+        self.has_lost_pages = self.has_full_build;
+    }
+
     /// Any file may have changed, up to the moment `at`.
     #[cfg_attr(not(feature = "watch"), allow(dead_code, reason = "only hot reload calls it"))]
     pub fn lose_track(&mut self, at: Duration) {

@@ -1,6 +1,8 @@
 //! Freeing pages' textures off the render thread. On a software device, a large one takes more than
 //! a frame.
 
+use std::sync::{Arc, Weak};
+
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_resource::Texture;
@@ -13,18 +15,34 @@ use crate::platform::discard;
 const FRAMES_TO_OUTLAST: u32 = 2;
 
 /// A reference to each page's texture.
-#[derive(Resource, Default)]
-pub(super) struct PageTextures(Vec<Held>);
+#[derive(Resource)]
+pub(super) struct PageTextures(Vec<Held>, HeldPages);
+
+/// Counts those references, in both worlds.
+#[derive(Resource, Clone, Default)]
+pub(super) struct HeldPages(Arc<()>);
+
+impl HeldPages {
+    pub fn any(&self) -> bool {
+        Arc::weak_count(&self.0) > 0
+    }
+}
 
 struct Held {
     id: AssetId<Image>,
     _texture: Texture,
+    /// Dropped after the texture.
+    _counted: Weak<()>,
     frames_unused: u32,
 }
 
 impl PageTextures {
+    pub fn new(count: HeldPages) -> Self {
+        Self(Vec::new(), count)
+    }
+
     pub fn hold(&mut self, id: AssetId<Image>, texture: &Texture) {
-        self.0.push(Held { id, _texture: texture.clone(), frames_unused: 0 });
+        self.0.push(Held { id, _texture: texture.clone(), _counted: Arc::downgrade(&self.1.0), frames_unused: 0 });
     }
 }
 

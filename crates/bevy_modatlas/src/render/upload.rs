@@ -79,9 +79,11 @@ pub(super) fn upload_bands(
             textures.hold(*id, &image.texture);
         }
         let [width, height] = page.level_size(level);
-        let row_bytes = width as usize * 4;
-        let rows = (budget / row_bytes).clamp(1, (height - top) as usize);
-        let band = &page.level(slice, level)[top as usize * row_bytes..][..rows * row_bytes];
+        // A row of blocks has as many bytes as one of texels, and is 4 high.
+        let (row_bytes, row_height) = (width as usize * 4, if page.compression.is_some() { 4 } else { 1 });
+        let rows = (budget / row_bytes).clamp(1, ((height - top) / row_height) as usize);
+        let band = &page.level(slice, level)[(top / row_height) as usize * row_bytes..][..rows * row_bytes];
+        let band_height = rows as u32 * row_height;
         queue.write_texture(
             TexelCopyTextureInfo {
                 mip_level: level,
@@ -90,11 +92,11 @@ pub(super) fn upload_bands(
             },
             band,
             TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes as u32), rows_per_image: None },
-            Extent3d { width, height: rows as u32, depth_or_array_layers: 1 },
+            Extent3d { width, height: band_height, depth_or_array_layers: 1 },
         );
         budget = budget.saturating_sub(band.len());
         upload.bytes_done += band.len() as u64;
-        upload.cursor = match top + rows as u32 {
+        upload.cursor = match top + band_height {
             next if next < height => (slice, level, next),
             _ if level + 1 < page.mip_levels => (slice, level + 1, 0),
             _ if slice + 1 < page.layers => (slice + 1, 0, 0),

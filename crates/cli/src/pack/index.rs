@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use modatlas::{Atlas, Data, Filter, Frame, NineSlice, Output, Page, Play, Rgba, Sprite, Summary};
+use modatlas::{Atlas, Compression, Data, Filter, Frame, NineSlice, Output, Page, Play, Rgba, Sprite, Summary};
 use serde::Serialize;
 
 use crate::pages;
@@ -29,6 +29,8 @@ struct PageEntry<'a> {
     filter: Filter,
     repeat: bool,
     output: Output,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compression: Option<Compression>,
 }
 
 #[derive(Serialize)]
@@ -43,6 +45,8 @@ struct SpriteEntry<'a> {
     frames: Vec<FrameEntry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     first_facing: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resolution: Option<f32>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     clips: &'a [Arc<str>],
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -102,6 +106,7 @@ impl<'a> PageEntry<'a> {
             filter,
             repeat,
             output,
+            compression: page.compression,
         }
     }
 }
@@ -133,6 +138,7 @@ impl<'a> SpriteEntry<'a> {
             frames: sprite.frames.iter().map(frame).collect(),
             facings: sprite.facings,
             first_facing: Some(sprite.first_facing).filter(|&degrees| degrees != 0.0),
+            resolution: Some(sprite.resolution).filter(|&share| share < 1.0),
             clips: &sprite.clips,
             events: sprite.events.iter().map(|(frame, name)| EventEntry { frame: *frame, name }).collect(),
             points: &sprite.points,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use modatlas::{Frame, Page, Problem, Step};
+use modatlas::{Compression, Frame, Page, Problem, Step};
 use serde::Serialize;
 
 use super::previews::{Picture, Previews};
@@ -31,6 +31,7 @@ struct PageEntry<'a> {
     width: u32,
     height: u32,
     layers: u32,
+    compression: Option<Compression>,
 }
 
 #[derive(Serialize)]
@@ -43,6 +44,7 @@ struct SpriteEntry<'a> {
     clips: &'a [Arc<str>],
     /// Each frame's page, and its rect with an array's layers one below the other.
     places: Vec<(u32, [u32; 4])>,
+    resolution: f32,
     steps: &'a [Step],
     layers: &'a [&'a str],
     contenders: &'a [&'a str],
@@ -83,7 +85,7 @@ impl<'a> Data<'a> {
 impl<'a> PageEntry<'a> {
     fn new(page: &'a Page) -> Self {
         let Page { ref group, width, height, layers, .. } = *page;
-        Self { bytes: page.bytes(), group, width, height, layers }
+        Self { bytes: page.bytes(), group, width, height, layers, compression: page.compression }
     }
 }
 
@@ -102,6 +104,7 @@ impl<'a> SpriteEntry<'a> {
             picture,
             clips: picture.map_or(&[], |picture| &picture.clips),
             places: sprite.iter().flat_map(|sprite| &sprite.frames).map(place).collect(),
+            resolution: sprite.map_or(1.0, |sprite| sprite.resolution),
             steps,
             layers,
             contenders,

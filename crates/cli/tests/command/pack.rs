@@ -171,3 +171,35 @@ fn a_clip_is_a_sprite_with_facings_events_and_points() {
     );
     assert_eq!(sail["frames"], ship["frames"]);
 }
+
+#[test]
+fn a_budget_holds_and_each_command_says_what_was_reduced() {
+    let game = Folder::game();
+    game.image("mods/heavy/images/map.png", [1024, 1024], BLUE);
+    let index = index(&game, &["--budget", "1.1"]);
+    assert!(index["page_bytes"].as_f64().unwrap() <= 1.1 * 1_048_576.0);
+    let reduced = json!({"mod": "heavy", "sprite_count": 1, "lowest_resolution": 0.5});
+    assert_eq!((&index["reduced"], &index["sprites"]["map"]["size"]), (&json!([reduced]), &json!([1024, 1024])));
+    assert_eq!(game.json(&["mods", "--budget", "1.1"])["mods"][0]["reduced"], reduced);
+    assert_says(&game.text(&["mods", "--quality", "quarter"]), &["1 sprite reduced, down to 25%"]);
+    assert_says(&game.text(&["report", "--out", "report", "--budget", "1"]), &["1 sprite reduced, of `heavy`"]);
+    assert_says(&game.read("report/data.js"), &["lowest_resolution"]);
+    for (budget, cause) in [("0", "above 0"), ("lots", "above 0"), ("0.0001", "the base needs at least")] {
+        let outcome = game.run(&["pack", "--budget", budget]);
+        assert_eq!(outcome.code, Some(2));
+        assert_says(&outcome.stderr, &[cause]);
+    }
+}
+
+#[test]
+#[cfg(feature = "compress")]
+fn compressed_pages_are_written_as_they_decode() {
+    let game = Folder::game();
+    game.image("assets/images/tree.png", [30, 30], GREEN);
+    for format in ["bc7", "etc2", "astc"] {
+        let index = index(&game, &["--compress", format]);
+        let (width, height) = game.read_image("out/page-0.png").dimensions();
+        assert_eq!((&index["page_bytes"], &index["pages"][0]["compression"]), (&json!(width * height), &json!(format)));
+        assert!(middle(&game, &index, "tree", 0).iter().zip(GREEN).all(|(found, drawn)| found.abs_diff(drawn) <= 8));
+    }
+}

@@ -8,8 +8,8 @@ use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
 use bevy::render::render_phase::ViewSortedRenderPhases;
 use bevy::render::{Render, RenderApp, RenderSystems};
-use bevy_modatlas::ModAtlasDiagnosticsPlugin as Measured;
 use bevy_modatlas::prelude::*;
+use bevy_modatlas::{ModAtlasDiagnosticsPlugin as Measured, ModAtlasSettings};
 
 use crate::loading::Screen;
 use crate::loose::Loose;
@@ -27,6 +27,7 @@ enum Figure {
     Memory,
     Sprites,
     Textures,
+    Quality,
 }
 
 pub fn plugin(app: &mut App) {
@@ -48,6 +49,7 @@ fn spawn(mut commands: Commands) {
         (Figure::Memory, "MiB"),
         (Figure::Sprites, "sprites"),
         (Figure::Textures, "textures"),
+        (Figure::Quality, "quality"),
     ];
     commands.spawn(panel(Node { top: MARGIN, left: MARGIN, ..pinned(row(20.0)) })).with_children(|bar| {
         for (figure, name) in figures {
@@ -63,6 +65,7 @@ fn show(
     atlas: Res<ModAtlas>,
     status: Res<AtlasStatus>,
     loose: Res<Loose>,
+    settings: Res<ModAtlasSettings>,
     mut figures: Query<(&Figure, &mut Text)>,
 ) {
     let measured = |path| diagnostics.get_measurement(&path).map_or(0.0, |measurement| measurement.value);
@@ -72,6 +75,7 @@ fn show(
             Figure::AllDraws => measured(Measured::DRAW_CALLS).to_string(),
             Figure::Pages => measured(Measured::PAGES).to_string(),
             Figure::Memory => format!("{:.1}", measured(Measured::TEXTURE_BYTES) / f64::from(1 << 20)),
+            Figure::Quality => format!("{:?}", settings.quality).to_lowercase(),
             Figure::Sprites => atlas.iter().len().to_string(),
             Figure::Textures if status.is_building() => format!("{:5.0}%", status.fraction() * 100.0),
             Figure::Textures => if loose.is_on() { "loose" } else { "packed" }.into(),

@@ -1,8 +1,12 @@
 //! One texture of an atlas.
 
+use std::ops::Range;
+
 use crate::common::size::area;
 use crate::format::settings::Output;
-use crate::pixels::{Filter, mipmap};
+use crate::pixels::blocks::{self, Compression};
+use crate::pixels::edit::geometry;
+use crate::pixels::{Filter, Pixmap, mipmap};
 
 /// One texture.
 #[derive(Clone)]
@@ -24,7 +28,10 @@ pub struct Page {
     pub repeat: bool,
     /// What kind of texture it is.
     pub output: Output,
-    /// sRGB with straight alpha: for each layer, each level from the largest, in unpadded rows.
+    /// `None` unless the game has asked for it.
+    pub compression: Option<Compression>,
+    /// sRGB with straight alpha: for each layer, each level from the largest, in unpadded rows. Those are of RGBA
+    /// texels, or with `compression`, of blocks.
     pub pixels: Vec<u8>,
     /// If the build asked for one, and it is no array.
     pub alpha_mask: Option<AlphaMask>,
@@ -47,8 +54,38 @@ impl Page {
             [self.level_start(level)..self.level_start(level + 1)]
     }
 
+    /// A copy of one mip level of one layer as RGBA, decoded if it is compressed.
+    pub fn image(&self, layer: u32, level: u32) -> Pixmap {
+        let [width, height] = self.level_size(level);
+        self.window(layer, level, [0, 0, width, height])
+    }
+
+    /// The same of a rectangle.
+    pub(crate) fn window(&self, layer: u32, level: u32, [x, y, width, height]: [u32; 4]) -> Pixmap {
+        let (bytes, row_words) = (self.level(layer, level), self.level_size(level)[0] as usize);
+        let words = |rows: Range<u32>, columns: Range<u32>| -> Vec<u32> {
+            let row = |y| &bytes.as_chunks().0[y as usize * row_words..][columns.start as usize..columns.end as usize];
+            rows.flat_map(row).map(|word| u32::from_le_bytes(*word)).collect()
+        };
+        let Some(format) = self.compression else {
+            return Pixmap::from_texels([width, height], words(y..y + height, x..x + width));
+        };
+        let (rows, columns) = (y / 4..(y + height).div_ceil(4), x / 4 * 4..(x + width).next_multiple_of(4));
+        let size = [columns.len() as u32, 4 * rows.len() as u32];
+        let decoded = blocks::decode(format, &words(rows, columns), size);
+        if size == [width, height] {
+            decoded
+        } else {
+            geometry::window(&decoded, [x % 4, y % 4].map(i64::from), [width, height])
+        }
+    }
+
+    pub(crate) fn texel_bytes(&self) -> u64 {
+        if self.compression.is_some() { 1 } else { 4 }
+    }
+
     fn level_start(&self, level: u32) -> usize {
-        (0..level).map(|level| area(self.level_size(level)) as usize * 4).sum()
+        (0..level).map(|level| (area(self.level_size(level)) * self.texel_bytes()) as usize).sum()
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use super::page::Page;
 use crate::common::name::Name;
 use crate::common::size::area;
 use crate::format::data::Data;
@@ -49,6 +50,13 @@ pub struct Sprite {
     /// Its definition's `data`.
     #[serde(default)]
     pub data: Option<Arc<Data>>,
+    /// The share of its pixels along each side that the quality and the texture budget have left: 1 for all.
+    #[serde(default = "all")]
+    pub resolution: f32,
+}
+
+fn all() -> f32 {
+    1.0
 }
 
 fn one() -> u32 {
@@ -74,8 +82,8 @@ pub struct TeamArea {
     pub ramp: Vec<Rgba>,
     /// The luminance, in linear light, at which a colour of the ramp becomes the team's own.
     pub brightest: f32,
-    /// For each of the sprite's frames, its mask. A ramp has none, unless its group has mip levels, in
-    /// which colours mix: they then hold only the texels that have its colours.
+    /// For each of the sprite's frames, its mask. A ramp has none, unless its group has mip levels or
+    /// compression, in which colours mix: they then hold only the texels that have its colours.
     pub frames: Vec<Frame>,
 }
 
@@ -100,14 +108,15 @@ pub struct Frame {
 }
 
 /// See [`Atlas::bytes_by_mod`](crate::Atlas::bytes_by_mod).
-pub(crate) fn bytes_by_mod(sprites: &BTreeMap<Name, Sprite>) -> BTreeMap<&str, u64> {
+pub(crate) fn bytes_by_mod<'a>(sprites: &'a BTreeMap<Name, Sprite>, pages: &[Page]) -> BTreeMap<&'a str, u64> {
     let mut counted = HashSet::default();
     let mut bytes = BTreeMap::new();
     for sprite in sprites.values() {
         for frame in
             sprite.all_frames().filter(|frame| counted.insert((&*sprite.mod_id, frame.page, frame.layer, frame.rect)))
         {
-            *bytes.entry(&*sprite.mod_id).or_default() += area([frame.rect[2], frame.rect[3]]) * 4;
+            *bytes.entry(&*sprite.mod_id).or_default() +=
+                area([frame.rect[2], frame.rect[3]]) * pages.get(frame.page as usize).map_or(4, Page::texel_bytes);
         }
     }
     bytes

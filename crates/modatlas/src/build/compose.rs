@@ -1,59 +1,80 @@
 //! Drawing cells onto the bands of their pages.
 
-pub(crate) mod band;
+mod band;
 mod stamp;
 
 use std::cmp::Reverse;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use self::band::Band;
 use self::stamp::Stamp;
-use super::pack::placement::Placement;
-use super::progress::{Progress, Stage};
-use super::store::Piece;
+use super::inputs::Inputs;
+use super::load::cell::{Lost, SectionKey};
+use super::pack::Layout;
+use super::progress::Stage;
+use crate::atlas::page::Page;
+use crate::cache::chunk::Chunk;
 use crate::platform::workers::{self, lock};
 
-/// Draws every band, and returns what `finish` makes of each, in the bands' order. `None` if the
-/// build was cancelled.
-pub(crate) fn compose<T: Send>(
-    bands: Vec<Band>,
-    pieces: Vec<Piece>,
-    placements: &[Placement],
-    progress: &Progress,
-    finish: impl Fn(&[u8]) -> T + Sync,
-) -> Option<Vec<T>> {
+/// Neighbouring bands share cells, and two threads on those would wait for each other's reading.
+const BANDS_AT_ONCE: usize = 4;
+
+/// Draws every page, unless the build is cancelled. What `sections` holds is freed as they fill.
+pub(crate) fn compose(
+    layout: &Layout,
+    sections: impl Fn(SectionKey) -> Option<Chunk> + Sync,
+    inputs: &Inputs,
+) -> Result<Vec<Page>, Lost> {
+    let (progress, mut pages) = (inputs.progress(), layout.pages(&inputs.groups));
+    let bands = band::allocate(&mut pages, inputs.options.alpha_mask);
     let stage = progress.enter(Stage::Compose, bands.len());
-    let mut stamps = vec![Vec::new(); bands.len()];
-    let mut pieces = pieces.into_iter();
-    for placement in placements {
-        for stamp in Stamp::all_of(placement, &mut pieces) {
-            let surface = (placement.page, placement.slice, stamp.level);
-            let first = bands.partition_point(|band| {
-                ((band.page, band.slice, band.level), i64::from(band.bottom())) <= (surface, stamp.from[1])
-            });
-            let touched = bands[first..]
-                .iter()
-                .take_while(|band| (band.page, band.slice, band.level) == surface && i64::from(band.top) < stamp.to[1]);
-            stamps[first..].iter_mut().zip(touched).for_each(|(stamps, _)| stamps.push(stamp.clone()));
-        }
-    }
-    let mut work: Vec<_> = bands.into_iter().zip(stamps).enumerate().collect();
+    let stamps = stamps_by_band(&bands, layout, sections, inputs)?;
+    let mut work: Vec<_> = bands.into_iter().zip(stamps).collect();
     // Tallest cells first across all pages, so that the store empties class by class.
-    work.sort_by_cached_key(|(_, (_, stamps))| Reverse(stamps.iter().map(|stamp| stamp.cell_height).max()));
-    let draw = |(number, (mut band, stamps)): (usize, (Band, Vec<Stamp>))| {
-        if progress.is_cancelled() {
-            return None;
-        }
-        stamps.into_iter().for_each(|stamp| stamp.draw(&mut band));
-        band.fill_mask();
+    work.sort_by_cached_key(|(_, stamps)| Reverse(stamps.iter().map(|stamp| stamp.cell_height).max()));
+    let draw = |(mut band, stamps): (Band, Vec<Arc<Stamp>>)| {
+        stamps.into_iter().try_for_each(|stamp| stamp.draw(&mut band))?;
+        band.finish();
         stage.step();
-        Some((number, finish(band.pixels)))
+        Ok(())
     };
-    // Each thread takes the next band from one queue, where `workers::map` would split the list.
+    // Each thread takes its next bands from one queue, where `workers::map` would split the list.
     let queue = Mutex::new(work.into_iter());
-    let by_thread =
-        workers::on_each(|| std::iter::from_fn(|| lock(&queue).next()).map(&draw).collect::<Option<Vec<_>>>());
-    let mut finished: Vec<_> = by_thread.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
-    finished.sort_unstable_by_key(|(number, _)| *number);
-    Some(finished.into_iter().map(|(_, finished)| finished).collect())
+    let next = || {
+        let mut queue = lock(&queue);
+        let count = (queue.len() / (2 * workers::pool_size())).clamp(1, BANDS_AT_ONCE);
+        Some(Vec::from_iter(queue.by_ref().take(count))).filter(|run| !run.is_empty() && !progress.is_cancelled())
+    };
+    let drawn = workers::on_each(|| std::iter::from_fn(next).flatten().try_for_each(draw));
+    drop(queue);
+    drawn.into_iter().collect::<Result<(), _>>().map(|()| pages)
+}
+
+fn stamps_by_band(
+    bands: &[Band],
+    layout: &Layout,
+    sections: impl Fn(SectionKey) -> Option<Chunk> + Sync,
+    inputs: &Inputs,
+) -> Result<Vec<Vec<Arc<Stamp>>>, Lost> {
+    let ends: Vec<_> = bands.iter().map(|it| ((it.page, it.slice, it.level), i64::from(it.bottom()))).collect();
+    let located = workers::map(layout.placements.chunks(256).collect(), |placements| {
+        let mut located = Vec::with_capacity(placements.len());
+        for placement in placements {
+            for stamp in Stamp::all_of(placement, &inputs.groups[placement.cell.group], &sections) {
+                let stamp = stamp?;
+                let surface = (placement.page, placement.slice, stamp.level);
+                let first = ends.partition_point(|&end| end <= (surface, stamp.from[1]));
+                let is_touched =
+                    |it: &&Band| (it.page, it.slice, it.level) == surface && i64::from(it.top) < stamp.to[1];
+                let count = bands[first..].iter().take_while(is_touched).count();
+                located.push((first..first + count, Arc::new(stamp)));
+            }
+        }
+        Ok(located)
+    });
+    let mut by_band = vec![Vec::new(); bands.len()];
+    for located in located {
+        located?.into_iter().for_each(|(bands, stamp)| by_band[bands].iter_mut().for_each(|it| it.push(stamp.clone())));
+    }
+    Ok(by_band)
 }

@@ -5,14 +5,16 @@ use std::ops;
 
 use foldhash::HashMap;
 use index_vec::IndexVec;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::options::BuildOptions;
+use crate::common::digest::{Digest, Digester};
 use crate::common::glob::{Globs, literal_prefix};
 use crate::common::name::normalize;
-use crate::common::size::Size;
+use crate::common::size::{Size, area};
 use crate::format::settings::{DEFAULT_GROUP, Group, Output, Settings};
 use crate::pixels::Filter;
+use crate::pixels::blocks::{self, Compression};
 
 /// The longest side of a page when no device says more.
 const UNKNOWN_DEVICE_LIMIT: u32 = 8192;
@@ -20,7 +22,7 @@ const UNKNOWN_DEVICE_LIMIT: u32 = 8192;
 const LARGEST_TEXTURE: u32 = 16_384;
 
 index_vec::define_index_type! {
-    #[derive(Serialize)]
+    #[derive(Serialize, Deserialize)]
     pub(crate) struct GroupId = u32;
 }
 
@@ -42,6 +44,20 @@ pub(crate) struct GroupRules {
     pub border: u32,
     pub page_size: u32,
     pub largest_frame: u32,
+    pub may_reduce: bool,
+    pub blocks: Option<BlockRules>,
+    /// Stands for all that decides how a cell is stored.
+    #[serde(skip)]
+    pub storage: Digest,
+}
+
+/// How a group's pages are compressed.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct BlockRules {
+    pub format: Compression,
+    pub min_psnr: Option<f32>,
+    /// The build's. The mask is taken from the pixels before they are compressed.
+    pub alpha_mask: Option<u8>,
 }
 
 impl GroupRules {
@@ -52,7 +68,35 @@ impl GroupRules {
 
     /// A cell's size with all that is around it.
     pub fn padded(&self, size: Size) -> Size {
-        self.aligned(size).map(|side| side + 2 * self.border)
+        self.aligned(size).map(|side| (side + 2 * self.border).next_multiple_of(self.step()))
+    }
+
+    /// What every padded side is a multiple of. No block of any level then holds two cells.
+    fn step(&self) -> u32 {
+        if self.blocks.is_some() { 4 * self.alignment } else { self.alignment }
+    }
+
+    /// About what a cell takes of its page.
+    pub fn bytes(&self, size: Size) -> u64 {
+        let full_size = area(self.padded(size)) * if self.blocks.is_some() { 1 } else { 4 };
+        (0..self.mip_levels).map(|level| full_size >> (2 * level)).sum()
+    }
+
+    /// The same group in blocks, if one with its border fits a texture. Its pages keep the borders at their edges.
+    fn compressed(&self, blocks: BlockRules) -> Option<Self> {
+        let step = 4 * self.alignment;
+        let largest_frame = (self.largest_frame / step * step).checked_sub(2 * self.border).filter(|&side| side > 0)?;
+        Some(Self {
+            blocks: Some(blocks),
+            largest_frame,
+            page_size: (self.page_size / step * step).max(step),
+            ..self.clone()
+        })
+    }
+
+    fn storage_digest(&self) -> Digest {
+        let blocks = self.blocks.map(|blocks| (blocks.format, blocks.min_psnr.is_some(), blocks.alpha_mask));
+        Digester::default().of(&(self.mip_levels, self.keep_coverage, self.alignment, self.border, blocks))
     }
 }
 
@@ -60,6 +104,8 @@ impl GroupRules {
 pub(crate) struct Groups {
     rules: IndexVec<GroupId, GroupRules>,
     default: GroupId,
+    /// For each group: itself, or if it is compressed, its twin that isn't.
+    uncompressed: IndexVec<GroupId, GroupId>,
     /// By the literal start of their globs, so that a name is tried on few of many groups.
     by_prefix: HashMap<String, Vec<GroupId>>,
     prefix_lengths: BTreeSet<usize>,
@@ -87,6 +133,9 @@ impl Groups {
                 border: if is_atlas { group.border * alignment } else { 0 },
                 page_size: aligned(group.page_size.or(options.page_size).unwrap_or(device)),
                 largest_frame: aligned(device),
+                may_reduce: group.reduce,
+                blocks: None,
+                storage: 0,
             }
         };
         let (default, others): (Vec<_>, Vec<_>) =
@@ -99,13 +148,22 @@ impl Groups {
         {
             by_prefix.entry(literal_prefix(&normalize(glob)).to_owned()).or_default().push(GroupId::new(number));
         }
-        let mut groups: IndexVec<GroupId, _> = others.into_iter().chain(&default).map(rules).collect();
+        let stated: Vec<_> = others.into_iter().chain(&default).collect();
+        let mut groups: IndexVec<GroupId, _> = stated.iter().copied().map(rules).collect();
         if groups.iter().all(|group| group.output != Output::Atlas) {
             // The placeholder needs a page.
             groups.push(rules(&Group::new("placeholder", [""; 0])));
         }
         let default = groups.rposition(|group| group.name == DEFAULT_GROUP).unwrap_or(GroupId::new(0));
-        Self { rules: groups, default, prefix_lengths: by_prefix.keys().map(String::len).collect(), by_prefix }
+        let uncompressed = compress(&mut groups, &stated, options);
+        groups.iter_mut().for_each(|group| group.storage = group.storage_digest());
+        let prefix_lengths = by_prefix.keys().map(String::len).collect();
+        Self { rules: groups, default, uncompressed, prefix_lengths, by_prefix }
+    }
+
+    /// The same group, but on RGBA pages.
+    pub fn uncompressed(&self, group: GroupId) -> GroupId {
+        self.uncompressed[group]
     }
 
     /// The first group that matches the name, or else the default one.
@@ -134,22 +192,30 @@ impl Groups {
     }
 }
 
+/// Compresses the groups that ask for it, and gives each an uncompressed twin. Returns each group's twin, or itself.
+fn compress(
+    groups: &mut IndexVec<GroupId, GroupRules>,
+    stated: &[&Group],
+    options: &BuildOptions,
+) -> IndexVec<GroupId, GroupId> {
+    let mut twins: IndexVec<GroupId, _> = groups.indices().collect();
+    let Some(format) = options.compression.filter(|_| blocks::IS_AVAILABLE) else { return twins };
+    for (id, group) in groups.indices().zip(stated) {
+        let is_wanted = group.output == Output::Atlas && group.compress.unwrap_or(options.compress);
+        let blocks = BlockRules { format, min_psnr: group.min_psnr, alpha_mask: options.alpha_mask };
+        if let Some(compressed) = groups[id].compressed(blocks).filter(|_| is_wanted) {
+            let plain = std::mem::replace(&mut groups[id], compressed);
+            twins[id] = groups.push(plain);
+            twins.push(twins[id]);
+        }
+    }
+    twins
+}
+
 impl ops::Index<GroupId> for Groups {
     type Output = GroupRules;
 
     fn index(&self, group: GroupId) -> &GroupRules {
         &self.rules[group]
     }
-}
-
-/// How a frame is to be stored. One frame can be wanted in several forms.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub(crate) struct Form {
-    pub group: GroupId,
-    pub trim: bool,
-    /// Trims from the top left only by whole texels of the smallest level, so that the levels of a frame
-    /// and of its mask average the same texels.
-    pub on_grid: bool,
-    /// The size of every slice of an array.
-    pub forced_size: Option<Size>,
 }

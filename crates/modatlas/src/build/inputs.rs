@@ -8,6 +8,7 @@ use super::groups::Groups;
 use super::options::BuildOptions;
 use super::progress::Progress;
 use super::reserve::Reservations;
+use crate::cache::shelf::Shelf;
 use crate::catalog::Catalog;
 use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
@@ -19,6 +20,8 @@ pub(crate) struct Inputs {
     pub reservations: Reservations,
     pub options: BuildOptions,
     pub groups: Groups,
+    /// It changes how long a build takes, and nothing else.
+    pub shelf: Option<Shelf>,
     /// Names that the game has read, and so are planned though they may not be reserved.
     pub extra: Vec<Name>,
     /// Names on whose modded frames the game's mutation has failed. They are made from the base alone.
@@ -35,6 +38,7 @@ impl Inputs {
             reservations,
             options: options.clone(),
             groups,
+            shelf: options.cache.clone().map(Shelf::new),
             extra: Vec::new(),
             without_mods: BTreeSet::new(),
             memory,
@@ -63,6 +67,8 @@ impl Inputs {
 
     /// The most memory for the recipes that run at once, unless one alone takes more.
     pub fn working_bytes(&self) -> u64 {
-        self.limits().decoding_bytes.min(self.memory / 4)
+        // A machine that needs a budget is short of memory too.
+        let beside_budget = self.options.texture_budget.map_or(u64::MAX, |budget| budget.max(384 << 20));
+        self.limits().decoding_bytes.min(self.memory / 4).min(beside_budget)
     }
 }

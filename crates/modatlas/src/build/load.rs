@@ -2,8 +2,10 @@
 
 pub(crate) mod cell;
 pub(crate) mod frames;
+mod recall;
 mod schedule;
 pub(crate) mod section;
+pub(crate) mod workbench;
 pub(crate) mod worker;
 
 use std::sync::Mutex;
@@ -16,8 +18,8 @@ use self::worker::{LoadJob, Outputs, Worker};
 use super::error::BuildError;
 use super::plan::recipes::{Op, Recipe, RecipeId};
 use super::progress::Stage;
-use super::store::Piece;
 use crate::catalog::inner::FileId;
+use crate::platform::memory::Piece;
 use crate::platform::workers::{self, lock};
 
 /// Stores the job's frames. `kept` holds files that need not be read again.

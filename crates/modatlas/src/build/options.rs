@@ -2,9 +2,12 @@
 
 use std::num::NonZeroUsize;
 
+use serde::{Deserialize, Serialize};
+
 use super::progress::Progress;
 use crate::cache::Cache;
 use crate::pixels::Filter;
+use crate::pixels::blocks::Compression;
 
 /// How one build is to be made.
 #[derive(Clone, Debug)]
@@ -23,7 +26,16 @@ pub struct BuildOptions {
     pub filter: Filter,
     /// Gives each page an [`AlphaMask`](crate::AlphaMask) of the texels whose alpha is above this.
     pub alpha_mask: Option<u8>,
-    /// Where finished atlases are looked for. One gets there through its
+    /// The most bytes that the pages may take. Sprites lose pixels until they fit. Default: no limit.
+    pub texture_budget: Option<u64>,
+    /// How many of their pixels sprites start with.
+    pub quality: Quality,
+    /// The format that the device has for [compressed](crate::Group::compress) groups. Without one, or without the
+    /// feature `compress`, all pages are RGBA. Default: none.
+    pub compression: Option<Compression>,
+    /// For groups that don't say. Default: `false`.
+    pub compress: bool,
+    /// Where the work of earlier builds is looked for. It gets there through
     /// [`cache_write`](crate::Atlas::cache_write). Default: nowhere.
     pub cache: Option<Cache>,
     /// For tools: the game's code isn't running, so its `from_code` names are taken on trust.
@@ -43,10 +55,28 @@ impl Default for BuildOptions {
             trim: true,
             filter: Filter::Linear,
             alpha_mask: None,
+            texture_budget: None,
+            quality: Quality::Full,
+            compression: None,
+            compress: false,
             cache: None,
             trust_from_code: false,
             threads: None,
             progress: Progress::default(),
         }
     }
+}
+
+/// A player's choice of sharpness against texture memory. No sprite is halved once it is within 64 pixels a side, and
+/// none at all in a group that [forbids it](crate::Group::reduce).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Quality {
+    /// As it was drawn.
+    #[default]
+    Full,
+    /// Half as many pixels a side.
+    Half,
+    /// A quarter as many.
+    Quarter,
 }

@@ -4,15 +4,13 @@ pub(crate) mod packer;
 mod page;
 pub(crate) mod placement;
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use self::packer::{Item, pack};
 use self::placement::Placement;
 use super::groups::{GroupId, GroupRules, Groups};
-use super::load::cell::{SectionKey, Stored};
-use super::load::section::Section;
+use super::load::cell::{Cell, Stored};
 use crate::atlas::page::Page;
 use crate::atlas::sprite::Sprite;
 use crate::common::layer_id::LayerId;
@@ -33,36 +31,44 @@ pub(crate) struct Unplaced {
     pub cells: Vec<Stored>,
 }
 
-#[derive(Default)]
-pub(crate) struct PageLayout<'a> {
-    /// Still without their pixels.
-    pub pages: Vec<Page>,
-    pub sprites: BTreeMap<Name, Sprite>,
-    pub placements: Vec<Placement<'a>>,
-    /// Each placement's sections.
-    pub sections: Vec<SectionKey>,
+/// What lies where.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    /// Each one's group, size and number of slices.
+    pages: Vec<(GroupId, Size, u32)>,
+    pub placements: Vec<Placement>,
 }
 
-impl<'a> PageLayout<'a> {
-    /// Places all sprites in one batch.
-    pub fn new(mut sprites: Vec<Unplaced>, groups: &'a Groups, max_slices: u32) -> Self {
-        workers::sort_by(&mut sprites, |a, b| {
-            (a.group, folder_of(&a.name), &a.name).cmp(&(b.group, folder_of(&b.name), &b.name))
-        });
+impl Layout {
+    /// Places all sprites in one batch, and writes the places into their frames.
+    pub fn new(sprites: &mut [Unplaced], groups: &Groups, max_slices: u32) -> Self {
+        let mut sprites: Vec<_> = sprites.iter_mut().map(|sprite| (folder_of(&sprite.name).len(), sprite)).collect();
+        fn rank<'a>((folder, sprite): &'a (usize, &mut Unplaced)) -> (GroupId, (&'a str, &'a str)) {
+            (sprite.group, sprite.name.split_at(*folder))
+        }
+        workers::sort_by(&mut sprites, |a, b| rank(a).cmp(&rank(b)));
+        let mut sprites: Vec<_> = sprites.into_iter().map(|(_, sprite)| sprite).collect();
         let mut layout = Self::default();
         for members in sprites.chunk_by_mut(|a, b| a.group == b.group) {
             layout.add_group(&groups[members[0].group], members, max_slices);
         }
-        layout.sprites = sprites.into_iter().map(|unplaced| (unplaced.name, unplaced.sprite)).collect();
         layout
     }
 
-    /// Places one group's sprites, and writes the places into their frames. An array of more than
-    /// `max_slices` continues in another.
-    fn add_group(&mut self, rules: &'a GroupRules, sprites: &mut [Unplaced], max_slices: u32) {
-        let first = self.placements.len();
+    /// Still without their pixels.
+    pub fn pages(&self, groups: &Groups) -> Vec<Page> {
+        self.pages.iter().map(|&(group, size, slices)| page(&groups[group], size, slices)).collect()
+    }
+
+    pub fn bytes(&self, groups: &Groups) -> u64 {
+        self.pages(groups).iter().map(Page::bytes).sum()
+    }
+
+    /// Places one group's sprites. An array of more than `max_slices` continues in another.
+    fn add_group(&mut self, rules: &GroupRules, sprites: &mut [&mut Unplaced], max_slices: u32) {
+        let (group, first) = (sprites[0].group, self.placements.len());
         let mut items = Vec::new();
-        let mut numbers = HashMap::default();
+        let mut numbers = HashMap::with_capacity_and_hasher(sprites.len(), <_>::default());
         let mut placement_of_frame = Vec::new();
         let mut folder = (0, "");
         for (number, unplaced) in (0..).zip(&*sprites) {
@@ -75,15 +81,7 @@ impl<'a> PageLayout<'a> {
                 let at = if rules.output == Output::Array { next } else { *numbers.entry(stored.cell).or_insert(next) };
                 if at == next {
                     items.push(Item { size: rules.padded(stored.cell.size), sprite: number, folder: folder.0 });
-                    self.sections
-                        .extend(Section::all_of(stored.cell.size, rules).map(|section| (stored.cell, section.number)));
-                    self.placements.push(Placement {
-                        page: 0,
-                        slice: 0,
-                        corner: [0, 0],
-                        size: stored.cell.size,
-                        rules,
-                    });
+                    self.placements.push(Placement { page: 0, slice: 0, corner: [0, 0], cell: stored.cell });
                 }
                 placement_of_frame.push(at);
             }
@@ -92,17 +90,19 @@ impl<'a> PageLayout<'a> {
         let first_page = self.pages.len() as u32;
         let placements = &mut self.placements[first..];
         if rules.output == Output::Atlas {
-            // The borders at the page's edges are packed like any other, and then cropped away.
-            let packing = pack(&items, rules.page_size + 2 * rules.border);
-            self.pages
-                .extend(packing.pages.iter().map(|size| page(rules, size.map(|side| side - 2 * rules.border), 1)));
+            // The borders at the page's edges are packed like any other, and then cropped away, unless that would cut
+            // through blocks.
+            let cropped = if rules.blocks.is_some() { 0 } else { rules.border };
+            let packing = pack(&items, rules.page_size + 2 * cropped);
+            self.pages.extend(packing.pages.iter().map(|size| (group, size.map(|side| side - 2 * cropped), 1)));
             for (placement, (page, corner)) in placements.iter_mut().zip(packing.places) {
-                (placement.page, placement.corner) = (first_page + page as u32, corner);
+                (placement.page, placement.corner) =
+                    (first_page + page as u32, corner.map(|at| at + rules.border - cropped));
             }
         } else {
             let slices = if rules.output == Output::Array { max_slices.max(1) } else { 1 };
             for (number, slices) in (first_page..).zip(placements.chunks_mut(slices as usize)) {
-                self.pages.push(page(rules, slices[0].size, slices.len() as u32));
+                self.pages.push((group, slices[0].cell.size, slices.len() as u32));
                 (0..).zip(slices).for_each(|(slice, placement)| (placement.page, placement.slice) = (number, slice));
             }
         }
@@ -110,7 +110,8 @@ impl<'a> PageLayout<'a> {
         for (frame, at) in
             sprites.iter_mut().flat_map(|unplaced| unplaced.sprite.all_frames_mut()).zip(placement_of_frame)
         {
-            let Placement { page, slice, corner: [x, y], size: [width, height], .. } = self.placements[at];
+            let Placement { page, slice, corner: [x, y], cell: Cell { size: [width, height], .. } } =
+                self.placements[at];
             (frame.page, frame.layer, frame.rect) = (page, slice, [x, y, width, height]);
         }
     }
@@ -126,6 +127,7 @@ fn page(rules: &GroupRules, [width, height]: Size, slices: u32) -> Page {
         filter: rules.filter,
         repeat: rules.repeat,
         output: rules.output,
+        compression: rules.blocks.map(|blocks| blocks.format),
         pixels: Vec::new(),
         alpha_mask: None,
     }

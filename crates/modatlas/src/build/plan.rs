@@ -3,7 +3,7 @@
 //! All that can be wrong with a definition is found here, and the limits are enforced here, on
 //! one thread. Loading then only follows the recipes.
 
-mod arrays;
+pub(crate) mod arrays;
 mod budget;
 pub(crate) mod cost;
 mod cut;
@@ -50,12 +50,12 @@ use self::requests::{add_mutation, code_definitions};
 use self::total::{Total, past_limit};
 use self::view::{View, ViewId};
 use super::error::BuildError;
-use super::groups::Form;
+use super::form::Form;
 use super::inputs::Inputs;
 use super::progress::Stage;
 use super::reserve::Reservation;
 use super::survey::Survey;
-use crate::catalog::inner::Image;
+use crate::catalog::inner::{FileId, Image};
 use crate::catalog::lint::conflicts::conflicts;
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
@@ -63,8 +63,10 @@ use crate::common::name::{BASE, Name};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
+use crate::format::definition::file::Located;
 use crate::format::settings::Output;
 
+#[derive(Default)]
 pub(crate) struct Plan {
     pub recipes: Recipes,
     /// Sorted by name.
@@ -79,25 +81,15 @@ impl Plan {
     pub fn new(inputs: &Inputs, survey: &mut Survey, explain: bool) -> Result<Self, BuildError> {
         let timer = inputs.progress().enter(Stage::Plan, 1);
         let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
-        let mut code = code_definitions(&inputs.reservations, &mut problems);
-        code.iter_mut().for_each(|located| _ = inputs.catalog().renamer.rename_sources(&mut located.definition));
+        let code = renamed_code(inputs, &mut problems);
         let table = table_of(inputs, &code, &mut budget, &mut problems);
         let reserved = reserved_rows(inputs, &table, &mut problems);
-        // Where all is reserved, even an excluded name's definitions are checked.
-        let is_root = |&row: &RowId| {
-            reserved[row] || (inputs.reservations.globs.is_none() && !table.rows[row].definitions.is_empty())
-        };
-        let roots: Vec<_> = table
-            .rows
-            .indices()
-            .filter(is_root)
-            .chain(inputs.extra.iter().filter_map(|name| table.find(name)))
-            .collect();
+        let roots = roots(&table, &reserved, inputs);
         let (dependencies, files) = Dependencies::find(&table, &roots, &mut budget);
         let order = Order::new(&dependencies, &roots, &mut budget);
         drop(timer);
 
-        survey.cover(inputs.catalog(), files, inputs.progress());
+        survey.cover(inputs, files);
 
         let _timer = inputs.progress().enter(Stage::Plan, 1);
         let from_code = inputs.catalog.stack().settings().from_code.iter().filter(|_| inputs.options.trust_from_code);
@@ -122,19 +114,43 @@ impl Plan {
         Ok(Self { recipes: draft.recipes, entries, problems: draft.problems, explanations })
     }
 
+    /// The files whose headers it will need.
+    pub fn files(inputs: &Inputs) -> Vec<FileId> {
+        let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
+        let code = renamed_code(inputs, &mut problems);
+        let table = table_of(inputs, &code, &mut budget, &mut problems);
+        let roots = roots(&table, &reserved_rows(inputs, &table, &mut problems), inputs);
+        Dependencies::find(&table, &roots, &mut budget).1
+    }
+
     pub fn find(&self, name: &str) -> Option<EntryId> {
         self.entries.binary_search_by(|entry| (*entry.name).cmp(name)).ok()
     }
 
-    /// The entries for which `holds`.
-    pub fn select(&self, holds: impl Fn(&Entry) -> bool) -> Vec<EntryId> {
-        self.entries.indices().filter(|&id| holds(&self.entries[id])).collect()
+    /// Each entry in the form that was planned for it.
+    pub fn as_planned(&self, entries: Vec<EntryId>) -> Vec<(EntryId, Form)> {
+        entries.into_iter().map(|id| (id, self.entries[id].form)).collect()
     }
 
     /// The entries that go onto pages.
     pub fn packed(&self) -> Vec<EntryId> {
-        self.select(|entry| entry.is_packed)
+        self.entries.indices().filter(|&id| self.entries[id].is_packed).collect()
     }
+}
+
+fn renamed_code(inputs: &Inputs, problems: &mut ProblemList) -> Vec<Located> {
+    let mut code = code_definitions(&inputs.reservations, problems);
+    code.iter_mut().for_each(|located| _ = inputs.catalog().renamer.rename_sources(&mut located.definition));
+    code
+}
+
+/// The names that are planned for their own sake.
+fn roots(table: &Table, reserved: &IndexVec<RowId, bool>, inputs: &Inputs) -> Vec<RowId> {
+    // Where all is reserved, even an excluded name's definitions are checked.
+    let is_root = |&row: &RowId| {
+        reserved[row] || (inputs.reservations.globs.is_none() && !table.rows[row].definitions.is_empty())
+    };
+    table.rows.indices().filter(is_root).chain(inputs.extra.iter().filter_map(|name| table.find(name))).collect()
 }
 
 /// Plans one name after another, each after those that it takes pixels from. A name that nothing
@@ -197,7 +213,8 @@ fn list_clips(entries: &mut [Entry], table: &Table) {
 fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> Result<(), BuildError> {
     let slices = slice_sizes(entries, &draft.recipes, &inputs.groups);
     for entry in &mut *entries {
-        entry.form.forced_size = slices[entry.form.group].map(|(size, _)| size);
+        entry.form.forced_size = slices[entry.form.group].map(|slices| slices.size);
+        entry.form.resolution = entry.resolution_at(inputs.options.quality, &draft.recipes, &inputs.groups);
     }
     let total = Total::of(entries, &slices, draft, inputs);
     let refusals = total.refusals(entries, draft, inputs);
@@ -216,7 +233,7 @@ fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> 
 }
 
 fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs, draft: &mut Draft) -> Entry {
-    let mut form = Form { group: inputs.groups.of(row.grouped_as()), trim: false, on_grid: false, forced_size: None };
+    let mut form = Form::plain(inputs.groups.of(row.grouped_as()));
     let (mut is_packed, mut is_mutated) = (is_reserved, false);
     match &mut outcome {
         Outcome::Sprite(sprite) => {

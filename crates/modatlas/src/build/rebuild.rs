@@ -1,12 +1,14 @@
 //! The builds of a running game, which can be patches on the last full one.
 
 use super::error::BuildError;
+use super::fit::fit_whole;
 use super::inputs::Inputs;
 use super::loaded::Loaded;
 use super::loaded::sprite::LoadedSprite;
+use super::loader::{Loader, Resolved};
 use super::options::BuildOptions;
 use super::reserve::Reservations;
-use super::resolve::Resolved;
+use super::resolve::Contents;
 use super::reuse::basis::Basis;
 use super::reuse::patch::{Changes, Comparison, Patch, SortedOut};
 use super::survey::Survey;
@@ -30,10 +32,13 @@ pub enum Rebuilt {
     Full(Box<Atlas>, Basis),
     /// Only what differs from one.
     Patch(Patch),
+    /// The patch would be past the texture budget, so only a full build will do.
+    NoRoom,
 }
 
 impl Rebuild {
-    /// As [`Catalog::load`]. With `changes` it loads only what they affect, and uses no cache.
+    /// As [`Catalog::load`]. With `changes` it loads only what they affect, and uses no cache, and takes the texture budget for
+    /// the room that is left.
     pub fn load(
         catalog: &Catalog,
         reservations: Reservations,
@@ -44,12 +49,13 @@ impl Rebuild {
             return Ok(Self { loaded: catalog.load(reservations, options)?, comparison: None });
         };
         // The plan covers the whole game, whose pages have since taken their share of the memory.
-        let inputs = Inputs::new(catalog, reservations, options, catalog.0.memory);
+        let inputs = Inputs { shelf: None, ..Inputs::new(catalog, reservations, options, catalog.0.memory) };
         in_pool(inputs.threads(), || {
-            let mut loaded = Loaded::planned(inputs, Survey::since(changes.basis.headers.clone(), &changes.paths))?;
+            let mut loader = Loader::new(inputs, Survey::since(changes.basis.headers.clone(), &changes.paths));
+            loader.plan(false)?;
             let comparison = Comparison::new(changes);
-            loaded.load_frames(|plan, inputs| comparison.sort_out(plan, inputs).changed)?;
-            Ok(Self { loaded, comparison: Some(comparison) })
+            loader.start(|plan, inputs| comparison.sort_out(plan, inputs).changed)?;
+            Ok(Self { loaded: Loaded::of_patch(loader), comparison: Some(comparison) })
         })
     }
 
@@ -73,34 +79,38 @@ impl Rebuild {
     /// In a patch: keeps the pixels that the full build was supplied for `name`, if neither it nor
     /// any sprite of `drawn_from` has changed since. Returns whether it did.
     pub fn keep_supplied(&mut self, name: &str, drawn_from: &[impl AsRef<str>]) -> bool {
-        let drawn_from: Vec<_> = drawn_from.iter().map(|source| self.loaded.current_name(source.as_ref())).collect();
-        let (plan, inputs) = (self.loaded.plan(), self.loaded.inputs());
+        let drawn_from: Vec<_> =
+            drawn_from.iter().map(|source| self.loaded.loader.current_name(source.as_ref())).collect();
+        let (plan, inputs) = (&self.loaded.loader.plan, &self.loaded.loader.inputs);
         self.comparison.as_mut().is_some_and(|comparison| comparison.keep(name, &drawn_from, plan, inputs))
     }
 
     /// See [`Loaded::resolve`].
     pub fn resolve(mut self) -> Result<Rebuilt, BuildError> {
         self.loaded.give_up(self.promised());
-        match self.comparison {
-            Some(comparison) => {
-                in_pool(self.loaded.inputs().threads(), || patch(self.loaded, &comparison)).map(Rebuilt::Patch)
-            }
-            None => self.loaded.resolve_with_basis().map(|(atlas, basis)| Rebuilt::Full(atlas.into(), basis)),
+        if let Some(comparison) = self.comparison {
+            return in_pool(self.loaded.loader.inputs.threads(), || patch(self.loaded.loader, &comparison));
         }
+        let (atlas, basis) = self.loaded.resolve_and_record(true)?;
+        Ok(Rebuilt::Full(atlas.into(), basis.expect("it was asked for")))
     }
 }
 
-fn patch(mut loaded: Loaded, comparison: &Comparison) -> Result<Patch, BuildError> {
-    loaded.load_frames(|plan, inputs| comparison.sort_out(plan, inputs).changed)?;
-    let plan = loaded.plan();
-    let SortedOut { changed, unchanged, held } = comparison.sort_out(plan, loaded.inputs());
+fn patch(mut loader: Loader, comparison: &Comparison) -> Result<Rebuilt, BuildError> {
+    let Some(choice) = fit_whole(&mut loader, |plan, inputs| comparison.sort_out(plan, inputs).changed)? else {
+        return Ok(Rebuilt::NoRoom);
+    };
+    let plan = &loader.plan;
+    let SortedOut { changed, unchanged, held } = comparison.sort_out(plan, &loader.inputs);
     let [unchanged, held] =
         [unchanged, held].map(|ids| ids.into_iter().map(|id| plan.entries[id].name.clone()).collect());
 
-    let mut described = loaded.describe(&changed);
+    let mut described = loader.describe(&choice);
     let is_skipped = |name: &String| plan.find(name).is_some_and(|id| changed.binary_search(&id).is_err());
-    let earlier = comparison.changes.basis.remarks.iter();
+    let earlier = comparison.changes.basis.findings.remarks.iter();
     described.remarks.extend(earlier.filter(|remark| remark.sprite.as_ref().is_some_and(is_skipped)).cloned());
-    let Resolved { pages, sprites, mods, problems, .. } = loaded.into_pages(described, false)?;
-    Ok(Patch { pages, sprites, unchanged, held, mods, problems })
+    let Ok(Resolved { pages, contents: Contents { sprites, mods, problems, .. }, .. }) = loader.draw(described)? else {
+        unreachable!("a patch has no cache to lose pixels")
+    };
+    Ok(Rebuilt::Patch(Patch { pages, sprites, unchanged, held, mods, problems }))
 }

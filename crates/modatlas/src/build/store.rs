@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-use crate::platform::memory::{HUGE_PAGE, Mapped};
+use crate::platform::memory::{HUGE_PAGE, Mapped, Piece};
 use crate::platform::workers::{self, lock};
 
 const CLASSES_AN_OCTAVE: u32 = 8;
@@ -50,8 +50,14 @@ pub(crate) struct Store<Key> {
     lanes_a_class: usize,
     /// Slabs that were made for a lane to which another thread had just given one.
     spare: Mutex<Vec<Slab>>,
-    /// `None` while a thread is still preparing the piece.
-    places: Mutex<HashMap<Key, Option<SlabPlace>>>,
+    places: Mutex<HashMap<Key, Place>>,
+}
+
+#[derive(Clone)]
+enum Place {
+    /// A thread is still preparing the piece.
+    Claimed,
+    InSlab(SlabPlace),
 }
 
 #[derive(Default)]
@@ -88,7 +94,7 @@ impl<Key: Eq + Hash> Store<Key> {
         let mut is_first = false;
         lock(&self.places).entry(key).or_insert_with(|| {
             is_first = true;
-            None
+            Place::Claimed
         });
         is_first
     }
@@ -118,7 +124,11 @@ impl<Key: Eq + Hash> Store<Key> {
         memory[place.bytes.clone()].copy_from_slice(bytes);
         free.start = place.bytes.end;
         drop(lane);
-        lock(&self.places).insert(key, Some(place));
+        lock(&self.places).insert(key, Place::InSlab(place));
+    }
+
+    pub fn has(&self, key: &Key) -> bool {
+        lock(&self.places).contains_key(key)
     }
 
     fn slab(&self, length: usize) -> Slab {
@@ -127,33 +137,58 @@ impl<Key: Eq + Hash> Store<Key> {
     }
 
     pub fn read<T>(&self, key: Key, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
-        let place = lock(&self.places).get(&key)?.clone()?;
-        Some(read(&lock(&self.lanes[place.lane as usize]).slabs[place.slab as usize].memory[place.bytes]))
+        let place = lock(&self.places).get(&key)?.clone();
+        match place {
+            Place::Claimed => None,
+            Place::InSlab(at) => {
+                Some(read(&lock(&self.lanes[at.lane as usize]).slabs[at.slab as usize].memory[at.bytes]))
+            }
+        }
+    }
+
+    /// Forgets the pieces that aren't wanted. If they were many, the rest move together and the memory is returned.
+    pub fn retain(&mut self, is_wanted: impl Fn(&Key) -> bool) {
+        let mut places = lock(&self.places);
+        places.retain(|key, _| is_wanted(key));
+        let in_slab = |place: &Place| if let Place::InSlab(at) = place { at.bytes.len() } else { 0 };
+        let held: usize = self.lanes.iter().map(|lane| lock(lane).bytes).sum();
+        if places.values().map(in_slab).sum::<usize>() >= held / 4 * 3 {
+            return;
+        }
+        let slabs = self.take_slabs();
+        let as_piece = |(key, place)| match place {
+            Place::InSlab(at) => Some((at.piece(&slabs), at, key)),
+            Place::Claimed => None,
+        };
+        let mut moving: Vec<_> =
+            places.extract_if(|_, it| matches!(it, Place::InSlab(_))).filter_map(as_piece).collect();
+        drop((places, slabs));
+        // Slab by slab, so that each is returned before the next is copied.
+        moving.sort_unstable_by_key(|(_, at, _)| (at.lane, at.slab));
+        for (piece, at, key) in moving {
+            self.put(key, Class(at.lane as usize / self.lanes_a_class), piece.bytes());
+        }
+    }
+
+    fn take_slabs(&self) -> Vec<Vec<Arc<Mapped>>> {
+        let shared = |lane: Lane| lane.slabs.into_iter().map(|slab| Arc::new(slab.memory)).collect();
+        self.lanes.iter().map(|lane| shared(std::mem::take(&mut *lock(lane)))).collect()
     }
 
     /// Hands the slabs over to the pieces' holders. Each is unmapped when its last piece is dropped.
-    pub fn into_pieces(self, keys: impl Iterator<Item = Key>) -> Vec<Piece> {
-        let shared = |lane: &Mutex<Lane>| lock(lane).slabs.drain(..).map(|slab| Arc::new(slab.memory)).collect();
-        let slabs: Vec<Vec<Arc<Mapped>>> = self.lanes.iter().map(shared).collect();
-        let places = lock(&self.places);
-        let hand_over = |key| {
-            let place = places[&key].clone().expect("loading has ended, so each claimed piece was put");
-            Piece { slab: slabs[place.lane as usize][place.slab as usize].clone(), bytes: place.bytes }
+    pub fn into_pieces(self) -> HashMap<Key, Piece> {
+        let (slabs, places) = (self.take_slabs(), std::mem::take(&mut *lock(&self.places)));
+        let hand_over = |(key, place)| match place {
+            Place::Claimed => unreachable!("loading has ended, so each claimed piece was put"),
+            Place::InSlab(at) => (key, at.piece(&slabs)),
         };
-        keys.map(hand_over).collect()
+        places.into_iter().map(hand_over).collect()
     }
 }
 
-/// What was put under one key.
-#[derive(Clone)]
-pub(crate) struct Piece {
-    slab: Arc<Mapped>,
-    bytes: Range<usize>,
-}
-
-impl Piece {
-    pub fn bytes(&self) -> &[u8] {
-        &self.slab[self.bytes.clone()]
+impl SlabPlace {
+    fn piece(&self, slabs: &[Vec<Arc<Mapped>>]) -> Piece {
+        Piece::new(&slabs[self.lane as usize][self.slab as usize], self.bytes.clone())
     }
 }
 
@@ -167,6 +202,6 @@ mod tests {
         (0..9).for_each(|key| store.put(key, Class::of_height(1), &piece));
         let held = lock(&store.lanes[0]).bytes;
         assert!(held <= 10 * piece.len(), "{held} bytes");
-        assert!(store.into_pieces(0..9).iter().all(|stored| stored.bytes() == piece));
+        assert!(store.into_pieces().values().all(|stored| stored.bytes() == piece));
     }
 }

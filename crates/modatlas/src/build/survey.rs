@@ -1,67 +1,38 @@
 //! Reading the images' headers, so that every size is known before any pixel is decoded.
 
+pub(crate) mod header;
+mod reader;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use index_vec::IndexVec;
 
-use super::progress::{Progress, Stage};
-use super::store::{Class, Piece, Store};
+use self::header::{HeaderResult, Headers, identity};
+use self::reader::{Reader, Scratch};
+use super::inputs::Inputs;
+use super::progress::Stage;
 use crate::catalog::inner::{CatalogInner, FileId};
-use crate::common::digest::hash_content;
+use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
-use crate::common::problem::code::ProblemCode;
-use crate::common::size::Size;
-use crate::pixels::decode::{self, Coding};
+use crate::platform::memory::Piece;
 use crate::platform::workers;
-use crate::stack::files::error::read_problem;
-
-const SMALL_FILE: usize = 32 << 10;
-const MOST_KEPT: usize = 64 << 20;
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Header {
-    pub size: Size,
-    pub coding: Coding,
-    /// The content's hash, where a cache or a patch depends on it.
-    pub content: Option<[u8; 16]>,
-}
-
-pub(crate) type HeaderResult = Result<Header, Box<Problem>>;
-
-/// What a survey found, in a form that outlasts its build: by [`identity`], sorted.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Headers(Vec<(u64, HeaderResult)>);
-
-impl Headers {
-    fn get(&self, identity: u64) -> Option<&HeaderResult> {
-        self.0.binary_search_by_key(&identity, |(identity, _)| *identity).ok().map(|at| &self.0[at].1)
-    }
-}
-
-/// Names a file in a way that lasts from one build to the next.
-pub(crate) fn identity(catalog: &CatalogInner, id: FileId) -> u64 {
-    let (layer, file) = catalog.file(id);
-    xxh3_64_with_seed(file.path().as_bytes(), layer.identity)
-}
 
 /// The headers of the files that a build has looked at.
 pub(crate) struct Survey {
-    results: HashMap<FileId, HeaderResult>,
+    /// By layer and file, each with its [`identity`].
+    results: IndexVec<LayerId, Vec<Option<(u64, HeaderResult)>>>,
     hash_content: bool,
     earlier: Option<(Arc<Headers>, HashSet<PathBuf>)>,
-    /// Small files, which cost no more to read whole than to open again for decoding.
+    /// Files that were read whole, and wait to be decoded.
     kept: HashMap<FileId, Piece>,
 }
 
 impl Survey {
-    /// With `hash_content` it reads each file whole, for the cache's key.
+    /// With `hash_content` it finds each file's hash, for the cache's keys.
     pub fn new(hash_content: bool) -> Self {
-        Self { results: HashMap::default(), hash_content, earlier: None, kept: HashMap::default() }
+        Self { results: IndexVec::new(), hash_content, earlier: None, kept: HashMap::default() }
     }
 
     /// For a patch: trusts an `earlier` build's headers, but for the paths that have `changed`.
@@ -79,64 +50,30 @@ impl Survey {
     }
 
     /// Looks at those of `files` that it hasn't yet.
-    pub fn cover(&mut self, catalog: &CatalogInner, mut files: Vec<FileId>, progress: &Progress) {
+    pub fn cover(&mut self, inputs: &Inputs, mut files: Vec<FileId>) {
+        let (catalog, progress) = (inputs.catalog(), inputs.progress());
+        if self.results.is_empty() {
+            self.results = catalog.layers().iter().map(|layer| vec![None; layer.files.all().len()]).collect();
+        }
+        files.retain(|file| self.results[file.layer()][file.number()].is_none());
         files.sort_unstable();
         files.dedup();
-        files.retain(|file| !self.results.contains_key(file));
         let stage = progress.enter(Stage::Survey, files.len());
-        let (kept, kept_bytes) = (Store::new(1), AtomicUsize::new(0));
-        let look = |buffer: &mut Vec<u8>, &id: &FileId| {
+        let reader = Reader::new(inputs, self.hash_content);
+        let look = |scratch: &mut Scratch, &id: &FileId| {
             if progress.is_cancelled() {
                 return None;
             }
             stage.step();
-            let remembered = self.earlier.as_ref().filter(|_| !self.has_changed(catalog, id));
-            let remembered = remembered.and_then(|(headers, _)| headers.get(identity(catalog, id))).cloned();
-            let mut is_kept = false;
-            let mut keep = |whole: &[u8]| {
-                is_kept = kept_bytes.fetch_add(whole.len(), Relaxed) < MOST_KEPT;
-                is_kept.then(|| kept.put(id, Class::of_this_thread(), whole));
-            };
-            let header = remembered.unwrap_or_else(|| {
-                self.read_header(catalog, id, buffer, &mut keep).map_err(|problem| catalog.blame(*problem, id).into())
-            });
-            Some((id, header, is_kept))
+            let earlier = self.earlier.as_ref().filter(|_| !self.has_changed(catalog, id));
+            let remembered = earlier.and_then(|(headers, _)| headers.get(catalog, id)).cloned();
+            let blamed = |problem: Box<Problem>| catalog.blame(*problem, id).into();
+            let identity = identity(catalog, id);
+            Some((identity, remembered.unwrap_or_else(|| reader.header(id, identity, scratch).map_err(blamed))))
         };
         let looked_at = workers::map_with_scratch(&files, look);
-        let kept_files = || looked_at.iter().flatten().filter(|(.., is_kept)| *is_kept).map(|(id, ..)| *id);
-        self.kept.reserve(looked_at.len());
-        self.kept.extend(kept_files().zip(kept.into_pieces(kept_files())));
-        self.results.reserve(looked_at.len());
-        self.results.extend(looked_at.into_iter().flatten().map(|(id, header, _)| (id, header)));
-    }
-
-    /// Offers `keep` the whole file, if it came with the header.
-    fn read_header(
-        &self,
-        catalog: &CatalogInner,
-        id: FileId,
-        buffer: &mut Vec<u8>,
-        keep: impl FnOnce(&[u8]),
-    ) -> HeaderResult {
-        let ((layer, file), limits) = (catalog.file(id), &catalog.game().limits);
-        let largest_file = catalog.largest_file(id.layer());
-        let most = largest_file.min(SMALL_FILE as u64) as usize;
-        if !self.hash_content
-            && let Ok(start) = layer.files.read_start(file, most, buffer)
-            && let Some(size) = decode::png_size(start).filter(|size| !size.contains(&0))
-        {
-            limits.check_image(size)?;
-            if start.len() < most && start.ends_with(decode::PNG_END) {
-                keep(start);
-            }
-            return Ok(Header { size, coding: Coding::Png, content: None });
-        }
-        layer
-            .files
-            .read_into(file, largest_file, buffer)
-            .map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
-        let (size, coding) = decode::survey(buffer, &file.key, limits)?;
-        Ok(Header { size, coding, content: self.hash_content.then(|| hash_content(buffer)) })
+        self.kept.extend(reader.into_kept());
+        files.into_iter().zip(looked_at).for_each(|(id, result)| self.results[id.layer()][id.number()] = result);
     }
 
     /// The files that were read whole. Any that is needed again later is read again.
@@ -160,18 +97,28 @@ impl Survey {
     }
 
     pub fn header(&self, id: FileId) -> &HeaderResult {
-        &self.results[&id]
+        &self.identity_and_header(id).1
+    }
+
+    pub fn identity_and_header(&self, id: FileId) -> &(u64, HeaderResult) {
+        self.results[id.layer()][id.number()].as_ref().expect("the plan asks for each file that it needs")
     }
 
     /// Records that a file with a good header doesn't decode.
     pub fn condemn(&mut self, id: FileId, problem: Box<Problem>) {
-        self.results.insert(id, Err(problem));
+        if let Some((_, result)) = &mut self.results[id.layer()][id.number()] {
+            *result = Err(problem);
+        }
+    }
+
+    /// In the catalog's order.
+    pub fn all(&self) -> impl Iterator<Item = &(u64, HeaderResult)> {
+        self.results.iter().flatten().flatten()
     }
 
     pub fn headers(&self, catalog: &CatalogInner) -> Headers {
-        let mut headers: Vec<_> =
-            self.results.iter().map(|(&id, header)| (identity(catalog, id), header.clone())).collect();
+        let mut headers: Vec<_> = self.all().cloned().collect();
         headers.sort_unstable_by_key(|(identity, _)| *identity);
-        Headers(headers)
+        Headers { files: headers, copies: catalog.layers().iter().map(|layer| layer.identity).collect() }
     }
 }

@@ -1,30 +1,48 @@
-//! One band of a page, as it lies in the cache.
+//! A large record, which is read only when it is needed.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::platform::codec;
+use super::entry::{Entry, Place};
+use crate::platform::memory::Piece;
 
-/// One band, compressed.
-pub(crate) struct Chunk {
-    pub(super) bytes: Vec<u8>,
-    hash: u64,
+/// A whole number of words.
+pub(crate) enum Chunk {
+    New(Piece),
+    Cached(Arc<Entry>, Place),
 }
 
-/// A chunk's length and hash.
-pub(crate) type ChunkHeader = (usize, u64);
-
 impl Chunk {
-    pub fn new(band: &[u8]) -> Self {
-        let bytes = codec::compress(band);
-        Self { hash: xxh3_64(&bytes), bytes }
+    /// `None` if it is damaged. The shelf then no longer offers anything of its entry.
+    pub fn words(&self) -> Option<Cow<'_, [u32]>> {
+        match self {
+            Self::New(piece) => Some(bytemuck::cast_slice(piece.bytes()).into()),
+            Self::Cached(entry, place) => {
+                let mut words = vec![0; place.length as usize / 4];
+                entry.read_checked(*place, bytemuck::cast_slice_mut(&mut words)).then_some(words.into())
+            }
+        }
     }
 
-    pub fn header(&self) -> ChunkHeader {
-        (self.bytes.len(), self.hash)
+    pub(super) fn length_and_hash(&self) -> (usize, u64) {
+        match self {
+            Self::New(piece) => (piece.bytes().len(), xxh3_64(piece.bytes())),
+            Self::Cached(_, place) => (place.length as usize, place.hash),
+        }
     }
 
-    /// `None` unless `bytes` have this hash, and fill the band.
-    pub fn unpack(bytes: &[u8], hash: u64, band: &mut [u8]) -> Option<()> {
-        if xxh3_64(bytes) == hash { codec::decompress(bytes, band) } else { None }
+    /// Damage is copied too, and shows when the copy is checked.
+    pub(super) fn copy_to(&self, writer: &mut impl Write) -> io::Result<()> {
+        match self {
+            Self::New(piece) => writer.write_all(piece.bytes()),
+            Self::Cached(entry, place) => {
+                let mut bytes = vec![0; place.length as usize];
+                entry.read(*place, &mut bytes)?;
+                writer.write_all(&bytes)
+            }
+        }
     }
 }

@@ -8,9 +8,11 @@ use index_vec::IndexVec;
 
 use super::allowance::largest_file;
 use super::renaming::Renamer;
+use crate::common::digest::{Digest, Digester};
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
 use crate::common::name::Name;
+use crate::common::path::is_art_file;
 use crate::common::problem::Problem;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::Located;
@@ -37,7 +39,7 @@ pub(crate) struct CatalogInner {
     /// All of these and the likely conflicts, for the game to read. Only a plan knows who wins those.
     pub listed_problems: Vec<Problem>,
     /// Of each sheet's and definitions file's path and content, for the cache's key.
-    pub text_hashes: Vec<[u8; 16]>,
+    pub text_hashes: Vec<Vec<[u8; 16]>>,
     /// The limit on a build's memory, as it was when the catalog was opened.
     pub memory: u64,
 }
@@ -67,6 +69,17 @@ impl CatalogInner {
             Some((file, line)) => problem.in_file(file).at_line(*line),
             None => problem,
         }
+    }
+
+    /// Stands for all that a build takes from it but the images' contents, wherever the game lies.
+    pub fn digest(&self) -> Digest {
+        let layers = self.layers().iter().map(|layer| {
+            let art = layer.files.all().iter().filter(|file| is_art_file(&file.key)).map(File::path);
+            (&layer.id, layer.part_of.map(LayerId::raw), format!("{:?}", layer.manifest), Vec::from_iter(art))
+        });
+        let settings = format!("{:?} {:?}", self.stack.settings(), self.limits());
+        let stack = (Vec::from_iter(layers), self.stack.0.ids().sorted(), &self.stack.load_order().only);
+        Digester::default().of(&(stack, settings, &self.text_hashes, &self.listed_problems))
     }
 
     pub fn limits(&self) -> &Limits {
@@ -116,6 +129,11 @@ pub(crate) struct FileId {
 impl FileId {
     pub fn layer(self) -> LayerId {
         self.layer
+    }
+
+    /// Its place among its layer's files.
+    pub fn number(self) -> usize {
+        self.number as usize
     }
 }
 

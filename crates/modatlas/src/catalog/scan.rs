@@ -168,7 +168,8 @@ impl LayerScan {
     fn add_sheet(&mut self, kind: SheetKind, name: String, reader: Reader) -> ControlFlow<()> {
         const TELLING_BYTES: usize = 8 << 10;
         if kind.is_secondary()
-            && let Ok(start) = reader.layer.files.read_start(reader.file, TELLING_BYTES, &mut Vec::new())
+            && let Ok(start) =
+                reader.layer.files.read_start(reader.file, TELLING_BYTES, &mut Vec::new(), &mut <_>::default())
             && !sheet::may_be_sheet(kind, start)
         {
             return ControlFlow::Continue(());

@@ -17,7 +17,7 @@ pub(crate) enum SheetKind {
 impl SheetKind {
     /// What the file at a normalized path may be.
     pub fn of(path: &str) -> Option<Self> {
-        Some(match path.rsplit_once('.')?.1 {
+        Some(match split_at_last(path, b'.')?.1 {
             "json" => Self::Json,
             "atlas" => Self::Atlas,
             "pack" => Self::Pack,
@@ -33,12 +33,18 @@ impl SheetKind {
     }
 }
 
+/// As `rsplit_once` for an ASCII character, and several times faster on text as short as a path.
+pub(crate) fn split_at_last(path: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = path.bytes().rposition(|byte| byte == separator)?;
+    Some((&path[..at], &path[at + 1..]))
+}
+
 pub(crate) fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    split_at_last(path, b'/').map_or("", |(folder, _)| folder)
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_at_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 pub(crate) fn join(folder: &str, rest: &str) -> String {
@@ -63,7 +69,7 @@ pub(crate) fn resolve_relative(folder: &str, relative: &str) -> Option<String> {
 
 /// A normalized path without its extension, if that is an image's.
 pub(crate) fn strip_image_extension(path: &str) -> Option<&str> {
-    let (stem, extension) = path.rsplit_once('.')?;
+    let (stem, extension) = split_at_last(path, b'.')?;
     IMAGE_EXTENSIONS.contains(&extension).then_some(stem)
 }
 
@@ -73,7 +79,7 @@ pub(crate) fn is_aseprite_file(path: &str) -> bool {
 
 /// A file's name without its last extension.
 pub(crate) fn stem(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    split_at_last(name, b'.').map_or(name, |(stem, _)| stem)
 }
 
 /// Whether a build may read the file at a normalized path, as it doesn't read sounds, say.
@@ -85,5 +91,5 @@ pub(crate) fn is_art_file(path: &str) -> bool {
 pub(crate) fn is_archive(path: &str) -> bool {
     const ARCHIVES: [&str; 13] =
         ["zip", "rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "zst", "zipx", "z01", "001", "cab"];
-    path.rsplit_once('.').is_some_and(|(_, extension)| ARCHIVES.contains(&extension))
+    split_at_last(path, b'.').is_some_and(|(_, extension)| ARCHIVES.contains(&extension))
 }

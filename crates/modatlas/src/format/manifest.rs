@@ -21,7 +21,7 @@ pub(crate) const MANIFEST_FILE: &str = "mod.ron";
 /// In bytes, as for a file name. An id is copied into each of its mod's problems.
 const LONGEST_ID: usize = 255;
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Manifest {
     #[serde(deserialize_with = "loose::optional_text")]
@@ -68,6 +68,7 @@ impl Manifest {
         }
         let spell = |id: &str| normalize(id.trim()).into_owned();
         manifest.id = manifest.id.as_deref().map(spell);
+        manifest.name.take_if(|name| name.trim().is_empty());
         manifest.respell_others(spell);
         warnings.extend(manifest.doubts().map(|(field, warning)| warning.at_line(ron::line_of_field(&text, field))));
         Ok(manifest)

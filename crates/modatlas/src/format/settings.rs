@@ -74,6 +74,12 @@ pub struct Group {
     pub keep_coverage: bool,
     /// Texture coordinates past the edge wrap round, for a material. Not for `output: Atlas`. Default: `false`.
     pub repeat: bool,
+    /// Whether a texture budget or a lower quality may take pixels from its sprites. Default: `true`.
+    pub reduce: bool,
+    /// Whether its pages are block-compressed, where the device can. Only for `output: Atlas`. Default: the build's.
+    pub compress: Option<bool>,
+    /// A sprite that compression would leave below this many decibels stays uncompressed. Default: none does.
+    pub min_psnr: Option<f32>,
 }
 
 impl Default for Group {
@@ -89,6 +95,9 @@ impl Default for Group {
             output: Output::Atlas,
             keep_coverage: false,
             repeat: false,
+            reduce: true,
+            compress: None,
+            min_psnr: None,
         }
     }
 }
@@ -140,6 +149,21 @@ impl Group {
     pub fn with_repeat(self, repeat: bool) -> Self {
         Self { repeat, ..self }
     }
+
+    /// Sets [`reduce`](Self::reduce).
+    pub fn with_reduce(self, reduce: bool) -> Self {
+        Self { reduce, ..self }
+    }
+
+    /// Sets [`compress`](Self::compress).
+    pub fn with_compress(self, compress: bool) -> Self {
+        Self { compress: Some(compress), ..self }
+    }
+
+    /// Sets [`min_psnr`](Self::min_psnr).
+    pub fn with_min_psnr(self, decibels: f32) -> Self {
+        Self { min_psnr: Some(decibels), ..self }
+    }
 }
 
 /// The kind of texture that a [`Group`] makes.
@@ -180,6 +204,14 @@ impl Settings {
                     Problem::new(ProblemCode::SettingsInvalid, message).with_hint("give the group `output: Image`"),
                 );
                 group.repeat = false;
+            }
+            if group.compress.take_if(|compress| *compress && group.output != Output::Atlas).is_some() {
+                let message = format!("group `{}`: only shared pages can be compressed", group.name);
+                problems.push(Problem::new(ProblemCode::SettingsInvalid, message).with_hint("remove `compress`"));
+            }
+            if let Some(floor) = group.min_psnr.take_if(|floor| floor.is_nan() || *floor < 0.0) {
+                let message = format!("group `{}`: `min_psnr` can't be {floor}", group.name);
+                problems.push(Problem::new(ProblemCode::SettingsInvalid, message).with_hint("35 is a fair floor"));
             }
             let page_size = group.page_size.as_mut().map(|size| ("page_size", size, 1, u32::MAX));
             let numbers = [("border", &mut group.border, 0, 64), ("mip_levels", &mut group.mip_levels, 1, 8)];

@@ -64,7 +64,7 @@ pub(crate) fn recency(version: &Version) -> (impl Ord + use<>, impl Ord + use<>)
     ((numbers, !is_early(&words)), runs)
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) enum Requirement {
     Any,
     AtLeast(Version),

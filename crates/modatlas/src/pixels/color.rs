@@ -97,6 +97,31 @@ static TO_SRGB: LazyLock<[u8; LINEAR_STEPS]> = LazyLock::new(|| {
     })
 });
 
+/// [`to_linear`] for long loops. Each channel's light is stored in its own lane of a vector, since adding three vectors
+/// is faster than building one from three numbers.
+#[repr(align(16))]
+pub(crate) struct LightTable([[[f32; 4]; 256]; 3]);
+
+impl LightTable {
+    pub fn get() -> &'static Self {
+        static TABLE: LazyLock<LightTable> = LazyLock::new(|| {
+            LightTable([
+                TO_LINEAR.map(|red| [red, 0.0, 0.0, 1.0]),
+                TO_LINEAR.map(|green| [0.0, green, 0.0, 0.0]),
+                TO_LINEAR.map(|blue| [0.0, 0.0, blue, 0.0]),
+            ])
+        });
+        &TABLE
+    }
+
+    /// The texel's linear light, with an alpha of 1.
+    #[inline(always)]
+    pub fn opaque(&self, texel: u32) -> [f32; 4] {
+        let ([red, green, blue, _], [reds, greens, blues]) = (texel.to_le_bytes().map(usize::from), &self.0);
+        std::array::from_fn(|lane| reds[red][lane] + greens[green][lane] + blues[blue][lane])
+    }
+}
+
 /// Linear light, with straight alpha.
 #[inline]
 pub(crate) fn to_linear([red, green, blue, alpha]: [u8; 4]) -> [f32; 4] {
@@ -107,7 +132,9 @@ pub(crate) fn to_linear([red, green, blue, alpha]: [u8; 4]) -> [f32; 4] {
 #[inline]
 pub(crate) fn from_linear([red, green, blue, alpha]: [f32; 4]) -> [u8; 4] {
     let table = &*TO_SRGB;
-    let encode = |light: f32| table[((light * (LINEAR_STEPS - 1) as f32 + 0.5) as usize).min(LINEAR_STEPS - 1)];
+    // A cast to `u16` takes far fewer instructions than one to `usize`.
+    let step = |light: f32| usize::from((light * (LINEAR_STEPS - 1) as f32 + 0.5) as u16);
+    let encode = |light: f32| table[step(light).min(LINEAR_STEPS - 1)];
     [encode(red), encode(green), encode(blue), (alpha * 255.0 + 0.5) as u8]
 }
 

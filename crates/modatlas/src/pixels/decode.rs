@@ -28,7 +28,7 @@ use crate::common::size::{Size, area};
 pub(crate) const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 
 /// What a modder should know of a file that has been decoded.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Remark {
     /// It has frames after the one that was decoded.
     Animated,

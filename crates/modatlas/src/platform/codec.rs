@@ -1,4 +1,4 @@
-//! Compression, by the C libraries that are fastest at it.
+//! Inflating, by the C library that is fastest at it.
 
 use std::cell::RefCell;
 
@@ -24,31 +24,9 @@ impl Inflater {
     }
 
     /// Returns how much of `output` it filled. `None` if the stream is damaged or doesn't fit.
-    pub fn inflate(&mut self, stream: &[u8], output: &mut [u8]) -> Option<usize> {
-        self.0.deflate_decompress(stream, output).ok()
-    }
-
-    /// The same for a stream with zlib's header and checksum.
     pub fn inflate_zlib(&mut self, stream: &[u8], output: &mut [u8]) -> Option<usize> {
         self.0.zlib_decompress(stream, output).ok()
     }
-}
-
-/// One LZ4 block, of at most a few MiB.
-pub(crate) fn compress(bytes: &[u8]) -> Vec<u8> {
-    thread_local!(static SCRATCH: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
-    SCRATCH.with_borrow_mut(|scratch| {
-        scratch.resize(scratch.len().max(lz4::block::compress_bound(bytes.len()).expect("a block is small")), 0);
-        let length = lz4::block::compress_to_buffer(bytes, None, false, scratch)
-            .expect("the buffer has the most that it can need");
-        scratch[..length].to_vec()
-    })
-}
-
-/// `None` unless the block fills `output` exactly.
-pub(crate) fn decompress(block: &[u8], output: &mut [u8]) -> Option<()> {
-    let length = output.len();
-    (lz4::block::decompress_to_buffer(block, Some(length as i32), output).ok()? == length).then_some(())
 }
 
 pub(crate) fn crc32(bytes: &[u8]) -> u32 {

@@ -2,6 +2,7 @@
 
 use std::alloc::{Layout, handle_alloc_error};
 use std::ops::{Deref, DerefMut, Range};
+use std::sync::Arc;
 
 use memmap2::{MmapMut, MmapOptions};
 
@@ -62,5 +63,29 @@ impl Deref for Mapped {
 impl DerefMut for Mapped {
     fn deref_mut(&mut self) -> &mut [u8] {
         &mut self.mapping[self.usable.clone()]
+    }
+}
+
+/// A part of mapped memory, which returns to the system with its last piece.
+#[derive(Clone)]
+pub(crate) struct Piece {
+    slab: Arc<Mapped>,
+    bytes: Range<usize>,
+}
+
+impl Piece {
+    pub fn new(slab: &Arc<Mapped>, bytes: Range<usize>) -> Self {
+        Self { slab: slab.clone(), bytes }
+    }
+
+    /// `bytes`, and zeros up to a whole word.
+    pub fn padded(bytes: &[u8]) -> Self {
+        let mut slab = Mapped::new(bytes.len().max(1).next_multiple_of(4));
+        slab[..bytes.len()].copy_from_slice(bytes);
+        Self { bytes: 0..slab.len(), slab: Arc::new(slab) }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.slab[self.bytes.clone()]
     }
 }

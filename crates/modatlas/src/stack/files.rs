@@ -17,7 +17,8 @@ use self::source::Source;
 use crate::common::limits::Limits;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::platform::disk;
+use crate::platform::disk::LastFolder;
+use crate::platform::stamp::{Stamp, Stamper};
 
 /// A layer's files. Nothing that isn't listed here can be read through it.
 pub(crate) struct Files {
@@ -149,11 +150,25 @@ impl Files {
     /// The file on disk whose change would change `file`.
     pub fn disk_path(&self, file: &File) -> Option<PathBuf> {
         match &file.location {
-            Location::Folder => Some(self.root.join(file.path())),
+            Location::Folder => {
+                // With room for all of it, where `join` would allocate twice.
+                let mut path = PathBuf::with_capacity(self.root.as_os_str().len() + 1 + file.path().len());
+                path.extend([&self.root, Path::new(file.path())]);
+                Some(path)
+            }
             Location::Elsewhere(path) => Some(path.to_path_buf()),
             Location::ZipEntry(_) | Location::Memory(_) => {
                 Some(self.root.clone()).filter(|root| !root.as_os_str().is_empty())
             }
+        }
+    }
+
+    /// `None` where only its content can tell whether a file has changed.
+    pub fn stamp(&self, file: &File, stamper: &mut Stamper) -> Option<Stamp> {
+        match (&file.location, &self.archive) {
+            (Location::Memory(_), _) => None,
+            (Location::ZipEntry(index), Some(archive)) => archive.stamp(*index),
+            _ => stamper.stamp(&self.disk_path(file)?),
         }
     }
 
@@ -178,12 +193,18 @@ impl Files {
     }
 
     /// Up to `most` of the file's first bytes, at the start of `buffer`.
-    pub fn read_start<'b>(&self, file: &File, most: usize, buffer: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
+    pub fn read_start<'b>(
+        &self,
+        file: &File,
+        most: usize,
+        buffer: &'b mut Vec<u8>,
+        folder: &mut LastFolder,
+    ) -> io::Result<&'b [u8]> {
         buffer.resize(most, 0);
         let length = match (&file.location, &self.archive) {
             (Location::Memory(bytes), _) => (&bytes[..]).read(buffer),
             (Location::ZipEntry(index), Some(archive)) => archive.read_start(*index, buffer),
-            _ => disk::open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
+            _ => folder.open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
         }?;
         Ok(&buffer[..length])
     }

@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, SystemTime};
 
 use image::ImageFormat;
-use modatlas::{Atlas, BuildOptions, Cache, Edit, Filter, Request, Reservations};
+use modatlas::{
+    Atlas, BuildOptions, Cache, Edit, Filter, Game, Loaded, Progress, Quality, Request, Reservations, Stage,
+};
 
 use crate::aseprite::flip_book;
 use crate::support::*;
@@ -30,13 +32,6 @@ fn cached_game() -> Fixture {
     fixture.write("mods/z.zip", zip(&[("images/zipped.bmp", bmp(RED))]));
     fixture.write("mods/a/images/imp.ase", flip_book(&[GREEN, RED], &[]));
     fixture
-}
-
-fn keep(mut atlas: Atlas) -> Atlas {
-    if let Some(entry) = atlas.cache_write.take() {
-        entry.write().unwrap();
-    }
-    atlas
 }
 
 fn uncached(fixture: &Fixture, reserve: impl Fn(&mut Reservations)) -> Atlas {
@@ -84,7 +79,7 @@ fn a_problem_names_its_file_as_that_is_called_today() {
 
 #[test]
 fn no_change_leaves_the_cache_stale() {
-    let changes: [(&str, fn(&mut Fixture)); 21] = [
+    let changes: [(&str, fn(&mut Fixture)); 23] = [
         ("an image", |it| change_in_secret(it, "assets/images/flat.bmp", bmp(BLUE))),
         ("an image under a broken one", |it| change_in_secret(it, "assets/images/under.bmp", bmp(BLUE))),
         ("a definition", |it| {
@@ -106,6 +101,8 @@ fn no_change_leaves_the_cache_stale() {
         ("the device's size", |it| it.options.max_texture_size = Some(32)),
         ("the device's layers", |it| it.options.max_array_layers = 1),
         ("the page size", |it| it.options.page_size = Some(20)),
+        ("the quality", |it| it.options.quality = Quality::Half),
+        ("the budget", |it| it.options.texture_budget = Some(4000)),
         ("trimming", |it| it.options.trim = false),
         ("the filter", |it| it.options.filter = Filter::Nearest),
     ];
@@ -137,6 +134,64 @@ fn no_change_of_reservations_leaves_the_cache_stale() {
             assert_eq!(atlas.from_cache, is_warm);
             assert_same(&atlas, &uncached(&fixture, reserve));
         }
+    }
+}
+
+#[test]
+fn an_unchanged_start_is_not_planned_unless_the_game_has_a_say() {
+    let mut fixture = cached_game();
+    let reservations: [(fn(&mut Reservations), bool); 4] = [
+        (|it| _ = it.add_pixmap("x", solid(2, 2, RED), 1.0), false),
+        (|it| _ = it.add("x", Request::new("walk").edit(Edit::FlipX)), false),
+        (|it| _ = it.add("x", Request::new("walk").mutate(|_, _| {})), true),
+        (|it| _ = it.check_data::<u8>("*"), true),
+    ];
+    for (reserve, is_planned) in reservations {
+        keep(fixture.build_with(reserve));
+        fixture.options.progress = Progress::default();
+        assert!(fixture.build_with(reserve).from_cache && fixture.options.progress.fraction() == 1.0);
+        assert_eq!(fixture.options.progress.time_in(Stage::Plan) > Duration::ZERO, is_planned);
+    }
+}
+
+#[test]
+fn an_unchanged_start_can_still_be_read_and_explained() {
+    let fixture = cached_game();
+    let explained = |mut loaded: Loaded| (format!("{:?}", loaded.explain().unwrap()), keep(loaded.resolve().unwrap()));
+    let [cold, warm] = [0, 1].map(|_| explained(fixture.load(|_| {})));
+    assert!(cold.0 == warm.0 && cold.0.contains("walk") && warm.1.from_cache);
+    assert_same(&warm.1, &cold.1);
+
+    let path = entries(&fixture).remove(0);
+    let mut bytes = fs::read(&path).unwrap();
+    let flat = bytes.windows(64).position(|window| window == RED.repeat(16)).unwrap();
+    bytes[flat] ^= 1;
+    fs::write(path, bytes).unwrap();
+    let mut loaded = fixture.load(|_| {});
+    assert_eq!(loaded.read(&["flat"]).unwrap()[0].as_ref().unwrap().images, [solid(4, 4, RED)]);
+    assert_same(&loaded.resolve().unwrap(), &cold.1);
+}
+
+#[test]
+fn what_only_the_plan_reads_is_in_the_key_too() {
+    let changes: [(&str, fn(&Fixture)); 5] = [
+        ("only", |it| _ = it.write("mods/load_order.ron", r#"(only: {"b": "under"})"#)),
+        ("an option", |it| _ = it.write("mods/load_order.ron", r#"(options: {"p": {"red": true}})"#)),
+        ("image folders", |it| _ = it.manifest("b", r#"(image_folders: {"images": "b"})"#)),
+        ("a definition's mod", |it| fs::rename(it.path("mods/a/sprites"), it.path("mods/b/sprites")).unwrap()),
+        ("an image's name", |it| {
+            fs::rename(it.path("assets/images/t/1.png"), it.path("assets/images/t/2.png")).unwrap()
+        }),
+    ];
+    for (what, change) in changes {
+        let fixture = cached_game();
+        fixture.write("mods/a/sprites/a.ron", r#"{"copy": (from: "flat")}"#);
+        fixture.manifest("p", r#"(parts: [(folder: "red", option: "red")])"#).dot("mods/p/red/images/shared.png", RED);
+        let before = keep(fixture.build());
+        change(&fixture);
+        let after = fixture.build();
+        assert_ne!(before.sprites, after.sprites, "{what}");
+        assert_same(&after, &uncached(&fixture, |_| {}));
     }
 }
 
@@ -179,6 +234,9 @@ fn supplied_pixels_are_in_the_key() {
 fn a_file_that_changes_during_a_build_is_not_cached_under_its_old_content() {
     let mut fixture = cached_game();
     fixture.game.threads = std::num::NonZeroUsize::new(1);
+    // The file's hash is known from here on, so that it is first read when it is decoded.
+    keep(fixture.build());
+    fixture.options.trim = false;
     let build = |written: Color| {
         let path = fixture.path("mods/b/images/shared.png");
         let meddle = Request::new("flat").mutate(move |_, _| fs::write(&path, dot(written)).unwrap());
@@ -198,13 +256,14 @@ fn a_truncated_or_bit_flipped_entry_ends_in_a_correct_load_and_is_replaced() {
         let mut flipped = whole.clone();
         flipped[at] ^= 1 << (at % 8);
         for damaged in [&flipped[..], &whole[..at]] {
+            entries(&fixture).into_iter().for_each(|mended| fs::remove_file(mended).unwrap());
             fs::write(&path, damaged).unwrap();
             let atlas = keep(fixture.build());
             assert!(!atlas.from_cache, "byte {at}");
             assert_same(&atlas, &cold);
+            assert!(fixture.build().from_cache, "byte {at}");
         }
     }
-    assert!(fixture.build().from_cache);
 }
 
 #[test]
@@ -250,7 +309,7 @@ fn a_write_that_fails_at_the_last_step_leaves_nothing_behind() {
 }
 
 #[test]
-fn games_that_share_an_entry_at_once_each_get_their_own_atlas() {
+fn games_that_share_a_cache_at_once_each_get_their_own_atlas() {
     let fixture = cached_game();
     std::thread::scope(|scope| {
         for paint in [RED, GREEN, BLUE] {
@@ -268,33 +327,135 @@ fn games_that_share_an_entry_at_once_each_get_their_own_atlas() {
             });
         }
     });
-    assert_eq!(entries(&fixture).len(), 1);
+    assert!(entries(&fixture).len() <= 6, "each writes when it finds the others' entries at most");
 }
 
-/// A game whose cache has room for two of its atlases, and holds that of seed 0.
-fn room_for_two() -> Fixture {
-    let mut fixture = cached_game();
-    build_variant(&fixture, 0);
-    fixture.options.cache.as_mut().unwrap().max_bytes = fs::metadata(&entries(&fixture)[0]).unwrap().len() * 5 / 2;
-    fixture
+fn bytes(fixture: &Fixture) -> u64 {
+    entries(fixture).iter().map(|path| path.metadata().unwrap().len()).sum()
 }
 
-/// Returns whether it came from the cache.
+/// Its one sprite takes 16 KiB. Returns whether it came from the cache.
 fn build_variant(fixture: &Fixture, seed: u32) -> bool {
-    keep(fixture.build_with(|it| _ = it.add_pixmap("x", noise(seed, 8, 8), 1.0))).from_cache
+    keep(fixture.build_with(|it| _ = it.add_pixmap("x", noise(seed, 64, 64), 1.0))).from_cache
 }
 
 #[test]
-fn the_entry_used_longest_ago_makes_room() {
-    let fixture = room_for_two();
-    set_modified(&entries(&fixture)[0], SystemTime::now() - Duration::from_secs(60));
-    build_variant(&fixture, 1);
-    for path in entries(&fixture) {
-        set_modified(&path, fs::metadata(&path).unwrap().modified().unwrap() - Duration::from_secs(60));
+fn the_entry_used_longest_ago_makes_room_unless_the_build_needs_it() {
+    let mut fixture = cached_game();
+    keep(fixture.build());
+    fixture.options.cache.as_mut().unwrap().max_bytes = bytes(&fixture) + 40_000;
+    for seed in [0, 1] {
+        build_variant(&fixture, seed);
+        for path in entries(&fixture) {
+            set_modified(&path, fs::metadata(&path).unwrap().modified().unwrap() - Duration::from_secs(60));
+        }
     }
     assert!(build_variant(&fixture, 0) && !build_variant(&fixture, 2));
-    assert_eq!(entries(&fixture).len(), 2);
+    assert_eq!(entries(&fixture).len(), 3);
     assert!(build_variant(&fixture, 0) && !build_variant(&fixture, 1));
+}
+
+/// A base and two mods, each with 20 sprites of 16 KiB.
+fn large_game() -> Fixture {
+    let mut fixture = Fixture::new();
+    fixture.options.cache = Some(Cache::new(fixture.path("cache")));
+    for (seed, layer) in (0..60).zip(["assets", "mods/a", "mods/b"].into_iter().cycle()) {
+        fixture.image(&format!("{layer}/images/{seed}.png"), &noise(seed, 64, 64));
+    }
+    fixture
+}
+
+#[test]
+fn only_what_a_change_affects_is_written() {
+    let fixture = large_game();
+    let written = |sprites: u64| {
+        let before = if fixture.path("cache").exists() { bytes(&fixture) } else { 0 };
+        let atlas = keep(fixture.build());
+        assert_same(&atlas, &uncached(&fixture, |_| {}));
+        assert_eq!((bytes(&fixture) - before) / (16 << 10), sprites);
+        assert!(!atlas.from_cache && fixture.build().from_cache);
+    };
+    fixture.write("mods/load_order.ron", r#"(disabled: ["b"])"#);
+    written(41);
+    fixture.write("mods/load_order.ron", "()");
+    written(20);
+    fixture.image("mods/a/images/1.png", &noise(99, 64, 64));
+    written(1);
+    fixture.write("mods/load_order.ron", r#"(disabled: ["a"])"#);
+    written(0);
+    fixture.write("mods/b/sprites/a.ron", r#"{"2": (edits: [FlipX]), "copy": (from: "5")}"#);
+    written(1);
+}
+
+#[test]
+fn a_year_of_updates_keeps_the_cache_within_its_size_and_every_next_start_warm() {
+    let mut fixture = large_game();
+    keep(fixture.build());
+    for room in [1 << 30, bytes(&fixture) * 11 / 10] {
+        fixture.options.cache.as_mut().unwrap().max_bytes = room;
+        for day in 0..30 {
+            fixture.image(&format!("mods/a/images/day{day}.png"), &noise(room as u32 + day, 8, 8));
+            let (changed, next) = (keep(fixture.build()), fixture.build());
+            assert!(next.from_cache && next.cache_write.is_none() && bytes(&fixture) <= room, "day {day}");
+            assert_same(&next, &changed);
+        }
+    }
+}
+
+#[test]
+fn the_key_does_not_depend_on_where_the_game_lies() {
+    let (mut fixture, copy) = (large_game(), large_game());
+    keep(fixture.build());
+    let before = bytes(&fixture);
+    for root in [fixture.path("mods/../."), copy.path("")] {
+        fixture.game = Game::at(root);
+        assert!(keep(fixture.build()).from_cache);
+    }
+    assert!(bytes(&fixture) - before < 8 << 10, "only the copy's files are noted");
+}
+
+/// The images below `assets/images` that `work` opens, each as often as it does.
+#[cfg(target_os = "linux")]
+fn opened(fixture: &Fixture, work: impl FnOnce()) -> Vec<String> {
+    use rustix::fs::inotify;
+    let watch = inotify::init(inotify::CreateFlags::NONBLOCK).unwrap();
+    // With the closes between them, two openings of a file are not merged.
+    let events = inotify::WatchFlags::OPEN | inotify::WatchFlags::CLOSE_NOWRITE;
+    inotify::add_watch(&watch, fixture.path("assets/images"), events).unwrap();
+    work();
+    let (mut buffer, mut names) = ([std::mem::MaybeUninit::uninit(); 4096], Vec::new());
+    let mut reader = inotify::Reader::new(&watch, &mut buffer);
+    while let Ok(event) = reader.next() {
+        let name = event.file_name().filter(|_| event.events() == inotify::ReadFlags::OPEN);
+        names.extend(name.map(|name| name.to_str().unwrap().to_owned()));
+    }
+    names.sort();
+    names
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_miss_opens_each_image_once_and_an_unchanged_start_opens_none() {
+    let fixture = cached_game();
+    fixture.image("assets/images/large.png", &noise(5, 200, 200)).write("assets/images/cut.png", half_written(32, 32));
+    fixture.write("assets/images/text.png", "no image");
+    let build = || opened(&fixture, || drop(keep(fixture.build())));
+    // `under.bmp` is needed only once the image over it has failed to decode.
+    let again = "under.bmp";
+    assert_eq!(build(), ["cut.png", "flat.bmp", "large.png", "text.png", "under.bmp", again, "walk.png", "wide.png"]);
+    assert_eq!(build(), [""; 0]);
+    change_in_secret(&fixture, "assets/images/flat.bmp", bmp(BLUE));
+    assert_eq!([build(), build()].concat(), ["flat.bmp"]);
+    assert_eq!(color(&fixture.build(), "flat"), BLUE);
+}
+
+#[test]
+fn edits_in_quick_succession_are_never_missed() {
+    let fixture = cached_game();
+    for shade in 0..20 {
+        change_in_secret(&fixture, "assets/images/flat.bmp", bmp([shade, 0, 0, 255]));
+        assert_eq!(color(&keep(fixture.build()), "flat"), [shade, 0, 0, 255]);
+    }
 }
 
 #[test]

@@ -4,7 +4,10 @@ mod arrivals;
 mod as_saved;
 #[path = "../support/aseprite.rs"]
 mod aseprite;
+mod budget;
 mod cache;
+#[cfg(feature = "compress")]
+mod compression;
 mod damage;
 mod downloads;
 mod formats;

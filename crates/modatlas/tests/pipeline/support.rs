@@ -209,8 +209,18 @@ pub fn assert_same(a: &Atlas, b: &Atlas) {
     assert_eq!((&a.sprites, &a.placeholder, &a.white), (&b.sprites, &b.placeholder, &b.white));
     assert_eq!(a.pages.len(), b.pages.len());
     for (a, b) in a.pages.iter().zip(&b.pages) {
-        let shape = |page: &Page| (page.width, page.height, page.layers, page.mip_levels, page.filter, page.output);
+        let shape = |page: &Page| {
+            (page.width, page.height, page.layers, page.mip_levels, page.filter, page.output, page.compression)
+        };
         assert_eq!((shape(a), &a.group, &a.alpha_mask), (shape(b), &b.group, &b.alpha_mask));
         assert!(a.pixels == b.pixels, "the pixels of {a:?} differ");
     }
+}
+
+/// Writes what the atlas has for the cache.
+pub fn keep(mut atlas: Atlas) -> Atlas {
+    if let Some(entry) = atlas.cache_write.take() {
+        entry.write().unwrap();
+    }
+    atlas
 }

@@ -17,6 +17,8 @@ function modTable() {
     made.dataset.title = title;
     return made;
   };
+  const reduction = ({ sprite_count, lowest_resolution }) =>
+    `${counted(sprite_count, "sprite")} reduced, down to ${Math.max(1, Math.round(100 * lowest_resolution))}%`;
   const row = (layer) => {
     const isUsedCopy = Model.layersById.get(layer.id) === layer;
     const countCell = ({ title, section, show }) => {
@@ -30,7 +32,7 @@ function modTable() {
     return element("tr", {},
       text("td", "about",
         element("p", {}, element("b", {}, layer.name), " ", text("span", "quiet", about.filter(Boolean).join(" · "))),
-        [layer.description, layer.reason].map((line) => line && text("p", "quiet", line))),
+        [layer.description, layer.reason, layer.reduced && reduction(layer.reduced)].map((line) => line && text("p", "quiet", line))),
       text("td", "state", badge(layer.state)),
       COLUMNS.map(countCell),
       cell("Memory", layer.texture_bytes > 0 && bytes(layer.texture_bytes), text("div", "bar", bar)));

@@ -64,8 +64,9 @@ function pageViewer(address) {
   mark(marked);
   if (marked) requestAnimationFrame(() => marker.scrollIntoView({ block: isActual ? "center" : "nearest", inline: "center" }));
 
-  const label = ({ group, width, height, layers }, number) =>
-    `Page ${number} · ${group} · ${dimensions([width, height])}${layers > 1 ? ` × ${layers}` : ""}`;
+  const label = ({ group, width, height, layers, compression }, number) =>
+    `Page ${number} · ${group} · ${dimensions([width, height])}${layers > 1 ? ` × ${layers}` : ""}` +
+    (compression ? ` · ${compression.toUpperCase()}` : "");
   const choice = element("select", { id: "page", ariaLabel: "Page" }, pages.map((page, at) => new Option(label(page, at), at)));
   choice.value = number;
   choice.onchange = () => Address.go(Address.changed({ page: choice.value, mark: "" }));

@@ -1,7 +1,8 @@
-//! Pages as horizontal bands: the unit of composing, and of the cache.
+//! Pages as horizontal bands: the unit of composing.
 
 use crate::atlas::page::{AlphaMask, Page};
 use crate::format::settings::Output;
+use crate::pixels::blocks::{self, Compression};
 use crate::platform::memory::prefer_huge_pages;
 use crate::platform::simd::vectorized;
 
@@ -12,10 +13,11 @@ pub(crate) struct Band<'a> {
     pub page: u32,
     pub slice: u32,
     pub level: u32,
-    /// Its first row within the level.
+    /// Its first row within the level. On a compressed page, a row is one of blocks.
     pub top: u32,
     pub width: u32,
     pub pixels: &'a mut [u8],
+    compression: Option<Compression>,
     /// Its rows of the page's mask, and the alpha above which a bit is set.
     mask: Option<(&'a mut [u8], u8)>,
 }
@@ -24,7 +26,9 @@ pub(crate) struct Band<'a> {
 pub(crate) fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Band<'_>> {
     let mut bands = Vec::new();
     for (number, page) in (0..).zip(pages) {
-        let levels: Vec<_> = (0..page.mip_levels).map(|level| page.level_size(level)).collect();
+        let (compression, rows_in_one) = (page.compression, if page.compression.is_some() { 4 } else { 1 });
+        let levels = (0..page.mip_levels).map(|level| page.level_size(level));
+        let levels: Vec<_> = levels.map(|[width, height]| [width, height / rows_in_one]).collect();
         page.pixels = vec![0; page.bytes() as usize];
         prefer_huge_pages(&mut page.pixels);
         let mask_row = page.width.div_ceil(8) as usize;
@@ -49,7 +53,8 @@ pub(crate) fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Ba
                     top,
                     width,
                     pixels,
-                    mask: bits.split_off_mut(..rows * mask_row).zip(threshold),
+                    compression,
+                    mask: bits.split_off_mut(..rows * rows_in_one as usize * mask_row).zip(threshold),
                 });
             }
         }
@@ -62,8 +67,30 @@ impl Band<'_> {
         self.top + (self.pixels.len() / 4 / self.width as usize) as u32
     }
 
-    /// Sets the mask's bits from the finished pixels, while those are still in the core's cache.
-    pub fn fill_mask(&mut self) {
+    /// Sets the mask's bits for a row of blocks that starts at the texel `left`, from a word for each.
+    pub fn mask_blocks(&mut self, left: usize, row: u32, words: &[u32]) {
+        let Some((bits, _)) = &mut self.mask else { return };
+        let row_bytes = self.width.div_ceil(8) as usize;
+        for (y, bits) in
+            bits[(row - self.top) as usize * 4 * row_bytes..].chunks_exact_mut(row_bytes).take(4).enumerate()
+        {
+            for (x, word) in (left..).step_by(4).zip(words) {
+                bits[x / 8] |= ((word >> (4 * y) & 15) as u8) << (x % 8);
+            }
+        }
+    }
+
+    /// The last step, while its pixels are still in the core's cache.
+    pub fn finish(&mut self) {
+        let Some(format) = self.compression else { return self.fill_mask() };
+        // Blocks were drawn XOR the blank one, so the space between cells becomes valid blocks too.
+        let blank: u128 = bytemuck::cast(blocks::blank(format));
+        for block in self.pixels.as_chunks_mut().0 {
+            *block = (u128::from_le_bytes(*block) ^ blank).to_le_bytes();
+        }
+    }
+
+    fn fill_mask(&mut self) {
         let Some((bits, threshold)) = &mut self.mask else { return };
         let least = u32::from(*threshold) << 24 | 0x00ff_ffff;
         let rows = self

@@ -1,127 +1,137 @@
-//! From a finished frame to the cell that goes onto a page.
+//! Cells, and where they wait for their pages.
 
-use serde::Serialize;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::section::Section;
-use crate::build::groups::{Form, GroupId, GroupRules};
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::section::{Content, Section};
+use crate::build::groups::{GroupId, Groups};
+use crate::build::inputs::Inputs;
 use crate::build::store::{Store, spans};
-use crate::common::digest::hash_content;
-use crate::common::size::{Size, area, as_floats, as_pixels};
-use crate::pixels::edit::geometry;
-use crate::pixels::{Filter, Pixmap, mipmap, trim};
+use crate::cache::chunk::Chunk;
+use crate::common::digest::Digest;
+use crate::common::size::Size;
+use crate::pixels::Pixmap;
+use crate::platform::memory::Piece;
+use crate::platform::workers;
 
 /// Stands for a cell. Its shape is not left to the hash, so that no crafted image can be taken
 /// for one of another size.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Cell {
-    content: [u8; 16],
-    group: GroupId,
+    pub content: [u8; 16],
+    pub group: GroupId,
     pub size: Size,
 }
 
 /// A cell, and the number of one of its sections.
 pub(crate) type SectionKey = (Cell, u32);
-pub(crate) type CellStore = Store<SectionKey>;
 
-/// Where a frame's pixels are kept, and how they lie in the untrimmed frame.
+/// A section's key in the cache.
+pub(crate) fn chunk_key((cell, number): SectionKey, groups: &Groups) -> Digest {
+    let shape = bytemuck::cast([cell.size[0], cell.size[1], number, 0]);
+    xxh3_128([cell.content, shape, groups[cell.group].storage.to_le_bytes()].as_flattened())
+}
+
+/// Which cell a frame has, and how that lies in the untrimmed frame.
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Stored {
     pub cell: Cell,
     pub offset: [u32; 2],
     pub source_size: Size,
-    /// The frame's size before it was fitted to an array or to the device.
+    /// The frame's size before it was reduced, or fitted to an array or to the device.
     pub natural_size: Size,
 }
 
-/// A thread's reused memory.
-#[derive(Default)]
-pub(crate) struct Workbench {
-    cell: Pixmap,
-    scratch: Vec<u32>,
+/// The cache has turned out to lack some pixels. It no longer offers them, so loading again makes them.
+pub(crate) struct Lost;
+
+/// Each distinct cell's sections, but for those that the cache has.
+pub(crate) struct CellStore {
+    store: Store<SectionKey>,
+    /// The page bytes of the cells that were kept in case they are needed.
+    kept_in_case: AtomicU64,
 }
 
-impl Workbench {
-    pub fn release_excess(&mut self, allowed: usize) {
-        self.cell.release_excess(allowed);
-        self.scratch.clear();
-        self.scratch.shrink_to(allowed);
+impl Cell {
+    pub fn sections(self, groups: &Groups) -> impl Iterator<Item = SectionKey> + use<> {
+        Section::all_of(self.size, &groups[self.group]).map(move |section| (self, section.number))
     }
 
-    /// Fits and trims a frame, and stores its cell unless an equal one is there.
-    pub fn store(&mut self, frame: &Pixmap, form: Form, rules: &GroupRules, store: &CellStore) -> Stored {
-        let natural_size = frame.size();
-        let mut fitted = form
-            .forced_size
-            .filter(|size| *size != natural_size)
-            .map(|size| geometry::resized(frame, size, rules.filter));
-        let measure = |frame: &Pixmap| kept_rect(frame, form, rules);
-        let (mut offset, mut size) = measure(fitted.as_ref().unwrap_or(frame));
-        if size[0].max(size[1]) > rules.largest_frame {
-            let share = rules.largest_frame as f32 / natural_size[0].max(natural_size[1]) as f32;
-            let smaller =
-                as_pixels(as_floats(natural_size).map(|side| side * share)).map(|side| side.min(rules.largest_frame));
-            (offset, size) = measure(fitted.insert(geometry::resized(frame, smaller, Filter::Linear)));
-        }
-        let frame = fitted.as_ref().unwrap_or(frame);
-
-        trim::copy_visible(frame, offset, size, &mut self.cell);
-        let cell = Cell { content: hash_content(self.cell.as_bytes()), group: form.group, size };
-        if store.claim((cell, 0)) {
-            let smaller = self.smaller_levels(rules);
-            trim::bleed(&mut self.cell, &mut self.scratch);
-            for section in Section::all_of(size, rules) {
-                let level = if section.level == 0 { &self.cell } else { &smaller[section.level as usize - 1] };
-                let texels =
-                    &level.texels[section.top as usize * section.size[0] as usize..][..area(section.size) as usize];
-                spans::encode(texels, section.size[0] as usize, &mut self.scratch);
-                store.put((cell, section.number), section.class, bytemuck::cast_slice(&self.scratch));
-            }
-        }
-        Stored { cell, offset, source_size: frame.size(), natural_size }
-    }
-
-    fn smaller_levels(&mut self, rules: &GroupRules) -> Vec<Pixmap> {
-        let mut levels: Vec<Pixmap> = Vec::new();
-        for _ in 1..rules.mip_levels {
-            let mut level = match levels.last() {
-                Some(larger) => mipmap::halved(larger, rules.keep_coverage),
-                None => mipmap::halved(
-                    &mipmap::padded(&self.cell, rules.border, rules.padded(self.cell.size())),
-                    rules.keep_coverage,
-                ),
-            };
-            trim::bleed(&mut level, &mut self.scratch);
-            levels.push(level);
-        }
-        levels
+    pub fn is_cached(self, inputs: &Inputs) -> bool {
+        let Inputs { shelf: Some(shelf), groups, .. } = inputs else { return false };
+        self.sections(groups).all(|section| shelf.has(chunk_key(section, groups)))
     }
 }
 
-/// The offset and size of what trimming leaves.
-fn kept_rect(frame: &Pixmap, form: Form, rules: &GroupRules) -> ([u32; 2], Size) {
-    if !form.trim {
-        return ([0, 0], frame.size());
-    }
-    // A whole texel at the smallest level, so that every level keeps its edge's fade.
-    let ([left, top], [width, height]) = trim::visible_rect(frame, rules.alignment);
-    let [before, above] = [left, top].map(|start| if form.on_grid { start % rules.alignment } else { 0 });
-    ([left - before, top - above], [width + before, height + above])
+pub(crate) fn cached_section(section: SectionKey, inputs: &Inputs) -> Option<Chunk> {
+    inputs.shelf.as_ref()?.chunk(chunk_key(section, &inputs.groups))
 }
 
-impl Stored {
-    /// The untrimmed frame again.
-    pub fn restore(&self, rules: &GroupRules, store: &CellStore) -> Option<Pixmap> {
-        let mut frame = Pixmap::new(self.source_size[0], self.source_size[1]);
-        for section in Section::all_of(self.cell.size, rules).filter(|section| section.level == 0) {
-            store.read((self.cell, section.number), |bytes| {
-                for (y, span) in
-                    (self.offset[1] + section.top..).zip(spans::decode(bytemuck::cast_slice(bytes), section.size[1]))
-                {
-                    frame.row_mut(y)[self.offset[0] as usize + span.start..][..span.texels.len()]
-                        .copy_from_slice(span.texels);
+impl CellStore {
+    pub fn new() -> Self {
+        Self { store: Store::new(workers::pool_size()), kept_in_case: 0.into() }
+    }
+
+    /// Whether its pixels are here or in the cache.
+    pub fn has(&self, cell: Cell, inputs: &Inputs) -> bool {
+        cell.is_cached(inputs) || self.store.has(&(cell, 0))
+    }
+
+    /// Whether the caller is the first with this cell, and so must [`put`](Self::put) each of its sections.
+    pub fn claim(&self, cell: Cell) -> bool {
+        self.store.claim((cell, 0))
+    }
+
+    /// Takes `bytes` of a `room` that all callers share, if that much is left.
+    pub fn reserve(&self, bytes: u64, room: u64) -> bool {
+        self.kept_in_case.fetch_update(Relaxed, Relaxed, |used| Some(used + bytes).filter(|&sum| sum <= room)).is_ok()
+    }
+
+    pub fn put(&self, cell: Cell, section: &Section, spans: &[u32]) {
+        self.store.put((cell, section.number), section.class, bytemuck::cast_slice(spans));
+    }
+
+    fn read<T>(&self, section: SectionKey, inputs: &Inputs, mut read: impl FnMut(&[u32]) -> T) -> Option<T> {
+        let stored = self.store.read(section, |bytes| read(bytemuck::cast_slice(bytes)));
+        stored.or_else(|| Some(read(&cached_section(section, inputs)?.words()?)))
+    }
+
+    /// Forgets the cells that have none of these contents.
+    pub fn retain(&mut self, contents: &HashSet<[u8; 16]>) {
+        self.store.retain(|(cell, _)| contents.contains(&cell.content));
+        self.kept_in_case = 0.into();
+    }
+
+    /// Whether compression has left a cell below its group's floor.
+    pub fn is_below_floor(&self, cell: Cell, inputs: &Inputs) -> bool {
+        let rules = &inputs.groups[cell.group];
+        let Some(floor) = rules.blocks.and_then(|blocks| blocks.min_psnr) else { return false };
+        let decibels = |words: &[u32]| spans::decode(words, 1).map(|span| span.get(0)).sum();
+        let section = Section::all_of(cell.size, rules).find(|section| section.content == Content::Decibels);
+        section
+            .and_then(|it| self.read((cell, it.number), inputs, decibels))
+            .is_some_and(|it| f32::from_bits(it) < floor)
+    }
+
+    /// An uncompressed frame again, untrimmed. `None` if the cache turns out to be damaged.
+    pub fn restore(&self, stored: &Stored, inputs: &Inputs) -> Option<Pixmap> {
+        let rules = &inputs.groups[stored.cell.group];
+        let (mut frame, [left, top]) = (Pixmap::new(stored.source_size[0], stored.source_size[1]), stored.offset);
+        for section in Section::all_of(stored.cell.size, rules).filter(|section| section.level == 0) {
+            self.read((stored.cell, section.number), inputs, |words| {
+                for (y, span) in (top + section.top..).zip(spans::decode(words, section.size[1])) {
+                    frame.row_mut(y)[left as usize + span.start..][..span.texels.len()].copy_from_slice(span.texels);
                 }
             })?;
         }
         Some(frame)
+    }
+
+    pub fn into_pieces(self) -> HashMap<SectionKey, Piece> {
+        self.store.into_pieces()
     }
 }

@@ -3,35 +3,55 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::cell::{CellStore, Stored, Workbench};
+use foldhash::HashMap;
+
+use super::cell::{CellStore, Stored};
+use super::recall::remember;
 use super::schedule::Task;
-use crate::build::groups::Form;
+use super::workbench::Workbench;
+use crate::build::form::Form;
 use crate::build::inputs::Inputs;
 use crate::build::plan::recipes::{Op, Recipe, RecipeId, Recipes};
 use crate::build::reserve::{FramePlace, Mutation};
-use crate::build::store::Piece;
-use crate::build::survey::Header;
+use crate::build::survey::header::{Header, Verdict, verdict_key};
 use crate::catalog::inner::FileId;
-use crate::common::digest::{Digest, hash_content};
+use crate::common::digest::{Digest, Digester, hash_content};
 use crate::common::limits::Limits;
 use crate::common::name::Name;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::area;
 use crate::pixels::Pixmap;
+use crate::pixels::decode;
 use crate::pixels::decode::error::guarded;
-use crate::pixels::decode::{self, Remark};
 use crate::pixels::edit::blend::{self, Placed};
+use crate::platform::memory::Piece;
 use crate::stack::files::error::read_problem;
 
 /// A thread keeps more than this only while the frames are about as large.
 const KEPT_PIXELS: usize = 1 << 18;
+
+/// Under a budget, a thread keeps nothing of a frame that is larger.
+const LARGE_PIXELS: u64 = 1 << 21;
+
+/// How much of its frames a round of loading must make.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    /// They may still be reduced. Pixels are kept too, while they fit this many bytes of pages.
+    Sizes {
+        room: u64,
+    },
+    Pixels,
+}
 
 /// What one round of loading is to make.
 pub(crate) struct LoadJob<'a> {
     pub inputs: &'a Inputs,
     pub recipes: &'a Recipes,
     pub store: &'a CellStore,
+    /// The pixels of promises, by their recipe.
+    pub supplied: &'a HashMap<Digest, Pixmap>,
+    pub need: Need,
     /// Sorted.
     pub wanted: &'a [(RecipeId, Form)],
 }
@@ -40,21 +60,16 @@ pub(crate) struct LoadJob<'a> {
 #[derive(Default)]
 pub(crate) struct Outputs {
     pub stored: Vec<((Digest, Form), Stored)>,
-    /// Files whose header was good, but that don't decode.
-    pub broken_files: Vec<(FileId, Box<Problem>)>,
+    /// Of the files that didn't decode, or not without a remark.
+    pub verdicts: Vec<(FileId, Verdict)>,
     pub failed_mutations: Vec<(Name, Problem)>,
-    pub remarks: Vec<(FileId, Remark)>,
-    /// A file was not as surveyed, so the result must not be cached under the survey's hashes.
-    pub is_unsettled: bool,
 }
 
 impl Outputs {
     pub fn merge(mut self, other: Self) -> Self {
         self.stored.extend(other.stored);
-        self.broken_files.extend(other.broken_files);
+        self.verdicts.extend(other.verdicts);
         self.failed_mutations.extend(other.failed_mutations);
-        self.remarks.extend(other.remarks);
-        self.is_unsettled |= other.is_unsettled;
         self
     }
 }
@@ -64,6 +79,7 @@ pub(super) struct Worker<'a> {
     file: Vec<u8>,
     spare: Pixmap,
     bench: Workbench,
+    digester: Digester,
     pub outputs: Outputs,
 }
 
@@ -74,6 +90,7 @@ impl<'a> Worker<'a> {
             file: Vec::new(),
             spare: Pixmap::default(),
             bench: Workbench::default(),
+            digester: Digester::default(),
             outputs: Outputs::default(),
         }
     }
@@ -83,22 +100,35 @@ impl<'a> Worker<'a> {
     pub fn run(&mut self, task: Task, kept: Option<Piece>) -> Option<Arc<Pixmap>> {
         let frame = self.draw(&self.job.recipes[task.recipe], task.inputs?, kept)?;
         self.store(task.recipe, &frame);
+        // Otherwise each of many threads would hold two of the largest frames while it waits.
+        let may_keep = self.job.inputs.options.texture_budget.is_none() || area(frame.size()) <= LARGE_PIXELS;
+        if !may_keep {
+            (self.bench, self.file) = Default::default();
+        }
         if task.has_users {
             return Some(Arc::new(frame));
         }
-        self.spare = frame;
+        if may_keep {
+            self.spare = frame;
+        }
         None
     }
 
     fn draw(&mut self, recipe: &Recipe, mut inputs: Vec<Arc<Pixmap>>, kept: Option<Piece>) -> Option<Pixmap> {
         match &recipe.op {
-            &Op::Decode { file, ref header, .. } => {
-                let decoded =
-                    self.decode(file, header, kept).map_err(|problem| self.job.inputs.catalog().blame(*problem, file));
-                decoded.map_err(|problem| self.outputs.broken_files.push((file, problem.into()))).ok()
+            &Op::Decode { file, identity, ref header } => {
+                let (inputs, mut image) = (self.job.inputs, Pixmap::default());
+                let verdict: Verdict =
+                    self.decode(file, header, kept, &mut image).map_err(|it| inputs.catalog().blame(*it, file).into());
+                if let Some(shelf) = &inputs.shelf {
+                    shelf.add_note(verdict_key(identity, header, &mut self.digester), &verdict);
+                }
+                let image = verdict.is_ok().then_some(image);
+                self.outputs.verdicts.extend((!matches!(verdict, Ok(None))).then_some((file, verdict)));
+                image
             }
             Op::Given { image, .. } => Some((**image).clone()),
-            Op::Promised(_) => unreachable!("a promised frame is never wanted, and never an input"),
+            Op::Promised(_) => self.job.supplied.get(&recipe.digest).cloned(),
             Op::Shape(shape, color) => Some(shape.draw(recipe.size, *color)),
             Op::Edit(edit) => Some(edit.apply(&inputs[0], inputs.get(1).map(|mask| &**mask), recipe.size)),
             Op::Composite(places) => {
@@ -116,36 +146,54 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn decode(&mut self, id: FileId, header: &Header, kept: Option<Piece>) -> Result<Pixmap, Box<Problem>> {
-        let (layer, file) = self.job.inputs.catalog().file(id);
-        let read = if kept.is_some() {
-            Ok(())
-        } else {
-            layer.files.read_into(file, self.job.inputs.catalog().largest_file(id.layer()), &mut self.file)
-        };
+    fn decode(&mut self, id: FileId, header: &Header, kept: Option<Piece>, image: &mut Pixmap) -> Verdict {
+        let catalog = self.job.inputs.catalog();
+        let (layer, file) = catalog.file(id);
+        if kept.is_none() {
+            let read = layer.files.read_into(file, catalog.largest_file(id.layer()), &mut self.file);
+            // What a file that is not as surveyed comes to must not be cached under the survey's hash.
+            if let Some(shelf) = &self.job.inputs.shelf
+                && (read.is_err() || header.content != Some(hash_content(&self.file)))
+            {
+                shelf.spoil();
+            }
+            read.map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
+        }
         let bytes = kept.as_ref().map_or(&self.file[..], Piece::bytes);
-        self.outputs.is_unsettled |=
-            read.is_err() || header.content.is_some_and(|content| content != hash_content(bytes));
-        read.map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
         let ([width, height], pixels) = (header.size, area(header.size) as usize);
         // Fresh memory is untouched until it is decoded into, so a file that lies costs little.
-        let mut image = if pixels <= KEPT_PIXELS.max(self.spare.texels.len()) {
+        *image = if pixels <= KEPT_PIXELS.max(self.spare.texels.len()) {
             std::mem::take(&mut self.spare)
         } else {
             Pixmap::new(width, height)
         };
         image.reshape(header.size);
         image.release_excess(KEPT_PIXELS);
-        let remark = guarded(|| decode::decode(bytes, &file.key, &mut image))?;
-        self.outputs.remarks.extend(remark.map(|remark| (id, remark)));
-        Ok(image)
+        guarded(|| decode::decode(bytes, &file.key, image))
     }
 
     fn store(&mut self, recipe: RecipeId, frame: &Pixmap) {
-        let LoadJob { inputs, recipes, store, wanted } = self.job;
+        let &LoadJob { inputs, recipes, store, wanted, need, .. } = self.job;
         let first = wanted.partition_point(|(other, _)| *other < recipe);
         for &(_, form) in wanted[first..].iter().take_while(|(other, _)| *other == recipe) {
-            let stored = self.bench.store(frame, form, &inputs.groups[form.group], store);
+            let rules = &inputs.groups[form.group];
+            let stored = self.bench.cut(frame, form, rules);
+            let is_kept = match need {
+                Need::Pixels => true,
+                // Encoding blocks in vain would cost more than decoding twice, and so would a third copy of a huge frame.
+                Need::Sizes { room } => {
+                    rules.blocks.is_none()
+                        && rules.bytes(stored.cell.size) <= (room / 4).max(4 * LARGE_PIXELS)
+                        && !store.has(stored.cell, inputs)
+                        && store.reserve(rules.bytes(stored.cell.size), room)
+                }
+            };
+            if is_kept {
+                self.bench.store(stored.cell, store, inputs);
+            }
+            if let Some(shelf) = &inputs.shelf {
+                remember(shelf, &recipes[recipe], form, &inputs.groups, stored, &mut self.digester);
+            }
             self.outputs.stored.push(((recipes[recipe].digest, form), stored));
         }
         self.bench.release_excess(KEPT_PIXELS);

@@ -2,6 +2,7 @@
 
 use crate::atlas::sprite::Sprite;
 use crate::build::inputs::Inputs;
+use crate::build::load::cell::Lost;
 use crate::build::load::frames::Frames;
 use crate::build::pack::Unplaced;
 use crate::build::plan::Plan;
@@ -14,7 +15,7 @@ use crate::pixels::{Filter, Pixmap};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LoadedSprite {
-    /// As it will be in the atlas, but each frame's `page` is its place in `images`.
+    /// As it will be in the atlas, but neither reduced nor compressed, and each frame's `page` is its place in `images`.
     pub sprite: Sprite,
     /// One for each frame, and then for each of its team area's. Hidden texels have their visible neighbours' colour.
     pub images: Vec<Pixmap>,
@@ -24,17 +25,20 @@ pub struct LoadedSprite {
 
 impl LoadedSprite {
     /// `None` for a name that is unknown, broken, promised or not loaded.
-    pub(super) fn read(name: &str, plan: &Plan, frames: &Frames, inputs: &Inputs) -> Option<Self> {
+    pub(super) fn read(name: &str, plan: &Plan, frames: &mut Frames, inputs: &Inputs) -> Result<Option<Self>, Lost> {
         if name == WHITE {
-            return Some(Self { sprite: still([1, 1]), images: vec![white()], filter: Filter::Nearest });
+            return Ok(Some(Self { sprite: still([1, 1]), images: vec![white()], filter: Filter::Nearest }));
         }
-        let entry = Some(&plan.entries[plan.find(name)?]).filter(|entry| entry.promise().is_none())?;
-        let Unplaced { mut sprite, cells, group, .. } = describe(entry, &plan.recipes, frames, inputs)?;
+        let entry = plan.find(name).map(|id| &plan.entries[id]).filter(|entry| entry.promise().is_none());
+        let described =
+            entry.and_then(|it| describe(it, it.form.lossless(&inputs.groups), &plan.recipes, frames, inputs));
+        let Some(Unplaced { mut sprite, cells, group, .. }) = described else { return Ok(None) };
+        frames.read.extend(cells.iter().map(|stored| stored.cell.content));
         for (page, frame) in (0..).zip(sprite.all_frames_mut()) {
             (frame.page, frame.offset, frame.rect) = (page, [0, 0], [0, 0, frame.source_size[0], frame.source_size[1]]);
         }
-        let rules = &inputs.groups[group];
-        let images = cells.iter().map(|stored| stored.restore(rules, &frames.store)).collect::<Option<_>>()?;
-        Some(Self { sprite, images, filter: rules.filter })
+        let images =
+            cells.iter().map(|stored| frames.store.restore(stored, inputs).ok_or(Lost)).collect::<Result<_, _>>()?;
+        Ok(Some(Self { sprite, images, filter: inputs.groups[group].filter }))
     }
 }

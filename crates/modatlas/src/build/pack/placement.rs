@@ -1,12 +1,13 @@
 //! A cell and its place.
 
-use crate::build::groups::GroupRules;
-use crate::common::size::Size;
+use serde::{Deserialize, Serialize};
 
-pub(crate) struct Placement<'a> {
+use crate::build::load::cell::Cell;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Placement {
     pub page: u32,
     pub slice: u32,
     pub corner: [u32; 2],
-    pub size: Size,
-    pub rules: &'a GroupRules,
+    pub cell: Cell,
 }

@@ -1,8 +1,10 @@
 //! What the plan holds for each name.
 
-use super::recipes::RecipeId;
+use super::recipes::{RecipeId, Recipes};
 use super::sprite::PlannedSprite;
-use crate::build::groups::Form;
+use crate::build::form::{Form, Resolution, SMALL_SIDE};
+use crate::build::groups::Groups;
+use crate::build::options::Quality;
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 
@@ -44,6 +46,24 @@ impl Entry {
             Outcome::Sprite(sprite) => Some(sprite),
             _ => None,
         }
+    }
+
+    /// With this share of its pixels along each side.
+    pub fn resolution(&self, share: f32) -> Resolution {
+        let has_bare_ramp = |sprite: &PlannedSprite| sprite.ramp.is_some() && sprite.frames[0].mask.is_none();
+        Resolution::new(share, self.sprite().is_some_and(has_bare_ramp))
+    }
+
+    pub(super) fn resolution_at(&self, quality: Quality, recipes: &Recipes, groups: &Groups) -> Resolution {
+        let halvings = match quality {
+            Quality::Half if groups[self.form.group].may_reduce => 1,
+            Quality::Quarter if groups[self.form.group].may_reduce => 2,
+            _ => return Resolution::FULL,
+        };
+        let frames = self.sprite().into_iter().flat_map(|sprite| &sprite.frames);
+        let longest = frames.flat_map(|frame| self.form.forced_size.unwrap_or(recipes[frame.recipe].size)).max();
+        let halvings = (0..halvings).filter(|done| longest > Some(SMALL_SIDE << done)).count();
+        self.resolution(1.0 / (1 << halvings) as f32)
     }
 
     /// Its one frame, if the game supplies the pixels after loading.

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use index_vec::{IndexVec, index_vec};
-use petgraph::unionfind::UnionFind;
 use serde::Serialize;
 
 use crate::build::reserve::Mutation;
-use crate::build::survey::Header;
+use crate::build::survey::header::Header;
 use crate::catalog::inner::FileId;
 use crate::common::digest::{Digest, Digester, Raw};
 use crate::common::name::Name;
@@ -62,6 +61,14 @@ pub(crate) struct Recipe {
     pub digest: Digest,
 }
 
+impl Recipe {
+    /// Whether the game's code makes its pixels, so that its digest doesn't stand for them.
+    pub fn is_drawn_by_code(&self) -> bool {
+        matches!(self.op, Op::Mutate { .. } | Op::Promised(_))
+    }
+}
+
+#[derive(Default)]
 pub(crate) struct Recipes {
     list: IndexVec<RecipeId, Recipe>,
     by_digest: HashMap<Digest, RecipeId>,
@@ -106,15 +113,6 @@ impl Recipes {
             }
         }
         needed
-    }
-
-    /// For each recipe, a number that it shares with those linked to it by any chain of inputs.
-    pub fn families(&self) -> IndexVec<RecipeId, u32> {
-        let mut families = UnionFind::new(self.list.len());
-        for (id, recipe) in self.list.iter_enumerated() {
-            recipe.inputs.iter().for_each(|input| _ = families.union(id.raw(), input.raw()));
-        }
-        families.into_labeling().into()
     }
 }
 

@@ -121,7 +121,7 @@ pub(super) fn prepare_for_pages(sprite: &mut PlannedSprite, rules: &GroupRules, 
     // An array's slices are counted through, so it takes no others.
     let is_kept = rules.output != Output::Array;
     sprite.ramp.take_if(|_| has_masks || !is_kept);
-    let mixing_ramp = sprite.ramp.as_ref().filter(|_| rules.mip_levels > 1);
+    let mixing_ramp = sprite.ramp.as_ref().filter(|_| rules.mip_levels > 1 || rules.blocks.is_some());
     for frame in &mut sprite.frames {
         let size = draft.recipes[frame.recipe].size;
         let (op, inputs, size) = match (frame.mask.take(), mixing_ramp) {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
-use super::arrays::SliceSizes;
+use super::arrays::{SliceSizes, Slices};
 use super::cost::{Cost, Effort};
 use super::draft::Draft;
 use super::entry::Entry;
@@ -54,7 +54,9 @@ impl Bill {
     fn peak(self, inputs: &Inputs) -> u64 {
         let at_once = self.largest_recipe.saturating_mul(workers::pool_size() as u64).min(inputs.working_bytes());
         let loading = self.held.saturating_add(at_once.max(self.largest_recipe));
-        self.lists.saturating_mul(2).saturating_add(self.pixels).saturating_add(self.pixels.max(loading))
+        // Under a budget, no more is stored than may end up on the pages.
+        let pixels = self.pixels.min(inputs.options.texture_budget.unwrap_or(u64::MAX).saturating_mul(5) / 4);
+        self.lists.saturating_mul(2).saturating_add(pixels).saturating_add(pixels.max(loading))
     }
 }
 
@@ -111,7 +113,7 @@ impl Total {
                 let own = draft.recipes[recipe].size;
                 let (size, payer) = match (slices[entry.form.group], first_forms[recipe]) {
                     // Every frame of an array has a slice, and whoever made those so large pays for them.
-                    (Some((size, owner)), _) => {
+                    (Some(Slices { size, layer: owner, .. }), _) => {
                         (size, if owner.is_mod() && size != own { owner } else { sprite.payer })
                     }
                     (None, None) => (own, draft.payers[recipe]),
@@ -121,7 +123,7 @@ impl Total {
                     _ => continue,
                 };
                 first_forms[recipe].get_or_insert(entry.form);
-                self.add(payer, storing(own, size, rules));
+                self.add(payer, storing(own, entry.form.resolution.of(size), size != own, rules));
             }
             if self.bills[LayerId::BASE].pixels > inputs.limits().build_bytes {
                 self.base_overflows_at.get_or_insert(number);
@@ -212,10 +214,10 @@ fn largest_sprites<'a>(entries: &'a [Entry], recipes: &Recipes) -> HashMap<Layer
 }
 
 /// What it takes to store a frame of its `own` size at `size`, and to draw it onto a page.
-fn storing(own: Size, size: Size, rules: &GroupRules) -> Bill {
+fn storing(own: Size, size: Size, is_stretched: bool, rules: &GroupRules) -> Bill {
     // With mip levels, what is around a small frame can be thousands of times its size.
     let (padded, has_levels) = (area(rules.padded(size)), rules.mip_levels > 1);
-    let is_resampled = size != own || own.iter().any(|&side| side > rules.largest_frame);
+    let is_resampled = is_stretched || own.iter().any(|&side| side > rules.largest_frame);
     let resampled = if is_resampled { area(own) + area(size) } else { 0 };
     Bill {
         work: padded * if has_levels { 8 } else { 0 } + 8 * resampled,

@@ -1,8 +1,11 @@
 //! The two sprites that every atlas has.
 
 use crate::atlas::sprite::{Frame, Sprite};
-use crate::build::groups::{Form, GroupId, Groups};
-use crate::build::load::cell::{CellStore, Workbench};
+use crate::build::form::Form;
+use crate::build::groups::GroupId;
+use crate::build::inputs::Inputs;
+use crate::build::load::cell::CellStore;
+use crate::build::load::workbench::Workbench;
 use crate::build::pack::Unplaced;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, PLACEHOLDER, WHITE};
@@ -36,20 +39,22 @@ pub(crate) fn still(source_size: Size) -> Sprite {
         events: Vec::new(),
         points: <_>::default(),
         data: None,
+        resolution: 1.0,
     }
 }
 
 /// The placeholder and the white texel, in the default group unless that would give them a page of
 /// their own.
-pub(super) fn built_in(others: &[Unplaced], groups: &Groups, store: &CellStore) -> [Unplaced; 2] {
+pub(super) fn built_in(others: &[Unplaced], store: &CellStore, inputs: &Inputs) -> [Unplaced; 2] {
+    let (groups, mut bench) = (&inputs.groups, Workbench::default());
     let mut is_used = groups.each(false);
     others.iter().for_each(|other| is_used[other.group] = true);
     let default = groups.default_group();
     let rank = |&group: &GroupId| (groups[group].output == Output::Atlas, is_used[group], group == default);
     let group = groups.ids().max_by_key(rank).unwrap_or(default);
-    let form = Form { group, trim: false, on_grid: false, forced_size: None };
     [(PLACEHOLDER, checkers()), (WHITE, white())].map(|(name, image)| {
-        let stored = Workbench::default().store(&image, form, &groups[group], store);
+        let stored = bench.cut(&image, Form::plain(group), &groups[group]);
+        bench.store(stored.cell, store, inputs);
         let mut sprite = still(image.size());
         // On a device whose textures are smaller, it has been scaled down.
         sprite.frames[0].source_size = stored.source_size;

@@ -1,6 +1,8 @@
 //! From the plan and the loaded frames to sprites that only lack their places.
 
+use super::built_in::built_in;
 use crate::atlas::sprite::{Frame, Sprite, TeamArea};
+use crate::build::form::{Form, Resolution};
 use crate::build::inputs::Inputs;
 use crate::build::load::cell::Stored;
 use crate::build::load::frames::Frames;
@@ -18,12 +20,14 @@ use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_floats, over, times};
 use crate::format::definition::Play;
 use crate::pixels::decode::Remark;
+use crate::platform::workers;
 
 /// Of what has no timing, but events or an end for the game to wait for.
 static USUAL_TIMING: Timing = Timing::Each(100.0);
 
 /// All that the atlas needs of the plan.
 pub(crate) struct Described {
+    /// With the placeholder and the white texel.
     pub sprites: Vec<Unplaced>,
     /// The names that show the placeholder, each with its layer.
     pub broken: Vec<(Name, LayerId)>,
@@ -32,10 +36,13 @@ pub(crate) struct Described {
 }
 
 impl Described {
-    pub fn new(entries: &[EntryId], plan: &Plan, frames: &Frames, inputs: &Inputs) -> Self {
+    pub fn new(entries: &[(EntryId, Form)], plan: &Plan, frames: &Frames, inputs: &Inputs) -> Self {
         let (mut sprites, mut broken) = (Vec::with_capacity(entries.len() + 2), Vec::new());
-        for entry in entries.iter().map(|&id| &plan.entries[id]) {
-            match (describe(entry, &plan.recipes, frames, inputs), &entry.outcome) {
+        let described = workers::map_with_scratch(entries, |(): &mut (), &(id, form)| {
+            describe(&plan.entries[id], form, &plan.recipes, frames, inputs)
+        });
+        for (entry, described) in entries.iter().map(|&(id, _)| &plan.entries[id]).zip(described) {
+            match (described, &entry.outcome) {
                 (Some(sprite), _) => sprites.push(sprite),
                 (None, Outcome::Sprite(PlannedSprite { layer, .. }) | Outcome::Unreadable(layer)) => {
                     broken.push((entry.name.clone(), *layer))
@@ -54,13 +61,20 @@ impl Described {
         let shrunk = sprites.iter().filter_map(|sprite| warn_if_shrunk(sprite, inputs));
         let mut remarks: Vec<_> = failures.chain(remark_on_files(frames, inputs.catalog())).chain(shrunk).collect();
         remarks.sort();
+        sprites.extend(built_in(&sprites, &frames.store, inputs));
         Self { sprites, broken, remarks }
     }
 }
 
 /// An entry's sprite, if all its frames are loaded.
-pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs: &Inputs) -> Option<Unplaced> {
-    let (planned, cells) = (entry.sprite()?, frames.cells(entry, recipes)?);
+pub(crate) fn describe(
+    entry: &Entry,
+    form: Form,
+    recipes: &Recipes,
+    frames: &Frames,
+    inputs: &Inputs,
+) -> Option<Unplaced> {
+    let (planned, cells) = (entry.sprite()?, frames.cells(entry, form, recipes)?);
     let properties = &planned.properties;
     let (length, layout) = (planned.length(), planned.layout());
     // One frame has nothing to play, but a game may be waiting for it.
@@ -100,6 +114,7 @@ pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs
         events: events.map(|(frame, name)| (*frame.min(&(length - 1)) as u32, name.clone())).collect(),
         points: properties.points.described(frames.len(), size),
         data: properties.data.clone(),
+        resolution: share_kept(form, &cells),
         team: team.map(Box::new),
         mod_id: inputs.mod_id(planned.layer).clone(),
         size,
@@ -108,13 +123,14 @@ pub(crate) fn describe(entry: &Entry, recipes: &Recipes, frames: &Frames, inputs
         play: properties.play.unwrap_or_default(),
         frames,
     };
-    Some(Unplaced {
-        name: entry.name.clone(),
-        group: entry.form.group,
-        supplier: planned.supplier.layer,
-        sprite,
-        cells,
-    })
+    Some(Unplaced { name: entry.name.clone(), group: form.group, supplier: planned.supplier.layer, sprite, cells })
+}
+
+/// A slice that its array has enlarged may lose none of its own pixels.
+fn share_kept(form: Form, cells: &[Stored]) -> f32 {
+    let share = form.resolution.share();
+    let own = cells.iter().flat_map(|stored| over(as_floats(stored.source_size), as_floats(stored.natural_size)));
+    if form.forced_size.is_some() { own.fold(1.0, f32::min).max(share) } else { share }
 }
 
 fn remark_on_files(frames: &Frames, catalog: &CatalogInner) -> Vec<Problem> {
@@ -134,10 +150,11 @@ fn remark_on_files(frames: &Frames, catalog: &CatalogInner) -> Vec<Problem> {
     files.filter_map(|(name, file)| problem((&**name, file))).collect()
 }
 
-fn warn_if_shrunk(Unplaced { name, group, supplier, cells, .. }: &Unplaced, inputs: &Inputs) -> Option<Problem> {
+fn warn_if_shrunk(Unplaced { name, group, supplier, cells, sprite }: &Unplaced, inputs: &Inputs) -> Option<Problem> {
     let limit = inputs.groups[*group].largest_frame;
     let was_shrunk = |stored: &&Stored| {
-        stored.source_size != stored.natural_size && stored.natural_size.iter().any(|&side| side > limit)
+        let wanted = Resolution::new(sprite.resolution, false).of(stored.natural_size);
+        stored.source_size != wanted && wanted.iter().any(|&side| side > limit)
     };
     let [width, height] = cells.iter().find(was_shrunk)?.natural_size;
     let message = format!("{width}×{height} pixels is more than the device's {limit} a side, so it was scaled down");

@@ -36,7 +36,10 @@ pub(super) fn refuse_waste(
     awkward: Option<LayerId>,
     inputs: &Inputs,
 ) -> Result<(), BuildError> {
-    let filled: u64 = placements.iter().map(|placement| 4 * area(placement.rules.padded(placement.size))).sum();
+    let filled: u64 = placements
+        .iter()
+        .map(|placement| 4 * area(inputs.groups[placement.cell.group].padded(placement.cell.size)))
+        .sum();
     // A game has the pages twice while it uploads them.
     let limit = inputs.limits().build_bytes.min(inputs.memory / 2);
     let Some(layer) = awkward.filter(|_| page_bytes > limit && page_bytes > 2 * filled) else { return Ok(()) };

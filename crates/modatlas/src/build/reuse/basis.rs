@@ -5,33 +5,43 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::fingerprint::Snapshot;
+use super::fingerprint::fingerprint;
+use crate::build::inputs::Inputs;
 use crate::build::plan::Plan;
-use crate::build::survey::Headers;
-use crate::common::digest::Digest;
+use crate::build::plan::entry::Entry;
+use crate::build::survey::header::Headers;
+use crate::common::digest::{Digest, Digester};
 use crate::common::problem::Problem;
+use crate::platform::workers;
 
 /// What a full build read and made, from which a patch finds what has changed. Clones are cheap.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Basis {
     pub(crate) headers: Arc<Headers>,
-    /// Each planned sprite's fingerprint by the hash of its name, sorted.
-    fingerprints: Arc<[(u64, u64)]>,
-    /// What loading found out about sprites, which a patch that skips them can't.
-    pub(crate) remarks: Arc<[Problem]>,
+    pub(crate) findings: Arc<Findings>,
 }
 
-impl Basis {
-    pub(crate) fn new(snapshot: Snapshot, plan: &Plan, remarks: &[Problem]) -> Self {
-        let names = plan.entries.iter().map(|entry| xxh3_64(entry.name.as_bytes()));
-        let mut fingerprints: Vec<_> =
-            names.zip(snapshot.fingerprints).map(|(name, digest)| (name, digest as u64)).collect();
+/// The part of it that takes a plan to know.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Findings {
+    /// Each planned sprite's fingerprint by the hash of its name, sorted.
+    fingerprints: Vec<(u64, u64)>,
+    /// What loading found out about sprites, which a patch that skips them can't.
+    pub remarks: Vec<Problem>,
+}
+
+impl Findings {
+    pub fn of(plan: &Plan, inputs: &Inputs) -> Self {
+        let mut fingerprints =
+            workers::map_with_scratch(&plan.entries.raw, |digester: &mut Digester, entry: &Entry| {
+                (xxh3_64(entry.name.as_bytes()), fingerprint(entry, &plan.recipes, inputs, digester) as u64)
+            });
         fingerprints.sort_unstable();
-        Self { headers: snapshot.headers.into(), fingerprints: fingerprints.into(), remarks: remarks.into() }
+        Self { fingerprints, remarks: Vec::new() }
     }
 
     /// Whether `name` had this fingerprint.
-    pub(crate) fn has(&self, name: &str, fingerprint: Digest) -> bool {
+    pub fn has(&self, name: &str, fingerprint: Digest) -> bool {
         self.fingerprints.binary_search(&(xxh3_64(name.as_bytes()), fingerprint as u64)).is_ok()
     }
 }

@@ -134,6 +134,6 @@ impl Comparison {
     }
 
     fn is_as_before(&self, entry: &Entry, plan: &Plan, inputs: &Inputs, digester: &mut Digester) -> bool {
-        self.changes.basis.has(&entry.name, fingerprint(entry, &plan.recipes, inputs, digester))
+        self.changes.basis.findings.has(&entry.name, fingerprint(entry, &plan.recipes, inputs, digester))
     }
 }

@@ -7,7 +7,9 @@ use super::misnamed::without_copy_mark;
 use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::name::normalize;
-use crate::common::path::{file_name, folder_of, is_art_file, is_aseprite_file, join, stem, strip_image_extension};
+use crate::common::path::{
+    file_name, folder_of, is_art_file, is_aseprite_file, join, split_at_last, stem, strip_image_extension,
+};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::definition::{Definition, file};
@@ -67,14 +69,13 @@ impl Finder<'_> {
     /// For a file in an image folder, whose names start with `prefix`.
     fn among_images(&self, prefix: &str, file: &File) -> Option<Problem> {
         let own_name = file_name(&file.key);
-        let (rest, extension) = own_name.rsplit_once('.').unwrap_or((own_name, ""));
-        let name = join(prefix, rest);
+        let (rest, extension) = split_at_last(own_name, b'.').unwrap_or((own_name, ""));
         if strip_image_extension(own_name).is_some() {
-            self.doubled_extension(&name, extension)
+            strip_image_extension(rest).and_then(|_| self.doubled_extension(&join(prefix, rest), extension))
         } else if ["txt", "rtf"].contains(&extension) && is_art_file(rest) && !rest.ends_with(".ron") {
             unused(format!("its name ends in `.{extension}`, so it is not read"), HIDDEN)
         } else if self.id.is_mod() && self.base().files.get(&file.key).is_none() {
-            self.unread_format(&name, extension, file)
+            self.unread_format(&join(prefix, rest), extension, file)
         } else {
             None
         }
@@ -103,7 +104,7 @@ impl Finder<'_> {
 
     fn among_text(&mut self, file: &File) -> Option<Problem> {
         let path = &*file.key;
-        let extension = path.rsplit_once('.').map(|(_, extension)| extension);
+        let extension = split_at_last(path, b'.').map(|(_, extension)| extension);
         let may_be_ron = extension.is_none_or(|extension| ADDED.contains(&extension) || extension == "json");
         if !may_be_ron || is_for_people(path) {
             None

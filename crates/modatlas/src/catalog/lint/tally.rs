@@ -1,6 +1,6 @@
 //! What each layer does with the names.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 use index_vec::{IndexVec, index_vec};
@@ -97,17 +97,18 @@ impl<'a> Uses<'a> {
 /// The base's names, by their last part. They are gathered only if a mod gives cause.
 pub(super) struct Namesakes<'a> {
     catalog: &'a CatalogInner,
-    by_file_name: OnceCell<HashMap<&'a str, Vec<&'a str>>>,
+    by_file_name: OnceLock<HashMap<&'a str, Vec<&'a str>>>,
 }
 
 impl<'a> Namesakes<'a> {
     pub fn new(catalog: &'a CatalogInner) -> Self {
-        Self { catalog, by_file_name: OnceCell::new() }
+        Self { catalog, by_file_name: OnceLock::new() }
     }
 
     pub fn of(&self, name: &str) -> &[&'a str] {
         let gather = || {
-            let mut all: HashMap<_, Vec<_>> = HashMap::default();
+            let mut all: HashMap<_, Vec<_>> =
+                HashMap::with_capacity_and_hasher(self.catalog.images.len(), <_>::default());
             let of_base = self.catalog.images.iter().filter(|(_, images)| !images[0].file.layer().is_mod());
             of_base.for_each(|(name, _)| all.entry(file_name(name)).or_default().push(&**name));
             all

@@ -93,7 +93,7 @@ codes! {
     MadeByCode = "made-by-code", Warning, "A definition uses or edits a sprite that the game's code draws.", "such a sprite can be replaced by an image, but is never a source";
     MutationPanicked = "mutation-panicked", Error, "The game's mutation panicked.", "the mutation should cope with a frame of any size";
     BakeFailed = "bake-failed", Error, "A bake could not be drawn.", "check that the game has a renderer, and that the bake's assets load";
-    PagesLarge = "pages-large", Warning, "The pages take a great deal of texture memory.", "disable the largest mods if the game runs short of memory";
+    PagesLarge = "pages-large", Warning, "The pages take a great deal of texture memory.", "the game can set a texture budget or a lower quality; or else disable the largest mods";
     OrderIgnored = "order-ignored", Warning, "An `after` or a `before` closes a cycle, and is ignored.", "remove one `after` or `before` of the cycle";
     TemplateUnused = "template-unused", Note, "A template matches no name.", "check its spelling, unless it is there for other mods";
     TemplateSkipped = "template-skipped", Note, "A template skips a name, for which one of its inputs is missing.", "add the input, or mark its layer or clip `optional: true`";

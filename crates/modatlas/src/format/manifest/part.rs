@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::loose;
 
 /// A folder that is laid out like a mod, and lies over the mod's own files where it loads.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Part {
     pub folder: String,

@@ -1,84 +1,141 @@
 //! Layers that are folders on disk.
 
+use std::fs::{self, FileType};
 use std::io::{self, Read};
-use std::path::{MAIN_SEPARATOR, Path};
-
-use walkdir::WalkDir;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::error::{check_size, unreadable};
 use super::file::{File, Location};
 use super::listing::{Listing, Trust, is_litter};
-use crate::common::path::file_name;
+use crate::common::path::{file_name, join};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::platform::disk;
+use crate::platform::{disk, workers};
 
 /// A few links that lead to each other's folders make countless paths, each slow to resolve.
 const MOST_FOLDER_LINKS: usize = 1024;
 
-/// Lists the canonical folder `root`.
+/// Something in the layer.
+struct Entry {
+    path: String,
+    on_disk: PathBuf,
+}
+
+/// What one folder holds.
+#[derive(Default)]
+struct Contents {
+    plain_files: Vec<File>,
+    others: Vec<(Entry, FileType)>,
+    error: Option<io::Error>,
+}
+
+/// Lists the canonical folder `root`, each depth's folders on all cores.
 pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem>> {
-    let root_length = root.join("").as_os_str().len();
-    let relative = |path: &Path| {
-        let bytes = path.as_os_str().as_encoded_bytes().get(root_length..).unwrap_or_default();
-        let text = String::from_utf8_lossy(bytes);
-        if MAIN_SEPARATOR == '/' { text.into_owned() } else { text.replace(MAIN_SEPARATOR, "/") }
-    };
-    let mut walk = WalkDir::new(root).follow_links(true).min_depth(1).into_iter();
-    let mut folder_links = 0;
-    while let Some(entry) = walk.next() {
-        listing.count()?;
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) if error.depth() == 0 => return Err(unreadable(error)),
-            Err(error) => {
-                report(&error, &relative(error.path().unwrap_or(root)), listing);
-                continue;
+    let mut folders = vec![Entry { path: String::new(), on_disk: root.to_owned() }];
+    let mut walk = Walk { root, listing, depth: 0, folder_links: 0 };
+    while !folders.is_empty() {
+        let listing = &*walk.listing;
+        let level = workers::map(std::mem::take(&mut folders), |it| Ok((read_folder(&it, listing)?, it.path)));
+        walk.depth += 1;
+        for (contents, path) in level.into_iter().collect::<Result<Vec<_>, Box<Problem>>>()? {
+            match contents.error {
+                Some(error) if path.is_empty() => return Err(unreadable(error)),
+                Some(error) => {
+                    let problem = Problem::new(ProblemCode::FileUnreadable, error.to_string());
+                    walk.listing.problems.push(problem.in_file(&path));
+                }
+                None => {}
             }
-        };
-        let (path, kind) = (relative(entry.path()), entry.file_type());
-        let target = entry.path_is_symlink().then(|| entry.path().canonicalize().unwrap_or_default());
-        listing.link_targets.extend(target.as_deref().filter(|target| target.starts_with(root)).map(relative));
-        if is_litter(file_name(&path)) {
-            // Passed over in silence.
-        } else if listing.trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(root)) {
-            listing.refuse(&path, "the link leads out of the mod");
-        } else if kind.is_file() {
-            if path.contains(char::REPLACEMENT_CHARACTER) {
-                listing.warn_of_encoding(&path, "rename it, or unpack the mod again with UTF-8 names");
+            walk.listing.files.extend(contents.plain_files);
+            for (entry, kind) in contents.others {
+                folders.extend(walk.visit(entry, kind)?);
             }
-            let target = target.or_else(|| path.contains(char::REPLACEMENT_CHARACTER).then(|| entry.into_path()));
-            listing
-                .files
-                .push(File::new(&path, target.map_or(Location::Folder, |target| Location::Elsewhere(target.into()))));
-        } else if !kind.is_dir() {
-            listing.refuse(&path, "it is a pipe, socket or device");
-        } else if entry.depth() > listing.limits.depth {
-            listing.refuse_depth(&path);
-        } else {
-            folder_links += usize::from(target.is_some() && listing.trust == Trust::Mod);
-            if folder_links > MOST_FOLDER_LINKS {
-                let message = format!("its links lead to folders more than the limit of {MOST_FOLDER_LINKS} times");
-                return Err(Problem::new(ProblemCode::LimitExceeded, message).with_hint("use fewer links").into());
-            }
-            continue;
-        }
-        if kind.is_dir() {
-            walk.skip_current_dir();
         }
     }
     Ok(())
 }
 
-fn report(error: &walkdir::Error, path: &str, listing: &mut Listing) {
-    if path.split('/').any(is_litter) {
-        return;
-    }
-    match error.io_error() {
-        Some(cause) if !error.path().is_some_and(Path::is_symlink) => {
-            listing.problems.push(Problem::new(ProblemCode::FileUnreadable, cause.to_string()).in_file(path));
+fn read_folder(folder: &Entry, listing: &Listing) -> Result<Contents, Box<Problem>> {
+    let mut contents = Contents::default();
+    let entries = match fs::read_dir(&folder.on_disk) {
+        Ok(entries) => entries,
+        Err(error) => return Ok(Contents { error: Some(error), ..contents }),
+    };
+    for entry in entries {
+        listing.count()?;
+        let (kind, entry) = match entry.and_then(|entry| Ok((entry.file_type()?, entry))) {
+            Ok(found) => found,
+            Err(error) => {
+                contents.error = Some(error);
+                continue;
+            }
+        };
+        let name = entry.file_name();
+        let path = join(&folder.path, &name.to_string_lossy());
+        if !kind.is_file() || !path.is_ascii() && path.contains(char::REPLACEMENT_CHARACTER) {
+            contents.others.push((Entry { path, on_disk: entry.path() }, kind));
+        } else if !is_litter(file_name(&path)) {
+            contents.plain_files.push(File::new(&path, Location::Folder));
         }
-        _ => listing.refuse(path, "the link loops or leads nowhere"),
+    }
+    Ok(contents)
+}
+
+struct Walk<'a, 'b> {
+    root: &'a Path,
+    listing: &'a mut Listing<'b>,
+    /// Of what is being visited. The root's own entries are at 1.
+    depth: usize,
+    folder_links: usize,
+}
+
+impl Walk<'_, '_> {
+    /// Returns it again if it is a folder to list.
+    fn visit(&mut self, entry: Entry, mut kind: FileType) -> Result<Option<Entry>, Box<Problem>> {
+        let (path, mut target) = (&entry.path, None);
+        if kind.is_symlink() {
+            let Some(followed) = self.follow(&entry.on_disk) else {
+                if !is_litter(file_name(path)) {
+                    self.listing.refuse(path, "the link loops or leads nowhere");
+                }
+                return Ok(None);
+            };
+            let within = followed.0.strip_prefix(self.root).ok();
+            self.listing.link_targets.extend(within.map(|it| it.to_string_lossy().replace(MAIN_SEPARATOR, "/")));
+            (target, kind) = (Some(followed.0), followed.1);
+        }
+        let listing = &mut *self.listing;
+        if is_litter(file_name(path)) {
+            // Passed over in silence.
+        } else if listing.trust == Trust::Mod && target.as_ref().is_some_and(|target| !target.starts_with(self.root)) {
+            listing.refuse(path, "the link leads out of the mod");
+        } else if kind.is_file() {
+            if path.contains(char::REPLACEMENT_CHARACTER) {
+                listing.warn_of_encoding(path, "rename it, or unpack the mod again with UTF-8 names");
+            }
+            listing.files.push(File::new(path, Location::Elsewhere(target.unwrap_or(entry.on_disk).into())));
+        } else if !kind.is_dir() {
+            listing.refuse(path, "it is a pipe, socket or device");
+        } else if self.depth > listing.limits.depth {
+            listing.refuse_depth(path);
+        } else {
+            self.folder_links += usize::from(target.is_some() && listing.trust == Trust::Mod);
+            if self.folder_links > MOST_FOLDER_LINKS {
+                let message = format!("its links lead to folders more than the limit of {MOST_FOLDER_LINKS} times");
+                return Err(Problem::new(ProblemCode::LimitExceeded, message).with_hint("use fewer links").into());
+            }
+            return Ok(Some(entry));
+        }
+        Ok(None)
+    }
+
+    /// `None` if it leads nowhere, or to a folder that the walk came through.
+    fn follow(&self, link: &Path) -> Option<(PathBuf, FileType)> {
+        let target = link.canonicalize().ok()?;
+        let kind = target.metadata().ok()?.file_type();
+        let is_target = |folder: &Path| folder.canonicalize().is_ok_and(|folder| folder == target);
+        let loops = kind.is_dir() && link.ancestors().skip(1).take(self.depth).any(is_target);
+        (!loops).then_some((target, kind))
     }
 }
 

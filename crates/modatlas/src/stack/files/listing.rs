@@ -1,5 +1,8 @@
 //! Which paths are listed, by the same rules for every kind of source.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use foldhash::HashSet;
 
 use super::file::File;
@@ -28,7 +31,7 @@ pub(super) struct Listing<'a> {
     pub files: Vec<File>,
     /// The files and folders that links lead to.
     pub link_targets: HashSet<String>,
-    seen: usize,
+    seen: AtomicUsize,
     pub trust: Trust,
     pub limits: &'a Limits,
     pub problems: &'a mut Vec<Problem>,
@@ -36,12 +39,11 @@ pub(super) struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub fn new(trust: Trust, limits: &'a Limits, problems: &'a mut Vec<Problem>) -> Self {
-        Self { files: Vec::new(), link_targets: HashSet::default(), seen: 0, trust, limits, problems }
+        Self { files: Vec::new(), link_targets: HashSet::default(), seen: 0.into(), trust, limits, problems }
     }
 
-    pub fn count(&mut self) -> Result<(), Box<Problem>> {
-        self.seen += 1;
-        if self.seen <= self.limits.entries || self.trust == Trust::Game {
+    pub fn count(&self) -> Result<(), Box<Problem>> {
+        if self.trust == Trust::Game || self.seen.fetch_add(1, Relaxed) < self.limits.entries {
             return Ok(());
         }
         let message = format!("it holds more than the limit of {} files and folders", self.limits.entries);

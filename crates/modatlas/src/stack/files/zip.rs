@@ -16,6 +16,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::show_bytes;
 use crate::platform::disk;
+use crate::platform::stamp::Stamp;
 
 /// An entry that claims more is measured before any memory is given to it.
 const TRUSTED_SIZE: u64 = 32 << 20;
@@ -139,6 +140,17 @@ impl Archive {
     /// Unpacks an entry only to see that it is whole.
     pub fn verify(&self, index: usize) -> io::Result<()> {
         io::copy(&mut open_entry(&mut self.0.clone(), index)?, &mut io::sink()).map(drop)
+    }
+
+    /// An entry can be read only if its content has the directory's checksum.
+    pub fn stamp(&self, index: usize) -> Option<Stamp> {
+        let entry = self.0.by_index_data(index).ok()?;
+        let saved = entry.last_modified().map_or(0, |it| u64::from(it.datepart()) << 16 | u64::from(it.timepart()));
+        Some(Stamp {
+            length: entry.size(),
+            marks: [entry.crc32().into(), entry.compressed_size(), saved],
+            changed: None,
+        })
     }
 
     pub fn claimed_size(&self, index: usize) -> u64 {

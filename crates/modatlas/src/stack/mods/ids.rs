@@ -1,6 +1,9 @@
 //! Which installed mod an id means, where it is the long one that a download's name once gave.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
+use serde::Serialize;
 
 use super::discover::Found;
 use crate::format::manifest::file_name::Naming;
@@ -34,6 +37,11 @@ impl Ids {
             }
         }
         ids
+    }
+
+    /// All that it knows, in a fixed order.
+    pub fn sorted(&self) -> impl Serialize {
+        (BTreeMap::from_iter(&self.installed), BTreeMap::from_iter(&self.others))
     }
 
     /// The id of the installed mod that a normalized id means, or else that id.

@@ -12,7 +12,7 @@ use crate::build::plan::recipes::Op;
 use crate::build::plan::sprite::{PlannedFrame, PlannedSprite};
 use crate::build::plan::view::View;
 use crate::build::reserve::Reservation;
-use crate::build::survey::{Survey, identity};
+use crate::build::survey::Survey;
 use crate::catalog::inner::{Candidate, CatalogInner, FileId, Image, ImageKind, SheetImageSource};
 use crate::common::digest::hash_content;
 use crate::common::layer_id::LayerId;
@@ -67,8 +67,9 @@ impl ImageReader<'_> {
     }
 
     fn file(self, file: FileId, draft: &mut Draft) -> Result<PlannedFrame, Box<Problem>> {
-        let header = self.survey.header(file).clone()?;
-        let op = Op::Decode { file, identity: identity(self.catalog, file), header };
+        let (identity, header) = self.survey.identity_and_header(file).clone();
+        let header = header?;
+        let op = Op::Decode { file, identity, header };
         Ok(PlannedFrame::new(draft.insert(op, &[], header.size, file.layer()), as_floats(header.size)))
     }
 

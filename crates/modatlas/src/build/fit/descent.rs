@@ -1,0 +1,177 @@
+//! Which sprites give up pixels first. This is arithmetic on sizes, and sees no pixels.
+//!
+//! The steps always come in one order, so a lower goal only adds steps.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use super::family::Family;
+use crate::build::form::SMALL_SIDE;
+use crate::common::layer_id::LayerId;
+use crate::common::size::area;
+use crate::format::settings::Output;
+use crate::pixels::Filter;
+
+/// Four of these halve a side.
+const STEP: f32 = 0.840_896_4;
+/// A mod is heavy if it takes this many times more than the next, and more than the base.
+const HEAVY: f64 = 1.5;
+
+pub(super) struct Descent<'a> {
+    families: &'a [Family],
+    /// For each family, the share of each side that it keeps.
+    pub factors: Vec<f32>,
+    bytes: u64,
+    goal: u64,
+}
+
+/// What keeps the pages from fitting, with the bytes that it can't give up.
+pub(super) enum Obstacle {
+    Mods(Vec<(LayerId, u64)>),
+    Base(u64),
+}
+
+/// How far down a family may go: to this share of one pixel for each logical unit.
+#[derive(Clone, Copy)]
+enum Floor {
+    /// All of it: only HD surplus goes.
+    Surplus,
+    /// But no sprite becomes small, and none that is small is touched.
+    Large(f32),
+    Any(f32),
+}
+
+impl<'a> Descent<'a> {
+    pub fn new(families: &'a [Family]) -> Self {
+        let bytes = families.iter().map(|family| family.bytes(1.0)).sum();
+        Self { families, factors: vec![1.0; families.len()], bytes, goal: bytes }
+    }
+
+    /// About what the cells take.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// What those take that can be reduced, and are longer than `side`.
+    pub fn bytes_of_longer(&self, side: u64) -> u64 {
+        let is_longer = |(family, factor): &(&Family, &f32)| (family.longest_side as f32 * **factor) as u64 > side;
+        let longer = self.families.iter().zip(&self.factors).filter(is_longer).filter(|(it, _)| it.rules.may_reduce);
+        longer.map(|(family, &factor)| family.bytes(factor)).sum()
+    }
+
+    /// One that is lower than this, and reaches `goal` if it can.
+    pub fn below(&self, goal: u64, budget: u64) -> Result<Self, Obstacle> {
+        let mut lower = Self { goal: goal.min(self.bytes.saturating_sub(1)), ..Self::new(self.families) };
+        let everyone: Vec<_> = (0..self.families.len()).collect();
+        lower.heavy_mods().iter().for_each(|peers| lower.lower(peers, Floor::Surplus));
+        lower.lower(&everyone, Floor::Surplus);
+        lower.heavy_mods().iter().for_each(|peers| lower.lower(peers, Floor::Large(1.0 / 16.0)));
+        lower.heavy_mods().iter().for_each(|peers| lower.lower(peers, Floor::Any(0.25)));
+        lower.lower(&everyone, Floor::Large(0.25));
+        if lower.bytes > lower.goal {
+            // The whole game would be unrecognisable for one mod's sake.
+            let fixed = lower.weights(|family| !family.rules.may_reduce).into_iter();
+            let hogs: Vec<_> = fixed.filter(|&(layer, bytes)| layer.is_mod() && bytes > budget / 2).collect();
+            if !hogs.is_empty() {
+                return Err(Obstacle::Mods(hogs));
+            }
+        }
+        // By now large art has next to nothing left to give, and would only be ruined.
+        for floor in [Floor::Large(0.125), Floor::Any(0.5), Floor::Large(0.0625), Floor::Any(0.25), Floor::Any(0.0)] {
+            lower.lower(&everyone, floor);
+        }
+        if lower.factors == self.factors { Err(lower.obstacle(budget)) } else { Ok(lower) }
+    }
+
+    /// Takes steps with these families, the largest first, until the goal is reached or all are at the floor.
+    fn lower(&mut self, members: &[usize], floor: Floor) {
+        if self.bytes <= self.goal {
+            return;
+        }
+        let families = self.families;
+        let turn = |number: usize, factor: f32| {
+            let family = &families[number];
+            let size = if matches!(floor, Floor::Surplus) { family.density } else { family.longest_side as f32 };
+            // The bits of positive numbers sort as the numbers do.
+            let rank = ((size * factor).to_bits(), family.longest_side, Reverse(number));
+            (family.rules.may_reduce && factor > 1.01 * floor.of(family)).then_some(rank)
+        };
+        let mut queue: BinaryHeap<_> = members.iter().filter_map(|&it| turn(it, self.factors[it])).collect();
+        while self.bytes > self.goal
+            && let Some((.., Reverse(number))) = queue.pop()
+        {
+            let (family, before) = (&families[number], self.factors[number]);
+            // Unfiltered, any other ratio would make pixels of uneven width.
+            let step = if family.rules.filter == Filter::Nearest { 0.5 } else { STEP };
+            let after =
+                Some(before * step).filter(|&after| after > 1.01 * floor.of(family)).unwrap_or(floor.of(family));
+            self.bytes = self.bytes - family.bytes(before) + family.bytes(after);
+            self.factors[number] = after;
+            queue.extend(turn(number, after));
+        }
+    }
+
+    /// What each layer takes now, the heaviest first.
+    fn weights(&self, counts: impl Fn(&Family) -> bool) -> Vec<(LayerId, u64)> {
+        let mut layers = BTreeMap::from([(LayerId::BASE, (0, [0; 2]))]);
+        for (family, &factor) in self.families.iter().zip(&self.factors).filter(|(family, _)| counts(family)) {
+            let (bytes, extent) = layers.entry(family.layer).or_default();
+            *bytes += family.bytes(factor);
+            for size in family.cells.iter().filter(|_| family.rules.output == Output::Atlas) {
+                *extent = [0, 1].map(|axis| extent[axis].max((size[axis] as f32 * factor) as u32));
+            }
+        }
+        // One wide cell and one tall one span a page, however thin they are.
+        let mut weights: Vec<_> =
+            layers.into_iter().map(|(layer, (bytes, extent))| (layer, area(extent).max(bytes))).collect();
+        weights.sort_by_key(|&(_, bytes)| Reverse(bytes));
+        weights
+    }
+
+    /// The families of the heavy mods, the heaviest first. Mods of like weight come as one.
+    fn heavy_mods(&self) -> Vec<Vec<usize>> {
+        let weights = if self.bytes > self.goal { self.weights(|_| true) } else { Vec::new() };
+        let tiers = weights.chunk_by(|(_, heavier), (_, lighter)| *heavier as f64 <= HEAVY * *lighter as f64);
+        let tiers: Vec<_> = tiers.take_while(|tier| tier.iter().all(|(layer, _)| layer.is_mod())).collect();
+        let tier_of: BTreeMap<_, _> = tiers
+            .iter()
+            .enumerate()
+            .flat_map(|(tier, mods)| mods.iter().map(move |(layer, _)| (*layer, tier)))
+            .collect();
+        let mut members = vec![Vec::new(); tiers.len()];
+        for (number, family) in self.families.iter().enumerate() {
+            tier_of.get(&family.layer).inspect(|&&tier| members[tier].push(number));
+        }
+        members
+    }
+
+    /// When nothing can go lower: the heaviest mods, as many as the goal needs.
+    fn obstacle(&self, budget: u64) -> Obstacle {
+        let (mut mods, base): (Vec<_>, Vec<_>) =
+            self.weights(|_| true).into_iter().partition(|(layer, _)| layer.is_mod());
+        if mods.is_empty() || base[0].1 > budget {
+            return Obstacle::Base(base[0].1);
+        }
+        let mut left = self.bytes;
+        let needed = mods.iter().take_while(|(_, bytes)| {
+            let after = left.saturating_sub(*bytes);
+            std::mem::replace(&mut left, after) > self.goal
+        });
+        let count = needed.count().max(1);
+        mods.truncate(count);
+        Obstacle::Mods(mods)
+    }
+}
+
+impl Floor {
+    /// The least factor that it allows.
+    fn of(self, family: &Family) -> f32 {
+        let (native, one_pixel) = (family.density.recip().min(1.0), 1.0 / family.longest_side as f32);
+        let least = match self {
+            Self::Surplus => native.max(one_pixel),
+            Self::Large(share) => (share * native).max(SMALL_SIDE as f32 * one_pixel),
+            Self::Any(share) => (share * native).max(one_pixel),
+        };
+        if family.rules.filter == Filter::Nearest { native * (least / native).log2().ceil().exp2() } else { least }
+    }
+}

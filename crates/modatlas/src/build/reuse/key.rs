@@ -1,0 +1,69 @@
+//! Telling whether a whole build is the same as an earlier one, before it is planned.
+
+use crate::build::inputs::Inputs;
+use crate::build::load::frames::Frames;
+use crate::build::options::BuildOptions;
+use crate::build::plan::Plan;
+use crate::build::reserve::{Reservation, Reservations};
+use crate::build::survey::Survey;
+use crate::cache::shelf::Shelf;
+use crate::common::digest::{Digest, Digester, Raw, hash_content};
+use crate::platform::workers;
+
+/// Stands for all that a build is a function of, but the game's code. It has `survey` read the headers.
+pub(crate) fn find(inputs: &Inputs, shelf: &Shelf, survey: &mut Survey) -> Digest {
+    let ((files, key), ()) = workers::join(|| (Plan::files(inputs), without_images(inputs)), || shelf.open());
+    survey.cover(inputs, files);
+    Digester::default().of(&(Raw(key), Vec::from_iter(survey.all())))
+}
+
+fn without_images(inputs: &Inputs) -> Digest {
+    // Spelt out, so that a new field can't be forgotten.
+    let BuildOptions {
+        max_array_layers,
+        trim,
+        texture_budget,
+        quality,
+        trust_from_code,
+        // The groups have these.
+        max_texture_size: _,
+        page_size: _,
+        filter: _,
+        compression: _,
+        compress: _,
+        // These shape no sprite.
+        alpha_mask: _,
+        cache: _,
+        threads: _,
+        progress: _,
+    } = inputs.options;
+    let Reservations { globs, explicit, data_checks: _ } = &inputs.reservations;
+    let given = |it: &Reservation| {
+        if let Reservation::Given { image, .. } = it { Some(hash_content(image.as_bytes())) } else { None }
+    };
+    let explicit: Vec<_> = explicit.iter().map(|(name, it)| (name, format!("{it:?}"), given(it))).collect();
+    let options = (max_array_layers, trim, texture_budget, quality, trust_from_code, inputs.groups.all());
+    // The free memory is never quite the same twice.
+    let memory = inputs.memory.checked_ilog2();
+    Digester::default().of(&(Raw(inputs.catalog().digest()), globs, explicit, options, memory))
+}
+
+/// Whether the result depends on more than its key can know.
+pub(crate) fn needs_code(inputs: &Inputs) -> bool {
+    let is_code = |reservation: &Reservation| match reservation {
+        Reservation::Request(request) => request.mutation.is_some(),
+        Reservation::Promised { .. } => true,
+        Reservation::Definition(_) | Reservation::Given { .. } => false,
+    };
+    let Reservations { explicit, data_checks, globs: _ } = &inputs.reservations;
+    explicit.values().any(is_code) || !data_checks.is_empty() || !inputs.extra.is_empty()
+}
+
+/// Adds what the game's code came to.
+pub(crate) fn with_code(key: Digest, plan: &Plan, frames: &Frames, inputs: &Inputs) -> Digest {
+    let drawn = plan.entries.iter().filter(|entry| entry.is_mutated || entry.promise().is_some());
+    let outputs: Vec<_> = drawn
+        .map(|entry| (&entry.name, frames.cells(entry, entry.form, &plan.recipes), frames.failure(entry)))
+        .collect();
+    Digester::default().of(&(Raw(key), outputs, &inputs.extra, &frames.gave_way, plan.problems.to_vec()))
+}

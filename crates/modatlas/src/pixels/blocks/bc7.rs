@@ -1,0 +1,87 @@
+//! BC7. The library encodes opaque tiles. The rest get mode 4 or 5, in which alpha has a line of its own. A tile
+//! that comes out badly is then tried in subsets.
+
+mod partition;
+mod subsets;
+
+use super::line::{Line, Spread};
+use super::tile::{Bits, Block, Tile, is_opaque};
+use crate::platform::encoders;
+use crate::platform::simd::vectorized;
+
+/// A tile's sum of squared errors below which nothing more is tried: about 45 dB.
+const GOOD: f32 = 100.0;
+/// The sum from which subsets are worth their time: about 30 dB.
+const BAD: f32 = 3000.0;
+
+pub(super) fn encode(tile: &Tile) -> Block {
+    vectorized(
+        #[inline(always)]
+        || {
+            let (block, error) = if is_opaque(tile) { opaque(tile) } else { with_separate_alpha(tile) };
+            if error < BAD { block } else { subsets::better(tile, error).unwrap_or(block) }
+        },
+    )
+}
+
+pub(super) fn decode(block: &Block) -> Tile {
+    let mut tile = Tile::default();
+    bcdec_rs::bc7(block, tile.as_flattened_mut(), 16);
+    tile
+}
+
+#[inline(always)]
+fn opaque(tile: &Tile) -> (Block, f32) {
+    let block = encoders::bc7(tile);
+    let decoded = decode(&block);
+    let pairs = tile.as_flattened().iter().zip(decoded.as_flattened());
+    (block, pairs.map(|(before, &after)| u32::from(before.abs_diff(after)).pow(2)).sum::<u32>() as f32)
+}
+
+/// The best of the three ways to share out the bits, and its error.
+#[inline(always)]
+fn with_separate_alpha(tile: &Tile) -> (Block, f32) {
+    let spread = Spread::new(tile);
+    let mut best = (spread.color_line(2, snap::<7>), spread.alpha_line(2, snap::<8>));
+    let error = |(color, alpha): &(Line<3>, Line<1>)| color.error + alpha.error;
+    if error(&best) > GOOD {
+        for [color_bits, alpha_bits] in [[2, 3], [3, 2]] {
+            let lines = (spread.color_line(color_bits, snap::<5>), spread.alpha_line(alpha_bits, snap::<6>));
+            if error(&lines) < error(&best) {
+                best = lines;
+            }
+        }
+    }
+    (pack(best.0.anchored(0), best.1.anchored(0)), error(&best))
+}
+
+/// The nearest value of `BITS` bits, widened as the decoder does it.
+#[inline(always)]
+fn snap<const BITS: u32>(value: u8) -> u8 {
+    let top = ((u32::from(value) * ((1 << BITS) - 1) + 127) / 255) << (8 - BITS);
+    (top | top >> BITS) as u8
+}
+
+fn pack(color: Line<3>, alpha: Line<1>) -> Block {
+    let mut bits = Bits::default();
+    let is_color_finer = color.step_bits > alpha.step_bits;
+    // The mode is a bit's position. Two zeros follow, for channels in their usual order.
+    let (color_bits, alpha_bits) = if color.step_bits == alpha.step_bits {
+        bits.push(1 << 5, 8);
+        (7, 8)
+    } else {
+        bits.push(1 << 4, 7);
+        bits.push(is_color_finer.into(), 1);
+        (5, 6)
+    };
+    for channel in 0..3 {
+        color.ends.iter().for_each(|end| bits.push(end[channel] >> (8 - color_bits), color_bits));
+    }
+    alpha.ends.iter().for_each(|[end]| bits.push(end >> (8 - alpha_bits), alpha_bits));
+    let (color, alpha) = ((color.steps, color.step_bits), (alpha.steps, alpha.step_bits));
+    for (steps, length) in if is_color_finer { [alpha, color] } else { [color, alpha] } {
+        bits.push(steps[0], length - 1);
+        steps[1..].iter().for_each(|&step| bits.push(step, length));
+    }
+    bits.value.to_le_bytes()
+}
