@@ -59,7 +59,16 @@ impl Installer {
         let zip = Zip { folder: change.number, name: safe_name(&source.file_name()) };
         let path = change.store.path(&zip);
         let checked = copy(&source, &path, self.0.limits.zip_bytes).and_then(|()| self.check(&path));
-        let (id, others) = checked.inspect_err(|_| _ = change.store.tidy(&change.lock))?;
+        let (id, others) = checked.map_err(|mut error| {
+            _ = change.store.tidy(&change.lock);
+            // The player knows it by its own name, and not by the copy's.
+            if let InstallError::Refused(problem) = &mut error
+                && problem.file.as_ref() == Some(&zip.name)
+            {
+                problem.file = Some(source.file_name());
+            }
+            error
+        })?;
         // The same download once more must not push the earlier version out.
         let is_same = |other: &Zip| has_same_bytes(&change.store.path(other), &path).unwrap_or(false);
         let replaced = change.entries.iter().find(|entry| others.contains(&change.store.path(&entry.current)));
@@ -113,7 +122,14 @@ impl Installer {
         store::remove(&bin).and_then(|()| fs::rename(path, &bin)).map_err(at(path))?;
         _ = store::remove(&bin);
         let (id, name) = (copy.id.clone(), copy.name.clone());
-        Ok(ModChange { id, name, before, after: self.counting_copy(&copy.id)?, is_overshadowed: false })
+        Ok(ModChange {
+            id,
+            name,
+            before,
+            after: self.counting_copy(&copy.id)?,
+            is_overshadowed: false,
+            is_removal: true,
+        })
     }
 
     /// Frees the disk space of replaced and removed copies that no [`Stack`] holds any more. Each change does this too.
@@ -159,7 +175,14 @@ impl Installer {
         let is_overshadowed =
             wanted.is_some() && after.as_ref().and_then(|info| info.source.path()) != wanted.as_deref();
         let name = after.as_ref().or(before.as_ref()).map_or(&id, |info| &info.name).clone();
-        Ok(ModChange { id, name, before: before.map(|info| info.version), after, is_overshadowed })
+        Ok(ModChange {
+            id,
+            name,
+            before: before.map(|info| info.version),
+            after,
+            is_overshadowed,
+            is_removal: wanted.is_none(),
+        })
     }
 
     fn counting_copy(&self, id: &str) -> Result<Option<ModInfo>, InstallError> {

@@ -138,13 +138,63 @@ fn a_mod_that_was_placed_by_hand_can_be_deleted_only_if_the_game_allows_it() {
     let game = GameFolder::with_winter();
     let mut app = opened(&game);
     press(&mut app, &[ArrowDown, Delete]);
-    assert!(!says(&app, "Delete") && !says(&app, "Remove"));
+    assert!(!says(&app, "Delete") && !says(&app, "Remove") && says(&app, "It was placed by hand"));
     app.world_mut().resource_mut::<ModMenu>().deletes_hand_placed = true;
     press(&mut app, &[Delete]);
     assert!(says(&app, game.path("mods/winter").to_str().unwrap()));
     click(&mut app, "Yes, delete");
     app.settle();
     assert!(!game.path("mods/winter").exists());
+}
+
+#[test]
+fn a_move_that_is_refused_does_not_happen_later() {
+    let game = three_mods();
+    let mut app = opened(&game);
+    press(&mut app, &[End, ShiftLeft, ArrowUp]);
+    assert!(says(&app, "It stays here"));
+    app.mods().disable("winter").unwrap();
+    assert_eq!(Vec::from_iter(app.mods().list().iter().map(|info| info.id.clone())), ["autumn", "winter", "yeti"]);
+}
+
+#[test]
+fn what_is_wrong_with_a_mod_is_told_where_the_player_looks() {
+    let game = GameFolder::with_winter();
+    game.write("mods/x/mod.ron", r#"(name: " ", requires: {"winter": ">=2"})"#).write("mods/y/mod.ron", "(\nname)");
+    game.write("mods/z/icon.png", "no image");
+    let mut app = opened(&game);
+    click(&mut app, "x");
+    assert!(says(&app, ": 0.0.0 is installed"), "{:?}", texts(&app));
+    click(&mut app, "y");
+    assert!(says(&app, "mod.ron, line 2: "), "{:?}", texts(&app));
+    click(&mut app, "z");
+    app.until(|app| says(app, "icon.png: "));
+}
+
+#[test]
+fn a_removal_says_what_goes_and_who_needs_it() {
+    let game = GameFolder::new();
+    game.write("mods/day/mod.ron", r#"(version: "2")"#).write("mods/owl/mod.ron", r#"(requires: {"night": "*"})"#);
+    let mut app = with_menu(&game);
+    for (name, question) in [("night-1.0.zip", "these mods do: owl."), ("day-1.0.zip", "1.0.0, which is not used")] {
+        drop_file(&mut app, &game, name, &zip(&[("images/knight.png", &png(BLUE))]));
+        press(&mut app, &[Delete]);
+        assert!(says(&app, question), "{:?}", texts(&app));
+        click(&mut app, "Yes, remove");
+        app.settle();
+    }
+    assert!(says(&app, "a copy of day is removed, and 2.0.0 is used"));
+}
+
+#[test]
+fn no_failure_of_a_batch_goes_uncounted() {
+    let game = GameFolder::new();
+    let mut app = opened(&game);
+    for name in (0..7).map(|number| format!("notes{number}.txt")) {
+        app.mods().install(game.write(&name, "no zip").path(&name));
+    }
+    app.settle();
+    assert!(says(&app, "notes6.txt: ") && says(&app, "and 4 more failures"), "{:?}", texts(&app));
 }
 
 #[test]

@@ -140,8 +140,15 @@ impl Content<'_> {
             let built = self.atlas.summary().filter(|built| id == BASE || built.mods.iter().any(|other| other == id));
             let memory =
                 built.map(|all| format!("{}, of {} in all", size(self.atlas.bytes_of_mod(id)), size(all.page_bytes)));
-            section(&mut lines, "Texture memory", memory.map(|memory| (memory, Tone::Plain)));
-            section(&mut lines, "Problems", self.problems_of(id).map(describe_problem));
+            let reduced = built.and_then(|all| all.reduced.iter().find(|layer| layer.mod_id == id));
+            let memory = memory.into_iter().chain(reduced.map(ToString::to_string));
+            section(&mut lines, "Texture memory", memory.map(|line| (line, Tone::Plain)));
+            let of_icon = info.and_then(|info| self.icons.problem(info));
+            section(
+                &mut lines,
+                "Problems",
+                self.problems_of(id).map(describe_problem).chain(of_icon.as_ref().map(describe_problem)),
+            );
         }
         lines
     }
@@ -149,8 +156,8 @@ impl Content<'_> {
     fn describe_mod(&self, info: &ModInfo, rows: Rows, state: &MenuState, lines: &mut Vec<Line>) {
         if let Some(question) = &state.question {
             let words = match question {
-                Question::RollBack => "Go back to the copy that this one replaced?".to_owned(),
-                Question::Remove => "Remove what was installed of this mod? Saves may need it.".to_owned(),
+                Question::RollBack => format!("Go back to the copy that {} replaced?", info.version),
+                Question::Remove => ask_about_removal(info, rows),
                 Question::Delete(path) => format!("Delete for good, with all that is in it: {}?", path.display()),
             };
             lines.push(Line::Text(words, Tone::Warning));
@@ -175,6 +182,9 @@ impl Content<'_> {
         let other = |id: &str, words: &str, should_load: bool| {
             let (name, state) = match rows.get(id) {
                 _ if id == BASE => return (format!("The game{words}"), Tone::Plain),
+                Some(other) if should_load && !info.accepts(other) => {
+                    return (format!("{}{words}: {} is installed", other.name, other.version), Tone::Bad);
+                }
                 Some(other) => (&*other.name, Some(&other.state)),
                 None => (id, None),
             };
@@ -199,6 +209,8 @@ impl Content<'_> {
 
     pub fn footer(&self, state: &MenuState) -> Vec<Line> {
         let mut lines: Vec<_> = state.notices.iter().map(|(notice, tone)| Line::Text(notice.clone(), *tone)).collect();
+        let untold = Some(state.untold_failures).filter(|&count| count > 0);
+        lines.extend(untold.map(|count| Line::Text(format!("and {}", counted(count, "more failure")), Tone::Bad)));
         let failure = self.status.failure();
         lines.extend(
             failure.map(|failure| Line::Text(format!("The mods were not loaded: {}", failure.reason), Tone::Bad)),
@@ -215,6 +227,21 @@ impl Content<'_> {
         let of_build = self.status.failure().map(|failure| &failure.problems[..]).filter(|failed| !failed.is_empty());
         let problems = self.menu.game_problems.iter().chain(of_build.unwrap_or(self.atlas.problems()));
         problems.filter(move |problem| problem.mod_id.as_deref().unwrap_or(BASE) == id)
+    }
+}
+
+fn ask_about_removal(info: &ModInfo, rows: Rows) -> String {
+    let other_copies = || rows.other_copies.iter().filter(|copy| copy.id == info.id);
+    if let Some(unused) = other_copies().find(|copy| copy.is_managed && !info.is_managed) {
+        return format!("Remove the installed copy, {}, which is not used?", unused.version);
+    }
+    let is_last = other_copies().all(|copy| copy.is_managed);
+    let needs_it =
+        |other: &&ModInfo| is_last && other.state == ModState::Loaded && other.requires.contains_key(&info.id);
+    let dependents: Vec<_> = rows.mods.iter().filter(needs_it).take(MOST_LINES).map(|other| &*other.name).collect();
+    match dependents.join(", ") {
+        names if names.is_empty() => format!("Remove {}? Saves may need it.", info.version),
+        names => format!("Remove {}? Saves may need it, and these mods do: {names}.", info.version),
     }
 }
 
@@ -235,7 +262,8 @@ fn section(lines: &mut Vec<Line>, heading: &'static str, items: impl IntoIterato
 }
 
 pub(super) fn describe_problem(problem: &Problem) -> (String, Tone) {
-    let place = problem.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
+    let line = problem.line.map(|line| format!(", line {line}")).unwrap_or_default();
+    let place = problem.file.as_ref().map(|file| format!("{file}{line}: ")).unwrap_or_default();
     let tone = match problem.severity {
         Severity::Error => Tone::Bad,
         Severity::Warning => Tone::Warning,

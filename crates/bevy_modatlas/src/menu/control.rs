@@ -2,9 +2,9 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use modatlas::{BASE, LoadOrderError, ModState};
+use modatlas::{BASE, LoadOrder, LoadOrderError, ModState};
 
-use super::content::{controls, removal};
+use super::content::{controls, describe_problem, removal};
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Question, Rows};
 use super::style::Tone;
@@ -50,15 +50,23 @@ impl Control<'_> {
         }
     }
 
-    /// Says whether the change was made.
-    fn change(&mut self, change: impl FnOnce(&mut Mods) -> Result<(), LoadOrderError>) -> bool {
-        self.state.notices.clear();
+    fn change(&mut self, change: impl FnOnce(&mut Mods) -> Result<(), LoadOrderError>) {
+        self.state.clear_notices();
         // The list would not show it.
         if self.mods.game().chosen_mods.is_some() {
-            self.state.tell("The save or match that is being played has chosen the mods.".to_owned(), Tone::Warning);
-            return false;
+            return self
+                .state
+                .tell("The save or match that is being played has chosen the mods.".to_owned(), Tone::Warning);
         }
-        change(&mut self.mods).map_err(|error| self.state.tell(format!("Not changed: {error}"), Tone::Bad)).is_ok()
+        let reason = match change(&mut self.mods) {
+            Ok(()) => return,
+            Err(LoadOrderError::Invalid(mut problem)) => {
+                problem.file = self.mods.game().load_order_file().map(|path| path.display().to_string());
+                describe_problem(&problem).0
+            }
+            Err(other) => other.to_string(),
+        };
+        self.state.tell(format!("Not changed: {reason}"), Tone::Bad);
     }
 
     fn move_by(&mut self, step: isize) {
@@ -66,9 +74,15 @@ impl Control<'_> {
         let row = rows.find(&id).filter(|_| id != BASE);
         let Some(other) = row.and_then(|row| rows.at(row.checked_add_signed(step)?)) else { return };
         let other = other.id.clone();
-        let is_changed =
-            self.change(|mods| if step < 0 { mods.move_before(&id, &other) } else { mods.move_after(&id, &other) });
-        if is_changed && self.rows().find(&id) == row {
+        let mut before = None;
+        let shift = |order: &mut LoadOrder| {
+            before = Some(order.clone());
+            if step < 0 { order.move_before(&id, &other) } else { order.move_after(&id, &other) }
+        };
+        self.change(|mods| mods.edit_load_order(shift));
+        // Otherwise the move would happen later, once one of the two is switched off.
+        if let Some(before) = before.filter(|_| self.rows().find(&id) == row) {
+            self.change(|mods| mods.edit_load_order(|order| *order = before));
             self.state.tell("It stays here, since one of the two must load after the other.".to_owned(), Tone::Warning);
         }
         self.state.seeks_selected = true;
@@ -76,7 +90,7 @@ impl Control<'_> {
 
     fn confirm(&mut self, id: &str) {
         self.state.focus = None;
-        self.state.notices.clear();
+        self.state.clear_notices();
         match self.state.question.take() {
             Some(Question::RollBack) => self.mods.roll_back(id),
             Some(Question::Remove) => self.mods.remove(id),
@@ -91,9 +105,13 @@ impl Control<'_> {
 
     pub fn ask_to_remove(&mut self) {
         let rows = self.rows();
-        if let Some(question) = rows.get(&self.state.selected).and_then(|info| removal(info, rows, &self.menu)) {
-            self.act(&Action::Ask(question));
+        let Some(info) = rows.get(&self.state.selected) else { return };
+        if let Some(question) = removal(info, rows, &self.menu) {
+            return self.act(&Action::Ask(question));
         }
+        let place = info.source.path().map(|path| format!("It was placed by hand, at {}.", path.display()));
+        self.state.clear_notices();
+        self.state.tell(place.unwrap_or_else(|| "It comes with the game.".to_owned()), Tone::Warning);
     }
 
     /// Selects the row so many below the selected one, or the nearest that there is.

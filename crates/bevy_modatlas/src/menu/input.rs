@@ -5,7 +5,7 @@ use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
 use bevy::prelude::*;
 use bevy::ui::RelativeCursorPosition;
 use bevy::window::FileDragAndDrop;
-use modatlas::{BASE, InstallError};
+use modatlas::{BASE, InstallError, ModState};
 
 use super::content::describe_problem;
 use super::control::Control;
@@ -118,7 +118,7 @@ pub(super) fn dropped_files(mut drops: MessageReader<FileDragAndDrop>, mut contr
         // Any other file is the game's business, unless it is dropped on the menu.
         if control.menu.is_open || path_buf.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
             if !control.mods.is_installing() {
-                control.state.notices.clear();
+                control.state.clear_notices();
             }
             control.menu.is_open = true;
             control.mods.install(path_buf.clone());
@@ -134,7 +134,11 @@ pub(super) fn outcomes(
     for InstallFinished { task, result } in installs.read() {
         match result {
             Ok(change) => {
-                state.tell(change.to_string(), if change.is_overshadowed { Tone::Warning } else { Tone::Good });
+                let is_left_out = change.after.as_ref().is_some_and(|info| matches!(info.state, ModState::LeftOut(_)));
+                state.tell(
+                    change.to_string(),
+                    if change.is_overshadowed || is_left_out { Tone::Warning } else { Tone::Good },
+                );
                 // A download that ends must not take the player away from a question.
                 if state.question.is_none() || state.selected == change.id {
                     state.select(if change.after.is_some() { &change.id } else { BASE });

@@ -45,6 +45,8 @@ pub(super) struct MenuState {
     pub question: Option<Question>,
     /// What the player's latest request has come to, or the last few of a batch.
     pub notices: Vec<(String, Tone)>,
+    /// How many of the batch's failures had no room.
+    pub untold_failures: usize,
     pub is_file_hovering: bool,
 }
 
@@ -59,6 +61,7 @@ impl Default for MenuState {
             focus: None,
             question: None,
             notices: Vec::new(),
+            untold_failures: 0,
             is_file_hovering: false,
         }
     }
@@ -73,9 +76,22 @@ impl MenuState {
         const MOST: usize = 3;
         if self.notices.len() == MOST {
             // Of a batch, the failures matter most.
-            self.notices.remove(self.notices.iter().position(|(_, tone)| *tone != Tone::Bad).unwrap_or(0));
+            let (_, tone) =
+                self.notices.remove(self.notices.iter().position(|(_, tone)| *tone != Tone::Bad).unwrap_or(0));
+            self.untold_failures += usize::from(tone == Tone::Bad);
         }
         self.notices.push((notice, tone));
+    }
+
+    pub fn clear_notices(&mut self) {
+        (self.notices, self.untold_failures) = (Vec::new(), 0);
+    }
+
+    /// A selected mod that was in view stays there.
+    pub fn resize(&mut self, rows_in_view: usize, rows: Rows) {
+        let in_view = self.first_row..self.first_row + self.rows_in_view;
+        self.seeks_selected |= rows.find(&self.selected).is_some_and(|row| in_view.contains(&row));
+        self.rows_in_view = rows_in_view;
     }
 
     /// Keeps the view within the list, and on the selected mod if that is sought.

@@ -8,6 +8,7 @@ use super::settings::ModMenu;
 use super::state::{Action, MenuState, Rows};
 use super::style::ModMenuStyle;
 use super::widgets::{Activity, Details, Footer, List, ROW_GAP, Resting, Root, Thumb, Widgets};
+use crate::mods::Mods;
 
 /// However long the list, the thumb can be seen.
 const SHORTEST_THUMB: f32 = 0.05;
@@ -23,19 +24,26 @@ pub(super) fn open_or_close(
     if let Some(root) = root.take_if(|_| !menu.is_open || style.is_changed()) {
         commands.entity(root).despawn();
         (state.focus, state.question) = (None, None);
-        state.notices.retain(|_| menu.is_open);
+        if !menu.is_open {
+            state.clear_notices();
+        }
     }
     if menu.is_open && root.is_none() {
         commands.spawn(Widgets(&style).frame(KEY_HELP));
     }
 }
 
-pub(super) fn measure(list: Single<&ComputedNode, With<List>>, style: Res<ModMenuStyle>, mut state: ResMut<MenuState>) {
+pub(super) fn measure(
+    list: Single<&ComputedNode, With<List>>,
+    style: Res<ModMenuStyle>,
+    mods: Res<Mods>,
+    mut state: ResMut<MenuState>,
+) {
     /// Against a style whose rows have next to no height.
     const MOST_ROWS: usize = 200;
     let rows = (((list.size.y * list.inverse_scale_factor + ROW_GAP) / style.row_height) as usize).clamp(1, MOST_ROWS);
     if list.size.y > 0.0 && rows != state.rows_in_view {
-        state.rows_in_view = rows;
+        state.resize(rows, Rows::new(mods.list()));
     }
 }
 

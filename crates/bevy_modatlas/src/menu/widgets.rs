@@ -43,7 +43,9 @@ pub(super) struct Resting(pub Color);
 
 /// Escaping lengthens a text, so it is cut both before and after.
 fn bounded(text: &str, most: usize) -> String {
-    let mut safe = printable(&text.chars().take(most + 1).collect::<String>());
+    // The default font has no arrow.
+    let start = text.chars().take(most + 1).collect::<String>().replace('\t', " ").replace('→', "->");
+    let mut safe = printable(&start);
     if let Some((end, _)) = safe.char_indices().nth(most) {
         safe.replace_range(end.., "...");
     }

@@ -32,6 +32,10 @@ pub struct ModIcons {
 type Key = (String, Option<PathBuf>);
 type Decoded = Option<Result<Pixmap, Box<Problem>>>;
 
+fn key_of(info: &ModInfo) -> Key {
+    (info.id.clone(), info.source.path().map(Path::to_owned))
+}
+
 #[derive(Default)]
 struct Known {
     icons: HashMap<Key, Icon>,
@@ -53,13 +57,18 @@ impl ModIcons {
     /// does a mod whose icon is missing or broken.
     pub fn get(&self, info: &ModInfo) -> Option<Handle<Image>> {
         let known = &mut *lock(&self.known);
-        let icon = known.icons.entry((info.id.clone(), info.source.path().map(Path::to_owned))).or_default();
+        let icon = known.icons.entry(key_of(info)).or_default();
         known.questions += 1;
         icon.asked_at = known.questions;
         if !std::mem::replace(&mut icon.is_current, true) {
             icon.to_decode = Some(info.clone());
         }
         icon.image.clone()
+    }
+
+    /// Why an icon that was asked for can't be shown.
+    pub fn problem(&self, info: &ModInfo) -> Option<Problem> {
+        lock(&self.known).icons.get(&key_of(info))?.problem.as_deref().cloned()
     }
 
     /// Files may have changed. Each icon stays until it has been asked for and decoded again.
@@ -88,6 +97,7 @@ impl Icon {
     fn show(&mut self, decoded: Decoded, images: &mut Assets<Image>) {
         match decoded {
             Some(Ok(pixels)) => {
+                self.problem = None;
                 let image = image_of(&pixels);
                 let is_same = |old: &Image| old.size() == image.size() && old.data == image.data;
                 if !self.image.as_ref().and_then(|old| images.get(old)).is_some_and(is_same) {
@@ -100,7 +110,7 @@ impl Icon {
                 }
                 (self.image, self.problem) = (None, Some(problem));
             }
-            None => self.image = None,
+            None => (self.image, self.problem) = (None, None),
         }
     }
 }

@@ -24,6 +24,8 @@ pub struct ModChange {
     pub after: Option<ModInfo>,
     /// Whether that is another copy than the one that was asked for: one of a higher version that was placed by hand.
     pub is_overshadowed: bool,
+    /// Whether a copy has only gone, and none has come.
+    pub(super) is_removal: bool,
 }
 
 /// Why an [`Installer`](crate::Installer) has changed nothing.
@@ -72,6 +74,7 @@ impl fmt::Display for ModChange {
                 write!(f, "{name} is installed, but another copy, {used}, is used")
             }
             (Some(before), Some(after)) if before != after => write!(f, "{name} is now {after}, in place of {before}"),
+            (Some(_), Some(after)) if self.is_removal => write!(f, "a copy of {name} is removed, and {after} is used"),
             (Some(_), Some(after)) => write!(f, "{name} {after} has replaced another copy of that version"),
             (None, Some(after)) => write!(f, "{name} {after} is installed"),
         }?;

@@ -27,8 +27,7 @@ pub(super) fn safe_name(name: &str) -> String {
 }
 
 pub(super) fn copy(source: &Source, to: &Path, limit: u64) -> Result<(), InstallError> {
-    let refused =
-        |code, message: &str| InstallError::Refused(Problem::new(code, message).in_file(&source.file_name()).into());
+    let refused = |problem: Problem| InstallError::Refused(problem.in_file(&source.file_name()).into());
     let (mut content, length): (Box<dyn Read>, _) = match source {
         Source::Zip { bytes, .. } => (Box::new(Cursor::new(bytes)), bytes.len() as u64),
         Source::Path(path) if path.metadata().map_err(at(path))?.is_file() => {
@@ -36,10 +35,13 @@ pub(super) fn copy(source: &Source, to: &Path, limit: u64) -> Result<(), Install
             let length = file.metadata().map_err(at(path))?.len();
             (Box::new(file.take(length)), length)
         }
-        _ => return Err(refused(ProblemCode::ArchiveUnsupported, "only a zip can be installed")),
+        _ => {
+            let problem = Problem::new(ProblemCode::ArchiveUnsupported, "only a zip can be installed");
+            return Err(refused(problem.with_hint("zip it first, or move it into the mods folder")));
+        }
     };
     if length > limit {
-        return Err(refused(ProblemCode::LimitExceeded, "the zip is larger than the game allows"));
+        return Err(refused(Problem::new(ProblemCode::LimitExceeded, "the zip is larger than the game allows")));
     }
     let folder = to.parent().unwrap_or(to);
     let mut write = || {

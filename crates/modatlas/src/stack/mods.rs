@@ -23,6 +23,7 @@ use super::files::source::Source;
 use crate::common::problem::Problem;
 use crate::format::manifest::Manifest;
 use crate::format::manifest::part::Part;
+use crate::format::version::Requirement;
 use crate::pixels::Pixmap;
 
 /// An installed mod.
@@ -56,6 +57,7 @@ pub struct ModInfo {
     /// Whether it is that, and has replaced a copy that the installer keeps.
     pub can_roll_back: bool,
     icon_file: Option<Arc<Icon>>,
+    requirements: BTreeMap<String, Requirement>,
 }
 
 impl ModInfo {
@@ -65,9 +67,15 @@ impl ModInfo {
         Some(self.icon_file.as_ref()?.read(longest_side).map_err(|problem| problem.in_mod(&self.id).into()))
     }
 
+    /// Whether the version of `other` will do, if this mod requires it.
+    pub fn accepts(&self, other: &Self) -> bool {
+        self.requirements.get(&other.id).is_none_or(|requirement| requirement.accepts(&other.version))
+    }
+
     /// Once the manifest names other mods by their ids.
     pub(super) fn adopt_rules(&mut self, manifest: &Manifest) {
         self.requires = manifest.requires.iter().map(|(id, wanted)| (id.clone(), wanted.to_string())).collect();
+        self.requirements.clone_from(&manifest.requires);
         self.conflicts.clone_from(&manifest.conflicts);
         let info = |part: &Part| PartInfo {
             folder: part.folder.clone(),

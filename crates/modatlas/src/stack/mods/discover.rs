@@ -192,6 +192,7 @@ fn open(source: Source, directory: Option<usize>, game: &Game, layout: &ModLayou
         is_managed: false,
         can_roll_back: false,
         icon_file: None,
+        requirements: <_>::default(),
     };
     let image_folders = layout.image_folders.clone();
     let (manifest, problems, stored_as, is_fallback, pieces) = Default::default();
