@@ -65,10 +65,22 @@ fn shade_of(spot: Spot, color: vec4f) -> f32 {
     return select(1.0, luminance(color) / brightest, brightest > 0.0);
 }
 
+fn share_of(mask: vec4f, color: vec4f) -> f32 {
+    return saturate(mask.a / max(color.a, 0.001));
+}
+
+// A ramp's mask holds what the ramp's colours have added to `color`.
+fn with_share_of_ramp(spot: Spot, color: vec4f, mask: vec4f, team: vec4f) -> vec4f {
+    let share = share_of(mask, color);
+    let changed = color.rgb + share * (team.rgb * shade_of(spot, mask) - mask.rgb);
+    return vec4(max(changed, vec3(0.0)), color.a * mix(1.0, team.a, share));
+}
+
 fn recolored(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
     let texel = load_slot(spot.slot, vec2i(center));
 #ifdef RAMP
-    if has(spot, HAS_RAMP) {
+    // A ramp has a mask too wherever its colours may not be exact.
+    if has(spot, HAS_RAMP) && !has(spot, HAS_MASK) {
         let wanted = vec4(dot(round(linear_to_srgb(texel.rgb) * 255.0), vec3(65536.0, 256.0, 1.0)));
         let ramp = vec2u(field(spot, TEAM_SOURCES).zw);
         for (var place = ramp.x; place < ramp.y; place++) {
@@ -83,6 +95,9 @@ fn recolored(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
     let in_mask = place_in_mask(spot, center);
     if is_within(in_mask, field(spot, MASK_RECT)) {
         let mask = load_slot(spot.mask_slot, vec2i(in_mask));
+        if has(spot, HAS_RAMP) {
+            return with_share_of_ramp(spot, texel, mask, team);
+        }
         return texel * mix(vec4(1.0), team, luminance(mask) * mask.a);
     }
 #endif
@@ -121,12 +136,10 @@ fn with_team(spot: Spot, filtered: vec4f) -> vec4f {
         let size = field(spot, TEAM_SOURCES).xy;
         let to_uv = field(spot, TO_MASK).xy / size;
         let mask = sample_slot(spot.mask_slot, in_mask / size, spot.across * to_uv, spot.down * to_uv);
-        let share = saturate(mask.a / max(filtered.a, 0.001));
         if has(spot, HAS_RAMP) {
-            let color = filtered.rgb + share * (team.rgb * shade_of(spot, mask) - mask.rgb);
-            return vec4(max(color, vec3(0.0)), filtered.a * mix(1.0, team.a, share));
+            return with_share_of_ramp(spot, filtered, mask, team);
         }
-        return filtered * mix(vec4(1.0), team, luminance(mask) * share);
+        return filtered * mix(vec4(1.0), team, luminance(mask) * share_of(mask, filtered));
     }
 #endif
     // Filtering would mix a ramp's colours into others, so it is done here, after the team's colour.

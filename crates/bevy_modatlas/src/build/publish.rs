@@ -33,6 +33,8 @@ impl Publishing {
             world.resource::<ModAtlas>().pages().filter(|_| frees_first).map(|it| it.image.id()).collect();
         let mut images = world.resource_mut::<Assets<Image>>();
         crate::platform::discard(old_pages.iter().map(|&id| images.remove(id)).collect::<Vec<_>>());
+        // Nothing else makes Bevy free a texture whose handle lives on.
+        world.write_message_batch(old_pages.iter().map(|&id| AssetEvent::Unused { id }));
         Self {
             has_freed_old_pages: !old_pages.is_empty(),
             is_waiting_for_room: !old_pages.is_empty(),
