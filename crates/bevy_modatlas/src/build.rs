@@ -116,7 +116,7 @@ impl Driver {
         let guard = self.in_use.catalog.as_ref().filter(|_| kind == Kind::FoldIn).map(|catalog| FoldInGuard {
             shown: world.resource::<ModAtlas>().clone(),
             stack: catalog.stack().clone(),
-            stamp: self.in_use.stamp,
+            read_at: self.in_use.read_at,
         });
         let order = JobOrder {
             kind,

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use bevy::asset::io::file::FileAssetReader;
 use modatlas::{Cache, Game};
@@ -102,6 +102,23 @@ pub(crate) fn all_cores_but_one() -> Option<NonZeroUsize> {
 pub(crate) fn now() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed()
+}
+
+/// The clock of files' times.
+pub(crate) fn wall_time() -> SystemTime {
+    SystemTime::now()
+}
+
+/// When a file was made, was written to, and on Unix was changed in any way.
+pub(crate) fn times_of(file: &fs::Metadata) -> impl Iterator<Item = SystemTime> {
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        SystemTime::UNIX_EPOCH.checked_add(Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32))
+    };
+    #[cfg(not(unix))]
+    let changed = None;
+    [file.created().ok(), file.modified().ok(), changed].into_iter().flatten()
 }
 
 pub(crate) fn default_cache() -> Option<Cache> {

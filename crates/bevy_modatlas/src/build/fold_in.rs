@@ -1,10 +1,12 @@
 //! What a fold-in must not change. It only saves draw calls, so it is given up at any doubt.
 
+use std::time::SystemTime;
+
 use bevy::platform::collections::HashSet;
 use modatlas::{Problem, ProblemCode, Stack};
 
 use crate::atlas::ModAtlas;
-use crate::mods::stamp::Stamp;
+use crate::mods::stamp::has_changed_since;
 use crate::status::{AtlasFailed, Halt};
 
 /// The atlas on screen, and what it was made from.
@@ -12,13 +14,13 @@ use crate::status::{AtlasFailed, Halt};
 pub(super) struct FoldInGuard {
     pub shown: ModAtlas,
     pub stack: Stack,
-    /// Of the stack's files. With hot reload there is none, since changes are welcome.
-    pub stamp: Option<Stamp>,
+    /// When the stack's files were read. With hot reload there is none, since changes are welcome.
+    pub read_at: Option<SystemTime>,
 }
 
 impl FoldInGuard {
     pub fn check_files(&self) -> Result<(), Halt> {
-        if self.stamp.is_some_and(|stamp| stamp != Stamp::of_stack(&self.stack)) {
+        if self.read_at.is_some_and(|start| has_changed_since(&self.stack, start)) {
             return Err(Halt::Failed(AtlasFailed::new("files have changed since they were loaded".to_owned())));
         }
         Ok(())

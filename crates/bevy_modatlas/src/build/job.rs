@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::task::{Poll, ready};
+use std::time::SystemTime;
 
 use bevy::prelude::*;
 use modatlas::internal::{Changes, Rebuild};
@@ -22,7 +23,6 @@ use crate::bake::{self, Bake};
 use crate::mods::Mods;
 #[cfg(feature = "render")]
 use crate::mods::reloads::{self, Reloads};
-use crate::mods::stamp::Stamp;
 use crate::platform::{self, Background, discard};
 use crate::reserve::{LateSprites, Reservations, Reserve};
 use crate::settings::ModAtlasSettings;
@@ -31,10 +31,9 @@ use crate::status::{AtlasFailed, AtlasStatus, Halt};
 pub(super) struct Job {
     kind: Kind,
     guard: Option<FoldInGuard>,
-    is_watched: bool,
     is_held: bool,
-    /// For later fold-ins. It is taken beside the build, so as not to delay it.
-    stamp: Option<Background<Stamp>>,
+    /// For later fold-ins.
+    read_at: Option<SystemTime>,
     /// The changed files whose assets are still to be reloaded, or `None` for all.
     changed_assets: Option<Vec<PathBuf>>,
     options: BuildOptions,
@@ -81,7 +80,7 @@ enum Handover {
 
 pub(super) struct Finished {
     pub kind: Kind,
-    pub stamp: Option<Stamp>,
+    pub read_at: Option<SystemTime>,
     pub changed_assets: Option<Vec<PathBuf>>,
     pub prepared: Prepared,
     pub catalog: Catalog,
@@ -110,9 +109,8 @@ impl Job {
         Self {
             kind: order.kind,
             guard: order.guard.clone(),
-            is_watched: order.is_watched(),
             is_held: false,
-            stamp: None,
+            read_at: (order.kind == Kind::Full && !order.is_watched()).then(platform::wall_time),
             changed_assets: order.changed_since_swap.clone(),
             options,
             last_full: order.patch_on.clone(),
@@ -211,7 +209,6 @@ impl Job {
                 self.bake_inputs = std::mem::take(&mut baked.inputs);
                 self.phase = Phase::Working(Background::start(move || finish(baked.supply())));
             }
-            Phase::Publishing(_) if self.stamp.as_ref().is_some_and(|stamp| !stamp.is_finished()) => {}
             Phase::Publishing(publishing) => {
                 let published = publishing.advance(world);
                 self.upload_fraction = self.upload_fraction.max(publishing.fraction());
@@ -219,7 +216,7 @@ impl Job {
                     let bake_inputs = std::mem::take(&mut self.bake_inputs);
                     return Poll::Ready(Ok(Finished {
                         kind: self.kind,
-                        stamp: self.stamp.take().and_then(|stamp| stamp.join().ok()),
+                        read_at: self.read_at,
                         changed_assets: self.changed_assets.take(),
                         prepared,
                         catalog,
@@ -267,11 +264,6 @@ impl Job {
         let mut mods = world.resource_mut::<Mods>();
         mods.lists_a_match |= mods.game.chosen_mods.is_some();
         mods.adopt(catalog.clone());
-        // A second catalog means that a mod was left out, whose files then no longer count.
-        if !self.is_watched && (self.kind == Kind::Full || self.catalog.is_some()) {
-            let stack = catalog.stack().clone();
-            self.stamp = Some(Background::start(move || Stamp::of_stack(&stack)));
-        }
         (self.catalog, self.phase) = (Some(catalog), Phase::Reserving);
     }
 

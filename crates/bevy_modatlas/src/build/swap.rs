@@ -1,6 +1,7 @@
 //! Putting a finished build into use, or keeping the old one.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use bevy::prelude::*;
 use modatlas::{CacheWrite, Catalog, Problem, Severity};
@@ -10,7 +11,6 @@ use super::last_full::LastFullBuild;
 use super::triggers::Kind;
 use crate::atlas::ModAtlas;
 use crate::mods::icons::ModIcons;
-use crate::mods::stamp::Stamp;
 use crate::mods::{Mods, reloads};
 use crate::platform::{Background, discard};
 use crate::reserve::LateSprites;
@@ -21,14 +21,14 @@ use crate::status::{AtlasFailed, AtlasStatus};
 pub(super) struct InUse {
     pub catalog: Option<Catalog>,
     pub last_full: Option<LastFullBuild>,
-    /// Of the catalog's files as they were built, unless hot reload follows them.
-    pub stamp: Option<Stamp>,
+    /// When the catalog's files were read, unless hot reload follows them.
+    pub read_at: Option<SystemTime>,
     cache_write: Option<Background<()>>,
 }
 
 impl InUse {
     pub fn swap(&mut self, world: &mut World, finished: Finished) {
-        let Finished { kind, stamp, changed_assets, prepared, catalog, late_revision, bake_inputs } = finished;
+        let Finished { kind, read_at, changed_assets, prepared, catalog, late_revision, bake_inputs } = finished;
         let shown = world.resource::<ModAtlas>().clone();
         log_new_problems(&prepared.contents.summary.problems, shown.problems());
         if let Some(basis) = prepared.basis {
@@ -42,7 +42,7 @@ impl InUse {
                 bake_inputs: Arc::new(bake_inputs),
             }));
         }
-        self.stamp = stamp.or(self.stamp.filter(|_| kind != Kind::Full));
+        self.read_at = read_at.or(self.read_at.filter(|_| kind != Kind::Full));
         if kind == Kind::Full {
             let mut mods = world.resource_mut::<Mods>();
             mods.lists_a_match = mods.game.chosen_mods.is_some();
