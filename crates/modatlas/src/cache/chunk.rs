@@ -4,9 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::entry::{Entry, Place};
+use super::entry::{Entry, Place, checksum};
 use crate::platform::memory::Piece;
 
 /// A whole number of words.
@@ -29,7 +27,7 @@ impl Chunk {
 
     pub(super) fn length_and_hash(&self) -> (usize, u64) {
         match self {
-            Self::New(piece) => (piece.bytes().len(), xxh3_64(piece.bytes())),
+            Self::New(piece) => (piece.bytes().len(), checksum(piece.bytes())),
             Self::Cached(_, place) => (place.length as usize, place.hash),
         }
     }

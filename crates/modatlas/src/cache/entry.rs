@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::common::digest::Digest;
-use crate::platform::{clock, disk};
+use crate::platform::{clock, codec, disk};
 
 /// Another version of this crate may make other pixels of the same files.
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("MODATLAS_SOURCE_HASH"));
@@ -138,7 +138,7 @@ impl Entry {
 
     /// Fills `bytes` with a chunk, and returns whether that is whole.
     pub(super) fn read_checked(&self, place: Place, bytes: &mut [u8]) -> bool {
-        let is_whole = self.read(place, bytes).is_ok() && xxh3_64(bytes) == place.hash;
+        let is_whole = self.read(place, bytes).is_ok() && checksum(bytes) == place.hash;
         if !is_whole {
             self.is_damaged.store(true, Relaxed);
         }
@@ -154,6 +154,11 @@ impl Entry {
     pub(super) fn touch(&self) {
         _ = File::options().append(true).open(&self.path).and_then(|file| file.set_modified(clock::now()));
     }
+}
+
+/// It guards only against damage, and is faster than our hash on a processor that has instructions for it.
+pub(super) fn checksum(chunk: &[u8]) -> u64 {
+    codec::crc32(chunk).into()
 }
 
 /// An index in the making.

@@ -1,4 +1,4 @@
-//! Inflating, by the C library that is fastest at it.
+//! Inflating and checksums, by the C library that is fastest at them.
 
 use std::cell::RefCell;
 

@@ -6,6 +6,7 @@ use crate::build::options::BuildOptions;
 use crate::build::plan::Plan;
 use crate::build::reserve::{Reservation, Reservations};
 use crate::build::survey::Survey;
+use crate::build::survey::header::Header;
 use crate::cache::shelf::Shelf;
 use crate::common::digest::{Digest, Digester, Raw, hash_content};
 use crate::platform::workers;
@@ -14,7 +15,10 @@ use crate::platform::workers;
 pub(crate) fn find(inputs: &Inputs, shelf: &Shelf, survey: &mut Survey) -> Digest {
     let ((files, key), ()) = workers::join(|| (Plan::files(inputs), without_images(inputs)), || shelf.open());
     survey.cover(inputs, files);
-    Digester::default().of(&(Raw(key), Vec::from_iter(survey.all())))
+    // A header follows from the content.
+    let content = |header: &Header| header.content.map(Digest::from_le_bytes).map(Raw);
+    let files: Vec<_> = survey.all().map(|(_, header)| header.as_ref().map(content)).collect();
+    Digester::default().of(&(Raw(key), files))
 }
 
 fn without_images(inputs: &Inputs) -> Digest {
