@@ -67,7 +67,7 @@ fn surplus_goes_first_then_the_largest_art_and_small_art_last() {
     assert!(matches!(percents(&within(&mut fixture, 1750 * KIB), folders), [25..100, 100, 100, 100]));
     assert!(matches!(percents(&within(&mut fixture, 1050 * KIB), folders), [25, 50..100, 100, 100]));
     assert!(matches!(percents(&within(&mut fixture, 520 * KIB), folders), [25, 25..50, 50..100, 100]));
-    assert!(matches!(percents(&within(&mut fixture, 150 * KIB), folders), [..=25, ..25, ..=50, ..100]));
+    assert!(matches!(percents(&within(&mut fixture, 150 * KIB), folders), [..25, 25, 25, 25..=50]));
 }
 
 #[test]
