@@ -50,14 +50,8 @@ pub(crate) struct Store<Key> {
     lanes_a_class: usize,
     /// Slabs that were made for a lane to which another thread had just given one.
     spare: Mutex<Vec<Slab>>,
-    places: Mutex<HashMap<Key, Place>>,
-}
-
-#[derive(Clone)]
-enum Place {
-    /// A thread is still preparing the piece.
-    Claimed,
-    InSlab(SlabPlace),
+    /// `None` while a thread is still preparing the piece.
+    places: Mutex<HashMap<Key, Option<Place>>>,
 }
 
 #[derive(Default)]
@@ -72,7 +66,7 @@ struct Slab {
 }
 
 #[derive(Clone)]
-struct SlabPlace {
+struct Place {
     lane: u32,
     slab: u32,
     bytes: Range<usize>,
@@ -94,7 +88,7 @@ impl<Key: Eq + Hash> Store<Key> {
         let mut is_first = false;
         lock(&self.places).entry(key).or_insert_with(|| {
             is_first = true;
-            Place::Claimed
+            None
         });
         is_first
     }
@@ -120,11 +114,11 @@ impl<Key: Eq + Hash> Store<Key> {
         }
         let last = lane.slabs.len() - 1;
         let Slab { memory, free } = &mut lane.slabs[last];
-        let place = SlabPlace { lane: number as u32, slab: last as u32, bytes: free.start..free.start + bytes.len() };
+        let place = Place { lane: number as u32, slab: last as u32, bytes: free.start..free.start + bytes.len() };
         memory[place.bytes.clone()].copy_from_slice(bytes);
         free.start = place.bytes.end;
         drop(lane);
-        lock(&self.places).insert(key, Place::InSlab(place));
+        lock(&self.places).insert(key, Some(place));
     }
 
     pub fn has(&self, key: &Key) -> bool {
@@ -137,31 +131,21 @@ impl<Key: Eq + Hash> Store<Key> {
     }
 
     pub fn read<T>(&self, key: Key, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
-        let place = lock(&self.places).get(&key)?.clone();
-        match place {
-            Place::Claimed => None,
-            Place::InSlab(at) => {
-                Some(read(&lock(&self.lanes[at.lane as usize]).slabs[at.slab as usize].memory[at.bytes]))
-            }
-        }
+        let at = lock(&self.places).get(&key)?.clone()?;
+        Some(read(&lock(&self.lanes[at.lane as usize]).slabs[at.slab as usize].memory[at.bytes]))
     }
 
     /// Forgets the pieces that aren't wanted. If they were many, the rest move together and the memory is returned.
     pub fn retain(&mut self, is_wanted: impl Fn(&Key) -> bool) {
         let mut places = lock(&self.places);
         places.retain(|key, _| is_wanted(key));
-        let in_slab = |place: &Place| if let Place::InSlab(at) = place { at.bytes.len() } else { 0 };
         let held: usize = self.lanes.iter().map(|lane| lock(lane).bytes).sum();
-        if places.values().map(in_slab).sum::<usize>() >= held / 4 * 3 {
+        if places.values().flatten().map(|at| at.bytes.len()).sum::<usize>() >= held / 4 * 3 {
             return;
         }
         let slabs = self.take_slabs();
-        let as_piece = |(key, place)| match place {
-            Place::InSlab(at) => Some((at.piece(&slabs), at, key)),
-            Place::Claimed => None,
-        };
-        let mut moving: Vec<_> =
-            places.extract_if(|_, it| matches!(it, Place::InSlab(_))).filter_map(as_piece).collect();
+        let placed = places.extract_if(|_, place| place.is_some()).filter_map(|(key, place)| Some((key, place?)));
+        let mut moving: Vec<_> = placed.map(|(key, at)| (at.piece(&slabs), at, key)).collect();
         drop((places, slabs));
         // Slab by slab, so that each is returned before the next is copied.
         moving.sort_unstable_by_key(|(_, at, _)| (at.lane, at.slab));
@@ -178,15 +162,14 @@ impl<Key: Eq + Hash> Store<Key> {
     /// Hands the slabs over to the pieces' holders. Each is unmapped when its last piece is dropped.
     pub fn into_pieces(self) -> HashMap<Key, Piece> {
         let (slabs, places) = (self.take_slabs(), std::mem::take(&mut *lock(&self.places)));
-        let hand_over = |(key, place)| match place {
-            Place::Claimed => unreachable!("loading has ended, so each claimed piece was put"),
-            Place::InSlab(at) => (key, at.piece(&slabs)),
+        let hand_over = |(key, place): (Key, Option<Place>)| {
+            (key, place.expect("loading has ended, so each claimed piece was put").piece(&slabs))
         };
         places.into_iter().map(hand_over).collect()
     }
 }
 
-impl SlabPlace {
+impl Place {
     fn piece(&self, slabs: &[Vec<Arc<Mapped>>]) -> Piece {
         Piece::new(&slabs[self.lane as usize][self.slab as usize], self.bytes.clone())
     }

@@ -65,10 +65,10 @@ impl Survey {
                 return None;
             }
             stage.step();
-            let earlier = self.earlier.as_ref().filter(|_| !self.has_changed(catalog, id));
-            let remembered = earlier.and_then(|(headers, _)| headers.get(catalog, id)).cloned();
-            let blamed = |problem: Box<Problem>| catalog.blame(*problem, id).into();
             let identity = identity(catalog, id);
+            let earlier = self.earlier.as_ref().filter(|_| !self.has_changed(catalog, id));
+            let remembered = earlier.and_then(|(headers, _)| headers.get(catalog.file(id).0, identity)).cloned();
+            let blamed = |problem: Box<Problem>| catalog.blame(*problem, id).into();
             Some((identity, remembered.unwrap_or_else(|| reader.header(id, identity, scratch).map_err(blamed))))
         };
         let looked_at = workers::map_with_scratch(&files, look);

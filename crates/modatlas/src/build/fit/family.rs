@@ -1,5 +1,7 @@
 //! Sprites that are reduced together, since they share cells, an array or clips.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
@@ -20,7 +22,7 @@ use crate::format::settings::Output;
 const COMMON_CELL: u64 = 16;
 
 pub(super) struct Family {
-    pub rules: GroupRules,
+    pub rules: Rc<GroupRules>,
     /// The lowest that supplies a member, or the mod that has enlarged an array which can't shrink again.
     pub layer: LayerId,
     /// Each distinct cell, before the budget has reduced it.
@@ -52,9 +54,10 @@ impl Families {
             choice.iter().map(|&(id, form)| frames.cells(&plan.entries[id], form, &plan.recipes)).collect();
         let kin = kin(choice, &cells, plan, inputs);
         let (mut list, mut by_root, mut counted) = (Vec::new(), HashMap::default(), HashSet::default());
+        let shared: Vec<_> = inputs.groups.all().iter().cloned().map(Rc::new).collect();
         let mut add = |(member, &(id, form)): (usize, &(EntryId, Form))| {
             let (sprite, cells, rules) =
-                (plan.entries[id].sprite()?, cells[member].as_ref()?, &inputs.groups[form.group]);
+                (plan.entries[id].sprite()?, cells[member].as_ref()?, &shared[form.group.index()]);
             let layer = inputs.catalog().owner(sprite.supplier.layer);
             let number = *by_root.entry(kin[member]).or_insert_with(|| {
                 list.push(Family {

@@ -9,6 +9,7 @@ use crate::common::digest::{Digest, Digester};
 use crate::common::problem::Problem;
 use crate::common::size::Size;
 use crate::pixels::decode::{Coding, Remark};
+use crate::stack::layer::Layer;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -36,9 +37,9 @@ pub(crate) struct Headers {
 }
 
 impl Headers {
-    pub(super) fn get(&self, catalog: &CatalogInner, id: FileId) -> Option<&HeaderResult> {
-        let at = self.files.binary_search_by_key(&identity(catalog, id), |(identity, _)| *identity).ok()?;
-        self.copies.contains(&catalog.file(id).0.identity).then(|| &self.files[at].1)
+    pub(super) fn get(&self, layer: &Layer, identity: u64) -> Option<&HeaderResult> {
+        let at = self.files.binary_search_by_key(&identity, |(identity, _)| *identity).ok()?;
+        self.copies.contains(&layer.identity).then(|| &self.files[at].1)
     }
 }
 
