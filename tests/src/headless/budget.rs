@@ -1,8 +1,9 @@
 //! The texture budget and the quality, in a running game.
 
+use bevy::image::{CompressedImageFormatSupport, CompressedImageFormats as Formats};
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
-use modatlas::Quality;
+use modatlas::{Compression, Quality};
 
 use super::harness::*;
 
@@ -59,4 +60,19 @@ fn a_budget_that_is_too_small_fails_the_build_and_keeps_the_atlas() {
     app.settings().texture_budget = Some(16);
     app.until(|app| app.status().failure().is_some());
     assert!(app.status().failure().unwrap().reason.contains("texture budget") && app.color("map") == Some(GREEN));
+}
+
+#[test]
+fn pages_are_in_the_best_format_that_the_device_has() {
+    let game = with_map();
+    for (supported, format) in [
+        (Formats::BC | Formats::ASTC_LDR | Formats::ETC2, Some(Compression::Bc7)),
+        (Formats::ASTC_LDR | Formats::ETC2, Some(Compression::Astc)),
+        (Formats::ETC2, Some(Compression::Etc2)),
+        (Formats::NONE, None),
+    ] {
+        let mut app = app(game.plugin().configure(|settings| settings.compress = true));
+        app.insert_resource(CompressedImageFormatSupport(supported)).settle();
+        assert_eq!(Vec::from_iter(app.atlas().pages().map(|page| page.compression)), [format]);
+    }
 }

@@ -240,3 +240,20 @@ fn large_art_is_not_ruined_to_spare_small_art_a_little() {
     fill(&fixture, "assets", "large", 1, 1024);
     assert!(matches!(percents(&within(&mut fixture, 1000 * KIB), ["small", "large"]), [50..100, 12..100]));
 }
+
+#[test]
+fn a_reduced_sprite_is_picked_where_it_was_drawn() {
+    let is_drawn = |x: u32, y: u32| x >= 64 && !(x / 64 == 2 && y / 64 == 1);
+    let mut fixture = Fixture::new();
+    fixture.image("assets/images/a.png", &Pixmap::from_fn(256, 256, |x, y| if is_drawn(x, y) { RED } else { [0; 4] }));
+    fixture.options.alpha_mask = Some(127);
+    let atlas = within(&mut fixture, 60 * KIB);
+    let Frame { page, rect, offset, source_size, .. } = atlas.sprites["a"].frames[0];
+    assert!(source_size[0] < 200);
+    for middle in (0..16).map(|square| [square % 4, square / 4].map(|at| 64 * at + 32)) {
+        let [x, y] = [0, 1].map(|axis| (middle[axis] * source_size[axis] / 256).checked_sub(offset[axis]));
+        let mask = atlas.pages[page as usize].alpha_mask.as_ref().unwrap();
+        let is_picked = x.zip(y).is_some_and(|(x, y)| mask.is_visible(rect[0] + x, rect[1] + y));
+        assert_eq!(is_picked, is_drawn(middle[0], middle[1]), "{middle:?}");
+    }
+}
