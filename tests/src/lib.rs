@@ -22,3 +22,7 @@ struct ModMenu;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/textures.md")]
 struct Textures;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/platforms.md")]
+struct Platforms;

@@ -30,7 +30,8 @@ use crate::atlas::ModAtlas;
 use crate::mods::Mods;
 use crate::mods::reloads::Reloads;
 use crate::mods::served::Served;
-use crate::platform::{self, Background};
+use crate::platform;
+use crate::platform::background::Background;
 use crate::reserve::LateSprites;
 use crate::settings::ModAtlasSettings;
 use crate::status::AtlasStatus;
@@ -173,9 +174,9 @@ impl Driver {
         if !served.is_known() && self.early_stack.is_none() {
             let mods = world.resource::<Mods>();
             let (game, saved) = (mods.game.clone(), mods.saves.ticket());
-            self.early_stack = Some(Background::start(move || {
-                saved.wait();
-                served.start(Stack::open(&game).ok());
+            self.early_stack = Some(Background::start(async move || {
+                saved.wait().await;
+                served.start(Stack::open_async(&game).await.ok());
             }));
         }
         let mut status = world.resource_mut::<AtlasStatus>();

@@ -38,7 +38,7 @@
 //! | get handles and problems | [`ModAtlas`] |
 //! | add sprites from code | [`Reserve`] with [`Reservations`]; after loading, [`LateSprites`] |
 //! | show progress | [`AtlasStatus`], [`atlas_ready`], [`AtlasReady`] |
-//! | list, switch and install mods, and read their files | [`Mods`], [`InstallFinished`], [`ModIcons`] |
+//! | list, switch and install mods, and read their files | [`Mods`], [`InstallFinished`], [`ModIcons`], [`BrowserZips`] |
 //! | give the player a mod menu | `ModMenuPlugin`, with the feature `menu` |
 //! | let mods replace sounds and other assets | [`ModSourcePlugin`] |
 
@@ -96,6 +96,7 @@ pub use crate::draw::sprite::AtlasSprite;
 pub use crate::menu::{ModMenuPlugin, settings::ModMenu, style::ModMenuStyle};
 pub use crate::mods::Mods;
 pub use crate::mods::asset_source::ModSourcePlugin;
+pub use crate::mods::browser_zips::BrowserZips;
 pub use crate::mods::icons::ModIcons;
 pub use crate::mods::installs::{InstallFinished, InstallTask};
 pub use crate::mods::saves::LoadOrderNotSaved;

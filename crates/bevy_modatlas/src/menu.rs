@@ -28,7 +28,14 @@ pub struct ModMenuPlugin;
 
 impl Plugin for ModMenuPlugin {
     fn build(&self, app: &mut App) {
-        let listen = (input::keys, input::clicks, input::scrolling, input::dropped_files, input::outcomes);
+        let listen = (
+            input::keys,
+            input::clicks,
+            input::scrolling,
+            input::dropped_files,
+            input::files_from_browser,
+            input::outcomes,
+        );
         let show = (view::open_or_close, view::measure, view::fill, view::shade, view::reveal_focus);
         app.init_resource::<ModMenu>()
             .init_resource::<ModMenuStyle>()

@@ -1,6 +1,7 @@
 //! The player's mods, as a game sees and switches them.
 
 pub(crate) mod asset_source;
+pub(crate) mod browser_zips;
 mod folders;
 #[cfg(any(feature = "render", feature = "ui"))]
 mod fonts;
@@ -20,7 +21,8 @@ use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, Mod
 
 use self::installs::{InstallFinished, InstallTask, Installs};
 use self::saves::Saves;
-use crate::platform::discard;
+use crate::platform::background::discard;
+use crate::platform::storage;
 use crate::status::RebuildWish;
 
 /// The installed mods and their files.
@@ -42,6 +44,8 @@ pub struct Mods {
     pub(crate) saves: Saves,
     pub(crate) installs: Installs,
     preview: Option<Preview>,
+    /// One that was chosen before the mods could be listed.
+    awaited_record: Option<ModRecord>,
 }
 
 /// Choices that no build has opened a catalog for yet.
@@ -54,7 +58,7 @@ struct Preview {
 
 impl Mods {
     pub(crate) fn new(game: Game, wants_rebuild: RebuildWish) -> Self {
-        let (saves, installs) = default();
+        let (saves, installs) = (Saves::new(&game), default());
         Self {
             game,
             catalog: None,
@@ -64,6 +68,7 @@ impl Mods {
             saves,
             installs,
             preview: None,
+            awaited_record: None,
         }
     }
 
@@ -126,11 +131,13 @@ impl Mods {
     }
 
     /// Changes `load_order.ron`. One that doesn't parse is left as it is. The file is written on another thread, and
-    /// [`LoadOrderNotSaved`](crate::LoadOrderNotSaved) is sent if that fails.
+    /// [`LoadOrderNotSaved`](crate::LoadOrderNotSaved) is sent if that fails. In a browser, this and the calls above
+    /// fail until the mods have been [listed](Self::list).
     pub fn edit_load_order(&mut self, change: impl FnOnce(&mut LoadOrder)) -> Result<(), LoadOrderError> {
         // Asked first: if nothing is unwritten now, the file that is read next has every change.
         let unwritten = self.saves.unwritten(&self.game);
-        let written = LoadOrder::read(self.game.load_order_file().ok_or(LoadOrderError::NoPath)?)?;
+        self.game.load_order_file().ok_or(LoadOrderError::NoPath)?;
+        let written = LoadOrder::in_force(&self.game, &mut Vec::new())?;
         let mut order = unwritten.unwrap_or(written);
         // A mod that one match leaves out is not one that the player has switched off.
         if self.game.chosen_mods.is_none() && !self.lists_a_match {
@@ -146,6 +153,7 @@ impl Mods {
     /// Loads exactly these mods, in this order, without saving that: for one match.
     pub fn choose(&mut self, ids: impl IntoIterator<Item = impl Into<String>>) {
         self.game.choose(Some(ids.into_iter().map(Into::into).collect()));
+        self.awaited_record = None;
         self.preview(None);
     }
 
@@ -157,19 +165,21 @@ impl Mods {
         let players = match self.stack().zip(self.preview.as_ref()) {
             Some((stack, preview)) => Ok(stack.rearranged(&self.game, preview.order.clone())),
             None => {
-                self.saves.ticket().wait();
+                self.saves.ticket().block();
                 Stack::open(&self.game)
             }
         };
-        // With no base the build fails, and says so.
-        if let Ok(players) = players {
-            record.choose(&players, &mut self.game);
+        match players {
+            Ok(players) => record.choose(&players, &mut self.game),
+            // A browser has yet to download the list. With no base at all the build fails, and says so.
+            Err(_) => self.awaited_record = Some(record.clone()),
         }
     }
 
     /// Goes back from [`choose`](Self::choose) or [`choose_record`](Self::choose_record) to the player's own choice.
     pub fn use_players_choice(&mut self) {
         self.game.choose(None);
+        self.awaited_record = None;
         self.preview(None);
     }
 
@@ -215,6 +225,12 @@ impl Mods {
         self.installs.is_busy()
     }
 
+    /// Why the browser doesn't keep the installed mods and the player's choices, if it doesn't. They still work until
+    /// the page is closed. Outside a browser it is always `None`.
+    pub fn storage_failure(&self) -> Option<String> {
+        storage::failure()
+    }
+
     fn start(&mut self, task: InstallTask) {
         self.installs.start(&self.game, task, self.saves.ticket());
     }
@@ -231,6 +247,9 @@ impl Mods {
     pub(crate) fn adopt(&mut self, catalog: Catalog) {
         let outdated = self.preview.take_if(|_| !self.wants_rebuild.is_set());
         discard((self.catalog.replace(catalog), outdated));
+        if let Some(record) = self.awaited_record.take() {
+            self.choose_record(&record);
+        }
     }
 
     /// Enables the new mods among what the installer has `finished`, and builds again.
@@ -264,7 +283,12 @@ pub(crate) fn report(
     mut mods: ResMut<Mods>,
     mut outcomes: MessageWriter<InstallFinished>,
     mut failures: MessageWriter<saves::LoadOrderNotSaved>,
+    mut lacks_storage: Local<bool>,
 ) {
+    // So that a menu shows it.
+    if std::mem::replace(&mut *lacks_storage, mods.storage_failure().is_some()) != *lacks_storage {
+        mods.set_changed();
+    }
     let Mods { installs, game, .. } = mods.bypass_change_detection();
     installs.tidy_if_due(game);
     let finished = installs.take_finished();

@@ -14,19 +14,21 @@ use self::states::{AwaitsTransition, LoadEnd, Setup, load_during, transition};
 use crate::atlas::ModAtlas;
 use crate::bake::{BakeCamera, BakeEntity};
 use crate::build::{self, Driver};
+use crate::draw;
 use crate::mods::icons::{self, ModIcons};
 use crate::mods::installs::InstallFinished;
 use crate::mods::saves::LoadOrderNotSaved;
 use crate::mods::{self, Mods};
+use crate::platform::{background, places};
 use crate::reserve::{LateSprites, Reserve, list_awaited};
 use crate::settings::{ModAtlasSettings, ModAtlasSystems};
 use crate::status::{AtlasFailed, AtlasReady, AtlasStatus};
-use crate::{draw, platform};
 
 /// Builds the atlas, off the main thread. Add it after `DefaultPlugins`.
 ///
 /// By default it reads `assets/` where Bevy does and `mods/` beside it, and starts at once. Where `mods/` can't
 /// be written to, installed mods and the player's choices go to `<executable>/mods` in the user's data folder.
+/// A browser reads what `modatlas bundle` has made of the two folders, and Android reads them from the APK.
 #[derive(Clone, Default)]
 pub struct ModAtlasPlugin {
     settings: ModAtlasSettings,
@@ -112,13 +114,7 @@ impl Plugin for ModAtlasPlugin {
         let assets = app.get_added_plugins::<AssetPlugin>();
         let assets = assets.first().expect("ModAtlasPlugin was added before AssetPlugin: add it after DefaultPlugins");
         let changes = |game: &mut Game| self.game_changes.iter().for_each(|change| change(game));
-        let game = match self.game.clone() {
-            Some(mut game) => {
-                changes(&mut game);
-                game
-            }
-            None => platform::game_around(&assets.file_path, changes),
-        };
+        let game = places::locate(self.game.clone(), &assets.file_path, app.world().resource(), changes);
         let status = AtlasStatus::default();
         let is_nearest = app
             .get_added_plugins::<ImagePlugin>()
@@ -151,9 +147,15 @@ impl Plugin for ModAtlasPlugin {
             .add_message::<InstallFinished>()
             .add_message::<LoadOrderNotSaved>()
             .configure_sets(PreUpdate, (LoadEnd::Ready, LoadEnd::Failed).chain().after(build::drive))
-            .add_systems(PreUpdate, (mods::report, icons::decode, build::drive).chain().in_set(ModAtlasSystems::Build))
+            .add_systems(
+                PreUpdate,
+                (give_background_a_turn, mods::report, icons::decode, build::drive)
+                    .chain()
+                    .in_set(ModAtlasSystems::Build),
+            )
             .add_systems(PostUpdate, list_awaited.before(ModAtlasSystems::Draw));
         draw::plugin(app);
+        mods::browser_zips::plugin(app);
         #[cfg(feature = "render")]
         app.add_plugins((crate::render::plugin, crate::batch::plugin, crate::bake::readiness::plugin));
 
@@ -163,6 +165,10 @@ impl Plugin for ModAtlasPlugin {
         }
         self.when_ready.iter().chain(&self.when_failed).for_each(|setup| setup(app));
     }
+}
+
+fn give_background_a_turn(settings: Res<ModAtlasSettings>) {
+    background::give_a_turn(settings.time_per_frame);
 }
 
 impl std::fmt::Debug for ModAtlasPlugin {

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bevy::prelude::*;
 use bevy::render::render_asset::prepare_assets;
-use bevy::render::renderer::RenderDevice;
+use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy::render::texture::GpuImage;
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderStartup, RenderSystems};
 use bevy::sprite_render::{ImageBindGroups, SpriteMeta};
@@ -36,6 +36,11 @@ pub(crate) fn plugin(app: &mut App) {
 
 pub(crate) fn has_renderer(world: &World) -> bool {
     world.contains_resource::<Uploader>() && world.contains_resource::<RenderDevice>()
+}
+
+/// WebGL2 among them.
+pub(crate) fn is_gl(world: &World) -> bool {
+    world.get_resource::<RenderAdapterInfo>().is_some_and(|adapter| adapter.backend == wgpu_types::Backend::Gl)
 }
 
 /// Whether any page that was uploaded is still on the device.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use modatlas::{Cache, Filter, Quality};
 
-use crate::platform;
+use crate::platform::places;
 
 /// How builds are made and drawn. Each build reads it as it starts.
 #[derive(Resource, Clone, Debug, Reflect)]
@@ -32,14 +32,14 @@ pub struct ModAtlasSettings {
     /// Frees the old pages before a full build's are made, so that the device never holds both. Sprites then vanish
     /// for a few frames. Default: `false`.
     pub free_before_upload: bool,
-    /// Default: a folder named after the executable, in the platform's cache directory.
+    /// Default: a folder named after the executable, in the platform's cache directory. A browser has none.
     #[reflect(ignore)]
     pub cache: Option<Cache>,
     /// Keeps uncompressed pages' pixels in `Image::data` after the upload. Default: `false`.
     pub keep_cpu_copy: bool,
     /// Any error fails the build, as a missing base does. Default: `false`.
     pub fail_on_error: bool,
-    /// Follows changes to the files. It needs the `watch` feature. Default: `false`.
+    /// Follows changes to the files. It needs the `watch` feature, and does nothing in a browser. Default: `false`.
     pub hot_reload: bool,
     /// How long the files must rest before they are reloaded. Files that never rest are reloaded
     /// after 20 times as long. Default: 50 ms.
@@ -49,6 +49,8 @@ pub struct ModAtlasSettings {
     pub fold_in_after: Duration,
     /// What is uploaded in one frame while an older atlas is on screen. Default: 2 MiB.
     pub upload_bytes_per_frame: usize,
+    /// In a browser, which has no threads: for how long in each frame loading goes on. Default: 10 ms.
+    pub time_per_frame: Duration,
     /// How long a bake waits for its assets and shaders. Default: 20 s.
     pub bake_timeout: Duration,
     /// Draws sprites and 2D text from several textures at once. Without it Bevy draws them, and
@@ -66,13 +68,14 @@ impl Default for ModAtlasSettings {
             quality: Quality::Full,
             compress: false,
             free_before_upload: false,
-            cache: platform::default_cache(),
+            cache: places::default_cache(),
             keep_cpu_copy: false,
             fail_on_error: false,
             hot_reload: false,
             debounce: Duration::from_millis(50),
             fold_in_after: Duration::from_secs(2),
             upload_bytes_per_frame: 2 << 20,
+            time_per_frame: Duration::from_millis(10),
             bake_timeout: Duration::from_secs(20),
             batching: true,
         }

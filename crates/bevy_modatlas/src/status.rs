@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bevy::prelude::*;
 use modatlas::{BuildError, Catalog, Problem, Progress};
 
-use crate::platform::Panicked;
+use crate::platform::background::Panicked;
 
 /// The state of the latest build.
 #[derive(Resource, Debug, Default, Reflect)]

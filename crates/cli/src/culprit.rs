@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use modatlas::internal::resolve;
 use modatlas::{BASE, Game, ModInfo, ModState, Problem, Source, Stack};
 
 /// Finds problems' files. Sorted problems come file by file, so it keeps the last one's lines.
@@ -17,7 +18,7 @@ pub struct Culprits<'a> {
 
 impl<'a> Culprits<'a> {
     pub fn new(game: &'a Game, stack: &'a Stack, start: &Path) -> Self {
-        Self { game, stack, start: start.canonicalize().unwrap_or_default(), last: None, path: None }
+        Self { game, stack, start: resolve(start).unwrap_or_default(), last: None, path: None }
     }
 
     /// A file in a zip is given as if the zip were a folder.
@@ -90,7 +91,7 @@ impl<'a> Culprits<'a> {
     }
 
     fn shortened(&self, path: &Path) -> PathBuf {
-        let whole = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let whole = resolve(path).unwrap_or_else(|_| path.to_owned());
         match whole.strip_prefix(&self.start) {
             Ok(rest) if rest.as_os_str().is_empty() => ".".into(),
             Ok(rest) => rest.to_owned(),

@@ -14,6 +14,7 @@ mod textures;
 mod words;
 
 // The subcommands.
+mod bundle;
 mod check;
 mod list;
 mod mods;
@@ -44,6 +45,8 @@ enum Command {
     New(new::Arguments),
     /// Write a web page of the sprites, overrides, pages and problems
     Report(report::Arguments),
+    /// Write the game and its mods as a web server needs them
+    Bundle(bundle::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         Command::Mods(arguments) => mods::run(arguments),
         Command::New(arguments) => new::run(arguments),
         Command::Report(arguments) => report::run(arguments),
+        Command::Bundle(arguments) => bundle::run(arguments),
     };
     result.unwrap_or_else(|error| {
         terminal::complain("error", &error);

@@ -77,7 +77,7 @@ fn game_of_mods_folder(folder: &Path) -> Option<PathBuf> {
     let owner =
         |folder: &Path| folder.parent().filter(|root| folder.ends_with("mods") && is_game(root)).map(Into::into);
     // A path such as `.` doesn't show the folder's name.
-    owner(folder).or_else(|| owner(&Path::new(".").join(folder).canonicalize().ok()?))
+    owner(folder).or_else(|| owner(&modatlas::internal::resolve(&Path::new(".").join(folder)).ok()?))
 }
 
 /// The id becomes a folder's name on every system, and a string in RON.

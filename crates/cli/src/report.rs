@@ -58,7 +58,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let names = names::all(&built);
     let previews = Previews::write(folder, &game, &built.atlas.mods, &names)?;
 
-    let root = arguments.game.root.canonicalize().unwrap_or_default();
+    let root = modatlas::internal::resolve(&arguments.game.root).unwrap_or_default();
     let title = root.file_name().unwrap_or_default().to_string_lossy();
     let culprits = Culprits::new(&game, built.catalog.stack(), &root);
     // A script, because a page opened from disk may not fetch JSON.

@@ -1,15 +1,14 @@
 //! The command line.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use bevy::asset::io::file::FileAssetReader;
 use bevy_modatlas::ModAtlasPlugin;
 use bevy_modatlas::modatlas::Game;
 
 use crate::loose::Loose;
 
 /// The modatlas demo game
-#[derive(clap::Parser)]
+#[derive(clap::Parser, Default)]
 #[command(name = "demo", version)]
 pub struct Arguments {
     /// Show the sprites of another game: the folder that holds its `assets` and `mods`
@@ -47,12 +46,19 @@ pub struct Arguments {
 
 impl Arguments {
     /// The folder that holds `assets/` and `mods/`.
+    #[cfg(not(target_family = "wasm"))]
     pub fn root(&self) -> PathBuf {
         self.game.clone().unwrap_or_else(|| {
             // The executable's folder, or under `cargo run` this crate's, which is below the game's.
-            let start = FileAssetReader::get_base_path();
-            start.ancestors().find(|folder| folder.join("assets").is_dir()).map_or(start.clone(), Path::to_owned)
+            let start = bevy::asset::io::file::FileAssetReader::get_base_path();
+            start.ancestors().find(|folder| folder.join("assets").is_dir()).map_or(start.clone(), Into::into)
         })
+    }
+
+    /// A page has only the game that was bundled beside it.
+    #[cfg(target_family = "wasm")]
+    pub fn root(&self) -> PathBuf {
+        PathBuf::new()
     }
 
     /// `plugin`, with the game, the cache, the drawing and the kind of textures that were asked for.

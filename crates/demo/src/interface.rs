@@ -1,6 +1,6 @@
 //! What surrounds the game and the gallery alike: the toolbar, the figures, the caption and the mod menu.
 
-mod figures;
+pub mod figures;
 
 use bevy::input::InputSystems;
 use bevy::prelude::*;
@@ -27,7 +27,7 @@ pub fn plugin(app: &mut App) {
         .init_resource::<Caption>()
         .add_plugins((figures::plugin, ModMenuPlugin::default()))
         .insert_resource(menu)
-        .add_systems(PreUpdate, leave_keys_to_menu.after(InputSystems))
+        .add_systems(PreUpdate, (leave_keys_to_menu.after(InputSystems), fit_to_window))
         .add_systems(OnEnter(Screen::Playing), spawn)
         .add_systems(
             Update,
@@ -38,15 +38,39 @@ pub fn plugin(app: &mut App) {
 }
 
 fn spawn(mut commands: Commands) {
-    commands.spawn(panel(Node { top: MARGIN, right: MARGIN, ..pinned(row(6.0)) })).with_children(|toolbar| {
+    // On a phone, the toolbar goes below the figures.
+    let top = Node {
+        top: MARGIN,
+        left: MARGIN,
+        right: MARGIN,
+        row_gap: px(6),
+        flex_wrap: FlexWrap::Wrap,
+        align_items: AlignItems::Start,
+        justify_content: JustifyContent::SpaceBetween,
+        ..pinned(row(6.0))
+    };
+    let top = commands.spawn(top).id();
+    figures::spawn(&mut commands, top);
+    commands.spawn((panel(row(6.0)), ChildOf(top))).with_children(|toolbar| {
         for (_, text, action) in TOOLS {
             toolbar.spawn(button(text, action));
         }
     });
     commands.spawn((
-        Node { bottom: MARGIN, width: percent(100), justify_content: JustifyContent::Center, ..pinned(row(0.0)) },
+        Node {
+            bottom: MARGIN,
+            left: MARGIN,
+            right: MARGIN,
+            justify_content: JustifyContent::Center,
+            ..pinned(row(0.0))
+        },
         children![(panel(row(0.0)), children![(CaptionText, label("", 14.0, BRIGHT))])],
     ));
+}
+
+fn fit_to_window(window: Single<&Window>, mut scale: ResMut<UiScale>) {
+    const NARROWEST: f32 = 620.0;
+    scale.reborrow().map_unchanged(|scale| &mut scale.0).set_if_neq((window.width() / NARROWEST).clamp(0.5, 1.0));
 }
 
 fn open_menu(mut actions: MessageReader<Action>, mut menu: ResMut<ModMenu>) {
@@ -77,8 +101,8 @@ fn next_quality(mut actions: MessageReader<Action>, mut settings: ResMut<ModAtla
     }
 }
 
-fn show_caption(caption: Res<Caption>, mut text: Single<&mut Text, With<CaptionText>>) {
-    if text.0 != caption.0 {
-        text.0.clone_from(&caption.0);
-    }
+fn show_caption(caption: Res<Caption>, mods: Res<Mods>, mut text: Single<&mut Text, With<CaptionText>>) {
+    let warning =
+        mods.storage_failure().map(|_| "\nThe browser refuses storage, so your mods and choices won't be kept.");
+    text.set_if_neq(Text([&caption.0, warning.unwrap_or_default()].concat()));
 }

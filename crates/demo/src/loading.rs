@@ -15,6 +15,9 @@ pub enum Screen {
 #[derive(Component)]
 struct ProgressBar;
 
+#[derive(Component)]
+struct Remark;
+
 pub fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Screen::Loading), spawn).add_systems(Update, follow.run_if(in_state(Screen::Loading)));
 }
@@ -33,15 +36,27 @@ fn spawn(mut commands: Commands) {
         BackgroundColor(BACKDROP),
         children![
             label("modatlas", 48.0, BRIGHT),
-            (bar(px(420)), BackgroundColor(CONTROL), children![(ProgressBar, bar(px(0)), BackgroundColor(ACCENT))]),
-            label("Packing the game and its mods", 15.0, DIM),
+            (
+                Node { max_width: percent(90), ..bar(px(420)) },
+                BackgroundColor(CONTROL),
+                children![(ProgressBar, bar(px(0)), BackgroundColor(ACCENT))]
+            ),
+            (Remark, label("Packing the game and its mods", 15.0, DIM), Node { max_width: percent(90), ..default() }),
         ],
     ));
 }
 
-fn follow(status: Res<AtlasStatus>, mut bar: Single<&mut Node, With<ProgressBar>>, mut exit: MessageWriter<AppExit>) {
+fn follow(
+    status: Res<AtlasStatus>,
+    mut bar: Single<&mut Node, With<ProgressBar>>,
+    mut remark: Single<&mut Text, With<Remark>>,
+    mut exit: MessageWriter<AppExit>,
+) {
     bar.width = percent(status.fraction() * 100.0);
-    if status.failure().is_some() {
-        exit.write(AppExit::error());
+    match status.failure() {
+        // A page has no terminal to leave the reason in.
+        Some(failure) if cfg!(target_family = "wasm") => _ = remark.set_if_neq(Text(failure.reason.clone())),
+        Some(_) => _ = exit.write(AppExit::error()),
+        None => {}
     }
 }

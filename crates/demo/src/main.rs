@@ -5,24 +5,37 @@ mod arguments;
 mod camera;
 mod gallery;
 mod game;
+#[cfg(not(target_family = "wasm"))]
 mod headless;
 mod interface;
 mod loading;
 mod loose;
+#[cfg(not(target_family = "wasm"))]
 mod offscreen;
+#[cfg(target_family = "wasm")]
+mod page;
 mod page_viewer;
+#[cfg(not(target_family = "wasm"))]
 mod summary;
 mod widgets;
 mod window;
 
-use std::process::ExitCode;
-
-use bevy_modatlas::modatlas::printable;
 use clap::Parser;
 
 use crate::arguments::Arguments;
 
-fn main() -> ExitCode {
+#[cfg(target_family = "wasm")]
+fn main() {
+    let mut app = window::app(&Arguments::try_parse_from(page::arguments()).unwrap_or_default());
+    app.add_plugins(page::plugin).run();
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn main() -> std::process::ExitCode {
+    use std::process::ExitCode;
+
+    use bevy_modatlas::modatlas::printable;
+
     let arguments = Arguments::parse();
     let outcome = if arguments.offscreen {
         offscreen::run(&arguments)

@@ -8,13 +8,20 @@ use crate::arguments::Arguments;
 use crate::loading::Screen;
 use crate::{camera, gallery, game, interface, loading, page_viewer};
 
+#[cfg(not(target_family = "wasm"))]
 pub fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
 }
 
+#[cfg(not(target_family = "wasm"))]
 pub fn run(arguments: &Arguments) -> Result<(), String> {
-    let window = Window { title: "modatlas".into(), resolution: (1440, 810).into(), ..default() };
+    if app(arguments).run().is_success() { Ok(()) } else { Err("the demo has stopped, for the reason above".into()) }
+}
+
+pub fn app(arguments: &Arguments) -> App {
+    let window =
+        Window { title: "modatlas".into(), resolution: (1440, 810).into(), fit_canvas_to_parent: true, ..default() };
     let atlas = ModAtlasPlugin::during(Screen::Loading).then(Screen::Playing).with_hot_reload();
     let mut app = App::new();
     app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
@@ -25,5 +32,5 @@ pub fn run(arguments: &Arguments) -> Result<(), String> {
         Some(_) => app.add_plugins(gallery::plugin),
         None => app.add_plugins(game::plugin),
     };
-    if app.run().is_success() { Ok(()) } else { Err("the demo has stopped, for the reason above".into()) }
+    app
 }

@@ -21,6 +21,7 @@ use self::sheets::add_sheets;
 use crate::common::name::{Name, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem_list::ProblemList;
+use crate::platform::pace::{self, block_on, pause_before_pass};
 use crate::platform::workers::{self, in_pool};
 use crate::stack::Stack;
 use crate::stack::base::MissingBase;
@@ -43,12 +44,18 @@ pub struct Provider<'a> {
 impl Catalog {
     /// Finds the base and the mods, orders them, and reads their definitions and sheets.
     pub fn open(game: &Game) -> Result<Self, MissingBase> {
-        in_pool(game.threads, || Stack::open_in_this_pool(game).map(Self::of))
+        block_on(Self::open_async(game))
     }
 
-    fn of(mut stack: Stack) -> Self {
+    /// As [`open`](Self::open), with pauses.
+    #[doc(hidden)]
+    pub async fn open_async(game: &Game) -> Result<Self, MissingBase> {
+        in_pool(game.threads, async || Ok(Self::of(Stack::open_in_this_pool(game).await?).await)).await
+    }
+
+    async fn of(mut stack: Stack) -> Self {
         loop {
-            match gather(stack.clone()) {
+            match gather(stack.clone()).await {
                 Ok(inner) => return Self(Arc::new(inner)),
                 Err(refusals) => stack = stack.without(refusals),
             }
@@ -90,8 +97,8 @@ impl Catalog {
     }
 
     /// The same catalog, less the mods that the `refusals` name.
-    pub(crate) fn without(&self, refusals: Vec<Problem>) -> Self {
-        Self::of(self.stack().without(refusals))
+    pub(crate) async fn without(&self, refusals: Vec<Problem>) -> Self {
+        Self::of(self.stack().without(refusals)).await
     }
 }
 
@@ -105,10 +112,11 @@ impl std::fmt::Debug for Catalog {
 }
 
 /// Fails with a refusal for each mod that is past a limit.
-fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
+async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     let memory = stack.0.game.limits.memory();
     let allowance = Allowance::new(&stack.0.game.limits, memory);
-    let mut scans = workers::map(stack.0.layers.indices().collect(), |layer| LayerScan::new(&stack, layer, &allowance));
+    let scan = async |layer| LayerScan::new(&stack, layer, &allowance).await;
+    let mut scans = workers::map_async(stack.0.layers.indices().collect(), scan).await;
     let mut refusals: Vec<_> = scans.iter_mut().filter_map(|scan| scan.refusal.take()).collect();
     let sizes = scans.iter().zip(&stack.0.layers).map(|(scan, layer)| (scan.usage.memory, &*layer.id));
     refusals.extend(allowance.refuse_largest(sizes.collect()));
@@ -144,15 +152,17 @@ fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
         inner.text_hashes.push(scan.text_hashes);
     }
     // Each layer's run is sorted already, and a map is built fastest from sorted pairs.
+    pause_before_pass(loose.len()).await;
     loose.sort_by(|(a, _), (b, _)| a.cmp(b));
     let images = |namesakes: &[(Name, FileId)]| {
         namesakes.iter().map(|&(_, file)| Image { file, kind: ImageKind::Loose }).collect()
     };
-    inner.images =
-        loose.chunk_by(|(a, _), (b, _)| a == b).map(|namesakes| (namesakes[0].0.clone(), images(namesakes))).collect();
+    let by_name = pace::map(loose.chunk_by(|(a, _), (b, _)| a == b), |same| (same[0].0.clone(), images(same))).await;
+    pause_before_pass(by_name.len()).await;
+    inner.images = by_name.into_iter().collect();
     add_sheets(&mut inner, sheets);
     let warnings;
-    (warnings, inner.misnamed) = lint::lint(&inner);
+    (warnings, inner.misnamed) = lint::lint(&inner).await;
     inner.problems.extend(warnings);
     only::restrict(&mut inner);
     let mut listed = inner.problems.clone();

@@ -45,6 +45,8 @@ mod install;
 
 mod record;
 
+mod bundle;
+
 mod catalog;
 
 mod cache;
@@ -110,7 +112,12 @@ pub mod internal {
     pub use crate::build::rebuild::{Rebuild, Rebuilt};
     pub use crate::build::reuse::basis::Basis;
     pub use crate::build::reuse::patch::{Changes, Patch};
+    pub use crate::bundle::{Bundled, BundledLayer, write_bundle};
     pub use crate::common::name::PLACEHOLDER;
     pub use crate::common::problem_list::unlisted_count;
     pub use crate::format::renames::Renames;
+    pub use crate::platform::disk::resolve;
+    pub use crate::platform::shared::*;
+    pub use crate::stack::files::download::Fetch;
+    pub use crate::stack::files::index::BUNDLE_FOLDER;
 }

@@ -1,6 +1,7 @@
 //! The base and the loaded mods, as one stack of files.
 
 pub(crate) mod base;
+mod downloads;
 pub(crate) mod files;
 pub(crate) mod game;
 pub(crate) mod installed;
@@ -31,6 +32,7 @@ use crate::common::problem::Problem;
 use crate::format::manifest::Manifest;
 use crate::format::renames::Renames;
 use crate::format::settings::Settings;
+use crate::platform::pace::block_on;
 use crate::platform::workers::in_pool;
 
 /// The base and the loaded mods, lowest first. Clones are cheap.
@@ -77,11 +79,26 @@ impl StackInner {
 impl Stack {
     /// Lists the base and the mods, reads their manifests, and puts them in order.
     pub fn open(game: &Game) -> Result<Self, MissingBase> {
-        in_pool(game.threads, || Self::open_in_this_pool(game))
+        block_on(Self::open_async(game))
     }
 
-    pub(crate) fn open_in_this_pool(game: &Game) -> Result<Self, MissingBase> {
-        Ok(Self::arranged(game, Arc::new(Installed::find(game)?), Player::read(game), Vec::new()))
+    /// As [`open`](Self::open), with pauses.
+    #[doc(hidden)]
+    pub async fn open_async(game: &Game) -> Result<Self, MissingBase> {
+        in_pool(game.threads, async || Self::open_in_this_pool(game).await).await
+    }
+
+    pub(crate) async fn open_in_this_pool(game: &Game) -> Result<Self, MissingBase> {
+        let stack = Self::listed(game).await?;
+        let StackInner { installed, mods, files, .. } = &*stack.0;
+        let mods = mods.iter().zip(files).filter_map(|(info, files)| Some((info, files.as_deref()?)));
+        let refusals = downloads::fetch(game, &installed.base, mods).await?;
+        Ok(if refusals.is_empty() { stack } else { stack.without(refusals) })
+    }
+
+    /// Of a bundle, it downloads only the index.
+    pub(crate) async fn listed(game: &Game) -> Result<Self, MissingBase> {
+        Ok(Self::arranged(game, Arc::new(Installed::find(game).await?), Player::read(game), Vec::new()))
     }
 
     /// The same stack, less the mods that the `refusals` name and those that require them.

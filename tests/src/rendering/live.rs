@@ -71,7 +71,9 @@ fn old_pages_leave_the_device_and_on_request_before_the_new_come() {
     rig.world().spawn(AtlasSprite::new("map"));
     let pages_on_device = |rig: &mut Rig| {
         let report = rig.world().resource::<RenderDevice>().wgpu_device().generate_allocator_report().unwrap();
-        report.allocations.iter().filter(|allocation| allocation.size >= u64::from(SIDE * SIDE * 4)).count()
+        let large = report.allocations.iter().filter(|allocation| allocation.size >= u64::from(SIDE * SIDE * 4));
+        eprintln!("{:?}", large.clone().map(|it| &it.name).collect::<Vec<_>>());
+        large.count()
     };
     for switch in [Mods::disable, Mods::enable] {
         switch(&mut rig.world().resource_mut::<Mods>(), "winter").unwrap();

@@ -12,7 +12,7 @@ use super::pass::Pass;
 use super::pixels::ReadPixels;
 use super::slot::{BakeSlot, tag_tree};
 use super::{Bake, failure, inputs};
-use crate::platform::Background;
+use crate::platform::background::Background;
 use crate::status::Halt;
 
 /// What a build's bakes came to. The pixels are cut out off the main thread.
@@ -79,8 +79,8 @@ impl BakeRun {
             run.waiting.push(slot);
         }
         let names: Vec<_> = run.inputs.values().flatten().cloned().collect::<BTreeSet<_>>().into_iter().collect();
-        run.reading = Some(Background::start(move || {
-            let sprites = loaded.read(&names)?;
+        run.reading = Some(Background::start(async move || {
+            let sprites = loaded.read(&names).await?;
             Ok((loaded, names.into_iter().zip(sprites).collect()))
         }));
         run

@@ -6,6 +6,7 @@ use modatlas::{BuildOptions, Compression, Filter, Quality};
 
 #[cfg(feature = "picking")]
 use crate::draw::picking::threshold as picking_threshold;
+use crate::platform::IS_BROWSER;
 #[cfg(feature = "render")]
 pub(super) use crate::render::{has_renderer, holds_pages};
 use crate::settings::ModAtlasSettings;
@@ -23,12 +24,14 @@ pub(super) fn holds_pages(_: &World) -> bool {
 pub(super) fn build_options(world: &World, default_filter: Filter) -> BuildOptions {
     let settings = world.resource::<ModAtlasSettings>();
     let mut options = BuildOptions::default();
-    (options.page_size, options.trim, options.cache) = (settings.page_size, settings.trim, settings.cache.clone());
+    (options.page_size, options.trim) = (settings.page_size, settings.trim);
+    options.cache = settings.cache.clone().filter(|_| !IS_BROWSER);
     options.filter = settings.filter.unwrap_or(default_filter);
     #[cfg(feature = "render")]
     if let Some(limits) = world.get_resource::<bevy::render::renderer::RenderDevice>().map(|device| device.limits()) {
         (options.max_texture_size, options.max_array_layers) =
             (Some(limits.max_texture_dimension_2d), limits.max_texture_array_layers);
+        options.pad_arrays = crate::render::is_gl(world);
     }
     Appetite { budget: options.texture_budget, quality: options.quality, compress: options.compress } =
         Appetite::of(settings);

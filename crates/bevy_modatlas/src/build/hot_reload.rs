@@ -8,12 +8,13 @@ use bevy::prelude::*;
 use super::triggers::Triggers;
 use crate::mods::Mods;
 use crate::mods::watch::{Watcher, resolved};
-use crate::platform::{self, discard};
+use crate::platform;
+use crate::platform::background::discard;
 use crate::settings::ModAtlasSettings;
 
 /// Starts or ends the `watcher` as the settings say, and passes its news on.
 pub(super) fn follow_files(world: &mut World, watcher: &mut Option<Watcher>, triggers: &mut Triggers, has_atlas: bool) {
-    if !world.resource::<ModAtlasSettings>().hot_reload {
+    if platform::IS_BROWSER || !world.resource::<ModAtlasSettings>().hot_reload {
         watcher.take().into_iter().for_each(discard);
         return;
     }

@@ -1,4 +1,4 @@
-//! One build, a phase at a time. All that takes time runs on other threads.
+//! One build, a phase at a time. All that takes time runs in the background.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -23,7 +23,8 @@ use crate::bake::{self, Bake};
 use crate::mods::Mods;
 #[cfg(feature = "render")]
 use crate::mods::reloads::{self, Reloads};
-use crate::platform::{self, Background, discard};
+use crate::platform;
+use crate::platform::background::{Background, discard};
 use crate::reserve::{LateSprites, Reservations, Reserve};
 use crate::settings::ModAtlasSettings;
 use crate::status::{AtlasFailed, AtlasStatus, Halt};
@@ -47,6 +48,8 @@ pub(super) struct Job {
     bakes: BTreeMap<String, Bake>,
     bake_inputs: BakeInputs,
     phase: Phase,
+    /// If it has had to download anything.
+    download_fraction: Option<f32>,
     upload_fraction: f32,
 }
 
@@ -110,7 +113,7 @@ impl Job {
             kind: order.kind,
             guard: order.guard.clone(),
             is_held: false,
-            read_at: (order.kind == Kind::Full && !order.is_watched()).then(platform::wall_time),
+            read_at: (order.kind == Kind::Full && !order.is_watched()).then(platform::wall_time).flatten(),
             changed_assets: order.changed_since_swap.clone(),
             options,
             last_full: order.patch_on.clone(),
@@ -120,12 +123,13 @@ impl Job {
             late_revision: world.resource::<LateSprites>().revision,
             bakes: default(),
             bake_inputs: default(),
-            phase: Phase::Working(Background::start(move || {
-                saved.wait();
+            phase: Phase::Working(Background::start(async move || {
+                saved.wait().await;
                 order.guard.iter().try_for_each(FoldInGuard::check_files)?;
-                let (catalog, passed_over) = order.catalog(&game).map_err(BuildError::from)?;
+                let (catalog, passed_over) = order.catalog(&game).await.map_err(BuildError::from)?;
                 Ok(Handover::Catalog { catalog, passed_over })
             })),
+            download_fraction: None,
             upload_fraction: 0.0,
         }
     }
@@ -149,7 +153,8 @@ impl Job {
     }
 
     pub fn fraction(&self) -> f32 {
-        0.9 * self.options.progress.fraction() + 0.1 * self.upload_fraction
+        let building = 0.9 * self.options.progress.fraction() + 0.1 * self.upload_fraction;
+        self.download_fraction.map_or(building, |downloading| downloading.midpoint(building))
     }
 
     /// The `LateSprites` revision that it includes.
@@ -184,6 +189,11 @@ impl Job {
     }
 
     fn try_advance(&mut self, world: &mut World) -> Poll<Result<Finished, Halt>> {
+        if self.catalog.is_none()
+            && let Some(latest) = world.resource::<Mods>().game.download_fraction()
+        {
+            self.download_fraction = Some(latest.max(self.download_fraction.unwrap_or(0.0)));
+        }
         if matches!(&self.phase, Phase::Working(thread) if thread.is_finished())
             && let Phase::Working(thread) = std::mem::replace(&mut self.phase, Phase::Reserving)
         {
@@ -207,7 +217,7 @@ impl Job {
                 run.clear(world);
                 let (mut baked, finish) = (baked?, self.finisher(world));
                 self.bake_inputs = std::mem::take(&mut baked.inputs);
-                self.phase = Phase::Working(Background::start(move || finish(baked.supply())));
+                self.phase = Phase::Working(Background::start(async move || finish(baked.supply()).await));
             }
             Phase::Publishing(publishing) => {
                 let published = publishing.advance(world);
@@ -264,6 +274,7 @@ impl Job {
         let mut mods = world.resource_mut::<Mods>();
         mods.lists_a_match |= mods.game.chosen_mods.is_some();
         mods.adopt(catalog.clone());
+        self.download_fraction = self.download_fraction.and(Some(1.0));
         (self.catalog, self.phase) = (Some(catalog), Phase::Reserving);
     }
 
@@ -287,8 +298,8 @@ impl Job {
             changes = Some(Changes { basis: last_full.basis.clone(), paths: self.changed.clone(), redrawn });
         }
         let (options, finish, can_bake) = (self.options.clone(), self.finisher(world), device::has_renderer(world));
-        self.phase = Phase::Working(Background::start(move || {
-            let mut loaded = Rebuild::load(&catalog, sprites, &options, changes)?;
+        self.phase = Phase::Working(Background::start(async move || {
+            let mut loaded = Rebuild::load(&catalog, sprites, &options, changes).await?;
             kept_bakes.iter().for_each(|(name, inputs)| _ = loaded.keep_supplied(name, inputs));
             let promised = loaded.promised();
             if can_bake && !promised.is_empty() {
@@ -296,12 +307,12 @@ impl Job {
                 return Ok(Handover::ToBake(Box::new(loaded)));
             }
             promised.iter().for_each(|(name, _)| loaded.supply(name, Err(bake::failure("the game has no renderer"))));
-            finish(loaded)
+            finish(loaded).await
         }));
     }
 
     /// The last step that runs off the main thread.
-    fn finisher(&self, world: &World) -> impl FnOnce(Rebuild) -> Result<Handover, Halt> + use<> {
+    fn finisher(&self, world: &World) -> impl AsyncFnOnce(Rebuild) -> Result<Handover, Halt> + use<> {
         let guard = self.guard.clone();
         let stack = self.catalog.as_ref().map(Catalog::stack);
         let preparer = Preparer {
@@ -313,8 +324,8 @@ impl Job {
             keeps_pixels: world.resource::<ModAtlasSettings>().keep_cpu_copy,
             renames: stack.filter(|stack| !stack.settings().renamed.is_empty()).map(|stack| stack.renames().clone()),
         };
-        move |loaded| {
-            let Some(prepared) = preparer.finish(loaded)? else { return Ok(Handover::NoRoom) };
+        async move |loaded| {
+            let Some(prepared) = preparer.finish(loaded).await? else { return Ok(Handover::NoRoom) };
             guard.iter().try_for_each(|guard| guard.check_result(&prepared.contents.summary.problems))?;
             Ok(Handover::Prepared(prepared))
         }

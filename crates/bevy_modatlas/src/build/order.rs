@@ -30,14 +30,14 @@ impl JobOrder {
     /// The catalog, and the problems of half-saved files for which the one in use stands in.
     ///
     /// The folders are read again only when the game asks, or hot reload has seen a change.
-    pub fn catalog(&self, game: &Game) -> Result<(Catalog, Vec<Problem>), MissingBase> {
+    pub async fn catalog(&self, game: &Game) -> Result<(Catalog, Vec<Problem>), MissingBase> {
         let Some(in_use) = self.in_use.clone().filter(|_| self.kind != Kind::Full) else {
-            return Ok((self.open(game)?, Vec::new()));
+            return Ok((self.open(game).await?, Vec::new()));
         };
         if self.kind != Kind::Patch || self.changed.is_empty() || !self.is_watched() {
             return Ok((in_use, Vec::new()));
         }
-        let catalog = self.open(game)?;
+        let catalog = self.open(game).await?;
         let passed_over = newly_broken(&catalog, &in_use);
         Ok((if passed_over.is_empty() { catalog } else { in_use }, passed_over))
     }
@@ -49,11 +49,11 @@ impl JobOrder {
         false
     }
 
-    fn open(&self, game: &Game) -> Result<Catalog, MissingBase> {
+    async fn open(&self, game: &Game) -> Result<Catalog, MissingBase> {
         #[cfg(feature = "watch")]
         if let Some(watcher) = &self.watcher {
             return watcher.open(game);
         }
-        Catalog::open(game)
+        Catalog::open_async(game).await
     }
 }

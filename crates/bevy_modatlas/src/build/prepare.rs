@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy::asset::AssetHandleProvider;
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
-use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt, Renames};
+use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt, Renames, pause};
 use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary, WHITE};
 
 use super::triggers::Remains;
@@ -44,17 +44,17 @@ pub(super) struct NewAssets {
 
 impl Preparer {
     /// `None` for a patch that has no room.
-    pub fn finish(self, loaded: Rebuild) -> Result<Option<Box<Prepared>>, BuildError> {
-        Ok(match loaded.resolve()? {
-            Rebuilt::Full(atlas, basis) => Some(Box::new(self.whole(*atlas, basis))),
-            Rebuilt::Patch(patch) => Some(Box::new(self.patched(patch))),
+    pub async fn finish(self, loaded: Rebuild) -> Result<Option<Box<Prepared>>, BuildError> {
+        Ok(match loaded.resolve().await? {
+            Rebuilt::Full(atlas, basis) => Some(Box::new(self.whole(*atlas, basis).await)),
+            Rebuilt::Patch(patch) => Some(Box::new(self.patched(patch).await)),
             Rebuilt::NoRoom => None,
         })
     }
 
-    fn whole(&self, atlas: Atlas, basis: Basis) -> Prepared {
+    async fn whole(&self, atlas: Atlas, basis: Basis) -> Prepared {
         let summary = atlas.summary();
-        let (mut assets, sprites) = self.handles(atlas.pages, &atlas.sprites);
+        let (mut assets, sprites) = self.handles(atlas.pages, atlas.sprites).await;
         let placeholder = assets.add_sprite(PLACEHOLDER.into(), &atlas.placeholder, &self.layouts);
         let white = assets.add_sprite(WHITE.into(), &atlas.white, &self.layouts);
         let (pages, renames) = (assets.describe_pages(self.keeps_pixels).collect(), self.renames.clone());
@@ -64,13 +64,13 @@ impl Preparer {
     }
 
     /// Lays the patch over the last full build.
-    fn patched(&self, patch: Patch) -> Prepared {
+    async fn patched(&self, patch: Patch) -> Prepared {
         let last_full = self.last_full.as_ref().expect("a patch is asked for only on top of a full build");
         let shown = self.shown.as_ref().unwrap_or(last_full);
         let pages_of = |sprites: &[Arc<SpriteHandles>]| -> HashSet<_> {
             sprites.iter().flat_map(|sprite| sprite.all_frames()).map(|frame| frame.image.id()).collect()
         };
-        let (mut assets, mut sprites) = self.handles(patch.pages, &patch.sprites);
+        let (mut assets, mut sprites) = self.handles(patch.pages, patch.sprites).await;
         let used = pages_of(&sprites);
         assets.pages.retain(|(image, _)| used.contains(&image.id()));
 
@@ -106,16 +106,19 @@ impl Preparer {
         Prepared { contents, assets, message, basis: None, cache_write: None, remains }
     }
 
-    fn handles(
+    async fn handles(
         &self,
         pages: Vec<Page>,
-        sprites: &BTreeMap<Arc<str>, modatlas::Sprite>,
+        sprites: BTreeMap<Arc<str>, modatlas::Sprite>,
     ) -> (NewAssets, Vec<Arc<SpriteHandles>>) {
         let pages = pages.into_iter().map(|page| (self.images.reserve_handle().typed(), page)).collect();
         let mut assets = NewAssets { pages, layouts: Vec::with_capacity(sprites.len() + 2) };
-        let sprites =
-            sprites.iter().map(|(name, sprite)| assets.add_sprite(name.clone(), sprite, &self.layouts)).collect();
-        (assets, sprites)
+        let mut handles = Vec::with_capacity(sprites.len());
+        for (name, sprite) in sprites {
+            pause().await;
+            handles.push(assets.add_sprite(name, &sprite, &self.layouts));
+        }
+        (assets, handles)
     }
 
     fn differences(&self, contents: &ModAtlasInner) -> AtlasReady {

@@ -32,7 +32,7 @@ impl Publishing {
         let old_pages: Vec<_> =
             world.resource::<ModAtlas>().pages().filter(|_| frees_first).map(|it| it.image.id()).collect();
         let mut images = world.resource_mut::<Assets<Image>>();
-        crate::platform::discard(old_pages.iter().map(|&id| images.remove(id)).collect::<Vec<_>>());
+        crate::platform::background::discard(old_pages.iter().map(|&id| images.remove(id)).collect::<Vec<_>>());
         // Nothing else makes Bevy free a texture whose handle lives on.
         world.write_message_batch(old_pages.iter().map(|&id| AssetEvent::Unused { id }));
         Self {
@@ -92,8 +92,8 @@ impl Publishing {
     /// `None` while it is waiting for the device.
     #[cfg(feature = "render")]
     fn upload(&mut self, world: &mut World, keep_cpu_copy: bool, may_finish: bool) -> Option<()> {
-        /// Behind a loading screen, a few long frames beat many short ones.
-        const WHILE_LOADING: usize = 64 << 20;
+        /// Behind a loading screen, a few long frames beat many short ones, unless they hold up a whole web page.
+        const WHILE_LOADING: usize = if crate::platform::IS_BROWSER { 6 << 20 } else { 64 << 20 };
         if !self.to_upload.is_empty() {
             let is_on_screen = world.resource::<crate::status::AtlasStatus>().is_ready() && !self.has_freed_old_pages;
             let least = if is_on_screen { 0 } else { WHILE_LOADING };
@@ -112,7 +112,7 @@ impl Publishing {
                 .into_iter()
                 .for_each(|image| image.data = Some(std::mem::take(&mut page.pixels)));
         }
-        crate::platform::discard(pages);
+        crate::platform::background::discard(pages);
         self.uploading = None;
         Some(())
     }

@@ -12,7 +12,7 @@ use super::triggers::Kind;
 use crate::atlas::ModAtlas;
 use crate::mods::icons::ModIcons;
 use crate::mods::{Mods, reloads};
-use crate::platform::{Background, discard};
+use crate::platform::background::{Background, discard};
 use crate::reserve::LateSprites;
 use crate::status::{AtlasFailed, AtlasStatus};
 
@@ -66,7 +66,7 @@ impl InUse {
 
     fn write_to_cache(&mut self, entry: CacheWrite) {
         let earlier = self.cache_write.take();
-        self.cache_write = Some(Background::start(move || {
+        self.cache_write = Some(Background::start(async move || {
             earlier.map(Background::join);
             entry.write().unwrap_or_else(|error| info!("the atlas was not cached: {error}"));
         }));

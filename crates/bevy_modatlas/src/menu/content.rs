@@ -9,6 +9,7 @@ use super::state::{Action, MenuState, Question, Rows};
 use super::style::Tone;
 use crate::atlas::ModAtlas;
 use crate::mods::Mods;
+use crate::mods::browser_zips::BrowserZips;
 use crate::mods::icons::ModIcons;
 use crate::status::AtlasStatus;
 
@@ -83,6 +84,7 @@ pub(super) struct Content<'w> {
     icons: Res<'w, ModIcons>,
     status: Res<'w, AtlasStatus>,
     menu: Res<'w, ModMenu>,
+    browser: Option<Res<'w, BrowserZips>>,
 }
 
 impl Content<'_> {
@@ -219,6 +221,14 @@ impl Content<'_> {
             let offer =
                 if self.menu.installs_dropped_zips { "Drop a mod's zip on the window to install it." } else { " " };
             lines = vec![Line::Text(offer.to_owned(), if state.is_file_hovering { Tone::Warning } else { Tone::Dim })];
+        }
+        if let Some(cause) = self.mods.storage_failure() {
+            let warning =
+                format!("The browser refuses storage, so changes last only until the page is closed ({cause}).");
+            lines.push(Line::Text(warning, Tone::Warning));
+        }
+        if self.browser.is_some() && self.menu.installs_dropped_zips {
+            lines.push(Line::Buttons(vec![("[I] Install a zip", Action::ChooseZip)]));
         }
         lines
     }

@@ -1,20 +1,24 @@
 //! Doing what the player asks.
 
+use std::io;
+
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use modatlas::{BASE, LoadOrder, LoadOrderError, ModState};
+use modatlas::{BASE, LoadOrder, LoadOrderError, ModState, Source};
 
 use super::content::{controls, describe_problem, removal};
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Question, Rows};
 use super::style::Tone;
 use crate::mods::Mods;
+use crate::mods::browser_zips::BrowserZips;
 
 #[derive(SystemParam)]
 pub(super) struct Control<'w> {
     pub mods: ResMut<'w, Mods>,
     pub menu: ResMut<'w, ModMenu>,
     pub state: ResMut<'w, MenuState>,
+    pub browser: Option<ResMut<'w, BrowserZips>>,
 }
 
 impl Control<'_> {
@@ -46,6 +50,9 @@ impl Control<'_> {
             }
             Action::Confirm => self.confirm(&selected),
             Action::Cancel => (self.state.question, self.state.focus) = (None, None),
+            Action::ChooseZip => {
+                self.browser.iter().filter(|_| self.menu.installs_dropped_zips).for_each(|it| it.choose())
+            }
             Action::Close => self.menu.is_open = false,
         }
     }
@@ -100,6 +107,18 @@ impl Control<'_> {
                 }
             }
             None => {}
+        }
+    }
+
+    /// Opens the menu, and installs a zip that the player has handed over.
+    pub fn install(&mut self, zip: io::Result<Source>) {
+        if !self.mods.is_installing() {
+            self.state.clear_notices();
+        }
+        self.menu.is_open = true;
+        match zip {
+            Ok(zip) => self.mods.install(zip),
+            Err(error) => self.state.tell(format!("Not installed: {error}"), Tone::Bad),
         }
     }
 

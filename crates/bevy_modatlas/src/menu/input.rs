@@ -1,4 +1,4 @@
-//! Listening to the keyboard, the mouse, the window and the installer.
+//! Listening to the keyboard, the mouse, fingers, the window and the installer.
 
 use bevy::input::keyboard::KeyboardInput;
 use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
@@ -63,6 +63,7 @@ pub(super) fn keys(
                 let action = focus.unwrap_or_else(|| Action::Switch(control.state.selected.clone()));
                 control.act(&action);
             }
+            KeyI => control.act(&Action::ChooseZip),
             Delete => control.ask_to_remove(),
             Escape => control.act(if focus.is_some() { &Action::Cancel } else { &Action::Close }),
             _ => {}
@@ -78,8 +79,10 @@ pub(super) fn clicks(buttons: Query<(&Interaction, &Action), Changed<Interaction
 
 pub(super) fn scrolling(
     mut wheel: MessageReader<MouseWheel>,
+    touches: Option<Res<Touches>>,
     // Of a row. A touchpad sends many small steps.
     mut remainder: Local<f32>,
+    mut last_finger: Local<Option<(u64, f32)>>,
     mut pane: Pane,
     bar: Query<(&Interaction, &RelativeCursorPosition), With<ScrollBar>>,
     style: Res<ModMenuStyle>,
@@ -88,7 +91,10 @@ pub(super) fn scrolling(
 ) {
     let in_rows =
         |turn: &MouseWheel| if turn.unit == MouseScrollUnit::Line { turn.y } else { turn.y / style.row_height };
-    let down = -wheel.read().map(in_rows).sum::<f32>();
+    let finger = touches.and_then(|touches| touches.iter().next().map(|finger| (finger.id(), finger.position().y)));
+    let swipe = std::mem::replace(&mut *last_finger, finger).zip(finger).filter(|(before, now)| before.0 == now.0);
+    let down =
+        swipe.map_or(0.0, |(before, now)| before.1 - now.1) / style.row_height - wheel.read().map(in_rows).sum::<f32>();
     let Ok((mut position, node, cursor)) = pane.single_mut() else { return };
     if down != 0.0 && cursor.cursor_over() {
         scroll_details(&mut position, node, down * style.row_height);
@@ -117,13 +123,21 @@ pub(super) fn dropped_files(mut drops: MessageReader<FileDragAndDrop>, mut contr
         let FileDragAndDrop::DroppedFile { path_buf, .. } = drop else { continue };
         // Any other file is the game's business, unless it is dropped on the menu.
         if control.menu.is_open || path_buf.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
-            if !control.mods.is_installing() {
-                control.state.clear_notices();
-            }
-            control.menu.is_open = true;
-            control.mods.install(path_buf.clone());
+            control.install(Ok(path_buf.clone().into()));
         }
     }
+}
+
+pub(super) fn files_from_browser(mut control: Control) {
+    let Some(browser) = &mut control.browser else { return };
+    browser.accepts_drops = control.menu.installs_dropped_zips;
+    // Otherwise they are the game's.
+    if !browser.accepts_drops {
+        return;
+    }
+    let (is_hovering, zips) = (browser.is_hovering(), browser.take());
+    control.state.reborrow().map_unchanged(|state| &mut state.is_file_hovering).set_if_neq(is_hovering);
+    zips.into_iter().for_each(|zip| control.install(zip));
 }
 
 pub(super) fn outcomes(

@@ -11,7 +11,8 @@ pub struct ModMenu {
     pub is_open: bool,
     /// Opens and closes it. Default: F10.
     pub toggle_key: Option<KeyCode>,
-    /// Whether a zip that is dropped on the window is installed, which also opens the menu. Default: `true`.
+    /// Whether a zip that is dropped on the window is installed, which also opens the menu. In a browser, the menu
+    /// then has a button for choosing one too. Default: `true`.
     pub installs_dropped_zips: bool,
     /// Whether it offers to delete a mod that the player placed by hand, after a question. Default: `false`.
     pub deletes_hand_placed: bool,

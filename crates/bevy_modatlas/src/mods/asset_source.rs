@@ -13,6 +13,7 @@ use bevy::asset::io::{
 };
 use bevy::prelude::*;
 use bevy::tasks::futures_lite::{AsyncRead, StreamExt, stream};
+use modatlas::internal::BUNDLE_FOLDER;
 use modatlas::{Globs, LayerFile, ProblemCode, Stack, normalize};
 
 use super::reloads::Reloads;
@@ -108,7 +109,9 @@ struct StackReader {
 
 impl StackReader {
     fn is_moddable(&self, path: &str) -> bool {
-        self.ordinary.as_ref().is_none_or(|(_, globs)| globs.matches(&normalize(path)))
+        // The stack is made from it.
+        let is_bundle = Path::new(path).starts_with(BUNDLE_FOLDER);
+        self.ordinary.as_ref().is_none_or(|(_, globs)| globs.matches(&normalize(path)) && !is_bundle)
     }
 
     fn asset_path(&self, path: &Path) -> AssetPath<'static> {

@@ -7,11 +7,13 @@ use std::sync::Mutex;
 use bevy::asset::RenderAssetUsages;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
+use modatlas::internal::pause;
 use modatlas::{Filter, ModInfo, Pixmap, Problem};
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
 use crate::atlas::sampler;
-use crate::platform::{Background, lock};
+use crate::platform::background::Background;
+use crate::platform::lock;
 
 const LONGEST_SIDE: u32 = 128;
 /// One up to this size is taken for pixel art, and is not blurred when it is enlarged.
@@ -87,8 +89,13 @@ impl ModIcons {
         let wanted = newest_first.into_iter().filter_map(|(key, icon)| icon.to_decode.take().zip(Some(key.clone())));
         let wanted: Vec<_> = wanted.take(AT_ONCE).collect();
         icons.retain(|_, icon| icon.asked_at >= oldest_kept);
-        self.decoding = Some(Background::start(move || {
-            wanted.into_iter().map(|(info, key)| (key, info.read_icon(LONGEST_SIDE))).collect()
+        self.decoding = Some(Background::start(async move || {
+            let mut decoded = Vec::new();
+            for (info, key) in wanted {
+                pause().await;
+                decoded.push((key, info.read_icon(LONGEST_SIDE)));
+            }
+            decoded
         }));
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use bevy::prelude::*;
 use modatlas::{Game, InstallError, Installer, ModChange, ModInfo, Source};
 
-use crate::platform::{self, Queue, Ticket, lock};
+use crate::platform::queue::{Queue, Ticket};
+use crate::platform::{self, lock, storage};
 
 /// How long after a swap to tidy. Other threads, and the game itself, let go of the old stack when they are done.
 const TIDY_AFTER: [Duration; 4] =
@@ -52,15 +53,16 @@ pub(crate) struct Installs {
 impl Installs {
     /// The task waits for `saved`, since the player's choices decide which copy of a mod counts.
     pub fn start(&mut self, game: &Game, task: InstallTask, saved: Ticket) {
-        let (installer, finished) = (installer_for(game), self.finished.clone());
-        self.queue.push(move || {
-            saved.wait();
-            let result = match &task {
-                InstallTask::Install(zip) => installer.install(zip.clone()),
-                InstallTask::RollBack(id) => installer.roll_back(id),
-                InstallTask::Remove(id) => installer.remove(id),
-                InstallTask::DeleteHandPlaced(copy) => installer.delete_hand_placed(copy),
+        let (installer, game, finished) = (installer_for(game), game.clone(), self.finished.clone());
+        self.queue.push(async move || {
+            saved.wait().await;
+            let change = async || match &task {
+                InstallTask::Install(zip) => installer.install_async(zip.clone()).await,
+                InstallTask::RollBack(id) => installer.roll_back_async(id).await,
+                InstallTask::Remove(id) => installer.remove_async(id).await,
+                InstallTask::DeleteHandPlaced(copy) => installer.delete_hand_placed_async(copy).await,
             };
+            let result = storage::keeping(&game, change).await;
             match &result {
                 Ok(change) => info!("{change}"),
                 Err(error) => warn!("the installed mods are as they were: {error}"),
@@ -74,7 +76,7 @@ impl Installs {
     }
 
     pub fn wait(&self) {
-        self.queue.ticket().wait();
+        self.queue.ticket().block();
     }
 
     pub fn take_finished(&mut self) -> Vec<InstallFinished> {
@@ -96,8 +98,9 @@ impl Installs {
 
     pub fn tidy_if_due(&mut self, game: &Game) {
         if self.tidy_at.pop_if(|at| *at <= platform::now()).is_some() && game.home().is_some() {
-            let installer = installer_for(game);
-            self.queue.push(move || installer.tidy().unwrap_or_else(|error| info!("old mods stay on disk: {error}")));
+            let (installer, game) = (installer_for(game), game.clone());
+            let tidy = async move || installer.tidy().unwrap_or_else(|error| info!("old mods stay on disk: {error}"));
+            self.queue.push(async move || storage::keeping(&game, tidy).await);
         }
     }
 }

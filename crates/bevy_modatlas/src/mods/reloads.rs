@@ -12,7 +12,7 @@ use modatlas::{Stack, normalize};
 
 use super::folders::load_again;
 use super::served::{Served, Stale};
-use crate::platform::Background;
+use crate::platform::background::Background;
 
 /// Bevy takes a loaded asset in at the start of a frame, before or after we look.
 const FRAMES_TO_ARRIVE: u8 = 3;
@@ -35,7 +35,7 @@ pub(crate) fn switch(world: &mut World, stack: &Stack, changed: Option<Vec<PathB
         return;
     }
     let before = served.switch(stack.clone());
-    world.resource_mut::<Reloads>().searches.push(Background::start(move || {
+    world.resource_mut::<Reloads>().searches.push(Background::start(async move || {
         drop(before);
         served.find_stale(changed.as_deref())
     }));

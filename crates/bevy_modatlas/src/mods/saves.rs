@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 use bevy::prelude::*;
 use modatlas::{Game, LoadOrder, LoadOrderError};
 
-use crate::platform::{Queue, Ticket, lock};
+use crate::platform::queue::{Queue, Ticket};
+use crate::platform::{IS_BROWSER, lock, storage};
 
 /// Sent when a change to the player's choices could not be written. The next build goes back to what the file says.
 #[derive(Message, Debug)]
@@ -16,7 +17,7 @@ pub struct LoadOrderNotSaved {
 }
 
 /// Dropping it waits for what is still to be written.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Saves {
     queue: Queue,
     state: Arc<Mutex<State>>,
@@ -45,15 +46,24 @@ impl State {
 }
 
 impl Saves {
+    pub fn new(game: &Game) -> Self {
+        let (mut queue, game) = (Queue::default(), game.clone());
+        // All that reads the player's files waits for this queue, and so for a browser's storage to be read.
+        if IS_BROWSER {
+            queue.push(async move || storage::keeping(&game, async || {}).await);
+        }
+        Self { queue, state: default() }
+    }
+
     pub fn start(&mut self, game: &Game, order: LoadOrder) {
         let (save, state) = (Arc::new(Save { game: game.clone(), order }), self.state.clone());
         lock(&state).unwritten = Some(save.clone());
-        self.queue.push(move || {
+        self.queue.push(async move || {
             // Each holds the changes before it, so of a burst only the last need be written.
             if lock(&state).unwritten_for(&save.game).is_some_and(|newest| !Arc::ptr_eq(newest, &save)) {
                 return;
             }
-            let written = save.order.save(&save.game);
+            let written = storage::keeping(&save.game, async || save.order.save(&save.game)).await;
             let mut state = lock(&state);
             state.unwritten.take_if(|newest| Arc::ptr_eq(newest, &save));
             state.failures.extend(written.err().map(logged));

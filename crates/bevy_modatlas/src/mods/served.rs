@@ -141,7 +141,7 @@ impl Served {
         stale.assets.iter().for_each(|asset| _ = state.read.remove(asset));
         let stacks: Vec<_> = stale.folders.iter().filter_map(|folder| state.listed.remove(folder)).collect();
         if !stacks.is_empty() {
-            crate::platform::discard(stacks);
+            crate::platform::background::discard(stacks);
         }
     }
 

@@ -23,7 +23,7 @@ impl Stamp {
 /// Whether a file that the layers list has been written to, replaced or deleted. It belongs off the main thread.
 pub(crate) fn has_changed_since(stack: &Stack, start: SystemTime) -> bool {
     // A time in the future comes from another machine's clock.
-    let (since, mut last) = (start..=platform::wall_time(), None);
+    let (since, mut last) = (start..=platform::wall_time().unwrap_or(start), None);
     let has_changed =
         |path: &Path| !path.metadata().is_ok_and(|file| platform::times_of(&file).all(|it| !since.contains(&it)));
     // A zip's entries are all one file.

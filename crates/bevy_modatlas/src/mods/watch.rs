@@ -43,7 +43,7 @@ struct WatchState {
 
 /// With links resolved, even if its last part doesn't exist yet.
 pub(crate) fn resolved(path: &Path) -> Option<PathBuf> {
-    path.canonicalize()
+    modatlas::internal::resolve(path)
         .ok()
         .or_else(|| Some(resolved(std::path::absolute(path).ok()?.parent()?)?.join(path.file_name()?)))
 }

@@ -9,7 +9,7 @@ use bevy::render::render_resource::Texture;
 use bevy::render::renderer::RenderQueue;
 use bevy::render::texture::GpuImage;
 
-use crate::platform::discard;
+use crate::platform::background::discard;
 
 /// Whoever drops the last reference frees the texture, so ours must outlast Bevy's bind groups.
 const FRAMES_TO_OUTLAST: u32 = 2;

@@ -3,6 +3,7 @@
 mod browser;
 mod support;
 
+mod bundle;
 mod check;
 mod check_filters;
 mod list;

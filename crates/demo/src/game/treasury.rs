@@ -69,6 +69,6 @@ pub fn show(
             }
         });
     }
-    let node = Node { bottom: MARGIN, left: MARGIN, ..pinned(column(0.0)) };
+    let node = Node { bottom: px(76), left: MARGIN, ..pinned(column(0.0)) };
     commands.spawn((TreasuryPanel, node, AtlasNode::new("ui/panel"), Interaction::None)).add_child(table);
 }

@@ -11,13 +11,18 @@ use bevy::render::{Render, RenderApp, RenderSystems};
 use bevy_modatlas::prelude::*;
 use bevy_modatlas::{ModAtlasDiagnosticsPlugin as Measured, ModAtlasSettings};
 
-use crate::loading::Screen;
 use crate::loose::Loose;
-use crate::widgets::{ACCENT, DIM, MARGIN, column, label, panel, pinned, row};
+use crate::widgets::{ACCENT, DIM, column, label, panel, row};
 
 /// The scene's part of the plugin's count, which takes in the interface too.
 #[derive(Resource, Clone, Default)]
-struct SceneDraws(Arc<AtomicUsize>);
+pub struct SceneDraws(Arc<AtomicUsize>);
+
+impl SceneDraws {
+    pub fn count(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+}
 
 #[derive(Component, Clone, Copy)]
 enum Figure {
@@ -32,7 +37,7 @@ enum Figure {
 
 pub fn plugin(app: &mut App) {
     let draws = SceneDraws::default();
-    app.insert_resource(draws.clone()).add_systems(OnEnter(Screen::Playing), spawn).add_systems(Update, show);
+    app.insert_resource(draws.clone()).add_systems(Update, show);
     let count = move |phases: Res<ViewSortedRenderPhases<Transparent2d>>| {
         // Only the first item of a batch has a range.
         let items = phases.values().flat_map(|phase| phase.items.values());
@@ -41,7 +46,8 @@ pub fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp).add_systems(Render, count.after(RenderSystems::Render).before(RenderSystems::Cleanup));
 }
 
-fn spawn(mut commands: Commands) {
+/// As a child of `top`.
+pub fn spawn(commands: &mut Commands, top: Entity) {
     let figures = [
         (Figure::SceneDraws, "scene draws"),
         (Figure::AllDraws, "with the UI"),
@@ -51,7 +57,7 @@ fn spawn(mut commands: Commands) {
         (Figure::Textures, "textures"),
         (Figure::Quality, "quality"),
     ];
-    commands.spawn(panel(Node { top: MARGIN, left: MARGIN, ..pinned(row(20.0)) })).with_children(|bar| {
+    commands.spawn((panel(row(20.0)), ChildOf(top))).with_children(|bar| {
         for (figure, name) in figures {
             let node = Node { align_items: AlignItems::Center, ..column(0.0) };
             bar.spawn((node, children![(figure, label("", 18.0, ACCENT)), label(name, 11.0, DIM)]));
@@ -71,7 +77,7 @@ fn show(
     let measured = |path| diagnostics.get_measurement(&path).map_or(0.0, |measurement| measurement.value);
     for (figure, mut text) in &mut figures {
         text.set_if_neq(Text(match figure {
-            Figure::SceneDraws => scene_draws.0.load(Relaxed).to_string(),
+            Figure::SceneDraws => scene_draws.count().to_string(),
             Figure::AllDraws => measured(Measured::DRAW_CALLS).to_string(),
             Figure::Pages => measured(Measured::PAGES).to_string(),
             Figure::Memory => format!("{:.1}", measured(Measured::TEXTURE_BYTES) / f64::from(1 << 20)),

@@ -14,21 +14,22 @@ use super::pack::Layout;
 use super::progress::Stage;
 use crate::atlas::page::Page;
 use crate::cache::chunk::Chunk;
+use crate::platform::pace::{pause, pause_before};
 use crate::platform::workers::{self, lock};
 
 /// Neighbouring bands share cells, and two threads on those would wait for each other's reading.
 const BANDS_AT_ONCE: usize = 4;
 
 /// Draws every page, unless the build is cancelled. What `sections` holds is freed as they fill.
-pub(crate) fn compose(
+pub(crate) async fn compose(
     layout: &Layout,
     sections: impl Fn(SectionKey) -> Option<Chunk> + Sync,
     inputs: &Inputs,
 ) -> Result<Vec<Page>, Lost> {
     let (progress, mut pages) = (inputs.progress(), layout.pages(&inputs.groups));
-    let bands = band::allocate(&mut pages, inputs.options.alpha_mask);
+    let bands = band::allocate(&mut pages, inputs.options.alpha_mask).await;
     let stage = progress.enter(Stage::Compose, bands.len());
-    let stamps = stamps_by_band(&bands, layout, sections, inputs)?;
+    let stamps = stamps_by_band(&bands, layout, sections, inputs).await?;
     let mut work: Vec<_> = bands.into_iter().zip(stamps).collect();
     // Tallest cells first across all pages, so that the store empties class by class.
     work.sort_by_cached_key(|(_, stamps)| Reverse(stamps.iter().map(|stamp| stamp.cell_height).max()));
@@ -45,13 +46,20 @@ pub(crate) fn compose(
         let count = (queue.len() / (2 * workers::pool_size())).clamp(1, BANDS_AT_ONCE);
         Some(Vec::from_iter(queue.by_ref().take(count))).filter(|run| !run.is_empty() && !progress.is_cancelled())
     };
-    let drawn = workers::on_each(|| std::iter::from_fn(next).flatten().try_for_each(draw));
+    let drawn = workers::on_each(async || {
+        for band in std::iter::from_fn(next).flatten() {
+            pause_before(band.0.pixels.len() as u64 / 2).await;
+            draw(band)?;
+        }
+        Ok(())
+    })
+    .await;
     drop(queue);
     drawn.into_iter().collect::<Result<(), _>>().map(|()| pages)
 }
 
-fn stamps_by_band(
-    bands: &[Band],
+async fn stamps_by_band(
+    bands: &[Band<'_>],
     layout: &Layout,
     sections: impl Fn(SectionKey) -> Option<Chunk> + Sync,
     inputs: &Inputs,
@@ -71,9 +79,11 @@ fn stamps_by_band(
             }
         }
         Ok(located)
-    });
+    })
+    .await;
     let mut by_band = vec![Vec::new(); bands.len()];
     for located in located {
+        pause().await;
         located?.into_iter().for_each(|(bands, stamp)| by_band[bands].iter_mut().for_each(|it| it.push(stamp.clone())));
     }
     Ok(by_band)

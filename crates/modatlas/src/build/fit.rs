@@ -18,11 +18,14 @@ use crate::common::problem::code::ProblemCode;
 use crate::common::text::show_bytes;
 
 /// Loads the entries that `choose` picks, reduced until their pages fit the budget.
-pub(crate) fn fit(loader: &mut Loader, choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>) -> Result<Choice, BuildError> {
+pub(crate) async fn fit(
+    loader: &mut Loader,
+    choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>,
+) -> Result<Choice, BuildError> {
     'plan: loop {
-        let planned = loader.start(&choose)?;
+        let planned = loader.start(&choose).await?;
         let Some(budget) = loader.inputs.options.texture_budget else {
-            let Some(choice) = finish(loader, planned)? else { continue };
+            let Some(choice) = finish(loader, planned).await? else { continue };
             return Ok(choice);
         };
         let families = Families::new(&planned, &loader.plan, &loader.frames, &loader.inputs);
@@ -30,11 +33,11 @@ pub(crate) fn fit(loader: &mut Loader, choose: impl Fn(&Plan, &Inputs) -> Vec<En
         let (mut choice, mut has_encoded) = (planned.clone(), false);
         // Only packing tells how much room is lost between cells, so the goal is corrected by what each try takes.
         for round in 0.. {
-            let mut bytes = page_bytes(loader, &choice);
+            let mut bytes = page_bytes(loader, &choice).await;
             if bytes <= budget {
-                let Some(finished) = finish(loader, choice.clone())? else { continue 'plan };
+                let Some(finished) = finish(loader, choice.clone()).await? else { continue 'plan };
                 if finished != choice {
-                    bytes = page_bytes(loader, &finished);
+                    bytes = page_bytes(loader, &finished).await;
                 }
                 if bytes <= budget {
                     return Ok(finished);
@@ -42,13 +45,16 @@ pub(crate) fn fit(loader: &mut Loader, choose: impl Fn(&Plan, &Inputs) -> Vec<En
                 has_encoded = true;
             }
             let goal = next_goal(&descent, bytes, budget, round);
-            descent = descent.below(goal, budget).map_err(|it| refusal(it, bytes, budget, &loader.inputs))?;
+            descent = match descent.below(goal, budget) {
+                Ok(lower) => lower,
+                Err(obstacle) => return Err(refusal(obstacle, bytes, budget, &loader.inputs).await),
+            };
             choice = families.reduced(&planned, &descent.factors, &loader.plan);
             // The next start makes the same tries, and should find in the cache all that they encoded.
             if !has_encoded {
                 loader.frames.keep_only(&loader.plan, &choice);
             }
-            if !loader.load(&choice, Need::Sizes { room: budget.saturating_add(budget / 8) })? {
+            if !loader.load(&choice, Need::Sizes { room: budget.saturating_add(budget / 8) }).await? {
                 continue 'plan;
             }
         }
@@ -56,28 +62,29 @@ pub(crate) fn fit(loader: &mut Loader, choose: impl Fn(&Plan, &Inputs) -> Vec<En
 }
 
 /// The same without reducing. `None` if they don't fit.
-pub(crate) fn fit_whole(
+pub(crate) async fn fit_whole(
     loader: &mut Loader,
     choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>,
 ) -> Result<Option<Choice>, BuildError> {
-    let fits = |loader: &Loader, choice: &Choice| {
-        loader.inputs.options.texture_budget.is_none_or(|room| choice.is_empty() || page_bytes(loader, choice) <= room)
+    let fits = async |loader: &Loader, choice: &Choice| match loader.inputs.options.texture_budget {
+        Some(room) if !choice.is_empty() => page_bytes(loader, choice).await <= room,
+        _ => true,
     };
     loop {
-        let planned = loader.start(&choose)?;
-        if !fits(loader, &planned) {
+        let planned = loader.start(&choose).await?;
+        if !fits(loader, &planned).await {
             return Ok(None);
         }
-        if let Some(choice) = finish(loader, planned)? {
-            return Ok(fits(loader, &choice).then_some(choice));
+        if let Some(choice) = finish(loader, planned).await? {
+            return Ok(fits(loader, &choice).await.then_some(choice));
         }
     }
 }
 
 /// Loads the pixels, and takes the sprites that fall below their group's floor out of compression. `None` if the plan
 /// has changed.
-fn finish(loader: &mut Loader, mut choice: Choice) -> Result<Option<Choice>, BuildError> {
-    if loader.inputs.options.texture_budget.is_some() && !loader.load(&choice, Need::Pixels)? {
+async fn finish(loader: &mut Loader, mut choice: Choice) -> Result<Option<Choice>, BuildError> {
+    if loader.inputs.options.texture_budget.is_some() && !loader.load(&choice, Need::Pixels).await? {
         return Ok(None);
     }
     let (Loader { inputs, plan, frames, .. }, mut has_changed) = (&*loader, false);
@@ -89,12 +96,12 @@ fn finish(loader: &mut Loader, mut choice: Choice) -> Result<Option<Choice>, Bui
             (*form, has_changed) = (form.uncompressed(&inputs.groups), true);
         }
     }
-    Ok((!has_changed || loader.load(&choice, Need::Pixels)?).then_some(choice))
+    Ok((!has_changed || loader.load(&choice, Need::Pixels).await?).then_some(choice))
 }
 
-fn page_bytes(loader: &Loader, choice: &Choice) -> u64 {
+async fn page_bytes(loader: &Loader, choice: &Choice) -> u64 {
     let Inputs { groups, options, .. } = &loader.inputs;
-    Layout::new(&mut loader.describe(choice).sprites, groups, options.max_array_layers).bytes(groups)
+    Layout::new(&mut loader.describe(choice).await.sprites, groups, options).await.bytes(groups)
 }
 
 /// What the cells should add up to next, when they have made `pages` bytes.
@@ -112,7 +119,7 @@ fn next_goal(descent: &Descent, pages: u64, budget: u64, round: u32) -> u64 {
     (goal * (1.0 - 0.004 * f64::from(1 << round.min(6)))) as u64
 }
 
-fn refusal(obstacle: Obstacle, pages: u64, budget: u64, inputs: &Inputs) -> BuildError {
+async fn refusal(obstacle: Obstacle, pages: u64, budget: u64, inputs: &Inputs) -> BuildError {
     let refuse = |(layer, bytes): (LayerId, u64)| {
         let message = format!(
             "{} of its art can't be reduced, which leaves too little of the texture budget of {}",
@@ -124,7 +131,9 @@ fn refusal(obstacle: Obstacle, pages: u64, budget: u64, inputs: &Inputs) -> Buil
             .with_hint("raise the budget, or give it fewer frames, and smaller ones in groups with `reduce: false`")
     };
     match obstacle {
-        Obstacle::Mods(mods) => BuildError::StartAgain(inputs.catalog.without(mods.into_iter().map(refuse).collect())),
+        Obstacle::Mods(mods) => {
+            BuildError::StartAgain(inputs.catalog.without(mods.into_iter().map(refuse).collect()).await)
+        }
         Obstacle::Base(bytes) => {
             BuildError::BudgetTooSmall { budget, needed: if bytes > budget { bytes } else { pages } }
         }

@@ -23,7 +23,7 @@ use crate::platform::memory::Piece;
 use crate::platform::workers::{self, lock};
 
 /// Stores the job's frames. `kept` holds files that need not be read again.
-pub(crate) fn load(job: &LoadJob, mut kept: HashMap<FileId, Piece>) -> Result<Outputs, BuildError> {
+pub(crate) async fn load(job: &LoadJob<'_>, mut kept: HashMap<FileId, Piece>) -> Result<Outputs, BuildError> {
     let progress = job.inputs.progress();
     let needed = job.recipes.needed_by(job.wanted.iter().map(|(recipe, _)| *recipe));
     // Unneeded files are dropped now and the others once decoded, so that they go as the store grows.
@@ -36,16 +36,17 @@ pub(crate) fn load(job: &LoadJob, mut kept: HashMap<FileId, Piece>) -> Result<Ou
 
     let stage = progress.enter(Stage::Load, needed.iter().filter(|&&needed| needed).count());
     let schedule = Schedule::new(job.recipes, &needed, job.inputs.working_bytes());
-    let by_thread = workers::on_each(|| {
+    let by_thread = workers::on_each(async || {
         let _stop = schedule.stop_on_drop();
         let (mut worker, mut finished) = (Worker::new(job), None);
         while let Some(task) = schedule.next(finished).filter(|_| !progress.is_cancelled()) {
             let kept = lock(&files[task.recipe]).take();
-            finished = Some((task.recipe, worker.run(task, kept)));
+            finished = Some((task.recipe, worker.run(task, kept).await));
             stage.step();
         }
         worker.outputs
-    });
+    })
+    .await;
     if progress.is_cancelled() {
         return Err(BuildError::Cancelled);
     }

@@ -26,6 +26,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{Size, area};
 use crate::pixels::Pixmap;
+use crate::platform::pace::block_on;
 use crate::platform::workers::in_pool;
 
 /// Frames that are decoded, edited and trimmed, but not yet packed.
@@ -43,18 +44,28 @@ impl Catalog {
     ///
     /// What a texture budget reduces, or a floor on quality takes out of compression, is made again when it is resolved.
     pub fn load(&self, reservations: Reservations, options: &BuildOptions) -> Result<Loaded, BuildError> {
+        block_on(self.load_async(reservations, options))
+    }
+
+    pub(super) async fn load_async(
+        &self,
+        reservations: Reservations,
+        options: &BuildOptions,
+    ) -> Result<Loaded, BuildError> {
         let inputs = Inputs::new(self, reservations, options, self.0.limits().memory());
-        in_pool(inputs.threads(), || {
+        in_pool(inputs.threads(), async || {
             let mut survey = Survey::new(options.cache.is_some());
-            let key = inputs.shelf.as_ref().map(|shelf| key::find(&inputs, shelf, &mut survey));
+            let key =
+                if let Some(shelf) = &inputs.shelf { Some(key::find(&inputs, shelf, &mut survey).await) } else { None };
             let has_blueprint =
                 inputs.shelf.as_ref().zip(key).is_some_and(|(shelf, key)| !key::needs_code(&inputs) && shelf.has(key));
             let mut loaded = Loaded { loader: Loader::new(inputs, survey), key, is_planned: false };
             if !has_blueprint {
-                loaded.planned()?;
+                loaded.planned().await?;
             }
             Ok(loaded)
         })
+        .await
     }
 }
 
@@ -64,10 +75,10 @@ impl Loaded {
     }
 
     /// Plans and loads, unless that is done.
-    fn planned(&mut self) -> Result<&mut Loader, BuildError> {
+    async fn planned(&mut self) -> Result<&mut Loader, BuildError> {
         if !self.is_planned {
-            self.loader.plan(false)?;
-            self.loader.start(|plan, _| plan.packed())?;
+            self.loader.plan(false).await?;
+            self.loader.start(|plan, _| plan.packed()).await?;
             self.is_planned = true;
         }
         Ok(&mut self.loader)
@@ -76,7 +87,7 @@ impl Loaded {
     /// How each loaded sprite came to be, and each sprite that those are made from. A sprite comes
     /// after its sources.
     pub fn explain(&mut self) -> Result<Vec<Explanation>, BuildError> {
-        in_pool(self.loader.inputs.threads(), || self.planned()?.plan(true))?;
+        block_on(in_pool(self.loader.inputs.threads(), async || self.planned().await?.plan(true).await))?;
         Ok(std::mem::take(&mut self.loader.plan.explanations))
     }
 
@@ -84,11 +95,11 @@ impl Loaded {
     /// adds no problem to the build.
     #[doc(hidden)]
     pub fn explain_every_name(&mut self) -> Result<Vec<Explanation>, BuildError> {
-        in_pool(self.loader.inputs.threads(), || self.planned().map(drop))?;
+        block_on(in_pool(self.loader.inputs.threads(), async || self.planned().await.map(drop)))?;
         let Loader { inputs, survey, .. } = &mut self.loader;
         let asked_for = inputs.extra.len();
         inputs.extra.extend(inputs.catalog.0.images.keys().cloned());
-        let plan = in_pool(inputs.threads(), || Plan::new(inputs, survey, true));
+        let plan = block_on(in_pool(inputs.threads(), async || Plan::new(inputs, survey, true).await));
         inputs.extra.truncate(asked_for);
         Ok(plan?.explanations)
     }
@@ -96,13 +107,20 @@ impl Loaded {
     /// The named sprites' frames, whether or not they are reserved. `None` for a name that is
     /// unknown, broken or promised.
     pub fn read(&mut self, names: &[impl AsRef<str>]) -> Result<Vec<Option<LoadedSprite>>, BuildError> {
+        block_on(self.read_async(names))
+    }
+
+    pub(super) async fn read_async(
+        &mut self,
+        names: &[impl AsRef<str>],
+    ) -> Result<Vec<Option<LoadedSprite>>, BuildError> {
         let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-        in_pool(self.loader.inputs.threads(), || {
-            let loader = self.planned()?;
+        in_pool(self.loader.inputs.threads(), async || {
+            let loader = self.planned().await?;
             let names: Vec<Name> = names.iter().map(|name| loader.current_name(name)).collect();
             if names.iter().any(|name| **name != *WHITE && loader.plan.find(name).is_none()) {
                 loader.inputs.extra.extend(names.iter().cloned());
-                loader.plan(false)?;
+                loader.plan(false).await?;
             }
             let lossless = |plan: &Plan, inputs: &Inputs| {
                 let drawn =
@@ -110,13 +128,14 @@ impl Loaded {
                 drawn.map(|id| (id, plan.entries[id].form.lossless(&inputs.groups))).collect()
             };
             loop {
-                loader.load_chosen(lossless, Need::Pixels)?;
+                loader.load_chosen(lossless, Need::Pixels).await?;
                 let Loader { plan, frames, inputs, .. } = loader;
                 if let Ok(sprites) = names.iter().map(|name| LoadedSprite::read(name, plan, frames, inputs)).collect() {
                     return Ok(sprites);
                 }
             }
         })
+        .await
     }
 
     /// The [promised](crate::Reservations::promise) names that no mod has replaced and that still lack
@@ -148,20 +167,22 @@ impl Loaded {
     /// Fits the frames to the texture budget, packs them in one batch and draws the pages. All that the build held
     /// is freed.
     pub fn resolve(self) -> Result<Atlas, BuildError> {
-        Ok(self.resolve_and_record(false)?.0)
+        Ok(block_on(self.resolve_and_record(false))?.0)
     }
 
     /// The basis is made only if it is asked for.
-    pub(super) fn resolve_and_record(mut self, wants_basis: bool) -> Result<(Atlas, Option<Basis>), BuildError> {
+    pub(super) async fn resolve_and_record(mut self, wants_basis: bool) -> Result<(Atlas, Option<Basis>), BuildError> {
         self.give_up(self.promised());
-        in_pool(self.loader.inputs.threads(), move || {
-            let recalled =
-                self.key.filter(|_| !self.is_planned).and_then(|key| Drawn::recall(key, &self.loader.inputs));
+        in_pool(self.loader.inputs.threads(), async move || {
+            let recalled = match self.key.filter(|_| !self.is_planned) {
+                Some(key) => Drawn::recall(key, &self.loader.inputs).await,
+                None => None,
+            };
             let Drawn { pages, contents, findings, from_cache, new_chunks } = match recalled {
                 Some(drawn) => drawn,
                 None => {
-                    self.planned()?;
-                    Drawn::new(&mut self.loader, &mut self.key, wants_basis)?
+                    self.planned().await?;
+                    Drawn::new(&mut self.loader, &mut self.key, wants_basis).await?
                 }
             };
             let Loader { inputs, survey, .. } = &self.loader;
@@ -173,6 +194,7 @@ impl Loaded {
             let Contents { sprites, placeholder, white, mods, problems } = contents;
             Ok((Atlas { pages, sprites, placeholder, white, mods, problems, from_cache, cache_write, renames }, basis))
         })
+        .await
     }
 
     /// Fails each promise that was never kept, so that it shows the placeholder.

@@ -53,22 +53,26 @@ impl Loader {
         Self { inputs, survey, plan: Plan::default(), frames: Frames::new() }
     }
 
-    pub fn plan(&mut self, explain: bool) -> Result<(), BuildError> {
-        self.plan = Plan::new(&self.inputs, &mut self.survey, explain)?;
+    pub async fn plan(&mut self, explain: bool) -> Result<(), BuildError> {
+        self.plan = Plan::new(&self.inputs, &mut self.survey, explain).await?;
         Ok(())
     }
 
     /// Loads what goes onto pages, as far as is useful before it is known what must be reduced.
-    pub fn start(&mut self, choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>) -> Result<Choice, BuildError> {
+    pub async fn start(&mut self, choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>) -> Result<Choice, BuildError> {
         let need = self.inputs.options.texture_budget.map_or(Need::Pixels, |room| Need::Sizes { room });
-        self.load_chosen(|plan, inputs| plan.as_planned(choose(plan, inputs)), need)
+        self.load_chosen(|plan, inputs| plan.as_planned(choose(plan, inputs)), need).await
     }
 
     /// Loads what `choose` picks of the plan, and picks again whenever that changes.
-    pub fn load_chosen(&mut self, choose: impl Fn(&Plan, &Inputs) -> Choice, need: Need) -> Result<Choice, BuildError> {
+    pub async fn load_chosen(
+        &mut self,
+        choose: impl Fn(&Plan, &Inputs) -> Choice,
+        need: Need,
+    ) -> Result<Choice, BuildError> {
         loop {
             let choice = choose(&self.plan, &self.inputs);
-            if self.load(&choice, need)? {
+            if self.load(&choice, need).await? {
                 return Ok(choice);
             }
         }
@@ -76,17 +80,17 @@ impl Loader {
 
     /// Returns whether the plan still stands. A file that fails to decode changes it, and so does a mutation
     /// that fails on a mod's frames.
-    pub fn load(&mut self, choice: &[(EntryId, Form)], need: Need) -> Result<bool, BuildError> {
+    pub async fn load(&mut self, choice: &[(EntryId, Form)], need: Need) -> Result<bool, BuildError> {
         let Self { inputs, survey, plan, frames } = self;
         let timer = inputs.progress().enter(Stage::Load, 1);
-        let mut wanted = frames.missing(plan, choice, need, inputs);
-        let mut broken = frames.recall(&mut wanted, need, &plan.recipes, inputs);
+        let mut wanted = frames.missing(plan, choice, need, inputs).await;
+        let mut broken = frames.recall(&mut wanted, need, &plan.recipes, inputs).await;
         drop(timer);
         if broken.is_empty() && !wanted.is_empty() {
             frames.has_missed |= wanted.iter().any(|&(recipe, _)| !plan.recipes[recipe].is_drawn_by_code());
             let (store, supplied) = (&frames.store, &frames.supplied);
             let job = LoadJob { inputs, recipes: &plan.recipes, store, supplied, need, wanted: &wanted };
-            broken = frames.add(load(&job, survey.take_kept())?);
+            broken = frames.add(load(&job, survey.take_kept()).await?);
         }
         let retried = frames.retry_without_mods(plan, inputs);
         if broken.is_empty() && retried.is_empty() {
@@ -94,7 +98,7 @@ impl Loader {
         }
         inputs.without_mods.extend(retried);
         broken.into_iter().for_each(|(file, problem)| survey.condemn(file, problem));
-        self.plan(false).map(|()| false)
+        self.plan(false).await.map(|()| false)
     }
 
     /// A name that is in use, or else what the game has renamed it to.
@@ -104,13 +108,13 @@ impl Loader {
         renamed.map_or_else(|| name.into(), Name::from)
     }
 
-    pub fn describe(&self, choice: &[(EntryId, Form)]) -> Described {
+    pub async fn describe(&self, choice: &[(EntryId, Form)]) -> Described {
         let _timer = self.inputs.progress().enter(Stage::Pack, 1);
-        Described::new(choice, &self.plan, &self.frames, &self.inputs)
+        Described::new(choice, &self.plan, &self.frames, &self.inputs).await
     }
 
     /// Packs and composes, which empties the store.
-    pub fn draw(&mut self, mut described: Described) -> Result<Result<Resolved, Lost>, BuildError> {
+    pub async fn draw(&mut self, mut described: Described) -> Result<Result<Resolved, Lost>, BuildError> {
         let progress = self.inputs.progress().clone();
         let timer = progress.enter(Stage::Pack, 1);
         let (store, problems) =
@@ -122,12 +126,13 @@ impl Loader {
         });
         let inputs = &self.inputs;
         let (layout, stored) = workers::join(
-            || lay_out(&mut described, inputs),
-            || {
+            async || lay_out(&mut described, inputs).await,
+            async || {
                 drop(spent);
                 store.into_pieces()
             },
-        );
+        )
+        .await;
         let layout = layout?;
         // At worst the chunks take as much as the pages, and they stay in memory until they are written.
         let new_chunks = match &inputs.shelf {
@@ -140,8 +145,11 @@ impl Loader {
         drop(timer);
 
         let section = move |key| stored.get(&key).cloned().map(Chunk::New).or_else(|| cached_section(key, inputs));
-        let (pages, contents) =
-            workers::join(|| compose(&layout, section, inputs), || Contents::new(described, &layout, problems, inputs));
+        let (pages, contents) = workers::join(
+            async || compose(&layout, section, inputs).await,
+            async || Contents::new(described, &layout, problems, inputs),
+        )
+        .await;
         if progress.is_cancelled() {
             return Err(BuildError::Cancelled);
         }

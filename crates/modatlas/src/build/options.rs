@@ -18,6 +18,9 @@ pub struct BuildOptions {
     pub max_texture_size: Option<u32>,
     /// The device's most layers in an array texture. Default: 256.
     pub max_array_layers: u32,
+    /// Adds a blank layer to an array of one, or of a multiple of six, which wgpu on GL would make a plain texture or a
+    /// cube map. Default: `false`.
+    pub pad_arrays: bool,
     /// The longest side of a page, in groups that don't say. Default: the device's.
     pub page_size: Option<u32>,
     /// `false` trims nothing, whatever groups and definitions say.
@@ -51,6 +54,7 @@ impl Default for BuildOptions {
         Self {
             max_texture_size: None,
             max_array_layers: 256,
+            pad_arrays: false,
             page_size: None,
             trim: true,
             filter: Filter::Linear,

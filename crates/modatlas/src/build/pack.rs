@@ -7,10 +7,11 @@ pub(crate) mod placement;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use self::packer::{Item, pack};
+use self::packer::{Item, pack_async};
 use self::placement::Placement;
 use super::groups::{GroupId, GroupRules, Groups};
 use super::load::cell::{Cell, Stored};
+use super::options::BuildOptions;
 use crate::atlas::page::Page;
 use crate::atlas::sprite::Sprite;
 use crate::common::layer_id::LayerId;
@@ -18,6 +19,7 @@ use crate::common::name::Name;
 use crate::common::path::folder_of;
 use crate::common::size::Size;
 use crate::format::settings::Output;
+use crate::platform::pace::pause;
 use crate::platform::workers;
 
 /// A sprite whose frames have no place yet.
@@ -41,16 +43,16 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// Places all sprites in one batch, and writes the places into their frames.
-    pub fn new(sprites: &mut [Unplaced], groups: &Groups, max_slices: u32) -> Self {
+    pub async fn new(sprites: &mut [Unplaced], groups: &Groups, options: &BuildOptions) -> Self {
         let mut sprites: Vec<_> = sprites.iter_mut().map(|sprite| (folder_of(&sprite.name).len(), sprite)).collect();
         fn rank<'a>((folder, sprite): &'a (usize, &mut Unplaced)) -> (GroupId, (&'a str, &'a str)) {
             (sprite.group, sprite.name.split_at(*folder))
         }
-        workers::sort_by(&mut sprites, |a, b| rank(a).cmp(&rank(b)));
+        workers::sort_by(&mut sprites, |a, b| rank(a).cmp(&rank(b))).await;
         let mut sprites: Vec<_> = sprites.into_iter().map(|(_, sprite)| sprite).collect();
         let mut layout = Self::default();
         for members in sprites.chunk_by_mut(|a, b| a.group == b.group) {
-            layout.add_group(&groups[members[0].group], members, max_slices);
+            layout.add_group(&groups[members[0].group], members, options).await;
         }
         layout
     }
@@ -64,14 +66,15 @@ impl Layout {
         self.pages(groups).iter().map(Page::bytes).sum()
     }
 
-    /// Places one group's sprites. An array of more than `max_slices` continues in another.
-    fn add_group(&mut self, rules: &GroupRules, sprites: &mut [&mut Unplaced], max_slices: u32) {
+    /// Places one group's sprites. An array that is too long for the device continues in another.
+    async fn add_group(&mut self, rules: &GroupRules, sprites: &mut [&mut Unplaced], options: &BuildOptions) {
         let (group, first) = (sprites[0].group, self.placements.len());
         let mut items = Vec::new();
         let mut numbers = HashMap::with_capacity_and_hasher(sprites.len(), <_>::default());
         let mut placement_of_frame = Vec::new();
         let mut folder = (0, "");
         for (number, unplaced) in (0..).zip(&*sprites) {
+            pause().await;
             if folder.1 != folder_of(&unplaced.name) {
                 folder = (number, folder_of(&unplaced.name));
             }
@@ -93,16 +96,20 @@ impl Layout {
             // The borders at the page's edges are packed like any other, and then cropped away, unless that would cut
             // through blocks.
             let cropped = if rules.blocks.is_some() { 0 } else { rules.border };
-            let packing = pack(&items, rules.page_size + 2 * cropped);
+            let packing = pack_async(&items, rules.page_size + 2 * cropped).await;
             self.pages.extend(packing.pages.iter().map(|size| (group, size.map(|side| side - 2 * cropped), 1)));
             for (placement, (page, corner)) in placements.iter_mut().zip(packing.places) {
                 (placement.page, placement.corner) =
                     (first_page + page as u32, corner.map(|at| at + rules.border - cropped));
             }
         } else {
-            let slices = if rules.output == Output::Array { max_slices.max(1) } else { 1 };
+            let is_array = rules.output == Output::Array;
+            let is_padded = |count: u32| is_array && options.pad_arrays && (count == 1 || count.is_multiple_of(6));
+            let most = options.max_array_layers.saturating_sub(is_padded(options.max_array_layers).into());
+            let slices = if is_array { most.max(1) } else { 1 };
             for (number, slices) in (first_page..).zip(placements.chunks_mut(slices as usize)) {
-                self.pages.push((group, slices[0].cell.size, slices.len() as u32));
+                let count = slices.len() as u32;
+                self.pages.push((group, slices[0].cell.size, count + u32::from(is_padded(count))));
                 (0..).zip(slices).for_each(|(slice, placement)| (placement.page, placement.slice) = (number, slice));
             }
         }

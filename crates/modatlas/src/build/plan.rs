@@ -65,6 +65,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::Located;
 use crate::format::settings::Output;
+use crate::platform::pace::{self, pause};
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -78,7 +79,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// Has `survey` read the headers that it needs and hasn't got yet.
-    pub fn new(inputs: &Inputs, survey: &mut Survey, explain: bool) -> Result<Self, BuildError> {
+    pub async fn new(inputs: &Inputs, survey: &mut Survey, explain: bool) -> Result<Self, BuildError> {
         let timer = inputs.progress().enter(Stage::Plan, 1);
         let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
         let code = renamed_code(inputs, &mut problems);
@@ -89,7 +90,7 @@ impl Plan {
         let order = Order::new(&dependencies, &roots, &mut budget);
         drop(timer);
 
-        survey.cover(inputs, files);
+        survey.cover(inputs, files).await;
 
         let _timer = inputs.progress().enter(Stage::Plan, 1);
         let from_code = inputs.catalog.stack().settings().from_code.iter().filter(|_| inputs.options.trust_from_code);
@@ -101,15 +102,15 @@ impl Plan {
         let known =
             Known { inputs, table: &table, dependencies: &dependencies, order: &order, survey, trusted, data_checks };
         let (mut draft, mut explanations) = (Draft::new(inputs, budget, problems), Vec::new());
-        let outcomes = plan_names(&known, explain.then_some(&mut explanations), &mut draft)?;
+        let outcomes = plan_names(&known, explain.then_some(&mut explanations), &mut draft).await?;
         let is_held = held_rows(&known);
         let planned = outcomes.into_iter_enumerated().filter_map(|(row, outcome)| Some((row, outcome?)));
         let entry = |(row, outcome)| Entry {
             is_held: is_held[row],
             ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft)
         };
-        let mut entries: IndexVec<_, _> = planned.map(entry).collect();
-        hold_to_limits(&mut entries.raw, &mut draft, inputs)?;
+        let mut entries: IndexVec<_, _> = pace::map(planned, entry).await.into();
+        hold_to_limits(&mut entries.raw, &mut draft, inputs).await?;
         list_clips(&mut entries.raw, &table);
         Ok(Self { recipes: draft.recipes, entries, problems: draft.problems, explanations })
     }
@@ -155,8 +156,8 @@ fn roots(table: &Table, reserved: &IndexVec<RowId, bool>, inputs: &Inputs) -> Ve
 
 /// Plans one name after another, each after those that it takes pixels from. A name that nothing
 /// needs has no outcome.
-fn plan_names(
-    known: &Known,
+async fn plan_names(
+    known: &Known<'_>,
     mut explanations: Option<&mut Vec<Explanation>>,
     draft: &mut Draft,
 ) -> Result<IndexVec<RowId, Option<Outcome>>, BuildError> {
@@ -165,6 +166,7 @@ fn plan_names(
         if known.inputs.progress().is_cancelled() {
             return Err(BuildError::Cancelled);
         }
+        pause().await;
         let combined = isolator.plan_name(row, draft);
         if let Some(explanations) = &mut explanations {
             let gave_way = isolator.evaluator.gave_way.get(&row).map_or(&[][..], Vec::as_slice);
@@ -210,7 +212,7 @@ fn list_clips(entries: &mut [Entry], table: &Table) {
 }
 
 /// Sizes the arrays, which the cost depends on, and then leaves out what is past a limit.
-fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> Result<(), BuildError> {
+async fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> Result<(), BuildError> {
     let slices = slice_sizes(entries, &draft.recipes, &inputs.groups);
     for entry in &mut *entries {
         entry.form.forced_size = slices[entry.form.group].map(|slices| slices.size);
@@ -219,7 +221,7 @@ fn hold_to_limits(entries: &mut [Entry], draft: &mut Draft, inputs: &Inputs) -> 
     let total = Total::of(entries, &slices, draft, inputs);
     let refusals = total.refusals(entries, draft, inputs);
     if !refusals.is_empty() {
-        return Err(BuildError::StartAgain(inputs.catalog.without(refusals)));
+        return Err(BuildError::StartAgain(inputs.catalog.without(refusals).await));
     }
     // Leaving mods out wouldn't help, so the base keeps what fits.
     if let Some(first) = total.base_overflows_at {

@@ -18,7 +18,7 @@ use crate::common::problem::Problem;
 use crate::pixels::Pixmap;
 use crate::platform::workers::in_pool;
 
-/// As [`Loaded`], but its result may be a patch.
+/// As [`Loaded`], but it can pause, and its result may be a patch.
 pub struct Rebuild {
     loaded: Loaded,
     /// For a patch.
@@ -39,29 +39,30 @@ pub enum Rebuilt {
 impl Rebuild {
     /// As [`Catalog::load`]. With `changes` it loads only what they affect, and uses no cache, and takes the texture budget for
     /// the room that is left.
-    pub fn load(
+    pub async fn load(
         catalog: &Catalog,
         reservations: Reservations,
         options: &BuildOptions,
         changes: Option<Changes>,
     ) -> Result<Self, BuildError> {
         let Some(changes) = changes else {
-            return Ok(Self { loaded: catalog.load(reservations, options)?, comparison: None });
+            return Ok(Self { loaded: catalog.load_async(reservations, options).await?, comparison: None });
         };
         // The plan covers the whole game, whose pages have since taken their share of the memory.
         let inputs = Inputs { shelf: None, ..Inputs::new(catalog, reservations, options, catalog.0.memory) };
-        in_pool(inputs.threads(), || {
+        in_pool(inputs.threads(), async || {
             let mut loader = Loader::new(inputs, Survey::since(changes.basis.headers.clone(), &changes.paths));
-            loader.plan(false)?;
+            loader.plan(false).await?;
             let comparison = Comparison::new(changes);
-            loader.start(|plan, inputs| comparison.sort_out(plan, inputs).changed)?;
+            loader.start(|plan, inputs| comparison.sort_out(plan, inputs).changed).await?;
             Ok(Self { loaded: Loaded::of_patch(loader), comparison: Some(comparison) })
         })
+        .await
     }
 
     /// See [`Loaded::read`].
-    pub fn read(&mut self, names: &[impl AsRef<str>]) -> Result<Vec<Option<LoadedSprite>>, BuildError> {
-        self.loaded.read(names)
+    pub async fn read(&mut self, names: &[impl AsRef<str>]) -> Result<Vec<Option<LoadedSprite>>, BuildError> {
+        self.loaded.read_async(names).await
     }
 
     /// See [`Loaded::promised`].
@@ -86,18 +87,19 @@ impl Rebuild {
     }
 
     /// See [`Loaded::resolve`].
-    pub fn resolve(mut self) -> Result<Rebuilt, BuildError> {
+    pub async fn resolve(mut self) -> Result<Rebuilt, BuildError> {
         self.loaded.give_up(self.promised());
         if let Some(comparison) = self.comparison {
-            return in_pool(self.loaded.loader.inputs.threads(), || patch(self.loaded.loader, &comparison));
+            return in_pool(self.loaded.loader.inputs.threads(), async || patch(self.loaded.loader, &comparison).await)
+                .await;
         }
-        let (atlas, basis) = self.loaded.resolve_and_record(true)?;
+        let (atlas, basis) = self.loaded.resolve_and_record(true).await?;
         Ok(Rebuilt::Full(atlas.into(), basis.expect("it was asked for")))
     }
 }
 
-fn patch(mut loader: Loader, comparison: &Comparison) -> Result<Rebuilt, BuildError> {
-    let Some(choice) = fit_whole(&mut loader, |plan, inputs| comparison.sort_out(plan, inputs).changed)? else {
+async fn patch(mut loader: Loader, comparison: &Comparison) -> Result<Rebuilt, BuildError> {
+    let Some(choice) = fit_whole(&mut loader, |plan, inputs| comparison.sort_out(plan, inputs).changed).await? else {
         return Ok(Rebuilt::NoRoom);
     };
     let plan = &loader.plan;
@@ -105,11 +107,12 @@ fn patch(mut loader: Loader, comparison: &Comparison) -> Result<Rebuilt, BuildEr
     let [unchanged, held] =
         [unchanged, held].map(|ids| ids.into_iter().map(|id| plan.entries[id].name.clone()).collect());
 
-    let mut described = loader.describe(&choice);
+    let mut described = loader.describe(&choice).await;
     let is_skipped = |name: &String| plan.find(name).is_some_and(|id| changed.binary_search(&id).is_err());
     let earlier = comparison.changes.basis.findings.remarks.iter();
     described.remarks.extend(earlier.filter(|remark| remark.sprite.as_ref().is_some_and(is_skipped)).cloned());
-    let Ok(Resolved { pages, contents: Contents { sprites, mods, problems, .. }, .. }) = loader.draw(described)? else {
+    let Ok(Resolved { pages, contents: Contents { sprites, mods, problems, .. }, .. }) = loader.draw(described).await?
+    else {
         unreachable!("a patch has no cache to lose pixels")
     };
     Ok(Rebuilt::Patch(Patch { pages, sprites, unchanged, held, mods, problems }))

@@ -39,9 +39,10 @@ fn in_bulk<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<BTreeMap
 }
 
 /// Gives every frame its place.
-pub(crate) fn lay_out(described: &mut Described, inputs: &Inputs) -> Result<Layout, BuildError> {
-    let layout = Layout::new(&mut described.sprites, &inputs.groups, inputs.options.max_array_layers);
-    refuse_waste(layout.bytes(&inputs.groups), &layout.placements, most_awkward_mod(&described.sprites), inputs)?;
+pub(crate) async fn lay_out(described: &mut Described, inputs: &Inputs) -> Result<Layout, BuildError> {
+    let layout = Layout::new(&mut described.sprites, &inputs.groups, &inputs.options).await;
+    refuse_waste(layout.bytes(&inputs.groups), &layout.placements, most_awkward_mod(&described.sprites), inputs)
+        .await?;
     Ok(layout)
 }
 

@@ -11,7 +11,8 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-use crate::platform::memory::{HUGE_PAGE, Mapped, Piece};
+use crate::platform::mapping::{HUGE_PAGE, Mapped};
+use crate::platform::memory::Piece;
 use crate::platform::workers::{self, lock};
 
 const CLASSES_AN_OCTAVE: u32 = 8;

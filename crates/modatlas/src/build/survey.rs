@@ -50,7 +50,7 @@ impl Survey {
     }
 
     /// Looks at those of `files` that it hasn't yet.
-    pub fn cover(&mut self, inputs: &Inputs, mut files: Vec<FileId>) {
+    pub async fn cover(&mut self, inputs: &Inputs, mut files: Vec<FileId>) {
         let (catalog, progress) = (inputs.catalog(), inputs.progress());
         if self.results.is_empty() {
             self.results = catalog.layers().iter().map(|layer| vec![None; layer.files.all().len()]).collect();
@@ -71,7 +71,7 @@ impl Survey {
             let blamed = |problem: Box<Problem>| catalog.blame(*problem, id).into();
             Some((identity, remembered.unwrap_or_else(|| reader.header(id, identity, scratch).map_err(blamed))))
         };
-        let looked_at = workers::map_with_scratch(&files, look);
+        let looked_at = workers::map_with_scratch(&files, look).await;
         self.kept.extend(reader.into_kept());
         files.into_iter().zip(looked_at).for_each(|(id, result)| self.results[id.layer()][id.number()] = result);
     }

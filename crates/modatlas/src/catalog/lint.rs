@@ -15,16 +15,16 @@ use crate::common::problem::Problem;
 use crate::platform::workers;
 
 /// Returns apart the warnings about new names, which hold only if the game's code doesn't make those.
-pub(super) fn lint(catalog: &CatalogInner) -> (Vec<Problem>, Vec<Problem>) {
-    let (tallies, namesakes) = (tally::of_layers(catalog), tally::Namesakes::new(catalog));
-    let of_layer = |(layer, tally): (LayerId, _)| {
+pub(super) async fn lint(catalog: &CatalogInner) -> (Vec<Problem>, Vec<Problem>) {
+    let (tallies, namesakes) = (tally::of_layers(catalog).await, tally::Namesakes::new(catalog));
+    let of_layer = async |(layer, tally): (LayerId, _)| {
         let mut problems = Vec::new();
-        let outside = strays::find(catalog, layer, &mut problems);
+        let outside = strays::find(catalog, layer, &mut problems).await;
         problems.extend(folders::art_outside(catalog, layer, tally, &outside, &namesakes));
         let misnamed = layer.is_mod().then(|| misnamed::find(catalog, layer, tally, &namesakes));
         (problems, misnamed.unwrap_or_default())
     };
     let (problems, misnamed): (Vec<_>, Vec<_>) =
-        workers::map(tallies.iter_enumerated().collect(), of_layer).into_iter().unzip();
+        workers::map_async(tallies.iter_enumerated().collect(), of_layer).await.into_iter().unzip();
     (problems.into_iter().flatten().collect(), misnamed.into_iter().flatten().collect())
 }

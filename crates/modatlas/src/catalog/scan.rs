@@ -18,6 +18,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::{self, Located};
 use crate::format::sheet::{self, Reading};
+use crate::platform::pace::{pause, pause_before_pass};
 use crate::stack::Stack;
 use crate::stack::files::error::read_problem;
 use crate::stack::files::file::File;
@@ -49,7 +50,7 @@ struct Reader<'a> {
 }
 
 impl LayerScan {
-    pub fn new(stack: &Stack, layer_id: LayerId, allowance: &Allowance) -> Self {
+    pub async fn new(stack: &Stack, layer_id: LayerId, allowance: &Allowance<'_>) -> Self {
         let (layer, limits) = (&stack.0.layers[layer_id], &stack.0.game.limits);
         let definition_folder = normalize(&stack.settings().definition_folder);
         let definition_prefix = join(definition_folder.trim_matches('/'), "*").replace('*', "");
@@ -57,6 +58,7 @@ impl LayerScan {
         let mut last_folder: Option<(&str, Option<String>)> = None;
         let mut drawings = Vec::new();
         for (number, file) in layer.files.all().iter().enumerate() {
+            pause().await;
             let reader =
                 Reader { id: FileId { layer: layer_id, number: number as u32 }, layer, file, limits, allowance };
             let folder = folder_of(&file.key);
@@ -84,9 +86,10 @@ impl LayerScan {
                 return Self { refusal: scan.refusal, ..Self::default() };
             }
         }
+        pause_before_pass(scan.images.len()).await;
         scan.keep_one_image_a_name(layer);
         scan.keep_one_definition_a_key(layer);
-        match scan.add_drawings(drawings) {
+        match scan.add_drawings(drawings).await {
             ControlFlow::Continue(()) => scan,
             ControlFlow::Break(()) => Self { refusal: scan.refusal, ..Self::default() },
         }
@@ -137,10 +140,11 @@ impl LayerScan {
     }
 
     /// Reads the Aseprite files that have not been exported under their own name. The images must be sorted.
-    fn add_drawings(&mut self, drawings: Vec<(String, Reader)>) -> ControlFlow<()> {
+    async fn add_drawings(&mut self, drawings: Vec<(String, Reader<'_>)>) -> ControlFlow<()> {
         let exports = self.sheets.iter().filter(|found| !matches!(found.reading, Reading::Other { .. }));
         let exports: HashMap<_, _> = exports.map(|found| (found.name.clone(), found.file)).collect();
         for (name, reader) in drawings {
+            pause().await;
             let image =
                 self.images.binary_search_by(|(other, _)| (**other).cmp(&name)).ok().map(|at| self.images[at].1);
             let Some(export) = exports.get(&name).copied().or(image) else {

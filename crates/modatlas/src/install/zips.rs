@@ -1,18 +1,17 @@
 //! Copying a zip into the store.
 
-use std::fs;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use super::outcome::{InstallError, at};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::platform::disk;
+use crate::platform::disk::{self, File};
 use crate::stack::files::source::Source;
 
 pub(super) fn has_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
-    let [one, other] = [fs::File::open(one)?, fs::File::open(other)?];
-    let is_as_long = one.metadata()?.len() == other.metadata()?.len();
+    let [one, other] = [File::open(one)?, File::open(other)?];
+    let is_as_long = disk::length(&one)? == disk::length(&other)?;
     let bytes = |file| io::BufReader::new(file).bytes().map_while(Result::ok);
     Ok(is_as_long && bytes(one).eq(bytes(other)))
 }
@@ -28,11 +27,11 @@ pub(super) fn safe_name(name: &str) -> String {
 
 pub(super) fn copy(source: &Source, to: &Path, limit: u64) -> Result<(), InstallError> {
     let refused = |problem: Problem| InstallError::Refused(problem.in_file(&source.file_name()).into());
-    let (mut content, length): (Box<dyn Read>, _) = match source {
+    let (content, length): (Box<dyn Read>, _) = match source {
         Source::Zip { bytes, .. } => (Box::new(Cursor::new(bytes)), bytes.len() as u64),
-        Source::Path(path) if path.metadata().map_err(at(path))?.is_file() => {
-            let file = fs::File::open(path).map_err(at(path))?;
-            let length = file.metadata().map_err(at(path))?.len();
+        Source::Path(path) if disk::is_plain_file(&disk::resolve(path).map_err(at(path))?) => {
+            let file = File::open(path).map_err(at(path))?;
+            let length = disk::length(&file).map_err(at(path))?;
             (Box::new(file.take(length)), length)
         }
         _ => {
@@ -43,14 +42,5 @@ pub(super) fn copy(source: &Source, to: &Path, limit: u64) -> Result<(), Install
     if length > limit {
         return Err(refused(Problem::new(ProblemCode::LimitExceeded, "the zip is larger than the game allows")));
     }
-    let folder = to.parent().unwrap_or(to);
-    let mut write = || {
-        fs::create_dir(folder)?;
-        let mut file = fs::File::create_new(to)?;
-        io::copy(&mut content, &mut file)?;
-        file.sync_all()
-    };
-    write().map_err(at(to))?;
-    folder.ancestors().take(2).for_each(disk::sync_folder);
-    Ok(())
+    disk::create_with_folder(to, content).map_err(at(to))
 }

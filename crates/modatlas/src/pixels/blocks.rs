@@ -1,20 +1,20 @@
 //! The formats of compressed pages, and how much they lose.
 
-#[cfg(feature = "compress")]
+#[cfg(encoders)]
 mod astc;
-#[cfg(feature = "compress")]
+#[cfg(encoders)]
 mod bc7;
-#[cfg(feature = "compress")]
+#[cfg(encoders)]
 mod etc2;
-#[cfg(feature = "compress")]
+#[cfg(encoders)]
 mod grid;
-#[cfg(feature = "compress")]
+#[cfg(encoders)]
 mod lanes;
-#[cfg(feature = "compress")]
+#[cfg(encoders)]
 mod line;
-#[cfg(all(test, feature = "compress"))]
+#[cfg(all(test, encoders))]
 mod tests;
-#[cfg(feature = "compress")]
+#[cfg(encoders)]
 mod tile;
 
 use serde::{Deserialize, Serialize};
@@ -37,14 +37,14 @@ pub enum Compression {
 }
 
 /// Whether [`encode`] and [`decode`] may be called.
-pub(crate) const IS_AVAILABLE: bool = cfg!(feature = "compress");
+pub(crate) const IS_AVAILABLE: bool = cfg!(encoders);
 
 /// The blocks of an image whose sides are multiples of 4, row by row, as four words each.
 ///
 /// A hidden texel decodes to an alpha of at most 2, and an opaque block to 255, or seldom 254 in ASTC.
 pub(crate) fn encode(format: Compression, image: &Pixmap) -> Vec<u32> {
     cfg_select! {
-        feature = "compress" => grid::encode(codec(format), blank(format), image),
+        encoders => grid::encode(codec(format), blank(format), image),
         _ => unreachable!("{image:?} as {format:?} needs the `compress` feature"),
     }
 }
@@ -52,12 +52,12 @@ pub(crate) fn encode(format: Compression, image: &Pixmap) -> Vec<u32> {
 /// What a GPU makes of the blocks from [`encode`].
 pub(crate) fn decode(format: Compression, words: &[u32], size: Size) -> Pixmap {
     cfg_select! {
-        feature = "compress" => grid::decode(codec(format), words, size),
+        encoders => grid::decode(codec(format), words, size),
         _ => unreachable!("{size:?} from {} words of {format:?} needs the `compress` feature", words.len()),
     }
 }
 
-#[cfg(feature = "compress")]
+#[cfg(encoders)]
 fn codec(format: Compression) -> grid::Codec {
     match format {
         Compression::Bc7 => grid::Codec { encode: bc7::encode, decode: bc7::decode },

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant, SystemTime};
 
 /// Measures the time since it was started.
+#[derive(Clone, Copy)]
 pub(crate) struct Stopwatch(Instant);
 
 impl Stopwatch {

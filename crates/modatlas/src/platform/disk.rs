@@ -1,12 +1,57 @@
-//! Opening and replacing files on disk.
+//! Files on disk.
 
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+pub(crate) use std::fs::{File, create_dir_all, remove_dir, remove_dir_all, remove_file, rename};
+
+/// An absolute path with no links in it. It fails if nothing is there.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    // Windows can't name the files of some drives, such as RAM disks.
+    path.canonicalize().or_else(|_| super::links::follow(path))
+}
+
+pub(crate) fn exists(path: &Path) -> bool {
+    path.exists()
+}
+
+pub(crate) fn is_folder(path: &Path) -> bool {
+    path.is_dir()
+}
+
+/// Unlike the two above, it follows no link.
+pub(crate) fn is_plain_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+pub(crate) fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+}
+
+pub(crate) fn length(file: &File) -> io::Result<u64> {
+    Ok(file.metadata()?.len())
+}
+
+/// Opens a file that is there only to be locked.
+pub(crate) fn open_lock(path: &Path) -> io::Result<File> {
+    File::options().create(true).truncate(false).write(true).open(path)
+}
+
+/// Writes a new file in a new folder, so that both last through a power cut.
+pub(crate) fn create_with_folder(path: &Path, mut content: impl Read) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir(folder)?;
+    let mut file = File::create_new(path)?;
+    io::copy(&mut content, &mut file)?;
+    file.sync_all()?;
+    folder.ancestors().take(2).for_each(sync_folder);
+    Ok(())
+}
 
 /// Opens a file for reading. If a link or a pipe has taken its place since it was listed, it
 /// neither follows the one nor waits for the other.
-pub(crate) fn open(path: &Path) -> io::Result<fs::File> {
+pub(crate) fn open(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
@@ -35,7 +80,7 @@ impl LastFolder {
     }
 
     /// As [`open`].
-    pub fn open(&mut self, path: &Path) -> io::Result<fs::File> {
+    pub fn open(&mut self, path: &Path) -> io::Result<File> {
         #[cfg(unix)]
         if let Some((folder, name)) = self.enter(path) {
             use rustix::fs::{Mode, OFlags};
@@ -48,28 +93,23 @@ impl LastFolder {
 
 /// Has the system start reading a part of the file that will soon be needed.
 #[cfg(target_os = "linux")]
-pub(crate) fn read_ahead(file: &fs::File, start: u64, length: u64) {
+pub(crate) fn read_ahead(file: &File, start: u64, length: u64) {
     _ = rustix::fs::fadvise(file, start, std::num::NonZeroU64::new(length), rustix::fs::Advice::WillNeed);
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn read_ahead(_: &fs::File, _: u64, _: u64) {}
+pub(crate) fn read_ahead(_: &File, _: u64, _: u64) {}
 
 /// Fills `bytes` from `start` on. Any number of threads may share the file.
 #[cfg(unix)]
-pub(crate) fn read_at(file: &fs::File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
+pub(crate) fn read_at(file: &File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
     std::os::unix::fs::FileExt::read_exact_at(file, bytes, start)
 }
 
 #[cfg(windows)]
-pub(crate) fn read_at(file: &fs::File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
+pub(crate) fn read_at(file: &File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
     let length = std::os::windows::fs::FileExt::seek_read(file, bytes, start)?;
     if length == bytes.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
-}
-
-#[cfg(not(any(unix, windows)))]
-pub(crate) fn read_at(_: &fs::File, _: u64, _: &mut [u8]) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }
 
 /// Gives `path` this content. After a crash it has the old content or the new, whole.
@@ -77,7 +117,7 @@ pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Made as any file is, because a temporary file's own permissions are private.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.write_all(content)?;
     file.as_file().sync_all()?;
     file.persist(path)?;
@@ -86,6 +126,6 @@ pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 /// Makes a folder's entries last through a power cut, on the systems that need and allow that.
-pub(crate) fn sync_folder(folder: &Path) {
-    _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
+fn sync_folder(folder: &Path) {
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
 }

@@ -8,7 +8,7 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 /// Other programs' memory doesn't count, so that the same mods load on every start.
 pub(crate) fn for_a_build() -> u64 {
     const RESERVE: u64 = 128 << 20;
-    let room = measure().unwrap_or(u64::MAX).min(usize::MAX as u64);
+    let room = measure().unwrap_or(u64::MAX).min(isize::MAX as u64);
     (room - room / 8).saturating_sub(RESERVE)
 }
 

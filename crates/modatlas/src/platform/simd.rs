@@ -16,5 +16,11 @@ pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
         // SAFETY: the processor has AVX2.
         return unsafe { with_avx2(work) };
     }
-    work()
+    // Every browser has had these since 2023.
+    #[cfg_attr(target_family = "wasm", target_feature(enable = "simd128"))]
+    #[inline]
+    fn with_the_usual<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+    with_the_usual(work)
 }

@@ -1,7 +1,7 @@
 //! Our own threads, so that a build never holds up a pool that the game needs.
 //!
 //! Inside [`in_pool`], each function here spreads its work over that pool. Outside, it runs on the
-//! caller's thread. The result is the same either way.
+//! caller's thread, with [pauses](super::pace). The result is the same either way.
 
 use std::cmp::Ordering;
 use std::num::NonZeroUsize;
@@ -9,12 +9,18 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-/// Runs `work` in a pool whose threads have ended when it returns.
-pub(crate) fn in_pool<T: Send>(threads: Option<NonZeroUsize>, work: impl FnOnce() -> T + Send) -> T {
+use super::HAS_THREADS;
+use super::pace::{self, block_on, pause, pause_before_pass};
+
+/// Runs `work` in a pool whose threads have ended when it returns, unless it is to run in steps.
+pub(crate) async fn in_pool<T: Send>(threads: Option<NonZeroUsize>, work: impl AsyncFnOnce() -> T + Send) -> T {
+    if !HAS_THREADS || pace::is_stepping() {
+        return work().await;
+    }
     rayon::ThreadPoolBuilder::new()
         .num_threads(thread_count(threads))
         .thread_name(|index| format!("modatlas {index}"))
-        .build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(work))
+        .build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(|| block_on(work())))
         .expect("the system should be able to start a thread")
 }
 
@@ -23,7 +29,7 @@ fn thread_count(asked: Option<NonZeroUsize>) -> usize {
 }
 
 fn is_in_pool() -> bool {
-    rayon::current_thread_index().is_some()
+    HAS_THREADS && rayon::current_thread_index().is_some()
 }
 
 /// How many threads share the work.
@@ -33,38 +39,67 @@ pub(crate) fn pool_size() -> usize {
 
 /// The caller's place among the pool's threads, from 0.
 pub(crate) fn this_thread() -> usize {
-    rayon::current_thread_index().unwrap_or(0)
+    if HAS_THREADS { rayon::current_thread_index().unwrap_or(0) } else { 0 }
 }
 
 /// What `work` makes of each item, in the items' order.
-pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
-    if is_in_pool() { items.into_par_iter().map(work).collect() } else { items.into_iter().map(work).collect() }
+pub(crate) async fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
+    map_async(items, async |item| work(item)).await
+}
+
+/// As [`map`], for work that has pauses of its own.
+pub(crate) async fn map_async<T: Send, R: Send>(items: Vec<T>, work: impl AsyncFn(T) -> R + Sync) -> Vec<R> {
+    if is_in_pool() {
+        return items.into_par_iter().map(|item| block_on(work(item))).collect();
+    }
+    let mut results = Vec::with_capacity(items.len());
+    for item in items {
+        pause().await;
+        results.push(work(item).await);
+    }
+    results
 }
 
 /// As [`map`], with memory that is reused from one item to the next.
-pub(crate) fn map_with_scratch<T: Sync, Scratch: Default, R: Send>(
+pub(crate) async fn map_with_scratch<T: Sync, Scratch: Default, R: Send>(
     items: &[T],
     work: impl Fn(&mut Scratch, &T) -> R + Send + Sync,
 ) -> Vec<R> {
     if is_in_pool() {
         return items.par_iter().map_init(Scratch::default, work).collect();
     }
-    let mut scratch = Scratch::default();
-    items.iter().map(|item| work(&mut scratch, item)).collect()
+    let (mut scratch, mut results) = (Scratch::default(), Vec::with_capacity(items.len()));
+    for item in items {
+        pause().await;
+        results.push(work(&mut scratch, item));
+    }
+    results
 }
 
 /// Runs `work` once on every thread.
-pub(crate) fn on_each<R: Send>(work: impl Fn() -> R + Sync) -> Vec<R> {
-    if is_in_pool() { rayon::broadcast(|_| work()) } else { vec![work()] }
+pub(crate) async fn on_each<R: Send>(work: impl AsyncFn() -> R + Sync) -> Vec<R> {
+    if is_in_pool() { rayon::broadcast(|_| block_on(work())) } else { vec![work().await] }
 }
 
-pub(crate) fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
-    if is_in_pool() { rayon::join(a, b) } else { (a(), b()) }
+pub(crate) async fn join<A: Send, B: Send>(
+    a: impl AsyncFnOnce() -> A + Send,
+    b: impl AsyncFnOnce() -> B + Send,
+) -> (A, B) {
+    if is_in_pool() { rayon::join(|| block_on(a()), || block_on(b())) } else { (a().await, b().await) }
 }
 
 /// A stable sort.
-pub(crate) fn sort_by<T: Send>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
-    if is_in_pool() { items.par_sort_by(compare) } else { items.sort_by(compare) }
+pub(crate) async fn sort_by<T: Send>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
+    if is_in_pool() {
+        return items.par_sort_by(compare);
+    }
+    // The last sort finds these runs, and only merges them.
+    for run in items.chunks_mut(2048) {
+        pause_before_pass(run.len()).await;
+        run.sort_by(&compare);
+    }
+    pause_before_pass(items.len()).await;
+    items.sort_by(compare);
 }
 
 /// Ignores poisoning: the panic behind it is already on its way to the caller.

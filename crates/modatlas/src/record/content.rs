@@ -11,6 +11,7 @@ use crate::common::glob::Globs;
 use crate::common::name::BASE;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::platform::pace::block_on;
 use crate::platform::workers::{self, in_pool};
 use crate::stack::Stack;
 use crate::stack::files::Files;
@@ -105,14 +106,18 @@ impl Counter<'_> {
         let (counted, game): (Vec<_>, _) = (self.counted(files, parts).collect(), &self.stack.0.game);
         let options =
             counted.iter().filter_map(|(_, part)| *part).map(|part| (part.folder.clone(), part.is_loaded)).collect();
-        let hash = |(file, _): (&File, _)| match files.read(file, game.limits.file_bytes) {
-            Ok(bytes) => Ok([hash_content(file.key.as_bytes()), hash_content(&bytes)]),
+        let content = |file: &File| match file.span().and_then(|span| span.hash) {
+            Some(known) => Ok(known),
+            None => files.read(file, game.limits.file_bytes).map(|bytes| hash_content(&bytes)),
+        };
+        let hash = |(file, _): (&File, _)| match content(file) {
+            Ok(content) => Ok([hash_content(file.key.as_bytes()), content]),
             Err(error) => {
                 Err(Box::new(read_problem(&error, ProblemCode::FileUnreadable).in_mod(id).in_file(file.path())))
             }
         };
-        let hashes =
-            in_pool(game.threads, || workers::map(counted, hash)).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let hashes = block_on(in_pool(game.threads, async || workers::map(counted, hash).await));
+        let hashes = hashes.into_iter().collect::<Result<Vec<_>, _>>()?;
         let content = format!("{:032x}", u128::from_le_bytes(hash_content(hashes.as_flattened().as_flattened())));
         Ok(RecordedMod { id: id.to_owned(), version, options, content })
     }

@@ -20,10 +20,17 @@ pub struct MissingBase {
     cause: String,
 }
 
-pub(super) fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Result<(Files, Settings), MissingBase> {
+impl MissingBase {
+    pub(super) fn new(game: &Game, cause: String) -> Self {
+        Self { base: format!("{:?}", game.base), cause }
+    }
+}
+
+pub(super) async fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Result<(Files, Settings), MissingBase> {
     let mut found = Vec::new();
     let base = Files::open(&game.base, Trust::Game, &game.limits, &mut found)
-        .map_err(|problem| MissingBase { base: format!("{:?}", game.base), cause: problem.message })?;
+        .await
+        .map_err(|problem| MissingBase::new(game, problem.message))?;
     let mut in_settings = Vec::new();
     let read = base.get(SETTINGS_FILE).map(|file| {
         let bytes = base

@@ -1,9 +1,13 @@
-//! One layer's files, whether in a folder, a zip or memory, behind one confined listing.
+//! One layer's files, whether in a folder, a zip, a package or memory, behind one confined listing.
 
+pub(crate) mod download;
 pub(crate) mod error;
 pub(crate) mod file;
 mod folder;
+pub(crate) mod index;
 pub(crate) mod listing;
+pub(crate) mod package;
+pub(crate) mod piece;
 pub(crate) mod source;
 mod zip;
 
@@ -13,11 +17,13 @@ use std::path::{Path, PathBuf};
 use self::error::{check_size, read_problem, unreadable};
 use self::file::{File, Location};
 use self::listing::{Listing, Trust};
+use self::package::Package;
 use self::source::Source;
 use crate::common::limits::Limits;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::platform::disk::LastFolder;
+use crate::platform::disk::{self, LastFolder};
+use crate::platform::pace::{self, pause};
 use crate::platform::stamp::{Stamp, Stamper};
 
 /// A layer's files. Nothing that isn't listed here can be read through it.
@@ -35,7 +41,7 @@ pub(crate) struct Files {
 
 impl Files {
     /// Lists `source`. What is passed over goes to `problems`.
-    pub fn open(
+    pub async fn open(
         source: &Source,
         trust: Trust,
         limits: &Limits,
@@ -46,26 +52,30 @@ impl Files {
         let mut archive = None;
         match source {
             Source::Path(path) => {
-                root = path.canonicalize().map_err(unreadable)?;
-                if root.is_dir() {
-                    folder::list(&root, &mut listing)?;
+                root = disk::resolve(path).map_err(unreadable)?;
+                if disk::is_folder(&root) {
+                    folder::list(&root, &mut listing).await?;
                 } else {
-                    archive = Some(zip::Archive::list(zip::Bytes::on_disk(&root), &mut listing)?);
+                    archive = Some(zip::Archive::list(zip::Bytes::on_disk(&root), &mut listing).await?);
                 }
             }
             Source::Zip { bytes, .. } => {
-                archive = Some(zip::Archive::list(zip::Bytes::in_memory(bytes), &mut listing)?);
+                archive = Some(zip::Archive::list(zip::Bytes::in_memory(bytes), &mut listing).await?);
             }
             Source::Files { files, .. } => {
                 for (path, bytes) in files {
+                    pause().await;
                     listing.count()?;
                     if let Some(path) = listing.confine(path) {
                         listing.files.push(File::new(&path, Location::Memory(bytes.clone())));
                     }
                 }
             }
+            Source::Packaged { path, package } => {
+                (archive, root) = list_packaged(package, path, &mut listing).await?;
+            }
         }
-        Ok(Self { files: listing.finish(), root, archive, wrappers: String::new(), depth: 0 })
+        Ok(Self { files: listing.finish().await, root, archive, wrappers: String::new(), depth: 0 })
     }
 
     pub fn all(&self) -> &[File] {
@@ -133,7 +143,7 @@ impl Files {
     }
 
     /// Unpacks all of a zip, if that is at most `limit` bytes, to see that no file is damaged.
-    pub fn verify(&self, limit: u64) -> Result<(), Box<Problem>> {
+    pub async fn verify(&self, limit: u64) -> Result<(), Box<Problem>> {
         let (Some(archive), mut total) = (&self.archive, 0_u64) else { return Ok(()) };
         let entries = || {
             self.files.iter().filter_map(|file| match file.location {
@@ -144,7 +154,11 @@ impl Files {
         entries().for_each(|(_, index)| total = total.saturating_add(archive.claimed_size(index)));
         check_size(total, limit).map_err(|error| read_problem(&error, ProblemCode::ModUnreadable))?;
         let damaged = |error, file: &File| read_problem(&error, ProblemCode::ModUnreadable).in_file(file.path()).into();
-        entries().try_for_each(|(file, index)| archive.verify(index).map_err(|error| damaged(error, file)))
+        for (file, index) in entries() {
+            pace::pause_before(archive.claimed_size(index).saturating_mul(2)).await;
+            archive.verify(index).map_err(|error| -> Box<Problem> { damaged(error, file) })?;
+        }
+        Ok(())
     }
 
     /// The file on disk whose change would change `file`.
@@ -157,7 +171,7 @@ impl Files {
                 Some(path)
             }
             Location::Elsewhere(path) => Some(path.to_path_buf()),
-            Location::ZipEntry(_) | Location::Memory(_) => {
+            Location::ZipEntry(_) | Location::Memory(_) | Location::Bundled(_) => {
                 Some(self.root.clone()).filter(|root| !root.as_os_str().is_empty())
             }
         }
@@ -166,7 +180,7 @@ impl Files {
     /// `None` where only its content can tell whether a file has changed.
     pub fn stamp(&self, file: &File, stamper: &mut Stamper) -> Option<Stamp> {
         match (&file.location, &self.archive) {
-            (Location::Memory(_), _) => None,
+            (Location::Memory(_) | Location::Bundled(_), _) => None,
             (Location::ZipEntry(index), Some(archive)) => archive.stamp(*index),
             _ => stamper.stamp(&self.disk_path(file)?),
         }
@@ -175,12 +189,10 @@ impl Files {
     /// Replaces `buffer` with the file's content, if that is at most `limit` bytes.
     pub fn read_into(&self, file: &File, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
         buffer.clear();
+        if let Some(read) = file.location.read_from_memory(limit, buffer) {
+            return read;
+        }
         match (&file.location, &self.archive) {
-            (Location::Memory(bytes), _) => {
-                check_size(bytes.len() as u64, limit)?;
-                buffer.extend_from_slice(bytes);
-                Ok(())
-            }
             (Location::ZipEntry(index), Some(archive)) => archive.read_into(*index, limit, buffer),
             _ => folder::read_into(&self.disk_path(file).unwrap_or_default(), limit, buffer),
         }
@@ -192,17 +204,19 @@ impl Files {
         Ok(bytes)
     }
 
-    /// Up to `most` of the file's first bytes, at the start of `buffer`.
+    /// Up to `most` of the file's first bytes. `buffer` is for one that isn't in memory.
     pub fn read_start<'b>(
         &self,
-        file: &File,
+        file: &'b File,
         most: usize,
         buffer: &'b mut Vec<u8>,
         folder: &mut LastFolder,
     ) -> io::Result<&'b [u8]> {
+        if let Some(bytes) = file.location.in_memory() {
+            return bytes.map(|bytes| &bytes[..most.min(bytes.len())]);
+        }
         buffer.resize(most, 0);
         let length = match (&file.location, &self.archive) {
-            (Location::Memory(bytes), _) => (&bytes[..]).read(buffer),
             (Location::ZipEntry(index), Some(archive)) => archive.read_start(*index, buffer),
             _ => folder.open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
         }?;
@@ -210,9 +224,34 @@ impl Files {
     }
 }
 
+/// Returns the archive that the files lie in, if any, and its path on disk, if it has one.
+async fn list_packaged(
+    package: &Package,
+    path: &str,
+    listing: &mut Listing<'_>,
+) -> Result<(Option<zip::Archive>, PathBuf), Box<Problem>> {
+    let contents = package.contents().await?;
+    if let Some(bytes) = contents.read(path, listing.limits.zip_bytes) {
+        let bytes = zip::Bytes::in_memory(&bytes.map_err(unreadable)?.into());
+        return Ok((Some(zip::Archive::list(bytes, listing).await?), PathBuf::new()));
+    }
+    let mods = format!("{}/", package.mods_folder());
+    for entry in contents.below(path).iter().filter(|entry| path.starts_with(&mods) || !entry.path.starts_with(&mods)) {
+        pause().await;
+        listing.count()?;
+        let within = &entry.path[path.len() + 1..];
+        if listing.is_shallow(within) {
+            let mut file = File::new(within, entry.location.clone());
+            file.is_linked = entry.is_linked;
+            listing.files.push(file);
+        }
+    }
+    Ok(contents.archive.clone().map_or_else(Default::default, |(archive, path)| (Some(archive), path)))
+}
+
 /// Reads a file that belongs to no layer, through any links, if it is at most `limit` bytes.
 pub(crate) fn read_path(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    folder::read_into(&path.canonicalize()?, limit, &mut bytes)?;
+    folder::read_into(&disk::resolve(path)?, limit, &mut bytes)?;
     Ok(bytes)
 }

@@ -6,9 +6,12 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::files::download::Fetch;
+use super::files::package::{BASE_FOLDER, Package};
 use super::files::source::Source;
 use crate::common::limits::Limits;
 use crate::format::settings::Settings;
+use crate::platform::disk;
 
 pub(crate) const LOAD_ORDER_FILE: &str = "load_order.ron";
 
@@ -42,6 +45,8 @@ pub struct Game {
     /// Loads each loaded mod's part of this number, whatever its switch and the other mods are, so that it can be checked.
     #[doc(hidden)]
     pub forced_part: Option<usize>,
+    /// Its mods come before those of the folders, and its `load_order.ron` counts until the player has one.
+    pub(crate) package: Option<Package>,
     home: Option<PathBuf>,
     configurers: Vec<Arc<dyn Fn(&mut Settings) + Send + Sync>>,
 }
@@ -52,6 +57,33 @@ impl Game {
         let mods = root.as_ref().join("mods");
         Self { load_order_path: Some(mods.join(LOAD_ORDER_FILE)), ..Self::new(root.as_ref().join("assets")) }
             .with_mod_directory(mods)
+    }
+
+    /// An Android app, whose base is `assets/` in the APK, and whose mods and `load_order.ron` are in `assets/mods/`.
+    /// The player's choices and installed mods need a [home](Self::with_home).
+    pub fn in_apk(apk: impl Into<PathBuf>) -> Self {
+        Self::new("").packaged(Package::apk(apk.into()))
+    }
+
+    /// The same game as a browser has it: what would be on disk is in a bundle, and the player's files are in
+    /// `home`, unless it has one of its own.
+    #[doc(hidden)]
+    pub fn served(mut self, fetch: Box<Fetch>, home: &Path) -> Self {
+        let home = self.own_home().map_or(home, PathBuf::as_path).to_owned();
+        (self.mod_directories, self.load_order_path) = (Vec::new(), None);
+        let game = self.with_home(home);
+        if game.base.path().is_some() { game.packaged(Package::bundle(fetch)) } else { game }
+    }
+
+    fn packaged(self, package: Package) -> Self {
+        let base = Source::Packaged { path: BASE_FOLDER.to_owned(), package: package.clone() };
+        Self { base, package: Some(package), ..self }
+    }
+
+    /// How far the download of its bundle is, while there is one under way.
+    #[doc(hidden)]
+    pub fn download_fraction(&self) -> Option<f32> {
+        self.package.as_ref()?.downloader()?.fraction()
     }
 
     /// A game with no mods yet.
@@ -67,6 +99,7 @@ impl Game {
             threads: None,
             chosen_options: Options::new(),
             forced_part: None,
+            package: None,
             home: None,
             configurers: Vec::new(),
         }
@@ -101,7 +134,7 @@ impl Game {
 
     /// The file that the player's choices are read from.
     pub fn load_order_file(&self) -> Option<PathBuf> {
-        let at_home = self.load_order_at_home().filter(|path| self.load_order_path.is_none() || path.exists());
+        let at_home = self.load_order_at_home().filter(|path| self.load_order_path.is_none() || disk::exists(path));
         at_home.or_else(|| self.load_order_path.clone())
     }
 

@@ -34,9 +34,9 @@ pub(crate) struct Installed {
 }
 
 impl Installed {
-    pub fn find(game: &Game) -> Result<Self, MissingBase> {
+    pub async fn find(game: &Game) -> Result<Self, MissingBase> {
         let mut problems = Vec::new();
-        let (base, settings) = open_base(game, &mut problems)?;
+        let (base, settings) = open_base(game, &mut problems).await?;
         let folders = |folders| ImageFolders::new(folders).expect("the settings' globs were checked");
         let mut mod_folders = settings.image_folders.clone();
         if !mod_folders.keys().any(|folder| normalize(folder) == "images") {
@@ -47,7 +47,7 @@ impl Installed {
             image_folders: folders(&mod_folders),
             definition_folder: &settings.definition_folder,
         };
-        let (mut mods, revisions) = discover(game, &layout, &mut problems);
+        let (mut mods, revisions) = discover(game, &layout, &mut problems).await;
         let ids = Ids::of(&mods);
         for found in &mut mods {
             found.manifest.respell_others(|id| ids.resolve(id).to_owned());
@@ -79,12 +79,11 @@ impl Player {
 }
 
 fn read_load_order(game: &Game, problems: &mut Vec<Problem>) -> LoadOrder {
-    let Some(path) = &game.load_order_file() else { return LoadOrder::default() };
-    LoadOrder::read_with_warnings(path, &game.limits, problems).unwrap_or_else(|error| {
+    LoadOrder::in_force(game, problems).unwrap_or_else(|error| {
         problems.push(match error {
             LoadOrderError::Invalid(problem) => *problem,
-            LoadOrderError::NoPath => unreachable!("it was read from a path"),
-            LoadOrderError::Io { source, .. } => {
+            LoadOrderError::NoPath => unreachable!("reading needs none"),
+            LoadOrderError::Io { path, source } => {
                 read_problem(&source, ProblemCode::LoadOrderInvalid).in_file(&path.to_string_lossy())
             }
         });

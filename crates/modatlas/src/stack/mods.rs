@@ -67,6 +67,10 @@ impl ModInfo {
         Some(self.icon_file.as_ref()?.read(longest_side).map_err(|problem| problem.in_mod(&self.id).into()))
     }
 
+    pub(crate) fn icon_key(&self) -> Option<&str> {
+        self.icon_file.as_deref().map(Icon::key)
+    }
+
     /// Whether the version of `other` will do, if this mod requires it.
     pub fn accepts(&self, other: &Self) -> bool {
         self.requirements.get(&other.id).is_none_or(|requirement| requirement.accepts(&other.version))

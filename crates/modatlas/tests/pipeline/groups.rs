@@ -206,3 +206,19 @@ fn only_a_texture_of_its_own_repeats() {
     assert!(!page_of(&shared, "g/a").repeat);
     assert_says(&only_problem(&shared, modatlas::ProblemCode::SettingsInvalid).message, &["`g`", "`repeat`"]);
 }
+
+#[test]
+fn arrays_for_gl_never_have_one_layer_or_a_multiple_of_six() {
+    for (slices, most, expected) in
+        [(1, 256, &[2][..]), (5, 256, &[5]), (6, 256, &[7]), (12, 256, &[13]), (12, 12, &[11, 2])]
+    {
+        let mut fixture = Fixture::new();
+        fixture.write("assets/atlas.ron", r#"(groups: [(name: "map", sprites: ["map/*"], output: Array)])"#);
+        (0..slices).for_each(|seed| _ = fixture.image(&format!("assets/images/map/{seed}.png"), &noise(seed, 8, 8)));
+        (fixture.options.pad_arrays, fixture.options.max_array_layers) = (true, most);
+        let atlas = fixture.build_clean();
+        let layers: Vec<_> = atlas.pages.iter().filter(|page| page.group == "map").map(|page| page.layers).collect();
+        assert_eq!(layers, expected);
+        (0..slices).for_each(|seed| assert_eq!(frame(&atlas, &format!("map/{seed}"), 0), noise(seed, 8, 8)));
+    }
+}

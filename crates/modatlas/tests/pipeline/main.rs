@@ -1,10 +1,12 @@
 //! The pipeline through its public API, from files on disk to pages.
 
+mod apks;
 mod arrivals;
 mod as_saved;
 #[path = "../support/aseprite.rs"]
 mod aseprite;
 mod budget;
+mod bundles;
 mod cache;
 #[cfg(feature = "compress")]
 mod compression;
@@ -18,6 +20,7 @@ mod installing;
 mod limits;
 mod load_order;
 mod manifests;
+mod mutants;
 mod only;
 mod packing;
 mod parts;
@@ -28,6 +31,7 @@ mod records;
 mod reserving;
 mod spellings;
 mod stack;
+mod steps;
 mod support;
 mod warnings;
 mod zips;

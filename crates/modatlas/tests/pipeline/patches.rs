@@ -1,6 +1,6 @@
 //! Building only what has changed since a full build.
 
-use modatlas::internal::{Basis, Changes, Patch, Rebuild, Rebuilt};
+use modatlas::internal::{Basis, Changes, Patch, Rebuild, Rebuilt, block_on};
 use modatlas::{Atlas, Cache, Catalog, ProblemCode, Request, Reservations};
 
 use crate::support::*;
@@ -16,16 +16,16 @@ fn game() -> Fixture {
 fn start(fixture: &Fixture, changes: Option<Changes>, reserve: impl FnOnce(&mut Reservations)) -> Rebuild {
     let mut reservations = Reservations::new();
     reserve(&mut reservations);
-    Rebuild::load(&Catalog::open(&fixture.game).unwrap(), reservations, &fixture.options, changes).unwrap()
+    block_on(Rebuild::load(&Catalog::open(&fixture.game).unwrap(), reservations, &fixture.options, changes)).unwrap()
 }
 
 fn as_full(build: Rebuild) -> (Atlas, Basis) {
-    let Rebuilt::Full(atlas, basis) = build.resolve().unwrap() else { panic!("it is a patch") };
+    let Rebuilt::Full(atlas, basis) = block_on(build.resolve()).unwrap() else { panic!("it is a patch") };
     (*atlas, basis)
 }
 
 fn as_patch(build: Rebuild) -> Patch {
-    let Rebuilt::Patch(patch) = build.resolve().unwrap() else { panic!("it is a full build") };
+    let Rebuilt::Patch(patch) = block_on(build.resolve()).unwrap() else { panic!("it is a full build") };
     patch
 }
 

@@ -3,6 +3,8 @@
 use std::fs;
 use std::io::{Cursor, Write};
 use std::path::PathBuf;
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use image::{DynamicImage, ImageFormat, RgbaImage};
 use modatlas::{Atlas, BuildOptions, Game, ModState, Page, Pixmap, Problem, ProblemCode, Reservations, Stack};
@@ -223,4 +225,40 @@ pub fn keep(mut atlas: Atlas) -> Atlas {
         entry.write().unwrap();
     }
     atlas
+}
+
+/// Polls `work` in steps of at most `time`, as a browser's frames do, and calls `between` after each that isn't the last.
+pub fn in_steps<T>(time: Duration, work: impl Future<Output = T>, mut between: impl FnMut()) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        match modatlas::internal::within(time, || work.as_mut().poll(&mut Context::from_waker(Waker::noop()))) {
+            Poll::Ready(result) => return result,
+            Poll::Pending => between(),
+        }
+    }
+}
+
+/// A base and mods of most kinds: wrapped in a zip, with a part, with broken art, and off.
+pub fn varied_game() -> Fixture {
+    let fixture = Fixture::new();
+    for seed in 0..40 {
+        let image = with_margin(&noise(seed, 5 + seed % 13, 20 - seed % 7), seed % 3);
+        fixture.image(&format!("assets/images/set {}/Ünit_{seed}.png", seed % 4), &image);
+    }
+    fixture.dot("assets/images/a.png", RED).dot("assets/images/b.png", RED).write("assets/rules/game.txt", "base");
+    fixture.write("assets/atlas.ron", r#"(groups: [(name: "far", sprites: ["set 1/**"], mip_levels: 3)])"#);
+    fixture.write("assets/sprites/all.ron", r#"{"flipped": (from: "set 0/ünit_4", edits: [FlipX])}"#);
+    let winter = [("Winter/mod.ron", b"(name: \"Snow\")".into()), ("Winter/images/a.png", dot(BLUE))];
+    fixture.write("mods/winter-1.2.zip", zip(&winter));
+    fixture.manifest("parted", r#"(parts: [(folder: "dark", option: "Dark", default: true)])"#);
+    fixture.dot("mods/parted/dark/images/b.png", GREEN).write("mods/parted/rules/game.txt", "parted");
+    fixture.write("mods/careless/images/half.png", half_written(30, 30)).write("mods/careless/images/empty.png", "");
+    fixture.manifest("off", r#"(name: "Switched off")"#).dot("mods/off/icon.png", GREEN);
+    fixture.image("mods/off/images/a.png", &noise(99, 9, 9)).write("mods/off/rules/game.txt", "off");
+    fixture.write("mods/load_order.ron", r#"(disabled: ["off"])"#);
+    fixture
+}
+
+pub fn build_of(game: &Game) -> Atlas {
+    modatlas::build(game, &BuildOptions::default(), |_, _| {}).unwrap()
 }

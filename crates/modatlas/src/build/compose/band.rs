@@ -3,7 +3,7 @@
 use crate::atlas::page::{AlphaMask, Page};
 use crate::format::settings::Output;
 use crate::pixels::blocks::{self, Compression};
-use crate::platform::memory::prefer_huge_pages;
+use crate::platform::mapping::zeroed;
 use crate::platform::simd::vectorized;
 
 /// About a huge page, and about a core's cache.
@@ -23,18 +23,19 @@ pub(crate) struct Band<'a> {
 }
 
 /// Gives each page its memory, still untouched, and cuts that into bands in the order of the bytes.
-pub(crate) fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Band<'_>> {
+pub(crate) async fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Band<'_>> {
     let mut bands = Vec::new();
     for (number, page) in (0..).zip(pages) {
         let (compression, rows_in_one) = (page.compression, if page.compression.is_some() { 4 } else { 1 });
         let levels = (0..page.mip_levels).map(|level| page.level_size(level));
         let levels: Vec<_> = levels.map(|[width, height]| [width, height / rows_in_one]).collect();
-        page.pixels = vec![0; page.bytes() as usize];
-        prefer_huge_pages(&mut page.pixels);
+        page.pixels = zeroed(page.bytes() as usize).await;
         let mask_row = page.width.div_ceil(8) as usize;
         let threshold = mask_threshold.filter(|_| page.output != Output::Array);
-        page.alpha_mask =
-            threshold.map(|_| AlphaMask { width: page.width, bits: vec![0; mask_row * page.height as usize] });
+        if threshold.is_some() {
+            page.alpha_mask =
+                Some(AlphaMask { width: page.width, bits: zeroed(mask_row * page.height as usize).await });
+        }
 
         let mut pixels = &mut page.pixels[..];
         let mut bits = page.alpha_mask.as_mut().map_or(&mut [][..], |mask| &mut mask.bits);

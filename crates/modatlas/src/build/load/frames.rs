@@ -59,7 +59,7 @@ impl Frames {
     }
 
     /// The frames of these entries that are still to be loaded, sorted.
-    pub fn missing(
+    pub async fn missing(
         &self,
         plan: &Plan,
         entries: &[(EntryId, Form)],
@@ -81,7 +81,7 @@ impl Frames {
             }
             missing
         };
-        let mut missing = workers::map(entries.chunks(512).collect(), of_some).concat();
+        let mut missing = workers::map(entries.chunks(512).collect(), of_some).await.concat();
         missing.sort_unstable();
         missing.dedup();
         missing
@@ -94,7 +94,7 @@ impl Frames {
     }
 
     /// Takes what the cache has off `wanted`, and returns the files that it knows to be broken.
-    pub fn recall(
+    pub async fn recall(
         &mut self,
         wanted: &mut Vec<(RecipeId, Form)>,
         need: Need,
@@ -102,7 +102,7 @@ impl Frames {
         inputs: &Inputs,
     ) -> Vec<(FileId, Box<Problem>)> {
         let Some(shelf) = inputs.shelf.as_ref().filter(|_| !wanted.is_empty()) else { return Vec::new() };
-        let Recalled { stored, verdicts } = recall(shelf, wanted, recipes, &inputs.groups);
+        let Recalled { stored, verdicts } = recall(shelf, wanted, recipes, &inputs.groups).await;
         let keyed = |(&(recipe, form), stored): (&(RecipeId, Form), &Option<Stored>)| {
             Some(((recipes[recipe].digest, form), (*stored)?))
         };

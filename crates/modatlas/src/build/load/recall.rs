@@ -42,13 +42,14 @@ pub(crate) fn remember(
     }
 }
 
-pub(crate) fn recall(shelf: &Shelf, wanted: &[(RecipeId, Form)], recipes: &Recipes, groups: &Groups) -> Recalled {
+pub(crate) async fn recall(shelf: &Shelf, wanted: &[(RecipeId, Form)], recipes: &Recipes, groups: &Groups) -> Recalled {
     let needed = recipes.needed_by(wanted.iter().map(|(recipe, _)| *recipe));
     let needed: Vec<_> = needed.indices().filter(|&id| needed[id]).collect();
     let found = workers::map_with_scratch(&needed, |digester, &id| match &recipes[id].op {
         Op::Decode { file, identity, header } => Some((*file, shelf.note(verdict_key(*identity, header, digester))?)),
         _ => None,
-    });
+    })
+    .await;
     // A frame's note alone would lose the warnings about its files.
     let mut is_known = recipes.each(false);
     for (&id, verdict) in needed.iter().zip(&found) {
@@ -61,6 +62,7 @@ pub(crate) fn recall(shelf: &Shelf, wanted: &[(RecipeId, Form)], recipes: &Recip
         let key = is_known[id].then(|| frame_key(&recipes[id], form, groups, digester))?;
         let (content, [size, offset, source_size, natural_size]): Note = shelf.note(key)?;
         Some(Stored { cell: Cell { content, group: form.group, size }, offset, source_size, natural_size })
-    });
+    })
+    .await;
     Recalled { stored, verdicts: found.into_iter().flatten().collect() }
 }

@@ -11,6 +11,7 @@ use super::schedule::Task;
 use super::workbench::Workbench;
 use crate::build::form::Form;
 use crate::build::inputs::Inputs;
+use crate::build::plan::cost::Effort;
 use crate::build::plan::recipes::{Op, Recipe, RecipeId, Recipes};
 use crate::build::reserve::{FramePlace, Mutation};
 use crate::build::survey::header::{Header, Verdict, verdict_key};
@@ -26,6 +27,7 @@ use crate::pixels::decode;
 use crate::pixels::decode::error::guarded;
 use crate::pixels::edit::blend::{self, Placed};
 use crate::platform::memory::Piece;
+use crate::platform::pace::pause_before;
 use crate::stack::files::error::read_problem;
 
 /// A thread keeps more than this only while the frames are about as large.
@@ -97,8 +99,11 @@ impl<'a> Worker<'a> {
 
     /// Follows one recipe, and returns its frame if that worked and other recipes need it. `kept` is
     /// the file to decode, if it is in memory already.
-    pub fn run(&mut self, task: Task, kept: Option<Piece>) -> Option<Arc<Pixmap>> {
-        let frame = self.draw(&self.job.recipes[task.recipe], task.inputs?, kept)?;
+    pub async fn run(&mut self, task: Task, kept: Option<Piece>) -> Option<Arc<Pixmap>> {
+        let recipe = &self.job.recipes[task.recipe];
+        pause_before(Effort::of(recipe, self.job.recipes).work * 2).await;
+        let frame = self.draw(recipe, task.inputs?, kept)?;
+        pause_before(area(frame.size())).await;
         self.store(task.recipe, &frame);
         // Otherwise each of many threads would hold two of the largest frames while it waits.
         let may_keep = self.job.inputs.options.texture_budget.is_none() || area(frame.size()) <= LARGE_PIXELS;

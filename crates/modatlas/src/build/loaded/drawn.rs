@@ -22,8 +22,8 @@ pub(super) struct Drawn {
 
 impl Drawn {
     /// From a blueprint, if the cache has all that it calls for.
-    pub fn recall(key: Digest, inputs: &Inputs) -> Option<Self> {
-        let (pages, contents, findings) = blueprint::follow(key, inputs).ok()?;
+    pub async fn recall(key: Digest, inputs: &Inputs) -> Option<Self> {
+        let (pages, contents, findings) = blueprint::follow(key, inputs).await.ok()?;
         (!inputs.progress().is_cancelled()).then(|| {
             inputs.progress().reach(1.0);
             Self { pages, contents, findings, from_cache: true, new_chunks: Vec::new() }
@@ -31,15 +31,17 @@ impl Drawn {
     }
 
     /// `key` gains what the game's code came to. Without a cache, the findings are made only if they are wanted.
-    pub fn new(loader: &mut Loader, key: &mut Option<Digest>, wants_findings: bool) -> Result<Self, BuildError> {
+    pub async fn new(loader: &mut Loader, key: &mut Option<Digest>, wants_findings: bool) -> Result<Self, BuildError> {
         let needs_code = key::needs_code(&loader.inputs);
         let wants_findings = wants_findings || key.is_some() && !needs_code;
         let (resolved, findings) = loop {
-            let choice = fit(loader, |plan, _| plan.packed())?;
-            let find = || if wants_findings { Findings::of(&loader.plan, &loader.inputs) } else { Findings::default() };
-            let (described, mut findings) = workers::join(|| loader.describe(&choice), find);
+            let choice = fit(loader, |plan, _| plan.packed()).await?;
+            let find = async || {
+                if wants_findings { Findings::of(&loader.plan, &loader.inputs).await } else { Findings::default() }
+            };
+            let (described, mut findings) = workers::join(async || loader.describe(&choice).await, find).await;
             findings.remarks.clone_from(&described.remarks);
-            match loader.draw(described)? {
+            match loader.draw(described).await? {
                 Ok(resolved) => break (resolved, findings),
                 Err(_) => loader.frames.has_missed = true,
             }

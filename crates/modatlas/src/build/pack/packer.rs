@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::page::{Arrangement, arrange};
 use crate::common::size::{Size, area};
+use crate::platform::pace::block_on;
 use crate::platform::workers;
 
 /// A rectangle to place. Neighbours in a list that share a folder, or a sprite, stay on one page
@@ -40,17 +41,23 @@ pub struct Packing {
 /// Packs `items` onto as few pages of at most `max_side` as it can. A larger item gets a page of
 /// its own. The result depends on nothing but the arguments. Outside a build it runs on the caller's thread.
 pub fn pack(items: &[Item], max_side: u32) -> Packing {
+    block_on(pack_async(items, max_side))
+}
+
+pub(crate) async fn pack_async(items: &[Item], max_side: u32) -> Packing {
     let (fitting, oversized): (Vec<usize>, Vec<usize>) =
         (0..items.len()).partition(|&at| items[at].size.iter().all(|&side| side <= max_side));
     let packer = Packer { items, max_side };
-    let whole = packer.tightest(&fitting).map(|arrangement| vec![(fitting.clone(), arrangement)]);
-    let shared = whole.unwrap_or_else(|| {
-        let tighten = |members: Vec<usize>| packer.tightest(&members).map(|arrangement| (members, arrangement));
-        workers::map(packer.spill(&fitting), tighten)
-            .into_iter()
-            .collect::<Option<_>>()
-            .expect("each page's members were found to fit")
-    });
+    let shared = match packer.tightest(&fitting).await {
+        Some(arrangement) => vec![(fitting, arrangement)],
+        None => {
+            let tighten = async |members: Vec<usize>| {
+                let arrangement = packer.tightest(&members).await.expect("each page's members were found to fit");
+                (members, arrangement)
+            };
+            workers::map_async(packer.spill(&fitting).await, tighten).await
+        }
+    };
     let alone = oversized.into_iter().map(|at| (vec![at], Arrangement { size: items[at].size, corners: vec![[0, 0]] }));
 
     let mut packing = Packing { pages: Vec::new(), places: vec![(0, [0, 0]); items.len()] };
@@ -81,12 +88,12 @@ impl Packer<'_> {
         members.iter().map(|&at| self.items[at].size).collect()
     }
 
-    fn fits(&self, members: &[usize]) -> bool {
-        self.area(members) <= self.room() && arrange(&self.sizes(members), [self.max_side; 2]).is_some()
+    async fn fits(&self, members: &[usize]) -> bool {
+        self.area(members) <= self.room() && arrange(&self.sizes(members), [self.max_side; 2]).await.is_some()
     }
 
     /// The smallest page among a few widths, if the members fit on one.
-    fn tightest(&self, members: &[usize]) -> Option<Arrangement> {
+    async fn tightest(&self, members: &[usize]) -> Option<Arrangement> {
         let total = self.area(members);
         if total > self.room() {
             return None;
@@ -102,17 +109,18 @@ impl Packer<'_> {
         let widths: Vec<_> = near_square.chain([self.max_side]).collect();
         // A long, thin page is as small as any, but it is at the mercy of the device's limit.
         let cost = |found: &Arrangement| area(found.size) + area([found.size[0].max(found.size[1]); 2]) / 200;
-        workers::map(widths, |width| arrange(&sizes, [width, self.max_side])).into_iter().flatten().min_by_key(cost)
+        let tried = workers::map_async(widths, async |width| arrange(&sizes, [width, self.max_side]).await).await;
+        tried.into_iter().flatten().min_by_key(cost)
     }
 
     /// Fills one page after another with whole folders, the largest first.
-    fn spill(&self, members: &[usize]) -> Vec<Vec<usize>> {
+    async fn spill(&self, members: &[usize]) -> Vec<Vec<usize>> {
         /// How many runs that don't fit are passed over before a page is closed.
         const RETRIES: usize = 6;
         let mut pieces: BTreeMap<(u64, usize), &[usize]> = BTreeMap::new();
         for folder in members.chunk_by(|&a, &b| self.items[a].folder == self.items[b].folder) {
             pieces.extend(
-                self.split(folder).into_iter().map(|piece| {
+                self.split(folder).await.into_iter().map(|piece| {
                     ((self.area(&folder[piece.clone()]), usize::MAX - folder[piece.start]), &folder[piece])
                 }),
             );
@@ -134,7 +142,7 @@ impl Packer<'_> {
                         .copied()
                         .collect::<Vec<_>>()
                 };
-                let taken = most(offered.len(), |count| self.fits(&with(count)));
+                let taken = most(offered.len(), async |count| self.fits(&with(count)).await).await;
                 page = with(taken);
                 let Some(((refused, _), _)) = offered.get(taken) else { break };
                 largest = refused * 2 / 3;
@@ -146,7 +154,7 @@ impl Packer<'_> {
     }
 
     /// Cuts a folder into runs that each fit a page, between sprites where it can.
-    fn split(&self, folder: &[usize]) -> Vec<Range<usize>> {
+    async fn split(&self, folder: &[usize]) -> Vec<Range<usize>> {
         let mut pieces = Vec::new();
         let mut start = 0;
         while start < folder.len() {
@@ -156,11 +164,15 @@ impl Packer<'_> {
                 used += area(self.items[at].size);
                 used <= self.room()
             });
-            let mut count = most(by_area.count(), |count| self.fits(&rest[..count])).max(1);
+            let mut count = most(by_area.count(), async |count| self.fits(&rest[..count]).await).await.max(1);
             if let Some(&next) = rest.get(count) {
                 let whole_sprites =
                     rest[..count].iter().rposition(|&at| self.items[at].sprite != self.items[next].sprite);
-                count = whole_sprites.map(|last| last + 1).filter(|&fewer| self.fits(&rest[..fewer])).unwrap_or(count);
+                if let Some(last) = whole_sprites
+                    && self.fits(&rest[..=last]).await
+                {
+                    count = last + 1;
+                }
             }
             pieces.push(start..start + count);
             start += count;
@@ -170,14 +182,14 @@ impl Packer<'_> {
 }
 
 /// A count up to `limit` for which `holds` was seen to, or else 0, found by bisection.
-fn most(limit: usize, holds: impl Fn(usize) -> bool) -> usize {
-    if limit == 0 || holds(limit) {
+async fn most(limit: usize, holds: impl AsyncFn(usize) -> bool) -> usize {
+    if limit == 0 || holds(limit).await {
         return limit;
     }
     let (mut good, mut bad) = (0, limit);
     while bad - good > 1 {
         let middle = good.midpoint(bad);
-        if holds(middle) { good = middle } else { bad = middle }
+        if holds(middle).await { good = middle } else { bad = middle }
     }
     good
 }

@@ -9,6 +9,7 @@
 use std::cmp::Reverse;
 
 use crate::common::size::{Size, area};
+use crate::platform::pace::{pause, pause_before_pass};
 
 pub(crate) struct Arrangement {
     /// Cropped to the items.
@@ -23,7 +24,8 @@ struct Space {
 }
 
 /// `None` if they don't all fit.
-pub(crate) fn arrange(sizes: &[Size], page: Size) -> Option<Arrangement> {
+pub(crate) async fn arrange(sizes: &[Size], page: Size) -> Option<Arrangement> {
+    pause_before_pass(sizes.len() / 2).await;
     let mut stock = Stock::new(sizes);
     let mut arrangement = Arrangement { size: [0, 0], corners: vec![[0, 0]; sizes.len()] };
     let mut spaces = vec![Space { corner: [0, 0], size: page }];
@@ -43,6 +45,7 @@ pub(crate) fn arrange(sizes: &[Size], page: Size) -> Option<Arrangement> {
         }
         let Some(&(_, row)) = steps.first() else { continue };
         spaces.push(Space { corner: [left, top + row], size: [width, height - row] });
+        pause().await;
         steps.push((x, 0));
         cut_staircase(&steps[1..], left + width, top, row, &mut spaces);
     }

@@ -15,7 +15,7 @@ index_vec::define_index_type! {
 
 /// What a name came to.
 #[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "nearly all are sprites, and a box would cost each an allocation")]
+#[allow(clippy::large_enum_variant, reason = "nearly all are sprites, and a box would cost each an allocation")]
 pub(crate) enum Outcome {
     Sprite(PlannedSprite),
     /// An image that it needs is broken, which has been reported. The layer is that image's.

@@ -36,11 +36,12 @@ pub(crate) struct Described {
 }
 
 impl Described {
-    pub fn new(entries: &[(EntryId, Form)], plan: &Plan, frames: &Frames, inputs: &Inputs) -> Self {
+    pub async fn new(entries: &[(EntryId, Form)], plan: &Plan, frames: &Frames, inputs: &Inputs) -> Self {
         let (mut sprites, mut broken) = (Vec::with_capacity(entries.len() + 2), Vec::new());
         let described = workers::map(entries.to_vec(), |(id, form)| {
             describe(&plan.entries[id], form, &plan.recipes, frames, inputs)
-        });
+        })
+        .await;
         for (entry, described) in entries.iter().map(|&(id, _)| &plan.entries[id]).zip(described) {
             match (described, &entry.outcome) {
                 (Some(sprite), _) => sprites.push(sprite),

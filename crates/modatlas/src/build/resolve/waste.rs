@@ -30,7 +30,7 @@ pub(super) fn most_awkward_mod(sprites: &[Unplaced]) -> Option<LayerId> {
 }
 
 /// Fails if the pages are past the limits because they are mostly empty.
-pub(super) fn refuse_waste(
+pub(super) async fn refuse_waste(
     page_bytes: u64,
     placements: &[Placement],
     awkward: Option<LayerId>,
@@ -49,5 +49,5 @@ pub(super) fn refuse_waste(
         show_bytes(limit)
     );
     let refusal = Problem::new(ProblemCode::LimitExceeded, message).in_mod(inputs.mod_id(layer));
-    Err(BuildError::StartAgain(inputs.catalog.without(vec![refusal])))
+    Err(BuildError::StartAgain(inputs.catalog.without(vec![refusal]).await))
 }

@@ -31,11 +31,12 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
-    pub fn of(plan: &Plan, inputs: &Inputs) -> Self {
+    pub async fn of(plan: &Plan, inputs: &Inputs) -> Self {
         let mut fingerprints =
             workers::map_with_scratch(&plan.entries.raw, |digester: &mut Digester, entry: &Entry| {
                 (xxh3_64(entry.name.as_bytes()), fingerprint(entry, &plan.recipes, inputs, digester) as u64)
-            });
+            })
+            .await;
         fingerprints.sort_unstable();
         Self { fingerprints, remarks: Vec::new() }
     }

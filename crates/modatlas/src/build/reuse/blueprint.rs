@@ -20,14 +20,15 @@ pub(crate) fn write(layout: &Layout, contents: &Contents, findings: &Findings) -
     Some(Piece::padded(&bytes))
 }
 
-pub(crate) fn follow(key: Digest, inputs: &Inputs) -> Result<(Vec<Page>, Contents, Findings), Lost> {
+pub(crate) async fn follow(key: Digest, inputs: &Inputs) -> Result<(Vec<Page>, Contents, Findings), Lost> {
     let chunk = inputs.shelf.as_ref().and_then(|shelf| shelf.chunk(key)).ok_or(Lost)?;
     let words = chunk.words().ok_or(Lost)?;
     let (layout, rest): (Layout, _) = postcard::take_from_bytes(bytemuck::cast_slice(&words)).or(Err(Lost))?;
     let (pages, rest) = workers::join(
-        || compose(&layout, |section| cached_section(section, inputs), inputs),
-        || postcard::from_bytes(rest),
-    );
+        async || compose(&layout, |section| cached_section(section, inputs), inputs).await,
+        async || postcard::from_bytes(rest),
+    )
+    .await;
     let (contents, findings) = rest.or(Err(Lost))?;
     Ok((pages?, contents, findings))
 }

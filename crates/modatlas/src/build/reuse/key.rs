@@ -12,9 +12,10 @@ use crate::common::digest::{Digest, Digester, Raw, hash_content};
 use crate::platform::workers;
 
 /// Stands for all that a build is a function of, but the game's code. It has `survey` read the headers.
-pub(crate) fn find(inputs: &Inputs, shelf: &Shelf, survey: &mut Survey) -> Digest {
-    let ((files, key), ()) = workers::join(|| (Plan::files(inputs), without_images(inputs)), || shelf.open());
-    survey.cover(inputs, files);
+pub(crate) async fn find(inputs: &Inputs, shelf: &Shelf, survey: &mut Survey) -> Digest {
+    let ((files, key), ()) =
+        workers::join(async || (Plan::files(inputs), without_images(inputs)), async || shelf.open()).await;
+    survey.cover(inputs, files).await;
     // A header follows from the content.
     let content = |header: &Header| header.content.map(Digest::from_le_bytes).map(Raw);
     let files: Vec<_> = survey.all().map(|(_, header)| header.as_ref().map(content)).collect();
@@ -25,6 +26,7 @@ fn without_images(inputs: &Inputs) -> Digest {
     // Spelt out, so that a new field can't be forgotten.
     let BuildOptions {
         max_array_layers,
+        pad_arrays,
         trim,
         texture_budget,
         quality,
@@ -46,7 +48,7 @@ fn without_images(inputs: &Inputs) -> Digest {
         if let Reservation::Given { image, .. } = it { Some(hash_content(image.as_bytes())) } else { None }
     };
     let explicit: Vec<_> = explicit.iter().map(|(name, it)| (name, format!("{it:?}"), given(it))).collect();
-    let options = (max_array_layers, trim, texture_budget, quality, trust_from_code, inputs.groups.all());
+    let options = (max_array_layers, pad_arrays, trim, texture_budget, quality, trust_from_code, inputs.groups.all());
     // The free memory is never quite the same twice.
     let memory = inputs.memory.checked_ilog2();
     Digester::default().of(&(Raw(inputs.catalog().digest()), globs, explicit, options, memory))

@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
         let start = layer.files.read_start(file, most, &mut scratch.file, &mut scratch.stamper.folder).ok()?;
         let size = decode::png_size(start).filter(|size| !size.contains(&0))?;
         let is_allowed = catalog.limits().check_image(size);
-        if is_allowed.is_ok() && start.len() < most && start.ends_with(decode::PNG_END) {
+        if is_allowed.is_ok() && !file.is_in_memory() && start.len() < most && start.ends_with(decode::PNG_END) {
             self.keep(id, start);
         }
         Some(is_allowed.map(|()| Header { size, coding: Coding::Png, content: None }))

@@ -14,6 +14,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::definition::{Definition, file};
 use crate::format::manifest::MANIFEST_FILE;
+use crate::platform::pace::pause;
 use crate::stack::files::file::File;
 use crate::stack::layer::Layer;
 
@@ -30,7 +31,7 @@ const ADDED: [&str; 3] = ["txt", "rtf", "ron"];
 const HIDDEN: &str = "remove the last extension, which Windows hides";
 
 /// Adds a warning for each, and returns the images that lie in no image folder.
-pub(super) fn find<'a>(catalog: &'a CatalogInner, id: LayerId, problems: &mut Vec<Problem>) -> Vec<&'a File> {
+pub(super) async fn find<'a>(catalog: &'a CatalogInner, id: LayerId, problems: &mut Vec<Problem>) -> Vec<&'a File> {
     let layer = &catalog.layers()[id];
     let mut finder = Finder { catalog, id, layer, reads_left: 32 };
     let mut outside = Vec::new();
@@ -39,6 +40,7 @@ pub(super) fn find<'a>(catalog: &'a CatalogInner, id: LayerId, problems: &mut Ve
     for run in layer.files.all().chunk_by(|a, b| folder_of(&a.key) == folder_of(&b.key)) {
         let prefix = layer.image_folders.names_in(folder_of(&run[0].key));
         for file in run.iter().filter(|file| !file.is_linked) {
+            pause().await;
             let warning = match &prefix {
                 Some(prefix) => finder.among_images(prefix, file).or_else(|| finder.among_text(file)),
                 None if strip_image_extension(&file.key).is_some() || !has_exports && is_aseprite_file(&file.key) => {

@@ -12,6 +12,7 @@ use crate::common::name::split_layer;
 use crate::common::path::file_name;
 use crate::format::definition::Reference;
 use crate::format::definition::template::Matcher;
+use crate::platform::pace::pause;
 
 /// Each is tried on each new name, so only the first few are.
 const MOST_MATCHERS: usize = 256;
@@ -27,12 +28,13 @@ pub(super) struct Tally<'a> {
     pub unused: Vec<(&'a str, FileId)>,
 }
 
-pub(super) fn of_layers(catalog: &CatalogInner) -> IndexVec<LayerId, Tally<'_>> {
+pub(super) async fn of_layers(catalog: &CatalogInner) -> IndexVec<LayerId, Tally<'_>> {
     let mut tallies = index_vec![Tally::default(); catalog.layers().len()];
     let from_code = Globs::new(&catalog.stack.settings().from_code).unwrap_or_default();
     let uses = Uses::of(catalog);
     catalog.definitions.iter().for_each(|located| tallies[located.layer].has_definitions = true);
     for (name, images) in &catalog.images {
+        pause().await;
         for image in images {
             let (layer, lowest) = (image.file.layer(), images[0].file.layer());
             let tally = &mut tallies[layer];

@@ -1,8 +1,11 @@
 //! One listed file.
 
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::error::check_size;
+use super::piece::Span;
 use crate::common::name::normalize;
 
 #[derive(Clone)]
@@ -24,6 +27,24 @@ pub(super) enum Location {
     Elsewhere(Box<Path>),
     ZipEntry(usize),
     Memory(Arc<[u8]>),
+    Bundled(Arc<Span>),
+}
+
+impl Location {
+    /// `None` for a file on disk or in a zip.
+    pub fn in_memory(&self) -> Option<io::Result<&[u8]>> {
+        match self {
+            Self::Memory(bytes) => Some(Ok(bytes)),
+            Self::Bundled(span) => Some(span.content()),
+            _ => None,
+        }
+    }
+
+    /// Appends that to `buffer`, if it is at most `limit` bytes.
+    pub fn read_from_memory(&self, limit: u64, buffer: &mut Vec<u8>) -> Option<io::Result<()>> {
+        let append = |bytes: &[u8]| check_size(bytes.len() as u64, limit).map(|()| buffer.extend_from_slice(bytes));
+        Some(self.in_memory()?.and_then(append))
+    }
 }
 
 impl File {
@@ -34,6 +55,15 @@ impl File {
 
     pub(super) fn known_as(&self, key: &str) -> Self {
         Self { key: key.into(), spelling: (key != self.path()).then(|| self.path().into()), ..self.clone() }
+    }
+
+    /// Whether reading it is only a copy.
+    pub fn is_in_memory(&self) -> bool {
+        self.location.in_memory().is_some()
+    }
+
+    pub fn span(&self) -> Option<&Span> {
+        if let Location::Bundled(span) = &self.location { Some(span) } else { None }
     }
 
     pub fn path(&self) -> &str {

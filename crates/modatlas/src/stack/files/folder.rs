@@ -29,13 +29,13 @@ struct Contents {
     error: Option<io::Error>,
 }
 
-/// Lists the canonical folder `root`, each depth's folders on all cores.
-pub(super) fn list(root: &Path, listing: &mut Listing) -> Result<(), Box<Problem>> {
+/// Lists the resolved folder `root`, each depth's folders on all cores.
+pub(super) async fn list(root: &Path, listing: &mut Listing<'_>) -> Result<(), Box<Problem>> {
     let mut folders = vec![Entry { path: String::new(), on_disk: root.to_owned() }];
     let mut walk = Walk { root, listing, depth: 0, folder_links: 0 };
     while !folders.is_empty() {
         let listing = &*walk.listing;
-        let level = workers::map(std::mem::take(&mut folders), |it| Ok((read_folder(&it, listing)?, it.path)));
+        let level = workers::map(std::mem::take(&mut folders), |it| Ok((read_folder(&it, listing)?, it.path))).await;
         walk.depth += 1;
         for (contents, path) in level.into_iter().collect::<Result<Vec<_>, Box<Problem>>>()? {
             match contents.error {
@@ -131,9 +131,9 @@ impl Walk<'_, '_> {
 
     /// `None` if it leads nowhere, or to a folder that the walk came through.
     fn follow(&self, link: &Path) -> Option<(PathBuf, FileType)> {
-        let target = link.canonicalize().ok()?;
+        let target = disk::resolve(link).ok()?;
         let kind = target.metadata().ok()?.file_type();
-        let is_target = |folder: &Path| folder.canonicalize().is_ok_and(|folder| folder == target);
+        let is_target = |folder: &Path| disk::resolve(folder).is_ok_and(|folder| folder == target);
         let loops = kind.is_dir() && link.ancestors().skip(1).take(self.depth).any(is_target);
         (!loops).then_some((target, kind))
     }
@@ -141,7 +141,7 @@ impl Walk<'_, '_> {
 
 pub(super) fn read_into(path: &Path, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
     let mut file = disk::open(path)?;
-    let length = file.metadata()?.len();
+    let length = disk::length(&file)?;
     check_size(length, limit)?;
     // One call to the system, where `read_to_end` feels its way in several.
     buffer.resize(length as usize, 0);

@@ -80,16 +80,21 @@ impl<'a> Listing<'a> {
         if path.is_empty() || path.split('/').any(is_litter) {
             return None;
         }
-        if path.matches('/').count() > self.limits.depth {
-            self.refuse_depth(&path);
-            return None;
-        }
-        Some(path)
+        self.is_shallow(&path).then_some(path)
     }
 
-    pub fn finish(mut self) -> Vec<File> {
+    /// Refuses a path that lies too deep.
+    pub fn is_shallow(&mut self, path: &str) -> bool {
+        let is_shallow = path.matches('/').count() <= self.limits.depth;
+        if !is_shallow {
+            self.refuse_depth(path);
+        }
+        is_shallow
+    }
+
+    pub async fn finish(mut self) -> Vec<File> {
         // Of paths with one key, the later comes first, and stays.
-        workers::sort_by(&mut self.files, |a, b| a.key.cmp(&b.key).then_with(|| b.path().cmp(a.path())));
+        workers::sort_by(&mut self.files, |a, b| a.key.cmp(&b.key).then_with(|| b.path().cmp(a.path()))).await;
         self.files.dedup_by(|lost, kept| {
             let same = lost.key == kept.key;
             if same {

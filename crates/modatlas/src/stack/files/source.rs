@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::package::Package;
+use crate::common::path::file_name;
+use crate::platform::disk;
+
 /// Where a layer's files are.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -26,6 +30,14 @@ pub enum Source {
         /// Each file's `/`-separated path and content.
         files: BTreeMap<String, Arc<[u8]>>,
     },
+    /// A folder or a zip in the game's APK, or in its bundle on a web server.
+    #[non_exhaustive]
+    Packaged {
+        /// Its `/`-separated path there.
+        path: String,
+        #[doc(hidden)]
+        package: Package,
+    },
 }
 
 impl Source {
@@ -43,7 +55,7 @@ impl Source {
         Self::Files { name: name.into(), files }
     }
 
-    /// Its path, unless it is in memory.
+    /// Its path, if it is on disk.
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path(path) => Some(path),
@@ -56,10 +68,11 @@ impl Source {
         match self {
             Self::Path(path) => {
                 let named =
-                    if path.file_name().is_some() { path.clone() } else { path.canonicalize().unwrap_or_default() };
+                    if path.file_name().is_some() { path.clone() } else { disk::resolve(path).unwrap_or_default() };
                 named.file_name().unwrap_or_default().to_string_lossy().into_owned()
             }
             Self::Zip { name, .. } | Self::Files { name, .. } => name.clone(),
+            Self::Packaged { path, .. } => file_name(path).to_owned(),
         }
     }
 }
@@ -68,6 +81,7 @@ impl std::fmt::Debug for Source {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Path(path) => path.fmt(f),
+            Self::Packaged { path, .. } => write!(f, "{path:?} in the game's package"),
             _ => write!(f, "{:?} in memory", self.file_name()),
         }
     }

@@ -1,7 +1,6 @@
 //! Layers that are zips, read in place by any number of threads.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
@@ -16,6 +15,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::show_bytes;
 use crate::platform::disk;
+use crate::platform::pace::{self, pause};
 use crate::platform::stamp::Stamp;
 
 /// An entry that claims more is measured before any memory is given to it.
@@ -26,7 +26,7 @@ const TRUSTED_SIZE: u64 = 32 << 20;
 pub(super) struct Archive(ZipArchive<Bytes>);
 
 impl Archive {
-    pub fn list(bytes: Bytes, listing: &mut Listing) -> Result<Self, Box<Problem>> {
+    pub async fn list(bytes: Bytes, listing: &mut Listing<'_>) -> Result<Self, Box<Problem>> {
         let mut start = Vec::new();
         bytes.clone().take(8).read_to_end(&mut start).map_err(unreadable)?;
         let archive = ZipArchive::new(bytes).map_err(|error| no_zip(&start, &error))?;
@@ -39,6 +39,7 @@ impl Archive {
         let mut entries = BTreeMap::new();
         let mut links = Vec::new();
         for index in 0..archive.0.len() {
+            pause().await;
             listing.count()?;
             let entry = archive.0.by_index_data(index).map_err(unreadable)?;
             // macOS writes UTF-8 names without marking them so.
@@ -57,7 +58,7 @@ impl Archive {
             }
         }
         archive.follow_links(links, &mut entries, listing)?;
-        listing.files.extend(entries.iter().map(|(path, &index)| File::new(path, Location::ZipEntry(index))));
+        pace::each(entries, |(path, index)| listing.files.push(File::new(&path, Location::ZipEntry(index)))).await;
         if listing.trust == Trust::Mod {
             archive.check_total(listing)?;
         }
@@ -195,7 +196,7 @@ fn open_entry(archive: &mut ZipArchive<Bytes>, index: usize) -> io::Result<impl 
 
 /// A zip's bytes. A clone has its own position, and opens the file when it is first used.
 pub(super) enum Bytes {
-    OnDisk(Arc<Path>, Option<BufReader<fs::File>>),
+    OnDisk(Arc<Path>, Option<BufReader<disk::File>>),
     InMemory(Cursor<Arc<[u8]>>),
 }
 

@@ -1,9 +1,8 @@
 //! Opening whatever lies in the mods folders.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
-use std::{fs, io};
 
 use foldhash::{HashMap, HashSet};
 
@@ -19,6 +18,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::file_name::Naming;
 use crate::format::manifest::{MANIFEST_FILE, Manifest};
+use crate::platform::pace::pause_before_pass;
 use crate::platform::{disk, workers};
 use crate::stack::files::Files;
 use crate::stack::files::error::read_problem;
@@ -45,16 +45,21 @@ pub(crate) struct Found {
     pub files: Option<Arc<Files>>,
     /// Those files, as its layers have them.
     pub pieces: Pieces,
-    /// The number of its mods folder. `None` for one that the game handed over singly.
+    /// The number of its mods folder, where 0 is the package's. `None` for one that the game handed over singly.
     pub directory: Option<usize>,
     /// What to report if it loads.
     pub problems: Vec<Problem>,
 }
 
 /// Also returns what keeps the installed zips on disk while they are in use.
-pub(crate) fn discover(game: &Game, layout: &ModLayout, problems: &mut Vec<Problem>) -> (Vec<Found>, Vec<Revision>) {
+pub(crate) async fn discover(
+    game: &Game,
+    layout: &ModLayout<'_>,
+    problems: &mut Vec<Problem>,
+) -> (Vec<Found>, Vec<Revision>) {
     let (mut sources, mut revisions, mut managed) = (Vec::new(), Vec::new(), HashMap::default());
-    for (number, directory) in game.mod_directories.iter().enumerate() {
+    sources.extend(list_package(game).await.into_iter().map(|source| (source, Some(0))));
+    for (number, directory) in (1..).zip(&game.mod_directories) {
         let store = Store::in_directory(directory);
         match store.newest() {
             Ok(revision) => {
@@ -83,7 +88,8 @@ pub(crate) fn discover(game: &Game, layout: &ModLayout, problems: &mut Vec<Probl
         }
     }
     sources.extend(game.extra_mods.iter().map(|source| (source.clone(), None)));
-    let mut found = workers::map(sources, |(source, directory)| open(source, directory, game, layout));
+    let mut found =
+        workers::map_async(sources, async |(source, directory)| open(source, directory, game, layout).await).await;
     for Found { info, .. } in &mut found {
         let has_previous = info.source.path().and_then(|path| managed.get(path));
         (info.is_managed, info.can_roll_back) = (has_previous.is_some(), has_previous == Some(&true));
@@ -116,16 +122,24 @@ fn tell_apart(found: &mut [Found]) {
     }
 }
 
+async fn list_package(game: &Game) -> Vec<Source> {
+    let Some(package) = &game.package else { return Vec::new() };
+    let (folder, Ok(contents)) = (package.mods_folder(), package.contents().await) else { return Vec::new() };
+    let mods =
+        contents.list(folder).into_iter().filter(|(name, is_folder)| *is_folder || normalize(name).ends_with(".zip"));
+    mods.map(|(name, _)| Source::Packaged { path: format!("{folder}/{name}"), package: package.clone() }).collect()
+}
+
 fn list_directory(directory: &Path, game: &Game, problems: &mut Vec<Problem>) -> io::Result<Vec<Source>> {
-    let mut paths = fs::read_dir(directory)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut paths = disk::list(directory)?;
     paths.sort();
     paths.retain(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_broken_link = || !path.exists() && path.is_symlink();
+        let is_broken_link = || !disk::exists(path) && path.is_symlink();
         if is_litter(&name) {
             return false;
         }
-        if path.is_dir() || normalize(&name).ends_with(".zip") || is_broken_link() {
+        if disk::is_folder(path) || normalize(&name).ends_with(".zip") || is_broken_link() {
             return true;
         }
         let is_load_order = game.load_order_path.as_ref().is_some_and(|order| order.file_name() == path.file_name());
@@ -174,7 +188,7 @@ fn warn_of_stray(name: &str, path: &Path) -> Option<Problem> {
     }
 }
 
-fn open(source: Source, directory: Option<usize>, game: &Game, layout: &ModLayout) -> Found {
+async fn open(source: Source, directory: Option<usize>, game: &Game, layout: &ModLayout<'_>) -> Found {
     let file_name = source.file_name();
     let naming = Naming::of(&file_name);
     let info = ModInfo {
@@ -208,7 +222,7 @@ fn open(source: Source, directory: Option<usize>, game: &Game, layout: &ModLayou
         directory,
         problems,
     };
-    let read = found.read(&naming, game, layout);
+    let read = found.read(&naming, game, layout).await;
     found.settle_id(naming);
     if let Err(mut problem) = read.and_then(|()| check_id(&found.info.id)) {
         problem.file.get_or_insert(file_name);
@@ -227,8 +241,9 @@ fn check_id(id: &str) -> Result<(), Box<Problem>> {
 }
 
 impl Found {
-    fn read(&mut self, naming: &Naming, game: &Game, layout: &ModLayout) -> Result<(), Box<Problem>> {
-        let mut files = Files::open(&self.info.source, Trust::Mod, &game.limits, &mut self.problems)?;
+    async fn read(&mut self, naming: &Naming, game: &Game, layout: &ModLayout<'_>) -> Result<(), Box<Problem>> {
+        let mut files = Files::open(&self.info.source, Trust::Mod, &game.limits, &mut self.problems).await?;
+        pause_before_pass(files.all().len()).await;
         let unwrapped = layout.unwrap(&mut files, &naming.id);
         let files = self.files.insert(Arc::new(files));
         unwrapped?;

@@ -28,6 +28,10 @@ impl Icon {
         keys.find(|key| files.get(key).is_some()).map(|key| Self(AssertUnwindSafe(files.clone()), key))
     }
 
+    pub fn key(&self) -> &str {
+        &self.1
+    }
+
     pub fn read(&self, longest_side: u32) -> Result<Pixmap, Box<Problem>> {
         let Self(files, key) = self;
         let file = files.get(key).expect("it was found in these files");

@@ -16,7 +16,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::format::ron::{fields_of, parse_file};
 use crate::platform::disk;
 use crate::stack::files::read_path;
-use crate::stack::game::{Game, Options};
+use crate::stack::game::{Game, LOAD_ORDER_FILE, Options};
 
 /// Which mods the player has switched off, the order that they asked for, and what they take of each.
 ///
@@ -79,15 +79,22 @@ pub enum LoadOrderError {
 impl LoadOrder {
     /// Reads the file. One that doesn't exist is empty.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, LoadOrderError> {
-        Self::read_with_warnings(path.as_ref(), &Limits::default(), &mut Vec::new())
+        let path = path.as_ref();
+        Self::parse(read_path(path, Limits::default().text_bytes), path, &mut Vec::new())
     }
 
-    pub(crate) fn read_with_warnings(
-        path: &Path,
-        limits: &Limits,
-        problems: &mut Vec<Problem>,
-    ) -> Result<Self, LoadOrderError> {
-        let bytes = match read_path(path, limits.text_bytes) {
+    /// The player's file, or until there is one, the one in the game's package.
+    #[doc(hidden)]
+    pub fn in_force(game: &Game, problems: &mut Vec<Problem>) -> Result<Self, LoadOrderError> {
+        let (limit, path) = (game.limits.text_bytes, game.load_order_file());
+        let of_player = path.as_ref().map_or(Err(io::ErrorKind::NotFound.into()), |path| read_path(path, limit));
+        let is_absent = of_player.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
+        let packaged = game.package.as_ref().filter(|_| is_absent).and_then(|it| it.load_order(limit));
+        Self::parse(packaged.unwrap_or(of_player), &path.unwrap_or(LOAD_ORDER_FILE.into()), problems)
+    }
+
+    fn parse(bytes: io::Result<Vec<u8>>, path: &Path, problems: &mut Vec<Problem>) -> Result<Self, LoadOrderError> {
+        let bytes = match bytes {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             read => read.map_err(|source| LoadOrderError::Io { path: path.to_owned(), source })?,
         };
@@ -121,7 +128,7 @@ impl LoadOrder {
     /// Writes the file atomically, whatever it holds now. Ask the player first.
     pub fn overwrite(&self, path: impl AsRef<Path>) -> Result<(), LoadOrderError> {
         // Through a link, to the file that it stands for.
-        let path = path.as_ref().canonicalize().unwrap_or_else(|_| path.as_ref().to_owned());
+        let path = disk::resolve(path.as_ref()).unwrap_or_else(|_| path.as_ref().to_owned());
         self.replace(&path).map_err(|source| LoadOrderError::Io { path, source })
     }
 

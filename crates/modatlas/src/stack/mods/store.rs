@@ -4,14 +4,14 @@
 //! in force. So one rename commits a change, and whoever holds an older list can go on reading its zips.
 
 use std::io::{self, Read};
+use std::iter;
 use std::path::{Path, PathBuf};
-use std::{fs, iter};
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::format::text::decode_text;
-use crate::platform::disk;
+use crate::platform::disk::{self, File};
 
 /// One installed mod.
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ pub(crate) struct Revision {
     _lock: Option<Lock>,
 }
 
-pub(crate) struct Lock(fs::File);
+pub(crate) struct Lock(File);
 
 impl Drop for Lock {
     /// Closing is not enough while a child process that is being started has a copy of the handle.
@@ -73,11 +73,13 @@ impl Store {
     }
 
     fn names(&self) -> io::Result<Vec<String>> {
-        match fs::read_dir(&self.folder) {
+        match disk::list(&self.folder) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 Ok(Vec::new())
             }
-            entries => entries?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect(),
+            paths => {
+                Ok(paths?.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned())).collect())
+            }
         }
     }
 
@@ -93,21 +95,21 @@ impl Store {
     pub fn newest(&self) -> io::Result<Revision> {
         loop {
             let Some(number) = self.numbers()?.pop() else { return Ok(Revision::default()) };
-            let opened = fs::File::open(self.list_path(number));
+            let opened = File::open(self.list_path(number));
             // Where the system has no locks, nothing is deleted either.
-            _ = opened.as_ref().map(fs::File::lock_shared);
+            _ = opened.as_ref().map(File::lock_shared);
             // It may have been replaced and deleted before it was locked.
             if self.numbers()?.last() == Some(&number) {
-                let lock = Lock(opened?);
-                return Ok(Revision { number, entries: read_list(&lock.0)?, _lock: Some(lock) });
+                let mut lock = Lock(opened?);
+                return Ok(Revision { number, entries: read_list(&mut lock.0)?, _lock: Some(lock) });
             }
         }
     }
 
     /// Waits until no other process or thread is changing the store.
     pub fn lock_for_writing(&self) -> io::Result<Lock> {
-        fs::create_dir_all(&self.folder)?;
-        let file = fs::File::options().create(true).truncate(false).write(true).open(self.folder.join("lock"))?;
+        disk::create_dir_all(&self.folder)?;
+        let file = disk::open_lock(&self.folder.join("lock"))?;
         match file.lock() {
             Err(error) if error.kind() != io::ErrorKind::Unsupported => Err(error),
             _ => Ok(Lock(file)),
@@ -133,8 +135,9 @@ impl Store {
         self.names()?.into_iter().filter(is_unfinished).try_for_each(|name| remove(&self.folder.join(name)))?;
         let (mut needed, mut unheld) = (HashSet::default(), Vec::new());
         for number in numbers {
-            let file = fs::File::open(self.list_path(number))?;
-            let zips = read_list(&file)?.into_iter().flat_map(|entry| iter::once(entry.current).chain(entry.previous));
+            let mut file = File::open(self.list_path(number))?;
+            let zips =
+                read_list(&mut file)?.into_iter().flat_map(|entry| iter::once(entry.current).chain(entry.previous));
             match number < newest && file.try_lock().is_ok() {
                 true => unheld.push((number, zips.collect::<Vec<_>>(), Lock(file))),
                 false => needed.extend(zips),
@@ -142,17 +145,17 @@ impl Store {
         }
         for (number, zips, _lock) in unheld {
             for zip in zips.iter().filter(|zip| !needed.contains(*zip)) {
-                unless_gone(fs::remove_file(self.path(zip)))?;
+                unless_gone(disk::remove_file(self.path(zip)))?;
                 // It stays if the player has put something into it.
-                _ = fs::remove_dir(self.folder_of(zip.folder));
+                _ = disk::remove_dir(self.folder_of(zip.folder));
             }
-            fs::remove_file(self.list_path(number))?;
+            disk::remove_file(self.list_path(number))?;
         }
         Ok(())
     }
 }
 
-fn read_list(mut file: &fs::File) -> io::Result<Vec<Entry>> {
+fn read_list(file: &mut File) -> io::Result<Vec<Entry>> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     Ok(ron::from_str::<List>(&decode_text(&bytes).0).map_err(io::Error::other)?.mods)
@@ -160,8 +163,7 @@ fn read_list(mut file: &fs::File) -> io::Result<Vec<Entry>> {
 
 /// Deletes a file, a link, or a folder with all that it holds.
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    let is_file = path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-    unless_gone(if is_file { fs::remove_file(path) } else { fs::remove_dir_all(path) })
+    unless_gone(if disk::is_plain_file(path) { disk::remove_file(path) } else { disk::remove_dir_all(path) })
 }
 
 fn unless_gone(result: io::Result<()>) -> io::Result<()> {

@@ -1,0 +1,65 @@
+//! Where a game's files, its home and its cache are.
+
+use std::fs;
+use std::path::Path;
+
+use bevy::asset::io::file::FileAssetReader;
+use bevy::prelude::*;
+use modatlas::{Cache, Game};
+
+pub(crate) fn default_cache() -> Option<Cache> {
+    #[cfg(target_os = "android")]
+    if let Some(app) = super::android::folders() {
+        return Some(Cache::new(app.cache.join("modatlas")));
+    }
+    let directory = directories::BaseDirs::new()?.cache_dir().join("modatlas");
+    Some(Cache::new(directory.join(executable_name()?)))
+}
+
+/// The game that was `given`, or else the usual one, after the game's `changes`.
+pub(crate) fn locate(given: Option<Game>, file_path: &str, _: &AssetServer, changes: impl FnOnce(&mut Game)) -> Game {
+    #[cfg(target_os = "android")]
+    let given =
+        given.or_else(|| super::android::folders().map(|app| Game::in_apk(app.apk).with_home(app.files.join("mods"))));
+    let Some(mut game) = given else { return game_around(file_path, changes) };
+    changes(&mut game);
+    game
+}
+
+/// The game whose base is `AssetPlugin`'s `file_path`, with `mods/` beside that, after the game's `changes`.
+fn game_around(file_path: &str, changes: impl FnOnce(&mut Game)) -> Game {
+    let assets = FileAssetReader::get_base_path().join(file_path);
+    let mut game = Game::at(if assets.file_name().is_some() { assets.with_file_name("") } else { assets.join("..") });
+    game.base = assets.into();
+    let usual = game.clone();
+    changes(&mut game);
+    // A game that has said where things are written is taken at its word.
+    let mods = usual.home().filter(|_| game.home() == usual.home() && game.load_order_path == usual.load_order_path);
+    let home = || Some(directories::BaseDirs::new()?.data_dir().join(executable_name()?).join("mods"));
+    match mods.zip(home()) {
+        // One that exists stays in use, or a single run with more rights would hide the player's mods.
+        Some((mods, home)) if home != mods && (home.is_dir() || is_in_bundle(mods) || !is_writable(mods)) => {
+            game.with_home(home)
+        }
+        _ => game,
+    }
+}
+
+fn executable_name() -> Option<std::ffi::OsString> {
+    Some(std::env::current_exe().ok()?.file_stem()?.to_owned())
+}
+
+/// Writing into a macOS bundle breaks its signature, and an update replaces all of it.
+fn is_in_bundle(path: &Path) -> bool {
+    let is_bundle = |folder: &Path| folder.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("app"));
+    path.ancestors().any(|folder| folder.ends_with("Contents") && folder.parent().is_some_and(is_bundle))
+}
+
+/// Only trying tells, given access lists and read-only mounts. The folder need not exist yet.
+fn is_writable(folder: &Path) -> bool {
+    let Some(nearest) = folder.ancestors().find(|path| path.exists()) else { return false };
+    let probe = nearest.join(format!(".modatlas-{}", std::process::id()));
+    let is_created = fs::File::create(&probe).is_ok();
+    _ = fs::remove_file(probe);
+    is_created
+}

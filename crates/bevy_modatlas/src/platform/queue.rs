@@ -1,0 +1,70 @@
+//! Work that is done in order.
+
+use std::panic::AssertUnwindSafe;
+use std::pin::Pin;
+
+use async_channel::{Receiver, Sender};
+use bevy::tasks::futures_lite::{FutureExt, future};
+
+use super::IS_BROWSER;
+use super::background::Background;
+
+/// It runs in the background from its first work on. Dropping it waits for all of it, where anything can wait.
+#[derive(Debug, Default)]
+pub(crate) struct Queue(Option<(Sender<Work>, Background<()>)>);
+
+type Work = Box<dyn FnOnce() -> Pin<Box<dyn Future<Output = ()>>> + Send>;
+
+/// A place in a [`Queue`].
+pub(crate) struct Ticket(Receiver<()>);
+
+fn boxed(work: impl AsyncFnOnce() + Send + 'static) -> Work {
+    Box::new(|| Box::pin(async { work().await }))
+}
+
+impl Queue {
+    pub fn push(&mut self, work: impl AsyncFnOnce() + Send + 'static) {
+        let (sender, _) = self.0.get_or_insert_with(|| {
+            let (sender, receiver) = async_channel::unbounded::<Work>();
+            let run = async move || {
+                while let Ok(work) = receiver.recv().await {
+                    _ = AssertUnwindSafe(work()).catch_unwind().await;
+                }
+            };
+            (sender, Background::start(run))
+        });
+        _ = sender.try_send(boxed(work));
+    }
+
+    /// The place after all that has been pushed so far.
+    pub fn ticket(&self) -> Ticket {
+        let (turn, ticket) = async_channel::bounded(1);
+        if let Some((sender, _)) = &self.0 {
+            _ = sender.try_send(boxed(async move || drop(turn)));
+        }
+        Ticket(ticket)
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        if let Some((sender, worker)) = self.0.take() {
+            drop(sender);
+            _ = worker.join();
+        }
+    }
+}
+
+impl Ticket {
+    /// Ends when the work before it is done.
+    pub async fn wait(self) {
+        _ = self.0.recv().await;
+    }
+
+    /// Blocks until then, where anything can.
+    pub fn block(self) {
+        if !IS_BROWSER {
+            future::block_on(self.wait());
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! A game's own folders where they are no folders: in an Android app's APK, or in a bundle on a web server.
+
+use std::io;
+use std::panic::AssertUnwindSafe;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::download::{Downloader, Fetch};
+use super::error::unreadable;
+use super::file::Location;
+use super::index::{Index, IndexedFile};
+use super::listing::{Listing, Trust};
+use super::piece::Span;
+use super::zip::{Archive, Bytes};
+use crate::common::limits::Limits;
+use crate::common::problem::Problem;
+use crate::platform::{disk, pace};
+
+pub(crate) const BASE_FOLDER: &str = "assets";
+pub(crate) const BUNDLED_MODS: &str = "mods";
+
+/// It never changes, so it is listed only once. Clones share that.
+#[derive(Clone)]
+pub struct Package(Arc<AssertUnwindSafe<Shared>>);
+
+struct Shared {
+    origin: Origin,
+    contents: OnceLock<Contents>,
+}
+
+enum Origin {
+    Apk(PathBuf),
+    Bundle(Downloader),
+}
+
+pub(crate) struct Contents {
+    /// Sorted by path.
+    entries: Vec<Entry>,
+    /// For an APK, with its path.
+    pub(super) archive: Option<(Archive, PathBuf)>,
+}
+
+pub(super) struct Entry {
+    pub path: String,
+    pub location: Location,
+    pub is_linked: bool,
+}
+
+impl Package {
+    pub(crate) fn apk(path: PathBuf) -> Self {
+        Self::new(Origin::Apk(path))
+    }
+
+    pub(crate) fn bundle(fetch: Box<Fetch>) -> Self {
+        Self::new(Origin::Bundle(Downloader::new(fetch)))
+    }
+
+    fn new(origin: Origin) -> Self {
+        Self(Arc::new(AssertUnwindSafe(Shared { origin, contents: OnceLock::new() })))
+    }
+
+    /// Android packs nothing but `assets`.
+    pub(crate) fn mods_folder(&self) -> &'static str {
+        if self.downloader().is_some() { BUNDLED_MODS } else { "assets/mods" }
+    }
+
+    pub(crate) fn downloader(&self) -> Option<&Downloader> {
+        match &self.0.origin {
+            Origin::Apk(_) => None,
+            Origin::Bundle(downloader) => Some(downloader),
+        }
+    }
+
+    /// The game's own `load_order.ron`, if it has one.
+    pub(crate) fn load_order(&self, limit: u64) -> Option<io::Result<Vec<u8>>> {
+        match pace::block_on(self.contents()) {
+            Ok(contents) => contents.read(&format!("{}/load_order.ron", self.mods_folder()), limit),
+            Err(problem) => Some(Err(io::Error::other(problem.message))),
+        }
+    }
+
+    /// After a failure, the next call tries again.
+    pub(crate) async fn contents(&self) -> Result<&Contents, Box<Problem>> {
+        let known = &self.0.contents;
+        if let Some(contents) = known.get() {
+            return Ok(contents);
+        }
+        let (contents, _turn) = match &self.0.origin {
+            Origin::Apk(path) => (Contents::of_apk(path).await?, None),
+            Origin::Bundle(downloader) => match (downloader.turn().await.map_err(unreadable)?, known.get()) {
+                (_, Some(contents)) => return Ok(contents),
+                (turn, None) => (Contents::of_bundle(turn.index().await.map_err(unreadable)?).await, Some(turn)),
+            },
+        };
+        Ok(known.get_or_init(|| contents))
+    }
+}
+
+impl Contents {
+    async fn of_apk(path: &Path) -> Result<Self, Box<Problem>> {
+        // Each layer is held to the game's limits when it is listed.
+        let (limits, mut unheard) = (Limits { depth: usize::MAX, ..Limits::default() }, Vec::new());
+        let (path, mut listing) = (
+            disk::resolve(path).map_err(|error| unreadable(format!("{path:?}: {error}")))?,
+            Listing::new(Trust::Game, &limits, &mut unheard),
+        );
+        let archive = Archive::list(Bytes::on_disk(&path), &mut listing).await?;
+        let entries = listing.files.into_iter();
+        let entries =
+            entries.map(|file| Entry { path: file.path().to_owned(), location: file.location, is_linked: false });
+        // The archive lists its paths in order.
+        Ok(Self { entries: entries.collect(), archive: Some((archive, path)) })
+    }
+
+    async fn of_bundle(index: Index) -> Self {
+        let pieces: Vec<_> = index.pieces.into_iter().map(Arc::new).collect();
+        let entry = |IndexedFile { path, is_linked, piece, bytes, hash }| {
+            let span = Span { piece: pieces[piece as usize].clone(), bytes, hash };
+            Entry { path, location: Location::Bundled(span.into()), is_linked }
+        };
+        Self { entries: pace::map(index.files, entry).await, archive: None }
+    }
+
+    /// The files at any depth below `folder`.
+    pub(super) fn below(&self, folder: &str) -> &[Entry] {
+        let prefix = format!("{folder}/");
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.path < prefix)..];
+        &rest[..rest.partition_point(|entry| entry.path.starts_with(&prefix))]
+    }
+
+    /// The names in `folder`, each with whether it is a folder's.
+    pub fn list(&self, folder: &str) -> Vec<(&str, bool)> {
+        let paths = self.below(folder).iter().map(|entry| &entry.path[folder.len() + 1..]);
+        let mut names: Vec<_> =
+            paths.map(|path| path.split_once('/').map_or((path, false), |(it, _)| (it, true))).collect();
+        names.dedup();
+        names.sort_unstable();
+        names
+    }
+
+    /// `None` unless `path` is a file's.
+    pub fn read(&self, path: &str, limit: u64) -> Option<io::Result<Vec<u8>>> {
+        let entry = &self.entries[self.entries.binary_search_by(|entry| (*entry.path).cmp(path)).ok()?];
+        let mut bytes = Vec::new();
+        let read = match (&entry.location, &self.archive) {
+            (Location::ZipEntry(index), Some((archive, _))) => archive.read_into(*index, limit, &mut bytes),
+            (location, _) => location.read_from_memory(limit, &mut bytes)?,
+        };
+        Some(read.map(|()| bytes))
+    }
+}

@@ -1,0 +1,79 @@
+// `npm run bench -- GAME`: loading in Chromium beside one native thread, and what the plugin adds to a download.
+// It needs `cargo build --release --bin modatlas` and `cargo web probe readme plain --no-serve`.
+
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { brotliCompressSync, constants, gzipSync } from "node:zlib";
+
+import { Tab, launch, modatlas, root, serve } from "./site.js";
+
+process.env.MODATLAS ??= join(root, "target/release/modatlas");
+const [game, runs] = [resolve(process.env.INIT_CWD ?? ".", process.argv[2]), Number(process.argv[3] ?? 5)];
+const at = (share, values) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+function native() {
+  const start = performance.now();
+  modatlas("pack", game, "--threads", "1");
+  return performance.now() - start;
+}
+
+async function inBrowser(host, flags) {
+  const browser = await launch(flags);
+  const tab = await Tab.open(await browser.newContext({ viewport: { width: 320, height: 200 } }), host.url);
+  await tab.order("frames");
+  await tab.frames(120);
+  const rest = (frame) => frame.end - frame.start - (frame.build[1] - frame.build[0]);
+  const idle = at(0.5, (await tab.order("frames")).slice(-60).map(rest));
+  await tab.order("load");
+  await tab.page.waitForFunction(() => probe.isSettled || probe.failure, null, { polling: 500 });
+  const { failure } = await tab.state();
+  if (failure || tab.errors.length) throw new Error(failure ?? tab.errors[0]);
+  const all = await tab.order("frames");
+  await browser.close();
+
+  const frames = all.slice(all.findIndex((it) => it.isBuilding), all.findLastIndex((it) => it.isBuilding) + 2);
+  const downloading = frames.filter((frame) => frame.isDownloading);
+  const download = downloading.at(-1).start - downloading[0].start;
+  // Uploads, and Bevy's work on our assets, are ours too.
+  const shares = frames.map((frame) => frame.end - frame.start - idle);
+  if (process.env.FRAMES) frames.forEach((it, n) => console.log(it.fraction.toFixed(3), ...[it.start, it.build[1] - it.build[0], shares[n]].map((ms) => ms.toFixed(1))));
+  return {
+    "load, ms": frames.at(-1).end - frames[0].start - download,
+    "download, ms": download,
+    "our time, ms": sum(shares.filter((_, n) => !frames[n].isDownloading)),
+    frames: frames.length,
+    "share: median": at(0.5, shares),
+    "99%": at(0.99, shares),
+    most: at(1, shares),
+    "over 12 ms": shares.filter((share) => share > 12).length,
+  };
+}
+
+const site = mkdtempSync(join(tmpdir(), "modatlas-"));
+console.log(modatlas("bundle", game, "--out", site).trim().split("\n").at(-1));
+const host = await serve("probe", site);
+const paces = { "60 frames a second": [], "no limit on frames": ["--disable-frame-rate-limit", "--disable-gpu-vsync"] };
+const [natives, results] = [[], {}];
+for (let run = 0; run < runs; run++) {
+  natives.push(native());
+  for (const [pace, flags] of Object.entries(paces)) (results[pace] ??= []).push(await inBrowser(host, flags));
+}
+host.close();
+rmSync(site, { recursive: true });
+
+console.log(`native, one thread: ${at(0.5, natives).toFixed(0)} ms. Medians of ${runs}:`);
+const medians = (rows) => Object.keys(rows[0]).map((key) => [key, Number(at(0.5, rows.map((row) => row[key])).toFixed(1))]);
+const row = (rows) => ({ "÷ native": Number((medians(rows)[0][1] / at(0.5, natives)).toFixed(2)), ...Object.fromEntries(medians(rows)) });
+console.table(Object.fromEntries(Object.entries(results).map(([pace, rows]) => [pace, row(rows)])));
+
+if (!process.env.FRAMES) {
+  const brotli = (bytes) => brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } });
+  const sizes = (program) => {
+    const bytes = readFileSync(join(root, "target/web", program, "game_bg.wasm"));
+    const mebibytes = ({ length }) => Number((length / 2 ** 20).toFixed(2));
+    return { "wasm, MiB": mebibytes(bytes), gzip: mebibytes(gzipSync(bytes)), brotli: mebibytes(brotli(bytes)) };
+  };
+  console.table({ "Bevy alone": sizes("plain"), "the README's program": sizes("readme") });
+}

@@ -1,0 +1,167 @@
+// The plugin in Chromium, on WebGL2.
+
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { PNG } from "pngjs";
+
+import { Tab, modatlas, root } from "../site.js";
+import { BLUE, GREEN, RED, WHITE, assertShows, folderWith, host, png, visit, zip } from "./support.js";
+
+const noise = (x, y) => [(x * 37 + y * 11) % 256, (x ^ y) % 256, (x * y) % 256, (x + 3 * y) % 256];
+const isPiece = (path) => /[0-9a-f]{16}\.bin$/.test(path);
+const install = (name, files) => ({ install: [name, [...zip(files)]] });
+
+const GAME = {
+  "assets/images/a.png": png(RED),
+  "assets/images/b.png": png(RED),
+  "mods/winter/images/a.png": png(BLUE),
+  "mods/off.zip": zip({ "images/b.png": png(GREEN) }),
+  "mods/load_order.ron": '(disabled: ["off"])',
+};
+
+async function load(tab, ...orders) {
+  await tab.order(...orders, "load", { sprite: ["a", -100] }, { sprite: ["b", -50] });
+  return tab.settle();
+}
+
+test("the README's program draws a mod's sprite, and without a bundle says how to make one", async (t) => {
+  const game = { "assets/images/units/knight.png": png(RED), "mods/blue/images/units/knight.png": png(BLUE) };
+  const site = await host(t, "readme", folderWith(t, game));
+  const tab = await visit(t, site, { viewport: { width: 1280, height: 720 } });
+  await tab.until(() => document.querySelector("canvas") && !document.querySelector("main"));
+  await assertShows(tab, { 0: BLUE });
+  assert.deepEqual(tab.errors, []);
+
+  site.spoil = (path, _, response) => path.startsWith("/assets/") && response.writeHead(404).end();
+  const told = tab.page.waitForEvent("console", (message) => message.text().includes("modatlas bundle GAME --out DIR"));
+  await Promise.all([told, tab.page.reload()]);
+});
+
+test("the pages have the desktop's bytes", async (t) => {
+  const game = folderWith(t, {
+    "assets/images/noise.png": png(noise, 90, 70),
+    "assets/sprites/all.ron": `{
+      "edited": (from: "noise", edits: [Hue(40), Resize(size: (33, 51)), Outline(color: "#ff8800", width: 2)]),
+      "mixed": (layers: [(from: "noise"), (from: "edited", at: (3, 4))]),
+    }`,
+  });
+  for (const folder of [game, root]) {
+    const out = folderWith(t, {});
+    modatlas("bundle", folder, "--out", out);
+    modatlas("pack", folder, "--out", out);
+    const fnv = (bytes) => bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0;
+    const pages = readdirSync(out).filter((name) => name.endsWith(".png")).sort();
+    const site = await host(t, "probe");
+    site.spoil = (path, _, response) => path.endsWith(".bin") && response.end(readFileSync(join(out, path)));
+    const tab = await visit(t, site);
+    await tab.order("keepPixels", "load");
+    assert.deepEqual((await tab.settle()).errors, []);
+    assert.deepEqual(await tab.order("hashPages"), pages.map((name) => fnv(PNG.sync.read(readFileSync(join(out, name))).data)));
+  }
+});
+
+test("sprites of two pages, effects and a bake take one draw call, and assets follow a switch", async (t) => {
+  const groups = { "assets/atlas.ron": '(groups: [(name: "apart", sprites: ["b"])])' };
+  const site = await host(t, "probe", folderWith(t, { ...GAME, ...groups }));
+  const tab = await visit(t, site);
+  await load(tab, { bake: ["a", "baked"] }, { flashing: ["a", 0] }, { sprite: ["baked", 50] });
+  await tab.order({ asset: ["mods://images/b.png", 100] }, { asset: ["images/a.png", 150] });
+  await assertShows(tab, { "-100": BLUE, "-50": RED, 0: WHITE, 50: BLUE, 100: RED, 150: BLUE });
+  const { pages, drawCalls } = await tab.state();
+  assert.deepEqual([pages, drawCalls, site.asked.filter(isPiece).length], [2, 1, 2]);
+
+  await tab.order({ disable: "winter" }, { enable: "off" });
+  await tab.settle();
+  await assertShows(tab, { "-100": RED, "-50": GREEN, 0: WHITE, 50: RED, 100: GREEN, 150: RED });
+  assert.equal(site.asked.filter(isPiece).length, 3);
+  // Bevy asks the server for the settings of what is loaded by a plain path.
+  assert.deepEqual(tab.errors.filter((error) => !error.includes("404")), []);
+});
+
+test("arrays of one, two, six and twelve square slices are drawn", async (t) => {
+  const counts = [1, 2, 6, 12];
+  const groups = counts.map((count) => `(name: "g${count}", sprites: ["g${count}/*"], output: Array)`);
+  const tile = (count, at) => [`assets/images/g${count}/${at}.png`, png(at === count - 1 ? GREEN : RED)];
+  const tiles = counts.flatMap((count) => Array.from({ length: count }, (_, at) => tile(count, at)));
+  const game = { "assets/atlas.ron": `(groups: [${groups}])`, ...Object.fromEntries(tiles) };
+  const tab = await visit(t, await host(t, "probe", folderWith(t, game)));
+  await tab.order("load");
+  await tab.settle();
+  await tab.order(...counts.map((count, at) => ({ tile: [`g${count}/${count - 1}`, at * 50] })));
+  await assertShows(tab, { 0: GREEN, 50: GREEN, 100: GREEN, 150: GREEN });
+  assert.deepEqual(tab.errors, []);
+});
+
+test("a mod whose download breaks off costs only itself, and the progress covers the download", async (t) => {
+  const site = await host(t, "probe", folderWith(t, { ...GAME, "mods/load_order.ron": "()" }));
+  const held = [];
+  site.spoil = (path, bytes, response) => isPiece(path) && held.push({ bytes, response });
+  const tab = await visit(t, site);
+  await tab.order("load", { sprite: ["a", -100] }, { sprite: ["b", -50] });
+  while (held.length < 3) await tab.frames(1);
+  const winter = held.find(({ bytes }) => bytes.includes(png(BLUE)));
+  held.filter((it) => it !== winter).forEach(({ bytes, response }) => response.end(bytes));
+  await tab.until(() => probe.fraction > 0.25);
+  assert.ok((await tab.state()).fraction < 0.5);
+  winter.response.writeHead(200, { "Content-Length": winter.bytes.length }).write("cut", () => winter.response.destroy());
+
+  const { errors } = await tab.settle();
+  assert.deepEqual(errors.map((error) => [error.code, error.mod]), [["mod-unreadable", "winter"]]);
+  await assertShows(tab, { "-100": RED, "-50": GREEN });
+});
+
+test("two tabs keep each other's installs, and a removal lasts", async (t) => {
+  const site = await host(t, "probe", folderWith(t, GAME));
+  const one = await visit(t, site);
+  await load(one);
+  const other = await Tab.open(one.page.context(), site.url);
+  await load(other);
+  await other.order(install("x.zip", { "images/a.png": png(WHITE) }), install("z.zip", { "images/z.png": png(RED) }));
+  await other.settle();
+  await other.page.close();
+  await one.order(install("y.zip", { "images/b.png": png(WHITE) }), { remove: "z" });
+  await one.settle();
+  await one.page.reload();
+  assert.deepEqual((await load(one)).mods.sort(), ["winter", "x", "y"]);
+  await assertShows(one, { "-100": WHITE, "-50": WHITE });
+});
+
+test("before the mods are listed, a change is refused and a save's record is kept", async (t) => {
+  const site = await host(t, "probe", folderWith(t, { ...GAME, "mods/load_order.ron": "()" }));
+  const first = await visit(t, site);
+  await load(first);
+  const record = await first.order("record");
+  await first.order({ disable: "off" });
+  assert.deepEqual((await first.settle()).mods, ["winter"]);
+
+  await first.page.addInitScript((orders) => (window.orders = orders), [{ disable: "winter" }, { chooseRecord: record }]);
+  await first.page.reload();
+  await first.until(() => window.answers);
+  assert.match(await first.page.evaluate(() => answers[0]), /has not been/);
+  assert.deepEqual((await load(first)).mods, ["off", "winter"]);
+});
+
+test("what a careless mod holds is a problem, and no panic", async (t) => {
+  const whole = png(noise, 64);
+  const claiming = (side) => Buffer.concat([whole.subarray(0, 16), Buffer.from(new Uint32Array([side, side]).buffer).swap32(), whole.subarray(24)]);
+  const files = {
+    "images/half.png": whole.subarray(0, whole.length / 2),
+    "images/huge.png": claiming(16_384),
+    "images/wraps.png": claiming(65_536),
+    "images/noise.jpg": whole.subarray(20),
+    "images/noise.aseprite": whole,
+    "sprites/deep.ron": `{"deep": ${"(layers: [".repeat(5000)}`,
+    "sprites/large.ron": '{"grown": (from: "a", edits: [Resize(size: (16384, 16384))])}',
+    "images/deep.json": "[".repeat(100_000),
+  };
+  const tab = await visit(t, await host(t, "probe", folderWith(t, GAME)));
+  await load(tab);
+  await tab.order(install("careless.zip", files), { install: ["cut.zip", [...zip(files).subarray(0, 500)]] });
+  const { errors } = await tab.settle();
+  const blamed = new Set(errors.map((error) => error.file));
+  assert.deepEqual(Object.keys(files).filter((file) => !blamed.has(file) && !file.endsWith(".json")), []);
+  await assertShows(tab, { "-100": BLUE, "-50": RED });
+});
