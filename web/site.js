@@ -51,11 +51,14 @@ export class Tab {
     tab.page = await context.newPage();
     // So that a hang fails.
     tab.page.setDefaultTimeout(180_000);
-    tab.crashed = new Promise((_, fail) => tab.page.on("pageerror", (error) => fail(new Error(`${error}\n${tab.errors.join("\n")}`))));
+    let crash;
+    tab.crashed = new Promise((_, fail) => (crash = (cause) => fail(new Error([cause, ...tab.errors].join("\n")))));
+    tab.page.on("pageerror", crash);
     tab.crashed.catch(() => {});
     tab.page.on("console", (message) => {
       const isError = message.type() === "error" || /^%cERROR|GL_INVALID|WebGL: INVALID/.test(message.text());
       (isError ? tab.errors : tab.log).push(message.text());
+      if (message.text().includes("Quitting the application")) crash("Bevy has quit");
     });
     await tab.page.goto(url);
     return tab;

@@ -81,6 +81,24 @@ test("sprites of two pages, effects and a bake take one draw call, and assets fo
   assert.deepEqual(tab.errors.filter((error) => !error.includes("404")), []);
 });
 
+test("teams by ramp and by mask are drawn, from more textures than a batch holds", async (t) => {
+  const many = Array.from({ length: 20 }, (_, at) => `loose/${at}`);
+  const game = folderWith(t, {
+    "assets/atlas.ron": '(groups: [(name: "loose", sprites: ["loose/*"], output: Image)])',
+    "assets/sprites/teams.ron": '{"ramped": (team: (ramp: ["#ff0000"])), "masked": (team: (mask: "mask"))}',
+    "assets/images/ramped.png": png(RED),
+    "assets/images/masked.png": png(WHITE),
+    "assets/images/mask.png": png(WHITE),
+    ...Object.fromEntries(many.map((name, at) => [`assets/images/${name}.png`, png([at * 10, 0, 255], 4)])),
+  });
+  const tab = await visit(t, await host(t, "probe", game));
+  const row = many.map((name, at) => ({ sprite: [name, at * 5] }));
+  await tab.order("load", { teamed: ["ramped", -150] }, { teamed: ["masked", -75] }, ...row);
+  const colors = Object.fromEntries(many.map((_, at) => [at * 5, [at * 10, 0, 255]]));
+  await assertShows(tab, { "-150": GREEN, "-132": BLUE, "-75": GREEN, ...colors });
+  assert.deepEqual([(await tab.state()).drawCalls, tab.errors], [2, []]);
+});
+
 test("arrays of one, two, six and twelve square slices are drawn", async (t) => {
   const counts = [1, 2, 6, 12];
   const groups = counts.map((count) => `(name: "g${count}", sprites: ["g${count}/*"], output: Array)`);
@@ -96,13 +114,13 @@ test("arrays of one, two, six and twelve square slices are drawn", async (t) => 
 });
 
 test("a mod whose download breaks off costs only itself, and the progress covers the download", async (t) => {
-  const site = await host(t, "probe", folderWith(t, { ...GAME, "mods/load_order.ron": "()" }));
+  const site = await host(t, "probe", folderWith(t, { ...GAME, "mods/load_order.ron": "()", "mods/winter/images/c.png": png(noise) }));
   const held = [];
   site.spoil = (path, bytes, response) => isPiece(path) && held.push({ bytes, response });
   const tab = await visit(t, site);
   await tab.order("load", { sprite: ["a", -100] }, { sprite: ["b", -50] });
   while (held.length < 3) await tab.frames(1);
-  const winter = held.find(({ bytes }) => bytes.includes(png(BLUE)));
+  const winter = held.find(({ bytes }) => bytes.includes(png(noise)));
   held.filter((it) => it !== winter).forEach(({ bytes, response }) => response.end(bytes));
   await tab.until(() => probe.fraction > 0.25);
   assert.ok((await tab.state()).fraction < 0.5);
@@ -152,7 +170,7 @@ test("what a careless mod holds is a problem, and no panic", async (t) => {
     "images/huge.png": claiming(16_384),
     "images/wraps.png": claiming(65_536),
     "images/noise.jpg": whole.subarray(20),
-    "images/noise.aseprite": whole,
+    "images/other.aseprite": whole,
     "sprites/deep.ron": `{"deep": ${"(layers: [".repeat(5000)}`,
     "sprites/large.ron": '{"grown": (from: "a", edits: [Resize(size: (16384, 16384))])}',
     "images/deep.json": "[".repeat(100_000),

@@ -108,7 +108,7 @@ impl Installer {
                 change.entries.push(Entry { current: previous, previous: Some(current) });
                 Some(path)
             }
-            Some(_) if copies.len() > 1 => None,
+            Some(_) if self.stack().await?.mods().iter().filter(|copy| copy.id == id).count() > 1 => None,
             _ => return Err(InstallError::NoEarlierCopy(id)),
         };
         self.finish(change, id, Some(before), restored).await
@@ -124,7 +124,10 @@ impl Installer {
         let mut change = self.begin(Some(id)).await?;
         let (before, copies) = self.copies(id).await?;
         if change.take(&copies).is_empty() {
-            return Err(InstallError::PlacedByHand(before.source.path().unwrap_or(Path::new(id)).to_owned()));
+            return Err(match before.source {
+                Source::Packaged { .. } => InstallError::ComesWithGame(before.id),
+                other => InstallError::PlacedByHand(other.path().unwrap_or(Path::new(id)).to_owned()),
+            });
         }
         self.finish(change, before.id.clone(), Some(before), None).await
     }

@@ -72,8 +72,8 @@ fn old_pages_leave_the_device_and_on_request_before_the_new_come() {
     let pages_on_device = |rig: &mut Rig| {
         let report = rig.world().resource::<RenderDevice>().wgpu_device().generate_allocator_report().unwrap();
         let large = report.allocations.iter().filter(|allocation| allocation.size >= u64::from(SIDE * SIDE * 4));
-        eprintln!("{:?}", large.clone().map(|it| &it.name).collect::<Vec<_>>());
-        large.count()
+        // An upload's buffer is as large, and lasts until the device has run the copy.
+        large.filter(|allocation| allocation.name.contains("texture")).count()
     };
     for switch in [Mods::disable, Mods::enable] {
         switch(&mut rig.world().resource_mut::<Mods>(), "winter").unwrap();

@@ -121,7 +121,9 @@ fn team_texel(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
 }
 
 fn rank(color: vec4f) -> u32 {
-    return pack4x8unorm(vec4(linear_to_srgb(color.rgb), color.a));
+    // WebGL2 has no `pack4x8unorm`.
+    let bytes = vec4u(0.5 + 255.0 * saturate(vec4(linear_to_srgb(color.rgb), color.a)));
+    return bytes.r | (bytes.g << 8u) | (bytes.b << 16u) | (bytes.a << 24u);
 }
 
 fn with_team(spot: Spot, filtered: vec4f) -> vec4f {

@@ -59,6 +59,9 @@ pub enum InstallError {
         /// The cause.
         source: io::Error,
     },
+    /// The mod with this id is in the game's APK or bundle.
+    #[error("`{}` comes with the game, and can only be switched off", printable(.0))]
+    ComesWithGame(String),
 }
 
 pub(super) fn at(path: &Path) -> impl FnOnce(io::Error) -> InstallError {

@@ -29,6 +29,8 @@ enum Order {
     Sprite(String, Place),
     /// Flashes white.
     Flashing(String, Place),
+    /// In a green team, with a blue outline, and additive.
+    Teamed(String, Place),
     /// Through the asset server.
     Asset(String, Place),
     /// One slice of an array.
@@ -65,6 +67,11 @@ fn carry_out(order: Order, world: &mut World) -> Value {
         Order::Flashing(name, x) => {
             world.spawn((AtlasSprite::new(name), SpriteEffects::default().with_flash(Color::WHITE, 1.0), at(x)));
         }
+        Order::Teamed(name, x) => {
+            let effects =
+                SpriteEffects::team(LinearRgba::GREEN).with_outline(LinearRgba::BLUE, 4.0).with_additive(true);
+            world.spawn((AtlasSprite::new(name), effects, at(x)));
+        }
         Order::Asset(path, x) => _ = world.spawn((Sprite::from_image(world.load_asset(path)), at(x))),
         Order::Tile(name, x) => {
             let frame = world.resource::<ModAtlas>().get(&name).unwrap().frames()[0].clone();
@@ -85,7 +92,9 @@ fn carry_out(order: Order, world: &mut World) -> Value {
         Order::Record => return json!(ModRecord::new(world.resource::<Mods>().stack().unwrap(), ["**"]).unwrap()),
         Order::HashPages => {
             let (atlas, images) = (world.resource::<ModAtlas>(), world.resource::<Assets<Image>>());
-            return atlas.pages().map(|page| fnv(images.get(&page.image).unwrap().data.as_ref().unwrap())).collect();
+            let full_size =
+                |image: &Image| fnv(&image.data.as_ref().unwrap()[..image.size().element_product() as usize * 4]);
+            return atlas.pages().map(|page| full_size(images.get(&page.image).unwrap())).collect();
         }
         Order::Frames => return json!(world.resource::<Frames>().take()),
     }
