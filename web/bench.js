@@ -1,4 +1,5 @@
 // `npm run bench -- GAME`: loading in Chromium beside one native thread, and what the plugin adds to a download.
+// With `FRAMES=1` it lists each frame: its progress, its start, our systems' time and our share.
 // It needs `cargo build --release --bin modatlas` and `cargo web probe readme plain --no-serve`.
 
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -19,9 +20,11 @@ function native() {
   return performance.now() - start;
 }
 
-async function inBrowser(host, flags) {
-  const browser = await launch(flags);
-  const tab = await Tab.open(await browser.newContext({ viewport: { width: 320, height: 200 } }), host.url);
+async function inBrowser(host) {
+  const browser = await launch();
+  const context = await browser.newContext({ viewport: { width: 320, height: 200 } });
+  await context.addInitScript("window.withoutSource = true");
+  const tab = await Tab.open(context, host.url);
   await tab.order("frames");
   await tab.frames(120);
   const rest = (frame) => frame.end - frame.start - (frame.build[1] - frame.build[0]);
@@ -41,32 +44,30 @@ async function inBrowser(host, flags) {
   if (process.env.FRAMES) frames.forEach((it, n) => console.log(it.fraction.toFixed(3), ...[it.start, it.build[1] - it.build[0], shares[n]].map((ms) => ms.toFixed(1))));
   return {
     "load, ms": frames.at(-1).end - frames[0].start - download,
+    "before upload, ms": frames.find((frame) => frame.fraction > 0.9505).start - frames[0].start - download,
     "download, ms": download,
     "our time, ms": sum(shares.filter((_, n) => !frames[n].isDownloading)),
     frames: frames.length,
-    "share: median": at(0.5, shares),
-    "99%": at(0.99, shares),
-    most: at(1, shares),
-    "over 12 ms": shares.filter((share) => share > 12).length,
+    "share of a frame, median ms": at(0.5, shares),
+    "share, 95th percentile": at(0.95, shares),
+    "share, most": at(1, shares),
+    "frames over 12 ms": shares.filter((share) => share > 12).length,
   };
 }
 
 const site = mkdtempSync(join(tmpdir(), "modatlas-"));
 console.log(modatlas("bundle", game, "--out", site).trim().split("\n").at(-1));
 const host = await serve("probe", site);
-const paces = { "60 frames a second": [], "no limit on frames": ["--disable-frame-rate-limit", "--disable-gpu-vsync"] };
-const [natives, results] = [[], {}];
+const rows = [];
 for (let run = 0; run < runs; run++) {
-  natives.push(native());
-  for (const [pace, flags] of Object.entries(paces)) (results[pace] ??= []).push(await inBrowser(host, flags));
+  const [alone, row] = [native(), await inBrowser(host)];
+  const ratios = ["load", "before upload", "our time"].map((key) => [`${key} ÷ native`, row[`${key}, ms`] / alone]);
+  rows.push({ "native, one thread, ms": alone, ...row, ...Object.fromEntries(ratios) });
 }
 host.close();
 rmSync(site, { recursive: true });
-
-console.log(`native, one thread: ${at(0.5, natives).toFixed(0)} ms. Medians of ${runs}:`);
-const medians = (rows) => Object.keys(rows[0]).map((key) => [key, Number(at(0.5, rows.map((row) => row[key])).toFixed(1))]);
-const row = (rows) => ({ "÷ native": Number((medians(rows)[0][1] / at(0.5, natives)).toFixed(2)), ...Object.fromEntries(medians(rows)) });
-console.table(Object.fromEntries(Object.entries(results).map(([pace, rows]) => [pace, row(rows)])));
+const median = (key) => [key, Number(at(0.5, rows.map((row) => row[key])).toFixed(2))];
+console.table(Object.fromEntries(Object.keys(rows[0]).map(median)));
 
 if (!process.env.FRAMES) {
   const brotli = (bytes) => brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } });

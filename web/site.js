@@ -34,11 +34,11 @@ export async function serve(program, site = join(root, "target/web", program)) {
   return host;
 }
 
-export function launch(flags = []) {
+export function launch() {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   if (!executablePath) throw new Error("this needs `chromium` on PATH, or its path in CHROMIUM");
-  return chromium.launch({ executablePath, args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...flags] });
+  return chromium.launch({ executablePath, args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"] });
 }
 
 /** One tab. It collects the console's errors, and Bevy's, which are logged as plain lines. */

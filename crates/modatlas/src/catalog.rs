@@ -164,6 +164,7 @@ async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     let warnings;
     (warnings, inner.misnamed) = lint::lint(&inner).await;
     inner.problems.extend(warnings);
+    pause_before_pass(inner.images.len()).await;
     only::restrict(&mut inner);
     let mut listed = inner.problems.clone();
     listed.extend(conflicts(&inner, |_| None).into_iter().chain(inner.misnamed.clone()));

@@ -26,7 +26,7 @@ pub(crate) mod workers;
 pub(crate) mod shared {
     #[cfg(target_family = "wasm")]
     pub use super::disk::{StoredFile, mark_saved, restore_files, unsaved_files};
-    pub use super::pace::{block_on, pause, within};
+    pub use super::pace::{block_on, pause, pause_before_pass, within};
 }
 
 /// Without them nothing can wait either, since the one thread must return to the browser.

@@ -32,7 +32,7 @@ use crate::common::problem::Problem;
 use crate::format::manifest::Manifest;
 use crate::format::renames::Renames;
 use crate::format::settings::Settings;
-use crate::platform::pace::block_on;
+use crate::platform::pace::{block_on, pause_before_pass};
 use crate::platform::workers::in_pool;
 
 /// The base and the loaded mods, lowest first. Clones are cheap.
@@ -98,7 +98,9 @@ impl Stack {
 
     /// Of a bundle, it downloads only the index.
     pub(crate) async fn listed(game: &Game) -> Result<Self, MissingBase> {
-        Ok(Self::arranged(game, Arc::new(Installed::find(game).await?), Player::read(game), Vec::new()))
+        let installed = Arc::new(Installed::find(game).await?);
+        pause_before_pass(installed.base.all().len()).await;
+        Ok(Self::arranged(game, installed, Player::read(game), Vec::new()))
     }
 
     /// The same stack, less the mods that the `refusals` name and those that require them.

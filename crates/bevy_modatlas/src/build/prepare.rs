@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy::asset::AssetHandleProvider;
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
-use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt, Renames, pause};
+use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt, Renames, pause, pause_before_pass};
 use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary, WHITE};
 
 use super::triggers::Remains;
@@ -118,6 +118,8 @@ impl Preparer {
             pause().await;
             handles.push(assets.add_sprite(name, &sprite, &self.layouts));
         }
+        // For the map of names.
+        pause_before_pass(2 * handles.len()).await;
         (assets, handles)
     }
 

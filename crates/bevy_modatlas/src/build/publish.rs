@@ -10,10 +10,11 @@ use wgpu_types::{
 use super::device;
 use super::prepare::Prepared;
 use crate::atlas::{ModAtlas, sampler};
+use crate::platform::IS_BROWSER;
 use crate::settings::ModAtlasSettings;
 
 /// Well under a millisecond's work.
-const ASSETS_PER_FRAME: usize = 4096;
+const ASSETS_PER_FRAME: usize = if IS_BROWSER { 1024 } else { 4096 };
 
 pub(super) struct Publishing {
     prepared: Option<Prepared>,
@@ -93,7 +94,7 @@ impl Publishing {
     #[cfg(feature = "render")]
     fn upload(&mut self, world: &mut World, keep_cpu_copy: bool, may_finish: bool) -> Option<()> {
         /// Behind a loading screen, a few long frames beat many short ones, unless they hold up a whole web page.
-        const WHILE_LOADING: usize = if crate::platform::IS_BROWSER { 6 << 20 } else { 64 << 20 };
+        const WHILE_LOADING: usize = if IS_BROWSER { 12 << 20 } else { 64 << 20 };
         if !self.to_upload.is_empty() {
             let is_on_screen = world.resource::<crate::status::AtlasStatus>().is_ready() && !self.has_freed_old_pages;
             let least = if is_on_screen { 0 } else { WHILE_LOADING };

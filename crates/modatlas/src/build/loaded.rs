@@ -26,7 +26,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{Size, area};
 use crate::pixels::Pixmap;
-use crate::platform::pace::block_on;
+use crate::platform::pace::{block_on, pause_before_pass};
 use crate::platform::workers::in_pool;
 
 /// Frames that are decoded, edited and trimmed, but not yet packed.
@@ -186,6 +186,7 @@ impl Loaded {
                 }
             };
             let Loader { inputs, survey, .. } = &self.loader;
+            pause_before_pass(contents.sprites.len()).await;
             let basis = wants_basis
                 .then(|| Basis { headers: survey.headers(inputs.catalog()).into(), findings: findings.into() });
             let cache_write =

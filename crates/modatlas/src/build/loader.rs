@@ -25,6 +25,7 @@ use crate::cache::shelf::Shelf;
 use crate::common::digest::Digest;
 use crate::common::name::{Name, normalize};
 use crate::platform::memory::Piece;
+use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
 
 /// Entries, each in the form in which it is wanted.
@@ -90,7 +91,9 @@ impl Loader {
             frames.has_missed |= wanted.iter().any(|&(recipe, _)| !plan.recipes[recipe].is_drawn_by_code());
             let (store, supplied) = (&frames.store, &frames.supplied);
             let job = LoadJob { inputs, recipes: &plan.recipes, store, supplied, need, wanted: &wanted };
-            broken = frames.add(load(&job, survey.take_kept()).await?);
+            let outputs = load(&job, survey.take_kept()).await?;
+            pause_before_pass(outputs.stored.len()).await;
+            broken = frames.add(outputs);
         }
         let retried = frames.retry_without_mods(plan, inputs);
         if broken.is_empty() && retried.is_empty() {
@@ -124,11 +127,13 @@ impl Loader {
             self.inputs.reservations = Reservations::default();
             (std::mem::take(&mut self.plan), std::mem::replace(&mut self.frames, Frames::new()))
         });
-        let inputs = &self.inputs;
+        let (inputs, count) = (&self.inputs, described.sprites.len());
         let (layout, stored) = workers::join(
             async || lay_out(&mut described, inputs).await,
             async || {
+                pause_before_pass(count).await;
                 drop(spent);
+                pause_before_pass(count).await;
                 store.into_pieces()
             },
         )
@@ -147,7 +152,10 @@ impl Loader {
         let section = move |key| stored.get(&key).cloned().map(Chunk::New).or_else(|| cached_section(key, inputs));
         let (pages, contents) = workers::join(
             async || compose(&layout, section, inputs).await,
-            async || Contents::new(described, &layout, problems, inputs),
+            async || {
+                pause_before_pass(count).await;
+                Contents::new(described, &layout, problems, inputs)
+            },
         )
         .await;
         if progress.is_cancelled() {

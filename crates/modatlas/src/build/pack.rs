@@ -19,7 +19,7 @@ use crate::common::name::Name;
 use crate::common::path::folder_of;
 use crate::common::size::Size;
 use crate::format::settings::Output;
-use crate::platform::pace::pause;
+use crate::platform::pace::{pause, pause_before_pass};
 use crate::platform::workers;
 
 /// A sprite whose frames have no place yet.
@@ -114,6 +114,7 @@ impl Layout {
             }
         }
 
+        pause_before_pass(placement_of_frame.len()).await;
         for (frame, at) in
             sprites.iter_mut().flat_map(|unplaced| unplaced.sprite.all_frames_mut()).zip(placement_of_frame)
         {

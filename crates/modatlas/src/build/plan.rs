@@ -65,7 +65,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::Located;
 use crate::format::settings::Output;
-use crate::platform::pace::{self, pause};
+use crate::platform::pace::{self, pause, pause_before_pass};
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -83,10 +83,14 @@ impl Plan {
         let timer = inputs.progress().enter(Stage::Plan, 1);
         let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
         let code = renamed_code(inputs, &mut problems);
+        let next_pass = || pause_before_pass(inputs.catalog().images.len());
+        next_pass().await;
         let table = table_of(inputs, &code, &mut budget, &mut problems);
+        next_pass().await;
         let reserved = reserved_rows(inputs, &table, &mut problems);
         let roots = roots(&table, &reserved, inputs);
-        let (dependencies, files) = Dependencies::find(&table, &roots, &mut budget);
+        let (dependencies, files) = Dependencies::find(&table, &roots, &mut budget).await;
+        next_pass().await;
         let order = Order::new(&dependencies, &roots, &mut budget);
         drop(timer);
 
@@ -102,6 +106,7 @@ impl Plan {
         let known =
             Known { inputs, table: &table, dependencies: &dependencies, order: &order, survey, trusted, data_checks };
         let (mut draft, mut explanations) = (Draft::new(inputs, budget, problems), Vec::new());
+        next_pass().await;
         let outcomes = plan_names(&known, explain.then_some(&mut explanations), &mut draft).await?;
         let is_held = held_rows(&known);
         let planned = outcomes.into_iter_enumerated().filter_map(|(row, outcome)| Some((row, outcome?)));
@@ -110,18 +115,19 @@ impl Plan {
             ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft)
         };
         let mut entries: IndexVec<_, _> = pace::map(planned, entry).await.into();
+        next_pass().await;
         hold_to_limits(&mut entries.raw, &mut draft, inputs).await?;
         list_clips(&mut entries.raw, &table);
         Ok(Self { recipes: draft.recipes, entries, problems: draft.problems, explanations })
     }
 
     /// The files whose headers it will need.
-    pub fn files(inputs: &Inputs) -> Vec<FileId> {
+    pub async fn files(inputs: &Inputs) -> Vec<FileId> {
         let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
         let code = renamed_code(inputs, &mut problems);
         let table = table_of(inputs, &code, &mut budget, &mut problems);
         let roots = roots(&table, &reserved_rows(inputs, &table, &mut problems), inputs);
-        Dependencies::find(&table, &roots, &mut budget).1
+        Dependencies::find(&table, &roots, &mut budget).await.1
     }
 
     pub fn find(&self, name: &str) -> Option<EntryId> {
@@ -178,6 +184,7 @@ async fn plan_names(
         }
         isolator.evaluator.outcomes.set(row, ViewId::WHOLE, combined.outcome);
     }
+    pause_before_pass(known.order.rows.len()).await;
     draft.problems.extend(conflicts(known.table.catalog, |name| *shown.get(name)?));
     let is_from_code = |name: &str| known.inputs.reservations.explicit.contains_key(name);
     let misnamed = known.table.catalog.misnamed.iter();

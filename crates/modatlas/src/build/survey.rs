@@ -17,6 +17,7 @@ use crate::catalog::inner::{CatalogInner, FileId};
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::platform::memory::Piece;
+use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
 
 /// The headers of the files that a build has looked at.
@@ -52,6 +53,7 @@ impl Survey {
     /// Looks at those of `files` that it hasn't yet.
     pub async fn cover(&mut self, inputs: &Inputs, mut files: Vec<FileId>) {
         let (catalog, progress) = (inputs.catalog(), inputs.progress());
+        pause_before_pass(2 * files.len()).await;
         if self.results.is_empty() {
             self.results = catalog.layers().iter().map(|layer| vec![None; layer.files.all().len()]).collect();
         }

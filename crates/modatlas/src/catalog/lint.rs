@@ -12,6 +12,7 @@ mod tally;
 use super::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
+use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
 
 /// Returns apart the warnings about new names, which hold only if the game's code doesn't make those.
@@ -20,7 +21,9 @@ pub(super) async fn lint(catalog: &CatalogInner) -> (Vec<Problem>, Vec<Problem>)
     let of_layer = async |(layer, tally): (LayerId, _)| {
         let mut problems = Vec::new();
         let outside = strays::find(catalog, layer, &mut problems).await;
+        pause_before_pass(if outside.is_empty() { 0 } else { namesakes.left_to_gather() }).await;
         problems.extend(folders::art_outside(catalog, layer, tally, &outside, &namesakes));
+        pause_before_pass(if tallies[layer].unused.is_empty() { 0 } else { namesakes.left_to_gather() }).await;
         let misnamed = layer.is_mod().then(|| misnamed::find(catalog, layer, tally, &namesakes));
         (problems, misnamed.unwrap_or_default())
     };

@@ -65,8 +65,8 @@ pub(crate) fn pause_before(nanoseconds: u64) -> impl Future<Output = ()> {
 }
 
 /// Before a sort, or a like pass over so many `items`, that can't pause.
-pub(crate) fn pause_before_pass(items: usize) -> impl Future<Output = ()> {
-    pause_before(items as u64 * 150)
+pub fn pause_before_pass(items: usize) -> impl Future<Output = ()> {
+    pause_before(items as u64 * 200)
 }
 
 /// Stops once, so that others can go on.

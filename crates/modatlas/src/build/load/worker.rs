@@ -101,9 +101,9 @@ impl<'a> Worker<'a> {
     /// the file to decode, if it is in memory already.
     pub async fn run(&mut self, task: Task, kept: Option<Piece>) -> Option<Arc<Pixmap>> {
         let recipe = &self.job.recipes[task.recipe];
-        pause_before(Effort::of(recipe, self.job.recipes).work * 2).await;
+        pause_before(Effort::of(recipe, self.job.recipes).work * 3).await;
         let frame = self.draw(recipe, task.inputs?, kept)?;
-        pause_before(area(frame.size())).await;
+        pause_before(3 * area(frame.size())).await;
         self.store(task.recipe, &frame);
         // Otherwise each of many threads would hold two of the largest frames while it waits.
         let may_keep = self.job.inputs.options.texture_budget.is_none() || area(frame.size()) <= LARGE_PIXELS;

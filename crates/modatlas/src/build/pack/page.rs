@@ -25,7 +25,7 @@ struct Space {
 
 /// `None` if they don't all fit.
 pub(crate) async fn arrange(sizes: &[Size], page: Size) -> Option<Arrangement> {
-    pause_before_pass(sizes.len() / 2).await;
+    pause_before_pass(sizes.len()).await;
     let mut stock = Stock::new(sizes);
     let mut arrangement = Arrangement { size: [0, 0], corners: vec![[0, 0]; sizes.len()] };
     let mut spaces = vec![Space { corner: [0, 0], size: page }];

@@ -20,6 +20,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_floats, over, times};
 use crate::format::definition::Play;
 use crate::pixels::decode::Remark;
+use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
 
 /// Of what has no timing, but events or an end for the game to wait for.
@@ -42,6 +43,7 @@ impl Described {
             describe(&plan.entries[id], form, &plan.recipes, frames, inputs)
         })
         .await;
+        pause_before_pass(entries.len()).await;
         for (entry, described) in entries.iter().map(|&(id, _)| &plan.entries[id]).zip(described) {
             match (described, &entry.outcome) {
                 (Some(sprite), _) => sprites.push(sprite),

@@ -14,7 +14,7 @@ use crate::platform::workers;
 /// Stands for all that a build is a function of, but the game's code. It has `survey` read the headers.
 pub(crate) async fn find(inputs: &Inputs, shelf: &Shelf, survey: &mut Survey) -> Digest {
     let ((files, key), ()) =
-        workers::join(async || (Plan::files(inputs), without_images(inputs)), async || shelf.open()).await;
+        workers::join(async || (Plan::files(inputs).await, without_images(inputs)), async || shelf.open()).await;
     survey.cover(inputs, files).await;
     // A header follows from the content.
     let content = |header: &Header| header.content.map(Digest::from_le_bytes).map(Raw);

@@ -107,6 +107,10 @@ impl<'a> Namesakes<'a> {
         Self { catalog, by_file_name: OnceLock::new() }
     }
 
+    pub fn left_to_gather(&self) -> usize {
+        if self.by_file_name.get().is_some() { 0 } else { self.catalog.images.len() }
+    }
+
     pub fn of(&self, name: &str) -> &[&'a str] {
         let gather = || {
             let mut all: HashMap<_, Vec<_>> =

@@ -11,11 +11,7 @@ mod tests;
 
 use self::samples::Samples;
 use crate::pixels::Pixmap;
-use crate::platform::codec::Inflater;
-
-/// Near the end of either buffer, libdeflate copies a byte at a time. The last few bytes of a
-/// sprite's stream stand for all its empty rows, so both buffers get this much to spare.
-const SLACK: usize = 320;
+use crate::platform::codec::{Inflater, SLACK};
 
 /// Decodes into `image`, whose size is the file's. After `None` its texels are arbitrary.
 pub(crate) fn decode(file: &[u8], image: &mut Pixmap) -> Option<()> {
@@ -36,9 +32,7 @@ pub(crate) fn decode(file: &[u8], image: &mut Pixmap) -> Option<()> {
         image.texels.reserve_exact(room - length);
         image.texels.resize(room, 0);
         let filtered = &mut bytemuck::cast_slice_mut(&mut image.texels)[start..];
-        stream.resize(stream.len() + SLACK, 0);
-        // Only the checksum tells a stream that is cut short from one that goes on in the slack's zeros.
-        (inflater.inflate_zlib(stream, filtered)? == filtered_length).then_some(())?;
+        (inflater.inflate_png(stream, filtered)? == filtered_length).then_some(())?;
         match samples {
             Samples::Rgba => unfilter_in_place(image),
             _ => unfilter_and_expand(image, start, row_length, &samples),

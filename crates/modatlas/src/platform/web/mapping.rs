@@ -4,7 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use super::pace::pause;
 
-pub(crate) const HUGE_PAGE: usize = 2 << 20;
+/// There are none. This is the size of a slab, which is cleared in one go.
+pub(crate) const HUGE_PAGE: usize = 256 << 10;
 
 /// The allocator would clear all of it at once, which for a page takes many frames.
 pub(crate) async fn zeroed(length: usize) -> Vec<u8> {

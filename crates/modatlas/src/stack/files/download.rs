@@ -76,7 +76,7 @@ impl Turn<'_> {
             let Some(largest) = running.iter().map(|(_, piece, _)| piece.length).max() else { return failures };
             *lock(&self.0.progress) = Some((done, all));
             // The poll that finds one finished also copies it.
-            pause_before(u64::from(largest) / 2).await;
+            pause_before(u64::from(largest)).await;
             let (at, download) = poll_fn(|context| {
                 let mut polled = running.iter_mut().map(|(.., download)| download.as_mut().poll(context)).enumerate();
                 polled.find(|(_, poll)| poll.is_ready()).map_or(Poll::Pending, |(at, poll)| poll.map(|it| (at, it)))

@@ -48,7 +48,7 @@ impl Index {
         let invalid = |cause| io::Error::new(io::ErrorKind::InvalidData, cause);
         let packed = file.strip_prefix(SIGNATURE).ok_or_else(|| invalid("it is no bundle of this version"))?;
         let bytes = inflate(packed).await.map_err(|_| invalid("it is cut off or damaged"))?;
-        pause_before(2 * bytes.len() as u64).await;
+        pause_before(5 * bytes.len() as u64).await;
         let (index, head) = postcard::take_from_bytes::<Self>(&bytes).map_err(|_| invalid("it is damaged"))?;
         let is_whole = index.files.iter().all(|file| (file.piece as usize) < index.pieces.len());
         index.pieces.first().filter(|_| is_whole).ok_or_else(|| invalid("it is damaged"))?.receive(head.into()).await?;

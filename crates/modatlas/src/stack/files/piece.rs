@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use crate::platform::pace::pause;
 
 /// How much is checked or unpacked between two pauses.
-const STRIDE: usize = 128 << 10;
+const STRIDE: usize = 64 << 10;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Piece {

@@ -14,9 +14,12 @@ use self::orders::Screen;
 
 fn main() {
     let window = Window { fit_canvas_to_parent: true, ..default() };
-    App::new()
-        .add_plugins(ModSourcePlugin::behind_default_source("assets", ["**"]))
-        .add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
+    let mut app = App::new();
+    // It starts the download at once, which the benchmark must see.
+    if !Reflect::has(&js_sys::global(), &"withoutSource".into()).unwrap() {
+        app.add_plugins(ModSourcePlugin::behind_default_source("assets", ["**"]));
+    }
+    app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
         .init_state::<Screen>()
         .add_plugins((ModAtlasPlugin::during(Screen::Loading), ModAtlasDiagnosticsPlugin::default(), timing::plugin))
         .insert_resource(ClearColor(Color::BLACK))

@@ -16,6 +16,7 @@ use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
 use crate::format::definition::file::Located;
 use crate::format::definition::{Reference, template};
+use crate::platform::pace::{pause, pause_before_pass};
 
 /// One definition's mention of another name.
 #[derive(Clone, Copy)]
@@ -38,7 +39,7 @@ pub(crate) struct Dependencies<'a> {
 
 impl<'a> Dependencies<'a> {
     /// Also returns every image file that these names may be drawn from.
-    pub fn find(table: &'a Table<'a>, roots: &[RowId], budget: &mut Budget) -> (Self, Vec<FileId>) {
+    pub async fn find(table: &'a Table<'a>, roots: &[RowId], budget: &mut Budget) -> (Self, Vec<FileId>) {
         let mut found = Self { table, by_row: index_vec![Vec::new(); table.rows.len()], matches: HashMap::default() };
         let (mut is_done, mut needs_files) = (index_vec![false; table.rows.len()], index_vec![false; table.rows.len()]);
         let mut to_visit = roots.to_vec();
@@ -46,6 +47,7 @@ impl<'a> Dependencies<'a> {
             if std::mem::replace(&mut is_done[row], true) {
                 continue;
             }
+            pause().await;
             needs_files[row] = true;
             found.by_row[row] = found.search(row, budget);
             for dependency in &found.by_row[row] {
@@ -53,6 +55,7 @@ impl<'a> Dependencies<'a> {
                 to_visit.extend((!dependency.is_own_image && !is_done[dependency.row]).then_some(dependency.row));
             }
         }
+        pause_before_pass(table.rows.len()).await;
         found.drop_circular_ties();
         let needed = table.rows.iter().zip(needs_files).filter(|(_, is_needed)| *is_needed);
         let files: HashSet<_> = needed.flat_map(|(row, _)| row.images).flat_map(Image::files).collect();
