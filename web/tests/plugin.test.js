@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { PNG } from "pngjs";
 
 import { Tab, modatlas, root } from "../site.js";
-import { BLUE, GREEN, RED, WHITE, assertShows, folderWith, host, png, visit, zip } from "./support.js";
+import { BLUE, GREEN, RED, WHITE, assertShows, colorAt, eventually, folderWith, host, png, visit, zip } from "./support.js";
 
 const noise = (x, y) => [(x * 37 + y * 11) % 256, (x ^ y) % 256, (x * y) % 256, (x + 3 * y) % 256];
 const isPiece = (path) => /[0-9a-f]{16}\.bin$/.test(path);
@@ -81,6 +81,15 @@ test("sprites of two pages, effects and a bake take one draw call, and assets fo
   assert.deepEqual(tab.errors.filter((error) => !error.includes("404")), []);
 });
 
+test("a bake keeps the colour of what is half transparent", async (t) => {
+  const tab = await visit(t, await host(t, "probe", folderWith(t, { "assets/images/a.png": png([255, 128, 0, 128]) })));
+  await tab.order({ bake: ["a", "baked"] }, "load", { sprite: ["a", 0] }, { sprite: ["baked", 50] });
+  await eventually(tab, (image) => {
+    const [drawn, baked] = [200, 250].map((x) => colorAt(image, x, 50));
+    assert.ok(drawn[0] > 150 && drawn.every((value, at) => Math.abs(value - baked[at]) <= 1), `${drawn} against ${baked}`);
+  });
+});
+
 test("teams by ramp and by mask are drawn, from more textures than a batch holds", async (t) => {
   const many = Array.from({ length: 20 }, (_, at) => `loose/${at}`);
   const game = folderWith(t, {
@@ -145,6 +154,28 @@ test("two tabs keep each other's installs, and a removal lasts", async (t) => {
   await one.page.reload();
   assert.deepEqual((await load(one)).mods.sort(), ["winter", "x", "y"]);
   await assertShows(one, { "-100": WHITE, "-50": WHITE });
+});
+
+test("a tab that couldn't save never erases what another has", async (t) => {
+  const site = await host(t, "probe", folderWith(t, GAME));
+  const full = await visit(t, site);
+  await load(full);
+  await full.page.evaluate(() => {
+    window.put = IDBObjectStore.prototype.put;
+    IDBObjectStore.prototype.put = () => { throw new DOMException("full", "QuotaExceededError"); };
+  });
+  await full.order(install("big.zip", { "images/a.png": png(WHITE) }));
+  assert.ok((await full.settle()).mods.includes("big") && full.log.some((line) => line.includes("refuses storage")));
+  const other = await Tab.open(full.page.context(), site.url);
+  await load(other);
+  await other.order(install("small.zip", { "images/b.png": png(WHITE) }));
+  await other.settle();
+  await other.page.close();
+  await full.page.evaluate(() => void (IDBObjectStore.prototype.put = put));
+  await full.order({ remove: "big" });
+  await full.settle();
+  await full.page.reload();
+  assert.deepEqual((await load(full)).mods.sort(), ["small", "winter"]);
 });
 
 test("before the mods are listed, a change is refused and a save's record is kept", async (t) => {

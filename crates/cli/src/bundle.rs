@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use indicatif::HumanBytes;
 use modatlas::internal::{BUNDLE_FOLDER, Bundled, resolve, write_bundle};
-use modatlas::{BASE, Catalog, Globs, Problem, printable};
+use modatlas::{BASE, Catalog, Globs, Problem, Stack, normalize, printable};
 
 use crate::error::Error;
 use crate::game::GameArgument;
@@ -32,6 +32,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let loose = Globs::new(&arguments.loose).map_err(|problem| Error::Usage(problem.message))?;
     let catalog = Catalog::open(&arguments.game.game())?;
+    arguments.loose.iter().try_for_each(|glob| refuse_idle_glob(glob, catalog.stack()))?;
     refuse_folder_within_layers(&arguments.game.root, &arguments.out)?;
     let assets = arguments.out.join("assets");
     output::create_folder(&assets.join(BUNDLE_FOLDER))?;
@@ -45,7 +46,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let Bundled { layers, problems } = bundled.map_err(Error::writing(&last))?;
     remove_old_pieces(&assets.join(BUNDLE_FOLDER), &written).map_err(Error::writing(&assets))?;
 
-    catalog.problems().iter().filter(|it| it.is_error()).chain(&problems).for_each(|it| terminal::remark(it));
+    let errors: Vec<_> = catalog.problems().iter().chain(&problems).filter(|problem| problem.is_error()).collect();
+    errors.iter().for_each(|error| terminal::remark(error));
     terminal::print(|out| {
         let width = terminal::column_width(BASE, layers.iter().map(|layer| &*layer.id));
         for layer in &layers {
@@ -61,7 +63,17 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
         }
         writeln!(out, "{} in {}", counted(written.len(), "file"), printable(&assets.to_string_lossy()))
     })?;
-    Ok(if problems.iter().any(Problem::is_error) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let is_the_games_own = |error: &&Problem| error.mod_id.as_deref().is_none_or(|id| id == BASE);
+    Ok(if errors.iter().any(is_the_games_own) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn refuse_idle_glob(glob: &str, stack: &Stack) -> Result<(), Error> {
+    let globs = Globs::new([glob]).unwrap_or_default();
+    let mut of_base = stack.every_file_below("").take_while(|file| file.mod_id() == BASE);
+    if of_base.any(|file| globs.matches(&normalize(file.path()))) {
+        return Ok(());
+    }
+    Err(Error::Usage(format!("`--loose {glob}` matches no file: it starts within `assets`, as in `music/**`")))
 }
 
 /// The next bundle would hold this one.

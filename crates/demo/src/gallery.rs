@@ -164,6 +164,9 @@ fn describe(mouse: Res<Mouse>, gallery: Res<Gallery>, mut caption: ResMut<Captio
         Some(sprite) => {
             format!("{}, from {}: {} x {}", sprite.name(), sprite.mod_id(), sprite.size().x, sprite.size().y)
         }
+        None if cfg!(target_family = "wasm") => {
+            "Scroll, and point at a sprite. Mods' sprites are named in gold.".into()
+        }
         None => "Scroll, and point at a sprite. Mods' sprites are named in gold. Save a file to see it change.".into(),
     };
 }

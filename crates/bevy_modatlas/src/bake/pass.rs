@@ -14,7 +14,7 @@ use bevy::render::renderer::RenderDevice;
 use modatlas::Problem;
 use modatlas::internal::{Item, pack};
 
-use super::pixels::{FORMAT, ReadPixels};
+use super::pixels::{Precision, ReadPixels};
 use super::readiness::{Expectation, Obstacle, Probe};
 use super::slot::{BakeSlot, LAYER, tag_tree};
 use super::{BakeCamera, failure};
@@ -95,7 +95,12 @@ impl Pass {
         }
         scale_factor = scale_factor.max(f32::EPSILON);
         let extent = Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: 1 };
-        let mut target = Image::new_uninit(extent, TextureDimension::D2, FORMAT, RenderAssetUsages::default());
+        let mut target = Image::new_uninit(
+            extent,
+            TextureDimension::D2,
+            Precision::of(world).format(),
+            RenderAssetUsages::default(),
+        );
         target.texture_descriptor.usage |= TextureUsages::RENDER_ATTACHMENT;
         self.target = world.resource_mut::<Assets<Image>>().add(target);
         if let Ok(mut camera) = world.get_entity_mut(self.camera) {
@@ -121,7 +126,12 @@ impl Pass {
             }
             if let Some(bytes) = lock(pixels).take() {
                 let bakes = self.slots.iter().map(|slot| (slot.name.clone(), slot.corner, slot.pixels)).collect();
-                return Poll::Ready(Some(ReadPixels { bytes, size: self.size, bakes }));
+                return Poll::Ready(Some(ReadPixels {
+                    bytes,
+                    precision: Precision::of(world),
+                    size: self.size,
+                    bakes,
+                }));
             }
             return if is_late {
                 self.fail_all("the device didn't return its pixels", failures)

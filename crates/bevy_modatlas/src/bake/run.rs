@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::{Poll, ready};
 
 use bevy::prelude::*;
-use modatlas::internal::Rebuild;
+use modatlas::internal::{Rebuild, pause};
 use modatlas::{BuildError, LoadedSprite, Pixmap, Problem};
 
 use super::pass::Pass;
@@ -25,7 +25,7 @@ pub(crate) struct Baked {
 }
 
 impl Baked {
-    pub fn supply(mut self) -> Rebuild {
+    pub async fn supply(mut self) -> Rebuild {
         let pixels = self
             .read_back
             .into_iter()
@@ -33,6 +33,7 @@ impl Baked {
             .map(|(name, pixels): (String, Pixmap)| (name, Ok(pixels)));
         for (name, result) in pixels.chain(self.failures.into_iter().map(|(name, problem)| (name, Err(problem)))) {
             self.loaded.supply(&name, result);
+            pause().await;
         }
         self.loaded
     }

@@ -217,7 +217,7 @@ impl Job {
                 run.clear(world);
                 let (mut baked, finish) = (baked?, self.finisher(world));
                 self.bake_inputs = std::mem::take(&mut baked.inputs);
-                self.phase = Phase::Working(Background::start(async move || finish(baked.supply()).await));
+                self.phase = Phase::Working(Background::start(async move || finish(baked.supply().await).await));
             }
             Phase::Publishing(publishing) => {
                 let published = publishing.advance(world);

@@ -110,15 +110,17 @@ impl Control<'_> {
         }
     }
 
-    /// Opens the menu, and installs a zip that the player has handed over.
-    pub fn install(&mut self, zip: io::Result<Source>) {
+    /// Opens the menu, and installs the zips that the player has handed over.
+    pub fn install(&mut self, zips: Vec<io::Result<Source>>) {
         if !self.mods.is_installing() {
             self.state.clear_notices();
         }
         self.menu.is_open = true;
-        match zip {
-            Ok(zip) => self.mods.install(zip),
-            Err(error) => self.state.tell(format!("Not installed: {error}"), Tone::Bad),
+        for zip in zips {
+            match zip {
+                Ok(zip) => self.mods.install(zip),
+                Err(error) => self.state.tell(format!("Not installed: {error}"), Tone::Bad),
+            }
         }
     }
 

@@ -123,7 +123,7 @@ pub(super) fn dropped_files(mut drops: MessageReader<FileDragAndDrop>, mut contr
         let FileDragAndDrop::DroppedFile { path_buf, .. } = drop else { continue };
         // Any other file is the game's business, unless it is dropped on the menu.
         if control.menu.is_open || path_buf.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
-            control.install(Ok(path_buf.clone().into()));
+            control.install(vec![Ok(path_buf.clone().into())]);
         }
     }
 }
@@ -137,7 +137,9 @@ pub(super) fn files_from_browser(mut control: Control) {
     }
     let (is_hovering, zips) = (browser.is_hovering(), browser.take());
     control.state.reborrow().map_unchanged(|state| &mut state.is_file_hovering).set_if_neq(is_hovering);
-    zips.into_iter().for_each(|zip| control.install(zip));
+    if !zips.is_empty() {
+        control.install(zips);
+    }
 }
 
 pub(super) fn outcomes(

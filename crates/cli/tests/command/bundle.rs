@@ -45,9 +45,22 @@ fn the_game_can_be_its_own_site_but_its_layers_cannot_hold_one() {
 }
 
 #[test]
-fn a_mod_that_cannot_be_opened_fails_it_and_the_rest_is_written() {
+fn a_broken_mod_is_told_of_and_only_the_games_own_errors_fail_it() {
     let game = Folder::game();
     let outcome = game.file("mods/broken.zip", "no zip").run(&["bundle", "--out", "site"]);
     assert_says(&outcome.stderr, &["broken.zip", "is not bundled"]);
-    assert_eq!((outcome.code, bundled(&game, "site").len()), (Some(1), 2));
+    assert_eq!((outcome.code, bundled(&game, "site").len()), (Some(0), 2));
+    for file in ["mods/load_order.ron", "assets/atlas.ron"] {
+        assert_eq!(game.file(file, "(((").run(&["bundle", "--out", "site"]).code, Some(1));
+        game.file(file, "()");
+    }
+}
+
+#[test]
+fn a_loose_glob_must_match_a_file() {
+    let game = Folder::game();
+    game.file("assets/Music/theme.ogg", "la").text(&["bundle", "--out", "site", "--loose", "music/**"]);
+    let outcome = game.run(&["bundle", "--out", "site", "--loose", "assets/music/**"]);
+    assert_says(&outcome.stderr, &["matches no file"]);
+    assert_eq!(outcome.code, Some(2));
 }

@@ -1,5 +1,7 @@
 //! What a mod may ask of the machine.
 
+use std::time::Duration;
+
 use super::problem::Problem;
 use super::problem::code::ProblemCode;
 use crate::platform::room;
@@ -40,6 +42,8 @@ pub struct Limits {
     pub decoding_bytes: u64,
     /// Pages above this size get a warning. Default: 1 GiB.
     pub page_warning_bytes: u64,
+    /// In a browser: how long a download may take, beyond a second for each 32 KiB that is under way. Default: 30 s.
+    pub download_wait: Duration,
 }
 
 impl Default for Limits {
@@ -59,6 +63,7 @@ impl Default for Limits {
             work: 6_000_000_000,
             decoding_bytes: 1 << 30,
             page_warning_bytes: 1 << 30,
+            download_wait: Duration::from_secs(30),
         }
     }
 }

@@ -39,14 +39,19 @@ pub(super) async fn fetch<'a>(
         return Ok(refusals);
     }
     let failures = match downloader.turn().await {
-        Ok(turn) => turn.pieces(&layers).await.into_iter().map(|it| it.map(|error| error.to_string())).collect(),
+        Ok(turn) => turn
+            .pieces(&layers, game.limits.download_wait)
+            .await
+            .into_iter()
+            .map(|it| it.map(|error| error.to_string()))
+            .collect(),
         Err(error) => Vec::from_iter(layers.iter().map(|pieces| pieces.first().map(|_| error.to_string()))),
     };
     let mut failures = failures.into_iter();
     if let Some(cause) = failures.next().flatten() {
         return Err(MissingBase::new(game, cause));
     }
-    let hint = "check the connection and load again, or upload all that `modatlas bundle` wrote";
+    let hint = "check the connection, and reload the page: the game may have been updated";
     let refuse = |(info, cause): (_, Option<_>)| {
         Some(blame(Problem::new(ProblemCode::ModUnreadable, cause?).with_hint(hint), info))
     };

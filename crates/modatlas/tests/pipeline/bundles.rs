@@ -11,6 +11,8 @@ use modatlas::{Catalog, Game, Globs, LoadOrder, ModRecord, ModState, ProblemCode
 use crate::support::*;
 
 const INDEX: &str = "modatlas-bundle/index.bin";
+/// A file with this content never arrives.
+const STALLS: &[u8] = b"stalls";
 
 #[derive(Clone, Default)]
 struct Server {
@@ -40,7 +42,10 @@ impl Server {
         let fetch = move |path: String| -> std::pin::Pin<Box<dyn Future<Output = _>>> {
             let bytes = server.files.lock().unwrap().get(&path).cloned();
             server.asked.lock().unwrap().push(path);
-            Box::pin(async { bytes.ok_or(io::ErrorKind::NotFound.into()) })
+            match bytes {
+                Some(bytes) if bytes == STALLS => Box::pin(std::future::pending()),
+                _ => Box::pin(async { bytes.ok_or(io::ErrorKind::NotFound.into()) }),
+            }
         };
         Game::at("nowhere").served(Box::new(fetch), &fixture.path("storage"))
     }
@@ -101,11 +106,15 @@ fn a_mod_that_does_not_arrive_costs_only_itself_and_is_tried_again() {
     let piece = &server.pieces_of(&fixture, "winter")[0];
     let whole = server.put(piece, None).unwrap();
     let flipped: Vec<_> = whole.iter().map(|byte| byte ^ 1).collect();
-    for (bytes, cause) in
-        [(None, "not found"), (Some(&whole[..whole.len() - 1]), "cut off"), (Some(&flipped), "damaged")]
-    {
+    for (bytes, cause) in [
+        (None, "not found"),
+        (Some(&whole[..whole.len() - 1]), "cut off"),
+        (Some(&flipped), "damaged"),
+        (Some(STALLS), "stalled"),
+    ] {
         server.put(piece, bytes);
-        let game = server.game(&fixture);
+        let mut game = server.game(&fixture);
+        game.limits.download_wait = Duration::ZERO;
         let atlas = build_of(&game);
         assert_eq!((color(&atlas, "a"), color(&atlas, "b")), (RED, GREEN));
         let problem = atlas.problems.iter().find(|problem| problem.code == ProblemCode::ModUnreadable).unwrap();
@@ -115,6 +124,16 @@ fn a_mod_that_does_not_arrive_costs_only_itself_and_is_tried_again() {
         server.put(piece, Some(&whole));
         assert_eq!(color(&build_of(&game), "a"), BLUE);
     }
+}
+
+#[test]
+fn a_mod_that_a_later_release_ships_switched_off_is_off_for_those_who_have_made_choices() {
+    let fixture = varied_game();
+    fixture.write("storage/load_order.ron", r#"(order: ["off"], disabled: ["careless"])"#);
+    fixture.dot("mods/gore/images/a.png", RED).write("mods/load_order.ron", r#"(disabled: ["off", "gore"])"#);
+    let mut mods = build_of(&Server::of(&fixture, &[]).game(&fixture)).mods;
+    mods.sort();
+    assert_eq!(mods, ["off", "parted", "winter"]);
 }
 
 #[test]

@@ -69,11 +69,14 @@ impl Page {
         let files: Vec<_> = list.iter().flat_map(|list| (0..list.length()).filter_map(|at| list.get(at))).collect();
         let page = self.clone();
         spawn_local(async move {
+            // Together, so that a menu tells of them together.
+            let mut arrived = Vec::new();
             for file in files {
                 let read = content(&file, page.largest.get()).await;
                 let named = |cause| io::Error::other(format!("{}: {cause}", printable(&file.name())));
-                page.arrived.borrow_mut().push(read.map(|bytes| Source::zip(file.name(), bytes)).map_err(named));
+                arrived.push(read.map(|bytes| Source::zip(file.name(), bytes)).map_err(named));
             }
+            page.arrived.borrow_mut().extend(arrived);
         });
     }
 }

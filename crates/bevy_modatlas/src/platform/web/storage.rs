@@ -100,6 +100,10 @@ async fn read(storage: Rc<Storage>, database: Rc<Database>) -> Result<Rc<Databas
     let files = database.transaction(&[FILES], TransactionMode::ReadOnly)?.object_store(FILES)?;
     let revision = files.get(JsValue::from(REVISION))?.await?.and_then(|value| value.as_f64()).unwrap_or(0.0);
     if storage.revision.get() != Some(revision) {
+        // Ours would hide the other tab's list of mods, and the next save would erase what it has installed.
+        if !unsaved_files().is_empty() {
+            return Err(Failure("another tab has saved since this one couldn't".to_owned()));
+        }
         let (paths, contents) = (files.get_all_keys(None, None)?.await?, files.get_all(None, None)?.await?);
         let file = |(path, content): (JsValue, JsValue)| {
             Some((path.as_string().filter(|path| path != REVISION)?, Uint8Array::new(&content).to_vec()))

@@ -25,18 +25,16 @@ fn disk() -> MutexGuard<'static, Disk> {
 /// A path, and its content unless it has been deleted.
 pub type StoredFile = (String, Option<Arc<[u8]>>);
 
-/// Takes in the storage's files, which are then all that there are. Changes that are still to be saved stay.
+/// Takes in the storage's files, which are then all that there are. Nothing may be unsaved.
 pub fn restore_files(stored: impl IntoIterator<Item = (String, Vec<u8>)>) {
-    let Disk { files, unsaved, is_restored } = &mut *disk();
-    *is_restored = true;
-    let mut before: BTreeMap<_, _> = files.extract_if(.., |path, _| !unsaved.contains(path)).collect();
+    let Disk { files, is_restored, .. } = &mut *disk();
+    let mut before = std::mem::take(files);
     for (path, bytes) in stored.into_iter().map(|(path, bytes)| (PathBuf::from(path), bytes)) {
-        if !unsaved.contains(&path) {
-            // The same copy, since its holders are its locks.
-            let content = before.remove(&path).filter(|old| **old == *bytes).unwrap_or_else(|| bytes.into());
-            files.insert(path, content);
-        }
+        // The same copy, since its holders are its locks.
+        let content = before.remove(&path).filter(|old| **old == *bytes).unwrap_or_else(|| bytes.into());
+        files.insert(path, content);
     }
+    *is_restored = true;
 }
 
 /// What the storage lacks.

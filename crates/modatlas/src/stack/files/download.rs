@@ -7,15 +7,20 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
+use std::time::Duration;
 
 use super::index::{BUNDLE_FOLDER, INDEX_FILE, Index};
 use super::piece::Piece;
 use crate::platform::HAS_THREADS;
+use crate::platform::clock::Stopwatch;
 use crate::platform::pace::{self, give_way, pause_before};
 use crate::platform::workers::lock;
 
 /// As many as a browser asks of one server.
 const AT_ONCE: usize = 6;
+
+/// In bytes a second. Nothing tells how far a single download is, so one that is slower counts as stalled.
+const SLOWEST: u64 = 32 << 10;
 
 /// Starts reading a file below the asset root.
 pub type Fetch = dyn Fn(String) -> Pin<Box<dyn Future<Output = io::Result<Vec<u8>>>>> + Send + Sync;
@@ -62,7 +67,7 @@ impl Turn<'_> {
     }
 
     /// Fetches each layer's pieces, until one of them fails. Returns that failure for each layer.
-    pub async fn pieces(&self, layers: &[Vec<Arc<Piece>>]) -> Vec<Option<io::Error>> {
+    pub async fn pieces(&self, layers: &[Vec<Arc<Piece>>], wait: Duration) -> Vec<Option<io::Error>> {
         let wanted = layers.iter().enumerate().flat_map(|(layer, pieces)| pieces.iter().map(move |it| (layer, it)));
         let mut wanted = wanted.filter(|(_, piece)| !piece.has_arrived());
         let (mut done, all) = (0, wanted.clone().map(|(_, piece)| u64::from(piece.length)).sum());
@@ -77,9 +82,15 @@ impl Turn<'_> {
             *lock(&self.0.progress) = Some((done, all));
             // The poll that finds one finished also copies it.
             pause_before(u64::from(largest)).await;
+            let under_way: u64 = running.iter().map(|(_, piece, _)| u64::from(piece.length)).sum();
+            let mut patience = Patience::new(wait + Duration::from_millis(under_way * 1000 / SLOWEST));
             let (at, download) = poll_fn(|context| {
                 let mut polled = running.iter_mut().map(|(.., download)| download.as_mut().poll(context)).enumerate();
-                polled.find(|(_, poll)| poll.is_ready()).map_or(Poll::Pending, |(at, poll)| poll.map(|it| (at, it)))
+                polled.find(|(_, poll)| poll.is_ready()).map_or_else(
+                    // The oldest has had the longest.
+                    || patience.poll().map(|error| (0, Err(error))),
+                    |(at, poll)| poll.map(|it| (at, it)),
+                )
             })
             .await;
             let (layer, piece, _) = running.remove(at);
@@ -89,6 +100,25 @@ impl Turn<'_> {
             }
             done += u64::from(piece.length);
         }
+    }
+}
+
+struct Patience {
+    left: Duration,
+    last_poll: Stopwatch,
+}
+
+impl Patience {
+    fn new(left: Duration) -> Self {
+        Self { left, last_poll: Stopwatch::start() }
+    }
+
+    fn poll(&mut self) -> Poll<io::Error> {
+        // A hidden tab has no frames, and its downloads don't go on without them.
+        let waited =
+            std::mem::replace(&mut self.last_poll, Stopwatch::start()).elapsed().min(Duration::from_millis(250));
+        self.left = self.left.saturating_sub(waited);
+        if self.left.is_zero() { Poll::Ready(io::Error::other("it has stalled")) } else { Poll::Pending }
     }
 }
 

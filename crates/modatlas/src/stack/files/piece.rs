@@ -45,7 +45,11 @@ impl Piece {
             hasher.update(part);
         }
         if hasher.digest() != self.hash {
-            let cause = if download.len() < self.length as usize { "it is cut off" } else { "it is damaged" };
+            let cause = if download.len() < self.length as usize {
+                "it is cut off, or is another file"
+            } else {
+                "it is damaged"
+            };
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         }
         _ = self.content.set(if self.is_deflated { inflate(&download).await? } else { download });

@@ -83,14 +83,24 @@ impl LoadOrder {
         Self::parse(read_path(path, Limits::default().text_bytes), path, &mut Vec::new())
     }
 
-    /// The player's file, or until there is one, the one in the game's package.
+    /// The player's file. The one in the game's package counts until there is one, and after that for the mods that it
+    /// switches off and that the player's doesn't know.
     #[doc(hidden)]
     pub fn in_force(game: &Game, problems: &mut Vec<Problem>) -> Result<Self, LoadOrderError> {
         let (limit, path) = (game.limits.text_bytes, game.load_order_file());
         let of_player = path.as_ref().map_or(Err(io::ErrorKind::NotFound.into()), |path| read_path(path, limit));
-        let is_absent = of_player.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
-        let packaged = game.package.as_ref().filter(|_| is_absent).and_then(|it| it.load_order(limit));
-        Self::parse(packaged.unwrap_or(of_player), &path.unwrap_or(LOAD_ORDER_FILE.into()), problems)
+        let path = path.unwrap_or(LOAD_ORDER_FILE.into());
+        let Some(packaged) = game.package.as_ref().and_then(|package| package.load_order(limit)) else {
+            return Self::parse(of_player, &path, problems);
+        };
+        if of_player.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+            return Self::parse(packaged, &path, problems);
+        }
+        let mut order = Self::parse(of_player, &path, problems)?;
+        let packaged = Self::parse(packaged, &path, &mut Vec::new()).unwrap_or_default();
+        let known: HashSet<_> = order.order.iter().chain(&order.disabled).cloned().collect();
+        order.disabled.extend(packaged.disabled.into_iter().filter(|id| !known.contains(id)));
+        Ok(order)
     }
 
     fn parse(bytes: io::Result<Vec<u8>>, path: &Path, problems: &mut Vec<Problem>) -> Result<Self, LoadOrderError> {
