@@ -9,6 +9,8 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
+/** In milliseconds. It is only so that a hang fails. */
+export const PATIENCE = 180_000;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 
 /** Runs the command, whose path is in `MODATLAS`, and returns what it prints. */
@@ -49,8 +51,7 @@ export class Tab {
   static async open(context, url) {
     const tab = new Tab();
     tab.page = await context.newPage();
-    // So that a hang fails.
-    tab.page.setDefaultTimeout(180_000);
+    tab.page.setDefaultTimeout(PATIENCE);
     let crash;
     tab.crashed = new Promise((_, fail) => (crash = (cause) => fail(new Error([cause, ...tab.errors].join("\n")))));
     tab.page.on("pageerror", crash);

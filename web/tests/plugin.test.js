@@ -84,6 +84,7 @@ test("sprites of two pages, effects and a bake take one draw call, and assets fo
 test("a bake keeps the colour of what is half transparent", async (t) => {
   const tab = await visit(t, await host(t, "probe", folderWith(t, { "assets/images/a.png": png([255, 128, 0, 128]) })));
   await tab.order({ bake: ["a", "baked"] }, "load", { sprite: ["a", 0] }, { sprite: ["baked", 50] });
+  await tab.settle();
   await eventually(tab, (image) => {
     const [drawn, baked] = [200, 250].map((x) => colorAt(image, x, 50));
     assert.ok(drawn[0] > 150 && drawn.every((value, at) => Math.abs(value - baked[at]) <= 1), `${drawn} against ${baked}`);
@@ -103,6 +104,7 @@ test("teams by ramp and by mask are drawn, from more textures than a batch holds
   const tab = await visit(t, await host(t, "probe", game));
   const row = many.map((name, at) => ({ sprite: [name, at * 5] }));
   await tab.order("load", { teamed: ["ramped", -150] }, { teamed: ["masked", -75] }, ...row);
+  await tab.settle();
   const colors = Object.fromEntries(many.map((_, at) => [at * 5, [at * 10, 0, 255]]));
   await assertShows(tab, { "-150": GREEN, "-132": BLUE, "-75": GREEN, ...colors });
   assert.deepEqual([(await tab.state()).drawCalls, tab.errors], [2, []]);
@@ -129,10 +131,10 @@ test("a mod whose download breaks off costs only itself, and the progress covers
   const tab = await visit(t, site);
   await tab.order("load", { sprite: ["a", -100] }, { sprite: ["b", -50] });
   while (held.length < 3) await tab.frames(1);
-  const winter = held.find(({ bytes }) => bytes.includes(png(noise)));
-  held.filter((it) => it !== winter).forEach(({ bytes, response }) => response.end(bytes));
-  await tab.until(() => probe.fraction > 0.25);
-  assert.ok((await tab.state()).fraction < 0.5);
+  const [base, off, winter] = held.sort((one, other) => one.bytes.length - other.bytes.length);
+  [base, off].forEach(({ bytes, response }) => response.end(bytes));
+  const arrived = base.bytes.length + off.bytes.length;
+  await tab.until((half) => Math.abs(probe.fraction - half) < 1e-4, arrived / (arrived + winter.bytes.length) / 2);
   winter.response.writeHead(200, { "Content-Length": winter.bytes.length }).write("cut", () => winter.response.destroy());
 
   const { errors } = await tab.settle();

@@ -9,7 +9,7 @@ import { after, before } from "node:test";
 import { zipSync } from "fflate";
 import { PNG } from "pngjs";
 
-import { Tab, launch, modatlas, serve } from "../site.js";
+import { PATIENCE, Tab, launch, modatlas, serve } from "../site.js";
 
 export const [RED, GREEN, BLUE, WHITE] = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]];
 
@@ -67,11 +67,11 @@ export function colorAt(image, x, y) {
 
 /** Retries, since shaders and assets take an unknown number of frames. */
 export async function eventually(tab, check) {
-  for (let left = 40; ; left--) {
+  for (const start = Date.now(); ; ) {
     try {
       return check(await screenshot(tab));
     } catch (error) {
-      if (!left) throw error;
+      if (Date.now() - start > PATIENCE) throw error;
       await Promise.race([tab.frames(3), tab.crashed]);
     }
   }
