@@ -86,7 +86,7 @@ test("a bake keeps the colour of what is half transparent", async (t) => {
   await tab.order({ bake: ["a", "baked"] }, "load", { sprite: ["a", 0] }, { sprite: ["baked", 50] });
   await tab.settle();
   await eventually(tab, (image) => {
-    const [drawn, baked] = [200, 250].map((x) => colorAt(image, x, 50));
+    const [drawn, baked] = [200, 250].map((x) => colorAt(image, x, 60));
     assert.ok(drawn[0] > 150 && drawn.every((value, at) => Math.abs(value - baked[at]) <= 1), `${drawn} against ${baked}`);
   });
 });

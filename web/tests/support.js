@@ -51,7 +51,7 @@ export async function host(t, program, game) {
 
 /** A player who has never been there. */
 export async function visit(t, host, options = {}, script = "") {
-  const context = await browser.newContext({ viewport: { width: 400, height: 100 }, ...options });
+  const context = await browser.newContext({ viewport: { width: 400, height: 120 }, ...options });
   t.after(() => context.close());
   await context.addInitScript(script);
   return Tab.open(context, host.url);

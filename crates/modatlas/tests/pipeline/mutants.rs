@@ -45,7 +45,7 @@ fn mutant(sample: &[u8], random: &mut Rng) -> Vec<u8> {
     bytes
 }
 
-/// After an update of a decoder, run it with `MODATLAS_MUTANTS=1000000`, also as a 32-bit program.
+/// After an update of a decoder, run it with `MODATLAS_MUTANTS=1000000`, also for `i686`.
 #[test]
 fn no_damaged_image_makes_a_decoder_panic() {
     const AT_ONCE: usize = 500;
