@@ -59,7 +59,11 @@ fn a_blocking_call_between_or_within_steps_runs_to_its_end() {
 fn a_build_can_be_cancelled_between_steps() {
     let fixture = varied_game();
     let progress = &fixture.options.progress;
-    let cancel_halfway = || (progress.fraction() > 0.5).then(|| progress.cancel()).unwrap_or_default();
+    let cancel_halfway = || {
+        if progress.fraction() > 0.5 {
+            progress.cancel()
+        }
+    };
     let result = in_steps(Duration::ZERO, build(&fixture, Reservations::new()), cancel_halfway);
     assert!(matches!(result, Err(BuildError::Cancelled)) && progress.fraction() < 0.6);
 }
