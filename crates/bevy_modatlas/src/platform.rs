@@ -11,6 +11,8 @@ pub(crate) mod places;
 pub(crate) mod queue;
 #[cfg_attr(target_family = "wasm", path = "platform/web/storage.rs")]
 pub(crate) mod storage;
+#[cfg(any(feature = "render", target_family = "wasm"))]
+pub(crate) mod wait;
 
 use std::fs;
 use std::num::NonZeroUsize;

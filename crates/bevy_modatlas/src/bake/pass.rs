@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
-use std::time::Duration;
 
 use bevy::asset::RenderAssetUsages;
 use bevy::camera::visibility::RenderLayers;
@@ -18,30 +17,12 @@ use super::pixels::{Precision, ReadPixels};
 use super::readiness::{Expectation, Obstacle, Probe};
 use super::slot::{BakeSlot, LAYER, tag_tree};
 use super::{BakeCamera, failure};
-use crate::platform::{self, lock};
+use crate::platform::lock;
+use crate::platform::wait::Wait;
 use crate::settings::ModAtlasSettings;
 
 /// Its readback is half of the largest buffer that every device has.
 const LARGEST_TARGET: u32 = 4096;
-
-/// Time spent waiting. A pass needs several frames, so a stall or a sleep must not use it all up.
-struct Wait {
-    total: Duration,
-    last_frame: Duration,
-}
-
-impl Wait {
-    fn new() -> Self {
-        Self { total: Duration::ZERO, last_frame: platform::now() }
-    }
-
-    fn so_far(&mut self) -> Duration {
-        const LONGEST_FRAME: Duration = Duration::from_millis(100);
-        let now = platform::now();
-        self.total += (now - std::mem::replace(&mut self.last_frame, now)).min(LONGEST_FRAME);
-        self.total
-    }
-}
 
 pub(super) struct Pass {
     slots: Vec<BakeSlot>,

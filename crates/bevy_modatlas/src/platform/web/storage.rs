@@ -14,10 +14,12 @@ use modatlas::Game;
 use modatlas::internal::{StoredFile, mark_saved, restore_files, unsaved_files};
 use wasm_bindgen::JsValue;
 
+use super::wait::Wait;
+
 const FILES: &str = "files";
 /// The key of a number that each save changes, by which a tab learns of another's.
 const REVISION: &str = "";
-/// Of frames, so that a hidden tab doesn't run out. Some browsers never answer.
+/// Some browsers never answer.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
@@ -70,12 +72,8 @@ async fn answer<T: 'static>(request: impl Future<Output = Result<T, Failure>> + 
     wasm_bindgen_futures::spawn_local(
         async move { _ = sender.try_send(request.await.map_err(|Failure(cause)| cause)) },
     );
-    let (mut waited, mut last_frame) = (Duration::ZERO, crate::platform::now());
-    let patience = poll_fn(|_| {
-        let now = crate::platform::now();
-        waited += (now - std::mem::replace(&mut last_frame, now)).min(Duration::from_millis(100));
-        if waited > PATIENCE { Poll::Ready(None) } else { Poll::Pending }
-    });
+    let mut wait = Wait::new();
+    let patience = poll_fn(|_| if wait.so_far() > PATIENCE { Poll::Ready(None) } else { Poll::Pending });
     async { receiver.recv().await.ok() }.or(patience).await.unwrap_or_else(|| Err("it doesn't answer".to_owned()))
 }
 
