@@ -450,6 +450,22 @@ fn a_miss_opens_each_image_once_and_an_unchanged_start_opens_none() {
 }
 
 #[test]
+fn an_unchanged_start_unpacks_no_image_of_a_zip() {
+    let mut fixture = Fixture::new();
+    fixture.options.cache = Some(Cache::new(fixture.path("cache")));
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    let (image, mut archive) = (dot(RED), zip_with(stored, &[("images/a.png", dot(RED))]));
+    keep(fixture.write("mods/z.zip", &archive).build_clean());
+
+    // With the directory as it was, only reading the entry could tell.
+    let start = archive.windows(image.len()).position(|bytes| bytes == image).unwrap();
+    archive[start..][..image.len()].fill(0);
+    let warm = fixture.write("mods/z.zip", &archive).build_clean();
+    assert_eq!((warm.from_cache, color(&warm, "a")), (true, RED));
+    assert!(is_placeholder(&uncached(&fixture, |_| {}), "a"));
+}
+
+#[test]
 fn edits_in_quick_succession_are_never_missed() {
     let fixture = cached_game();
     for shade in 0..20 {
