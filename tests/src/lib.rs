@@ -2,7 +2,8 @@
 
 #[cfg(test)]
 mod headless;
-#[cfg(test)]
+// Written for the release, and so for its Bevy.
+#[cfg(all(test, not(bevy_0_20)))]
 mod released;
 #[cfg(test)]
 mod rendering;

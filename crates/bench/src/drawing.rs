@@ -10,9 +10,8 @@ use bevy_modatlas::{ModAtlasDiagnosticsPlugin, ModAtlasSettings, SpriteEffects};
 use modatlas::{Group, Output};
 
 use crate::Result;
-use crate::measure::{median, milliseconds, table};
+use crate::measure::{median, table};
 use crate::offscreen::{Offscreen, VIEW};
-use crate::wgpu_log::draws_during;
 
 /// Frames until a new scene is drawn whole, and counted.
 const SETTLING: usize = 4;
@@ -54,7 +53,7 @@ pub fn run(game: &Path, runs: usize) -> Result {
         draw_rows.push(row);
 
         // Tiny sprites keep a software device's share of a frame short.
-        let mut time = |drawn| show(&mut app, 100_000, 2.0, 0, drawn).and_then(|()| frame_times(&mut app));
+        let mut time = |drawn| show(&mut app, 100_000, 2.0, 0, drawn).and_then(|()| app.frame_times(TIMED));
         let round = |_| Ok([time(Drawn::ByBevy)?, time(Drawn::ByUs)?, time(Drawn::WithEffects)?]);
         let rounds = (0..runs).map(round).collect::<Result<Vec<_>>>()?;
         let [stock, ours, effects] = [0, 1, 2].map(|drawn| median(rounds.iter().map(|round| round[drawn].cpu)));
@@ -119,37 +118,11 @@ fn show(app: &mut Offscreen, count: usize, side: f32, labels: usize, drawn: Draw
 }
 
 fn draw_calls(app: &mut Offscreen) -> Result<u32> {
-    // One more copies the camera's picture to its target.
-    let logged = draws_during(|| app.0.update()) - 1;
+    let logged = app.draws();
     let diagnostics = app.0.world().resource::<DiagnosticsStore>();
     let counted = diagnostics.get_measurement(&ModAtlasDiagnosticsPlugin::DRAW_CALLS).map(|calls| calls.value);
     if counted != Some(logged.into()) {
         return Err(format!("wgpu logged {logged} draws, and the diagnostic says {counted:?}").into());
     }
     Ok(logged)
-}
-
-struct FrameTimes {
-    cpu: f64,
-    whole: f64,
-}
-
-fn frame_times(app: &mut Offscreen) -> Result<FrameTimes> {
-    let before = bevys_nanoseconds()?;
-    let whole = median(app.frames(TIMED)?.into_iter().map(milliseconds));
-    Ok(FrameTimes { cpu: (bevys_nanoseconds()? - before) as f64 / 1e6 / TIMED as f64, whole })
-}
-
-/// How long the main thread and Bevy's pools have run. A software device draws on other threads.
-fn bevys_nanoseconds() -> Result<u64> {
-    let mut sum = 0;
-    for thread in std::fs::read_dir("/proc/self/task")? {
-        let thread = thread?.path();
-        let name = std::fs::read_to_string(thread.join("comm")).unwrap_or_default();
-        if thread.ends_with(std::process::id().to_string()) || name.contains("Task") || name.contains("Compute") {
-            let times = std::fs::read_to_string(thread.join("schedstat"))?;
-            sum += times.split(' ').next().unwrap_or_default().parse::<u64>()?;
-        }
-    }
-    Ok(sum)
 }

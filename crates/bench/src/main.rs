@@ -3,6 +3,7 @@
 
 mod animation;
 mod corpus;
+mod crowd;
 mod drawing;
 mod heap;
 mod live;
@@ -52,6 +53,7 @@ enum Part {
     Animation,
     Turning,
     Drawing,
+    Crowd,
     Teams,
     Live,
 }
@@ -79,6 +81,7 @@ fn main() -> Result {
             Part::Animation => animation::beside_hand_written(runs),
             Part::Turning => turning::beside_animating(runs),
             Part::Drawing => drawing::run(&game, runs),
+            Part::Crowd => crowd::beside_stock(runs),
             Part::Teams => teams::memory(&game),
             Part::Live => live::run(&game, runs),
         }?;

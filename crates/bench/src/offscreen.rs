@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use bevy::app::Plugins;
 use bevy::camera::RenderTarget;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
@@ -15,6 +16,8 @@ use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 
 use crate::Result;
+use crate::measure::{median, milliseconds};
+use crate::wgpu_log::draws_during;
 
 pub const FRAME: Duration = Duration::from_micros(16_667);
 pub const VIEW: UVec2 = uvec2(640, 360);
@@ -26,10 +29,26 @@ enum Screen {
     Loading,
 }
 
+/// In milliseconds a frame.
+pub struct FrameTimes {
+    pub cpu: f64,
+    pub whole: f64,
+}
+
 pub struct Offscreen(pub App);
 
 impl Offscreen {
     pub fn new(configure: impl FnOnce(ModAtlasPlugin) -> ModAtlasPlugin) -> Self {
+        let plugin = configure(ModAtlasPlugin::during(Screen::Loading).without_cache());
+        Self::with((plugin, ModAtlasDiagnosticsPlugin::default()))
+    }
+
+    /// Bevy alone.
+    pub fn stock() -> Self {
+        Self::with(())
+    }
+
+    fn with<Marker>(plugins: impl Plugins<Marker>) -> Self {
         let window = WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
         let mut app = App::new();
         app.add_plugins(
@@ -41,10 +60,7 @@ impl Offscreen {
                 .disable::<LogPlugin>(),
         )
         .init_state::<Screen>()
-        .add_plugins((
-            configure(ModAtlasPlugin::during(Screen::Loading).without_cache()),
-            ModAtlasDiagnosticsPlugin::default(),
-        ));
+        .add_plugins(plugins);
         app.finish();
         app.cleanup();
         let target = app.world_mut().resource_mut::<Assets<Image>>().add(Image::new_target_texture(
@@ -77,6 +93,18 @@ impl Offscreen {
         (0..count).map(|_| self.frame()).collect()
     }
 
+    pub fn frame_times(&mut self, count: usize) -> Result<FrameTimes> {
+        let before = bevys_nanoseconds()?;
+        let whole = median(self.frames(count)?.into_iter().map(milliseconds));
+        Ok(FrameTimes { cpu: (bevys_nanoseconds()? - before) as f64 / 1e6 / count as f64, whole })
+    }
+
+    /// Those of one more frame, by wgpu's log.
+    pub fn draws(&mut self) -> u32 {
+        // One more copies the camera's picture to its target.
+        draws_during(|| self.0.update()).saturating_sub(1)
+    }
+
     /// The frames up to the first that shows another atlas.
     pub fn frames_until_swap(&mut self) -> Result<Vec<Duration>> {
         let swapped_at = |app: &App| app.world().resource_ref::<ModAtlas>().last_changed();
@@ -89,4 +117,18 @@ impl Offscreen {
         }
         Ok(frames)
     }
+}
+
+/// How long the main thread and Bevy's pools have run. A software device draws on other threads.
+fn bevys_nanoseconds() -> Result<u64> {
+    let mut sum = 0;
+    for thread in std::fs::read_dir("/proc/self/task")? {
+        let thread = thread?.path();
+        let name = std::fs::read_to_string(thread.join("comm")).unwrap_or_default();
+        if thread.ends_with(std::process::id().to_string()) || name.contains("Task") || name.contains("Compute") {
+            let times = std::fs::read_to_string(thread.join("schedstat"))?;
+            sum += times.split(' ').next().unwrap_or_default().parse::<u64>()?;
+        }
+    }
+    Ok(sum)
 }

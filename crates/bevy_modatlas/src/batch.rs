@@ -1,8 +1,7 @@
 //! Drawing sprites and 2D text from several textures in one call.
 //!
-//! `extract` turns what Bevy has extracted into [`Quads`](quads::Quads), and is the only part that knows
-//! how Bevy draws a sprite. `queue` sorts those for each view and cuts them into batches, and `draw` gives
-//! them to the device.
+//! `extract` turns what has been extracted into [`Quads`](quads::Quads), `queue` sorts those for each view and
+//! cuts them into batches, and `draw` gives them to the device.
 
 mod batches;
 #[cfg(feature = "ui")]

@@ -1,4 +1,4 @@
-//! Drawing by name. All that depends on how Bevy draws a sprite is in here.
+//! Drawing by name.
 
 mod animate;
 pub(crate) mod clip;

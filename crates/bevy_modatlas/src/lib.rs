@@ -47,6 +47,8 @@ mod platform;
 
 mod settings;
 
+mod version;
+
 mod status;
 
 mod atlas;

@@ -1,4 +1,6 @@
-//! A ready-made mod menu. It uses only the public API, so a game can copy it and change anything.
+//! A ready-made mod menu. But for its `button`, it uses only the public API, so a game can copy it and change anything.
+
+#![cfg_attr(bevy_0_20, expect(deprecated, reason = "what replaces `Interaction` needs picking"))]
 
 mod content;
 mod control;

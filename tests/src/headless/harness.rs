@@ -85,7 +85,16 @@ impl GameFolder {
 
     pub fn remove(&self, path: &str) -> &Self {
         let path = self.path(path);
-        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+        let remove = || if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
+        // Windows may refuse while a build is reading there.
+        (0..100)
+            .fold(remove(), |result, _| {
+                result.or_else(|_| {
+                    std::thread::sleep(Duration::from_millis(10));
+                    remove()
+                })
+            })
+            .unwrap();
         self
     }
 

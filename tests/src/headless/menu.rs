@@ -1,5 +1,7 @@
 //! The mod menu, used as a player does and judged by its text. Nothing is laid out, so the list has eight rows.
 
+#![cfg_attr(bevy_0_20, expect(deprecated, reason = "the menu has `Interaction`s"))]
+
 use bevy::input::ButtonState;
 use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
@@ -55,7 +57,7 @@ fn says(app: &App, words: &str) -> bool {
 fn click(app: &mut App, label: &str) {
     let button_around = |text| {
         let mut ancestors = std::iter::successors(Some(text), |child| app.world().get(*child).map(ChildOf::parent));
-        ancestors.find(|entity| app.world().get::<Button>(*entity).is_some())
+        ancestors.find(|entity| app.world().get::<Interaction>(*entity).is_some())
     };
     let button = texts(app).into_iter().filter(|(_, text)| text == label).find_map(|(text, _)| button_around(text));
     *app.world_mut().get_mut(button.expect("there is such a button")).unwrap() = Interaction::Pressed;
@@ -141,7 +143,7 @@ fn a_mod_that_was_placed_by_hand_can_be_deleted_only_if_the_game_allows_it() {
     assert!(!says(&app, "Delete") && !says(&app, "Remove") && says(&app, "It was placed by hand"));
     app.world_mut().resource_mut::<ModMenu>().deletes_hand_placed = true;
     press(&mut app, &[Delete]);
-    assert!(says(&app, game.path("mods/winter").to_str().unwrap()));
+    assert!(says(&app, game.path("mods").join("winter").to_str().unwrap()));
     click(&mut app, "Yes, delete");
     app.settle();
     assert!(!game.path("mods/winter").exists());

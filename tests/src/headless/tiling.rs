@@ -2,7 +2,6 @@
 
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
-use bevy::sprite::TextureSlice;
 use bevy_modatlas::prelude::*;
 
 use super::harness::*;
@@ -22,16 +21,35 @@ fn floor(side: f32) -> AtlasSprite {
     AtlasSprite::new("floor").with_size(Vec2::splat(side)).with_fill(Fill::Tile)
 }
 
-/// As Bevy's own code cuts the sprite.
 fn quads(app: &App, entity: Entity) -> usize {
     let sprite = app.component::<Sprite>(entity);
     let texture_rect = match &sprite.texture_atlas {
         Some(atlas) => atlas.texture_rect(app.resource()).unwrap().as_rect(),
         None => sprite.rect.unwrap(),
     };
+    count_slices(sprite, texture_rect)
+}
+
+#[cfg(bevy_0_20)]
+#[path = "../../../crates/bevy_modatlas/src/version/v0_20/slices.rs"]
+#[expect(dead_code, reason = "only the cutting is needed")]
+mod slices;
+
+/// This Bevy leaves the cutting to us.
+#[cfg(bevy_0_20)]
+fn count_slices(sprite: &Sprite, texels: Rect) -> usize {
+    let mut slices = Vec::new();
+    slices::cut(sprite, sprite.custom_size.unwrap(), texels, Vec2::ZERO, &mut slices);
+    slices.len()
+}
+
+/// As Bevy's own code cuts the sprite.
+#[cfg(not(bevy_0_20))]
+fn count_slices(sprite: &Sprite, texture_rect: Rect) -> usize {
     match sprite.image_mode {
         SpriteImageMode::Tiled { tile_x, tile_y, stretch_value } => {
-            let whole = TextureSlice { texture_rect, draw_size: sprite.custom_size.unwrap(), offset: Vec2::ZERO };
+            let whole =
+                bevy::sprite::TextureSlice { texture_rect, draw_size: sprite.custom_size.unwrap(), offset: Vec2::ZERO };
             whole.tiled(stretch_value, (tile_x, tile_y)).len()
         }
         SpriteImageMode::Sliced(ref slicer) => slicer.compute_slices(texture_rect, sprite.custom_size).len(),

@@ -1,6 +1,5 @@
 // Effects, from the table that `effects.rs` fills. Places are in texels of a page.
 
-#ifdef EFFECTS
 const HAS_SHADE = 1u;
 const HAS_MASK = 2u;
 const HAS_RAMP = 4u;
@@ -91,8 +90,8 @@ fn recolored(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
         return texel;
     }
 #endif
-#ifdef MASK
     let in_mask = place_in_mask(spot, center);
+#ifdef MASK
     if is_within(in_mask, field(spot, MASK_RECT)) {
         let mask = load_slot(spot.mask_slot, vec2i(in_mask));
         if has(spot, HAS_RAMP) {
@@ -189,13 +188,13 @@ fn rim(spot: Spot, rect: vec4f) -> f32 {
 
 fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
     var color = filtered;
-#ifdef TEAM
 #ifdef VIEW
     let matters = color.a > 0.0;
 #else
     // A copy is filtered later.
     let matters = true;
 #endif
+#ifdef TEAM
     if has(spot, HAS_MASK | HAS_RAMP) && matters {
         color = with_team(spot, color);
     }
@@ -221,4 +220,3 @@ fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
 #endif
     return vec4(color.rgb, color.a * tint.a);
 }
-#endif

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy::render::render_asset::{RenderAssets, prepare_assets};
 use bevy::render::texture::GpuImage;
 use bevy::render::{Extract, Render};
-use bevy::sprite_render::{ExtractedSlices, ExtractedSprite, ExtractedSpriteKind, ExtractedSprites, queue_sprites};
+use bevy::sprite_render::{ExtractedSlices, ExtractedSprite, ExtractedSprites, queue_sprites};
 
 use super::effects::Effects;
 use super::quad::Quad;
@@ -14,6 +14,8 @@ use crate::draw::effects::SpriteEffects;
 use crate::draw::playback::Playback;
 use crate::draw::resolve::Resolved;
 use crate::settings::ModAtlasSettings;
+use crate::version::drawn::{Shape, UnlistedSprites};
+use crate::version::render::drawn;
 
 /// Whether an image that names no sampler is filtered.
 #[derive(Resource)]
@@ -23,6 +25,7 @@ pub(super) fn add_systems(render_app: &mut SubApp, set: impl SystemSet) {
     let systems = (collect.after(prepare_assets::<GpuImage>).before(queue_sprites), give_back.after(queue_sprites));
     render_app
         .init_resource::<Extracted>()
+        .init_resource::<UnlistedSprites>()
         .add_systems(ExtractSchedule, extract)
         .add_systems(Render, systems.in_set(set));
 }
@@ -82,6 +85,7 @@ fn extract(
 
 fn collect(
     mut sprites: ResMut<ExtractedSprites>,
+    unlisted: Res<UnlistedSprites>,
     slices: Res<ExtractedSlices>,
     images: Res<RenderAssets<GpuImage>>,
     mut extracted: ResMut<Extracted>,
@@ -94,29 +98,29 @@ fn collect(
     }
     extracted.taken = std::mem::take(&mut sprites.sprites);
     let mut last = None;
-    for sprite in &extracted.taken {
-        let image = sprite.image_handle_id;
+    for sprite in unlisted.0.iter().cloned().chain(extracted.taken.iter().map(drawn)) {
+        let image = sprite.image;
         last = last.filter(|&(last, _)| last == image).or_else(|| Some((image, quads.textures.find(image, &images)?)));
         let Some((_, texture)) = last else { continue };
-        let (size, flip) = (quads.textures[texture].size, BVec2::new(sprite.flip_x, sprite.flip_y));
+        let (size, flip) = (quads.textures[texture].size, sprite.flip);
         let look = Look {
-            entity: sprite.main_entity,
+            entity: sprite.entity,
             render_entity: sprite.render_entity,
             transform: &sprite.transform,
             color: sprite.color,
             texture,
-            effects: extracted.effects_of(sprite.main_entity),
+            effects: extracted.effects_of(sprite.entity),
         };
-        match sprite.kind {
-            ExtractedSpriteKind::Single { anchor, rect, scaling_mode, custom_size } => {
-                let own = Quad::of(rect.unwrap_or(Rect { min: Vec2::ZERO, max: size }), size).flipped(flip);
-                let mut quad = Quad { size: custom_size.unwrap_or(own.size), ..own };
-                let shift = scaling_mode.map_or(Vec2::ZERO, |mode| keep_proportions(&mut quad, own.size, mode));
+        match sprite.shape {
+            Shape::Quad { anchor, texels, size: own_size, scaling } => {
+                let own = Quad::of(texels.unwrap_or(Rect { min: Vec2::ZERO, max: size }), size).flipped(flip);
+                let mut quad = Quad { size: own_size.unwrap_or(own.size), ..own };
+                let shift = scaling.map_or(Vec2::ZERO, |mode| keep_proportions(&mut quad, own.size, mode));
                 quad.corner = (quad.size + shift) * (-anchor - 0.5);
                 quads.add(look, std::iter::once(quad), &images);
             }
-            ExtractedSpriteKind::Slices { ref indices } => {
-                let parts = slices.slices[indices.clone()].iter().map(|slice| Quad {
+            Shape::Slices(places) => {
+                let parts = slices.slices[places].iter().map(|slice| Quad {
                     corner: slice.offset - slice.size / 2.0,
                     size: slice.size,
                     ..Quad::of(slice.rect, size).flipped(flip)

@@ -16,11 +16,11 @@ use bevy::render::render_resource::{
 };
 use bevy::render::renderer::RenderDevice;
 use bevy::render::view::ExtractedView;
-use bevy::shader::ShaderDefVal;
 use bevy::sprite_render::{SpritePipeline, SpritePipelineKey};
 
 use super::effects::Features;
-use super::shader::{MOST_TEXTURES, SHADER, TABLE_BINDING};
+use super::shader::{MOST_TEXTURES, SHADER, TABLE_BINDING, slot_flag};
+use crate::version::render::{Compositing, compositing_space, tonemapping_key};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
@@ -55,6 +55,7 @@ pub(super) enum Target {
 #[derive(QueryData)]
 pub(super) struct ViewSettings {
     camera: &'static ExtractedCamera,
+    compositing: Option<&'static Compositing>,
     msaa: &'static Msaa,
     tonemapping: Option<&'static Tonemapping>,
     dither: Option<&'static DebandDither>,
@@ -64,23 +65,15 @@ impl ViewSettingsItem<'_, '_> {
     pub fn target(&self, view: &ExtractedView) -> Target {
         use SpritePipelineKey as Key;
         let mut key = Key::from_target_format(view.target_format) | Key::from_msaa_samples(self.msaa.samples());
-        key.set(Key::SRGB_COMPOSITING, self.camera.compositing_space == Some(CompositingSpace::Srgb));
-        key.set(Key::OKLAB_COMPOSITING, self.camera.compositing_space == Some(CompositingSpace::Oklab));
+        let space = self.compositing.and_then(compositing_space);
+        key.set(Key::SRGB_COMPOSITING, space == Some(CompositingSpace::Srgb));
+        key.set(Key::OKLAB_COMPOSITING, space == Some(CompositingSpace::Oklab));
         // An HDR camera has a pass of its own for these.
-        key.set(Key::DEBAND_DITHER, !self.camera.hdr && self.dither == Some(&DebandDither::Enabled));
-        let Some(tonemapping) = self.tonemapping.filter(|_| !self.camera.hdr) else { return Target::View(key) };
-        let method = match tonemapping {
-            Tonemapping::AcesFitted => Key::TONEMAP_METHOD_ACES_FITTED,
-            Tonemapping::AgX => Key::TONEMAP_METHOD_AGX,
-            Tonemapping::BlenderFilmic => Key::TONEMAP_METHOD_BLENDER_FILMIC,
-            Tonemapping::KhronosPbrNeutral => Key::TONEMAP_METHOD_PBR_NEUTRAL,
-            Tonemapping::None => Key::TONEMAP_METHOD_NONE,
-            Tonemapping::Reinhard => Key::TONEMAP_METHOD_REINHARD,
-            Tonemapping::ReinhardLuminance => Key::TONEMAP_METHOD_REINHARD_LUMINANCE,
-            Tonemapping::SomewhatBoringDisplayTransform => Key::TONEMAP_METHOD_SOMEWHAT_BORING_DISPLAY_TRANSFORM,
-            Tonemapping::TonyMcMapface => Key::TONEMAP_METHOD_TONY_MC_MAPFACE,
-        };
-        Target::View(key | Key::TONEMAP_IN_SHADER | method)
+        if !self.camera.hdr {
+            key.set(Key::DEBAND_DITHER, self.dither == Some(&DebandDither::Enabled));
+            key |= self.tonemapping.copied().map_or(Key::NONE, tonemapping_key);
+        }
+        Target::View(key)
     }
 }
 
@@ -156,8 +149,7 @@ fn describe(stock: &SpritePipeline, target: Target, variant: Variant) -> RenderP
         [(is_view, "VIEW"), (is_clamped, "CLAMPED"), (variant.has_table(), "EFFECTS")].into_iter().chain(features);
     let vertex = &mut pipeline.vertex;
     vertex.shader_defs.extend(flags.filter(|(is_set, _)| *is_set).map(|(_, name)| name.into()));
-    vertex.shader_defs.push(ShaderDefVal::UInt("TEXTURES".into(), variant.textures as u32));
-    vertex.shader_defs.push(ShaderDefVal::UInt("GROUP".into(), pipeline.layout.len() as u32));
+    vertex.shader_defs.extend((0..variant.textures).map(|slot| slot_flag(slot).into()));
     pipeline.layout.push(variant.layout());
     vertex.shader = SHADER;
     let fields = [Float32x3, Float32x3, Float32x3, Float32x4, Float32x4, Uint32];

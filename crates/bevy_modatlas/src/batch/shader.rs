@@ -11,22 +11,22 @@ pub(super) const TABLE_BINDING: u32 = 2 * MOST_TEXTURES as u32;
 
 pub(super) fn add(world: &mut World) {
     let parts = [include_str!("sprites.wgsl"), include_str!("effects.wgsl"), &slots()];
-    let shader = Shader::from_wgsl(parts.concat(), "bevy_modatlas/sprites.wgsl");
+    let shader = crate::version::render::shader(&parts.concat());
     world.resource_mut::<Assets<Shader>>().insert(&SHADER, shader).expect("a UUID is always a valid id");
+}
+
+/// It is set if the variant has this slot.
+pub(super) fn slot_flag(slot: usize) -> String {
+    format!("SLOT_{slot}")
 }
 
 fn slots() -> String {
     let each = |first: usize, line: &dyn Fn(usize) -> String| -> String {
-        (first..MOST_TEXTURES).map(|slot| format!("#if TEXTURES > {slot}\n{}\n#endif\n", line(slot))).collect()
+        (first..MOST_TEXTURES).map(|slot| format!("#ifdef {}\n{}\n#endif\n", slot_flag(slot), line(slot))).collect()
     };
-    let bindings = each(0, &|slot| {
-        format!(
-            "@group(#{{GROUP}}) @binding({}) var slot_{slot}_texture: texture_2d<f32>;\n\
-             @group(#{{GROUP}}) @binding({}) var slot_{slot}_sampler: sampler;",
-            2 * slot,
-            2 * slot + 1
-        )
-    });
+    let binding = |number: usize, variable: String| format!("@group(GROUP) @binding({number}) var {variable};");
+    let textures = each(0, &|slot| binding(2 * slot, format!("slot_{slot}_texture: texture_2d<f32>")));
+    let samplers = each(0, &|slot| binding(2 * slot + 1, format!("slot_{slot}_sampler: sampler")));
     let by_slot = |signature: &str, read: &dyn Fn(usize) -> String| {
         let cases = each(1, &|slot| format!("case {slot}u: {{ return {}; }}", read(slot)));
         format!("fn {signature} -> vec4f {{\nswitch slot {{\n{cases}default: {{ return {}; }}\n}}\n}}\n", read(0))
@@ -36,6 +36,6 @@ fn slots() -> String {
     });
     let load =
         by_slot("load_slot(slot: u32, texel: vec2i)", &|slot| format!("textureLoad(slot_{slot}_texture, texel, 0)"));
-    let table = format!("@group(#{{GROUP}}) @binding({TABLE_BINDING}) var table: texture_2d<f32>;");
-    format!("const SLOT_BITS = {SLOT_BITS}u;\n{bindings}{sample}#ifdef EFFECTS\n{table}\n{load}#endif\n")
+    let table = binding(TABLE_BINDING as usize, "table: texture_2d<f32>".to_owned());
+    format!("const SLOT_BITS = {SLOT_BITS}u;\n{textures}{samplers}{table}\n{sample}{load}")
 }

@@ -1,12 +1,17 @@
 // Quads from several textures. `shader.rs` adds `effects.wgsl`, and the functions that read a slot.
+// In both files a condition covers one statement or declaration, so that it can become WESL's `@if`.
 
-#ifdef VIEW
-#import bevy_sprite::sprite_view_bindings::view
-#endif
 #ifdef TONEMAP_IN_SHADER
 #import bevy_core_pipeline::tonemapping::tone_mapping
 #endif
 #import bevy_render::color_operations::{linear_rgb_to_oklab, linear_to_srgb}
+
+// After the view's, if there is one.
+#ifdef VIEW
+const GROUP = 1;
+#else
+const GROUP = 0;
+#endif
 
 struct Instance {
     @location(0) across: vec3f,
@@ -40,16 +45,16 @@ fn fragment(point: Point) -> @location(0) vec4f {
     let slot = point.keys % (1u << SLOT_BITS);
     let across = dpdx(point.uv);
     let down = dpdy(point.uv);
-#if TEXTURES == 1
-    let texel = textureSample(slot_0_texture, slot_0_sampler, point.uv);
-#else
+#ifdef SLOT_1
     let texel = sample_slot(slot, point.uv, across, down);
+#else
+    let texel = textureSample(slot_0_texture, slot_0_sampler, point.uv);
 #endif
     var color = point.color * texel;
 
-#ifdef EFFECTS
     let record = point.keys >> (2u * SLOT_BITS);
     var features = 0u;
+#ifdef EFFECTS
     if record != 0u {
         let mask_slot = (point.keys >> SLOT_BITS) % (1u << SLOT_BITS);
         let head = read_table(record);
@@ -70,11 +75,13 @@ fn fragment(point: Point) -> @location(0) vec4f {
 #endif
 
 #ifdef ADDITIVE
+    {
 #ifdef CLAMPED
-    // The device would clamp before it multiplied by alpha.
-    color = saturate(color);
+        // The device would clamp before it multiplied by alpha.
+        color = saturate(color);
 #endif
-    color = vec4(color.rgb * color.a, select(color.a, 0.0, (features & IS_ADDITIVE) != 0u));
+        color = vec4(color.rgb * color.a, select(color.a, 0.0, (features & IS_ADDITIVE) != 0u));
+    }
 #endif
     return color;
 }

@@ -5,6 +5,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use super::playback::Playback;
+use crate::version::Removal;
 
 /// A game can add disabling components of its own, at any time.
 pub(super) fn watch_disabling_components(world: &mut World, mut watched: Local<usize>) {
@@ -16,7 +17,7 @@ pub(super) fn watch_disabling_components(world: &mut World, mut watched: Local<u
     }
 }
 
-pub(super) fn look_up_again(removed: On<Remove>, mut world: DeferredWorld) {
+pub(super) fn look_up_again(removed: On<Removal>, mut world: DeferredWorld) {
     if let Some(mut playback) = world.get_mut::<Playback>(removed.entity) {
         playback.set_changed();
     }

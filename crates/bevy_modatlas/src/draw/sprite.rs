@@ -40,7 +40,7 @@ pub(crate) fn plugin(app: &mut App) {
         .in_set(ModAtlasSystems::Draw)
         .before(VisibilitySystems::CalculateBounds);
     #[cfg(feature = "render")]
-    let systems = systems.before(bevy::sprite_render::SpriteSystems::ComputeSlices);
+    crate::version::render::take_over_sprites(app, WriteSprites);
     app.init_resource::<AnimatedAt>()
         .register_type::<AtlasSprite>()
         .register_type::<Playback>()

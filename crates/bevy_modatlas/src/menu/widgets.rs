@@ -7,6 +7,7 @@ use modatlas::printable;
 use super::content::{Line, Row};
 use super::state::Action;
 use super::style::{ModMenuStyle, Tone};
+use crate::version::button;
 
 const MOST_IN_A_LABEL: usize = 60;
 const MOST_IN_A_PARAGRAPH: usize = 400;
@@ -89,7 +90,7 @@ impl Widgets<'_> {
 
     /// Its border shows the keyboard's focus.
     fn control(&self, action: Action, color: Color, node: Node) -> impl Bundle + use<> {
-        (Button, action, Resting(color), BackgroundColor(color), self.rounded(Node { border: px(2).all(), ..node }))
+        (button(), action, Resting(color), BackgroundColor(color), self.rounded(Node { border: px(2).all(), ..node }))
     }
 
     fn button(&self, label: &str, action: Action) -> impl Bundle + use<> {
@@ -145,7 +146,7 @@ impl Widgets<'_> {
             self.identity(parent, row, height - 12.0, 1.0);
             if let Some(is_on) = row.is_on {
                 let node = Node { padding: px(8).all(), ..across(0.0) };
-                parent.spawn((Button, Action::Switch(row.id.clone()), node, children![self.switch(is_on)]));
+                parent.spawn((button(), Action::Switch(row.id.clone()), node, children![self.switch(is_on)]));
             }
         });
     }
@@ -199,7 +200,7 @@ impl Widgets<'_> {
             ),
             (
                 ScrollBar,
-                Button,
+                button(),
                 RelativeCursorPosition::default(),
                 self.rounded(Node { width: px(12), ..across(0.0) }),
                 children![(Thumb, self.rounded(thumb), BackgroundColor(style.hovered))],

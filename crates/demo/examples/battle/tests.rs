@@ -28,8 +28,10 @@ fn three_thousand_tanks_fight_in_one_draw_call_for_each_camera() {
     app.add_plugins((plugins, super::battle))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(50)));
     let target = app.world_mut().add_asset(Image::new_target_texture(960, 540, TextureFormat::Rgba8UnormSrgb, None));
-    app.add_observer(move |added: On<Add, Camera2d>, mut commands: Commands| {
-        commands.entity(added.entity).insert(RenderTarget::Image(target.clone().into()));
+    app.add_systems(Last, move |cameras: Query<Entity, Added<Camera2d>>, mut commands: Commands| {
+        cameras
+            .iter()
+            .for_each(|camera| _ = commands.entity(camera).insert(RenderTarget::Image(target.clone().into())));
     });
     app.finish();
     app.cleanup();

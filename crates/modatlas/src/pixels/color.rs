@@ -52,26 +52,34 @@ impl From<Rgba> for String {
     }
 }
 
-#[cfg(feature = "bevy_color")]
-impl From<bevy_color::Srgba> for Rgba {
-    fn from(color: bevy_color::Srgba) -> Self {
-        Self(bevy_color::ColorToPacked::to_u8_array(color))
-    }
+/// Conversions for the Bevy whose `bevy_color` has this name here.
+#[cfg(any(feature = "bevy_color", feature = "bevy_color_0_20"))]
+macro_rules! conversions {
+    ($bevy_color:ident) => {
+        impl From<$bevy_color::Srgba> for Rgba {
+            fn from(color: $bevy_color::Srgba) -> Self {
+                Self($bevy_color::ColorToPacked::to_u8_array(color))
+            }
+        }
+
+        impl From<$bevy_color::Color> for Rgba {
+            fn from(color: $bevy_color::Color) -> Self {
+                color.to_srgba().into()
+            }
+        }
+
+        impl From<Rgba> for $bevy_color::Color {
+            fn from(Rgba([red, green, blue, alpha]): Rgba) -> Self {
+                Self::srgba_u8(red, green, blue, alpha)
+            }
+        }
+    };
 }
 
 #[cfg(feature = "bevy_color")]
-impl From<bevy_color::Color> for Rgba {
-    fn from(color: bevy_color::Color) -> Self {
-        color.to_srgba().into()
-    }
-}
-
-#[cfg(feature = "bevy_color")]
-impl From<Rgba> for bevy_color::Color {
-    fn from(Rgba([red, green, blue, alpha]): Rgba) -> Self {
-        Self::srgba_u8(red, green, blue, alpha)
-    }
-}
+conversions!(bevy_color);
+#[cfg(feature = "bevy_color_0_20")]
+conversions!(bevy_color_0_20);
 
 impl fmt::Debug for Rgba {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

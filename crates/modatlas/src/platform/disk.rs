@@ -3,8 +3,9 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-pub(crate) use std::fs::{File, create_dir_all, remove_dir, remove_dir_all, remove_file, rename};
+pub(crate) use std::fs::{File, create_dir_all, remove_dir, remove_dir_all, remove_file};
 
 /// An absolute path with no links in it. It fails if nothing is there.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
@@ -120,12 +121,46 @@ pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.write_all(content)?;
     file.as_file().sync_all()?;
-    file.persist(path)?;
+    rename(&file.into_temp_path(), path)?;
     sync_folder(folder);
     Ok(())
+}
+
+/// Windows refuses while another thread, or a virus scanner, has either file open. So there it tries for a second.
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let mut tries = if cfg!(windows) { 0..100 } else { 0..0 };
+    loop {
+        let result = fs::rename(from, to);
+        let code = result.as_ref().err().and_then(io::Error::raw_os_error);
+        if !matches!(code, Some(ACCESS_DENIED | SHARING_VIOLATION)) || tries.next().is_none() {
+            return result;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 /// Makes a folder's entries last through a power cut, on the systems that need and allow that.
 fn sync_folder(folder: &Path) {
     _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_replaced_though_it_is_being_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("load_order.ron");
+        replace(&path, b"old").unwrap();
+        let reader = open(&path).unwrap();
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(50));
+            drop(reader);
+        });
+        replace(&path, b"new").unwrap();
+        assert_eq!((fs::read(&path).unwrap(), list(folder.path()).unwrap()), (b"new".to_vec(), vec![path]));
+    }
 }

@@ -1,0 +1,60 @@
+//! Bevy 0.19 lists every sprite in the render world, and its shaders are WGSL with directives.
+
+use bevy::camera::CompositingSpace;
+use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::prelude::*;
+use bevy::render::camera::ExtractedCamera;
+use bevy::sprite_render::{ExtractedSprite, ExtractedSpriteKind, SpritePipelineKey as Key, SpriteSystems};
+
+use crate::version::drawn::{Drawn, Shape};
+
+/// Makes way for our batches. `writing` is the set that writes `Sprite`s.
+pub(crate) fn take_over_sprites(app: &mut App, writing: impl SystemSet) {
+    app.configure_sets(PostUpdate, writing.before(SpriteSystems::ComputeSlices));
+}
+
+#[inline]
+pub(crate) fn drawn(listed: &ExtractedSprite) -> Drawn {
+    Drawn {
+        entity: listed.main_entity,
+        render_entity: listed.render_entity,
+        transform: listed.transform,
+        color: listed.color,
+        image: listed.image_handle_id,
+        flip: BVec2::new(listed.flip_x, listed.flip_y),
+        shape: match listed.kind {
+            ExtractedSpriteKind::Single { anchor, rect, scaling_mode, custom_size } => {
+                Shape::Quad { anchor, texels: rect, size: custom_size, scaling: scaling_mode }
+            }
+            ExtractedSpriteKind::Slices { ref indices } => Shape::Slices(indices.clone()),
+        },
+    }
+}
+
+pub(crate) fn shader(source: &str) -> Shader {
+    let imports = "#ifdef VIEW\n#import bevy_sprite::sprite_view_bindings::view\n#endif\n";
+    Shader::from_wgsl([imports, source].concat(), "bevy_modatlas/sprites.wgsl")
+}
+
+/// The view's component that says in which space it blends.
+pub(crate) type Compositing = ExtractedCamera;
+
+pub(crate) fn compositing_space(camera: &Compositing) -> Option<CompositingSpace> {
+    camera.compositing_space
+}
+
+/// For a camera that isn't HDR.
+pub(crate) fn tonemapping_key(tonemapping: Tonemapping) -> Key {
+    let method = match tonemapping {
+        Tonemapping::AcesFitted => Key::TONEMAP_METHOD_ACES_FITTED,
+        Tonemapping::AgX => Key::TONEMAP_METHOD_AGX,
+        Tonemapping::BlenderFilmic => Key::TONEMAP_METHOD_BLENDER_FILMIC,
+        Tonemapping::KhronosPbrNeutral => Key::TONEMAP_METHOD_PBR_NEUTRAL,
+        Tonemapping::None => Key::TONEMAP_METHOD_NONE,
+        Tonemapping::Reinhard => Key::TONEMAP_METHOD_REINHARD,
+        Tonemapping::ReinhardLuminance => Key::TONEMAP_METHOD_REINHARD_LUMINANCE,
+        Tonemapping::SomewhatBoringDisplayTransform => Key::TONEMAP_METHOD_SOMEWHAT_BORING_DISPLAY_TRANSFORM,
+        Tonemapping::TonyMcMapface => Key::TONEMAP_METHOD_TONY_MC_MAPFACE,
+    };
+    Key::TONEMAP_IN_SHADER | method
+}

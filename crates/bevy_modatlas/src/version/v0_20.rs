@@ -1,0 +1,20 @@
+//! Bevy 0.20.
+
+#[cfg(feature = "render")]
+mod extract;
+#[cfg(feature = "render")]
+pub(crate) mod render;
+#[cfg(feature = "render")]
+mod slices;
+#[cfg(feature = "render")]
+mod takeover;
+
+/// For an observer that is given its component by id.
+pub(crate) type Removal = bevy::ecs::lifecycle::RemoveEvent;
+
+/// `bevy_ui_widgets` has the `Button` now, which a game need not have.
+#[cfg(feature = "menu")]
+#[expect(deprecated, reason = "what replaces `Interaction` needs picking")]
+pub(crate) fn button() -> impl bevy::prelude::Bundle {
+    (bevy::ui::Interaction::None, bevy::ui::FocusPolicy::Block)
+}

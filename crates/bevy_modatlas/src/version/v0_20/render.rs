@@ -1,0 +1,78 @@
+//! Bevy 0.20 lists only text in the render world, and its shaders are WESL.
+
+use bevy::camera::CompositingSpace;
+use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::prelude::*;
+use bevy::render::RenderApp;
+use bevy::render::view::ResolvedCompositingSpace;
+use bevy::sprite_render::{
+    ExtractedSprite, ExtractedSpriteKind, SpritePipelineKey as Key, SpriteRenderPlugin, extract_text2d_sprite,
+};
+
+use super::{extract, takeover};
+use crate::version::drawn::{Drawn, Shape};
+
+/// Makes way for our batches. `writing` is the set that writes `Sprite`s.
+pub(crate) fn take_over_sprites(app: &mut App, writing: impl SystemSet) {
+    if app.get_sub_app(RenderApp).is_some() && app.is_plugin_added::<SpriteRenderPlugin>() {
+        takeover::add(app, writing);
+        // Text's extraction empties the list of slices.
+        app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, extract::extract.after(extract_text2d_sprite));
+    }
+}
+
+#[inline]
+pub(crate) fn drawn(listed: &ExtractedSprite) -> Drawn {
+    Drawn {
+        entity: listed.main_entity,
+        render_entity: listed.render_entity,
+        transform: listed.transform,
+        color: listed.color,
+        image: listed.image_handle_id,
+        flip: BVec2::new(false, listed.flip_y),
+        shape: match listed.kind {
+            ExtractedSpriteKind::Single { custom_size } => {
+                Shape::Quad { anchor: Vec2::ZERO, texels: None, size: Some(custom_size), scaling: None }
+            }
+            ExtractedSpriteKind::Slices { ref indices } => Shape::Slices(indices.clone()),
+        },
+    }
+}
+
+/// A condition in WESL covers one statement or declaration, and so does each in `source`.
+pub(crate) fn shader(source: &str) -> Shader {
+    let translate = |line: &str| match line.split_once(' ').unwrap_or((line, "")) {
+        ("#import", path) => format!("import {path};\n"),
+        ("#ifdef", flag) => format!("@if({flag})\n"),
+        ("#else", _) => "@else\n".to_owned(),
+        ("#endif", _) => String::new(),
+        _ => format!("{line}\n"),
+    };
+    let imports = "@if(VIEW) import bevy_sprite_render::render::sprite_view_bindings::view;\n".to_owned();
+    let lines = std::iter::once(imports).chain(source.lines().map(translate));
+    Shader::from_wesl(lines.collect::<String>(), "embedded://bevy_modatlas/sprites.wesl")
+}
+
+/// The view's component that says in which space it blends.
+pub(crate) type Compositing = ResolvedCompositingSpace;
+
+pub(crate) fn compositing_space(resolved: &Compositing) -> Option<CompositingSpace> {
+    resolved.0
+}
+
+/// For a camera that isn't HDR.
+pub(crate) fn tonemapping_key(tonemapping: Tonemapping) -> Key {
+    let method = match tonemapping {
+        Tonemapping::None => return Key::NONE,
+        Tonemapping::AcesFitted => Key::TONEMAP_METHOD_ACES_FITTED,
+        Tonemapping::AgX => Key::TONEMAP_METHOD_AGX,
+        Tonemapping::BlenderFilmic => Key::TONEMAP_METHOD_BLENDER_FILMIC,
+        Tonemapping::KhronosPbrNeutral => Key::TONEMAP_METHOD_PBR_NEUTRAL,
+        Tonemapping::Linear => Key::TONEMAP_METHOD_LINEAR,
+        Tonemapping::Reinhard => Key::TONEMAP_METHOD_REINHARD,
+        Tonemapping::ReinhardLuminance => Key::TONEMAP_METHOD_REINHARD_LUMINANCE,
+        Tonemapping::SomewhatBoringDisplayTransform => Key::TONEMAP_METHOD_SOMEWHAT_BORING_DISPLAY_TRANSFORM,
+        Tonemapping::TonyMcMapface => Key::TONEMAP_METHOD_TONY_MC_MAPFACE,
+    };
+    Key::TONEMAP_IN_SHADER | method
+}

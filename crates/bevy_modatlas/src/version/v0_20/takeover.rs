@@ -1,0 +1,109 @@
+//! Keeping Bevy from making a mesh and a material of each sprite.
+//!
+//! Bevy makes no material for a sprite that has a `SpriteMaterial`. So ours get one for which no plugin is added, and
+//! lose their mesh.
+
+use std::any::TypeId;
+
+use bevy::camera::visibility::{VisibilityClass, VisibilitySystems};
+use bevy::ecs::archetype::Archetype;
+use bevy::ecs::component::{ComponentId, Components};
+use bevy::prelude::*;
+use bevy::render::render_resource::AsBindGroup;
+use bevy::sprite::SpriteAlphaMode;
+
+use super::slices::{self, Sources};
+use crate::settings::ModAtlasSettings;
+
+#[derive(Asset, AsBindGroup, Clone, TypePath)]
+pub(super) struct NoMaterial {}
+
+impl MaterialExtension2d for NoMaterial {}
+
+/// Marks a sprite that our batches draw.
+pub(super) type Batched = SpriteMaterial<NoMaterial>;
+
+/// The mesh that Bevy gives every sprite.
+#[derive(Resource, Default)]
+struct StockQuad(Option<Mesh2d>);
+
+/// The component of each `SpriteMaterialPlugin` that the game has added.
+#[derive(Resource, Default)]
+struct GamesMaterials(Vec<TypeId>);
+
+pub(super) fn add(app: &mut App, writing: impl SystemSet) {
+    app.init_resource::<StockQuad>()
+        .init_resource::<GamesMaterials>()
+        .add_observer(take_new_sprite)
+        .add_observer(take_new_mesh)
+        .add_systems(Startup, find_games_materials)
+        .add_systems(PostUpdate, settle.after(writing).before(VisibilitySystems::CheckVisibility));
+}
+
+fn find_games_materials(registry: Res<AppTypeRegistry>, mut materials: ResMut<GamesMaterials>) {
+    let generic = (Batched::module_path(), Batched::type_ident());
+    let registry = registry.read();
+    let found = registry.iter().filter(|known| {
+        let path = known.type_info().type_path_table();
+        (path.module_path(), path.ident()) == generic
+    });
+    materials.0 = found.map(|known| known.type_id()).collect();
+}
+
+/// At once, since no system can be ordered before Bevy's.
+fn take_new_sprite(added: On<Add<Sprite>>, settings: Res<ModAtlasSettings>, mut commands: Commands) {
+    if settings.batching {
+        commands.entity(added.entity).queue_silenced(take);
+    }
+}
+
+fn take_new_mesh(added: On<Add<Mesh2d>>, ours: Query<(), (With<Batched>, With<Sprite>)>, mut commands: Commands) {
+    if ours.contains(added.entity) {
+        commands.entity(added.entity).queue_silenced(take);
+    }
+}
+
+fn take(mut entity: EntityWorldMut) {
+    entity
+        .insert_if_new(SpriteMaterial::<NoMaterial>(Handle::default()))
+        .remove::<MeshMaterial2d<SpriteMeshMaterial>>();
+    if let Some(mesh) = entity.take::<Mesh2d>() {
+        entity.resource_mut::<StockQuad>().0.get_or_insert(mesh);
+    }
+    if let Some(mut classes) = entity.get_mut::<VisibilityClass>() {
+        classes.retain(|class| ![TypeId::of::<Mesh2d>(), TypeId::of::<Sprite>()].contains(class));
+        classes.push(TypeId::of::<Sprite>());
+    }
+}
+
+fn give_back(mut entity: EntityWorldMut) {
+    entity.remove::<Batched>();
+    // If Bevy has not made it yet, it is about to.
+    if let Some(mesh) = entity.resource::<StockQuad>().0.clone() {
+        entity.insert(mesh);
+    }
+}
+
+/// Leaves to Bevy what only it can draw, and takes the rest.
+fn settle(
+    sprites: Query<(Entity, &Sprite, &Archetype, Has<Batched>)>,
+    settings: Res<ModAtlasSettings>,
+    materials: Res<GamesMaterials>,
+    components: &Components,
+    sources: Sources,
+    mut commands: Commands,
+) {
+    let materials: Vec<ComponentId> = materials.0.iter().filter_map(|&known| components.get_id(known)).collect();
+    for (entity, sprite, archetype, is_batched) in &sprites {
+        let can_be = settings.batching
+            && sprite.alpha_mode == SpriteAlphaMode::Blend
+            && !materials.iter().any(|&material| archetype.contains(material))
+            && (sprite.image_mode == SpriteImageMode::Auto
+                || sources.texels(sprite).is_none_or(|texels| !slices::are_too_many(sprite, texels)));
+        match (can_be, is_batched) {
+            (true, false) => _ = commands.entity(entity).queue_silenced(take),
+            (false, true) => _ = commands.entity(entity).queue_silenced(give_back),
+            _ => {}
+        }
+    }
+}
