@@ -9,8 +9,8 @@ use bevy::render::renderer::RenderDevice;
 use bevy_modatlas::ModAtlasSettings;
 use bevy_modatlas::prelude::*;
 
-use super::art::{BLUE, Folder, GREEN, RED, assert_same, count, figure, noise, plain};
-use super::rig::{Rig, Setup, at, device_settings};
+use super::art::{BLUE, Folder, GREEN, RED, assert_same, assert_within, count, figure, noise, plain};
+use super::rig::{BEVY_DRAWS_MESHES, Rig, Setup, at, device_settings};
 
 fn bake_of(name: &'static str) -> Bake {
     Bake::new(Vec2::splat(16.0), move |parent| _ = parent.spawn(AtlasSprite::new(name)))
@@ -55,8 +55,8 @@ fn no_frame_is_blank_or_mixed_while_a_mod_is_switched() {
         assert_ne!(before[(x, y)], after[(x, y)], "the sprite at {x}, {y} didn't follow");
     }
     let old = frames.iter().take_while(|frame| **frame == before).count();
-    let odd = frames[old..].iter().filter(|frame| *frame != after).count();
-    assert!(old >= 4 && odd == 0, "{old} old frames, then {odd} that were neither old nor new");
+    assert!(old >= 4, "{old} old frames");
+    frames[old..].iter().for_each(|frame| assert_within(0, "a frame after the old ones", frame, after, |_| true));
     assert_eq!(after[(16, 96)], noise(64, 64, 0)[(0, 0)]);
     assert_eq!(after[(79, 159)], noise(64, 64, 0)[(63, 63)]);
 }
@@ -98,7 +98,8 @@ fn a_late_sprite_and_a_late_bake_are_folded_into_one_of_bevys_draw_calls() {
     let folder = Folder::new();
     let mut rig = Rig::loaded(folder.image("leaf", &plain(16, 16, GREEN)));
     rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::MAX;
-    rig.world().resource_mut::<ModAtlasSettings>().batching = false;
+    // Such a Bevy has no draw call for a page.
+    rig.world().resource_mut::<ModAtlasSettings>().batching = BEVY_DRAWS_MESHES;
     let mut late = rig.world().resource_mut::<LateSprites>();
     late.add_pixmap("avatar", Pixmap::from_fn(16, 16, |_, _| RED), 1.0);
     late.bake("baked", bake_of("leaf"));
@@ -108,7 +109,10 @@ fn a_late_sprite_and_a_late_bake_are_folded_into_one_of_bevys_draw_calls() {
             parent.spawn((AtlasSprite::new(name), at(f32::from(index) * 20.0, 0.0, index.into())));
         }
     });
-    assert_eq!((count(&patched, GREEN), count(&patched, RED), rig.draw_calls()), (768, 256, 4.0));
+    assert_eq!(
+        (count(&patched, GREEN), count(&patched, RED), rig.draw_calls()),
+        (768, 256, if BEVY_DRAWS_MESHES { 1.0 } else { 4.0 })
+    );
 
     let film = rig.film();
     rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::ZERO;

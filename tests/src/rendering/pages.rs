@@ -7,7 +7,7 @@ use bevy_modatlas::{ModAtlasDiagnosticsPlugin, ModAtlasSettings};
 use image::{Rgba, RgbaImage};
 
 use super::art::{BLUE, Folder, GREEN, RED, assert_same, count, figure, is_near, noise, plain};
-use super::rig::{Rig, Setup, at};
+use super::rig::{BEVY_DRAWS_MESHES, Rig, Setup, at};
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
@@ -45,7 +45,7 @@ fn diagnostics_show_that_sprites_and_the_white_texel_share_one_draw_call() {
         }
     });
     assert_eq!((count(&packed, RED), rig.draw_calls()), (10 * 36, 1.0));
-    assert_eq!((count(&rig.stock_shot(), RED), rig.draw_calls()), (10 * 36, 1.0));
+    assert_eq!((count(&rig.stock_shot(), RED), rig.draw_calls() == 1.0), (10 * 36, !BEVY_DRAWS_MESHES));
     let sprites = [Sprite::from_image(rig.loose("a")), Sprite::from_image(rig.loose("b")), red];
     rig.draw(|parent| (0..30).for_each(|index| _ = parent.spawn((sprites[index % 3].clone(), place(index)))));
     assert_eq!(rig.draw_calls(), 1.0);

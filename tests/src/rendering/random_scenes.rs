@@ -11,7 +11,7 @@ use bevy_modatlas::{ModAtlasSettings, SpriteEffects};
 use fastrand::Rng;
 
 use super::art::{Folder, assert_within, figure, noise};
-use super::rig::{Rig, Setup, at};
+use super::rig::{BEVY_DRAWS_MESHES, Rig, Setup, at};
 
 const NAMES: [&str; 7] = ["linear", "nearest", "mipped", "own", "panel", "hd", "unknown"];
 
@@ -52,6 +52,7 @@ impl Dice {
     fn transform(&mut self) -> Transform {
         // Many share a depth, so that ties are tested too.
         let (place, z) = (self.pair(-115.0, 115.0), f32::from(self.0.i8(-6..6)));
+        let z = if BEVY_DRAWS_MESHES { z + place.x / 256.0 } else { z };
         let turn = self.maybe(|dice| Quat::from_rotation_z(dice.0.f32() * 6.0)).unwrap_or_default();
         let scale = self.pair(0.3, 2.5) * self.one_of([Vec2::ONE, Vec2::ONE, vec2(-1.0, 1.0)]);
         at(place.x, place.y, z).with_rotation(turn).with_scale(scale.extend(1.0))

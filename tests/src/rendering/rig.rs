@@ -26,6 +26,8 @@ use super::art::{BACKGROUND, Folder};
 
 /// The picture's side. Its rows need no padding.
 pub const SIDE: u32 = 256;
+/// Bevy 0.20 draws each sprite as a mesh, with a material for each distinct one, and equal depths in no fixed order.
+pub const BEVY_DRAWS_MESHES: bool = cfg!(bevy_0_20);
 const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Apps share Bevy's task pools, and a software device fills every core, so they take turns.
@@ -222,6 +224,7 @@ impl Rig {
             if complete_frames.load(Relaxed) == 0 {
                 since = frames.len();
             }
+            assert!(frames.len() - since < 1000, "the picture never comes to rest");
             frames[since..].last_chunk::<AT_REST>().is_some_and(|last| last.iter().all(|frame| *frame == last[0]))
                 && complete_frames.load(Relaxed) as usize > 2 * AT_REST
         });
