@@ -14,6 +14,8 @@ mod compression;
 mod edges;
 mod effects;
 mod live;
+#[cfg(bevy_0_20)]
+mod materials;
 mod mod_assets;
 mod pages;
 mod picking;

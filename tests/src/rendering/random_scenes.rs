@@ -9,9 +9,10 @@ use bevy::sprite_render::AlphaMode2d;
 use bevy_modatlas::prelude::*;
 use bevy_modatlas::{ModAtlasSettings, SpriteEffects};
 use fastrand::Rng;
+use image::RgbaImage;
 
 use super::art::{Folder, assert_within, figure, noise};
-use super::rig::{BEVY_DRAWS_MESHES, Rig, Setup, at};
+use super::rig::{BEVY_DRAWS_MESHES, Rig, SIDE, Setup, at};
 
 const NAMES: [&str; 7] = ["linear", "nearest", "mipped", "own", "panel", "hd", "unknown"];
 
@@ -120,6 +121,22 @@ impl Dice {
     }
 }
 
+#[track_caller]
+fn assert_alike(what: &str, ours: &RgbaImage, stock: &RgbaImage) {
+    if !BEVY_DRAWS_MESHES {
+        return assert_within(1, what, ours, stock, |_| true);
+    }
+    // Where two tiles meet, one mesh is sampled otherwise than two quads. So thin lines may differ, but no area.
+    let differs = |x, y| (0..4).any(|channel| ours[(x, y)][channel].abs_diff(stock[(x, y)][channel]) > 1);
+    let is_in_area = |at: Vec2| {
+        let corner = at.as_uvec2().min(UVec2::splat(SIDE - 3));
+        (0..9).all(|next| differs(corner.x + next % 3, corner.y + next / 3))
+    };
+    assert_within(1, what, ours, stock, |at| is_in_area(at) || !differs(at.x as u32, at.y as u32));
+    let differing = ours.enumerate_pixels().filter(|&(x, y, _)| differs(x, y)).count();
+    assert!(differing < (SIDE * SIDE / 100) as usize, "{what}: {differing} pixels differ");
+}
+
 /// Each camera draws a few scenes, since its pipelines are what takes time.
 fn compare(setup: Setup, cameras: &[(&str, fn(&mut EntityWorldMut))]) {
     let folder = art();
@@ -143,7 +160,7 @@ fn compare(setup: Setup, cameras: &[(&str, fn(&mut EntityWorldMut))]) {
             rig.set_camera(dice.projection());
             let ours = rig.draw(|parent| (0..70).for_each(|_| dice.spawn(parent, &loose)));
             let our_draws = rig.draw_calls();
-            assert_within(1, &format!("{name}, seed {seed}"), &ours, &rig.stock_shot(), |_| true);
+            assert_alike(&format!("{name}, seed {seed}"), &ours, &rig.stock_shot());
             assert!(our_draws < rig.draw_calls(), "both were drawn the same way");
         }
         rig.world().despawn(cameras[1]);
@@ -211,5 +228,5 @@ fn in_a_bake() {
         rig.finish_build();
         rig.draw(|parent| _ = parent.spawn(AtlasSprite::new("baked")))
     });
-    assert_within(1, "the bake", &ours, &stock, |_| true);
+    assert_alike("the bake", &ours, &stock);
 }

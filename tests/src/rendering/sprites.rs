@@ -237,3 +237,29 @@ fn tiling_a_trimmed_sprite_warns_once_and_names_the_fix() {
     let warnings = |name| log.lines().filter(|line| line.contains(name) && line.contains("`trim: false`")).count();
     assert_eq!(["`hedge`", "`fence`", "`wall`"].map(warnings), [1, 1, 0], "{log}");
 }
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_sprite_and_a_node_show_their_name_in_the_frame_in_which_it_is_set() {
+    use super::art::{GREEN, RED, count, plain};
+    let folder = Folder::new();
+    folder.image("red", &plain(16, 16, RED)).image("green", &plain(16, 16, GREEN));
+    let mut rig = Rig::loaded_with(&folder, super::rig::Setup { in_step: true, ..default() });
+    let (sprite, node) =
+        (rig.world().spawn(AtlasSprite::new("red")).id(), rig.world().spawn(AtlasNode::new("red")).id());
+    rig.shot();
+    let film = rig.film();
+    for name in ["green", "red", "green"] {
+        rig.world().entity_mut(sprite).insert(AtlasSprite::new(name));
+        rig.world().entity_mut(node).insert(AtlasNode::new(name));
+        // The background is the clock.
+        rig.world().resource_mut::<ClearColor>().0 = if name == "red" { Color::BLACK } else { Color::WHITE };
+        (0..2).for_each(|_| rig.app.update());
+    }
+    let frames = rig.end_film(film);
+    let is_dark = |frame: &image::RgbaImage| frame[(255, 255)].0 == [0, 0, 0, 255];
+    assert!(frames.iter().any(is_dark));
+    for frame in &frames {
+        assert_eq!(count(frame, if is_dark(frame) { RED } else { GREEN }), 512);
+    }
+}

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bevy::image::TRANSPARENT_IMAGE_HANDLE;
 use bevy::prelude::*;
-use bevy::ui::widget::{ImageMeasure, update_image_content_size_system};
+use bevy::ui::widget::{ImageMeasure, ImageNodeSize, update_image_content_size_system};
 use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
 use modatlas::WHITE;
 
@@ -33,7 +33,7 @@ pub(crate) fn plugin(app: &mut App) {
         PostUpdate,
         (
             before_layout.in_set(ModAtlasSystems::Draw),
-            inset_to_visible_part.after(UiSystems::PostLayout).after(ModAtlasSystems::Draw),
+            (inset_to_visible_part, have_extracted).after(UiSystems::PostLayout).after(ModAtlasSystems::Draw),
         ),
     );
 }
@@ -183,6 +183,11 @@ fn inset_to_visible_part(
         padding.min_inset += outer.min - content.min + corner + part.min * size;
         padding.max_inset += content.max - outer.max + room - corner - part.max * size;
     }
+}
+
+/// A Bevy that keeps what it has extracted doesn't see our writes to `ImageNode`, which bypass change detection.
+fn have_extracted(mut nodes: Query<&mut ImageNodeSize, With<AtlasNode>>) {
+    nodes.iter_mut().for_each(|mut size| size.set_changed());
 }
 
 /// The nodes that are being drawn in their content box, with the box that the game has asked for.

@@ -3,6 +3,8 @@
 #[cfg(feature = "render")]
 mod extract;
 #[cfg(feature = "render")]
+mod materials;
+#[cfg(feature = "render")]
 pub(crate) mod render;
 #[cfg(feature = "render")]
 mod slices;

@@ -122,11 +122,12 @@ pub(super) fn cut(sprite: &Sprite, size: Vec2, texels: Rect, anchor: Vec2, slice
     let direction = Vec2::select(is_mirrored, Vec2::NEG_ONE, Vec2::ONE) * size.signum();
     for_each_area(&sprite.image_mode, size.abs(), texels, |area| {
         let tiles = area.tiles().as_uvec2();
+        let anchored = if is_fitted { area.place.size() } else { size };
         for number in 0..tiles.x * tiles.y {
             let start = area.place.min + uvec2(number % tiles.x, number / tiles.x).as_vec2() * area.tile;
             let shown = area.tile.min(area.place.max - start);
             slices.push(ExtractedSlice {
-                offset: (start + (shown - size.abs()) / 2.0) * direction - anchor * size,
+                offset: (start + (shown - size.abs()) / 2.0) * direction - anchor * anchored,
                 size: shown * size.signum(),
                 rect: Rect { max: area.texels.min + area.texels.size() * shown / area.tile, ..area.texels },
             });

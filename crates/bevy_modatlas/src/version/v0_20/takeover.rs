@@ -7,18 +7,12 @@ use std::any::TypeId;
 
 use bevy::camera::visibility::{VisibilityClass, VisibilitySystems};
 use bevy::ecs::archetype::Archetype;
-use bevy::ecs::component::{ComponentId, Components};
 use bevy::prelude::*;
-use bevy::render::render_resource::AsBindGroup;
 use bevy::sprite::SpriteAlphaMode;
 
+use super::materials::{self, BeforeMaterials, GamesMaterials, NoMaterial};
 use super::slices::{self, Sources};
 use crate::settings::ModAtlasSettings;
-
-#[derive(Asset, AsBindGroup, Clone, TypePath)]
-pub(super) struct NoMaterial {}
-
-impl MaterialExtension2d for NoMaterial {}
 
 /// Marks a sprite that our batches draw.
 pub(super) type Batched = SpriteMaterial<NoMaterial>;
@@ -27,30 +21,19 @@ pub(super) type Batched = SpriteMaterial<NoMaterial>;
 #[derive(Resource, Default)]
 struct StockQuad(Option<Mesh2d>);
 
-/// The component of each `SpriteMaterialPlugin` that the game has added.
-#[derive(Resource, Default)]
-struct GamesMaterials(Vec<TypeId>);
-
 pub(super) fn add(app: &mut App, writing: impl SystemSet) {
     app.init_resource::<StockQuad>()
         .init_resource::<GamesMaterials>()
         .add_observer(take_new_sprite)
         .add_observer(take_new_mesh)
-        .add_systems(Startup, find_games_materials)
-        .add_systems(PostUpdate, settle.after(writing).before(VisibilitySystems::CheckVisibility));
+        .add_systems(Startup, materials::find)
+        .add_systems(
+            PostUpdate,
+            settle.after(writing).in_set(BeforeMaterials).before(VisibilitySystems::CheckVisibility),
+        );
 }
 
-fn find_games_materials(registry: Res<AppTypeRegistry>, mut materials: ResMut<GamesMaterials>) {
-    let generic = (Batched::module_path(), Batched::type_ident());
-    let registry = registry.read();
-    let found = registry.iter().filter(|known| {
-        let path = known.type_info().type_path_table();
-        (path.module_path(), path.ident()) == generic
-    });
-    materials.0 = found.map(|known| known.type_id()).collect();
-}
-
-/// At once, since no system can be ordered before Bevy's.
+/// At once, since a sprite may be spawned after `settle` has run.
 fn take_new_sprite(added: On<Add<Sprite>>, settings: Res<ModAtlasSettings>, mut commands: Commands) {
     if settings.batching {
         commands.entity(added.entity).queue_silenced(take);
@@ -89,15 +72,13 @@ fn settle(
     sprites: Query<(Entity, &Sprite, &Archetype, Has<Batched>)>,
     settings: Res<ModAtlasSettings>,
     materials: Res<GamesMaterials>,
-    components: &Components,
     sources: Sources,
     mut commands: Commands,
 ) {
-    let materials: Vec<ComponentId> = materials.0.iter().filter_map(|&known| components.get_id(known)).collect();
     for (entity, sprite, archetype, is_batched) in &sprites {
         let can_be = settings.batching
             && sprite.alpha_mode == SpriteAlphaMode::Blend
-            && !materials.iter().any(|&material| archetype.contains(material))
+            && !materials.0.iter().any(|&material| archetype.contains(material))
             && (sprite.image_mode == SpriteImageMode::Auto
                 || sources.texels(sprite).is_none_or(|texels| !slices::are_too_many(sprite, texels)));
         match (can_be, is_batched) {
