@@ -7,7 +7,7 @@ use std::{env, fs};
 pub fn main() {
     // Cargo follows what is included.
     println!("cargo::rerun-if-changed=Cargo.toml");
-    let blocks = include_str!("../README.md").split("```");
-    let program = blocks.filter_map(|block| block.strip_prefix("rust,no_run")).take(1).collect::<String>();
+    let mut blocks = include_str!("../README.md").split("```");
+    let program = blocks.find_map(|block| block.strip_prefix("rust,no_run")).expect("it has a program");
     fs::write(Path::new(&env::var_os("OUT_DIR").unwrap()).join("readme.rs"), program).unwrap();
 }

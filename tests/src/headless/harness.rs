@@ -87,14 +87,11 @@ impl GameFolder {
         let path = self.path(path);
         let remove = || if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
         // Windows may refuse while a build is reading there.
-        (0..100)
-            .fold(remove(), |result, _| {
-                result.or_else(|_| {
-                    std::thread::sleep(Duration::from_millis(10));
-                    remove()
-                })
-            })
-            .unwrap();
+        let mut tries = 0..if cfg!(windows) { 100 } else { 0 };
+        while let Err(error) = remove() {
+            assert!(tries.next().is_some(), "{path:?}: {error}");
+            std::thread::sleep(Duration::from_millis(10));
+        }
         self
     }
 

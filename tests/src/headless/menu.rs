@@ -52,12 +52,23 @@ fn says(app: &App, words: &str) -> bool {
     texts(app).iter().any(|(_, text)| text.contains(words))
 }
 
+#[cfg(not(bevy_0_20))]
+fn is_button(entity: EntityRef) -> bool {
+    entity.contains::<Button>()
+}
+
+/// The menu's root has an `Interaction` too.
+#[cfg(bevy_0_20)]
+fn is_button(entity: EntityRef) -> bool {
+    entity.contains::<Interaction>() && entity.contains::<ChildOf>()
+}
+
 /// Presses the button around a label.
 #[track_caller]
 fn click(app: &mut App, label: &str) {
     let button_around = |text| {
         let mut ancestors = std::iter::successors(Some(text), |child| app.world().get(*child).map(ChildOf::parent));
-        ancestors.find(|entity| app.world().get::<Interaction>(*entity).is_some())
+        ancestors.find(|entity| is_button(app.world().entity(*entity)))
     };
     let button = texts(app).into_iter().filter(|(_, text)| text == label).find_map(|(text, _)| button_around(text));
     *app.world_mut().get_mut(button.expect("there is such a button")).unwrap() = Interaction::Pressed;

@@ -112,9 +112,9 @@ fn collect(
             effects: extracted.effects_of(sprite.entity),
         };
         match sprite.shape {
-            Shape::Quad { anchor, texels, size: own_size, scaling } => {
+            Shape::Quad { anchor, texels, size: asked, scaling } => {
                 let own = Quad::of(texels.unwrap_or(Rect { min: Vec2::ZERO, max: size }), size).flipped(flip);
-                let mut quad = Quad { size: own_size.unwrap_or(own.size), ..own };
+                let mut quad = Quad { size: asked.unwrap_or(own.size), ..own };
                 let shift = scaling.map_or(Vec2::ZERO, |mode| keep_proportions(&mut quad, own.size, mode));
                 quad.corner = (quad.size + shift) * (-anchor - 0.5);
                 quads.add(look, std::iter::once(quad), &images);

@@ -15,6 +15,7 @@ use super::playback::{Playback, Playing};
 use super::resolve::{Resolved, Resolver, Wanted};
 use crate::atlas::handles::FrameHandles;
 use crate::settings::ModAtlasSystems;
+use crate::version::KEEPS_EXTRACTED_NODES;
 
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct WriteNodes;
@@ -33,9 +34,12 @@ pub(crate) fn plugin(app: &mut App) {
         PostUpdate,
         (
             before_layout.in_set(ModAtlasSystems::Draw),
-            (inset_to_visible_part, have_extracted).after(UiSystems::PostLayout).after(ModAtlasSystems::Draw),
+            inset_to_visible_part.after(UiSystems::PostLayout).after(ModAtlasSystems::Draw),
         ),
     );
+    if KEEPS_EXTRACTED_NODES {
+        app.add_systems(PostUpdate, have_extracted.after(UiSystems::PostLayout).after(ModAtlasSystems::Draw));
+    }
 }
 
 /// Lays out and draws a name as an `ImageNode` of its untrimmed image would at its logical size,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bevy::prelude::*;
+use bevy::sprite_render::ExtractedSprite;
 
 /// A sprite, or a piece of text.
 #[derive(Clone)]
@@ -14,6 +15,22 @@ pub(crate) struct Drawn {
     pub image: AssetId<Image>,
     pub flip: BVec2,
     pub shape: Shape,
+}
+
+impl Drawn {
+    /// From an entry of Bevy's list, given the parts that each Bevy keeps in its own way.
+    #[inline]
+    pub(super) fn listed(listed: &ExtractedSprite, flip_x: bool, shape: Shape) -> Self {
+        Self {
+            entity: listed.main_entity,
+            render_entity: listed.render_entity,
+            transform: listed.transform,
+            color: listed.color,
+            image: listed.image_handle_id,
+            flip: BVec2::new(flip_x, listed.flip_y),
+            shape,
+        }
+    }
 }
 
 #[derive(Clone)]

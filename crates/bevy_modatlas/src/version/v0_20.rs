@@ -11,6 +11,10 @@ mod slices;
 #[cfg(feature = "render")]
 mod takeover;
 
+/// Whether a UI node is extracted only when it has changed.
+#[cfg(feature = "ui")]
+pub(crate) const KEEPS_EXTRACTED_NODES: bool = true;
+
 /// For an observer that is given its component by id.
 pub(crate) type Removal = bevy::ecs::lifecycle::RemoveEvent;
 

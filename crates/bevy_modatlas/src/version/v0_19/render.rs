@@ -15,20 +15,13 @@ pub(crate) fn take_over_sprites(app: &mut App, writing: impl SystemSet) {
 
 #[inline]
 pub(crate) fn drawn(listed: &ExtractedSprite) -> Drawn {
-    Drawn {
-        entity: listed.main_entity,
-        render_entity: listed.render_entity,
-        transform: listed.transform,
-        color: listed.color,
-        image: listed.image_handle_id,
-        flip: BVec2::new(listed.flip_x, listed.flip_y),
-        shape: match listed.kind {
-            ExtractedSpriteKind::Single { anchor, rect, scaling_mode, custom_size } => {
-                Shape::Quad { anchor, texels: rect, size: custom_size, scaling: scaling_mode }
-            }
-            ExtractedSpriteKind::Slices { ref indices } => Shape::Slices(indices.clone()),
-        },
-    }
+    let shape = match listed.kind {
+        ExtractedSpriteKind::Single { anchor, rect, scaling_mode, custom_size } => {
+            Shape::Quad { anchor, texels: rect, size: custom_size, scaling: scaling_mode }
+        }
+        ExtractedSpriteKind::Slices { ref indices } => Shape::Slices(indices.clone()),
+    };
+    Drawn::listed(listed, listed.flip_x, shape)
 }
 
 pub(crate) fn shader(source: &str) -> Shader {

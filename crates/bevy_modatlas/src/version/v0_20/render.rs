@@ -23,20 +23,13 @@ pub(crate) fn take_over_sprites(app: &mut App, writing: impl SystemSet) {
 
 #[inline]
 pub(crate) fn drawn(listed: &ExtractedSprite) -> Drawn {
-    Drawn {
-        entity: listed.main_entity,
-        render_entity: listed.render_entity,
-        transform: listed.transform,
-        color: listed.color,
-        image: listed.image_handle_id,
-        flip: BVec2::new(false, listed.flip_y),
-        shape: match listed.kind {
-            ExtractedSpriteKind::Single { custom_size } => {
-                Shape::Quad { anchor: Vec2::ZERO, texels: None, size: Some(custom_size), scaling: None }
-            }
-            ExtractedSpriteKind::Slices { ref indices } => Shape::Slices(indices.clone()),
-        },
-    }
+    let shape = match listed.kind {
+        ExtractedSpriteKind::Single { custom_size } => {
+            Shape::Quad { anchor: Vec2::ZERO, texels: None, size: Some(custom_size), scaling: None }
+        }
+        ExtractedSpriteKind::Slices { ref indices } => Shape::Slices(indices.clone()),
+    };
+    Drawn::listed(listed, false, shape)
 }
 
 /// A condition in WESL covers one statement or declaration, and so does each in `source`.
