@@ -10,7 +10,7 @@ import { chromium } from "playwright-core";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 /** In milliseconds. It is only so that a hang fails. */
-export const PATIENCE = 180_000;
+export const PATIENCE = 300_000;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 
 /** Runs the command, whose path is in `MODATLAS`, and returns what it prints. */

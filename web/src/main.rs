@@ -21,7 +21,7 @@ struct Arguments {
     /// Build without optimizing, which is quicker to make and slower to play
     #[arg(long)]
     dev: bool,
-    /// Keep the names of functions, for a profiler
+    /// Keep the names of functions, for a profiler or a backtrace
     #[arg(long)]
     names: bool,
     /// Bundle this game in place of the demo's
@@ -56,7 +56,7 @@ fn main() -> Result<()> {
         let site = root.join("target/web").join(program);
         let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
         bindgen.input_path(built.join(program).with_extension("wasm")).out_name("game").web(true)?;
-        bindgen.remove_name_section(!arguments.dev && !arguments.names).generate(&site)?;
+        bindgen.remove_name_section(!arguments.names).generate(&site)?;
         fs::write(site.join("index.html"), include_str!("index.html"))?;
 
         // `MODATLAS` is the path of a command that has been built already.
