@@ -42,7 +42,8 @@ fn what_only_bevy_can_draw_is_drawn_once_by_it_and_comes_back() {
     folder.image("red", &plain(16, 16, RED)).image("glass", &plain(16, 16, [255, 0, 0, 128]));
     let mut rig = Rig::loaded_with(&folder, Setup { plugin: Some(plugin), ..default() });
     let (material, red) = (SpriteMaterial::<Unchanged>(rig.world().add_asset(Unchanged {})), rig.loose("red"));
-    let glass = rig.world().spawn(AtlasSprite::new("glass")).id();
+    let earlier_shape = Mesh2d(rig.world().add_asset(Circle::new(0.2)));
+    let glass = rig.world().spawn((earlier_shape, AtlasSprite::new("glass"))).id();
     let blended = rig.shot();
     assert!(![RED, BACKGROUND].contains(&blended[(128, 128)].0) && meshes(&mut rig) == 0);
 

@@ -36,7 +36,8 @@ pub(super) fn add(app: &mut App, writing: impl SystemSet) {
 /// At once, since a sprite may be spawned after `settle` has run.
 fn take_new_sprite(added: On<Add<Sprite>>, settings: Res<ModAtlasSettings>, mut commands: Commands) {
     if settings.batching {
-        commands.entity(added.entity).queue_silenced(take);
+        // A mesh that it has already is the game's. Bevy would replace it, and it must not pass for the stock one.
+        commands.entity(added.entity).try_remove::<Mesh2d>().queue_silenced(take);
     }
 }
 
