@@ -126,7 +126,8 @@ fn scene(contender: Contender, count: usize) -> Result<Offscreen> {
 pub fn beside_stock(runs: usize) -> Result {
     let names = ["Bevy, loose", "Bevy, one `TextureAtlas`", "modatlas"];
     table("Animated sprites", &["sprites", "", "draw calls", "CPU ms", "÷ the better of Bevy's", "whole ms"]);
-    for count in [10_000, 100_000] {
+    // One sprite shows what a frame costs whatever is in it.
+    for count in [1, 10_000, 100_000] {
         let [loose, atlas, ours] = [Contender::Loose, Contender::OneAtlas, Contender::Ours].map(|it| scene(it, count));
         let mut apps = [loose?, atlas?, ours?];
         let round = |_| apps.iter_mut().map(|app| app.frame_times(TIMED)).collect();
