@@ -4,6 +4,7 @@
 
 mod content;
 mod control;
+mod games_focus;
 mod input;
 pub(crate) mod settings;
 mod state;
@@ -46,6 +47,6 @@ impl Plugin for ModMenuPlugin {
             .add_message::<KeyboardInput>()
             .add_message::<MouseWheel>()
             .add_message::<FileDragAndDrop>()
-            .add_systems(Update, (listen.chain(), show.chain()).chain());
+            .add_systems(Update, (listen.chain(), show.chain(), games_focus::hold).chain());
     }
 }

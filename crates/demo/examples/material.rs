@@ -9,16 +9,15 @@ use bevy_modatlas::prelude::*;
 use bevy_modatlas::{AtlasQuad, ModAtlasSystems, ShownQuad};
 
 const SHADER: Handle<Shader> = uuid_handle!("0b9a3c1e-52d4-4f7b-8a60-c3e1d7f2a945");
+/// It imports nothing, since each Bevy has its own way to.
 const SOURCE: &str = "
-#import bevy_sprite::{mesh2d_vertex_output::VertexOutput, mesh2d_view_bindings::globals}
-
-@group(#{MATERIAL_BIND_GROUP}) @binding(0) var page: texture_2d<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(1) var page_sampler: sampler;
+@group(2) @binding(0) var page: texture_2d<f32>;
+@group(2) @binding(1) var page_sampler: sampler;
 
 @fragment
-fn fragment(point: VertexOutput) -> @location(0) vec4f {
-    let texel = textureSample(page, page_sampler, point.uv);
-    let lines = 0.65 + 0.35 * sin(point.world_position.y - globals.time * 9.0);
+fn fragment(@location(0) in_world: vec4f, @location(2) uv: vec2f) -> @location(0) vec4f {
+    let texel = textureSample(page, page_sampler, uv);
+    let lines = 0.65 + 0.35 * sin(in_world.y);
     return vec4(vec3(0.2, 0.9, 1.0) * (0.2 + texel.g), texel.a * lines);
 }";
 

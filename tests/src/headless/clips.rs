@@ -375,3 +375,15 @@ fn setting_an_equal_sprite_is_no_change() {
     let mut sprite = app.world_mut().get_mut::<AtlasSprite>(entity).unwrap();
     assert_eq!(["tank", "shadow"].map(|name| sprite.set_if_neq(AtlasSprite::new(name))), [false, true]);
 }
+
+#[test]
+fn followers_and_children_on_points_can_be_built_as_bsn_builds_them() {
+    let mut world = World::new();
+    let tank = world.spawn_empty().id();
+    let mut follows = <Follows as FromTemplate>::Template::default();
+    assert!(world.spawn_empty().build_template(&follows).is_err());
+    follows.0 = tank.into();
+    assert_eq!(world.spawn_empty().build_template(&follows.clone_template()).unwrap(), Follows(tank));
+    let on_seat: <AtPoint as FromTemplate>::Template = AtPoint::new("seat");
+    assert_eq!(world.spawn_empty().build_template(&on_seat).unwrap(), AtPoint::new("seat"));
+}

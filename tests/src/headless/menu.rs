@@ -6,6 +6,7 @@ use bevy::input::ButtonState;
 use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
 use bevy::input::touch::TouchPhase;
+use bevy::input_focus::InputFocus;
 use bevy::prelude::KeyCode::{ArrowDown, ArrowUp, Delete, End, Enter, Escape, F10, ShiftLeft, Space, Tab};
 use bevy::prelude::*;
 use bevy::window::FileDragAndDrop;
@@ -102,6 +103,26 @@ fn the_keyboard_switches_orders_and_sets_options() {
     assert_eq!(app.listed_as_loaded(), ["winter", "yeti"]);
     press(&mut app, &[Escape, Space]);
     assert_eq!((texts(&app).len(), app.listed_as_loaded().len()), (0, 2));
+}
+
+#[test]
+fn the_games_widgets_have_no_focus_while_it_is_open_and_get_it_back() {
+    let game = three_mods();
+    let mut app = with_menu(&game);
+    let [quit, other] = [(); 2].map(|()| app.world_mut().spawn_empty().id());
+    let focus_after = |app: &mut App, given: Entity, key| {
+        press(app.insert_resource(InputFocus::from_entity(given)), &[key]);
+        app.resource::<InputFocus>().get()
+    };
+    assert_eq!(focus_after(&mut app, quit, F10), None);
+    assert_eq!(focus_after(&mut app, other, Tab), None);
+    press(&mut app, &[F10]);
+    assert_eq!(app.resource::<InputFocus>().get(), Some(quit));
+
+    press(&mut app, &[F10]);
+    app.world_mut().despawn(quit);
+    press(&mut app, &[F10]);
+    assert_eq!(app.resource::<InputFocus>().get(), None);
 }
 
 #[test]

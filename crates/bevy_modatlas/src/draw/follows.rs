@@ -1,6 +1,7 @@
 //! Moving in step with another entity.
 
 use bevy::ecs::system::SystemParam;
+use bevy::ecs::template::{EntityTemplate, TemplateContext};
 use bevy::prelude::*;
 
 use super::clip::Clip;
@@ -20,6 +21,26 @@ pub(crate) const LONGEST_LINE: usize = 8;
 #[reflect(Component)]
 #[type_path = "bevy_modatlas::draw::follows"]
 pub struct Follows(#[entities] pub Entity);
+
+/// What `bsn!` makes a [`Follows`] from. Bevy's derive would take `Unpin` from the component.
+#[derive(Default)]
+pub struct FollowsTemplate(pub EntityTemplate);
+
+impl FromTemplate for Follows {
+    type Template = FollowsTemplate;
+}
+
+impl Template for FollowsTemplate {
+    type Output = Follows;
+
+    fn build_template(&self, context: &mut TemplateContext) -> Result<Follows> {
+        self.0.build_template(context).map(Follows)
+    }
+
+    fn clone_template(&self) -> Self {
+        Self(self.0.clone_template())
+    }
+}
 
 /// What an entity is to show, by its own components or by those of whom it follows.
 #[derive(SystemParam)]

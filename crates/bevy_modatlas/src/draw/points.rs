@@ -30,7 +30,7 @@ impl Points<'_, '_> {
 
 /// Keeps a child on a point of its parent's [`AtlasSprite`](crate::AtlasSprite), as a turret on its seat. It sets
 /// the x and y of the child's `Transform`: to 0 while the sprite has no such point.
-#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component)]
 #[type_path = "bevy_modatlas::draw::points"]
 #[require(Transform)]
