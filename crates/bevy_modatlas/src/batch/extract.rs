@@ -15,7 +15,7 @@ use crate::draw::playback::Playback;
 use crate::draw::resolve::Resolved;
 use crate::settings::ModAtlasSettings;
 use crate::version::drawn::{Shape, UnlistedSprites};
-use crate::version::render::drawn;
+use crate::version::render::{SPRITES_CAN_BE_MESHES, drawn};
 
 /// Whether an image that names no sampler is filtered.
 #[derive(Resource)]
@@ -54,6 +54,7 @@ fn extract(
     with_effects: Extract<
         Query<(Entity, &SpriteEffects, &ViewVisibility, Option<&Sprite>, Option<(&Resolved, &Playback)>)>,
     >,
+    on_meshes: Extract<Query<(), (With<SpriteEffects>, With<Sprite>, With<Mesh2d>)>>,
     by_default: Res<IsLinearByDefault>,
     mut extracted: ResMut<Extracted>,
 ) {
@@ -65,6 +66,9 @@ fn extract(
             warn_once!("`SpriteEffects` show only in the UI, since `ModAtlasSettings::batching` is off");
         }
         return;
+    }
+    if SPRITES_CAN_BE_MESHES && !on_meshes.is_empty() {
+        warn_once!("`SpriteEffects` don't show on a sprite that is left to Bevy for its `alpha_mode` or material");
     }
     for (entity, wanted, _, sprite, named) in with_effects.iter().filter(|(_, _, visibility, ..)| visibility.get()) {
         // A lone glyph would pass for a sprite.

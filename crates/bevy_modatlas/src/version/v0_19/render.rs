@@ -8,6 +8,8 @@ use bevy::sprite_render::{ExtractedSprite, ExtractedSpriteKind, SpritePipelineKe
 
 use crate::version::drawn::{Drawn, Shape};
 
+pub(crate) const SPRITES_CAN_BE_MESHES: bool = false;
+
 /// Makes way for our batches. `writing` is the set that writes `Sprite`s.
 pub(crate) fn take_over_sprites(app: &mut App, writing: impl SystemSet) {
     app.configure_sets(PostUpdate, writing.before(SpriteSystems::ComputeSlices));

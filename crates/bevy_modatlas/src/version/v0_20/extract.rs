@@ -8,23 +8,14 @@ use bevy::sprite_render::ExtractedSlices;
 
 use super::slices::{self, Sources};
 use super::takeover::Batched;
-use crate::draw::effects::SpriteEffects;
-use crate::settings::ModAtlasSettings;
 use crate::version::drawn::{Drawn, Shape, UnlistedSprites};
 
 pub(super) fn extract(
     sprites: Extract<Query<(Entity, RenderEntity, &ViewVisibility, &Sprite, &Anchor, &GlobalTransform), With<Batched>>>,
-    lost_effects: Extract<Query<(), (With<SpriteEffects>, With<Sprite>, Without<Batched>)>>,
-    settings: Extract<Res<ModAtlasSettings>>,
     sources: Extract<Sources>,
     mut unlisted: ResMut<UnlistedSprites>,
     mut slices: ResMut<ExtractedSlices>,
 ) {
-    if settings.batching && !lost_effects.is_empty() {
-        warn_once!(
-            "`SpriteEffects` don't show on a sprite that Bevy draws, as for its `alpha_mode` or `SpriteMaterial`"
-        );
-    }
     unlisted.0.clear();
     for (entity, render_entity, _, sprite, anchor, transform) in sprites.iter().filter(|(_, _, seen, ..)| seen.get()) {
         let Some(texels) = sources.texels(sprite) else { continue };

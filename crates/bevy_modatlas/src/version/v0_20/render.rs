@@ -12,6 +12,9 @@ use bevy::sprite_render::{
 use super::{extract, takeover};
 use crate::version::drawn::{Drawn, Shape};
 
+/// Whether a sprite that has a `Mesh2d` is drawn by Bevy, as that mesh.
+pub(crate) const SPRITES_CAN_BE_MESHES: bool = true;
+
 /// Makes way for our batches. `writing` is the set that writes `Sprite`s.
 pub(crate) fn take_over_sprites(app: &mut App, writing: impl SystemSet) {
     if app.get_sub_app(RenderApp).is_some() && app.is_plugin_added::<SpriteRenderPlugin>() {
