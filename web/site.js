@@ -11,6 +11,8 @@ import { chromium } from "playwright-core";
 export const root = fileURLToPath(new URL("..", import.meta.url));
 /** In milliseconds. It is only so that a hang fails. */
 export const PATIENCE = 300_000;
+/** The site is also served in any such folder, as on a host that has one for each upload. */
+const UPLOAD = /^\/upload\d+/;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 
 /** Runs the command, whose path is in `MODATLAS`, and returns what it prints. */
@@ -20,9 +22,9 @@ export function modatlas(...words) {
 
 /** Serves a program that `cargo web` has built, with the `assets` of `site`. `spoil` may answer in its place. */
 export async function serve(program, site = join(root, "target/web", program)) {
-  const host = { asked: [], spoil: () => false };
+  const host = { asked: [], spoil: () => false, read: (path) => readFileSync(join(site, path)) };
   const server = createServer((request, response) => {
-    const path = decodeURIComponent(new URL(request.url, "http://host").pathname).replace(/\/$/, "/index.html");
+    const path = decodeURIComponent(new URL(request.url, "http://host").pathname).replace(UPLOAD, "").replace(/\/$/, "/index.html");
     const file = join(path.startsWith("/assets/") ? site : join(root, "target/web", program), path);
     const bytes = existsSync(file) && statSync(file).isFile() ? readFileSync(file) : null;
     host.asked.push(path);

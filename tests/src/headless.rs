@@ -1,12 +1,13 @@
 //! Apps with no renderer.
 
-mod harness;
+pub mod harness;
 mod heap;
 
 mod asset_source;
 mod budget;
 mod cache;
 mod clips;
+mod crashes;
 mod disabled;
 mod failure;
 mod fold_in;

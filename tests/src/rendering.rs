@@ -21,6 +21,8 @@ mod pages;
 mod picking;
 mod quads;
 mod random_scenes;
+#[cfg(target_os = "linux")]
+mod small_device;
 mod sprites;
 mod teams;
 mod trimming;

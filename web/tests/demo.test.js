@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { PNG } from "pngjs";
 
-import { root } from "../site.js";
+import { Tab, root } from "../site.js";
 import { colorAt, eventually, host, png, screenshot, visit, zip } from "./support.js";
 
 const DESKTOP = { viewport: { width: 960, height: 600 } };
@@ -126,4 +126,27 @@ test("by touch, where the browser refuses storage: it pans, zooms, installs a ch
   await touch(tab, [await place(tab, "Close")]);
   await eventually(tab, (image) => assert.ok(count(image, CYAN) > 2000));
   assert.deepEqual(tab.errors, []);
+});
+
+test("the page says why the game doesn't start or has stopped, and leaves the browser its shortcuts", async (t) => {
+  const site = await host(t, "demo");
+  const says = (tab, words) => tab.page.getByRole("status").filter({ hasText: words }).waitFor();
+  site.spoil = (path, _, response) => path === "/game.js" && response.writeHead(503).end();
+  const tab = await visit(t, site, DESKTOP);
+  await says(tab, "The game can't start");
+
+  site.spoil = () => false;
+  const next = await Tab.open(tab.page.context(), site.url);
+  await tab.page.close();
+  await next.settle();
+  const swallowed = await next.page.evaluate(() => {
+    const keys = [{ key: "F5" }, { key: "r", ctrlKey: true }, { key: "+", metaKey: true }, { key: "Tab" }];
+    const events = keys.map((key) => new KeyboardEvent("keydown", { ...key, bubbles: true, cancelable: true }));
+    events.push(...[true, false].map((ctrlKey) => new WheelEvent("wheel", { ctrlKey, deltaY: 1, bubbles: true, cancelable: true })));
+    return events.map((event) => !document.querySelector("canvas").dispatchEvent(event));
+  });
+  assert.deepEqual(swallowed, [false, false, false, true, false, true]);
+
+  await next.page.evaluate(() => document.querySelector("canvas").getContext("webgl2").getExtension("WEBGL_lose_context").loseContext());
+  await says(next, "taken its graphics away");
 });

@@ -7,25 +7,11 @@ import { test } from "node:test";
 
 import { PNG } from "pngjs";
 
-import { Tab, modatlas, root } from "../site.js";
-import { BLUE, GREEN, RED, WHITE, assertShows, colorAt, eventually, folderWith, host, png, visit, zip } from "./support.js";
+import { modatlas, root } from "../site.js";
+import { BLUE, GAME, GREEN, RED, WHITE, assertShows, colorAt, eventually, folderWith, host, install, load, png, visit, zip } from "./support.js";
 
 const noise = (x, y) => [(x * 37 + y * 11) % 256, (x ^ y) % 256, (x * y) % 256, (x + 3 * y) % 256];
 const isPiece = (path) => /[0-9a-f]{16}\.bin$/.test(path);
-const install = (name, files) => ({ install: [name, [...zip(files)]] });
-
-const GAME = {
-  "assets/images/a.png": png(RED),
-  "assets/images/b.png": png(RED),
-  "mods/winter/images/a.png": png(BLUE),
-  "mods/off.zip": zip({ "images/b.png": png(GREEN) }),
-  "mods/load_order.ron": '(disabled: ["off"])',
-};
-
-async function load(tab, ...orders) {
-  await tab.order(...orders, "load", { sprite: ["a", -100] }, { sprite: ["b", -50] });
-  return tab.settle();
-}
 
 test("the README's program draws a mod's sprite, and without a bundle says how to make one", async (t) => {
   const game = { "assets/images/units/knight.png": png(RED), "mods/blue/images/units/knight.png": png(BLUE) };
@@ -140,44 +126,6 @@ test("a mod whose download breaks off costs only itself, and the progress covers
   const { errors } = await tab.settle();
   assert.deepEqual(errors.map((error) => [error.code, error.mod]), [["mod-unreadable", "winter"]]);
   await assertShows(tab, { "-100": RED, "-50": GREEN });
-});
-
-test("two tabs keep each other's installs, and a removal lasts", async (t) => {
-  const site = await host(t, "probe", folderWith(t, GAME));
-  const one = await visit(t, site);
-  await load(one);
-  const other = await Tab.open(one.page.context(), site.url);
-  await load(other);
-  await other.order(install("x.zip", { "images/a.png": png(WHITE) }), install("z.zip", { "images/z.png": png(RED) }));
-  await other.settle();
-  await other.page.close();
-  await one.order(install("y.zip", { "images/b.png": png(WHITE) }), { remove: "z" });
-  await one.settle();
-  await one.page.reload();
-  assert.deepEqual((await load(one)).mods.sort(), ["winter", "x", "y"]);
-  await assertShows(one, { "-100": WHITE, "-50": WHITE });
-});
-
-test("a tab that couldn't save never erases what another has", async (t) => {
-  const site = await host(t, "probe", folderWith(t, GAME));
-  const full = await visit(t, site);
-  await load(full);
-  await full.page.evaluate(() => {
-    window.put = IDBObjectStore.prototype.put;
-    IDBObjectStore.prototype.put = () => { throw new DOMException("full", "QuotaExceededError"); };
-  });
-  await full.order(install("big.zip", { "images/a.png": png(WHITE) }));
-  assert.ok((await full.settle()).mods.includes("big") && full.log.some((line) => line.includes("refuses storage")));
-  const other = await Tab.open(full.page.context(), site.url);
-  await load(other);
-  await other.order(install("small.zip", { "images/b.png": png(WHITE) }));
-  await other.settle();
-  await other.page.close();
-  await full.page.evaluate(() => void (IDBObjectStore.prototype.put = put));
-  await full.order({ remove: "big" });
-  await full.settle();
-  await full.page.reload();
-  assert.deepEqual((await load(full)).mods.sort(), ["small", "winter"]);
 });
 
 test("before the mods are listed, a change is refused and a save's record is kept", async (t) => {

@@ -84,3 +84,19 @@ export function assertShows(tab, colors) {
     assert.deepEqual(Object.fromEntries(seen), colors, tab.errors.join("\n") || undefined);
   });
 }
+
+export const install = (name, files) => ({ install: [name, [...zip(files)]] });
+
+export const GAME = {
+  "assets/images/a.png": png(RED),
+  "assets/images/b.png": png(RED),
+  "mods/winter/images/a.png": png(BLUE),
+  "mods/off.zip": zip({ "images/b.png": png(GREEN) }),
+  "mods/load_order.ron": '(disabled: ["off"])',
+};
+
+/** Has the probe load, and show `a` and `b`. */
+export async function load(tab, ...orders) {
+  await tab.order(...orders, "load", { sprite: ["a", -100] }, { sprite: ["b", -50] });
+  return tab.settle();
+}

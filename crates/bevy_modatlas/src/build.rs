@@ -1,6 +1,7 @@
 //! Running builds. The first load, a mod switch, a reload, a late sprite and a lost device all start
 //! the one build of [`job`], and swap its result in.
 
+mod budget;
 mod device;
 mod fold_in;
 mod half_written;
@@ -20,6 +21,7 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use modatlas::{Filter, Stack};
 
+use self::budget::Budget;
 use self::device::Appetite;
 use self::fold_in::FoldInGuard;
 use self::job::Job;
@@ -73,6 +75,8 @@ pub(crate) fn drive(world: &mut World) {
             let is_building = driver.triggers.is_building();
             world.resource_mut::<AtlasStatus>().map_unchanged(|status| &mut status.is_building).set_if_neq(is_building);
         }
+        driver.open_early_stack(world);
+        world.resource_mut::<Mods>().bypass_change_detection().crash_guard.advance();
     });
 }
 
@@ -119,8 +123,19 @@ impl Driver {
             stack: catalog.stack().clone(),
             read_at: self.in_use.read_at,
         });
+        if kind == Kind::Full {
+            let mut mods = world.resource_mut::<Mods>();
+            let Mods { crash_guard, game, .. } = mods.bypass_change_detection();
+            crash_guard.begin(game);
+        }
+        let budget = match self.in_use.budget {
+            // Only another choice of mods or settings is worth another refusal.
+            Some(budget) if kind != Kind::Full => budget,
+            _ => Budget::new(world.resource::<ModAtlasSettings>().texture_budget, device::default_budget(world)),
+        };
         let order = JobOrder {
             kind,
+            budget,
             in_use: self.in_use.catalog.clone(),
             patch_on: self.in_use.last_full.clone().filter(|_| kind == Kind::Patch),
             guard,
@@ -167,18 +182,22 @@ impl Driver {
     }
 
     /// Assets can be asked for before the loading state, so they get a stack of their own.
+    fn open_early_stack(&mut self, world: &World) {
+        let Some(served) = world.get_resource::<Served>() else { return };
+        if !served.is_known() && self.early_stack.is_none() {
+            let mods = world.resource::<Mods>();
+            let (served, game, choices) = (served.clone(), mods.game.clone(), mods.choices_written());
+            self.early_stack = Some(Background::start(async move || {
+                choices.await;
+                served.start(Stack::open_async(&game).await.ok());
+            }));
+        }
+    }
+
     fn serve_assets(&mut self, world: &mut World) {
         let Some(served) = world.get_resource::<Served>().cloned() else { return };
         let mut problems = served.take_problems();
         let reloaded = world.resource_scope(|world, mut reloads: Mut<Reloads>| reloads.advance(world, &served));
-        if !served.is_known() && self.early_stack.is_none() {
-            let mods = world.resource::<Mods>();
-            let (game, saved) = (mods.game.clone(), mods.saves.ticket());
-            self.early_stack = Some(Background::start(async move || {
-                saved.wait().await;
-                served.start(Stack::open_async(&game).await.ok());
-            }));
-        }
         let mut status = world.resource_mut::<AtlasStatus>();
         if !problems.is_empty() {
             let mut known: HashSet<_> = status.asset_problems.iter().cloned().collect();

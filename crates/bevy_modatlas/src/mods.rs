@@ -2,6 +2,7 @@
 
 pub(crate) mod asset_source;
 pub(crate) mod browser_zips;
+pub(crate) mod crash_guard;
 mod folders;
 #[cfg(any(feature = "render", feature = "ui"))]
 mod fonts;
@@ -19,6 +20,7 @@ use std::sync::OnceLock;
 use bevy::prelude::*;
 use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, ModRecord, ModState, Source, Stack};
 
+use self::crash_guard::CrashGuard;
 use self::installs::{InstallFinished, InstallTask, Installs};
 use self::saves::Saves;
 use crate::platform::background::discard;
@@ -43,6 +45,7 @@ pub struct Mods {
     pub(crate) lists_a_match: bool,
     pub(crate) saves: Saves,
     pub(crate) installs: Installs,
+    pub(crate) crash_guard: CrashGuard,
     preview: Option<Preview>,
     /// One that was chosen before the mods could be listed.
     awaited_record: Option<ModRecord>,
@@ -67,6 +70,7 @@ impl Mods {
             lists_a_match: false,
             saves,
             installs,
+            crash_guard: default(),
             preview: None,
             awaited_record: None,
         }
@@ -100,8 +104,9 @@ impl Mods {
         self.catalog.as_ref()
     }
 
-    /// Switches a mod on, and saves that.
+    /// Switches a mod on, and saves that. One that is [suspected](modatlas::ProblemCode::ModSuspected) gets another try.
     pub fn enable(&mut self, id: &str) -> Result<(), LoadOrderError> {
+        self.crash_guard.pardon(&self.game, id);
         self.edit_load_order(|order| order.enable(id))
     }
 
@@ -231,6 +236,15 @@ impl Mods {
         storage::failure()
     }
 
+    /// Ends when all that has been decided so far about which mods load can be read from the disk.
+    pub(crate) fn choices_written(&self) -> impl Future<Output = ()> + use<> {
+        let (saved, guarded) = (self.saves.ticket(), self.crash_guard.ticket());
+        async {
+            saved.wait().await;
+            guarded.wait().await;
+        }
+    }
+
     fn start(&mut self, task: InstallTask) {
         self.installs.start(&self.game, task, self.saves.ticket());
     }
@@ -288,6 +302,9 @@ pub(crate) fn report(
     // So that a menu shows it.
     if std::mem::replace(&mut *lacks_storage, mods.storage_failure().is_some()) != *lacks_storage {
         mods.set_changed();
+    }
+    if storage::has_arrived_late() {
+        mods.rebuild();
     }
     let Mods { installs, game, .. } = mods.bypass_change_detection();
     installs.tidy_if_due(game);

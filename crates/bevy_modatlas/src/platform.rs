@@ -4,13 +4,20 @@
 mod android;
 #[cfg_attr(target_family = "wasm", path = "platform/web/background.rs")]
 pub(crate) mod background;
+#[cfg(target_family = "wasm")]
+#[path = "platform/web/database.rs"]
+mod database;
 #[cfg_attr(target_family = "wasm", path = "platform/web/file_input.rs")]
 pub(crate) mod file_input;
+#[cfg(not(target_family = "wasm"))]
+mod homes;
 #[cfg_attr(target_family = "wasm", path = "platform/web/places.rs")]
 pub(crate) mod places;
 pub(crate) mod queue;
 #[cfg_attr(target_family = "wasm", path = "platform/web/storage.rs")]
 pub(crate) mod storage;
+#[cfg_attr(target_family = "wasm", path = "platform/web/unfinished_loads.rs")]
+pub(crate) mod unfinished_loads;
 #[cfg(any(feature = "render", target_family = "wasm"))]
 pub(crate) mod wait;
 
@@ -24,6 +31,24 @@ use bevy::platform::time::Instant;
 
 /// It has one thread, which can't wait, and no files that anyone else could change.
 pub(crate) const IS_BROWSER: bool = cfg!(target_family = "wasm");
+
+/// Tablets count too.
+#[cfg(all(feature = "render", not(target_family = "wasm")))]
+pub(crate) fn is_phone() -> bool {
+    modatlas::internal::IS_PHONE
+}
+
+#[cfg(target_family = "wasm")]
+pub(crate) fn is_phone() -> bool {
+    let Some(browser) = web_sys::window().map(|window| window.navigator()) else { return false };
+    let name = browser.user_agent().unwrap_or_default();
+    // An iPad calls itself a Mac.
+    name.contains("Mobi") || name.contains("Android") || name.contains("Macintosh") && browser.max_touch_points() > 1
+}
+
+pub(crate) fn is_panicking() -> bool {
+    thread::panicking()
+}
 
 /// Ignores poisoning: the panic behind it has been printed already.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -27,7 +27,7 @@ use crate::status::{AtlasFailed, AtlasReady, AtlasStatus};
 /// Builds the atlas, off the main thread. Add it after `DefaultPlugins`.
 ///
 /// By default it reads `assets/` where Bevy does and `mods/` beside it, and starts at once. Where `mods/` can't
-/// be written to, installed mods and the player's choices go to `<executable>/mods` in the user's data folder.
+/// be written to, installed mods and the player's choices go to `<game's id>/mods` in the user's data folder.
 /// A browser reads what `modatlas bundle` has made of the two folders, and Android reads them from the APK.
 #[derive(Clone, Default)]
 pub struct ModAtlasPlugin {
@@ -115,6 +115,8 @@ impl Plugin for ModAtlasPlugin {
         let assets = assets.first().expect("ModAtlasPlugin was added before AssetPlugin: add it after DefaultPlugins");
         let changes = |game: &mut Game| self.game_changes.iter().for_each(|change| change(game));
         let game = places::locate(self.game.clone(), &assets.file_path, app.world().resource(), changes);
+        let mut settings = self.settings.clone();
+        places::name_cache(&mut settings.cache, &game);
         let status = AtlasStatus::default();
         let is_nearest = app
             .get_added_plugins::<ImagePlugin>()
@@ -127,7 +129,7 @@ impl Plugin for ModAtlasPlugin {
         if !app.is_plugin_added::<TextureAtlasPlugin>() {
             app.add_plugins(TextureAtlasPlugin);
         }
-        app.insert_resource(self.settings.clone())
+        app.insert_resource(settings)
             .insert_resource(Mods::new(game, status.wants_rebuild.clone()))
             .insert_resource(status)
             .insert_resource(Driver::new(if is_nearest { Filter::Nearest } else { Filter::Linear }))

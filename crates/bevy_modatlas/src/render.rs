@@ -2,6 +2,7 @@
 
 pub(crate) mod draw_calls;
 mod retire;
+pub(crate) mod room;
 pub(crate) mod upload;
 
 use std::sync::Arc;
@@ -12,11 +13,12 @@ use bevy::prelude::*;
 use bevy::render::render_asset::prepare_assets;
 use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy::render::texture::GpuImage;
-use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderStartup, RenderSystems};
+use bevy::render::{GpuResourceAppExt, MainWorld, Render, RenderApp, RenderStartup, RenderSystems};
 use bevy::sprite_render::{ImageBindGroups, SpriteMeta};
 
 use self::retire::{HeldPages, PageTextures, retire_textures};
 use self::upload::{Uploader, upload_bands};
+use crate::mods::Mods;
 
 pub(crate) fn plugin(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
@@ -30,8 +32,17 @@ pub(crate) fn plugin(app: &mut App) {
         .init_gpu_resource::<SpriteMeta>()
         .init_gpu_resource::<ImageBindGroups>()
         .add_systems(Render, upload_bands.in_set(RenderSystems::PrepareAssets).after(prepare_assets::<GpuImage>))
+        .add_systems(ExtractSchedule, notice_quitting)
         .add_systems(Render, retire_textures.in_set(RenderSystems::Cleanup));
     app.insert_resource(devices).insert_resource(uploader).insert_resource(held);
+}
+
+/// Bevy answers an error of the device by quitting just before it extracts, so no system of the main world sees that.
+fn notice_quitting(mut main_world: ResMut<MainWorld>) {
+    let exits = main_world.get_resource::<Messages<AppExit>>();
+    if exits.is_some_and(|exits| exits.iter_current_update_messages().any(|exit| *exit == AppExit::error())) {
+        main_world.resource_mut::<Mods>().crash_guard.die();
+    }
 }
 
 pub(crate) fn has_renderer(world: &World) -> bool {

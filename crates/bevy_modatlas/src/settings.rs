@@ -21,7 +21,7 @@ pub struct ModAtlasSettings {
     #[reflect(ignore)]
     pub filter: Option<Filter>,
     /// The most bytes that the pages may take. Sprites lose pixels until they fit. Changing it starts a build.
-    /// Default: no limit.
+    /// `None`, the default, stands for one that suits the kind of device.
     pub texture_budget: Option<u64>,
     /// How many of their pixels sprites start with. Changing it starts a build.
     #[reflect(ignore)]
@@ -32,7 +32,7 @@ pub struct ModAtlasSettings {
     /// Frees the old pages before a full build's are made, so that the device never holds both. Sprites then vanish
     /// for a few frames. Default: `false`.
     pub free_before_upload: bool,
-    /// Default: a folder named after the executable, in the platform's cache directory. A browser has none.
+    /// Default: a folder named after the game, in the platform's cache directory. A browser has none.
     #[reflect(ignore)]
     pub cache: Option<Cache>,
     /// Keeps uncompressed pages' pixels in `Image::data` after the upload. Default: `false`.

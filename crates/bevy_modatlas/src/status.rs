@@ -120,6 +120,15 @@ impl AtlasFailed {
 pub(crate) enum Halt {
     /// A mod had to be left out, so the build goes on from `Reserve` with this catalog.
     StartAgain(Catalog),
+    /// The device has no room for pages of this size.
+    DeviceRefuses {
+        bytes: u64,
+    },
+    /// The base alone is past the budget.
+    BaseNeeds {
+        bytes: u64,
+        failure: AtlasFailed,
+    },
     Failed(AtlasFailed),
 }
 
@@ -127,6 +136,9 @@ impl From<BuildError> for Halt {
     fn from(error: BuildError) -> Self {
         match error {
             BuildError::StartAgain(catalog) => Self::StartAgain(catalog),
+            BuildError::BudgetTooSmall { needed, .. } => {
+                Self::BaseNeeds { bytes: needed, failure: AtlasFailed::new(error.to_string()) }
+            }
             other => Self::Failed(AtlasFailed::new(other.to_string())),
         }
     }

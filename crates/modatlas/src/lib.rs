@@ -120,4 +120,6 @@ pub mod internal {
     pub use crate::platform::shared::*;
     pub use crate::stack::files::download::Fetch;
     pub use crate::stack::files::index::BUNDLE_FOLDER;
+    pub use crate::stack::game_id::{GAME_ID_FILE, create_game_id, game_id};
+    pub use crate::stack::suspects::SUSPECTS_FILE;
 }

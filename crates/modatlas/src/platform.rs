@@ -8,6 +8,7 @@ pub(crate) mod clock;
 pub(crate) mod codec;
 #[cfg_attr(target_family = "wasm", path = "platform/web/disk.rs")]
 pub(crate) mod disk;
+pub(crate) mod edition;
 #[cfg(encoders)]
 pub(crate) mod encoders;
 #[cfg(not(target_family = "wasm"))]
@@ -26,7 +27,9 @@ pub(crate) mod workers;
 pub(crate) mod shared {
     #[cfg(target_family = "wasm")]
     pub use super::disk::{StoredFile, mark_saved, restore_files, unsaved_files};
+    pub use super::edition::program_edition;
     pub use super::pace::{block_on, pause, pause_before_pass, within};
+    pub use super::room::{IS_PHONE, machine_memory};
 }
 
 /// Without them nothing can wait either, since the one thread must return to the browser.

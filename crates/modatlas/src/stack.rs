@@ -4,13 +4,16 @@ pub(crate) mod base;
 mod downloads;
 pub(crate) mod files;
 pub(crate) mod game;
+pub(crate) mod game_id;
 pub(crate) mod installed;
 pub(crate) mod layer;
 pub(crate) mod layer_file;
 mod layering;
 pub(crate) mod mods;
+pub(crate) mod suspects;
 
 use std::collections::BTreeSet;
+use std::io;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -26,6 +29,7 @@ use self::layer_file::LayerFile;
 use self::mods::ids::Ids;
 use self::mods::load_order::LoadOrder;
 use self::mods::{ModInfo, ModState, arrange};
+use self::suspects::Suspects;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, key_of, normalize};
 use crate::common::problem::Problem;
@@ -89,7 +93,11 @@ impl Stack {
     }
 
     pub(crate) async fn open_in_this_pool(game: &Game) -> Result<Self, MissingBase> {
-        let stack = Self::listed(game).await?;
+        let mut stack = Self::listed(game).await?;
+        let suspected = Suspects::read(game).refusals(&stack.0.layers).await;
+        if !suspected.is_empty() {
+            stack = stack.without(suspected);
+        }
         let StackInner { installed, mods, files, .. } = &*stack.0;
         let mods = mods.iter().zip(files).filter_map(|(info, files)| Some((info, files.as_deref()?)));
         let refusals = downloads::fetch(game, &installed.base, mods).await?;
@@ -154,6 +162,33 @@ impl Stack {
             files,
             fingerprint: xxh3_64(stored.as_bytes()),
         }))
+    }
+
+    /// From now on, leaves out the mods that have changed since they were last [trusted](Self::trust_mods).
+    #[doc(hidden)]
+    pub async fn suspect_changed_mods(game: &Game) -> io::Result<()> {
+        let stack = Self::listed(game).await.map_err(io::Error::other)?;
+        let mut suspects = Suspects::read(game);
+        suspects.suspect(&stack.0.layers).await;
+        suspects.save(game)
+    }
+
+    /// Notes that the game has come up with the loaded mods.
+    #[doc(hidden)]
+    pub async fn trust_mods(&self) -> io::Result<()> {
+        let mut suspects = Suspects::read(&self.0.game);
+        let is_for_a_match = self.0.game.chosen_mods.is_some();
+        let is_on = |id: &str| self.0.mod_called(id).is_some_and(|(info, _)| info.state != ModState::Disabled);
+        suspects.trust(&self.0.layers, |id| is_for_a_match || is_on(id)).await;
+        suspects.save(&self.0.game)
+    }
+
+    /// Lets a suspected mod load again.
+    #[doc(hidden)]
+    pub fn pardon(game: &Game, id: &str) -> io::Result<()> {
+        let mut suspects = Suspects::read(game);
+        suspects.pardon(&normalize(id));
+        suspects.save(game)
     }
 
     /// The player's choices, as they were when the stack was opened.

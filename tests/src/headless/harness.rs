@@ -358,8 +358,12 @@ pub fn alone_with<F: FnOnce()>(variables: &[(&str, PathBuf)], body: F, check_log
     }
     let (_crate, test) = std::any::type_name::<F>().trim_end_matches("::{{closure}}").split_once("::").unwrap();
     let mut command = Command::new(env::current_exe().unwrap());
-    command.envs(variables.iter().cloned());
-    let output = command.args([test, "--exact", "--nocapture"]).env(IS_ALONE, "1").env_remove("RUST_LOG").output();
+    command.envs(variables.iter().cloned()).env_remove("CI");
+    let output = command
+        .args([test, "--exact", "--nocapture", "--include-ignored"])
+        .env(IS_ALONE, "1")
+        .env_remove("RUST_LOG")
+        .output();
     let [report, log] = output.map(|output| [output.stdout, output.stderr]).unwrap().map(String::from_utf8);
     let (report, log) = (report.unwrap(), log.unwrap());
     assert!(report.contains("ok. 1 passed"), "{report}{log}");

@@ -33,11 +33,12 @@ fn the_default_plugin_turns_to_the_users_folder_only_where_it_must() {
     use bevy_modatlas::prelude::*;
 
     let body = || {
-        let name = std::env::current_exe().unwrap().file_stem().unwrap().to_owned();
-        let home = std::path::Path::new(&std::env::var_os("XDG_DATA_HOME").unwrap()).join(name).join("mods");
+        let data = std::path::PathBuf::from(std::env::var_os("XDG_DATA_HOME").unwrap());
+        let home = data.join("tanks-1f/mods");
         let game = GameFolder::new();
         let start = |root: &str, plugin: ModAtlasPlugin| {
             game.write(&format!("{root}/assets/images/knight.png"), png(RED));
+            game.write(&format!("{root}/assets/modatlas-id.txt"), "\u{feff}tanks-1f\r\n");
             let file_path = game.path(root).join("assets").to_str().unwrap().into();
             complete(App::new(), AssetPlugin { file_path, ..default() }, plugin.without_cache())
         };
@@ -56,6 +57,41 @@ fn the_default_plugin_turns_to_the_users_folder_only_where_it_must() {
         assert_eq!(app.color("knight"), Some(WHITE));
         assert!(home.join("load_order.ron").exists() && !game.path("Game.app/Contents/MacOS/mods").exists());
         assert_eq!(home_of("writable"), home);
+    };
+    let data = tempfile::tempdir().unwrap();
+    alone_with(&[("XDG_DATA_HOME", data.path().to_owned())], body, |_| {});
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn under_cargo_each_game_gets_an_id_of_its_own_and_keeps_what_its_executable_stored() {
+    use bevy::prelude::*;
+    use bevy_modatlas::prelude::*;
+
+    let body = || {
+        let data = std::path::PathBuf::from(std::env::var_os("XDG_DATA_HOME").unwrap());
+        let earlier = data.join(std::env::current_exe().unwrap().file_stem().unwrap()).join("mods");
+        let [tanks, farm] = [GameFolder::new(), GameFolder::new()];
+        modatlas::Installer::new(&Game::at(tanks.path("")).with_home(earlier))
+            .install(download("night", "1.0", WHITE))
+            .unwrap();
+        let start = |game: &GameFolder| {
+            let file_path = game.path("assets").to_str().unwrap().into();
+            let mut app =
+                complete(App::new(), AssetPlugin { file_path, ..default() }, ModAtlasPlugin::default().without_cache());
+            app.settle();
+            app
+        };
+        let mut app = start(&tanks);
+        assert_eq!(app.loaded_mods(), ["night"]);
+        app.mods().install(download("snow", "1.0", BLUE));
+        app.settle();
+        drop(app);
+        assert_eq!(start(&farm).loaded_mods(), ["night"]);
+
+        let update = GameFolder::new();
+        update.write("assets/modatlas-id.txt", fs::read(tanks.path("assets/modatlas-id.txt")).unwrap());
+        assert_eq!(start(&update).loaded_mods(), ["night", "snow"]);
     };
     let data = tempfile::tempdir().unwrap();
     alone_with(&[("XDG_DATA_HOME", data.path().to_owned())], body, |_| {});

@@ -15,7 +15,7 @@ use bevy::render::gpu_readback::{Readback, ReadbackComplete};
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_resource::PipelineDescriptor::RenderPipelineDescriptor;
 use bevy::render::render_resource::{Extent3d, PipelineCache, TextureDimension, TextureFormat, TextureUsages};
-use bevy::render::settings::{Backends, InstanceFlags, WgpuLimits, WgpuSettings, WgpuSettingsPriority};
+use bevy::render::settings::{Backends, InstanceFlags, MemoryHints, WgpuLimits, WgpuSettings, WgpuSettingsPriority};
 use bevy::render::{Render, RenderApp, RenderPlugin, RenderSystems};
 use bevy::winit::WinitPlugin;
 use bevy_modatlas::prelude::*;
@@ -41,6 +41,8 @@ pub struct Setup {
     pub webgl2: bool,
     /// Renders within `update`, not on a thread that is a frame behind.
     pub in_step: bool,
+    /// Takes memory from the driver 4 MiB at a time, and not 128 or more.
+    pub small_allocations: bool,
     pub settings: Option<fn(&mut ModAtlasSettings)>,
     pub plugin: Option<fn(&mut App)>,
 }
@@ -82,6 +84,9 @@ impl Rig {
         let mut device = device_settings();
         device.constrained_limits =
             setup.texture_limit.map(|limit| WgpuLimits { max_texture_dimension_2d: limit, ..default() });
+        if setup.small_allocations {
+            device.memory_hints = MemoryHints::Manual { suballocated_device_memory_block_size: 4 << 20..4 << 20 };
+        }
         if setup.webgl2 {
             (device.priority, device.limits) = (WgpuSettingsPriority::WebGL2, WgpuLimits::downlevel_webgl2_defaults());
         }

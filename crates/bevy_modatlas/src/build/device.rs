@@ -8,6 +8,8 @@ use modatlas::{BuildOptions, Compression, Filter, Quality};
 use crate::draw::picking::threshold as picking_threshold;
 use crate::platform::IS_BROWSER;
 #[cfg(feature = "render")]
+pub(super) use crate::render::room::{RoomProbe, default_budget};
+#[cfg(feature = "render")]
 pub(super) use crate::render::{has_renderer, holds_pages};
 use crate::settings::ModAtlasSettings;
 
@@ -21,6 +23,26 @@ pub(super) fn holds_pages(_: &World) -> bool {
     false
 }
 
+#[cfg(not(feature = "render"))]
+pub(super) fn default_budget(_: &World) -> Option<u64> {
+    None
+}
+
+#[cfg(not(feature = "render"))]
+pub(super) enum RoomProbe {}
+
+#[cfg(not(feature = "render"))]
+impl RoomProbe {
+    pub fn new(_: &World) -> Option<Self> {
+        None
+    }
+
+    pub fn has_room_for<'a>(&self, _: impl Iterator<Item = &'a modatlas::Page>) -> bool {
+        match *self {}
+    }
+}
+
+/// All but the budget.
 pub(super) fn build_options(world: &World, default_filter: Filter) -> BuildOptions {
     let settings = world.resource::<ModAtlasSettings>();
     let mut options = BuildOptions::default();
@@ -33,8 +55,7 @@ pub(super) fn build_options(world: &World, default_filter: Filter) -> BuildOptio
             (Some(limits.max_texture_dimension_2d), limits.max_texture_array_layers);
         options.pad_arrays = crate::render::is_gl(world);
     }
-    Appetite { budget: options.texture_budget, quality: options.quality, compress: options.compress } =
-        Appetite::of(settings);
+    (options.quality, options.compress) = (settings.quality, settings.compress);
     options.compression = compression(world);
     // Bevy's picking can't read blocks, even if it has them.
     options.alpha_mask = if options.compression.is_some() { picking_threshold(world) } else { alpha_threshold(world) };

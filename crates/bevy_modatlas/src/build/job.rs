@@ -7,9 +7,10 @@ use std::time::SystemTime;
 
 use bevy::prelude::*;
 use modatlas::internal::{Changes, Rebuild};
-use modatlas::{BuildError, BuildOptions, Catalog, Problem};
+use modatlas::{BuildError, BuildOptions, Catalog, Problem, ProblemCode};
 
-use super::device;
+use super::budget::Budget;
+use super::device::{self, RoomProbe};
 use super::fold_in::FoldInGuard;
 use super::last_full::{BakeInputs, LastFullBuild};
 use super::order::JobOrder;
@@ -31,6 +32,8 @@ use crate::status::{AtlasFailed, AtlasStatus, Halt};
 
 pub(super) struct Job {
     kind: Kind,
+    budget: Budget,
+    has_freed_old_pages: bool,
     guard: Option<FoldInGuard>,
     is_held: bool,
     /// For later fold-ins.
@@ -65,7 +68,7 @@ enum Phase {
     #[cfg(feature = "render")]
     Baking(Box<BakeRun>),
     Publishing(Box<Publishing>),
-    /// A patch that is past the texture budget.
+    /// A patch that is past the texture budget, or that the device refuses.
     NoRoom,
 }
 
@@ -77,12 +80,16 @@ enum Handover {
     },
     #[cfg(feature = "render")]
     ToBake(Box<Rebuild>),
-    Prepared(Box<Prepared>),
+    Prepared {
+        prepared: Box<Prepared>,
+        fits_beside_old: bool,
+    },
     NoRoom,
 }
 
 pub(super) struct Finished {
     pub kind: Kind,
+    pub budget: Budget,
     pub read_at: Option<SystemTime>,
     pub changed_assets: Option<Vec<PathBuf>>,
     pub prepared: Prepared,
@@ -94,6 +101,7 @@ pub(super) struct Finished {
 impl Job {
     pub fn start(world: &mut World, order: JobOrder) -> Self {
         let mut options = device::build_options(world, order.default_filter);
+        options.texture_budget = order.budget.bytes();
         // A patch's pages come on top of those in use.
         if let Some(shown) = world.resource::<ModAtlas>().summary().filter(|_| order.patch_on.is_some()) {
             options.texture_budget = options.texture_budget.map(|budget| budget.saturating_sub(shown.page_bytes));
@@ -103,7 +111,7 @@ impl Job {
 
         let is_being_played = status.is_ready();
         let mut game = world.resource::<Mods>().game.clone();
-        let saved = world.resource::<Mods>().saves.ticket();
+        let choices = world.resource::<Mods>().choices_written();
         // A patch is small, and somebody is waiting for it.
         if is_being_played && matches!(order.kind, Kind::Full | Kind::FoldIn) {
             game.threads = game.threads.or_else(platform::all_cores_but_one);
@@ -111,6 +119,8 @@ impl Job {
         options.threads = game.threads;
         Self {
             kind: order.kind,
+            budget: order.budget,
+            has_freed_old_pages: false,
             guard: order.guard.clone(),
             is_held: false,
             read_at: (order.kind == Kind::Full && !order.is_watched()).then(platform::wall_time).flatten(),
@@ -124,7 +134,7 @@ impl Job {
             bakes: default(),
             bake_inputs: default(),
             phase: Phase::Working(Background::start(async move || {
-                saved.wait().await;
+                choices.await;
                 order.guard.iter().try_for_each(FoldInGuard::check_files)?;
                 let (catalog, passed_over) = order.catalog(&game).await.map_err(BuildError::from)?;
                 Ok(Handover::Catalog { catalog, passed_over })
@@ -149,7 +159,7 @@ impl Job {
     }
 
     pub fn has_freed_old_pages(&self) -> bool {
-        matches!(&self.phase, Phase::Publishing(publishing) if publishing.has_freed_old_pages)
+        self.has_freed_old_pages
     }
 
     pub fn fraction(&self) -> f32 {
@@ -185,7 +195,24 @@ impl Job {
                 self.adopt(world, catalog);
                 Poll::Pending
             }
+            Err(Halt::DeviceRefuses { bytes }) => {
+                warn!("the graphics device has no room for {} MiB of pages, so sprites lose pixels", bytes >> 20);
+                self.start_again_within(Budget::after_refusal_of(bytes))
+            }
+            Err(Halt::BaseNeeds { bytes, failure }) => match self.budget {
+                Budget::OfDevice(budget) => self.start_again_within(Budget::OfDevice(budget.saturating_add(bytes))),
+                Budget::AfterRefusal(_) => {
+                    let reason = "the graphics device has no room for the game's own art, however far it is reduced";
+                    Poll::Ready(Err(AtlasFailed::new(reason.to_owned())))
+                }
+                Budget::Unlimited | Budget::OfGame(_) => Poll::Ready(Err(failure)),
+            },
         }
+    }
+
+    fn start_again_within<T>(&mut self, budget: Budget) -> Poll<T> {
+        (self.budget, self.options.texture_budget, self.phase) = (budget, budget.bytes(), Phase::Reserving);
+        Poll::Pending
     }
 
     fn try_advance(&mut self, world: &mut World) -> Poll<Result<Finished, Halt>> {
@@ -220,12 +247,13 @@ impl Job {
                 self.phase = Phase::Working(Background::start(async move || finish(baked.supply().await).await));
             }
             Phase::Publishing(publishing) => {
-                let published = publishing.advance(world);
+                let published = publishing.advance(world)?;
                 self.upload_fraction = self.upload_fraction.max(publishing.fraction());
                 if let Some((prepared, catalog)) = published.zip(self.catalog.clone()) {
                     let bake_inputs = std::mem::take(&mut self.bake_inputs);
                     return Poll::Ready(Ok(Finished {
                         kind: self.kind,
+                        budget: self.budget,
                         read_at: self.read_at,
                         changed_assets: self.changed_assets.take(),
                         prepared,
@@ -252,18 +280,21 @@ impl Job {
                 }
                 self.phase = Phase::Reloading { loaded, since: platform::now() };
             }
-            Handover::Prepared(prepared) => {
+            Handover::Prepared { prepared, fits_beside_old } => {
                 let problems = &prepared.contents.summary.problems;
                 // After a lost device there is no earlier atlas to keep.
                 if world.resource::<ModAtlasSettings>().fail_on_error
                     && self.kind != Kind::Restore
-                    && let Some(error) = problems.iter().find(|problem| problem.is_error())
+                    && let Some(error) =
+                        problems.iter().find(|it| it.is_error() && it.code != ProblemCode::ModSuspected)
                 {
                     let failure = AtlasFailed { reason: error.to_string(), problems: problems.clone() };
                     discard(prepared);
                     return Err(Halt::Failed(failure));
                 }
-                self.phase = Phase::Publishing(Box::new(Publishing::new(*prepared, world)));
+                let publishing = Publishing::new(*prepared, fits_beside_old, world);
+                self.has_freed_old_pages |= publishing.has_freed_old_pages;
+                self.phase = Phase::Publishing(Box::new(publishing));
             }
             Handover::NoRoom => self.phase = Phase::NoRoom,
         }
@@ -313,7 +344,7 @@ impl Job {
 
     /// The last step that runs off the main thread.
     fn finisher(&self, world: &World) -> impl AsyncFnOnce(Rebuild) -> Result<Handover, Halt> + use<> {
-        let guard = self.guard.clone();
+        let (guard, kind, device) = (self.guard.clone(), self.kind, RoomProbe::new(world));
         let stack = self.catalog.as_ref().map(Catalog::stack);
         let preparer = Preparer {
             images: world.resource::<Assets<Image>>().get_handle_provider(),
@@ -327,7 +358,11 @@ impl Job {
         async move |loaded| {
             let Some(prepared) = preparer.finish(loaded).await? else { return Ok(Handover::NoRoom) };
             guard.iter().try_for_each(|guard| guard.check_result(&prepared.contents.summary.problems))?;
-            Ok(Handover::Prepared(prepared))
+            match (prepared.fits(device.as_ref()), kind) {
+                (false, Kind::Patch) => Ok(Handover::NoRoom),
+                (false, Kind::FoldIn) => Err(Halt::Failed(AtlasFailed::new("the device has no room".to_owned()))),
+                (fits_beside_old, _) => Ok(Handover::Prepared { prepared, fits_beside_old }),
+            }
         }
     }
 }

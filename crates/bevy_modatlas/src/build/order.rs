@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use modatlas::{Catalog, Filter, Game, MissingBase, Problem};
 
+use super::budget::Budget;
 use super::fold_in::FoldInGuard;
 use super::half_written::newly_broken;
 use super::last_full::LastFullBuild;
@@ -11,6 +12,7 @@ use super::triggers::Kind;
 
 pub(super) struct JobOrder {
     pub kind: Kind,
+    pub budget: Budget,
     /// The catalog of the atlas on screen.
     pub in_use: Option<Catalog>,
     /// For a patch: the build to lay it over.

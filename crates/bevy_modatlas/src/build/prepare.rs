@@ -9,6 +9,7 @@ use bevy::prelude::*;
 use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt, Renames, pause, pause_before_pass};
 use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary, WHITE};
 
+use super::device::RoomProbe;
 use super::triggers::Remains;
 use crate::atlas::handles::{SpriteHandles, Texture, rect_of};
 use crate::atlas::{AtlasPage, ModAtlasInner};
@@ -35,6 +36,13 @@ pub(super) struct Prepared {
     pub basis: Option<Basis>,
     pub cache_write: Option<CacheWrite>,
     pub remains: Remains,
+}
+
+impl Prepared {
+    /// Whether the device can hold the pages beside what it has now.
+    pub fn fits(&self, device: Option<&RoomProbe>) -> bool {
+        device.is_none_or(|device| device.has_room_for(self.assets.pages.iter().map(|(_, page)| page)))
+    }
 }
 
 pub(super) struct NewAssets {

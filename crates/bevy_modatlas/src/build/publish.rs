@@ -7,11 +7,12 @@ use wgpu_types::{
     AstcBlock, AstcChannel, Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
 };
 
-use super::device;
+use super::device::{self, RoomProbe};
 use super::prepare::Prepared;
 use crate::atlas::{ModAtlas, sampler};
 use crate::platform::IS_BROWSER;
 use crate::settings::ModAtlasSettings;
+use crate::status::Halt;
 
 /// Well under a millisecond's work.
 const ASSETS_PER_FRAME: usize = if IS_BROWSER { 1024 } else { 4096 };
@@ -21,6 +22,7 @@ pub(super) struct Publishing {
     pub has_freed_old_pages: bool,
     /// Until the device has let go of those.
     is_waiting_for_room: bool,
+    is_known_to_fit: bool,
     /// Pages whose images are still empty.
     to_upload: Vec<(AssetId<Image>, Page)>,
     #[cfg(feature = "render")]
@@ -28,8 +30,10 @@ pub(super) struct Publishing {
 }
 
 impl Publishing {
-    pub fn new(prepared: Prepared, world: &mut World) -> Self {
-        let frees_first = prepared.basis.is_some() && world.resource::<ModAtlasSettings>().free_before_upload;
+    /// Pages that don't fit beside the old ones take their place first.
+    pub fn new(prepared: Prepared, fits_beside_old: bool, world: &mut World) -> Self {
+        let frees_first =
+            !fits_beside_old || prepared.basis.is_some() && world.resource::<ModAtlasSettings>().free_before_upload;
         let old_pages: Vec<_> =
             world.resource::<ModAtlas>().pages().filter(|_| frees_first).map(|it| it.image.id()).collect();
         let mut images = world.resource_mut::<Assets<Image>>();
@@ -39,6 +43,7 @@ impl Publishing {
         Self {
             has_freed_old_pages: !old_pages.is_empty(),
             is_waiting_for_room: !old_pages.is_empty(),
+            is_known_to_fit: fits_beside_old,
             prepared: Some(prepared),
             to_upload: Vec::new(),
             #[cfg(feature = "render")]
@@ -56,9 +61,24 @@ impl Publishing {
     }
 
     /// The atlas, once it can be drawn.
-    pub fn advance(&mut self, world: &mut World) -> Option<Prepared> {
+    pub fn advance(&mut self, world: &mut World) -> Result<Option<Prepared>, Halt> {
         self.is_waiting_for_room &= device::holds_pages(world);
-        let assets = &mut self.prepared.as_mut().filter(|_| !self.is_waiting_for_room)?.assets;
+        if self.is_waiting_for_room {
+            return Ok(None);
+        }
+        if !self.is_known_to_fit
+            && let Some(refused) = self.prepared.take_if(|it| !it.fits(RoomProbe::new(world).as_ref()))
+        {
+            let bytes = refused.contents.summary.page_bytes;
+            crate::platform::background::discard(refused);
+            return Err(Halt::DeviceRefuses { bytes });
+        }
+        self.is_known_to_fit = true;
+        Ok(self.insert_assets(world))
+    }
+
+    fn insert_assets(&mut self, world: &mut World) -> Option<Prepared> {
+        let assets = &mut self.prepared.as_mut()?.assets;
         let keep_cpu_copy = world.resource::<ModAtlasSettings>().keep_cpu_copy;
         let (is_banded, had_pages) = (device::has_renderer(world), !assets.pages.is_empty());
 

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use bevy::prelude::*;
 use modatlas::{CacheWrite, Catalog, Problem, Severity};
 
+use super::budget::Budget;
 use super::job::Finished;
 use super::last_full::LastFullBuild;
 use super::triggers::Kind;
@@ -21,6 +22,7 @@ use crate::status::{AtlasFailed, AtlasStatus};
 pub(super) struct InUse {
     pub catalog: Option<Catalog>,
     pub last_full: Option<LastFullBuild>,
+    pub budget: Option<Budget>,
     /// When the catalog's files were read, unless hot reload follows them.
     pub read_at: Option<SystemTime>,
     cache_write: Option<Background<()>>,
@@ -28,7 +30,9 @@ pub(super) struct InUse {
 
 impl InUse {
     pub fn swap(&mut self, world: &mut World, finished: Finished) {
-        let Finished { kind, read_at, changed_assets, prepared, catalog, late_revision, bake_inputs } = finished;
+        let Finished { kind, budget, read_at, changed_assets, prepared, catalog, late_revision, bake_inputs } =
+            finished;
+        self.budget = Some(budget);
         let shown = world.resource::<ModAtlas>().clone();
         log_new_problems(&prepared.contents.summary.problems, shown.problems());
         if let Some(basis) = prepared.basis {
@@ -47,6 +51,7 @@ impl InUse {
             let mut mods = world.resource_mut::<Mods>();
             mods.lists_a_match = mods.game.chosen_mods.is_some();
             mods.installs.swapped();
+            mods.crash_guard.loaded(catalog.stack());
         }
         if kind == Kind::Full || changed_assets.as_ref().is_none_or(|paths| !paths.is_empty()) {
             world.resource_mut::<ModIcons>().expire();
@@ -75,6 +80,7 @@ impl InUse {
     pub fn fail(&self, world: &mut World, failure: AtlasFailed) {
         error!("the atlas was not built: {}", failure.reason);
         log_new_problems(&failure.problems, &[]);
+        world.resource_mut::<Mods>().crash_guard.failed();
         // Before any atlas, the failed build's list is what a player needs to switch a mod off.
         if let Some(catalog) = &self.catalog {
             world.resource_mut::<Mods>().adopt(catalog.clone());

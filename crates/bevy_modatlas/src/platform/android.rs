@@ -6,12 +6,24 @@ use bevy::android::ANDROID_APP;
 use bevy::log::error;
 use jni::objects::{JObject, JString};
 use jni::{Env, JavaVM, jni_sig, jni_str};
+use modatlas::Game;
 
 pub(super) struct Folders {
     pub apk: PathBuf,
     pub files: PathBuf,
+    /// Android's backup leaves it out.
+    pub no_backup: PathBuf,
     /// The system empties it when storage runs short.
     pub cache: PathBuf,
+}
+
+/// The game in the APK. Its zips lie outside Android's backup, which stops for all of an app's files past 25 MB.
+pub(super) fn game() -> Option<Game> {
+    let app = folders()?;
+    let (backed_up, home) = (app.files.join("mods"), app.no_backup.join("mods"));
+    let mut game = Game::in_apk(app.apk);
+    game.load_order_path = Some(backed_up.join("load_order.ron"));
+    Some(game.with_mod_directory(super::homes::move_mods(&backed_up, &home)))
 }
 
 /// `None` outside an activity.
@@ -27,10 +39,13 @@ pub(super) fn folders() -> Option<Folders> {
         let activity = unsafe { java.as_cast_raw::<JObject>(&pointer)? };
         let text = jni_sig!("()Ljava/lang/String;");
         let apk = java.call_method(&activity, jni_str!("getPackageCodePath"), &text, &[])?.l()?;
-        let cache = java.call_method(&activity, jni_str!("getCacheDir"), jni_sig!("()Ljava/io/File;"), &[])?.l()?;
+        let file = jni_sig!("()Ljava/io/File;");
+        let no_backup = java.call_method(&activity, jni_str!("getNoBackupFilesDir"), &file, &[])?.l()?;
+        let no_backup = java.call_method(&no_backup, jni_str!("getPath"), &text, &[])?.l()?;
+        let cache = java.call_method(&activity, jni_str!("getCacheDir"), &file, &[])?.l()?;
         let cache = java.call_method(&cache, jni_str!("getPath"), &text, &[])?.l()?;
         let path = |string| java.cast_local::<JString>(string)?.try_to_string(java).map(PathBuf::from);
-        Ok(Folders { apk: path(apk)?, files, cache: path(cache)? })
+        Ok(Folders { apk: path(apk)?, files, no_backup: path(no_backup)?, cache: path(cache)? })
     };
     machine.attach_current_thread(ask).inspect_err(|cause| error!("the app's APK can't be found: {cause}")).ok()
 }

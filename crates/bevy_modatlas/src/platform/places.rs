@@ -1,11 +1,14 @@
 //! Where a game's files, its home and its cache are.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bevy::asset::io::file::FileAssetReader;
 use bevy::prelude::*;
+use modatlas::internal::{GAME_ID_FILE, block_on, create_game_id, game_id};
 use modatlas::{Cache, Game};
+
+use super::homes::home_in;
 
 pub(crate) fn default_cache() -> Option<Cache> {
     #[cfg(target_os = "android")]
@@ -13,17 +16,29 @@ pub(crate) fn default_cache() -> Option<Cache> {
         return Some(Cache::new(app.cache.join("modatlas")));
     }
     let directory = directories::BaseDirs::new()?.cache_dir().join("modatlas");
-    Some(Cache::new(directory.join(executable_name()?)))
+    Some(Cache::new(directory.join(std::env::current_exe().ok()?.file_stem()?)))
 }
 
 /// The game that was `given`, or else the usual one, after the game's `changes`.
 pub(crate) fn locate(given: Option<Game>, file_path: &str, _: &AssetServer, changes: impl FnOnce(&mut Game)) -> Game {
     #[cfg(target_os = "android")]
-    let given =
-        given.or_else(|| super::android::folders().map(|app| Game::in_apk(app.apk).with_home(app.files.join("mods"))));
+    let given = given.or_else(super::android::game);
     let Some(mut game) = given else { return game_around(file_path, changes) };
     changes(&mut game);
     game
+}
+
+/// Names the usual `cache` after the game's id, if it has one, so that an executable's new name leaves none behind.
+pub(crate) fn name_cache(cache: &mut Option<Cache>, game: &Game) {
+    if *cache == default_cache()
+        && let Some(cache) = cache
+        && game.base.path().is_some()
+        && let Some(id) = id_of(game)
+    {
+        let named = cache.directory.with_file_name(id);
+        _ = fs::rename(&cache.directory, &named);
+        cache.directory = named;
+    }
 }
 
 /// The game whose base is `AssetPlugin`'s `file_path`, with `mods/` beside that, after the game's `changes`.
@@ -33,10 +48,19 @@ fn game_around(file_path: &str, changes: impl FnOnce(&mut Game)) -> Game {
     game.base = assets.into();
     let usual = game.clone();
     changes(&mut game);
+    // Under Cargo these are the developer's own files, which every release is made from.
+    if let Ok(package) = std::env::var("CARGO_PKG_NAME") {
+        match create_game_id(&game, &package) {
+            Ok(true) => info!("the game has been given an id: commit `{GAME_ID_FILE}`, and ship it with its assets"),
+            Ok(false) => {}
+            Err(error) => warn!("`{GAME_ID_FILE}` can't be written among the game's assets: {error}"),
+        }
+    }
     // A game that has said where things are written is taken at its word.
-    let mods = usual.home().filter(|_| game.home() == usual.home() && game.load_order_path == usual.load_order_path);
-    let home = || Some(directories::BaseDirs::new()?.data_dir().join(executable_name()?).join("mods"));
-    match mods.zip(home()) {
+    if game.home() != usual.home() || game.load_order_path != usual.load_order_path {
+        return game;
+    }
+    match usual.home().zip(users_home(&game)) {
         // One that exists stays in use, or a single run with more rights would hide the player's mods.
         Some((mods, home)) if home != mods && (home.is_dir() || is_in_bundle(mods) || !is_writable(mods)) => {
             game.with_home(home)
@@ -45,8 +69,12 @@ fn game_around(file_path: &str, changes: impl FnOnce(&mut Game)) -> Game {
     }
 }
 
-fn executable_name() -> Option<std::ffi::OsString> {
-    Some(std::env::current_exe().ok()?.file_stem()?.to_owned())
+fn users_home(game: &Game) -> Option<PathBuf> {
+    home_in(directories::BaseDirs::new()?.data_dir(), id_of(game).as_deref(), &std::env::current_exe().ok()?)
+}
+
+fn id_of(game: &Game) -> Option<String> {
+    block_on(game_id(game)).inspect_err(|error| warn!("`{GAME_ID_FILE}` can't be read: {error}")).ok()?
 }
 
 /// Writing into a macOS bundle breaks its signature, and an update replaces all of it.

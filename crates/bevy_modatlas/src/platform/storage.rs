@@ -10,3 +10,7 @@ pub(crate) async fn keeping<T>(_: &Game, change: impl AsyncFnOnce() -> T) -> T {
 pub(crate) fn failure() -> Option<String> {
     None
 }
+
+pub(crate) fn has_arrived_late() -> bool {
+    false
+}

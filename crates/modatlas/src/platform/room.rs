@@ -1,5 +1,8 @@
 //! How much more memory the process can have.
 
+use std::num::NonZeroU64;
+use std::sync::LazyLock;
+
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// What is left under the lowest of the machine's memory, its control group's, and the caps on this
@@ -9,12 +12,29 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 pub(crate) fn for_a_build() -> u64 {
     const RESERVE: u64 = 128 << 20;
     let room = measure().unwrap_or(u64::MAX).min(isize::MAX as u64);
-    (room - room / 8).saturating_sub(RESERVE)
+    share_of(room, IS_PHONE).saturating_sub(RESERVE)
+}
+
+/// Whether the program was built for Android or iOS.
+pub const IS_PHONE: bool = cfg!(any(target_os = "android", target_os = "ios"));
+
+/// A phone has no swap, and ends an app that has taken about half.
+fn share_of(room: u64, is_phone: bool) -> u64 {
+    if is_phone { room / 3 } else { room - room / 8 }
+}
+
+/// All that the machine has.
+pub fn machine_memory() -> Option<u64> {
+    static BYTES: LazyLock<Option<u64>> = LazyLock::new(|| {
+        let mut system = System::new().ok()?;
+        system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+        NonZeroU64::new(system.total_memory()).map(NonZeroU64::get)
+    });
+    *BYTES
 }
 
 fn measure() -> Option<u64> {
     let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     system.refresh_processes_specifics(
         ProcessesToUpdate::Some(&[id]),
         false,
@@ -22,7 +42,7 @@ fn measure() -> Option<u64> {
     );
     let (resident, mapped) = system.process(id).map_or((0, 0), |process| (process.memory(), process.virtual_memory()));
     let group = system.process(id).and_then(|process| process.cgroup_limits()).map(|group| group.total_memory);
-    let physical = [Some(system.total_memory()), group].into_iter().flatten().filter(|&bytes| bytes > 0);
+    let physical = [machine_memory(), group].into_iter().flatten().filter(|&bytes| bytes > 0);
     physical
         .map(|bytes| bytes.saturating_sub(resident))
         .chain(address_space_cap().map(|cap| cap.saturating_sub(mapped)))

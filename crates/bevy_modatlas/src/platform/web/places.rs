@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use bevy::asset::io::{AssetReaderError, AssetSourceId, Reader};
 use bevy::prelude::*;
@@ -12,17 +13,23 @@ pub(crate) fn default_cache() -> Option<Cache> {
     None
 }
 
+pub(crate) fn name_cache(_: &mut Option<Cache>, _: &Game) {}
+
 /// The game that was `given`, or else the usual one, after the game's `changes`.
 pub(crate) fn locate(given: Option<Game>, _: &str, assets: &AssetServer, changes: impl FnOnce(&mut Game)) -> Game {
     let (mut game, assets) = (given.unwrap_or_else(|| Game::at("")), assets.clone());
     changes(&mut game);
-    game.served(Box::new(move |path| Box::pin(fetch(assets.clone(), path.into()))), &default_home())
+    game.served(Box::new(move |path| Box::pin(fetch(assets.clone(), path.into()))), default_home())
 }
 
-/// Named after the page's folder, since several games may share a site.
-fn default_home() -> PathBuf {
-    let page = web_sys::window().and_then(|window| window.location().pathname().ok()).unwrap_or_default();
-    Path::new(&page[..page.rfind('/').map_or(0, |at| at + 1)]).join("mods")
+/// In the page's folder, which names the database of a game that has no id.
+pub(super) fn default_home() -> &'static Path {
+    // A script may change the address later.
+    static HOME: LazyLock<PathBuf> = LazyLock::new(|| {
+        let page = web_sys::window().and_then(|window| window.location().pathname().ok()).unwrap_or_default();
+        Path::new(&page[..page.rfind('/').map_or(0, |at| at + 1)]).join("mods")
+    });
+    &HOME
 }
 
 async fn fetch(assets: AssetServer, path: PathBuf) -> io::Result<Vec<u8>> {

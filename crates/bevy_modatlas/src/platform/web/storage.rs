@@ -1,33 +1,36 @@
-//! Keeping the player's files in IndexedDB. The core has them in memory, and they stay there if the browser refuses.
+//! Keeping the player's files in the browser's database. The core has them in memory, and they stay there while the
+//! browser refuses.
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::task::Poll;
 use std::time::Duration;
 
 use bevy::log::warn;
 use bevy::tasks::futures_lite::FutureExt;
-use idb::{Database, DatabaseEvent, Factory, ObjectStoreParams, TransactionMode, TransactionResult};
-use js_sys::Uint8Array;
-use modatlas::Game;
-use modatlas::internal::{StoredFile, mark_saved, restore_files, unsaved_files};
-use wasm_bindgen::JsValue;
+use modatlas::internal::{SUSPECTS_FILE, StoredFile, game_id, mark_saved, restore_files, unsaved_files};
+use modatlas::{Game, LoadOrder};
 
+use super::background::Background;
+use super::database::{self, Contents, Failure, Revision};
+use super::places::default_home;
 use super::wait::Wait;
 
-const FILES: &str = "files";
-/// The key of a number that each save changes, by which a tab learns of another's.
-const REVISION: &str = "";
 /// Some browsers never answer.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// Each further try waits twice as long.
+const FIRST_RETRY: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 struct Storage {
-    /// `None` before the first use. One that couldn't be read is never written to.
-    database: RefCell<Option<Result<Rc<Database>, String>>>,
-    revision: Cell<Option<f64>>,
     is_busy: Cell<bool>,
+    has_tried: Cell<bool>,
+    is_retrying: Cell<bool>,
+    /// `None` until the database has been read. It is not written to before that.
+    revision: Cell<Option<Revision>>,
+    has_read_late: Cell<bool>,
     failure: RefCell<Option<String>>,
 }
 
@@ -36,28 +39,11 @@ thread_local!(static STORAGE: Rc<Storage> = Rc::default());
 /// Runs `change` on the newest files of the game's home, and then saves all that it did, or none of it.
 pub(crate) async fn keeping<T>(game: &Game, change: impl AsyncFnOnce() -> T) -> T {
     let storage = STORAGE.with(Rc::clone);
-    poll_fn(|_| if storage.is_busy.replace(true) { Poll::Pending } else { Poll::Ready(()) }).await;
-    let name = format!("modatlas {}", game.home().unwrap_or("".as_ref()).display());
-    let is_first = storage.database.borrow().is_none();
-    let database = match storage.database.take() {
-        Some(known) => known,
-        None => answer(open(name)).await,
-    };
-    let database = async { answer(read(storage.clone(), database?)).await }.await;
-    if is_first && database.is_err() {
-        restore_files([]);
+    let (result, is_kept) = storage.keep(game, change).await;
+    if !is_kept && !storage.is_retrying.replace(true) {
+        let game = game.clone();
+        Background::start(async move || retry(&game).await);
     }
-    let result = change().await;
-    let (unsaved, mut failure) = (unsaved_files(), database.clone().err());
-    if let Some(database) = database.clone().ok().filter(|_| !unsaved.is_empty()) {
-        failure = answer(write(storage.clone(), database, unsaved)).await.err();
-    }
-    if let Some(cause) = failure.as_ref().filter(|_| storage.failure.borrow().is_none()) {
-        warn!("the browser refuses storage, so mods and choices last only until the page is closed: {cause}");
-    }
-    storage.failure.replace(failure);
-    storage.database.replace(Some(database));
-    storage.is_busy.set(false);
     result
 }
 
@@ -66,72 +52,178 @@ pub(crate) fn failure() -> Option<String> {
     STORAGE.with(|storage| storage.failure.borrow().clone())
 }
 
-/// A transaction ends unless it is gone on with at once, so the browser runs `request`, and not our frames.
-async fn answer<T: 'static>(request: impl Future<Output = Result<T, Failure>> + 'static) -> Result<T, String> {
-    let (sender, receiver) = async_channel::bounded(1);
-    wasm_bindgen_futures::spawn_local(
-        async move { _ = sender.try_send(request.await.map_err(|Failure(cause)| cause)) },
-    );
-    let mut wait = Wait::new();
-    let patience = poll_fn(|_| if wait.so_far() > PATIENCE { Poll::Ready(None) } else { Poll::Pending });
-    async { receiver.recv().await.ok() }.or(patience).await.unwrap_or_else(|| Err("it doesn't answer".to_owned()))
+/// Whether the player's files have arrived after a build went ahead without them. It says so once.
+pub(crate) fn has_arrived_late() -> bool {
+    STORAGE.with(|storage| storage.has_read_late.take())
 }
 
-struct Failure(String);
-
-impl From<idb::Error> for Failure {
-    fn from(error: idb::Error) -> Self {
-        // The rest is a stack trace.
-        Self(error.to_string().lines().next().unwrap_or_default().to_owned())
-    }
-}
-
-async fn open(name: String) -> Result<Rc<Database>, Failure> {
-    let mut request = Factory::new()?.open(&name, Some(1))?;
-    request.on_upgrade_needed(|event| {
-        _ = event.database().map(|it| it.create_object_store(FILES, ObjectStoreParams::new()))
-    });
-    Ok(Rc::new(request.await?))
-}
-
-async fn read(storage: Rc<Storage>, database: Rc<Database>) -> Result<Rc<Database>, Failure> {
-    let files = database.transaction(&[FILES], TransactionMode::ReadOnly)?.object_store(FILES)?;
-    let revision = files.get(JsValue::from(REVISION))?.await?.and_then(|value| value.as_f64()).unwrap_or(0.0);
-    if storage.revision.get() != Some(revision) {
-        // Ours would hide the other tab's list of mods, and the next save would erase what it has installed.
-        if !unsaved_files().is_empty() {
-            return Err(Failure("another tab has saved since this one couldn't".to_owned()));
+async fn retry(game: &Game) {
+    let (storage, mut delay) = (STORAGE.with(Rc::clone), FIRST_RETRY);
+    loop {
+        sleep(delay).await;
+        if let ((), true) = storage.keep(game, async || {}).await {
+            return storage.is_retrying.set(false);
         }
-        let (paths, contents) = (files.get_all_keys(None, None)?.await?, files.get_all(None, None)?.await?);
-        let file = |(path, content): (JsValue, JsValue)| {
-            Some((path.as_string().filter(|path| path != REVISION)?, Uint8Array::new(&content).to_vec()))
-        };
-        restore_files(paths.into_iter().zip(contents).filter_map(file));
-        storage.revision.set(Some(revision));
+        delay *= 2;
     }
-    Ok(database)
 }
 
-async fn write(storage: Rc<Storage>, database: Rc<Database>, unsaved: Vec<StoredFile>) -> Result<(), Failure> {
-    let transaction = database.transaction(&[FILES], TransactionMode::ReadWrite)?;
-    let (files, revision) = (transaction.object_store(FILES)?, js_sys::Math::random());
-    let request_all = || {
-        for (path, content) in &unsaved {
-            match content {
-                Some(bytes) => _ = files.put(&Uint8Array::from(&bytes[..]), Some(&path.into()))?,
-                None => _ = files.delete(JsValue::from(path))?,
+impl Storage {
+    /// Also returns whether the database has all that is in memory.
+    async fn keep<T>(&self, game: &Game, change: impl AsyncFnOnce() -> T) -> (T, bool) {
+        poll_fn(|_| if self.is_busy.replace(true) { Poll::Pending } else { Poll::Ready(()) }).await;
+        let place = Place::of(game).await;
+        let has_place = place.is_ok();
+        let read = async { self.read(place?).await }.await;
+        if !self.has_tried.replace(true) && read.is_err() {
+            restore_files([]);
+        }
+        let result = change().await;
+        let failure = async { self.write(read?).await }.await.err();
+
+        let is_kept = failure.is_none();
+        // A failed download is the build's to tell.
+        if has_place || !unsaved_files().is_empty() {
+            let is_news = self.failure.replace(failure.clone()).is_none();
+            if is_news && let Some(cause) = failure {
+                warn!("the browser refuses storage, so mods and choices last only until the page is closed: {cause}");
             }
         }
-        files.put(&revision.into(), Some(&REVISION.into()))
+        self.is_busy.set(false);
+        (result, is_kept)
+    }
+
+    /// Brings what is in memory up to date.
+    async fn read(&self, place: Place) -> Result<(Place, Revision), String> {
+        let (name, known) = (place.database.clone(), self.revision.get());
+        let read = answer(async move || database::read(&name, known).await).await?;
+        let Some(Contents { mut revision, mut files }) = read else {
+            return Ok((place, known.unwrap_or(Revision::NEVER_SAVED)));
+        };
+        if revision == Revision::NEVER_SAVED && files.is_empty() {
+            files = place.earlier_files().await?;
+            if files.is_empty() && known.is_none() && self.has_tried.get() {
+                // There is nothing that the changes since the first try could hide.
+                self.revision.set(Some(revision));
+                return Ok((place, revision));
+            }
+            if !files.is_empty() {
+                let copies = files.iter().map(|(key, bytes)| (key.clone(), Some(bytes[..].into())));
+                revision = place.write(revision, copies.collect()).await?;
+            }
+        }
+
+        let unsaved = unsaved_files();
+        // Ours would hide the stored list of mods, and the next save would erase what that has installed.
+        if unsaved.iter().any(is_the_players) {
+            return Err("what is stored has changed since this tab couldn't save".to_owned());
+        }
+        mark_saved(&unsaved);
+        place.restore(files);
+        self.has_read_late.set(known.is_none() && self.has_tried.get());
+        self.revision.set(Some(revision));
+        Ok((place, revision))
+    }
+
+    async fn write(&self, (place, known): (Place, Revision)) -> Result<(), String> {
+        let unsaved = unsaved_files();
+        if unsaved.is_empty() {
+            return Ok(());
+        }
+        // Not before, since some browsers ask the player.
+        if unsaved.iter().any(is_the_players) {
+            database::ask_to_persist();
+        }
+        let changes = unsaved.iter().map(|(path, content)| (place.key_of(path), content.clone()));
+        self.revision.set(Some(place.write(known, changes.collect()).await?));
+        mark_saved(&unsaved);
+        Ok(())
+    }
+}
+
+fn is_the_players((path, _): &StoredFile) -> bool {
+    !path.ends_with(SUSPECTS_FILE)
+}
+
+/// Where a game's home is stored.
+struct Place {
+    database: String,
+    home: PathBuf,
+    /// Then the database is named after the id and not the home, and its keys leave the home out.
+    goes_by_id: bool,
+}
+
+impl Place {
+    async fn of(game: &Game) -> Result<Self, String> {
+        let home = game.home().unwrap_or(Path::new("")).to_owned();
+        // A game that names its home is taken at its word.
+        if home == default_home()
+            && let Some(id) = game_id(game).await.map_err(|error| error.to_string())?
+        {
+            return Ok(Self { database: format!("modatlas-game {id}"), home, goes_by_id: true });
+        }
+        Ok(Self { database: database_of_home(&home), home, goes_by_id: false })
+    }
+
+    fn key_of(&self, path: &str) -> String {
+        match Path::new(path).strip_prefix(&self.home) {
+            Ok(inner) if self.goes_by_id => inner.to_string_lossy().into_owned(),
+            _ => path.to_owned(),
+        }
+    }
+
+    fn path_of(&self, key: String) -> String {
+        if self.goes_by_id { self.home.join(key).to_string_lossy().into_owned() } else { key }
+    }
+
+    /// What the game stored in this page's folder before it had an id.
+    async fn earlier_files(&self) -> Result<Vec<(String, Vec<u8>)>, String> {
+        if !self.goes_by_id {
+            return Ok(Vec::new());
+        }
+        let name = database_of_home(&self.home);
+        let contents = answer(async move || database::read(&name, None).await).await?;
+        let files = contents.into_iter().flat_map(|contents| contents.files);
+        Ok(files.map(|(path, bytes)| (self.key_of(&path), bytes)).collect())
+    }
+
+    /// Choices that don't parse are passed over, since the player has no way to correct or delete them.
+    fn restore(&self, files: Vec<(String, Vec<u8>)>) {
+        let mut files: Vec<_> = files.into_iter().map(|(key, bytes)| (self.path_of(key), bytes)).collect();
+        let choices = self.home.join("load_order.ron");
+        files.retain(|(path, bytes)| Path::new(path) != choices || LoadOrder::parses(bytes));
+        restore_files(files);
+    }
+
+    async fn write(&self, known: Revision, changes: Vec<StoredFile>) -> Result<Revision, String> {
+        let name = self.database.clone();
+        answer(async move || database::write(&name, known, &changes).await).await
+    }
+}
+
+fn database_of_home(home: &Path) -> String {
+    format!("modatlas {}", home.display())
+}
+
+/// A transaction ends unless it is gone on with at once, so the browser runs `request`, and not our frames. It has a
+/// second try, since the first may only find that the browser has dropped its connection to the database.
+async fn answer<T: 'static>(request: impl AsyncFn() -> Result<T, Failure> + 'static) -> Result<T, String> {
+    let (sender, receiver) = async_channel::bounded(1);
+    wasm_bindgen_futures::spawn_local(async move {
+        let mut answer = request().await;
+        if answer.is_err() {
+            answer = request().await;
+        }
+        _ = sender.try_send(answer.map_err(|Failure(cause)| cause));
+    });
+    let silence = async {
+        sleep(PATIENCE).await;
+        None
     };
-    if let Err(error) = request_all() {
-        _ = transaction.abort();
-        return Err(error.into());
-    }
-    if transaction.await? != TransactionResult::Committed {
-        return Err(Failure("it is full, or has given the change up".to_owned()));
-    }
-    storage.revision.set(Some(revision));
-    mark_saved(&unsaved);
-    Ok(())
+    async { receiver.recv().await.ok() }.or(silence).await.unwrap_or_else(|| Err("it doesn't answer".to_owned()))
+}
+
+async fn sleep(time: Duration) {
+    let mut wait = Wait::new();
+    poll_fn(|_| if wait.so_far() > time { Poll::Ready(()) } else { Poll::Pending }).await;
 }

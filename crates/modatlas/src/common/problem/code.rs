@@ -109,6 +109,7 @@ codes! {
     NameDoubtful = "name-doubtful", Note, "A mod's new name is one letter away from one that it could replace.", "rename the file, unless it is a new sprite";
     GameUnversioned = "game-unversioned", Note, "A mod requires a version of the game, which states none.", "the game can give its `version` in atlas.ron";
     NameRenamed = "name-renamed", Note, "A mod uses a name that the game has changed since.", "use the new name; the old one keeps working";
+    ModSuspected = "mod-suspected", Error, "The mod may be why the game kept stopping while it loaded.", "update it, or switch it off and on to try it again";
 }
 
 impl fmt::Display for ProblemCode {

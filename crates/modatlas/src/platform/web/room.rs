@@ -5,3 +5,11 @@
 pub(crate) fn for_a_build() -> u64 {
     1280 << 20
 }
+
+/// The same program runs on phones and desktops.
+pub const IS_PHONE: bool = false;
+
+/// A browser doesn't tell.
+pub fn machine_memory() -> Option<u64> {
+    None
+}

@@ -83,6 +83,11 @@ impl LoadOrder {
         Self::parse(read_path(path, Limits::default().text_bytes), path, &mut Vec::new())
     }
 
+    #[doc(hidden)]
+    pub fn parses(bytes: &[u8]) -> bool {
+        Self::parse(Ok(bytes.to_vec()), LOAD_ORDER_FILE.as_ref(), &mut Vec::new()).is_ok()
+    }
+
     /// The player's file. The one in the game's package counts until there is one, and after that for the mods that it
     /// switches off and that the player's doesn't know.
     #[doc(hidden)]

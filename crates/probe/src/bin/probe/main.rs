@@ -46,6 +46,8 @@ fn tell_state(status: Res<AtlasStatus>, atlas: Res<ModAtlas>, mods: Res<Mods>, d
         "failure": status.failure().map(|failure| &failure.reason),
         "fraction": status.fraction(),
         "mods": atlas.summary().map(|summary| &summary.mods),
+        "listed": mods.list().iter().map(|info| &info.id).collect::<Vec<_>>(),
+        "storageFailure": mods.storage_failure(),
         "errors": errors,
         "pages": atlas.pages().len(),
         "drawCalls": diagnostics.get_measurement(&ModAtlasDiagnosticsPlugin::DRAW_CALLS).map(|it| it.value),

@@ -25,6 +25,8 @@ type Place = f32;
 #[serde(rename_all = "camelCase")]
 enum Order {
     Load,
+    /// No build gets past `Reserve` any more.
+    Hold,
     KeepPixels,
     Sprite(String, Place),
     /// Flashes white.
@@ -62,6 +64,10 @@ fn carry_out(order: Order, world: &mut World) -> Value {
     let outcome = |result: Result<(), _>| json!(result.err().as_ref().map(ToString::to_string));
     match order {
         Order::Load => world.resource_mut::<NextState<Screen>>().set(Screen::Loading),
+        Order::Hold => {
+            let hold = |mut reservations: ResMut<Reservations>| reservations.hold();
+            world.resource_mut::<Schedules>().add_systems(Reserve, hold);
+        }
         Order::KeepPixels => world.resource_mut::<ModAtlasSettings>().keep_cpu_copy = true,
         Order::Sprite(name, x) => _ = world.spawn((AtlasSprite::new(name), at(x))),
         Order::Flashing(name, x) => {

@@ -1,0 +1,122 @@
+//! A game that keeps dying while it loads.
+
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bevy::prelude::*;
+use bevy_modatlas::prelude::*;
+use modatlas::ProblemCode;
+
+use super::harness::*;
+
+/// A game that can't cope with the file `poison`, in any mod.
+fn fragile(game: &GameFolder, schedule: impl bevy::ecs::schedule::ScheduleLabel) -> App {
+    let mut app = app(game.plugin().fail_on_error());
+    app.add_systems(schedule, |mods: Res<Mods>| assert!(mods.file("poison").is_none(), "the game dies"));
+    app
+}
+
+/// The loaded mods, or `None` if the game has died.
+fn start(app: App) -> Option<Vec<String>> {
+    let play = move || {
+        let mut app = app;
+        app.settle();
+        app.step(3);
+        app.loaded_mods().to_vec()
+    };
+    catch_unwind(AssertUnwindSafe(play)).ok()
+}
+
+fn assert_comes_up_at_the_third_start(game: &GameFolder, with: &[&str]) {
+    let starts = [(); 4].map(|()| start(fragile(game, Reserve)));
+    let with = Some(with.iter().map(|id| id.to_string()).collect());
+    assert_eq!(starts, [None, None, with.clone(), with]);
+}
+
+#[test]
+fn after_two_deaths_it_comes_up_without_the_new_mod_and_the_choices_are_as_they_were() {
+    const CHOICES: &str = r#"(order: ["winter", "new", "addon"])"#;
+    let game = GameFolder::with_winter();
+    game.write("mods/load_order.ron", CHOICES);
+    drop(game.load());
+    game.write("mods/new.zip", zip(&[("poison", b""), ("images/knight.png", &png(WHITE))]));
+    assert_comes_up_at_the_third_start(&game, &["winter"]);
+    assert_eq!(fs::read_to_string(game.path("mods/load_order.ron")).unwrap(), CHOICES);
+
+    let mut app = game.load();
+    let problem = &app.atlas().problems()[0];
+    assert_eq!((problem.code, problem.mod_id.as_deref()), (ProblemCode::ModSuspected, Some("new")));
+    app.mods().enable("new").unwrap();
+    app.settle();
+    assert_eq!(app.color("knight"), Some(WHITE));
+}
+
+#[test]
+fn a_mod_whose_file_has_changed_is_suspected_until_it_changes_again() {
+    let game = GameFolder::with_winter();
+    game.write("mods/other/rules.txt", "sound");
+    drop(game.load());
+    game.write("mods/other/rules.txt", "poisonous");
+    let fragile = || {
+        let mut app = app(game.plugin());
+        app.add_systems(Reserve, |mods: Res<Mods>| {
+            assert!(mods.file("rules.txt").is_none_or(|rules| rules.read().unwrap() != b"poisonous"));
+        });
+        start(app).map(|mods| mods.len())
+    };
+    assert_eq!([fragile(), fragile(), fragile()], [None, None, Some(1)]);
+    game.write("mods/other/rules.txt", "mended");
+    assert_eq!(fragile(), Some(2));
+}
+
+#[test]
+fn a_death_in_the_first_frames_after_the_load_counts() {
+    let game = GameFolder::with_winter();
+    drop(game.load());
+    game.write("mods/new/poison", "");
+    let start = || {
+        let mut app = app(game.plugin());
+        let play = |mods: Res<Mods>| assert!(mods.file("poison").is_none());
+        app.add_systems(Update, play.run_if(atlas_ready));
+        start(app)
+    };
+    assert_eq!([start(), start(), start()], [None, None, Some(vec!["winter".to_owned()])]);
+}
+
+#[test]
+fn quitting_while_it_loads_and_loading_side_by_side_are_no_deaths() {
+    let game = GameFolder::with_winter();
+    let held = || {
+        let mut app = app(game.plugin());
+        app.insert_resource(Hold).until(|app| app.heard().reserves > 0);
+        app
+    };
+    (0..3).for_each(|_| drop(held()));
+    let others = [held(), held(), held()];
+    assert_eq!(game.load().loaded_mods(), ["winter"]);
+    drop(others);
+    assert_eq!(game.load().loaded_mods(), ["winter"]);
+    assert!(!game.path("mods/.loading").exists());
+}
+
+#[test]
+fn a_process_that_is_killed_while_it_loads_counts() {
+    const GAME: &str = "MODATLAS_TEST_GAME";
+    if let Some(root) = std::env::var_os(GAME) {
+        let mut app = app(ModAtlasPlugin::default().with_root(root).without_cache());
+        app.add_systems(Reserve, |mods: Res<Mods>| {
+            if mods.file("poison").is_some() {
+                std::process::exit(3);
+            }
+        });
+        return app.settle();
+    }
+    let game = GameFolder::new();
+    game.write("mods/new/poison", "");
+    let start = || {
+        let mut process = std::process::Command::new(std::env::current_exe().unwrap());
+        process.arg("a_process_that_is_killed_while_it_loads_counts").env(GAME, game.path(""));
+        process.output().unwrap().status.code()
+    };
+    assert_eq!([start(), start(), start()], [Some(3), Some(3), Some(0)]);
+}
