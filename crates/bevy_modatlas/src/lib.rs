@@ -39,7 +39,7 @@
 //! | add sprites from code | [`Reserve`] with [`Reservations`]; after loading, [`LateSprites`] |
 //! | show progress | [`AtlasStatus`], [`atlas_ready`], [`AtlasReady`] |
 //! | list, switch and install mods, and read their files | [`Mods`], [`InstallFinished`], [`ModIcons`], [`BrowserZips`] |
-//! | give the player a mod menu | `ModMenuPlugin`, with the feature `menu` |
+//! | give the player a mod menu | `ModMenuPlugin`, and `ReadableText` for a mod's own words, with the feature `menu` |
 //! | let mods replace sounds and other assets | [`ModSourcePlugin`] |
 
 // Each module imports only those above it.
@@ -101,6 +101,8 @@ pub use crate::mods::asset_source::ModSourcePlugin;
 pub use crate::mods::browser_zips::BrowserZips;
 pub use crate::mods::icons::ModIcons;
 pub use crate::mods::installs::{InstallFinished, InstallTask};
+#[cfg(feature = "menu")]
+pub use crate::mods::readable::ReadableText;
 pub use crate::mods::saves::LoadOrderNotSaved;
 pub use crate::plugin::ModAtlasPlugin;
 pub use crate::reserve::{LateSprites, Reservations, Reserve};

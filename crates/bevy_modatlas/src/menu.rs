@@ -9,12 +9,15 @@ mod input;
 pub(crate) mod settings;
 mod state;
 pub(crate) mod style;
+mod taps;
 mod view;
 mod widgets;
 
+use bevy::input::InputSystems;
 use bevy::input::keyboard::KeyboardInput;
 use bevy::input::mouse::MouseWheel;
 use bevy::prelude::*;
+use bevy::ui::UiSystems;
 use bevy::window::FileDragAndDrop;
 
 use self::settings::ModMenu;
@@ -33,7 +36,7 @@ impl Plugin for ModMenuPlugin {
     fn build(&self, app: &mut App) {
         let listen = (
             input::keys,
-            input::clicks,
+            taps::act,
             input::scrolling,
             input::dropped_files,
             input::files_from_browser,
@@ -46,7 +49,9 @@ impl Plugin for ModMenuPlugin {
             // An app with no window has none of these.
             .add_message::<KeyboardInput>()
             .add_message::<MouseWheel>()
+            .add_message::<TouchInput>()
             .add_message::<FileDragAndDrop>()
+            .add_systems(PreUpdate, taps::prefer_finger.after(InputSystems).before(UiSystems::Focus))
             .add_systems(Update, (listen.chain(), show.chain(), games_focus::hold).chain());
     }
 }

@@ -16,6 +16,9 @@ pub(crate) mod places;
 pub(crate) mod queue;
 #[cfg_attr(target_family = "wasm", path = "platform/web/storage.rs")]
 pub(crate) mod storage;
+#[cfg(feature = "menu")]
+#[cfg_attr(target_family = "wasm", path = "platform/web/system_fonts.rs")]
+pub(crate) mod system_fonts;
 #[cfg_attr(target_family = "wasm", path = "platform/web/unfinished_loads.rs")]
 pub(crate) mod unfinished_loads;
 #[cfg(any(feature = "render", target_family = "wasm"))]

@@ -158,6 +158,8 @@ impl Plugin for ModAtlasPlugin {
             .add_systems(PostUpdate, list_awaited.before(ModAtlasSystems::Draw));
         draw::plugin(app);
         mods::browser_zips::plugin(app);
+        #[cfg(feature = "menu")]
+        mods::readable::plugin(app);
         #[cfg(feature = "render")]
         app.add_plugins((crate::render::plugin, crate::batch::plugin, crate::bake::readiness::plugin));
 

@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 
+use crate::camera::Mouse;
+
 /// Sent by a button or a key.
 #[derive(Component, Message, Clone, PartialEq)]
 pub enum Action {
@@ -21,11 +23,10 @@ pub const TOOLS: [(Option<KeyCode>, &str, Action); 4] = [
 
 pub fn send_actions(
     keys: Res<ButtonInput<KeyCode>>,
-    buttons: Query<(&Interaction, &Action), Changed<Interaction>>,
+    mouse: Res<Mouse>,
+    buttons: Query<&Action>,
     mut actions: MessageWriter<Action>,
 ) {
     actions.write_batch(TOOLS.into_iter().filter(|(key, ..)| keys.any_just_pressed(*key)).map(|(.., action)| action));
-    actions.write_batch(
-        buttons.iter().filter(|(state, _)| **state == Interaction::Pressed).map(|(_, action)| action.clone()),
-    );
+    actions.write_batch(mouse.clicked_control.and_then(|control| buttons.get(control).ok().cloned()));
 }

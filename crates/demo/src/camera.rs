@@ -1,6 +1,8 @@
 //! The one camera: what the pointer is over, panning and zooming.
 
+use bevy::input::InputSystems;
 use bevy::input::mouse::{AccumulatedMouseScroll, MouseScrollUnit};
+use bevy::input::touch::TouchPhase;
 use bevy::prelude::*;
 use bevy::ui::UiSystems;
 
@@ -13,11 +15,14 @@ const KEY_SPEED: f32 = 700.0;
 #[derive(Component)]
 pub struct MainCamera;
 
-/// The mouse or the fingers, as far as the interface doesn't take it.
+/// The mouse or the fingers. What begins on the interface does nothing to the world.
 #[derive(Resource, Default)]
 pub struct Mouse {
     pub in_world: Option<Vec2>,
+    /// On the world.
     pub has_clicked: bool,
+    /// The node that was pressed, and has been let go in this frame.
+    pub clicked_control: Option<Entity>,
     /// Notches of the wheel in this frame, upward.
     pub wheel: f32,
     /// In this frame, in logical pixels, y up.
@@ -31,12 +36,24 @@ struct Hold {
     start: Vec2,
     latest: Vec2,
     is_drag: bool,
+    /// The node that it began on.
+    control: Option<Entity>,
 }
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Mouse>()
         .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((MainCamera, Camera2d, Msaa::Off)))
-        .add_systems(PreUpdate, read_mouse.after(UiSystems::Focus));
+        .add_systems(
+            PreUpdate,
+            (prefer_finger.after(InputSystems).before(UiSystems::Focus), read_mouse.after(UiSystems::Focus)),
+        );
+}
+
+/// While the window has a mouse in it, Bevy gives a finger's press to what is under the mouse.
+fn prefer_finger(touches: Res<Touches>, mut window: Single<&mut Window>) {
+    if touches.any_just_pressed() {
+        window.set_cursor_position(None);
+    }
 }
 
 fn read_mouse(
@@ -45,15 +62,18 @@ fn read_mouse(
     buttons: Res<ButtonInput<MouseButton>>,
     scroll: Res<AccumulatedMouseScroll>,
     touches: Res<Touches>,
-    controls: Query<&Interaction>,
+    mut touch_moves: MessageReader<TouchInput>,
+    controls: Query<(Entity, &Interaction)>,
     mut mouse: ResMut<Mouse>,
 ) {
     let fingers: Vec<_> = touches.iter().map(|finger| finger.position()).collect();
     let lifted = touches.iter_just_released().next().map(|finger| finger.position());
     let middle = (!fingers.is_empty()).then(|| fingers.iter().sum::<Vec2>() / fingers.len() as f32);
     let pointer = middle.or(lifted).or(window.cursor_position());
-    let from_center = pointer.map(|at| (at - window.size() / 2.0) * vec2(1.0, -1.0));
-    let free = from_center.filter(|_| controls.iter().all(|control| *control == Interaction::None));
+    let centered = |at: Vec2| (at - window.size() / 2.0) * vec2(1.0, -1.0);
+    let from_center = pointer.map(centered);
+    let control = controls.iter().find(|(_, state)| **state != Interaction::None).map(|(control, _)| control);
+    let free = if control.is_none() { from_center } else { None };
     let notch = if scroll.unit == MouseScrollUnit::Line { 1.0 } else { 50.0 };
     mouse.in_world = free.map(|at| camera.transform_point(at.extend(0.0)).xy());
     mouse.wheel = free.map_or(0.0, |_| scroll.delta.y / notch);
@@ -64,18 +84,32 @@ fn read_mouse(
     // The middle jumps when one of several fingers comes or goes.
     let has_fewer_fingers = lifted.is_some() && !fingers.is_empty();
     if buttons.get_just_pressed().len() > 0 || touches.any_just_pressed() || has_fewer_fingers {
-        mouse.held = free.map(|start| Hold { start, latest: start, is_drag: has_fewer_fingers || fingers.len() > 1 });
+        let is_drag = has_fewer_fingers || fingers.len() > 1 || touches.iter_just_pressed().count() > 1;
+        // In a slow frame, a finger has moved on since it landed.
+        let landing = touches.iter_just_pressed().next().map(|finger| centered(finger.start_position()));
+        let start = if is_drag { from_center } else { landing.or(from_center) };
+        mouse.held = start.map(|start| Hold { start, latest: start, is_drag, control });
     }
-    mouse.drag = Vec2::ZERO;
+    let touch_moves: Vec<_> = touch_moves.read().collect();
+    let mut drag = Vec2::ZERO;
     if let (Some(hold), Some(at)) = (&mut mouse.held, from_center) {
-        hold.is_drag |= at.distance(hold.start) > CLICK_SLACK;
-        if hold.is_drag {
-            mouse.drag = at - std::mem::replace(&mut hold.latest, at);
+        let has_slipped = |at: Vec2| at.distance(hold.start) > CLICK_SLACK;
+        let is_swipe =
+            |touch: &&TouchInput| touch.phase == TouchPhase::Canceled || has_slipped(centered(touch.position));
+        // The mouse may wander on a control, so long as it is let go there.
+        hold.is_drag |= touch_moves.iter().any(is_swipe) || (hold.control.is_none() && has_slipped(at));
+        if hold.is_drag && hold.control.is_none() {
+            drag = at - std::mem::replace(&mut hold.latest, at);
         }
     }
+    mouse.drag = drag;
     let released = mouse.held.take_if(|_| buttons.get_pressed().len() == 0 && fingers.is_empty());
-    let is_click = buttons.just_released(MouseButton::Left) || lifted.is_some();
-    mouse.has_clicked = is_click && released.is_some_and(|hold| !hold.is_drag);
+    // A finger that has lifted is over nothing.
+    let ends_where_it_began =
+        |hold: &Hold| lifted.is_some() || (buttons.just_released(MouseButton::Left) && hold.control == control);
+    let click = released.filter(|hold| !hold.is_drag && ends_where_it_began(hold));
+    mouse.has_clicked = click.as_ref().is_some_and(|click| click.control.is_none());
+    mouse.clicked_control = click.and_then(|click| click.control);
 }
 
 /// Where the camera may go.
@@ -107,4 +141,56 @@ pub fn pan_and_zoom(
 
 pub fn looking_at(center: Vec2, scale: f32) -> Transform {
     Transform::from_translation(center.extend(0.0)).with_scale(vec3(scale, scale, 1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy::input::InputPlugin;
+    use bevy::input::touch::TouchPhase::{Canceled, Ended, Moved, Started};
+
+    use super::*;
+
+    /// The frames in which a finger clicks the world, and those in which it clicks the button, if it lands on that.
+    /// Each step has how far the finger is from where it landed.
+    fn clicks(frames: &[&[(TouchPhase, f32)]], is_on_button: bool) -> [Vec<usize>; 2] {
+        let mut app = App::new();
+        app.add_plugins((InputPlugin, plugin));
+        let window = app.world_mut().spawn(Window::default()).id();
+        let button = app.world_mut().spawn(Interaction::None).id();
+        let (mut of_world, mut of_button) = (Vec::new(), Vec::new());
+        for (frame, steps) in frames.iter().enumerate() {
+            for &(phase, x) in *steps {
+                app.world_mut().write_message(TouchInput { phase, position: vec2(x, 0.0), window, force: None, id: 0 });
+            }
+            let is_pressed = is_on_button && matches!(steps[0].0, Started | Moved);
+            *app.world_mut().get_mut(button).unwrap() =
+                if is_pressed { Interaction::Pressed } else { Interaction::None };
+            app.update();
+            let mouse = app.world().resource::<Mouse>();
+            of_world.extend(mouse.has_clicked.then_some(frame));
+            of_button.extend((mouse.clicked_control == Some(button)).then_some(frame));
+        }
+        [of_world, of_button]
+    }
+
+    #[test]
+    fn a_tap_clicks_what_it_began_on_when_the_finger_lifts() {
+        let tap: &[&[_]] = &[&[(Started, 0.0)], &[(Moved, 3.0)], &[(Ended, 3.0)]];
+        assert_eq!(clicks(tap, false), [vec![2], vec![]]);
+        assert_eq!(clicks(tap, true), [vec![], vec![2]]);
+        assert_eq!(clicks(&[&[(Started, 0.0), (Ended, 0.0)]], true), [vec![], vec![0]]);
+    }
+
+    #[test]
+    fn a_swipe_clicks_nothing_however_slow_the_frames_are() {
+        let swipes: [&[&[_]]; 4] = [
+            &[&[(Started, 0.0)], &[(Moved, 50.0)], &[(Ended, 50.0)]],
+            &[&[(Started, 0.0), (Moved, 50.0), (Ended, 50.0)]],
+            &[&[(Started, 0.0)], &[(Moved, 50.0), (Moved, 0.0)], &[(Ended, 0.0)]],
+            &[&[(Started, 0.0)], &[(Canceled, 0.0)]],
+        ];
+        for (swipe, is_on_button) in swipes.into_iter().flat_map(|swipe| [(swipe, false), (swipe, true)]) {
+            assert!(clicks(swipe, is_on_button).iter().all(Vec::is_empty), "{swipe:?}");
+        }
+    }
 }

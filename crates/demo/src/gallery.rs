@@ -6,9 +6,9 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use bevy::ui::RelativeCursorPosition;
-use bevy_modatlas::SpriteHandles;
 use bevy_modatlas::modatlas::{BASE, Output};
 use bevy_modatlas::prelude::*;
+use bevy_modatlas::{ReadableText, SpriteHandles};
 
 use crate::camera::{MainCamera, Mouse, looking_at};
 use crate::interface::Caption;
@@ -148,7 +148,8 @@ fn cell(sprite: &SpriteHandles) -> impl Bundle {
                 Transform::from_xyz(0.0, 8.0, 1.0),
             ),
             (
-                Text2d::new(file_name.chars().take(LABEL_LENGTH).collect::<String>()),
+                Text2d::default(),
+                ReadableText::new(file_name).cut_at(LABEL_LENGTH),
                 TextFont::from_font_size(10.0),
                 TextColor(if is_modded { ACCENT } else { DIM }),
                 Transform::from_xyz(0.0, -49.0, 2.0),

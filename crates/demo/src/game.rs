@@ -5,6 +5,7 @@ mod depth;
 mod hex;
 mod nameplates;
 mod orders;
+mod progress;
 mod rules;
 mod treasury;
 
@@ -34,16 +35,18 @@ pub fn plugin(app: &mut App) {
         .init_resource::<Rules>()
         .init_resource::<NextRules>()
         .init_resource::<orders::Selection>()
-        .init_resource::<treasury::Treasury>()
+        .init_resource::<progress::Progress>()
         .add_systems(Reserve, reserve)
         .add_systems(
             Update,
             (
                 adopt_rules.run_if(resource_changed::<ModAtlas>),
-                (board::spawn, treasury::reset, play.chain(), orders::march, treasury::gather)
-                    .chain()
-                    .run_if(in_state(View::Scene)),
-                treasury::show.run_if(resource_changed::<treasury::Treasury>.or_else(state_changed::<View>)),
+                (board::spawn, play.chain(), orders::march, treasury::gather).chain().run_if(in_state(View::Scene)),
+                treasury::show.run_if(
+                    resource_changed::<progress::Progress>
+                        .or_else(resource_changed::<Rules>)
+                        .or_else(state_changed::<View>),
+                ),
             )
                 .chain()
                 .run_if(atlas_ready),
@@ -60,7 +63,7 @@ fn reserve(
     nameplates::reserve(&next.0, &mut reservations);
 }
 
-/// A mod that changes only art leaves the match as it is.
+/// A mod that changes only art leaves the board as it is.
 fn adopt_rules(next: Res<NextRules>, mut rules: ResMut<Rules>) {
     rules.set_if_neq(next.0.clone());
 }

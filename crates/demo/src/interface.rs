@@ -6,12 +6,12 @@ use bevy::input::InputSystems;
 use bevy::prelude::*;
 use bevy_modatlas::modatlas::Quality;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasSettings, ModMenu, ModMenuPlugin};
+use bevy_modatlas::{ModAtlasSettings, ModMenu, ModMenuPlugin, ReadableText};
 
 use crate::action::{Action, TOOLS, send_actions};
 use crate::loading::Screen;
 use crate::loose::Loose;
-use crate::widgets::{BRIGHT, MARGIN, button, label, panel, pinned, row, shade_buttons};
+use crate::widgets::{BRIGHT, MARGIN, button, panel, pinned, readable_label, row, shade_buttons};
 
 /// The line at the bottom: what is under the pointer, or what to do.
 #[derive(Resource, Default, PartialEq)]
@@ -64,7 +64,7 @@ fn spawn(mut commands: Commands) {
             justify_content: JustifyContent::Center,
             ..pinned(row(0.0))
         },
-        children![(panel(row(0.0)), children![(CaptionText, label("", 14.0, BRIGHT))])],
+        children![(panel(row(0.0)), children![(CaptionText, readable_label(ReadableText::new(""), 14.0, BRIGHT))])],
     ));
 }
 
@@ -101,8 +101,8 @@ fn next_quality(mut actions: MessageReader<Action>, mut settings: ResMut<ModAtla
     }
 }
 
-fn show_caption(caption: Res<Caption>, mods: Res<Mods>, mut text: Single<&mut Text, With<CaptionText>>) {
+fn show_caption(caption: Res<Caption>, mods: Res<Mods>, mut text: Single<&mut ReadableText, With<CaptionText>>) {
     let warning =
         mods.storage_failure().map(|_| "\nThe browser refuses storage, so your mods and choices won't be kept.");
-    text.set_if_neq(Text([&caption.0, warning.unwrap_or_default()].concat()));
+    text.set_if_neq(ReadableText::new([&caption.0, warning.unwrap_or_default()].concat()));
 }

@@ -1,9 +1,10 @@
 //! The loading screen.
 
 use bevy::prelude::*;
+use bevy_modatlas::ReadableText;
 use bevy_modatlas::prelude::*;
 
-use crate::widgets::{ACCENT, BACKDROP, BRIGHT, CONTROL, DIM, column, label};
+use crate::widgets::{ACCENT, BACKDROP, BRIGHT, CONTROL, DIM, column, label, readable_label};
 
 #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Screen {
@@ -41,7 +42,11 @@ fn spawn(mut commands: Commands) {
                 BackgroundColor(CONTROL),
                 children![(ProgressBar, bar(px(0)), BackgroundColor(ACCENT))]
             ),
-            (Remark, label("Packing the game and its mods", 15.0, DIM), Node { max_width: percent(90), ..default() }),
+            (
+                Remark,
+                readable_label(ReadableText::new("Packing the game and its mods"), 15.0, DIM),
+                Node { max_width: percent(90), ..default() }
+            ),
         ],
     ));
 }
@@ -49,13 +54,13 @@ fn spawn(mut commands: Commands) {
 fn follow(
     status: Res<AtlasStatus>,
     mut bar: Single<&mut Node, With<ProgressBar>>,
-    mut remark: Single<&mut Text, With<Remark>>,
+    mut remark: Single<&mut ReadableText, With<Remark>>,
     mut exit: MessageWriter<AppExit>,
 ) {
     bar.width = percent(status.fraction() * 100.0);
     match status.failure() {
         // A page has no terminal to leave the reason in.
-        Some(failure) if cfg!(target_family = "wasm") => _ = remark.set_if_neq(Text(failure.reason.clone())),
+        Some(failure) if cfg!(target_family = "wasm") => _ = remark.set_if_neq(ReadableText::new(&failure.reason)),
         Some(_) => _ = exit.write(AppExit::error()),
         None => {}
     }

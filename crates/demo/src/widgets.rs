@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy::ui::FocusPolicy;
+use bevy_modatlas::ReadableText;
 
 use crate::action::Action;
 
@@ -27,6 +28,11 @@ pub fn pinned(node: Node) -> Node {
 
 pub fn label(text: impl Into<String>, size: f32, color: Color) -> (Text, TextFont, TextColor) {
     (Text::new(text), TextFont::from_font_size(size), TextColor(color))
+}
+
+/// For words that may come from a mod.
+pub fn readable_label(text: ReadableText, size: f32, color: Color) -> impl Bundle {
+    (label("", size, color), text)
 }
 
 /// It needs no sprite, so it works with any game. It keeps the mouse from what is behind it.

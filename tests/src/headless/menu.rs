@@ -2,21 +2,28 @@
 
 #![cfg_attr(bevy_0_20, expect(deprecated, reason = "the menu has `Interaction`s"))]
 
+#[cfg(target_os = "linux")]
+mod letters;
+mod pointing;
+mod screen;
+
 use bevy::input::ButtonState;
+use bevy::input::InputPlugin;
 use bevy::input::keyboard::{Key, KeyboardInput};
-use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
+use bevy::input::mouse::{MouseButtonInput, MouseScrollUnit, MouseWheel};
 use bevy::input::touch::TouchPhase;
 use bevy::input_focus::InputFocus;
 use bevy::prelude::KeyCode::{ArrowDown, ArrowUp, Delete, End, Enter, Escape, F10, ShiftLeft, Space, Tab};
 use bevy::prelude::*;
 use bevy::window::FileDragAndDrop;
 use bevy_modatlas::{ModMenu, ModMenuPlugin, ModMenuStyle};
+use modatlas::Game;
 
 use super::harness::*;
 
 fn with_menu(game: &GameFolder) -> App {
     let mut app = app(game.plugin());
-    app.add_plugins(ModMenuPlugin::default()).settle();
+    app.add_plugins((InputPlugin, ModMenuPlugin::default())).settle();
     app
 }
 
@@ -64,7 +71,7 @@ fn is_button(entity: EntityRef) -> bool {
     entity.contains::<Interaction>() && entity.contains::<ChildOf>()
 }
 
-/// Presses the button around a label.
+/// Clicks the button around a label, as Bevy would tell of it.
 #[track_caller]
 fn click(app: &mut App, label: &str) {
     let button_around = |text| {
@@ -72,8 +79,18 @@ fn click(app: &mut App, label: &str) {
         ancestors.find(|entity| is_button(app.world().entity(*entity)))
     };
     let button = texts(app).into_iter().filter(|(_, text)| text == label).find_map(|(text, _)| button_around(text));
-    *app.world_mut().get_mut(button.expect("there is such a button")).unwrap() = Interaction::Pressed;
-    app.update();
+    let button = button.expect("there is such a button");
+    for (state, interaction) in
+        [(ButtonState::Pressed, Interaction::Pressed), (ButtonState::Released, Interaction::Hovered)]
+    {
+        app.world_mut().write_message(MouseButtonInput {
+            button: MouseButton::Left,
+            state,
+            window: Entity::PLACEHOLDER,
+        });
+        *app.world_mut().get_mut(button).unwrap() = interaction;
+        app.update();
+    }
 }
 
 fn drop_file(app: &mut App, game: &GameFolder, name: &str, bytes: &[u8]) {
@@ -172,13 +189,39 @@ fn a_mod_that_was_placed_by_hand_can_be_deleted_only_if_the_game_allows_it() {
     let game = GameFolder::with_winter();
     let mut app = opened(&game);
     press(&mut app, &[ArrowDown, Delete]);
-    assert!(!says(&app, "Delete") && !says(&app, "Remove") && says(&app, "It was placed by hand"));
+    assert!(!says(&app, "Delete") && !says(&app, "Remove") && says(&app, "This mod lies at"));
     app.world_mut().resource_mut::<ModMenu>().deletes_hand_placed = true;
     press(&mut app, &[Delete]);
     assert!(says(&app, game.path("mods").join("winter").to_str().unwrap()));
     click(&mut app, "Yes, delete");
     app.settle();
     assert!(!game.path("mods/winter").exists());
+}
+
+#[test]
+fn a_mod_outside_the_players_home_is_never_offered_for_deletion() {
+    let game = GameFolder::with_winter();
+    game.write("home/yours/mod.ron", "()");
+    let mut app = app(game.plugin().with_game(Game::at(game.path("")).with_home(game.path("home"))));
+    app.add_plugins(ModMenuPlugin::default()).settle();
+    app.world_mut().resource_mut::<ModMenu>().deletes_hand_placed = true;
+    press(&mut app, &[F10, ArrowDown, Delete]);
+    assert!(says(&app, "This mod lies at") && !says(&app, "Delete") && !says(&app, "by hand"));
+    press(&mut app, &[ArrowDown, Delete]);
+    assert!(says(&app, "Yes, delete"));
+}
+
+#[test]
+fn a_switch_names_the_mods_that_go_and_come_with_it() {
+    let game = three_mods();
+    game.write("mods/zoo/mod.ron", r#"(name: "The Zoo", requires: {"yeti": "*"})"#);
+    let mut app = opened(&game);
+    press(&mut app, &[ArrowDown, Space]);
+    assert!(!says(&app, "That leaves out"));
+    press(&mut app, &[ArrowDown, Space]);
+    assert!(says(&app, "That leaves out yeti, The Zoo."), "{:?}", texts(&app));
+    press(&mut app, &[Space]);
+    assert!(says(&app, "That brings in yeti, The Zoo.") && !says(&app, "That leaves out"));
 }
 
 #[test]

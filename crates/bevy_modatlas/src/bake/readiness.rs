@@ -67,6 +67,12 @@ impl Expectation {
             if let Some(FontSource::Handle(font)) = entity.get::<TextFont>().map(|text| &text.font) {
                 arrived(world, font)?;
             }
+            #[cfg(feature = "menu")]
+            if entity.contains::<crate::mods::readable::ReadableText>()
+                && world.resource::<crate::mods::fallback_fonts::FallbackFonts>().is_searching()
+            {
+                return Err(Obstacle { why: "the system's fonts are still being read".to_owned(), is_final: false });
+            }
             if let Some(layout) = entity.get::<TextLayoutInfo>() {
                 let has_words = |span: Entity| {
                     let text = world

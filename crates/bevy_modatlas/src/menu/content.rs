@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use modatlas::{BASE, ModInfo, ModState, PartInfo, Problem, Severity};
+use modatlas::{BASE, Game, ModInfo, ModState, PartInfo, Problem, Severity};
 
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Question, Rows};
@@ -39,7 +39,7 @@ pub(super) enum Line {
     Option { label: String, is_on: bool, action: Action },
 }
 
-fn buttons(info: &ModInfo, rows: Rows, state: &MenuState, menu: &ModMenu) -> Vec<(&'static str, Action)> {
+fn buttons(info: &ModInfo, rows: Rows, state: &MenuState, menu: &ModMenu, game: &Game) -> Vec<(&'static str, Action)> {
     if let Some(question) = &state.question {
         let yes = match question {
             Question::RollBack => "Yes, roll back",
@@ -55,25 +55,36 @@ fn buttons(info: &ModInfo, rows: Rows, state: &MenuState, menu: &ModMenu) -> Vec
         buttons.push(("Roll back", Action::Ask(Question::RollBack)));
     }
     buttons.extend(
-        removal(info, rows, menu)
+        removal(info, rows, menu, game)
             .map(|question| (if question == Question::Remove { "Remove" } else { "Delete" }, Action::Ask(question))),
     );
     buttons
 }
 
 /// How this mod can be got rid of, if at all.
-pub(super) fn removal(info: &ModInfo, rows: Rows, menu: &ModMenu) -> Option<Question> {
+pub(super) fn removal(info: &ModInfo, rows: Rows, menu: &ModMenu, game: &Game) -> Option<Question> {
     if info.is_managed || rows.other_copies.iter().any(|copy| copy.id == info.id && copy.is_managed) {
         return Some(Question::Remove);
     }
-    info.source.path().filter(|_| menu.deletes_hand_placed).map(|path| Question::Delete(path.to_owned()))
+    // Any other folder is the game's own, or a store's.
+    let at_home = info.source.path().filter(|path| path.parent() == game.home())?;
+    menu.deletes_hand_placed.then(|| Question::Delete(at_home.to_owned()))
+}
+
+/// Nothing on a disk tells whether a mod came with the game or was placed by hand, so this gives only its place.
+pub(super) fn origin(copy: &ModInfo) -> String {
+    match copy.source.path() {
+        _ if copy.is_managed => "is installed".to_owned(),
+        Some(path) => format!("lies at {}", path.display()),
+        None => "comes with the game".to_owned(),
+    }
 }
 
 /// What the keyboard can reach in the details, in order.
-pub(super) fn controls(rows: Rows, state: &MenuState, menu: &ModMenu) -> Vec<Action> {
+pub(super) fn controls(rows: Rows, state: &MenuState, menu: &ModMenu, game: &Game) -> Vec<Action> {
     let Some(info) = rows.get(&state.selected) else { return Vec::new() };
     let options = info.parts.iter().filter(|part| part.option.is_some() && state.question.is_none());
-    let buttons = buttons(info, rows, state, menu).into_iter().map(|(_, action)| action);
+    let buttons = buttons(info, rows, state, menu, game).into_iter().map(|(_, action)| action);
     buttons.chain(options.map(|part| Action::SwitchOption(part.folder.clone()))).collect()
 }
 
@@ -165,7 +176,7 @@ impl Content<'_> {
             lines.push(Line::Text(words, Tone::Warning));
         }
         // Below the question, so that the second half of a double click confirms nothing.
-        lines.push(Line::Buttons(buttons(info, rows, state, &self.menu)));
+        lines.push(Line::Buttons(buttons(info, rows, state, &self.menu, self.mods.game())));
         if let ModState::LeftOut(why) = &info.state {
             section(lines, "Left out", [describe_problem(why)]);
         }
@@ -203,9 +214,8 @@ impl Content<'_> {
         section(lines, "Conflicts with", info.conflicts.iter().map(|id| other(id, "", false)));
         let only = self.mods.stack().and_then(|stack| stack.load_order().only(&info.id)).unwrap_or_default();
         section(lines, "Only these sprites are taken", only.iter().map(|glob| (glob.clone(), Tone::Plain)));
-        let copies = rows.other_copies.iter().filter(|copy| copy.id == info.id).map(|copy| {
-            (format!("{}, {}", copy.version, if copy.is_managed { "installed" } else { "placed by hand" }), Tone::Dim)
-        });
+        let copies = rows.other_copies.iter().filter(|copy| copy.id == info.id);
+        let copies = copies.map(|copy| (format!("{} {}", copy.version, origin(copy)), Tone::Dim));
         section(lines, "Copies that are not used", copies);
     }
 
@@ -227,10 +237,12 @@ impl Content<'_> {
                 format!("The browser refuses storage, so changes last only until the page is closed ({cause}).");
             lines.push(Line::Text(warning, Tone::Warning));
         }
-        if self.browser.is_some() && self.menu.installs_dropped_zips {
-            lines.push(Line::Buttons(vec![("[I] Install a zip", Action::ChooseZip)]));
-        }
         lines
+    }
+
+    pub fn tools(&self) -> Vec<(&'static str, Action)> {
+        let can_choose = self.browser.is_some() && self.menu.installs_dropped_zips;
+        Vec::from_iter(can_choose.then_some(("[I] Install a zip", Action::ChooseZip)))
     }
 
     fn problems_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Problem> {
@@ -248,10 +260,20 @@ fn ask_about_removal(info: &ModInfo, rows: Rows) -> String {
     let is_last = other_copies().all(|copy| copy.is_managed);
     let needs_it =
         |other: &&ModInfo| is_last && other.state == ModState::Loaded && other.requires.contains_key(&info.id);
-    let dependents: Vec<_> = rows.mods.iter().filter(needs_it).take(MOST_LINES).map(|other| &*other.name).collect();
-    match dependents.join(", ") {
+    let dependents: Vec<_> = rows.mods.iter().filter(needs_it).collect();
+    match some_names(&dependents) {
         names if names.is_empty() => format!("Remove {}? Saves may need it.", info.version),
         names => format!("Remove {}? Saves may need it, and these mods do: {names}.", info.version),
+    }
+}
+
+/// The names of a few mods, and how many more there are.
+pub(super) fn some_names(mods: &[&ModInfo]) -> String {
+    const MOST: usize = 4;
+    let names: Vec<_> = mods.iter().take(MOST).map(|info| &*info.name).collect();
+    match mods.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
     }
 }
 

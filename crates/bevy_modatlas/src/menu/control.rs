@@ -3,10 +3,11 @@
 use std::io;
 
 use bevy::ecs::system::SystemParam;
+use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use modatlas::{BASE, LoadOrder, LoadOrderError, ModState, Source};
 
-use super::content::{controls, describe_problem, removal};
+use super::content::{controls, describe_problem, origin, removal, some_names};
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Question, Rows};
 use super::style::Tone;
@@ -65,8 +66,10 @@ impl Control<'_> {
                 .state
                 .tell("The save or match that is being played has chosen the mods.".to_owned(), Tone::Warning);
         }
+        let loaded = self.rows().mods.iter().filter(|info| info.state == ModState::Loaded);
+        let loaded_before = loaded.map(|info| info.id.clone()).collect();
         let reason = match change(&mut self.mods) {
-            Ok(()) => return,
+            Ok(()) => return self.tell_of_others(&loaded_before),
             Err(LoadOrderError::Invalid(mut problem)) => {
                 problem.file = self.mods.game().load_order_file().map(|path| path.display().to_string());
                 describe_problem(&problem).0
@@ -74,6 +77,19 @@ impl Control<'_> {
             Err(other) => other.to_string(),
         };
         self.state.tell(format!("Not changed: {reason}"), Tone::Bad);
+    }
+
+    /// Names the mods that have gone or come with a change of the selected one.
+    fn tell_of_others(&mut self, loaded_before: &HashSet<String>) {
+        let others = Rows::new(self.mods.list()).mods.iter().filter(|info| info.id != self.state.selected);
+        let changed = others.filter(|info| (info.state == ModState::Loaded) != loaded_before.contains(&info.id));
+        let (come, gone): (Vec<_>, Vec<_>) = changed.partition(|info| info.state == ModState::Loaded);
+        if !gone.is_empty() {
+            self.state.tell(format!("That leaves out {}.", some_names(&gone)), Tone::Warning);
+        }
+        if !come.is_empty() {
+            self.state.tell(format!("That brings in {}.", some_names(&come)), Tone::Good);
+        }
     }
 
     fn move_by(&mut self, step: isize) {
@@ -127,12 +143,12 @@ impl Control<'_> {
     pub fn ask_to_remove(&mut self) {
         let rows = self.rows();
         let Some(info) = rows.get(&self.state.selected) else { return };
-        if let Some(question) = removal(info, rows, &self.menu) {
+        if let Some(question) = removal(info, rows, &self.menu, self.mods.game()) {
             return self.act(&Action::Ask(question));
         }
-        let place = info.source.path().map(|path| format!("It was placed by hand, at {}.", path.display()));
+        let refusal = format!("This mod {}, and can't be removed here.", origin(info));
         self.state.clear_notices();
-        self.state.tell(place.unwrap_or_else(|| "It comes with the game.".to_owned()), Tone::Warning);
+        self.state.tell(refusal, Tone::Warning);
     }
 
     /// Selects the row so many below the selected one, or the nearest that there is.
@@ -145,7 +161,7 @@ impl Control<'_> {
 
     /// Goes round the controls of the details, and the list unless a question is open.
     pub fn focus_by(&mut self, step: isize) {
-        let controls = controls(self.rows(), &self.state, &self.menu).into_iter().map(Some);
+        let controls = controls(self.rows(), &self.state, &self.menu, self.mods.game()).into_iter().map(Some);
         let stops: Vec<_> = self.state.question.is_none().then_some(None).into_iter().chain(controls).collect();
         let at = stops.iter().position(|stop| *stop == self.state.focus).unwrap_or(0) as isize;
         let next = (at + step).checked_rem_euclid(stops.len() as isize);

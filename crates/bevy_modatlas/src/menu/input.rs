@@ -11,7 +11,7 @@ use super::content::describe_problem;
 use super::control::Control;
 use super::state::{Action, MenuState, Rows};
 use super::style::{ModMenuStyle, Tone};
-use super::widgets::{Details, ScrollBar};
+use super::widgets::{Details, Footer, ScrollBar};
 use crate::mods::Mods;
 use crate::mods::installs::{InstallFinished, InstallTask};
 use crate::mods::saves::LoadOrderNotSaved;
@@ -19,14 +19,18 @@ use crate::mods::saves::LoadOrderNotSaved;
 pub(super) const KEY_HELP: &str =
     "Up/Down select   Space switch   Shift+Up/Down move   Tab buttons   Del remove   Esc close";
 
-type Pane<'w, 's> =
-    Query<'w, 's, (&'static mut ScrollPosition, &'static ComputedNode, &'static RelativeCursorPosition), With<Details>>;
+type Panes<'w, 's> = Query<
+    'w,
+    's,
+    (&'static mut ScrollPosition, &'static ComputedNode, &'static RelativeCursorPosition),
+    Or<(With<Details>, With<Footer>)>,
+>;
 
 /// It reads messages and not `ButtonInput`, so that a held key repeats, and a game may clear that while the menu is open.
 pub(super) fn keys(
     mut keys: MessageReader<KeyboardInput>,
     mut shift: Local<bool>,
-    mut pane: Pane,
+    mut panes: Panes,
     mut control: Control,
 ) {
     use KeyCode::*;
@@ -52,8 +56,8 @@ pub(super) fn keys(
             ArrowUp | ArrowDown | ArrowLeft | ArrowRight => control.focus_by(step),
             Tab => control.focus_by(if *shift { -1 } else { 1 }),
             PageUp | PageDown if *shift || focus.is_some() => {
-                for (mut position, node, _) in &mut pane {
-                    scroll_details(&mut position, node, step as f32 * 0.8 * node.size.y * node.inverse_scale_factor);
+                for (mut position, node, _) in &mut panes {
+                    scroll_pane(&mut position, node, step as f32 * 0.8 * node.size.y * node.inverse_scale_factor);
                 }
             }
             PageUp | PageDown => control.select_by(step * page),
@@ -71,19 +75,13 @@ pub(super) fn keys(
     }
 }
 
-pub(super) fn clicks(buttons: Query<(&Interaction, &Action), Changed<Interaction>>, mut control: Control) {
-    for (_, action) in buttons.iter().filter(|(interaction, _)| **interaction == Interaction::Pressed) {
-        control.act(action);
-    }
-}
-
 pub(super) fn scrolling(
     mut wheel: MessageReader<MouseWheel>,
     touches: Option<Res<Touches>>,
     // Of a row. A touchpad sends many small steps.
     mut remainder: Local<f32>,
     mut last_finger: Local<Option<(u64, f32)>>,
-    mut pane: Pane,
+    mut panes: Panes,
     bar: Query<(&Interaction, &RelativeCursorPosition), With<ScrollBar>>,
     style: Res<ModMenuStyle>,
     mods: Res<Mods>,
@@ -95,9 +93,14 @@ pub(super) fn scrolling(
     let swipe = std::mem::replace(&mut *last_finger, finger).zip(finger).filter(|(before, now)| before.0 == now.0);
     let down =
         swipe.map_or(0.0, |(before, now)| before.1 - now.1) / style.row_height - wheel.read().map(in_rows).sum::<f32>();
-    let Ok((mut position, node, cursor)) = pane.single_mut() else { return };
-    if down != 0.0 && cursor.cursor_over() {
-        scroll_details(&mut position, node, down * style.row_height);
+    if panes.is_empty() {
+        return;
+    }
+    let pane = panes.iter_mut().find(|(.., cursor)| cursor.cursor_over());
+    if let Some((mut position, node, _)) = pane
+        && down != 0.0
+    {
+        scroll_pane(&mut position, node, down * style.row_height);
     } else if down != 0.0 {
         *remainder += down;
         (state.first_row, state.seeks_selected) = (state.first_row.saturating_add_signed(*remainder as isize), false);
@@ -110,7 +113,7 @@ pub(super) fn scrolling(
 }
 
 /// From where the layout has put it, which is within bounds.
-fn scroll_details(position: &mut ScrollPosition, node: &ComputedNode, down: f32) {
+fn scroll_pane(position: &mut ScrollPosition, node: &ComputedNode, down: f32) {
     position.y = node.scroll_position.y * node.inverse_scale_factor + down;
 }
 

@@ -14,7 +14,8 @@ pub struct ModMenu {
     /// Whether a zip that is dropped on the window is installed, which also opens the menu. In a browser, the menu
     /// then has a button for choosing one too. Default: `true`.
     pub installs_dropped_zips: bool,
-    /// Whether it offers to delete a mod that the player placed by hand, after a question. Default: `false`.
+    /// Whether it offers to delete a mod that lies in the game's [home](modatlas::Game::home), where players place
+    /// them by hand. It asks first. Default: `false`.
     pub deletes_hand_placed: bool,
     /// What the game has found wrong in files that only it reads. Each is shown with its mod.
     pub game_problems: Vec<Problem>,

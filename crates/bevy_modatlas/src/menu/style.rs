@@ -7,7 +7,7 @@ use bevy::text::FontSource;
 #[derive(Resource, Clone, Debug)]
 #[non_exhaustive]
 pub struct ModMenuStyle {
-    /// Bevy's default font has only ASCII, so give one that covers your players' languages.
+    /// Letters that it lacks are shown as in any [`ReadableText`](crate::ReadableText).
     pub font: FontSource,
     /// Of ordinary text. Titles and small print are scaled from it.
     pub font_size: f32,

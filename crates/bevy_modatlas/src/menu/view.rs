@@ -7,8 +7,9 @@ use super::input::KEY_HELP;
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Rows};
 use super::style::ModMenuStyle;
-use super::widgets::{Activity, Details, Footer, List, ROW_GAP, Resting, Root, Thumb, Widgets};
+use super::widgets::{Activity, Details, Footer, List, ROW_GAP, Resting, Root, Thumb, Tools, Widgets};
 use crate::mods::Mods;
+use crate::mods::readable::ReadableText;
 
 /// However long the list, the thumb can be seen.
 const SHORTEST_THUMB: f32 = 0.05;
@@ -52,22 +53,20 @@ pub(super) fn fill(
     (menu, style, mut state): (Res<ModMenu>, Res<ModMenuStyle>, ResMut<MenuState>),
     mut list: Single<(Entity, &mut List)>,
     mut details: Single<(Entity, &mut Details, &mut ScrollPosition)>,
-    mut footer: Single<(Entity, &mut Footer)>,
-    mut activity: Single<&mut Text, With<Activity>>,
+    mut footer: Single<(Entity, &mut Footer, &mut ScrollPosition), Without<Details>>,
+    mut tools: Single<(Entity, &mut Tools)>,
+    mut activity: Single<&mut ReadableText, With<Activity>>,
     mut thumb: Single<&mut Node, With<Thumb>>,
     mut commands: Commands,
 ) {
-    let has_other_activity = activity.0 != content.activity();
-    if has_other_activity {
-        content.activity().clone_into(&mut activity.0);
-    }
+    let has_other_activity = activity.set_if_neq(ReadableText::new(content.activity()));
     if !(has_other_activity || content.is_changed() || state.is_changed() || list.1.is_added()) {
         return;
     }
     let (state, rows, widgets) = (&mut *state, Rows::new(content.mods.list()), Widgets(&style));
     state.settle(rows);
     // The control may have gone with an update, or with its mod.
-    let controls = controls(rows, state, &menu);
+    let controls = controls(rows, state, &menu, content.mods.game());
     state.focus.take_if(|focus| !controls.contains(focus));
     state.question.take_if(|_| controls.is_empty());
 
@@ -88,7 +87,15 @@ pub(super) fn fill(
         details.2.y = 0.0;
     }
     show(commands.entity(details.0), &mut details.1.0, new, |parent, line| widgets.line(parent, line));
-    show(commands.entity(footer.0), &mut footer.1.0, content.footer(state), |parent, line| widgets.line(parent, line));
+
+    let new = content.footer(state);
+    if footer.1.0 != new {
+        footer.2.y = 0.0;
+    }
+    show(commands.entity(footer.0), &mut footer.1.0, new, |parent, line| widgets.line(parent, line));
+    show(commands.entity(tools.0), &mut tools.1.0, content.tools(), |parent, (label, action)| {
+        parent.spawn(widgets.button(label, action.clone()));
+    });
 }
 
 /// Gives `parent` one child for each of the `new` items. Those that it has `shown` already are kept, since laying out

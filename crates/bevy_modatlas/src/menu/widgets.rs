@@ -7,6 +7,7 @@ use modatlas::printable;
 use super::content::{Line, Row};
 use super::state::Action;
 use super::style::{ModMenuStyle, Tone};
+use crate::mods::readable::ReadableText;
 use crate::version::button;
 
 const MOST_IN_A_LABEL: usize = 60;
@@ -22,7 +23,7 @@ pub(super) struct Root;
 #[derive(Component)]
 pub(super) struct Activity;
 
-/// These three hold what their children show.
+/// These four hold what their children show.
 #[derive(Component, Default)]
 pub(super) struct List(pub Vec<Row>);
 
@@ -31,6 +32,10 @@ pub(super) struct Details(pub Vec<Line>);
 
 #[derive(Component, Default)]
 pub(super) struct Footer(pub Vec<Line>);
+
+/// In the header, where nothing can push them out of view.
+#[derive(Component, Default)]
+pub(super) struct Tools(pub Vec<(&'static str, Action)>);
 
 #[derive(Component)]
 pub(super) struct ScrollBar;
@@ -44,8 +49,7 @@ pub(super) struct Resting(pub Color);
 
 /// Escaping lengthens a text, so it is cut both before and after.
 fn bounded(text: &str, most: usize) -> String {
-    // The default font has no arrow.
-    let start = text.chars().take(most + 1).collect::<String>().replace('\t', " ").replace('→', "->");
+    let start = text.chars().take(most + 1).collect::<String>().replace('\t', " ");
     let mut safe = printable(&start);
     if let Some((end, _)) = safe.char_indices().nth(most) {
         safe.replace_range(end.., "...");
@@ -73,19 +77,20 @@ impl Widgets<'_> {
         Node { border_radius: BorderRadius::all(px(self.0.corner_radius)), ..node }
     }
 
-    fn text(&self, text: String, scale: f32, tone: Tone) -> impl Bundle + use<> {
+    fn text(&self, text: ReadableText, scale: f32, tone: Tone) -> impl Bundle + use<> {
         let font =
             TextFont { font: self.0.font.clone(), ..TextFont::from_font_size((self.0.font_size * scale).round()) };
-        (Text(text), font, TextColor(self.0.color(tone)))
+        (Text::default(), text, font, TextColor(self.0.color(tone)))
     }
 
     fn label(&self, text: &str, scale: f32, tone: Tone) -> impl Bundle + use<> {
-        (self.text(bounded(text, MOST_IN_A_LABEL), scale, tone), TextLayout::no_wrap())
+        (self.text(ReadableText::new(bounded(text, MOST_IN_A_LABEL)), scale, tone), TextLayout::no_wrap())
     }
 
     fn paragraph(&self, text: &str, scale: f32, tone: Tone) -> impl Bundle + use<> {
         let layout = TextLayout::linebreak(LineBreak::WordOrCharacter);
-        (self.text(bounded(text, MOST_IN_A_PARAGRAPH), scale, tone), layout, Node { flex_shrink: 0.0, ..default() })
+        let text = ReadableText::new(bounded(text, MOST_IN_A_PARAGRAPH));
+        (self.text(text, scale, tone), layout, Node { flex_shrink: 0.0, ..default() })
     }
 
     /// Its border shows the keyboard's focus.
@@ -93,7 +98,7 @@ impl Widgets<'_> {
         (button(), action, Resting(color), BackgroundColor(color), self.rounded(Node { border: px(2).all(), ..node }))
     }
 
-    fn button(&self, label: &str, action: Action) -> impl Bundle + use<> {
+    pub fn button(&self, label: &str, action: Action) -> impl Bundle + use<> {
         let node = Node { padding: UiRect::axes(px(9), px(4)), ..across(0.0) };
         (self.control(action, self.0.control, node), children![self.label(label, 1.0, Tone::Plain)])
     }
@@ -121,19 +126,18 @@ impl Widgets<'_> {
             Some(image) => icon.insert(ImageNode::new(image.clone())),
             None => {
                 let initial: String = row.name.chars().take(1).flat_map(char::to_uppercase).collect();
-                icon.insert(BackgroundColor(self.0.panel)).with_child(self.label(&initial, scale * 1.3, Tone::Dim))
+                let initial = ReadableText::new(printable(&initial)).cut_at(1);
+                icon.insert(BackgroundColor(self.0.panel)).with_child(self.text(initial, scale * 1.3, Tone::Dim))
             }
         };
-        let (remark, remark_tone) = &row.remark;
-        let gap = if row.version.is_empty() { 0.0 } else { 10.0 };
+        let small_print = [(&row.version, Tone::Dim), (&row.remark.0, row.remark.1)];
+        let small_print = small_print.into_iter().filter(|(text, _)| !text.is_empty());
+        let small_print: Vec<_> = small_print.map(|(text, tone)| self.label(text, SMALL, tone)).collect();
         parent.spawn((
             Node { overflow: Overflow::clip(), ..filling(down(2.0)) },
             children![
                 self.label(&row.name, scale, tone),
-                (
-                    across(gap),
-                    children![self.label(&row.version, SMALL, Tone::Dim), self.label(remark, SMALL, *remark_tone)]
-                ),
+                (across(10.0), Children::spawn(SpawnIter(small_print.into_iter())))
             ],
         ));
     }
@@ -189,6 +193,7 @@ impl Widgets<'_> {
         let header = children![
             self.label("Mods", LARGE, Tone::Plain),
             (Activity, self.label("", 1.0, Tone::Warning), filling(default())),
+            (Tools::default(), across(6.0)),
             self.button("Close", Action::Close),
         ];
         let thumb = Node { position_type: PositionType::Absolute, width: percent(100), ..default() };
@@ -221,7 +226,8 @@ impl Widgets<'_> {
             (filling(Node { column_gap: px(6), ..default() }), body),
             (
                 Footer::default(),
-                Node { flex_shrink: 0.0, max_height: percent(30), overflow: Overflow::clip(), ..down(2.0) }
+                Node { flex_shrink: 0.0, max_height: percent(20), overflow: Overflow::scroll_y(), ..down(2.0) },
+                RelativeCursorPosition::default(),
             ),
             self.paragraph(key_help, SMALL, Tone::Dim),
         ];

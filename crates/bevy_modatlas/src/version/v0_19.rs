@@ -14,3 +14,12 @@ pub(crate) type Removal = bevy::prelude::Remove;
 pub(crate) fn button() -> impl bevy::prelude::Bundle {
     bevy::prelude::Button
 }
+
+/// `None` until the font has loaded.
+#[cfg(feature = "menu")]
+pub(crate) fn font_family<'a>(
+    font: &'a bevy::text::TextFont,
+    fonts: &'a bevy::asset::Assets<bevy::text::Font>,
+) -> Option<parley::FontFamily<'a>> {
+    bevy::text::resolve_font_source(font, fonts).ok()
+}

@@ -24,3 +24,12 @@ pub(crate) type Removal = bevy::ecs::lifecycle::RemoveEvent;
 pub(crate) fn button() -> impl bevy::prelude::Bundle {
     (bevy::ui::Interaction::None, bevy::ui::FocusPolicy::Block)
 }
+
+/// `None` until the font has loaded.
+#[cfg(feature = "menu")]
+pub(crate) fn font_family<'a>(
+    font: &'a bevy::text::TextFont,
+    fonts: &'a bevy::asset::Assets<bevy::text::Font>,
+) -> Option<parley::FontFamily<'a>> {
+    font.font.resolve_font_family(fonts).ok()
+}

@@ -1,4 +1,4 @@
-//! Sets the map, the armies and the resources out as the rules say.
+//! Sets the map, the armies and the resources out as the rules say, and as far as the match has come.
 
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use bevy_modatlas::prelude::*;
 use super::depth::{FIGURES, FOOTING, MARKERS, PORTRAITS, TILES, placed};
 use super::hex::Hex;
 use super::orders::{Cursor, Selection, Unit};
+use super::progress::Progress;
 use super::rules::Rules;
 use super::treasury::Deposit;
 use crate::camera::{Bounds, MainCamera, looking_at};
@@ -18,6 +19,7 @@ pub struct OnBoard;
 
 pub fn spawn(
     rules: Res<Rules>,
+    progress: Res<Progress>,
     atlas: Res<ModAtlas>,
     bounds: Option<Res<Bounds>>,
     earlier: Query<Entity, With<OnBoard>>,
@@ -49,7 +51,7 @@ pub fn spawn(
             }
         }
     }
-    for (&hex, resource) in &rules.resources {
+    for (&hex, resource) in progress.deposits(&rules) {
         let transform = placed(hex.center(), PORTRAITS).with_scale(Vec3::splat(0.8));
         commands.spawn((
             scenery(&format!("portraits/{resource}")),
@@ -57,12 +59,13 @@ pub fn spawn(
             transform,
         ));
     }
-    for (&hex, soldier) in &rules.armies {
+    for (start, hex) in progress.places(&rules) {
+        let soldier = &rules.armies[&start];
         commands.spawn((
             scenery(&soldier.sprite("idle")),
             Sprite { flip_x: hex.center().x > area.center().x, ..default() },
             SpriteEffects::team(rules.color_of(&soldier.team)),
-            Unit { hex, route: Vec::new() },
+            Unit { start, hex, route: Vec::new() },
             soldier.clone(),
             placed(hex.center() + FOOTING, FIGURES),
             children![(AtlasSprite::new(soldier.nameplate()), Transform::from_xyz(0.0, -15.0, 200.0))],

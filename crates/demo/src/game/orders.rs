@@ -8,6 +8,7 @@ use bevy_modatlas::prelude::*;
 
 use super::depth::{FIGURES, FOOTING, MARKERS, placed};
 use super::hex::Hex;
+use super::progress::Progress;
 use super::rules::{Rules, Soldier};
 use crate::camera::Mouse;
 use crate::interface::Caption;
@@ -17,6 +18,8 @@ const MARCHING_SPEED: f32 = 220.0;
 
 #[derive(Component)]
 pub struct Unit {
+    /// Where the rules set it out, which tells it from all others.
+    pub start: Hex,
     /// Where it is, or is bound for.
     pub hex: Hex,
     /// The steps still to take, the next one last.
@@ -42,6 +45,7 @@ pub fn command(
     rules: Res<Rules>,
     mut units: Query<(Entity, &mut Unit, &Soldier)>,
     mut selection: ResMut<Selection>,
+    mut progress: ResMut<Progress>,
 ) {
     let Some(target) = mouse.in_world.filter(|_| mouse.has_clicked).map(Hex::at) else { return };
     let earlier = std::mem::take(&mut *selection);
@@ -50,14 +54,13 @@ pub fn command(
     {
         unit.route = std::iter::successors(Some(target), |hex| earlier.reach.get(hex).copied()).collect();
         unit.hex = target;
+        progress.send(unit.start, target);
     } else if let Some((entity, _, soldier)) =
         units.iter().find(|(_, unit, _)| unit.hex == target && unit.route.is_empty())
     {
         let kind = &rules.units[&soldier.unit];
-        let cost = |hex| {
-            let terrain = rules.terrain_at(hex).filter(|_| units.iter().all(|(_, unit, _)| unit.hex != hex))?;
-            if kind.flies { Some(1) } else { terrain.cost.map(u32::from) }
-        };
+        let is_free = |hex| units.iter().all(|(_, unit, _)| unit.hex != hex);
+        let cost = |hex| if is_free(hex) { rules.cost(soldier, hex) } else { None };
         *selection = Selection { unit: Some(entity), reach: target.reach(kind.moves.into(), cost) };
     }
 }

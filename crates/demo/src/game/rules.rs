@@ -69,7 +69,7 @@ impl Rules {
     }
 
     /// Takes all of `text`'s entries, or none.
-    fn overlay(&mut self, text: &str) -> Result<(), String> {
+    pub fn overlay(&mut self, text: &str) -> Result<(), String> {
         let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
         let above: Self = options.from_str(text).map_err(|error| error.to_string())?;
         if above.map.len() > LONGEST_SIDE || above.map.iter().any(|row| row.chars().count() > LONGEST_SIDE) {
@@ -104,6 +104,12 @@ impl Rules {
 
     pub fn terrain_at(&self, Hex(column, row): Hex) -> Option<&Terrain> {
         self.terrain.get(&self.map.get(usize::try_from(row).ok()?)?.chars().nth(usize::try_from(column).ok()?)?)
+    }
+
+    /// The moves that it takes the soldier to enter, if it can.
+    pub fn cost(&self, soldier: &Soldier, hex: Hex) -> Option<u32> {
+        let terrain = self.terrain_at(hex)?;
+        if self.units[&soldier.unit].flies { Some(1) } else { terrain.cost.map(u32::from) }
     }
 
     pub fn color_of(&self, team: &str) -> Color {

@@ -1,6 +1,6 @@
 //! What each team has gathered.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use bevy::prelude::*;
 use bevy_modatlas::SpriteEffects;
@@ -8,6 +8,7 @@ use bevy_modatlas::prelude::*;
 
 use super::hex::Hex;
 use super::orders::Unit;
+use super::progress::Progress;
 use super::rules::{Rules, Soldier};
 use crate::page_viewer::View;
 use crate::widgets::{BRIGHT, MARGIN, column, label, pinned, row};
@@ -18,35 +19,25 @@ pub struct Deposit {
     pub resource: String,
 }
 
-/// By team and resource.
-#[derive(Resource, Default)]
-pub struct Treasury(BTreeMap<(String, String), u32>);
-
 #[derive(Component)]
 pub struct TreasuryPanel;
-
-pub fn reset(rules: Res<Rules>, mut treasury: ResMut<Treasury>) {
-    if rules.is_changed() {
-        treasury.0.clear();
-    }
-}
 
 pub fn gather(
     units: Query<(&Unit, &Soldier), Changed<Unit>>,
     deposits: Query<(Entity, &Deposit)>,
-    mut treasury: ResMut<Treasury>,
+    mut progress: ResMut<Progress>,
     mut commands: Commands,
 ) {
     for (unit, soldier) in units.iter().filter(|(unit, _)| unit.route.is_empty()) {
         if let Some((entity, deposit)) = deposits.iter().find(|(_, deposit)| deposit.hex == unit.hex) {
-            *treasury.0.entry((soldier.team.clone(), deposit.resource.clone())).or_default() += 1;
+            progress.gather(deposit.hex, &deposit.resource, &soldier.team);
             commands.entity(entity).despawn();
         }
     }
 }
 
 pub fn show(
-    treasury: Res<Treasury>,
+    progress: Res<Progress>,
     rules: Res<Rules>,
     view: Res<State<View>>,
     earlier: Query<Entity, With<TreasuryPanel>>,
@@ -63,7 +54,7 @@ pub fn show(
         commands.spawn((row(5.0), ChildOf(table))).with_children(|line| {
             line.spawn((icon("buildings/castle".into()), SpriteEffects::team(rules.color_of(team))));
             for &resource in &resources {
-                let count = treasury.0.get(&(team.clone(), resource.clone())).copied().unwrap_or(0);
+                let count = progress.count(team, resource);
                 line.spawn(icon(format!("portraits/{resource}")));
                 line.spawn((label(count.to_string(), 15.0, BRIGHT), Node { min_width: px(14), ..default() }));
             }
