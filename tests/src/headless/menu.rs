@@ -328,3 +328,19 @@ fn an_open_menu_follows_its_style() {
     assert!(says(&app, "winter"));
     assert!(texts(&app).iter().all(|(text, _)| app.component::<TextColor>(*text).0 == Color::BLACK));
 }
+
+#[test]
+fn it_names_the_mods_that_were_left_out_after_deaths_and_tries_them_again() {
+    let game = GameFolder::with_winter();
+    for _ in 0..2 {
+        let mut dying = app(game.plugin());
+        dying.add_systems(bevy_modatlas::Reserve, || -> () { panic!("the game dies") });
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(move || dying.settle())).unwrap_err();
+    }
+    let mut app = opened(&game);
+    assert!(says(&app, "so it has started without winter."));
+    click(&mut app, "[T] Try again");
+    app.settle();
+    assert_eq!(app.color("knight"), Some(BLUE));
+    assert!(!says(&app, "has started without"));
+}

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use modatlas::{BASE, Game, ModInfo, ModState, PartInfo, Problem, Severity};
+use modatlas::{BASE, Game, ModInfo, ModState, PartInfo, Problem, ProblemCode, Severity};
 
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Question, Rows};
@@ -227,6 +227,12 @@ impl Content<'_> {
         lines.extend(
             failure.map(|failure| Line::Text(format!("The mods were not loaded: {}", failure.reason), Tone::Bad)),
         );
+        let suspects = suspects(&self.mods);
+        if !suspects.is_empty() {
+            let names = some_names(&suspects);
+            let notice = format!("The game kept stopping while it loaded, so it has started without {names}.");
+            lines.extend([Line::Text(notice, Tone::Bad), Line::Buttons(vec![("[T] Try again", Action::TrySuspects)])]);
+        }
         if lines.is_empty() || state.is_file_hovering {
             let offer =
                 if self.menu.installs_dropped_zips { "Drop a mod's zip on the window to install it." } else { " " };
@@ -250,6 +256,12 @@ impl Content<'_> {
         let problems = self.menu.game_problems.iter().chain(of_build.unwrap_or(self.atlas.problems()));
         problems.filter(move |problem| problem.mod_id.as_deref().unwrap_or(BASE) == id)
     }
+}
+
+pub(super) fn suspects(mods: &Mods) -> Vec<&ModInfo> {
+    let is_suspected =
+        |info: &&ModInfo| matches!(&info.state, ModState::LeftOut(why) if why.code == ProblemCode::ModSuspected);
+    mods.list().iter().filter(is_suspected).collect()
 }
 
 fn ask_about_removal(info: &ModInfo, rows: Rows) -> String {

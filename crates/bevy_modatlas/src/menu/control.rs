@@ -7,7 +7,7 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use modatlas::{BASE, LoadOrder, LoadOrderError, ModState, Source};
 
-use super::content::{controls, describe_problem, origin, removal, some_names};
+use super::content::{controls, describe_problem, origin, removal, some_names, suspects};
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Question, Rows};
 use super::style::Tone;
@@ -51,6 +51,10 @@ impl Control<'_> {
             }
             Action::Confirm => self.confirm(&selected),
             Action::Cancel => (self.state.question, self.state.focus) = (None, None),
+            Action::TrySuspects => {
+                let ids: Vec<_> = suspects(&self.mods).iter().map(|info| info.id.clone()).collect();
+                self.change(|mods| ids.iter().try_for_each(|id| mods.enable(id)));
+            }
             Action::ChooseZip => {
                 self.browser.iter().filter(|_| self.menu.installs_dropped_zips).for_each(|it| it.choose())
             }

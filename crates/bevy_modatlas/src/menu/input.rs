@@ -68,6 +68,7 @@ pub(super) fn keys(
                 control.act(&action);
             }
             KeyI => control.act(&Action::ChooseZip),
+            KeyT => control.act(&Action::TrySuspects),
             Delete => control.ask_to_remove(),
             Escape => control.act(if focus.is_some() { &Action::Cancel } else { &Action::Close }),
             _ => {}

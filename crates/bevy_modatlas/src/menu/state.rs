@@ -8,7 +8,7 @@ use modatlas::{BASE, ModInfo};
 
 use super::style::Tone;
 
-/// What a click or a key does. All but the first two and the last two are about the selected mod.
+/// What a click or a key does. All but the first two and the last three are about the selected mod.
 #[derive(Component, Clone, PartialEq)]
 pub(super) enum Action {
     Select(String),
@@ -20,6 +20,8 @@ pub(super) enum Action {
     Ask(Question),
     Confirm,
     Cancel,
+    /// Loads the mods that are suspected of making the game die.
+    TrySuspects,
     /// In a browser.
     ChooseZip,
     Close,
