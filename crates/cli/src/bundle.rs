@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use std::{fs, io};
 
 use indicatif::HumanBytes;
-use modatlas::internal::{BUNDLE_FOLDER, Bundled, resolve, write_bundle};
+use modatlas::internal::{BUNDLE_FOLDER, Bundled, write_bundle};
 use modatlas::{BASE, Catalog, Globs, Problem, Stack, normalize, printable};
 
+use crate::destination::refuse_folder_in_game;
 use crate::error::Error;
 use crate::game::GameArgument;
 use crate::words::counted;
@@ -33,7 +34,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let loose = Globs::new(&arguments.loose).map_err(|problem| Error::Usage(problem.message))?;
     let catalog = Catalog::open(&arguments.game.game())?;
     arguments.loose.iter().try_for_each(|glob| refuse_idle_glob(glob, catalog.stack()))?;
-    refuse_folder_within_layers(&arguments.game.root, &arguments.out)?;
+    refuse_folder_in_game(&arguments.game.root, &arguments.out)?;
     let assets = arguments.out.join("assets");
     output::create_folder(&assets.join(BUNDLE_FOLDER))?;
 
@@ -74,17 +75,6 @@ fn refuse_idle_glob(glob: &str, stack: &Stack) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::Usage(format!("`--loose {glob}` matches no file: it starts within `assets`, as in `music/**`")))
-}
-
-/// The next bundle would hold this one.
-fn refuse_folder_within_layers(game: &Path, out: &Path) -> Result<(), Error> {
-    let whole = std::path::absolute(out).map_err(Error::writing(out))?;
-    let nearest = whole.ancestors().find_map(|folder| resolve(folder).ok()).unwrap_or_default();
-    let holds_it = |name: &&str| resolve(&game.join(name)).is_ok_and(|folder| nearest.starts_with(folder));
-    match ["assets", "mods"].into_iter().find(holds_it) {
-        Some(name) => Err(Error::Usage(format!("DIR lies in the game's `{name}`: give the folder of the game's page"))),
-        None => Ok(()),
-    }
 }
 
 /// DIR may be the game itself, whose files are then left alone. An upload by date skips the unchanged ones too.

@@ -2,7 +2,6 @@
 
 mod filter;
 mod group;
-mod parts;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -13,7 +12,7 @@ use modatlas::{Game, ModState, ProblemCode, Reservations, Severity, Stack};
 use self::filter::Filter;
 use crate::error::Error;
 use crate::game::{self, Built, GameArgument};
-use crate::{diagnostic, terminal, words};
+use crate::{diagnostic, parts, terminal, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,10 +40,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let Built { catalog, atlas, .. } = game::build(&game, &game::options(), &Reservations::new())?;
     let mut summary = atlas.summary();
     drop(atlas);
-    let of_parts = parts::problems_when_on(&game, catalog.stack())?;
-    let of_parts: Vec<_> = of_parts.into_iter().filter(|problem| !summary.problems.contains(problem)).collect();
-    summary.problems.extend(of_parts);
-    summary.problems.sort_by_key(|problem| problem.severity);
+    parts::add_problems(&mut summary.problems, &game, catalog.stack())?;
     // The installed copy gives way for this run only, so the advice to delete it would be wrong.
     summary.problems.retain(|problem| {
         problem.code != ProblemCode::ModSuperseded || problem.mod_id.as_ref().is_none_or(|id| !added.contains(id))

@@ -27,6 +27,11 @@ impl<'a> Culprits<'a> {
         Some(self.path_in(alone.as_ref().unwrap_or(self.stack), problem, problem.file.as_ref()?))
     }
 
+    /// Likewise of any file of a loaded layer.
+    pub fn path_of_file(&self, id: &str, file: &str) -> Option<PathBuf> {
+        self.listed_path(self.stack, id, file)
+    }
+
     /// The folder or zip of the mod at fault.
     pub fn mod_path(&self, problem: &Problem) -> Option<PathBuf> {
         let is_its_cause = |info: &&ModInfo| is_left_out_for(info, problem);
@@ -50,9 +55,8 @@ impl<'a> Culprits<'a> {
         let Some(id) = &problem.mod_id else {
             return self.load_order(file).map_or_else(|| file.into(), |path| self.shortened(path));
         };
-        if let Some((holder, found)) = stack.file_in(id, file).and_then(|found| Some((found.disk_path()?, found))) {
-            let is_zip = holder.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
-            return if is_zip { self.shortened(&holder).join(found.wrapped_path()) } else { self.shortened(&holder) };
+        if let Some(path) = self.listed_path(stack, id, file) {
+            return path;
         }
         // A problem with a whole copy has that copy's name for its file.
         let mut roots = self.copies(problem).filter_map(|info| info.source.path());
@@ -63,6 +67,13 @@ impl<'a> Culprits<'a> {
         let root = if id == BASE { self.game.base.path().map(|it| self.shortened(it)) } else { self.mod_path(problem) };
         let unlisted = root.map(|root| root.join(file));
         unlisted.filter(|path| self.start.join(path).symlink_metadata().is_ok()).unwrap_or_else(|| file.into())
+    }
+
+    fn listed_path(&self, stack: &Stack, id: &str, file: &str) -> Option<PathBuf> {
+        let found = stack.file_in(id, file)?;
+        let holder = found.disk_path()?;
+        let is_zip = holder.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+        Some(if is_zip { self.shortened(&holder).join(found.wrapped_path()) } else { self.shortened(&holder) })
     }
 
     fn text(&self, problem: &Problem) -> Option<String> {

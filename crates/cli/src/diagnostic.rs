@@ -71,7 +71,10 @@ fn describe<'a>(Diagnostic { problem, others }: Diagnostic<'a>, path: Option<&Pa
         BASE => "in the base game".to_owned(),
         _ => format!("in the mod `{id}`"),
     });
-    let sprite = problem.sprite.as_ref().map(|name| format!("for the sprite `{name}`"));
+    let sprite = problem.sprite.as_ref().map(|name| match problem.other_sprites.len() {
+        0 => format!("for the sprite `{name}`"),
+        more => format!("for the sprite `{name}` and {more} more"),
+    });
     let context = owner.into_iter().chain(sprite).collect::<Vec<_>>().join(", ");
     group
         .elements((!context.is_empty()).then(|| Level::NOTE.message(printable(&context))))

@@ -1,6 +1,7 @@
 //! The `modatlas` command: packs, checks and explains a game's mods.
 
 mod culprit;
+mod destination;
 mod diagnostic;
 mod error;
 mod game;
@@ -8,6 +9,7 @@ mod json;
 mod names;
 mod output;
 mod pages;
+mod parts;
 mod roster;
 mod terminal;
 mod textures;

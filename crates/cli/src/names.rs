@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use modatlas::{BASE, Explanation, Sprite, Step, StepStatus};
+use modatlas::{BASE, Explanation, Globs, Sprite, Step, StepStatus};
 use serde::Serialize;
 
 use crate::game::Built;
@@ -39,11 +39,12 @@ impl<'a> Named<'a> {
 }
 
 /// Sorted by name.
-pub fn all(Built { atlas, explanations, .. }: &Built) -> Vec<Named<'_>> {
+pub fn all(Built { catalog, atlas, explanations, .. }: &Built) -> Vec<Named<'_>> {
     let places: HashMap<_, _> = [BASE].into_iter().chain(atlas.mods.iter().map(String::as_str)).zip(0..).collect();
     let clips: HashSet<_> = (atlas.sprites.iter())
         .flat_map(|(name, it)| it.clips.iter().map(move |clip| format!("{name}/{clip}")))
         .collect();
+    let from_code = Globs::new(&catalog.stack().settings().from_code).unwrap_or_default();
     let mut names = Vec::new();
     for Explanation { name, steps, .. } in explanations {
         let sprite = atlas.sprites.get(&**name);
@@ -55,8 +56,9 @@ pub fn all(Built { atlas, explanations, .. }: &Built) -> Vec<Named<'_>> {
             Some(_) if clips.contains(name) => Kind::Clip,
             Some(_) => Kind::Sprite,
             None if !contenders.is_empty() => Kind::Source,
+            None if from_code.matches(name) => continue,
             None if steps.iter().any(|step| step.status == StepStatus::Failed) => Kind::Broken,
-            // It only edits what the game's code makes, or what no loaded mod has.
+            // It only edits what no loaded mod has.
             None => continue,
         };
         names.push(Named { name, kind, sprite, steps, layers: layers_of(steps, &places), contenders });

@@ -10,6 +10,10 @@ pub fn create_folder(path: &Path) -> Result<(), Error> {
     fs::create_dir_all(path).map_err(Error::writing(path))
 }
 
+pub fn remove_file(path: &Path) -> Result<(), Error> {
+    fs::remove_file(path).map_err(Error::writing(path))
+}
+
 pub fn write_file(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let write = || {
         let mut file = BufWriter::new(File::create(path)?);

@@ -2,14 +2,16 @@
 
 mod index;
 
+use std::fs;
 use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use modatlas::{Cache, Reservations, Severity};
 
 use self::index::Index;
+use crate::destination::refuse_folder_in_game;
 use crate::error::Error;
 use crate::game::{self, GameArgument};
 use crate::textures::TextureArguments;
@@ -42,6 +44,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
+    if let Some(folder) = &arguments.out {
+        refuse_folder_in_game(&arguments.game.root, folder)?;
+    }
     let mut game = arguments.game.game();
     game.threads = arguments.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
     let mut options = arguments.textures.options();
@@ -59,8 +64,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     }
     if let Some(folder) = &arguments.out {
         output::create_folder(folder)?;
+        remove_earlier_pages(folder)?;
         pages::write(folder, index::PAGE_STEM, 0, &atlas.pages)?;
-        output::write_file(&folder.join("atlas.json"), |out| json::write(out, &Index::new(atlas)))?;
+        output::write_file(&folder.join(index::FILE), |out| json::write(out, &Index::new(atlas)))?;
     }
     if arguments.json {
         terminal::print_json(&atlas.summary())?;
@@ -70,4 +76,16 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
         terminal::print(|out| writeln!(out, "{}", atlas.summary()))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Those that the folder's index lists. There may be more of them than the new atlas has.
+fn remove_earlier_pages(folder: &Path) -> Result<(), Error> {
+    #[derive(serde::Deserialize)]
+    struct Earlier {
+        page_count: usize,
+    }
+    let text = fs::read(folder.join(index::FILE)).unwrap_or_default();
+    let Ok(Earlier { page_count }) = serde_json::from_slice(&text) else { return Ok(()) };
+    let paths = (0..page_count).map(|number| folder.join(pages::file_name(index::PAGE_STEM, number)));
+    paths.take_while(|path| path.exists()).try_for_each(|path| output::remove_file(&path))
 }

@@ -88,7 +88,7 @@ impl<'a> Answer<'a> {
         let chain: Vec<_> = explanations.iter().rev().skip_while(|explanation| explanation.name != name).collect();
         let names: HashSet<_> = chain.iter().map(|explanation| &*explanation.name).chain([name]).collect();
         let is_related = |problem: &&Problem| {
-            problem.sprite.as_deref().is_some_and(|sprite| names.contains(sprite)) && !is_about_our_request(problem)
+            problem.sprites().any(|sprite| names.contains(sprite)) && !is_about_our_request(problem)
         };
         Self {
             name,

@@ -167,7 +167,7 @@ async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     pause_before_pass(inner.images.len()).await;
     only::restrict(&mut inner);
     let mut listed = inner.problems.clone();
-    listed.extend(conflicts(&inner, |_| None).into_iter().chain(inner.misnamed.clone()));
+    listed.extend(conflicts(&inner).into_iter().chain(inner.misnamed.clone()));
     inner.listed_problems = listed.to_vec();
     Ok(inner)
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::pages;
 
+pub const FILE: &str = "atlas.json";
 pub const PAGE_STEM: &str = "page";
 
 #[derive(Serialize)]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use modatlas::{Compression, Frame, Page, Problem, Step};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::previews::{Picture, Previews};
@@ -20,9 +21,14 @@ pub struct Data<'a> {
     roster: Roster<'a>,
     tile_size: u32,
     pages: Vec<PageEntry<'a>>,
+    placeholder: Vec<Place>,
+    white: Vec<Place>,
     sprites: Vec<SpriteEntry<'a>>,
     problems: Vec<ProblemEntry<'a>>,
 }
+
+/// A frame's page, and its rect with an array's layers one below the other.
+type Place = (u32, [u32; 4]);
 
 #[derive(Serialize)]
 struct PageEntry<'a> {
@@ -42,10 +48,13 @@ struct SpriteEntry<'a> {
     mod_id: &'a str,
     picture: Option<&'a Picture>,
     clips: &'a [Arc<str>],
-    /// Each frame's page, and its rect with an array's layers one below the other.
-    places: Vec<(u32, [u32; 4])>,
+    places: Vec<Place>,
+    /// Those of its team masks.
+    masks: Vec<Place>,
     resolution: f32,
     steps: &'a [Step],
+    /// The steps' files from the game's folder, with their lines.
+    paths: Vec<String>,
     layers: &'a [&'a str],
     contenders: &'a [&'a str],
     /// What it looked like once each of these layers had loaded.
@@ -76,7 +85,9 @@ impl<'a> Data<'a> {
             roster: Roster::new(built, names),
             tile_size: TILE_SIZE,
             pages: pages.iter().map(PageEntry::new).collect(),
-            sprites: names.iter().map(|named| SpriteEntry::new(named, pages, previews)).collect(),
+            placeholder: places(&built.atlas.placeholder.frames, pages),
+            white: places(&built.atlas.white.frames, pages),
+            sprites: names.par_iter().map(|named| SpriteEntry::new(named, pages, previews, culprits)).collect(),
             problems: built.atlas.problems.iter().map(|problem| ProblemEntry::new(problem, culprits)).collect(),
         }
     }
@@ -90,12 +101,9 @@ impl<'a> PageEntry<'a> {
 }
 
 impl<'a> SpriteEntry<'a> {
-    fn new(named: &'a Named<'a>, pages: &[Page], previews: &'a Previews<'a>) -> Self {
+    fn new(named: &'a Named<'a>, pages: &[Page], previews: &'a Previews<'a>, culprits: &Culprits) -> Self {
         let Named { name, kind, sprite, steps, ref layers, ref contenders } = *named;
-        let place = |frame: &Frame| {
-            let [x, y, width, height] = frame.rect;
-            (frame.page, [x, y + frame.layer * pages[frame.page as usize].height, width, height])
-        };
+        let team = sprite.and_then(|sprite| sprite.team.as_ref());
         let picture = previews.result(name);
         Self {
             name,
@@ -103,9 +111,11 @@ impl<'a> SpriteEntry<'a> {
             mod_id: picture.map_or(named.mod_id(), |picture| &picture.mod_id),
             picture,
             clips: picture.map_or(&[], |picture| &picture.clips),
-            places: sprite.iter().flat_map(|sprite| &sprite.frames).map(place).collect(),
+            places: sprite.map_or_else(Vec::new, |sprite| places(&sprite.frames, pages)),
+            masks: team.map_or_else(Vec::new, |team| places(&team.frames, pages)),
             resolution: sprite.map_or(1.0, |sprite| sprite.resolution),
             steps,
+            paths: steps.iter().flat_map(|step| paths(step, culprits)).collect(),
             layers,
             contenders,
             earlier: contenders.iter().filter_map(|&id| Some((id, previews.after_layer(name, id)?))).collect(),
@@ -118,4 +128,20 @@ impl<'a> ProblemEntry<'a> {
         let path = culprits.path(problem).or_else(|| culprits.mod_path(problem));
         Self { problem, path: path.map(|path| path.display().to_string()), count: true_count([problem]) }
     }
+}
+
+fn places(frames: &[Frame], pages: &[Page]) -> Vec<Place> {
+    let place = |frame: &Frame| {
+        let [x, y, width, height] = frame.rect;
+        (frame.page, [x, y + frame.layer * pages[frame.page as usize].height, width, height])
+    };
+    frames.iter().map(place).collect()
+}
+
+fn paths(step: &Step, culprits: &Culprits) -> Vec<String> {
+    let path = |id: &str, file: &str| Some(culprits.path_of_file(id, file)?.display().to_string());
+    let own = step.file.as_ref().and_then(|file| path(&step.mod_id, file));
+    let line = step.line.map(|line| format!(":{line}")).unwrap_or_default();
+    let of_sheet = step.pages.iter().filter_map(|page| path(&page.mod_id, &page.file));
+    own.map(|own| own + &line).into_iter().chain(of_sheet).collect()
 }

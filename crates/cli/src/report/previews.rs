@@ -3,18 +3,20 @@
 //! They lie on small pages of their own, so that a browser decodes only those near the screen.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
-use modatlas::{BASE, Game, Output, Play, Reservations, Sprite};
+use modatlas::{Game, Output, Play, Reservations, Sprite};
 use serde::Serialize;
 
 use crate::error::Error;
 use crate::names::{Kind, Named};
 use crate::{game, pages};
 
-const STEM: &str = "preview";
+pub const STEM: &str = "preview";
 const PAGE_SIZE: u32 = 1024;
+const SMALLEST_BATCH: usize = 64;
 
 #[derive(Serialize)]
 pub struct Picture {
@@ -41,27 +43,32 @@ pub struct Previews<'a> {
 impl<'a> Previews<'a> {
     /// `mods` are the loaded ones, in order.
     pub fn write(folder: &Path, game: &Game, mods: &'a [String], names: &[Named<'a>]) -> Result<Self, Error> {
-        let mut studio = Studio::new(folder, game);
+        let mut studio = Studio::new(folder, game, mods);
         let packed = names.iter().filter(|named| named.sprite.is_some()).map(|named| named.name);
-        let mut results = studio.draw(mods, Reservations::new(), packed.collect())?;
-        // Apart, so that what the game never loads can't push its sprites past a limit.
-        let sources = names.iter().filter(|named| named.kind == Kind::Source).map(|named| named.name);
-        results.extend(studio.draw_only(mods, sources.collect())?);
+        let mut results = studio.draw(&Reservations::new(), packed.collect(), str::to_owned)?;
 
-        let mut wanted: HashMap<&str, Vec<&str>> = HashMap::new();
+        // Apart, so that what the game never loads can't push its sprites past a limit.
+        let sources: Vec<_> = names.iter().filter(|named| named.kind == Kind::Source).map(|named| named.name).collect();
+        let mut reservations = Reservations::new();
+        reservations.select_none();
+        sources.iter().for_each(|name| _ = reservations.include(name));
+        results.extend(studio.draw(&reservations, sources, str::to_owned)?);
+
+        let mut wanted = Vec::new();
         for named in names.iter().filter(|named| named.contenders.len() > 1) {
             let is_result = |id: &str| results.get(named.name).is_some_and(|result| *result.mod_id == *id);
-            for id in named.contenders.iter().filter(|id| !is_result(id)) {
-                wanted.entry(id).or_default().push(named.name);
-            }
+            wanted.extend(named.contenders.iter().filter(|id| !is_result(id)).map(|&id| (named.name, id)));
         }
+        // Each build goes through all the names, so it draws as many pictures. More would only take more memory.
         let mut earlier = HashMap::new();
-        for (mod_count, id) in [BASE].into_iter().chain(mods.iter().map(String::as_str)).enumerate() {
-            let pictures = studio.draw_only(&mods[..mod_count], wanted.remove(id).unwrap_or_default())?;
-            // A definition that needs a later mod does nothing yet, and the picture would be a lower layer's.
-            let own = pictures.into_iter().filter(|(_, picture)| *picture.mod_id == *id);
-            earlier.extend(own.map(|(name, picture)| ((name, id), picture)));
+        for batch in wanted.chunks(names.len().max(SMALLEST_BATCH)) {
+            let mut reservations = Reservations::new();
+            reservations.select_none();
+            batch.iter().for_each(|(name, id)| _ = reservations.include_after(id, name));
+            earlier.extend(studio.draw(&reservations, batch.to_vec(), |(name, id)| format!("{id}:{name}"))?);
         }
+        // A definition that needs a later mod does nothing yet, and the picture would be a lower layer's.
+        earlier.retain(|(_, id), picture| *picture.mod_id == **id);
         Ok(Self { results, earlier })
     }
 
@@ -79,49 +86,44 @@ impl<'a> Previews<'a> {
 struct Studio<'a> {
     folder: &'a Path,
     game: Game,
+    mods: &'a [String],
     page_count: usize,
 }
 
 impl<'a> Studio<'a> {
-    fn new(folder: &'a Path, game: &Game) -> Self {
+    fn new(folder: &'a Path, game: &Game, mods: &'a [String]) -> Self {
         let mut game = game.clone();
+        game.chosen_mods = Some(mods.to_vec());
         game.configure(|settings| {
             for group in &mut settings.groups {
                 (group.output, group.page_size, group.mip_levels, group.repeat) = (Output::Atlas, None, 1, false);
             }
         });
-        Self { folder, game, page_count: 0 }
+        Self { folder, game, mods, page_count: 0 }
     }
 
-    fn draw_only<'n>(&mut self, mods: &[String], names: Vec<&'n str>) -> Result<HashMap<&'n str, Picture>, Error> {
-        let mut reservations = Reservations::new();
-        reservations.select_none();
-        names.iter().for_each(|name| _ = reservations.include(name));
-        self.draw(mods, reservations, names)
-    }
-
-    fn draw<'n>(
+    /// `name_of` says what the atlas calls each of the `wanted`.
+    fn draw<Key: Copy + Eq + Hash>(
         &mut self,
-        mods: &[String],
-        reservations: Reservations,
-        names: Vec<&'n str>,
-    ) -> Result<HashMap<&'n str, Picture>, Error> {
-        if names.is_empty() {
+        reservations: &Reservations,
+        wanted: Vec<Key>,
+        name_of: impl Fn(Key) -> String,
+    ) -> Result<HashMap<Key, Picture>, Error> {
+        if wanted.is_empty() {
             return Ok(HashMap::new());
         }
         let mut options = game::options();
         options.page_size = Some(PAGE_SIZE);
-        self.game.chosen_mods = Some(mods.to_vec());
-        let atlas = game::build(&self.game, &options, &reservations)?.atlas;
+        let atlas = game::build(&self.game, &options, reservations)?.atlas;
         // A limit has left a mod out, and no picture is better than a wrong one.
-        if atlas.mods != mods {
+        if atlas.mods != self.mods {
             return Ok(HashMap::new());
         }
         let first_page = self.page_count;
         pages::write(self.folder, STEM, first_page, &atlas.pages)?;
         self.page_count += atlas.pages.len();
-        let picture = |name| Some((name, Picture::new(atlas.get(name)?, first_page as u32)));
-        Ok(names.into_iter().filter_map(picture).collect())
+        let picture = |key| Some((key, Picture::new(atlas.sprites.get(&*name_of(key))?, first_page as u32)));
+        Ok(wanted.into_iter().filter_map(picture).collect())
     }
 }
 

@@ -9,6 +9,8 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::pages::{full_size_pixels, write_png};
 
+pub const OVERVIEW_STEM: &str = "overview";
+pub const TILE_STEM: &str = "tile";
 pub const TILE_SIZE: u32 = 1024;
 const MOST_OVERVIEW_PIXELS: f64 = 1_500_000.0;
 
@@ -21,14 +23,14 @@ pub fn write(folder: &Path, pages: &[Page]) -> Result<(), Error> {
             let scale = (MOST_OVERVIEW_PIXELS / f64::from(width) / f64::from(height)).sqrt().min(1.0);
             let size = [width, height].map(|side| (f64::from(side) * scale).ceil() as u32);
             let small = imageops::thumbnail(&whole, size[0], size[1]);
-            write_png(&folder.join(format!("overview-{number}.png")), &small, size)
+            write_png(&folder.join(format!("{OVERVIEW_STEM}-{number}.png")), &small, size)
         };
         let write_tile = |(column, row): (u32, u32)| {
             let (left, top) = (column * TILE_SIZE, row * TILE_SIZE);
             let size = [width - left, height - top].map(|rest| rest.min(TILE_SIZE));
             let rows = pixels.chunks(width as usize * 4).skip(top as usize).take(size[1] as usize);
             let tile: Vec<_> = rows.map(|row| &row[left as usize * 4..][..size[0] as usize * 4]).collect();
-            write_png(&folder.join(format!("tile-{number}-{column}-{row}.png")), &tile.concat(), size)
+            write_png(&folder.join(format!("{TILE_STEM}-{number}-{column}-{row}.png")), &tile.concat(), size)
         };
         let [columns, rows] = [width, height].map(|side| side.div_ceil(TILE_SIZE));
         let tiles = (0..columns * rows).into_par_iter().map(|at| (at % columns, at / columns));

@@ -16,7 +16,17 @@ pub const PHONE: u32 = 360;
 /// Writes the game's report, and runs `steps` on it: the body of an async function, which may use all of
 /// `visitor.js`. Returns what that returns. An uncaught error, the report's too, fails the test.
 pub fn visit(game: &Folder, width: u32, steps: &str) -> Value {
-    game.text(&["report", "--out", "out"]);
+    visit_with(game, width, Flags::default(), steps)
+}
+
+#[derive(Default)]
+pub struct Flags<'a> {
+    pub report: &'a [&'a str],
+    pub browser: &'a [&'a str],
+}
+
+pub fn visit_with(game: &Folder, width: u32, flags: Flags, steps: &str) -> Value {
+    game.text(&[&["report", "--out", "out"], flags.report].concat());
     game.file("out/visitor.js", include_str!("browser/visitor.js"));
     game.file("out/steps.js", &format!("visit(async () => {{ {steps} }});"));
     let scripts = ["data", "visitor", "steps"].map(|name| format!(r#"<script src="{name}.js"></script>"#)).concat();
@@ -24,7 +34,8 @@ pub fn visit(game: &Folder, width: u32, steps: &str) -> Value {
         format!(r#"<!doctype html><meta charset="utf-8"><iframe width="{width}" height="640"></iframe>{scripts}"#);
     game.file("out/visit.html", &page);
 
-    let mut chromium = chromium(game).spawn().expect("this test needs `chromium` on PATH, or its path in CHROMIUM");
+    let started = chromium(game).args(flags.browser).spawn();
+    let mut chromium = started.expect("this test needs `chromium` on PATH, or its path in CHROMIUM");
     let log = BufReader::new(chromium.stderr.take().unwrap());
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {

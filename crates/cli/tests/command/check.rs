@@ -135,3 +135,28 @@ fn each_option_is_checked_without_the_others() {
         .file("mods/m/b/sprites/a.ron", r#"{"y": (from: "x")}"#);
     assert_says(&game.run(&["check"]).stdout, &["mods/m/b/sprites/a.ron:1", "1 error"]);
 }
+
+#[test]
+fn an_option_is_blamed_for_all_that_it_breaks() {
+    let game = Folder::game();
+    let parts: String = (0..5).map(|number| format!(r#"(folder: "p{number}", option: "{number}"),"#)).collect();
+    game.file("mods/m/mod.ron", &format!("(parts: [{parts}])"));
+    game.image("assets/images/ui.png", [4, 4], RED).image("assets/images/masks/a.png", [4, 4], RED);
+    game.file("assets/images/ui.atlas", "ui.png\nsize: 4, 4\nbutton\nbounds: 0, 0, 4, 4\n");
+    game.file("assets/atlas.ron", r#"(exclude: ["masks/*"])"#);
+    let definitions = r#"{"units/knight": (strip: Horizontal), "copy": (from: "units/knight"),
+        "rest": (from: "copy", frames: [1]), "dot": (from: "masks/a")}"#;
+    game.file("assets/sprites/a.ron", definitions);
+    game.file("mods/z/sprites/a.ron", r#"{"units/{name}": (edits: [Crop(at: (0, 0), size: (4, 4))])}"#);
+    // Too few frames for a sprite two steps away, and too small for another mod's template.
+    game.image("mods/m/p0/images/units/knight.png", [4, 4], BLUE).image("mods/m/p1/images/units/imp.png", [2, 2], BLUE);
+    // These have sound headers: a new sprite, a source, and a sheet's page.
+    let torn = ["p2/images/new.png", "p3/images/masks/a.png", "p4/images/ui.png"];
+    for path in torn.map(|file| format!("mods/m/{file}")) {
+        let whole = std::fs::read(game.image(&path, [4, 4], BLUE).path(&path)).unwrap();
+        std::fs::write(game.path(&path), &whole[..whole.len() - 24]).unwrap();
+    }
+    let problems = &parse(&game.run(&["check", "--severity", "error", "--json"]).stdout)["problems"];
+    let expected = [&["p0/images/units/knight.png", "p1/images/units/imp.png"], &torn[..]].concat();
+    assert_eq!(column(problems, "file"), json!(expected));
+}

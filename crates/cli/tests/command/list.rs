@@ -59,3 +59,10 @@ fn a_glob_that_matches_nothing_fails_with_one_that_would() {
     }
     assert_eq!(game.run(&["list", "units/[a"]).code, Some(2));
 }
+
+#[test]
+fn a_definition_of_what_the_games_code_makes_is_not_broken() {
+    let game = Folder::game();
+    game.file("assets/atlas.ron", r#"(from_code: ["plate"])"#).file("mods/a/sprites/a.ron", r#"{"plate": (data: 1)}"#);
+    assert_eq!(game.json(&["list", "plate"]), json!({"names": [], "from_code": ["plate"]}));
+}

@@ -6,6 +6,7 @@ mod support;
 mod bundle;
 mod check;
 mod check_filters;
+mod destination;
 mod list;
 mod mods;
 mod new;

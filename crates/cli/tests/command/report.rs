@@ -66,3 +66,33 @@ fn the_tiles_add_up_to_the_page() {
     }
     assert!(joined == page);
 }
+
+#[test]
+fn each_of_many_mods_has_its_picture_from_a_few_builds() {
+    let game = Folder::game();
+    game.file("assets/sprites/a.ron", r#"{"units/knight": (strip: Horizontal), "face": (from: "units/knight")}"#);
+    for number in 0..100 {
+        game.image(&format!("mods/m{number:02}/images/units/knight.png"), [8, 4], [number, 9, 0, 255]);
+    }
+    game.image("mods/m50/images/face.png", [4, 4], BLUE);
+    let data = data_of(&game);
+    let reds = |sprite: &Value| {
+        let red = |earlier: &Value| {
+            let frame = &earlier[1]["frames"][1];
+            let [x, y] = numbers(&frame[1]);
+            game.read_image(&format!("out/preview-{}.png", frame[0])).get_pixel(x, y).0[0]
+        };
+        sprite["earlier"].as_array().unwrap().iter().map(red).collect::<Vec<_>>()
+    };
+    // The base's `face` is made from the base's knight.
+    assert_eq!(reds(&data["sprites"][0]), [255]);
+    assert_eq!(reds(&data["sprites"][1]), Vec::from_iter([255].into_iter().chain(0..99)));
+    assert!(!game.path("out/preview-3.png").exists(), "each build has pages of its own");
+}
+
+#[test]
+fn it_has_the_problems_of_parts_that_are_off() {
+    let game = Folder::game();
+    game.file("mods/m/mod.ron", r#"(parts: [(folder: "dark", option: "Dark")])"#).file("mods/m/dark/images/a.png", "");
+    assert_eq!(column(&data_of(&game)["problems"], "file"), json!(["dark/images/a.png"]));
+}

@@ -122,3 +122,12 @@ fn every_kind_of_edit_is_shown_as_ron_that_reads_back() {
     let tried: BTreeSet<_> = written.iter().filter_map(|edit| edit.split('(').next()).collect();
     assert_eq!(tried, kinds.iter().copied().collect());
 }
+
+#[test]
+fn a_note_about_several_sprites_is_told_of_each() {
+    let game = Folder::game();
+    for path in ["a/images/ant.png", "a/images/bee.png", "b/images/ant.png", "b/images/bee.png"] {
+        game.image(&format!("mods/{path}"), [2, 2], BLUE);
+    }
+    assert_says(&game.text(&["why", "bee"]), &["note[override-conflict]", "for the sprite `ant` and 1 more"]);
+}

@@ -5,15 +5,18 @@
 
 pub(crate) mod arrays;
 mod budget;
+mod conflicts;
 pub(crate) mod cost;
 mod cut;
 mod definition;
 mod draft;
+mod earlier;
 pub(crate) mod entry;
 mod evaluate;
 pub(crate) mod explain;
 mod facings;
 mod fault;
+mod forced;
 mod image;
 mod isolate;
 mod known;
@@ -33,10 +36,13 @@ use index_vec::{IndexVec, index_vec};
 
 use self::arrays::slice_sizes;
 use self::budget::Budget;
+use self::conflicts::add_conflicts;
 use self::draft::Draft;
+use self::earlier::{Earlier, plan_earlier};
 use self::entry::{Entry, EntryId, Outcome};
 use self::explain::Explanation;
 use self::facings::arrange;
+use self::forced::keep_to_forced_parts;
 use self::isolate::Isolator;
 use self::known::Known;
 use self::names::dependencies::Dependencies;
@@ -56,7 +62,7 @@ use super::progress::Stage;
 use super::reserve::Reservation;
 use super::survey::Survey;
 use crate::catalog::inner::{FileId, Image};
-use crate::catalog::lint::conflicts::conflicts;
+use crate::catalog::lint::conflicts::Conflicts;
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
@@ -87,8 +93,9 @@ impl Plan {
         next_pass().await;
         let table = table_of(inputs, &code, &mut budget, &mut problems);
         next_pass().await;
-        let reserved = reserved_rows(inputs, &table, &mut problems);
-        let roots = roots(&table, &reserved, inputs);
+        let mut reserved = reserved_rows(inputs, &table, &mut problems);
+        let mut roots = roots(&table, &reserved, inputs);
+        keep_to_forced_parts(&table, &mut roots, &mut reserved, inputs).await;
         let (dependencies, files) = Dependencies::find(&table, &roots, &mut budget).await;
         next_pass().await;
         let order = Order::new(&dependencies, &roots, &mut budget);
@@ -107,7 +114,7 @@ impl Plan {
             Known { inputs, table: &table, dependencies: &dependencies, order: &order, survey, trusted, data_checks };
         let (mut draft, mut explanations) = (Draft::new(inputs, budget, problems), Vec::new());
         next_pass().await;
-        let outcomes = plan_names(&known, explain.then_some(&mut explanations), &mut draft).await?;
+        let (outcomes, earlier) = plan_names(&known, explain.then_some(&mut explanations), &mut draft).await?;
         let is_held = held_rows(&known);
         let planned = outcomes.into_iter_enumerated().filter_map(|(row, outcome)| Some((row, outcome?)));
         let entry = |(row, outcome)| Entry {
@@ -115,6 +122,13 @@ impl Plan {
             ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft)
         };
         let mut entries: IndexVec<_, _> = pace::map(planned, entry).await.into();
+        if !earlier.is_empty() {
+            for Earlier { name, row, outcome } in earlier {
+                let entry = entry_of(&table.rows[row], outcome, true, inputs, &mut draft);
+                entries.push(Entry { name, is_packed: true, ..entry });
+            }
+            entries.sort_by(|a, b| a.name.cmp(&b.name));
+        }
         next_pass().await;
         hold_to_limits(&mut entries.raw, &mut draft, inputs).await?;
         list_clips(&mut entries.raw, &table);
@@ -157,17 +171,19 @@ fn roots(table: &Table, reserved: &IndexVec<RowId, bool>, inputs: &Inputs) -> Ve
     let is_root = |&row: &RowId| {
         reserved[row] || (inputs.reservations.globs.is_none() && !table.rows[row].definitions.is_empty())
     };
-    table.rows.indices().filter(is_root).chain(inputs.extra.iter().filter_map(|name| table.find(name))).collect()
+    let named = inputs.extra.iter().chain(inputs.reservations.earlier.iter().map(|(_, name)| name));
+    table.rows.indices().filter(is_root).chain(named.filter_map(|name| table.find(name))).collect()
 }
 
 /// Plans one name after another, each after those that it takes pixels from. A name that nothing
-/// needs has no outcome.
+/// needs has no outcome. It also returns the earlier forms of names that were asked for.
 async fn plan_names(
     known: &Known<'_>,
     mut explanations: Option<&mut Vec<Explanation>>,
     draft: &mut Draft,
-) -> Result<IndexVec<RowId, Option<Outcome>>, BuildError> {
+) -> Result<(IndexVec<RowId, Option<Outcome>>, Vec<Earlier>), BuildError> {
     let (mut isolator, mut shown) = (Isolator::new(known), HashMap::default());
+    let mut conflicts = Conflicts::new(known.table.catalog);
     for &row in &known.order.rows {
         if known.inputs.progress().is_cancelled() {
             return Err(BuildError::Cancelled);
@@ -179,22 +195,25 @@ async fn plan_names(
             explanations.push(explain::explain(row, &combined, gave_way, known.dependencies));
         }
         let row_of_name = &known.table.rows[row];
+        add_conflicts(row_of_name, &combined, &mut conflicts);
         if row_of_name.images.len() > 1 {
             shown.insert(&*row_of_name.name, combined.painter(&row_of_name.definitions));
         }
         isolator.evaluator.outcomes.set(row, ViewId::WHOLE, combined.outcome);
     }
     pause_before_pass(known.order.rows.len()).await;
-    draft.problems.extend(conflicts(known.table.catalog, |name| *shown.get(name)?));
+    conflicts.add_images(|name| *shown.get(name)?);
+    draft.problems.extend(conflicts.notes());
     let is_from_code = |name: &str| known.inputs.reservations.explicit.contains_key(name);
     let misnamed = known.table.catalog.misnamed.iter();
     draft.problems.extend(misnamed.filter(|warning| !warning.sprite.as_deref().is_some_and(is_from_code)).cloned());
     // Definitions see a sprite as it was before the game's request for it, so those come last.
     let requested: Vec<_> =
         known.order.rows.iter().filter_map(|&row| Some((row, isolator.plan_request(row, draft)?))).collect();
+    let earlier = plan_earlier(&mut isolator.evaluator, draft);
     let mut outcomes = isolator.finish(draft);
     requested.into_iter().for_each(|(row, sprite)| outcomes[row] = Some(Outcome::Sprite(sprite)));
-    Ok(outcomes)
+    Ok((outcomes, earlier))
 }
 
 /// In a patch: for each row, whether a file that it needs has just become unreadable.

@@ -24,6 +24,8 @@ pub struct Reservations {
     pub(crate) explicit: BTreeMap<Name, Reservation>,
     /// Each with the glob of the names that it is for.
     pub(crate) data_checks: Vec<(String, DataCheck)>,
+    /// Layers' ids, each with a name that is wanted as it was once that layer had loaded.
+    pub(crate) earlier: Vec<(String, Name)>,
 }
 
 pub(crate) type DataCheck = fn(&Data) -> Result<(), Box<Problem>>;
@@ -64,6 +66,13 @@ impl Reservations {
     /// Asks for a sprite as it is, even if it is not selected or is excluded.
     pub fn include(&mut self, name: &str) -> &mut Self {
         self.explicit.entry(normalize(name).into()).or_insert_with(|| Reservation::Request(Request::new(name)));
+        self
+    }
+
+    /// Asks for a sprite as it was once the layer `id` had loaded. The atlas has it as `id:name`.
+    #[doc(hidden)]
+    pub fn include_after(&mut self, id: &str, name: &str) -> &mut Self {
+        self.earlier.push((id.to_owned(), name.into()));
         self
     }
 

@@ -29,8 +29,11 @@ pub struct Problem {
     pub column: Option<u32>,
     /// Its kind.
     pub code: ProblemCode,
-    /// The sprite that it affects.
+    /// The sprite that it affects, or the first of several.
     pub sprite: Option<String>,
+    /// The rest of them.
+    #[serde(default)]
+    pub other_sprites: Vec<String>,
     /// The cause.
     pub message: String,
     /// What to do about it.
@@ -48,6 +51,7 @@ impl Problem {
             column: None,
             code,
             sprite: None,
+            other_sprites: Vec::new(),
             message: printable(message.as_ref()),
             hint: code.usual_hint().to_owned(),
         }
@@ -71,9 +75,21 @@ impl Problem {
         self
     }
 
+    /// All the sprites that it affects.
+    pub fn sprites(&self) -> impl Iterator<Item = &str> {
+        self.sprite.iter().chain(&self.other_sprites).map(String::as_str)
+    }
+
     /// Whether something was left out.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    pub(crate) fn for_sprites<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut names = names.into_iter().map(str::to_owned);
+        self.sprite = names.next();
+        self.other_sprites = names.collect();
+        self
     }
 
     pub(crate) fn at_line(mut self, line: u32) -> Self {

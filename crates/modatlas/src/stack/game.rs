@@ -43,6 +43,7 @@ pub struct Game {
     /// With `chosen_mods`, these count before the player's.
     pub(crate) chosen_options: Options,
     /// Loads each loaded mod's part of this number, whatever its switch and the other mods are, so that it can be checked.
+    /// A build then keeps to what those parts could break.
     #[doc(hidden)]
     pub forced_part: Option<usize>,
     /// Its mods come before those of the folders, and its `load_order.ron` counts until the player has one.

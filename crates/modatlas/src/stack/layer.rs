@@ -22,6 +22,8 @@ pub(crate) struct Layer {
     pub image_folders: ImageFolders,
     /// If it is a part: its mod's own layer, whose id it shares.
     pub part_of: Option<LayerId>,
+    /// Whether it is the game's `forced_part`.
+    pub is_forced: bool,
     /// The only names that the player takes from it.
     pub only: Option<Globs>,
 }
@@ -29,7 +31,7 @@ pub(crate) struct Layer {
 impl Layer {
     pub fn new(id: &str, source: &Source, files: Arc<Files>, manifest: Manifest, image_folders: ImageFolders) -> Self {
         let identity = xxh3_64(format!("{id} {source:?}").as_bytes());
-        Self { id: id.into(), identity, files, manifest, image_folders, part_of: None, only: None }
+        Self { id: id.into(), identity, files, manifest, image_folders, part_of: None, is_forced: false, only: None }
     }
 
     pub fn blame(&self, problem: Problem, file: &File) -> Problem {

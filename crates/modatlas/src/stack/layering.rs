@@ -112,7 +112,7 @@ pub(super) fn add_mods(
         parts_after[place].sort_by_key(|&(owner, _)| owner != place);
         for &(owner, number) in &parts_after[place] {
             let part = layer(&mods[owner], 1 + number, manifest_of_part(&mods[owner], number));
-            layers.push(Layer { part_of: Some(own_layers[owner]), ..part });
+            layers.push(Layer { part_of: Some(own_layers[owner]), is_forced: forced_part == Some(number), ..part });
         }
     }
 }

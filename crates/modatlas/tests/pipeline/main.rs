@@ -10,8 +10,10 @@ mod bundles;
 mod cache;
 #[cfg(feature = "compress")]
 mod compression;
+mod conflicts;
 mod damage;
 mod downloads;
+mod forced_parts;
 mod formats;
 mod frames;
 mod game_updates;

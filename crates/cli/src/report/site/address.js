@@ -1,4 +1,5 @@
 // The address holds the whole view, so that reloading, going back and sharing a link all work.
+/* exported Address */
 "use strict";
 
 const Address = (() => {
@@ -22,11 +23,13 @@ const Address = (() => {
   const changed = (changes) => of({ ...read(), ...changes });
   const ofSprite = (sprite) => changed({ sprite, facing: "", frame: "" });
   const go = (address) => (location.hash = address);
+  // These two fire no event.
+  const push = (changes) => history.pushState(null, "", changed(changes));
   // For small steps, such as a typed letter, that the back button should skip.
-  const replace = (changes) => history.replaceState(null, "", changed(changes));
+  const replace = (changes) => history.replaceState(history.state, "", changed(changes));
 
   // A typed address can hold anything.
   const number = (part, count) => (/^\d+$/.test(part) && +part < count ? +part : null);
 
-  return { read, of, changed, ofSprite, go, replace, number };
+  return { read, of, changed, ofSprite, go, push, replace, number };
 })();

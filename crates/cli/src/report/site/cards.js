@@ -1,4 +1,6 @@
 // The cards of Sprites, Overrides and Conflicts.
+/* global Address, Model, Pictures, element, text, link, badge, percent, wrapping */
+/* exported Cards, spriteLink */
 "use strict";
 
 const Cards = (() => {
@@ -14,7 +16,8 @@ const Cards = (() => {
 
   function single(sprite) {
     const modBadge = sprite.mod !== "base" && badge(wrapping(sprite.mod), "mod");
-    return card(sprite, Pictures.canvas(sprite.picture), nameLines(sprite), text("span", "tags", kindBadge(sprite), modBadge));
+    const reducedBadge = sprite.resolution < 1 && badge(`reduced to ${percent(sprite.resolution)}`, "reduced");
+    return card(sprite, Pictures.canvas(sprite.picture), nameLines(sprite), text("span", "tags", kindBadge(sprite), reducedBadge, modBadge));
   }
 
   // What one layer has for a sprite, in a few words.

@@ -1,4 +1,7 @@
 // The open sprite: its frames, facings and clips, and how it came to be.
+/* global Address, Cards, Model, Pictures, problemCard, spriteLink */
+/* global element, text, link, badge, counted, percent, dimensions, place, wrapping, growingList */
+/* exported Detail */
 "use strict";
 
 const Detail = (() => {
@@ -18,6 +21,8 @@ const Detail = (() => {
     const length = picture.frames.length / picture.facings;
     let facing = Address.number(address.facing, picture.facings) ?? 0;
     let frame = Address.number(address.frame, length);
+    // Under reduced motion it rests on a frame until Play is pressed.
+    if (Pictures.plays(picture) && !Pictures.playsUnasked) frame ??= 0;
 
     const isChosen = (group, number) => number === (group === "facing" ? facing : frame);
     const choice = (group, number, label, shown) =>
@@ -29,7 +34,7 @@ const Detail = (() => {
     const refresh = () => {
       const duration = picture.frames[facing * length + (frame ?? 0)][5];
       const about = frame !== null && [`Frame ${frame}`, duration && `${+duration.toFixed(1)} ms`].filter(Boolean).join(" · ");
-      stage.replaceChildren(Pictures.canvas(picture, { size: "large", facing, frame }),
+      stage.replaceChildren(Pictures.canvas(picture, { size: "large", facing, frame, mayPlay: true }),
         text("div", "controls quiet", about, frame !== null && Pictures.plays(picture) && play));
       for (const button of choices.querySelectorAll("button")) button.ariaPressed = isChosen(button.name, +button.value);
     };
@@ -64,6 +69,13 @@ const Detail = (() => {
     return owner.clips.length > 0 && part(title, growingList("thumbnails", owner.clips, thumbnail));
   }
 
+  // Its own clips are shown already.
+  function sharers(sprite) {
+    const familyOf = (member) => Model.owners.get(member.name) ?? member;
+    const others = Model.sharersOf(sprite).filter((other) => familyOf(other) !== familyOf(sprite));
+    return others.length > 0 && part("Shares pixels with", growingList("names sharers", others, ({ name }) => spriteLink(name)));
+  }
+
   const step = (step) => text("div", "step",
     element("p", {}, badge(step.status), " ", element("b", {}, step.mod), ` ${step.kind}`),
     text("code", "quiet", place(step.file, step.line)),
@@ -77,19 +89,20 @@ const Detail = (() => {
     const page = places[0]?.[0];
     return [text("p", "quiet", about.filter(Boolean).join(" · "),
       page !== undefined && [" · ", link(Address.of({ section: "pages", page, mark: name }), `page ${page}`)]),
-    resolution < 1 && text("p", "quiet", `On its page it is reduced to ${Math.max(1, Math.round(100 * resolution))}% a side.`),
+    resolution < 1 && text("p", "quiet", `On its page it is reduced to ${percent(resolution)} a side.`),
     kind === "source" && text("p", "quiet", "It is on no page. Other sprites can be made from it, and a mod can replace it.")];
   }
 
   function body(sprite, address) {
     const { stage, choices } = sprite.picture ? player(sprite.picture, address) : {};
-    const problems = REPORT.problems.filter((problem) => problem.sprite === sprite.name);
+    const problems = Model.problemsOf(sprite.name);
     return [stage, text("div", "facts",
       facts(sprite),
       sprite.steps.map(step),
       sprite.contenders.length > 1 && part("Layer by layer", Cards.versions(sprite)),
       problems.length > 0 && part("Problems", growingList("problems", problems, problemCard)),
       clips(sprite),
+      sharers(sprite),
       choices)];
   }
 

@@ -1,4 +1,6 @@
 // The Mods section.
+/* global Address, Model, element, text, link, badge, figure, counted, bytes, percent */
+/* exported modTable */
 "use strict";
 
 function modTable() {
@@ -17,8 +19,9 @@ function modTable() {
     made.dataset.title = title;
     return made;
   };
-  const reduction = ({ sprite_count, lowest_resolution }) =>
-    `${counted(sprite_count, "sprite")} reduced, down to ${Math.max(1, Math.round(100 * lowest_resolution))}%`;
+  const reduction = ({ mod, sprite_count, lowest_resolution }) => [
+    link(Address.of({ section: "sprites", mod, show: "reduced" }), `${counted(sprite_count, "sprite")} reduced`),
+    `, down to ${percent(lowest_resolution)}`];
   const row = (layer) => {
     const isUsedCopy = Model.layersById.get(layer.id) === layer;
     const countCell = ({ title, section, show }) => {
@@ -39,5 +42,12 @@ function modTable() {
   };
   const heads = [...COLUMNS.map(({ title }) => title), "Texture memory"].map((title) => text("th", "number", title));
   const head = element("tr", {}, text("th", "", "In load order"), text("th", "", "State"), heads);
-  return [element("table", {}, element("thead", {}, head), element("tbody", {}, Model.layers.map(row)))];
+  const { overhead, repeated, total } = Model.memory;
+  const footRow = (title, amount) =>
+    element("tr", {}, element("td", { colSpan: COLUMNS.length + 2 }, title), text("td", "number", amount));
+  const foot = element("tfoot", {},
+    repeated > 0 && footRow("Pixels that count for several layers, but are stored once", `−${bytes(repeated)}`),
+    footRow("Borders, free room and mip levels", bytes(overhead)),
+    footRow("All pages", bytes(total)));
+  return [element("table", {}, element("thead", {}, head), element("tbody", {}, Model.layers.map(row)), foot)];
 }

@@ -1,4 +1,6 @@
 // Draws sprites on canvases, and plays them. Only canvases near the screen hold pixels.
+/* global element, text */
+/* exported Pictures */
 "use strict";
 
 const Pictures = (() => {
@@ -7,7 +9,7 @@ const Pictures = (() => {
   const pages = new Map();
   const states = new WeakMap();
   const playing = new Set();
-  const mayPlay = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  const playsUnasked = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   let isTicking = false;
 
   function page(number) {
@@ -79,7 +81,7 @@ const Pictures = (() => {
       const state = states.get(canvas);
       if (isIntersecting) {
         draw(canvas, state.order[0]);
-        if (mayPlay && state.order.length > 1 && plays(state.picture)) {
+        if (state.mayPlay && state.order.length > 1 && plays(state.picture)) {
           state.timeline ??= timeline(state.picture, state.order);
           playing.add(canvas);
         }
@@ -93,14 +95,14 @@ const Pictures = (() => {
   }, { rootMargin: "400px" });
 
   // It plays one facing, unless `frame` chooses one of that facing's frames.
-  function canvas(picture, { size = "medium", facing = 0, frame = null } = {}) {
+  function canvas(picture, { size = "medium", facing = 0, frame = null, mayPlay = playsUnasked } = {}) {
     if (!picture) return text("span", `picture missing ${size}`, "no picture");
     const canvas = element("canvas", { className: `picture ${size}`, width: 0, height: 0 });
     const order = frame === null ? framesOf(picture, facing) : [(facing * picture.frames.length) / picture.facings + frame];
-    states.set(canvas, { picture, order, side: SIDES[size], number: null });
+    states.set(canvas, { picture, order, mayPlay, side: SIDES[size], number: null });
     watcher.observe(canvas);
     return canvas;
   }
 
-  return { canvas, framesOf, plays };
+  return { canvas, plays, playsUnasked };
 })();

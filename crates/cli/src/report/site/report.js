@@ -1,4 +1,6 @@
 // The header, and showing what the address asks for.
+/* global REPORT, Address, Cards, Detail, Model, Scrolling, modTable, pageViewer, problemCard */
+/* global element, text, link, badge, figure, counted, bytes, growingList */
 "use strict";
 
 (() => {
@@ -42,11 +44,12 @@
     view.replaceChildren(...current.make(address));
     document.getElementById(focused)?.focus({ preventScroll: true });
     scrollTo(0, 0);
+    view.querySelector(".marker:not([hidden])")?.scrollIntoView({ block: address.zoom ? "center" : "nearest", inline: "center" });
   }
 
   // Opening or closing a sprite leaves the list behind it where it is.
   let shownSection;
-  function follow() {
+  function showAddress() {
     const [address, section] = [Address.read(), Address.ofSprite("")];
     if (section !== shownSection) showSection(address);
     shownSection = section;
@@ -54,17 +57,25 @@
     document.title = [address.sprite, REPORT.title, "modatlas report"].filter(Boolean).join(" · ");
   }
 
+  const follow = () => Scrolling.keptAround(showAddress);
+
   const loaded = REPORT.roster.mods.filter(({ state }) => state === "loaded");
-  const memory = REPORT.pages.reduce((sum, page) => sum + page.bytes, 0);
-  const [packed, sources] = ["packed", "sources"].map((show) => Model.lists.sprites({ show }).length);
+  const [packed, sources, reduced] = ["packed", "sources", "reduced"].map((show) => Model.lists.sprites({ show }).length);
   document.getElementById("title").textContent = REPORT.title;
   document.getElementById("figures").textContent = [counted(packed, "sprite"), sources > 0 && counted(sources, "source"),
-    counted(loaded.length, "mod"), counted(REPORT.pages.length, "page"), `${bytes(memory)} of texture memory`].filter(Boolean).join(" · ");
+    counted(loaded.length, "mod"), counted(REPORT.pages.length, "page"), `${bytes(Model.memory.total)} of texture memory`].filter(Boolean).join(" · ");
+  if (reduced > 0) {
+    const address = Address.of({ section: "sprites", show: "reduced" });
+    document.getElementById("figures").append(" · ", link(address, `${counted(reduced, "sprite")} reduced`));
+  }
   const ids = new Set([...Model.layers.map(({ id }) => id), ...REPORT.problems.map(({ mod }) => mod).filter(Boolean)]);
   inputs.mod.append(new Option("All mods", ""), ...[...ids].map((id) => new Option(Model.modLabel(id), id)));
   for (const [key, input] of Object.entries(inputs)) {
     input.oninput = () => {
-      Address.replace({ [key]: input.value });
+      // A search is one step back, however many letters it has.
+      const isFurtherLetter = key === "q" && Address.read().q !== "" && input.value !== "";
+      if (isFurtherLetter) Address.replace({ q: input.value });
+      else Address.push({ [key]: input.value });
       follow();
     };
   }

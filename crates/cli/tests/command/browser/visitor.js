@@ -1,5 +1,7 @@
 // What a test needs to use the report as a person would. The report is in a frame, which can have a phone's width
 // and can be reloaded.
+/* global REPORT */
+/* exported texts, cards, openSprite, go, follow, back, forward, reload, type, choose, colorsOf, atSprite, overflowing, visit */
 "use strict";
 
 const frame = document.querySelector("iframe");
@@ -31,10 +33,12 @@ const back = () => navigating(() => page().history.back());
 const forward = () => navigating(() => page().history.forward());
 const reload = () => causing(frame, "load", () => page().location.reload());
 
-function type(words) {
-  one("#search").value = words;
-  one("#search").dispatchEvent(new Event("input"));
+function choose(selector, value) {
+  one(selector).value = value;
+  one(selector).dispatchEvent(new Event("input"));
 }
+
+const type = (words) => choose("#search", words);
 
 // The colour in the middle of a canvas, once it is drawn.
 async function colorOf(canvas) {
@@ -49,15 +53,18 @@ async function colorsOf(selector) {
   return colors;
 }
 
-// Sends an event to whatever lies over the middle of a sprite's first frame on the page that is shown.
-function atSprite(name, event) {
-  const { sprites, pages } = REPORT;
-  const [number, [x, y, width, height]] = sprites.find((sprite) => sprite.name === name).places[0];
+// Sends events to whatever lies over the middle of a place on the page that is shown, all to the same point of the screen.
+function atPlace([number, [x, y, width, height]], ...events) {
   const box = one(".sheet").getBoundingClientRect();
-  const scale = box.width / pages[number].width;
+  const scale = box.width / REPORT.pages[number].width;
   const [clientX, clientY] = [box.left + (x + width / 2) * scale, box.top + (y + height / 2) * scale];
-  page().document.elementFromPoint(clientX, clientY).dispatchEvent(new PointerEvent(event, { clientX, clientY, bubbles: true }));
+  for (const event of events) {
+    page().document.elementFromPoint(clientX, clientY).dispatchEvent(new PointerEvent(event, { clientX, clientY, bubbles: true }));
+  }
 }
+
+const spriteCalled = (name) => REPORT.sprites.find((sprite) => sprite.name === name);
+const atSprite = (name, ...events) => atPlace(spriteCalled(name).places[0], ...events);
 
 // The elements whose text is cut off, or that reach past the screen's edge.
 const overflowing = (selector) => all(selector)

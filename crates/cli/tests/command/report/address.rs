@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::game_with_conflict;
 use crate::browser::{DESKTOP, visit};
 use crate::support::*;
 
@@ -71,4 +72,40 @@ fn an_address_from_an_older_report_does_no_harm() {
         return [...seen, await colorOf(one("dialog canvas")), one("main a").textContent];"##;
     let expected = json!(["0", "This report has no such name.", RED, "Clear the filters"]);
     assert_eq!(visit(&Folder::game(), DESKTOP, steps), expected);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn going_back_and_forward_returns_to_where_each_view_was_scrolled() {
+    let game = Folder::game();
+    game.image("assets/images/sky.png", [3000, 1500], BLUE);
+    let aliases: String = (0..900).map(|number| format!(r#""z/{number}": (from: "units/knight"),"#)).collect();
+    game.file("assets/sprites/a.ron", &format!("{{{aliases}}}"));
+    let steps = r##"
+        await until(() => (page().scrollTo(0, 12000), page().scrollY === 12000));
+        await go("#pages?zoom=actual");
+        const seen = [page().scrollY];
+        one(".viewer").scrollTo(700, 300);
+        await back();
+        seen.push(page().scrollY);
+        await forward();
+        return [...seen, one(".viewer").scrollLeft, one(".viewer").scrollTop];"##;
+    assert_eq!(visit(&game, DESKTOP, steps), json!([0, 12000, 700, 300]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn each_filter_is_one_step_back() {
+    let steps = r##"
+        choose("#layer", "zoo");
+        choose("#show", "packed");
+        ["f", "fl", "fla"].forEach(type);
+        const seen = [page().location.hash];
+        for (let step = 0; step < 3; step++) {
+            await back();
+            seen.push(page().location.hash);
+        }
+        return [seen, one("#layer").value, cards()];"##;
+    let addresses = ["#sprites?q=fla&mod=zoo&show=packed", "#sprites?mod=zoo&show=packed", "#sprites?mod=zoo", ""];
+    assert_eq!(visit(&game_with_conflict(), DESKTOP, steps), json!([addresses, "", ["flag", "units/knight"]]));
 }

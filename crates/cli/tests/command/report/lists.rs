@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{WHITE, game_with_conflict};
-use crate::browser::{DESKTOP, PHONE, visit};
+use crate::browser::{DESKTOP, Flags, PHONE, visit, visit_with};
 use crate::support::*;
 
 #[test]
@@ -166,4 +166,75 @@ fn on_a_phone_each_mod_is_a_card_with_labelled_counts() {
         };"##;
     let labels = ["\"Sprites\"", "\"Overrides\"", "\"Conflicts\""];
     assert_eq!(visit(&game, PHONE, steps), json!({"isWide": true, "labels": labels, "cut": []}));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn reduced_sprites_are_marked_and_their_counts_lead_to_them() {
+    let game = Folder::game();
+    game.image("assets/images/sky.png", [256, 256], BLUE);
+    game.image("mods/maps/images/map.png", [256, 256], GREEN).image("mods/maps/images/pin.png", [2, 2], GREEN);
+    let steps = r##"
+        await follow("#figures a");
+        const seen = { all: cards(), marks: texts(".badge.reduced"), filter: one("#show").value };
+        await go("#mods");
+        await follow("tbody tr:last-child .about a");
+        return { ...seen, ofMod: cards() };"##;
+    let flags = Flags { report: &["--quality", "half"], ..Flags::default() };
+    let marks = ["reduced to 50%"; 2];
+    let expected = json!({"all": ["map", "sky"], "marks": marks, "filter": "reduced", "ofMod": ["map"]});
+    assert_eq!(visit_with(&game, PHONE, flags, steps), expected);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn conflicts_has_each_that_problems_has() {
+    let game = Folder::game();
+    game.image("mods/a/images/yeti.png", [2, 2], RED).file("mods/b/images/yeti.png", "torn");
+    game.file("mods/a/sprites/a.ron", r#"{"units/knight": (data: 1)}"#);
+    game.file("mods/b/sprites/a.ron", r#"{"units/knight": (data: 2)}"#);
+    let steps = r##"
+        await go("#problems?q=override-conflict");
+        const noted = texts(".problem a");
+        await go("#conflicts?mod=b");
+        return [noted.sort(), cards(), texts("figcaption span").includes("image, failed")];"##;
+    let names = ["units/knight", "yeti"];
+    assert_eq!(visit(&game, DESKTOP, steps), json!([names, names, true]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_memory_in_mods_adds_up_to_that_of_the_pages() {
+    let game = Folder::game();
+    game.file("assets/atlas.ron", r#"(groups: [(name: "default", mip_levels: 2)])"#);
+    game.image("mods/a/images/squire.png", [8, 4], RED).image("mods/a/images/yeti.png", [30, 30], BLUE);
+    game.file("mods/b/images/torn.png", "");
+    let steps = r##"
+        await go("#mods");
+        const inBytes = (words) => parseFloat(words.replace("−", "-")) * (words.includes("KiB") ? 1024 : 1);
+        return texts("td:last-child").map(inBytes);"##;
+    let mut rows: Vec<f64> = serde_json::from_value(visit(&game, DESKTOP, steps)).unwrap();
+    let (total, page_bytes) = (rows.pop().unwrap(), game.json(&["pack"])["page_bytes"].as_f64().unwrap());
+    assert_eq!((rows.len(), rows[3]), (5, -128.0));
+    // Each figure above 1 KiB is rounded to a tenth.
+    assert!((total - page_bytes).abs() < 52.0 && (rows.iter().sum::<f64>() - page_bytes).abs() < 156.0, "{rows:?}");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_path_is_found_however_it_is_printed() {
+    let game = Folder::game();
+    game.image("mods/Big Frost/images/Yeti.png", [2, 2], BLUE);
+    game.file("mods/Big Frost/sprites/a.ron", "{\n\"yeti\": (from: \"nobody\")}")
+        .file("mods/torn/mod.ron", "(name: Broken mod)");
+    let steps = r##"
+        const count = (words) => (type(words), all("main .problem").length);
+        const found = (words) => (type(words), cards());
+        const ofYeti = ["images/Yeti.png", "mods\\Big Frost\\images\\Yeti.png", "./mods/Big Frost/sprites/a.ron:2:1", "sprites/a.ron:2"];
+        const seen = { sprites: ofYeti.map(found), plainWord: found("images") };
+        await go("#problems");
+        const printed = texts(".problem .path, .problem .badge, .problem p:first-of-type");
+        return { ...seen, problems: [...printed, "/games/one/mods/torn/mod.ron:1:8"].map(count) };"##;
+    let (sprites, problems) = ([["yeti"]; 4], [1; 7]);
+    assert_eq!(visit(&game, DESKTOP, steps), json!({"sprites": sprites, "plainWord": [], "problems": problems}));
 }

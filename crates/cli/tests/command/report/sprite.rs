@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::browser::{DESKTOP, visit};
+use super::game_with_conflict;
+use crate::browser::{DESKTOP, Flags, visit, visit_with};
 use crate::support::*;
 
 #[test]
@@ -49,4 +50,34 @@ fn it_tells_how_the_sprite_came_to_be_with_edits_as_ron() {
     let seen = visit(&game, DESKTOP, r#"await follow("main .card"); return one("dialog").innerText;"#);
     let said = ["4 × 2", "base image images/units/knight.png", "small definition sprites/a.ron:1", EDIT];
     assert_says(seen.as_str().unwrap(), &said);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn under_reduced_motion_it_rests_until_play_is_pressed() {
+    let steps = r##"
+        await go("#sprites?sprite=flag");
+        const seen = texts(".stage .controls");
+        one(".stage button").click();
+        for (const frame of ["0", "1", "0"]) await until(() => one(".stage canvas").dataset.frame === frame);
+        return seen;"##;
+    let flags = Flags { browser: &["--force-prefers-reduced-motion"], ..Flags::default() };
+    assert_eq!(visit_with(&game_with_conflict(), DESKTOP, flags, steps), json!(["Frame 0 · 100 msPlay"]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_note_about_several_sprites_reaches_each() {
+    let game = Folder::game();
+    for number in 0..8 {
+        game.image(&format!("mods/a/images/{number}.png"), [2, 2], RED);
+        game.image(&format!("mods/b/images/{number}.png"), [2, 2], BLUE);
+    }
+    let steps = r##"
+        await go("#sprites?sprite=7");
+        const seen = texts("dialog .problem .badge");
+        await go("#problems?q=7");
+        return [seen, texts("main .problem a")];"##;
+    let expected = json!([["note: override-conflict"], ["0", "1", "2", "3", "4", "5", "6", "7"]]);
+    assert_eq!(visit(&game, DESKTOP, steps), expected);
 }

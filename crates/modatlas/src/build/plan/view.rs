@@ -21,19 +21,25 @@ impl ViewId {
 pub(crate) struct View {
     /// Mods that count as not loaded, sorted.
     hidden: Vec<LayerId>,
+    /// Nor do the layers above this one.
+    top: Option<LayerId>,
     /// Templates that count as not written, sorted.
     muted: Vec<DefinitionId>,
 }
 
 impl View {
-    pub const WHOLE: Self = Self { hidden: Vec::new(), muted: Vec::new() };
+    pub const WHOLE: Self = Self { hidden: Vec::new(), top: None, muted: Vec::new() };
+
+    pub fn up_to(top: LayerId) -> Self {
+        Self { top: Some(top), ..Self::WHOLE }
+    }
 
     pub fn shows(&self, layer: LayerId) -> bool {
-        self.hidden.binary_search(&layer).is_err()
+        self.top.is_none_or(|top| layer <= top) && self.hidden.binary_search(&layer).is_err()
     }
 
     pub fn hides_any(&self) -> bool {
-        !self.hidden.is_empty()
+        self.top.is_some() || !self.hidden.is_empty()
     }
 
     pub fn is_muted(&self, template: DefinitionId) -> bool {
@@ -45,11 +51,11 @@ impl View {
     }
 
     pub fn hiding(&self, layers: &[LayerId]) -> Self {
-        Self { hidden: union(&self.hidden, layers), muted: self.muted.clone() }
+        Self { hidden: union(&self.hidden, layers), top: self.top, muted: self.muted.clone() }
     }
 
     pub fn muting(&self, templates: &[DefinitionId]) -> Self {
-        Self { hidden: self.hidden.clone(), muted: union(&self.muted, templates) }
+        Self { hidden: self.hidden.clone(), top: self.top, muted: union(&self.muted, templates) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Notes on the names that two unrelated mods both replace.
+//! Notes on what two unrelated mods both give a name, where only one can have its way.
 
 use std::collections::BTreeMap;
 
@@ -7,31 +7,81 @@ use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::list_some;
+use crate::format::definition::file::Located;
 
-/// `shown` gives the layer whose pixels a name has, where that is known. Else it is taken to be the highest.
-pub(crate) fn conflicts(catalog: &CatalogInner, shown: impl Fn(&str) -> Option<LayerId>) -> Vec<Problem> {
-    let mut contested: BTreeMap<[LayerId; 3], Vec<(&str, FileId)>> = BTreeMap::new();
-    for (name, images) in catalog.images.iter().filter(|(_, images)| images.len() > 1) {
-        let winner = shown(name).unwrap_or(images[images.len() - 1].file.layer());
-        for pair in images.windows(2) {
-            let [lower, upper] = [pair[0].file.layer(), pair[1].file.layer()];
-            if lower.is_mod() && lower != upper {
-                contested.entry([lower, upper, winner]).or_default().push((name, pair[1].file));
+/// What one note says, of any number of names.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Conflict {
+    pub lower: LayerId,
+    pub upper: LayerId,
+    pub winner: LayerId,
+    /// `None` if it is about the pixels.
+    pub property: Option<&'static str>,
+}
+
+/// What a layer has for a name.
+#[derive(Clone, Copy)]
+pub(crate) enum Claim<'a> {
+    Image(FileId),
+    Definition(&'a Located),
+}
+
+pub(crate) struct Conflicts<'a> {
+    catalog: &'a CatalogInner,
+    /// Each with its names, and the upper layer's claim to each.
+    found: BTreeMap<Conflict, BTreeMap<&'a str, Claim<'a>>>,
+}
+
+impl<'a> Conflicts<'a> {
+    pub fn new(catalog: &'a CatalogInner) -> Self {
+        Self { catalog, found: BTreeMap::new() }
+    }
+
+    /// It is none if the lower layer is the base, or if one of the mods mentions the other.
+    pub fn add(&mut self, conflict: Conflict, name: &'a str, claim: Claim<'a>) {
+        let Conflict { lower, upper, .. } = conflict;
+        if lower != upper && !self.catalog.is_known_to(upper, lower) && !self.catalog.is_known_to(lower, upper) {
+            self.found.entry(conflict).or_default().insert(name, claim);
+        }
+    }
+
+    /// `shown` gives the layer whose pixels a name has, where that is known. Else it is taken to be the highest.
+    pub fn add_images(&mut self, shown: impl Fn(&str) -> Option<LayerId>) {
+        for (name, images) in self.catalog.images.iter().filter(|(_, images)| images.len() > 1) {
+            let winner = shown(name).unwrap_or(images[images.len() - 1].file.layer());
+            for pair in images.windows(2) {
+                let [lower, upper] = [pair[0].file.layer(), pair[1].file.layer()];
+                self.add(Conflict { lower, upper, winner, property: None }, name, Claim::Image(pair[1].file));
             }
         }
     }
-    contested.iter().filter_map(|(layers, names)| note(catalog, *layers, names)).collect()
+
+    pub fn notes(&self) -> impl Iterator<Item = Problem> {
+        self.found.iter().filter_map(|(conflict, names)| self.note(*conflict, names))
+    }
+
+    fn note(&self, conflict: Conflict, names: &BTreeMap<&str, Claim>) -> Option<Problem> {
+        let [lower, winner] = [conflict.lower, conflict.winner].map(|layer| &self.catalog.layers()[layer].id);
+        let deed = match conflict.property {
+            Some(property) => format!("sets the {property} of"),
+            None => "has".to_owned(),
+        };
+        let outcome = match conflict.winner >= conflict.upper {
+            true => format!("but `{winner}` loads later and wins"),
+            false => format!("and `{winner}` wins, since this mod's can't be used"),
+        };
+        let message = format!("`{lower}` also {deed} {}, {outcome}", list_some(names.keys()));
+        let note = Problem::new(ProblemCode::OverrideConflict, message).for_sprites(names.keys().copied());
+        Some(match *names.values().next()? {
+            Claim::Image(file) => self.catalog.blame(note, file),
+            Claim::Definition(located) => self.catalog.blame_definition(note, located),
+        })
+    }
 }
 
-fn note(catalog: &CatalogInner, layers: [LayerId; 3], names: &[(&str, FileId)]) -> Option<Problem> {
-    let [lower, upper, winner] = layers.map(|layer| &catalog.layers()[layer]);
-    if upper.manifest.mentions(&lower.id) || lower.manifest.mentions(&upper.id) {
-        return None;
-    }
-    let outcome = match layers[2] >= layers[1] {
-        true => format!("but `{}` loads later and wins", winner.id),
-        false => format!("and `{}` wins, since this mod's can't be used", winner.id),
-    };
-    let message = format!("`{}` also has {}, {outcome}", lower.id, list_some(names.iter().map(|(name, _)| name)));
-    Some(catalog.blame(Problem::new(ProblemCode::OverrideConflict, message).for_sprite(names[0].0), names[0].1))
+/// As far as is known before any image is read.
+pub(crate) fn conflicts(catalog: &CatalogInner) -> Vec<Problem> {
+    let mut conflicts = Conflicts::new(catalog);
+    conflicts.add_images(|_| None);
+    conflicts.notes().collect()
 }

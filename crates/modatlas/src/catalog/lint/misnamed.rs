@@ -102,7 +102,8 @@ impl<'a> Finder<'a> {
             1 => format!("{slip}, and replaces nothing where it is"),
             _ => format!("{start} {count} of {all} are called what others are: {slip}"),
         };
-        self.catalog.blame(Problem::new(ProblemCode::MisplacedOverride, message).for_sprite(name), file)
+        let names = alike.iter().map(|(name, ..)| *name);
+        self.catalog.blame(Problem::new(ProblemCode::MisplacedOverride, message).for_sprites(names), file)
     }
 
     /// A name that it is a slip for: surely, or where `is_pack` allows, by one letter.

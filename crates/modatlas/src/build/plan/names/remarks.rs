@@ -46,6 +46,10 @@ impl<'a> Remarks<'a> {
         }
         let (note, count) = self.skips.entry(Author::of(template).definition).or_insert_with(|| (skipping(what()), 0));
         *count += 1;
+        match note.sprite {
+            None => note.sprite = Some(name.to_owned()),
+            Some(_) => note.other_sprites.push(name.to_owned()),
+        }
         if (2..=MOST_NAMED).contains(count) {
             note.message += &printable(&format!(", {}", what()));
         }

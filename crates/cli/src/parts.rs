@@ -16,8 +16,18 @@ const NEED_COMPANY: [ProblemCode; 5] = [
     ProblemCode::NameDoubtful,
 ];
 
-/// The problems in the files of the parts that are off, each as it would be if it alone of its mod's were switched on.
-pub fn problems_when_on(game: &Game, stack: &Stack) -> Result<Vec<Problem>, Error> {
+/// Adds those of the parts that are off to a build's `problems`.
+pub fn add_problems(problems: &mut Vec<Problem>, game: &Game, stack: &Stack) -> Result<(), Error> {
+    let known: HashSet<_> = problems.iter().collect();
+    let mut of_parts = problems_when_on(game, stack)?;
+    of_parts.retain(|problem| !known.contains(problem));
+    problems.extend(of_parts);
+    problems.sort_by_key(|problem| problem.severity);
+    Ok(())
+}
+
+/// The problems in their files, each as it would be if it alone of its mod's were switched on.
+fn problems_when_on(game: &Game, stack: &Stack) -> Result<Vec<Problem>, Error> {
     let loaded = || stack.mods().iter().filter(|info| info.state == ModState::Loaded);
     let ids: HashSet<_> = loaded().map(|info| &*info.id).chain([modatlas::BASE]).collect();
     let mut rounds: BTreeMap<usize, HashMap<&str, &PartInfo>> = BTreeMap::new();

@@ -1,0 +1,81 @@
+//! Keeping what a subcommand writes out of the folders that the game reads.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use modatlas::internal::resolve;
+
+use crate::error::Error;
+
+/// As many as Linux follows.
+const MOST_LINKS: u32 = 40;
+
+/// What is written there would be sprites or a mod in the next build.
+pub fn refuse_folder_in_game(game: &Path, out: &Path) -> Result<(), Error> {
+    let (assets, mods) = (game.join("assets"), game.join("mods"));
+    // The base's links may lead anywhere. A mod may be a link, but those within it can't lead out.
+    let mut folders = vec![assets.clone(), mods.clone()];
+    folders.extend(entries(&mods).map(|entry| entry.path()));
+    folders.extend(links_below(&assets));
+
+    let out = real_path(out);
+    let Some(holder) = folders.iter().find(|folder| out.starts_with(real_path(folder))) else { return Ok(()) };
+    let name = holder.strip_prefix(game).unwrap_or(holder).display();
+    Err(Error::Usage(format!("DIR lies in the game's `{name}`, where the game would load it: give a folder elsewhere")))
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+/// At any depth, and below those links too.
+fn links_below(root: &Path) -> Vec<PathBuf> {
+    let (mut links, mut followed) = (Vec::new(), HashSet::new());
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        for entry in entries(&folder) {
+            let (path, Ok(kind)) = (entry.path(), entry.file_type()) else { continue };
+            if kind.is_dir() {
+                folders.push(path);
+            } else if kind.is_symlink() {
+                let target = real_path(&path);
+                // The game doesn't follow a link back to a folder that it came through.
+                let loops = folder.ancestors().take_while(|it| it.starts_with(root)).any(|it| real_path(it) == target);
+                if !loops && followed.insert(target) {
+                    links.push(path.clone());
+                    folders.push(path);
+                }
+            }
+        }
+    }
+    links
+}
+
+/// Without links and `..`, as it will be once its missing folders are made.
+fn real_path(path: &Path) -> PathBuf {
+    resolve(path).unwrap_or_else(|_| {
+        let (mut real, mut links) = (PathBuf::new(), 0);
+        descend(&mut real, &std::path::absolute(Path::new(".").join(path)).unwrap_or_default(), &mut links);
+        real
+    })
+}
+
+fn descend(real: &mut PathBuf, path: &Path, links: &mut u32) {
+    for part in path.components() {
+        if part == Component::ParentDir {
+            real.pop();
+            continue;
+        }
+        real.push(part);
+        if let Ok(resolved) = resolve(real) {
+            *real = resolved;
+        } else if let Ok(target) = real.read_link()
+            && *links < MOST_LINKS
+        {
+            *links += 1;
+            real.pop();
+            descend(real, &target, links);
+        }
+    }
+}
