@@ -139,7 +139,7 @@ test("before the mods are listed, a change is refused and a save's record is kep
   await first.page.addInitScript((orders) => (window.orders = orders), [{ disable: "winter" }, { chooseRecord: record }]);
   await first.page.reload();
   await first.until(() => window.answers);
-  assert.match(await first.page.evaluate(() => answers[0]), /has not been/);
+  assert.match(await first.page.evaluate(() => window.answers[0]), /has not been/);
   assert.deepEqual((await load(first)).mods, ["off", "winter"]);
 });
 

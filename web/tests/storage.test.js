@@ -66,7 +66,7 @@ test("a tab that couldn't save never erases what another has", async (t) => {
   await other.order(install("small.zip", { "images/b.png": png(WHITE) }));
   await other.settle();
   await other.page.close();
-  await full.page.evaluate(() => void (IDBObjectStore.prototype.put = put));
+  await full.page.evaluate(() => void (IDBObjectStore.prototype.put = window.put));
   await full.order({ remove: "big" });
   await full.settle();
   await full.page.reload();
