@@ -3,6 +3,7 @@
 pub(crate) mod digest;
 pub(crate) mod glob;
 pub(crate) mod layer_id;
+pub(crate) mod lfs;
 pub(crate) mod limits;
 pub(crate) mod name;
 pub(crate) mod path;

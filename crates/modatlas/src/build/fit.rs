@@ -7,8 +7,9 @@ use self::descent::{Descent, Obstacle};
 use self::family::Families;
 use super::error::BuildError;
 use super::inputs::Inputs;
+use super::load::cell::Lost;
 use super::load::worker::Need;
-use super::loader::{Choice, Loader};
+use super::loader::{Choice, Loader, Packed};
 use super::pack::Layout;
 use super::plan::Plan;
 use super::plan::entry::EntryId;
@@ -16,46 +17,61 @@ use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::show_bytes;
+use crate::platform::pace::pause;
 
-/// Loads the entries that `choose` picks, reduced until their pages fit the budget.
+/// What trying a choice has come to.
+enum Attempt {
+    Fits(Packed),
+    TooLarge {
+        bytes: u64,
+        has_loaded_pixels: bool,
+    },
+    /// The plan has changed.
+    Void,
+}
+
+/// Loads and packs the entries that `choose` picks, reduced until their pages fit the budget.
 pub(crate) async fn fit(
     loader: &mut Loader,
     choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>,
-) -> Result<Choice, BuildError> {
+) -> Result<Packed, BuildError> {
+    let budget = loader.inputs.budget();
     'plan: loop {
         let planned = loader.start(&choose).await?;
-        let Some(budget) = loader.inputs.options.texture_budget else {
-            let Some(choice) = finish(loader, planned).await? else { continue };
-            return Ok(choice);
+        let (mut bytes, mut has_encoded) = match attempt(loader, &planned).await? {
+            Attempt::Fits(packed) => return Ok(packed),
+            Attempt::TooLarge { bytes, has_loaded_pixels } => (bytes, has_loaded_pixels),
+            Attempt::Void => continue,
         };
+        loader.is_tight = true;
         let families = Families::new(&planned, &loader.plan, &loader.frames, &loader.inputs);
         let mut descent = Descent::new(&families.list);
-        let (mut choice, mut has_encoded) = (planned.clone(), false);
         // Only packing tells how much room is lost between cells, so the goal is corrected by what each try takes.
         for round in 0.. {
-            let mut bytes = page_bytes(loader, &choice).await;
-            if bytes <= budget {
-                let Some(finished) = finish(loader, choice.clone()).await? else { continue 'plan };
-                if finished != choice {
-                    bytes = page_bytes(loader, &finished).await;
-                }
-                if bytes <= budget {
-                    return Ok(finished);
-                }
-                has_encoded = true;
-            }
             let goal = next_goal(&descent, bytes, budget, round);
             descent = match descent.below(goal, budget) {
                 Ok(lower) => lower,
                 Err(obstacle) => return Err(refusal(obstacle, bytes, budget, &loader.inputs).await),
             };
-            choice = families.reduced(&planned, &descent.factors, &loader.plan);
+            let choice = families.reduced(&planned, &descent.factors, &loader.plan);
+            bytes = foreseen_bytes(loader, &planned, &choice).await;
+            if bytes > budget {
+                continue;
+            }
             // The next start makes the same tries, and should find in the cache all that they encoded.
             if !has_encoded {
                 loader.frames.keep_only(&loader.plan, &choice);
             }
             if !loader.load(&choice, Need::Sizes { room: budget.saturating_add(budget / 8) }).await? {
                 continue 'plan;
+            }
+            match attempt(loader, &choice).await? {
+                Attempt::Fits(packed) => return Ok(packed),
+                Attempt::TooLarge { bytes: taken, has_loaded_pixels } => {
+                    bytes = taken;
+                    has_encoded |= has_loaded_pixels;
+                }
+                Attempt::Void => continue 'plan,
             }
         }
     }
@@ -65,43 +81,84 @@ pub(crate) async fn fit(
 pub(crate) async fn fit_whole(
     loader: &mut Loader,
     choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>,
-) -> Result<Option<Choice>, BuildError> {
-    let fits = async |loader: &Loader, choice: &Choice| match loader.inputs.options.texture_budget {
-        Some(room) if !choice.is_empty() => page_bytes(loader, choice).await <= room,
-        _ => true,
-    };
+) -> Result<Option<Packed>, BuildError> {
     loop {
         let planned = loader.start(&choose).await?;
-        if !fits(loader, &planned).await {
-            return Ok(None);
+        // A patch that only removes sprites needs no room.
+        if planned.is_empty() {
+            return Ok(Some(loader.pack(&planned).await));
         }
-        if let Some(choice) = finish(loader, planned).await? {
-            return Ok(fits(loader, &choice).await.then_some(choice));
+        match attempt(loader, &planned).await? {
+            Attempt::Fits(packed) => return Ok(Some(packed)),
+            Attempt::TooLarge { .. } => return Ok(None),
+            Attempt::Void => {}
         }
     }
 }
 
-/// Loads the pixels, and takes the sprites that fall below their group's floor out of compression. `None` if the plan
-/// has changed.
-async fn finish(loader: &mut Loader, mut choice: Choice) -> Result<Option<Choice>, BuildError> {
-    if loader.inputs.options.texture_budget.is_some() && !loader.load(&choice, Need::Pixels).await? {
-        return Ok(None);
-    }
-    let (Loader { inputs, plan, frames, .. }, mut has_changed) = (&*loader, false);
-    for (id, form) in &mut choice {
-        let rules = &inputs.groups[form.group];
-        let has_floor = rules.blocks.is_some_and(|blocks| blocks.min_psnr.is_some());
-        let cells = has_floor.then(|| frames.cells(&plan.entries[*id], *form, &plan.recipes)).flatten();
-        if cells.iter().flatten().any(|stored| frames.store.is_below_floor(stored.cell, inputs)) {
-            (*form, has_changed) = (form.uncompressed(&inputs.groups), true);
+/// Of a choice whose sizes are known. Where room is short, it packs before it loads pixels, which may be in vain.
+async fn attempt(loader: &mut Loader, choice: &Choice) -> Result<Attempt, BuildError> {
+    let (budget, mut trial) = (loader.inputs.budget(), None);
+    if loader.is_tight {
+        let packed = loader.pack(choice).await;
+        let bytes = packed.layout.bytes(&loader.inputs.groups);
+        if bytes > budget {
+            return Ok(Attempt::TooLarge { bytes, has_loaded_pixels: false });
+        }
+        if loader.frames.missing(&loader.plan, choice, Need::Pixels, &loader.inputs).await.is_empty() {
+            trial = Some(packed);
+        } else if !loader.load(choice, Need::Pixels).await? {
+            return Ok(Attempt::Void);
         }
     }
-    Ok((!has_changed || loader.load(&choice, Need::Pixels).await?).then_some(choice))
+    let Some(finished) = hold_to_floors(loader, choice).await? else { return Ok(Attempt::Void) };
+    let packed = match trial {
+        Some(packed) if finished == *choice => packed,
+        _ => loader.pack(&finished).await,
+    };
+    let bytes = packed.layout.bytes(&loader.inputs.groups);
+    Ok(if bytes <= budget { Attempt::Fits(packed) } else { Attempt::TooLarge { bytes, has_loaded_pixels: true } })
 }
 
-async fn page_bytes(loader: &Loader, choice: &Choice) -> u64 {
+/// Takes the loaded sprites that fall below their group's floor out of compression. `None` if the plan has changed.
+async fn hold_to_floors(loader: &mut Loader, choice: &Choice) -> Result<Option<Choice>, BuildError> {
+    loop {
+        match without_poor_blocks(loader, choice) {
+            Ok(held) if held == *choice => return Ok(Some(held)),
+            Ok(held) => return Ok(loader.load(&held, Need::Pixels).await?.then_some(held)),
+            Err(Lost) if loader.load(choice, Need::Pixels).await? => {}
+            Err(Lost) => return Ok(None),
+        }
+    }
+}
+
+fn without_poor_blocks(Loader { inputs, plan, frames, .. }: &Loader, choice: &Choice) -> Result<Choice, Lost> {
+    let mut held = choice.clone();
+    for (id, form) in &mut held {
+        let Some(floor) = inputs.groups[form.group].blocks.and_then(|blocks| blocks.min_psnr) else { continue };
+        for stored in frames.cells(&plan.entries[*id], *form, &plan.recipes).unwrap_or_default() {
+            if frames.store.decibels(stored.cell, inputs)? < floor {
+                *form = form.uncompressed(&inputs.groups);
+            }
+        }
+    }
+    Ok(held)
+}
+
+/// About the least that the pages take once the `planned` cells are `reduced`. It spares a try that can't fit the decoding.
+async fn foreseen_bytes(loader: &Loader, planned: &Choice, reduced: &Choice) -> u64 {
+    let mut sprites = loader.describe(planned).await.sprites;
+    for sprite in &mut sprites {
+        pause().await;
+        let Some(id) = loader.plan.find(&sprite.name) else { continue };
+        let Ok(place) = planned.binary_search_by_key(&id, |(id, _)| *id) else { continue };
+        let factor = reduced[place].1.resolution.share() / planned[place].1.resolution.share();
+        for stored in &mut sprite.cells {
+            stored.cell.size = stored.cell.size.map(|side| ((side as f32 * factor) as u32).max(1));
+        }
+    }
     let Inputs { groups, options, .. } = &loader.inputs;
-    Layout::new(&mut loader.describe(choice).await.sprites, groups, options).await.bytes(groups)
+    Layout::new(&mut sprites, groups, options).await.bytes(groups)
 }
 
 /// What the cells should add up to next, when they have made `pages` bytes.
@@ -122,13 +179,13 @@ fn next_goal(descent: &Descent, pages: u64, budget: u64, round: u32) -> u64 {
 async fn refusal(obstacle: Obstacle, pages: u64, budget: u64, inputs: &Inputs) -> BuildError {
     let refuse = |(layer, bytes): (LayerId, u64)| {
         let message = format!(
-            "{} of its art can't be reduced, which leaves too little of the texture budget of {}",
+            "{} of its art can't be reduced without harm to other art, which leaves too little of the texture budget of {}",
             show_bytes(bytes),
             show_bytes(budget)
         );
-        Problem::new(ProblemCode::LimitExceeded, message)
-            .in_mod(inputs.mod_id(layer))
-            .with_hint("raise the budget, or give it fewer frames, and smaller ones in groups with `reduce: false`")
+        Problem::new(ProblemCode::LimitExceeded, message).in_mod(inputs.mod_id(layer)).with_hint(
+            "raise the budget, or give it fewer frames, and smaller ones in arrays and in groups with `reduce: false`",
+        )
     };
     match obstacle {
         Obstacle::Mods(mods) => {

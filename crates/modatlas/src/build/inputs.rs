@@ -65,10 +65,15 @@ impl Inputs {
         &self.catalog().layers()[layer].id
     }
 
+    /// The most bytes that the pages may take.
+    pub fn budget(&self) -> u64 {
+        self.options.texture_budget.unwrap_or(u64::MAX)
+    }
+
     /// The most memory for the recipes that run at once, unless one alone takes more.
     pub fn working_bytes(&self) -> u64 {
-        // A machine that needs a budget is short of memory too.
-        let beside_budget = self.options.texture_budget.map_or(u64::MAX, |budget| budget.max(384 << 20));
+        // A machine with a small budget is short of memory too.
+        let beside_budget = self.budget().max(384 << 20);
         self.limits().decoding_bytes.min(self.memory / 4).min(beside_budget)
     }
 }

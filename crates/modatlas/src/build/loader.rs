@@ -14,10 +14,12 @@ use super::load::worker::{LoadJob, Need};
 use super::pack::Layout;
 use super::plan::Plan;
 use super::plan::entry::EntryId;
+use super::plan::sprite::PlannedSprite;
 use super::progress::Stage;
 use super::reserve::Reservations;
+use super::resolve::Contents;
 use super::resolve::describe::Described;
-use super::resolve::{Contents, lay_out};
+use super::resolve::waste::refuse_waste;
 use super::survey::Survey;
 use crate::atlas::page::Page;
 use crate::cache::chunk::Chunk;
@@ -37,6 +39,14 @@ pub(crate) struct Loader {
     pub survey: Survey,
     pub plan: Plan,
     pub frames: Frames,
+    /// Whether the frames may not fit the budget. Until then, a build does what it would without one.
+    pub is_tight: bool,
+}
+
+/// Sprites that have their places.
+pub(crate) struct Packed {
+    pub described: Described,
+    pub layout: Layout,
 }
 
 /// Finished pages, which become an atlas or a patch.
@@ -51,7 +61,7 @@ pub(crate) struct Resolved {
 impl Loader {
     /// Its plan is still empty.
     pub fn new(inputs: Inputs, survey: Survey) -> Self {
-        Self { inputs, survey, plan: Plan::default(), frames: Frames::new() }
+        Self { inputs, survey, plan: Plan::default(), frames: Frames::new(), is_tight: false }
     }
 
     pub async fn plan(&mut self, explain: bool) -> Result<(), BuildError> {
@@ -59,10 +69,34 @@ impl Loader {
         Ok(())
     }
 
-    /// Loads what goes onto pages, as far as is useful before it is known what must be reduced.
+    /// Loads what goes onto pages: all of it, or where room is short, as far as is useful before anything is reduced.
     pub async fn start(&mut self, choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>) -> Result<Choice, BuildError> {
-        let need = self.inputs.options.texture_budget.map_or(Need::Pixels, |room| Need::Sizes { room });
-        self.load_chosen(|plan, inputs| plan.as_planned(choose(plan, inputs)), need).await
+        let room = self.inputs.budget();
+        loop {
+            let choice = self.plan.as_planned(choose(&self.plan, &self.inputs));
+            pause_before_pass(choice.len()).await;
+            // Some room is lost between cells.
+            self.is_tight = self.untrimmed_bytes(&choice) > room - room / 8;
+            if self.load(&choice, if self.is_tight { Need::Sizes { room } } else { Need::Pixels }).await? {
+                return Ok(choice);
+            }
+        }
+    }
+
+    /// The most that the cells can take, by the plan alone.
+    fn untrimmed_bytes(&self, choice: &Choice) -> u64 {
+        let (Plan { recipes, entries, .. }, mut bytes) = (&self.plan, 0);
+        let mut last_forms = recipes.each(None);
+        for &(id, form) in choice {
+            for recipe in entries[id].sprite().into_iter().flat_map(PlannedSprite::outputs) {
+                let is_counted = last_forms[recipe].replace(form) == Some(form) && form.forced_size.is_none();
+                if !is_counted {
+                    let size = form.resolution.of(form.forced_size.unwrap_or(recipes[recipe].size));
+                    bytes += self.inputs.groups[form.group].bytes(size);
+                }
+            }
+        }
+        bytes
     }
 
     /// Loads what `choose` picks of the plan, and picks again whenever that changes.
@@ -82,7 +116,7 @@ impl Loader {
     /// Returns whether the plan still stands. A file that fails to decode changes it, and so does a mutation
     /// that fails on a mod's frames.
     pub async fn load(&mut self, choice: &[(EntryId, Form)], need: Need) -> Result<bool, BuildError> {
-        let Self { inputs, survey, plan, frames } = self;
+        let Self { inputs, survey, plan, frames, is_tight } = self;
         let timer = inputs.progress().enter(Stage::Load, 1);
         let mut wanted = frames.missing(plan, choice, need, inputs).await;
         let mut broken = frames.recall(&mut wanted, need, &plan.recipes, inputs).await;
@@ -90,7 +124,8 @@ impl Loader {
         if broken.is_empty() && !wanted.is_empty() {
             frames.has_missed |= wanted.iter().any(|&(recipe, _)| !plan.recipes[recipe].is_drawn_by_code());
             let (store, supplied) = (&frames.store, &frames.supplied);
-            let job = LoadJob { inputs, recipes: &plan.recipes, store, supplied, need, wanted: &wanted };
+            let job =
+                LoadJob { inputs, recipes: &plan.recipes, store, supplied, need, is_tight: *is_tight, wanted: &wanted };
             let outputs = load(&job, survey.take_kept()).await?;
             pause_before_pass(outputs.stored.len()).await;
             broken = frames.add(outputs);
@@ -116,8 +151,15 @@ impl Loader {
         Described::new(choice, &self.plan, &self.frames, &self.inputs).await
     }
 
-    /// Packs and composes, which empties the store.
-    pub async fn draw(&mut self, mut described: Described) -> Result<Result<Resolved, Lost>, BuildError> {
+    pub async fn pack(&self, choice: &[(EntryId, Form)]) -> Packed {
+        let mut described = self.describe(choice).await;
+        let _timer = self.inputs.progress().enter(Stage::Pack, 1);
+        let layout = Layout::new(&mut described.sprites, &self.inputs.groups, &self.inputs.options).await;
+        Packed { described, layout }
+    }
+
+    /// Composes the pages, which empties the store.
+    pub async fn draw(&mut self, Packed { described, layout }: Packed) -> Result<Result<Resolved, Lost>, BuildError> {
         let progress = self.inputs.progress().clone();
         let timer = progress.enter(Stage::Pack, 1);
         let (store, problems) =
@@ -128,17 +170,18 @@ impl Loader {
             (std::mem::take(&mut self.plan), std::mem::replace(&mut self.frames, Frames::new()))
         });
         let (inputs, count) = (&self.inputs, described.sprites.len());
-        let (layout, stored) = workers::join(
-            async || lay_out(&mut described, inputs).await,
+        refuse_waste(&layout, &described.sprites, inputs).await?;
+        let ((), stored) = workers::join(
             async || {
                 pause_before_pass(count).await;
                 drop(spent);
+            },
+            async || {
                 pause_before_pass(count).await;
                 store.into_pieces()
             },
         )
         .await;
-        let layout = layout?;
         // At worst the chunks take as much as the pages, and they stay in memory until they are written.
         let new_chunks = match &inputs.shelf {
             Some(_) if layout.bytes(&inputs.groups) <= inputs.memory / 3 => as_chunks(&stored, &layout, inputs),

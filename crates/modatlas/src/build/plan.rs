@@ -51,7 +51,7 @@ use self::names::reserved::reserved_rows;
 use self::names::row::Row;
 use self::names::table::{RowId, Table};
 use self::names::table_of;
-use self::recipes::Recipes;
+use self::recipes::{RecipeId, Recipes};
 use self::requests::{add_mutation, code_definitions};
 use self::total::{Total, past_limit};
 use self::view::{View, ViewId};
@@ -76,6 +76,8 @@ use crate::platform::pace::{self, pause, pause_before_pass};
 #[derive(Default)]
 pub(crate) struct Plan {
     pub recipes: Recipes,
+    /// For each recipe, the layer that pays for following it.
+    pub payers: IndexVec<RecipeId, LayerId>,
     /// Sorted by name.
     pub entries: IndexVec<EntryId, Entry>,
     pub problems: ProblemList,
@@ -132,7 +134,7 @@ impl Plan {
         next_pass().await;
         hold_to_limits(&mut entries.raw, &mut draft, inputs).await?;
         list_clips(&mut entries.raw, &table);
-        Ok(Self { recipes: draft.recipes, entries, problems: draft.problems, explanations })
+        Ok(Self { recipes: draft.recipes, payers: draft.payers, entries, problems: draft.problems, explanations })
     }
 
     /// The files whose headers it will need.
@@ -283,6 +285,7 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
     }
     Entry {
         name: row.name.clone(),
+        origin: row.origin.unwrap_or(LayerId::BASE),
         outcome,
         form,
         is_packed,

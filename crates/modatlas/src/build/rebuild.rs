@@ -99,7 +99,8 @@ impl Rebuild {
 }
 
 async fn patch(mut loader: Loader, comparison: &Comparison) -> Result<Rebuilt, BuildError> {
-    let Some(choice) = fit_whole(&mut loader, |plan, inputs| comparison.sort_out(plan, inputs).changed).await? else {
+    let Some(mut packed) = fit_whole(&mut loader, |plan, inputs| comparison.sort_out(plan, inputs).changed).await?
+    else {
         return Ok(Rebuilt::NoRoom);
     };
     let plan = &loader.plan;
@@ -107,11 +108,10 @@ async fn patch(mut loader: Loader, comparison: &Comparison) -> Result<Rebuilt, B
     let [unchanged, held] =
         [unchanged, held].map(|ids| ids.into_iter().map(|id| plan.entries[id].name.clone()).collect());
 
-    let mut described = loader.describe(&choice).await;
     let is_skipped = |name: &String| plan.find(name).is_some_and(|id| changed.binary_search(&id).is_err());
     let earlier = comparison.changes.basis.findings.remarks.iter();
-    described.remarks.extend(earlier.filter(|remark| remark.sprite.as_ref().is_some_and(is_skipped)).cloned());
-    let Ok(Resolved { pages, contents: Contents { sprites, mods, problems, .. }, .. }) = loader.draw(described).await?
+    packed.described.remarks.extend(earlier.filter(|remark| remark.sprite.as_ref().is_some_and(is_skipped)).cloned());
+    let Ok(Resolved { pages, contents: Contents { sprites, mods, problems, .. }, .. }) = loader.draw(packed).await?
     else {
         unreachable!("a patch has no cache to lose pixels")
     };

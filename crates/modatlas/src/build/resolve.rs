@@ -2,15 +2,13 @@
 
 pub(crate) mod built_in;
 pub(crate) mod describe;
-mod waste;
+pub(crate) mod waste;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use self::describe::Described;
-use self::waste::{most_awkward_mod, refuse_waste};
-use super::error::BuildError;
 use super::inputs::Inputs;
 use super::pack::Layout;
 use crate::atlas::page::Page;
@@ -36,14 +34,6 @@ pub(crate) struct Contents {
 /// A map is built fastest from sorted pairs, and in the cache's encoding it is a list of those.
 fn in_bulk<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<Name, Sprite>, D::Error> {
     Ok(Vec::deserialize(deserializer)?.into_iter().collect())
-}
-
-/// Gives every frame its place.
-pub(crate) async fn lay_out(described: &mut Described, inputs: &Inputs) -> Result<Layout, BuildError> {
-    let layout = Layout::new(&mut described.sprites, &inputs.groups, &inputs.options).await;
-    refuse_waste(layout.bytes(&inputs.groups), &layout.placements, most_awkward_mod(&described.sprites), inputs)
-        .await?;
-    Ok(layout)
 }
 
 impl Contents {

@@ -35,6 +35,11 @@ impl FoundSheet {
         names.map(|name| catalog.renamer.renamed(&name).unwrap_or(name)).collect()
     }
 
+    /// The image of its own name beside it.
+    pub fn namesake(&self, catalog: &CatalogInner) -> Option<FileId> {
+        own_image(&self.current_name(catalog), self.file.layer(), catalog).map(|(_, file)| file)
+    }
+
     fn current_name(&self, catalog: &CatalogInner) -> String {
         catalog.renamer.current(&self.name).into_owned()
     }

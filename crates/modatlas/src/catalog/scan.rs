@@ -141,7 +141,8 @@ impl LayerScan {
 
     /// Reads the Aseprite files that have not been exported under their own name. The images must be sorted.
     async fn add_drawings(&mut self, drawings: Vec<(String, Reader<'_>)>) -> ControlFlow<()> {
-        let exports = self.sheets.iter().filter(|found| !matches!(found.reading, Reading::Other { .. }));
+        let exports =
+            self.sheets.iter().filter(|found| !matches!(found.reading, Reading::Damaged { .. } | Reading::Other));
         let exports: HashMap<_, _> = exports.map(|found| (found.name.clone(), found.file)).collect();
         for (name, reader) in drawings {
             pause().await;
@@ -188,7 +189,7 @@ impl LayerScan {
         let (entries, memory) = match &reading {
             Reading::Sheet(sheet) => (sheet.count(), sheet.bytes() + (sheet.count() * folder_of(&name).len()) as u64),
             Reading::Broken(_, names) => (1 + names.len(), names.iter().map(|name| 64 + name.len() as u64).sum()),
-            Reading::Other { .. } => (0, 0),
+            Reading::Damaged { .. } | Reading::Other => (0, 0),
         };
         self.charge(Usage { entries, memory, text_bytes: 0 }, reader)?;
         self.sheets.extend((!reader.allowance.is_spent()).then_some(FoundSheet {

@@ -27,14 +27,18 @@ pub(super) fn add_sheets(catalog: &mut CatalogInner, sheets: Vec<FoundSheet>) {
                 }
                 report(catalog, problems.clone(), found.file);
             }
-            Reading::Other { is_damaged } if *is_damaged || claims.has_sheet(&found.name) => {
-                claims.add_broken(found, &[], catalog);
-                doubtful.insert(found.file);
+            Reading::Other if !claims.has_sheet(&found.name) => {}
+            Reading::Damaged { .. } | Reading::Other => {
+                if !found.kind.is_secondary() {
+                    claims.add_broken(found, &[], catalog);
+                    doubtful.insert(found.file);
+                }
             }
-            Reading::Other { .. } => {}
         }
     }
 
+    let damaged: Vec<_> =
+        sheets.iter().filter_map(|found| Some((found.file, warn_if_damaged(found, catalog)?))).collect();
     let names: HashSet<_> = found_images.iter().flatten().flatten().map(|(name, _)| name.clone()).collect();
     let repaints = hide_sheet_images(catalog, names, &claims);
     let working = sheets.into_iter().filter_map(|found| match found.reading {
@@ -59,7 +63,22 @@ pub(super) fn add_sheets(catalog: &mut CatalogInner, sheets: Vec<FoundSheet>) {
         let sources = sheet.images.iter().zip(images).zip(extents(&sheet)).map(source).collect();
         add_regions(catalog, file, folder_of(&name), sheet, sources);
     }
-    withhold_orphans(catalog, &claims, &doubtful);
+    let reported = withhold_orphans(catalog, &claims, &doubtful);
+    for (file, warning) in damaged.into_iter().filter(|(file, _)| !reported.contains(file)) {
+        report(catalog, vec![warning], file);
+    }
+}
+
+/// Other tools' files may be in a dialect that we can't read, so one that isn't empty counts only beside its page.
+fn warn_if_damaged(found: &FoundSheet, catalog: &CatalogInner) -> Option<Problem> {
+    let Reading::Damaged { is_empty } = found.reading else { return None };
+    let fault = if is_empty { "it is empty" } else { "it is no whole sheet" };
+    let message = match found.namesake(catalog) {
+        Some(page) => format!("{fault}, so it cuts nothing from `{}`", catalog.file(page).1.path()),
+        None if is_empty => fault.to_owned(),
+        None => return None,
+    };
+    Some(Problem::new(ProblemCode::FileUnused, message).with_hint("export the sheet again, or remove the file"))
 }
 
 fn report(catalog: &mut CatalogInner, problems: Vec<Problem>, sheet: FileId) {
@@ -98,8 +117,9 @@ fn hide_sheet_images(
     all
 }
 
-/// Keeps a broken sheet's images from replacing anything. A `doubtful` sheet is reported only then.
-fn withhold_orphans(catalog: &mut CatalogInner, claims: &Claims, doubtful: &HashSet<FileId>) {
+/// Keeps a broken sheet's images from replacing anything. A `doubtful` sheet is an error only then: it returns those.
+fn withhold_orphans(catalog: &mut CatalogInner, claims: &Claims, doubtful: &HashSet<FileId>) -> HashSet<FileId> {
+    let mut reported = HashSet::default();
     for (&file, (name, sheet)) in claims.orphans.iter().filter(|(file, _)| !claims.is_used(**file)) {
         let Some(images) = catalog.images.get_mut(name).filter(|images| images[0].file.layer() < file.layer()) else {
             continue;
@@ -113,8 +133,10 @@ fn withhold_orphans(catalog: &mut CatalogInner, claims: &Claims, doubtful: &Hash
         if doubtful.contains(sheet) {
             let message = format!("it is no whole sheet, so `{}` beside it is not used", catalog.file(file).1.path());
             catalog.problems.push(catalog.blame(Problem::new(ProblemCode::SheetInvalid, message), *sheet));
+            reported.insert(*sheet);
         }
     }
+    reported
 }
 
 fn add_regions(
@@ -179,10 +201,16 @@ fn add_region(catalog: &mut CatalogInner, name: &str, region: Image) {
         }
     } else if scale(rival).is_some() {
         let lost = if scale(&region) >= scale(rival) { std::mem::replace(rival, region) } else { region };
-        let kept = rival.file;
-        let message = format!("`{}` also holds `{name}`, and is used instead", catalog.file(kept).1.path());
-        catalog
-            .problems
-            .push(catalog.blame(Problem::new(ProblemCode::NameDuplicate, message).for_sprite(name), lost.file));
+        let (kept, is_tag) = (rival.file, rival.tag().is_some());
+        let duplicate = |message| Problem::new(ProblemCode::NameDuplicate, message).for_sprite(name);
+        let problem = match lost.tag() {
+            _ if kept != lost.file => {
+                duplicate(format!("`{}` also holds `{name}`, and is used instead", catalog.file(kept).1.path()))
+            }
+            Some(tag) if is_tag => duplicate(format!("two of its tags are called `{tag}`, and the later one is used"))
+                .with_hint("rename one of them in Aseprite; letter case makes no difference"),
+            _ => duplicate(format!("it holds `{name}` twice, and only one is used")),
+        };
+        catalog.problems.push(catalog.blame(problem, lost.file));
     }
 }

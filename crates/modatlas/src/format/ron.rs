@@ -4,6 +4,7 @@ use ron::extensions::Extensions;
 use serde::de::{self, Deserialize, DeserializeOwned};
 
 use super::text::{count_lines, decode_text};
+use crate::common::lfs::refuse_pointer;
 use crate::common::name::nearest;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -27,6 +28,7 @@ pub(crate) fn parse<'a, T: Deserialize<'a>>(
 ) -> Result<T, Box<Problem>> {
     /// Enough to show a slip; each one costs a search of the text.
     const MOST_WARNINGS: usize = 32;
+    refuse_pointer(text.as_bytes(), code)?;
     let mut parser =
         ron::Deserializer::from_str_with_options(text, &options()).map_err(|error| to_problem(error, text, code))?;
     let mut unknown = Vec::new();
@@ -56,6 +58,22 @@ pub(crate) fn parse_file<T: DeserializeOwned + Default>(
     let (text, warning) = decode_text(bytes);
     warnings.extend(warning);
     if is_blank(&text) { Ok(T::default()) } else { parse(&text, code, known_fields, warnings) }
+}
+
+/// For a file whose strings are all names and paths: there `"units\tank"` holds a tab that nobody meant.
+pub(crate) fn warn_of_escape(bytes: &[u8]) -> Option<Problem> {
+    let escape_in = |line: &str| {
+        let parts: Vec<_> = line.split('"').collect();
+        let strings = parts.as_chunks().0.iter().take_while(|[code, _]| !code.contains("//"));
+        strings.filter(|[code, _]| !code.ends_with(['r', '#'])).find_map(|[_, text]| {
+            let text = text.replace(r"\\", "/");
+            [r"\t", r"\n", r"\r", r"\0"].into_iter().find(|escape| text.contains(escape))
+        })
+    };
+    let (text, _) = decode_text(bytes);
+    let (line, escape) = (1..).zip(text.lines()).find_map(|(number, line)| Some((number, escape_in(line)?)))?;
+    let warning = Problem::new(ProblemCode::NameInvalid, format!("`{escape}` is read as a control character"));
+    Some(warning.with_hint("write `/` between folders").at_line(line))
 }
 
 fn to_problem(error: ron::error::SpannedError, text: &str, code: ProblemCode) -> Box<Problem> {
@@ -103,8 +121,38 @@ fn likely_cause(error: &ron::Error, text: &str, line: usize) -> Option<(&'static
     } else if matches!(error, ron::Error::InvalidEscape(_)) {
         Some(("it has a `\\` in quotes", "write `/` between folders, and `\\\\` for a backslash"))
     } else {
-        None
+        likely_slip(error, own_line)
     }
+}
+
+/// What people type on a `line` out of habit.
+fn likely_slip(error: &ron::Error, line: &str) -> Option<(&'static str, &'static str)> {
+    let unquoted: String = line.split('"').step_by(2).collect::<Vec<_>>().join("\"");
+    let code = unquoted.split("//").next().unwrap_or_default();
+    // RON itself has `#` only in `#![enable(..)]`, and around raw strings.
+    let is_stray = |&(at, _): &(usize, &str)| {
+        !code[at + 1..].starts_with("![") && !code[..at].trim_end_matches('#').ends_with(['r', '"'])
+    };
+    if let Some((at, _)) = code.match_indices('#').find(is_stray) {
+        let digits = code[at + 1..].bytes().take_while(u8::is_ascii_hexdigit).count();
+        return Some(match digits {
+            6 | 8 => ("it has a colour without quotes", r##"write it as "#ff0000", with the quotes"##),
+            _ => ("it has a comment that starts with `#`", "start a comment with `//`"),
+        });
+    }
+    let has_decimal_comma = |(at, _): (usize, &str)| {
+        let (before, after) = (&code[..at], &code[at + 1..]);
+        let lead = before.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_between_digits = lead.len() < before.len() && after.starts_with(|c: char| c.is_ascii_digit());
+        // Elsewhere the comma may part two numbers of a list.
+        let lead = lead.trim_end_matches(['-', ' ', '\t']);
+        let is_in_a_variant = lead.strip_suffix('(').is_some_and(|name| name.ends_with(char::is_alphabetic));
+        let is_one_value = lead.ends_with(':') || is_in_a_variant && *error == ron::Error::ExpectedStructLikeEnd;
+        let is_key = after.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':');
+        is_between_digits && is_one_value && !is_key
+    };
+    let comma = ("it has a number with a decimal comma", "write a point, as in `12.5`");
+    code.match_indices(',').any(has_decimal_comma).then_some(comma)
 }
 
 pub(super) fn line_of_field(text: &str, field: &str) -> u32 {

@@ -12,10 +12,11 @@ mod sparrow;
 
 use self::contents::{Sheet, invalid};
 use super::text::decode_text;
+use crate::common::lfs::refuse_pointer;
 use crate::common::name::normalize;
 use crate::common::path::{SheetKind, strip_image_extension};
 use crate::common::problem::Problem;
-use crate::common::problem::code::Severity;
+use crate::common::problem::code::{ProblemCode, Severity};
 
 /// What a file that may be a sheet turns out to be.
 pub(crate) enum Reading {
@@ -23,16 +24,20 @@ pub(crate) enum Reading {
     Sheet(Sheet),
     /// A sheet that can't be used, with the images that its text still names.
     Broken(Vec<Problem>, Vec<String>),
-    /// Data of another kind. If it is damaged, it may once have been a sheet.
-    Other { is_damaged: bool },
+    /// A file that no tool could read, and that may once have been a sheet.
+    Damaged { is_empty: bool },
+    /// Data of another kind.
+    Other,
 }
 
 /// Whether a file is worth reading whole, by its `start`. Its extension may be another tool's too.
 pub(crate) fn may_be_sheet(kind: SheetKind, start: &[u8]) -> bool {
+    let text = || decode_text(start).0;
     match kind {
+        _ if refuse_pointer(start, ProblemCode::SheetInvalid).is_err() => true,
         SheetKind::Json | SheetKind::Atlas => true,
-        SheetKind::Pack => libgdx::starts_with_page(&decode_text(start).0),
-        SheetKind::Xml => sparrow::is_sheet(&decode_text(start).0),
+        SheetKind::Pack => libgdx::starts_with_page(&text()) || start.is_empty(),
+        SheetKind::Xml => sparrow::is_sheet(&text()) || sparrow::has_no_element(&text()),
         // A palette of Adobe's, and a scene of 3ds Max.
         SheetKind::Aseprite => !start.starts_with(b"ASEF") && !start.starts_with(b"*3DSMAX"),
     }
@@ -40,11 +45,19 @@ pub(crate) fn may_be_sheet(kind: SheetKind, start: &[u8]) -> bool {
 
 /// Reads a file whose name, normalized and without its extension, is `stem`.
 pub(crate) fn parse(kind: SheetKind, stem: &str, bytes: &[u8], most_regions: usize) -> Reading {
+    if let Err(problem) = refuse_pointer(bytes, ProblemCode::SheetInvalid) {
+        return Reading::Broken(vec![*problem], Vec::new());
+    }
     let (text, warning) = if kind == SheetKind::Aseprite { Default::default() } else { decode_text(bytes) };
     let mut sheet = Sheet::new(kind, most_regions);
     sheet.problems.extend(warning);
+    // A crash can leave a file its length, and nothing but zeros.
+    let is_empty = text.chars().all(|c| c.is_whitespace() || c == '\0');
+    let no_sheet = |is_damaged| if is_damaged { Reading::Damaged { is_empty } } else { Reading::Other };
     let parsed = match kind {
-        SheetKind::Json if !json::is_sheet(&text) => return Reading::Other { is_damaged: json::is_damaged(&text) },
+        SheetKind::Json if !json::is_sheet(&text) => return no_sheet(json::is_damaged(&text)),
+        SheetKind::Xml if !sparrow::is_sheet(&text) => return no_sheet(sparrow::has_no_element(&text)),
+        SheetKind::Pack if is_empty => return no_sheet(true),
         SheetKind::Json => json::parse(stem, &text, &mut sheet),
         SheetKind::Atlas | SheetKind::Pack => libgdx::parse(&text, &mut sheet),
         SheetKind::Xml => sparrow::parse(stem, &text, &mut sheet),

@@ -1,6 +1,7 @@
 //! From an image file's bytes to RGBA.
 
 pub(crate) mod aseprite;
+mod bmp;
 pub(crate) mod error;
 mod plain_png;
 mod tga;
@@ -19,9 +20,11 @@ use self::aseprite::draw::{self, Drawing};
 use self::error::{DecodeError, guarded};
 use super::Pixmap;
 use super::edit::geometry;
+use crate::common::lfs::refuse_pointer;
 use crate::common::limits::Limits;
 use crate::common::path::is_aseprite_file;
 use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::common::size::{Size, area};
 
 /// How a whole PNG ends.
@@ -109,6 +112,7 @@ fn stored_form(bytes: &[u8], path: &str) -> Result<(Size, Orientation), DecodeEr
 
 /// The upright size that a file claims, and what decoding it takes. Sizes past the `limits` are refused.
 pub(crate) fn survey(bytes: &[u8], path: &str, limits: &Limits) -> Result<(Size, Coding), Box<Problem>> {
+    refuse_pointer(bytes, ProblemCode::ImageUnreadable)?;
     let (size, coding) = if is_aseprite_file(path) {
         let measure = |document: Document| Ok((document.size(), draw::measure(&document)?));
         let (size, (drawing, largest_cel)) = guarded(|| aseprite::parse(bytes).and_then(measure))?;
@@ -157,6 +161,9 @@ fn decode_as_stored(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Opti
     let decoded = reader.decode()?.into_rgba8();
     *image = Pixmap::from_rgba(image.width(), image.height(), &decoded)
         .ok_or("its frame is not of the size in its header")?;
+    if format == Some(ImageFormat::Bmp) {
+        bmp::take_alpha(bytes, image);
+    }
     let is_animated = match format {
         Some(ImageFormat::Gif) => {
             let mut gif = GifDecoder::new(Cursor::new(bytes))?;

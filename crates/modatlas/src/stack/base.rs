@@ -7,7 +7,7 @@ use super::game::Game;
 use crate::common::name::{BASE, key_of};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::format::ron::{fields_of, parse_file};
+use crate::format::ron::{fields_of, parse_file, warn_of_escape};
 use crate::format::settings::{Group, Settings};
 
 const SETTINGS_FILE: &str = "atlas.ron";
@@ -36,6 +36,7 @@ pub(super) async fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Resul
         let bytes = base
             .read(file, game.limits.text_bytes)
             .map_err(|error| read_problem(&error, ProblemCode::SettingsInvalid))?;
+        in_settings.extend(warn_of_escape(&bytes));
         parse_file(&bytes, ProblemCode::SettingsInvalid, &[fields_of::<Settings>, fields_of::<Group>], &mut in_settings)
     });
     let mut settings: Settings =

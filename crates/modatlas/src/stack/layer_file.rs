@@ -6,6 +6,7 @@ use super::files::Files;
 use super::files::error::read_problem;
 use super::files::file::File;
 use super::game::Game;
+use crate::common::lfs::refuse_pointer;
 use crate::common::path::strip_image_extension;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -61,9 +62,10 @@ impl<'a> LayerFile<'a> {
     }
 
     fn read_up_to(&self, limit: u64) -> Result<Vec<u8>, Box<Problem>> {
-        self.files
-            .read(self.file, limit)
-            .map_err(|error: io::Error| self.blame(read_problem(&error, ProblemCode::FileUnreadable)))
+        let unreadable = |error: io::Error| self.blame(read_problem(&error, ProblemCode::FileUnreadable));
+        let bytes = self.files.read(self.file, limit).map_err(unreadable)?;
+        refuse_pointer(&bytes, ProblemCode::FileUnreadable).map_err(|problem| self.blame(*problem))?;
+        Ok(bytes)
     }
 
     fn blame(&self, problem: Problem) -> Box<Problem> {

@@ -193,3 +193,60 @@ fn a_templates_cut_leaves_it_its_frames() {
     let built = clean([saved(flip_book(&[RED, BLUE], &[])).define(r#""{name}": (grid: (frame: (1, 1)))"#)]);
     assert_eq!(built.frames("imp"), squares(&[RED, BLUE]));
 }
+
+#[test]
+fn a_tag_with_a_repeat_count_plays_so_within_another() {
+    let (forward, reverse, ping_pong) = (0, 1, 2);
+    let colors = [0, 1, 2, 3, 4].map(|number| [number, 0, 0, 255]);
+    for (outer, inner, wanted, play) in [
+        ((forward, 0), (1, 2, forward, 2), &[0, 1, 2, 1, 2, 3][..], Play::Loop),
+        ((forward, 2), (2, 3, reverse, 1), &[0, 1, 3, 2, 0, 1, 3, 2], Play::Once),
+        ((reverse, 0), (1, 2, ping_pong, 2), &[3, 2, 1, 2, 0], Play::Loop),
+        ((ping_pong, 2), (2, 3, forward, 2), &[0, 1, 2, 3, 2, 3, 1, 0], Play::Once),
+        ((ping_pong, 0), (1, 2, ping_pong, 2), &[0, 1, 2, 1, 3, 2, 1, 2], Play::Loop),
+        ((ping_pong, 0), (1, 2, forward, 0), &[0, 1, 2, 3], Play::PingPong),
+        // These lie not within it.
+        ((forward, 0), (0, 3, reverse, 2), &[0, 1, 2, 3], Play::Loop),
+        ((forward, 0), (3, 4, forward, 2), &[0, 1, 2, 3], Play::Loop),
+    ] {
+        let both = tags(&[("outer", 0, 3, outer.0, outer.1), ("inner", inner.0, inner.1, inner.2, inner.3)]);
+        let built = clean([saved(flip_book(&colors, &[both]))]);
+        assert_eq!((&built.numbers("imp/outer")[..], built.sprite("imp/outer").play), (wanted, play));
+        assert_eq!(built.numbers("imp"), [0, 1, 2, 3, 4]);
+    }
+}
+
+#[test]
+fn repeats_within_repeats_are_held_to_the_limit() {
+    let nested: Vec<_> = (0..5).map(|last| ("a", 0, last, 0, u16::MAX)).rev().collect();
+    build([saved(flip_book(&[RED; 5], &[tags(&nested)]))]).fault(ProblemCode::LimitExceeded);
+}
+
+#[test]
+fn two_tags_of_one_name_are_called_that() {
+    let built = build([saved(flip_book(&[RED, BLUE], &[tags(&[("Walk", 0, 0, 0, 0), ("walk", 1, 1, 0, 0)])]))]);
+    assert!(built.fault(ProblemCode::NameDuplicate).message.starts_with("two of its tags are called `walk`"));
+    assert_eq!(built.frames("imp/walk"), squares(&[BLUE]));
+}
+
+#[test]
+fn a_z_index_orders_only_siblings_where_groups_are_composed() {
+    let inside = LayerFields { depth: 1, ..PLAIN };
+    let layers = [PLAIN, LayerFields { kind: 1, ..PLAIN }, inside, inside, PLAIN].map(layer_chunk);
+    let raised = |layer, x, color, z_index: i16| {
+        let mut cel = dot(layer, x, color);
+        cel[15..17].copy_from_slice(&z_index.to_le_bytes());
+        cel
+    };
+    for (cels, composed, flat) in [
+        ([raised(2, 0, RED, 9), dot(4, 0, BLUE)], BLUE, RED),
+        ([raised(2, 0, RED, 1), dot(3, 0, BLUE)], RED, RED),
+        ([raised(0, 0, RED, 1), dot(3, 0, BLUE)], RED, BLUE),
+    ] {
+        let mut bytes = file([1, 1], 32, &[[&layers[..], &cels].concat()]);
+        assert_eq!(clean([saved(bytes.clone())]).image("imp"), row(&[composed]));
+        const FLAGS: usize = 14;
+        bytes[FLAGS] = 1;
+        assert_eq!(clean([saved(bytes)]).image("imp"), row(&[flat]));
+    }
+}

@@ -142,3 +142,62 @@ fn sparrow_names_that_differ_only_in_case_get_a_warning() {
     let regions = ["A0000", "a0000"].map(|name| format!(r#"name="{name}" x="0" y="0" width="1" height="1""#));
     build([sparrow(&art(1, 1), &[&regions[0], &regions[1]])]).fault(ProblemCode::SheetAmbiguous);
 }
+
+/// Regions of these names, on the squares of a numbered row.
+fn sparrow_row(names: &[&str]) -> Layer {
+    let region = |(cell, name)| format!(r#"name="{name}" x="{}" y="0" w="4" h="4""#, 4 * cell);
+    let regions: Vec<_> = names.iter().enumerate().map(region).collect();
+    sparrow(&numbered(0..names.len() as u32, 4), &regions.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+#[test]
+fn a_sign_stays_in_a_sparrow_name_where_it_tells_glyphs_apart() {
+    let built = clean([sparrow_row(&["(0000", "-0000", "bold (0000", "bold _0000", "run_0000", "run_0001"])]);
+    let numbers = ["(", "-", "bold (", "bold _", "run"].map(|name| built.numbers(&format!("s/imp/{name}")));
+    assert_eq!(numbers, [&[0][..], &[1], &[2], &[3], &[4, 5]]);
+}
+
+#[test]
+fn sparrow_frames_of_several_sizes_share_their_top_left_and_the_first_ones_pivot() {
+    let regions = [
+        r#"name="hit0000" x="0" y="0" width="3" height="2" pivotX="3" pivotY="2""#,
+        r#"name="hit0001" x="0" y="0" width="3" height="2" frameX="-1" frameY="0" frameWidth="6" frameHeight="8""#,
+        r#"name="hit0002" x="0" y="0" width="3" height="2" flipX="true""#,
+    ];
+    let built = clean([sparrow(&art(3, 2), &regions)]);
+    let placed = |image: RgbaImage, x| pasted(solid(6, 8, CLEAR), &image, x, 0);
+    let wanted = [placed(art(3, 2), 0), placed(art(3, 2), 1), placed(imageops::flip_horizontal(&art(3, 2)), 0)];
+    assert_eq!((built.frames("s/imp/hit"), built.sprite("s/imp/hit").anchor), (wanted.to_vec(), [0.0, 0.25]));
+}
+
+#[test]
+fn a_sheet_that_was_not_saved_whole_is_named() {
+    let beside =
+        |file: &str, text: &str| build([base().image("imp", &art(3, 2)).file(&format!("images/{file}"), text)]);
+    for (file, text, cause) in [
+        ("imp.json", "", "empty"),
+        ("imp.json", "\0\0\0\0", "empty"),
+        ("imp.json", "{\"fra", "no whole sheet"),
+        ("imp.xml", "", "empty"),
+        ("imp.xml", "<?xml version=\"1.0\"?>\n<Text", "no whole sheet"),
+        ("imp.pack", "", "empty"),
+        ("other.json", "\n", "empty"),
+    ] {
+        let built = beside(file, text);
+        assert!(built.fault(ProblemCode::FileUnused).message.contains(cause), "{file}: {text}");
+        assert_eq!(built.image("imp"), art(3, 2));
+    }
+    beside("other.json", "// settings\n{}").clean();
+    beside("imp.json", r#"{"author": "Ann"}"#).clean();
+}
+
+#[test]
+fn an_image_that_is_called_like_a_packed_frame_is_told_how_to_replace_it() {
+    let atlas = "ui.png\ngem\nindex:1\nbounds:0,0,1,1\ngem\nindex:2\nbounds:1,0,1,1\nkey\nbounds:0,0,1,1";
+    let low = || base().image("ui", &row(&[RED, BLUE])).file("images/ui.atlas", atlas);
+    let new = || layer("m").image("gem_2", &row(&[GREEN])).image("key_2", &row(&[GREEN]));
+    let advice = r#""gem": (pattern: "gem_*")"#;
+    assert!(build([low(), new()]).fault(ProblemCode::MisplacedOverride).hint.contains(advice));
+    let built = clean([low(), new().image("gem_1", &row(&[RED])).define(advice)]);
+    assert_eq!(built.frames("gem"), [row(&[RED]), row(&[GREEN])]);
+}

@@ -177,3 +177,10 @@ fn a_region_off_its_page_costs_only_itself() {
     );
     assert_eq!(built.image("s/plain"), art(3, 2));
 }
+
+#[test]
+fn an_exported_tag_repeats_within_a_longer_one() {
+    let text = ASEPRITE[0].replace(r#""to": 1, "direction": "forward""#, r#""to": 1, "repeat": "2""#);
+    let built = clean([pages().file("images/s/hero.json", text.replace("pingpong_reverse", "reverse"))]);
+    assert_eq!(built.durations("s/hero/swing_back"), [120.0, 110.0, 100.0, 110.0, 100.0]);
+}

@@ -112,13 +112,24 @@ fn text_in_a_code_page_gets_a_warning_at_its_line() {
 }
 
 #[test]
-fn what_a_word_processor_does_is_named() {
+fn what_a_word_processor_or_a_habit_does_is_named() {
     for (path, text, cause) in [
         ("mod.ron", "(name: “Winter”)", "curly quotes"),
         ("mod.ron", "(\nname: \"Winter”,\nversion: \"1\",\n)", "curly quotes"),
         ("mod.ron", r"{\rtf1\ansi (name: 1)}", "rich text"),
         ("mod.ron", "(name:\u{a0}\"a\",\u{a0}scale: 2)", "unusual space"),
         ("sprites/a.ron", r#"{"units\knight": ()}"#, "write `/`"),
+        ("sprites/a.ron", r#"{"units\tank": (from: "a")}"#, r"`units\tank`, `\t` is read as"),
+        ("sprites/a.ron", r#"{"a": (from: "units\north")}"#, "write `/`"),
+        ("sprites/a.ron", r#"{"a": (clips: {"go\right": ()})}"#, "write `/`"),
+        ("sprites/a.ron", "{\"a\": (\nfps: 12,5,\n)}", "decimal comma"),
+        ("sprites/a.ron", r#"{"a": (size: (1,2), edits: [Opacity(0,5)])}"#, "decimal comma"),
+        ("mod.ron", "(scale: 1,5)", "decimal comma"),
+        ("sprites/a.ron", "# Mine\n{}", "starts with `#`"),
+        ("sprites/a.ron", "{\n\"a\": (), # the first\n}", "starts with `#`"),
+        ("mod.ron", "(\n  # name: \"a\",\n)", "starts with `#`"),
+        ("sprites/a.ron", r#"{"a": (edits: [Tint(#ff0000)])}"#, "colour without quotes"),
+        ("sprites/a.ron", r##"{"a#1,2": (size: (1,2), edits: [Tint("#ff0000"), Flop])} // #"##, "`Flop`"),
         ("sprites/a.ron", "{„a“: (fps: 2)}", "curly quotes"),
         ("sprites/a.ron", "{\"b\": (from: “a”)}", "curly quotes"),
     ] {
@@ -137,4 +148,35 @@ fn an_archive_that_is_never_opened_gets_a_warning() {
     }
     only_problem(&Fixture::new().write("mods/m.zip", zip(&[])).build(), ProblemCode::NoSprites);
     Fixture::new().write("mods/winter.zip.off", &art).write("mods/notes.docx", &art).build_clean();
+}
+
+#[test]
+fn the_fourth_channel_of_a_plain_bmp_is_alpha_unless_it_is_all_zero() {
+    for (height, alphas, wanted) in [(2, [9, 200], [200, 9]), (-2, [9, 200], [9, 200]), (2, [0, 0], [255, 255])] {
+        let header = [62, 0, 54, 40, 1, height, 1 | 32 << 16, 0, 8, 0, 0, 0, 0].map(i32::to_le_bytes);
+        let bytes = [&b"BM"[..], header.as_flattened(), alphas.map(|alpha| [0, 0, 255, alpha]).as_flattened()].concat();
+        let atlas = Fixture::new().write("mods/m/images/a.bmp", bytes).build_clean();
+        assert_eq!(frame(&atlas, "a", 0).pixels(), wanted.map(|alpha| [255, 0, 0, alpha]));
+    }
+}
+
+#[test]
+fn a_git_lfs_pointer_is_named_in_place_of_any_file() {
+    let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 912\n", "5a".repeat(32));
+    let art = ["png", "tga", "aseprite", "json", "atlas", "pack", "xml"].map(|kind| format!("m/images/a.{kind}"));
+    for path in art.iter().map(String::as_str).chain(["m/sprites/a.ron", "m/mod.ron", "m.zip"]) {
+        let atlas = Fixture::new().dot("assets/images/a.png", RED).write(&format!("mods/{path}"), &pointer).build();
+        assert_says(&atlas.problems[0].to_string(), &["error", "m: ", "Git LFS", "git lfs pull"]);
+        assert_eq!(color(&atlas, "a"), RED);
+    }
+    let fixture = Fixture::new();
+    let stack = fixture.write("mods/m/music/a.ogg", &pointer).stack();
+    assert_says(&stack.file_in("m", "music/a.ogg").unwrap().read().unwrap_err().to_string(), &["a.ogg", "Git LFS"]);
+}
+
+#[test]
+fn a_backslash_that_makes_an_escape_in_the_settings_gets_a_warning() {
+    let atlas = Fixture::new().write("assets/atlas.ron", "(\nexclude: [\"units\\tanks/*\"])").build();
+    assert_eq!(only_problem(&atlas, ProblemCode::NameInvalid).line, Some(2));
+    Fixture::new().write("assets/atlas.ron", r#"(exclude: ["a\\tanks", r"b\tanks"]) // "c\tanks""#).build_clean();
 }

@@ -1,7 +1,13 @@
 //! The texture budget, and the player's quality.
 
-use modatlas::{Atlas, BuildError, Cache, Frame, Pixmap, ProblemCode, Quality, Request, Sprite};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
+use modatlas::{
+    Atlas, BuildError, Cache, Compression, Frame, Pixmap, ProblemCode, Progress, Quality, Request, Sprite, Stage,
+};
+
+use crate::aseprite::{flip_book, tags};
 use crate::support::*;
 
 const KIB: u64 = 1 << 10;
@@ -255,5 +261,120 @@ fn a_reduced_sprite_is_picked_where_it_was_drawn() {
         let mask = atlas.pages[page as usize].alpha_mask.as_ref().unwrap();
         let is_picked = x.zip(y).is_some_and(|(x, y)| mask.is_visible(rect[0] + x, rect[1] + y));
         assert_eq!(is_picked, is_drawn(middle[0], middle[1]), "{middle:?}");
+    }
+}
+
+const KNIGHT: &str = r#"{"units/knight": (grid: (frame: (32, 32)), clips: {"idle": (start: 0), "move": (start: 1)})}"#;
+
+/// The layers that have an error.
+fn culprits(atlas: &Atlas) -> Vec<&str> {
+    atlas.problems.iter().filter(|problem| problem.is_error()).map(|problem| blamed(problem).0).collect()
+}
+
+#[test]
+fn a_mod_pays_for_its_clip_or_tag_and_not_the_layer_whose_sprite_that_joins() {
+    for (owner, is_tag, reduce) in (0..8).map(|bits| (["assets", "mods/good"][bits % 2], bits & 2 > 0, bits & 4 > 0)) {
+        let mut fixture = Fixture::new();
+        let groups = format!(r#"(groups: [(name: "units", sprites: ["units/**"], reduce: {reduce})])"#);
+        fixture.write("assets/atlas.ron", groups).image("mods/m/images/units/knight/idle.png", &art(0, 512));
+        if is_tag {
+            let book = flip_book(&[RED, BLUE], &[tags(&[("idle", 0, 0, 0, 0), ("move", 1, 1, 0, 0)])]);
+            fixture.write(&format!("{owner}/images/units/knight.ase"), book);
+        } else {
+            fixture.image(&format!("{owner}/images/units/knight.png"), &noise(1, 64, 32));
+            fixture.write(&format!("{owner}/sprites/a.ron"), KNIGHT);
+        }
+        fill(&fixture, "assets", "map", 1, 200);
+        let atlas = within(&mut fixture, 600 * KIB);
+        let case = format!("{owner}, {is_tag}, {reduce}: {:#?}", atlas.problems);
+        assert_eq!(culprits(&atlas), if reduce { &[][..] } else { &["m"] }, "{case}");
+        assert_eq!(
+            ["units/knight", "units/knight/move", "map/0"].map(|it| atlas.sprites[it].resolution),
+            [1.0; 3],
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn a_mod_that_adds_too_many_slices_to_an_array_costs_nobody_else() {
+    for (owner, reduce) in [("assets", true), ("assets", false), ("mods/good", true), ("mods/good", false)] {
+        let mut fixture = Fixture::new();
+        let groups = format!(r#"(groups: [(name: "t", sprites: ["t/**"], output: Array, reduce: {reduce})])"#);
+        fixture.write("assets/atlas.ron", groups);
+        fill(&fixture, owner, "t/old", 2, 64);
+        fill(&fixture, "assets", "map", 2, 160);
+        fill(&fixture, "mods/m", "t/new", 40, 8);
+        let atlas = within(&mut fixture, 600 * KIB);
+        assert_eq!((culprits(&atlas), percents(&atlas, ["map", "t/old"])), (vec!["m"], [100; 2]), "{owner}, {reduce}");
+    }
+}
+
+#[test]
+fn a_pack_that_replaces_most_of_an_array_is_reduced_and_not_left_out() {
+    let mut fixture = Fixture::new();
+    fixture.write("assets/atlas.ron", r#"(groups: [(name: "t", sprites: ["t/*"], output: Array)])"#);
+    fill(&fixture, "assets", "t", 40, 64);
+    fill(&fixture, "mods/pack", "t", 36, 64);
+    fill(&fixture, "assets", "map", 1, 160);
+    let atlas = within(&mut fixture, 600 * KIB);
+    assert_eq!((&atlas.mods[..], percents(&atlas, ["map"])), (&["pack".to_owned()][..], [100]));
+}
+
+#[test]
+fn a_mod_that_brings_no_pixels_pays_for_none() {
+    let mut fixture = Fixture::new();
+    fixture.write("assets/atlas.ron", r#"(groups: [(name: "ui", sprites: ["ui/**"], reduce: false)])"#);
+    fill(&fixture, "assets", "ui", 1, 300);
+    fill(&fixture, "assets", "map", 1, 200);
+    fill(&fixture, "mods/heavy", "heavy", 4, 256);
+    let marks = r#"{"{name}": (anchor: (0, 0.5)), "ui/0": (clips: {"hot": (start: 0)}), "ui/alias": (from: "ui/0")}"#;
+    fixture.write("mods/light/sprites/a.ron", marks);
+    let atlas = within(&mut fixture, 680 * KIB);
+    assert_eq!((atlas.mods.len(), culprits(&atlas)), (2, vec![]));
+    assert!(matches!(percents(&atlas, ["map", "heavy"]), [100, ..50]));
+}
+
+/// A game that mutates each sprite, which shows how often its frames are made.
+fn counting_frames(fixture: &Fixture, names: &[String]) -> (Atlas, usize) {
+    let count = Arc::new(AtomicUsize::new(0));
+    let atlas = fixture.build_with(|reservations| {
+        for name in names {
+            let count = count.clone();
+            reservations.add(name, Request::new(name).mutate(move |_, _| _ = count.fetch_add(1, SeqCst)));
+        }
+    });
+    (atlas, count.load(SeqCst))
+}
+
+#[test]
+fn a_budget_that_all_fits_makes_no_frame_twice_and_keeps_the_caches_shortcut() {
+    for (compression, margin) in [(None, 0), (None, 150), (Some(Compression::Bc7), 0)] {
+        let mut fixture = Fixture::new();
+        (fixture.options.compression, fixture.options.compress) = (compression, true);
+        fixture.image("assets/images/a.png", &with_margin(&art(0, 64), margin));
+        let (whole, _) = counting_frames(&fixture, &["a".into()]);
+        fixture.options.texture_budget = Some(2 * whole.page_bytes());
+        let (atlas, count) = counting_frames(&fixture, &["a".into()]);
+        assert_same(&atlas, &whole);
+        assert_eq!(count, 1);
+
+        fixture.options.cache = Some(Cache::new(fixture.path("cache")));
+        keep(fixture.build());
+        fixture.options.progress = Progress::default();
+        assert!(fixture.build().from_cache && fixture.options.progress.time_in(Stage::Plan).is_zero());
+    }
+}
+
+#[test]
+fn a_few_huge_images_are_decoded_to_be_measured_and_then_once_more() {
+    let mut fixture = Fixture::new();
+    fixture.options.max_texture_size = Some(512);
+    fill(&fixture, "mods/m", "huge", 10, 500);
+    let names: Vec<_> = (0..10).map(|number| format!("huge/{number}")).collect();
+    for budget in [500, 1000, 2000, 4000, 6000] {
+        fixture.options.texture_budget = Some(budget * KIB);
+        let (atlas, count) = counting_frames(&fixture, &names);
+        assert!(atlas.page_bytes() <= budget * KIB && count <= 20, "{count} in {budget} KiB");
     }
 }

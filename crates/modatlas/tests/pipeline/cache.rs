@@ -414,14 +414,14 @@ fn the_key_does_not_depend_on_where_the_game_lies() {
     assert!(bytes(&fixture) - before < 8 << 10, "only the copy's files are noted");
 }
 
-/// The images below `assets/images` that `work` opens, each as often as it does.
+/// The files in a `folder` that `work` opens, each as often as it does.
 #[cfg(target_os = "linux")]
-fn opened(fixture: &Fixture, work: impl FnOnce()) -> Vec<String> {
+fn opened(fixture: &Fixture, folder: &str, work: impl FnOnce()) -> Vec<String> {
     use rustix::fs::inotify;
     let watch = inotify::init(inotify::CreateFlags::NONBLOCK).unwrap();
     // With the closes between them, two openings of a file are not merged.
     let events = inotify::WatchFlags::OPEN | inotify::WatchFlags::CLOSE_NOWRITE;
-    inotify::add_watch(&watch, fixture.path("assets/images"), events).unwrap();
+    inotify::add_watch(&watch, fixture.path(folder), events).unwrap();
     work();
     let (mut buffer, mut names) = ([std::mem::MaybeUninit::uninit(); 4096], Vec::new());
     let mut reader = inotify::Reader::new(&watch, &mut buffer);
@@ -439,7 +439,7 @@ fn a_miss_opens_each_image_once_and_an_unchanged_start_opens_none() {
     let fixture = cached_game();
     fixture.image("assets/images/large.png", &noise(5, 200, 200)).write("assets/images/cut.png", half_written(32, 32));
     fixture.write("assets/images/text.png", "no image");
-    let build = || opened(&fixture, || drop(keep(fixture.build())));
+    let build = || opened(&fixture, "assets/images", || drop(keep(fixture.build())));
     // `under.bmp` is needed only once the image over it has failed to decode.
     let again = "under.bmp";
     assert_eq!(build(), ["cut.png", "flat.bmp", "large.png", "text.png", "under.bmp", again, "walk.png", "wide.png"]);
@@ -450,19 +450,22 @@ fn a_miss_opens_each_image_once_and_an_unchanged_start_opens_none() {
 }
 
 #[test]
-fn an_unchanged_start_unpacks_no_image_of_a_zip() {
+#[cfg(target_os = "linux")]
+fn an_unchanged_start_unpacks_no_image_of_a_zip_and_yet_damage_to_one_shows() {
     let mut fixture = Fixture::new();
     fixture.options.cache = Some(Cache::new(fixture.path("cache")));
     let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     let (image, mut archive) = (dot(RED), zip_with(stored, &[("images/a.png", dot(RED))]));
     keep(fixture.write("mods/z.zip", &archive).build_clean());
+    let listing = opened(&fixture, "mods", || drop(modatlas::Catalog::open(&fixture.game)));
+    assert_eq!(opened(&fixture, "mods", || assert!(fixture.build_clean().from_cache)), listing);
 
-    // With the directory as it was, only reading the entry could tell.
+    // The zip's directory stays as it was.
     let start = archive.windows(image.len()).position(|bytes| bytes == image).unwrap();
     archive[start..][..image.len()].fill(0);
-    let warm = fixture.write("mods/z.zip", &archive).build_clean();
-    assert_eq!((warm.from_cache, color(&warm, "a")), (true, RED));
-    assert!(is_placeholder(&uncached(&fixture, |_| {}), "a"));
+    let next = fixture.write("mods/z.zip", &archive).build();
+    assert!(is_placeholder(&next, "a"));
+    assert_same(&next, &uncached(&fixture, |_| {}));
 }
 
 #[test]

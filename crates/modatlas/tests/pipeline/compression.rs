@@ -153,3 +153,23 @@ fn a_budget_and_a_floor_hold_together_and_through_the_cache() {
         [cold, warm].iter().for_each(|other| assert_same(other, &atlas));
     }
 }
+
+#[test]
+fn a_damaged_cache_keeps_the_floor() {
+    let mut fixture = compressed(Compression::Bc7, "min_psnr: 32");
+    fixture.image("assets/images/a.png", &noise(1, 4, 4)).image("assets/images/b.png", &noise(2, 4, 4));
+    fixture.options.cache = Some(Cache::new(fixture.path("cache")));
+    keep(fixture.build());
+    let path = std::fs::read_dir(fixture.path("cache")).unwrap().next().unwrap().unwrap().path();
+    let whole = std::fs::read(&path).unwrap();
+    // Another build of the same frames, so that no blueprint will do.
+    fixture.options.page_size = Some(4096);
+    let sound = fixture.build();
+    assert_eq!(frame(&sound, "a", 0), noise(1, 4, 4));
+    for at in (0..whole.len()).step_by(4) {
+        let mut damaged = whole.clone();
+        damaged[at] ^= 1;
+        std::fs::write(&path, damaged).unwrap();
+        assert_same(&fixture.build(), &sound);
+    }
+}

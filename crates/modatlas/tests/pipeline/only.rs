@@ -131,3 +131,14 @@ fn templates_that_make_names_without_end_are_given_up() {
         .write("mods/a/sprites/a.ron", format!(r#"{{"x/{{name}}": (sequence: [{sources}])}}"#));
     assert_eq!(names(&fixture.build()), ["x/a"]);
 }
+
+#[test]
+fn the_template_of_a_mod_brings_its_source_for_another_mods_sprite() {
+    let fixture = taking(r#""units/*""#);
+    fixture
+        .dot("mods/b/images/units/orc.png", RED)
+        .dot("mods/a/images/glow.png", GREEN)
+        .dot("mods/a/images/x.png", RED);
+    let atlas = fixture.write("mods/a/sprites/a.ron", r#"{"units/{name}": (layers: [(), (from: "glow")])}"#).build();
+    assert_eq!((names(&atlas), color(&atlas, "units/orc")), (vec!["glow", "units/orc"], GREEN));
+}

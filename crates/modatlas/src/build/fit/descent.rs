@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::family::Family;
+use super::family::{Charge, Family};
 use crate::build::form::SMALL_SIDE;
 use crate::common::layer_id::LayerId;
 use crate::common::size::area;
@@ -16,6 +16,7 @@ use crate::pixels::Filter;
 const STEP: f32 = 0.840_896_4;
 /// A mod is heavy if it takes this many times more than the next, and more than the base.
 const HEAVY: f64 = 1.5;
+const HEAVY_FLOORS: [Floor; 2] = [Floor::Large(1.0 / 16.0), Floor::Any(0.25)];
 
 pub(super) struct Descent<'a> {
     families: &'a [Family],
@@ -63,19 +64,17 @@ impl<'a> Descent<'a> {
     pub fn below(&self, goal: u64, budget: u64) -> Result<Self, Obstacle> {
         let mut lower = Self { goal: goal.min(self.bytes.saturating_sub(1)), ..Self::new(self.families) };
         let everyone: Vec<_> = (0..self.families.len()).collect();
-        lower.heavy_mods().iter().for_each(|peers| lower.lower(peers, Floor::Surplus));
+        lower.lower_heavy_mods(Floor::Surplus, |_| true);
         lower.lower(&everyone, Floor::Surplus);
-        lower.heavy_mods().iter().for_each(|peers| lower.lower(peers, Floor::Large(1.0 / 16.0)));
-        lower.heavy_mods().iter().for_each(|peers| lower.lower(peers, Floor::Any(0.25)));
+        HEAVY_FLOORS.into_iter().for_each(|floor| lower.lower_heavy_mods(floor, |family| !family.is_shared));
+        // From here on others would pay, so a mod that has added most of the trouble goes first.
+        let base = lower.weights(|_, charge| !charge.layer.is_mod())[0].1;
+        let can_not_shrink_alone = |family: &Family| family.is_shared || !family.rules.may_reduce;
+        lower.refuse_above(base.max(budget / 2), |family, charge| charge.is_added && can_not_shrink_alone(family))?;
+        HEAVY_FLOORS.into_iter().for_each(|floor| lower.lower_heavy_mods(floor, |family| family.is_shared));
         lower.lower(&everyone, Floor::Large(0.25));
-        if lower.bytes > lower.goal {
-            // The whole game would be unrecognisable for one mod's sake.
-            let fixed = lower.weights(|family| !family.rules.may_reduce).into_iter();
-            let hogs: Vec<_> = fixed.filter(|&(layer, bytes)| layer.is_mod() && bytes > budget / 2).collect();
-            if !hogs.is_empty() {
-                return Err(Obstacle::Mods(hogs));
-            }
-        }
+        // The whole game would be unrecognisable for one mod's sake.
+        lower.refuse_above(budget / 2, |family, _| !family.rules.may_reduce)?;
         // By now large art has next to nothing left to give, and would only be ruined.
         for floor in [Floor::Large(0.125), Floor::Any(0.5), Floor::Large(0.0625), Floor::Any(0.25), Floor::Any(0.0)] {
             lower.lower(&everyone, floor);
@@ -111,14 +110,26 @@ impl<'a> Descent<'a> {
         }
     }
 
+    /// Unless the goal is reached, fails with the mods that have more than `most` bytes of those that count.
+    fn refuse_above(&self, most: u64, counts: impl Fn(&Family, &Charge) -> bool) -> Result<(), Obstacle> {
+        if self.bytes <= self.goal {
+            return Ok(());
+        }
+        let mut mods = self.weights(counts);
+        mods.retain(|&(layer, bytes)| layer.is_mod() && bytes > most);
+        if mods.is_empty() { Ok(()) } else { Err(Obstacle::Mods(mods)) }
+    }
+
     /// What each layer takes now, the heaviest first.
-    fn weights(&self, counts: impl Fn(&Family) -> bool) -> Vec<(LayerId, u64)> {
+    fn weights(&self, counts: impl Fn(&Family, &Charge) -> bool) -> Vec<(LayerId, u64)> {
         let mut layers = BTreeMap::from([(LayerId::BASE, (0, [0; 2]))]);
-        for (family, &factor) in self.families.iter().zip(&self.factors).filter(|(family, _)| counts(family)) {
-            let (bytes, extent) = layers.entry(family.layer).or_default();
-            *bytes += family.bytes(factor);
-            for size in family.cells.iter().filter(|_| family.rules.output == Output::Atlas) {
-                *extent = [0, 1].map(|axis| extent[axis].max((size[axis] as f32 * factor) as u32));
+        for (family, &factor) in self.families.iter().zip(&self.factors) {
+            for charge in family.charges(factor).filter(|charge| counts(family, charge)) {
+                let (bytes, extent) = layers.entry(charge.layer).or_default();
+                *bytes += charge.bytes;
+                if family.rules.output == Output::Atlas {
+                    *extent = [0, 1].map(|axis| extent[axis].max((charge.size[axis] as f32 * factor) as u32));
+                }
             }
         }
         // One wide cell and one tall one span a page, however thin they are.
@@ -128,9 +139,9 @@ impl<'a> Descent<'a> {
         weights
     }
 
-    /// The families of the heavy mods, the heaviest first. Mods of like weight come as one.
-    fn heavy_mods(&self) -> Vec<Vec<usize>> {
-        let weights = if self.bytes > self.goal { self.weights(|_| true) } else { Vec::new() };
+    /// Takes steps with the heavy mods' families that are chosen, the heaviest mod first. Mods of like weight come as one.
+    fn lower_heavy_mods(&mut self, floor: Floor, is_chosen: impl Fn(&Family) -> bool) {
+        let weights = if self.bytes > self.goal { self.weights(|_, _| true) } else { Vec::new() };
         let tiers = weights.chunk_by(|(_, heavier), (_, lighter)| *heavier as f64 <= HEAVY * *lighter as f64);
         let tiers: Vec<_> = tiers.take_while(|tier| tier.iter().all(|(layer, _)| layer.is_mod())).collect();
         let tier_of: BTreeMap<_, _> = tiers
@@ -139,16 +150,16 @@ impl<'a> Descent<'a> {
             .flat_map(|(tier, mods)| mods.iter().map(move |(layer, _)| (*layer, tier)))
             .collect();
         let mut members = vec![Vec::new(); tiers.len()];
-        for (number, family) in self.families.iter().enumerate() {
+        for (number, family) in self.families.iter().enumerate().filter(|(_, family)| is_chosen(family)) {
             tier_of.get(&family.layer).inspect(|&&tier| members[tier].push(number));
         }
-        members
+        members.iter().for_each(|peers| self.lower(peers, floor));
     }
 
     /// When nothing can go lower: the heaviest mods, as many as the goal needs.
     fn obstacle(&self, budget: u64) -> Obstacle {
         let (mut mods, base): (Vec<_>, Vec<_>) =
-            self.weights(|_| true).into_iter().partition(|(layer, _)| layer.is_mod());
+            self.weights(|_, _| true).into_iter().partition(|(layer, _)| layer.is_mod());
         if mods.is_empty() || base[0].1 > budget {
             return Obstacle::Base(base[0].1);
         }

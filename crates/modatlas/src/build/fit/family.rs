@@ -1,5 +1,7 @@
-//! Sprites that are reduced together, since they share cells, an array or clips.
+//! Sprites that are reduced together, since they share cells, an array or clips, and who pays for their cells.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -11,8 +13,8 @@ use crate::build::inputs::Inputs;
 use crate::build::load::cell::Stored;
 use crate::build::load::frames::Frames;
 use crate::build::plan::Plan;
-use crate::build::plan::arrays::slice_sizes;
 use crate::build::plan::entry::EntryId;
+use crate::build::plan::sprite::PlannedSprite;
 use crate::common::layer_id::LayerId;
 use crate::common::path::join;
 use crate::common::size::{Size, area, as_floats, over};
@@ -23,21 +25,84 @@ const COMMON_CELL: u64 = 16;
 
 pub(super) struct Family {
     pub rules: Rc<GroupRules>,
-    /// The lowest that supplies a member, or the mod that has enlarged an array which can't shrink again.
+    /// The one that pays most for it.
     pub layer: LayerId,
-    /// Each distinct cell, before the budget has reduced it.
-    pub cells: Vec<Size>,
+    /// Whether others pay too. Only an array holds the art of several layers.
+    pub is_shared: bool,
+    /// Each distinct cell before the budget has reduced it, the lowest layer's first.
+    cells: Vec<ChargedCell>,
     /// Of its cells.
     pub longest_side: u32,
     /// The fewest pixels that any member has for a logical unit. What a mod has added to an array's size counts too.
     pub density: f32,
+    /// Of an array: the layer with the largest slice, which pays for stretching the others.
+    enlarger: LayerId,
+}
+
+struct ChargedCell {
+    size: Size,
+    /// The size that its layer pays for.
+    unstretched: Size,
+    layer: LayerId,
+    is_added: bool,
+}
+
+/// Some of a family's bytes.
+pub(super) struct Charge {
+    pub layer: LayerId,
+    pub bytes: u64,
+    /// Of their cell, before it is reduced.
+    pub size: Size,
+    /// Whether they would be gone without the layer, and not filled by the art that it replaces.
+    pub is_added: bool,
 }
 
 impl Family {
+    fn new(rules: Rc<GroupRules>, layer: LayerId) -> Self {
+        Self { rules, layer, is_shared: false, cells: Vec::new(), longest_side: 1, density: f32::MAX, enlarger: layer }
+    }
+
     /// About what it takes of the pages with this share of each side.
     pub fn bytes(&self, factor: f32) -> u64 {
-        let reduced = |size: &Size| size.map(|side| (side as f32 * factor).ceil() as u32);
-        self.cells.iter().map(|size| self.rules.bytes(reduced(size))).sum()
+        self.cells.iter().map(|cell| self.bytes_of(cell, factor)).sum()
+    }
+
+    fn bytes_of(&self, cell: &ChargedCell, factor: f32) -> u64 {
+        self.rules.bytes(cell.size.map(|side| (side as f32 * factor).ceil() as u32))
+    }
+
+    /// Who pays for those bytes.
+    pub fn charges(&self, factor: f32) -> impl Iterator<Item = Charge> {
+        let of_cell = move |cell: &ChargedCell| {
+            let whole = self.bytes_of(cell, factor);
+            let own = whole.min(self.rules.bytes(cell.unstretched));
+            [
+                Charge { layer: cell.layer, bytes: own, size: cell.size, is_added: cell.is_added },
+                Charge { layer: self.enlarger, bytes: whole - own, size: cell.size, is_added: true },
+            ]
+        };
+        self.cells.iter().flat_map(of_cell).filter(|charge| charge.bytes > 0)
+    }
+
+    /// Shares an array out. Each layer pays for its slices, at their own size or at that of the lowest layer's.
+    fn share_slices(&mut self) {
+        let larger = |a: Size, b: Size| [a[0].max(b[0]), a[1].max(b[1])];
+        let Some(&ChargedCell { layer: lowest, size, .. }) = self.cells.first() else { return };
+        let of_lowest = self.cells.iter().take_while(|cell| cell.layer == lowest);
+        let usual = of_lowest.map(|cell| cell.unstretched).fold([1; 2], larger);
+        self.cells.iter_mut().for_each(|cell| cell.unstretched = larger(cell.unstretched, usual));
+        if !lowest.is_mod() {
+            let [wider, taller] = over(as_floats(size), as_floats(usual));
+            self.density = self.density.max(wider.min(taller));
+        }
+        let largest = self.cells.iter().max_by_key(|cell| (area(cell.unstretched), Reverse(cell.layer)));
+        self.enlarger = largest.map_or(self.layer, |cell| cell.layer);
+
+        let mut by_layer = BTreeMap::<_, u64>::new();
+        self.charges(1.0).for_each(|charge| *by_layer.entry(charge.layer).or_default() += charge.bytes);
+        self.is_shared = by_layer.len() > 1;
+        let heaviest = by_layer.into_iter().max_by_key(|&(layer, bytes)| (bytes, Reverse(layer)));
+        self.layer = heaviest.map_or(self.layer, |(layer, _)| layer);
     }
 }
 
@@ -47,51 +112,60 @@ pub(super) struct Families {
     numbers: Vec<Option<usize>>,
 }
 
+/// A chosen entry that is a sprite.
+struct Member<'a> {
+    /// Among the chosen.
+    place: usize,
+    id: EntryId,
+    form: Form,
+    sprite: &'a PlannedSprite,
+    cells: Vec<Stored>,
+    /// The layer that brought its frames.
+    layer: LayerId,
+    /// The layer that brought its name.
+    origin: LayerId,
+}
+
 impl Families {
     /// Of entries whose sizes are known, in the plan's order.
     pub fn new(choice: &[(EntryId, Form)], plan: &Plan, frames: &Frames, inputs: &Inputs) -> Self {
-        let cells: Vec<_> =
-            choice.iter().map(|&(id, form)| frames.cells(&plan.entries[id], form, &plan.recipes)).collect();
-        let kin = kin(choice, &cells, plan, inputs);
-        let (mut list, mut by_root, mut counted) = (Vec::new(), HashMap::default(), HashSet::default());
-        let shared: Vec<_> = inputs.groups.all().iter().cloned().map(Rc::new).collect();
-        let mut add = |(member, &(id, form)): (usize, &(EntryId, Form))| {
-            let (sprite, cells, rules) =
-                (plan.entries[id].sprite()?, cells[member].as_ref()?, &shared[form.group.index()]);
-            let layer = inputs.catalog().owner(sprite.supplier.layer);
-            let number = *by_root.entry(kin[member]).or_insert_with(|| {
-                list.push(Family {
-                    rules: rules.clone(),
-                    layer,
-                    cells: Vec::new(),
-                    longest_side: 1,
-                    density: f32::MAX,
-                });
+        let member = |(place, &(id, form)): (usize, &(EntryId, Form))| {
+            let entry = &plan.entries[id];
+            let (sprite, cells) = (entry.sprite()?, frames.cells(entry, form, &plan.recipes)?);
+            let [painter, origin] = [painter(sprite, plan), entry.origin].map(|layer| inputs.catalog().owner(layer));
+            Some(Member { place, id, form, sprite, cells, layer: painter.max(origin), origin })
+        };
+        let mut members: Vec<_> = choice.iter().enumerate().filter_map(member).collect();
+        let mut kin = UnionFind::new(choice.len());
+        join_clips(&mut members, plan, &mut kin);
+        join_by_cells(&members, inputs, &mut kin);
+
+        let rules: Vec<_> = inputs.groups.all().iter().cloned().map(Rc::new).collect();
+        let (mut list, mut numbers) = (Vec::new(), vec![None; choice.len()]);
+        let (mut by_root, mut counted) = (HashMap::default(), HashSet::default());
+        members.sort_by_key(|member| member.layer);
+        for Member { place, form, sprite, cells, layer, origin, .. } in members {
+            let rules = &rules[form.group.index()];
+            let number = *by_root.entry(kin.find_mut(place)).or_insert_with(|| {
+                list.push(Family::new(rules.clone(), layer));
                 list.len() - 1
             });
+            numbers[place] = Some(number);
             let family = &mut list[number];
             let densities =
-                sprite.frames.iter().zip(cells).flat_map(|(it, stored)| over(as_floats(stored.source_size), it.size));
-            (family.layer, family.density) = (family.layer.min(layer), densities.fold(family.density, f32::min));
-            for cell in cells.iter().map(|stored| stored.cell) {
+                sprite.frames.iter().zip(&cells).flat_map(|(it, stored)| over(as_floats(stored.source_size), it.size));
+            family.density = densities.fold(family.density, f32::min);
+            for Stored { cell, natural_size, .. } in cells {
                 family.longest_side = family.longest_side.max(cell.size[0]).max(cell.size[1]);
-                family
-                    .cells
-                    .extend((rules.output == Output::Array || counted.insert((number, cell))).then_some(cell.size));
-            }
-            Some(number)
-        };
-        let numbers: Vec<_> = choice.iter().enumerate().map(&mut add).collect();
-        let slices = slice_sizes(&plan.entries.raw, &plan.recipes, &inputs.groups);
-        for (&(_, form), &number) in choice.iter().zip(&numbers) {
-            let Some((slices, number)) = slices[form.group].zip(number) else { continue };
-            let family = &mut list[number];
-            if family.rules.may_reduce {
-                family.density = family.density.max(slices.growth() * form.resolution.share());
-            } else {
-                family.layer = inputs.catalog().owner(slices.layer);
+                let is_slice = rules.output == Output::Array;
+                // Families that are never reduced go on sharing a cell, and the lowest layer has brought it.
+                if is_slice || counted.insert((rules.may_reduce.then_some(number), cell)) {
+                    let unstretched = if is_slice { natural_size } else { cell.size };
+                    family.cells.push(ChargedCell { size: cell.size, unstretched, layer, is_added: layer == origin });
+                }
             }
         }
+        list.iter_mut().filter(|family| family.rules.output == Output::Array).for_each(Family::share_slices);
         Self { list, numbers }
     }
 
@@ -105,22 +179,49 @@ impl Families {
     }
 }
 
-/// For each entry, a number that it shares with its family.
-fn kin(choice: &[(EntryId, Form)], cells: &[Option<Vec<Stored>>], plan: &Plan, inputs: &Inputs) -> Vec<usize> {
-    let (mut kin, mut first_users) = (UnionFind::new(choice.len()), HashMap::default());
-    for (member, &(id, form)) in choice.iter().enumerate() {
-        let (entry, is_slice) = (&plan.entries[id], inputs.groups[form.group].output == Output::Array);
-        for cell in
-            cells[member].iter().flatten().map(|it| it.cell).filter(|it| is_slice || area(it.size) > COMMON_CELL)
-        {
-            // Only within a mod, or one could tie the base's small art to its own large art.
-            let shared = (!is_slice).then(|| (cell, entry.sprite().map(|it| inputs.catalog().owner(it.layer))));
-            kin.union(member, *first_users.entry((form.group, shared)).or_insert(member));
+/// The layer whose pixels a sprite shows. A mod that only times the base's frames, or names them, has brought none.
+fn painter(sprite: &PlannedSprite, plan: &Plan) -> LayerId {
+    if sprite.scale_by_layer.last().is_some_and(|(layer, _)| layer.is_mod()) {
+        return sprite.supplier.layer;
+    }
+    sprite.outputs().map(|recipe| plan.payers[recipe]).max().unwrap_or(LayerId::BASE)
+}
+
+/// A clip goes with its sprite if one layer has brought both, as it has if the clip has no frame of its own.
+fn join_clips(members: &mut [Member], plan: &Plan, kin: &mut UnionFind<usize>) {
+    for owner in 0..members.len() {
+        let entry = &plan.entries[members[owner].id];
+        if entry.clips.is_empty() {
+            continue;
         }
-        for clip in entry.clips.iter().filter_map(|clip| plan.find(&join(&entry.name, clip))) {
-            let clip = choice.binary_search_by_key(&clip, |(id, _)| *id).ok();
-            clip.filter(|&clip| choice[clip].1.group == form.group).map(|clip| kin.union(member, clip));
+        let Member { place, form, layer, origin, .. } = members[owner];
+        let sheet: HashSet<_> = members[owner].cells.iter().map(|stored| stored.cell).collect();
+        for id in entry.clips.iter().filter_map(|clip| plan.find(&join(&entry.name, clip))) {
+            let Ok(at) = members.binary_search_by_key(&id, |member| member.id) else { continue };
+            let clip = &mut members[at];
+            // In an array, the same frame again is another slice.
+            if form.forced_size.is_none() && clip.cells.iter().all(|stored| sheet.contains(&stored.cell)) {
+                (clip.layer, clip.origin) = (layer, origin);
+            }
+            if clip.layer == layer && clip.form.group == form.group {
+                kin.union(place, clip.place);
+            }
         }
     }
-    kin.into_labeling()
+}
+
+fn join_by_cells(members: &[Member], inputs: &Inputs, kin: &mut UnionFind<usize>) {
+    let mut first_users = HashMap::default();
+    for member in members {
+        let group = member.form.group;
+        if inputs.groups[group].output == Output::Array {
+            kin.union(member.place, *first_users.entry((group, None)).or_insert(member.place));
+            continue;
+        }
+        for cell in member.cells.iter().map(|stored| stored.cell).filter(|cell| area(cell.size) > COMMON_CELL) {
+            // Only within a layer, or a mod could tie the base's small art to its own large art.
+            let shared = Some((cell, member.layer));
+            kin.union(member.place, *first_users.entry((group, shared)).or_insert(member.place));
+        }
+    }
 }

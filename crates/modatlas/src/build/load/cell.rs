@@ -106,15 +106,14 @@ impl CellStore {
         self.kept_in_case = 0.into();
     }
 
-    /// Whether compression has left a cell below its group's floor.
-    pub fn is_below_floor(&self, cell: Cell, inputs: &Inputs) -> bool {
-        let rules = &inputs.groups[cell.group];
-        let Some(floor) = rules.blocks.and_then(|blocks| blocks.min_psnr) else { return false };
-        let decibels = |words: &[u32]| spans::decode(words, 1).map(|span| span.get(0)).sum();
-        let section = Section::all_of(cell.size, rules).find(|section| section.content == Content::Decibels);
-        section
-            .and_then(|it| self.read((cell, it.number), inputs, decibels))
-            .is_some_and(|it| f32::from_bits(it) < floor)
+    /// How true a cell's blocks are to its pixels, in a group with a floor on that.
+    pub fn decibels(&self, cell: Cell, inputs: &Inputs) -> Result<f32, Lost> {
+        let mut sections = Section::all_of(cell.size, &inputs.groups[cell.group]);
+        let Some(section) = sections.find(|section| section.content == Content::Decibels) else {
+            return Ok(f32::INFINITY);
+        };
+        let bits = |words: &[u32]| spans::decode(words, 1).map(|span| span.get(0)).sum();
+        self.read((cell, section.number), inputs, bits).map(f32::from_bits).ok_or(Lost)
     }
 
     /// An uncompressed frame again, untrimmed. `None` if the cache turns out to be damaged.

@@ -33,7 +33,7 @@ use crate::stack::files::error::read_problem;
 /// A thread keeps more than this only while the frames are about as large.
 const KEPT_PIXELS: usize = 1 << 18;
 
-/// Under a budget, a thread keeps nothing of a frame that is larger.
+/// Where room is short, a thread keeps nothing of a frame that is larger.
 const LARGE_PIXELS: u64 = 1 << 21;
 
 /// How much of its frames a round of loading must make.
@@ -54,6 +54,8 @@ pub(crate) struct LoadJob<'a> {
     /// The pixels of promises, by their recipe.
     pub supplied: &'a HashMap<Digest, Pixmap>,
     pub need: Need,
+    /// Whether the frames may not fit the budget.
+    pub is_tight: bool,
     /// Sorted.
     pub wanted: &'a [(RecipeId, Form)],
 }
@@ -106,7 +108,7 @@ impl<'a> Worker<'a> {
         pause_before(3 * area(frame.size())).await;
         self.store(task.recipe, &frame);
         // Otherwise each of many threads would hold two of the largest frames while it waits.
-        let may_keep = self.job.inputs.options.texture_budget.is_none() || area(frame.size()) <= LARGE_PIXELS;
+        let may_keep = !self.job.is_tight || area(frame.size()) <= LARGE_PIXELS;
         if !may_keep {
             (self.bench, self.file) = Default::default();
         }

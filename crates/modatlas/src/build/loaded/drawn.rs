@@ -10,7 +10,6 @@ use crate::build::reuse::basis::Findings;
 use crate::build::reuse::{blueprint, key};
 use crate::common::digest::Digest;
 use crate::platform::memory::Piece;
-use crate::platform::workers;
 
 pub(super) struct Drawn {
     pub pages: Vec<Page>,
@@ -35,13 +34,11 @@ impl Drawn {
         let needs_code = key::needs_code(&loader.inputs);
         let wants_findings = wants_findings || key.is_some() && !needs_code;
         let (resolved, findings) = loop {
-            let choice = fit(loader, |plan, _| plan.packed()).await?;
-            let find = async || {
-                if wants_findings { Findings::of(&loader.plan, &loader.inputs).await } else { Findings::default() }
-            };
-            let (described, mut findings) = workers::join(async || loader.describe(&choice).await, find).await;
-            findings.remarks.clone_from(&described.remarks);
-            match loader.draw(described).await? {
+            let packed = fit(loader, |plan, _| plan.packed()).await?;
+            let mut findings =
+                if wants_findings { Findings::of(&loader.plan, &loader.inputs).await } else { Findings::default() };
+            findings.remarks.clone_from(&packed.described.remarks);
+            match loader.draw(packed).await? {
                 Ok(resolved) => break (resolved, findings),
                 Err(_) => loader.frames.has_missed = true,
             }

@@ -8,7 +8,7 @@ use super::entry::Entry;
 use super::recipes::Recipes;
 use crate::build::groups::{GroupId, Groups};
 use crate::common::layer_id::LayerId;
-use crate::common::size::{Size, area, as_floats, over};
+use crate::common::size::{Size, area};
 use crate::format::settings::Output;
 
 /// For each group that is an array.
@@ -19,15 +19,6 @@ pub(crate) struct Slices {
     pub size: Size,
     /// The one that made them so large.
     pub layer: LayerId,
-    in_base: Size,
-}
-
-impl Slices {
-    /// How many times longer both sides are than the base has them. 1 if it has no slice.
-    pub fn growth(self) -> f32 {
-        let [across, down] = over(as_floats(self.size), as_floats(self.in_base));
-        if self.in_base == [1; 2] { 1.0 } else { across.min(down) }
-    }
 }
 
 /// An array is as wide as its widest frame and as tall as its tallest, so that none is squashed.
@@ -48,7 +39,7 @@ pub(crate) fn slice_sizes(entries: &[Entry], recipes: &Recipes, groups: &Groups)
         let [(width, Reverse(widest)), (height, Reverse(tallest))] = sides;
         let has_grown_wider = area([width, in_base[1]]) >= area([in_base[0], height]);
         let layer = if has_grown_wider { widest } else { tallest };
-        (width > 0).then_some(Slices { size: [width, height], layer, in_base })
+        (width > 0).then_some(Slices { size: [width, height], layer })
     };
     longest.into_iter().zip(in_base).map(size).collect()
 }

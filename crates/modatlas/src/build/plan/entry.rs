@@ -25,6 +25,8 @@ pub(crate) enum Outcome {
 
 pub(crate) struct Entry {
     pub name: Name,
+    /// The lowest layer that gives it pixels.
+    pub origin: LayerId,
     pub outcome: Outcome,
     /// Its group, and how its frames are stored for that.
     pub form: Form,

@@ -55,7 +55,7 @@ impl Bill {
         let at_once = self.largest_recipe.saturating_mul(workers::pool_size() as u64).min(inputs.working_bytes());
         let loading = self.held.saturating_add(at_once.max(self.largest_recipe));
         // Under a budget, no more is stored than may end up on the pages.
-        let pixels = self.pixels.min(inputs.options.texture_budget.unwrap_or(u64::MAX).saturating_mul(5) / 4);
+        let pixels = self.pixels.min(inputs.budget().saturating_mul(5) / 4);
         self.lists.saturating_mul(2).saturating_add(pixels).saturating_add(pixels.max(loading))
     }
 }
@@ -113,7 +113,7 @@ impl Total {
                 let own = draft.recipes[recipe].size;
                 let (size, payer) = match (slices[entry.form.group], first_forms[recipe]) {
                     // Every frame of an array has a slice, and whoever made those so large pays for them.
-                    (Some(Slices { size, layer: owner, .. }), _) => {
+                    (Some(Slices { size, layer: owner }), _) => {
                         (size, if owner.is_mod() && size != own { owner } else { sprite.payer })
                     }
                     (None, None) => (own, draft.payers[recipe]),

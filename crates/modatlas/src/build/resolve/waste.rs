@@ -6,8 +6,7 @@ use std::collections::BTreeMap;
 
 use crate::build::error::BuildError;
 use crate::build::inputs::Inputs;
-use crate::build::pack::Unplaced;
-use crate::build::pack::placement::Placement;
+use crate::build::pack::{Layout, Unplaced};
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -15,7 +14,7 @@ use crate::common::size::area;
 use crate::common::text::show_bytes;
 
 /// The mod whose frames fall furthest short of filling the squares around them.
-pub(super) fn most_awkward_mod(sprites: &[Unplaced]) -> Option<LayerId> {
+fn most_awkward_mod(sprites: &[Unplaced]) -> Option<LayerId> {
     let mut shortfalls = BTreeMap::new();
     for sprite in sprites.iter().filter(|sprite| sprite.supplier.is_mod()) {
         let sizes = sprite.cells.iter().map(|stored| stored.cell.size);
@@ -30,13 +29,10 @@ pub(super) fn most_awkward_mod(sprites: &[Unplaced]) -> Option<LayerId> {
 }
 
 /// Fails if the pages are past the limits because they are mostly empty.
-pub(super) async fn refuse_waste(
-    page_bytes: u64,
-    placements: &[Placement],
-    awkward: Option<LayerId>,
-    inputs: &Inputs,
-) -> Result<(), BuildError> {
-    let filled: u64 = placements
+pub(crate) async fn refuse_waste(layout: &Layout, sprites: &[Unplaced], inputs: &Inputs) -> Result<(), BuildError> {
+    let (page_bytes, awkward) = (layout.bytes(&inputs.groups), most_awkward_mod(sprites));
+    let filled: u64 = layout
+        .placements
         .iter()
         .map(|placement| 4 * area(inputs.groups[placement.cell.group].padded(placement.cell.size)))
         .sum();

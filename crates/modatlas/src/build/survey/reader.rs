@@ -9,13 +9,14 @@ use foldhash::HashMap;
 use super::header::{Header, HeaderResult, verdict_key};
 use crate::build::inputs::Inputs;
 use crate::build::store::{Class, Store};
-use crate::catalog::inner::FileId;
+use crate::catalog::inner::{CatalogInner, FileId};
 use crate::common::digest::{Digester, hash_content};
+use crate::common::layer_id::LayerId;
 use crate::common::problem::code::ProblemCode;
 use crate::pixels::decode::{self, Coding};
 use crate::platform::clock;
 use crate::platform::memory::Piece;
-use crate::platform::stamp::Stamper;
+use crate::platform::stamp::{Stamp, Stamper};
 use crate::stack::files::error::read_problem;
 
 /// A file up to this size costs no more to read whole than to open again for decoding.
@@ -27,6 +28,23 @@ pub(super) struct Scratch {
     file: Vec<u8>,
     digester: Digester,
     stamper: Stamper,
+    /// The last zip, and its stamp if it has one.
+    zip: Option<(LayerId, Option<Stamp>)>,
+}
+
+impl Scratch {
+    /// A zip's directory says nothing of damage to an entry, so the zip's own stamp is added where it has one.
+    fn stamp(&mut self, id: FileId, catalog: &CatalogInner) -> Option<(Stamp, Option<[u64; 3]>)> {
+        let (layer, file) = catalog.file(id);
+        let own = layer.files.stamp(file, &mut self.stamper)?;
+        if !layer.files.is_zip() {
+            return Some((own, None));
+        }
+        self.zip.take_if(|(last, _)| *last != id.layer());
+        let of_zip = || (id.layer(), layer.files.disk_path(file).and_then(|path| self.stamper.stamp(&path)));
+        let zip = self.zip.get_or_insert_with(of_zip).1.as_ref();
+        Some((Stamp { changed: zip.and_then(|zip| zip.changed), ..own }, zip.map(|zip| zip.marks)))
+    }
 }
 
 pub(super) struct Reader<'a> {
@@ -41,7 +59,7 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(inputs: &'a Inputs, hash_content: bool) -> Self {
-        let beside_budget = inputs.options.texture_budget.map_or(u64::MAX, |budget| (budget / 2).max(96 << 20));
+        let beside_budget = (inputs.budget() / 2).max(96 << 20);
         let most_kept = if hash_content { (inputs.memory / 8).min(beside_budget).min(1 << 30) } else { 64 << 20 };
         Self { inputs, hash_content, start: clock::now(), kept: Store::new(1), kept_bytes: 0.into(), most_kept }
     }
@@ -56,8 +74,8 @@ impl<'a> Reader<'a> {
         let catalog = self.inputs.catalog();
         let ((layer, file), limits, largest) = (catalog.file(id), catalog.limits(), catalog.largest_file(id.layer()));
         let stamped = self.inputs.shelf.as_ref().and_then(|shelf| {
-            let stamp = layer.files.stamp(file, &mut scratch.stamper).filter(|stamp| stamp.length <= largest)?;
-            let known = ("header", identity, stamp.length, stamp.marks, limits.image_side, limits.image_pixels);
+            let (stamp, zip) = scratch.stamp(id, catalog).filter(|(stamp, _)| stamp.length <= largest)?;
+            let known = ("header", identity, stamp.length, stamp.marks, zip, limits.image_side, limits.image_pixels);
             Some((shelf, scratch.digester.of(&known), stamp))
         });
         if let Some(header) = stamped.as_ref().and_then(|(shelf, key, _)| shelf.note(*key)) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use super::tally::{Namesakes, Tally};
-use crate::catalog::inner::{CatalogInner, FileId};
+use crate::catalog::inner::{CatalogInner, FileId, ImageKind};
 use crate::common::layer_id::LayerId;
 use crate::common::path::{file_name, folder_of, join};
 use crate::common::problem::Problem;
@@ -20,14 +20,25 @@ pub(super) fn find<'a>(
     namesakes: &'a Namesakes<'a>,
 ) -> Vec<Problem> {
     let finder = Finder { catalog, layer, namesakes };
-    let alike: Vec<_> =
-        tally.unused.iter().filter_map(|&(name, file)| Some((name, file, finder.elsewhere(name)?))).collect();
+    let (mut problems, mut unused) = (Vec::new(), tally.unused.clone());
+    unused.retain(|&(name, file)| {
+        let Some(sprite) = finder.animation_with_frame(name) else { return true };
+        let message = format!("`{name}` replaces nothing: a sheet has made such images the frames of `{sprite}`");
+        let label = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let hint =
+            format!(r#"ship all its frames and define `"{sprite}": (pattern: "{label}*")`, or repaint the page"#);
+        let warning = Problem::new(ProblemCode::MisplacedOverride, message).with_hint(hint);
+        problems.push(catalog.blame(warning.for_sprite(name), file));
+        false
+    });
+    let alike: Vec<_> = unused.iter().filter_map(|&(name, file)| Some((name, file, finder.elsewhere(name)?))).collect();
     if tally.overrides == 0 && alike.len() * 2 > tally.new {
-        return vec![finder.misplaced("it replaces nothing, but", &alike, &format!("its {} images", tally.new))];
+        problems.push(finder.misplaced("it replaces nothing, but", &alike, &format!("its {} images", tally.new)));
+        return problems;
     }
     // Otherwise one file in its place says nothing of the others, so each folder is looked at.
     let mut folders: BTreeMap<&str, (usize, Vec<Alike>)> = BTreeMap::new();
-    tally.unused.iter().for_each(|(name, _)| folders.entry(folder_of(name)).or_default().0 += 1);
+    unused.iter().for_each(|(name, _)| folders.entry(folder_of(name)).or_default().0 += 1);
     for &(name, file, meant) in alike.iter().filter(|(name, _, meant)| finder.is_plain_namesake(name, meant)) {
         folders.entry(folder_of(name)).or_default().1.push((name, file, meant));
     }
@@ -36,11 +47,11 @@ pub(super) fn find<'a>(
         let place = if folder.is_empty() { "outside any folder".to_owned() } else { format!("in `{folder}`") };
         finder.misplaced("some of its images replace nothing:", alike, &format!("the {count} {place}"))
     };
-    let mut problems: Vec<_> = folders.iter().map(misplaced).collect();
+    problems.extend(folders.iter().map(misplaced));
 
     // In a mod of much new art, many names are a letter away from another.
     let (is_pack, mut comparisons) = (tally.new <= tally.overrides.max(8), 20_000 + 64 * tally.images);
-    for &(name, file) in tally.unused.iter().filter(|(name, _)| !folders.contains_key(folder_of(name))) {
+    for &(name, file) in unused.iter().filter(|(name, _)| !folders.contains_key(folder_of(name))) {
         let warning = finder.respelt(name, is_pack, &mut comparisons).map(|(code, meant)| {
             let problem = Problem::new(code, format!("`{name}` replaces nothing, and may be meant for `{meant}`"));
             catalog.blame(problem.with_hint("rename the file, unless it is a new sprite").for_sprite(name), file)
@@ -63,6 +74,15 @@ impl<'a> Finder<'a> {
         let lowest = images[0].file.layer();
         let is_replaced = images.binary_search_by_key(&self.layer, |image| image.file.layer()).is_ok();
         (self.catalog.is_known_to(self.layer, lowest) && !is_replaced).then_some(name)
+    }
+
+    /// The sprite that a packer made of images which were called like `name`.
+    fn animation_with_frame(&self, name: &str) -> Option<&'a str> {
+        let label = name.strip_suffix(|c: char| c.is_ascii_digit())?.trim_end_matches(|c: char| c.is_ascii_digit());
+        let sprite = self.open(label.strip_suffix(['_', '-', ' ']).unwrap_or(label))?;
+        let lowest = &self.catalog.images[sprite][0];
+        let is_packed = matches!(&lowest.kind, ImageKind::Region(region, _) if region.has_numbered_frames);
+        (is_packed && lowest.file.layer() < self.layer).then_some(sprite)
     }
 
     /// A name that differs only in its folders.

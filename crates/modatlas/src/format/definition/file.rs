@@ -66,6 +66,10 @@ fn check_spelling(name: &str) -> Result<(), String> {
         Err(format!("a name of {} bytes is past the limit of {LONGEST_NAME}", name.len()))
     } else if name.contains(char::REPLACEMENT_CHARACTER) {
         Err(format!("`{name}` is not valid UTF-8: save the file as UTF-8"))
+    } else if let Some(control) = name.chars().find(|c| ['\t', '\n', '\r', '\0'].contains(c)) {
+        let escape = control.escape_debug().to_string();
+        let written = name.replace(control, &escape);
+        Err(format!("in `{written}`, `{escape}` is read as a control character: write `/` between folders"))
     } else {
         Ok(())
     }

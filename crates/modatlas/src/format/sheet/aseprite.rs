@@ -2,9 +2,13 @@
 
 pub(super) mod export;
 pub(super) mod file;
+mod playback;
 mod slices;
 mod tag;
 
+use foldhash::HashMap;
+
+use self::playback::{Playback, Shot};
 use self::slices::Slice;
 use self::tag::Tag;
 use super::contents::{Choice, Sheet, SheetSprite};
@@ -29,6 +33,8 @@ struct Timeline<'a> {
     name: String,
     pictures: Vec<Picture>,
     clips: Vec<Clip<'a>>,
+    /// All tags of each of the artist's files, after the place of that file's first picture. The first is at 0.
+    tags_by_file: Vec<(usize, &'a [Tag])>,
     slices: &'a [Slice],
     is_secondary: bool,
 }
@@ -47,9 +53,13 @@ impl Timeline<'_> {
             }
             sheet.add(whole)?;
         }
-        for (tag, frames) in &self.clips {
-            sheet.check_room(frames.len().saturating_mul(tag.repeat.max(1)))?;
-            let (chosen, play) = tag.unroll(frames);
+        let mut playbacks = HashMap::default();
+        for (tag, frames) in self.clips.iter().filter(|(_, frames)| !frames.is_empty()) {
+            let shots: Vec<Shot> = frames.iter().copied().zip(self.sources(frames)).collect();
+            let (file, tags) =
+                self.tags_by_file[self.tags_by_file.partition_point(|(start, _)| *start <= frames[0]) - 1];
+            let playback = playbacks.entry(file).or_insert_with(|| Playback::new(tags));
+            let (chosen, play) = playback.unroll(tag, &shots, sheet)?;
             if let Some(mut clip) = self.animation(format!("{}/{}", self.name, tag.name), &chosen, play, sheet)? {
                 marks.apply(&mut clip, self.sources(frames), sheet);
                 clip.tag = Some((tag.name.clone(), Choice { chosen, out_of: all.len() }.into()));

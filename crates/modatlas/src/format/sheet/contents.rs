@@ -96,6 +96,8 @@ pub(crate) struct SheetSprite {
     pub nine_slice: Option<NineSlice>,
     /// If it is a clip: the tag that its name ends in, and the frames that it takes of its sprite's.
     pub tag: Option<(String, Arc<Choice>)>,
+    /// Whether its frames were separate images, whose names end in their numbers.
+    pub has_numbered_frames: bool,
     /// Format version 1 had no such name, so it gives way to any other image of its layer.
     pub is_secondary: bool,
 }

@@ -64,7 +64,9 @@ pub(super) fn parse(text: &str, sheet: &mut Sheet) -> Result<(), Box<Problem>> {
             }
             index.is_some()
         });
-        let mut sprites = namesakes.into_iter().filter_map(|(_, sprite)| sprite);
+        let mut sprites = namesakes
+            .into_iter()
+            .filter_map(|(index, sprite)| Some(SheetSprite { has_numbered_frames: index.is_some(), ..sprite? }));
         sprites.try_for_each(|sprite| sheet.add(sprite.holding_its_pixels()))?;
     }
     Ok(())

@@ -12,7 +12,7 @@ use super::contents::{Sheet, SheetImage, SheetSprite, anchor_at, image_name, inv
 use super::region::Region;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::size::as_floats;
+use crate::common::size::{as_floats, times};
 use crate::format::range::Range;
 use crate::format::text::Lines;
 
@@ -23,8 +23,29 @@ pub(super) fn is_sheet(start: &str) -> bool {
     start.contains("<TextureAtlas")
 }
 
+/// Whether a whole file ends before its first element, as one does whose saving failed.
+pub(super) fn has_no_element(text: &str) -> bool {
+    let mut reader = Reader::from_str(text);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(_) | Event::Empty(_)) => return false,
+            Ok(Event::Eof) | Err(_) => return true,
+            Ok(_) => {}
+        }
+    }
+}
+
 /// A `SubTexture`'s name, and the still that it is unless it is wrong.
 type Entry = (String, Option<SheetSprite>);
+
+/// A region whose name ends in a number.
+struct Frame<'a> {
+    /// What stands before the number.
+    label: &'a str,
+    number: u64,
+    is_only_a_frame: bool,
+    still: Option<&'a SheetSprite>,
+}
 
 pub(super) fn parse(stem: &str, text: &str, sheet: &mut Sheet) -> Result<(), Box<Problem>> {
     let entries = read(text, sheet)?;
@@ -34,41 +55,79 @@ pub(super) fn parse(stem: &str, text: &str, sheet: &mut Sheet) -> Result<(), Box
             .with_hint("export it as Sparrow or Starling")
             .into());
     }
-    let mut animations: BTreeMap<&str, Vec<(u64, &Option<SheetSprite>)>> = BTreeMap::new();
-    let mut only_frames = Vec::new();
+    let mut frames = Vec::new();
     for (name, still) in &entries {
         let numbered = split_number(name);
-        if let Some((animation, digits)) = numbered {
-            animations.entry(animation).or_default().push((digits.parse().unwrap_or(u64::MAX), still));
+        // `tree1` and `tree2` are as likely two sprites.
+        let is_only_a_frame = numbered.is_some_and(|(_, digits)| digits.len() >= FRAME_DIGITS);
+        if !is_only_a_frame {
+            still.iter().try_for_each(|still| sheet.add(still.clone().holding_its_pixels()))?;
         }
-        match numbered.filter(|(_, digits)| digits.len() >= FRAME_DIGITS) {
-            Some((animation, _)) => only_frames.push(animation),
-            // `tree1` and `tree2` are as likely two sprites.
-            None => still.iter().try_for_each(|still| sheet.add(still.clone().holding_its_pixels()))?,
+        if let Some((label, digits)) = numbered {
+            let number = digits.parse().unwrap_or(u64::MAX);
+            frames.push(Frame { label, number, is_only_a_frame, still: still.as_ref() });
         }
     }
-    only_frames.sort_unstable();
-    for (name, mut frames) in animations {
-        frames.sort_by_key(|(number, _)| *number);
-        if frames.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+    frames.sort_by_key(|frame| frame.number);
+    for (name, frames) in animations(frames) {
+        if has_repeats(&frames) {
             let message = format!("several regions are the same frame of `{stem}/{name}`, and are played in turn");
-            sheet.doubt(message, "let their names differ in more than letter case and signs");
+            sheet.doubt(message, "let their names differ in more than letter case");
         }
-        let is_animation = frames.len() > 1 || only_frames.binary_search(&name).is_ok();
         // One with a wrong frame is left out whole, since its other frames would take wrong numbers.
-        let stills: Option<Vec<_>> = frames.iter().map(|(_, still)| still.as_ref()).collect();
-        let Some(stills) = stills.filter(|_| is_animation) else { continue };
-        let animation = SheetSprite {
-            name: format!("{stem}/{}", if name.is_empty() { stem } else { name }),
-            regions: stills.iter().flat_map(|still| still.regions.clone()).collect(),
-            ..stills[0].clone()
-        };
-        sheet.add(animation.holding_its_pixels())?;
+        let Some(stills) = frames.iter().map(|frame| frame.still).collect::<Option<Vec<_>>>() else { continue };
+        if frames.len() > 1 || frames[0].is_only_a_frame {
+            let animation = SheetSprite {
+                name: format!("{stem}/{}", if name.is_empty() { stem } else { name }),
+                regions: stills.iter().flat_map(|still| still.regions.clone()).collect(),
+                has_numbered_frames: true,
+                ..stills[0].clone()
+            };
+            sheet.add(in_one_box(animation).holding_its_pixels())?;
+        }
     }
     Ok(())
 }
 
-/// The animation that a region is a frame of, and its number there.
+/// By name. Signs before a number only set it off, unless they are all of the name, or all that tells two frames apart.
+fn animations(frames: Vec<Frame<'_>>) -> BTreeMap<&str, Vec<Frame<'_>>> {
+    let (mut by_word, mut by_name) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+    for frame in frames {
+        by_word.entry(frame.label.trim_end_matches(|c| is_separator(c) && !")]".contains(c))).or_default().push(frame);
+    }
+    for (word, frames) in by_word {
+        let keeps_signs = word.is_empty() || has_repeats(&frames);
+        for frame in frames {
+            by_name.entry(if keeps_signs { frame.label } else { word }).or_default().push(frame);
+        }
+    }
+    by_name
+}
+
+/// Of sorted frames.
+fn has_repeats(frames: &[Frame]) -> bool {
+    frames.windows(2).any(|pair| pair[0].number == pair[1].number)
+}
+
+/// Gives all frames one size. Starling and Flixel draw each from its top left, whatever size it states.
+fn in_one_box(mut animation: SheetSprite) -> SheetSprite {
+    let first = animation.regions[0].source_size;
+    let size = [0, 1].map(|axis| animation.regions.iter().map(|region| region.source_size[axis]).fold(0, u32::max));
+    for region in &mut animation.regions {
+        // The whole frame is mirrored, so the room that it gains goes on its other side.
+        for axis in (0..2).filter(|&axis| region.flips[axis]) {
+            region.offset[axis] += i64::from(size[axis] - region.source_size[axis]);
+        }
+        region.source_size = size;
+    }
+    if size != first {
+        let pivot = |[x, y]: [f32; 2]| times([0.5 + x, 0.5 - y], as_floats(first));
+        animation.anchor = animation.anchor.map(|anchor| anchor_at(pivot(anchor), as_floats(size)));
+    }
+    animation
+}
+
+/// A frame's label and its number.
 fn split_number(name: &str) -> Option<(&str, &str)> {
     let (_, digits) = split_digits(name);
     let of_symbol = digits.len().saturating_sub(FRAME_DIGITS);
@@ -77,8 +136,8 @@ fn split_number(name: &str) -> Option<(&str, &str)> {
     } else {
         digits.len() - of_symbol
     };
-    let (animation, digits) = name.split_at(name.len() - length);
-    (length > 0).then(|| (animation.trim_end_matches(|c| is_separator(c) && !")]".contains(c)), digits))
+    let (label, digits) = name.split_at(name.len() - length);
+    (length > 0).then(|| (label.trim_end_matches([' ', '/']), digits))
 }
 
 fn read(text: &str, sheet: &mut Sheet) -> Result<Vec<Entry>, Box<Problem>> {
@@ -158,8 +217,10 @@ impl Attributes {
     }
 
     fn still(&self, page: usize) -> Result<SheetSprite, String> {
+        // Adobe Animate's "Sparrow v1" has the short names.
+        let size = self.pair("width", "height")?.or(self.pair("w", "h")?);
         let ([x, y], [width, height]) =
-            self.pair("x", "y")?.zip(self.pair("width", "height")?).ok_or("it needs `x`, `y`, `width` and `height`")?;
+            self.pair("x", "y")?.zip(size).ok_or("it needs `x`, `y`, `width` and `height`")?;
         let mut region = Region::within([x, y, width, height])?.turned(if self.is_true("rotated") { 3 } else { 0 });
         let offset = [self.number("frameX")?, self.number("frameY")?].map(|start| -start.unwrap_or(0.0));
         if let Some(size) = self.pair("frameWidth", "frameHeight")?.filter(|size| !size.contains(&0.0)) {

@@ -10,6 +10,7 @@ use zip::{CompressionMethod as Method, ZipArchive};
 use super::error::{REPACK, check_size, unreadable};
 use super::file::{File, Location};
 use super::listing::{Listing, Trust};
+use crate::common::lfs::refuse_pointer;
 use crate::common::path::{folder_of, is_art_file, resolve_relative};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -28,7 +29,8 @@ pub(super) struct Archive(ZipArchive<Bytes>);
 impl Archive {
     pub async fn list(bytes: Bytes, listing: &mut Listing<'_>) -> Result<Self, Box<Problem>> {
         let mut start = Vec::new();
-        bytes.clone().take(8).read_to_end(&mut start).map_err(unreadable)?;
+        bytes.clone().take(64).read_to_end(&mut start).map_err(unreadable)?;
+        refuse_pointer(&start, ProblemCode::ModUnreadable)?;
         let archive = ZipArchive::new(bytes).map_err(|error| no_zip(&start, &error))?;
         // Where a zip's end is lost, the last directory in it is that of a zip which it holds.
         if start.starts_with(b"PK\x03\x04") && archive.offset() > 0 {

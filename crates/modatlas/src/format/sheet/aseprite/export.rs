@@ -60,15 +60,21 @@ pub(crate) fn add(
         sheet.doubt("it doesn't say which frames its slices belong to, so they are not used", remedy);
     }
 
-    let mut whole =
-        Timeline { name: stem.to_owned(), pictures: Vec::new(), clips: Vec::new(), slices, is_secondary: false };
+    let mut whole = Timeline {
+        name: stem.to_owned(),
+        pictures: Vec::new(),
+        clips: Vec::new(),
+        tags_by_file: Vec::new(),
+        slices,
+        is_secondary: false,
+    };
     let mut taken = HashSet::default();
     for (number, (file, (title, _))) in files.iter().zip(&titled).enumerate() {
         let own_tags = tags.as_ref().map_or(&[][..], |tags| &tags[number]);
         let (sources, clips) = tagging::find(&file.labels(), own_tags, is_grid, sheet)?;
         let name = if has_several { format!("{stem}/{title}") } else { stem.to_owned() };
         let pictures = file.flattened(&sources, &meta, sheet);
-        let own = Timeline { name, pictures, clips, slices, is_secondary: true };
+        let own = Timeline { name, pictures, clips, tags_by_file: vec![(0, own_tags)], slices, is_secondary: true };
         if has_several && !title.is_empty() {
             own.add_to(sheet)?;
         }
@@ -78,11 +84,13 @@ pub(crate) fn add(
         let start = whole.pictures.len();
         let new = own.clips.into_iter().filter(|(tag, _)| !has_several || taken.insert(&tag.name));
         whole.clips.extend(new.map(|(tag, frames)| (tag, frames.iter().map(|frame| start + frame).collect())));
+        whole.tags_by_file.push((start, own_tags));
         whole.pictures.extend(own.pictures);
     }
     if tags.is_none() {
         whole.pictures.iter_mut().enumerate().for_each(|(place, picture): (_, &mut Picture)| picture.source = place);
         whole.clips = tagging::by_number(&(0..whole.pictures.len()).collect::<Vec<_>>(), &meta.tags, sheet)?;
+        whole.tags_by_file = vec![(0, &meta.tags)];
     }
     whole.add_to(sheet)
 }

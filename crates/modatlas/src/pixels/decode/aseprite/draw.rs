@@ -38,8 +38,8 @@ enum Step<'a> {
 
 fn steps<'a>(document: &'a Document, frame: &'a Frame) -> Result<Vec<Step<'a>>, DecodeError> {
     let mut cels: Vec<_> = frame.cels.iter().collect();
-    // A cel's z-index moves it past so many layers.
-    cels.sort_by_key(|cel| (i32::from(cel.layer_index) + i32::from(cel.z_index), cel.z_index));
+    let layers = &document.layers;
+    cels.sort_by_cached_key(|cel| layers.get(cel.layer_index.into()).ok().map(|layer| layers.rank(layer, cel.z_index)));
     let (mut steps, mut open) = (Vec::new(), Vec::new());
     let mut enter = |groups: Vec<usize>, steps: &mut Vec<Step<'a>>| -> Result<(), DecodeError> {
         let shared = open.iter().zip(&groups).take_while(|(open, wanted)| open == wanted).count();

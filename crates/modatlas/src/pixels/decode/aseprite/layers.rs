@@ -2,6 +2,7 @@
 
 use aseprite_loader::binary::blend_mode::BlendMode;
 use aseprite_loader::binary::chunks::layer::{LayerChunk, LayerType};
+use foldhash::HashMap;
 
 use crate::pixels::decode::error::DecodeError;
 use crate::pixels::edit::layer_blend::LayerBlend;
@@ -23,6 +24,8 @@ pub(super) struct Layers {
     all: Vec<Layer>,
     /// The groups that the next layer may lie in, outermost first.
     open: Vec<usize>,
+    /// How many layers are drawn into each group, or into none.
+    members: HashMap<Option<usize>, i64>,
     file_flags: u32,
 }
 
@@ -35,11 +38,13 @@ pub(super) struct Layer {
     /// The group that it is drawn into, if the file draws groups apart.
     pub group: Option<usize>,
     pub tileset: Option<u32>,
+    /// Among the layers that are drawn into the same group, lowest first. Hidden ones count.
+    place: i64,
 }
 
 impl Layers {
     pub fn new(file_flags: u32) -> Self {
-        Self { all: Vec::new(), open: Vec::new(), file_flags }
+        Self { all: Vec::new(), open: Vec::new(), members: HashMap::default(), file_flags }
     }
 
     pub fn add(&mut self, chunk: &LayerChunk) -> Result<(), DecodeError> {
@@ -55,12 +60,16 @@ impl Layers {
         if self.open.len() > DEEPEST {
             return Err(format!("its groups are nested past the limit of {DEEPEST}").into());
         }
+        let group = if self.file_flags & GROUPS_ARE_DRAWN_APART == 0 { None } else { group };
+        let place = self.members.entry(group).or_default();
+        *place += 1;
         self.all.push(Layer {
             is_shown,
             is_background: flags & BACKGROUND != 0,
             blend: if is_shown { blend.ok_or_else(unknown)? } else { LayerBlend::Normal },
             opacity: if self.file_flags & LAYERS_HAVE_OPACITY == 0 { u8::MAX } else { chunk.opacity },
-            group: group.filter(|_| self.file_flags & GROUPS_ARE_DRAWN_APART != 0),
+            group,
+            place: *place,
             tileset: chunk.tileset_index,
         });
         Ok(())
@@ -75,6 +84,12 @@ impl Layers {
         let mut groups: Vec<_> = std::iter::successors(layer.group, |&group| self.all[group].group).collect();
         groups.reverse();
         groups
+    }
+
+    /// Sorts cels as they are drawn. A z-index moves a cel past so many layers, and never out of its group.
+    pub fn rank(&self, layer: &Layer, z_index: i16) -> Vec<(i64, i16)> {
+        let groups = self.groups_of(layer).into_iter().map(|group| (self.all[group].place, 0));
+        groups.chain([(layer.place + i64::from(z_index), z_index)]).collect()
     }
 }
 

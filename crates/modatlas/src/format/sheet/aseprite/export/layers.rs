@@ -101,7 +101,8 @@ impl<'a> Stacked<'a> {
             };
             let pictures = self.frames.iter().zip(&whole.pictures).map(picture).collect();
             let name = format!("{}/{layer}", whole.name);
-            Timeline { name, pictures, clips: whole.clips.clone(), ..*whole }.add_to(sheet)?;
+            Timeline { name, pictures, clips: whole.clips.clone(), tags_by_file: whole.tags_by_file.clone(), ..*whole }
+                .add_to(sheet)?;
         }
         Ok(())
     }
