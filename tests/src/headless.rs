@@ -32,4 +32,5 @@ mod states;
 mod switching;
 mod tiling;
 mod type_paths;
+mod warnings;
 mod watched_folders;

@@ -21,6 +21,7 @@ mod pages;
 mod picking;
 mod quads;
 mod random_scenes;
+mod slices;
 #[cfg(target_os = "linux")]
 mod small_device;
 mod sprites;

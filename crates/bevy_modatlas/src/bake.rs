@@ -3,6 +3,8 @@
 #[cfg(feature = "render")]
 mod inputs;
 #[cfg(feature = "render")]
+pub(crate) mod isolation;
+#[cfg(feature = "render")]
 mod pass;
 #[cfg(feature = "render")]
 mod pixels;
@@ -17,7 +19,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use modatlas::{Problem, ProblemCode};
+use modatlas::{Problem, ProblemCode, Severity};
 
 /// A sprite that is made by drawing entities: sprites, `AtlasSprite`s, `Text2d`, 2D meshes or UI.
 ///
@@ -34,7 +36,8 @@ use modatlas::{Problem, ProblemCode};
 /// ```
 ///
 /// The entities live in the game's world for a few frames, on render layer 61. Each has
-/// [`BakeEntity`], and their camera has [`BakeCamera`]. What lies outside the size is cut off.
+/// [`BakeEntity`], and keeps the depth that it was spawned with. The game's queries don't find their camera. What lies
+/// outside the size is cut off.
 #[derive(Clone)]
 #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "without a renderer nothing is spawned"))]
 pub struct Bake {
@@ -44,14 +47,14 @@ pub struct Bake {
     spawn: Arc<dyn Fn(&mut ChildSpawner) + Send + Sync>,
 }
 
-/// Marks a bake's camera, so that a game's own camera queries can leave it out.
+/// Marks a bake's camera. Like Bevy's `Disabled`, it hides that from each query that doesn't name it.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::bake"]
 #[non_exhaustive]
 pub struct BakeCamera;
 
-/// Marks all that a bake has spawned, so that a game's own systems, such as a y-sort, can leave it out.
+/// Marks all that a bake has spawned, so that a game's own systems can tell it apart.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::bake"]
@@ -85,4 +88,11 @@ impl fmt::Debug for Bake {
 
 pub(crate) fn failure(why: &str) -> Problem {
     Problem::new(ProblemCode::BakeFailed, format!("it can't be baked: {why}")).in_mod(modatlas::BASE)
+}
+
+/// It is no error, since a server or a test that draws nothing has lost nothing.
+pub(crate) fn without_renderer() -> Problem {
+    let mut problem = failure("the game has no renderer");
+    problem.severity = Severity::Warning;
+    problem
 }

@@ -4,7 +4,6 @@
 //! cuts them into batches, and `draw` gives them to the device.
 
 mod batches;
-#[cfg(feature = "ui")]
 mod copies;
 mod draw;
 mod effects;
@@ -56,7 +55,6 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_systems(Render, (queue::queue.in_set(BatchSystems::Queue), draw::upload.in_set(BatchSystems::Upload)));
     extract::add_systems(render_app, BatchSystems::Collect);
-    #[cfg(feature = "ui")]
     render_app.init_gpu_resource::<copies::Copies>().add_systems(ExtractSchedule, copies::extract).add_systems(
         Render,
         (

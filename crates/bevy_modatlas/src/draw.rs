@@ -3,6 +3,8 @@
 mod animate;
 pub(crate) mod clip;
 mod clock;
+#[cfg(feature = "render")]
+pub(crate) mod copies;
 mod crop;
 mod cues;
 pub(crate) mod effects;
@@ -11,10 +13,9 @@ pub(crate) mod events;
 pub(crate) mod facing;
 pub(crate) mod fill;
 pub(crate) mod follows;
+mod loan;
 #[cfg(feature = "ui")]
 pub(crate) mod node;
-#[cfg(all(feature = "ui", feature = "render"))]
-pub(crate) mod node_copy;
 #[cfg(feature = "picking")]
 pub(crate) mod picking;
 pub(crate) mod playback;
@@ -22,32 +23,35 @@ pub(crate) mod points;
 pub(crate) mod quad;
 pub(crate) mod resolve;
 pub(crate) mod sprite;
+mod step;
+pub(crate) mod texels;
 mod tiling;
 mod touched;
+mod warnings;
 mod written;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
-use self::resolve::{Awaited, Warned};
+use self::resolve::Awaited;
+use self::step::Step;
+use self::warnings::Warned;
 use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Warned>().init_resource::<Awaited>().register_type::<effects::SpriteEffects>();
+    use Step::{PlayNodes, PlayQuads, PlaySprites, TakeCues, TriggerEvents, WriteQuadsAndNodes, WriteSprites};
+    let steps = (TakeCues, PlayQuads, PlaySprites, PlayNodes, WriteSprites, WriteQuadsAndNodes, TriggerEvents).chain();
+    let steps = steps.in_set(ModAtlasSystems::Draw).before(TransformSystems::Propagate);
+    app.configure_sets(PostUpdate, steps.before(VisibilitySystems::CalculateBounds));
+    app.init_resource::<Warned>().init_resource::<Awaited>();
     app.add_systems(First, enabling::watch_disabling_components);
-    let trigger =
-        events::trigger.in_set(events::TriggerEvents).in_set(ModAtlasSystems::Draw).after(sprite::WriteSprites);
-    app.init_resource::<events::PendingEvents>().add_systems(
-        PostUpdate,
-        trigger.before(TransformSystems::Propagate).before(VisibilitySystems::CalculateBounds),
-    );
+    app.init_resource::<events::PendingEvents>().add_systems(PostUpdate, events::trigger.in_set(TriggerEvents));
     cues::plugin(app);
+    effects::plugin(app);
     sprite::plugin(app);
     quad::plugin(app);
     #[cfg(feature = "ui")]
     node::plugin(app);
-    #[cfg(all(feature = "ui", feature = "render"))]
-    node_copy::plugin(app);
     #[cfg(feature = "picking")]
     picking::plugin(app);
 }

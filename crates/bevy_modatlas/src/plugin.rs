@@ -161,7 +161,12 @@ impl Plugin for ModAtlasPlugin {
         #[cfg(feature = "menu")]
         mods::readable::plugin(app);
         #[cfg(feature = "render")]
-        app.add_plugins((crate::render::plugin, crate::batch::plugin, crate::bake::readiness::plugin));
+        app.add_plugins((
+            crate::render::plugin,
+            crate::batch::plugin,
+            crate::bake::readiness::plugin,
+            crate::bake::isolation::plugin,
+        ));
 
         match &self.loading_state {
             Some(setup) => setup(app),

@@ -11,7 +11,7 @@ const CLICK_SLACK: f32 = 8.0;
 const ZOOM_A_NOTCH: f32 = 0.87;
 const KEY_SPEED: f32 = 700.0;
 
-/// Tells it from a bake's camera. Its `Transform`'s scale is the world units in a logical pixel.
+/// The camera that the player moves. Its `Transform`'s scale is the world units in a logical pixel.
 #[derive(Component)]
 pub struct MainCamera;
 

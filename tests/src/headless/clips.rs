@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use bevy::reflect::serde::{TypedReflectDeserializer, TypedReflectSerializer};
 use bevy::time::TimeUpdateStrategy;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{AtPoint, Clip, Facing, Follows, FrameEvent, Points};
+use bevy_modatlas::{AtPoint, AtlasQuad, Clip, Facing, Follows, FrameEvent, Points, ShownQuad};
 use serde::de::DeserializeSeed;
 
 use super::harness::*;
@@ -204,6 +204,39 @@ fn a_follower_shows_its_leaders_frame_in_the_same_update() {
     app.update();
     app.world_mut().despawn(hull);
     app.step(2);
+}
+
+#[test]
+fn sprites_nodes_and_quads_follow_each_other_in_the_same_update() {
+    let kinds: [fn(&mut App, &'static str) -> Entity; 3] = [
+        |app, name| app.spawn(AtlasSprite::new(name)),
+        |app, name| app.spawn(AtlasNode::new(name)),
+        |app, name| app.spawn(AtlasQuad::new(name)),
+    ];
+    let shown = |app: &App, entity| match app.world().get::<ShownQuad>(entity) {
+        Some(quad) => {
+            let mut frames = app.atlas().iter().flat_map(|sprite| sprite.frames());
+            let frame = frames.find(|frame| frame.uv_rect() == quad.uv).unwrap();
+            app.texels(&frame.image, &frame.texture_atlas)[0]
+        }
+        None => app.drawn(entity),
+    };
+    for spawn_leader in kinds {
+        let (_game, mut app) = tanks();
+        let leader = spawn_leader(&mut app, "tank");
+        put(&mut app, leader, Clip::new("move"));
+        app.step(2);
+        let followers = kinds.map(|spawn| spawn(&mut app, "shadow"));
+        followers.iter().for_each(|&follower| put(&mut app, follower, Follows(leader)));
+        clip(&mut app, leader).queue("fire").queue("idle");
+        for update in 0..12 {
+            put(&mut app, leader, Facing::new(update / 2, 5));
+            app.update();
+            let expected = [shown(&app, leader)[0], 0, 0, 128];
+            assert_eq!(followers.map(|follower| shown(&app, follower)), [expected; 3], "{update}");
+        }
+        assert_eq!(told(&mut app), "left right shot smoke tank/fire");
+    }
 }
 
 #[test]

@@ -95,6 +95,21 @@ fn a_late_bake_without_a_renderer_is_a_problem_that_lasts_as_long_as_the_bake() 
 }
 
 #[test]
+fn a_bake_without_a_renderer_fails_no_load_under_fail_on_error() {
+    let game = GameFolder::new();
+    let mut app = app(game.plugin().fail_on_error());
+    app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
+        reservations.bake("plate", Bake::new(vec2(8.0, 8.0), |_| {}));
+    });
+    app.settle();
+    app.late().bake("banner", Bake::new(vec2(8.0, 8.0), |_| {}));
+    app.settle();
+    app.fold_in();
+    assert!(app.status().is_ready() && app.heard().failed.is_empty(), "{:?}", app.status());
+    assert!(app.has_problem(ProblemCode::BakeFailed) && app.color("knight") == Some(RED));
+}
+
+#[test]
 fn a_late_sprite_draws_nothing_until_it_is_made_and_the_placeholder_only_if_that_fails() {
     let game = GameFolder::new();
     let mut app = game.load();

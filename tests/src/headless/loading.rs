@@ -108,9 +108,9 @@ fn a_bake_without_a_renderer_is_a_problem_and_a_placeholder_unless_a_mod_draws_i
     });
     let portrait = app.spawn(AtlasSprite::new("portrait"));
     app.settle();
-    let errors = app.atlas().problems().iter().filter(|problem| problem.is_error());
-    let errors: Vec<_> = errors.map(|problem| (problem.code, problem.sprite.as_deref())).collect();
-    assert_eq!(errors, [(ProblemCode::BakeFailed, Some("portrait"))]);
+    let bakes = app.atlas().problems().iter().filter(|problem| problem.code == ProblemCode::BakeFailed);
+    let bakes: Vec<_> = bakes.map(|problem| (problem.is_error(), problem.sprite.as_deref())).collect();
+    assert_eq!(bakes, [(false, Some("portrait"))]);
     assert!(app.shows_placeholder(portrait));
     assert_eq!(app.color("snow"), Some(WHITE));
 }

@@ -4,8 +4,8 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 use bevy::render::gpu_readback::ReadbackComplete;
 use bevy::sprite_render::AlphaMode2d;
-use bevy_modatlas::BakeEntity;
 use bevy_modatlas::prelude::*;
+use bevy_modatlas::{BakeCamera, BakeEntity, Clip, SpriteEffects};
 
 use super::art::{BLUE, Folder, GREEN, RED, assert_same, count, figure, noise, plain};
 use super::rig::{Rig, Setup, at};
@@ -165,22 +165,100 @@ fn five_hundred_portraits_take_at_most_two_readbacks() {
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
-fn a_games_y_sort_can_leave_a_bakes_entities_out() {
+fn no_y_sort_of_the_games_reorders_a_bake() {
+    fn y_sort(mut sprites: Query<&mut Transform, With<AtlasSprite>>) {
+        sprites.iter_mut().for_each(|mut transform| transform.translation.z = -2000.0 * transform.translation.y);
+    }
+    fn global_y_sort(mut sprites: Query<&mut GlobalTransform, With<Sprite>>) {
+        for mut transform in &mut sprites {
+            *transform = GlobalTransform::from_translation(transform.translation().with_z(-transform.translation().y));
+        }
+    }
+    let sorts: [fn(&mut App); 3] = [
+        |app| _ = app.add_systems(Update, y_sort),
+        |app| _ = app.add_systems(PostUpdate, y_sort.before(TransformSystems::Propagate)),
+        |app| _ = app.add_systems(Last, global_y_sort),
+    ];
     let folder = Folder::new();
     folder.image("under", &plain(16, 16, RED)).image("over", &plain(16, 16, GREEN));
-    let mut rig = Rig::new(&folder, Setup::default());
-    let y_sort = |mut sprites: Query<&mut Transform, (With<AtlasSprite>, Without<BakeEntity>)>| {
-        sprites.iter_mut().for_each(|mut transform| transform.translation.z = -transform.translation.y);
-    };
-    rig.app.add_systems(Update, y_sort).add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
+    for sort in sorts {
+        let mut rig = Rig::new(&folder, Setup { plugin: Some(sort), ..default() });
         let layers = |parent: &mut ChildSpawner| {
             parent.spawn((AtlasSprite::new("under"), at(0.0, -2.0, 0.0)));
             let nested = children![(AtlasSprite::new("over"), at(0.0, 2.0, 1.0))];
             parent.spawn((Transform::default(), Visibility::default(), nested));
         };
-        reservations.bake("both", Bake::new(Vec2::splat(32.0), layers));
+        rig.world().resource_mut::<LateSprites>().bake("both", Bake::new(Vec2::splat(32.0), layers));
+        rig.finish_build();
+        let shot = rig.draw(|parent| _ = parent.spawn(AtlasSprite::new("both")));
+        assert_eq!([count(&shot, GREEN), count(&shot, RED)], [16 * 16, 16 * 4]);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn only_a_query_that_names_a_bakes_camera_finds_it() {
+    #[derive(Resource, Default)]
+    struct Runs {
+        frames: u32,
+        with_one_camera: u32,
+        with_a_bake: u32,
+    }
+    let folder = modded_icon();
+    let mut rig = Rig::new(&folder, Setup::default());
+    let single = |_: Single<&Camera>, _: Single<&mut Transform, With<Camera2d>>, mut runs: ResMut<Runs>| {
+        runs.with_one_camera += 1;
+    };
+    let watch = |cameras: Query<&Camera, With<BakeCamera>>, others: Query<&BakeEntity>, mut runs: ResMut<Runs>| {
+        runs.frames += 1;
+        runs.with_a_bake += u32::from(!cameras.is_empty() && !others.is_empty());
+    };
+    rig.app.init_resource::<Runs>().add_systems(First, single).add_systems(Update, (single, watch));
+    rig.app.add_systems(PostUpdate, (single, single.after(TransformSystems::Propagate))).add_systems(Last, single);
+    rig.app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
+        reservations.bake("badge", Bake::new(SIZE, badge)).bake("card", Bake::ui(SIZE, card));
     });
     rig.finish_build();
-    let shot = rig.draw(|parent| _ = parent.spawn(AtlasSprite::new("both")));
-    assert_eq!([count(&shot, GREEN), count(&shot, RED)], [16 * 16, 16 * 4]);
+    assert!(!rig.atlas().problems().iter().any(Problem::is_error), "{:?}", rig.atlas().problems());
+    let runs = rig.world().resource::<Runs>();
+    assert!(runs.with_a_bake > 0);
+    assert_eq!(runs.with_one_camera, 5 * runs.frames);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_bake_shows_what_a_live_entity_does_for_a_missing_clip() {
+    let folder = Folder::new();
+    folder.image("sheet", &noise(48, 16, 0)).image("still", &noise(16, 16, 1)).definitions(
+        r#"{"sheet": (strip: Horizontal, clips: {"idle": (start: 1, length: 1), "fire": (start: 2, length: 1)})}"#,
+    );
+    let units = |parent: &mut ChildSpawner| {
+        parent.spawn((AtlasSprite::new("sheet"), Clip::new("fire"), at(-40.0, 0.0, 0.0)));
+        parent.spawn((AtlasSprite::new("sheet"), Clip::new("swim"), at(-20.0, 0.0, 0.0)));
+        parent.spawn(AtlasSprite::new("sheet"));
+        parent.spawn((AtlasSprite::new("sheet").with_frame(0), at(20.0, 0.0, 0.0)));
+        parent.spawn((AtlasSprite::new("still"), Clip::new("swim"), at(40.0, 0.0, 0.0)));
+    };
+    let mut rig = Rig::new(&folder, Setup::default());
+    rig.world().resource_mut::<LateSprites>().bake("units", Bake::new(SIZE, units));
+    rig.finish_build();
+    assert_eq!(rig.atlas().problems(), []);
+    let live = rig.draw(units);
+    assert_same("the units", &rig.draw(|parent| _ = parent.spawn(AtlasSprite::new("units"))), &live);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn additive_light_with_nothing_behind_it_is_baked_as_it_looks_on_black() {
+    let folder = Folder::new();
+    let mut rig = Rig::new(folder.image("glow", &figure(1, 0)), Setup::default());
+    let glow = |parent: &mut ChildSpawner| {
+        parent.spawn((AtlasSprite::new("glow"), SpriteEffects::default().with_additive(true)));
+    };
+    rig.world().insert_resource(ClearColor(Color::BLACK));
+    rig.world().resource_mut::<LateSprites>().bake("baked", Bake::new(SIZE, glow));
+    rig.finish_build();
+    let live = rig.draw(glow);
+    assert!(live.pixels().any(|pixel| pixel.0[0] > 100));
+    assert_same("the glow", &rig.draw(|parent| _ = parent.spawn(AtlasSprite::new("baked"))), &live);
 }

@@ -95,3 +95,30 @@ fn a_box_is_the_untrimmed_images_and_the_mode_can_change_after_the_load() {
         assert_eq!(picked, expected, "{mode:?}");
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_trimmed_sprite_that_is_sliced_is_picked_by_its_visible_pixels() {
+    let folder = Folder::new();
+    let is_visible = |x, y| (3..6).contains(&x) && (3..6).contains(&y) && (x, y) != (4, 4);
+    folder.image("ring", &RgbaImage::from_fn(8, 8, |x, y| Rgba(if is_visible(x, y) { RED } else { [0; 4] })));
+    let mut rig = Rig::loaded(&folder);
+    let sliced = Sprite { image_mode: SpriteImageMode::Sliced(default()), ..default() };
+    let ring = (AtlasSprite::new("ring").with_size(Vec2::splat(128.0)), sliced, Pickable::default());
+    let (ring, pointer) = (rig.world().spawn(ring).id(), PointerId::Touch(1));
+    let pointer_entity = rig.world().spawn(pointer).id();
+    for keep_cpu_copy in [false, true] {
+        rig.world().resource_mut::<ModAtlasSettings>().keep_cpu_copy = keep_cpu_copy;
+        rig.world().resource_mut::<Mods>().rebuild();
+        rig.finish_build();
+        rig.shot();
+        let picked = [0.0, 3.0, 4.0, 5.0, 7.0].map(|texel| {
+            let target = NormalizedRenderTarget::Image(rig.target.clone().into());
+            let location = PointerLocation::new(Location { target, position: Vec2::splat(texel * 16.0 + 72.0) });
+            rig.world().entity_mut(pointer_entity).insert(location);
+            rig.app.update();
+            rig.world().resource::<HoverMap>()[&pointer].contains_key(&ring)
+        });
+        assert_eq!(picked, [false, true, false, true, false], "keep_cpu_copy: {keep_cpu_copy}");
+    }
+}

@@ -1,9 +1,5 @@
 //! Sprites in the world are drawn as their loose images would be.
 
-use std::sync::{Arc, Mutex};
-
-use bevy::ecs::schedule::SingleThreadedExecutor;
-use bevy::log::{tracing, tracing_subscriber};
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use bevy_modatlas::prelude::*;
@@ -200,42 +196,6 @@ fn slices_and_tiles_equal_their_loose_images_in_the_world_and_in_ui() {
     rig.draw(|parent| entity = parent.spawn(AtlasSprite::new("panel").with_size(size)).id());
     rig.world().get_mut::<AtlasSprite>(entity).unwrap().name = "figure".into();
     assert_same("after being sliced", &rig.shot(), &fresh);
-}
-
-#[derive(Clone, Default)]
-struct Log(Arc<Mutex<Vec<u8>>>);
-
-impl std::io::Write for Log {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.lock().unwrap().write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
-}
-
-#[test]
-#[ignore = "needs a Vulkan adapter, such as lavapipe"]
-fn tiling_a_trimmed_sprite_warns_once_and_names_the_fix() {
-    let folder = Folder::new();
-    folder.image("hedge", &figure(1, 0)).image("fence", &figure(1, 1)).image("wall", &figure(1, 2));
-    folder.definitions(r#"{"wall": (trim: false)}"#);
-    let mut rig = Rig::loaded(&folder);
-    // The subscriber below hears only this thread.
-    rig.app.edit_schedule(PostUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
-    for name in ["hedge", "hedge", "wall"] {
-        rig.world().spawn(AtlasSprite::new(name).with_size(Vec2::splat(64.0)).with_fill(Fill::Tile));
-    }
-    rig.world().spawn(AtlasNode::new("fence").with_fill(Fill::Tile));
-    let log = Log::default();
-    let writer = log.clone();
-    let subscriber = tracing_subscriber::fmt().with_writer(move || writer.clone()).finish();
-    tracing::subscriber::with_default(subscriber, || rig.app.update());
-
-    let log = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();
-    let warnings = |name| log.lines().filter(|line| line.contains(name) && line.contains("`trim: false`")).count();
-    assert_eq!(["`hedge`", "`fence`", "`wall`"].map(warnings), [1, 1, 0], "{log}");
 }
 
 #[test]

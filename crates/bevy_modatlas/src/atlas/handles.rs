@@ -182,16 +182,6 @@ impl SpriteHandles {
     pub(crate) fn events(&self) -> &[(u32, Arc<str>)] {
         self.marks.as_ref().map_or(&[], |marks| &marks.events)
     }
-
-    /// Bevy's slicer for one of its frames, which works in texels.
-    pub(crate) fn slicer(&self, frame: &FrameHandles) -> Option<TextureSlicer> {
-        let (slice, scale) = (self.nine_slice?, frame.source_size.as_vec2() / frame.size);
-        // Bevy refuses edges that leave no centre.
-        let room = (frame.source_size.as_vec2() - 0.01) / ((slice.min_inset + slice.max_inset) * scale);
-        let to_texels = scale * room.min(Vec2::ONE);
-        let border = BorderRect { min_inset: slice.min_inset * to_texels, max_inset: slice.max_inset * to_texels };
-        Some(TextureSlicer { border, max_corner_scale: 1.0 / scale.x, ..default() })
-    }
 }
 
 pub(crate) fn rect_of(frame: &modatlas::Frame) -> URect {
@@ -253,18 +243,6 @@ impl FrameHandles {
             },
             Anchor(anchor),
         )
-    }
-
-    pub(crate) fn is_trimmed(&self) -> bool {
-        self.rect.size() != self.source_size
-    }
-
-    /// The rect as shares of the untrimmed frame, y down, after flipping.
-    #[cfg(feature = "ui")]
-    pub(crate) fn visible_part(&self, flip: BVec2) -> Rect {
-        let (whole, size, offset) = (self.source_size.as_vec2(), self.rect.size().as_vec2(), self.offset.as_vec2());
-        let corner = Vec2::select(flip, whole - size - offset, offset);
-        Rect { min: corner / whole, max: (corner + size) / whole }
     }
 
     /// The size and anchor of the quad that puts the rect where it lies in an untrimmed frame of

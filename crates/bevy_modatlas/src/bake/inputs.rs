@@ -1,29 +1,96 @@
 //! The temporary images from which a bake's atlas sprites are drawn.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
-use modatlas::LoadedSprite;
+use modatlas::internal::Rebuild;
+use modatlas::{BuildError, LoadedSprite, normalize};
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
 use crate::atlas::handles::{SpriteHandles, Texture, rect_of};
-use crate::draw::clip::Clip;
+use crate::draw::clip::{Clip, IDLE, gives_way_to_idle};
 use crate::draw::follows::{Follows, LONGEST_LINE};
 use crate::draw::quad::AtlasQuad;
 use crate::draw::resolve::DrawnFrom;
 use crate::draw::sprite::AtlasSprite;
 
-pub(super) fn name_of(world: &World, entity: Entity) -> Option<String> {
-    let line = std::iter::successors(Some(entity), |&last| Some(world.get::<Follows>(last)?.0));
-    let clip = line.take(LONGEST_LINE).find_map(|owner| world.get::<Clip>(owner));
-    let entity = world.entity(entity);
-    let name = entity.get::<AtlasSprite>().map(|sprite| &sprite.name);
-    let name = name.or(entity.get::<AtlasQuad>().map(|quad| &quad.name));
-    #[cfg(feature = "ui")]
-    let name = name.or(entity.get::<crate::draw::node::AtlasNode>().map(|node| &node.name));
-    let clip = clip.map(|clip| format!("/{}", clip.name())).unwrap_or_default();
-    name.map(|name| modatlas::normalize(&format!("{name}{clip}")).into_owned())
+/// What an entity of a bake asks to draw.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Input {
+    name: String,
+    clip: Option<String>,
+    has_frame: bool,
+}
+
+impl Input {
+    pub fn of(world: &World, entity: Entity) -> Option<Self> {
+        let line = std::iter::successors(Some(entity), |&last| Some(world.get::<Follows>(last)?.0));
+        let clip = line.take(LONGEST_LINE).find_map(|owner| world.get::<Clip>(owner));
+        let entity = world.entity(entity);
+        let asked = entity.get::<AtlasSprite>().map(|sprite| (&sprite.name, sprite.frame));
+        let asked = asked.or(entity.get::<AtlasQuad>().map(|quad| (&quad.name, quad.frame)));
+        #[cfg(feature = "ui")]
+        let asked = asked.or(entity.get::<crate::draw::node::AtlasNode>().map(|node| (&node.name, node.frame)));
+        let (name, frame) = asked?;
+        Some(Self {
+            name: normalize(name).into_owned(),
+            clip: clip.map(|clip| normalize(clip.name()).into_owned()),
+            has_frame: frame.is_some(),
+        })
+    }
+
+    fn full_name(&self) -> String {
+        self.clip.as_ref().map_or_else(|| self.name.clone(), |clip| format!("{}/{clip}", self.name))
+    }
+
+    /// The names on which it depends that `drawn` is the one to draw.
+    pub fn names(&self, drawn: &str) -> Vec<String> {
+        let full_name = self.full_name();
+        if full_name == drawn { vec![full_name] } else { vec![full_name, self.name.clone(), drawn.to_owned()] }
+    }
+
+    /// The name to draw, as a live entity would choose it. It is one that isn't in `read` if that must be read first.
+    fn choose(&self, read: &Sprites) -> String {
+        let (full_name, idle) = (self.full_name(), format!("{}/{IDLE}", self.name));
+        if self.clip.is_some() && !matches!(read.get(&full_name), Some(None)) {
+            return full_name;
+        }
+        let Some(Some(LoadedSprite { sprite, .. })) = read.get(&self.name) else { return self.name.clone() };
+        let has_clip = |clip: &str| sprite.clips.iter().any(|own| **own == *clip);
+        let is_inert = sprite.frames[0].duration_ms.is_none() && sprite.facings == 1;
+        if self.clip.as_deref().is_some_and(has_clip) {
+            // It is broken, and not missing.
+            full_name
+        } else if has_clip(IDLE) && gives_way_to_idle(self.clip.is_some(), self.has_frame, is_inert) {
+            idle
+        } else {
+            self.name.clone()
+        }
+    }
+}
+
+/// By name, with `None` for one that has no sprite.
+pub(super) type Sprites = BTreeMap<String, Option<LoadedSprite>>;
+
+/// The name that each input draws, and those names' sprites.
+pub(super) async fn read(
+    loaded: &mut Rebuild,
+    inputs: BTreeSet<Input>,
+) -> Result<(BTreeMap<Input, String>, Sprites), BuildError> {
+    let mut read = Sprites::new();
+    loop {
+        let chosen: BTreeSet<_> = inputs.iter().map(|input| input.choose(&read)).collect();
+        let unread: Vec<_> = chosen.iter().filter(|name| !read.contains_key(*name)).cloned().collect();
+        if unread.is_empty() {
+            let names = inputs.iter().map(|input| (input.clone(), input.choose(&read))).collect();
+            read.retain(|name, _| chosen.contains(name));
+            return Ok((names, read));
+        }
+        let sprites = loaded.read(&unread).await?;
+        read.extend(unread.into_iter().zip(sprites));
+    }
 }
 
 /// `None` for a name that has no sprite.

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
 use bevy::asset::RenderAssetUsages;
-use bevy::camera::visibility::RenderLayers;
+use bevy::camera::visibility::{NoCpuCulling, RenderLayers};
 use bevy::camera::{ImageRenderTarget, RenderTarget};
 use bevy::prelude::*;
 use bevy::render::gpu_readback::{Readback, ReadbackComplete};
@@ -40,7 +40,9 @@ impl Pass {
         let kind = (waiting[0].scale, waiting[0].is_ui);
         let slots = waiting.extract_if(.., |slot| (slot.scale, slot.is_ui) == kind).collect();
         let camera = Camera { order: -61_000, clear_color: ClearColorConfig::Custom(Color::NONE), ..default() };
-        let camera = world.spawn((BakeCamera, Camera2d, camera, Msaa::Off, RenderLayers::layer(LAYER))).id();
+        // Culling would go by the depths that a y-sort has written.
+        let camera =
+            world.spawn((BakeCamera, Camera2d, camera, Msaa::Off, NoCpuCulling, RenderLayers::layer(LAYER))).id();
         let mut pass = Self { slots, camera, target: default(), size: UVec2::ONE, wait: Wait::new(), pixels: None };
         pass.arrange(world, waiting);
         pass

@@ -57,7 +57,9 @@ impl ReadPixels {
         self.bakes.into_iter().map(move |(name, corner, size)| {
             let texel = |x: u32, y: u32| {
                 let start = (corner.y + y) as usize * row_bytes + (corner.x + x) as usize * texel_bytes;
-                self.precision.first_texel(&self.bytes[start..])
+                let [red, green, blue, alpha] = self.precision.first_texel(&self.bytes[start..]);
+                // Additive light has no alpha, and a page can hold it only with some.
+                [red, green, blue, alpha.max(red).max(green).max(blue).min(1.0)]
             };
             (name, Pixmap::from_premultiplied(size.x, size.y, texel))
         })

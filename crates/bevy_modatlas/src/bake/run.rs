@@ -6,12 +6,13 @@ use std::task::{Poll, ready};
 
 use bevy::prelude::*;
 use modatlas::internal::{Rebuild, pause};
-use modatlas::{BuildError, LoadedSprite, Pixmap, Problem};
+use modatlas::{BuildError, Pixmap, Problem};
 
+use super::inputs::{self, Input, Sprites};
 use super::pass::Pass;
 use super::pixels::ReadPixels;
 use super::slot::{BakeSlot, tag_tree};
-use super::{Bake, failure, inputs};
+use super::{Bake, failure};
 use crate::platform::background::Background;
 use crate::status::Halt;
 
@@ -39,8 +40,8 @@ impl Baked {
     }
 }
 
-/// Each name that the bakes draw, with its sprite if it has one.
-type Inputs = Vec<(String, Option<LoadedSprite>)>;
+/// The name that each input draws, and those names' sprites.
+type Inputs = (BTreeMap<Input, String>, Sprites);
 
 #[derive(Default)]
 pub(crate) struct BakeRun {
@@ -51,6 +52,8 @@ pub(crate) struct BakeRun {
     pass: Option<Pass>,
     read_back: Vec<ReadPixels>,
     failures: Vec<(String, Problem)>,
+    /// What each bake asks for.
+    asked: BTreeMap<String, BTreeSet<Input>>,
     inputs: BTreeMap<String, Vec<String>>,
 }
 
@@ -71,18 +74,18 @@ impl BakeRun {
             }
             let mut drawn = BTreeSet::new();
             for entity in tag_tree(world, slot.root) {
-                if let Some(name) = inputs::name_of(world, entity) {
-                    drawn.insert(name);
+                if let Some(input) = Input::of(world, entity) {
+                    drawn.insert(input);
                     inputs::draw_from(world.entity_mut(entity), None);
                 }
             }
-            run.inputs.insert(name, drawn.into_iter().collect());
+            run.asked.insert(name, drawn);
             run.waiting.push(slot);
         }
-        let names: Vec<_> = run.inputs.values().flatten().cloned().collect::<BTreeSet<_>>().into_iter().collect();
+        let asked = run.asked.values().flatten().cloned().collect();
         run.reading = Some(Background::start(async move || {
-            let sprites = loaded.read(&names).await?;
-            Ok((loaded, names.into_iter().zip(sprites).collect()))
+            let inputs = inputs::read(&mut loaded, asked).await?;
+            Ok((loaded, inputs))
         }));
         run
     }
@@ -106,11 +109,13 @@ impl BakeRun {
         Poll::Ready(Ok(Baked { loaded, read_back, failures, inputs }))
     }
 
-    fn hand_out_inputs(&mut self, world: &mut World, sprites: Inputs) {
+    fn hand_out_inputs(&mut self, world: &mut World, (names, sprites): Inputs) {
         let published: BTreeMap<_, _> =
             sprites.into_iter().map(|(name, sprite)| (name.clone(), inputs::publish(world, &name, sprite))).collect();
         self.waiting.retain(|slot| {
-            if let Some(missing) = self.inputs[&slot.name].iter().find(|name| published[*name].is_none()) {
+            let asked = &self.asked[&slot.name];
+            self.inputs.insert(slot.name.clone(), asked.iter().flat_map(|input| input.names(&names[input])).collect());
+            if let Some(missing) = asked.iter().map(|input| &names[input]).find(|name| published[*name].is_none()) {
                 self.failures.push((
                     slot.name.clone(),
                     failure(&format!("it draws `{missing}`, which is unknown, broken or itself a bake")),
@@ -119,8 +124,8 @@ impl BakeRun {
                 return false;
             }
             for entity in tag_tree(world, slot.root) {
-                if let Some(sprite) = inputs::name_of(world, entity).and_then(|name| published.get(&name)) {
-                    inputs::draw_from(world.entity_mut(entity), sprite.clone());
+                if let Some(name) = Input::of(world, entity).and_then(|input| names.get(&input)) {
+                    inputs::draw_from(world.entity_mut(entity), published[name].clone());
                 }
             }
             true

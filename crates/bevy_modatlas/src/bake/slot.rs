@@ -4,6 +4,7 @@ use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 
+use super::isolation::Depth;
 use super::{Bake, BakeEntity};
 
 pub(super) const LAYER: usize = 61;
@@ -73,6 +74,9 @@ pub(super) fn tag_tree(world: &mut World, root: Entity) -> Vec<Entity> {
             entity.insert(RenderLayers::layer(LAYER));
         }
         entity.insert_if_new(BakeEntity);
+        if let Some(depth) = entity.get::<Transform>().map(|transform| transform.translation.z) {
+            entity.insert_if_new(Depth(depth));
+        }
         next.extend(entity.get::<Children>().into_iter().flatten());
         tree.push(entity.id());
     }

@@ -1,4 +1,4 @@
-//! Drawing a UI node's frame, with its effects, into the image that the node shows.
+//! Drawing a frame, with its effects, into the copy that an entity shows.
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -18,14 +18,15 @@ use super::effects::Effects;
 use super::pipeline::{Chooser, Target, Variant};
 use super::quad::Quad;
 use super::quads::{Look, Quads};
-use crate::draw::effects::SpriteEffects;
-use crate::draw::node_copy::{COPY_FORMAT, NodeCopy};
+use crate::draw::copies::COPY_FORMAT;
 use crate::draw::playback::Playback;
 use crate::draw::resolve::Resolved;
+use crate::draw::texels::Copied;
 
 #[derive(Resource, Default)]
 pub(super) struct Copies {
-    wanted: HashMap<AssetId<Image>, Effects>,
+    /// With whether each is untrimmed.
+    wanted: HashMap<AssetId<Image>, (Effects, bool)>,
     /// What each image holds.
     drawn: HashMap<TextureViewId, Effects>,
     due: Vec<Due>,
@@ -39,15 +40,22 @@ struct Due {
 }
 
 pub(super) fn extract(
-    nodes: Extract<Query<(&NodeCopy, &SpriteEffects, &Resolved, &Playback, &ComputedNode, &InheritedVisibility)>>,
+    entities: Extract<Query<(Entity, &Copied, &Resolved, &Playback, &InheritedVisibility)>>,
+    #[cfg(feature = "ui")] nodes: Extract<Query<&ComputedNode>>,
     mut copies: ResMut<Copies>,
 ) {
-    let visible = nodes.iter().filter(|(.., node, visibility)| visibility.get() && !node.is_empty());
-    let wanted = visible.map(|(copy, effects, resolved, playback, ..)| {
-        let effects = SpriteEffects { outline_width: 0.0, additive: false, ..*effects };
-        (copy.image.id(), Effects::new(effects, Some((resolved, playback))))
-    });
-    copies.wanted = wanted.collect();
+    copies.wanted.clear();
+    for (_entity, Copied(copy), resolved, playback, visibility) in &entities {
+        let Some(copy) = copy else { continue };
+        #[cfg(feature = "ui")]
+        if nodes.get(_entity).is_ok_and(ComputedNode::is_empty) {
+            continue;
+        }
+        if visibility.get() {
+            let effects = Effects::new(copy.effects, Some((resolved, playback)));
+            copies.wanted.insert(copy.image.id(), (effects, copy.untrimmed.is_some()));
+        }
+    }
 }
 
 pub(super) fn queue(
@@ -59,17 +67,23 @@ pub(super) fn queue(
 ) {
     let Copies { wanted, drawn, due } = copies.into_inner();
     let mut earlier = std::mem::take(drawn);
-    for (image, effects) in wanted.drain() {
+    for (image, (effects, is_untrimmed)) in wanted.drain() {
         let Some((target, frame)) = images.get(image).zip(effects.frame()) else { continue };
         if earlier.remove(&target.texture_view.id()).as_ref() == Some(&effects) {
             drawn.insert(target.texture_view.id(), effects);
             continue;
         }
         let Some(texture) = quads.textures.find(frame.image.id(), &images) else { continue };
-        // The image may be larger than this frame, and then gets the frame's border too.
-        let texels = URect::from_corners(frame.rect.min, frame.rect.min + target.size_2d()).as_rect();
-        let quad =
-            Quad { corner: Vec2::NEG_ONE, size: Vec2::splat(2.0), ..Quad::of(texels, quads.textures[texture].size) };
+        let page_size = quads.textures[texture].size;
+        // The image reaches from -1 to 1, y up.
+        let quad = if is_untrimmed {
+            let (size, anchor) = frame.quad(Vec2::splat(2.0), Vec2::ZERO, BVec2::FALSE);
+            Quad { corner: size * (-anchor - 0.5), size, ..Quad::of(frame.rect.as_rect(), page_size) }
+        } else {
+            // It may be larger than this frame, and then gets the frame's border too.
+            let texels = URect::from_corners(frame.rect.min, frame.rect.min + target.size_2d()).as_rect();
+            Quad { corner: Vec2::NEG_ONE, size: Vec2::splat(2.0), ..Quad::of(texels, page_size) }
+        };
         let look = Look {
             entity: Entity::PLACEHOLDER,
             render_entity: Entity::PLACEHOLDER,
@@ -108,7 +122,7 @@ pub(super) fn draw(
             let view = &target.texture.create_view(&level);
             let color = RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: default() };
             let descriptor =
-                RenderPassDescriptor { label: Some("modatlas node"), color_attachments: &[Some(color)], ..default() };
+                RenderPassDescriptor { label: Some("modatlas copy"), color_attachments: &[Some(color)], ..default() };
             let mut pass = TrackedRenderPass::new(&device, encoder.begin_render_pass(&descriptor));
             pass.set_render_pipeline(pipeline);
             on_device.draw(&batches, batch, 0, &mut pass);

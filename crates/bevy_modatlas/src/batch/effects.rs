@@ -18,7 +18,7 @@ use crate::draw::resolve::Resolved;
 /// The table's side in texels, which every device allows.
 pub(super) const TABLE_SIDE: usize = 2048;
 
-/// In texels. It bounds how many pixels an outline can cost.
+/// In logical units of the art. It bounds how many pixels an outline can cost.
 const WIDEST_OUTLINE: Vec2 = Vec2::splat(32.0);
 
 /// The parts of the shader that something needs.
@@ -161,7 +161,9 @@ impl Table {
         if let Some(quad) = quad.filter(|_| outline_width > 0.0 && outline_width.is_finite()) {
             let texels = Rect::from_corners(quad.uv * page.size, (quad.uv + quad.uv_span) * page.size);
             features = features.and(Features::OUTLINE);
-            let radius = (outline_width * texels.size() / quad.size.abs()).clamp(Vec2::splat(1e-6), WIDEST_OUTLINE);
+            let scale = effects.frame().map_or(Vec2::ONE, |frame| frame.source_size.as_vec2() / frame.size);
+            let radius = outline_width * texels.size() / quad.size.abs();
+            let radius = radius.min(WIDEST_OUTLINE * scale).max(Vec2::splat(1e-6));
             record.outline_radius = radius.into();
             record.outline_color = outline_color.to_linear().to_f32_array();
             record.outlined = corners(texels);

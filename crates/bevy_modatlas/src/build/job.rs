@@ -337,7 +337,7 @@ impl Job {
                 #[cfg(feature = "render")]
                 return Ok(Handover::ToBake(Box::new(loaded)));
             }
-            promised.iter().for_each(|(name, _)| loaded.supply(name, Err(bake::failure("the game has no renderer"))));
+            promised.iter().for_each(|(name, _)| loaded.supply(name, Err(bake::without_renderer())));
             finish(loaded).await
         }));
     }

@@ -1,4 +1,4 @@
-//! Changing the frames of the world's sprites: as they turn, play and follow.
+//! Changing frames: those of the world's sprites as they turn and play, and those of all followers.
 
 use bevy::ecs::change_detection::Tick;
 use bevy::ecs::system::SystemChangeTick;
@@ -17,46 +17,52 @@ use super::written::{Written, show};
 type Animated =
     (Entity, &'static mut Playback, &'static Resolved, &'static mut Written, &'static mut Sprite, &'static mut Anchor);
 
-/// All that changes frames is one system, so that its writes have one tick.
+/// Turning and playing are one system, so that their writes have one tick.
 pub(super) fn animate<Wanted: Component>(
     clock: Clock,
-    poses: Poses,
     mut queries: ParamSet<(
         Query<(Animated, Ref<Facing>), With<Wanted>>,
         Query<Animated, (With<Playing>, With<Wanted>)>,
-        Query<(&Playback, &Resolved)>,
-        Query<Animated, With<Wanted>>,
     )>,
     mut pending: ResMut<PendingEvents>,
     ticks: SystemChangeTick,
     mut animated_at: ResMut<AnimatedAt>,
     mut rows: Local<Vec<usize>>,
-    mut leads: Local<Vec<(Entity, Option<Lead>)>>,
 ) {
     animated_at.0 = ticks.this_run();
     turn(queries.p0());
     play(queries.p1(), clock.passed(), &mut pending, &mut rows);
+}
 
-    let leaders = queries.p2();
+/// It runs once all leaders have played. Quads and nodes show their frames afterwards.
+pub(super) fn follow<Wanted: Component>(
+    poses: Poses,
+    mut queries: ParamSet<(
+        Query<(&Playback, &Resolved)>,
+        Query<(&mut Playback, &Resolved, Option<(&Wanted, &mut Written, &mut Sprite, &mut Anchor)>)>,
+    )>,
+    animated_at: Res<AnimatedAt>,
+    mut leads: Local<Vec<(Entity, Option<Lead>)>>,
+) {
+    let leaders = queries.p0();
     let lead_of = |entity| {
         let (playback, resolved) = leaders.get(poses.leader(entity)?).ok()?;
         Some(playback.lead(resolved.sprite.as_ref()?))
     };
     let led = poses.followers.iter().map(|(entity, _)| (entity, lead_of(entity)));
     leads.extend(led.filter(|(entity, lead)| lead.is_some() || !poses.is_forsaken(*entity)));
-    let mut followers = queries.p3();
+    let mut followers = queries.p1();
     for (entity, lead) in leads.drain(..) {
-        let Ok((_, mut playback, resolved, mut written, mut sprite, mut anchor)) = followers.get_mut(entity) else {
-            continue;
-        };
+        let Ok((mut playback, resolved, in_world)) = followers.get_mut(entity) else { continue };
         let playback = playback.bypass_change_detection();
         let (Some(handles), facing) = (&resolved.sprite, poses.facing(entity)) else { continue };
-        let has_changed = match lead.filter(|_| resolved.driver == Driver::Leader) {
-            Some(lead) => playback.follow(handles, facing, lead),
-            None => playback.turn(handles, facing),
+        let has_changed = match lead {
+            Some(lead) if resolved.driver == Driver::Leader => playback.follow(handles, facing, lead),
+            _ => playback.turn(handles, facing),
         };
-        if has_changed {
-            *anchor = show(playback, handles, &mut written, &mut sprite);
+        if has_changed && let Some((_, mut written, mut sprite, mut anchor)) = in_world {
+            *anchor = show(playback, handles, &mut written, sprite.bypass_change_detection());
+            sprite.set_last_changed(animated_at.0);
         }
     }
 }

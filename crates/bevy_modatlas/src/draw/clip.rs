@@ -7,7 +7,13 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// What is shown for a clip that a sprite lacks, if it has this one.
-pub(super) const IDLE: &str = "idle";
+pub(crate) const IDLE: &str = "idle";
+
+/// Whether a sprite's `idle` is shown in its place, when it lacks the entity's clip or the entity has none. With no clip
+/// asked for, only a sheet that would show nothing of use gives way: an inert one, which neither plays nor turns.
+pub(crate) fn gives_way_to_idle(has_clip: bool, has_frame: bool, is_inert: bool) -> bool {
+    has_clip || !has_frame && is_inert
+}
 
 /// Has an [`AtlasSprite`](crate::AtlasSprite), `AtlasNode` or [`AtlasQuad`](crate::AtlasQuad) play one of its
 /// sprite's clips. For one that is missing it shows `idle`, or else the sprite itself, and warns once.

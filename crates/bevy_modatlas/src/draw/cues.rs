@@ -12,15 +12,12 @@ use super::facing::Facing;
 use super::follows::{Follows, Poses};
 use super::playback::{Playback, Playing};
 use super::resolve::{Driver, Resolved};
-use crate::settings::ModAtlasSystems;
-
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct TakeCues;
+use super::step::Step;
 
 pub(super) fn plugin(app: &mut App) {
     app.register_type::<Clip>().register_type::<Facing>().register_type::<Follows>();
     let systems = (change_clips, wake_followers, wake_turned).chain();
-    app.add_systems(PostUpdate, systems.in_set(TakeCues).in_set(ModAtlasSystems::Draw));
+    app.add_systems(PostUpdate, systems.in_set(Step::TakeCues));
     let world = app.world_mut();
     for component in [
         world.register_component::<Clip>(),
@@ -54,7 +51,7 @@ fn change_clips(
     }
 }
 
-fn wake_followers(poses: Poses, mut followers: Query<(Entity, Ref<Follows>, &Resolved, &mut Playback), With<Sprite>>) {
+fn wake_followers(poses: Poses, mut followers: Query<(Entity, Ref<Follows>, &Resolved, &mut Playback)>) {
     for (entity, follows, resolved, mut playback) in &mut followers {
         if follows.is_changed()
             || !resolved.is_of_clip(poses.clip(entity).map(|(name, _)| name)) && !poses.is_forsaken(entity)

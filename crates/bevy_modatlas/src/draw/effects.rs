@@ -1,6 +1,15 @@
 //! What changes one entity's look, with no copy of its frames.
 
+use bevy::camera::primitives::Aabb;
+use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
+
+use crate::settings::ModAtlasSystems;
+
+pub(super) fn plugin(app: &mut App) {
+    let grow = grow_bounds.after(ModAtlasSystems::Draw).after(VisibilitySystems::CalculateBounds);
+    app.register_type::<SpriteEffects>().add_systems(PostUpdate, grow.before(VisibilitySystems::CheckVisibility));
+}
 
 /// Effects on a `Sprite`, [`AtlasSprite`](crate::AtlasSprite), `Text2d` or `AtlasNode`. In the world they break no batch.
 ///
@@ -27,7 +36,7 @@ pub struct SpriteEffects {
     pub grayscale: f32,
     /// Of the rim behind what is at least half opaque.
     pub outline_color: Color,
-    /// In the units of the sprite's size, and at most 32 texels. 0 draws none, and neither do text, nine-slices, tiles and nodes.
+    /// In the units of the sprite's size, and at most 32 logical units of its art. 0 draws none, and neither do text, nine-slices, tiles and nodes.
     pub outline_width: f32,
     /// Adds its light to what is behind it. Not for nodes.
     pub additive: bool,
@@ -70,5 +79,22 @@ impl SpriteEffects {
     /// Sets [`additive`](Self::additive).
     pub fn with_additive(self, additive: bool) -> Self {
         Self { additive, ..self }
+    }
+}
+
+/// Or an outline would vanish as soon as its sprite has left the view.
+fn grow_bounds(
+    mut sprites: Query<(&SpriteEffects, &Sprite, &mut Aabb)>,
+    images: Res<Assets<Image>>,
+    layouts: Res<Assets<TextureAtlasLayout>>,
+) {
+    for (effects, sprite, mut bounds) in &mut sprites {
+        if effects.outline_width > 0.0 && effects.outline_width.is_finite() {
+            let in_atlas = || Some(sprite.texture_atlas.as_ref()?.texture_rect(&layouts)?.size().as_vec2());
+            let size = sprite.custom_size.or(sprite.rect.map(|rect| rect.size())).or_else(in_atlas);
+            let Some(size) = size.or_else(|| images.get(&sprite.image).map(Image::size_f32)) else { continue };
+            let half_extents = (size.abs() / 2.0 + effects.outline_width).extend(0.0).into();
+            bounds.set_if_neq(Aabb { half_extents, ..*bounds });
+        }
     }
 }

@@ -35,9 +35,6 @@ pub struct FrameEvent {
     pub frame: usize,
 }
 
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct TriggerEvents;
-
 enum Pending {
     Frame(FrameEvent),
     End(AnimationEnded),

@@ -11,9 +11,22 @@ pub enum Fill {
     Stretch,
     /// As large as fits with its own proportions. A nine-slice stretches instead.
     Fit,
-    /// Repeats at its logical size. It needs `trim: false` if its edges are transparent.
+    /// Repeats at its logical size.
     ///
     /// In the world, tiles are drawn larger where a sprite would have over 65,536, or all sprites
     /// together over 262,144.
     Tile,
+}
+
+impl Fill {
+    /// What it comes to with the game's `own` mode and the definition's nine-slice, in logical units.
+    pub(super) fn image_mode(self, own: &SpriteImageMode, nine_slice: Option<BorderRect>) -> SpriteImageMode {
+        match (own, nine_slice) {
+            _ if self == Self::Tile => SpriteImageMode::Tiled { tile_x: true, tile_y: true, stretch_value: 1.0 },
+            (SpriteImageMode::Tiled { .. }, _) | (_, None) => own.clone(),
+            // Only the art knows where its edges are.
+            (SpriteImageMode::Sliced(own), Some(border)) => SpriteImageMode::Sliced(TextureSlicer { border, ..*own }),
+            (_, Some(border)) => SpriteImageMode::Sliced(TextureSlicer { border, ..default() }),
+        }
+    }
 }

@@ -11,9 +11,9 @@ use super::playback::Playback;
 /// Also ends a circle of followers.
 pub(crate) const LONGEST_LINE: usize = 8;
 
-/// Has an [`AtlasSprite`](crate::AtlasSprite) show the clip, facing and frame that another entity shows, as a shadow
-/// does. With a [`Facing`] of its own it turns by itself, as a turret does, and with a [`Clip`] of its own it plays by
-/// itself.
+/// Has an [`AtlasSprite`](crate::AtlasSprite), `AtlasNode` or [`AtlasQuad`](crate::AtlasQuad) show the clip, facing and
+/// frame that another entity shows, as a shadow does. With a [`Facing`] of its own it turns by itself, as a turret does,
+/// and with a [`Clip`] of its own it plays by itself.
 ///
 /// Where the two have different numbers of frames, it is as far through its cycle. While it takes another's frame
 /// it triggers no events. If the other entity is gone, it holds its frame.
@@ -45,8 +45,8 @@ impl Template for FollowsTemplate {
 /// What an entity is to show, by its own components or by those of whom it follows.
 #[derive(SystemParam)]
 pub(super) struct Poses<'w, 's> {
-    /// Only what draws a `Sprite` can follow.
-    pub followers: Query<'w, 's, (Entity, &'static Follows), With<Sprite>>,
+    /// Only what plays a name can follow.
+    pub followers: Query<'w, 's, (Entity, &'static Follows), With<Playback>>,
     pub clips: Query<'w, 's, &'static mut Clip>,
     /// Whether each entity can be played.
     entities: Query<'w, 's, Has<Playback>>,

@@ -9,32 +9,33 @@ use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
 use modatlas::WHITE;
 
 use super::clock::Clock;
+#[cfg(feature = "render")]
+use super::copies::{ShowsCopies, hand_out};
 use super::events::{Outbox, PendingEvents};
 use super::fill::Fill;
+use super::loan::Loan;
 use super::playback::{Playback, Playing};
 use super::resolve::{Resolved, Resolver, Wanted};
-use crate::atlas::handles::FrameHandles;
+use super::step::Step;
+use super::texels::{Copied, Texels};
+use crate::atlas::handles::SpriteHandles;
 use crate::settings::ModAtlasSystems;
 use crate::version::KEEPS_EXTRACTED_NODES;
 
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct WriteNodes;
-
 pub(crate) fn plugin(app: &mut App) {
-    let before_layout = (follow_names, animate)
-        .chain()
-        .in_set(WriteNodes)
-        .in_set(UiSystems::Content)
-        .after(update_image_content_size_system)
-        .after(super::sprite::WriteSprites)
-        .before(super::events::TriggerEvents);
-    app.configure_sets(PostUpdate, super::events::TriggerEvents.before(UiSystems::Layout));
-    app.init_resource::<ReplacedBoxes>().add_systems(First, restore_boxes);
-    app.register_type::<AtlasNode>().add_systems(
+    let play = (follow_names, animate).chain().in_set(Step::PlayNodes);
+    let write = (
+        show_frames,
+        #[cfg(feature = "render")]
+        hand_out::<AtlasNode>.before(bevy::asset::AssetEventSystems),
+    );
+    let before_layout = (play, write.chain().in_set(Step::WriteQuadsAndNodes));
+    app.configure_sets(PostUpdate, Step::TriggerEvents.before(UiSystems::Layout));
+    app.register_type::<AtlasNode>().add_systems(First, restore_nodes).add_systems(
         PostUpdate,
         (
-            before_layout.in_set(ModAtlasSystems::Draw),
-            inset_to_visible_part.after(UiSystems::PostLayout).after(ModAtlasSystems::Draw),
+            before_layout.in_set(UiSystems::Content).after(update_image_content_size_system),
+            crop_nodes.after(UiSystems::PostLayout).after(ModAtlasSystems::Draw),
         ),
     );
     if KEEPS_EXTRACTED_NODES {
@@ -45,11 +46,12 @@ pub(crate) fn plugin(app: &mut App) {
 /// Lays out and draws a name as an `ImageNode` of its untrimmed image would at its logical size,
 /// plays it, and follows reloads.
 ///
-/// The plugin writes `ImageNode`, but for its colour, flips and `visual_box`.
+/// The plugin writes `ImageNode`'s `image` and `texture_atlas`, and turns the `image_mode` `Auto` into `Stretch`. The
+/// rest stays the game's. `rect`, slices and tiles act on the untrimmed image, in logical units.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::node"]
-#[require(ImageNode, Playback, Resolved)]
+#[require(ImageNode, Playback, Resolved, Copied, NodeCrop)]
 #[non_exhaustive]
 pub struct AtlasNode {
     /// An unknown one shows the placeholder.
@@ -81,6 +83,52 @@ impl AtlasNode {
     pub fn with_fill(self, fill: Fill) -> Self {
         Self { fill, ..self }
     }
+
+    /// In logical units, and in the terms of a sprite, which has the same slices and tiles.
+    fn image_mode(&self, handles: &SpriteHandles, image: &ImageNode) -> SpriteImageMode {
+        let own = match image.image_mode.clone() {
+            NodeImageMode::Auto | NodeImageMode::Stretch => SpriteImageMode::Auto,
+            NodeImageMode::Sliced(slicer) => SpriteImageMode::Sliced(slicer),
+            NodeImageMode::Tiled { tile_x, tile_y, stretch_value } => {
+                SpriteImageMode::Tiled { tile_x, tile_y, stretch_value }
+            }
+        };
+        self.fill.image_mode(&own, handles.nine_slice)
+    }
+}
+
+#[cfg(feature = "render")]
+impl ShowsCopies for AtlasNode {
+    type Target = ImageNode;
+    const NEEDS_COPY_FOR_EFFECTS: bool = true;
+
+    fn needs_whole_frame(&self, handles: &SpriteHandles, image: &ImageNode) -> bool {
+        self.image_mode(handles, image).uses_slices()
+    }
+}
+
+/// What Bevy has been given in place of the game's own values.
+#[derive(Component, Clone, Default)]
+struct NodeCrop {
+    image: Loan<Handle<Image>>,
+    texture_atlas: Loan<Option<TextureAtlas>>,
+    rect: Loan<Option<Rect>>,
+    image_mode: Loan<NodeImageMode>,
+    visual_box: Loan<VisualBox>,
+}
+
+impl NodeCrop {
+    fn restore(&mut self, image: &mut ImageNode) {
+        self.image.restore(&mut image.image);
+        self.texture_atlas.restore(&mut image.texture_atlas);
+        self.rect.restore(&mut image.rect);
+        self.image_mode.restore(&mut image.image_mode);
+        self.visual_box.restore(&mut image.visual_box);
+    }
+}
+
+fn restore_nodes(mut nodes: Query<(&mut NodeCrop, &mut ImageNode)>) {
+    nodes.iter_mut().for_each(|(mut crop, mut image)| crop.restore(image.bypass_change_detection()));
 }
 
 fn follow_names(
@@ -92,11 +140,15 @@ fn follow_names(
         &mut Playback,
         &mut Resolved,
         &mut ImageNode,
+        &mut NodeCrop,
         &mut ContentSize,
         Has<Playing>,
     )>,
 ) {
-    for (entity, wanted, target, mut playback, mut resolved, mut image, mut content, is_playing) in &mut nodes {
+    for (entity, wanted, target, mut playback, mut resolved, mut image, mut crop, mut content, is_playing) in &mut nodes
+    {
+        // It may have been disabled when the others were restored.
+        crop.restore(image.bypass_change_detection());
         if !(resolver.is_stale()
             || wanted.is_changed()
             || target.is_changed()
@@ -113,97 +165,98 @@ fn follow_names(
             (image.image, image.texture_atlas) = (TRANSPARENT_IMAGE_HANDLE, None);
             continue;
         };
-        let frame = &handles.frames[playback.frame()];
-        image.image_mode = match wanted.fill {
-            Fill::Tile => NodeImageMode::Tiled {
-                tile_x: true,
-                tile_y: true,
-                stretch_value: frame.size.x / frame.source_size.x as f32,
-            },
-            _ => handles.slicer(frame).map_or(NodeImageMode::Stretch, NodeImageMode::Sliced),
-        };
-        if image.image_mode.uses_slices() {
-            resolver.warn_if_trimmed(handles);
+        if image.image_mode == NodeImageMode::Auto {
+            // Bevy would measure the trimmed frame.
+            image.image_mode = NodeImageMode::Stretch;
         }
-        show(frame, image);
-        if wanted.fill == Fill::Fit && !image.image_mode.uses_slices() {
-            content.set(NodeMeasure::Image(ImageMeasure {
-                size: handles.size * target.scale_factor(),
-                visual_box: image.visual_box,
-            }));
+        let size = image.rect.map_or(handles.size, |window| window.size()) * target.scale_factor();
+        if wanted.fill == Fill::Fit && !wanted.image_mode(handles, image).uses_slices() {
+            content.set(NodeMeasure::Image(ImageMeasure { size, visual_box: image.visual_box }));
         } else {
             // Its own size where the node gives none, with no tie between the two sides.
-            *content = ContentSize::fixed_size(handles.size * target.scale_factor());
+            *content = ContentSize::fixed_size(size);
         }
     }
 }
 
 fn animate(
     clock: Clock,
-    mut nodes: Query<(Entity, &mut Playback, &Resolved, &mut ImageNode), (With<Playing>, With<AtlasNode>)>,
+    mut nodes: Query<(Entity, &mut Playback, &Resolved), (With<Playing>, With<AtlasNode>)>,
     mut pending: ResMut<PendingEvents>,
 ) {
-    for (entity, mut playback, resolved, mut image) in &mut nodes {
+    for (entity, mut playback, resolved) in &mut nodes {
         let playback = playback.bypass_change_detection();
         if playback.tick(clock.passed())
             && let Some(handles) = &resolved.sprite
         {
             playback.advance(handles, Outbox { entity, pending: &mut pending });
-            show(&handles.frames[playback.frame()], image.bypass_change_detection());
         }
     }
 }
 
-pub(super) fn show(frame: &FrameHandles, image: &mut ImageNode) {
-    (image.image, image.texture_atlas) = (frame.image.clone(), Some(frame.texture_atlas.clone()));
+fn show_frames(mut nodes: Query<(&Playback, &Resolved, &mut ImageNode), With<AtlasNode>>) {
+    for (playback, resolved, mut image) in &mut nodes {
+        let Some(frame) = resolved.frame(playback) else { continue };
+        let image = image.bypass_change_detection();
+        if image.image != frame.image || image.texture_atlas.as_ref() != Some(&frame.texture_atlas) {
+            (image.image, image.texture_atlas) = (frame.image.clone(), Some(frame.texture_atlas.clone()));
+        }
+    }
 }
 
-/// An image node has no offset, but it is drawn inside its padding. So once layout has placed the
-/// untrimmed image, the computed padding grows by what was trimmed. Layout resets it each frame.
-fn inset_to_visible_part(
-    mut nodes: Query<(Entity, &AtlasNode, &Playback, &Resolved, &mut ImageNode, &mut ComputedNode)>,
-    mut replaced: ResMut<ReplacedBoxes>,
+/// Once layout has placed the untrimmed image, gives Bevy the part of it that there is, in texels.
+fn crop_nodes(
+    mut nodes: Query<(&AtlasNode, &Playback, &Resolved, &Copied, &mut NodeCrop, &mut ImageNode, &mut ComputedNode)>,
 ) {
-    for (entity, wanted, playback, resolved, mut image, mut computed) in &mut nodes {
-        let Some(handles) = resolved.sprite.as_ref().filter(|_| !image.image_mode.uses_slices()) else { continue };
-        let Some(frame) = handles.frames.get(playback.frame()) else { continue };
-        let (content, asked) = (computed.content_box(), image.visual_box);
-        let outer = match asked {
-            VisualBox::ContentBox => content,
-            VisualBox::PaddingBox => computed.padding_box(),
-            VisualBox::BorderBox => computed.border_box(),
+    for (wanted, playback, resolved, copied, mut crop, mut image, mut computed) in &mut nodes {
+        let Some((handles, frame)) = resolved.sprite.as_ref().zip(resolved.frame(playback)) else { continue };
+        let image = image.bypass_change_detection();
+        let (window, texels) = (image.rect, Texels::new(frame, copied, image.rect));
+        let Some(part) = texels.shares(BVec2::new(image.flip_x, image.flip_y)) else {
+            crop.image.write(&mut image.image, TRANSPARENT_IMAGE_HANDLE);
+            continue;
         };
-        if asked != VisualBox::ContentBox {
-            image.bypass_change_detection().visual_box = VisualBox::ContentBox;
-            replaced.0.push((entity, asked));
+        if let Some(copy) = &copied.0 {
+            crop.image.write(&mut image.image, copy.image.clone());
         }
-        let room = outer.size();
-        let stretch = room / handles.size;
-        let stretch = if wanted.fill == Fill::Fit { Vec2::splat(stretch.min_element()) } else { stretch };
-        let (whole, size) = (handles.size * stretch, frame.size * stretch);
-        let corner = (room - whole) / 2.0 + (whole - size) * (0.5 + handles.anchor * vec2(1.0, -1.0));
-        let part = frame.visible_part(BVec2::new(image.flip_x, image.flip_y));
-        let padding = &mut computed.bypass_change_detection().padding;
-        padding.min_inset += outer.min - content.min + corner + part.min * size;
-        padding.max_inset += content.max - outer.max + room - corner - part.max * size;
+        if copied.0.is_some() || window.is_some() {
+            crop.rect.write(&mut image.rect, Some(texels.visible));
+            crop.texture_atlas.write(&mut image.texture_atlas, None);
+        }
+        match texels.convert(wanted.image_mode(handles, image)) {
+            SpriteImageMode::Sliced(slicer) => {
+                crop.image_mode.write(&mut image.image_mode, NodeImageMode::Sliced(slicer))
+            }
+            SpriteImageMode::Tiled { tile_x, tile_y, stretch_value } => {
+                crop.image_mode.write(&mut image.image_mode, NodeImageMode::Tiled { tile_x, tile_y, stretch_value });
+            }
+            _ => {
+                let outer = match image.visual_box {
+                    VisualBox::ContentBox => computed.content_box(),
+                    VisualBox::PaddingBox => computed.padding_box(),
+                    VisualBox::BorderBox => computed.border_box(),
+                };
+                let [own, whole] = window.map_or([frame.size, handles.size], |window| [window.size(); 2]);
+                let stretch = outer.size() / whole;
+                let stretch = if wanted.fill == Fill::Fit { Vec2::splat(stretch.min_element()) } else { stretch };
+                let (whole, size) = (whole * stretch, own * stretch);
+                let corner = outer.center() - whole / 2.0 + (whole - size) * (0.5 + handles.anchor * vec2(1.0, -1.0));
+                let visible = Rect { min: corner + part.min * size, max: corner + part.max * size };
+                shrink_content_box(computed.bypass_change_detection(), visible);
+                crop.visual_box.write(&mut image.visual_box, VisualBox::ContentBox);
+            }
+        }
     }
+}
+
+/// An image node has no offset, but it is drawn inside its padding. Layout resets that each frame.
+fn shrink_content_box(node: &mut ComputedNode, to: Rect) {
+    let content = node.content_box();
+    node.padding.min_inset += to.min - content.min;
+    node.padding.max_inset += content.max - to.max;
 }
 
 /// A Bevy that keeps what it has extracted doesn't see our writes to `ImageNode`, which bypass change detection.
 fn have_extracted(mut nodes: Query<&mut ImageNodeSize, With<AtlasNode>>) {
     nodes.iter_mut().for_each(|mut size| size.set_changed());
-}
-
-/// The nodes that are being drawn in their content box, with the box that the game has asked for.
-#[derive(Resource, Default)]
-struct ReplacedBoxes(Vec<(Entity, VisualBox)>);
-
-fn restore_boxes(world: &mut World) {
-    for (entity, asked) in std::mem::take(&mut world.resource_mut::<ReplacedBoxes>().0) {
-        if let Some(mut image) =
-            world.get_mut::<ImageNode>(entity).filter(|image| image.visual_box == VisualBox::ContentBox)
-        {
-            image.bypass_change_detection().visual_box = asked;
-        }
-    }
 }

@@ -12,6 +12,7 @@ use super::crop::Crop;
 use super::playback::Playback;
 use super::resolve::Resolved;
 use super::sprite::AtlasSprite;
+use super::texels::{Copied, FrameCopy};
 use crate::atlas::ModAtlas;
 use crate::settings::ModAtlasSystems;
 
@@ -41,19 +42,33 @@ fn pick(
         With<Pickable>,
     >,
     named: Query<(&AtlasSprite, &Resolved, &Playback, Option<&Crop>)>,
+    copied: Query<(&Copied, &Resolved, &Playback)>,
     mut hits: MessageWriter<PointerHits>,
 ) {
     let masks: HashMap<_, _> =
         atlas.pages().filter_map(|page| Some((page.image.id(), page.alpha_mask.as_ref()?))).collect();
     let is_hit = |entity: Entity, sprite: &Sprite, anchor: Anchor, point: Vec2| {
-        if matches!(settings.picking_mode, SpritePickingMode::BoundingBox) {
+        let SpritePickingMode::AlphaThreshold(cutoff) = settings.picking_mode else {
             let (wanted, resolved, playback, crop) = named.get(entity).ok()?;
-            let window = crop.map_or(sprite.rect, |crop| crop.asked(sprite));
+            let window = crop.map_or(sprite.rect, |crop| *crop.rect.own(&sprite.rect));
             return Some(wanted.bounds(resolved.sprite.as_ref()?, resolved.frame(playback)?, window).contains(point));
+        };
+        let texel = || sprite.compute_pixel_space_point(point, anchor, &images, &layouts).ok();
+        let Ok((Copied(Some(FrameCopy { untrimmed: Some(size), .. })), resolved, playback)) = copied.get(entity) else {
+            let (mask, texel) = (masks.get(&sprite.image.id())?, texel()?.as_uvec2());
+            return Some(mask.is_visible(texel.x, texel.y));
+        };
+        // Only the device has a copy's pixels, so the page answers for it.
+        let frame = resolved.frame(playback)?;
+        let kept = (texel()? * frame.source_size.as_vec2() / size.as_vec2()).as_uvec2().checked_sub(frame.offset)?;
+        if kept.cmpge(frame.rect.size()).any() {
+            return None;
         }
-        let mask = masks.get(&sprite.image.id())?;
-        let texel = sprite.compute_pixel_space_point(point, anchor, &images, &layouts).ok()?;
-        Some(mask.is_visible(texel.x as u32, texel.y as u32))
+        let UVec2 { x, y } = frame.rect.min + kept;
+        match masks.get(&frame.image.id()) {
+            Some(mask) => Some(mask.is_visible(x, y)),
+            None => Some(images.get(&frame.image)?.get_color_at(x, y).ok()?.alpha() > cutoff),
+        }
     };
     for (id, ray) in rays.iter() {
         let Ok((camera, is_marked, camera_layers)) = cameras.get(id.camera) else { continue };

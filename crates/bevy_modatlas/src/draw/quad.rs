@@ -7,14 +7,14 @@ use modatlas::WHITE;
 
 use super::clock::Clock;
 use super::events::Outbox;
+use super::follows::Follows;
 use super::playback::{Playback, Playing};
 use super::resolve::{Resolved, Resolver, Wanted};
-use crate::atlas::handles::SpriteHandles;
-use crate::settings::ModAtlasSystems;
+use super::step::Step;
 
 pub(crate) fn plugin(app: &mut App) {
-    let follow = follow.in_set(ModAtlasSystems::Draw).after(super::cues::TakeCues).before(super::sprite::WriteSprites);
-    app.register_type::<AtlasQuad>().add_systems(PostUpdate, follow);
+    let systems = (follow_names.in_set(Step::PlayQuads), show_followers.in_set(Step::WriteQuadsAndNodes));
+    app.register_type::<AtlasQuad>().add_systems(PostUpdate, systems);
 }
 
 /// Plays a name and follows reloads, but draws nothing: it keeps a [`ShownQuad`] up to date, for a
@@ -49,7 +49,7 @@ impl AtlasQuad {
     }
 }
 
-/// What an [`AtlasQuad`] shows now. It is written in [`ModAtlasSystems::Draw`], and only when it changes.
+/// What an [`AtlasQuad`] shows now. It is written in [`ModAtlasSystems::Draw`](crate::ModAtlasSystems::Draw), and only when it changes.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ShownQuad {
@@ -64,8 +64,8 @@ pub struct ShownQuad {
 }
 
 impl ShownQuad {
-    fn new(sprite: &SpriteHandles, frame: usize) -> Self {
-        let frame = &sprite.frames[frame];
+    fn new(resolved: &Resolved, playback: &Playback) -> Self {
+        let Some((sprite, frame)) = resolved.sprite.as_ref().zip(resolved.frame(playback)) else { return default() };
         let (size, anchor) = frame.quad(frame.size, sprite.anchor, BVec2::FALSE);
         let rect = Rect::from_center_size(-anchor * size, size);
         Self { image: frame.image.clone(), layer: frame.layer, uv: frame.uv_rect(), rect }
@@ -84,12 +84,20 @@ impl ShownQuad {
     }
 }
 
-fn follow(
+fn follow_names(
     clock: Clock,
     mut resolver: Resolver,
-    mut quads: Query<(Entity, Ref<AtlasQuad>, &mut Playback, &mut Resolved, &mut ShownQuad, Has<Playing>)>,
+    mut quads: Query<(
+        Entity,
+        Ref<AtlasQuad>,
+        &mut Playback,
+        &mut Resolved,
+        &mut ShownQuad,
+        Has<Playing>,
+        Has<Follows>,
+    )>,
 ) {
-    for (entity, wanted, mut playback, mut resolved, mut shown, mut is_playing) in &mut quads {
+    for (entity, wanted, mut playback, mut resolved, mut shown, mut is_playing, is_follower) in &mut quads {
         let mut is_due = resolver.is_stale() || wanted.is_changed() || playback.is_changed();
         let playback = playback.bypass_change_detection();
         if is_due {
@@ -100,10 +108,15 @@ fn follow(
             is_due = true;
             playback.advance(sprite, Outbox { entity, pending: &mut resolver.pending });
         }
-        if is_due {
-            shown.set_if_neq(
-                resolved.sprite.as_ref().map_or_else(default, |sprite| ShownQuad::new(sprite, playback.frame())),
-            );
+        if is_due && !is_follower {
+            shown.set_if_neq(ShownQuad::new(&resolved, playback));
         }
+    }
+}
+
+/// Their frames are known once all leaders have played.
+fn show_followers(mut quads: Query<(&Resolved, &Playback, &mut ShownQuad), (With<AtlasQuad>, With<Follows>)>) {
+    for (resolved, playback, mut shown) in &mut quads {
+        shown.set_if_neq(ShownQuad::new(resolved, playback));
     }
 }

@@ -4,15 +4,15 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use bevy::ecs::system::SystemParam;
-use bevy::platform::collections::HashSet;
 use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
-use modatlas::{WHITE, nearest, normalize, printable};
+use modatlas::{WHITE, normalize};
 
-use super::clip::{Clip, Cue, IDLE};
+use super::clip::{Clip, Cue, IDLE, gives_way_to_idle};
 use super::events::{Outbox, PendingEvents};
 use super::follows::Poses;
 use super::playback::{Playback, Playing};
+use super::warnings::Warned;
 use crate::atlas::ModAtlas;
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
 
@@ -65,31 +65,6 @@ pub(crate) struct Awaited(pub Vec<String>);
 /// In a bake: what the entity draws instead of what the atlas has.
 #[derive(Component)]
 pub(crate) struct DrawnFrom(pub Option<Arc<SpriteHandles>>);
-
-/// Each warning is given once.
-#[derive(Resource, Default)]
-pub(crate) struct Warned(HashSet<(String, Warning)>);
-
-#[derive(PartialEq, Eq, Hash)]
-enum Warning {
-    Unknown,
-    NoClip,
-    Trimmed,
-    InArray,
-    TooManyTiles,
-}
-
-impl Warned {
-    pub fn of_too_many_tiles(&mut self, sprite: &SpriteHandles) {
-        if self.0.insert((sprite.name.to_string(), Warning::TooManyTiles)) {
-            warn!(
-                "`{}` from `{}` would be too many tiles, so they are drawn larger: give it a larger image or `size`",
-                printable(&sprite.name),
-                printable(&sprite.mod_id)
-            );
-        }
-    }
-}
 
 #[derive(SystemParam)]
 pub(super) struct Resolver<'w, 's> {
@@ -191,23 +166,16 @@ impl Resolver<'_, '_> {
         if found.is_none()
             && let Some(sprite) = contents.find(name)
         {
-            // With no clip asked for, only a sheet that would show nothing of use gives way.
-            let gives_way = wanted.is_some() || !has_frame && sprite.play().is_none() && sprite.facings == 1;
+            let is_inert = sprite.play().is_none() && sprite.facings == 1;
+            let gives_way = gives_way_to_idle(wanted.is_some(), has_frame, is_inert);
             let idle = sprite.clips().find(|clip| gives_way && *clip == IDLE).and_then(clip_called);
             found = idle.or(Some(sprite));
             // A turret need not have each clip of the hull that it follows.
-            if let Some((clip, _)) = wanted.filter(|&(clip, owner)| owner == entity && clip != IDLE)
-                && self.warned.0.insert((format!("{name}/{clip}"), Warning::NoClip))
+            if let Some((clip, owner)) = wanted
+                && owner == entity
+                && clip != IDLE
             {
-                let (shown, id) = (if idle.is_some() { "`idle`" } else { "the sprite itself" }, &sprite.mod_id);
-                let hint = nearest(&normalize(clip), sprite.clips()).map(|other| format!("; did you mean `{other}`?"));
-                warn!(
-                    "{}",
-                    printable(&format!(
-                        "`{name}` from `{id}` has no clip `{clip}`, so {shown} is shown{}",
-                        hint.unwrap_or_default()
-                    ))
-                );
+                self.warned.of_missing_clip(sprite, clip, idle.is_some());
             }
         }
         self.drawable(name, found.cloned(), takes_arrays)
@@ -220,8 +188,6 @@ impl Resolver<'_, '_> {
         found: Option<Arc<SpriteHandles>>,
         takes_arrays: bool,
     ) -> Option<Arc<SpriteHandles>> {
-        /// A suggestion searches every name, which a frame can't afford for countless unknown ones.
-        const MOST_SUGGESTIONS: usize = 32;
         let contents = self.atlas.0.as_ref()?;
         if let Some(sprite) = found.or_else(|| (name == WHITE).then(|| contents.white.clone())) {
             // Only an array has a view of its own. Binding it to a sprite is an error that ends the game.
@@ -230,36 +196,12 @@ impl Resolver<'_, '_> {
             {
                 return Some(sprite);
             }
-            if self.warned.0.insert((name.to_owned(), Warning::InArray)) {
-                warn!(
-                    "`{0}` is in a group with `output: Array`, which only a tilemap or a material can draw, so the placeholder is shown: define another name `from: \"{0}\"` outside that group",
-                    printable(name)
-                );
-            }
+            self.warned.of_array(name);
         } else if self.awaited.0.binary_search_by(|awaited| (**awaited).cmp(&normalize(name))).is_ok() {
             return None;
-        } else if self.warned.0.insert((name.to_owned(), Warning::Unknown)) {
-            let names = self.atlas.iter().map(SpriteHandles::name).filter(|_| self.warned.0.len() <= MOST_SUGGESTIONS);
-            let suggestion = nearest(&normalize(name), names).map(|other| format!("; did you mean `{other}`?"));
-            warn!(
-                "{}",
-                printable(&format!(
-                    "there is no sprite `{name}`, so the placeholder is shown{}",
-                    suggestion.unwrap_or_default()
-                ))
-            );
+        } else {
+            self.warned.of_unknown_name(name, contents);
         }
         Some(contents.placeholder.clone())
-    }
-
-    pub fn warn_if_trimmed(&mut self, sprite: &SpriteHandles) {
-        if sprite.frames.iter().any(FrameHandles::is_trimmed)
-            && self.warned.0.insert((sprite.name.to_string(), Warning::Trimmed))
-        {
-            warn!(
-                "`{}` is tiled or sliced, but its transparent edges were trimmed: give its definition or its group `trim: false`",
-                printable(&sprite.name)
-            );
-        }
     }
 }

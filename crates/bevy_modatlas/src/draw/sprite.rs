@@ -2,58 +2,51 @@
 
 use std::borrow::Cow;
 
-use bevy::camera::visibility::VisibilitySystems;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use modatlas::WHITE;
 
-use super::animate::animate;
-use super::crop::{Crop, crop, cut_large_tiles, restore_rects};
-use super::cues::TakeCues;
+use super::animate::{animate, follow};
+#[cfg(feature = "render")]
+use super::copies::{ShowsCopies, hand_out};
+use super::crop::{Crop, restore_sprites};
 use super::fill::Fill;
 use super::playback::{Playback, Playing};
 use super::points::{AtPoint, place_children};
 use super::resolve::{Resolved, Resolver, Wanted};
-use super::tiling::{Tiling, bound_tiles, is_tiled, restore_tiles};
+use super::step::Step;
+use super::texels::Copied;
+use super::tiling::bound_tiles;
 use super::touched::{AnimatedAt, Changes, touched};
 use super::written::{Written, place, select};
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
 use crate::settings::ModAtlasSystems;
 
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct WriteSprites;
-
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (
-        restore_tiles,
-        follow_names,
-        animate::<AtlasSprite>,
+    let play = (restore_sprites, follow_names, animate::<AtlasSprite>).chain().in_set(Step::PlaySprites);
+    let write = (
+        follow::<AtlasSprite>,
+        #[cfg(feature = "render")]
+        hand_out::<AtlasSprite>.before(bevy::asset::AssetEventSystems),
         crop_sprites,
         bound_tiles,
-        cut_large_tiles,
-        place_children.before(TransformSystems::Propagate),
-    )
-        .chain()
-        .in_set(WriteSprites)
-        .after(TakeCues)
-        .in_set(ModAtlasSystems::Draw)
-        .before(VisibilitySystems::CalculateBounds);
+        place_children,
+    );
     #[cfg(feature = "render")]
-    crate::version::render::take_over_sprites(app, WriteSprites);
+    crate::version::render::take_over_sprites(app, Step::WriteSprites);
     app.init_resource::<AnimatedAt>()
         .register_type::<AtlasSprite>()
         .register_type::<Playback>()
         .register_type::<AtPoint>()
-        .add_systems(PreUpdate, restore_rects.after(ModAtlasSystems::Build))
-        .add_systems(PostUpdate, systems);
+        .add_systems(PreUpdate, restore_sprites.after(ModAtlasSystems::Build))
+        .add_systems(PostUpdate, (play, write.chain().in_set(Step::WriteSprites)));
 }
 
 /// Draws a name exactly where its untrimmed image would be, plays it, and follows reloads.
 ///
-/// The plugin writes `Sprite`'s `image`, `texture_atlas` and `custom_size`, and `Anchor`; for a
-/// nine-slice or [`Fill::Tile`] also `image_mode`. The colour, the flips and `rect` stay the game's. `rect`
-/// is a part of the untrimmed image, in logical units.
+/// The plugin writes `Sprite`'s `image`, `texture_atlas` and `custom_size`, and `Anchor`. The colour, the flips, `rect`
+/// and `image_mode` stay the game's. The last two act on the untrimmed image, in logical units.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::sprite"]
@@ -119,12 +112,28 @@ impl AtlasSprite {
         }
     }
 
+    /// In logical units.
+    fn image_mode(&self, handles: &SpriteHandles, sprite: &Sprite) -> SpriteImageMode {
+        let may_stretch = self.size.is_some() || sprite.image_mode.uses_slices();
+        self.fill.image_mode(&sprite.image_mode, if may_stretch { handles.nine_slice } else { None })
+    }
+
     /// Where the untrimmed image, or the `window` of it, lies around the entity.
     pub(super) fn bounds(&self, handles: &SpriteHandles, frame: &FrameHandles, window: Option<Rect>) -> Rect {
         let [own, whole] = window.map_or([frame.size, handles.size], |window| [window.size(); 2]);
         let size = own * self.stretch(whole, handles);
         let center = -self.anchor.map_or(handles.anchor, |anchor| anchor.0) * size;
         Rect { min: center - size / 2.0, max: center + size / 2.0 }
+    }
+}
+
+#[cfg(feature = "render")]
+impl ShowsCopies for AtlasSprite {
+    type Target = Sprite;
+    const NEEDS_COPY_FOR_EFFECTS: bool = false;
+
+    fn needs_whole_frame(&self, handles: &SpriteHandles, sprite: &Sprite) -> bool {
+        self.image_mode(handles, sprite) != SpriteImageMode::Auto
     }
 }
 
@@ -162,18 +171,21 @@ fn follow_names(
 }
 
 fn crop_sprites(
-    mut sprites: Query<(Entity, &AtlasSprite, &Resolved, &Playback, &mut Crop, &mut Sprite, &mut Anchor)>,
+    mut sprites: Query<(Entity, &AtlasSprite, &Resolved, &Playback, &Copied, &mut Crop, &mut Sprite, &mut Anchor)>,
     mut commands: Commands,
 ) {
-    for (entity, wanted, resolved, playback, mut state, mut sprite, mut anchor) in &mut sprites {
-        let Some((handles, frame)) = resolved.sprite.as_ref().zip(resolved.frame(playback)) else { continue };
-        // Whatever changes the result has changed the `Sprite` too.
+    for (entity, wanted, resolved, playback, copied, mut crop, mut sprite, mut anchor) in &mut sprites {
+        // `bound_tiles` tells Bevy of a change.
         let sprite = sprite.bypass_change_detection();
-        state.restore(sprite);
-        if sprite.rect.is_none() && !matches!(sprite.image_mode, SpriteImageMode::Tiled { .. }) {
-            commands.entity(entity).try_remove::<Crop>();
+        let Some((handles, frame)) = resolved.sprite.as_ref().zip(resolved.frame(playback)) else {
+            crop.hide(sprite);
+            continue;
+        };
+        let (mode, bounds) = (wanted.image_mode(handles, sprite), wanted.bounds(handles, frame, sprite.rect));
+        if sprite.rect.is_none() && mode == SpriteImageMode::Auto && crop.is_idle() {
+            commands.entity(entity).try_remove::<(Crop, Copied)>();
         }
-        anchor.set_if_neq(crop(&mut state, sprite, frame, wanted.bounds(handles, frame, sprite.rect)));
+        anchor.set_if_neq(crop.show(sprite, frame, copied, mode, bounds));
     }
 }
 
@@ -193,6 +205,13 @@ impl TargetItem<'_, '_> {
         resolver.resolve(self.entity, name, &mut self.resolved, playback, is_playing);
         let written = &mut *self.written;
         written.flip = BVec2::new(self.sprite.flip_x, self.sprite.flip_y);
+        let is_sliced = |handles: &SpriteHandles| wanted.image_mode(handles, &self.sprite) != SpriteImageMode::Auto;
+        if self.sprite.rect.is_some()
+            || self.sprite.image_mode != SpriteImageMode::Auto
+            || self.resolved.sprite.as_deref().is_some_and(is_sliced)
+        {
+            resolver.commands.entity(self.entity).try_insert_if_new(Crop::default());
+        }
         let Some(handles) = &self.resolved.sprite else {
             // Nothing is drawn until there is an atlas, or a late sprite has been made.
             self.sprite.custom_size = Some(Vec2::ZERO);
@@ -201,46 +220,7 @@ impl TargetItem<'_, '_> {
         let frame = &handles.frames[playback.frame()];
         written.stretch = wanted.stretch(handles.size, handles);
         written.anchor = wanted.anchor.map_or(handles.anchor, |anchor| anchor.0);
-        if let Some(mode) = image_mode(wanted, handles, frame, &self.sprite.image_mode, written.owns_image_mode) {
-            (self.sprite.image_mode, written.owns_image_mode) = (mode, true);
-        }
-        let is_plain =
-            matches!(&self.sprite.image_mode, SpriteImageMode::Sliced(slicer) if *slicer == TextureSlicer::default());
-        if self.sprite.image_mode != SpriteImageMode::Auto && !is_plain {
-            resolver.warn_if_trimmed(handles);
-            if is_tiled(&mut self.sprite.image_mode) {
-                resolver.commands.entity(self.entity).try_insert_if_new(Tiling::default());
-            }
-        }
-        if self.sprite.rect.is_some() || matches!(self.sprite.image_mode, SpriteImageMode::Tiled { .. }) {
-            resolver.commands.entity(self.entity).try_insert_if_new(Crop::default());
-        }
         select(frame, &mut self.sprite);
         self.anchor.set_if_neq(place(frame, written, &mut self.sprite));
-    }
-}
-
-fn image_mode(
-    wanted: &AtlasSprite,
-    handles: &SpriteHandles,
-    frame: &FrameHandles,
-    current: &SpriteImageMode,
-    owned: bool,
-) -> Option<SpriteImageMode> {
-    match (wanted.fill, handles.slicer(frame).filter(|_| wanted.size.is_some()), current) {
-        (Fill::Tile, ..) => Some(SpriteImageMode::Tiled {
-            tile_x: true,
-            tile_y: true,
-            stretch_value: frame.size.x / frame.source_size.x as f32,
-        }),
-        // How the sides and the centre scale stays the game's.
-        (_, Some(slicer), SpriteImageMode::Sliced(own)) => Some(SpriteImageMode::Sliced(TextureSlicer {
-            border: slicer.border,
-            max_corner_scale: slicer.max_corner_scale,
-            ..*own
-        })),
-        (_, Some(slicer), _) => Some(SpriteImageMode::Sliced(slicer)),
-        // Bevy keeps an entity's last slices when it goes back to `Auto`, so it gets one whole slice.
-        _ => owned.then(|| SpriteImageMode::Sliced(TextureSlicer::default())),
     }
 }

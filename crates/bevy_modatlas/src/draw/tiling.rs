@@ -5,94 +5,74 @@
 
 use bevy::prelude::*;
 
-use super::crop::shown_texels;
-use super::resolve::{Resolved, Warned};
+use super::crop::Crop;
+use super::resolve::Resolved;
+use super::warnings::Warned;
 
 const MOST_EACH: u32 = 1 << 16;
 const MOST_IN_ALL: u64 = 1 << 18;
 /// What a sprite keeps however many others there are. A nine-slice needs nine.
 const LEAST_EACH: u32 = 16;
 
-/// Marks a sprite that tiles, so that others cost nothing.
-#[derive(Component, Default)]
-pub(super) struct Tiling {
-    /// For each of the image mode's `stretch_value`s that has been raised.
-    growth: [Option<Growth>; 2],
-    /// Before any growth.
-    quads: u32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-struct Growth {
-    from: f32,
-    to: f32,
-}
-
-pub(super) fn is_tiled(mode: &mut SpriteImageMode) -> bool {
-    stretch_values(mode).iter().any(Option::is_some)
-}
-
-/// Puts back the values that were asked for, unless the game has set others. So tiles shrink again
-/// once they can.
-pub(super) fn restore_tiles(mut sprites: Query<(&Tiling, &mut Sprite)>) {
-    for (tiling, mut sprite) in &mut sprites {
-        let values = stretch_values(&mut sprite.bypass_change_detection().image_mode);
-        for (value, growth) in values.into_iter().zip(tiling.growth) {
-            if let Some((value, growth)) = value.zip(growth).filter(|(value, growth)| **value == growth.to) {
-                *value = growth.from;
-            }
-        }
-    }
-}
-
-/// Enlarges the tiles of the sprites that have the most, until all are within the bounds.
+/// Enlarges the tiles of the sprites that have the most, until all are within the bounds. It is the last to write a
+/// cropped sprite, so it also marks those as changed that Bevy must slice again.
 pub(super) fn bound_tiles(
-    mut sprites: Query<(Entity, &mut Tiling, &mut Sprite, &Resolved)>,
+    mut sprites: Query<(&mut Crop, &mut Sprite, &Resolved)>,
     layouts: Res<Assets<TextureAtlasLayout>>,
     mut warned: ResMut<Warned>,
-    mut commands: Commands,
 ) {
-    let texels = |sprite: &Sprite| Some(shown_texels(sprite, &layouts)?.size());
-    for (entity, mut tiling, mut sprite, _) in &mut sprites {
-        tiling.quads = texels(&sprite).map_or(0, |texels| quads(&sprite, texels));
-        if !is_tiled(&mut sprite.bypass_change_detection().image_mode) {
-            commands.entity(entity).try_remove::<Tiling>();
+    let count = |sprite: &Sprite| {
+        if !is_tiled(&sprite.image_mode) {
+            return None;
         }
-    }
-    let total = |most: u32| sprites.iter().map(|(_, tiling, ..)| u64::from(tiling.quads.min(most))).sum::<u64>();
+        Some(quads(&sprite.image_mode, sprite.custom_size?, shown_texels(sprite, &layouts)?))
+    };
+    let total = |most: u32| {
+        sprites.iter().filter_map(|(_, sprite, _)| count(sprite)).map(|quads| u64::from(quads.min(most))).sum::<u64>()
+    };
     // By halves, so that tiles don't change their size whenever a sprite comes or goes.
     let mut most = MOST_EACH;
     while most > LEAST_EACH && total(most) > MOST_IN_ALL {
         most /= 2;
     }
-    for (_, mut tiling, mut sprite, resolved) in &mut sprites {
-        let mut growth = [None; 2];
-        if tiling.quads > most
-            && let Some((handles, texels)) = resolved.sprite.as_ref().zip(texels(&sprite))
-        {
-            growth = grow(sprite.bypass_change_detection(), texels, most);
-            if growth != tiling.growth {
+    for (mut crop, mut tracked, resolved) in &mut sprites {
+        let sprite = tracked.bypass_change_detection();
+        let has_too_many = count(sprite).is_some_and(|quads| quads > most);
+        if let Some((texels, size)) = shown_texels(sprite, &layouts).zip(sprite.custom_size) {
+            if has_too_many {
+                let grown = grow(sprite.image_mode.clone(), size, texels, most);
+                crop.image_mode.write(&mut sprite.image_mode, grown);
+            }
+            crop.cut_large_tile(sprite, texels);
+        }
+        if crop.give(sprite) {
+            tracked.set_changed();
+            if has_too_many && let Some(handles) = &resolved.sprite {
                 warned.of_too_many_tiles(handles);
             }
-        }
-        if std::mem::replace(&mut tiling.growth, growth) != growth {
-            sprite.set_changed();
         }
     }
 }
 
+/// What Bevy's slices are cut from.
+fn shown_texels(sprite: &Sprite, layouts: &Assets<TextureAtlasLayout>) -> Option<Rect> {
+    sprite.texture_atlas.as_ref().map_or(sprite.rect, |atlas| Some(atlas.texture_rect(layouts)?.as_rect()))
+}
+
 /// Doubles the tiles' size until there are at `most` so many.
-fn grow(sprite: &mut Sprite, texels: Vec2, most: u32) -> [Option<Growth>; 2] {
-    let asked = stretch_values(&mut sprite.image_mode).map(|value| value.copied());
+fn grow(mut mode: SpriteImageMode, size: Vec2, texels: Rect, most: u32) -> SpriteImageMode {
     // This many doublings take any value to infinity.
     for _ in 0..f32::MAX_EXP + 10 {
-        if quads(sprite, texels) <= most {
+        if quads(&mode, size, texels) <= most {
             break;
         }
-        stretch_values(&mut sprite.image_mode).into_iter().flatten().for_each(|value| *value = 2.0 * in_effect(*value));
+        stretch_values(&mut mode).into_iter().flatten().for_each(|value| *value = 2.0 * in_effect(*value));
     }
-    let grown = stretch_values(&mut sprite.image_mode).map(|value| value.copied());
-    [0, 1].map(|at| Some(Growth { from: asked[at]?, to: grown[at]? }))
+    mode
+}
+
+fn is_tiled(mode: &SpriteImageMode) -> bool {
+    stretch_values(&mut mode.clone()).iter().any(Option::is_some)
 }
 
 fn stretch_values(mode: &mut SpriteImageMode) -> [Option<&mut f32>; 2] {
@@ -114,13 +94,13 @@ fn in_effect(stretch_value: f32) -> f32 {
 }
 
 /// No fewer than Bevy makes of a rect of `texels`. An empty row counts too, since Bevy walks it.
-fn quads(sprite: &Sprite, texels: Vec2) -> u32 {
-    let size = sprite.custom_size.unwrap_or(texels).abs();
+fn quads(mode: &SpriteImageMode, size: Vec2, texels: Rect) -> u32 {
+    let (size, texels) = (size.abs(), texels.size());
     let repeats = |part: Vec2, stretch_value: f32| {
         let tile = (part * in_effect(stretch_value)).max(Vec2::ONE);
         (size / tile).ceil().map(|count| count.max(1.0))
     };
-    let count = match &sprite.image_mode {
+    let count = match mode {
         &SpriteImageMode::Tiled { tile_x, tile_y, stretch_value } => {
             Vec2::select(BVec2::new(tile_x, tile_y), repeats(texels, stretch_value), Vec2::ONE).element_product()
         }

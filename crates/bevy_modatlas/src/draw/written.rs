@@ -14,7 +14,6 @@ pub(super) struct Written {
     /// The quad's size as last written. If the `Sprite` has another, the game has replaced it.
     pub size: Vec2,
     pub flip: BVec2,
-    pub owns_image_mode: bool,
     frame: u32,
 }
 

@@ -1,0 +1,90 @@
+//! From the logical units in which the game cuts, slices and tiles, to the texels in which Bevy does.
+
+use bevy::prelude::*;
+
+use crate::atlas::handles::FrameHandles;
+
+/// What the entity shows in place of its page.
+#[derive(Component, Clone, Default)]
+pub(crate) struct Copied(pub Option<FrameCopy>);
+
+/// An image into which the device has drawn one frame.
+#[derive(Clone)]
+pub(crate) struct FrameCopy {
+    pub image: Handle<Image>,
+    /// The image's size, if the untrimmed frame fills it. Otherwise the trimmed frame lies in its corner.
+    pub untrimmed: Option<UVec2>,
+    /// Those that are drawn into it.
+    #[cfg(feature = "render")]
+    pub effects: super::effects::SpriteEffects,
+}
+
+/// The part of a frame that the game has asked for, in texels of its page or its copy.
+pub(super) struct Texels {
+    /// It may reach past what is kept of the frame.
+    window: Rect,
+    /// What is kept of the window.
+    pub visible: Rect,
+    /// Texels for each logical unit.
+    scale: Vec2,
+}
+
+impl Texels {
+    /// `window` is in logical units, and by default the whole frame.
+    pub fn new(frame: &FrameHandles, Copied(copy): &Copied, window: Option<Rect>) -> Self {
+        let from_corner = |size| URect { min: UVec2::ZERO, max: size };
+        let (kept, offset, whole) = match copy {
+            None => (frame.rect, frame.offset, frame.source_size),
+            Some(FrameCopy { untrimmed: None, .. }) => {
+                (from_corner(frame.rect.size()), frame.offset, frame.source_size)
+            }
+            Some(FrameCopy { untrimmed: Some(size), .. }) => (from_corner(*size), UVec2::ZERO, *size),
+        };
+        let (kept, whole) = (kept.as_rect(), whole.as_vec2());
+        let origin = kept.min - offset.as_vec2();
+        let in_texels = |point: Vec2| origin + point * whole / frame.size;
+        let window = match window {
+            Some(window) => Rect { min: in_texels(window.min), max: in_texels(window.max) },
+            None => Rect { min: origin, max: origin + whole },
+        };
+        Self { window, visible: window.intersect(kept), scale: whole / frame.size }
+    }
+
+    /// Where the visible part lies, as shares of the window, y down. `None` if there is none.
+    pub fn shares(&self, flip: BVec2) -> Option<Rect> {
+        let size = self.visible.size() / self.window.size();
+        let corner = (self.visible.min - self.window.min) / self.window.size();
+        let min = Vec2::select(flip, 1.0 - corner - size, corner);
+        let is_visible = !self.visible.is_empty() && size.recip().is_finite();
+        is_visible.then_some(Rect { min, max: min + size })
+    }
+
+    /// The mode with which Bevy draws these texels as it would draw art at its logical size with `mode`.
+    pub fn convert(&self, mode: SpriteImageMode) -> SpriteImageMode {
+        let convert_tiles = |mode| match mode {
+            SliceScaleMode::Tile { stretch_value } => {
+                SliceScaleMode::Tile { stretch_value: stretch_value / self.scale.x }
+            }
+            SliceScaleMode::Stretch => mode,
+        };
+        match mode {
+            SpriteImageMode::Tiled { tile_x, tile_y, stretch_value } => {
+                SpriteImageMode::Tiled { tile_x, tile_y, stretch_value: stretch_value / self.scale.x }
+            }
+            SpriteImageMode::Sliced(slicer) => SpriteImageMode::Sliced(TextureSlicer {
+                border: self.convert_edges(slicer.border),
+                center_scale_mode: convert_tiles(slicer.center_scale_mode),
+                sides_scale_mode: convert_tiles(slicer.sides_scale_mode),
+                max_corner_scale: slicer.max_corner_scale / self.scale.x,
+            }),
+            other => other,
+        }
+    }
+
+    fn convert_edges(&self, BorderRect { min_inset, max_inset }: BorderRect) -> BorderRect {
+        // Bevy refuses edges that leave no centre.
+        let room = (self.visible.size() - 0.01).max(Vec2::ZERO);
+        let scale = self.scale.min(room / (min_inset + max_inset).max(Vec2::splat(f32::EPSILON)));
+        BorderRect { min_inset: min_inset * scale, max_inset: max_inset * scale }
+    }
+}
