@@ -22,6 +22,7 @@ pub(crate) mod watch;
 use std::sync::OnceLock;
 
 use bevy::prelude::*;
+use modatlas::internal::Draft;
 use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, ModRecord, ModState, Source, Stack};
 
 use self::crash_guard::CrashGuard;
@@ -42,9 +43,6 @@ pub struct Mods {
     pub(crate) game: Game,
     pub(crate) catalog: Option<Catalog>,
     pub(crate) wants_rebuild: RebuildWish,
-    /// What this game last wrote or saw saved, so that hot reload doesn't take it for news.
-    #[cfg_attr(not(feature = "watch"), allow(dead_code, reason = "only hot reload reads it"))]
-    pub(crate) known_order: Option<LoadOrder>,
     /// Whether `catalog` may have been opened with `chosen_mods`, and not with the player's load order.
     pub(crate) lists_a_match: bool,
     pub(crate) saves: Saves,
@@ -58,9 +56,17 @@ pub struct Mods {
 /// Choices that no build has opened a catalog for yet.
 #[derive(Debug)]
 struct Preview {
-    order: LoadOrder,
+    draft: Draft,
+    /// Whether each of the listed mods has been given a place in it.
+    has_places: bool,
     /// Arranged when it is first listed, so that many changes in a row pay for that once.
     stack: OnceLock<Stack>,
+}
+
+impl Preview {
+    fn of(order: LoadOrder) -> Self {
+        Self { draft: Draft::new(order), has_places: false, stack: OnceLock::new() }
+    }
 }
 
 impl Mods {
@@ -70,7 +76,6 @@ impl Mods {
             game,
             catalog: None,
             wants_rebuild,
-            known_order: None,
             lists_a_match: false,
             saves,
             installs,
@@ -85,7 +90,7 @@ impl Mods {
     pub fn list(&self) -> &[ModInfo] {
         let Some(stack) = self.stack() else { return &[] };
         let Some(preview) = &self.preview else { return stack.mods() };
-        preview.stack.get_or_init(|| stack.rearranged(&self.game, preview.order.clone())).mods()
+        preview.stack.get_or_init(|| stack.rearranged(&self.game, preview.draft.order().clone())).mods()
     }
 
     /// The winning copy of a file, such as `rules/units.ron`.
@@ -139,23 +144,32 @@ impl Mods {
         self.edit_load_order(|order| order.set_only(id, globs))
     }
 
-    /// Changes `load_order.ron`. One that doesn't parse is left as it is. The file is written on another thread, and
-    /// [`LoadOrderNotSaved`](crate::LoadOrderNotSaved) is sent if that fails. In a browser, this and the calls above
+    /// Changes `load_order.ron`. Another thread makes the same change to the file as it is by then, so edits by hand
+    /// and by other running games stay. One that doesn't parse is left as it is.
+    /// [`LoadOrderNotSaved`](crate::LoadOrderNotSaved) is sent if the save fails. In a browser, this and the calls above
     /// fail until the mods have been [listed](Self::list).
     pub fn edit_load_order(&mut self, change: impl FnOnce(&mut LoadOrder)) -> Result<(), LoadOrderError> {
-        // Asked first: if nothing is unwritten now, the file that is read next has every change.
-        let unwritten = self.saves.unwritten(&self.game);
-        self.game.load_order_file().ok_or(LoadOrderError::NoPath)?;
-        let written = LoadOrder::in_force(&self.game, &mut Vec::new())?;
-        let mut order = unwritten.unwrap_or(written);
-        // A mod that one match leaves out is not one that the player has switched off.
-        if self.game.chosen_mods.is_none() && !self.lists_a_match {
-            order.include(self.stack().map_or(&[], Stack::mods));
+        let known = self.preview.as_ref().map(|preview| preview.draft.order());
+        if known.or(self.stack().map(Stack::load_order)).is_some_and(|order| order.is_of(&self.game)) {
+            self.preview();
+        } else {
+            // No build has read this file, or it didn't parse then.
+            self.game.load_order_file().ok_or(LoadOrderError::NoPath)?;
+            self.saves.ticket().block();
+            self.preview = Some(Preview::of(LoadOrder::in_force(&self.game, &mut Vec::new())?));
         }
-        change(&mut order);
-        self.saves.start(&self.game, order.clone());
-        self.known_order = Some(order.clone());
-        self.preview(Some(order));
+        let preview = self.preview.as_mut().expect("it has just been made");
+        // A mod that one match leaves out is not one that the player has switched off.
+        let needs_places = !preview.has_places && self.game.chosen_mods.is_none() && !self.lists_a_match;
+        preview.has_places |= needs_places;
+        let changes = preview.draft.edit(|order| {
+            if needs_places && let Some(catalog) = &self.catalog {
+                order.include(catalog.stack().mods());
+            }
+            change(order);
+        });
+        self.saves.start(&self.game, changes);
+        self.rebuild();
         Ok(())
     }
 
@@ -163,7 +177,8 @@ impl Mods {
     pub fn choose(&mut self, ids: impl IntoIterator<Item = impl Into<String>>) {
         self.game.choose(Some(ids.into_iter().map(Into::into).collect()));
         self.awaited_record = None;
-        self.preview(None);
+        self.preview();
+        self.rebuild();
     }
 
     /// Loads the mods and options of a save or a match, without saving that. The player's mods that don't count for
@@ -172,7 +187,7 @@ impl Mods {
         // The art packs are the player's, whatever an earlier match has chosen.
         self.use_players_choice();
         let players = match self.stack().zip(self.preview.as_ref()) {
-            Some((stack, preview)) => Ok(stack.rearranged(&self.game, preview.order.clone())),
+            Some((stack, preview)) => Ok(stack.rearranged(&self.game, preview.draft.order().clone())),
             None => {
                 self.saves.ticket().block();
                 Stack::open(&self.game)
@@ -189,7 +204,8 @@ impl Mods {
     pub fn use_players_choice(&mut self) {
         self.game.choose(None);
         self.awaited_record = None;
-        self.preview(None);
+        self.preview();
+        self.rebuild();
     }
 
     /// Where the layers come from.
@@ -199,6 +215,8 @@ impl Mods {
 
     /// Changes where the layers come from.
     pub fn game_mut(&mut self) -> &mut Game {
+        self.saves.end_batch();
+        self.installs.end_batch();
         self.rebuild();
         &mut self.game
     }
@@ -214,17 +232,17 @@ impl Mods {
         self.start(InstallTask::Install(zip.into()));
     }
 
-    /// Goes back to the copy that the last install of this mod replaced.
+    /// Goes back to the copy that the last install of this mod replaced, unless that is broken.
     pub fn roll_back(&mut self, id: &str) {
         self.start(InstallTask::RollBack(id.to_owned()));
     }
 
-    /// Removes an installed mod. A copy that was placed by hand stays, and so do the player's choices.
+    /// Removes an installed mod. Other copies stay, and so do the player's choices.
     pub fn remove(&mut self, id: &str) {
         self.start(InstallTask::Remove(id.to_owned()));
     }
 
-    /// Deletes a folder or zip that the player has put into a mods folder, for good. Ask the player first.
+    /// Deletes a folder or zip that lies in a mods folder, for good. Ask the player first.
     pub fn delete_hand_placed(&mut self, copy: ModInfo) {
         self.start(InstallTask::DeleteHandPlaced(copy.into()));
     }
@@ -253,17 +271,20 @@ impl Mods {
         self.installs.start(&self.game, task, self.saves.ticket());
     }
 
-    /// Builds again, and has `list` show the game's present choices meanwhile, with `order` if that is new.
-    fn preview(&mut self, order: Option<LoadOrder>) {
-        let before = self.preview.take().map(|preview| preview.order);
-        let order = order.or(before).or_else(|| Some(self.stack()?.load_order().clone()));
-        self.preview = order.map(|order| Preview { order, stack: OnceLock::new() });
-        self.rebuild();
+    /// Has `list` show the game's present choices until the next build has read the folders.
+    fn preview(&mut self) {
+        match &mut self.preview {
+            Some(preview) => preview.stack = OnceLock::new(),
+            None => self.preview = self.stack().map(|stack| Preview::of(stack.load_order().clone())),
+        }
     }
 
     /// Lists the mods and reads the files of `catalog` from now on.
     pub(crate) fn adopt(&mut self, catalog: Catalog) {
         let outdated = self.preview.take_if(|_| !self.wants_rebuild.is_set());
+        if let Some(preview) = &mut self.preview {
+            preview.has_places = false;
+        }
         discard((self.catalog.replace(catalog), outdated));
         if let Some(record) = self.awaited_record.take() {
             self.choose_record(&record);
@@ -317,8 +338,5 @@ pub(crate) fn report(
         mods.follow(&finished);
         outcomes.write_batch(finished);
     }
-    for failure in mods.saves.take_failures() {
-        mods.known_order = None;
-        failures.write(failure);
-    }
+    failures.write_batch(mods.saves.take_failures());
 }

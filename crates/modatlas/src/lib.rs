@@ -102,7 +102,7 @@ pub use crate::stack::game::Game;
 pub use crate::stack::layer_file::LayerFile;
 pub use crate::stack::mods::load_order::{LoadOrder, LoadOrderError};
 pub use crate::stack::mods::parts::PartInfo;
-pub use crate::stack::mods::{ModInfo, ModState};
+pub use crate::stack::mods::{ModInfo, ModState, Origin};
 
 /// What the plugin and the command share with this crate, whose exact version they require. It is
 /// not part of the API, and neither is anything else that the docs hide.
@@ -116,10 +116,13 @@ pub mod internal {
     pub use crate::common::name::PLACEHOLDER;
     pub use crate::common::problem_list::unlisted_count;
     pub use crate::format::renames::Renames;
+    pub use crate::install::Task;
     pub use crate::platform::disk::resolve;
     pub use crate::platform::shared::*;
     pub use crate::stack::files::download::Fetch;
     pub use crate::stack::files::index::BUNDLE_FOLDER;
     pub use crate::stack::game_id::{GAME_ID_FILE, create_game_id, game_id};
+    pub use crate::stack::mods::draft::Draft;
+    pub use crate::stack::mods::load_order::Changes as LoadOrderChanges;
     pub use crate::stack::suspects::SUSPECTS_FILE;
 }

@@ -123,7 +123,8 @@ impl Stack {
         Self::arranged(game, self.0.installed.clone(), Player { order, problems: Vec::new() }, self.0.refused.clone())
     }
 
-    fn arranged(game: &Game, installed: Arc<Installed>, player: Player, refused: Vec<Problem>) -> Self {
+    fn arranged(game: &Game, installed: Arc<Installed>, mut player: Player, refused: Vec<Problem>) -> Self {
+        player.order.know(&installed.ids);
         let mut problems = [&installed.problems[..], &player.problems].concat();
         let (ids, order, version) = (&installed.ids, &player.order, installed.version());
         let mut found = arrange::arrange(installed.mods.clone(), ids, order, game, version, &refused, &mut problems);

@@ -90,34 +90,49 @@ fn a_kill_at_any_moment_leaves_the_old_mod_or_the_new() {
     }
 }
 
-/// A limit on the size of a file makes writes fail as a full disk does.
+/// Runs the test of this name as a child, whose files can't grow past so many blocks. So writes fail as on a full disk.
+#[cfg(unix)]
+fn on_a_full_disk(test: &str, root: &Path, blocks: u32) {
+    let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {test}");
+    let mut command = Command::new("sh");
+    command.args(["-c", &script]).arg(env::current_exe().unwrap()).env(GAME, root);
+    let output = String::from_utf8(command.output().unwrap().stdout).unwrap();
+    assert!(output.contains("1 passed"), "{output}");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_full_disk_leaves_the_old_mod() {
     if let Ok(root) = env::var(GAME) {
-        let installer = Installer::new(&Game::at(root));
-        let result = if env::var("REMOVE").is_ok_and(|it| it == "true") {
-            installer.remove("m")
-        } else {
-            installer.install(release(2))
-        };
-        return assert!(matches!(result, Err(modatlas::InstallError::Io { .. })), "{result:?}");
+        let result = Installer::new(&Game::at(root)).install(release(2));
+        let names_the_zip = matches!(&result, Err(modatlas::InstallError::Io { path, .. }) if path == "m-2.0.zip");
+        return assert!(names_the_zip, "{result:?}");
     }
     let root = game();
     Installer::new(&Game::at(root.path())).install(release(1)).unwrap();
     let files = || walkdir::WalkDir::new(root.path()).into_iter().count();
-    Installer::new(&Game::at(root.path())).tidy().unwrap();
     let before = files();
-    for (blocks, removes) in [(0, true), (0, false), (1, false), (40, false)] {
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" a_full_disk");
-        let mut command = Command::new("sh");
-        command
-            .args(["-c", &script])
-            .arg(env::current_exe().unwrap())
-            .env(GAME, root.path())
-            .env("REMOVE", removes.to_string());
-        let output = String::from_utf8(command.output().unwrap().stdout).unwrap();
-        assert!(output.contains("1 passed"), "{output}");
+    for blocks in [0, 1, 40] {
+        on_a_full_disk("a_full_disk_leaves", root.path(), blocks);
         assert_eq!((version_in(root.path()), files()), (Some(1), before));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_can_be_freed_by_rolling_back_and_removing() {
+    if let Ok(root) = env::var(GAME) {
+        let installer = Installer::new(&Game::at(root));
+        installer.roll_back("m").or_else(|_| installer.remove("m")).unwrap();
+        return;
+    }
+    let root = game();
+    let installer = Installer::new(&Game::at(root.path()));
+    [1, 2].into_iter().for_each(|version| _ = installer.install(release(version)).unwrap());
+    for left in [Some(1), None] {
+        on_a_full_disk("a_full_disk_can_be_freed", root.path(), 0);
+        assert_eq!(version_in(root.path()), left);
+    }
+    let left = walkdir::WalkDir::new(root.path().join("mods/.installed")).into_iter().count();
+    assert_eq!(left, 5, "the folder, its lock, one list, and the other mod's folder and zip");
 }

@@ -2,6 +2,8 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use modatlas::Source;
 
@@ -76,7 +78,7 @@ fn a_copy_that_was_placed_by_hand_goes_only_when_the_game_asks_for_exactly_that(
     let mut app = game.load();
     app.mods().remove("winter");
     app.settle();
-    assert!(app.heard().installs[0].as_ref().is_err_and(|error| error.contains("by hand")));
+    assert!(app.heard().installs[0].as_ref().is_err_and(|error| error.contains("not installed through the game")));
     assert_eq!((app.heard().ready.len(), game.path("mods/winter").exists()), (1, true));
     let copy = app.mods().list()[0].clone();
     app.mods().delete_hand_placed(copy);
@@ -125,4 +127,21 @@ fn hot_reload_takes_an_install_for_no_news() {
     app.until_color("grass", BLUE);
     let kinds: Vec<_> = app.heard().ready.iter().map(|ready| ready.is_full_build).collect();
     assert_eq!((kinds, app.color("knight")), (vec![true, true, false], Some(WHITE)));
+}
+
+#[test]
+fn installs_that_wait_their_turn_share_one_listing_of_the_mods() {
+    let (game, gate, listings) = (GameFolder::new(), Arc::new(Mutex::new(())), Arc::new(AtomicUsize::new(0)));
+    let mut app = game.load();
+    let (waiting, counter) = (gate.clone(), listings.clone());
+    app.mods().game_mut().configure(move |_| {
+        drop(waiting.lock());
+        counter.fetch_add(1, Ordering::Relaxed);
+    });
+    let closed = gate.lock();
+    (0..40).for_each(|number| app.mods().install(download(&format!("m{number}"), "1.0", BLUE)));
+    drop((closed, app));
+    // Before and after each of at most two batches.
+    assert!(listings.load(Ordering::Relaxed) <= 4);
+    assert_eq!(game.load().loaded_mods().len(), 40);
 }

@@ -1,5 +1,7 @@
 //! Changes of choice: known at once, and written in the background.
 
+use std::fs;
+
 use bevy_modatlas::prelude::*;
 use modatlas::LoadOrder;
 
@@ -64,4 +66,36 @@ fn a_save_that_fails_later_is_reported_and_the_list_goes_back() {
     app.settle();
     assert!(matches!(&app.heard().unsaved[..], [error] if error.contains("load_order.ron")));
     assert_eq!(app.listed_as_loaded(), ["winter"]);
+}
+
+#[test]
+fn a_change_keeps_an_edit_by_hand_and_the_changes_of_another_running_game() {
+    let game = GameFolder::new();
+    ["a", "b", "c", "d"].iter().for_each(|id| _ = game.write(&format!("mods/{id}/mod.ron"), ""));
+    let (mut one, mut other) = (game.load(), game.load());
+    game.write("mods/load_order.ron", "// Mine\n(disabled: [\"a\"], later: 1)");
+    one.mods().move_before("d", "c").unwrap();
+    one.settle();
+    other.mods().disable("b").unwrap();
+    other.settle();
+    assert_eq!(other.loaded_mods(), ["d", "c"]);
+    let text = fs::read_to_string(game.path("mods/load_order.ron")).unwrap();
+    assert!(text.starts_with("// Mine") && text.contains("later: 1"), "{text}");
+}
+
+#[test]
+fn a_change_reads_the_file_only_in_the_background() {
+    let game = GameFolder::with_winter();
+    let mut app = game.load();
+    game.write("mods/load_order.ron", "(order: [");
+    app.mods().disable("winter").unwrap();
+    app.settle();
+    assert_eq!(app.heard().unsaved.len(), 1);
+    assert_eq!(fs::read_to_string(game.path("mods/load_order.ron")).unwrap(), "(order: [");
+
+    // Once it is corrected, it need not wait for a build.
+    game.write("mods/load_order.ron", "()");
+    app.mods().disable("winter").unwrap();
+    app.settle();
+    assert!(app.loaded_mods().is_empty());
 }

@@ -24,7 +24,7 @@ pub(super) fn follow_files(world: &mut World, watcher: &mut Option<Watcher>, tri
     }
     let mut changes = watcher.get_or_insert_default().take_changes();
     let Some(at) = changes.latest else { return };
-    let is_reordered = take_load_order(world.resource_mut(), &mut changes.paths);
+    let is_reordered = take_load_order(world.resource(), &mut changes.paths);
     if changes.is_incomplete {
         triggers.lose_track(at);
     }
@@ -38,7 +38,7 @@ pub(super) fn follow_files(world: &mut World, watcher: &mut Option<Watcher>, tri
 
 /// Takes `load_order.ron` out of the `changed` paths, and says whether it asks for something new.
 /// One that doesn't parse stays among them, to be reported like any half-written file.
-fn take_load_order(mut mods: Mut<Mods>, changed: &mut BTreeSet<PathBuf>) -> bool {
+fn take_load_order(mods: &Mods, changed: &mut BTreeSet<PathBuf>) -> bool {
     let Some(path_in_use) = mods.game.load_order_file().as_deref().and_then(resolved) else { return false };
     // The game's own file no longer counts once its home has one, and counts again when that is deleted.
     let resolve = |path: Option<PathBuf>| path.as_deref().and_then(resolved).filter(|other| *other != path_in_use);
@@ -49,16 +49,14 @@ fn take_load_order(mut mods: Mut<Mods>, changed: &mut BTreeSet<PathBuf>) -> bool
     if !at_home.is_some_and(|deleted| changed.remove(&deleted)) && !changed.contains(&path_in_use) {
         return false;
     }
-    // Whatever it holds is about to be replaced, and a build has been asked for with that.
-    if mods.saves.unwritten(&mods.game).is_some() {
+    // Whatever it holds is about to be changed, and a build has been asked for with that.
+    if mods.saves.is_writing() {
         changed.remove(&path_in_use);
         return false;
     }
     let order = modatlas::LoadOrder::read(&path_in_use).ok();
-    let is_new = order.is_some() && order != mods.known_order;
     if order.is_some() {
         changed.remove(&path_in_use);
     }
-    mods.bypass_change_detection().known_order = order;
-    is_new
+    mods.saves.is_news(order)
 }

@@ -4,9 +4,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bevy::prelude::*;
+use modatlas::internal::Task;
 use modatlas::{Game, InstallError, Installer, ModChange, ModInfo, Source};
 
-use crate::platform::queue::{Queue, Ticket};
+use crate::platform::queue::{Batch, Queue, Ticket};
 use crate::platform::{self, lock, storage};
 
 /// How long after a swap to tidy. Other threads, and the game itself, let go of the old stack when they are done.
@@ -23,8 +24,19 @@ pub enum InstallTask {
     RollBack(String),
     /// Remove the mod with this id.
     Remove(String),
-    /// Delete this copy, which was placed by hand.
+    /// Delete this copy, which no installer put there.
     DeleteHandPlaced(Box<ModInfo>),
+}
+
+impl InstallTask {
+    fn for_installer(&self) -> Task<'_> {
+        match self {
+            Self::Install(zip) => Task::Install(zip),
+            Self::RollBack(id) => Task::RollBack(id),
+            Self::Remove(id) => Task::Remove(id),
+            Self::DeleteHandPlaced(copy) => Task::Delete(copy),
+        }
+    }
 }
 
 /// Sent once for each install, roll-back, removal and deletion, in the order in which they were asked for.
@@ -41,7 +53,9 @@ pub struct InstallFinished {
 #[derive(Debug, Default)]
 pub(crate) struct Installs {
     queue: Queue,
-    /// Each task holds a clone until it has ended.
+    /// Each with the saves that it waits for.
+    batch: Batch<(InstallTask, Ticket)>,
+    /// Each batch holds a clone until it has ended.
     finished: Arc<Mutex<Vec<InstallFinished>>>,
     /// Whether the stack in use may hold copies that are no longer installed.
     is_untidy: bool,
@@ -53,22 +67,30 @@ pub(crate) struct Installs {
 impl Installs {
     /// The task waits for `saved`, since the player's choices decide which copy of a mod counts.
     pub fn start(&mut self, game: &Game, task: InstallTask, saved: Ticket) {
+        let Some(take_batch) = self.batch.add((task, saved)) else { return };
         let (installer, game, finished) = (installer_for(game), game.clone(), self.finished.clone());
         self.queue.push(async move || {
-            saved.wait().await;
-            let change = async || match &task {
-                InstallTask::Install(zip) => installer.install_async(zip.clone()).await,
-                InstallTask::RollBack(id) => installer.roll_back_async(id).await,
-                InstallTask::Remove(id) => installer.remove_async(id).await,
-                InstallTask::DeleteHandPlaced(copy) => installer.delete_hand_placed_async(copy).await,
-            };
-            let result = storage::keeping(&game, change).await;
-            match &result {
-                Ok(change) => info!("{change}"),
-                Err(error) => warn!("the installed mods are as they were: {error}"),
+            let mut tasks = Vec::new();
+            for (task, saved) in take_batch() {
+                saved.wait().await;
+                tasks.push(task);
             }
-            lock(&finished).push(InstallFinished { task, result });
+            let for_installer: Vec<_> = tasks.iter().map(InstallTask::for_installer).collect();
+            let results = storage::keeping(&game, async || installer.run_all(&for_installer).await).await;
+            for result in &results {
+                match result {
+                    Ok(change) => info!("{change}"),
+                    Err(error) => warn!("the installed mods are as they were: {error}"),
+                }
+            }
+            lock(&finished)
+                .extend(tasks.into_iter().zip(results).map(|(task, result)| InstallFinished { task, result }));
         });
+    }
+
+    /// Later tasks may be for another game.
+    pub fn end_batch(&mut self) {
+        self.batch = default();
     }
 
     pub fn is_busy(&self) -> bool {

@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex};
 
 use bevy::prelude::*;
+use modatlas::internal::LoadOrderChanges;
 use modatlas::{Game, LoadOrder, LoadOrderError};
 
-use crate::platform::queue::{Queue, Ticket};
+use crate::platform::queue::{Batch, Queue, Ticket};
 use crate::platform::{IS_BROWSER, lock, storage};
 
 /// Sent when a change to the player's choices could not be written. The next build goes back to what the file says.
@@ -20,29 +21,18 @@ pub struct LoadOrderNotSaved {
 #[derive(Debug)]
 pub(crate) struct Saves {
     queue: Queue,
+    batch: Batch<LoadOrderChanges>,
     state: Arc<Mutex<State>>,
 }
 
 #[derive(Debug, Default)]
 struct State {
-    /// The newest, until it has been written or has failed.
-    unwritten: Option<Arc<Save>>,
+    /// How many batches are still to be written.
+    unwritten: usize,
+    /// What this game last wrote or saw saved.
+    #[cfg_attr(not(feature = "watch"), allow(dead_code, reason = "only hot reload reads it"))]
+    known: Option<LoadOrder>,
     failures: Vec<LoadOrderNotSaved>,
-}
-
-#[derive(Debug)]
-struct Save {
-    game: Game,
-    order: LoadOrder,
-}
-
-impl State {
-    /// The game may have been given another file since.
-    fn unwritten_for(&self, game: &Game) -> Option<&Arc<Save>> {
-        let has_same_file =
-            |save: &&Arc<Save>| save.game.load_order_path == game.load_order_path && save.game.home() == game.home();
-        self.unwritten.as_ref().filter(has_same_file)
-    }
 }
 
 impl Saves {
@@ -52,27 +42,39 @@ impl Saves {
         if IS_BROWSER {
             queue.push(async move || storage::keeping(&game, async || {}).await);
         }
-        Self { queue, state: default() }
+        Self { queue, batch: default(), state: default() }
     }
 
-    pub fn start(&mut self, game: &Game, order: LoadOrder) {
-        let (save, state) = (Arc::new(Save { game: game.clone(), order }), self.state.clone());
-        lock(&state).unwritten = Some(save.clone());
+    /// The `changes` are made to whatever the file holds by then. Those of a burst are written together.
+    pub fn start(&mut self, game: &Game, changes: LoadOrderChanges) {
+        let Some(take_batch) = self.batch.add(changes) else { return };
+        let (game, state) = (game.clone(), self.state.clone());
+        lock(&state).unwritten += 1;
         self.queue.push(async move || {
-            // Each holds the changes before it, so of a burst only the last need be written.
-            if lock(&state).unwritten_for(&save.game).is_some_and(|newest| !Arc::ptr_eq(newest, &save)) {
-                return;
-            }
-            let written = storage::keeping(&save.game, async || save.order.save(&save.game)).await;
+            let written = storage::keeping(&game, async || LoadOrderChanges::save_all(&take_batch(), &game)).await;
             let mut state = lock(&state);
-            state.unwritten.take_if(|newest| Arc::ptr_eq(newest, &save));
-            state.failures.extend(written.err().map(logged));
+            state.unwritten -= 1;
+            state.known = written.map_err(|error| state.failures.push(logged(error))).ok();
         });
     }
 
-    /// What the file of `game` is about to hold.
-    pub fn unwritten(&self, game: &Game) -> Option<LoadOrder> {
-        lock(&self.state).unwritten_for(game).map(|save| save.order.clone())
+    /// Later changes may be for another file.
+    pub fn end_batch(&mut self) {
+        self.batch = default();
+    }
+
+    #[cfg(feature = "watch")]
+    pub fn is_writing(&self) -> bool {
+        lock(&self.state).unwritten > 0
+    }
+
+    /// Takes note of what the file holds, and says whether this game has neither written nor seen that.
+    #[cfg(feature = "watch")]
+    pub fn is_news(&self, order: Option<LoadOrder>) -> bool {
+        let known = &mut lock(&self.state).known;
+        let is_news = order.is_some() && order != *known;
+        *known = order;
+        is_news
     }
 
     /// For another thread, which must not read the file before today's changes are in it.

@@ -2,12 +2,13 @@
 
 use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
+use std::sync::{Arc, Mutex};
 
 use async_channel::{Receiver, Sender};
 use bevy::tasks::futures_lite::{FutureExt, future};
 
-use super::IS_BROWSER;
 use super::background::Background;
+use super::{IS_BROWSER, lock};
 
 /// It runs in the background from its first work on. Dropping it waits for all of it, where anything can wait.
 #[derive(Debug, Default)]
@@ -16,7 +17,32 @@ pub(crate) struct Queue(Option<(Sender<Work>, Background<()>)>);
 type Work = Box<dyn FnOnce() -> Pin<Box<dyn Future<Output = ()>>> + Send>;
 
 /// A place in a [`Queue`].
+#[derive(Debug)]
 pub(crate) struct Ticket(Receiver<()>);
+
+/// Items that go together as one piece of work. More can join until that starts.
+#[derive(Debug)]
+pub(crate) struct Batch<T>(Arc<Mutex<Option<Vec<T>>>>);
+
+impl<T> Default for Batch<T> {
+    /// One that takes no more.
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+impl<T> Batch<T> {
+    /// If this has to start a new batch, it returns the function with which the work takes that.
+    pub fn add(&mut self, item: T) -> Option<impl FnOnce() -> Vec<T> + use<T>> {
+        if let Some(items) = &mut *lock(&self.0) {
+            items.push(item);
+            return None;
+        }
+        self.0 = Arc::new(Mutex::new(Some(vec![item])));
+        let items = self.0.clone();
+        Some(move || lock(&items).take().unwrap_or_default())
+    }
+}
 
 fn boxed(work: impl AsyncFnOnce() + Send + 'static) -> Work {
     Box::new(|| Box::pin(async { work().await }))

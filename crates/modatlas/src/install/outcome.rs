@@ -22,30 +22,30 @@ pub struct ModChange {
     pub before: Option<Version>,
     /// The copy that counts now, if any is left, with its state.
     pub after: Option<ModInfo>,
-    /// Whether that is another copy than the one that was asked for: one of a higher version that was placed by hand.
+    /// Whether that is another copy than the one that was asked for: one of a higher version that no installer put there.
     pub is_overshadowed: bool,
     /// Whether a copy has only gone, and none has come.
-    pub(super) is_removal: bool,
+    is_removal: bool,
 }
 
 /// Why an [`Installer`](crate::Installer) has changed nothing.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum InstallError {
-    /// The zip is damaged, is no mod, is past a limit, or is for another version of the game.
+    /// The zip is damaged, is no mod, is past a limit, or is for another version of the game. It is the problem's `file`.
     #[error(transparent)]
     Refused(Box<Problem>),
     /// No mod has this id.
     #[error("`{}` is not installed", printable(.0))]
     NotInstalled(String),
-    /// The installer didn't put this mod there.
-    #[error("{0:?} was placed by hand, and so is left as it is")]
+    /// The installer didn't put this mod there. [`ModInfo::origin`] says what is known of who did.
+    #[error("{0:?} was not installed through the game, and so is left as it is")]
     PlacedByHand(PathBuf),
     /// The mod with this id has replaced nothing.
     #[error("there is no earlier copy of `{}`", printable(.0))]
     NoEarlierCopy(String),
     /// The game has no mods folder.
-    #[error("the game has no mods folder to install into")]
+    #[error("the game has no place to install mods into")]
     NoHome,
     /// Mods are checked against the base.
     #[error(transparent)]
@@ -62,6 +62,43 @@ pub enum InstallError {
     /// The mod with this id is in the game's APK or bundle.
     #[error("`{}` comes with the game, and can only be switched off", printable(.0))]
     ComesWithGame(String),
+}
+
+/// A change that has been found possible.
+pub(super) struct Planned {
+    pub id: String,
+    /// The copy that counted.
+    pub before: Option<ModInfo>,
+    pub action: Action,
+}
+
+pub(super) enum Action {
+    /// With where the zip is to lie.
+    Install(PathBuf),
+    /// The `zips` are in an order in which they can be deleted, the one in use last.
+    Remove { zips: Vec<PathBuf>, restored: Option<PathBuf> },
+}
+
+impl Planned {
+    /// `after` is the copy that counts once it is made.
+    pub fn made(self, after: Option<ModInfo>) -> ModChange {
+        let Self { id, before, action } = self;
+        let wanted = match action {
+            Action::Install(zip) => Some(zip),
+            Action::Remove { restored, .. } => restored,
+        };
+        // A namesake that came with it may have made its id longer.
+        let id = after.as_ref().map_or(id, |info| info.id.clone());
+        let used = after.as_ref().and_then(|info| info.source.path());
+        ModChange {
+            is_overshadowed: wanted.is_some() && used != wanted.as_deref(),
+            is_removal: wanted.is_none(),
+            name: after.as_ref().or(before.as_ref()).map_or(&id, |info| &info.name).clone(),
+            before: before.map(|info| info.version),
+            after,
+            id,
+        }
+    }
 }
 
 pub(super) fn at(path: &Path) -> impl FnOnce(io::Error) -> InstallError {

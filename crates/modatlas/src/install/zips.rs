@@ -26,7 +26,7 @@ pub(super) fn safe_name(name: &str) -> String {
 }
 
 pub(super) fn copy(source: &Source, to: &Path, limit: u64) -> Result<(), InstallError> {
-    let refused = |problem: Problem| InstallError::Refused(problem.in_file(&source.file_name()).into());
+    let refused = |code, message| InstallError::Refused(Problem::new(code, message).into());
     let (content, length): (Box<dyn Read>, _) = match source {
         Source::Zip { bytes, .. } => (Box::new(Cursor::new(bytes)), bytes.len() as u64),
         Source::Path(path) if disk::is_plain_file(&disk::resolve(path).map_err(at(path))?) => {
@@ -34,13 +34,10 @@ pub(super) fn copy(source: &Source, to: &Path, limit: u64) -> Result<(), Install
             let length = disk::length(&file).map_err(at(path))?;
             (Box::new(file.take(length)), length)
         }
-        _ => {
-            let problem = Problem::new(ProblemCode::ArchiveUnsupported, "only a zip can be installed");
-            return Err(refused(problem.with_hint("zip it first, or move it into the mods folder")));
-        }
+        _ => return Err(refused(ProblemCode::ArchiveUnsupported, "only a zip can be installed")),
     };
     if length > limit {
-        return Err(refused(Problem::new(ProblemCode::LimitExceeded, "the zip is larger than the game allows")));
+        return Err(refused(ProblemCode::LimitExceeded, "the zip is larger than the game allows"));
     }
     disk::create_with_folder(to, content).map_err(at(to))
 }

@@ -1,11 +1,16 @@
 //! Files on disk.
 
+mod lock;
+mod patience;
+
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 pub(crate) use std::fs::{File, create_dir_all, remove_dir, remove_dir_all, remove_file};
+
+pub(crate) use self::lock::Lock;
+use self::patience::patiently;
 
 /// An absolute path with no links in it. It fails if nothing is there.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
@@ -34,18 +39,13 @@ pub(crate) fn length(file: &File) -> io::Result<u64> {
     Ok(file.metadata()?.len())
 }
 
-/// Opens a file that is there only to be locked.
-pub(crate) fn open_lock(path: &Path) -> io::Result<File> {
-    File::options().create(true).truncate(false).write(true).open(path)
-}
-
 /// Writes a new file in a new folder, so that both last through a power cut.
 pub(crate) fn create_with_folder(path: &Path, mut content: impl Read) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir(folder)?;
     let mut file = File::create_new(path)?;
     io::copy(&mut content, &mut file)?;
-    file.sync_all()?;
+    sync(&file)?;
     folder.ancestors().take(2).for_each(sync_folder);
     Ok(())
 }
@@ -120,35 +120,52 @@ pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     // Made as any file is, because a temporary file's own permissions are private.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.write_all(content)?;
-    file.as_file().sync_all()?;
+    sync(file.as_file())?;
     rename(&file.into_temp_path(), path)?;
     sync_folder(folder);
     Ok(())
 }
 
-/// Windows refuses while another thread, or a virus scanner, has either file open. So there it tries for a second.
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    const ACCESS_DENIED: i32 = 5;
-    const SHARING_VIOLATION: i32 = 32;
-    let mut tries = if cfg!(windows) { 0..100 } else { 0..0 };
-    loop {
-        let result = fs::rename(from, to);
-        let code = result.as_ref().err().and_then(io::Error::raw_os_error);
-        if !matches!(code, Some(ACCESS_DENIED | SHARING_VIOLATION)) || tries.next().is_none() {
-            return result;
-        }
-        std::thread::sleep(Duration::from_millis(10));
-    }
+    patiently(|| fs::rename(from, to))
 }
 
 /// Makes a folder's entries last through a power cut, on the systems that need and allow that.
 fn sync_folder(folder: &Path) {
-    _ = File::open(folder).and_then(|folder| folder.sync_all());
+    _ = File::open(folder).and_then(|folder| sync(&folder));
+}
+
+/// Makes a file last through a power cut, as far as its file system can.
+fn sync(file: &File) -> io::Result<()> {
+    let synced = file.sync_all();
+    // On a Mac that asks for more than network drives offer, and some file systems can't sync at all.
+    #[cfg(unix)]
+    if let Some(code) = synced.as_ref().err().and_then(io::Error::raw_os_error) {
+        use rustix::io::Errno;
+        let is_unsupported = |error| [Errno::NOTSUP, Errno::INVAL, Errno::NOTTY, Errno::NOSYS].contains(&error);
+        if is_unsupported(Errno::from_raw_os_error(code)) {
+            return match rustix::fs::fsync(file) {
+                Err(error) if !is_unsupported(error) => Err(error.into()),
+                _ => Ok(()),
+            };
+        }
+    }
+    synced
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
+
+    /// A device refuses a sync as a network drive does.
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_file_that_can_not_be_synced_counts_as_written() {
+        let file = File::open("/dev/null").unwrap();
+        assert!(file.sync_all().is_err() && sync(&file).is_ok());
+    }
 
     #[test]
     fn a_file_is_replaced_though_it_is_being_read() {

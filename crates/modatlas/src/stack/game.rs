@@ -125,7 +125,7 @@ impl Game {
     }
 
     /// The game may have replaced its mods folders since.
-    fn own_home(&self) -> Option<&PathBuf> {
+    pub(crate) fn own_home(&self) -> Option<&PathBuf> {
         self.home.as_ref().filter(|home| self.mod_directories.contains(home))
     }
 
@@ -137,6 +137,11 @@ impl Game {
     pub fn load_order_file(&self) -> Option<PathBuf> {
         let at_home = self.load_order_at_home().filter(|path| self.load_order_path.is_none() || disk::exists(path));
         at_home.or_else(|| self.load_order_path.clone())
+    }
+
+    /// Whether `path` is one of the files that they are read from or saved to. It looks at no disk.
+    pub(crate) fn keeps_load_order_at(&self, path: &Path) -> bool {
+        self.load_order_path.as_deref() == Some(path) || self.load_order_at_home().as_deref() == Some(path)
     }
 
     /// The file that they are saved to.

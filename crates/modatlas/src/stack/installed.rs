@@ -8,8 +8,9 @@ use super::base::{MissingBase, open_base};
 use super::files::Files;
 use super::files::error::read_problem;
 use super::game::Game;
-use super::mods::discover::{Found, discover};
+use super::mods::discover::discover;
 use super::mods::find_root::ModLayout;
+use super::mods::found::Found;
 use super::mods::ids::Ids;
 use super::mods::image_folders::ImageFolders;
 use super::mods::load_order::{LoadOrder, LoadOrderError};
@@ -25,9 +26,10 @@ use crate::format::version;
 pub(crate) struct Installed {
     pub base: Arc<Files>,
     pub base_folders: ImageFolders,
+    mod_folders: ImageFolders,
     pub settings: Settings,
     pub mods: Vec<Found>,
-    pub ids: Ids,
+    pub ids: Arc<Ids>,
     pub renames: Renames,
     pub problems: Vec<Problem>,
     _revisions: Vec<Revision>,
@@ -42,20 +44,36 @@ impl Installed {
         if !mod_folders.keys().any(|folder| normalize(folder) == "images") {
             mod_folders.insert("images".to_owned(), String::new());
         }
+        let mod_folders = folders(&mod_folders);
         let layout = ModLayout {
             base: &base,
-            image_folders: folders(&mod_folders),
+            image_folders: mod_folders.clone(),
             definition_folder: &settings.definition_folder,
         };
         let (mut mods, revisions) = discover(game, &layout, &mut problems).await;
-        let ids = Ids::of(&mods);
+        let ids = Arc::new(Ids::of(mods.iter().map(|found| (&found.info.id, found.naming.as_ref()))));
         for found in &mut mods {
             found.manifest.respell_others(|id| ids.resolve(id).to_owned());
-            found.info.adopt_rules(&found.manifest);
+            found.info.adopt_rules(&found.manifest, &ids);
         }
         let renames = Renames::new(&settings.renamed);
         let base_folders = folders(&settings.image_folders);
-        Ok(Self { base: Arc::new(base), base_folders, settings, mods, ids, renames, problems, _revisions: revisions })
+        Ok(Self {
+            base: Arc::new(base),
+            base_folders,
+            mod_folders,
+            settings,
+            mods,
+            ids,
+            renames,
+            problems,
+            _revisions: revisions,
+        })
+    }
+
+    pub fn layout(&self) -> ModLayout<'_> {
+        let definition_folder = &self.settings.definition_folder;
+        ModLayout { base: &self.base, image_folders: self.mod_folders.clone(), definition_folder }
     }
 
     /// The game's own.
@@ -66,7 +84,7 @@ impl Installed {
 
 /// The player's choices, and what was wrong with their file.
 #[derive(Clone, Default)]
-pub(super) struct Player {
+pub(crate) struct Player {
     pub order: LoadOrder,
     pub problems: Vec<Problem>,
 }

@@ -8,7 +8,7 @@ use index_vec::IndexVec;
 use super::game::{Game, LOAD_ORDER_FILE};
 use super::layer::Layer;
 use super::mods::ModState;
-use super::mods::discover::Found;
+use super::mods::found::Found;
 use super::mods::ids::Ids;
 use super::mods::load_order::LoadOrder;
 use crate::common::glob::Globs;

@@ -3,13 +3,18 @@
 pub(crate) mod arrange;
 mod copies;
 pub(crate) mod discover;
+pub(crate) mod draft;
 pub(crate) mod find_root;
+pub(crate) mod found;
 mod icon;
 pub(crate) mod ids;
 pub(crate) mod image_folders;
+pub(crate) mod likeness;
 pub(crate) mod load_order;
+pub(crate) mod namesakes;
 mod order;
 pub(crate) mod parts;
+mod set_aside;
 pub(crate) mod store;
 
 use std::collections::BTreeMap;
@@ -18,6 +23,7 @@ use std::sync::Arc;
 use semver::Version;
 
 use self::icon::Icon;
+use self::ids::Ids;
 use self::parts::PartInfo;
 use super::files::source::Source;
 use crate::common::problem::Problem;
@@ -52,12 +58,16 @@ pub struct ModInfo {
     pub conflicts: Vec<String>,
     /// In the manifest's order.
     pub parts: Vec<PartInfo>,
+    /// How it came there.
+    pub origin: Origin,
     /// Whether an [`Installer`](crate::Installer) put it there, and so can remove it.
     pub is_managed: bool,
     /// Whether it is that, and has replaced a copy that the installer keeps.
     pub can_roll_back: bool,
     icon_file: Option<Arc<Icon>>,
     requirements: BTreeMap<String, Requirement>,
+    /// Of all the mods that it was listed with.
+    ids: Option<Arc<Ids>>,
 }
 
 impl ModInfo {
@@ -77,7 +87,8 @@ impl ModInfo {
     }
 
     /// Once the manifest names other mods by their ids.
-    pub(super) fn adopt_rules(&mut self, manifest: &Manifest) {
+    pub(super) fn adopt_rules(&mut self, manifest: &Manifest, ids: &Arc<Ids>) {
+        self.ids = Some(ids.clone());
         self.requires = manifest.requires.iter().map(|(id, wanted)| (id.clone(), wanted.to_string())).collect();
         self.requirements.clone_from(&manifest.requires);
         self.conflicts.clone_from(&manifest.conflicts);
@@ -103,6 +114,20 @@ impl ModInfo {
         self.description.clone_from(&manifest.description);
         self.icon.clone_from(&manifest.icon);
     }
+}
+
+/// How a copy of a mod came to be where it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// An [`Installer`](crate::Installer) put it there.
+    Installed,
+    /// It is in the game's APK or bundle.
+    Shipped,
+    /// It lies in the [home](crate::Game::with_home), where no game ships any.
+    PlacedByHand,
+    /// It lies in another mods folder, or was handed over singly. Nothing tells who put it there.
+    Unknown,
 }
 
 /// Whether a mod loads.

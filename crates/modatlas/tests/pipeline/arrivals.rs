@@ -117,3 +117,42 @@ fn a_mod_can_name_its_own_image_folders() {
     assert_eq!(names(&atlas), ["a", "sub/b", "ui/c"]);
     assert_eq!(blamed(only_problem(&atlas, ProblemCode::FileUnused)), ("a", "art/d.png"));
 }
+
+#[test]
+fn a_copy_that_is_renamed_to_switch_it_off_is_not_loaded() {
+    for name in ["moss.disabled", "Moss.OLD", "moss-2.0.bak", "moss_old", "moss (backup)", "DISABLED moss"] {
+        for manifest in ["", r#"(id: "moss")"#] {
+            let fixture = Fixture::new();
+            fixture.dot(&format!("mods/{name}/images/dirt.png"), BLUE).manifest(name, manifest);
+            let atlas = fixture.write("mods/moss.zip", zip(&[("images/dirt.png", dot(GREEN))])).build();
+            assert_eq!(blamed(only_problem(&atlas, ProblemCode::ModSetAside)).1, name);
+            assert_eq!((color(&atlas, "dirt"), atlas.mods.concat()), (GREEN, "moss".into()));
+        }
+    }
+    assert!(Fixture::new().dot("mods/moss.off/images/dirt.png", BLUE).build().mods.is_empty());
+}
+
+#[test]
+fn such_a_word_may_be_a_part_of_a_mods_name() {
+    let fixture = Fixture::new();
+    fixture.dot("mods/fog/images/a.png", RED).dot("mods/fog_off/images/b.png", RED);
+    fixture.dot("mods/old west/images/a.png", RED);
+    assert_eq!(fixture.build().mods, ["fog", "fog_off", "old west"]);
+}
+
+#[test]
+fn mods_that_only_share_a_name_both_load() {
+    for (files, ids) in [
+        (["download", "download (1)"], ["download", "download (1)"]),
+        (["tanks", "tanks_v2"], ["tanks", "tanks_v2"]),
+        (["winter v1.0 terrain", "winter v1.1 units"], ["winter v1.0 terrain", "winter v1.1 units"]),
+    ] {
+        let fixture = Fixture::new();
+        for (file, own) in files.into_iter().zip(["images/a.png", "images/b.png"]) {
+            fixture.write(&format!("mods/{file}.zip"), zip(&[(own, dot(RED)), ("images/both.png", dot(RED))]));
+        }
+        assert_eq!(fixture.build().mods, ids);
+        fixture.write("mods/load_order.ron", format!("(disabled: [{:?}])", ids[0]));
+        assert_eq!(fixture.build().mods, [ids[1]]);
+    }
+}

@@ -1,8 +1,11 @@
 //! Installing, updating, rolling back and removing. `interruptions.rs` does it with kills and a full disk.
 
 use std::fs;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use modatlas::{Catalog, InstallError, Installer, LoadOrder, ProblemCode, Reservations, Source};
+use modatlas::internal::{Task, block_on};
+use modatlas::{Catalog, InstallError, Installer, LoadOrder, Origin, ProblemCode, Reservations, Source};
 
 use crate::support::*;
 
@@ -43,10 +46,9 @@ fn a_mod_is_installed_updated_rolled_back_and_removed() {
         (color(&fixture.build_clean(), "a"), zips(&fixture).join(" ")),
         (BLUE, "winter-1.1.zip winter-1.2.zip".into())
     );
-    for wanted in [GREEN, BLUE] {
-        installer.roll_back("Winter").unwrap();
-        assert_eq!(shown(&fixture), Some(wanted));
-    }
+    assert!(!installer.roll_back("Winter").unwrap().after.unwrap().can_roll_back);
+    assert!(matches!(installer.roll_back("winter"), Err(InstallError::NoEarlierCopy(_))));
+    assert_eq!((shown(&fixture), zips(&fixture).concat()), (Some(GREEN), "winter-1.1.zip".into()));
     assert_eq!(installer.remove("winter").unwrap().to_string(), "winter is removed");
     installer.tidy().unwrap();
     assert_eq!((shown(&fixture), zips(&fixture).len()), (None, 0));
@@ -73,12 +75,14 @@ fn a_bad_zip_replaces_nothing_and_leaves_nothing() {
             panic!("{code}")
         };
         assert_eq!(
-            (problem.code, blamed(&problem).0, shown(&fixture), zips(&fixture).len()),
-            (code, "m", Some(RED), 1)
+            (problem.code, blamed(&problem), shown(&fixture), zips(&fixture).len()),
+            (code, ("m", "m.zip"), Some(RED), 1)
         );
+        assert!(!["folder", "permission"].iter().any(|word| problem.to_string().contains(word)), "{problem}");
     }
     assert!(matches!(installer.install(fixture.path("assets")), Err(InstallError::Refused(_))));
-    assert!(matches!(installer.install(fixture.path("absent.zip")), Err(InstallError::Io { .. })));
+    let absent = installer.install(fixture.path("absent.zip"));
+    assert!(matches!(absent, Err(InstallError::Io { path, .. }) if path.ends_with("absent.zip")));
 }
 
 #[test]
@@ -145,16 +149,174 @@ fn installers_in_several_threads_lose_nothing() {
     assert_eq!(fixture.build().mods.len(), 8);
 }
 
+/// The names in the store, but for its lock.
+fn stored(fixture: &Fixture) -> Vec<String> {
+    let entries = fs::read_dir(fixture.path("mods/.installed")).unwrap();
+    entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).filter(|name| name != "lock").collect()
+}
+
+fn lists(fixture: &Fixture) -> Vec<String> {
+    let lists = stored(fixture).into_iter().filter(|name| name.ends_with(".ron"));
+    lists.map(|name| format!("mods/.installed/{name}")).collect()
+}
+
 #[test]
-fn a_damaged_list_is_reported_and_nothing_is_deleted() {
+fn a_lost_or_damaged_list_loses_no_mod() {
+    for (is_damaged, is_older_held) in [(false, false), (false, true), (true, false), (true, true)] {
+        let fixture = Fixture::new();
+        let installer = Installer::new(&fixture.game);
+        installer.install(release("m-1.0.zip", RED)).unwrap();
+        let held = is_older_held.then(|| fixture.stack());
+        installer.install(release("m-1.1.zip", GREEN)).unwrap();
+        installer.install(Source::zip("n.zip", zip(&[("images/n.png", dot(RED))]))).unwrap();
+        let newest = lists(&fixture).into_iter().max().unwrap();
+        if is_damaged {
+            assert!(codes(&fixture.write(&newest, "(mods: [").build()).contains(&ProblemCode::FileUnreadable));
+        } else {
+            fixture.remove(&newest);
+        }
+        assert_eq!((fixture.build().mods.join(" "), shown(&fixture)), ("m n".into(), Some(GREEN)));
+
+        drop(held);
+        installer.tidy().unwrap();
+        assert!(!codes(&fixture.build()).contains(&ProblemCode::FileUnreadable));
+        installer.roll_back("m").unwrap();
+        assert_eq!(shown(&fixture), Some(RED));
+        ["m", "n"].iter().for_each(|id| _ = installer.remove(id).unwrap());
+        assert_eq!((stored(&fixture).len(), lists(&fixture).len()), (1, 1));
+    }
+}
+
+#[test]
+fn a_lost_zip_gives_way_to_the_copy_before_it_and_leaves_nothing_behind() {
     let fixture = Fixture::new();
     let installer = Installer::new(&fixture.game);
-    installer.install(release("m.zip", RED)).unwrap();
-    only_problem(&fixture.write("mods/.installed/2.ron", "(mods: [").build(), ProblemCode::FileUnreadable);
-    assert!(installer.install(release("n.zip", RED)).is_err() && installer.tidy().is_err());
-    fixture.remove("mods/.installed/2.ron");
-    installer.install(release("n.zip", RED)).unwrap();
-    assert_eq!(zips(&fixture), ["m.zip", "n.zip"]);
+    let [first, second] = [("m-1.0", RED), ("m-1.1", GREEN)]
+        .map(|(name, color)| installer.install(release(name, color)).unwrap().after.unwrap());
+    fs::remove_file(second.source.path().unwrap()).unwrap();
+    assert_eq!(color(&fixture.build_clean(), "a"), RED);
+    installer.tidy().unwrap();
+    fs::remove_file(first.source.path().unwrap()).unwrap();
+    assert!(fixture.build_clean().mods.is_empty());
+    installer.tidy().unwrap();
+    assert_eq!((stored(&fixture).len(), lists(&fixture).len()), (1, 1));
+}
+
+#[test]
+fn zips_that_no_list_names_and_unfinished_ones_are_tidied_away() {
+    let (fixture, whole) = (Fixture::new(), zip(&[("images/a.png", dot(RED))]));
+    fixture.write("mods/.installed/5.ron", "(mods: [])").write("mods/.installed/3/old.zip", &whole);
+    fixture.write("mods/.installed/6/half.zip", &whole[..40]);
+    fixture.write("mods/.installed/.tmp-7", "").write("mods/.installed/7/new.zip", &whole);
+    assert!(fixture.build_clean().mods.is_empty());
+    Installer::new(&fixture.game).tidy().unwrap();
+    assert_eq!(stored(&fixture), ["5.ron"]);
+}
+
+#[test]
+fn a_stored_list_that_has_been_rolled_back_does_not_roll_forward() {
+    let fixture = Fixture::new();
+    fixture.write("mods/.installed/2/m-1.0.zip", zip(&[("images/a.png", dot(RED))]));
+    fixture.write("mods/.installed/3/m-1.1.zip", zip(&[("images/a.png", dot(BLUE))]));
+    let entry = r#"(current: (folder: 2, name: "m-1.0.zip"), previous: Some((folder: 3, name: "m-1.1.zip")))"#;
+    fixture.write("mods/.installed/4.ron", format!("(mods: [{entry}])"));
+    assert!(matches!(Installer::new(&fixture.game).roll_back("m"), Err(InstallError::NoEarlierCopy(_))));
+    assert_eq!((shown(&fixture), fixture.stack().mods()[0].can_roll_back), (Some(RED), false));
+}
+
+#[test]
+fn rolling_back_never_deletes_the_only_copy_that_works() {
+    let mut damaged = zip(&[("images/a.png", png(&noise(0, 16, 16)))]);
+    damaged[200] ^= 1;
+    let with_manifest = |text: &str| zip(&[("mod.ron", text.into()), ("images/a.png", dot(RED))]);
+    for older in [
+        b"PK".to_vec(),
+        damaged,
+        with_manifest("("),
+        with_manifest(r#"(requires: {"base": "2"})"#),
+        with_manifest(r#"(requires: ["absent"])"#),
+    ] {
+        for is_by_hand in [true, false] {
+            let fixture = Fixture::new();
+            let installer = Installer::new(&fixture.write("assets/atlas.ron", "(version: 1)").game);
+            let first = (!is_by_hand).then(|| installer.install(release("m-1.0.zip", RED)).unwrap().after.unwrap());
+            installer.install(release("m-1.1.zip", GREEN)).unwrap();
+            let path = first.map_or(fixture.path("mods/m-1.0.zip"), |first| first.source.path().unwrap().to_owned());
+            fs::write(path, &older).unwrap();
+            assert_says(&installer.roll_back("m").unwrap_err().to_string(), &["m-1.0.zip"]);
+            assert_eq!(shown(&fixture), Some(GREEN));
+        }
+    }
+}
+
+#[test]
+fn a_zip_of_nothing_that_a_game_could_use_is_refused() {
+    let fixture = Fixture::new();
+    let installer = Installer::new(&fixture.dot("assets/backdrops/sky.png", RED).game);
+    let zip_of = |paths: &[&str]| zip(&Vec::from_iter(paths.iter().map(|path| (*path, dot(RED)))));
+    for paths in [
+        &["IMG_1.JPG", "IMG_2.jpg"][..],
+        &["Crete/DCIM/IMG_1.HEIC", "Crete/DCIM/IMG_2.MOV", "Crete/DCIM/notes.txt", "about.txt"],
+        &["tax.pdf", "setup.exe"],
+        &["README.md"],
+        &["mod.rar"],
+    ] {
+        let refusal = installer.install(Source::zip("Holiday.zip", zip_of(paths))).unwrap_err();
+        assert_says(&refusal.to_string(), &["Holiday.zip", "nothing that the game can use"]);
+    }
+    assert!(zips(&fixture).is_empty());
+    for path in ["sounds/a.ogg", "rules/units.txt", "fonts/a.ttf", "backdrops/sea.jpg", "w/images/a.png", "a.lua"] {
+        installer.install(Source::zip("m.zip", zip_of(&[path, "screenshot.png"]))).unwrap();
+    }
+}
+
+#[test]
+fn a_mods_origin_is_told_only_where_it_is_known() {
+    let mut fixture = Fixture::new();
+    fixture.game = fixture.game.clone().with_home(fixture.path("user"));
+    fixture.manifest("a", "").write("user/b/mod.ron", "");
+    let installer = Installer::new(&fixture.game);
+    installer.install(release("c", RED)).unwrap();
+    let origins: Vec<_> = fixture.stack().mods().iter().map(|info| info.origin).collect();
+    assert_eq!(origins, [Origin::Unknown, Origin::PlacedByHand, Origin::Installed]);
+    assert!(!installer.remove("a").unwrap_err().to_string().contains("hand"));
+}
+
+#[test]
+fn many_changes_list_the_mods_no_more_often_than_a_few() {
+    let listings_for = |count: usize| {
+        let (mut fixture, listings) = (Fixture::new(), Arc::new(AtomicUsize::new(0)));
+        let counter = listings.clone();
+        fixture.game.configure(move |_| _ = counter.fetch_add(1, Ordering::Relaxed));
+        let ids: Vec<_> = (0..count).map(|number| format!("m{number}")).collect();
+        let zips: Vec<_> = ids.iter().map(|id| release(id, RED)).collect();
+        let removals = ids[1..].iter().map(|id| Task::Remove(id));
+        let tasks: Vec<_> = zips.iter().map(Task::Install).chain(removals).collect();
+        let outcomes = block_on(Installer::new(&fixture.game).run_all(&tasks));
+        assert_eq!(
+            (outcomes.iter().flatten().count(), fixture.build_clean().mods.concat()),
+            (tasks.len(), "m0".into())
+        );
+        listings.load(Ordering::Relaxed)
+    };
+    assert_eq!(listings_for(30), listings_for(2));
+}
+
+#[test]
+fn changes_that_are_made_together_come_to_what_they_do_one_by_one() {
+    let zips = [release("m-1.0", RED), release("m-1.1", GREEN), Source::zip("bad", *b"no"), release("n", BLUE)];
+    let downloads = [RED, GREEN, RED].map(|color| release("download.zip", color));
+    let mut tasks: Vec<_> = zips.iter().chain(&downloads).map(Task::Install).collect();
+    tasks.extend([Task::RollBack("m"), Task::Remove("n"), Task::Remove("n"), Task::Install(&zips[3])]);
+    let [together, singly] = [tasks.len(), 1].map(|size| {
+        let fixture = Fixture::new();
+        let installer = Installer::new(&fixture.game);
+        let outcomes = tasks.chunks(size).flat_map(|tasks| block_on(installer.run_all(tasks)));
+        let words = outcomes.map(|outcome| outcome.map_or_else(|error| error.to_string(), |done| done.to_string()));
+        (Vec::from_iter(words), fixture.build().mods)
+    });
+    assert_eq!(together, singly);
+    assert_eq!(together.1, ["download", "download (2)", "m", "n"]);
 }
 
 #[test]
@@ -180,14 +342,72 @@ fn a_home_takes_over_from_a_folder_that_can_not_be_written() {
 fn no_copy_is_pushed_out_by_the_same_download_or_by_another_mod_of_its_name() {
     let fixture = Fixture::new();
     let installer = Installer::new(&fixture.game);
-    let update = release("download.zip", BLUE);
-    [release("download.zip", RED), update.clone(), update]
-        .into_iter()
-        .for_each(|zip| _ = installer.install(zip).unwrap());
-    let other = installer.install(Source::zip("download.zip", zip(&[("images/other.png", dot(RED))])));
-    assert_says(&other.unwrap_err().to_string(), &["shares no art", "rename"]);
-    installer.roll_back("download").unwrap();
-    assert_eq!(shown(&fixture), Some(RED));
+    let update = release("moss.zip", BLUE);
+    [release("moss.zip", RED), update.clone(), update].into_iter().for_each(|zip| _ = installer.install(zip).unwrap());
+    let other = |color| Source::zip("moss.zip", zip(&[("images/other.png", dot(color))]));
+    [RED, GREEN].into_iter().for_each(|color| assert_eq!(installer.install(other(color)).unwrap().id, "moss (2)"));
+    installer.roll_back("moss").unwrap();
+    assert_eq!((shown(&fixture), color(&fixture.build_clean(), "other")), (Some(RED), GREEN));
+}
+
+#[test]
+fn unrelated_downloads_of_one_name_are_all_kept_and_each_keeps_its_id() {
+    // Two reskins may well replace the same file.
+    for paths in [["a", "b", "c", "d"], ["a"; 4]] {
+        let download = |at: usize| {
+            let path = format!("images/{}.png", paths[at]);
+            let art = (&*path, png(&noise(at as u32, 2, 2)));
+            zip(&[("mod.ron", format!("(version: \"1.{at}\")").into()), art])
+        };
+        let fixture = Fixture::new();
+        fixture.write("mods/download.zip", download(0)).write("mods/load_order.ron", r#"(disabled: ["download"])"#);
+        let installer = Installer::new(&fixture.game);
+        for at in 1..4 {
+            assert_eq!(installer.install(Source::zip("download.zip", download(at))).unwrap().before, None);
+        }
+        assert_eq!(fixture.build().mods, ["download (2)", "download (3)", "download (4)"]);
+        assert_eq!(fixture.stack().mods()[0].id, "download");
+
+        installer.remove("download (2)").unwrap();
+        fixture.remove("mods/download.zip");
+        assert_eq!(fixture.build().mods, ["download (3)", "download (4)"]);
+        assert!(matches!(installer.remove("download"), Err(InstallError::NotInstalled(_))));
+    }
+}
+
+#[test]
+fn a_broken_copy_does_not_make_two_mods_one() {
+    let fixture = Fixture::new();
+    let installer = Installer::new(&fixture.write("mods/moss-2.0.zip", "PK").game);
+    installer.install(release("moss-1.0.zip", RED)).unwrap();
+    installer.install(Source::zip("moss.zip", zip(&[("images/b.png", dot(BLUE))]))).unwrap();
+    assert_eq!(names(&fixture.build()), ["a", "b"]);
+}
+
+#[test]
+fn a_manifests_name_tells_whether_a_download_is_an_update() {
+    let fixture = Fixture::new();
+    let install = |file: &str, name: &str, color| {
+        let bytes = zip(&[("mod.ron", format!("(name: {name:?})").into()), ("images/a.png", dot(color))]);
+        Installer::new(&fixture.game).install(Source::zip(file, bytes)).unwrap().id
+    };
+    assert_eq!(install("download.zip", "Winter 1.0", RED), install("download (1).zip", "Winter 1.1", BLUE));
+    assert_ne!(install("knights.zip", "Red knights", RED), install("knights.zip", "Blue knights", BLUE));
+    assert_eq!(install("knights.zip", "Blue knights", GREEN), "knights (2)");
+}
+
+#[test]
+fn a_mod_that_states_an_id_replaces_one_of_that_name_only_if_their_files_agree() {
+    let fixture = Fixture::new();
+    let installer = Installer::new(&fixture.game);
+    installer.install(release("moss.zip", RED)).unwrap();
+    let stated = zip(&[("mod.ron", r#"(id: "moss")"#.into()), ("images/b.png", dot(BLUE))]);
+    installer.install(Source::zip("x.zip", stated)).unwrap();
+    assert_eq!(names(&fixture.build_clean()), ["a", "b"]);
+
+    installer.install(release("winter-1.0.zip", RED)).unwrap();
+    let update = zip(&[("mod.ron", r#"(id: "winter")"#.into()), ("images/a.png", dot(BLUE))]);
+    assert!(installer.install(Source::zip("download.zip", update)).unwrap().before.is_some());
 }
 
 #[test]

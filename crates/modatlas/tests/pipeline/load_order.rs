@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use modatlas::internal::{Draft, LoadOrderChanges};
 use modatlas::{LoadOrder, LoadOrderError, ModState, ProblemCode};
 
 use crate::support::*;
@@ -102,4 +103,145 @@ fn the_fingerprint_follows_ids_versions_and_order_and_nothing_else() {
     assert_ne!(three_mods().write(FILE, r#"(order: ["b"])"#).stack().fingerprint(), first);
     assert_ne!(three_mods().manifest("c", r#"(version: "1")"#).stack().fingerprint(), first);
     assert_ne!(three_mods().manifest("c", r#"(id: "d")"#).stack().fingerprint(), first);
+}
+
+#[test]
+fn a_change_to_one_mod_touches_no_other_whose_id_starts_alike() {
+    for (other, is_included) in [("tanks_v2", false), ("tanks_v2", true), ("tanks-2.0", true)] {
+        let fixture = Fixture::new();
+        fixture.manifest("tanks", r#"(id: "tanks")"#).manifest("other", &format!("(id: {other:?})"));
+        fixture.write(FILE, format!(r#"(disabled: ["tanks", {other:?}], only: {{{other:?}: ["a"]}})"#));
+        let mut order = LoadOrder::read(fixture.path(FILE)).unwrap();
+        if is_included {
+            order.include(fixture.stack().mods());
+        }
+        order.enable("tanks");
+        order.set_only("tanks", None);
+        order.write(fixture.path(FILE)).unwrap();
+        assert_eq!(fixture.build().mods, ["tanks"]);
+        assert!(fixture.stack().load_order().only(other).is_some());
+    }
+}
+
+#[test]
+fn a_mod_that_was_switched_off_by_its_long_id_can_be_switched_on() {
+    let fixture = Fixture::new();
+    fixture.manifest("tanks_v3", "").write(FILE, r#"(disabled: ["tanks_v2"])"#);
+    assert!(fixture.build().mods.is_empty());
+    assert_eq!(change(&fixture, |order| order.enable("tanks")), "tanks");
+}
+
+#[test]
+fn a_save_keeps_what_others_have_changed_since_the_file_was_read() {
+    let fixture = three_mods();
+    fixture.write(FILE, r#"(disabled: ["c"])"#);
+    let read = || {
+        let mut order = fixture.stack().load_order().clone();
+        order.include(fixture.stack().mods());
+        order
+    };
+    let (mut one, mut other) = (read(), read());
+    one.enable("c");
+    one.move_before("c", "a");
+    one.set_option("a", "x", true);
+    other.disable("b");
+    other.set_option("a", "y", false);
+    one.save(&fixture.game).unwrap();
+    other.write(fixture.path(FILE)).unwrap();
+    let saved = LoadOrder::read(fixture.path(FILE)).unwrap();
+    assert_eq!((saved.order().concat(), saved.disabled().concat()), ("cab".into(), "b".into()));
+    assert_eq!([saved.option("a", "x"), saved.option("a", "y")], [Some(true), Some(false)]);
+
+    // A change counts though it seems to change nothing, and counts only once.
+    other.disable("c");
+    one.enable("b");
+    [&one, &other].iter().for_each(|order| order.save(&fixture.game).unwrap());
+    assert_eq!(LoadOrder::read(fixture.path(FILE)).unwrap().disabled(), ["c"]);
+}
+
+#[test]
+fn saves_in_several_threads_lose_nothing() {
+    let fixture = &Fixture::new();
+    std::thread::scope(|scope| {
+        for number in 0..8 {
+            let mut order = LoadOrder::read(fixture.path(FILE)).unwrap();
+            order.disable(&format!("m{number}"));
+            scope.spawn(move || order.save(&fixture.game).unwrap());
+        }
+    });
+    assert_eq!(LoadOrder::read(fixture.path(FILE)).unwrap().disabled().len(), 8);
+}
+
+#[test]
+fn another_file_gets_all_of_the_choices() {
+    let fixture = three_mods();
+    fixture.write(FILE, r#"(disabled: ["a"])"#).write("profile.ron", r#"(disabled: ["b"])"#);
+    LoadOrder::read(fixture.path("profile.ron")).unwrap().save(&fixture.game).unwrap();
+    assert_eq!(fixture.build().mods, ["a", "c"]);
+}
+
+#[test]
+fn a_save_keeps_comments_and_unknown_fields_as_they_were_typed() {
+    let before = r##"#![enable(implicit_some)]
+// Mine (keep)
+LoadOrder(
+    later: Fancy(a: [')', "\")"], b: r#"order: "]"#), /* one /* two */ */
+    order: [
+        // The basics.
+        "a",
+        "b", // Must be late.
+        // "old",
+    ] // No comma.
+)
+"##;
+    let after = r##"#![enable(implicit_some)]
+// Mine (keep)
+LoadOrder(
+    later: Fancy(a: [')', "\")"], b: r#"order: "]"#), /* one /* two */ */
+    order: [
+        "b", // Must be late.
+        // The basics.
+        "a",
+        // "old",
+    ], // No comma.
+    disabled: [
+        "c",
+    ],
+)
+"##;
+    for line_end in ["\n", "\r\n"] {
+        let fixture = Fixture::new();
+        let mut order = LoadOrder::read(fixture.write(FILE, before.replace('\n', line_end)).path(FILE)).unwrap();
+        order.move_before("b", "a");
+        order.disable("c");
+        order.write(fixture.path(FILE)).unwrap();
+        assert_eq!(fs::read_to_string(fixture.path(FILE)).unwrap(), after.replace('\n', line_end));
+    }
+    for text in ["// x", "(x: 1)", "(disabled: [/* x */])", "(disabled: [\"a\" /* y */, // x\n])", "(x: \"é\",)"] {
+        let fixture = Fixture::new();
+        let mut order = LoadOrder::read(fixture.write(FILE, text).path(FILE)).unwrap();
+        order.disable("c");
+        order.write(fixture.path(FILE)).unwrap();
+        assert_eq!(LoadOrder::read(fixture.path(FILE)).unwrap(), order);
+        assert!(fs::read_to_string(fixture.path(FILE)).unwrap().contains('x'), "{text}");
+    }
+}
+
+#[test]
+fn choices_that_are_put_back_in_a_running_game_undo_only_what_differs() {
+    let fixture = three_mods();
+    fixture.write(FILE, r#"(order: ["a", "b", "c", "d"])"#);
+    let mut draft = Draft::new(fixture.stack().load_order().clone());
+    let mut before = LoadOrder::default();
+    let change = draft.edit(|order| {
+        before = order.clone();
+        order.move_after("a", "b");
+        order.disable("a");
+        order.set_option("a", "x", true);
+        order.set_only("a", Some(Vec::new()));
+    });
+    let undoing = draft.edit(|order| *order = before);
+    fixture.write(FILE, r#"(order: ["a", "b", "d", "c"], disabled: ["d"])"#);
+    let by_hand = LoadOrder::read(fixture.path(FILE)).unwrap();
+    assert_eq!(LoadOrderChanges::save_all(&[change, undoing], &fixture.game).unwrap(), by_hand);
 }

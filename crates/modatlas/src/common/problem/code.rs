@@ -110,6 +110,7 @@ codes! {
     GameUnversioned = "game-unversioned", Note, "A mod requires a version of the game, which states none.", "the game can give its `version` in atlas.ron";
     NameRenamed = "name-renamed", Note, "A mod uses a name that the game has changed since.", "use the new name; the old one keeps working";
     ModSuspected = "mod-suspected", Error, "The mod may be why the game kept stopping while it loaded.", "update it, or switch it off and on to try it again";
+    ModSetAside = "mod-set-aside", Note, "A mod's folder or zip has been renamed to switch it off.", "take that word out of its name to load it";
 }
 
 impl fmt::Display for ProblemCode {

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom};
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -14,6 +15,14 @@ struct Disk {
     files: BTreeMap<PathBuf, Arc<[u8]>>,
     unsaved: BTreeSet<PathBuf>,
     is_restored: bool,
+}
+
+impl Disk {
+    /// The file at `path`, or those below it.
+    fn below(&self, path: &Path) -> impl Iterator<Item = &PathBuf> {
+        let from_there = self.files.range::<Path, _>((Bound::Included(path), Bound::Unbounded));
+        from_there.map(|(file, _)| file).take_while(move |file| file.starts_with(path))
+    }
 }
 
 fn disk() -> MutexGuard<'static, Disk> {
@@ -53,29 +62,35 @@ pub fn mark_saved(saved: &[StoredFile]) {
     }
 }
 
-/// Being open counts as a shared lock. With one thread, no other lock has anyone to keep out.
 pub(crate) struct File(Cursor<Arc<[u8]>>);
 
 impl File {
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         Ok(Self(Cursor::new(disk().files.get(path.as_ref()).ok_or(ErrorKind::NotFound)?.clone())))
     }
+}
 
-    pub fn lock(&self) -> io::Result<()> {
-        Ok(())
+/// Being open counts as a shared lock. With one thread, no other lock has anyone to keep out.
+pub(crate) struct Lock {
+    _file: Option<File>,
+}
+
+impl Lock {
+    pub fn shared(file: File) -> Self {
+        Self { _file: Some(file) }
     }
 
-    pub fn lock_shared(&self) -> io::Result<()> {
-        Ok(())
-    }
-
-    pub fn unlock(&self) -> io::Result<()> {
-        Ok(())
-    }
-
-    pub fn try_lock(&self) -> io::Result<()> {
+    pub fn if_free(file: File) -> Option<Self> {
         // The disk's, and this one's.
-        if Arc::strong_count(self.0.get_ref()) <= 2 { Ok(()) } else { Err(ErrorKind::WouldBlock.into()) }
+        (Arc::strong_count(file.0.get_ref()) <= 2).then(|| Self::shared(file))
+    }
+
+    pub fn on_file(_: &Path) -> io::Result<Self> {
+        Ok(Self { _file: None })
+    }
+
+    pub fn on_folder(_: &Path) -> io::Result<Self> {
+        Ok(Self { _file: None })
     }
 }
 
@@ -93,10 +108,6 @@ impl Seek for File {
 
 pub(crate) fn open(path: &Path) -> io::Result<File> {
     File::open(path)
-}
-
-pub(crate) fn open_lock(_: &Path) -> io::Result<File> {
-    Ok(File(Cursor::default()))
 }
 
 pub(crate) fn length(file: &File) -> io::Result<u64> {
@@ -122,7 +133,7 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
 }
 
 pub(crate) fn exists(path: &Path) -> bool {
-    disk().files.keys().any(|file| file.starts_with(path))
+    disk().below(path).next().is_some()
 }
 
 pub(crate) fn is_folder(path: &Path) -> bool {
@@ -135,7 +146,7 @@ pub(crate) fn is_plain_file(path: &Path) -> bool {
 
 pub(crate) fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let entry = |file: &PathBuf| Some(folder.join(file.strip_prefix(folder).ok()?.iter().next()?));
-    let mut entries: Vec<_> = disk().files.keys().filter_map(entry).collect();
+    let mut entries: Vec<_> = disk().below(folder).filter_map(entry).collect();
     entries.dedup();
     Ok(entries)
 }
@@ -163,8 +174,11 @@ pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 pub(crate) fn remove_dir_all(path: impl AsRef<Path>) -> io::Result<()> {
-    let Disk { files, unsaved, .. } = &mut *disk();
-    unsaved.extend(files.extract_if(.., |file, _| file.starts_with(&path)).map(|(file, _)| file));
+    let mut disk = disk();
+    for file in Vec::from_iter(disk.below(path.as_ref()).cloned()) {
+        disk.files.remove(&file);
+        disk.unsaved.insert(file);
+    }
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::show_bytes;
 
-pub(super) const REPACK: &str = "unpack the archive, or repack it as a zip with Deflate and no password";
+pub(crate) const REPACK: &str = "unpack the archive, or repack it as a zip with Deflate and no password";
 
 /// The problem behind a failed read: a limit, or else `code`.
 pub(crate) fn read_problem(error: &io::Error, code: ProblemCode) -> Problem {

@@ -9,7 +9,7 @@ use semver::Version;
 
 use super::ModState;
 use super::copies::{Choices, pick_copies};
-use super::discover::Found;
+use super::found::Found;
 use super::ids::Ids;
 use super::load_order::LoadOrder;
 use super::order::{Field, Order, Rank, Rule, break_cycles};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::ModState;
-use super::discover::Found;
+use super::found::Found;
 use super::ids::Ids;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;

@@ -2,54 +2,28 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
+use super::Origin;
 use super::find_root::ModLayout;
-use super::icon::Icon;
-use super::image_folders::ImageFolders;
-use super::parts::{self, Pieces};
+use super::found::{Found, open};
+use super::namesakes::settle_ids;
+use super::set_aside::drop_set_aside;
 use super::store::{Revision, Store};
-use super::{ModInfo, ModState};
-use crate::common::name::{BASE, key_of, normalize};
+use crate::common::name::normalize;
 use crate::common::path::{is_archive, is_art_file, stem};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::format::manifest::MANIFEST_FILE;
 use crate::format::manifest::file_name::Naming;
-use crate::format::manifest::{MANIFEST_FILE, Manifest};
-use crate::platform::pace::pause_before_pass;
 use crate::platform::{disk, workers};
-use crate::stack::files::Files;
-use crate::stack::files::error::read_problem;
-use crate::stack::files::listing::{Trust, is_litter};
+use crate::stack::files::listing::is_litter;
 use crate::stack::files::source::Source;
 use crate::stack::game::Game;
 
 /// What a browser or an editor leaves after `.zip`.
 const AFTER_ZIP: [&str; 4] = ["crdownload", "part", "download", "txt"];
-
-/// A mod as found, before anything is decided about it.
-#[derive(Clone)]
-pub(crate) struct Found {
-    pub info: ModInfo,
-    pub manifest: Manifest,
-    /// What its file's name says. `None` if its manifest states its id.
-    pub naming: Option<Naming>,
-    /// The id and version that format version 1 gave it, which saves remember.
-    pub stored_as: String,
-    /// Whether it is used because the player has switched a newer download off.
-    pub is_fallback: bool,
-    pub image_folders: ImageFolders,
-    /// `None` if it can't be opened.
-    pub files: Option<Arc<Files>>,
-    /// Those files, as its layers have them.
-    pub pieces: Pieces,
-    /// The number of its mods folder, where 0 is the package's. `None` for one that the game handed over singly.
-    pub directory: Option<usize>,
-    /// What to report if it loads.
-    pub problems: Vec<Problem>,
-}
 
 /// Also returns what keeps the installed zips on disk while they are in use.
 pub(crate) async fn discover(
@@ -65,7 +39,15 @@ pub(crate) async fn discover(
             Ok(revision) => {
                 for entry in &revision.entries {
                     sources.push((Source::Path(store.path(&entry.current)), Some(number)));
-                    managed.insert(store.path(&entry.current), entry.previous.is_some());
+                    let can_roll_back = entry.earlier().is_some_and(|earlier| !store.is_lost(earlier));
+                    managed.insert(store.path(&entry.current), (entry.id.clone(), can_roll_back));
+                }
+                if let Some(damage) = &revision.damage {
+                    let message =
+                        format!("the list of installed mods is damaged, so their zips were searched: {damage}");
+                    let problem = Problem::new(ProblemCode::FileUnreadable, message);
+                    let problem = problem.with_hint("check that the right mods are installed; the list mends itself");
+                    problems.push(problem.in_file(&store.folder.to_string_lossy()));
                 }
                 revisions.push(revision);
             }
@@ -73,7 +55,7 @@ pub(crate) async fn discover(
                 let message = format!("can't read the list of installed mods: {error}");
                 problems.push(
                     Problem::new(ProblemCode::FileUnreadable, message)
-                        .with_hint("delete the `.ron` file with the highest number there, and install the mods again")
+                        .with_hint("the mods come back as soon as it can be read")
                         .in_file(&store.folder.to_string_lossy()),
                 );
             }
@@ -90,35 +72,26 @@ pub(crate) async fn discover(
     sources.extend(game.extra_mods.iter().map(|source| (source.clone(), None)));
     let mut found =
         workers::map_async(sources, async |(source, directory)| open(source, directory, game, layout).await).await;
-    for Found { info, .. } in &mut found {
-        let has_previous = info.source.path().and_then(|path| managed.get(path));
-        (info.is_managed, info.can_roll_back) = (has_previous.is_some(), has_previous == Some(&true));
+    for Found { info, given_id, .. } in &mut found {
+        if let Some(entry) = info.source.path().and_then(|path| managed.get(path)) {
+            (*given_id, info.can_roll_back) = entry.clone();
+            (info.is_managed, info.origin) = (true, Origin::Installed);
+        } else {
+            info.origin = origin_of(&info.source, game);
+        }
     }
-    tell_apart(&mut found);
+    drop_set_aside(&mut found, problems);
+    settle_ids(&mut found);
     (found, revisions)
 }
 
-/// Gives an id of its own to each of several mods that only share a name.
-fn tell_apart(found: &mut [Found]) {
-    let mut namesakes: HashMap<String, Vec<&mut Found>> = HashMap::default();
-    for found in found.iter_mut().filter(|found| found.naming.is_some()) {
-        namesakes.entry(found.info.id.clone()).or_default().push(found);
-    }
-    for copies in namesakes.into_values().filter(|copies| copies.len() > 1) {
-        let namings = || copies.iter().filter_map(|copy| copy.naming.as_ref());
-        let numbers: HashSet<_> = namings().filter_map(|naming| naming.site_number.as_ref()).collect();
-        let mut holders: HashMap<_, usize> = HashMap::default();
-        copies.iter().flat_map(|copy| copy.art()).for_each(|path| *holders.entry(path).or_default() += 1);
-        // An update has another version, or at least some of the same files.
-        let release = |copy: &Found| [copy.info.version.major, copy.info.version.minor, copy.info.version.patch];
-        let is_one_release =
-            copies.iter().all(|copy| release(copy) == release(copies[0]) && copy.art().next().is_some());
-        let own_id = |(copy, naming): (&&mut Found, &Naming)| {
-            let is_unlike = is_one_release && copy.art().all(|path| holders[path] == 1);
-            naming.numbered_id().filter(|_| numbers.len() > 1).or_else(|| is_unlike.then(|| naming.whole.clone()))
-        };
-        let ids: Vec<_> = copies.iter().zip(namings()).map(own_id).collect();
-        copies.into_iter().zip(ids).filter_map(|(copy, id)| Some((copy, id?))).for_each(|(copy, id)| copy.rename(id));
+/// Of a mod that no installer has put there.
+fn origin_of(source: &Source, game: &Game) -> Origin {
+    let is_at_home = |path: &Path| game.own_home().is_some_and(|home| path.parent() == Some(home));
+    match source {
+        Source::Packaged { .. } => Origin::Shipped,
+        Source::Path(path) if is_at_home(path) => Origin::PlacedByHand,
+        _ => Origin::Unknown,
     }
 }
 
@@ -186,149 +159,4 @@ fn warn_of_stray(name: &str, path: &Path) -> Option<Problem> {
     } else {
         None
     }
-}
-
-async fn open(source: Source, directory: Option<usize>, game: &Game, layout: &ModLayout<'_>) -> Found {
-    let file_name = source.file_name();
-    let naming = Naming::of(&file_name);
-    let info = ModInfo {
-        name: naming.id.clone(),
-        id: naming.id.clone(),
-        version: naming.version.clone(),
-        authors: Vec::new(),
-        description: String::new(),
-        icon: None,
-        source,
-        state: ModState::Loaded,
-        requires: Default::default(),
-        conflicts: Vec::new(),
-        parts: Vec::new(),
-        is_managed: false,
-        can_roll_back: false,
-        icon_file: None,
-        requirements: <_>::default(),
-    };
-    let image_folders = layout.image_folders.clone();
-    let (manifest, problems, stored_as, is_fallback, pieces) = Default::default();
-    let mut found = Found {
-        info,
-        manifest,
-        naming: None,
-        stored_as,
-        is_fallback,
-        image_folders,
-        files: None,
-        pieces,
-        directory,
-        problems,
-    };
-    let read = found.read(&naming, game, layout).await;
-    found.settle_id(naming);
-    if let Err(mut problem) = read.and_then(|()| check_id(&found.info.id)) {
-        problem.file.get_or_insert(file_name);
-        found.info.state = ModState::LeftOut(problem);
-    }
-    found.rename(found.info.id.clone());
-    found
-}
-
-fn check_id(id: &str) -> Result<(), Box<Problem>> {
-    if id.is_empty() || id == BASE || id.contains(':') {
-        let message = format!("`{id}` can't be a mod's id: an id is not empty, is not `base`, and holds no `:`");
-        return Err(Problem::new(ProblemCode::IdInvalid, message).into());
-    }
-    Ok(())
-}
-
-impl Found {
-    async fn read(&mut self, naming: &Naming, game: &Game, layout: &ModLayout<'_>) -> Result<(), Box<Problem>> {
-        let mut files = Files::open(&self.info.source, Trust::Mod, &game.limits, &mut self.problems).await?;
-        pause_before_pass(files.all().len()).await;
-        let unwrapped = layout.unwrap(&mut files, &naming.id);
-        let files = self.files.insert(Arc::new(files));
-        unwrapped?;
-        if let Some(file) = files.get(MANIFEST_FILE) {
-            let in_manifest = |problem: Problem| problem.in_file(file.path());
-            let bytes = files
-                .read(file, game.limits.text_bytes)
-                .map_err(|error| in_manifest(read_problem(&error, ProblemCode::ManifestInvalid)))?;
-            let mut warnings = Vec::new();
-            self.manifest = Manifest::parse(&bytes, &mut warnings).map_err(|problem| in_manifest(*problem))?;
-            self.problems.extend(warnings.into_iter().map(in_manifest));
-            self.info.adopt(&self.manifest);
-            if let Some(icon) =
-                self.manifest.icon.as_ref().filter(|icon| key_of(icon).is_none_or(|key| files.get(&key).is_none()))
-            {
-                let warning = Problem::new(ProblemCode::ValueDoubtful, format!("its icon `{icon}` is not in the mod"));
-                self.problems
-                    .push(in_manifest(warning.with_hint("give the path from the mod's root, with its extension")));
-            }
-            if let Some(folders) = &self.manifest.image_folders {
-                self.image_folders = own_image_folders(folders).map_err(|problem| in_manifest(*problem))?;
-            }
-        }
-        self.info.icon_file = Icon::find(files, self.manifest.icon.as_deref()).map(Arc::new);
-        self.pieces = parts::split(files, &mut self.manifest.parts, &mut self.problems)?;
-        Ok(())
-    }
-
-    fn settle_id(&mut self, mut naming: Naming) {
-        let (id, version) = (self.manifest.id.as_ref(), self.manifest.version());
-        self.stored_as =
-            format!("{}:{}", id.unwrap_or(&naming.long_id), version.as_ref().unwrap_or(&naming.long_version));
-        if id.is_none() {
-            // `winter_v2` is no copy of `winter` if it names that mod.
-            let names_it = self.manifest.mentions(&naming.id) || self.manifest.conflicts.contains(&naming.id);
-            if names_it || naming.id == BASE {
-                naming.id.clone_from(&naming.long_id);
-            }
-            self.rename(naming.id.clone());
-            self.naming = Some(naming);
-        }
-    }
-
-    /// Also in all that has been said of it.
-    pub fn rename(&mut self, id: String) {
-        let refusal = if let ModState::LeftOut(problem) = &mut self.info.state { Some(&mut **problem) } else { None };
-        self.problems.iter_mut().chain(refusal).for_each(|problem| problem.mod_id = Some(id.clone()));
-        self.info.name = self.manifest.name.clone().unwrap_or_else(|| id.clone());
-        self.info.id = id;
-    }
-
-    /// The id that format version 1 gave this copy, where that is another.
-    pub fn long_id(&self) -> Option<&str> {
-        Some(self.naming.as_ref()?.long_id.as_str()).filter(|long| *long != self.info.id)
-    }
-
-    /// The paths of its images, sheets and definitions.
-    fn art(&self) -> impl Iterator<Item = &str> {
-        let paths = self.files.iter().flat_map(|files| files.all()).map(|file| &*file.key);
-        paths.filter(|path| path.contains('/') && is_art_file(path))
-    }
-
-    /// Whether two copies that only their names make one mod are plainly two.
-    pub fn is_unlike(&self, other: &Self) -> bool {
-        let has_art = |it: &Self| it.naming.is_some() && it.art().next().is_some();
-        let is_shared = |path| other.files.as_ref().is_some_and(|files| files.get(path).is_some());
-        has_art(self) && has_art(other) && self.info.version == other.info.version && !self.art().any(is_shared)
-    }
-
-    pub fn is_loaded(&self) -> bool {
-        self.info.state == ModState::Loaded
-    }
-
-    pub fn leave_out(&mut self, problem: Problem) {
-        self.info.state = ModState::LeftOut(problem.in_mod(&self.info.id).in_file(MANIFEST_FILE).into());
-    }
-}
-
-fn own_image_folders(folders: &std::collections::BTreeMap<String, String>) -> Result<ImageFolders, Box<Problem>> {
-    /// Each is tried on every folder of the mod.
-    const MOST: usize = 256;
-    if folders.len() > MOST {
-        return Err(
-            Problem::new(ProblemCode::LimitExceeded, format!("`image_folders` has more than {MOST} entries")).into()
-        );
-    }
-    ImageFolders::new(folders).map_err(|problem| Problem::new(ProblemCode::ManifestInvalid, problem.message).into())
 }

@@ -72,7 +72,7 @@ impl ModLayout<'_> {
     }
 
     /// Whether `folder` holds a manifest, definitions or an image folder.
-    fn is_mod_root(&self, files: &Files, folder: &str) -> bool {
+    pub fn is_mod_root(&self, files: &Files, folder: &str) -> bool {
         self.holds_mod(files, folder, |inner| self.image_folders.names_in(inner).is_some())
     }
 

@@ -1,17 +1,19 @@
 //! Which installed mod an id means, where it is the long one that a download's name once gave.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::discover::Found;
 use crate::format::manifest::file_name::Naming;
 
-/// Whether `written` may be a long form of `id`, for all that can be known without the installed mods.
-pub(super) fn is_long_form(written: &str, id: &str) -> bool {
-    let shortens = |naming: Naming| naming.id == id || naming.numbered_id().is_some_and(|numbered| numbered == id);
-    written != id && written.starts_with(id) && shortens(Naming::of(written))
+/// The id that `written` means if it is plainly a download's name, as `winter-1.9` is and `tanks_v2` is not.
+/// It is for when the installed mods are not known.
+pub(super) fn id_of_download(written: &str) -> Option<String> {
+    let naming = Naming::of(written);
+    let has_plain_version = naming.long_id != naming.whole && naming.long_version.pre.is_empty();
+    (written.ends_with(".zip") || has_plain_version || naming.site_number.is_some()).then_some(naming.id)
 }
 
 #[derive(Clone, Default)]
@@ -22,18 +24,26 @@ pub(crate) struct Ids {
     others: HashMap<String, String>,
 }
 
+impl fmt::Debug for Ids {
+    /// Each mod holds the ids of all.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ids").finish_non_exhaustive()
+    }
+}
+
 impl Ids {
-    pub fn of(found: &[Found]) -> Self {
+    /// From each copy's id, and what its file's name says unless it states one.
+    pub fn of<'a>(copies: impl Iterator<Item = (&'a String, Option<&'a Naming>)>) -> Self {
         let mut ids = Self::default();
-        for Found { info, naming, .. } in found {
-            let number = ids.installed.entry(info.id.clone()).or_default();
+        for (id, naming) in copies {
+            let number = ids.installed.entry(id.clone()).or_default();
             let Some(naming) = naming else { continue };
             *number = number.take().or(naming.site_number.clone());
             let of_file = [naming.whole.clone(), format!("{}.zip", naming.whole)];
             for other in
                 [naming.long_id.clone(), naming.id.clone()].into_iter().chain(naming.numbered_id()).chain(of_file)
             {
-                ids.others.entry(other).or_insert_with(|| info.id.clone());
+                ids.others.entry(other).or_insert_with(|| id.clone());
             }
         }
         ids

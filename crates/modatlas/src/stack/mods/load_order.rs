@@ -1,26 +1,35 @@
 //! `load_order.ron`: the player's choices.
 
+mod index;
+pub(super) mod journal;
+mod text;
+
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{io, iter};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::ids::is_long_form;
+use self::index::Index;
+use self::journal::{Change, Included, Journal};
+use super::ids::Ids;
 use super::{ModInfo, ModState};
 use crate::common::limits::Limits;
 use crate::common::name::{key_of, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::ron::{fields_of, parse_file};
-use crate::platform::disk;
+use crate::format::text::decode_verbatim;
+use crate::platform::disk::{self, Lock};
 use crate::stack::files::read_path;
 use crate::stack::game::{Game, LOAD_ORDER_FILE, Options};
 
 /// Which mods the player has switched off, the order that they asked for, and what they take of each.
 ///
-/// Entries of mods that aren't installed today are kept.
+/// Saving makes the changes since it was read to the file as it is by then. So edits by hand, comments, unknown fields,
+/// another game's changes and the entries of mods that aren't installed today are all kept.
 ///
 /// ```no_run
 /// # fn main() -> Result<(), modatlas::LoadOrderError> {
@@ -29,7 +38,7 @@ use crate::stack::game::{Game, LOAD_ORDER_FILE, Options};
 /// order.write("mods/load_order.ron")?;
 /// # Ok(()) }
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LoadOrder {
     order: Vec<String>,
@@ -38,6 +47,37 @@ pub struct LoadOrder {
     pub(crate) options: Options,
     #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "globs_by_id")]
     pub(crate) only: BTreeMap<String, Vec<String>>,
+    #[serde(skip)]
+    pub(super) journal: Journal,
+    /// The installed mods, once they are known.
+    #[serde(skip)]
+    pub(super) ids: Option<Arc<Ids>>,
+    /// Made for the first change.
+    #[serde(skip)]
+    index: Option<Index>,
+}
+
+impl PartialEq for LoadOrder {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.order, &self.disabled, &self.options, &self.only)
+            == (&other.order, &other.disabled, &other.options, &other.only)
+    }
+}
+
+impl Eq for LoadOrder {}
+
+/// What has been done to a load order, and is still to be done to its file.
+#[derive(Clone, Debug)]
+pub struct Changes {
+    pub(super) ids: Option<Arc<Ids>>,
+    pub(super) list: Vec<Change>,
+}
+
+impl Changes {
+    /// Makes them to the file of `game`, one after another, and returns what that holds then.
+    pub fn save_all(all: &[Self], game: &Game) -> Result<LoadOrder, LoadOrderError> {
+        rewrite_for(game, |order| all.iter().for_each(|changes| order.replay(changes.ids.as_ref(), &changes.list)))
+    }
 }
 
 /// One glob needs no list, since an error would cost all of the player's choices.
@@ -80,7 +120,7 @@ impl LoadOrder {
     /// Reads the file. One that doesn't exist is empty.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, LoadOrderError> {
         let path = path.as_ref();
-        Self::parse(read_path(path, Limits::default().text_bytes), path, &mut Vec::new())
+        Self::parse(&bytes_at(path, Limits::default().text_bytes)?.unwrap_or_default(), path, &mut Vec::new())
     }
 
     #[doc(hidden)]
@@ -92,64 +132,120 @@ impl LoadOrder {
     /// switches off and that the player's doesn't know.
     #[doc(hidden)]
     pub fn in_force(game: &Game, problems: &mut Vec<Problem>) -> Result<Self, LoadOrderError> {
-        let (limit, path) = (game.limits.text_bytes, game.load_order_file());
-        let of_player = path.as_ref().map_or(Err(io::ErrorKind::NotFound.into()), |path| read_path(path, limit));
-        let path = path.unwrap_or(LOAD_ORDER_FILE.into());
-        let Some(packaged) = game.package.as_ref().and_then(|package| package.load_order(limit)) else {
-            return Self::parse(of_player, &path, problems);
-        };
-        if of_player.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
-            return Self::parse(packaged, &path, problems);
-        }
-        let mut order = Self::parse(of_player, &path, problems)?;
-        let packaged = Self::parse(packaged, &path, &mut Vec::new()).unwrap_or_default();
-        let known: HashSet<_> = order.order.iter().chain(&order.disabled).cloned().collect();
-        order.disabled.extend(packaged.disabled.into_iter().filter(|id| !known.contains(id)));
-        Ok(order)
+        Ok(Self::in_force_with_bytes(game, problems)?.0)
     }
 
-    fn parse(bytes: io::Result<Vec<u8>>, path: &Path, problems: &mut Vec<Problem>) -> Result<Self, LoadOrderError> {
-        let bytes = match bytes {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
-            read => read.map_err(|source| LoadOrderError::Io { path: path.to_owned(), source })?,
+    fn in_force_with_bytes(game: &Game, problems: &mut Vec<Problem>) -> Result<(Self, Vec<u8>), LoadOrderError> {
+        let (limit, path) = (game.limits.text_bytes, game.load_order_file());
+        let of_player = path.as_ref().map(|path| bytes_at(path, limit)).transpose()?.flatten();
+        let path = path.unwrap_or(LOAD_ORDER_FILE.into());
+        let packaged = game.package.as_ref().and_then(|package| package.load_order(limit));
+        let Some(bytes) = of_player else {
+            let bytes = packaged.map(|read| unless_absent(read, &path)).transpose()?.flatten().unwrap_or_default();
+            return Ok((Self::parse(&bytes, &path, problems)?, bytes));
         };
+        let mut order = Self::parse(&bytes, &path, problems)?;
+        if let Some(Ok(packaged)) = packaged {
+            let packaged = Self::parse(&packaged, &path, &mut Vec::new()).unwrap_or_default();
+            let known: HashSet<_> = order.order.iter().chain(&order.disabled).cloned().collect();
+            order.disabled.extend(packaged.disabled.into_iter().filter(|id| !known.contains(id)));
+        }
+        Ok((order, bytes))
+    }
+
+    fn parse(bytes: &[u8], path: &Path, problems: &mut Vec<Problem>) -> Result<Self, LoadOrderError> {
         let in_file = |problem: Problem| problem.in_file(&path.file_name().unwrap_or_default().to_string_lossy());
         let mut warnings = Vec::new();
-        let mut read: Self = parse_file(&bytes, ProblemCode::LoadOrderInvalid, &[fields_of::<Self>], &mut warnings)
+        let mut read: Self = parse_file(bytes, ProblemCode::LoadOrderInvalid, &[fields_of::<Self>], &mut warnings)
             .map_err(|problem| LoadOrderError::Invalid(in_file(*problem).into()))?;
         problems.extend(warnings.into_iter().map(in_file));
         for id in read.order.iter_mut().chain(&mut read.disabled) {
             *id = normalize(id).into_owned();
         }
         for (id, options) in std::mem::take(&mut read.options) {
-            options.into_iter().for_each(|(folder, is_on)| read.set_option(&id, &folder, is_on));
+            let folders = options.into_iter().map(|(folder, is_on)| (key_of(&folder).unwrap_or(folder), is_on));
+            read.options.entry(normalize(&id).into_owned()).or_default().extend(folders);
         }
+        read.options.retain(|_, folders| !folders.is_empty());
         read.only = read.only.into_iter().map(|(id, globs)| (normalize(&id).into_owned(), globs)).collect();
+        read.journal.open().file = Some(path.to_owned());
         Ok(read)
     }
 
-    /// Writes the file atomically, unless that would replace one that doesn't parse.
+    /// Makes its changes to the file, atomically. If it was not read from there, the file gets all of its choices.
+    /// One that doesn't parse is left as it is.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), LoadOrderError> {
-        Self::read(&path)?;
-        self.overwrite(path)
+        let path = path.as_ref();
+        let read = || {
+            let bytes = bytes_at(path, Limits::default().text_bytes)?.unwrap_or_default();
+            Ok((Self::parse(&bytes, path, &mut Vec::new())?, bytes))
+        };
+        self.save_with(path, |file| is_same_file(file, path), |change| rewrite(path, read, change))
     }
 
-    /// Writes it where `game` keeps it, which may be its [home](Game::with_home), unless the file that is in use doesn't parse.
+    /// As [`write`](Self::write), where `game` keeps the file, which may be its [home](Game::with_home).
     pub fn save(&self, game: &Game) -> Result<(), LoadOrderError> {
-        game.load_order_file().map(Self::read).transpose()?;
-        self.overwrite(game.load_order_destination().ok_or(LoadOrderError::NoPath)?)
+        let path = game.load_order_file().ok_or(LoadOrderError::NoPath)?;
+        let is_own = |file: &Path| game.keeps_load_order_at(file) || is_same_file(file, &path);
+        self.save_with(&path, is_own, |change| rewrite_for(game, change))
     }
 
     /// Writes the file atomically, whatever it holds now. Ask the player first.
     pub fn overwrite(&self, path: impl AsRef<Path>) -> Result<(), LoadOrderError> {
-        // Through a link, to the file that it stands for.
-        let path = disk::resolve(path.as_ref()).unwrap_or_else(|_| path.as_ref().to_owned());
-        self.replace(&path).map_err(|source| LoadOrderError::Io { path, source })
+        let path = path.as_ref();
+        let anew = |_: &dyn Fn(&mut Self)| rewrite(path, || Ok(Default::default()), |order| order.copy_choices(self));
+        self.save_with(path, |file| is_same_file(file, path), anew)
     }
 
-    fn replace(&self, path: &Path) -> io::Result<()> {
-        let text = ron::ser::to_string_pretty(self, ron::ser::PrettyConfig::new()).map_err(io::Error::other)?;
-        disk::replace(path, format!("{text}\n").as_bytes())
+    /// `is_own` says whether the file that it was read from is the one that `rewrite` changes.
+    fn save_with(
+        &self,
+        path: &Path,
+        is_own: impl Fn(&Path) -> bool,
+        rewrite: impl FnOnce(&dyn Fn(&mut Self)) -> Result<Self, LoadOrderError>,
+    ) -> Result<(), LoadOrderError> {
+        let mut unsaved = self.journal.open();
+        match &unsaved.file {
+            Some(file) if is_own(file) => _ = rewrite(&|order| order.replay(self.ids.as_ref(), &unsaved.changes))?,
+            Some(_) => return rewrite(&|order| order.copy_choices(self)).map(drop),
+            None => {
+                rewrite(&|order| order.copy_choices(self))?;
+                unsaved.file = Some(path.to_owned());
+            }
+        }
+        unsaved.changes.clear();
+        Ok(())
+    }
+
+    fn copy_choices(&mut self, other: &Self) {
+        (self.order, self.disabled) = (other.order.clone(), other.disabled.clone());
+        (self.options, self.only, self.index) = (other.options.clone(), other.only.clone(), None);
+    }
+
+    /// The text of a file that holds these choices, and as much as can stay of one that holds `old`.
+    fn text_over(&self, old: &[u8]) -> io::Result<String> {
+        fn pretty(value: &impl Serialize) -> io::Result<String> {
+            ron::ser::to_string_pretty(value, ron::ser::PrettyConfig::new().new_line("\n")).map_err(io::Error::other)
+        }
+        let parse = |bytes: &[u8]| Self::parse(bytes, Path::new(LOAD_ORDER_FILE), &mut Vec::new()).ok();
+        let (before, is_new) = (parse(old).unwrap_or_default(), old.is_empty());
+        let fields = [
+            ("order", is_new || self.order != before.order, pretty(&self.order)?),
+            ("disabled", is_new || self.disabled != before.disabled, pretty(&self.disabled)?),
+            ("options", self.options != before.options, pretty(&self.options)?),
+            ("only", self.only != before.only, pretty(&self.only)?),
+        ];
+        let changed = fields.into_iter().filter(|(_, differs, _)| *differs).map(|(name, _, value)| (name, value));
+        match text::with_fields(&decode_verbatim(old).0, &Vec::from_iter(changed)) {
+            Some(text) if parse(text.as_bytes()).as_ref() == Some(self) => Ok(text),
+            _ => Ok(pretty(self)? + "\n"),
+        }
+    }
+
+    /// Whether it was read from the file of `game`. It looks at no disk.
+    #[doc(hidden)]
+    pub fn is_of(&self, game: &Game) -> bool {
+        self.journal.open().file.as_ref().is_some_and(|file| game.keeps_load_order_at(file))
     }
 
     /// The ids that the player has placed, earliest first.
@@ -164,14 +260,12 @@ impl LoadOrder {
 
     /// Switches a mod on. One that has no place yet goes after those that have.
     pub fn enable(&mut self, id: &str) {
-        let id = normalize(id);
-        self.disabled.retain(|other| *other != id && !is_long_form(other, &id));
-        add_once(&mut self.order, &id);
+        self.change(Change::Enable(normalize(id).into_owned()));
     }
 
     /// Switches a mod off. It keeps its place.
     pub fn disable(&mut self, id: &str) {
-        add_once(&mut self.disabled, &normalize(id));
+        self.change(Change::Disable(normalize(id).into_owned()));
     }
 
     /// Whether the player has switched the part in `folder` on or off. `None` leaves it at its default.
@@ -182,7 +276,7 @@ impl LoadOrder {
     /// Switches a mod's optional [part](crate::PartInfo) on or off.
     pub fn set_option(&mut self, id: &str, folder: &str, is_on: bool) {
         let folder = key_of(folder).unwrap_or_else(|| folder.to_owned());
-        self.options.entry(normalize(id).into_owned()).or_default().insert(folder, is_on);
+        self.change(Change::SetOption { id: normalize(id).into_owned(), folder, is_on: Some(is_on) });
     }
 
     /// Globs of the only sprites that the player takes from a mod. `None` takes all.
@@ -192,58 +286,179 @@ impl LoadOrder {
 
     /// Sets [`only`](Self::only).
     pub fn set_only(&mut self, id: &str, globs: Option<Vec<String>>) {
-        let id = normalize(id);
-        self.only.retain(|other, _| *other != id && !is_long_form(other, &id));
-        self.only.extend(globs.map(|globs| (id.into_owned(), globs)));
+        self.change(Change::SetOnly { id: normalize(id).into_owned(), globs });
     }
 
     /// Gives each of `mods` that has no place yet the one that it has now, without switching it
     /// on or off. Call it with [`Stack::mods`](crate::Stack::mods) before a change that should
-    /// move nothing else.
+    /// move nothing else. It also learns from them which mod a long id, such as `winter_v2`, means.
     pub fn include(&mut self, mods: &[ModInfo]) {
-        let placed: HashSet<_> = self.order.iter().cloned().collect();
-        let mut is_disabled: HashSet<_> = self.disabled.iter().cloned().collect();
-        // Each run of new ids goes just before the placed mod that follows it.
-        let (mut runs, mut run, mut seen) = (HashMap::default(), Vec::new(), HashSet::default());
-        for info in mods.iter().filter(|info| seen.insert(&info.id)) {
-            if placed.contains(&info.id) {
-                runs.insert(&info.id, std::mem::take(&mut run));
-                continue;
+        if let Some(ids) = mods.first().and_then(|info| info.ids.as_ref()) {
+            self.know(ids);
+        }
+        let (index, mut seen) = (self.take_index(), HashSet::default());
+        let included = |info: &ModInfo| Included {
+            id: info.id.clone(),
+            needs_place: !index.placed.contains(&info.id),
+            needs_disabling: info.state == ModState::Disabled && !index.disabled.contains(&info.id),
+        };
+        let mods: Vec<_> = mods.iter().filter(|info| seen.insert(&info.id)).map(included).collect();
+        self.index = Some(index);
+        if mods.iter().any(|included| included.needs_place) {
+            self.change(Change::Include(mods));
+        }
+    }
+
+    /// Places `id` just before `other`, so that `other` wins.
+    pub fn move_before(&mut self, id: &str, other: &str) {
+        self.change(Change::Move { id: normalize(id).into(), other: normalize(other).into(), is_after: false });
+    }
+
+    /// Places `id` just after `other`, so that `id` wins.
+    pub fn move_after(&mut self, id: &str, other: &str) {
+        self.change(Change::Move { id: normalize(id).into(), other: normalize(other).into(), is_after: true });
+    }
+
+    pub(crate) fn know(&mut self, ids: &Arc<Ids>) {
+        if !self.ids.as_ref().is_some_and(|known| Arc::ptr_eq(known, ids)) {
+            (self.ids, self.index) = (Some(ids.clone()), None);
+        }
+    }
+
+    pub(super) fn change(&mut self, change: Change) {
+        self.apply(&change);
+        self.journal.open().changes.push(change);
+    }
+
+    pub(super) fn replay(&mut self, ids: Option<&Arc<Ids>>, changes: &[Change]) {
+        ids.into_iter().for_each(|ids| self.know(ids));
+        changes.iter().for_each(|change| self.apply(change));
+    }
+
+    fn take_index(&mut self) -> Index {
+        self.index.take().unwrap_or_else(|| {
+            let mut index = Index::default();
+            index.placed.extend(self.order.iter().cloned());
+            index.disabled.extend(self.disabled.iter().cloned());
+            let written = self.order.iter().chain(&self.disabled).chain(self.only.keys());
+            written.for_each(|id| index.learn(id, self.ids.as_deref()));
+            index
+        })
+    }
+
+    fn apply(&mut self, change: &Change) {
+        let mut index = self.take_index();
+        match change {
+            Change::Enable(id) => {
+                for written in index.long_ids(id).iter().chain([id]) {
+                    if index.disabled.remove(written) {
+                        self.disabled.retain(|other| other != written);
+                    }
+                }
+                self.place(id, &mut index);
             }
-            run.push(info.id.clone());
-            if info.state == ModState::Disabled && is_disabled.insert(info.id.clone()) {
-                self.disabled.push(info.id.clone());
+            Change::Disable(id) => self.add_disabled(id, &mut index),
+            Change::SetOption { id, folder, is_on: Some(is_on) } => {
+                self.options.entry(id.clone()).or_default().insert(folder.clone(), *is_on);
+            }
+            Change::SetOption { id, folder, is_on: None } => {
+                self.options.entry(id.clone()).or_default().remove(folder);
+                self.options.retain(|_, folders| !folders.is_empty());
+            }
+            Change::SetOnly { id, globs } => {
+                index.long_ids(id).iter().chain([id]).for_each(|written| _ = self.only.remove(written));
+                index.learn(id, self.ids.as_deref());
+                self.only.extend(globs.clone().map(|globs| (id.clone(), globs)));
+            }
+            Change::Move { id, other, .. } if id == other => {}
+            Change::Move { id, other, is_after } => {
+                self.place(id, &mut index);
+                self.place(other, &mut index);
+                self.order.retain(|placed| placed != id);
+                let at = self.order.iter().position(|placed| placed == other).expect("it has been placed");
+                self.order.insert(at + usize::from(*is_after), id.clone());
+            }
+            Change::Include(mods) => self.place_all(mods, &mut index),
+            Change::Splice { old, new } => {
+                let stretch: HashSet<_> = old.iter().chain(new).collect();
+                let at = self.order.iter().position(|id| stretch.contains(id)).unwrap_or(self.order.len());
+                self.order.retain(|id| !stretch.contains(id));
+                self.order.splice(at..at, new.iter().cloned());
+                return;
+            }
+        }
+        self.index = Some(index);
+    }
+
+    /// It takes the place that it had under a long id, or else the last.
+    fn place(&mut self, id: &str, index: &mut Index) {
+        if index.placed.insert(id.to_owned()) {
+            let long_ids = index.long_ids(id);
+            let at = if long_ids.is_empty() { None } else { self.order.iter().position(|it| long_ids.contains(it)) };
+            self.order.insert(at.unwrap_or(self.order.len()), id.to_owned());
+            index.learn(id, self.ids.as_deref());
+        }
+    }
+
+    fn add_disabled(&mut self, id: &str, index: &mut Index) {
+        if index.disabled.insert(id.to_owned()) {
+            self.disabled.push(id.to_owned());
+            index.learn(id, self.ids.as_deref());
+        }
+    }
+
+    /// Each run of new ids goes just before the placed mod that follows it.
+    fn place_all(&mut self, mods: &[Included], index: &mut Index) {
+        let (mut runs, mut run) = (HashMap::default(), Vec::new());
+        for Included { id, needs_place, needs_disabling } in mods {
+            if index.placed.contains(id) {
+                runs.insert(id, std::mem::take(&mut run));
+            } else if *needs_place {
+                index.placed.insert(id.clone());
+                run.push(id.clone());
+                if *needs_disabling {
+                    self.add_disabled(id, index);
+                }
             }
         }
         let with_run = |id: String| runs.remove(&id).into_iter().flatten().chain([id]);
         self.order = std::mem::take(&mut self.order).into_iter().flat_map(with_run).chain(run).collect();
     }
+}
 
-    /// Places `id` just before `other`, so that `other` wins.
-    pub fn move_before(&mut self, id: &str, other: &str) {
-        self.move_beside(id, other, 0);
-    }
+fn rewrite_for(game: &Game, change: impl FnOnce(&mut LoadOrder)) -> Result<LoadOrder, LoadOrderError> {
+    let path = game.load_order_destination().ok_or(LoadOrderError::NoPath)?;
+    rewrite(&path, || LoadOrder::in_force_with_bytes(game, &mut Vec::new()), change)
+}
 
-    /// Places `id` just after `other`, so that `id` wins.
-    pub fn move_after(&mut self, id: &str, other: &str) {
-        self.move_beside(id, other, 1);
-    }
+/// Reads, changes and writes while no other thread or process does. `read` gives the choices and their file's bytes.
+fn rewrite(
+    path: &Path,
+    read: impl FnOnce() -> Result<(LoadOrder, Vec<u8>), LoadOrderError>,
+    change: impl FnOnce(&mut LoadOrder),
+) -> Result<LoadOrder, LoadOrderError> {
+    // Through a link, to the file that it stands for.
+    let path = disk::resolve(path).unwrap_or_else(|_| path.to_owned());
+    let failed = |source| LoadOrderError::Io { path: path.clone(), source };
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let _lock = disk::create_dir_all(folder).and_then(|()| Lock::on_folder(folder)).map_err(failed)?;
+    let (mut order, bytes) = read()?;
+    change(&mut order);
+    order.text_over(&bytes).and_then(|text| disk::replace(&path, text.as_bytes())).map_err(failed)?;
+    Ok(order)
+}
 
-    fn move_beside(&mut self, id: &str, other: &str, offset: usize) {
-        let (id, other) = (normalize(id), normalize(other));
-        if id != other {
-            self.order.retain(|placed| *placed != id);
-            let at = add_once(&mut self.order, &other) + offset;
-            self.order.splice(at..at, iter::once(id.into_owned()));
-        }
+fn bytes_at(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, LoadOrderError> {
+    unless_absent(read_path(path, limit), path)
+}
+
+fn unless_absent(read: io::Result<Vec<u8>>, path: &Path) -> Result<Option<Vec<u8>>, LoadOrderError> {
+    match read {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).map_err(|source| LoadOrderError::Io { path: path.to_owned(), source }),
     }
 }
 
-/// Returns where `id` is. It takes the place that it had under a long id.
-fn add_once(ids: &mut Vec<String>, id: &str) -> usize {
-    ids.iter().position(|other| other == id).unwrap_or_else(|| {
-        let at = ids.iter().position(|other| is_long_form(other, id)).unwrap_or(ids.len());
-        ids.insert(at, id.to_owned());
-        at
-    })
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one == other || matches!((disk::resolve(one), disk::resolve(other)), (Ok(one), Ok(other)) if one == other)
 }

@@ -2,8 +2,11 @@
 //!
 //! Nothing here is ever changed. `7/Winter-1.1.zip` came with the list `7.ron`, and the list with the highest number is
 //! in force. So one rename commits a change, and whoever holds an older list can go on reading its zips.
+//!
+//! The zips have the last word: one that is gone is not installed, and a finished one that is newer than every
+//! sound list is.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::iter;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +14,10 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::format::text::decode_text;
-use crate::platform::disk::{self, File};
+use crate::platform::disk::{self, File, Lock};
+
+/// What the names of files start with that outlast only an interrupted change.
+const TEMPORARY: &str = ".tmp";
 
 /// One installed mod.
 #[derive(Clone, Serialize, Deserialize)]
@@ -19,6 +25,20 @@ pub(crate) struct Entry {
     pub current: Zip,
     #[serde(default)]
     pub previous: Option<Zip>,
+    /// The id that it was given, because another mod goes by its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+}
+
+impl Entry {
+    /// The zip to roll back to. A stored list may also name a later one, which was rolled back from.
+    pub fn earlier(&self) -> Option<&Zip> {
+        self.previous.as_ref().filter(|previous| previous.folder < self.current.folder)
+    }
+
+    fn zips(self) -> impl Iterator<Item = Zip> {
+        iter::once(self.current).chain(self.previous)
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -32,24 +52,30 @@ struct List {
     mods: Vec<Entry>,
 }
 
-/// One list. While it lives, no process deletes its zips.
+/// What is installed. While it lives, no process tidies the zips of its list away.
 #[derive(Default)]
 pub(crate) struct Revision {
-    /// 0 if nothing was ever installed.
+    /// The highest of any list or folder. 0 if nothing was ever installed.
     pub number: u64,
     pub entries: Vec<Entry>,
+    /// Why the newest list was passed over.
+    pub damage: Option<String>,
+    /// Whether the entries are not what the newest list says.
+    is_mended: bool,
     _lock: Option<Lock>,
 }
 
-pub(crate) struct Lock(File);
-
-impl Drop for Lock {
-    /// Closing is not enough while a child process that is being started has a copy of the handle.
-    fn drop(&mut self) {
-        _ = self.0.unlock();
-    }
+/// What lies in the store, with the numbers sorted.
+#[derive(Default)]
+struct Contents {
+    lists: Vec<u64>,
+    folders: Vec<u64>,
+    temporary: Vec<PathBuf>,
+    /// The number of the first folder that an installer has not finished.
+    unfinished: Option<u64>,
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Store {
     pub folder: PathBuf,
 }
@@ -68,57 +94,103 @@ impl Store {
         self.folder.join(number.to_string())
     }
 
+    /// Until the next [`tidy`](Self::tidy), the folders from this number on count only once a list names them.
+    pub fn mark_unfinished(&self, number: u64, _: &Lock) -> io::Result<()> {
+        disk::replace(&self.folder.join(format!("{TEMPORARY}-{number}")), &[])
+    }
+
     fn list_path(&self, number: u64) -> PathBuf {
         self.folder_of(number).with_extension("ron")
     }
 
-    fn names(&self) -> io::Result<Vec<String>> {
-        match disk::list(&self.folder) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-                Ok(Vec::new())
-            }
-            paths => {
-                Ok(paths?.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned())).collect())
-            }
-        }
+    /// One that only can't be read just now is not.
+    pub fn is_lost(&self, zip: &Zip) -> bool {
+        disk::open(&self.path(zip)).is_err_and(|error| is_absence(&error))
     }
 
-    /// Of the lists, sorted.
-    fn numbers(&self) -> io::Result<Vec<u64>> {
-        let number =
-            |name: &String| name.strip_suffix(".ron")?.parse().ok().filter(|it: &u64| *name == format!("{it}.ron"));
-        let mut numbers: Vec<_> = self.names()?.iter().filter_map(number).collect();
-        numbers.sort_unstable();
-        Ok(numbers)
+    fn contents(&self) -> io::Result<Contents> {
+        let number = |name: &str| name.parse().ok().filter(|number: &u64| name == number.to_string());
+        let mut contents = Contents::default();
+        for path in list(&self.folder)? {
+            let name = name_of(&path);
+            contents.lists.extend(name.strip_suffix(".ron").and_then(number));
+            contents.folders.extend(number(&name));
+            if let Some(rest) = name.strip_prefix(TEMPORARY) {
+                contents.unfinished =
+                    contents.unfinished.into_iter().chain(rest.strip_prefix('-').and_then(number)).min();
+                contents.temporary.push(path);
+            }
+        }
+        contents.lists.sort_unstable();
+        contents.folders.sort_unstable();
+        Ok(contents)
+    }
+
+    fn zips_in(&self, folder: u64) -> io::Result<Vec<Zip>> {
+        let mut names: Vec<_> = list(&self.folder_of(folder))?.iter().map(|path| name_of(path)).collect();
+        names.retain(|name| name.ends_with(".zip") && !name.starts_with('.'));
+        names.sort();
+        Ok(names.into_iter().map(|name| Zip { folder, name }).collect())
     }
 
     pub fn newest(&self) -> io::Result<Revision> {
         loop {
-            let Some(number) = self.numbers()?.pop() else { return Ok(Revision::default()) };
-            let opened = File::open(self.list_path(number));
-            // Where the system has no locks, nothing is deleted either.
-            _ = opened.as_ref().map(File::lock_shared);
-            // It may have been replaced and deleted before it was locked.
-            if self.numbers()?.last() == Some(&number) {
-                let mut lock = Lock(opened?);
-                return Ok(Revision { number, entries: read_list(&mut lock.0)?, _lock: Some(lock) });
+            let contents = self.contents()?;
+            let revision = self.read(&contents);
+            // Its list may have been replaced and deleted before it was locked.
+            let now = self.contents()?;
+            if (now.lists.last(), now.unfinished) == (contents.lists.last(), contents.unfinished) {
+                return revision;
             }
+        }
+    }
+
+    fn read(&self, contents: &Contents) -> io::Result<Revision> {
+        let highest = contents.lists.last().max(contents.folders.last());
+        let mut revision = Revision { number: highest.copied().unwrap_or(0), ..Revision::default() };
+        let mut sound = None;
+        for &number in contents.lists.iter().rev() {
+            let mut file = File::open(self.list_path(number))?;
+            match parse_list(&read_all(&mut file)?) {
+                Ok(entries) => {
+                    (sound, revision.entries, revision._lock) = (Some(number), entries, Some(Lock::shared(file)));
+                    break;
+                }
+                Err(error) => _ = revision.damage.get_or_insert(error.to_string()),
+            }
+        }
+        revision.is_mended = revision.damage.is_some();
+        revision.entries.retain_mut(|entry| {
+            if !self.is_lost(&entry.current) {
+                return true;
+            }
+            revision.is_mended = true;
+            let spare = entry.previous.take().filter(|previous| !self.is_lost(previous));
+            spare.map(|spare| entry.current = spare).is_some()
+        });
+        let is_finished = |folder: u64| contents.unfinished.is_none_or(|first| folder < first);
+        for &folder in contents.folders.iter().filter(|&&folder| Some(folder) > sound && is_finished(folder)) {
+            for current in self.zips_in(folder)? {
+                if !self.is_cut_short(&current)? {
+                    revision.entries.push(Entry { current, previous: None, id: None });
+                    revision.is_mended = true;
+                }
+            }
+        }
+        Ok(revision)
+    }
+
+    fn is_cut_short(&self, zip: &Zip) -> io::Result<bool> {
+        match disk::open(&self.path(zip)) {
+            Err(error) if is_absence(&error) => Ok(true),
+            opened => Ok(zip::ZipArchive::new(BufReader::new(opened?)).is_err()),
         }
     }
 
     /// Waits until no other process or thread is changing the store.
     pub fn lock_for_writing(&self) -> io::Result<Lock> {
         disk::create_dir_all(&self.folder)?;
-        let file = disk::open_lock(&self.folder.join("lock"))?;
-        match file.lock() {
-            Err(error) if error.kind() != io::ErrorKind::Unsupported => Err(error),
-            _ => Ok(Lock(file)),
-        }
-    }
-
-    /// For a first list. It is past all folders, in case someone has deleted the lists and kept the zips.
-    pub fn first_number(&self) -> io::Result<u64> {
-        Ok(self.names()?.iter().filter_map(|name| name.parse::<u32>().ok()).max().map_or(1, |last| u64::from(last) + 1))
+        Lock::on_file(&self.folder.join("lock"))
     }
 
     pub fn commit(&self, number: u64, mods: Vec<Entry>, _: &Lock) -> io::Result<()> {
@@ -126,46 +198,58 @@ impl Store {
         disk::replace(&self.list_path(number), text.as_bytes())
     }
 
-    /// Deletes the lists that nobody holds, the zips that only those name, and what an interrupted change has left.
-    pub fn tidy(&self, _: &Lock) -> io::Result<()> {
-        let numbers = self.numbers()?;
-        // Without any list, nothing is known to be left over.
-        let Some(&newest) = numbers.last() else { return Ok(()) };
-        let is_unfinished = |name: &String| name.starts_with(".tmp") || *name == newest.saturating_add(1).to_string();
-        self.names()?.into_iter().filter(is_unfinished).try_for_each(|name| remove(&self.folder.join(name)))?;
-        let (mut needed, mut unheld) = (HashSet::default(), Vec::new());
-        for number in numbers {
-            let mut file = File::open(self.list_path(number))?;
-            let zips =
-                read_list(&mut file)?.into_iter().flat_map(|entry| iter::once(entry.current).chain(entry.previous));
-            match number < newest && file.try_lock().is_ok() {
-                true => unheld.push((number, zips.collect::<Vec<_>>(), Lock(file))),
-                false => needed.extend(zips),
+    /// Deletes what is unfinished, the lists that nobody holds, and the zips that no other list names.
+    pub fn tidy(&self, lock: &Lock) -> io::Result<()> {
+        let Revision { number, entries, is_mended, .. } = self.newest()?;
+        let is_listed = !is_mended || self.commit(number.saturating_add(1), entries.clone(), lock).is_ok();
+        let mut needed: HashSet<_> = entries.into_iter().flat_map(Entry::zips).collect();
+        let Contents { mut lists, folders, temporary, .. } = self.contents()?;
+        lists.pop();
+        for number in lists {
+            let path = self.list_path(number);
+            // While the newest list is damaged, an older one is in force.
+            let unheld = if is_listed { Lock::if_free(File::open(&path)?) } else { None };
+            if unheld.is_some() {
+                disk::remove_file(&path)?;
+            } else {
+                let entries = parse_list(&read_all(&mut File::open(&path)?)?).unwrap_or_default();
+                needed.extend(entries.into_iter().flat_map(Entry::zips));
             }
         }
-        for (number, zips, _lock) in unheld {
-            for zip in zips.iter().filter(|zip| !needed.contains(*zip)) {
-                unless_gone(disk::remove_file(self.path(zip)))?;
-                // It stays if the player has put something into it.
-                _ = disk::remove_dir(self.folder_of(zip.folder));
-            }
-            disk::remove_file(self.list_path(number))?;
+        let in_use: HashSet<_> = needed.iter().filter(|zip| !self.is_lost(zip)).map(|zip| zip.folder).collect();
+        for folder in folders.into_iter().filter(|folder| !in_use.contains(folder)) {
+            self.zips_in(folder)?.iter().try_for_each(|zip| remove(&self.path(zip)))?;
+            // It stays if the player has put something else into it.
+            _ = disk::remove_dir(self.folder_of(folder));
         }
-        Ok(())
+        temporary.iter().try_for_each(|path| remove(path))
     }
 }
 
-fn read_list(file: &mut File) -> io::Result<Vec<Entry>> {
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    disk::list(folder).or_else(|error| if is_absence(&error) { Ok(Vec::new()) } else { Err(error) })
+}
+
+fn read_all(file: &mut File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
-    Ok(ron::from_str::<List>(&decode_text(&bytes).0).map_err(io::Error::other)?.mods)
+    Ok(bytes)
+}
+
+fn parse_list(bytes: &[u8]) -> ron::error::SpannedResult<Vec<Entry>> {
+    Ok(ron::from_str::<List>(&decode_text(bytes).0)?.mods)
 }
 
 /// Deletes a file, a link, or a folder with all that it holds.
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    unless_gone(if disk::is_plain_file(path) { disk::remove_file(path) } else { disk::remove_dir_all(path) })
+    let removed = if disk::is_plain_file(path) { disk::remove_file(path) } else { disk::remove_dir_all(path) };
+    removed.or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })
 }
 
-fn unless_gone(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }

@@ -1,0 +1,170 @@
+//! Giving a RON struct's fields new values, while its comments and its other fields stay as they were typed.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+/// `text` with these names and values. `None` if it is no struct.
+pub(super) fn with_fields(text: &str, fields: &[(&str, String)]) -> Option<String> {
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut text = text.replace("\r\n", "\n");
+    if tokens(&text).all(|token| is_comment(&text[token])) {
+        let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        text = format!("{text}{gap}(\n)\n");
+    }
+    for (name, value) in fields {
+        let outline = Outline::of(&text)?;
+        let value = value.replace('\n', "\n    ");
+        match outline.values.get(name).cloned() {
+            Some(old) => text.replace_range(old.clone(), &with_comments(&value, &text[old])),
+            None => {
+                let (last, end) = (outline.last, outline.end);
+                let gap = if text[..end].ends_with('\n') { "" } else { "\n" };
+                text.insert_str(end, &format!("{gap}    {name}: {value},\n"));
+                if !text[..last].ends_with([',', '(']) {
+                    text.insert(last, ',');
+                }
+            }
+        }
+    }
+    Some(text.replace('\n', line_end))
+}
+
+/// Where the parts of the outermost struct are.
+struct Outline<'a> {
+    values: HashMap<&'a str, Range<usize>>,
+    /// The end of the last token before its closing bracket.
+    last: usize,
+    /// Its closing bracket.
+    end: usize,
+}
+
+impl<'a> Outline<'a> {
+    fn of(text: &'a str) -> Option<Self> {
+        let (mut values, mut depth, mut last) = (HashMap::default(), 0_usize, 0..0);
+        let (mut name, mut is_in_struct) = (None, false);
+        for token in tokens(text).filter(|token| !is_comment(&text[token.clone()])) {
+            let is_field_level = is_in_struct && depth == 1;
+            match &text[token.clone()] {
+                ")" if is_field_level => return Some(Self { values, last: last.end, end: token.start }),
+                "," if is_field_level => name = None,
+                ":" if is_field_level && name.is_none() => name = Some(&text[last]),
+                other => {
+                    is_in_struct |= depth == 0 && other == "(";
+                    depth += usize::from(matches!(other, "(" | "[" | "{"));
+                    depth = depth.checked_sub(usize::from(matches!(other, ")" | "]" | "}")))?;
+                    if let Some(name) = name {
+                        values.entry(name).or_insert(token.clone()).end = token.end;
+                    }
+                }
+            }
+            last = token;
+        }
+        None
+    }
+}
+
+/// `new`, with each comment of `old` at the entry that it stood beside or above, or else at the end.
+fn with_comments(new: &str, old: &str) -> String {
+    let mut comments: Vec<(Option<&str>, bool, &str)> = Vec::new();
+    let (mut first_on_line, mut last_end, mut unplaced) = (None, 0, 0);
+    for token in tokens(old) {
+        if old[last_end..token.start].contains('\n') {
+            first_on_line = None;
+        }
+        last_end = token.end;
+        let token = &old[token];
+        if is_comment(token) {
+            comments.push((first_on_line, first_on_line.is_some(), token));
+        } else if token.starts_with('"') {
+            first_on_line.get_or_insert(token);
+            comments[unplaced..].iter_mut().for_each(|(entry, ..)| _ = entry.get_or_insert(token));
+            unplaced = comments.len();
+        }
+    }
+    if comments.is_empty() {
+        return new.to_owned();
+    }
+    let mut by_entry: HashMap<Option<&str>, Vec<usize>> = HashMap::default();
+    for (number, (entry, ..)) in comments.iter().enumerate() {
+        by_entry.entry(*entry).or_default().push(number);
+    }
+    let (inside, bracket) = new.split_at(new.len() - 1);
+    let mut text = String::new();
+    for line in inside.trim_end().lines() {
+        let entry = tokens(line).next().map(|token| &line[token]);
+        let own = by_entry.remove(&entry).unwrap_or_default();
+        let (beside, above): (Vec<_>, Vec<_>) = own.into_iter().partition(|&number| comments[number].1);
+        above.iter().for_each(|&number| text.extend(["        ", comments[number].2, "\n"]));
+        text.push_str(line);
+        for number in beside {
+            // A comment that runs to the line's end would swallow the next.
+            let gap = if text.ends_with(line) { " " } else { "\n        " };
+            text.extend([gap, comments[number].2]);
+        }
+        text.push('\n');
+    }
+    let mut others: Vec<_> = by_entry.into_values().flatten().collect();
+    others.sort_unstable();
+    others.iter().for_each(|&number| text.extend(["        ", comments[number].2, "\n"]));
+    format!("{text}    {bracket}")
+}
+
+fn is_comment(token: &str) -> bool {
+    token.starts_with("//") || token.starts_with("/*")
+}
+
+/// Each comment, string, word and sign.
+fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let rest = text[end..].trim_start();
+        let start = text.len() - rest.len();
+        end = start + token_length(rest)?;
+        Some(start..end)
+    })
+}
+
+fn token_length(text: &str) -> Option<usize> {
+    let first = text.chars().next()?;
+    let word = text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
+    let after_hashes = text[word..].trim_start_matches('#');
+    let length = if text.starts_with("//") {
+        text.find('\n')
+    } else if text.starts_with("/*") {
+        block_comment_length(text.as_bytes())
+    } else if first == '"' || first == '\'' {
+        quoted_length(text, first)
+    } else if matches!(&text[..word], "r" | "br") && after_hashes.starts_with('"') {
+        let opening = text.len() - after_hashes.len() + 1;
+        let closing = format!("\"{}", &text[word..opening - 1]);
+        text[opening..].find(&closing).map(|at| opening + at + closing.len())
+    } else {
+        Some(word.max(first.len_utf8()))
+    };
+    Some(length.unwrap_or(text.len()))
+}
+
+/// They nest.
+fn block_comment_length(text: &[u8]) -> Option<usize> {
+    let (mut depth, mut at) = (1, 2);
+    while depth > 0 {
+        match text.get(at..at + 2)? {
+            b"/*" => (depth, at) = (depth + 1, at + 2),
+            b"*/" => (depth, at) = (depth - 1, at + 2),
+            _ => at += 1,
+        }
+    }
+    Some(at)
+}
+
+fn quoted_length(text: &str, quote: char) -> Option<usize> {
+    let mut chars = text.char_indices().skip(1);
+    loop {
+        match chars.next()? {
+            (_, '\\') => _ = chars.next(),
+            (at, c) if c == quote => return Some(at + 1),
+            _ => {}
+        }
+    }
+}
