@@ -24,6 +24,26 @@ test("the README's program draws a mod's sprite, and without a bundle says how t
   site.spoil = (path, _, response) => path.startsWith("/assets/") && response.writeHead(404).end();
   const told = tab.page.waitForEvent("console", (message) => message.text().includes("modatlas bundle GAME --out DIR"));
   await Promise.all([told, tab.page.reload()]);
+
+  site.spoil = (path, _, response) => path.startsWith("/assets/") && response.writeHead(503).end();
+  const failed = tab.page.waitForEvent("console", (message) => message.text().includes("status 503"));
+  const [message] = await Promise.all([failed, tab.page.reload()]);
+  assert.ok(message.text().includes("reload the page") && !message.text().includes("modatlas bundle"));
+});
+
+test("what the atlas doesn't need is fetched when it is read, as an asset or at once", async (t) => {
+  const bytes = Array.from({ length: 256 }, (_, at) => at);
+  const files = { "assets/100% #1.ogg": Buffer.from(bytes), "mods/winter/hit.ogg": Buffer.from([0, 255]), "assets/logo.png": png(GREEN) };
+  const site = await host(t, "probe", folderWith(t, { ...GAME, ...files, "assets/title.png": png(WHITE) }));
+  const tab = await visit(t, site);
+  await load(tab);
+  await tab.order("record");
+  assert.deepEqual([site.asked.filter(isPiece).length, site.asked.filter((path) => /\.(ogg|png)$/.test(path))], [2, []]);
+
+  await tab.order({ asset: ["mods://logo.png", 0] }, { asset: ["title.png", 50] });
+  await assertShows(tab, { 0: GREEN, 50: WHITE });
+  assert.deepEqual(await tab.order({ read: "100% #1.ogg" }), bytes);
+  assert.deepEqual(await tab.order({ read: "hit.ogg" }), [0, 255]);
 });
 
 test("the pages have the desktop's bytes", async (t) => {

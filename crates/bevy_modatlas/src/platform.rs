@@ -7,6 +7,8 @@ pub(crate) mod background;
 #[cfg(target_family = "wasm")]
 #[path = "platform/web/database.rs"]
 mod database;
+#[cfg_attr(target_family = "wasm", path = "platform/web/download.rs")]
+pub(crate) mod download;
 #[cfg_attr(target_family = "wasm", path = "platform/web/file_input.rs")]
 pub(crate) mod file_input;
 #[cfg(not(target_family = "wasm"))]

@@ -41,6 +41,8 @@ pub(crate) mod loaded;
 
 pub(crate) mod rebuild;
 
+pub(crate) mod outline;
+
 use self::error::BuildError;
 use self::loaded::Loaded;
 use self::options::BuildOptions;

@@ -53,7 +53,7 @@ impl Catalog {
         in_pool(game.threads, async || Ok(Self::of(Stack::open_in_this_pool(game).await?).await)).await
     }
 
-    async fn of(mut stack: Stack) -> Self {
+    pub(crate) async fn of(mut stack: Stack) -> Self {
         loop {
             match gather(stack.clone()).await {
                 Ok(inner) => return Self(Arc::new(inner)),

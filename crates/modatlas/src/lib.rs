@@ -43,8 +43,6 @@ mod stack;
 
 mod install;
 
-mod record;
-
 mod bundle;
 
 mod catalog;
@@ -54,6 +52,8 @@ mod cache;
 mod atlas;
 
 mod build;
+
+mod record;
 
 pub use semver::Version;
 
@@ -120,7 +120,7 @@ pub mod internal {
     pub use crate::platform::disk::resolve;
     pub use crate::platform::shared::*;
     pub use crate::stack::files::download::Fetch;
-    pub use crate::stack::files::index::BUNDLE_FOLDER;
+    pub use crate::stack::files::piece::{BUNDLE_FOLDER, as_piece};
     pub use crate::stack::game_id::{GAME_ID_FILE, create_game_id, game_id};
     pub use crate::stack::mods::draft::Draft;
     pub use crate::stack::mods::load_order::Changes as LoadOrderChanges;

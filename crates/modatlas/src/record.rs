@@ -2,23 +2,28 @@
 
 pub(crate) mod content;
 pub(crate) mod difference;
+mod reading;
+mod scope;
+mod sprites;
+mod value;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use self::content::{Counter, RecordedMod};
+use self::content::{Counter, RecordedMod, loaded};
 use self::difference::{Difference, DifferenceKind};
-use crate::common::glob::Globs;
+use self::scope::{ANIMATIONS, Scope};
 use crate::common::name::{BASE, normalize};
 use crate::common::problem::Problem;
 use crate::stack::Stack;
 use crate::stack::game::Game;
 use crate::stack::mods::{ModInfo, ModState};
 
-/// The loaded mods that have files which count for the game's rules, with a hash of those files.
+/// The loaded mods that count for the game's rules, each with a hash of what counts: the files that the game names, and
+/// the sprites' `data`.
 ///
-/// It is the same for a zip and its folder, on every system and in every release. Two players whose other mods differ
-/// have equal records. The hashes find accidents, and are no defence against cheating.
+/// It is the same for a zip and its folder, with any line endings, and on every system. Two players whose other mods
+/// differ have equal records. The hashes find accidents, and are no defence against cheating.
 ///
 /// ```
 /// # use modatlas::{Game, ModRecord, Source, Stack};
@@ -32,11 +37,13 @@ use crate::stack::mods::{ModInfo, ModState};
 /// assert!(saved.compare(&Stack::open(&game)?).is_empty());
 /// # Ok(()) }
 /// ```
+// Saves hold it in formats that don't name their fields, so no field may be added, here or in `RecordedMod`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct ModRecord {
-    /// Globs of the paths that count.
+    /// Globs of the paths that count. Those of [`with_animations`](Self::with_animations) follow, each after
+    /// `animations:`.
     pub files: Vec<String>,
     /// The base game, whose version is empty if it states none.
     pub base: RecordedMod,
@@ -45,61 +52,102 @@ pub struct ModRecord {
 }
 
 impl ModRecord {
-    /// Reads the files that match one of the globs in `files`, in each loaded layer. Fails if one can't be read.
+    /// Records the sprites' `data`, and each loaded layer's files that match one of the globs in `files`. Fails if one
+    /// of those can't be read.
     pub fn new(stack: &Stack, files: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Box<Problem>> {
-        let files: Vec<_> = files.into_iter().map(Into::into).collect();
-        let counter = Counter { stack, globs: Globs::new(&files)? };
-        let counting = counter.counting(loaded(stack));
-        let mods = loaded(stack)
-            .filter(|info| counting.contains(&*info.id))
-            .map(|info| counter.record(info))
-            .collect::<Result<_, _>>()?;
-        Ok(Self { base: counter.record_base()?, mods, files })
+        Self::with_animations(stack, files, [""; 0])
     }
 
-    /// What is missing or different in `stack`. It reads the files that count.
+    /// As [`new`](Self::new), and also records the events, points and timing of the sprites that match one of the globs
+    /// in `sprites`, and of their clips.
+    pub fn with_animations(
+        stack: &Stack,
+        files: impl IntoIterator<Item = impl Into<String>>,
+        sprites: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, Box<Problem>> {
+        let sprites = sprites.into_iter().map(|glob| format!("{ANIMATIONS}{}", glob.into()));
+        let files: Vec<_> = files.into_iter().map(Into::into).chain(sprites).collect();
+        let counter = Counter::new(stack, Scope::new(&files)?, true);
+        let mods = loaded(stack).filter(|info| counter.counts(&info.id)).map(|info| counter.record(info));
+        Ok(Self { base: counter.record_base()?, mods: mods.collect::<Result<_, _>>()?, files })
+    }
+
+    fn counter<'a>(&self, stack: &'a Stack) -> Counter<'a> {
+        Counter::new(stack, Scope::new(&self.files).unwrap_or_default(), self.base.covers_sprites())
+    }
+
+    /// What is missing or different in `stack`. It reads what counts.
     pub fn compare(&self, stack: &Stack) -> Vec<Difference> {
-        let counter = Counter { stack, globs: Globs::new(&self.files).unwrap_or_default() };
+        let counter = self.counter(stack);
         let mut found = Vec::new();
         let mut note =
             |id: &str, kind: Option<_>| found.extend(kind.map(|kind| Difference { mod_id: id.to_owned(), kind }));
-        note(BASE, self.base.compare(counter.record_base().ok().as_ref()));
-        let mut order = Vec::new();
+        note(BASE, counter.compare_base(&self.base));
+        let (mut order, mut with_other_outcomes) = (Vec::new(), Vec::new());
         for recorded in &self.mods {
             let Some((info, _)) = stack.0.mod_called(&normalize(&recorded.id)) else {
                 note(&recorded.id, Some(DifferenceKind::Missing { recorded: recorded.version.clone() }));
                 continue;
             };
-            let (here, is_loaded) = (counter.record(info).ok(), info.state == ModState::Loaded);
-            note(&info.id, recorded.compare(here.as_ref()));
-            let has_other_parts =
-                here.is_some_and(|here| here.content == recorded.content && here.options != recorded.options);
-            note(
-                &info.id,
-                if is_loaded {
-                    has_other_parts.then_some(DifferenceKind::Options)
-                } else {
-                    Some(DifferenceKind::NotLoaded)
-                },
-            );
-            order.extend(is_loaded.then_some(&info.id));
+            note(&info.id, counter.compare(recorded, info));
+            if info.state != ModState::Loaded {
+                note(&info.id, Some(DifferenceKind::NotLoaded));
+                continue;
+            }
+            order.push(&info.id);
+            if !counter.has_outcomes_of(recorded, &info.id) {
+                with_other_outcomes.push(&*info.id);
+            }
         }
         let recorded: HashSet<_> = order.iter().copied().collect();
         let (shared, others): (Vec<_>, Vec<_>) = loaded(stack).partition(|info| recorded.contains(&info.id));
-        let counting = counter.counting(loaded(stack));
-        others
-            .into_iter()
-            .for_each(|info| note(&info.id, counting.contains(&*info.id).then_some(DifferenceKind::Extra)));
+        for info in others {
+            note(&info.id, counter.counts(&info.id).then_some(DifferenceKind::Extra));
+        }
         if let Some((id, _)) = order.into_iter().zip(shared).find(|(id, info)| **id != info.id) {
             note(id, Some(DifferenceKind::Order));
         }
-        found
+        if !found.is_empty() {
+            return found;
+        }
+        // One difference changes the outcomes of other layers too, so these are named only where nothing else is.
+        if with_other_outcomes.is_empty() && !counter.has_outcomes_of(&self.base, BASE) {
+            with_other_outcomes.push(BASE);
+        }
+        let difference = |id: &str| Difference { mod_id: id.to_owned(), kind: DifferenceKind::Content };
+        with_other_outcomes.into_iter().map(difference).collect()
     }
 
     /// Makes `game` load the record's mods and options, and what those require, without saving that. The mods of
-    /// `stack` that have no files which count, such as the player's art packs, stay loaded if that changes no order.
+    /// `stack` that don't count, such as the player's art packs, stay loaded if that changes no order.
     pub fn choose(&self, stack: &Stack, game: &mut Game) {
-        let counter = Counter { stack, globs: Globs::new(&self.files).unwrap_or_default() };
+        /// Each takes a few plans.
+        const MOST_TRIES: usize = 4;
+        let mut counter = self.counter(stack);
+        counter.add(self.mods.iter().filter_map(|recorded| Some(stack.0.mod_called(&normalize(&recorded.id))?.0)));
+        let mut art: HashSet<&str> = loaded(stack).map(|info| &*info.id).filter(|id| !counter.counts(id)).collect();
+        // An art pack may come to count beside the record's mods.
+        let mut trial = stack.0.game.clone();
+        for tries in 1.. {
+            self.choose_with(&art, stack, &mut trial);
+            if art.is_empty() || !self.base.covers_sprites() {
+                break;
+            }
+            let chosen = stack.rearranged(&trial, stack.load_order().clone());
+            let (counter, before) = (self.counter(&chosen), art.len());
+            art.retain(|id| !counter.counts(id));
+            if art.len() == before {
+                break;
+            }
+            if tries == MOST_TRIES {
+                art.clear();
+            }
+        }
+        self.choose_with(&art, stack, game);
+    }
+
+    /// Keeps what it can of the `art`.
+    fn choose_with(&self, art: &HashSet<&str>, stack: &Stack, game: &mut Game) {
         let called = |id: &str| stack.0.mod_called(&normalize(id)).map(|(info, _)| info);
         let id_of = |recorded: &RecordedMod| called(&recorded.id).map_or(recorded.id.clone(), |info| info.id.clone());
         let mut recorded = self.mods.iter().map(id_of);
@@ -110,7 +158,6 @@ impl ModRecord {
         };
         // One that needs a mod which counts would bring that mod along.
         let mut kept: HashSet<&str> = in_record.iter().map(String::as_str).chain([BASE]).collect();
-        let counting = counter.counting(loaded(stack).chain(in_record.iter().filter_map(|id| called(id))));
         let (mut chosen, mut last) = (Vec::new(), Vec::<String>::new());
         for info in loaded(stack) {
             let manifest = stack.0.layer_called(&info.id).map(|layer| &stack.0.layers[layer].manifest);
@@ -119,7 +166,8 @@ impl ModRecord {
             let leads = manifest.is_some_and(|it| it.before.iter().any(|id| in_record.contains(id)));
             if in_record.contains(&info.id) {
                 chosen.extend(recorded.next());
-            } else if !(counting.contains(&*info.id) || is_at_odds(info) || follows && leads)
+            } else if art.contains(&*info.id)
+                && !(is_at_odds(info) || follows && leads)
                 && info.requires.keys().all(|id| kept.contains(&**id))
             {
                 kept.insert(&info.id);
@@ -134,11 +182,12 @@ impl ModRecord {
             chosen.extend(required.filter(|id| listed.insert((*id).clone())).cloned().collect::<Vec<_>>());
             next += 1;
         }
-        game.chosen_mods = Some(chosen);
-        game.chosen_options = self.mods.iter().map(|recorded| (id_of(recorded), recorded.options.clone())).collect();
+        game.choose(Some(chosen));
+        for recorded in &self.mods {
+            game.chosen_options.insert(id_of(recorded), recorded.options.clone());
+            if let Some(only) = recorded.only() {
+                game.chosen_only.insert(id_of(recorded), (!only.is_empty()).then_some(only));
+            }
+        }
     }
-}
-
-fn loaded(stack: &Stack) -> impl Iterator<Item = &ModInfo> {
-    stack.mods().iter().filter(|info| info.state == ModState::Loaded)
 }

@@ -12,7 +12,7 @@ mod layering;
 pub(crate) mod mods;
 pub(crate) mod suspects;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
 
@@ -51,6 +51,8 @@ pub(crate) struct StackInner {
     installed: Arc<Installed>,
     player: Player,
     pub layers: IndexVec<LayerId, Layer>,
+    /// The `only` in force, by id: the player's, or that of a match.
+    pub only: BTreeMap<String, Vec<String>>,
     layer_ids: HashMap<Arc<str>, LayerId>,
     /// Why earlier attempts at this build left mods out. They stay out.
     refused: Vec<Problem>,
@@ -60,6 +62,7 @@ pub(crate) struct StackInner {
     places: HashMap<String, usize>,
     /// All the files of each, unless it can't be opened.
     files: Vec<Option<Arc<Files>>>,
+    fallbacks: Vec<String>,
     fingerprint: u64,
 }
 
@@ -73,7 +76,17 @@ impl StackInner {
         self.layer_ids.get(id).or_else(|| self.layer_ids.get(self.installed.ids.resolve(id))).copied()
     }
 
-    /// Likewise, whatever its state.
+    /// Each of the mods' copies, with all its files unless it can't be opened.
+    pub fn copies(&self) -> impl Iterator<Item = (&ModInfo, Option<&Files>)> {
+        self.mods.iter().zip(self.files.iter().map(Option::as_deref))
+    }
+
+    /// Whether the copy of this mod that is used is so because the player has switched a later one off.
+    pub fn is_fallback(&self, id: &str) -> bool {
+        self.fallbacks.iter().any(|other| other == id)
+    }
+
+    /// By any id that it goes by, whatever its state.
     pub fn mod_called(&self, id: &str) -> Option<(&ModInfo, Option<&Files>)> {
         let place = *self.places.get(self.installed.ids.resolve(id))?;
         Some((&self.mods[place], self.files[place].as_deref()))
@@ -98,9 +111,8 @@ impl Stack {
         if !suspected.is_empty() {
             stack = stack.without(suspected);
         }
-        let StackInner { installed, mods, files, .. } = &*stack.0;
-        let mods = mods.iter().zip(files).filter_map(|(info, files)| Some((info, files.as_deref()?)));
-        let refusals = downloads::fetch(game, &installed.base, mods).await?;
+        let mods = stack.0.copies().filter_map(|(info, files)| Some((info, files?)));
+        let refusals = downloads::fetch(game, &stack.0.installed, mods).await?;
         Ok(if refusals.is_empty() { stack } else { stack.without(refusals) })
     }
 
@@ -117,6 +129,15 @@ impl Stack {
         Self::arranged(game, installed.clone(), player.clone(), [refused.clone(), refusals].concat())
     }
 
+    /// The same stack, but with all the sprites of these mods.
+    pub(crate) fn unrestricted(&self, ids: &[String]) -> Self {
+        let (mut game, mut order) = (self.0.game.clone(), self.load_order().clone());
+        game.chosen_only.clear();
+        order.only.clone_from(&self.0.only);
+        ids.iter().for_each(|id| _ = order.only.remove(id));
+        self.rearranged(&game, order)
+    }
+
     /// The same mods under other choices. It reads no file, so `game` must have the same folders.
     #[doc(hidden)]
     pub fn rearranged(&self, game: &Game, order: LoadOrder) -> Self {
@@ -127,13 +148,16 @@ impl Stack {
         player.order.know(&installed.ids);
         let mut problems = [&installed.problems[..], &player.problems].concat();
         let (ids, order, version) = (&installed.ids, &player.order, installed.version());
-        let mut found = arrange::arrange(installed.mods.clone(), ids, order, game, version, &refused, &mut problems);
+        let found = installed.mods.iter().filter(|found| !(game.skips_installed && found.info.is_managed));
+        let mut found = arrange::arrange(found.cloned().collect(), ids, order, game, version, &refused, &mut problems);
         let (base, folders) = (installed.base.clone(), installed.base_folders.clone());
         let mut layers = index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders)];
         layering::switch_parts(&mut found, order, game, ids, &mut problems);
-        let only = layering::restrictions(order, ids, &installed.renames, &mut problems);
-        layering::add_mods(&mut layers, &mut found, &only, game.forced_part);
+        let only = only_in_force(order, game, ids);
+        let restrictions = layering::restrictions(&only, &installed.renames, &mut problems);
+        layering::add_mods(&mut layers, &mut found, &restrictions, game.forced_part);
 
+        let fallbacks = found.iter().filter(|found| found.is_fallback).map(|found| found.info.id.clone()).collect();
         let (mut mods, mut files, mut stored) = (Vec::new(), Vec::new(), String::new());
         for found in found {
             match &found.info.state {
@@ -155,12 +179,14 @@ impl Stack {
             installed,
             player,
             layers,
+            only,
             layer_ids,
             refused,
             problems,
             mods,
             places,
             files,
+            fallbacks,
             fingerprint: xxh3_64(stored.as_bytes()),
         }))
     }
@@ -262,6 +288,15 @@ impl Stack {
     fn find<'a>(&'a self, mod_id: &'a str, files: &'a Files, key: &str) -> Option<LayerFile<'a>> {
         Some(LayerFile { mod_id, files, file: files.get(key)?, game: &self.0.game })
     }
+}
+
+fn only_in_force(player: &LoadOrder, game: &Game, ids: &Ids) -> BTreeMap<String, Vec<String>> {
+    let of_player = layering::by_id(&player.only, ids).map(|(id, globs)| (id.to_owned(), Some(globs.clone())));
+    let mut only: BTreeMap<_, _> = of_player.collect();
+    if game.chosen_mods.is_some() {
+        only.extend(game.chosen_only.clone());
+    }
+    only.into_iter().filter_map(|(id, globs)| Some((id, globs?))).collect()
 }
 
 impl std::fmt::Debug for Stack {

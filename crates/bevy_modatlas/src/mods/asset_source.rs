@@ -18,6 +18,7 @@ use modatlas::{Globs, LayerFile, ProblemCode, Stack, normalize};
 
 use super::reloads::Reloads;
 use super::served::{LoadToken, Served};
+use crate::platform::download::download;
 
 const SOURCE_NAME: &str = "mods";
 
@@ -124,18 +125,20 @@ impl StackReader {
     }
 
     /// The highest copy that can be read, and is within the limits.
-    fn winner<'s>(&self, stack: &'s Stack, path: &Path) -> Option<(LayerFile<'s>, Vec<u8>)> {
-        let read = |file: LayerFile<'s>| match file.read() {
-            Ok(bytes) => Some((file, bytes)),
-            Err(problem) => {
-                if problem.code == ProblemCode::FileUnreadable {
-                    self.served.note_unreadable(&self.asset_path(path));
+    async fn winner<'s>(&self, stack: &'s Stack, path: &Path) -> Option<(LayerFile<'s>, Vec<u8>)> {
+        let copies: Vec<_> = stack.every_file(&path.to_string_lossy()).rev().collect();
+        for file in copies {
+            match download(file).await.and_then(|()| file.read()) {
+                Ok(bytes) => return Some((file, bytes)),
+                Err(problem) => {
+                    if problem.code == ProblemCode::FileUnreadable {
+                        self.served.note_unreadable(&self.asset_path(path));
+                    }
+                    self.served.report(*problem);
                 }
-                self.served.report(*problem);
-                None
             }
-        };
-        stack.every_file(&path.to_string_lossy()).rev().find_map(read)
+        }
+        None
     }
 
     /// The moddable files below `folder`, relative to it.
@@ -155,7 +158,7 @@ impl StackReader {
         if self.is_moddable(&path.to_string_lossy())
             && let Some(stack) = self.served.stack_to_read(&self.asset_path(path), token).await
         {
-            match self.winner(&stack, path) {
+            match self.winner(&stack, path).await {
                 Some((_, bytes)) => return Ok(Box::new(VecReader::new(bytes))),
                 None if stack.file(&path.to_string_lossy()).is_some() => {
                     return Err(io::Error::other("no layer's copy is readable and within the limits").into());
@@ -182,9 +185,8 @@ impl AssetReader for StackReader {
         match (stack.filter(|stack| stack.file(&meta_path).is_some()), &self.ordinary) {
             // Settings belong to the file beside them, and not to a mod's replacement of it.
             (Some(stack), _) => {
-                let meta = self
-                    .winner(&stack, path)
-                    .and_then(|(file, _)| stack.file_in(file.mod_id(), &meta_path)?.read().ok());
+                let winner = self.winner(&stack, path).await;
+                let meta = winner.and_then(|(file, _)| stack.file_in(file.mod_id(), &meta_path)?.read().ok());
                 meta.map(|bytes| Box::new(VecReader::new(bytes)) as Box<dyn Reader>).ok_or_else(not_found)
             }
             (None, Some((files, _))) => files.read_meta(path).await,

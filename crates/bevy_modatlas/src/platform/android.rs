@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use bevy::android::ANDROID_APP;
 use bevy::log::error;
-use jni::objects::{JObject, JString};
+use jni::objects::{JObject, JObjectArray, JString};
 use jni::{Env, JavaVM, jni_sig, jni_str};
 use modatlas::Game;
 
 pub(super) struct Folders {
-    pub apk: PathBuf,
+    /// The base APK, and then its splits, among which are the install-time asset packs.
+    pub apks: Vec<PathBuf>,
     pub files: PathBuf,
     /// Android's backup leaves it out.
     pub no_backup: PathBuf,
@@ -21,7 +22,7 @@ pub(super) struct Folders {
 pub(super) fn game() -> Option<Game> {
     let app = folders()?;
     let (backed_up, home) = (app.files.join("mods"), app.no_backup.join("mods"));
-    let mut game = Game::in_apk(app.apk);
+    let mut game = Game::in_apks(app.apks);
     game.load_order_path = Some(backed_up.join("load_order.ron"));
     Some(game.with_mod_directory(super::homes::move_mods(&backed_up, &home)))
 }
@@ -44,8 +45,23 @@ pub(super) fn folders() -> Option<Folders> {
         let no_backup = java.call_method(&no_backup, jni_str!("getPath"), &text, &[])?.l()?;
         let cache = java.call_method(&activity, jni_str!("getCacheDir"), &file, &[])?.l()?;
         let cache = java.call_method(&cache, jni_str!("getPath"), &text, &[])?.l()?;
+        let mut apks = vec![apk];
+        apks.extend(split_apks(java, &activity)?);
         let path = |string| java.cast_local::<JString>(string)?.try_to_string(java).map(PathBuf::from);
-        Ok(Folders { apk: path(apk)?, files, no_backup: path(no_backup)?, cache: path(cache)? })
+        let (no_backup, cache) = (path(no_backup)?, path(cache)?);
+        Ok(Folders { apks: apks.into_iter().map(path).collect::<Result<_, _>>()?, files, no_backup, cache })
     };
     machine.attach_current_thread(ask).inspect_err(|cause| error!("the app's APK can't be found: {cause}")).ok()
+}
+
+/// Their paths, as Java's strings.
+fn split_apks<'local>(java: &mut Env<'local>, activity: &JObject) -> jni::errors::Result<Vec<JObject<'local>>> {
+    let signature = jni_sig!("()Landroid/content/pm/ApplicationInfo;");
+    let info = java.call_method(activity, jni_str!("getApplicationInfo"), signature, &[])?.l()?;
+    let splits = java.get_field(&info, jni_str!("splitSourceDirs"), jni_sig!("[Ljava/lang/String;"))?.l()?;
+    if splits.as_raw().is_null() {
+        return Ok(Vec::new());
+    }
+    let splits = java.cast_local::<JObjectArray<JObject>>(splits)?;
+    (0..splits.len(java)?).map(|index| splits.get_element(java, index)).collect()
 }

@@ -11,7 +11,7 @@ fn bundled(game: &Folder, site: &str) -> BTreeSet<String> {
 }
 
 #[test]
-fn it_writes_a_few_files_and_replaces_only_those_of_a_changed_mod() {
+fn it_writes_a_few_files_and_adds_only_those_of_a_changed_mod() {
     let game = Folder::game();
     (0..50).for_each(|number| _ = game.image(&format!("assets/images/{number}.png"), [2, 2], [number, 0, 0, 255]));
     game.image("mods/winter/images/units/knight.png", [8, 4], BLUE).file("assets/sounds/hit.ogg", "pow");
@@ -26,8 +26,54 @@ fn it_writes_a_few_files_and_replaces_only_those_of_a_changed_mod() {
     let before = bundled(&game, "site");
     game.text(&["bundle", ".", "--out", "site"]);
     let after = bundled(&game, "site");
-    assert_eq!((after.len(), after.difference(&before).count()), (4, 1));
-    assert!(after.contains("notes.bin") && after.contains("index.bin"));
+    assert!(before.is_subset(&after) && after.len() == before.len() + 1, "{after:?}");
+}
+
+#[test]
+fn old_pieces_stay_for_five_bundles_that_change_something() {
+    let game = Folder::game();
+    let release = |number: u8| {
+        game.image("assets/images/a.png", [2, 2], [number, 0, 0, 255]);
+        (0..2).for_each(|_| _ = game.text(&["bundle", "--out", "site"]));
+        bundled(&game, "site")
+    };
+    let first = release(0);
+    game.file("site/assets/modatlas-bundle/notes.bin", "mine");
+    assert!((1..=5).all(|number| first.is_subset(&release(number))));
+    let (sixth, seventh) = (release(6), release(7));
+    assert_eq!((first.difference(&sixth).count(), sixth.len()), (1, seventh.len()));
+    assert!(seventh.contains("notes.bin"));
+}
+
+#[test]
+fn a_loose_file_that_changes_or_goes_stays_as_a_piece_and_no_other_is_deleted() {
+    let game = Folder::game();
+    ["changed", "gone", "edited"]
+        .iter()
+        .for_each(|name| _ = game.file(&format!("assets/{name}.ogg"), &format!("\0{name}")));
+    game.file("site/assets/mine.ogg", "mine").text(&["bundle", "--out", "site"]);
+    ["gone", "edited"].iter().for_each(|name| fs::remove_file(game.path(&format!("assets/{name}.ogg"))).unwrap());
+    game.file("assets/changed.ogg", "\0new")
+        .file("site/assets/edited.ogg", "by hand")
+        .text(&["bundle", "--out", "site"]);
+
+    assert!(!game.path("site/assets/gone.ogg").exists());
+    let left = ["changed", "edited", "mine"].map(|name| game.read(&format!("site/assets/{name}.ogg")));
+    assert_eq!(left, ["\0new", "by hand", "mine"]);
+    for old in ["\0changed", "\0gone"] {
+        let (path, piece) = modatlas::internal::as_piece(old.as_bytes());
+        assert_eq!(fs::read(game.path("site/assets").join(path)).unwrap(), piece);
+    }
+}
+
+#[test]
+fn a_mod_that_was_installed_for_a_test_is_left_out_and_named() {
+    let game = Folder::game();
+    let list = r#"(mods: [(current: (folder: 1, name: "stranger.zip"))])"#;
+    game.file("mods/.installed/1.ron", list).file("mods/.installed/1/stranger.zip", "no zip");
+    let outcome = game.run(&["bundle", "--out", "site"]);
+    assert_says(&outcome.stdout, &["Left out", "stranger.zip", "2 files"]);
+    assert_eq!(outcome.stderr, "");
 }
 
 #[test]

@@ -27,6 +27,7 @@ pub(crate) mod properties;
 pub(crate) mod recipes;
 mod requests;
 pub(crate) mod sprite;
+pub(crate) mod stated;
 mod team;
 mod total;
 mod view;
@@ -174,7 +175,11 @@ fn roots(table: &Table, reserved: &IndexVec<RowId, bool>, inputs: &Inputs) -> Ve
         reserved[row] || (inputs.reservations.globs.is_none() && !table.rows[row].definitions.is_empty())
     };
     let named = inputs.extra.iter().chain(inputs.reservations.earlier.iter().map(|(_, name)| name));
-    table.rows.indices().filter(is_root).chain(named.filter_map(|name| table.find(name))).collect()
+    let mut roots: Vec<_> =
+        table.rows.indices().filter(is_root).chain(named.filter_map(|name| table.find(name))).collect();
+    // Their order decides where a cycle is broken, which must not depend on how a name was asked for.
+    roots.sort_unstable();
+    roots
 }
 
 /// Plans one name after another, each after those that it takes pixels from. A name that nothing

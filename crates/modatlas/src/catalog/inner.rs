@@ -78,7 +78,7 @@ impl CatalogInner {
             (&layer.id, layer.part_of.map(LayerId::raw), format!("{:?}", layer.manifest), Vec::from_iter(art))
         });
         let settings = format!("{:?} {:?}", self.stack.settings(), self.limits());
-        let stack = (Vec::from_iter(layers), self.stack.0.ids().sorted(), &self.stack.load_order().only);
+        let stack = (Vec::from_iter(layers), self.stack.0.ids().sorted(), &self.stack.0.only);
         Digester::default().of(&(stack, settings, &self.text_hashes, &self.listed_problems))
     }
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::difference::DifferenceKind;
-use crate::common::digest::hash_content;
-use crate::common::glob::Globs;
+use super::scope::Scope;
+use super::sprites::{self, Say, Says, part_has_say};
+use crate::common::digest::{Digester, hash_content};
 use crate::common::name::BASE;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -15,13 +16,25 @@ use crate::platform::pace::block_on;
 use crate::platform::workers::{self, in_pool};
 use crate::stack::Stack;
 use crate::stack::files::Files;
+use crate::stack::files::content_hash::ContentHash;
 use crate::stack::files::error::read_problem;
 use crate::stack::files::file::File;
-use crate::stack::mods::ModInfo;
 use crate::stack::mods::parts::PartInfo;
+use crate::stack::mods::{ModInfo, ModState};
+
+/// Marks a glob of `only` among a mod's `options`.
+const ONLY: &str = "only:";
+
+/// The hashes in a layer's `content`, which `-` parts. A stored record may have only the first.
+#[derive(Clone, Copy)]
+enum Hash {
+    Files,
+    Stated,
+    Outcomes,
+}
 
 /// One layer of a [`ModRecord`](crate::ModRecord).
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct RecordedMod {
@@ -29,96 +42,216 @@ pub struct RecordedMod {
     pub id: String,
     /// Its version, as text. Empty if it counts only since a part is `with` it.
     pub version: String,
-    /// For the folder of each part that has files which count, whether it is loaded.
+    /// For the folder of each part that counts, whether it is loaded. If the player's `only` keeps out something that
+    /// counts, each of its globs is here too, after `only:`.
     pub options: BTreeMap<String, bool>,
-    /// A hash of the paths and bytes of the files that count, with those of all its parts.
+    /// Hashes of the files that count, with those of all its parts, and of what it does to the sprites.
     pub content: String,
 }
 
-impl RecordedMod {
-    /// `here` is `None` if it can't be read.
-    pub(super) fn compare(&self, here: Option<&Self>) -> Option<DifferenceKind> {
-        match here {
-            Some(here) if here.version != self.version => {
-                Some(DifferenceKind::Version { recorded: self.version.clone(), installed: here.version.clone() })
-            }
-            Some(here) if here.content == self.content => None,
-            _ => Some(DifferenceKind::Content),
-        }
+impl PartialEq for RecordedMod {
+    /// One that has only the files' hash equals one that also says that no sprite counts.
+    fn eq(&self, other: &Self) -> bool {
+        (&self.id, &self.version, &self.options) == (&other.id, &other.version, &other.options)
+            && self.content.trim_end_matches('-') == other.content.trim_end_matches('-')
     }
 }
 
-/// Finds and hashes the files that count.
-pub(super) struct Counter<'a> {
-    pub stack: &'a Stack,
-    pub globs: Globs,
+impl RecordedMod {
+    fn hash(&self, which: Hash) -> Option<&str> {
+        self.content.split('-').nth(which as usize)
+    }
+
+    pub(super) fn covers_sprites(&self) -> bool {
+        self.hash(Hash::Stated).is_some()
+    }
+
+    /// The globs that it was restricted to, if any. `None` if its sprites don't count, so that any will do.
+    pub(super) fn only(&self) -> Option<Vec<String>> {
+        let only: Vec<_> = self.options.keys().filter_map(|key| Some(key.strip_prefix(ONLY)?.to_owned())).collect();
+        let has_say = !self.hash(Hash::Stated)?.is_empty() || !self.hash(Hash::Outcomes)?.is_empty();
+        (has_say || !only.is_empty()).then_some(only)
+    }
 }
 
-impl Counter<'_> {
-    fn files_of(&self, info: &ModInfo) -> Option<&Files> {
+fn hash_list<T: Serialize>(list: &[T]) -> String {
+    if list.is_empty() { String::new() } else { format!("{:032x}", Digester::default().of(&list)) }
+}
+
+/// Of the paths' hashes and the contents', in the form that `pick` takes.
+fn hash_files(files: &[([u8; 16], ContentHash)], pick: fn(&ContentHash) -> [u8; 16]) -> String {
+    let hashes: Vec<_> = files.iter().flat_map(|(path, content)| [*path, pick(content)]).collect();
+    format!("{:032x}", u128::from_le_bytes(hash_content(hashes.as_flattened())))
+}
+
+pub(super) fn loaded(stack: &Stack) -> impl Iterator<Item = &ModInfo> {
+    stack.mods().iter().filter(|info| info.state == ModState::Loaded)
+}
+
+/// Finds and hashes what counts in one stack.
+pub(super) struct Counter<'a> {
+    stack: &'a Stack,
+    scope: Scope,
+    covers_sprites: bool,
+    says: Says,
+    /// By id, the parts that count, on or off.
+    parts: HashMap<&'a str, Vec<&'a PartInfo>>,
+    /// The mods that have something which counts, and those that decide whether and where that loads.
+    counting: HashSet<String>,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(stack: &'a Stack, scope: Scope, covers_sprites: bool) -> Self {
+        let (says, parts, counting) = Default::default();
+        let mut counter = Self { stack, scope, covers_sprites, says, parts, counting };
+        counter.add(loaded(stack));
+        if covers_sprites {
+            let find = async || sprites::says(stack, &counter.scope, &counter.counting).await;
+            counter.says = block_on(in_pool(stack.0.game.threads, find));
+            counter.counting.extend(counter.says.keys().cloned());
+        }
+        counter
+    }
+
+    /// Looks at the files and the parts of these mods.
+    pub fn add(&mut self, mods: impl Iterator<Item = &'a ModInfo>) {
+        for info in mods {
+            let Some(files) = self.files_of(info) else { continue };
+            let with_files: HashSet<_> =
+                self.counted(files, &info.parts).map(|(_, part)| part.map(|part| &part.folder)).collect();
+            let counts = |part: &&PartInfo| {
+                with_files.contains(&Some(&part.folder))
+                    || self.covers_sprites && part_has_say(self.stack, files, part, &self.scope)
+            };
+            let parts: Vec<_> = info.parts.iter().filter(counts).collect();
+            if with_files.contains(&None) {
+                self.counting.insert(info.id.clone());
+            }
+            for part in parts.iter().filter(|part| part.is_on) {
+                self.counting.extend(part.with.iter().chain([&info.id]).cloned());
+            }
+            self.parts.insert(&info.id, parts);
+        }
+    }
+
+    pub fn counts(&self, id: &str) -> bool {
+        self.counting.contains(id)
+    }
+
+    fn files_of(&self, info: &ModInfo) -> Option<&'a Files> {
         self.stack.0.mod_called(&info.id)?.1
     }
 
     /// Each with the part that it belongs to.
-    fn counted<'a>(
-        &'a self,
+    fn counted(
+        &self,
         files: &'a Files,
         parts: &'a [PartInfo],
     ) -> impl Iterator<Item = (&'a File, Option<&'a PartInfo>)> {
         files.all().iter().filter_map(|file| {
             let within = |part: &'a PartInfo| Some((file.key.strip_prefix(&part.folder)?.strip_prefix('/')?, part));
             let (path, part) = parts.iter().filter_map(within).min_by_key(|(path, _)| path.len()).unzip();
-            self.globs.matches(path.unwrap_or(&file.key)).then_some((file, part))
+            self.scope.files.matches(path.unwrap_or(&file.key)).then_some((file, part))
         })
     }
 
-    /// The ids of those of `mods` that have such files, and of the mods that decide whether and where those load.
-    pub fn counting<'a>(&'a self, mods: impl Iterator<Item = &'a ModInfo>) -> HashSet<&'a str> {
-        let mut ids = HashSet::default();
-        for (info, files) in mods.filter_map(|info| Some((info, self.files_of(info)?))) {
-            for (_, part) in self.counted(files, &info.parts).filter(|(_, part)| part.is_none_or(|part| part.is_on)) {
-                ids.extend(part.into_iter().flat_map(|part| &part.with).chain([&info.id]).map(String::as_str));
-            }
-        }
-        ids
-    }
-
-    pub fn record(&self, info: &ModInfo) -> Result<RecordedMod, Box<Problem>> {
+    pub fn record(&self, info: &'a ModInfo) -> Result<RecordedMod, Box<Problem>> {
         let unreadable = || Problem::new(ProblemCode::ModUnreadable, "it can't be opened").in_mod(&info.id);
-        let files = self.files_of(info).ok_or_else(unreadable)?;
+        let files = self.read(&info.id, self.files_of(info).ok_or_else(unreadable)?, &info.parts)?;
+        let options = self.options(&info.id);
         // Of one that only a part names, any version will do.
-        let version = self.counted(files, &info.parts).next().map(|_| info.version.to_string());
-        self.record_layer(&info.id, version.unwrap_or_default(), files, &info.parts)
+        let has_own = !files.is_empty() || !options.is_empty() || self.says.contains_key(&info.id);
+        let version = if has_own { info.version.to_string() } else { String::new() };
+        Ok(RecordedMod { id: info.id.clone(), version, options, content: self.content(&info.id, &files) })
     }
 
     pub fn record_base(&self) -> Result<RecordedMod, Box<Problem>> {
-        let version = self.stack.settings().version.clone().unwrap_or_default();
-        self.record_layer(BASE, version, &self.stack.0.layers.raw[0].files, &[])
+        let content = self.content(BASE, &self.read(BASE, self.base_files(), &[])?);
+        Ok(RecordedMod { id: BASE.to_owned(), version: self.base_version(), options: BTreeMap::new(), content })
     }
 
-    fn record_layer(
+    /// Of a mod that isn't loaded, only the version and the files are known.
+    pub fn compare(&self, recorded: &RecordedMod, info: &'a ModInfo) -> Option<DifferenceKind> {
+        let Some(files) = self.files_of(info) else { return Some(DifferenceKind::Content) };
+        let installed = info.version.to_string();
+        if !recorded.version.is_empty() && recorded.version != installed {
+            Some(DifferenceKind::Version { recorded: recorded.version.clone(), installed })
+        } else if !self.has_files_of(recorded, files, &info.parts) {
+            Some(DifferenceKind::Content)
+        } else if info.state != ModState::Loaded {
+            None
+        } else if self.options(&info.id) != recorded.options {
+            Some(DifferenceKind::Options)
+        } else {
+            (!self.has_statements_of(recorded, &info.id)).then_some(DifferenceKind::Content)
+        }
+    }
+
+    pub fn compare_base(&self, recorded: &RecordedMod) -> Option<DifferenceKind> {
+        let installed = self.base_version();
+        if recorded.version != installed {
+            return Some(DifferenceKind::Version { recorded: recorded.version.clone(), installed });
+        }
+        let is_same = self.has_files_of(recorded, self.base_files(), &[]) && self.has_statements_of(recorded, BASE);
+        (!is_same).then_some(DifferenceKind::Content)
+    }
+
+    /// A stored record that has only this hash took the files with the line endings that they had.
+    fn has_files_of(&self, recorded: &RecordedMod, files: &'a Files, parts: &'a [PartInfo]) -> bool {
+        let Ok(files) = self.read(&recorded.id, files, parts) else { return false };
+        let forms: [fn(&ContentHash) -> _; 3] = [|it| it.with_lf, |it| it.with_crlf, |it| it.exact];
+        forms.into_iter().any(|form| recorded.hash(Hash::Files) == Some(&hash_files(&files, form)))
+    }
+
+    fn has_statements_of(&self, recorded: &RecordedMod, id: &str) -> bool {
+        recorded.hash(Hash::Stated).is_none_or(|hash| hash == hash_list(&self.say(id).stated))
+    }
+
+    pub fn has_outcomes_of(&self, recorded: &RecordedMod, id: &str) -> bool {
+        recorded.hash(Hash::Outcomes).is_none_or(|hash| hash == hash_list(&self.say(id).outcomes))
+    }
+
+    fn say(&self, id: &str) -> &Say {
+        static NOTHING: Say = Say { stated: Vec::new(), outcomes: Vec::new(), only: Vec::new() };
+        self.says.get(id).unwrap_or(&NOTHING)
+    }
+
+    fn base_files(&self) -> &'a Files {
+        &self.stack.0.layers.raw[0].files
+    }
+
+    fn base_version(&self) -> String {
+        self.stack.settings().version.clone().unwrap_or_default()
+    }
+
+    fn options(&self, id: &str) -> BTreeMap<String, bool> {
+        let parts = self.parts.get(id).into_iter().flatten().map(|part| (part.folder.clone(), part.is_loaded));
+        parts.chain(self.say(id).only.iter().map(|glob| (format!("{ONLY}{glob}"), true))).collect()
+    }
+
+    fn content(&self, id: &str, files: &[([u8; 16], ContentHash)]) -> String {
+        let say = self.say(id);
+        [hash_files(files, |it| it.with_lf), hash_list(&say.stated), hash_list(&say.outcomes)].join("-")
+    }
+
+    /// The hashes of the path and of the content, for each file that counts.
+    fn read(
         &self,
         id: &str,
-        version: String,
-        files: &Files,
-        parts: &[PartInfo],
-    ) -> Result<RecordedMod, Box<Problem>> {
+        files: &'a Files,
+        parts: &'a [PartInfo],
+    ) -> Result<Vec<([u8; 16], ContentHash)>, Box<Problem>> {
         let (counted, game): (Vec<_>, _) = (self.counted(files, parts).collect(), &self.stack.0.game);
-        let options =
-            counted.iter().filter_map(|(_, part)| *part).map(|part| (part.folder.clone(), part.is_loaded)).collect();
         let content = |file: &File| match file.span().and_then(|span| span.hash) {
             Some(known) => Ok(known),
-            None => files.read(file, game.limits.file_bytes).map(|bytes| hash_content(&bytes)),
+            None => files.read(file, game.limits.file_bytes).map(|bytes| ContentHash::of(&file.key, &bytes)),
         };
         let hash = |(file, _): (&File, _)| match content(file) {
-            Ok(content) => Ok([hash_content(file.key.as_bytes()), content]),
+            Ok(content) => Ok((hash_content(file.key.as_bytes()), content)),
             Err(error) => {
                 Err(Box::new(read_problem(&error, ProblemCode::FileUnreadable).in_mod(id).in_file(file.path())))
             }
         };
-        let hashes = block_on(in_pool(game.threads, async || workers::map(counted, hash).await));
-        let hashes = hashes.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let content = format!("{:032x}", u128::from_le_bytes(hash_content(hashes.as_flattened().as_flattened())));
-        Ok(RecordedMod { id: id.to_owned(), version, options, content })
+        block_on(in_pool(game.threads, async || workers::map(counted, hash).await)).into_iter().collect()
     }
 }

@@ -33,13 +33,13 @@ pub enum DifferenceKind {
         /// The version here.
         installed: String,
     },
-    /// The version is the same, but the files that count are not, or can't be read.
+    /// The version is the same, but what counts of its files and sprites is not, or can't be read.
     Content,
     /// It is installed, but is disabled or left out.
     NotLoaded,
-    /// It is loaded and has files that count, but is not in the record.
+    /// It is loaded and counts, but is not in the record.
     Extra,
-    /// Other parts of it are loaded.
+    /// Other parts of it are loaded, or `only` takes other sprites that count.
     Options,
     /// It is the first mod that loads in another place.
     Order,

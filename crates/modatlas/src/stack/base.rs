@@ -4,7 +4,9 @@ use super::files::Files;
 use super::files::error::read_problem;
 use super::files::listing::Trust;
 use super::game::Game;
+use super::mods::image_folders::ImageFolders;
 use crate::common::name::{BASE, key_of};
+use crate::common::path::{folder_of, is_art_file};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::ron::{fields_of, parse_file, warn_of_escape};
@@ -24,6 +26,15 @@ impl MissingBase {
     pub(super) fn new(game: &Game, cause: String) -> Self {
         Self { base: format!("{:?}", game.base), cause }
     }
+}
+
+/// Whether a build may read the base's file at this normalized path.
+pub(crate) fn is_for_the_atlas(key: &str, image_folders: &ImageFolders, settings: &Settings) -> bool {
+    let folder = settings.definition_folder.trim_matches('/');
+    let is_among_definitions = folder.is_empty() || key.strip_prefix(folder).is_some_and(|it| it.starts_with('/'));
+    key == SETTINGS_FILE
+        || is_among_definitions && key.ends_with(".ron")
+        || is_art_file(key) && image_folders.names_in(folder_of(key)).is_some()
 }
 
 pub(super) async fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Result<(Files, Settings), MissingBase> {

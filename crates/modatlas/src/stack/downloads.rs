@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::base::MissingBase;
+use super::base::{MissingBase, is_for_the_atlas};
 use super::files::Files;
+use super::files::download::TRY_AGAIN;
 use super::files::piece::Piece;
 use super::game::Game;
+use super::installed::Installed;
 use super::mods::{ModInfo, ModState};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -16,13 +18,15 @@ use crate::common::text::show_bytes;
 /// Returns a refusal for each mod that didn't arrive whole. The next build tries it again.
 pub(super) async fn fetch<'a>(
     game: &Game,
-    base: &Files,
+    installed: &Installed,
     mods: impl Iterator<Item = (&'a ModInfo, &'a Files)>,
 ) -> Result<Vec<Problem>, MissingBase> {
     let Some(downloader) = game.package.as_ref().and_then(|package| package.downloader()) else {
         return Ok(Vec::new());
     };
-    let (mut infos, mut layers, mut refusals) = (Vec::new(), vec![lacking(base)], Vec::new());
+    // The game's code may name image folders that the bundle's maker didn't know of.
+    let base = lacking(&installed.base, |key| is_for_the_atlas(key, &installed.base_folders, &installed.settings));
+    let (mut infos, mut layers, mut refusals) = (Vec::new(), vec![base], Vec::new());
     let blame = |problem: Problem, info: &ModInfo| problem.in_mod(&info.id).in_file(&info.source.file_name());
     // One that is left out may yet load, if the mod that it conflicts with is refused.
     for (info, files) in mods.filter(|(info, _)| !matches!(info.state, ModState::Disabled | ModState::Superseded)) {
@@ -32,7 +36,7 @@ pub(super) async fn fetch<'a>(
             refusals.push(blame(Problem::new(ProblemCode::LimitExceeded, message), info));
         } else {
             infos.push(info);
-            layers.push(lacking(files));
+            layers.push(lacking(files, |_| false));
         }
     }
     if layers.iter().all(Vec::is_empty) {
@@ -49,11 +53,10 @@ pub(super) async fn fetch<'a>(
     };
     let mut failures = failures.into_iter();
     if let Some(cause) = failures.next().flatten() {
-        return Err(MissingBase::new(game, cause));
+        return Err(MissingBase::new(game, format!("{cause}; {TRY_AGAIN}")));
     }
-    let hint = "check the connection, and reload the page: the game may have been updated";
     let refuse = |(info, cause): (_, Option<_>)| {
-        Some(blame(Problem::new(ProblemCode::ModUnreadable, cause?).with_hint(hint), info))
+        Some(blame(Problem::new(ProblemCode::ModUnreadable, cause?).with_hint(TRY_AGAIN), info))
     };
     refusals.extend(infos.into_iter().zip(failures).filter_map(refuse));
     Ok(refusals)
@@ -63,9 +66,14 @@ fn bytes_of(files: &Files) -> u64 {
     files.all().iter().filter_map(|file| file.span()).map(|span| span.bytes.len() as u64).sum()
 }
 
-fn lacking(files: &Files) -> Vec<Arc<Piece>> {
-    let pieces = files.all().iter().filter_map(|file| file.span()).map(|span| &span.piece);
+/// The pieces that come with the layer, and those of the files that are `needed` all the same.
+fn lacking(files: &Files, needed: impl Fn(&str) -> bool) -> Vec<Arc<Piece>> {
     let (mut seen, mut lacking) = (HashSet::default(), Vec::new());
-    lacking.extend(pieces.filter(|piece| !piece.has_arrived() && seen.insert(Arc::as_ptr(piece))).cloned());
+    for (file, span) in files.all().iter().filter_map(|file| Some((file, file.span()?))) {
+        let is_wanted = !span.piece.has_arrived() && (!span.piece.is_on_demand || needed(&file.key));
+        if is_wanted && seen.insert(Arc::as_ptr(&span.piece)) {
+            lacking.push(span.piece.clone());
+        }
+    }
     lacking
 }

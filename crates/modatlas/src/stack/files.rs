@@ -1,5 +1,6 @@
 //! One layer's files, whether in a folder, a zip, a package or memory, behind one confined listing.
 
+pub(crate) mod content_hash;
 pub(crate) mod download;
 pub(crate) mod error;
 pub(crate) mod file;
@@ -9,6 +10,7 @@ pub(crate) mod listing;
 pub(crate) mod package;
 pub(crate) mod piece;
 pub(crate) mod source;
+pub(crate) mod span;
 mod zip;
 
 use std::io::{self, Read};
@@ -17,7 +19,7 @@ use std::path::{Path, PathBuf};
 use self::error::{check_size, read_problem, unreadable};
 use self::file::{File, Location};
 use self::listing::{Listing, Trust};
-use self::package::Package;
+use self::package::Contents;
 use self::source::Source;
 use crate::common::limits::Limits;
 use crate::common::problem::Problem;
@@ -30,9 +32,11 @@ use crate::platform::stamp::{Stamp, Stamper};
 pub(crate) struct Files {
     /// Sorted by key, each key once.
     files: Vec<File>,
-    /// The folder or zip on disk, with links resolved. Empty for memory.
+    /// The folder on disk, with links resolved. Empty for any other source.
     root: PathBuf,
-    archive: Option<zip::Archive>,
+    /// Its zip, or the app's APKs.
+    archives: Vec<zip::Archive>,
+    is_zip: bool,
     /// The folders that were looked through, each with its `/`.
     pub wrappers: String,
     /// For a part of a mod: how many folders of each path its keys leave out.
@@ -49,19 +53,18 @@ impl Files {
     ) -> Result<Self, Box<Problem>> {
         let mut listing = Listing::new(trust, limits, problems);
         let mut root = PathBuf::new();
-        let mut archive = None;
+        let (mut zip, mut apks) = (None, Vec::new());
         match source {
             Source::Path(path) => {
-                root = disk::resolve(path).map_err(unreadable)?;
-                if disk::is_folder(&root) {
-                    folder::list(&root, &mut listing).await?;
+                let path = disk::resolve(path).map_err(unreadable)?;
+                if disk::is_folder(&path) {
+                    folder::list(&path, &mut listing).await?;
+                    root = path;
                 } else {
-                    archive = Some(zip::Archive::list(zip::Bytes::on_disk(&root), &mut listing).await?);
+                    zip = Some(zip::Bytes::on_disk(&path));
                 }
             }
-            Source::Zip { bytes, .. } => {
-                archive = Some(zip::Archive::list(zip::Bytes::in_memory(bytes), &mut listing).await?);
-            }
+            Source::Zip { bytes, .. } => zip = Some(zip::Bytes::in_memory(bytes)),
             Source::Files { files, .. } => {
                 for (path, bytes) in files {
                     pause().await;
@@ -72,10 +75,21 @@ impl Files {
                 }
             }
             Source::Packaged { path, package } => {
-                (archive, root) = list_packaged(package, path, &mut listing).await?;
+                let contents = package.contents().await?;
+                if let Some(bytes) = contents.read(path, limits.zip_bytes) {
+                    zip = Some(zip::Bytes::in_memory(&bytes.map_err(unreadable)?.into()));
+                } else {
+                    list_packaged(contents, package.mods_folder(), path, &mut listing).await?;
+                    apks.clone_from(&contents.apks);
+                }
             }
         }
-        Ok(Self { files: listing.finish().await, root, archive, wrappers: String::new(), depth: 0 })
+        let is_zip = zip.is_some();
+        let archives = match zip {
+            Some(bytes) => vec![zip::Archive::list(bytes, &mut listing).await?],
+            None => apks,
+        };
+        Ok(Self { files: listing.finish().await, root, archives, is_zip, wrappers: String::new(), depth: 0 })
     }
 
     pub fn all(&self) -> &[File] {
@@ -83,12 +97,22 @@ impl Files {
     }
 
     pub fn is_zip(&self) -> bool {
-        self.archive.is_some()
+        self.is_zip
     }
 
     /// For a zip: the date and time of its newest file.
     pub fn newest_entry(&self) -> Option<(u16, u16)> {
-        self.archive.as_ref()?.newest()
+        self.zip()?.newest()
+    }
+
+    fn zip(&self) -> Option<&zip::Archive> {
+        if self.is_zip { self.archives.first() } else { None }
+    }
+
+    /// The archive that holds a file, and its entry's number there.
+    fn entry(&self, file: &File) -> Option<(&zip::Archive, usize)> {
+        let Location::ZipEntry(archive, index) = file.location else { return None };
+        Some((&self.archives[archive as usize], index))
     }
 
     pub fn get(&self, key: &str) -> Option<&File> {
@@ -131,7 +155,8 @@ impl Files {
         Self {
             files: self.below(folder).iter().filter(is_own).map(|file| file.known_as(&file.key[start..])).collect(),
             root: self.root.clone(),
-            archive: self.archive.clone(),
+            archives: self.archives.clone(),
+            is_zip: self.is_zip,
             wrappers: self.wrappers.clone(),
             depth: folder.split('/').filter(|part| !part.is_empty()).count(),
         }
@@ -144,13 +169,8 @@ impl Files {
 
     /// Unpacks all of a zip, if that is at most `limit` bytes, to see that no file is damaged.
     pub async fn verify(&self, limit: u64) -> Result<(), Box<Problem>> {
-        let (Some(archive), mut total) = (&self.archive, 0_u64) else { return Ok(()) };
-        let entries = || {
-            self.files.iter().filter_map(|file| match file.location {
-                Location::ZipEntry(index) => Some((file, index)),
-                _ => None,
-            })
-        };
+        let (Some(archive), mut total) = (self.zip(), 0_u64) else { return Ok(()) };
+        let entries = || self.files.iter().filter_map(|file| Some((file, self.entry(file)?.1)));
         entries().for_each(|(_, index)| total = total.saturating_add(archive.claimed_size(index)));
         check_size(total, limit).map_err(|error| read_problem(&error, ProblemCode::ModUnreadable))?;
         let damaged = |error, file: &File| read_problem(&error, ProblemCode::ModUnreadable).in_file(file.path()).into();
@@ -171,18 +191,16 @@ impl Files {
                 Some(path)
             }
             Location::Elsewhere(path) => Some(path.to_path_buf()),
-            Location::ZipEntry(_) | Location::Memory(_) | Location::Bundled(_) => {
-                Some(self.root.clone()).filter(|root| !root.as_os_str().is_empty())
-            }
+            Location::ZipEntry(..) => self.entry(file)?.0.path().map(Path::to_owned),
+            Location::Memory(_) | Location::Bundled(_) => None,
         }
     }
 
     /// `None` where only its content can tell whether a file has changed.
     pub fn stamp(&self, file: &File, stamper: &mut Stamper) -> Option<Stamp> {
-        match (&file.location, &self.archive) {
-            (Location::Memory(_) | Location::Bundled(_), _) => None,
-            (Location::ZipEntry(index), Some(archive)) => archive.stamp(*index),
-            _ => stamper.stamp(&self.disk_path(file)?),
+        match self.entry(file) {
+            Some((archive, index)) => archive.stamp(index),
+            None => stamper.stamp(&self.disk_path(file)?),
         }
     }
 
@@ -192,9 +210,9 @@ impl Files {
         if let Some(read) = file.location.read_from_memory(limit, buffer) {
             return read;
         }
-        match (&file.location, &self.archive) {
-            (Location::ZipEntry(index), Some(archive)) => archive.read_into(*index, limit, buffer),
-            _ => folder::read_into(&self.disk_path(file).unwrap_or_default(), limit, buffer),
+        match self.entry(file) {
+            Some((archive, index)) => archive.read_into(index, limit, buffer),
+            None => folder::read_into(&self.disk_path(file).unwrap_or_default(), limit, buffer),
         }
     }
 
@@ -216,26 +234,21 @@ impl Files {
             return bytes.map(|bytes| &bytes[..most.min(bytes.len())]);
         }
         buffer.resize(most, 0);
-        let length = match (&file.location, &self.archive) {
-            (Location::ZipEntry(index), Some(archive)) => archive.read_start(*index, buffer),
-            _ => folder.open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
+        let length = match self.entry(file) {
+            Some((archive, index)) => archive.read_start(index, buffer),
+            None => folder.open(&self.disk_path(file).unwrap_or_default())?.read(buffer),
         }?;
         Ok(&buffer[..length])
     }
 }
 
-/// Returns the archive that the files lie in, if any, and its path on disk, if it has one.
 async fn list_packaged(
-    package: &Package,
+    contents: &Contents,
+    mods_folder: &str,
     path: &str,
     listing: &mut Listing<'_>,
-) -> Result<(Option<zip::Archive>, PathBuf), Box<Problem>> {
-    let contents = package.contents().await?;
-    if let Some(bytes) = contents.read(path, listing.limits.zip_bytes) {
-        let bytes = zip::Bytes::in_memory(&bytes.map_err(unreadable)?.into());
-        return Ok((Some(zip::Archive::list(bytes, listing).await?), PathBuf::new()));
-    }
-    let mods = format!("{}/", package.mods_folder());
+) -> Result<(), Box<Problem>> {
+    let mods = format!("{mods_folder}/");
     for entry in contents.below(path).iter().filter(|entry| path.starts_with(&mods) || !entry.path.starts_with(&mods)) {
         pause().await;
         listing.count()?;
@@ -246,7 +259,7 @@ async fn list_packaged(
             listing.files.push(file);
         }
     }
-    Ok(contents.archive.clone().map_or_else(Default::default, |(archive, path)| (Some(archive), path)))
+    Ok(())
 }
 
 /// Reads a file that belongs to no layer, through any links, if it is at most `limit` bytes.

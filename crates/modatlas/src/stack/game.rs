@@ -42,6 +42,11 @@ pub struct Game {
     pub threads: Option<NonZeroUsize>,
     /// With `chosen_mods`, these count before the player's.
     pub(crate) chosen_options: Options,
+    /// Likewise for `only`, by id. `None` takes all of a mod.
+    pub(crate) chosen_only: BTreeMap<String, Option<Vec<String>>>,
+    /// Leaves out what an installer has put there, which is one player's and not the game's.
+    #[doc(hidden)]
+    pub skips_installed: bool,
     /// Loads each loaded mod's part of this number, whatever its switch and the other mods are, so that it can be checked.
     /// A build then keeps to what those parts could break.
     #[doc(hidden)]
@@ -63,7 +68,13 @@ impl Game {
     /// An Android app, whose base is `assets/` in the APK, and whose mods and `load_order.ron` are in `assets/mods/`.
     /// The player's choices and installed mods need a [home](Self::with_home).
     pub fn in_apk(apk: impl Into<PathBuf>) -> Self {
-        Self::new("").packaged(Package::apk(apk.into()))
+        Self::in_apks([apk])
+    }
+
+    /// As [`in_apk`](Self::in_apk), for an app that is split into several, as its install-time asset packs are. Their
+    /// `assets` are read as one folder.
+    pub fn in_apks(apks: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self::new("").packaged(Package::apks(apks.into_iter().map(Into::into).collect()))
     }
 
     /// The same game as a browser has it: what would be on disk is in a bundle, and the player's files are in
@@ -79,6 +90,15 @@ impl Game {
     fn packaged(self, package: Package) -> Self {
         let base = Source::Packaged { path: BASE_FOLDER.to_owned(), package: package.clone() };
         Self { base, package: Some(package), ..self }
+    }
+
+    /// Gives a bundle a way to fetch a file for a call that blocks. Its futures must be ready at once.
+    #[doc(hidden)]
+    pub fn fetching_at_once(self, fetch: Box<Fetch>) -> Self {
+        if let Some(downloader) = self.package.as_ref().and_then(Package::downloader) {
+            downloader.fetch_at_once_with(fetch);
+        }
+        self
     }
 
     /// How far the download of its bundle is, while there is one under way.
@@ -99,6 +119,8 @@ impl Game {
             limits: Limits::default(),
             threads: None,
             chosen_options: Options::new(),
+            chosen_only: BTreeMap::new(),
+            skips_installed: false,
             forced_part: None,
             package: None,
             home: None,
@@ -153,6 +175,7 @@ impl Game {
     #[doc(hidden)]
     pub fn choose(&mut self, ids: Option<Vec<String>>) {
         (self.chosen_mods, self.chosen_options) = (ids, Options::new());
+        self.chosen_only.clear();
     }
 
     /// Adds to [`extra_mods`](Self::extra_mods).

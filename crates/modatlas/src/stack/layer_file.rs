@@ -3,8 +3,10 @@
 use std::io;
 
 use super::files::Files;
+use super::files::download::TRY_AGAIN;
 use super::files::error::read_problem;
 use super::files::file::File;
+use super::files::span::Span;
 use super::game::Game;
 use crate::common::lfs::refuse_pointer;
 use crate::common::path::strip_image_extension;
@@ -45,6 +47,8 @@ impl<'a> LayerFile<'a> {
     }
 
     /// Its content. An image is refused if its header is past the game's limits.
+    ///
+    /// In a browser, the first read of a sound or another file that is not downloaded with the sprites waits for it.
     pub fn read(&self) -> Result<Vec<u8>, Box<Problem>> {
         let bytes = self.read_up_to(self.game.limits.file_bytes)?;
         if strip_image_extension(&self.file.key).is_some()
@@ -61,7 +65,26 @@ impl<'a> LayerFile<'a> {
         Ok(decode_verbatim(&self.read_up_to(self.game.limits.text_bytes)?).0.into_owned())
     }
 
+    /// Fetches it if it is bundled and has yet to be, so that reading it won't block.
+    #[doc(hidden)]
+    pub async fn download(&self) -> Result<(), Box<Problem>> {
+        let Some(span) = self.awaited(self.game.limits.file_bytes) else { return Ok(()) };
+        span.downloader.piece(&span.piece).await.map_err(|error| self.not_downloaded(&error))
+    }
+
+    /// What is past the `limit` is refused without a download.
+    fn awaited(&self, limit: u64) -> Option<&'a Span> {
+        self.file.span().filter(|span| span.is_awaited() && span.bytes.len() as u64 <= limit)
+    }
+
+    fn not_downloaded(&self, error: &io::Error) -> Box<Problem> {
+        self.blame(Problem::new(ProblemCode::FileUnreadable, error.to_string()).with_hint(TRY_AGAIN))
+    }
+
     fn read_up_to(&self, limit: u64) -> Result<Vec<u8>, Box<Problem>> {
+        if let Some(span) = self.awaited(limit) {
+            span.downloader.piece_at_once(&span.piece).map_err(|error| self.not_downloaded(&error))?;
+        }
         let unreadable = |error: io::Error| self.blame(read_problem(&error, ProblemCode::FileUnreadable));
         let bytes = self.files.read(self.file, limit).map_err(unreadable)?;
         refuse_pointer(&bytes, ProblemCode::FileUnreadable).map_err(|problem| self.blame(*problem))?;

@@ -51,14 +51,13 @@ pub(super) fn switch_parts(
 }
 
 /// An entry under a mod's own id comes last, and so counts for more than one under a long id.
-fn by_id<'a, T>(entries: &'a BTreeMap<String, T>, ids: &'a Ids) -> impl Iterator<Item = (&'a str, &'a T)> {
+pub(super) fn by_id<'a, T>(entries: &'a BTreeMap<String, T>, ids: &'a Ids) -> impl Iterator<Item = (&'a str, &'a T)> {
     entries.iter().rev().map(|(id, entry)| (ids.resolve(id), entry))
 }
 
 /// The player's `only`, by id.
 pub(super) fn restrictions<'a>(
-    player: &'a LoadOrder,
-    ids: &'a Ids,
+    only: &'a BTreeMap<String, Vec<String>>,
     renames: &Renames,
     problems: &mut Vec<Problem>,
 ) -> HashMap<&'a str, Globs> {
@@ -73,7 +72,7 @@ pub(super) fn restrictions<'a>(
             Globs::new(globs.iter().cloned().chain(renamed)).map_err(|cause| problems.push(invalid(cause))).ok()?,
         ))
     };
-    by_id(&player.only, ids).filter_map(compile).collect()
+    only.iter().map(|(id, globs)| (&**id, globs)).filter_map(compile).collect()
 }
 
 /// Adds the loaded mods. A part comes right after its own mod, or after the last of those that it is `with`.

@@ -68,3 +68,25 @@ fn a_broken_zip_in_it_costs_only_itself_and_a_missing_apk_is_named() {
     assert_eq!(stack.mods().iter().filter(|info| info.state == ModState::Loaded).count(), 2);
     assert_says(&Stack::open(&Game::in_apk(fixture.path("none.apk"))).unwrap_err().to_string(), &["none.apk"]);
 }
+
+#[test]
+fn asset_packs_are_read_as_part_of_the_app() {
+    let fixture = Fixture::new();
+    let winter = zip(&[("images/b.png", dot(BLUE))]);
+    fixture.write("base.apk", zip(&[("assets/images/a.png", dot(RED)), ("assets/mods/moss/images/c.png", dot(RED))]));
+    fixture.write("split_config.apk", zip(&[("lib/arm64-v8a/libgame.so", vec![0])]));
+    let pack = [
+        ("assets/images/b.png", dot(RED)),
+        ("assets/mods/moss/images/d.png", dot(GREEN)),
+        ("assets/mods/winter.zip", winter),
+    ];
+    fixture.write("split_art.apk", zip(&pack));
+    let game = Game::in_apks(["base.apk", "split_config.apk", "split_art.apk"].map(|name| fixture.path(name)));
+    let atlas = build_of(&game);
+    assert_eq!(["a", "b", "c", "d"].map(|name| color(&atlas, name)), [RED, BLUE, RED, GREEN]);
+    assert_eq!(atlas.problems, []);
+
+    fixture.write("split_art.apk", "no zip");
+    let game = Game::in_apks(["base.apk", "split_art.apk"].map(|name| fixture.path(name)));
+    assert_says(&Stack::open(&game).unwrap_err().to_string(), &["split_art.apk"]);
+}

@@ -6,13 +6,15 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use modatlas::internal::write_bundle;
-use modatlas::{Catalog, Game, Globs, LoadOrder, ModRecord, ModState, ProblemCode, Stack};
+use modatlas::{Catalog, Game, Globs, Installer, LoadOrder, ModRecord, ModState, ProblemCode, Source, Stack};
 
 use crate::support::*;
 
 const INDEX: &str = "modatlas-bundle/index.bin";
 /// A file with this content never arrives.
 const STALLS: &[u8] = b"stalls";
+/// The connection breaks off for one with this.
+const FAILS: &[u8] = b"fails";
 
 #[derive(Clone, Default)]
 struct Server {
@@ -40,10 +42,12 @@ impl Server {
     fn game(&self, fixture: &Fixture) -> Game {
         let server = self.clone();
         let fetch = move |path: String| -> std::pin::Pin<Box<dyn Future<Output = _>>> {
-            let bytes = server.files.lock().unwrap().get(&path).cloned();
+            let file = path.split('?').next().unwrap().replace("%23", "#").replace("%25", "%");
+            let bytes = server.files.lock().unwrap().get(&file).cloned();
             server.asked.lock().unwrap().push(path);
             match bytes {
                 Some(bytes) if bytes == STALLS => Box::pin(std::future::pending()),
+                Some(bytes) if bytes == FAILS => Box::pin(async { Err(io::Error::other("it broke off")) }),
                 _ => Box::pin(async { bytes.ok_or(io::ErrorKind::NotFound.into()) }),
             }
         };
@@ -137,15 +141,22 @@ fn a_mod_that_a_later_release_ships_switched_off_is_off_for_those_who_have_made_
 }
 
 #[test]
-fn without_a_whole_index_the_error_says_to_bundle() {
+fn only_a_missing_index_says_to_bundle() {
     let fixture = varied_game();
     let server = Server::of(&fixture, &[]);
     let whole = server.put(INDEX, None).unwrap();
-    let cut = (0..whole.len()).step_by(7).chain([whole.len() - 1]).map(|length| Some(&whole[..length]));
-    for bytes in cut.chain([None, Some(&b"<!doctype html>"[..])]) {
+    let error_with = |bytes| {
         server.put(INDEX, bytes);
-        let error = Catalog::open(&server.game(&fixture)).unwrap_err().to_string();
-        assert_says(&error, &[INDEX, "modatlas bundle GAME --out DIR"]);
+        Catalog::open(&server.game(&fixture)).unwrap_err().to_string()
+    };
+    for bytes in [None, Some(&b"<!doctype html>"[..])] {
+        assert_says(&error_with(bytes), &[INDEX, "modatlas bundle GAME --out DIR"]);
+    }
+    let cut = (0..whole.len()).step_by(7).chain([whole.len() - 1]).map(|length| &whole[..length]);
+    for bytes in cut.chain([FAILS, b"modatlas bundle 1\n"]) {
+        let error = error_with(Some(bytes));
+        assert_says(&error, &[INDEX, "reload the page"]);
+        assert!(!error.contains("modatlas bundle"), "{error}");
     }
 }
 
@@ -162,7 +173,7 @@ fn a_base_that_does_not_arrive_fails_the_build_by_name() {
 fn large_layers_come_in_pieces_that_the_progress_counts_and_two_builds_share() {
     let fixture = Fixture::new();
     for number in 0..3 {
-        fixture.write(&format!("assets/music/{number}.raw"), vec![number; 3 << 20]);
+        fixture.write(&format!("assets/images/{number}.png"), vec![number; 3 << 20]);
     }
     let server = Server::of(&fixture, &[]);
     let (game, mut fractions) = (server.game(&fixture), Vec::new());
@@ -176,7 +187,7 @@ fn large_layers_come_in_pieces_that_the_progress_counts_and_two_builds_share() {
     fractions.dedup();
     assert!(fractions.len() == 3 && fractions.is_sorted() && game.download_fraction().is_none(), "{fractions:?}");
     assert_eq!(server.take_asked().len(), 4);
-    assert!(stack.unwrap().file("music/2.raw").unwrap().read().unwrap() == vec![2; 3 << 20]);
+    assert!(stack.unwrap().file("images/2.png").unwrap().read().unwrap() == vec![2; 3 << 20]);
 }
 
 #[test]
@@ -188,4 +199,103 @@ fn the_bases_other_files_are_also_loose_and_on_request_only_so() {
     assert_eq!(loose, ["Music/Theme.ogg", "logo.png", "rules/game.txt"]);
     let stack = Stack::open(&server.game(&fixture)).unwrap();
     assert!(stack.file("music/theme.ogg").is_none() && stack.file("logo.png").is_some());
+}
+
+fn read(stack: &Stack, path: &str) -> Vec<u8> {
+    stack.file(path).unwrap().read().unwrap()
+}
+
+#[test]
+fn music_is_shipped_once_and_fetched_when_it_is_read() {
+    let fixture = Fixture::new();
+    let [theme, other] = [1, 2].map(|seed| noise(seed, 256, 256).as_bytes().to_vec());
+    fixture.dot("assets/images/a.png", RED).write("assets/rules/a.txt", "rules\r\n");
+    fixture.write("assets/Music/100% #1.ogg", &theme).write("mods/m/music/other.ogg", &other);
+    let server = Server::of(&fixture, &[]);
+    let shipped: usize = server.files.lock().unwrap().values().map(Vec::len).sum();
+    assert!(shipped < theme.len() + other.len() + 2000, "{shipped}");
+
+    let game = server.game(&fixture);
+    assert_same(&build_of(&game), &fixture.build());
+    let stack = Stack::open(&game).unwrap();
+    assert_eq!(read(&stack, "rules/a.txt"), b"rules\r\n");
+    assert_eq!(ModRecord::new(&stack, ["**"]).unwrap(), ModRecord::new(&fixture.stack(), ["**"]).unwrap());
+    assert_eq!(server.take_asked().len(), 2);
+
+    for _ in 0..2 {
+        assert!(read(&stack, "music/100% #1.ogg") == theme && read(&stack, "music/other.ogg") == other);
+    }
+    let asked = server.take_asked();
+    assert_eq!((asked.len(), &*asked[0]), (2, "Music/100%25 %231.ogg"));
+}
+
+#[test]
+fn a_loose_file_of_another_release_is_never_taken_for_this_ones() {
+    let fixture = Fixture::new();
+    let server = Server::of(fixture.write("assets/map.bin", [0, 1]), &[]);
+    let stack = Stack::open(&server.game(&fixture)).unwrap();
+    server.put("map.bin", Some(&[0, 2]));
+    let problem = stack.file("map.bin").unwrap().read().unwrap_err();
+    assert_eq!((problem.code, blamed(&problem)), (ProblemCode::FileUnreadable, ("base", "map.bin")));
+
+    let (path, piece) = modatlas::internal::as_piece(&[0, 1]);
+    server.put(&path, Some(&piece));
+    modatlas::internal::block_on(stack.file("map.bin").unwrap().download()).unwrap();
+    server.put(&path, None);
+    assert_eq!(read(&stack, "map.bin"), [0, 1]);
+}
+
+#[test]
+fn image_folders_that_only_the_games_code_names_come_with_the_base() {
+    let fixture = Fixture::new();
+    let mut game = Server::of(fixture.dot("assets/textures/a.png", RED), &[]).game(&fixture);
+    game.configure(|settings| settings.image_folders = [("textures".into(), "".into())].into());
+    assert_eq!(color(&build_of(&game), "a"), RED);
+}
+
+#[test]
+fn a_host_that_unpacks_what_starts_as_gzip_changes_no_piece() {
+    let fixture = Fixture::new();
+    let packed = [b"\x1f\x8b\x08", noise(1, 32, 32).as_bytes()].concat();
+    let paths = ["assets/a.gz", "assets/images/a.png", "mods/m/b.gz", "mods/m/images/b.pack"];
+    paths.iter().for_each(|path| _ = fixture.write(path, &packed));
+    let server = Server::of(&fixture, &[]);
+    server.files.lock().unwrap().retain(|_, bytes| !bytes.starts_with(b"\x1f\x8b"));
+    let stack = Stack::open(&server.game(&fixture)).unwrap();
+    assert!(["a.gz", "images/a.png", "b.gz", "images/b.pack"].iter().all(|path| read(&stack, path) == packed));
+}
+
+#[test]
+fn installed_mods_are_left_out_and_the_copies_that_they_hide_are_not() {
+    let fixture = Fixture::new();
+    fixture.dot("mods/winter-1.0/images/a.png", RED);
+    for name in ["winter-1.1.zip", "stranger.zip"] {
+        Installer::new(&fixture.game).install(Source::zip(name, zip(&[("images/a.png", dot(BLUE))]))).unwrap();
+    }
+    let atlas = build_of(&Server::of(&fixture, &[]).game(&fixture));
+    assert_eq!((color(&atlas, "a"), atlas.mods.join(" ")), (RED, "winter".into()));
+}
+
+#[test]
+fn mods_of_one_file_name_stay_apart() {
+    let mut fixture = Fixture::new();
+    for (folder, color) in [("mods", RED), ("more", GREEN), ("most", BLUE)] {
+        let image = format!("images/{folder}.png");
+        let files = [("mod.ron", format!(r#"(id: "{folder}")"#).into()), (&*image, dot(color))];
+        fixture.write(&format!("{folder}/download.zip"), zip(&files));
+    }
+    fixture.game.mod_directories.extend([fixture.path("more"), fixture.path("most")]);
+    assert_same(&build_of(&Server::of(&fixture, &[]).game(&fixture)), &fixture.build_clean());
+}
+
+#[test]
+fn an_earlier_copy_is_shipped_only_if_the_load_order_falls_back_on_it() {
+    let [old, new] = ["Moss-321-1-9-1700000000", "Moss-321-1-10-1710000000"];
+    let fixture = Fixture::new();
+    fixture.dot(&format!("mods/{old}/images/a.png"), RED).dot(&format!("mods/{new}/images/a.png"), GREEN);
+    assert_eq!(Stack::open(&Server::of(&fixture, &[]).game(&fixture)).unwrap().mods().len(), 1);
+    fixture.write("mods/load_order.ron", format!(r#"(disabled: ["{new}"])"#));
+    let atlas = build_of(&Server::of(&fixture, &[]).game(&fixture));
+    assert_same(&atlas, &fixture.build());
+    assert_eq!(color(&atlas, "a"), RED);
 }

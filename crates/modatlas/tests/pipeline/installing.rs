@@ -353,25 +353,29 @@ fn no_copy_is_pushed_out_by_the_same_download_or_by_another_mod_of_its_name() {
 #[test]
 fn unrelated_downloads_of_one_name_are_all_kept_and_each_keeps_its_id() {
     // Two reskins may well replace the same file.
-    for paths in [["a", "b", "c", "d"], ["a"; 4]] {
+    for (name, paths) in [("download", ["a", "b", "c", "d"]), ("download", ["a"; 4]), ("knights", ["a"; 4])] {
+        let (file, numbered) =
+            (format!("{name}.zip"), |numbers: &[u8]| Vec::from_iter(numbers.iter().map(|it| format!("{name} ({it})"))));
         let download = |at: usize| {
             let path = format!("images/{}.png", paths[at]);
             let art = (&*path, png(&noise(at as u32, 2, 2)));
             zip(&[("mod.ron", format!("(version: \"1.{at}\")").into()), art])
         };
         let fixture = Fixture::new();
-        fixture.write("mods/download.zip", download(0)).write("mods/load_order.ron", r#"(disabled: ["download"])"#);
+        fixture
+            .write(&format!("mods/{file}"), download(0))
+            .write("mods/load_order.ron", format!("(disabled: [{name:?}])"));
         let installer = Installer::new(&fixture.game);
         for at in 1..4 {
-            assert_eq!(installer.install(Source::zip("download.zip", download(at))).unwrap().before, None);
+            assert_eq!(installer.install(Source::zip(&file, download(at))).unwrap().before, None);
         }
-        assert_eq!(fixture.build().mods, ["download (2)", "download (3)", "download (4)"]);
-        assert_eq!(fixture.stack().mods()[0].id, "download");
+        assert_eq!(fixture.build().mods, numbered(&[2, 3, 4]));
+        assert_eq!(fixture.stack().mods()[0].id, name);
 
-        installer.remove("download (2)").unwrap();
-        fixture.remove("mods/download.zip");
-        assert_eq!(fixture.build().mods, ["download (3)", "download (4)"]);
-        assert!(matches!(installer.remove("download"), Err(InstallError::NotInstalled(_))));
+        installer.remove(&format!("{name} (2)")).unwrap();
+        fixture.remove(&format!("mods/{file}"));
+        assert_eq!(fixture.build().mods, numbered(&[3, 4]));
+        assert!(matches!(installer.remove(name), Err(InstallError::NotInstalled(_))));
     }
 }
 

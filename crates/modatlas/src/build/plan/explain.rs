@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::names::dependencies::Dependencies;
 use super::names::table::RowId;
 use super::overrides::link::{Combined, StepStatus};
+use super::stated::Stated;
 use crate::catalog::inner::FileId;
 use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
@@ -46,6 +47,8 @@ pub struct Step {
     #[doc(hidden)]
     #[serde(skip)]
     pub gives_pixels: bool,
+    #[serde(skip)]
+    pub(crate) stated: Stated,
 }
 
 /// An image that a sheet's region was cut from: the sheet's own, or a mod's repaint of it.
@@ -90,6 +93,7 @@ pub(crate) fn explain(
         edits: Vec::new(),
         pages: Vec::new(),
         gives_pixels: kind == StepKind::Image,
+        stated: Stated::default(),
     };
     let path = |file: FileId| catalog.file(file).1.path().to_owned();
     let image_step =
@@ -117,10 +121,10 @@ pub(crate) fn explain(
         let (file, line) = used.located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
         let kind = if used.is_template { StepKind::Template } else { StepKind::Definition };
         let (sources, edits) = (source_names(used.definition(), id, dependencies), edits_of(used.definition()));
-        let gives_pixels = used.lineage.is_foreign();
+        let (gives_pixels, stated) = (used.lineage.is_foreign(), Stated::of(used.definition()));
         steps.push((
             used.layer(),
-            Step { file, line, sources, edits, gives_pixels, ..step(used.layer(), kind, status) },
+            Step { file, line, sources, edits, gives_pixels, stated, ..step(used.layer(), kind, status) },
         ));
     }
     steps.sort_by_key(|(layer, _)| *layer);

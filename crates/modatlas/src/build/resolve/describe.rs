@@ -80,11 +80,7 @@ pub(crate) fn describe(
     let (planned, cells) = (entry.sprite()?, frames.cells(entry, form, recipes)?);
     let properties = &planned.properties;
     let (length, layout) = (planned.length(), planned.layout());
-    // One frame has nothing to play, but a game may be waiting for it.
-    let has_events = properties.events.as_ref().is_some_and(|events| !events.is_empty());
-    let has_end = entry.is_clip && properties.play == Some(Play::Once);
-    let usual = Some(&USUAL_TIMING).filter(|_| has_end || has_events && length > 1);
-    let timing = properties.timing.as_ref().filter(|_| length > 1 || has_events || has_end).or(usual);
+    let timing = timing_of(entry, planned);
     let frame = |(number, (frame, stored)): (usize, (&PlannedFrame, &Stored))| Frame {
         // A mutation may have returned another size than it was given.
         size: if entry.is_mutated {
@@ -127,6 +123,16 @@ pub(crate) fn describe(
         frames,
     };
     Some(Unplaced { name: entry.name.clone(), group: form.group, supplier: planned.supplier.layer, sprite, cells })
+}
+
+/// `None` if the sprite doesn't play.
+pub(crate) fn timing_of<'a>(entry: &Entry, planned: &'a PlannedSprite) -> Option<&'a Timing> {
+    let (properties, length) = (&planned.properties, planned.length());
+    // One frame has nothing to play, but a game may be waiting for it.
+    let has_events = properties.events.as_ref().is_some_and(|events| !events.is_empty());
+    let has_end = entry.is_clip && properties.play == Some(Play::Once);
+    let usual = Some(&USUAL_TIMING).filter(|_| has_end || has_events && length > 1);
+    properties.timing.as_ref().filter(|_| length > 1 || has_events || has_end).or(usual)
 }
 
 /// A slice that its array has enlarged may lose none of its own pixels.

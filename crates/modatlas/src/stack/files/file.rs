@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::error::check_size;
-use super::piece::Span;
+use super::span::Span;
 use crate::common::name::normalize;
 
 #[derive(Clone)]
@@ -25,7 +25,8 @@ pub(super) enum Location {
     Folder,
     /// Behind a link, or under a name that isn't Unicode.
     Elsewhere(Box<Path>),
-    ZipEntry(usize),
+    /// The archive's number among the layer's, which is 0 but in an app of several APKs, and the entry's in that.
+    ZipEntry(u32, usize),
     Memory(Arc<[u8]>),
     Bundled(Arc<Span>),
 }
@@ -42,6 +43,11 @@ impl Location {
 
     /// Appends that to `buffer`, if it is at most `limit` bytes.
     pub fn read_from_memory(&self, limit: u64, buffer: &mut Vec<u8>) -> Option<io::Result<()>> {
+        if let Self::Bundled(span) = self
+            && let Err(error) = check_size(span.bytes.len() as u64, limit)
+        {
+            return Some(Err(error));
+        }
         let append = |bytes: &[u8]| check_size(bytes.len() as u64, limit).map(|()| buffer.extend_from_slice(bytes));
         Some(self.in_memory()?.and_then(append))
     }

@@ -1,8 +1,9 @@
-//! A game's own folders where they are no folders: in an Android app's APK, or in a bundle on a web server.
+//! A game's own folders where they are no folders: in an Android app's APKs, or in a bundle on a web server.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::panic::AssertUnwindSafe;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::download::{Downloader, Fetch};
@@ -10,7 +11,7 @@ use super::error::unreadable;
 use super::file::Location;
 use super::index::{Index, IndexedFile};
 use super::listing::{Listing, Trust};
-use super::piece::Span;
+use super::span::Span;
 use super::zip::{Archive, Bytes};
 use crate::common::limits::Limits;
 use crate::common::problem::Problem;
@@ -29,15 +30,14 @@ struct Shared {
 }
 
 enum Origin {
-    Apk(PathBuf),
-    Bundle(Downloader),
+    Apks(Vec<PathBuf>),
+    Bundle(Arc<Downloader>),
 }
 
 pub(crate) struct Contents {
     /// Sorted by path.
     entries: Vec<Entry>,
-    /// For an APK, with its path.
-    pub(super) archive: Option<(Archive, PathBuf)>,
+    pub(super) apks: Vec<Archive>,
 }
 
 pub(super) struct Entry {
@@ -47,12 +47,12 @@ pub(super) struct Entry {
 }
 
 impl Package {
-    pub(crate) fn apk(path: PathBuf) -> Self {
-        Self::new(Origin::Apk(path))
+    pub(crate) fn apks(paths: Vec<PathBuf>) -> Self {
+        Self::new(Origin::Apks(paths))
     }
 
     pub(crate) fn bundle(fetch: Box<Fetch>) -> Self {
-        Self::new(Origin::Bundle(Downloader::new(fetch)))
+        Self::new(Origin::Bundle(Downloader::new(fetch).into()))
     }
 
     fn new(origin: Origin) -> Self {
@@ -66,7 +66,7 @@ impl Package {
 
     pub(crate) fn downloader(&self) -> Option<&Downloader> {
         match &self.0.origin {
-            Origin::Apk(_) => None,
+            Origin::Apks(_) => None,
             Origin::Bundle(downloader) => Some(downloader),
         }
     }
@@ -86,10 +86,13 @@ impl Package {
             return Ok(contents);
         }
         let (contents, _turn) = match &self.0.origin {
-            Origin::Apk(path) => (Contents::of_apk(path).await?, None),
+            Origin::Apks(paths) => (Contents::of_apks(paths).await?, None),
             Origin::Bundle(downloader) => match (downloader.turn().await.map_err(unreadable)?, known.get()) {
                 (_, Some(contents)) => return Ok(contents),
-                (turn, None) => (Contents::of_bundle(turn.index().await.map_err(unreadable)?).await, Some(turn)),
+                (turn, None) => {
+                    let index = turn.index().await.map_err(unreadable)?;
+                    (Contents::of_bundle(index, downloader).await, Some(turn))
+                }
             },
         };
         Ok(known.get_or_init(|| contents))
@@ -97,28 +100,34 @@ impl Package {
 }
 
 impl Contents {
-    async fn of_apk(path: &Path) -> Result<Self, Box<Problem>> {
+    /// Where two have the same path, the later counts.
+    async fn of_apks(paths: &[PathBuf]) -> Result<Self, Box<Problem>> {
         // Each layer is held to the game's limits when it is listed.
         let (limits, mut unheard) = (Limits { depth: usize::MAX, ..Limits::default() }, Vec::new());
-        let (path, mut listing) = (
-            disk::resolve(path).map_err(|error| unreadable(format!("{path:?}: {error}")))?,
-            Listing::new(Trust::Game, &limits, &mut unheard),
-        );
-        let archive = Archive::list(Bytes::on_disk(&path), &mut listing).await?;
-        let entries = listing.files.into_iter();
-        let entries =
-            entries.map(|file| Entry { path: file.path().to_owned(), location: file.location, is_linked: false });
-        // The archive lists its paths in order.
-        Ok(Self { entries: entries.collect(), archive: Some((archive, path)) })
+        let (mut locations, mut apks) = (BTreeMap::new(), Vec::new());
+        for (number, path) in (0..).zip(paths) {
+            let resolved = disk::resolve(path).map_err(|error| unreadable(format!("{path:?}: {error}")))?;
+            let mut listing = Listing::new(Trust::Game, &limits, &mut unheard);
+            let named =
+                |problem: Box<Problem>| Problem { message: format!("{path:?}: {}", problem.message), ..*problem };
+            apks.push(Archive::list(Bytes::on_disk(&resolved), &mut listing).await.map_err(named)?);
+            for file in listing.files {
+                if let Location::ZipEntry(_, index) = file.location {
+                    locations.insert(file.path().to_owned(), Location::ZipEntry(number, index));
+                }
+            }
+        }
+        let entries = locations.into_iter().map(|(path, location)| Entry { path, location, is_linked: false });
+        Ok(Self { entries: entries.collect(), apks })
     }
 
-    async fn of_bundle(index: Index) -> Self {
+    async fn of_bundle(index: Index, downloader: &Arc<Downloader>) -> Self {
         let pieces: Vec<_> = index.pieces.into_iter().map(Arc::new).collect();
         let entry = |IndexedFile { path, is_linked, piece, bytes, hash }| {
-            let span = Span { piece: pieces[piece as usize].clone(), bytes, hash };
+            let span = Span { piece: pieces[piece as usize].clone(), bytes, hash, downloader: downloader.clone() };
             Entry { path, location: Location::Bundled(span.into()), is_linked }
         };
-        Self { entries: pace::map(index.files, entry).await, archive: None }
+        Self { entries: pace::map(index.files, entry).await, apks: Vec::new() }
     }
 
     /// The files at any depth below `folder`.
@@ -128,11 +137,11 @@ impl Contents {
         &rest[..rest.partition_point(|entry| entry.path.starts_with(&prefix))]
     }
 
-    /// The names in `folder`, each with whether it is a folder's.
+    /// The names in `folder`, each with whether it is a folder's. A bundle's mod that has the name of another lies in a
+    /// hidden folder, with which its name then starts.
     pub fn list(&self, folder: &str) -> Vec<(&str, bool)> {
         let paths = self.below(folder).iter().map(|entry| &entry.path[folder.len() + 1..]);
-        let mut names: Vec<_> =
-            paths.map(|path| path.split_once('/').map_or((path, false), |(it, _)| (it, true))).collect();
+        let mut names: Vec<_> = paths.map(first_name).collect();
         names.dedup();
         names.sort_unstable();
         names
@@ -142,10 +151,15 @@ impl Contents {
     pub fn read(&self, path: &str, limit: u64) -> Option<io::Result<Vec<u8>>> {
         let entry = &self.entries[self.entries.binary_search_by(|entry| (*entry.path).cmp(path)).ok()?];
         let mut bytes = Vec::new();
-        let read = match (&entry.location, &self.archive) {
-            (Location::ZipEntry(index), Some((archive, _))) => archive.read_into(*index, limit, &mut bytes),
-            (location, _) => location.read_from_memory(limit, &mut bytes)?,
+        let read = match &entry.location {
+            Location::ZipEntry(apk, index) => self.apks[*apk as usize].read_into(*index, limit, &mut bytes),
+            location => location.read_from_memory(limit, &mut bytes)?,
         };
         Some(read.map(|()| bytes))
     }
+}
+
+fn first_name(path: &str) -> (&str, bool) {
+    let end = path.match_indices('/').nth(usize::from(path.starts_with('.')));
+    end.map_or((path, false), |(end, _)| (&path[..end], true))
 }

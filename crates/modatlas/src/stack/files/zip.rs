@@ -24,10 +24,11 @@ const TRUSTED_SIZE: u64 = 32 << 20;
 
 /// A zip's directory. No file stays open, since a thousand mods would use up the handles.
 #[derive(Clone)]
-pub(super) struct Archive(ZipArchive<Bytes>);
+pub(super) struct Archive(ZipArchive<Bytes>, Option<Arc<Path>>);
 
 impl Archive {
     pub async fn list(bytes: Bytes, listing: &mut Listing<'_>) -> Result<Self, Box<Problem>> {
+        let path = if let Bytes::OnDisk(path, _) = &bytes { Some(path.clone()) } else { None };
         let mut start = Vec::new();
         bytes.clone().take(64).read_to_end(&mut start).map_err(unreadable)?;
         refuse_pointer(&start, ProblemCode::ModUnreadable)?;
@@ -37,7 +38,7 @@ impl Archive {
             return Err(no_zip(&start, &"its end is missing"));
         }
         // The clone has no file open.
-        let archive = Self(archive.clone());
+        let archive = Self(archive.clone(), path);
         let mut entries = BTreeMap::new();
         let mut links = Vec::new();
         for index in 0..archive.0.len() {
@@ -60,11 +61,16 @@ impl Archive {
             }
         }
         archive.follow_links(links, &mut entries, listing)?;
-        pace::each(entries, |(path, index)| listing.files.push(File::new(&path, Location::ZipEntry(index)))).await;
+        pace::each(entries, |(path, index)| listing.files.push(File::new(&path, Location::ZipEntry(0, index)))).await;
         if listing.trust == Trust::Mod {
             archive.check_total(listing)?;
         }
         Ok(archive)
+    }
+
+    /// With links resolved, if it is on disk.
+    pub fn path(&self) -> Option<&Path> {
+        self.1.as_deref()
     }
 
     /// When its newest file was saved, in an order that is the same on every machine.
@@ -76,7 +82,7 @@ impl Archive {
     /// A small zip of many entries, each within its limit, could take hours to unpack.
     fn check_total(&self, listing: &Listing) -> Result<(), Box<Problem>> {
         let sizes = listing.files.iter().filter(|file| is_art_file(&file.key)).filter_map(|file| match file.location {
-            Location::ZipEntry(index) => Some(self.0.by_index_data(index).ok()?.size()),
+            Location::ZipEntry(_, index) => Some(self.0.by_index_data(index).ok()?.size()),
             _ => None,
         });
         // One that is past its own limit is never unpacked.

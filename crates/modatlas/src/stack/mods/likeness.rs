@@ -1,7 +1,7 @@
-//! Whether two copies that go by one name are surely one mod.
+//! Whether two copies that go by one name are one mod.
 //!
-//! They are if both state that id, if their names differ only in the version, or if most of their files have the
-//! same paths. In any doubt they are two, so that neither hides or replaces the other.
+//! An installer deletes what it replaces, so it must be sure. Among copies that lie in a mods folder nothing is deleted,
+//! and there it is enough that most of their files have the same paths.
 
 use semver::Version;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -66,21 +66,30 @@ impl Likeness {
         }
     }
 
-    pub fn is_same_mod(&self, other: &Self) -> bool {
+    /// Their authors say so, by an id, a title or a version in the file's name, or they hold the very same files.
+    pub fn is_surely_same_mod(&self, other: &Self) -> bool {
         if self.states_id && other.states_id || self.is_single != other.is_single {
             return true;
         }
         if differ(&self.site_number, &other.site_number) {
             return false;
         }
-        let is_same_download = self.content.is_some() && self.content == other.content;
-        if is_same_download || self.is_other_release(other) {
-            return true;
-        }
-        let has_same_title = self.title.is_some() && self.title == other.title;
-        let is_name_telling = !self.has_anyones_name && !other.has_anyones_name || has_same_title;
-        let do_files_agree = self.is_hollow || other.is_hollow || self.shares_most_paths(other);
-        is_name_telling && !differ(&self.title, &other.title) && do_files_agree
+        let is_named_so = agree(&self.title, &other.title) || self.states_id || other.states_id;
+        let is_other_upload = agree(&self.site_number, &other.site_number);
+        agree(&self.content, &other.content)
+            || self.is_other_release(other)
+            || (is_named_so || is_other_upload) && self.has_like_files(other)
+    }
+
+    /// As a zip and the folder that it was unpacked to are.
+    pub fn is_likely_same_mod(&self, other: &Self) -> bool {
+        let is_name_telling = !self.has_anyones_name && !other.has_anyones_name;
+        let is_likely = is_name_telling && !differ(&self.site_number, &other.site_number) && self.has_like_files(other);
+        is_likely || self.is_surely_same_mod(other)
+    }
+
+    fn has_like_files(&self, other: &Self) -> bool {
+        !differ(&self.title, &other.title) && (self.is_hollow || other.is_hollow || self.shares_most_paths(other))
     }
 
     fn is_other_release(&self, other: &Self) -> bool {
@@ -97,6 +106,10 @@ impl Likeness {
         let shared = smaller.iter().filter(|path| larger.binary_search(path).is_ok()).count();
         2 * shared > smaller.len()
     }
+}
+
+fn agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
+    one.is_some() && one == other
 }
 
 fn differ(one: &Option<String>, other: &Option<String>) -> bool {

@@ -59,7 +59,14 @@ fn sort_into_mods(mut copies: Vec<&mut Found>) -> Vec<Vec<&mut Found>> {
         let likeness = copy.likeness();
         let number = match copy.fixed_id() {
             Some(id) => *fixed.entry(id.to_owned()).or_insert(mods.len()),
-            None => seen.iter().find(|(other, _)| likeness.is_same_mod(other)).map_or(mods.len(), |(_, at)| *at),
+            None => {
+                // An installer has given an id to one that it keeps apart.
+                let is_same = |(other, at): &&(Likeness, usize)| match mods[*at][0].given_id {
+                    Some(_) => likeness.is_surely_same_mod(other),
+                    None => likeness.is_likely_same_mod(other),
+                };
+                seen.iter().find(is_same).map_or(mods.len(), |(_, at)| *at)
+            }
         };
         if number == mods.len() {
             mods.push(Vec::new());
@@ -125,7 +132,7 @@ impl Namesakes {
     /// The id of the mod that `new` is surely a copy of.
     pub fn same_mod(&self, new: &Found) -> Option<&str> {
         let likeness = new.likeness();
-        let same = self.by_name.get(&new.plain_id)?.iter().find(|(other, _)| likeness.is_same_mod(other));
+        let same = self.by_name.get(&new.plain_id)?.iter().find(|(other, _)| likeness.is_surely_same_mod(other));
         same.map(|(_, id)| id.as_str())
     }
 

@@ -45,6 +45,8 @@ enum Order {
     Remove(String),
     ChooseRecord(ModRecord),
     Record,
+    /// The winning copy's bytes.
+    Read(String),
     HashPages,
     Frames,
 }
@@ -96,6 +98,7 @@ fn carry_out(order: Order, world: &mut World) -> Value {
         Order::Remove(id) => world.resource_mut::<Mods>().remove(&id),
         Order::ChooseRecord(record) => world.resource_mut::<Mods>().choose_record(&record),
         Order::Record => return json!(ModRecord::new(world.resource::<Mods>().stack().unwrap(), ["**"]).unwrap()),
+        Order::Read(path) => return json!(world.resource::<Mods>().file(&path).unwrap().read().unwrap()),
         Order::HashPages => {
             let (atlas, images) = (world.resource::<ModAtlas>(), world.resource::<Assets<Image>>());
             let full_size =

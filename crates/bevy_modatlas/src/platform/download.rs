@@ -1,0 +1,7 @@
+//! Only a browser has files that must be fetched.
+
+use modatlas::{LayerFile, Problem};
+
+pub(crate) async fn download(_: LayerFile<'_>) -> Result<(), Box<Problem>> {
+    Ok(())
+}

@@ -1,0 +1,28 @@
+//! Where a bundled file lies.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::content_hash::ContentHash;
+use super::download::Downloader;
+use super::piece::Piece;
+
+pub(crate) struct Span {
+    pub piece: Arc<Piece>,
+    pub bytes: Range<u32>,
+    /// For a file that may not have been downloaded, so that a record needs no download.
+    pub hash: Option<ContentHash>,
+    pub downloader: Arc<Downloader>,
+}
+
+impl Span {
+    pub fn content(&self) -> io::Result<&[u8]> {
+        self.piece.bytes(&self.bytes)
+    }
+
+    /// Whether it is fetched only when it is read, and has not been yet.
+    pub fn is_awaited(&self) -> bool {
+        self.piece.is_on_demand && !self.piece.has_arrived()
+    }
+}
