@@ -78,12 +78,11 @@ fn give_id(game: &Game, root: &Path) {
     let folder = resolve(root).unwrap_or_default();
     let created = create_game_id(game, &folder.file_name().unwrap_or_default().to_string_lossy());
     if created.is_ok_and(|is_new| is_new) {
-        terminal::remark(format!("note: the game has been given an id: commit `assets/{GAME_ID_FILE}`"));
+        terminal::complain("note", &format!("the game has been given an id: commit `assets/{GAME_ID_FILE}`"));
     } else if !root.join("assets").join(GAME_ID_FILE).exists() {
         let remedy = "bundle it once on your own machine, and commit that file";
-        terminal::remark(format!(
-            "warning: without `assets/{GAME_ID_FILE}`, players' mods go by the page's folder: {remedy}"
-        ));
+        let fault = format!("without `assets/{GAME_ID_FILE}`, players' mods go by the page's folder");
+        terminal::complain("warning", &format!("{fault}: {remedy}"));
     }
 }
 

@@ -110,3 +110,21 @@ fn a_loose_glob_must_match_a_file() {
     assert_says(&outcome.stderr, &["matches no file"]);
     assert_eq!(outcome.code, Some(2));
 }
+
+#[test]
+fn it_gives_each_game_an_id_of_its_own_once_but_not_on_a_ci_server() {
+    const ID: &str = "assets/modatlas-id.txt";
+    let id_after_bundling = |game: &Folder| {
+        game.text(&["bundle", "--out", "site"]);
+        game.read(ID)
+    };
+    let [game, other] = [Folder::game(), Folder::game()];
+    let mut on_ci = std::process::Command::new(env!("CARGO_BIN_EXE_modatlas"));
+    let told = on_ci.args(["bundle", "--out", "site"]).current_dir(game.path("")).env("CI", "true").output().unwrap();
+    assert_says(&String::from_utf8(told.stderr).unwrap(), &["warning", ID]);
+    assert!(!game.path(ID).exists());
+
+    let id = id_after_bundling(&game);
+    assert_eq!(id_after_bundling(&game), id);
+    assert_ne!(id_after_bundling(&other), id);
+}

@@ -67,7 +67,7 @@ impl Folder {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_modatlas"));
-        command.args(arguments).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        command.args(arguments).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("CI");
         command
     }
 

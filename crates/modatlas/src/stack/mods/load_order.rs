@@ -125,7 +125,7 @@ impl LoadOrder {
 
     #[doc(hidden)]
     pub fn parses(bytes: &[u8]) -> bool {
-        Self::parse(Ok(bytes.to_vec()), LOAD_ORDER_FILE.as_ref(), &mut Vec::new()).is_ok()
+        Self::parse(bytes, LOAD_ORDER_FILE.as_ref(), &mut Vec::new()).is_ok()
     }
 
     /// The player's file. The one in the game's package counts until there is one, and after that for the mods that it
