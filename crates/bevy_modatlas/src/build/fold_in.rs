@@ -29,7 +29,9 @@ impl FoldInGuard {
     /// Checks a finished fold-in that has these `problems`.
     pub fn check_result(&self, problems: &[Problem]) -> Result<(), Halt> {
         let known: HashSet<_> = self.shown.problems().iter().map(subject).collect();
-        let costs_art = |problem: &&Problem| problem.is_error() || problem.code == ProblemCode::ImageDownscaled;
+        let costs_art = |problem: &&Problem| {
+            problem.is_error() || [ProblemCode::ImageDownscaled, ProblemCode::BakeFailed].contains(&problem.code)
+        };
         match problems.iter().filter(costs_art).find(|problem| !known.contains(&subject(problem))) {
             Some(problem) => Err(Halt::Failed(AtlasFailed::new(problem.to_string()))),
             None => self.check_files(),

@@ -71,7 +71,7 @@ fn a_mod_that_was_installed_for_a_test_is_left_out_and_named() {
     let game = Folder::game();
     let list = r#"(mods: [(current: (folder: 1, name: "stranger.zip"))])"#;
     game.file("mods/.installed/1.ron", list).file("mods/.installed/1/stranger.zip", "no zip");
-    let outcome = game.run(&["bundle", "--out", "site"]);
+    let outcome = game.file("assets/modatlas-id.txt", "tanks").run(&["bundle", "--out", "site"]);
     assert_says(&outcome.stdout, &["Left out", "stranger.zip", "2 files"]);
     assert_eq!(outcome.stderr, "");
 }

@@ -40,6 +40,9 @@ fn no_control_character_from_a_mod_is_printed() {
     game.file("mods/b/mod.ron", &format!(r#"(requires: {{"{}": "1"}})"#, TEXT.replace('x', "y")));
     let name = TEXT.replace(':', "");
     let definitions = format!(r#"{{"{name}": (from: "{name}?"), "units/knight": (edits: [Mask("{name}")])}}"#);
+    // A name with a line's end in it is refused, and so is never listed.
+    let listed = format!(r#"{{"{}": (from: "units/knight")}}"#, name.trim_end());
+    game.file("mods/a/sprites/listed.ron", &listed);
     game.file("mods/a/sprites/\u{9b}\u{202e}.ron", &definitions);
     for arguments in SUBCOMMANDS {
         for json in [&[][..], &["--json"]] {

@@ -98,9 +98,11 @@ fn a_name_can_not_lead_out_of_the_mods_folder() {
 fn a_build_that_reads_the_old_copy_is_not_disturbed() {
     let fixture = Fixture::new();
     let installer = Installer::new(&fixture.game);
-    installer.install(release("m.zip", RED)).unwrap();
+    installer.install(release("m-1.0.zip", RED)).unwrap();
     let old = Catalog::open(&fixture.game).unwrap();
-    [GREEN, BLUE].into_iter().for_each(|color| _ = installer.install(release("m.zip", color)).unwrap());
+    for (name, color) in [("m-1.1.zip", GREEN), ("m-1.2.zip", BLUE)] {
+        installer.install(release(name, color)).unwrap();
+    }
     installer.remove("m").unwrap();
     let atlas = old.load(Reservations::new(), &fixture.options).unwrap().resolve().unwrap();
     assert_eq!((color(&atlas, "a"), &atlas.problems[..]), (RED, &[][..]));
@@ -342,10 +344,12 @@ fn a_home_takes_over_from_a_folder_that_can_not_be_written() {
 fn no_copy_is_pushed_out_by_the_same_download_or_by_another_mod_of_its_name() {
     let fixture = Fixture::new();
     let installer = Installer::new(&fixture.game);
-    let update = release("moss.zip", BLUE);
-    [release("moss.zip", RED), update.clone(), update].into_iter().for_each(|zip| _ = installer.install(zip).unwrap());
+    let update = release("moss-1.1.zip", BLUE);
+    [release("moss-1.0.zip", RED), update.clone(), update]
+        .into_iter()
+        .for_each(|zip| _ = installer.install(zip).unwrap());
     let other = |color| Source::zip("moss.zip", zip(&[("images/other.png", dot(color))]));
-    [RED, GREEN].into_iter().for_each(|color| assert_eq!(installer.install(other(color)).unwrap().id, "moss (2)"));
+    [GREEN, GREEN].into_iter().for_each(|color| assert_eq!(installer.install(other(color)).unwrap().id, "moss (2)"));
     installer.roll_back("moss").unwrap();
     assert_eq!((shown(&fixture), color(&fixture.build_clean(), "other")), (Some(RED), GREEN));
 }

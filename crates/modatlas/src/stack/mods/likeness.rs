@@ -74,11 +74,12 @@ impl Likeness {
         if differ(&self.site_number, &other.site_number) {
             return false;
         }
-        let is_named_so = agree(&self.title, &other.title) || self.states_id || other.states_id;
-        let is_other_upload = agree(&self.site_number, &other.site_number);
+        let is_named_so = [self, other].iter().any(|copy| copy.states_id || copy.release.is_some())
+            || agree(&self.title, &other.title)
+            || agree(&self.site_number, &other.site_number);
         agree(&self.content, &other.content)
             || self.is_other_release(other)
-            || (is_named_so || is_other_upload) && self.has_like_files(other)
+            || is_named_so && self.has_like_files(other)
     }
 
     /// As a zip and the folder that it was unpacked to are.
