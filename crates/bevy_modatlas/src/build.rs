@@ -42,6 +42,7 @@ use crate::status::AtlasStatus;
 pub(crate) struct Driver {
     /// From the first request on.
     is_started: bool,
+    pub is_in_loading_state: bool,
     default_filter: Filter,
     triggers: Triggers,
     job: Option<Job>,
@@ -76,7 +77,9 @@ pub(crate) fn drive(world: &mut World) {
             world.resource_mut::<AtlasStatus>().map_unchanged(|status| &mut status.is_building).set_if_neq(is_building);
         }
         driver.open_early_stack(world);
-        world.resource_mut::<Mods>().bypass_change_detection().crash_guard.advance();
+        if !driver.is_in_loading_state {
+            world.resource_mut::<Mods>().bypass_change_detection().crash_guard.advance();
+        }
     });
 }
 

@@ -29,7 +29,7 @@ use self::layer_file::LayerFile;
 use self::mods::ids::Ids;
 use self::mods::load_order::LoadOrder;
 use self::mods::{ModInfo, ModState, arrange};
-use self::suspects::Suspects;
+use self::suspects::{Suspects, Suspicion};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, key_of, normalize};
 use crate::common::problem::Problem;
@@ -191,12 +191,12 @@ impl Stack {
         }))
     }
 
-    /// From now on, leaves out the mods that have changed since they were last [trusted](Self::trust_mods).
+    /// From now on, leaves these mods out.
     #[doc(hidden)]
-    pub async fn suspect_changed_mods(game: &Game) -> io::Result<()> {
+    pub async fn suspect(game: &Game, which: Suspicion) -> io::Result<()> {
         let stack = Self::listed(game).await.map_err(io::Error::other)?;
         let mut suspects = Suspects::read(game);
-        suspects.suspect(&stack.0.layers).await;
+        suspects.suspect(&stack.0.layers, which).await;
         suspects.save(game)
     }
 

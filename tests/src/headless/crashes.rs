@@ -100,23 +100,67 @@ fn quitting_while_it_loads_and_loading_side_by_side_are_no_deaths() {
 }
 
 #[test]
-fn a_process_that_is_killed_while_it_loads_counts() {
-    const GAME: &str = "MODATLAS_TEST_GAME";
-    if let Some(root) = std::env::var_os(GAME) {
-        let mut app = app(ModAtlasPlugin::default().with_root(root).without_cache());
-        app.add_systems(Reserve, |mods: Res<Mods>| {
-            if mods.file("poison").is_some() {
-                std::process::exit(3);
-            }
-        });
-        return app.settle();
-    }
+fn a_death_just_after_a_long_loading_state_counts() {
     let game = GameFolder::new();
     game.write("mods/new/poison", "");
     let start = || {
-        let mut process = std::process::Command::new(std::env::current_exe().unwrap());
-        process.arg("a_process_that_is_killed_while_it_loads_counts").env(GAME, game.path(""));
-        process.output().unwrap().status.code()
+        let mut app = app_with_screens(game.set_up(ModAtlasPlugin::during(Screen::Loading)));
+        app.add_systems(OnEnter(Screen::Playing), |mods: Res<Mods>| assert!(mods.file("poison").is_none()));
+        app.settle();
+        app.step(30);
+        app.go_to(Screen::Playing);
+        start(app)
     };
-    assert_eq!([start(), start(), start()], [Some(3), Some(3), Some(0)]);
+    assert_eq!([start(), start(), start()], [None, None, Some(Vec::new())]);
+}
+
+#[test]
+fn if_no_mod_has_changed_it_comes_up_without_any_after_four_deaths() {
+    let game = GameFolder::new();
+    game.write("mods/a/poison", "");
+    drop(game.load());
+    let starts = [(); 5].map(|()| start(fragile(&game, Reserve)));
+    assert_eq!(starts, [None, None, None, None, Some(Vec::new())]);
+}
+
+#[test]
+fn a_match_without_a_mod_leaves_it_trusted() {
+    let game = GameFolder::with_winter();
+    let mut app = game.load();
+    app.step(20);
+    app.mods().choose([""; 0]);
+    app.settle();
+    drop(app);
+    game.write("mods/new/poison", "");
+    assert_comes_up_at_the_third_start(&game, &["winter"]);
+}
+
+#[test]
+fn a_process_that_drops_nothing_has_died_unless_it_exits_with_its_atlas() {
+    const GAME: &str = "MODATLAS_TEST_GAME";
+    let exit_at = |file: &'static str, code| {
+        move |mods: Res<Mods>| {
+            if mods.file(file).is_some() {
+                std::process::exit(code);
+            }
+        }
+    };
+    if let Some(root) = std::env::var_os(GAME) {
+        // As with `panic = "abort"`.
+        std::panic::set_hook(Box::new(|_| std::process::exit(4)));
+        let mut app = app(ModAtlasPlugin::default().with_root(root).without_cache());
+        let play = (exit_at("exits", 5), |mods: Res<Mods>| assert!(mods.file("aborts").is_none()));
+        app.add_systems(Reserve, exit_at("is killed", 3)).add_systems(Update, play.run_if(atlas_ready));
+        return app.settle();
+    }
+    for (file, codes) in [("is killed", [3, 3, 0]), ("aborts", [4, 4, 0]), ("exits", [5, 5, 5])] {
+        let game = GameFolder::new();
+        game.write(&format!("mods/new/{file}"), "");
+        let start = || {
+            let mut process = std::process::Command::new(std::env::current_exe().unwrap());
+            process.arg("a_process_that_drops_nothing").env(GAME, game.path(""));
+            process.output().unwrap().status.code().unwrap()
+        };
+        assert_eq!([start(), start(), start()], codes, "{file}");
+    }
 }

@@ -244,3 +244,17 @@ fn a_sliced_sprite_that_is_spawned_before_the_atlas_logs_nothing() {
     assert_eq!(rig.world().get::<Sprite>(sprite).unwrap().custom_size, Some(SIZE));
     assert_eq!(std::fs::read_to_string(log).unwrap(), "");
 }
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn an_edge_that_ends_within_a_texel_stretches_no_band_of_mixed_color() {
+    let folder = Folder::new();
+    let is_edge = |at: u32, side: u32| at < 5 || at >= side - 5;
+    let panel = |x, y| Rgba(if is_edge(x, 99) || is_edge(y, 75) { RED } else { GREEN });
+    folder.image("panel", &RgbaImage::from_fn(99, 75, panel));
+    folder.definitions(r#"{"panel": (nine_slice: (left: 5, right: 5, top: 5, bottom: 5))}"#);
+    let settings = |settings: &mut ModAtlasSettings| settings.quality = Quality::Half;
+    let mut rig = Rig::loaded_with(&folder, Setup { nearest: true, settings: Some(settings), ..default() });
+    let shot = rig.draw(|parent| _ = parent.spawn(AtlasSprite::new("panel").with_size(SIZE)));
+    assert_eq!(count(&shot, GREEN), (SIZE - 12.0).element_product() as usize);
+}

@@ -27,6 +27,8 @@ pub(super) struct Texels {
     pub visible: Rect,
     /// Texels for each logical unit.
     scale: Vec2,
+    /// The same on the page, which a copy may have been enlarged from.
+    page_scale: Vec2,
 }
 
 impl Texels {
@@ -47,7 +49,8 @@ impl Texels {
             Some(window) => Rect { min: in_texels(window.min), max: in_texels(window.max) },
             None => Rect { min: origin, max: origin + whole },
         };
-        Self { window, visible: window.intersect(kept), scale: whole / frame.size }
+        let page_scale = frame.source_size.as_vec2() / frame.size;
+        Self { window, visible: window.intersect(kept), scale: whole / frame.size, page_scale }
     }
 
     /// Where the visible part lies, as shares of the window, y down. `None` if there is none.
@@ -72,13 +75,23 @@ impl Texels {
                 SpriteImageMode::Tiled { tile_x, tile_y, stretch_value: stretch_value / self.scale.x }
             }
             SpriteImageMode::Sliced(slicer) => SpriteImageMode::Sliced(TextureSlicer {
-                border: self.convert_edges(slicer.border),
+                border: self.convert_edges(self.edges_of(&slicer)),
                 center_scale_mode: convert_tiles(slicer.center_scale_mode),
                 sides_scale_mode: convert_tiles(slicer.sides_scale_mode),
                 max_corner_scale: slicer.max_corner_scale / self.scale.x,
             }),
             other => other,
         }
+    }
+
+    /// At a lower resolution an edge may end within a texel. That then goes to the edge, or it would stretch into a band.
+    fn edges_of(&self, slicer: &TextureSlicer) -> BorderRect {
+        let is_stretched = [slicer.center_scale_mode, slicer.sides_scale_mode] == [SliceScaleMode::Stretch; 2];
+        if !is_stretched || self.page_scale.max_element() >= 1.0 {
+            return slicer.border;
+        }
+        let widen = |inset: Vec2| (inset * self.page_scale - 0.05).ceil() / self.page_scale;
+        BorderRect { min_inset: widen(slicer.border.min_inset), max_inset: widen(slicer.border.max_inset) }
     }
 
     fn convert_edges(&self, BorderRect { min_inset, max_inset }: BorderRect) -> BorderRect {

@@ -1,18 +1,17 @@
 //! Noticing that the game keeps dying while it loads, and then coming up without the mods that may be to blame.
 
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once, Weak};
 
 use bevy::prelude::*;
+use modatlas::internal::Suspicion;
 use modatlas::{Game, ModState, ProblemCode, Stack};
 
 use crate::platform::queue::{Queue, Ticket};
 use crate::platform::unfinished_loads::UnfinishedLoads;
-use crate::platform::{self, IS_BROWSER, lock, storage};
+use crate::platform::{self, lock, storage};
 
-/// One may be chance, or a player's impatience.
-const MOST_DEATHS: u32 = 2;
-/// A load has ended well once the game has also read the mods' files, and drawn a little.
+/// A load has ended well once the game has also left its loading state, read the mods' files, and drawn a little.
 const FRAMES_ON_TRIAL: u32 = 10;
 
 /// Dropping it counts as a good end, unless the game is panicking or has [died](Self::die).
@@ -42,6 +41,44 @@ struct Tally {
     stored: Option<UnfinishedLoads>,
     /// With the load that is under way.
     count: u32,
+    on_trial: Option<Game>,
+}
+
+impl Tally {
+    /// Stores the count again, which is cleared while a load is on trial.
+    fn count_death(&mut self) {
+        if self.stored.is_none() {
+            self.stored = self.on_trial.as_ref().and_then(UnfinishedLoads::open);
+        }
+        self.stored.iter().for_each(|stored| stored.set(self.count));
+    }
+}
+
+/// One death may be chance, or a player's impatience.
+fn suspicion_after(deaths: u32) -> Option<Suspicion> {
+    match deaths {
+        0..2 => None,
+        2..4 => Some(Suspicion::ChangedMods),
+        4.. => Some(Suspicion::AllMods),
+    }
+}
+
+/// Has any panic count as a death until the trial ends well, since a panic may drop nothing.
+fn watch_for_panics(tally: &Arc<Mutex<Tally>>) {
+    static WATCHED: Mutex<Vec<Weak<Mutex<Tally>>>> = Mutex::new(Vec::new());
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let earlier = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            let watched: Vec<_> = lock(&WATCHED).iter().filter_map(Weak::upgrade).collect();
+            // This thread may hold the lock.
+            watched.iter().filter_map(|tally| tally.try_lock().ok()).for_each(|mut tally| tally.count_death());
+            earlier(panic);
+        }));
+    });
+    let mut watched = lock(&WATCHED);
+    watched.retain(|other| other.strong_count() > 0 && other.as_ptr() != Arc::as_ptr(tally));
+    watched.push(Arc::downgrade(tally));
 }
 
 impl CrashGuard {
@@ -55,13 +92,12 @@ impl CrashGuard {
         let (game, tally) = (game.clone(), self.tally.clone());
         self.queue.push(async move || {
             let Some(stored) = UnfinishedLoads::open(&game) else { return };
-            let mut deaths = stored.count();
-            if deaths >= MOST_DEATHS {
-                log(storage::keeping(&game, async || Stack::suspect_changed_mods(&game).await).await);
-                deaths = 0;
+            let deaths = stored.count();
+            if let Some(which) = suspicion_after(deaths) {
+                log(storage::keeping(&game, async || Stack::suspect(&game, which).await).await);
             }
             stored.set(deaths + 1);
-            *lock(&tally) = Tally { stored: Some(stored), count: deaths + 1 };
+            *lock(&tally) = Tally { stored: Some(stored), count: deaths + 1, on_trial: None };
         });
     }
 
@@ -76,11 +112,11 @@ impl CrashGuard {
             |state: &ModState| matches!(state, ModState::LeftOut(why) if why.code == ProblemCode::ModSuspected);
         self.has_suspects |= stack.mods().iter().any(|info| is_suspected(&info.state));
         let Phase::Loading(game) = std::mem::take(&mut self.phase) else { return };
+        // A program may call `exit` as soon as it has its atlas, so from here on only a death that is seen counts.
+        self.clear();
+        lock(&self.tally).on_trial = Some(game.clone());
+        watch_for_panics(&self.tally);
         self.phase = Phase::OnTrial { game, stack: stack.clone(), frames_left: FRAMES_ON_TRIAL };
-        // A program may call `exit` as soon as it has its atlas. In a browser, a panic leaves no time to count again.
-        if !IS_BROWSER {
-            self.clear();
-        }
     }
 
     /// The load has failed, and the game lives to say so.
@@ -89,7 +125,7 @@ impl CrashGuard {
         self.clear();
     }
 
-    /// To be called in each frame.
+    /// To be called in each frame outside the loading state.
     pub fn advance(&mut self) {
         match &mut self.phase {
             Phase::OnTrial { frames_left: 0, .. } => self.end_well(),
@@ -101,12 +137,9 @@ impl CrashGuard {
     /// The game is about to stop against its will.
     pub fn die(&mut self) {
         self.ticket().block();
-        let Tally { stored, count } = std::mem::take(&mut *lock(&self.tally));
-        if let Phase::OnTrial { game, .. } = std::mem::take(&mut self.phase)
-            && let Some(stored) = stored.or_else(|| UnfinishedLoads::open(&game))
-        {
-            stored.set(count);
-        }
+        let mut tally = std::mem::take(&mut *lock(&self.tally));
+        tally.count_death();
+        self.phase = Phase::Idle;
     }
 
     /// Lets a mod that was left out have another try.
@@ -126,7 +159,9 @@ impl CrashGuard {
     }
 
     fn clear(&self) {
-        if let Some(stored) = lock(&self.tally).stored.take() {
+        let mut tally = lock(&self.tally);
+        tally.on_trial = None;
+        if let Some(stored) = tally.stored.take() {
             stored.clear();
         }
     }

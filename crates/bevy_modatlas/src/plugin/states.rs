@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use bevy::state::state::FreelyMutableState;
 
-use crate::build;
+use crate::build::{self, Driver};
 use crate::settings::ModAtlasSystems;
 use crate::status::AtlasStatus;
 
@@ -26,8 +26,8 @@ pub(super) enum LoadEnd {
 /// Builds whenever `state` is entered.
 pub(super) fn load_during(state: impl States) -> Setup {
     Arc::new(move |app| {
-        app.add_systems(OnEnter(state.clone()), (build::start_loading, set_awaiting::<true>))
-            .add_systems(OnExit(state.clone()), set_awaiting::<false>);
+        app.add_systems(OnEnter(state.clone()), (build::start_loading, set_loading::<true>))
+            .add_systems(OnExit(state.clone()), set_loading::<false>);
     })
 }
 
@@ -50,6 +50,6 @@ pub(super) fn transition<S: FreelyMutableState>(state: S, end: LoadEnd) -> Setup
     })
 }
 
-fn set_awaiting<const AWAITS: bool>(mut awaits: ResMut<AwaitsTransition>) {
-    awaits.0 = AWAITS;
+fn set_loading<const IS_LOADING: bool>(mut awaits: ResMut<AwaitsTransition>, mut driver: ResMut<Driver>) {
+    (awaits.0, driver.is_in_loading_state) = (IS_LOADING, IS_LOADING);
 }

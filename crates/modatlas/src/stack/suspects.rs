@@ -24,6 +24,15 @@ type Layers = IndexSlice<LayerId, [Layer]>;
 /// For each mod's id, a number that changes with the mod's files, its options, and the game.
 type Editions = BTreeMap<String, u64>;
 
+/// Which mods to leave out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Suspicion {
+    /// Those that are new or have changed since the game last came up with them.
+    ChangedMods,
+    /// Another order can be fatal too, or a new driver.
+    AllMods,
+}
+
 /// What a game remembers of its earlier starts.
 #[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -47,21 +56,25 @@ impl Suspects {
         }
         let mut suspects = editions(layers).await;
         suspects.retain(|id, edition| self.left_out.get(id) == Some(edition));
-        let message = "the game kept stopping while it loaded, and this mod is new or changed since it last started";
+        let message = "the game kept stopping while it loaded, and this mod may be why";
         suspects.keys().map(|id| Problem::new(ProblemCode::ModSuspected, message).in_mod(id)).collect()
     }
 
-    /// The game has come up with `layers`. A suspect that the player no longer wants is forgotten.
+    /// The game has come up with `layers`. Any other mod that `is_wanted` stays trusted or left out, as it was.
     pub async fn trust(&mut self, layers: &Layers, is_wanted: impl Fn(&str) -> bool) {
-        self.trusted = editions(layers).await;
-        self.left_out.retain(|id, _| !self.trusted.contains_key(id) && is_wanted(id));
+        let mut loaded = editions(layers).await;
+        self.left_out.retain(|id, _| is_wanted(id) && !loaded.contains_key(id));
+        self.trusted.retain(|id, _| is_wanted(id));
+        self.trusted.append(&mut loaded);
     }
 
     /// The game keeps dying with `layers`.
-    pub async fn suspect(&mut self, layers: &Layers) {
-        let mut changed = editions(layers).await;
-        changed.retain(|id, edition| self.trusted.get(id) != Some(edition));
-        self.left_out.append(&mut changed);
+    pub async fn suspect(&mut self, layers: &Layers, which: Suspicion) {
+        let mut suspects = editions(layers).await;
+        if which == Suspicion::ChangedMods {
+            suspects.retain(|id, edition| self.trusted.get(id) != Some(edition));
+        }
+        self.left_out.append(&mut suspects);
     }
 
     pub fn pardon(&mut self, id: &str) {

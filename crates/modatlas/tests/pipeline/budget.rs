@@ -378,3 +378,11 @@ fn a_few_huge_images_are_decoded_to_be_measured_and_then_once_more() {
         assert!(atlas.page_bytes() <= budget * KIB && count <= 20, "{count} in {budget} KiB");
     }
 }
+
+#[test]
+fn a_heavy_mod_goes_on_shrinking_once_it_is_no_larger_than_the_base() {
+    let mut fixture = Fixture::new();
+    fill(&fixture, "assets", "own", 3, 256);
+    fill(&fixture, "mods/heavy", "many", 40, 128);
+    assert!(matches!(percents(&within(&mut fixture, 1100 * KIB), ["own", "many"]), [100, 25..50]));
+}

@@ -64,14 +64,16 @@ impl<'a> Descent<'a> {
     pub fn below(&self, goal: u64, budget: u64) -> Result<Self, Obstacle> {
         let mut lower = Self { goal: goal.min(self.bytes.saturating_sub(1)), ..Self::new(self.families) };
         let everyone: Vec<_> = (0..self.families.len()).collect();
-        lower.lower_heavy_mods(Floor::Surplus, |_| true);
+        lower.lower_tiers(&lower.heavy_mods(), Floor::Surplus, |_| true);
         lower.lower(&everyone, Floor::Surplus);
-        HEAVY_FLOORS.into_iter().for_each(|floor| lower.lower_heavy_mods(floor, |family| !family.is_shared));
+        // Weighed once, or a mod would stop being heavy as soon as it had shrunk to the base's size.
+        let heavy = lower.heavy_mods();
+        HEAVY_FLOORS.into_iter().for_each(|floor| lower.lower_tiers(&heavy, floor, |family| !family.is_shared));
         // From here on others would pay, so a mod that has added most of the trouble goes first.
         let base = lower.weights(|_, charge| !charge.layer.is_mod())[0].1;
         let can_not_shrink_alone = |family: &Family| family.is_shared || !family.rules.may_reduce;
         lower.refuse_above(base.max(budget / 2), |family, charge| charge.is_added && can_not_shrink_alone(family))?;
-        HEAVY_FLOORS.into_iter().for_each(|floor| lower.lower_heavy_mods(floor, |family| family.is_shared));
+        HEAVY_FLOORS.into_iter().for_each(|floor| lower.lower_tiers(&heavy, floor, |family| family.is_shared));
         lower.lower(&everyone, Floor::Large(0.25));
         // The whole game would be unrecognisable for one mod's sake.
         lower.refuse_above(budget / 2, |family, _| !family.rules.may_reduce)?;
@@ -139,8 +141,8 @@ impl<'a> Descent<'a> {
         weights
     }
 
-    /// Takes steps with the heavy mods' families that are chosen, the heaviest mod first. Mods of like weight come as one.
-    fn lower_heavy_mods(&mut self, floor: Floor, is_chosen: impl Fn(&Family) -> bool) {
+    /// The families of each heavy mod, the heaviest first. Mods of like weight come as one tier.
+    fn heavy_mods(&self) -> Vec<Vec<usize>> {
         let weights = if self.bytes > self.goal { self.weights(|_, _| true) } else { Vec::new() };
         let tiers = weights.chunk_by(|(_, heavier), (_, lighter)| *heavier as f64 <= HEAVY * *lighter as f64);
         let tiers: Vec<_> = tiers.take_while(|tier| tier.iter().all(|(layer, _)| layer.is_mod())).collect();
@@ -150,10 +152,18 @@ impl<'a> Descent<'a> {
             .flat_map(|(tier, mods)| mods.iter().map(move |(layer, _)| (*layer, tier)))
             .collect();
         let mut members = vec![Vec::new(); tiers.len()];
-        for (number, family) in self.families.iter().enumerate().filter(|(_, family)| is_chosen(family)) {
+        for (number, family) in self.families.iter().enumerate() {
             tier_of.get(&family.layer).inspect(|&&tier| members[tier].push(number));
         }
-        members.iter().for_each(|peers| self.lower(peers, floor));
+        members
+    }
+
+    /// Takes steps with the chosen families of one tier after another.
+    fn lower_tiers(&mut self, tiers: &[Vec<usize>], floor: Floor, is_chosen: impl Fn(&Family) -> bool) {
+        for tier in tiers {
+            let chosen: Vec<_> = tier.iter().copied().filter(|&number| is_chosen(&self.families[number])).collect();
+            self.lower(&chosen, floor);
+        }
     }
 
     /// When nothing can go lower: the heaviest mods, as many as the goal needs.
