@@ -139,8 +139,9 @@ test("a mod whose download breaks off costs only itself, and the progress covers
   while (held.length < 3) await tab.frames(1);
   const [base, off, winter] = held.sort((one, other) => one.bytes.length - other.bytes.length);
   [base, off].forEach(({ bytes, response }) => response.end(bytes));
-  const arrived = base.bytes.length + off.bytes.length;
-  await tab.until((half) => Math.abs(probe.fraction - half) < 1e-4, arrived / (arrived + winter.bytes.length) / 2);
+  const content = ({ bytes }) => bytes.length - "modatlas piece\n".length;
+  const arrived = content(base) + content(off);
+  await tab.until((half) => Math.abs(probe.fraction - half) < 1e-4, arrived / (arrived + content(winter)) / 2);
   winter.response.writeHead(200, { "Content-Length": winter.bytes.length }).write("cut", () => winter.response.destroy());
 
   const { errors } = await tab.settle();

@@ -29,10 +29,7 @@ const bytes = (content) => [...Buffer.from(content)];
 
 async function modsAt(tab, url) {
   await tab.page.goto(url);
-  const { mods } = await load(tab);
-  // Or leaving the page would count as a death.
-  await tab.frames(15);
-  return mods.sort();
+  return (await load(tab)).mods.sort();
 }
 
 test("two tabs keep each other's installs, and a removal lasts", async (t) => {
@@ -109,7 +106,8 @@ test("saving goes on by itself after an outage, and the browser is asked to keep
   const site = await host(t, "probe", folderWith(t, WITH_ID));
   const tab = await visit(t, site, {}, () => (navigator.storage.persist = async () => (window.wasAsked = true)));
   await load(tab);
-  await tab.frames(15);
+  await tab.order("play");
+  await tab.frames(20);
   assert.ok(!(await tab.page.evaluate(() => window.wasAsked)), "the player has stored nothing yet");
   await tab.page.evaluate(() => {
     window.transaction = IDBDatabase.prototype.transaction;
@@ -148,9 +146,12 @@ test("damaged storage costs only what is damaged, and can be saved to", async (t
 
 test("after two deaths while loading, the page comes up without the new mod", async (t) => {
   const site = await host(t, "probe", folderWith(t, WITH_ID));
-  const tab = await visit(t, site);
+  // A tab that dies is not told so.
+  const die = () => addEventListener("pagehide", (event) => event.stopImmediatePropagation(), true);
+  const tab = await visit(t, site, {}, die);
   await load(tab);
-  await tab.frames(15);
+  await tab.order("play");
+  await tab.frames(20);
   await tab.order("hold", white("new.zip"));
   await tab.until(() => window.probe.listed.includes("new"));
   await tab.page.reload();

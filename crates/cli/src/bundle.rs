@@ -34,6 +34,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let with_installed = Stack::open(&game)?;
     arguments.loose.iter().try_for_each(|glob| refuse_idle_glob(glob, &with_installed))?;
     refuse_folder_in_game(&arguments.game.root, &arguments.out)?;
+    refuse_other_game(&arguments.game.root, &arguments.out)?;
     give_id(&game, &arguments.game.root);
     game.skips_installed = true;
     let catalog = Catalog::open(&game)?;
@@ -71,6 +72,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     })?;
     let is_the_games_own = |error: &&Problem| error.mod_id.as_deref().is_none_or(|id| id == BASE);
     Ok(if errors.iter().any(is_the_games_own) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// Its files would be overwritten. A bundle has its id only in its index.
+fn refuse_other_game(root: &Path, out: &Path) -> Result<(), Error> {
+    let id_in = |game: &Path| std::fs::read(game.join("assets").join(GAME_ID_FILE)).ok();
+    if id_in(out).is_some() && id_in(out) != id_in(root) {
+        return Err(Error::Usage("DIR holds another game's assets: give the folder of this game's page".to_owned()));
+    }
+    Ok(())
 }
 
 /// Without one, players would lose their mods whenever a host gives the page another folder.

@@ -44,7 +44,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
-    if let Some(folder) = &arguments.out {
+    for folder in arguments.out.iter().chain(&arguments.cache) {
         refuse_folder_in_game(&arguments.game.root, folder)?;
     }
     let mut game = arguments.game.game();

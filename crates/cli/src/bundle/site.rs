@@ -53,7 +53,10 @@ impl Site {
         }
         self.has_changed = true;
         if !Path::new(path).starts_with(BUNDLE_FOLDER) {
-            old.map(|old| self.keep_as_piece(&old)).transpose()?;
+            match old {
+                Some(old) => self.keep_as_piece(&old)?,
+                None => self.make_way_for(path)?,
+            }
             self.ledger.copies.insert(path.to_owned(), as_piece(content).0);
         }
         replace(&self.assets.join(path), content)
@@ -73,12 +76,31 @@ impl Site {
         replace(&self.assets.join(path), &bytes)
     }
 
-    /// Takes away the copies of what the game has dropped, unless someone has changed them since.
+    /// The game may have turned a file into a folder, or a folder into a file.
+    fn make_way_for(&mut self, path: &str) -> io::Result<()> {
+        let (new, place) = (Path::new(path), self.assets.join(path));
+        if !place.is_dir() && !new.ancestors().any(|folder| self.assets.join(folder).is_file()) {
+            return Ok(());
+        }
+        let is_in_the_way = |old: &String, _: &mut String| new.starts_with(old) || Path::new(old).starts_with(new);
+        let in_the_way: BTreeMap<_, _> = self.ledger.copies.extract_if(.., is_in_the_way).collect();
+        let emptied: Vec<_> = in_the_way.keys().map(|old| self.assets.join(old)).collect();
+        self.retire(in_the_way)?;
+        let folders = emptied.iter().flat_map(|old| old.ancestors().take_while(|folder| folder.starts_with(&place)));
+        folders.for_each(|folder| _ = fs::remove_dir(folder));
+        Ok(())
+    }
+
     fn retire_copies(&mut self) -> io::Result<()> {
         let (current, dropped) = std::mem::take(&mut self.ledger.copies)
             .into_iter()
             .partition::<BTreeMap<_, _>, _>(|(path, _)| self.written.contains(path));
         self.ledger.copies = current;
+        self.retire(dropped)
+    }
+
+    /// Takes away the copies of what the game has dropped, unless someone has changed them since.
+    fn retire(&mut self, dropped: BTreeMap<String, String>) -> io::Result<()> {
         if dropped.is_empty() {
             return Ok(());
         }

@@ -128,3 +128,22 @@ fn it_gives_each_game_an_id_of_its_own_once_but_not_on_a_ci_server() {
     assert_eq!(id_after_bundling(&game), id);
     assert_ne!(id_after_bundling(&other), id);
 }
+
+#[test]
+fn it_refuses_to_write_over_another_game() {
+    let game = Folder::game();
+    game.file("assets/rules.txt", "ours").file("other/assets/rules.txt", "theirs");
+    let outcome = game.file("other/assets/modatlas-id.txt", "farm").run(&["bundle", "--out", "other"]);
+    assert_says(&outcome.stderr, &["another game"]);
+    assert_eq!((outcome.code, &*game.read("other/assets/rules.txt")), (Some(2), "theirs"));
+}
+
+#[test]
+fn a_file_may_become_a_folder_and_a_file_again() {
+    let game = Folder::game();
+    for path in ["assets/music", "assets/music/calm/a.ogg", "assets/music"] {
+        _ = fs::remove_file(game.path("assets/music")).or_else(|_| fs::remove_dir_all(game.path("assets/music")));
+        game.file(path, "la").text(&["bundle", "--out", "site"]);
+        assert_eq!(game.read(&format!("site/{path}")), "la");
+    }
+}

@@ -203,3 +203,10 @@ fn compressed_pages_are_written_as_they_decode() {
         assert!(middle(&game, &index, "tree", 0).iter().zip(GREEN).all(|(found, drawn)| found.abs_diff(drawn) <= 8));
     }
 }
+
+#[test]
+fn the_cache_is_not_written_where_it_would_load_as_a_mod() {
+    let game = Folder::game();
+    assert_eq!(game.run(&["pack", "--cache", "mods/cache"]).code, Some(2));
+    assert!(!game.path("mods/cache").exists());
+}

@@ -386,3 +386,18 @@ fn a_heavy_mod_goes_on_shrinking_once_it_is_no_larger_than_the_base() {
     fill(&fixture, "mods/heavy", "many", 40, 128);
     assert!(matches!(percents(&within(&mut fixture, 1100 * KIB), ["own", "many"]), [100, 25..50]));
 }
+
+#[test]
+fn a_large_frame_in_the_bases_pattern_costs_only_its_own_mod() {
+    for (may_reduce, large) in [(false, 2), (true, 2), (true, 1)] {
+        let mut fixture = Fixture::new();
+        fixture
+            .write("assets/atlas.ron", format!(r#"(groups: [(name: "fx", sprites: ["fx"], reduce: {may_reduce})])"#));
+        fixture.write("assets/sprites/a.ron", r#"{"fx": (pattern: "parts/*", fps: 3)}"#);
+        fill(&fixture, "assets", "parts", 2, 100);
+        fixture.image(&format!("mods/large/images/parts/{large}.png"), &art(1, 800));
+        fixture.image("mods/small/images/parts/3.png", &art(2, 100));
+        let atlas = within(&mut fixture, 1024 * KIB);
+        assert_eq!((atlas.mods.concat(), percents(&atlas, ["fx"])), ("small".to_owned(), [100]));
+    }
+}

@@ -27,7 +27,7 @@ pub(super) struct Family {
     pub rules: Rc<GroupRules>,
     /// The one that pays most for it.
     pub layer: LayerId,
-    /// Whether others pay too. Only an array holds the art of several layers.
+    /// Whether others pay too. An array holds the art of several layers, and so may a sequence or a pattern.
     pub is_shared: bool,
     /// Each distinct cell before the budget has reduced it, the lowest layer's first.
     cells: Vec<ChargedCell>,
@@ -97,7 +97,9 @@ impl Family {
         }
         let largest = self.cells.iter().max_by_key(|cell| (area(cell.unstretched), Reverse(cell.layer)));
         self.enlarger = largest.map_or(self.layer, |cell| cell.layer);
+    }
 
+    fn find_payers(&mut self) {
         let mut by_layer = BTreeMap::<_, u64>::new();
         self.charges(1.0).for_each(|charge| *by_layer.entry(charge.layer).or_default() += charge.bytes);
         self.is_shared = by_layer.len() > 1;
@@ -155,17 +157,25 @@ impl Families {
             let densities =
                 sprite.frames.iter().zip(&cells).flat_map(|(it, stored)| over(as_floats(stored.source_size), it.size));
             family.density = densities.fold(family.density, f32::min);
-            for Stored { cell, natural_size, .. } in cells {
+            let is_slice = rules.output == Output::Array;
+            let payers = if is_slice { None } else { payers_of_mixed_frames(sprite, origin, plan, inputs) };
+            for (at, Stored { cell, natural_size, .. }) in cells.into_iter().enumerate() {
                 family.longest_side = family.longest_side.max(cell.size[0]).max(cell.size[1]);
-                let is_slice = rules.output == Output::Array;
+                let is_added = layer == origin || payers.is_some();
+                let layer = payers.as_ref().map_or(layer, |payers| payers[at]);
                 // Families that are never reduced go on sharing a cell, and the lowest layer has brought it.
                 if is_slice || counted.insert((rules.may_reduce.then_some(number), cell)) {
                     let unstretched = if is_slice { natural_size } else { cell.size };
-                    family.cells.push(ChargedCell { size: cell.size, unstretched, layer, is_added: layer == origin });
+                    family.cells.push(ChargedCell { size: cell.size, unstretched, layer, is_added });
                 }
             }
         }
-        list.iter_mut().filter(|family| family.rules.output == Output::Array).for_each(Family::share_slices);
+        for family in &mut list {
+            if family.rules.output == Output::Array {
+                family.share_slices();
+            }
+            family.find_payers();
+        }
         Self { list, numbers }
     }
 
@@ -185,6 +195,19 @@ fn painter(sprite: &PlannedSprite, plan: &Plan) -> LayerId {
         return sprite.supplier.layer;
     }
     sprite.outputs().map(|recipe| plan.payers[recipe]).max().unwrap_or(LayerId::BASE)
+}
+
+/// The layer that pays for each of a sprite's cells, if its frames come from several.
+fn payers_of_mixed_frames(
+    sprite: &PlannedSprite,
+    origin: LayerId,
+    plan: &Plan,
+    inputs: &Inputs,
+) -> Option<Vec<LayerId>> {
+    let payers = || sprite.outputs().map(|recipe| inputs.catalog().owner(plan.payers[recipe]).max(origin));
+    let first = payers().next()?;
+    let is_mixed = payers().take(sprite.frames.len()).any(|payer| payer != first);
+    is_mixed.then(|| payers().collect())
 }
 
 /// A clip goes with its sprite if one layer has brought both, as it has if the clip has no frame of its own.

@@ -16,6 +16,7 @@ pub enum Screen {
     #[default]
     Waiting,
     Loading,
+    Playing,
 }
 
 /// What is drawn lies on a line, at this many pixels from the middle.
@@ -25,6 +26,7 @@ type Place = f32;
 #[serde(rename_all = "camelCase")]
 enum Order {
     Load,
+    Play,
     /// No build gets past `Reserve` any more.
     Hold,
     KeepPixels,
@@ -66,6 +68,7 @@ fn carry_out(order: Order, world: &mut World) -> Value {
     let outcome = |result: Result<(), _>| json!(result.err().as_ref().map(ToString::to_string));
     match order {
         Order::Load => world.resource_mut::<NextState<Screen>>().set(Screen::Loading),
+        Order::Play => world.resource_mut::<NextState<Screen>>().set(Screen::Playing),
         Order::Hold => {
             let hold = |mut reservations: ResMut<Reservations>| reservations.hold();
             world.resource_mut::<Schedules>().add_systems(Reserve, hold);
