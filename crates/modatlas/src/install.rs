@@ -5,7 +5,7 @@ pub(crate) mod outcome;
 mod round;
 mod zips;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
 
 use self::check::naming_the_zip;
@@ -52,6 +52,15 @@ pub enum Task<'a> {
     Delete(&'a ModInfo),
 }
 
+#[derive(Clone)]
+struct Queued<'a> {
+    /// Its place among all tasks.
+    turn: usize,
+    task: Task<'a>,
+    /// The id of its mod, once it has had to wait. That spares copying a zip in each round.
+    waited_for: Option<String>,
+}
+
 impl Installer {
     /// For the mods of `game`.
     pub fn new(game: &Game) -> Self {
@@ -72,8 +81,8 @@ impl Installer {
         self.run(Task::Install(&source)).await
     }
 
-    /// Goes back to the copy that the last install replaced, which may be one that no installer put there, and deletes
-    /// the newer one. It refuses if the earlier copy is broken, or would be left out.
+    /// Goes back to the copy that the last install replaced, which may be one that no installer put there. It refuses one
+    /// that couldn't be installed. The newer zip stays, as [`ModInfo::rolled_back_from`].
     pub fn roll_back(&self, id: &str) -> Result<ModChange, InstallError> {
         block_on(self.run(Task::RollBack(id)))
     }
@@ -99,62 +108,75 @@ impl Installer {
         Ok(())
     }
 
-    /// Does the tasks in order. A run of them that are about different mods lists the mods no more often than one does.
+    /// Does each mod's tasks in order. The mods are listed as often as one mod has tasks, however many mods there are.
     #[doc(hidden)]
     pub async fn run_all(&self, tasks: &[Task<'_>]) -> Vec<Result<ModChange, InstallError>> {
-        let (mut tasks, mut outcomes, mut store) = (VecDeque::from_iter(tasks.iter().copied()), Vec::new(), None);
-        while let Some(&first) = tasks.front() {
-            let planned = match first {
+        let queued = |(turn, &task)| Queued { turn, task, waited_for: None };
+        let mut queue: VecDeque<_> = tasks.iter().enumerate().map(queued).collect();
+        let (mut outcomes, mut store) = (BTreeMap::new(), None);
+        while let Some(&Queued { turn, task, .. }) = queue.front() {
+            let (turns, planned) = match task {
                 Task::Delete(copy) => {
-                    tasks.pop_front();
-                    vec![self.delete(copy).await]
+                    queue.pop_front();
+                    (vec![turn], vec![self.delete(copy).await])
                 }
-                _ => match self.run_round(&mut tasks, &mut store).await {
-                    Ok(planned) => planned,
+                _ => match self.run_round(&mut queue, &mut store).await {
+                    Ok(done) => done,
                     Err(error) => {
-                        tasks.pop_front();
-                        vec![Err(if let Task::Install(zip) = first { naming_the_zip(error, zip) } else { error })]
+                        queue.pop_front();
+                        let error = if let Task::Install(zip) = task { naming_the_zip(error, zip) } else { error };
+                        (vec![turn], vec![Err(error)])
                     }
                 },
             };
-            outcomes.extend(self.with_results(planned).await);
+            outcomes.extend(turns.into_iter().zip(self.with_results(planned).await));
         }
-        outcomes
+        outcomes.into_values().collect()
     }
 
     async fn run(&self, task: Task<'_>) -> Result<ModChange, InstallError> {
         self.run_all(&[task]).await.pop().expect("each task has an outcome")
     }
 
-    /// Takes as many of the `tasks` as go together, in `store` or else in the home. It leaves the store that the next needs.
+    /// Takes as many tasks as go together, in `store` or else in the home, and returns their turns and outcomes.
+    /// It leaves the store that the next needs.
     async fn run_round(
         &self,
-        tasks: &mut VecDeque<Task<'_>>,
+        queue: &mut VecDeque<Queued<'_>>,
         store: &mut Option<Store>,
-    ) -> Result<Vec<Result<Planned, InstallError>>, InstallError> {
+    ) -> Result<(Vec<usize>, Vec<Result<Planned, InstallError>>), InstallError> {
         let home = self.home()?;
         let mut round = Round::begin(&self.0, store.take().unwrap_or_else(|| home.clone())).await?;
-        let mut outcomes = Vec::new();
-        while let Some(task) = tasks.front() {
+        let (mut turns, mut outcomes, mut deferred) = (Vec::new(), Vec::new(), Vec::new());
+        while let Some(Queued { turn, task, waited_for }) = queue.front().cloned() {
             pause().await;
-            let planned = match task {
-                Task::Install(zip) => round.install(zip, &home).await,
-                Task::RollBack(id) => round.roll_back(id).await,
-                Task::Remove(id) => round.remove(id),
-                Task::Delete(_) => break,
+            let planned = match (task, waited_for) {
+                (_, Some(id)) if round.defers(&id) => Err(Refusal::Busy(id)),
+                (Task::Install(zip), _) => round.install(zip, &home).await,
+                (Task::RollBack(id), _) => round.roll_back(id).await,
+                (Task::Remove(id), _) => round.remove(id),
+                (Task::Delete(_), _) => break,
             };
-            outcomes.push(match planned {
+            let outcome = match planned {
                 Ok(planned) => Ok(planned),
                 Err(Refusal::Failed(error)) => Err(error),
+                Err(Refusal::Busy(id)) => {
+                    deferred.push(Queued { turn, task, waited_for: Some(id) });
+                    queue.pop_front();
+                    continue;
+                }
                 Err(Refusal::Later(needed)) => {
-                    *store = Some(needed);
+                    *store = deferred.is_empty().then_some(needed);
                     break;
                 }
-            });
-            tasks.pop_front();
+            };
+            turns.push(turn);
+            outcomes.push(outcome);
+            queue.pop_front();
         }
+        deferred.into_iter().rev().for_each(|queued| queue.push_front(queued));
         round.commit(&mut outcomes);
-        Ok(outcomes)
+        Ok((turns, outcomes))
     }
 
     async fn delete(&self, copy: &ModInfo) -> Result<Planned, InstallError> {
@@ -168,7 +190,7 @@ impl Installer {
         let bin = folder.join(BIN);
         store::remove(&bin).and_then(|()| disk::rename(path, &bin)).map_err(at(path))?;
         _ = store::remove(&bin);
-        Ok(Planned { id: copy.id.clone(), before, action: Action::Remove { zips: Vec::new(), restored: None } })
+        Ok(Planned { id: copy.id.clone(), before, action: Action::Remove(Vec::new()) })
     }
 
     /// Adds to each change the copy that counts after it.
@@ -183,7 +205,7 @@ impl Installer {
                 let stack = stack.clone().transpose()?;
                 let after = stack.as_ref().and_then(|stack| stack.0.mod_called(&planned.id)).map(|(info, _)| info);
                 // A removed mod's id may be a long id of another.
-                let is_removed = matches!(planned.action, Action::Remove { .. });
+                let is_removed = matches!(planned.action, Action::Remove(_));
                 let after = after.filter(|info| !is_removed || info.id == planned.id).cloned();
                 Ok(planned.made(after))
             }));

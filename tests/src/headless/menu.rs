@@ -177,6 +177,8 @@ fn a_dropped_zip_is_installed_and_goes_only_after_a_confirmation() {
     click(&mut app, "Roll back");
     click(&mut app, "Yes, roll back");
     app.until_color("knight", BLUE);
+    click(&mut app, "Update again");
+    app.until_color("knight", WHITE);
     press(&mut app, &[Delete, Enter]);
     assert!(!app.mods().is_installing(), "the focus starts on Cancel");
     press(&mut app, &[Delete, Tab, Enter]);
@@ -251,6 +253,7 @@ fn what_is_wrong_with_a_mod_is_told_where_the_player_looks() {
 #[test]
 fn a_removal_says_what_goes_and_who_needs_it() {
     let game = GameFolder::new();
+    game.write("mods/day/images/knight.png", png(WHITE));
     game.write("mods/day/mod.ron", r#"(version: "2")"#).write("mods/owl/mod.ron", r#"(requires: {"night": "*"})"#);
     let mut app = with_menu(&game);
     for (name, question) in [("night-1.0.zip", "these mods do: owl."), ("day-1.0.zip", "1.0.0, which is not used")] {

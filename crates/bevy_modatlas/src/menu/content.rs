@@ -54,6 +54,9 @@ fn buttons(info: &ModInfo, rows: Rows, state: &MenuState, menu: &ModMenu, game: 
     if info.can_roll_back {
         buttons.push(("Roll back", Action::Ask(Question::RollBack)));
     }
+    if info.rolled_back_from.is_some() {
+        buttons.push(("Update again", Action::UndoRollBack));
+    }
     buttons.extend(
         removal(info, rows, menu, game)
             .map(|question| (if question == Question::Remove { "Remove" } else { "Delete" }, Action::Ask(question))),
@@ -63,7 +66,8 @@ fn buttons(info: &ModInfo, rows: Rows, state: &MenuState, menu: &ModMenu, game: 
 
 /// How this mod can be got rid of, if at all.
 pub(super) fn removal(info: &ModInfo, rows: Rows, menu: &ModMenu, game: &Game) -> Option<Question> {
-    if info.is_managed || rows.other_copies.iter().any(|copy| copy.id == info.id && copy.is_managed) {
+    let has_unused = rows.other_copies.iter().any(|copy| copy.id == info.id && copy.is_managed);
+    if info.is_managed || has_unused || info.rolled_back_from.is_some() {
         return Some(Question::Remove);
     }
     // Any other folder is the game's own, or a store's.
@@ -268,6 +272,9 @@ fn ask_about_removal(info: &ModInfo, rows: Rows) -> String {
     let other_copies = || rows.other_copies.iter().filter(|copy| copy.id == info.id);
     if let Some(unused) = other_copies().find(|copy| copy.is_managed && !info.is_managed) {
         return format!("Remove the installed copy, {}, which is not used?", unused.version);
+    }
+    if !info.is_managed && info.rolled_back_from.is_some() {
+        return "Remove the installed copy that was rolled back, which is not used?".to_owned();
     }
     let is_last = other_copies().all(|copy| copy.is_managed);
     let needs_it =

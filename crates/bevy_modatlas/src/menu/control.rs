@@ -46,6 +46,12 @@ impl Control<'_> {
                     self.change(|mods| mods.set_option(&selected, folder, !is_on));
                 }
             }
+            Action::UndoRollBack => {
+                if let Some(zip) = self.rows().get(&selected).and_then(|info| info.rolled_back_from.clone()) {
+                    self.state.focus = None;
+                    self.install(vec![Ok(zip)]);
+                }
+            }
             Action::Ask(question) => {
                 (self.state.question, self.state.focus) = (Some(question.clone()), Some(Action::Cancel));
             }

@@ -17,6 +17,7 @@ pub(super) enum Action {
     MoveDown,
     /// With the part's folder.
     SwitchOption(String),
+    UndoRollBack,
     Ask(Question),
     Confirm,
     Cancel,

@@ -75,24 +75,28 @@ pub(super) struct Planned {
 pub(super) enum Action {
     /// With where the zip is to lie.
     Install(PathBuf),
-    /// The `zips` are in an order in which they can be deleted, the one in use last.
-    Remove { zips: Vec<PathBuf>, restored: Option<PathBuf> },
+    /// The zips are in an order in which they can be deleted, the one in use last.
+    Remove(Vec<PathBuf>),
+    /// With the installed zip that takes over, if it is one.
+    RollBack(Option<PathBuf>),
 }
 
 impl Planned {
     /// `after` is the copy that counts once it is made.
     pub fn made(self, after: Option<ModInfo>) -> ModChange {
         let Self { id, before, action } = self;
+        let is_removal = matches!(action, Action::Remove(_));
         let wanted = match action {
             Action::Install(zip) => Some(zip),
-            Action::Remove { restored, .. } => restored,
+            Action::RollBack(restored) => restored,
+            Action::Remove(_) => None,
         };
         // A namesake that came with it may have made its id longer.
         let id = after.as_ref().map_or(id, |info| info.id.clone());
         let used = after.as_ref().and_then(|info| info.source.path());
         ModChange {
             is_overshadowed: wanted.is_some() && used != wanted.as_deref(),
-            is_removal: wanted.is_none(),
+            is_removal,
             name: after.as_ref().or(before.as_ref()).map_or(&id, |info| &info.name).clone(),
             before: before.map(|info| info.version),
             after,

@@ -10,6 +10,7 @@ use super::check::{check, naming_the_zip};
 use super::outcome::{Action, InstallError, Planned, at};
 use super::zips::{copy, has_same_bytes, safe_name};
 use crate::common::name::normalize;
+use crate::format::manifest::file_name::Naming;
 use crate::format::version::recency;
 use crate::platform::disk::Lock;
 use crate::platform::workers::in_pool;
@@ -18,10 +19,9 @@ use crate::stack::game::Game;
 use crate::stack::installed::{Installed, Player};
 use crate::stack::mods::arrange::arrange;
 use crate::stack::mods::found::Found;
-use crate::stack::mods::load_order::LoadOrder;
 use crate::stack::mods::namesakes::Namesakes;
 use crate::stack::mods::store::{self, Entry, Store, Zip};
-use crate::stack::mods::{ModInfo, ModState, Origin};
+use crate::stack::mods::{ModInfo, Origin};
 
 /// The changes to one store that go into one list. No other can be made meanwhile.
 pub(super) struct Round<'a> {
@@ -29,8 +29,7 @@ pub(super) struct Round<'a> {
     store: Store,
     lock: Lock,
     installed: Installed,
-    choices: LoadOrder,
-    /// By id, with the copy that counts first.
+    /// By id, with the copy that counts first, and those that were rolled back from last.
     copies: HashMap<String, Vec<ModInfo>>,
     namesakes: Namesakes,
     /// By their place in the list.
@@ -42,13 +41,17 @@ pub(super) struct Round<'a> {
     arrivals: Vec<u64>,
     /// The ids that it has changed, of which `copies` is out of date.
     changed: HashSet<String>,
+    /// The ids for which a task waits, so that no later one may get ahead of it.
+    awaited: HashSet<String>,
     has_removed: bool,
 }
 
 /// Why a change is no part of a round.
 pub(super) enum Refusal {
     Failed(InstallError),
-    /// It needs a new round, in this store.
+    /// It waits for the next round, since this one has changed the mod with this id. Other tasks may go ahead.
+    Busy(String),
+    /// It and all after it need a new round, in this store.
     Later(Store),
 }
 
@@ -66,30 +69,40 @@ impl<'a> Round<'a> {
         let installed = in_pool(game.threads, async || Installed::find(game).await).await?;
         let choices = Player::read(game).order;
         let mut copies: HashMap<String, Vec<ModInfo>> = HashMap::default();
-        for Found { info, .. } in arranged(installed.mods.clone(), &installed, &choices, game) {
+        let (mods, version) = (installed.mods.clone(), installed.version());
+        let arranged = arrange(mods, &installed.ids, &choices, game, version, &[], &mut Vec::new());
+        for Found { info, .. } in arranged.into_iter().chain(installed.undone.iter().cloned()) {
             copies.entry(info.id.clone()).or_default().push(info);
         }
         let entries: BTreeMap<_, _> = (0..).zip(newest.entries).collect();
         Ok(Self {
             places: entries.iter().map(|(&place, entry)| (store.path(&entry.current), place)).collect(),
-            namesakes: Namesakes::of(&installed.mods),
+            namesakes: Namesakes::of(installed.mods.iter().chain(&installed.undone), &choices),
             number: newest.number,
             arrivals: Vec::new(),
             changed: HashSet::default(),
+            awaited: HashSet::default(),
             has_removed: false,
             game,
             store,
             lock,
             installed,
-            choices,
             copies,
             entries,
         })
     }
 
+    /// Says whether a task for the mod with this id must wait, and if so keeps its turn.
+    pub fn defers(&mut self, id: &str) -> bool {
+        let is_busy = self.changed.contains(id) || self.awaited.contains(id);
+        if is_busy {
+            self.awaited.insert(id.to_owned());
+        }
+        is_busy
+    }
+
     pub async fn install(&mut self, source: &Source, home: &Store) -> Result<Planned, Refusal> {
-        // It may need the room that a removal frees.
-        if self.store != *home || self.has_removed {
+        if self.store != *home {
             return Err(Refusal::Later(home.clone()));
         }
         let folder = self.arrivals.last().unwrap_or(&self.number).saturating_add(1);
@@ -98,7 +111,11 @@ impl<'a> Round<'a> {
         if planned.is_err() {
             _ = store::remove(&self.store.folder_of(folder));
         }
-        planned
+        match planned {
+            // It may need the room that a removal frees.
+            Err(Refusal::Failed(InstallError::Io { .. })) if self.has_removed => Err(Refusal::Later(home.clone())),
+            planned => planned,
+        }
     }
 
     async fn take_in(&mut self, source: &Source, zip: Zip) -> Result<Planned, Refusal> {
@@ -112,75 +129,75 @@ impl<'a> Round<'a> {
         let replaced_id = self.namesakes.same_mod(&new).map(str::to_owned);
         // Such a one gets an id that no mod has, so nothing done so far has a bearing on it.
         let is_stranger = new.naming.is_some() && replaced_id.is_none();
-        if replaced_id.iter().chain([&new.plain_id]).any(|id| self.changed.contains(id)) && !is_stranger {
-            return Err(Refusal::Later(self.store.clone()));
+        let can_go_ahead = is_stranger && !self.has_removed && !self.awaited.contains(&new.plain_id);
+        if !can_go_ahead && let Some(id) = replaced_id.iter().chain([&new.plain_id]).find(|id| self.defers(id)) {
+            return Err(Refusal::Busy(id.clone()));
         }
         let given_id = self.namesakes.id_for(&new, replaced_id.as_deref());
+        if let Some(id) = &given_id {
+            self.store.note_id(&zip, id, &self.lock).map_err(at(&path)).map_err(named)?;
+        }
         new.rename(given_id.clone().unwrap_or_else(|| new.plain_id.clone()));
+        new.info.is_managed = true;
         self.namesakes.add(&new);
 
         let copies = replaced_id.as_ref().and_then(|id| self.copies.get(id)).cloned().unwrap_or_default();
-        let replaced = self.take_entries(&copies);
-        let (place, previous) = match replaced.into_iter().next() {
-            Some((place, old, info)) => {
-                // Neither the same download once more nor a broken one may push the earlier version out.
-                let is_same = has_same_bytes(&self.store.path(&old.current), &path).unwrap_or(false);
-                let is_broken = old.previous.is_some() && check(info.source, &self.installed, self.game).await.is_err();
-                (place, if is_same || is_broken { old.previous } else { Some(old.current) })
+        let (mut place, mut earlier) = (None, Vec::new());
+        // Only an id, or a version in its own name, shows that a zip was no other mod of that name.
+        let may_go = |zip: &Zip| new.naming.is_none() || Naming::of(&zip.name).has_version();
+        let mut is_repeat = false;
+        for (old_place, old, info) in self.take_entries(&copies) {
+            let is_same = has_same_bytes(&self.store.path(&old.current), &path).unwrap_or(false);
+            if self.store.is_undone(&old.current) {
+                if !is_same && (is_repeat || !may_go(&old.current)) {
+                    self.entries.insert(old_place, old);
+                }
+                continue;
             }
-            None => ((self.places.len() + self.arrivals.len()) as u64, None),
-        };
+            // Neither the same download once more nor a broken one may push the earlier version out.
+            let is_broken = old.previous.is_some() && check(info.source, &self.installed, self.game).await.is_err();
+            let mut zips: Vec<_> = old.zips().collect();
+            if is_same || is_broken {
+                zips.pop();
+            }
+            earlier.splice(..0, zips);
+            is_repeat |= is_same;
+            place.get_or_insert(old_place);
+        }
+        let previous = earlier.pop();
+        earlier.retain(|zip| !may_go(zip));
+        let place = place.unwrap_or((self.places.len() + self.arrivals.len()) as u64);
         self.arrivals.push(zip.folder);
-        self.entries.insert(place, Entry { current: zip, previous, id: given_id });
+        self.entries.insert(place, Entry { current: zip, previous, older: earlier, id: given_id });
         self.changed.extend(replaced_id.into_iter().chain([new.info.id.clone()]));
         Ok(Planned { id: new.info.id, before: copies.into_iter().next(), action: Action::Install(path) })
     }
 
+    /// It deletes nothing, so the earlier copy needs no more checks than a new one.
     pub async fn roll_back(&mut self, id: &str) -> Result<Planned, Refusal> {
-        // Whether the earlier copy would load depends on all other mods.
-        if !self.changed.is_empty() {
-            return Err(Refusal::Later(self.store.clone()));
-        }
-        let copies = self.copies_here(id)?;
-        let used = &copies[0];
+        let mut copies = self.copies_here(id)?;
+        let used = copies[0].clone();
         let no_earlier = || InstallError::NoEarlierCopy(used.id.clone());
-        let (place, dropped) =
-            copies.iter().find_map(|copy| Some((self.place_of(copy)?, copy))).ok_or_else(no_earlier)?;
-        let entry = self.entries[&place].clone();
-        let mut mods = self.installed.mods.clone();
-        mods.retain(|other| other.info.source.path() != dropped.source.path());
-        if let Some(zip) = entry.earlier() {
-            let source = Source::Path(self.store.path(zip));
-            let checked = check(source.clone(), &self.installed, self.game).await;
-            let mut earlier = checked.map_err(|error| naming_the_zip(error, &source))?;
-            earlier.rename(used.id.clone());
-            earlier.manifest.respell_others(|id| self.installed.ids.resolve(id).to_owned());
-            mods.push(earlier);
-        }
-
-        // The dropped copy is deleted, so the one that takes over must be no worse.
-        let mut mods = arranged(mods, &self.installed, &self.choices, self.game).into_iter();
-        let next = mods.find(|other| other.info.id == used.id).ok_or_else(no_earlier)?.info;
-        let named = |error| naming_the_zip(error, &next.source);
-        if entry.earlier().is_none() {
-            if recency(&next.version) > recency(&dropped.version) {
-                return Err(no_earlier().into());
+        let entry_of = |copy: &ModInfo| self.entries.get(&self.place_of(copy)?);
+        copies.retain(|copy| entry_of(copy).is_none_or(|entry| !self.store.is_undone(&entry.current)));
+        let (entry, dropped) = copies.iter().find_map(|copy| Some((entry_of(copy)?, copy))).ok_or_else(no_earlier)?;
+        let restored = entry.earlier().map(|zip| self.store.path(zip));
+        let earlier = match &restored {
+            Some(path) => Source::Path(path.clone()),
+            None => {
+                let next = copies.iter().find(|copy| copy.source.path() != dropped.source.path());
+                let next = next.filter(|next| recency(&next.version) <= recency(&dropped.version));
+                // A stored list's later zip would take over.
+                if entry.previous.is_some() {
+                    return Err(no_earlier().into());
+                }
+                next.ok_or_else(no_earlier)?.source.clone()
             }
-            check(next.source.clone(), &self.installed, self.game).await.map_err(named)?;
-        }
-        if let (ModState::LeftOut(problem), ModState::Loaded) = (&next.state, &used.state) {
-            return Err(named(InstallError::Refused(problem.clone())).into());
-        }
-
-        let restored = entry.earlier().cloned();
-        let wanted = restored.as_ref().map(|zip| self.store.path(zip));
-        match restored {
-            Some(current) => _ = self.entries.insert(place, Entry { current, previous: None, id: entry.id.clone() }),
-            None => _ = self.entries.remove(&place),
-        }
-        let later = if wanted.is_none() { entry.previous } else { None };
-        let zips = later.into_iter().chain([entry.current]).collect();
-        Ok(self.plan_removal(used.clone(), zips, wanted))
+        };
+        check(earlier.clone(), &self.installed, self.game).await.map_err(|error| naming_the_zip(error, &earlier))?;
+        self.store.mark_undone(&entry.current, &self.lock).map_err(at(&self.store.folder))?;
+        self.changed.insert(used.id.clone());
+        Ok(Planned { id: used.id.clone(), before: Some(used), action: Action::RollBack(restored) })
     }
 
     pub fn remove(&mut self, id: &str) -> Result<Planned, Refusal> {
@@ -193,23 +210,23 @@ impl<'a> Round<'a> {
                 _ => InstallError::PlacedByHand(used.source.path().unwrap_or(Path::new(id)).to_owned()),
             }));
         }
-        let zips = entries.into_iter().flat_map(|(_, entry, _)| entry.previous.into_iter().chain([entry.current]));
-        Ok(self.plan_removal(used, zips.collect(), None))
-    }
-
-    fn plan_removal(&mut self, used: ModInfo, zips: Vec<Zip>, restored: Option<PathBuf>) -> Planned {
+        let zips = entries.into_iter().rev().flat_map(|(_, entry, _)| entry.zips());
+        let zips = zips.map(|zip| self.store.path(&zip)).collect();
         self.changed.insert(used.id.clone());
         self.has_removed = true;
-        let zips = zips.iter().map(|zip| self.store.path(zip)).collect();
-        Planned { id: used.id.clone(), before: Some(used), action: Action::Remove { zips, restored } }
+        Ok(Planned { id: used.id.clone(), before: Some(used), action: Action::Remove(zips) })
     }
 
     /// The copies of a mod, unless it has changed, or was installed when the game had another home.
-    fn copies_here(&self, id: &str) -> Result<Vec<ModInfo>, Refusal> {
+    fn copies_here(&mut self, id: &str) -> Result<Vec<ModInfo>, Refusal> {
         let written = normalize(id);
-        let meant = self.installed.ids.resolve(&written);
-        let copies = self.copies.get(meant);
-        if self.changed.contains(meant) || copies.is_none() && !self.arrivals.is_empty() {
+        let meant = self.installed.ids.resolve(&written).to_owned();
+        if self.defers(&meant) {
+            return Err(Refusal::Busy(meant));
+        }
+        let copies = self.copies.get(&meant);
+        // It may be a long id of a mod that has just come, or that is still to come.
+        if copies.is_none() && !(self.arrivals.is_empty() && self.awaited.is_empty()) {
             return Err(Refusal::Later(self.store.clone()));
         }
         let copies = copies.ok_or_else(|| InstallError::NotInstalled(id.to_owned()))?;
@@ -262,10 +279,7 @@ fn do_without_list(action: &Action, cause: &io::Error) -> Result<(), InstallErro
             let name = Path::new(zip.file_name().unwrap_or_default());
             Err(at(name)(io::Error::new(cause.kind(), cause.to_string())))
         }
-        Action::Remove { zips, .. } => zips.iter().try_for_each(|zip| store::remove(zip).map_err(at(zip))),
+        Action::RollBack(_) => Ok(()),
+        Action::Remove(zips) => zips.iter().try_for_each(|zip| store::remove(zip).map_err(at(zip))),
     }
-}
-
-fn arranged(mods: Vec<Found>, installed: &Installed, choices: &LoadOrder, game: &Game) -> Vec<Found> {
-    arrange(mods, &installed.ids, choices, game, installed.version(), &[], &mut Vec::new())
 }

@@ -8,7 +8,7 @@ use super::base::{MissingBase, open_base};
 use super::files::Files;
 use super::files::error::read_problem;
 use super::game::Game;
-use super::mods::discover::discover;
+use super::mods::discover::{discover, take_undone};
 use super::mods::find_root::ModLayout;
 use super::mods::found::Found;
 use super::mods::ids::Ids;
@@ -29,6 +29,8 @@ pub(crate) struct Installed {
     mod_folders: ImageFolders,
     pub settings: Settings,
     pub mods: Vec<Found>,
+    /// The copies that the player has rolled back from.
+    pub undone: Vec<Found>,
     pub ids: Arc<Ids>,
     pub renames: Renames,
     pub problems: Vec<Problem>,
@@ -51,7 +53,12 @@ impl Installed {
             definition_folder: &settings.definition_folder,
         };
         let (mut mods, revisions) = discover(game, &layout, &mut problems).await;
-        let ids = Arc::new(Ids::of(mods.iter().map(|found| (&found.info.id, found.naming.as_ref()))));
+        let undone = take_undone(&mut mods);
+        let mut ids = Ids::of(mods.iter().map(|found| (&found.info.id, found.naming.as_ref())));
+        for Found { info, .. } in mods.iter().filter(|found| found.fixed_id().is_none() && found.directory.is_some()) {
+            ids.files.insert(info.id.clone(), info.source.file_name());
+        }
+        let ids = Arc::new(ids);
         for found in &mut mods {
             found.manifest.respell_others(|id| ids.resolve(id).to_owned());
             found.info.adopt_rules(&found.manifest, &ids);
@@ -64,6 +71,7 @@ impl Installed {
             mod_folders,
             settings,
             mods,
+            undone,
             ids,
             renames,
             problems,

@@ -64,6 +64,8 @@ pub struct ModInfo {
     pub is_managed: bool,
     /// Whether it is that, and has replaced a copy that the installer keeps.
     pub can_roll_back: bool,
+    /// The newer zip that the player has rolled back from. [Installing](crate::Installer::install) it undoes that.
+    pub rolled_back_from: Option<Source>,
     icon_file: Option<Arc<Icon>>,
     requirements: BTreeMap<String, Requirement>,
     /// Of all the mods that it was listed with.

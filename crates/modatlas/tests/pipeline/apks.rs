@@ -45,6 +45,7 @@ fn choices_and_installed_mods_go_to_the_home_and_start_from_the_apks() {
     assert_eq!((color(&atlas, "a"), atlas.mods.join(" ")), (GREEN, "parted winter".to_owned()));
     installer.roll_back("winter").unwrap();
     assert_eq!(color(&build_of(&game), "a"), BLUE);
+    assert!(installer.remove("winter").unwrap().after.unwrap().rolled_back_from.is_none());
     assert_says(&installer.remove("winter").unwrap_err().to_string(), &["comes with the game"]);
 }
 

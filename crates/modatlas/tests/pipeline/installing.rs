@@ -48,7 +48,7 @@ fn a_mod_is_installed_updated_rolled_back_and_removed() {
     );
     assert!(!installer.roll_back("Winter").unwrap().after.unwrap().can_roll_back);
     assert!(matches!(installer.roll_back("winter"), Err(InstallError::NoEarlierCopy(_))));
-    assert_eq!((shown(&fixture), zips(&fixture).concat()), (Some(GREEN), "winter-1.1.zip".into()));
+    assert_eq!((shown(&fixture), zips(&fixture).concat()), (Some(GREEN), "winter-1.1.zipwinter-1.2.zip".into()));
     assert_eq!(installer.remove("winter").unwrap().to_string(), "winter is removed");
     installer.tidy().unwrap();
     assert_eq!((shown(&fixture), zips(&fixture).len()), (None, 0));
@@ -123,6 +123,7 @@ fn what_the_player_placed_is_deleted_only_on_request() {
     let by_hand = installer.roll_back("m").unwrap().after.unwrap();
     assert_eq!((shown(&fixture), by_hand.is_managed), (Some(RED), false));
 
+    assert!(!installer.remove("m").unwrap().after.unwrap().is_managed);
     assert!(installer.delete_hand_placed(&by_hand).unwrap().after.is_none());
     assert_eq!(fs::read_dir(fixture.path("mods")).unwrap().count(), 1);
 }
@@ -227,17 +228,11 @@ fn a_stored_list_that_has_been_rolled_back_does_not_roll_forward() {
 }
 
 #[test]
-fn rolling_back_never_deletes_the_only_copy_that_works() {
+fn rolling_back_refuses_a_copy_that_could_not_be_installed() {
     let mut damaged = zip(&[("images/a.png", png(&noise(0, 16, 16)))]);
     damaged[200] ^= 1;
     let with_manifest = |text: &str| zip(&[("mod.ron", text.into()), ("images/a.png", dot(RED))]);
-    for older in [
-        b"PK".to_vec(),
-        damaged,
-        with_manifest("("),
-        with_manifest(r#"(requires: {"base": "2"})"#),
-        with_manifest(r#"(requires: ["absent"])"#),
-    ] {
+    for older in [b"PK".to_vec(), damaged, with_manifest("("), with_manifest(r#"(requires: {"base": "2"})"#)] {
         for is_by_hand in [true, false] {
             let fixture = Fixture::new();
             let installer = Installer::new(&fixture.write("assets/atlas.ron", "(version: 1)").game);
@@ -291,9 +286,12 @@ fn many_changes_list_the_mods_no_more_often_than_a_few() {
         let counter = listings.clone();
         fixture.game.configure(move |_| _ = counter.fetch_add(1, Ordering::Relaxed));
         let ids: Vec<_> = (0..count).map(|number| format!("m{number}")).collect();
-        let zips: Vec<_> = ids.iter().map(|id| release(id, RED)).collect();
-        let removals = ids[1..].iter().map(|id| Task::Remove(id));
-        let tasks: Vec<_> = zips.iter().map(Task::Install).chain(removals).collect();
+        let releases = |id| [release(&format!("{id}-1.0"), RED), release(&format!("{id}-1.1"), BLUE)];
+        let zips: Vec<_> = ids.iter().map(releases).collect();
+        let mut tasks: Vec<_> = zips.iter().flatten().map(Task::Install).collect();
+        tasks.extend(ids.iter().map(|id| Task::RollBack(id)));
+        tasks.extend(ids.iter().zip(&zips).flat_map(|(id, [zip, _])| [Task::Remove(id), Task::Install(zip)]));
+        tasks.extend(ids[1..].iter().map(|id| Task::Remove(id)));
         let outcomes = block_on(Installer::new(&fixture.game).run_all(&tasks));
         assert_eq!(
             (outcomes.iter().flatten().count(), fixture.build_clean().mods.concat()),
@@ -357,7 +355,8 @@ fn no_copy_is_pushed_out_by_the_same_download_or_by_another_mod_of_its_name() {
 #[test]
 fn unrelated_downloads_of_one_name_are_all_kept_and_each_keeps_its_id() {
     // Two reskins may well replace the same file.
-    for (name, paths) in [("download", ["a", "b", "c", "d"]), ("download", ["a"; 4]), ("knights", ["a"; 4])] {
+    for (name, paths) in [("download", ["a", "b", "c", "d"]), ("download", ["a"; 4]), ("knights", ["a", "b", "c", "d"])]
+    {
         let (file, numbered) =
             (format!("{name}.zip"), |numbers: &[u8]| Vec::from_iter(numbers.iter().map(|it| format!("{name} ({it})"))));
         let download = |at: usize| {
@@ -393,18 +392,6 @@ fn a_broken_copy_does_not_make_two_mods_one() {
 }
 
 #[test]
-fn a_manifests_name_tells_whether_a_download_is_an_update() {
-    let fixture = Fixture::new();
-    let install = |file: &str, name: &str, color| {
-        let bytes = zip(&[("mod.ron", format!("(name: {name:?})").into()), ("images/a.png", dot(color))]);
-        Installer::new(&fixture.game).install(Source::zip(file, bytes)).unwrap().id
-    };
-    assert_eq!(install("download.zip", "Winter 1.0", RED), install("download (1).zip", "Winter 1.1", BLUE));
-    assert_ne!(install("knights.zip", "Red knights", RED), install("knights.zip", "Blue knights", BLUE));
-    assert_eq!(install("knights.zip", "Blue knights", GREEN), "knights (2)");
-}
-
-#[test]
 fn a_mod_that_states_an_id_replaces_one_of_that_name_only_if_their_files_agree() {
     let fixture = Fixture::new();
     let installer = Installer::new(&fixture.game);
@@ -423,7 +410,10 @@ fn a_change_says_if_the_mod_is_left_out_and_never_goes_back_to_a_lost_copy() {
     let mut fixture = Fixture::new();
     let installer = Installer::new(&fixture.game);
     let first = installer.install(release("m-1.0", RED)).unwrap().after.unwrap();
-    let update = installer.install(Source::zip("m-1.1", zip(&[("mod.ron", r#"(requires: ["lib"])"#.into())])));
+    let update = installer.install(Source::zip(
+        "m-1.1",
+        zip(&[("mod.ron", r#"(requires: ["lib"])"#.into()), ("images/a.png", dot(RED))]),
+    ));
     assert_says(&update.unwrap().to_string(), &["now 1.1.0", "left out", "`lib`"]);
     fs::remove_file(first.source.path().unwrap()).unwrap();
     assert!(matches!(installer.roll_back("m"), Err(InstallError::Refused(_))));
@@ -437,4 +427,112 @@ fn a_game_that_has_only_a_home_keeps_its_load_order_there() {
     let fixture = Fixture::new();
     let game = modatlas::Game::new(fixture.path("assets")).with_home(fixture.path("user"));
     assert_eq!(game.load_order_file(), Some(fixture.path("user/load_order.ron")));
+}
+
+/// A zip with this manifest, and an image that no other `seed` gives.
+fn download(file: &str, manifest: &str, image: &str, seed: u32) -> Source {
+    let path = format!("images/{image}.png");
+    Source::zip(file, zip(&[("mod.ron", manifest.into()), (&path, png(&noise(seed, 2, 2)))]))
+}
+
+#[test]
+fn a_zip_replaces_only_another_version_of_a_telling_name_that_nothing_speaks_against() {
+    let (ann, bob, both) = (r#"(authors: ["Ann"])"#, r#"(authors: ["Bob"])"#, r#"(authors: ["Bob", "ann"])"#);
+    let (first, second) = (r#"(version: "1.0")"#, r#"(version: "1.1")"#);
+    for (old, new, image, is_update) in [
+        (("winter-1.9", ""), ("winter-1.10", ""), "a", true),
+        (("frost", first), ("frost", second), "a", true),
+        (("knight-1.0", ann), ("knight-1.1", both), "a", true),
+        (("x", r#"(id: "m")"#), ("y", r#"(id: "m")"#), "b", true),
+        (("mod_v1", ""), ("mod_v2", ""), "a", false),
+        (("download", first), ("download", second), "a", false),
+        (("drive-download-20260301T101500Z-001", first), ("drive-download-20260402T111600Z-001", second), "a", false),
+        (("skins-2026-03-01", ""), ("skins-2026-04-11", ""), "a", false),
+        (("knight-1.0", ""), ("knight-1.0", ""), "a", false),
+        (("knight", ""), ("knight-1.0", ""), "a", false),
+        (("knight-1.0", ann), ("knight-1.1", bob), "a", false),
+        (("knight-1.0", r#"(name: "Red")"#), ("knight-1.1", r#"(name: "Blue")"#), "a", false),
+        (("knight-1.0", ""), ("knight-1.1", ""), "b", false),
+    ] {
+        let fixture = Fixture::new();
+        let installer = Installer::new(&fixture.game);
+        let id = installer.install(download(old.0, old.1, "a", 0)).unwrap().id;
+        let change = installer.install(download(new.0, new.1, image, 1)).unwrap();
+        assert_eq!((change.before.is_some(), change.id == id), (is_update, is_update), "{old:?} {new:?}");
+        let mods = fixture.build().mods;
+        assert!(mods.contains(&id) && mods.len() == if is_update { 1 } else { 2 }, "{old:?} {new:?}: {mods:?}");
+    }
+}
+
+#[test]
+fn zips_that_only_their_manifests_versions_have_matched_are_all_kept() {
+    let fixture = Fixture::new();
+    let installer = Installer::new(&fixture.game);
+    for minor in 0..4 {
+        installer.install(download("frost", &format!("(version: \"1.{minor}\")"), "a", minor)).unwrap();
+    }
+    for minor in (0..3).rev() {
+        assert_eq!(installer.roll_back("frost").unwrap().after.unwrap().version.minor, minor);
+    }
+    assert!(matches!(installer.roll_back("frost"), Err(InstallError::NoEarlierCopy(_))));
+    assert_eq!(zips(&fixture).len(), 4);
+    installer.remove("frost").unwrap();
+    assert_eq!(stored(&fixture).len(), 1);
+}
+
+#[test]
+fn rolling_back_deletes_nothing_and_can_be_undone() {
+    for flaw in [("images/a.png", "garbage"), ("sprites/a.ron", "{ ("), ("mod.ron", r#"(requires: ["absent"])"#)] {
+        for is_by_hand in [true, false] {
+            let fixture = Fixture::new();
+            let installer = Installer::new(&fixture.game);
+            let older = zip(&[(flaw.0, flaw.1.into()), ("sounds/a.ogg", vec![1])]);
+            if is_by_hand {
+                fixture.write("mods/m-1.0.zip", older);
+            } else {
+                installer.install(Source::zip("m-1.0", older)).unwrap();
+            }
+            let newer = zip(&[("images/a.png", dot(GREEN)), ("sounds/a.ogg", vec![1])]);
+            installer.install(Source::zip("m-1.1", newer)).unwrap();
+            installer.roll_back("m").unwrap();
+            assert!(matches!(installer.roll_back("m"), Err(InstallError::NoEarlierCopy(_))));
+            lists(&fixture).iter().for_each(|list| fixture.remove(list));
+            installer.tidy().unwrap();
+
+            let info = fixture.stack().mods()[0].clone();
+            assert_eq!((info.version.minor, fixture.stack().mods().len()), (0, 1));
+            let after = installer.install(info.rolled_back_from.unwrap()).unwrap().after.unwrap();
+            assert_eq!((shown(&fixture), zips(&fixture).len()), (Some(GREEN), 2));
+            assert!(after.rolled_back_from.is_none());
+        }
+    }
+}
+
+#[test]
+fn a_choice_stays_with_its_file_when_a_namesake_is_placed_beside_it() {
+    for (file, is_installed) in [("skins.zip", false), ("skins_v2.zip", false), ("skins-1.0.zip", true)] {
+        let (fixture, bytes) = (Fixture::new(), zip(&[("images/a.png", dot(RED))]));
+        if is_installed {
+            Installer::new(&fixture.game).install(Source::zip(file, bytes)).unwrap();
+        } else {
+            fixture.write(&format!("mods/{file}"), bytes);
+        }
+        let mut order = fixture.stack().load_order().clone();
+        order.disable("skins");
+        order.save(&fixture.game).unwrap();
+        assert_eq!(names(&fixture.dot("mods/skins/images/z.png", RED).build_clean()), ["z"], "{file}");
+    }
+}
+
+#[test]
+fn choices_for_a_download_pass_to_no_other_after_a_removal_or_a_lost_list() {
+    let fixture = Fixture::new();
+    let installer = Installer::new(&fixture.game);
+    ["a", "b"].into_iter().for_each(|image| _ = installer.install(download("download", "", image, 0)).unwrap());
+    fixture.write("mods/load_order.ron", r#"(disabled: ["download (2)"], only: {"download": "a"})"#);
+    installer.remove("download").unwrap();
+    installer.install(download("download", "", "c", 0)).unwrap();
+    assert_eq!(names(&fixture.build()), ["c"]);
+    lists(&fixture).iter().for_each(|list| fixture.remove(list));
+    assert_eq!(names(&fixture.build()), ["c"]);
 }

@@ -245,3 +245,30 @@ fn choices_that_are_put_back_in_a_running_game_undo_only_what_differs() {
     let by_hand = LoadOrder::read(fixture.path(FILE)).unwrap();
     assert_eq!(LoadOrderChanges::save_all(&[change, undoing], &fixture.game).unwrap(), by_hand);
 }
+
+#[test]
+fn a_comment_whose_entry_is_gone_names_that_entry() {
+    let fixture = three_mods();
+    fixture.write(FILE, "(disabled: [\n    \"b\", // crashes\n])");
+    change(&fixture, |order| {
+        order.enable("b");
+        order.disable("a");
+    });
+    assert_says(&fs::read_to_string(fixture.path(FILE)).unwrap(), &["\"a\",\n", "// \"b\": crashes\n"]);
+}
+
+#[test]
+fn the_entries_of_an_id_that_is_given_twice_are_joined() {
+    let fixture = three_mods();
+    fixture.write(FILE, r#"(options: {"a": {"x": true}, "a": {"y": false}}, only: {"b": "p", "B": ["q"], "b": "r"})"#);
+    let order = LoadOrder::read(fixture.path(FILE)).unwrap();
+    assert_eq!((order.option("a", "x"), order.option("a", "y")), (Some(true), Some(false)));
+    assert_eq!(order.only("b").unwrap(), ["p", "q", "r"]);
+}
+
+#[test]
+fn a_comment_stays_beside_an_entry_that_was_typed_in_capitals() {
+    let fixture = three_mods();
+    change(fixture.write(FILE, "(disabled: [\n    \"B\", // crashes\n])"), |order| order.disable("a"));
+    assert_says(&fs::read_to_string(fixture.path(FILE)).unwrap(), &["\"b\", // crashes\n"]);
+}

@@ -23,6 +23,8 @@ pub(crate) struct Naming {
     pub site_number: Option<String>,
     /// `Winter (2).zip` was downloaded after `Winter.zip`.
     pub copy: u32,
+    /// Whether `version` is only a date, which a site may add to anything.
+    is_dated: bool,
 }
 
 impl Naming {
@@ -40,10 +42,16 @@ impl Naming {
             uploaded: None,
             site_number: None,
             copy,
+            is_dated: false,
         };
         let short = if name.len() > LONGEST_ID { name } else { naming.drop_tails(name) };
         naming.id = short.trim_end_matches([' ', '-']).to_owned();
         naming
+    }
+
+    /// Whether an author has put a version into it.
+    pub fn has_version(&self) -> bool {
+        !self.is_dated && self.version != Version::new(0, 0, 0)
     }
 
     /// With the site's number, for where two mods share a name.
@@ -64,6 +72,7 @@ impl Naming {
             }
             let kinds = [split_dotted_version, split_marked_version, split_date, split_major];
             if let Some((rest, version)) = kinds.iter().find_map(|split| split(name)) {
+                self.is_dated |= stated.is_none() && split_date(name).is_some_and(|(_, date)| date == version);
                 (name, stated) = (rest.trim_end_matches([' ', '-']), stated.or(Some(version)));
             }
             name = name.rsplit_once(['-', '_']).filter(|(_, tail)| is_random(tail)).map_or(name, |(rest, _)| rest);

@@ -3,11 +3,12 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Origin;
 use super::find_root::ModLayout;
 use super::found::{Found, open};
+use super::load_order::LoadOrder;
 use super::namesakes::settle_ids;
 use super::set_aside::drop_set_aside;
 use super::store::{Revision, Store};
@@ -40,7 +41,10 @@ pub(crate) async fn discover(
                 for entry in &revision.entries {
                     sources.push((Source::Path(store.path(&entry.current)), Some(number)));
                     let can_roll_back = entry.earlier().is_some_and(|earlier| !store.is_lost(earlier));
-                    managed.insert(store.path(&entry.current), (entry.id.clone(), can_roll_back));
+                    managed.insert(
+                        store.path(&entry.current),
+                        (entry.id.clone(), can_roll_back, store.is_undone(&entry.current)),
+                    );
                 }
                 if let Some(damage) = &revision.damage {
                     let message =
@@ -72,17 +76,29 @@ pub(crate) async fn discover(
     sources.extend(game.extra_mods.iter().map(|source| (source.clone(), None)));
     let mut found =
         workers::map_async(sources, async |(source, directory)| open(source, directory, game, layout).await).await;
-    for Found { info, given_id, .. } in &mut found {
+    for Found { info, given_id, is_undone, .. } in &mut found {
         if let Some(entry) = info.source.path().and_then(|path| managed.get(path)) {
-            (*given_id, info.can_roll_back) = entry.clone();
+            (*given_id, info.can_roll_back, *is_undone) = entry.clone();
             (info.is_managed, info.origin) = (true, Origin::Installed);
         } else {
             info.origin = origin_of(&info.source, game);
         }
     }
     drop_set_aside(&mut found, problems);
-    settle_ids(&mut found);
+    settle_ids(&mut found, &LoadOrder::in_force(game, &mut Vec::new()).unwrap_or_default());
     (found, revisions)
+}
+
+/// Takes out the copies that the player has rolled back from, unless no other copy is left.
+pub(crate) fn take_undone(found: &mut Vec<Found>) -> Vec<Found> {
+    let in_use: HashSet<_> = found.iter().filter(|copy| !copy.is_undone).map(|copy| copy.info.id.clone()).collect();
+    let mut undone: Vec<_> = found.extract_if(.., |copy| copy.is_undone && in_use.contains(&copy.info.id)).collect();
+    undone.sort_by(|one, other| one.info.version.cmp(&other.info.version));
+    let newest: HashMap<_, _> = undone.iter().map(|copy| (&copy.info.id, &copy.info.source)).collect();
+    for Found { info, .. } in found {
+        info.rolled_back_from = newest.get(&info.id).copied().cloned();
+    }
+    undone
 }
 
 /// Of a mod that no installer has put there.

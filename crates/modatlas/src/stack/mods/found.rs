@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::find_root::ModLayout;
 use super::icon::Icon;
 use super::image_folders::ImageFolders;
-use super::likeness::Likeness;
 use super::parts::{self, Pieces};
 use super::{ModInfo, ModState, Origin};
 use crate::common::name::{BASE, key_of};
@@ -31,6 +30,8 @@ pub(crate) struct Found {
     pub plain_id: String,
     /// The id that an installer has given it for that reason.
     pub given_id: Option<String>,
+    /// Whether the player has rolled back from it.
+    pub is_undone: bool,
     /// The id and version that format version 1 gave it, which saves remember.
     pub stored_as: String,
     /// Whether it is used because the player has switched a newer download off.
@@ -64,6 +65,7 @@ pub(crate) async fn open(source: Source, directory: Option<usize>, game: &Game, 
         origin: Origin::Unknown,
         is_managed: false,
         can_roll_back: false,
+        rolled_back_from: None,
         icon_file: None,
         requirements: <_>::default(),
         ids: <_>::default(),
@@ -76,6 +78,7 @@ pub(crate) async fn open(source: Source, directory: Option<usize>, game: &Game, 
         naming: None,
         plain_id: String::new(),
         given_id: None,
+        is_undone: false,
         stored_as,
         is_fallback,
         image_folders,
@@ -164,7 +167,7 @@ impl Found {
     }
 
     /// The id that no other mod can take from it.
-    pub(super) fn fixed_id(&self) -> Option<&str> {
+    pub fn fixed_id(&self) -> Option<&str> {
         if self.naming.is_none() { Some(&self.plain_id) } else { self.given_id.as_deref() }
     }
 
@@ -181,10 +184,6 @@ impl Found {
             }
         }
         self.rename(id);
-    }
-
-    pub(super) fn likeness(&self) -> Likeness {
-        Likeness::new(&self.info.source.file_name(), &self.manifest, self.files.as_deref(), self.directory.is_none())
     }
 
     pub fn is_loaded(&self) -> bool {

@@ -22,6 +22,8 @@ pub(crate) struct Ids {
     installed: HashMap<String, Option<String>>,
     /// For the installed copies: from each other id that they go by.
     others: HashMap<String, String>,
+    /// For each id that a namesake could take, the name of a folder or zip that has it.
+    pub files: HashMap<String, String>,
 }
 
 impl fmt::Debug for Ids {

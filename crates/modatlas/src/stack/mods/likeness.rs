@@ -1,29 +1,39 @@
 //! Whether two copies that go by one name are one mod.
 //!
-//! An installer deletes what it replaces, so it must be sure. Among copies that lie in a mods folder nothing is deleted,
-//! and there it is enough that most of their files have the same paths.
+//! They are if both state the id, or if they hold the very same files. Otherwise the name must be a telling one, the
+//! versions must differ, and nothing may speak against it. A copy in a mods folder is never deleted, so it needs no
+//! version of its own.
 
+use foldhash::HashSet;
 use semver::Version;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::found::Found;
+use crate::common::name::normalize;
 use crate::common::path::file_name;
+use crate::format::manifest::MANIFEST_FILE;
 use crate::format::manifest::file_name::Naming;
-use crate::format::manifest::{MANIFEST_FILE, Manifest};
 use crate::platform::stamp::Stamper;
 use crate::stack::files::Files;
 
 /// What browsers, sites and archivers call a file whatever it holds.
-const ANYONES_NAMES: [&str; 12] = [
+const ANYONES_NAMES: [&str; 18] = [
     "archive",
+    "assets",
     "attachment",
+    "compressed",
     "download",
     "downloads",
+    "drive-download",
     "file",
     "files",
+    "images",
     "latest",
     "main",
     "master",
     "mod",
+    "mods",
+    "new folder",
     "release",
     "untitled",
 ];
@@ -33,87 +43,114 @@ pub(super) struct Likeness {
     states_id: bool,
     /// Whether the game has handed it over singly, and so wants it in place of any installed mod of its id.
     is_single: bool,
+    /// Whether it is a zip of an installer's that works, which a wrong match could cost.
+    is_at_stake: bool,
     has_anyones_name: bool,
     site_number: Option<String>,
     /// The manifest's `name`, less a version.
     title: Option<String>,
-    /// The file's name without its numbers, and the version that those give.
-    release: Option<(String, Version)>,
-    /// Hashes of the paths of all but its paperwork, sorted.
-    paths: Vec<u64>,
-    /// Whether it can't be opened, or is only a manifest, so that it has no files to disagree with.
-    is_hollow: bool,
+    authors: Vec<String>,
+    /// From its manifest or its file's name. A date is none.
+    version: Option<Version>,
+    /// The letters of its file's name.
+    words: String,
+    /// The version or date in its file's name.
+    release: Option<Version>,
+    /// Hashes of the paths of all but its paperwork, sorted. `None` if it can't be opened.
+    paths: Option<Vec<u64>>,
     /// Of a zip, a hash of its files' checksums.
     content: Option<u128>,
 }
 
 impl Likeness {
-    pub fn new(name: &str, manifest: &Manifest, files: Option<&Files>, is_single: bool) -> Self {
-        let naming = Naming::of(name);
+    pub fn of(copy: &Found) -> Self {
+        let (manifest, files) = (&copy.manifest, copy.files.as_deref());
+        let naming = Naming::of(&copy.info.source.file_name());
         let words: String = naming.whole.chars().filter(|c| c.is_alphabetic()).collect();
-        let has_version = naming.version != Version::new(0, 0, 0);
-        let paths = files.map(paths_of).unwrap_or_default();
+        let in_file_name = naming.has_version().then(|| naming.version.clone());
         Self {
             states_id: manifest.id.is_some(),
-            is_single,
-            has_anyones_name: manifest.id.is_none() && ANYONES_NAMES.contains(&naming.id.as_str()),
+            is_single: copy.directory.is_none(),
+            is_at_stake: copy.info.is_managed && copy.is_loaded(),
+            has_anyones_name: manifest.id.is_none() && is_anyones_name(&naming.id),
             site_number: naming.site_number,
             title: manifest.name.as_deref().map(|name| Naming::of(name).id),
-            release: has_version.then_some((words, naming.version)),
-            is_hollow: paths.is_empty() && files.is_none_or(|files| files.get(MANIFEST_FILE).is_some()),
-            paths,
+            authors: manifest.authors.iter().map(|author| normalize(author).into_owned()).collect(),
+            version: manifest.version().or(in_file_name),
+            words,
+            release: (naming.version != Version::new(0, 0, 0)).then_some(naming.version),
+            paths: files.map(paths_of),
             content: files.and_then(content_of),
         }
     }
 
-    /// Their authors say so, by an id, a title or a version in the file's name, or they hold the very same files.
-    pub fn is_surely_same_mod(&self, other: &Self) -> bool {
-        if self.states_id && other.states_id || self.is_single != other.is_single {
-            return true;
-        }
-        if differ(&self.site_number, &other.site_number) {
-            return false;
-        }
-        let is_named_so = [self, other].iter().any(|copy| copy.states_id || copy.release.is_some())
-            || agree(&self.title, &other.title)
-            || agree(&self.site_number, &other.site_number);
-        agree(&self.content, &other.content)
-            || self.is_other_release(other)
-            || is_named_so && self.has_like_files(other)
+    /// Whether an installer may put this in place of `old`.
+    pub fn replaces(&self, old: &Self) -> bool {
+        let is_other_version =
+            if old.is_at_stake { differ(&self.version, &old.version) } else { self.version.is_some() };
+        let is_release = is_other_version || self.states_id || old.states_id;
+        self.is_known_as(old)
+            || is_release && self.shares_telling_name(old) && !self.contradicts(old) && self.shares_paths(old)
     }
 
-    /// As a zip and the folder that it was unpacked to are.
-    pub fn is_likely_same_mod(&self, other: &Self) -> bool {
-        let is_name_telling = !self.has_anyones_name && !other.has_anyones_name;
-        let is_likely = is_name_telling && !differ(&self.site_number, &other.site_number) && self.has_like_files(other);
-        is_likely || self.is_surely_same_mod(other)
+    /// Whether only one of the two is to load from a mods folder, as of a zip and the folder that it was unpacked to.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        let is_bare = |copy: &Self| copy.paths.as_ref().is_none_or(Vec::is_empty);
+        let has_like_files = is_bare(self) || is_bare(other) || self.shares_most_paths(other);
+        let is_alike = self.is_other_release(other) || has_like_files && !self.contradicts(other);
+        self.replaces(other) || self.shares_telling_name(other) && is_alike
     }
 
-    fn has_like_files(&self, other: &Self) -> bool {
-        !differ(&self.title, &other.title) && (self.is_hollow || other.is_hollow || self.shares_most_paths(other))
+    fn is_known_as(&self, other: &Self) -> bool {
+        let has_same_files = agree(&self.content, &other.content) && !differ(&self.site_number, &other.site_number);
+        self.states_id && other.states_id || self.is_single != other.is_single || has_same_files
+    }
+
+    /// A site's number is a part of the name.
+    fn shares_telling_name(&self, other: &Self) -> bool {
+        let is_telling = !self.has_anyones_name && !other.has_anyones_name;
+        agree(&self.site_number, &other.site_number) || is_telling && !differ(&self.site_number, &other.site_number)
+    }
+
+    fn contradicts(&self, other: &Self) -> bool {
+        let both_name_authors = !self.authors.is_empty() && !other.authors.is_empty();
+        let others: HashSet<_> = other.authors.iter().collect();
+        let shares_author = self.authors.iter().any(|author| others.contains(author));
+        differ(&self.title, &other.title) || both_name_authors && !shares_author
     }
 
     fn is_other_release(&self, other: &Self) -> bool {
-        let (Some((words, version)), Some((other_words, other_version))) = (&self.release, &other.release) else {
-            return false;
-        };
-        words == other_words && version != other_version
+        self.words == other.words && differ(&self.release, &other.release)
+    }
+
+    /// One path will do, unless the files' names differ in more than numbers, as `w 1.0 units` and `w 1.1 terrain` do.
+    fn shares_paths(&self, other: &Self) -> bool {
+        let (Some(paths), Some(others)) = (&self.paths, &other.paths) else { return true };
+        let shares_one = self.words == other.words && count_shared(paths, others) > 0;
+        paths == others || shares_one || self.shares_most_paths(other)
     }
 
     /// More than half of the smaller one's, since an update may add any number.
     pub fn shares_most_paths(&self, other: &Self) -> bool {
-        let (one, other) = (&self.paths, &other.paths);
-        let (smaller, larger) = if one.len() <= other.len() { (one, other) } else { (other, one) };
-        let shared = smaller.iter().filter(|path| larger.binary_search(path).is_ok()).count();
-        2 * shared > smaller.len()
+        let (Some(one), Some(other)) = (&self.paths, &other.paths) else { return false };
+        2 * count_shared(one, other) > one.len().min(other.len())
     }
+}
+
+pub(super) fn is_anyones_name(id: &str) -> bool {
+    ANYONES_NAMES.contains(&id)
+}
+
+fn count_shared(one: &[u64], other: &[u64]) -> usize {
+    let (smaller, larger) = if one.len() <= other.len() { (one, other) } else { (other, one) };
+    smaller.iter().filter(|path| larger.binary_search(path).is_ok()).count()
 }
 
 fn agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
     one.is_some() && one == other
 }
 
-fn differ(one: &Option<String>, other: &Option<String>) -> bool {
+fn differ<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
     one.is_some() && other.is_some() && one != other
 }
 

@@ -1,5 +1,6 @@
 //! `load_order.ron`: the player's choices.
 
+mod by_id;
 mod index;
 pub(super) mod journal;
 mod text;
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use self::index::Index;
 use self::journal::{Change, Included, Journal};
@@ -43,10 +44,13 @@ use crate::stack::game::{Game, LOAD_ORDER_FILE, Options};
 pub struct LoadOrder {
     order: Vec<String>,
     disabled: Vec<String>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "by_id::options")]
     pub(crate) options: Options,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "globs_by_id")]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "by_id::globs")]
     pub(crate) only: BTreeMap<String, Vec<String>>,
+    /// Which folder or zip a choice was made for, where that states no id and isn't simply called by it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) files: BTreeMap<String, String>,
     #[serde(skip)]
     pub(super) journal: Journal,
     /// The installed mods, once they are known.
@@ -78,21 +82,6 @@ impl Changes {
     pub fn save_all(all: &[Self], game: &Game) -> Result<LoadOrder, LoadOrderError> {
         rewrite_for(game, |order| all.iter().for_each(|changes| order.replay(changes.ids.as_ref(), &changes.list)))
     }
-}
-
-/// One glob needs no list, since an error would cost all of the player's choices.
-fn globs_by_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Vec<String>>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a list of globs")]
-    enum Written {
-        One(String),
-        List(Vec<String>),
-    }
-    let listed = |(id, written)| match written {
-        Written::One(glob) => (id, vec![glob]),
-        Written::List(globs) => (id, globs),
-    };
-    Ok(BTreeMap::<String, Written>::deserialize(deserializer)?.into_iter().map(listed).collect())
 }
 
 /// Why the player's choices could not be read or written.
@@ -162,12 +151,6 @@ impl LoadOrder {
         for id in read.order.iter_mut().chain(&mut read.disabled) {
             *id = normalize(id).into_owned();
         }
-        for (id, options) in std::mem::take(&mut read.options) {
-            let folders = options.into_iter().map(|(folder, is_on)| (key_of(&folder).unwrap_or(folder), is_on));
-            read.options.entry(normalize(&id).into_owned()).or_default().extend(folders);
-        }
-        read.options.retain(|_, folders| !folders.is_empty());
-        read.only = read.only.into_iter().map(|(id, globs)| (normalize(&id).into_owned(), globs)).collect();
         read.journal.open().file = Some(path.to_owned());
         Ok(read)
     }
@@ -220,6 +203,7 @@ impl LoadOrder {
     fn copy_choices(&mut self, other: &Self) {
         (self.order, self.disabled) = (other.order.clone(), other.disabled.clone());
         (self.options, self.only, self.index) = (other.options.clone(), other.only.clone(), None);
+        self.files.clone_from(&other.files);
     }
 
     /// The text of a file that holds these choices, and as much as can stay of one that holds `old`.
@@ -234,6 +218,7 @@ impl LoadOrder {
             ("disabled", is_new || self.disabled != before.disabled, pretty(&self.disabled)?),
             ("options", self.options != before.options, pretty(&self.options)?),
             ("only", self.only != before.only, pretty(&self.only)?),
+            ("files", self.files != before.files, pretty(&self.files)?),
         ];
         let changed = fields.into_iter().filter(|(_, differs, _)| *differs).map(|(name, _, value)| (name, value));
         match text::with_fields(&decode_verbatim(old).0, &Vec::from_iter(changed)) {
@@ -256,6 +241,11 @@ impl LoadOrder {
     /// The ids that the player has switched off.
     pub fn disabled(&self) -> &[String] {
         &self.disabled
+    }
+
+    /// The ids of which the player takes nothing, or has chosen what to take.
+    pub(super) fn restricted(&self) -> impl Iterator<Item = &String> {
+        self.disabled.iter().chain(self.options.keys()).chain(self.only.keys())
     }
 
     /// Switches a mod on. One that has no place yet goes after those that have.
@@ -347,6 +337,9 @@ impl LoadOrder {
     }
 
     fn apply(&mut self, change: &Change) {
+        if let Change::Disable(id) | Change::SetOption { id, .. } | Change::SetOnly { id, .. } = change {
+            self.note_file_of(id);
+        }
         let mut index = self.take_index();
         match change {
             Change::Enable(id) => {
@@ -388,6 +381,16 @@ impl LoadOrder {
             }
         }
         self.index = Some(index);
+    }
+
+    /// So that the choice stays with that file when a namesake arrives. A folder that is called `id` has it anyway.
+    fn note_file_of(&mut self, id: &str) {
+        let Some(file) = self.ids.as_ref().and_then(|ids| ids.files.get(id)) else { return };
+        if normalize(file) == id {
+            self.files.remove(id);
+        } else {
+            self.files.insert(id.to_owned(), file.clone());
+        }
     }
 
     /// It takes the place that it had under a long id, or else the last.

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::found::Found;
-use super::likeness::Likeness;
+use super::likeness::{Likeness, is_anyones_name};
+use super::load_order::LoadOrder;
 use crate::format::manifest::file_name::Naming;
 
-/// Gives the copies of one mod one id, and other mods other ids.
-pub(super) fn settle_ids(found: &mut [Found]) {
+/// Gives the copies of one mod one id, and other mods other ids. A file keeps the id under which the player has made `choices`.
+pub(super) fn settle_ids(found: &mut [Found], choices: &LoadOrder) {
+    let chosen_as: HashMap<_, _> = choices.files.iter().map(|(id, file)| (file, id)).collect();
     let mut ids = FreeIds::default();
     ids.taken.extend(found.iter().filter_map(|copy| copy.fixed_id().map(str::to_owned)));
     let mut by_name: BTreeMap<String, Vec<&mut Found>> = BTreeMap::new();
@@ -21,10 +23,17 @@ pub(super) fn settle_ids(found: &mut [Found]) {
         let numbers: HashSet<_> = copies.iter().filter_map(|copy| copy.naming.as_ref()?.site_number.clone()).collect();
         let mods = sort_into_mods(copies);
         let is_contested = mods.iter().filter(|copies| copies[0].fixed_id().is_none()).count() > 1;
+        let mut keep_id = |copies: &Vec<&mut Found>| {
+            let id = *copies.iter().find_map(|copy| chosen_as.get(&copy.info.source.file_name()))?;
+            let is_own = *id == name || id.starts_with(&name) && !id.contains(':') && !ids.names.contains(id);
+            let is_free = is_own && copies[0].fixed_id().is_none();
+            (is_free && ids.taken.insert(id.clone())).then(|| id.clone())
+        };
+        let kept: Vec<_> = mods.iter().map(&mut keep_id).collect();
         let mut settled = Vec::new();
-        for copies in &mods {
+        for (copies, kept) in mods.iter().zip(kept) {
             let first = &copies[0];
-            let id = match (first.fixed_id(), &first.naming) {
+            let id = match (first.fixed_id().or(kept.as_deref()), &first.naming) {
                 (None, Some(naming)) => {
                     let is_plain = !is_contested && numbers.len() < 2 && !ids.taken.contains(&name);
                     if is_plain { name.clone() } else { ids.take(naming, numbers.len() > 1) }
@@ -56,14 +65,14 @@ fn sort_into_mods(mut copies: Vec<&mut Found>) -> Vec<Vec<&mut Found>> {
     let mut fixed: HashMap<String, usize> = HashMap::default();
     let mut seen: Vec<(Likeness, usize)> = Vec::new();
     for copy in copies {
-        let likeness = copy.likeness();
+        let likeness = Likeness::of(copy);
         let number = match copy.fixed_id() {
             Some(id) => *fixed.entry(id.to_owned()).or_insert(mods.len()),
             None => {
                 // An installer has given an id to one that it keeps apart.
                 let is_same = |(other, at): &&(Likeness, usize)| match mods[*at][0].given_id {
-                    Some(_) => likeness.is_surely_same_mod(other),
-                    None => likeness.is_likely_same_mod(other),
+                    Some(_) => other.replaces(&likeness),
+                    None => other.is_copy_of(&likeness),
                 };
                 seen.iter().find(is_same).map_or(mods.len(), |(_, at)| *at)
             }
@@ -111,28 +120,31 @@ pub(crate) struct Namesakes {
 }
 
 impl Namesakes {
-    pub fn of(found: &[Found]) -> Self {
+    pub fn of<'a>(found: impl Iterator<Item = &'a Found>, choices: &LoadOrder) -> Self {
         let mut namesakes = Self { by_name: HashMap::default(), ids: FreeIds::default() };
         // One that can't be opened is like any other, so it must not speak for a mod that has a sound copy.
-        let (sound, broken): (Vec<_>, Vec<_>) = found.iter().partition(|copy| copy.files.is_some());
+        let (sound, broken): (Vec<_>, Vec<_>) = found.partition(|copy| copy.files.is_some());
         sound.into_iter().for_each(|copy| namesakes.add(copy));
         for copy in broken {
             if !namesakes.ids.taken.contains(&copy.info.id) {
                 namesakes.add(copy);
             }
         }
+        // What was chosen for a mod that is gone must not pass to one that only happens to get its id.
+        let is_accidental = |id: &&String| is_anyones_name(id) || Naming::of(id).copy > 0;
+        namesakes.ids.taken.extend(choices.restricted().filter(is_accidental).cloned());
         namesakes
     }
 
     pub fn add(&mut self, copy: &Found) {
         self.ids.taken.insert(copy.info.id.clone());
-        self.by_name.entry(copy.plain_id.clone()).or_default().push((copy.likeness(), copy.info.id.clone()));
+        self.by_name.entry(copy.plain_id.clone()).or_default().push((Likeness::of(copy), copy.info.id.clone()));
     }
 
     /// The id of the mod that `new` is surely a copy of.
     pub fn same_mod(&self, new: &Found) -> Option<&str> {
-        let likeness = new.likeness();
-        let same = self.by_name.get(&new.plain_id)?.iter().find(|(other, _)| likeness.is_surely_same_mod(other));
+        let likeness = Likeness::of(new);
+        let same = self.by_name.get(&new.plain_id)?.iter().find(|(other, _)| likeness.replaces(other));
         same.map(|(_, id)| id.as_str())
     }
 

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::found::Found;
+use super::likeness::Likeness;
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -32,7 +33,7 @@ pub(super) fn drop_set_aside(found: &mut Vec<Found>, problems: &mut Vec<Problem>
         let originals = by_id.get(copy.manifest.id.as_deref().unwrap_or(&Naming::of(rest).id))?;
         let is_original = |other: &&Found| {
             let is_unmarked = Naming::of(&other.info.source.file_name()).id == Naming::of(rest).id;
-            is_unmarked && copy.likeness().shares_most_paths(&other.likeness())
+            is_unmarked && Likeness::of(copy).shares_most_paths(&Likeness::of(other))
         };
         originals.iter().any(is_original).then_some(word)
     };

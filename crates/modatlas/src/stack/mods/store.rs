@@ -4,10 +4,9 @@
 //! in force. So one rename commits a change, and whoever holds an older list can go on reading its zips.
 //!
 //! The zips have the last word: one that is gone is not installed, and a finished one that is newer than every
-//! sound list is.
+//! sound list is. What must outlast a list, or be written on a full disk, is a note beside its zip.
 
 use std::io::{self, BufReader, Read};
-use std::iter;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
@@ -18,6 +17,10 @@ use crate::platform::disk::{self, File, Lock};
 
 /// What the names of files start with that outlast only an interrupted change.
 const TEMPORARY: &str = ".tmp";
+/// An empty note: the player has rolled back from this zip.
+const UNDONE: &str = ".undone";
+/// A note that repeats the entry's `id`.
+const GIVEN_ID: &str = ".id";
 
 /// One installed mod.
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,6 +28,9 @@ pub(crate) struct Entry {
     pub current: Zip,
     #[serde(default)]
     pub previous: Option<Zip>,
+    /// Those before `previous` that may have been another mod, the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub older: Vec<Zip>,
     /// The id that it was given, because another mod goes by its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
@@ -36,8 +42,20 @@ impl Entry {
         self.previous.as_ref().filter(|previous| previous.folder < self.current.folder)
     }
 
-    fn zips(self) -> impl Iterator<Item = Zip> {
-        iter::once(self.current).chain(self.previous)
+    /// The one in use is last.
+    pub fn zips(self) -> impl Iterator<Item = Zip> {
+        self.older.into_iter().chain(self.previous).chain([self.current])
+    }
+
+    fn of(current: Zip, id: Option<String>) -> Self {
+        Self { current, previous: None, older: Vec::new(), id }
+    }
+
+    /// Puts the zip before the current one in its place.
+    fn step_back(&mut self) -> bool {
+        let Some(previous) = self.previous.take() else { return false };
+        (self.current, self.previous) = (previous, self.older.pop());
+        true
     }
 }
 
@@ -97,6 +115,23 @@ impl Store {
     /// Until the next [`tidy`](Self::tidy), the folders from this number on count only once a list names them.
     pub fn mark_unfinished(&self, number: u64, _: &Lock) -> io::Result<()> {
         disk::replace(&self.folder.join(format!("{TEMPORARY}-{number}")), &[])
+    }
+
+    pub fn mark_undone(&self, zip: &Zip, _: &Lock) -> io::Result<()> {
+        disk::replace(&self.folder_of(zip.folder).join(UNDONE), &[])
+    }
+
+    pub fn is_undone(&self, zip: &Zip) -> bool {
+        disk::exists(&self.folder_of(zip.folder).join(UNDONE))
+    }
+
+    pub fn note_id(&self, zip: &Zip, id: &str, _: &Lock) -> io::Result<()> {
+        disk::replace(&self.folder_of(zip.folder).join(GIVEN_ID), id.as_bytes())
+    }
+
+    fn noted_id(&self, zip: &Zip) -> Option<String> {
+        let mut file = disk::open(&self.folder_of(zip.folder).join(GIVEN_ID)).ok()?;
+        String::from_utf8(read_all(&mut file).ok()?).ok().filter(|id| !id.is_empty())
     }
 
     fn list_path(&self, number: u64) -> PathBuf {
@@ -160,19 +195,29 @@ impl Store {
             }
         }
         revision.is_mended = revision.damage.is_some();
+        let mut undone = Vec::new();
         revision.entries.retain_mut(|entry| {
-            if !self.is_lost(&entry.current) {
-                return true;
+            loop {
+                if !self.is_lost(&entry.current) {
+                    let can_go_back = entry.previous.as_ref().is_some_and(|previous| !self.is_lost(previous));
+                    if !can_go_back || !self.is_undone(&entry.current) {
+                        return true;
+                    }
+                    undone.push(Entry::of(entry.current.clone(), entry.id.clone()));
+                }
+                revision.is_mended = true;
+                if !entry.step_back() {
+                    return false;
+                }
             }
-            revision.is_mended = true;
-            let spare = entry.previous.take().filter(|previous| !self.is_lost(previous));
-            spare.map(|spare| entry.current = spare).is_some()
         });
+        revision.entries.append(&mut undone);
         let is_finished = |folder: u64| contents.unfinished.is_none_or(|first| folder < first);
         for &folder in contents.folders.iter().filter(|&&folder| Some(folder) > sound && is_finished(folder)) {
             for current in self.zips_in(folder)? {
                 if !self.is_cut_short(&current)? {
-                    revision.entries.push(Entry { current, previous: None, id: None });
+                    let id = self.noted_id(&current);
+                    revision.entries.push(Entry::of(current, id));
                     revision.is_mended = true;
                 }
             }
@@ -219,6 +264,9 @@ impl Store {
         let in_use: HashSet<_> = needed.iter().filter(|zip| !self.is_lost(zip)).map(|zip| zip.folder).collect();
         for folder in folders.into_iter().filter(|folder| !in_use.contains(folder)) {
             self.zips_in(folder)?.iter().try_for_each(|zip| remove(&self.path(zip)))?;
+            let is_note = |name: String| name == UNDONE || name == GIVEN_ID || name.starts_with(TEMPORARY);
+            let mut notes = list(&self.folder_of(folder))?.into_iter().filter(|path| is_note(name_of(path)));
+            notes.try_for_each(|note| remove(&note))?;
             // It stays if the player has put something else into it.
             _ = disk::remove_dir(self.folder_of(folder));
         }

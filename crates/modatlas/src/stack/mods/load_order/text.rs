@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use crate::common::name::normalize;
+
 /// `text` with these names and values. `None` if it is no struct.
 pub(super) fn with_fields(text: &str, fields: &[(&str, String)]) -> Option<String> {
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
@@ -65,6 +67,7 @@ impl<'a> Outline<'a> {
 }
 
 /// `new`, with each comment of `old` at the entry that it stood beside or above, or else at the end.
+/// One whose entry is gone names it, so that it is not read as being about another.
 fn with_comments(new: &str, old: &str) -> String {
     let mut comments: Vec<(Option<&str>, bool, &str)> = Vec::new();
     let (mut first_on_line, mut last_end, mut unplaced) = (None, 0, 0);
@@ -85,14 +88,14 @@ fn with_comments(new: &str, old: &str) -> String {
     if comments.is_empty() {
         return new.to_owned();
     }
-    let mut by_entry: HashMap<Option<&str>, Vec<usize>> = HashMap::default();
+    let mut by_entry: HashMap<_, Vec<usize>> = HashMap::default();
     for (number, (entry, ..)) in comments.iter().enumerate() {
-        by_entry.entry(*entry).or_default().push(number);
+        by_entry.entry(entry.map(normalize)).or_default().push(number);
     }
     let (inside, bracket) = new.split_at(new.len() - 1);
     let mut text = String::new();
     for line in inside.trim_end().lines() {
-        let entry = tokens(line).next().map(|token| &line[token]);
+        let entry = tokens(line).next().map(|token| normalize(&line[token]));
         let own = by_entry.remove(&entry).unwrap_or_default();
         let (beside, above): (Vec<_>, Vec<_>) = own.into_iter().partition(|&number| comments[number].1);
         above.iter().for_each(|&number| text.extend(["        ", comments[number].2, "\n"]));
@@ -106,7 +109,16 @@ fn with_comments(new: &str, old: &str) -> String {
     }
     let mut others: Vec<_> = by_entry.into_values().flatten().collect();
     others.sort_unstable();
-    others.iter().for_each(|&number| text.extend(["        ", comments[number].2, "\n"]));
+    for number in others {
+        let (entry, _, comment) = comments[number];
+        let (opening, words) = comment.split_at(2);
+        match entry {
+            Some(entry) if !words.trim_start().starts_with('"') => {
+                text.extend(["        ", opening, " ", entry, ":", words, "\n"])
+            }
+            _ => text.extend(["        ", comment, "\n"]),
+        }
+    }
     format!("{text}    {bracket}")
 }
 
