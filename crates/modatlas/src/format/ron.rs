@@ -1,11 +1,15 @@
 //! Reading the RON that people write.
 
+pub(crate) mod tokens;
+
+use foldhash::HashSet;
 use ron::extensions::Extensions;
 use serde::de::{self, Deserialize, DeserializeOwned};
 
+use self::tokens::{is_comment, tokens};
 use super::text::{count_lines, decode_text};
 use crate::common::lfs::refuse_pointer;
-use crate::common::name::nearest;
+use crate::common::name::{nearest, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 
@@ -60,8 +64,14 @@ pub(crate) fn parse_file<T: DeserializeOwned + Default>(
     if is_blank(&text) { Ok(T::default()) } else { parse(&text, code, known_fields, warnings) }
 }
 
+/// What parses in the game's settings, but can hardly be meant.
+pub(crate) fn warn_of_slips(bytes: &[u8]) -> impl Iterator<Item = Problem> + use<> {
+    let (text, _) = decode_text(bytes);
+    [warn_of_escape(&text), warn_of_repeated_key(&text)].into_iter().flatten()
+}
+
 /// For a file whose strings are all names and paths: there `"units\tank"` holds a tab that nobody meant.
-pub(crate) fn warn_of_escape(bytes: &[u8]) -> Option<Problem> {
+fn warn_of_escape(text: &str) -> Option<Problem> {
     let escape_in = |line: &str| {
         let parts: Vec<_> = line.split('"').collect();
         let strings = parts.as_chunks().0.iter().take_while(|[code, _]| !code.contains("//"));
@@ -70,10 +80,39 @@ pub(crate) fn warn_of_escape(bytes: &[u8]) -> Option<Problem> {
             [r"\t", r"\n", r"\r", r"\0"].into_iter().find(|escape| text.contains(escape))
         })
     };
-    let (text, _) = decode_text(bytes);
     let (line, escape) = (1..).zip(text.lines()).find_map(|(number, line)| Some((number, escape_in(line)?)))?;
     let warning = Problem::new(ProblemCode::NameInvalid, format!("`{escape}` is read as a control character"));
     Some(warning.with_hint("write `/` between folders").at_line(line))
+}
+
+/// For the first key that stands twice in a map, where the parser would keep only the later one.
+pub(crate) fn warn_of_repeated_key(text: &str) -> Option<Problem> {
+    if !text.contains('{') {
+        return None;
+    }
+    // For each open bracket that is a map's: its keys, and whether they are names, which have no letter case.
+    let mut open: Vec<Option<(HashSet<String>, bool)>> = Vec::new();
+    let mut earlier = [""; 2];
+    for range in tokens(text).filter(|range| !is_comment(&text[range.clone()])) {
+        let token = &text[range.clone()];
+        match (token, open.last_mut()) {
+            ("{", _) => open.push(Some((HashSet::default(), earlier[0] == "clips"))),
+            ("(" | "[", _) => open.push(None),
+            (")" | "]" | "}", _) => _ = open.pop(),
+            // Only a key of one token.
+            (":", Some(Some((keys, are_names)))) if matches!(earlier[0], "{" | ",") => {
+                let key = earlier[1];
+                if !keys.insert(if *are_names { normalize(key).into_owned() } else { key.to_owned() }) {
+                    let message = format!("the key {key} is given twice, and only one of them counts");
+                    let warning = Problem::new(ProblemCode::NameDuplicate, message);
+                    return Some(warning.at_line(1 + count_lines(&text[..range.start])));
+                }
+            }
+            _ => {}
+        }
+        earlier = [earlier[1], token];
+    }
+    None
 }
 
 fn to_problem(error: ron::error::SpannedError, text: &str, code: ProblemCode) -> Box<Problem> {
@@ -147,12 +186,19 @@ fn likely_slip(error: &ron::Error, line: &str) -> Option<(&'static str, &'static
         // Elsewhere the comma may part two numbers of a list.
         let lead = lead.trim_end_matches(['-', ' ', '\t']);
         let is_in_a_variant = lead.strip_suffix('(').is_some_and(|name| name.ends_with(char::is_alphabetic));
-        let is_one_value = lead.ends_with(':') || is_in_a_variant && *error == ron::Error::ExpectedStructLikeEnd;
+        // As in `(0,5, 2)`, where the commas that part numbers have a space after them.
+        let is_in_a_pair = after.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(", ")
+            || lead.ends_with(',') && before[lead.len()..].starts_with(' ');
+        let has_too_many = *error == ron::Error::ExpectedStructLikeEnd;
+        let is_one_value = lead.ends_with(':') || has_too_many && (is_in_a_variant || is_in_a_pair);
         let is_key = after.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':');
         is_between_digits && is_one_value && !is_key
     };
     let comma = ("it has a number with a decimal comma", "write a point, as in `12.5`");
-    code.match_indices(',').any(has_decimal_comma).then_some(comma)
+    // What follows the comma has been taken for a field's name.
+    let is_digits = |name: &str| name.bytes().all(|byte| byte.is_ascii_digit());
+    let has_stray_digits = matches!(error, ron::Error::SuggestRawIdentifier(name) if is_digits(name));
+    (has_stray_digits || code.match_indices(',').any(has_decimal_comma)).then_some(comma)
 }
 
 pub(super) fn line_of_field(text: &str, field: &str) -> u32 {

@@ -51,8 +51,11 @@ pub(super) async fn check(source: Source, installed: &Installed, game: &Game) ->
 fn is_of_use(files: &Files, layout: &ModLayout) -> bool {
     let has_extension =
         |path: &str, among: &[&str]| split_at_last(path, b'.').is_some_and(|(_, it)| among.contains(&it));
-    let is_everyday =
-        |path: &str| strip_image_extension(path).is_some() || is_archive(path) || has_extension(path, &EVERYDAY);
+    let is_everyday = |path: &str| {
+        // A photo service describes `a.jpg` in `a.jpg.json`.
+        let path = path.strip_suffix(".json").unwrap_or(path);
+        strip_image_extension(path).is_some() || is_archive(path) || has_extension(path, &EVERYDAY)
+    };
     let paths = || files.all().iter().map(|file| &*file.key).filter(|path| !is_paperwork(path));
     let everyday_folders: HashSet<_> = paths().filter(|path| is_everyday(path)).map(folder_of).collect();
     let is_note = |path: &str| {

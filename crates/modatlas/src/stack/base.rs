@@ -9,7 +9,7 @@ use crate::common::name::{BASE, key_of};
 use crate::common::path::{folder_of, is_art_file};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::format::ron::{fields_of, parse_file, warn_of_escape};
+use crate::format::ron::{fields_of, parse_file, warn_of_slips};
 use crate::format::settings::{Group, Settings};
 
 const SETTINGS_FILE: &str = "atlas.ron";
@@ -47,7 +47,7 @@ pub(super) async fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Resul
         let bytes = base
             .read(file, game.limits.text_bytes)
             .map_err(|error| read_problem(&error, ProblemCode::SettingsInvalid))?;
-        in_settings.extend(warn_of_escape(&bytes));
+        in_settings.extend(warn_of_slips(&bytes));
         parse_file(&bytes, ProblemCode::SettingsInvalid, &[fields_of::<Settings>, fields_of::<Group>], &mut in_settings)
     });
     let mut settings: Settings =

@@ -180,3 +180,35 @@ fn a_backslash_that_makes_an_escape_in_the_settings_gets_a_warning() {
     assert_eq!(only_problem(&atlas, ProblemCode::NameInvalid).line, Some(2));
     Fixture::new().write("assets/atlas.ron", r#"(exclude: ["a\\tanks", r"b\tanks"]) // "c\tanks""#).build_clean();
 }
+
+#[test]
+fn a_key_that_is_given_twice_gets_a_warning() {
+    let with = |fields: &str| {
+        let fixture = Fixture::new();
+        fixture.dot("assets/images/a.png", RED).write("assets/sprites/a.ron", format!("{{\"a\": (\n{fields})}}"));
+        fixture
+    };
+    for fields in [
+        r#"events: {0: "step", 0: "dust"}"#,
+        r#"points: {"hand": (0, 0), /* again */ "hand": (1, 1)}"#,
+        r#"clips: {"go": (start: 0), "Go": (start: 0)}"#,
+        r##"edits: [Remap({"#ff0000": "#000000", "#ff0000": "#ffffff"})]"##,
+    ] {
+        assert_eq!(only_problem(&with(fields).build(), ProblemCode::NameDuplicate).line, Some(2), "{fields}");
+    }
+    with(r#"data: {"x": {"x": 1}, "X": (x: 1), (1, 2): 0, (3, 2): 0, -1: 0, 1: 0}"#).build_clean();
+    let atlas = Fixture::new().write("assets/atlas.ron", r#"(renamed: {"a": "b", "a": "c"})"#).build();
+    only_problem(&atlas, ProblemCode::NameDuplicate);
+}
+
+#[test]
+fn a_decimal_comma_is_named_in_a_pair_and_in_a_version() {
+    for (path, text) in [
+        ("sprites/a.ron", r#"{"a": (anchor: (0,5, -0,5))}"#),
+        ("sprites/a.ron", r#"{"a": (size: (12, 8,5))}"#),
+        ("mod.ron", "(version: 1,5)"),
+    ] {
+        let atlas = Fixture::new().dot("assets/images/a.png", RED).write(&format!("mods/m/{path}"), text).build();
+        assert_says(&atlas.problems[0].to_string(), &["decimal comma"]);
+    }
+}

@@ -254,6 +254,7 @@ fn a_zip_of_nothing_that_a_game_could_use_is_refused() {
     for paths in [
         &["IMG_1.JPG", "IMG_2.jpg"][..],
         &["Crete/DCIM/IMG_1.HEIC", "Crete/DCIM/IMG_2.MOV", "Crete/DCIM/notes.txt", "about.txt"],
+        &["Takeout/IMG_1.jpg", "Takeout/IMG_1.jpg.json"],
         &["tax.pdf", "setup.exe"],
         &["README.md"],
         &["mod.rar"],
@@ -452,7 +453,8 @@ fn a_zip_replaces_only_another_version_of_a_telling_name_that_nothing_speaks_aga
         (("knight", ""), ("knight-1.0", ""), "a", false),
         (("knight-1.0", ann), ("knight-1.1", bob), "a", false),
         (("knight-1.0", r#"(name: "Red")"#), ("knight-1.1", r#"(name: "Blue")"#), "a", false),
-        (("knight-1.0", ""), ("knight-1.1", ""), "b", false),
+        (("knight-1.0", ""), ("knight-1.1", ""), "b", true),
+        (("sprites_v1", ""), ("sprites_v2", ""), "b", false),
     ] {
         let fixture = Fixture::new();
         let installer = Installer::new(&fixture.game);

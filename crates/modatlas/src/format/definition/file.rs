@@ -115,6 +115,7 @@ pub(crate) fn parse(
         };
         match parsed.and_then(|definition| Located::new(&key, definition, layer, Some((path.clone(), line)))) {
             Ok(located) => {
+                found.extend(ron::warn_of_repeated_key(value));
                 found.extend(doubts::of(&located.key, &located.definition));
                 take(Ok(located))?;
             }

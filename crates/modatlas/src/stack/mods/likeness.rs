@@ -56,6 +56,8 @@ pub(super) struct Likeness {
     words: String,
     /// The version or date in its file's name.
     release: Option<Version>,
+    /// Whether that is a version with a dot, which no mere count is.
+    is_numbered_as_release: bool,
     /// Hashes of the paths of all but its paperwork, sorted. `None` if it can't be opened.
     paths: Option<Vec<u64>>,
     /// Of a zip, a hash of its files' checksums.
@@ -76,6 +78,7 @@ impl Likeness {
             site_number: naming.site_number,
             title: manifest.name.as_deref().map(|name| Naming::of(name).id),
             authors: manifest.authors.iter().map(|author| normalize(author).into_owned()).collect(),
+            is_numbered_as_release: in_file_name.is_some() && naming.long_version == naming.version,
             version: manifest.version().or(in_file_name),
             words,
             release: (naming.version != Version::new(0, 0, 0)).then_some(naming.version),
@@ -124,9 +127,11 @@ impl Likeness {
     }
 
     /// One path will do, unless the files' names differ in more than numbers, as `w 1.0 units` and `w 1.1 terrain` do.
+    /// `w-1.0` and `w-1.1` need none.
     fn shares_paths(&self, other: &Self) -> bool {
         let (Some(paths), Some(others)) = (&self.paths, &other.paths) else { return true };
-        let shares_one = self.words == other.words && count_shared(paths, others) > 0;
+        let are_releases = self.is_numbered_as_release && other.is_numbered_as_release && !paths.is_empty();
+        let shares_one = self.words == other.words && (are_releases || count_shared(paths, others) > 0);
         paths == others || shares_one || self.shares_most_paths(other)
     }
 
