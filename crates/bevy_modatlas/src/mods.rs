@@ -49,8 +49,15 @@ pub struct Mods {
     pub(crate) installs: Installs,
     pub(crate) crash_guard: CrashGuard,
     preview: Option<Preview>,
-    /// One that was chosen before the mods could be listed.
-    awaited_record: Option<ModRecord>,
+    awaited_record: Option<AwaitedRecord>,
+}
+
+/// One whose mods the next full build is to choose.
+#[derive(Debug)]
+struct AwaitedRecord {
+    record: ModRecord,
+    /// The game's `chosen_mods` until then. If the game sets others, they stand.
+    first_choice: Option<Vec<String>>,
 }
 
 /// Choices that no build has opened a catalog for yet.
@@ -182,7 +189,8 @@ impl Mods {
     }
 
     /// Loads the mods and options of a save or a match, without saving that. The player's mods that don't count for
-    /// the record, such as art packs, stay loaded. Before the first build, it blocks while it reads the folders.
+    /// the record, such as art packs, stay loaded. The build finds out which those are, so [`list`](Self::list) may
+    /// show more as loaded until it has started. Before the first build, it blocks while it reads the folders.
     pub fn choose_record(&mut self, record: &ModRecord) {
         // The art packs are the player's, whatever an earlier match has chosen.
         self.use_players_choice();
@@ -193,11 +201,12 @@ impl Mods {
                 Stack::open(&self.game)
             }
         };
-        match players {
-            Ok(players) => record.choose(&players, &mut self.game),
-            // A browser has yet to download the list. With no base at all the build fails, and says so.
-            Err(_) => self.awaited_record = Some(record.clone()),
+        // A browser may have yet to download the list. With no base at all the build fails, and says so.
+        if let Ok(players) = players {
+            record.choose_by_files(&players, &mut self.game);
         }
+        self.awaited_record =
+            Some(AwaitedRecord { record: record.clone(), first_choice: self.game.chosen_mods.clone() });
     }
 
     /// Goes back from [`choose`](Self::choose) or [`choose_record`](Self::choose_record) to the player's own choice.
@@ -267,6 +276,23 @@ impl Mods {
         }
     }
 
+    /// The record that a full build must [choose from](choose_from) before it opens its catalog.
+    pub(crate) fn awaited_record(&self) -> Option<&ModRecord> {
+        let awaited = self.awaited_record.as_ref()?;
+        (awaited.first_choice == self.game.chosen_mods).then_some(&awaited.record)
+    }
+
+    /// Keeps what a full build has chosen for the awaited record, unless another build is to follow.
+    pub(crate) fn keep_choice_of(&mut self, catalog: &Catalog) {
+        if self.wants_rebuild.is_set() {
+            return;
+        }
+        if self.awaited_record().is_some() {
+            catalog.stack().pass_choice_to(&mut self.game);
+        }
+        self.awaited_record = None;
+    }
+
     fn start(&mut self, task: InstallTask) {
         self.installs.start(&self.game, task, self.saves.ticket());
     }
@@ -286,9 +312,6 @@ impl Mods {
             preview.has_places = false;
         }
         discard((self.catalog.replace(catalog), outdated));
-        if let Some(record) = self.awaited_record.take() {
-            self.choose_record(&record);
-        }
     }
 
     /// Enables the new mods among what the installer has `finished`, and builds again.
@@ -305,6 +328,15 @@ impl Mods {
                 self.saves.report(error);
             }
         }
+    }
+}
+
+/// Makes `game` load a record's mods, with the player's art packs.
+pub(crate) async fn choose_from(record: &ModRecord, game: &mut Game) {
+    game.choose(None);
+    // Without a base the build fails, and says so.
+    if let Ok(players) = Stack::open_async(game).await {
+        record.choose_async(&players, game).await;
     }
 }
 

@@ -18,7 +18,7 @@ mod inputs;
 mod store;
 
 // The stages, in order. Each takes what those before it have returned.
-mod survey;
+pub(crate) mod survey;
 
 pub(crate) mod plan;
 

@@ -53,13 +53,24 @@ impl Catalog {
         in_pool(game.threads, async || Ok(Self::of(Stack::open_in_this_pool(game).await?).await)).await
     }
 
-    pub(crate) async fn of(mut stack: Stack) -> Self {
-        loop {
-            match gather(stack.clone()).await {
-                Ok(inner) => return Self(Arc::new(inner)),
-                Err(refusals) => stack = stack.without(refusals),
-            }
-        }
+    async fn of(stack: Stack) -> Self {
+        let mut inner = gather_what_fits(stack).await;
+        let warnings;
+        (warnings, inner.misnamed) = lint::lint(&inner).await;
+        inner.problems.extend(warnings);
+        pause_before_pass(inner.images.len()).await;
+        only::restrict(&mut inner);
+        let mut listed = inner.problems.clone();
+        listed.extend(conflicts(&inner).into_iter().chain(inner.misnamed.clone()));
+        inner.listed_problems = listed.to_vec();
+        Self(Arc::new(inner))
+    }
+
+    /// For a plan whose problems nobody reads.
+    pub(crate) async fn without_lints(stack: Stack) -> Self {
+        let mut inner = gather_what_fits(stack).await;
+        only::restrict(&mut inner);
+        Self(Arc::new(inner))
     }
 
     /// The layers' files, and the mods with their states.
@@ -111,6 +122,15 @@ impl std::fmt::Debug for Catalog {
     }
 }
 
+async fn gather_what_fits(mut stack: Stack) -> CatalogInner {
+    loop {
+        match gather(stack.clone()).await {
+            Ok(inner) => return inner,
+            Err(refusals) => stack = stack.without(refusals),
+        }
+    }
+}
+
 /// Fails with a refusal for each mod that is past a limit.
 async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     let memory = stack.0.game.limits.memory();
@@ -123,6 +143,7 @@ async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     if !refusals.is_empty() {
         return Err(refusals);
     }
+    stack.0.seen.add_files(scans.iter_mut().flat_map(|scan| scan.seen.drain(..)));
     let renamer = Renamer::new(stack.renames(), scans[0].names());
     scans.iter_mut().zip(&stack.0.layers).for_each(|(scan, layer)| scan.rename(&renamer, layer));
     let mut problems = ProblemList::default();
@@ -139,6 +160,7 @@ async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
         images: BTreeMap::new(),
         definitions: Vec::new(),
         text_hashes: Vec::new(),
+        unknown_files: Vec::new(),
     };
     let (mut loose, mut sheets) = (Vec::new(), Vec::new());
     for (layer, scan) in inner.layers().indices().zip(scans) {
@@ -149,6 +171,7 @@ async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
         sheets.extend(scan.sheets);
         inner.definitions.extend(scan.definitions);
         inner.problems.merge(scan.problems);
+        inner.unknown_files.extend(scan.unknown_files);
         inner.text_hashes.push(scan.text_hashes);
     }
     // Each layer's run is sorted already, and a map is built fastest from sorted pairs.
@@ -161,13 +184,5 @@ async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     pause_before_pass(by_name.len()).await;
     inner.images = by_name.into_iter().collect();
     add_sheets(&mut inner, sheets);
-    let warnings;
-    (warnings, inner.misnamed) = lint::lint(&inner).await;
-    inner.problems.extend(warnings);
-    pause_before_pass(inner.images.len()).await;
-    only::restrict(&mut inner);
-    let mut listed = inner.problems.clone();
-    listed.extend(conflicts(&inner).into_iter().chain(inner.misnamed.clone()));
-    inner.listed_problems = listed.to_vec();
     Ok(inner)
 }

@@ -1,8 +1,10 @@
 //! What a save or a match needs of the mods, and how an installation differs from that.
 
+mod code;
 pub(crate) mod content;
 pub(crate) mod difference;
 mod reading;
+mod say;
 mod scope;
 mod sprites;
 mod value;
@@ -10,11 +12,13 @@ mod value;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use self::content::{Counter, RecordedMod, loaded};
+use self::content::{Counter, Depth, RecordedMod, loaded};
 use self::difference::{Difference, DifferenceKind};
 use self::scope::{ANIMATIONS, Scope};
 use crate::common::name::{BASE, normalize};
 use crate::common::problem::Problem;
+use crate::format::manifest::file_name::Naming;
+use crate::platform::pace::block_on;
 use crate::stack::Stack;
 use crate::stack::game::Game;
 use crate::stack::mods::{ModInfo, ModState};
@@ -67,18 +71,23 @@ impl ModRecord {
     ) -> Result<Self, Box<Problem>> {
         let sprites = sprites.into_iter().map(|glob| format!("{ANIMATIONS}{}", glob.into()));
         let files: Vec<_> = files.into_iter().map(Into::into).chain(sprites).collect();
-        let counter = Counter::new(stack, Scope::new(&files)?, true);
+        let counter = block_on(Counter::new(stack, Scope::new(&files)?, Depth::Sprites));
         let mods = loaded(stack).filter(|info| counter.counts(&info.id)).map(|info| counter.record(info));
         Ok(Self { base: counter.record_base()?, mods: mods.collect::<Result<_, _>>()?, files })
     }
 
-    fn counter<'a>(&self, stack: &'a Stack) -> Counter<'a> {
-        Counter::new(stack, Scope::new(&self.files).unwrap_or_default(), self.base.covers_sprites())
+    async fn counter<'a>(&self, stack: &'a Stack, depth: Depth) -> Counter<'a> {
+        let depth = if self.base.covers_sprites() { depth } else { Depth::Files };
+        Counter::new(stack, Scope::new(&self.files).unwrap_or_default(), depth).await
     }
 
     /// What is missing or different in `stack`. It reads what counts.
     pub fn compare(&self, stack: &Stack) -> Vec<Difference> {
-        let counter = self.counter(stack);
+        block_on(self.with_local_ids(stack, Depth::Sprites)).compare_by_ids(stack)
+    }
+
+    fn compare_by_ids(&self, stack: &Stack) -> Vec<Difference> {
+        let counter = block_on(self.counter(stack, Depth::Sprites));
         let mut found = Vec::new();
         let mut note =
             |id: &str, kind: Option<_>| found.extend(kind.map(|kind| Difference { mod_id: id.to_owned(), kind }));
@@ -121,20 +130,37 @@ impl ModRecord {
     /// Makes `game` load the record's mods and options, and what those require, without saving that. The mods of
     /// `stack` that don't count, such as the player's art packs, stay loaded if that changes no order.
     pub fn choose(&self, stack: &Stack, game: &mut Game) {
+        block_on(self.choose_async(stack, game));
+    }
+
+    /// As [`choose`](Self::choose), with pauses.
+    #[doc(hidden)]
+    pub async fn choose_async(&self, stack: &Stack, game: &mut Game) {
+        self.with_local_ids(stack, Depth::Sprites).await.choose_by_ids(stack, Depth::Sprites, game).await;
+    }
+
+    /// A quick first [choice](Self::choose), which plans no sprite. It takes any mod without files that count for art.
+    #[doc(hidden)]
+    pub fn choose_by_files(&self, stack: &Stack, game: &mut Game) {
+        let local = block_on(self.with_local_ids(stack, Depth::Files));
+        block_on(local.choose_by_ids(stack, Depth::Files, game));
+    }
+
+    async fn choose_by_ids(&self, stack: &Stack, depth: Depth, game: &mut Game) {
         /// Each takes a few plans.
         const MOST_TRIES: usize = 4;
-        let mut counter = self.counter(stack);
+        let mut counter = self.counter(stack, depth).await;
         counter.add(self.mods.iter().filter_map(|recorded| Some(stack.0.mod_called(&normalize(&recorded.id))?.0)));
         let mut art: HashSet<&str> = loaded(stack).map(|info| &*info.id).filter(|id| !counter.counts(id)).collect();
         // An art pack may come to count beside the record's mods.
         let mut trial = stack.0.game.clone();
         for tries in 1.. {
             self.choose_with(&art, stack, &mut trial);
-            if art.is_empty() || !self.base.covers_sprites() {
+            if art.is_empty() || depth == Depth::Files || !self.base.covers_sprites() {
                 break;
             }
             let chosen = stack.rearranged(&trial, stack.load_order().clone());
-            let (counter, before) = (self.counter(&chosen), art.len());
+            let (counter, before) = (self.counter(&chosen, depth).await, art.len());
             art.retain(|id| !counter.counts(id));
             if art.len() == before {
                 break;
@@ -189,5 +215,68 @@ impl ModRecord {
                 game.chosen_only.insert(id_of(recorded), (!only.is_empty()).then_some(only));
             }
         }
+    }
+
+    /// The record with the ids that `stack` has for its mods, since each machine numbers namesakes in its own way.
+    /// One that no namesake is the same as keeps its id.
+    async fn with_local_ids(&self, stack: &Stack, depth: Depth) -> Self {
+        /// For one recorded mod. Each takes a few plans.
+        const MOST_TRIALS: usize = 16;
+        let by_files = self.counter(stack, Depth::Files).await;
+        let namesakes = stack.0.namesakes();
+        let (mut local, mut taken) = (self.clone(), HashSet::default());
+        for (at, recorded) in self.mods.iter().enumerate() {
+            let id = normalize(&recorded.id);
+            let own = stack.0.mod_called(&id).map(|(info, _)| info);
+            let is_own = |info: &ModInfo| own.is_some_and(|own| own.id == info.id);
+            let mut candidates =
+                namesakes.get(&*id).or_else(|| namesakes.get(&*Naming::of(&id).id)).cloned().unwrap_or_default();
+            // One without a version counts only by its id.
+            if recorded.version.is_empty() || candidates.iter().all(|info| is_own(info)) {
+                continue;
+            }
+            candidates.extend(own);
+            candidates.sort_by_key(|&info| (info.state != ModState::Loaded, !is_own(info), &info.id));
+            candidates.dedup_by_key(|&mut info| &info.id);
+            candidates.retain(|info| !taken.contains(&info.id) && by_files.has_version_and_files_of(recorded, info));
+            let mut best = None;
+            for info in candidates.into_iter().take(MOST_TRIALS) {
+                let renamed = local.with_id(at, &info.id);
+                let (has_statements, has_outcomes) = match depth {
+                    Depth::Sprites if self.base.covers_sprites() => renamed.try_out(at, stack).await,
+                    _ => (true, true),
+                };
+                if has_statements && (has_outcomes || best.is_none()) {
+                    best = Some((&info.id, renamed));
+                }
+                if has_statements && has_outcomes {
+                    break;
+                }
+            }
+            if let Some((id, renamed)) = best {
+                taken.insert(id);
+                local = renamed;
+            }
+        }
+        local
+    }
+
+    /// A mod of the record that has this id already gets the other's.
+    fn with_id(&self, at: usize, id: &str) -> Self {
+        let mut renamed = self.clone();
+        if let Some(other) = renamed.mods.iter_mut().find(|other| other.id == id) {
+            other.id.clone_from(&self.mods[at].id);
+        }
+        renamed.mods[at].id = id.to_owned();
+        renamed
+    }
+
+    /// With the record's mods loaded: whether this one has the recorded statements, and whether it has the outcomes.
+    async fn try_out(&self, at: usize, stack: &Stack) -> (bool, bool) {
+        let mut game = stack.0.game.clone();
+        self.choose_with(&HashSet::default(), stack, &mut game);
+        let chosen = stack.rearranged(&game, stack.load_order().clone());
+        let (counter, recorded) = (self.counter(&chosen, Depth::Sprites).await, &self.mods[at]);
+        (counter.has_statements_of(recorded, &recorded.id), counter.has_outcomes_of(recorded, &recorded.id))
     }
 }

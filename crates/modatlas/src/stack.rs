@@ -10,6 +10,7 @@ pub(crate) mod layer;
 pub(crate) mod layer_file;
 mod layering;
 pub(crate) mod mods;
+pub(crate) mod seen;
 pub(crate) mod suspects;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,6 +30,7 @@ use self::layer_file::LayerFile;
 use self::mods::ids::Ids;
 use self::mods::load_order::LoadOrder;
 use self::mods::{ModInfo, ModState, arrange};
+use self::seen::Seen;
 use self::suspects::{Suspects, Suspicion};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, key_of, normalize};
@@ -49,6 +51,7 @@ pub struct Stack(pub(crate) Arc<StackInner>);
 pub(crate) struct StackInner {
     pub game: Game,
     installed: Arc<Installed>,
+    pub seen: Arc<Seen>,
     player: Player,
     pub layers: IndexVec<LayerId, Layer>,
     /// The `only` in force, by id: the player's, or that of a match.
@@ -91,6 +94,15 @@ impl StackInner {
         let place = *self.places.get(self.installed.ids.resolve(id))?;
         Some((&self.mods[place], self.files[place].as_deref()))
     }
+
+    /// The mods that state no id, by what their files' names call them.
+    pub fn namesakes(&self) -> HashMap<&str, Vec<&ModInfo>> {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
+        for found in self.installed.mods.iter().filter(|found| found.naming.is_some()) {
+            by_name.entry(&*found.plain_id).or_default().extend(self.mod_called(&found.info.id).map(|(info, _)| info));
+        }
+        by_name
+    }
 }
 
 impl Stack {
@@ -120,13 +132,13 @@ impl Stack {
     pub(crate) async fn listed(game: &Game) -> Result<Self, MissingBase> {
         let installed = Arc::new(Installed::find(game).await?);
         pause_before_pass(installed.base.all().len()).await;
-        Ok(Self::arranged(game, installed, Player::read(game), Vec::new()))
+        Ok(Self::arranged(game, installed, Arc::default(), Player::read(game), Vec::new()))
     }
 
     /// The same stack, less the mods that the `refusals` name and those that require them.
     pub(crate) fn without(&self, refusals: Vec<Problem>) -> Self {
-        let StackInner { game, installed, player, refused, .. } = &*self.0;
-        Self::arranged(game, installed.clone(), player.clone(), [refused.clone(), refusals].concat())
+        let StackInner { game, installed, seen, player, refused, .. } = &*self.0;
+        Self::arranged(game, installed.clone(), seen.clone(), player.clone(), [refused.clone(), refusals].concat())
     }
 
     /// The same stack, but with all the sprites of these mods.
@@ -141,10 +153,17 @@ impl Stack {
     /// The same mods under other choices. It reads no file, so `game` must have the same folders.
     #[doc(hidden)]
     pub fn rearranged(&self, game: &Game, order: LoadOrder) -> Self {
-        Self::arranged(game, self.0.installed.clone(), Player { order, problems: Vec::new() }, self.0.refused.clone())
+        let StackInner { installed, seen, refused, .. } = &*self.0;
+        Self::arranged(game, installed.clone(), seen.clone(), Player { order, problems: Vec::new() }, refused.clone())
     }
 
-    fn arranged(game: &Game, installed: Arc<Installed>, mut player: Player, refused: Vec<Problem>) -> Self {
+    fn arranged(
+        game: &Game,
+        installed: Arc<Installed>,
+        seen: Arc<Seen>,
+        mut player: Player,
+        refused: Vec<Problem>,
+    ) -> Self {
         player.order.know(&installed.ids);
         let mut problems = [&installed.problems[..], &player.problems].concat();
         let (ids, order, version) = (&installed.ids, &player.order, installed.version());
@@ -177,6 +196,7 @@ impl Stack {
         Self(Arc::new(StackInner {
             game: game.clone(),
             installed,
+            seen,
             player,
             layers,
             only,
@@ -216,6 +236,14 @@ impl Stack {
         let mut suspects = Suspects::read(game);
         suspects.pardon(&normalize(id));
         suspects.save(game)
+    }
+
+    /// Gives `game` the mods and options of the match that this stack was opened for.
+    #[doc(hidden)]
+    pub fn pass_choice_to(&self, game: &mut Game) {
+        game.chosen_mods.clone_from(&self.0.game.chosen_mods);
+        game.chosen_options.clone_from(&self.0.game.chosen_options);
+        game.chosen_only.clone_from(&self.0.game.chosen_only);
     }
 
     /// The player's choices, as they were when the stack was opened.

@@ -69,3 +69,20 @@ fn a_record_brings_its_mods_and_options_for_one_match_and_keeps_the_players_art(
     fresh.settle();
     assert_eq!(fresh.color("knight"), Some(GREEN));
 }
+
+#[test]
+fn the_build_leaves_a_mod_with_data_out_of_a_match_and_later_builds_do_too() {
+    let game = GameFolder::with_winter();
+    let record = ModRecord::new(game.load().mods().stack().unwrap(), ["rules/**"]).unwrap();
+    game.write("mods/cheats/sprites/a.ron", r#"{"knight": (data: 99)}"#);
+    for mut app in [game.load(), super::harness::app(game.plugin())] {
+        app.mods().choose_record(&record);
+        for _ in 0..2 {
+            app.settle();
+            assert_eq!(app.listed_as_loaded(), ["winter"]);
+            assert!(app.atlas().get("knight").unwrap().data().is_none());
+            assert_eq!(record.compare(app.mods().stack().unwrap()), []);
+            app.mods().rebuild();
+        }
+    }
+}

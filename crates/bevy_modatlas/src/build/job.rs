@@ -112,6 +112,7 @@ impl Job {
         let is_being_played = status.is_ready();
         let mut game = world.resource::<Mods>().game.clone();
         let choices = world.resource::<Mods>().choices_written();
+        let record = world.resource::<Mods>().awaited_record().cloned();
         // A patch is small, and somebody is waiting for it.
         if is_being_played && matches!(order.kind, Kind::Full | Kind::FoldIn) {
             game.threads = game.threads.or_else(platform::all_cores_but_one);
@@ -135,6 +136,11 @@ impl Job {
             bake_inputs: default(),
             phase: Phase::Working(Background::start(async move || {
                 choices.await;
+                if let Some(record) = record
+                    && order.kind == Kind::Full
+                {
+                    crate::mods::choose_from(&record, &mut game).await;
+                }
                 order.guard.iter().try_for_each(FoldInGuard::check_files)?;
                 let (catalog, passed_over) = order.catalog(&game).await.map_err(BuildError::from)?;
                 Ok(Handover::Catalog { catalog, passed_over })
@@ -303,6 +309,9 @@ impl Job {
 
     fn adopt(&mut self, world: &mut World, catalog: Catalog) {
         let mut mods = world.resource_mut::<Mods>();
+        if self.kind == Kind::Full {
+            mods.keep_choice_of(&catalog);
+        }
         mods.lists_a_match |= mods.game.chosen_mods.is_some();
         mods.adopt(catalog.clone());
         self.download_fraction = self.download_fraction.and(Some(1.0));

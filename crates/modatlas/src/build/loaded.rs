@@ -52,6 +52,8 @@ impl Catalog {
         reservations: Reservations,
         options: &BuildOptions,
     ) -> Result<Loaded, BuildError> {
+        let in_code = reservations.definitions().map(|(name, definition)| (name.clone(), definition.clone()));
+        self.0.game().note_code_definitions(in_code.collect());
         let inputs = Inputs::new(self, reservations, options, self.0.limits().memory());
         in_pool(inputs.threads(), async || {
             let mut survey = Survey::new(options.cache.is_some());

@@ -18,7 +18,7 @@ use super::plan::sprite::PlannedSprite;
 use super::progress::Stage;
 use super::reserve::Reservations;
 use super::resolve::Contents;
-use super::resolve::describe::Described;
+use super::resolve::describe::{Described, KeptData};
 use super::resolve::waste::refuse_waste;
 use super::survey::Survey;
 use crate::atlas::page::Page;
@@ -41,6 +41,7 @@ pub(crate) struct Loader {
     pub frames: Frames,
     /// Whether the frames may not fit the budget. Until then, a build does what it would without one.
     pub is_tight: bool,
+    kept_data: KeptData,
 }
 
 /// Sprites that have their places.
@@ -61,7 +62,14 @@ pub(crate) struct Resolved {
 impl Loader {
     /// Its plan is still empty.
     pub fn new(inputs: Inputs, survey: Survey) -> Self {
-        Self { inputs, survey, plan: Plan::default(), frames: Frames::new(), is_tight: false }
+        Self {
+            inputs,
+            survey,
+            plan: Plan::default(),
+            frames: Frames::new(),
+            is_tight: false,
+            kept_data: KeptData::default(),
+        }
     }
 
     pub async fn plan(&mut self, explain: bool) -> Result<(), BuildError> {
@@ -116,7 +124,7 @@ impl Loader {
     /// Returns whether the plan still stands. A file that fails to decode changes it, and so does a mutation
     /// that fails on a mod's frames.
     pub async fn load(&mut self, choice: &[(EntryId, Form)], need: Need) -> Result<bool, BuildError> {
-        let Self { inputs, survey, plan, frames, is_tight } = self;
+        let Self { inputs, survey, plan, frames, is_tight, kept_data } = self;
         let timer = inputs.progress().enter(Stage::Load, 1);
         let mut wanted = frames.missing(plan, choice, need, inputs).await;
         let mut broken = frames.recall(&mut wanted, need, &plan.recipes, inputs).await;
@@ -134,6 +142,7 @@ impl Loader {
         if broken.is_empty() && retried.is_empty() {
             return Ok(true);
         }
+        kept_data.add(plan);
         inputs.without_mods.extend(retried);
         broken.into_iter().for_each(|(file, problem)| survey.condemn(file, problem));
         self.plan(false).await.map(|()| false)
@@ -148,7 +157,7 @@ impl Loader {
 
     pub async fn describe(&self, choice: &[(EntryId, Form)]) -> Described {
         let _timer = self.inputs.progress().enter(Stage::Pack, 1);
-        Described::new(choice, &self.plan, &self.frames, &self.inputs).await
+        Described::new(choice, &self.plan, &self.frames, &self.kept_data, &self.inputs).await
     }
 
     pub async fn pack(&self, choice: &[(EntryId, Form)]) -> Packed {

@@ -13,18 +13,21 @@ use super::plan::Plan;
 use super::plan::entry::Entry;
 use super::plan::explain::Step;
 use super::plan::sprite::PlannedSprite;
-use super::reserve::Reservations;
+use super::reserve::{Reservation, Reservations};
 use super::resolve::describe::timing_of;
-use super::survey::Survey;
+use super::survey::{Recall, Survey};
 use crate::catalog::Catalog;
 use crate::common::name::Name;
 use crate::format::data::Data;
+use crate::stack::game::CodeDefinitions;
 
 pub(crate) struct Outline {
     /// What the game reads, unless one of its checks makes that give way.
     pub data: Option<Arc<Data>>,
     /// `None` unless it is a sprite with events, points or timing.
     pub animation: Option<Animation>,
+    /// Whether `pack: false` keeps it out of the atlas, unless the game requests it.
+    pub is_input_only: bool,
     pub steps: Vec<Step>,
 }
 
@@ -38,15 +41,22 @@ pub(crate) struct Animation {
 }
 
 /// For `names`, the names that match `globs`, and all that those are made from.
-pub(crate) async fn outlines(catalog: &Catalog, globs: &[String], names: &[Name]) -> BTreeMap<Name, Outline> {
+pub(crate) async fn outlines(
+    catalog: &Catalog,
+    code: &CodeDefinitions,
+    recall: Recall,
+    globs: &[String],
+    names: &[Name],
+) -> BTreeMap<Name, Outline> {
     let mut reservations = Reservations::new();
     reservations.select(globs);
+    reservations.explicit.extend(code.iter().map(|(name, it)| (name.clone(), Reservation::Definition(it.clone()))));
     let options = BuildOptions { trust_from_code: true, ..BuildOptions::default() };
     let mut catalog = catalog.clone();
     let plan = loop {
         let mut inputs = Inputs::new(&catalog, reservations.clone(), &options, catalog.0.memory);
         inputs.extra = names.to_vec();
-        match Plan::new(&inputs, &mut Survey::new(false), true).await {
+        match Plan::new(&inputs, &mut Survey::as_last_seen(recall), true).await {
             Err(BuildError::StartAgain(smaller)) => catalog = smaller,
             plan => break plan.expect("nothing can cancel it"),
         }
@@ -55,6 +65,7 @@ pub(crate) async fn outlines(catalog: &Catalog, globs: &[String], names: &[Name]
     let outline = |entry: &Entry| Outline {
         data: entry.sprite().and_then(|sprite| sprite.properties.data.clone()),
         animation: entry.sprite().and_then(|sprite| animation_of(entry, sprite)),
+        is_input_only: entry.sprite().is_some_and(|sprite| sprite.properties.pack == Some(false)),
         steps: steps.remove(&*entry.name).unwrap_or_default(),
     };
     plan.entries.iter().map(|entry| entry.name.clone()).zip(plan.entries.iter().map(outline)).collect()

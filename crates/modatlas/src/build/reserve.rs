@@ -46,6 +46,15 @@ impl Reservation {
 }
 
 impl Reservations {
+    /// The game's definitions, and its requests that make a new name.
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = (&Name, &Definition)> {
+        self.explicit.iter().filter_map(|(name, reservation)| match reservation {
+            Reservation::Definition(definition) => Some((name, definition)),
+            Reservation::Request(request) if !request.is_for(name) => Some((name, &request.definition)),
+            _ => None,
+        })
+    }
+
     /// The whole catalog, less the settings' `exclude`.
     pub fn new() -> Self {
         Self::default()

@@ -19,6 +19,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
 use crate::common::text::{list_some, show_bytes};
+use crate::stack::seen::FileKey;
 
 /// All of an atlas or a patch but its pages.
 #[derive(Serialize, Deserialize)]
@@ -42,15 +43,28 @@ impl Contents {
         let Described { sprites, broken, remarks } = described;
         let mut sprites: BTreeMap<_, _> = sprites.into_iter().map(|placed| (placed.name, placed.sprite)).collect();
         let [placeholder, white] = [PLACEHOLDER, WHITE].map(|name| sprites.remove(name).expect("every atlas has both"));
-        let stand_in = |layer| Sprite { mod_id: inputs.mod_id(layer).clone(), ..placeholder.clone() };
-        sprites.extend(broken.into_iter().map(|(name, layer)| (name, stand_in(layer))));
+        let stand_in = |layer, data| Sprite { mod_id: inputs.mod_id(layer).clone(), data, ..placeholder.clone() };
+        sprites.extend(broken.into_iter().map(|(name, layer, data)| (name, stand_in(layer, data))));
 
         problems.merge(inputs.catalog().problems.clone());
         problems.extend(remarks);
         problems.extend(warn_if_large(&layout.pages(&inputs.groups), &sprites, inputs.limits()));
         let own_layers = inputs.catalog().layers().iter().skip(1).filter(|layer| layer.part_of.is_none());
         let mods = own_layers.map(|layer| layer.id.to_string()).collect();
-        Self { sprites, placeholder, white, mods, problems: problems.to_vec() }
+        let contents = Self { sprites, placeholder, white, mods, problems: problems.to_vec() };
+        contents.note_unreadable_images(inputs);
+        contents
+    }
+
+    /// For records, which decode none.
+    pub fn note_unreadable_images(&self, inputs: &Inputs) {
+        let catalog = inputs.catalog();
+        let with_key = |problem: &Problem| {
+            let layer = &catalog.layers()[catalog.layer_called(problem.mod_id.as_ref()?)?];
+            Some((FileKey::at(layer, problem.file.as_ref()?), problem.clone()))
+        };
+        let unreadable = self.problems.iter().filter(|problem| problem.code == ProblemCode::ImageUnreadable);
+        catalog.stack.0.seen.set_unreadable(unreadable.filter_map(with_key));
     }
 }
 

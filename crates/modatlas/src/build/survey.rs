@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
-use self::header::{HeaderResult, Headers, identity};
+use self::header::{Header, HeaderResult, Headers, identity};
 use self::reader::{Reader, Scratch};
 use super::inputs::Inputs;
 use super::progress::Stage;
@@ -19,12 +19,23 @@ use crate::common::problem::Problem;
 use crate::platform::memory::Piece;
 use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
+use crate::stack::seen::FileKey;
+
+/// What a record's survey takes from the last build.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Recall {
+    /// Enough for data, which a placeholder keeps.
+    Headers,
+    /// Also which images failed to decode.
+    Failures,
+}
 
 /// The headers of the files that a build has looked at.
 pub(crate) struct Survey {
     /// By layer and file, each with its [`identity`].
     results: IndexVec<LayerId, Vec<Option<(u64, HeaderResult)>>>,
     hash_content: bool,
+    recall: Option<Recall>,
     earlier: Option<(Arc<Headers>, HashSet<PathBuf>)>,
     /// Files that were read whole, and wait to be decoded.
     kept: HashMap<FileId, Piece>,
@@ -33,7 +44,12 @@ pub(crate) struct Survey {
 impl Survey {
     /// With `hash_content` it finds each file's hash, for the cache's keys.
     pub fn new(hash_content: bool) -> Self {
-        Self { results: IndexVec::new(), hash_content, earlier: None, kept: HashMap::default() }
+        Self { results: IndexVec::new(), hash_content, recall: None, earlier: None, kept: HashMap::default() }
+    }
+
+    /// For a record: the images are as the last build found them.
+    pub fn as_last_seen(recall: Recall) -> Self {
+        Self { recall: Some(recall), ..Self::new(false) }
     }
 
     /// For a patch: trusts an `earlier` build's headers, but for the paths that have `changed`.
@@ -62,18 +78,34 @@ impl Survey {
         files.dedup();
         let stage = progress.enter(Stage::Survey, files.len());
         let reader = Reader::new(inputs, self.hash_content);
+        let seen = &catalog.stack.0.seen;
+        let key = |id: FileId| FileKey::of(catalog.file(id).0, catalog.file(id).1);
         let look = |scratch: &mut Scratch, &id: &FileId| {
             if progress.is_cancelled() {
                 return None;
             }
             stage.step();
             let identity = identity(catalog, id);
+            if self.recall == Some(Recall::Failures)
+                && let Some(problem) = seen.why_unreadable(key(id))
+            {
+                return Some((identity, Err(problem.into())));
+            }
+            if self.recall.is_some()
+                && let Some(header) = seen.header(key(id))
+            {
+                return Some((identity, header.map(|(size, coding)| Header { size, coding, content: None })));
+            }
             let earlier = self.earlier.as_ref().filter(|_| !self.has_changed(catalog, id));
             let remembered = earlier.and_then(|(headers, _)| headers.get(catalog.file(id).0, identity)).cloned();
             let blamed = |problem: Box<Problem>| catalog.blame(*problem, id).into();
             Some((identity, remembered.unwrap_or_else(|| reader.header(id, identity, scratch).map_err(blamed))))
         };
         let looked_at = workers::map_with_scratch(&files, look).await;
+        let found = files.iter().zip(&looked_at).filter_map(|(&id, result)| Some((key(id), result.clone()?.1)));
+        let is_new = |(key, _): &(FileKey, _)| self.recall.is_none() || seen.header(*key).is_none();
+        let found: Vec<_> = found.filter(is_new).collect();
+        seen.set_headers(found.into_iter().map(|(key, header)| (key, header.map(|it| (it.size, it.coding)))));
         self.kept.extend(reader.into_kept());
         files.into_iter().zip(looked_at).for_each(|(id, result)| self.results[id.layer()][id.number()] = result);
     }

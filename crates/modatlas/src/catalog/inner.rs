@@ -40,6 +40,9 @@ pub(crate) struct CatalogInner {
     pub listed_problems: Vec<Problem>,
     /// Of each sheet's and definitions file's path and content, for the cache's key.
     pub text_hashes: Vec<Vec<[u8; 16]>>,
+    /// Files whose say is not known: definitions that can't be read, and sheets that have changed since the stack first
+    /// read them, each with the hash that it had then.
+    pub unknown_files: Vec<(FileId, Option<[u8; 16]>)>,
     /// The limit on a build's memory, as it was when the catalog was opened.
     pub memory: u64,
 }

@@ -1,6 +1,7 @@
 //! Naming one layer's images, and reading its definitions and sheets.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -23,6 +24,7 @@ use crate::stack::Stack;
 use crate::stack::files::error::read_problem;
 use crate::stack::files::file::File;
 use crate::stack::layer::Layer;
+use crate::stack::seen::{Content, FileKey, Seen, SeenFile};
 
 #[derive(Default)]
 pub(super) struct LayerScan {
@@ -34,6 +36,8 @@ pub(super) struct LayerScan {
     pub definitions: Vec<Located>,
     pub problems: ProblemList,
     pub text_hashes: Vec<[u8; 16]>,
+    pub seen: Vec<(FileKey, SeenFile)>,
+    pub unknown_files: Vec<(FileId, Option<[u8; 16]>)>,
     pub usage: Usage,
     /// Why the whole mod must be left out.
     pub refusal: Option<Problem>,
@@ -47,6 +51,23 @@ struct Reader<'a> {
     file: &'a File,
     limits: &'a Limits,
     allowance: &'a Allowance<'a>,
+    seen: &'a Seen,
+}
+
+impl Reader<'_> {
+    fn key(self) -> FileKey {
+        FileKey::of(self.layer, self.file)
+    }
+
+    /// `code` is that of the problem if the file can't be read.
+    fn read(self, code: ProblemCode) -> Content {
+        let most = match (is_aseprite_file(&self.file.key), self.id.layer().is_mod()) {
+            (false, true) => self.allowance.largest_text(),
+            (false, false) => self.limits.text_bytes,
+            (true, _) => self.allowance.largest_file(self.id.layer()),
+        };
+        self.layer.files.read(self.file, most).map(Arc::new).map_err(|error| read_problem(&error, code).into())
+    }
 }
 
 impl LayerScan {
@@ -59,8 +80,14 @@ impl LayerScan {
         let mut drawings = Vec::new();
         for (number, file) in layer.files.all().iter().enumerate() {
             pause().await;
-            let reader =
-                Reader { id: FileId { layer: layer_id, number: number as u32 }, layer, file, limits, allowance };
+            let reader = Reader {
+                id: FileId { layer: layer_id, number: number as u32 },
+                layer,
+                file,
+                limits,
+                allowance,
+                seen: &stack.0.seen,
+            };
             let folder = folder_of(&file.key);
             last_folder.take_if(|(last, _)| *last != folder);
             let (_, prefix) = last_folder.get_or_insert_with(|| (folder, layer.image_folders.names_in(folder)));
@@ -172,14 +199,22 @@ impl LayerScan {
     /// `name` is the one that an image in its place would have.
     fn add_sheet(&mut self, kind: SheetKind, name: String, reader: Reader) -> ControlFlow<()> {
         const TELLING_BYTES: usize = 8 << 10;
+        let earlier = reader.seen.file(reader.key());
         if kind.is_secondary()
+            && earlier.is_none()
             && let Ok(start) =
                 reader.layer.files.read_start(reader.file, TELLING_BYTES, &mut Vec::new(), &mut <_>::default())
             && !sheet::may_be_sheet(kind, start)
         {
             return ControlFlow::Continue(());
         }
-        let reading = match self.read(ProblemCode::SheetInvalid, reader)? {
+        let content = reader.read(ProblemCode::SheetInvalid);
+        let hash = self.count(&content, reader)?;
+        match earlier {
+            Some(SeenFile::Sheet(first)) if first != hash => self.unknown_files.push((reader.id, first)),
+            _ => self.seen.push((reader.key(), SeenFile::Sheet(hash))),
+        }
+        let reading = match content {
             Ok(bytes) => {
                 let _turn = reader.allowance.wait_to_parse(bytes.len());
                 sheet::parse(kind, file_name(&name), &bytes, reader.limits.entries)
@@ -202,9 +237,22 @@ impl LayerScan {
     }
 
     fn add_definitions(&mut self, reader: Reader) -> ControlFlow<()> {
-        let bytes = match self.read(ProblemCode::DefinitionsUnreadable, reader)? {
+        let content = match reader.seen.file(reader.key()) {
+            Some(SeenFile::Definitions(content)) => content,
+            _ => reader.read(ProblemCode::DefinitionsUnreadable),
+        };
+        self.count(&content, reader)?;
+        let memory = content.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        self.charge(Usage { memory, ..Usage::default() }, reader)?;
+        if !reader.allowance.is_spent() {
+            self.seen.push((reader.key(), SeenFile::Definitions(content.clone())));
+        }
+        let bytes = match content {
             Ok(bytes) => bytes,
-            Err(problem) => return self.report(*problem, reader),
+            Err(problem) => {
+                self.unknown_files.push((reader.id, None));
+                return self.report(*problem, reader);
+            }
         };
         let _turn = reader.allowance.wait_to_parse(bytes.len());
         file::parse(&bytes, reader.id.layer(), reader.file.path(), |parsed| match parsed {
@@ -219,23 +267,14 @@ impl LayerScan {
         })
     }
 
-    /// `code` is that of the problem if the file can't be read.
-    fn read(&mut self, code: ProblemCode, reader: Reader) -> ControlFlow<(), Result<Vec<u8>, Box<Problem>>> {
-        let is_text = !is_aseprite_file(&reader.file.key);
-        let most = match (is_text, reader.id.layer().is_mod()) {
-            (true, true) => reader.allowance.largest_text(),
-            (true, false) => reader.limits.text_bytes,
-            (false, _) => reader.allowance.largest_file(reader.id.layer()),
-        };
-        let read = reader.layer.files.read(reader.file, most);
-        if let Ok(bytes) = &read {
-            self.text_hashes.extend([hash_content(reader.file.path().as_bytes()), hash_content(bytes)]);
-            self.charge(
-                Usage { text_bytes: if is_text { bytes.len() as u64 } else { 0 }, ..Usage::default() },
-                reader,
-            )?;
-        }
-        ControlFlow::Continue(read.map_err(|error| read_problem(&error, code).into()))
+    /// Charges for what was read, and returns its hash.
+    fn count(&mut self, content: &Content, reader: Reader) -> ControlFlow<(), Option<[u8; 16]>> {
+        let Ok(bytes) = content else { return ControlFlow::Continue(None) };
+        let hash = hash_content(bytes);
+        self.text_hashes.extend([hash_content(reader.file.path().as_bytes()), hash]);
+        let text_bytes = if is_aseprite_file(&reader.file.key) { 0 } else { bytes.len() as u64 };
+        self.charge(Usage { text_bytes, ..Usage::default() }, reader)?;
+        ControlFlow::Continue(Some(hash))
     }
 
     fn report(&mut self, problem: Problem, reader: Reader) -> ControlFlow<()> {

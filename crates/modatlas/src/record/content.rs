@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::difference::DifferenceKind;
+use super::say::{Say, Says};
 use super::scope::Scope;
-use super::sprites::{self, Say, Says, part_has_say};
+use super::sprites::{self, part_has_say};
 use crate::common::digest::{Digester, hash_content};
 use crate::common::name::BASE;
 use crate::common::problem::Problem;
@@ -50,9 +51,11 @@ pub struct RecordedMod {
 }
 
 impl PartialEq for RecordedMod {
-    /// One that has only the files' hash equals one that also says that no sprite counts.
+    /// One that has only the files' hash equals one that also says that no sprite counts. The number in `download (2)` is
+    /// one machine's own.
     fn eq(&self, other: &Self) -> bool {
-        (&self.id, &self.version, &self.options) == (&other.id, &other.version, &other.options)
+        (without_number(&self.id), &self.version, &self.options)
+            == (without_number(&other.id), &other.version, &other.options)
             && self.content.trim_end_matches('-') == other.content.trim_end_matches('-')
     }
 }
@@ -74,6 +77,15 @@ impl RecordedMod {
     }
 }
 
+/// `download` for `download (2)`.
+fn without_number(id: &str) -> &str {
+    let numbered = id.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
+    match numbered {
+        Some((name, number)) if number.parse::<u32>().is_ok() => name,
+        _ => id,
+    }
+}
+
 fn hash_list<T: Serialize>(list: &[T]) -> String {
     if list.is_empty() { String::new() } else { format!("{:032x}", Digester::default().of(&list)) }
 }
@@ -86,6 +98,14 @@ fn hash_files(files: &[([u8; 16], ContentHash)], pick: fn(&ContentHash) -> [u8; 
 
 pub(super) fn loaded(stack: &Stack) -> impl Iterator<Item = &ModInfo> {
     stack.mods().iter().filter(|info| info.state == ModState::Loaded)
+}
+
+/// How far a [`Counter`] looks.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    Files,
+    /// It takes a few plans.
+    Sprites,
 }
 
 /// Finds and hashes what counts in one stack.
@@ -101,13 +121,14 @@ pub(super) struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    pub fn new(stack: &'a Stack, scope: Scope, covers_sprites: bool) -> Self {
+    pub async fn new(stack: &'a Stack, scope: Scope, depth: Depth) -> Self {
+        let covers_sprites = depth == Depth::Sprites;
         let (says, parts, counting) = Default::default();
         let mut counter = Self { stack, scope, covers_sprites, says, parts, counting };
         counter.add(loaded(stack));
         if covers_sprites {
             let find = async || sprites::says(stack, &counter.scope, &counter.counting).await;
-            counter.says = block_on(in_pool(stack.0.game.threads, find));
+            counter.says = in_pool(stack.0.game.threads, find).await;
             counter.counting.extend(counter.says.keys().cloned());
         }
         counter
@@ -121,7 +142,7 @@ impl<'a> Counter<'a> {
                 self.counted(files, &info.parts).map(|(_, part)| part.map(|part| &part.folder)).collect();
             let counts = |part: &&PartInfo| {
                 with_files.contains(&Some(&part.folder))
-                    || self.covers_sprites && part_has_say(self.stack, files, part, &self.scope)
+                    || self.covers_sprites && part_has_say(self.stack, &info.id, files, part, &self.scope)
             };
             let parts: Vec<_> = info.parts.iter().filter(counts).collect();
             if with_files.contains(&None) {
@@ -187,6 +208,11 @@ impl<'a> Counter<'a> {
         }
     }
 
+    pub fn has_version_and_files_of(&self, recorded: &RecordedMod, info: &'a ModInfo) -> bool {
+        let has_version = recorded.version.is_empty() || recorded.version == info.version.to_string();
+        has_version && self.files_of(info).is_some_and(|files| self.has_files_of(recorded, files, &info.parts))
+    }
+
     pub fn compare_base(&self, recorded: &RecordedMod) -> Option<DifferenceKind> {
         let installed = self.base_version();
         if recorded.version != installed {
@@ -203,7 +229,7 @@ impl<'a> Counter<'a> {
         forms.into_iter().any(|form| recorded.hash(Hash::Files) == Some(&hash_files(&files, form)))
     }
 
-    fn has_statements_of(&self, recorded: &RecordedMod, id: &str) -> bool {
+    pub fn has_statements_of(&self, recorded: &RecordedMod, id: &str) -> bool {
         recorded.hash(Hash::Stated).is_none_or(|hash| hash == hash_list(&self.say(id).stated))
     }
 
@@ -242,6 +268,9 @@ impl<'a> Counter<'a> {
         parts: &'a [PartInfo],
     ) -> Result<Vec<([u8; 16], ContentHash)>, Box<Problem>> {
         let (counted, game): (Vec<_>, _) = (self.counted(files, parts).collect(), &self.stack.0.game);
+        if counted.is_empty() {
+            return Ok(Vec::new());
+        }
         let content = |file: &File| match file.span().and_then(|span| span.hash) {
             Some(known) => Ok(known),
             None => files.read(file, game.limits.file_bytes).map(|bytes| ContentHash::of(&file.key, &bytes)),

@@ -10,6 +10,7 @@ use super::value::hash_value;
 use crate::build::outline::{Outline, outlines};
 use crate::build::plan::explain::Step;
 use crate::build::plan::overrides::link::StepStatus;
+use crate::build::survey::Recall;
 use crate::catalog::Catalog;
 use crate::common::digest::{Digest, Digester};
 use crate::common::glob::literal_prefix;
@@ -17,6 +18,8 @@ use crate::common::name::{Name, split_layer};
 use crate::common::path::{folder_of, join};
 use crate::format::definition::Definition;
 use crate::format::definition::template::is_template;
+use crate::platform::pace;
+use crate::stack::game::CodeDefinitions;
 
 /// Hashes of what one name tells the rules.
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
@@ -40,21 +43,25 @@ pub(super) struct Reading {
 impl Reading {
     /// Of the sprites that may have facts, and of the `also` that the catalog has.
     pub async fn of(catalog: &Catalog, scope: &Scope, also: &Self) -> Self {
+        Self::with_code(catalog, scope, &CodeDefinitions::new(), also).await
+    }
+
+    pub async fn with_code(catalog: &Catalog, scope: &Scope, code: &CodeDefinitions, also: &Self) -> Self {
         let (mut globs, mut names) = (scope.animation_patterns.clone(), Vec::from_iter(also.sprites.keys().cloned()));
-        let definitions = &catalog.0.definitions;
+        let definitions = catalog.0.definitions.iter().map(|located| (&located.key, &located.definition)).chain(code);
         let has_data = |definition: &Definition| with_clips(definition).any(|it| it.data.is_some());
-        let is_data_used = definitions.iter().any(|located| has_data(&located.definition));
-        for located in definitions {
+        let is_data_used = definitions.clone().any(|(_, definition)| has_data(definition));
+        for (key, definition) in definitions {
             // Data follows a source.
-            let may_inherit = is_data_used && with_clips(&located.definition).any(Definition::has_source);
-            if !may_inherit && !has_data(&located.definition) {
+            let may_inherit = is_data_used && with_clips(definition).any(Definition::has_source);
+            if !may_inherit && !has_data(definition) {
                 continue;
             }
-            if is_template(&located.key) {
-                globs.push(format!("{}**", literal_prefix(&located.key)));
+            if is_template(key) {
+                globs.push(format!("{}**", literal_prefix(key)));
             } else {
-                names.push(located.key.clone());
-                names.extend(located.definition.clips.keys().map(|clip| join(&located.key, clip).into()));
+                names.push(key.clone());
+                names.extend(definition.clips.keys().map(|clip| join(key, clip).into()));
             }
         }
         if globs.is_empty() && names.is_empty() {
@@ -63,7 +70,8 @@ impl Reading {
         globs.sort_unstable();
         globs.dedup();
 
-        let outlines = outlines(catalog, &globs, &names).await;
+        let recall = if scope.animation_patterns.is_empty() { Recall::Headers } else { Recall::Failures };
+        let outlines = outlines(catalog, code, recall, &globs, &names).await;
         let is_clip_of_covered = |name: &str| {
             let sprite = folder_of(name);
             outlines.contains_key(sprite) && scope.animations.matches(sprite)
@@ -72,7 +80,7 @@ impl Reading {
         let covered: Vec<_> = covered.collect();
         let mut hasher = Hasher::default();
         let read = |((name, outline), covers_animation)| (name, hasher.read(outline, covers_animation));
-        Self { sprites: outlines.into_iter().zip(covered).map(read).collect() }
+        Self { sprites: pace::map(outlines.into_iter().zip(covered), read).await.into_iter().collect() }
     }
 
     pub fn facts(&self, name: &str) -> Facts {
@@ -113,7 +121,11 @@ struct Hasher {
 impl Hasher {
     /// It knows nothing of the game's code. So every layer's data counts, since a check of the game's may reject those
     /// above it, and so does a definition that fails here, since it may be for a sprite that the code makes.
-    fn read(&mut self, Outline { data, animation, steps }: Outline, covers_animation: bool) -> ReadSprite {
+    fn read(
+        &mut self,
+        Outline { data, animation, is_input_only, steps }: Outline,
+        covers_animation: bool,
+    ) -> ReadSprite {
         let has_failed = |step: &Step| step.status == StepStatus::Failed;
         let stated = steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.stated.data.as_ref()?)));
         let mut values: Vec<_> = stated.map(|(at, text)| (at, self.value(text))).collect();
@@ -126,10 +138,14 @@ impl Hasher {
         let unplanned: Vec<_> = failed.filter_map(|step| step.stated.animation).collect();
         let has_animation = covers_animation && (animation.is_some() || !unplanned.is_empty());
         let animation = has_animation.then(|| self.digester.of(&(animation, unplanned)));
-        ReadSprite { facts: Facts { data, animation }, steps, values }
+        let mut marked = |hash: Digest| if is_input_only { self.digester.of(&("input only", hash)) } else { hash };
+        ReadSprite { facts: Facts { data: data.map(&mut marked), animation: animation.map(marked) }, steps, values }
     }
 
     fn value(&mut self, text: &str) -> Digest {
+        if let Some(&known) = self.values.get(text) {
+            return known;
+        }
         *self.values.entry(text.to_owned()).or_insert_with(|| hash_value(text))
     }
 }

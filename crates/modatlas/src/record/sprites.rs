@@ -6,14 +6,17 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
+use super::code;
 use super::reading::{Facts, ReadSprite, Reading, with_clips};
+use super::say::Says;
 use super::scope::Scope;
 use super::value::hash_value;
 use crate::build::plan::explain::StepKind;
 use crate::build::plan::stated::Stated;
 use crate::catalog::Catalog;
+use crate::catalog::inner::CatalogInner;
 use crate::common::digest::{Digest, Digester};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
@@ -22,48 +25,53 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::definition::file::{self, Located};
 use crate::format::definition::template::{fill, is_template};
+use crate::platform::workers;
 use crate::stack::Stack;
 use crate::stack::files::Files;
+use crate::stack::files::file::File;
 use crate::stack::mods::parts::PartInfo;
+use crate::stack::seen::{FileKey, SeenFile};
 
 /// Each takes a plan. The suspects past these count without one.
 const MOST_TRIALS: usize = 16;
 
-/// One layer's share.
-#[derive(Default)]
-pub(super) struct Say {
-    /// Each key with what its own definitions state.
-    pub stated: Vec<(Name, Digest)>,
-    /// What the sprites that it has changed come to. That depends on the other layers too.
-    pub outcomes: Vec<(Name, Facts)>,
-    /// The player's `only`, if that keeps some of it out.
-    pub only: Vec<String>,
-}
-
-/// By id, for the base and each mod that has a say.
-pub(super) type Says = HashMap<String, Say>;
-
 /// `counting` are the mods that are known to count.
 pub(super) async fn says(stack: &Stack, scope: &Scope, counting: &HashSet<String>) -> Says {
-    let catalog = Catalog::of(stack.clone()).await;
-    let whole = Reading::of(&catalog, scope, &Reading::default()).await;
+    let catalog = Catalog::without_lints(stack.clone()).await;
+    let read_base = async || {
+        let catalog = Catalog::without_lints(with_only(stack, &HashSet::default())).await;
+        (Reading::of(&catalog, scope, &Reading::default()).await, catalog)
+    };
+    let has_mods = stack.0.layers.len() > 1;
+    let (whole, base) = workers::join(
+        async || Reading::of(&catalog, scope, &Reading::default()).await,
+        async || if has_mods { Some(read_base().await) } else { None },
+    )
+    .await;
     let mut says = statements(&catalog, &whole, scope);
+    add_unknown_files(&catalog.0, !whole.sprites.is_empty(), &mut says);
+    code::add_unknowable(&catalog.0, &mut says);
+    if let Some((_, base)) = &base {
+        code::add_outcomes(&catalog, &whole, base, scope, &mut says).await;
+    }
     if whole.sprites.is_empty() {
         return says;
     }
-    let mut trial = Trial { stack, scope, whole, kept: counting.iter().chain(says.keys()).cloned().collect() };
-    let without_art = trial.read_with(&trial.kept).await;
-    for id in trial.art_that_counts(&without_art).await {
+    let kept = counting.iter().chain(says.keys()).cloned().collect();
+    let mut trial = Trial { stack, scope, whole: &whole, kept };
+    let has_art = stack.0.layers.iter().skip(1).any(|layer| !trial.kept.contains(&*layer.id));
+    let without_art = if has_art { &trial.read_with(&trial.kept).await } else { &whole };
+    for id in trial.art_that_counts(without_art).await {
         says.entry(id.clone()).or_default();
         trial.kept.insert(id);
     }
 
-    let base = trial.read_with(&HashSet::default()).await;
+    let base = base.as_ref().map_or(&whole, |(reading, _)| reading);
     let of_base = base.sprites.iter().filter(|(_, sprite)| sprite.facts != Facts::default());
     let of_base = of_base.map(|(name, sprite)| (name.clone(), Digester::default().of(&sprite.facts)));
     says.entry(BASE.to_owned()).or_default().stated.extend(of_base);
-    for (name, sprite) in &trial.whole.sprites {
-        let facts = counted_facts(&trial.whole, name, &without_art);
+    for (name, sprite) in &whole.sprites {
+        let facts = counted_facts(&whole, name, without_art);
         if facts != base.facts(name) {
             let id = trial.last_to_change(sprite).to_owned();
             says.entry(id).or_default().outcomes.push((name.clone(), facts));
@@ -73,6 +81,31 @@ pub(super) async fn says(stack: &Stack, scope: &Scope, counting: &HashSet<String
         says.entry(id.clone()).or_default().only = stack.0.only[&id].clone();
     }
     says
+}
+
+/// The stack with only these mods, and those that they require.
+fn with_only(stack: &Stack, ids: &HashSet<String>) -> Stack {
+    let mut needed: HashSet<&str> = HashSet::default();
+    let mut open: Vec<_> = ids.iter().collect();
+    while let Some(id) = open.pop() {
+        if needed.insert(id) {
+            open.extend(stack.0.mod_called(id).into_iter().flat_map(|(info, _)| info.requires.keys()));
+        }
+    }
+    let others = stack.mods().iter().filter(|info| !needed.contains(&*info.id));
+    let refusals = others.map(|info| Problem::new(ProblemCode::ModMissing, "it is set aside").in_mod(&info.id));
+    stack.without(refusals.collect())
+}
+
+/// A file whose say is not known counts. A sheet has none unless some sprite does.
+fn add_unknown_files(catalog: &CatalogInner, do_sprites_count: bool, says: &mut Says) {
+    for (id, first_hash) in &catalog.unknown_files {
+        let (layer, file) = catalog.file(*id);
+        if do_sprites_count || file.key.ends_with(".ron") {
+            let statement = (Name::from(&*file.key), Digester::default().of(&("unknown", first_hash)));
+            says.entry(layer.id.to_string()).or_default().stated.push(statement);
+        }
+    }
 }
 
 /// The data of a sprite that only an art pack adds doesn't count.
@@ -115,7 +148,7 @@ fn hash_statement(located: &Located, scope: &Scope) -> Option<Digest> {
     let clips = [""].into_iter().chain(located.definition.clips.keys().map(String::as_str));
     let mut stated = Vec::new();
     for (clip, definition) in clips.zip(with_clips(&located.definition)) {
-        let Stated { data, animation } = Stated::of(definition);
+        let Stated { data, animation, .. } = Stated::of(definition);
         let animation = if covers_animation { animation } else { None };
         if data.is_some() || animation.is_some() {
             stated.push((clip, data.as_deref().map(hash_value), animation));
@@ -124,50 +157,45 @@ fn hash_statement(located: &Located, scope: &Scope) -> Option<Digest> {
     (!stated.is_empty()).then(|| Digester::default().of(&stated))
 }
 
-/// Whether a part's definitions state anything that counts. It need not be loaded.
-pub(super) fn part_has_say(stack: &Stack, files: &Files, part: &PartInfo, scope: &Scope) -> bool {
+/// Whether a part's definitions state anything that counts, or can't be read. It need not be loaded.
+pub(super) fn part_has_say(stack: &Stack, id: &str, files: &Files, part: &PartInfo, scope: &Scope) -> bool {
     let folder = join(&part.folder, stack.settings().definition_folder.trim_matches('/'));
-    let definition_files = files.below(&folder).iter().filter(|file| file.key.ends_with(".ron"));
-    let mut texts = definition_files.filter_map(|file| files.read(file, stack.0.game.limits.text_bytes).ok());
+    let mut definition_files = files.below(&folder).iter().filter(|file| file.key.ends_with(".ron"));
+    let layer = stack.0.layer_called(id).map(|layer| &stack.0.layers[layer]);
+    let text_of = |file: &File| match layer.and_then(|layer| stack.0.seen.file(FileKey::of(layer, file))) {
+        Some(SeenFile::Definitions(content)) => content.ok(),
+        _ => files.read(file, stack.0.game.limits.text_bytes).ok().map(Into::into),
+    };
     let stop_at_one = |parsed: Result<Located, Problem>| match parsed {
         Ok(located) if hash_statement(&located, scope).is_some() => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
     };
-    texts.any(|text| file::parse(&text, LayerId::BASE, "", stop_at_one).is_break())
+    definition_files
+        .any(|file| text_of(file).is_none_or(|text| file::parse(&text, LayerId::BASE, "", stop_at_one).is_break()))
 }
 
 /// Compares the whole stack with others that have less.
 struct Trial<'a> {
     stack: &'a Stack,
     scope: &'a Scope,
-    whole: Reading,
+    whole: &'a Reading,
     /// The mods that count.
     kept: HashSet<String>,
 }
 
 impl Trial<'_> {
     async fn read(&self, stack: Stack) -> Reading {
-        Reading::of(&Catalog::of(stack).await, self.scope, &self.whole).await
+        Reading::of(&Catalog::without_lints(stack).await, self.scope, self.whole).await
     }
 
-    /// With only these mods, and those that they require.
     async fn read_with(&self, ids: &HashSet<String>) -> Reading {
-        let mut needed: HashSet<&str> = HashSet::default();
-        let mut open: Vec<_> = ids.iter().collect();
-        while let Some(id) = open.pop() {
-            if needed.insert(id) {
-                open.extend(self.stack.0.mod_called(id).into_iter().flat_map(|(info, _)| info.requires.keys()));
-            }
-        }
-        let others = self.stack.mods().iter().filter(|info| !needed.contains(&*info.id));
-        let refusals = others.map(|info| Problem::new(ProblemCode::ModMissing, "it is set aside").in_mod(&info.id));
-        self.read(self.stack.without(refusals.collect())).await
+        self.read(with_only(self.stack, ids)).await
     }
 
     fn differing<'a>(&'a self, other: &'a Reading, without_art: &Reading) -> Vec<&'a str> {
         let names = self.whole.sprites.keys().chain(other.sprites.keys()).map(|name| &**name);
         let differs =
-            |name: &&str| counted_facts(&self.whole, name, without_art) != counted_facts(other, name, without_art);
+            |name: &&str| counted_facts(self.whole, name, without_art) != counted_facts(other, name, without_art);
         names.filter(differs).collect()
     }
 

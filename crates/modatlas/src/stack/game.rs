@@ -4,19 +4,25 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::files::download::Fetch;
 use super::files::package::{BASE_FOLDER, Package};
 use super::files::source::Source;
 use crate::common::limits::Limits;
+use crate::common::name::Name;
+use crate::format::definition::Definition;
 use crate::format::settings::Settings;
 use crate::platform::disk;
+use crate::platform::workers::lock;
 
 pub(crate) const LOAD_ORDER_FILE: &str = "load_order.ron";
 
 /// For each mod's id, the folders of its parts that have been switched on or off.
 pub(crate) type Options = BTreeMap<String, BTreeMap<String, bool>>;
+
+/// The sprites that the game defines in code.
+pub(crate) type CodeDefinitions = BTreeMap<Name, Definition>;
 
 /// A base game, its mods, and which of them to load.
 #[derive(Clone)]
@@ -54,6 +60,8 @@ pub struct Game {
     /// Its mods come before those of the folders, and its `load_order.ron` counts until the player has one.
     pub(crate) package: Option<Package>,
     home: Option<PathBuf>,
+    /// Those of the last build, for records. Clones share them.
+    code_definitions: Arc<Mutex<Arc<CodeDefinitions>>>,
     configurers: Vec<Arc<dyn Fn(&mut Settings) + Send + Sync>>,
 }
 
@@ -124,6 +132,7 @@ impl Game {
             forced_part: None,
             package: None,
             home: None,
+            code_definitions: Arc::default(),
             configurers: Vec::new(),
         }
     }
@@ -193,6 +202,14 @@ impl Game {
     pub fn configure(&mut self, change: impl Fn(&mut Settings) + Send + Sync + 'static) -> &mut Self {
         self.configurers.push(Arc::new(change));
         self
+    }
+
+    pub(crate) fn code_definitions(&self) -> Arc<CodeDefinitions> {
+        lock(&self.code_definitions).clone()
+    }
+
+    pub(crate) fn note_code_definitions(&self, definitions: CodeDefinitions) {
+        *lock(&self.code_definitions) = Arc::new(definitions);
     }
 
     pub(crate) fn apply_configuration(&self, settings: &mut Settings) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use modatlas::{ModRecord, ProblemCode};
+use modatlas::{BuildOptions, Catalog, Definition, Installer, ModRecord, ProblemCode, Reservations, Source, Stack};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::support::*;
@@ -159,6 +159,10 @@ fn a_mod_that_changes_data_in_any_way_is_named_and_left_out_of_the_match() {
         r#"{"from/code": (data: 1)}"#,
         r#"{"from/code/{name}": (data: 1)}"#,
         r#"{"units/cart": (from: "units/tank")}"#,
+        r#"{"units/cart": (from: "from/code")}"#,
+        r#"{"units/tank": (pack: false)}"#,
+        r#"{"units/{name}": (pack: false)}"#,
+        r#"{"from/code": (pack: false)}"#,
     ] {
         let (host, mut guest) = (tanks(), tanks());
         for fixture in [&host, &guest] {
@@ -397,4 +401,148 @@ fn art_packs_change_no_order_and_rules_that_are_switched_off_do_not_count() {
     saved.choose(&guest.stack(), &mut guest.game);
     assert_eq!(record(&guest), saved);
     assert_eq!(["a", "b", "c"].map(|id| guest.build().mods.contains(&id.into())), [true, false, true]);
+}
+
+fn loaded_stack(fixture: &Fixture) -> Stack {
+    let catalog = Catalog::open(&fixture.game).unwrap();
+    catalog.load(Reservations::new(), &BuildOptions::default()).unwrap();
+    catalog.stack().clone()
+}
+
+#[test]
+fn a_record_is_of_the_definitions_that_were_loaded_whatever_becomes_of_their_files() {
+    const OF_HOST: &str = r#"{"units/tank": (data: 11)}"#;
+    for folder in ["m", "m/hard"] {
+        let with = |text| {
+            let fixture = with_definitions(&[(folder, text)]);
+            fixture.manifest("m", r#"(parts: [(folder: "hard", option: "H", default: true)])"#);
+            fixture
+        };
+        let changes: [&dyn Fn(&Fixture); 4] = [
+            &|guest| _ = guest.write(&format!("mods/{folder}/sprites/a.ron"), OF_HOST),
+            &|guest| _ = guest.write(&format!("mods/{folder}/sprites/a.ron"), "{"),
+            &|guest| _ = guest.write("assets/sprites/units.ron", "{}"),
+            &|guest| ["mods", "assets"].iter().for_each(|it| std::fs::remove_dir_all(guest.path(it)).unwrap()),
+        ];
+        for change in changes {
+            let guest = with(r#"{"units/tank": (data: 99)}"#);
+            let (before, stack) = (record(&guest), loaded_stack(&guest));
+            change(&guest);
+            assert_eq!(ModRecord::new(&stack, ["rules/**"]).unwrap(), before);
+            assert_eq!(record(&with(OF_HOST)).compare(&stack)[0].to_string(), "`m` has other files here");
+            assert_eq!(record(&tanks()).compare(&stack)[0].to_string(), "`m` is loaded only here");
+        }
+    }
+}
+
+#[test]
+fn an_image_or_a_sheet_that_has_changed_since_the_load_still_counts() {
+    let sheet = r#"{"frames": {"pebble": {"frame": {"x": 0, "y": 0, "w": 4, "h": 4}}}, "meta": {"image": "bat.png"}}"#;
+    let with = |files: &[(&str, Vec<u8>)]| {
+        let fixture = Fixture::new();
+        fixture.image("assets/images/bat.png", &solid(8, 4, RED));
+        fixture.write("assets/sprites/a.ron", r#"{"bat": (strip: Horizontal, fps: 5)}"#);
+        files.iter().for_each(|(name, bytes)| _ = fixture.write(&format!("mods/m/images/{name}"), bytes));
+        fixture
+    };
+    let saved = ModRecord::with_animations(&with(&[]).stack(), [""; 0], ["bat"]).unwrap();
+    let (longer, same) = (png(&solid(16, 4, RED)), png(&solid(8, 4, BLUE)));
+    for files in [vec![("bat.png", longer)], vec![("bat.json", sheet.into()), ("bat.png", same)]] {
+        let guest = with(&files);
+        let stack = loaded_stack(&guest);
+        guest.remove(&format!("mods/m/images/{}", files[0].0));
+        assert_eq!(saved.compare(&stack)[0].to_string(), "`m` is loaded only here");
+    }
+}
+
+#[test]
+fn definitions_that_cannot_be_read_do_not_pass_for_none() {
+    let guest = with_definitions(&[("m", r#"{"units/tank": (data: 99)}"#)]);
+    let stack = guest.stack();
+    guest.remove("mods/m/sprites/a.ron");
+    assert_eq!(record(&tanks()).compare(&stack)[0].to_string(), "`m` is loaded only here");
+}
+
+#[test]
+fn hiding_a_sprite_without_data_or_a_packs_own_input_does_not_count() {
+    let inputs = r#"{"units/cart": (pack: false), "glow": (from: "units/tank", pack: false)}"#;
+    assert_eq!(between(&tanks(), &with_definitions(&[("m", inputs)])), "");
+}
+
+#[test]
+fn data_that_passes_through_the_games_code_counts_and_its_art_does_not() {
+    let with = |path: &str, content: &[u8]| {
+        let fixture = tanks();
+        fixture.write(&format!("mods/m/{path}"), content).build_with(|reservations| {
+            reservations.define("code/boss", Definition::from_sprite("units/tank"));
+            reservations.define("code/icon", Definition::from_sprite("units/cart"));
+        });
+        fixture
+    };
+    let host = with("images/code/boss.png", &dot(BLUE));
+    assert_eq!(record(&host), record(&tanks()));
+    assert_eq!(between(&host, &with("sprites/a.ron", br#"{"code/boss": (edits: [FlipX])}"#)), "");
+    for content in [
+        r#"{"units/cart": (from: "code/boss")}"#,
+        r#"{"code/boss": (from: "units/cart")}"#,
+        r#"{"code/icon": (from: "units/tank")}"#,
+        r#"{"code/{name}": (pack: false)}"#,
+    ] {
+        let mut guest = with("sprites/a.ron", content.as_bytes());
+        assert_eq!(between(&host, &guest), "`m` is loaded only here", "{content}");
+        assert_eq!(join(&record(&host), &mut guest), "hd");
+    }
+}
+
+#[test]
+fn a_mod_is_found_under_the_number_that_this_machine_has_given_it() {
+    let art = ("images/units/cart.png", dot(BLUE));
+    let data = |speed| ("sprites/a.ron", format!(r#"{{"units/tank": (data: {speed})}}"#).into_bytes());
+    let rules = |path| (path, b"1".to_vec());
+    let with = |files: &[&(&str, Vec<u8>)]| {
+        let fixture = tanks();
+        for &file in files {
+            Installer::new(&fixture.game)
+                .install(Source::zip("download.zip", zip(std::slice::from_ref(file))))
+                .unwrap();
+        }
+        fixture
+    };
+    for (wanted, other) in [(rules("rules/a.txt"), rules("rules/b.txt")), (data(1), ("sprites/b.ron", data(2).1))] {
+        assert_eq!(between(&with(&[&wanted]), &with(&[&art, &wanted])), "");
+        assert_eq!(between(&with(&[&art, &wanted]), &with(&[&wanted])), "");
+        let (saved, mut guest) = (record(&with(&[&wanted])), with(&[&other, &wanted]));
+        assert_eq!(differences(&saved, &guest), "`download` is loaded only here");
+        assert_eq!(join(&saved, &mut guest), "download (2) hd");
+        let mut guest = with(&[&other, &wanted]);
+        assert_eq!(join(&record(&with(&[&wanted, &other])), &mut guest), "download (2) download hd");
+        assert_eq!(differences(&saved, &with(&[&other])), "`download` has other files here");
+    }
+}
+
+#[test]
+fn a_sprite_whose_image_fails_to_decode_keeps_the_data_that_the_record_has() {
+    let guest = Fixture::new();
+    guest.write("assets/images/units/tank.png", half_written(64, 64)).write("assets/sprites/units.ron", TANK);
+    let atlas = guest.build();
+    for sprite in ["units/tank", "units/scout"].map(|name| atlas.get(name).unwrap()) {
+        assert_eq!(sprite.frames, atlas.placeholder.frames);
+        assert_eq!(sprite.data.as_ref().unwrap().text(), "(speed: 3, kind: Light)");
+    }
+}
+
+#[test]
+fn timing_that_is_lost_with_an_image_that_fails_to_decode_is_noticed() {
+    let with = |image: Vec<u8>| {
+        let fixture = Fixture::new();
+        fixture.write("assets/images/bat.png", image);
+        fixture.write("assets/sprites/a.ron", r#"{"bat": (strip: Horizontal, fps: 5, data: 1)}"#);
+        fixture
+    };
+    let (host, guest) = (with(png(&solid(128, 64, RED))), with(half_written(128, 64)));
+    let catalog = Catalog::open(&guest.game).unwrap();
+    catalog.load(Reservations::new(), &BuildOptions::default()).unwrap().resolve().unwrap();
+    let animated = ModRecord::with_animations(&host.stack(), [""; 0], ["bat"]).unwrap();
+    assert_eq!(animated.compare(catalog.stack())[0].to_string(), "the game has other files here");
+    assert_eq!(record(&host).compare(catalog.stack()), []);
 }

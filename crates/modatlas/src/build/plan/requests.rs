@@ -11,7 +11,7 @@ use super::names::table::RowId;
 use super::recipes::Op;
 use super::sprite::PlannedSprite;
 use super::view::ViewId;
-use crate::build::reserve::{Request, Reservation, Reservations};
+use crate::build::reserve::{Request, Reservations};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
 use crate::common::problem::Problem;
@@ -22,11 +22,7 @@ use crate::format::definition::validate::{self, Position};
 
 /// The game's definitions, and its requests that make a new name, as definitions of the base.
 pub(crate) fn code_definitions(reservations: &Reservations, problems: &mut ProblemList) -> Vec<Located> {
-    let definitions = reservations.explicit.iter().filter_map(|(name, reservation)| match reservation {
-        Reservation::Definition(definition) => Some((name, definition)),
-        Reservation::Request(request) if !request.is_for(name) => Some((name, &request.definition)),
-        _ => None,
-    });
+    let definitions = reservations.definitions();
     let located = definitions.map(|(name, definition)| Located::new(name, definition.clone(), LayerId::BASE, None));
     located.filter_map(|located| located.map_err(|problem| problems.push(problem.in_mod(BASE))).ok()).collect()
 }

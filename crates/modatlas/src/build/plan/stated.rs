@@ -8,6 +8,7 @@ pub(crate) struct Stated {
     pub data: Option<String>,
     /// A hash of its events, points and timing, if it has any.
     pub animation: Option<Digest>,
+    pub pack: Option<bool>,
 }
 
 impl Stated {
@@ -20,6 +21,6 @@ impl Stated {
                 Vec::from_iter(points.iter().map(|(name, it)| (name, it.at, it.around, &it.facings, &it.frames)));
             Digester::default().of(&(fps, duration_ms, durations_ms, play.map(|play| play as u8), events, points))
         });
-        Self { data: data.clone(), animation }
+        Self { data: data.clone(), animation, pack: definition.pack }
     }
 }

@@ -1,5 +1,9 @@
 //! From the plan and the loaded frames to sprites that only lack their places.
 
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
 use super::built_in::built_in;
 use crate::atlas::sprite::{Frame, Sprite, TeamArea};
 use crate::build::form::{Form, Resolution};
@@ -18,6 +22,7 @@ use crate::common::name::Name;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_floats, over, times};
+use crate::format::data::Data;
 use crate::format::definition::Play;
 use crate::pixels::decode::Remark;
 use crate::platform::pace::pause_before_pass;
@@ -26,18 +31,38 @@ use crate::platform::workers;
 /// Of what has no timing, but events or an end for the game to wait for.
 static USUAL_TIMING: Timing = Timing::Each(100.0);
 
+/// The sprites' data from before an image failed to decode. A record decodes none, so a placeholder must keep it.
+#[derive(Default)]
+pub(crate) struct KeptData(HashMap<Name, Arc<Data>>);
+
+impl KeptData {
+    pub fn add(&mut self, plan: &Plan) {
+        for entry in &plan.entries {
+            if let Some(data) = entry.sprite().and_then(|sprite| sprite.properties.data.as_ref()) {
+                self.0.entry(entry.name.clone()).or_insert_with(|| data.clone());
+            }
+        }
+    }
+}
+
 /// All that the atlas needs of the plan.
 pub(crate) struct Described {
     /// With the placeholder and the white texel.
     pub sprites: Vec<Unplaced>,
-    /// The names that show the placeholder, each with its layer.
-    pub broken: Vec<(Name, LayerId)>,
+    /// The names that show the placeholder, each with its layer and its data.
+    pub broken: Vec<(Name, LayerId, Option<Arc<Data>>)>,
     /// The problems that only loading could find, sorted.
     pub remarks: Vec<Problem>,
 }
 
 impl Described {
-    pub async fn new(entries: &[(EntryId, Form)], plan: &Plan, frames: &Frames, inputs: &Inputs) -> Self {
+    pub async fn new(
+        entries: &[(EntryId, Form)],
+        plan: &Plan,
+        frames: &Frames,
+        kept: &KeptData,
+        inputs: &Inputs,
+    ) -> Self {
         let (mut sprites, mut broken) = (Vec::with_capacity(entries.len() + 2), Vec::new());
         let described = workers::map(entries.to_vec(), |(id, form)| {
             describe(&plan.entries[id], form, &plan.recipes, frames, inputs)
@@ -47,8 +72,11 @@ impl Described {
         for (entry, described) in entries.iter().map(|&(id, _)| &plan.entries[id]).zip(described) {
             match (described, &entry.outcome) {
                 (Some(sprite), _) => sprites.push(sprite),
-                (None, Outcome::Sprite(PlannedSprite { layer, .. }) | Outcome::Unreadable(layer)) => {
-                    broken.push((entry.name.clone(), *layer))
+                (None, Outcome::Sprite(sprite)) => {
+                    broken.push((entry.name.clone(), sprite.layer, sprite.properties.data.clone()))
+                }
+                (None, Outcome::Unreadable(layer)) => {
+                    broken.push((entry.name.clone(), *layer, kept.0.get(&entry.name).cloned()))
                 }
                 (None, Outcome::Nothing) => {}
             }

@@ -29,6 +29,7 @@ pub(crate) async fn follow(key: Digest, inputs: &Inputs) -> Result<(Vec<Page>, C
         async || postcard::from_bytes(rest),
     )
     .await;
-    let (contents, findings) = rest.or(Err(Lost))?;
+    let (contents, findings): (Contents, _) = rest.or(Err(Lost))?;
+    contents.note_unreadable_images(inputs);
     Ok((pages?, contents, findings))
 }
