@@ -26,7 +26,8 @@ pub(super) fn add(app: &mut App, writing: impl SystemSet) {
         .init_resource::<GamesMaterials>()
         .add_observer(take_new_sprite)
         .add_observer(take_new_mesh)
-        .add_systems(Startup, materials::find)
+        // It makes some systems' queries, which must not happen before bakes have shown their camera to those.
+        .add_systems(First, materials::find.run_if(run_once))
         .add_systems(
             PostUpdate,
             settle.after(writing).in_set(BeforeMaterials).before(VisibilitySystems::CheckVisibility),
