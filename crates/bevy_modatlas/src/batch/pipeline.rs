@@ -48,7 +48,6 @@ impl Variant {
 pub(super) enum Target {
     View(SpritePipelineKey),
     /// An image, whose texels are replaced. A quad's place is then in clip space.
-    #[cfg_attr(not(feature = "ui"), expect(dead_code, reason = "only nodes have copies"))]
     Image(TextureFormat),
 }
 
