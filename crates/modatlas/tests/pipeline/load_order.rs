@@ -160,6 +160,20 @@ fn a_save_keeps_what_others_have_changed_since_the_file_was_read() {
 }
 
 #[test]
+fn a_file_that_was_absent_is_known_under_another_spelling_of_its_path() {
+    let fixture = Fixture::new();
+    let path = fixture.dot("assets/images/a.png", RED).path("assets").join("..").join(FILE);
+    let [mut one, mut other] = [(); 2].map(|()| LoadOrder::read(&path).unwrap());
+    one.disable("a");
+    one.save(&fixture.game).unwrap();
+    std::fs::remove_file(fixture.path(FILE)).unwrap();
+    one.disable("b");
+    other.disable("c");
+    [one, other].iter().for_each(|order| order.save(&fixture.game).unwrap());
+    assert_eq!(LoadOrder::read(path).unwrap().disabled(), ["b", "c"]);
+}
+
+#[test]
 fn saves_in_several_threads_lose_nothing() {
     let fixture = &Fixture::new();
     std::thread::scope(|scope| {

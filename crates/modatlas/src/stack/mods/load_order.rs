@@ -462,6 +462,14 @@ fn unless_absent(read: io::Result<Vec<u8>>, path: &Path) -> Result<Option<Vec<u8
     }
 }
 
+/// Neither the file nor its folder need exist yet.
 fn is_same_file(one: &Path, other: &Path) -> bool {
-    one == other || matches!((disk::resolve(one), disk::resolve(other)), (Ok(one), Ok(other)) if one == other)
+    let resolved = |path: &Path| {
+        let with_real = |start: &Path| {
+            let real = disk::resolve(&Path::new(".").join(start)).ok()?;
+            Some(real.join(path.strip_prefix(start).ok()?))
+        };
+        path.ancestors().find_map(with_real)
+    };
+    one == other || resolved(one).is_some_and(|one| Some(one) == resolved(other))
 }
