@@ -2,9 +2,12 @@
 //!
 //! `ron::Value` won't do, since it drops the names of an enum's variants.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use crate::common::digest::{Digest, Digester};
+use crate::format::ron::tokens::{is_comment, tokens};
 
 #[derive(Serialize)]
 enum Token<'a> {
@@ -25,10 +28,8 @@ pub(super) fn hash_value(ron: &str) -> Digest {
     let ron = ron.replace("\r\n", "\n");
     let mut digester = Digester::default();
     let (mut outer, mut items): (Vec<Items>, Items) = (Vec::new(), vec![Vec::new()]);
-    let mut rest = skip_blanks(&ron);
-    while let Some(first) = rest.chars().next() {
-        let (spelling, after) = rest.split_at(token_length(rest));
-        rest = skip_blanks(after);
+    for spelling in spellings(&ron) {
+        let Some(first) = spelling.chars().next() else { continue };
         let token = match first {
             '(' | '[' | '{' => {
                 outer.push(std::mem::replace(&mut items, vec![Vec::new()]));
@@ -79,58 +80,18 @@ fn literal(spelling: &str) -> Option<Token<'_>> {
     if is_float { ron::from_str(spelling).ok().map(|number: f64| Token::Float(number.to_bits())) } else { None }
 }
 
-fn skip_blanks(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start();
-        if text.starts_with("//") {
-            text = text.split_once('\n').map_or("", |(_, rest)| rest);
-        } else if text.starts_with("/*") {
-            text = &text[comment_length(text.as_bytes())..];
-        } else {
-            return text;
+/// The tokens without the comments, with the pieces of a literal such as `-1.5e3` or `b"x"` joined.
+fn spellings(ron: &str) -> impl Iterator<Item = &str> {
+    let is_punctuation =
+        |token: &Range<usize>| ron[token.clone()].starts_with(['(', ')', '[', ']', '{', '}', ',', ':']);
+    let mut tokens = tokens(ron).filter(|token| !is_comment(&ron[token.clone()])).peekable();
+    std::iter::from_fn(move || {
+        let mut whole = tokens.next()?;
+        while !is_punctuation(&whole)
+            && let Some(piece) = tokens.next_if(|next| next.start == whole.end && !is_punctuation(next))
+        {
+            whole.end = piece.end;
         }
-    }
-}
-
-/// Comments nest.
-fn comment_length(text: &[u8]) -> usize {
-    let (mut depth, mut at) = (1, 2);
-    while depth > 0 && at < text.len() {
-        match text[at..] {
-            [b'/', b'*', ..] => (depth, at) = (depth + 1, at + 2),
-            [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
-        }
-    }
-    at
-}
-
-/// Of the token that `text` starts with: at least one character.
-fn token_length(text: &str) -> usize {
-    let word = text.find(|c: char| c.is_whitespace() || "()[]{},:/\"'".contains(c)).unwrap_or(text.len());
-    let (prefix, rest) = text.split_at(word);
-    let Some(next) = rest.chars().next() else { return word };
-    if next != '"' && next != '\'' {
-        return if word > 0 { word } else { next.len_utf8() };
-    }
-    let quoted = &rest[1..];
-    let length = match prefix.trim_start_matches('b').strip_prefix('r') {
-        Some(hashes) => quoted.find(&format!("\"{hashes}")).map(|end| end + 1 + hashes.len()),
-        None => length_through(quoted, next),
-    };
-    word + 1 + length.unwrap_or(quoted.len())
-}
-
-/// Up to and with the first `quote` that isn't escaped.
-fn length_through(text: &str, quote: char) -> Option<usize> {
-    let mut characters = text.char_indices();
-    while let Some((at, character)) = characters.next() {
-        if character == quote {
-            return Some(at + 1);
-        }
-        if character == '\\' {
-            characters.next();
-        }
-    }
-    None
+        Some(&ron[whole])
+    })
 }
