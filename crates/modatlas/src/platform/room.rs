@@ -66,3 +66,13 @@ pub(crate) fn address_space_cap() -> Option<u64> {
 pub(crate) fn address_space_cap() -> Option<u64> {
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_gets_a_third_of_a_phone_and_most_of_a_desktop() {
+        assert_eq!([true, false].map(|is_phone| share_of(24 << 30, is_phone)), [8 << 30, 21 << 30]);
+    }
+}
