@@ -69,7 +69,7 @@ mod bake;
 
 mod reserve;
 
-mod build;
+mod loading;
 
 mod plugin;
 

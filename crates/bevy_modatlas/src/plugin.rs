@@ -13,8 +13,8 @@ use modatlas::{Cache, Filter, Game};
 use self::states::{AwaitsTransition, LoadEnd, Setup, load_during, transition};
 use crate::atlas::ModAtlas;
 use crate::bake::{BakeCamera, BakeEntity};
-use crate::build::{self, Driver};
 use crate::draw;
+use crate::loading::{self, Driver};
 use crate::mods::icons::{self, ModIcons};
 use crate::mods::installs::InstallFinished;
 use crate::mods::saves::LoadOrderNotSaved;
@@ -148,10 +148,10 @@ impl Plugin for ModAtlasPlugin {
             .add_message::<AtlasFailed>()
             .add_message::<InstallFinished>()
             .add_message::<LoadOrderNotSaved>()
-            .configure_sets(PreUpdate, (LoadEnd::Ready, LoadEnd::Failed).chain().after(build::drive))
+            .configure_sets(PreUpdate, (LoadEnd::Ready, LoadEnd::Failed).chain().after(loading::drive))
             .add_systems(
                 PreUpdate,
-                (give_background_a_turn, mods::report, icons::decode, build::drive)
+                (give_background_a_turn, mods::report, icons::decode, loading::drive)
                     .chain()
                     .in_set(ModAtlasSystems::Build),
             )
@@ -170,7 +170,7 @@ impl Plugin for ModAtlasPlugin {
 
         match &self.loading_state {
             Some(setup) => setup(app),
-            None => build::start_loading(app.world_mut()),
+            None => loading::start_loading(app.world_mut()),
         }
         self.when_ready.iter().chain(&self.when_failed).for_each(|setup| setup(app));
     }

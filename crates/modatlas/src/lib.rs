@@ -51,7 +51,7 @@ mod cache;
 
 mod atlas;
 
-mod build;
+mod pipeline;
 
 mod record;
 
@@ -61,15 +61,6 @@ pub use crate::atlas::Atlas;
 pub use crate::atlas::page::{AlphaMask, Page};
 pub use crate::atlas::sprite::{Frame, Sprite, TeamArea};
 pub use crate::atlas::summary::{Reduction, Summary};
-pub use crate::build::build;
-pub use crate::build::error::BuildError;
-pub use crate::build::loaded::Loaded;
-pub use crate::build::loaded::sprite::LoadedSprite;
-pub use crate::build::options::{BuildOptions, Quality};
-pub use crate::build::plan::explain::{Explanation, SheetPage, Step, StepKind};
-pub use crate::build::plan::overrides::link::StepStatus;
-pub use crate::build::progress::{Progress, Stage};
-pub use crate::build::reserve::{FramePlace, Request, Reservations};
 pub use crate::cache::Cache;
 pub use crate::cache::write::CacheWrite;
 pub use crate::catalog::{Catalog, Provider};
@@ -88,6 +79,15 @@ pub use crate::format::definition::{Definition, Grid, NineSlice, Play, Strip};
 pub use crate::format::settings::{Group, Output, Settings};
 pub use crate::install::Installer;
 pub use crate::install::outcome::{InstallError, ModChange};
+pub use crate::pipeline::build;
+pub use crate::pipeline::error::BuildError;
+pub use crate::pipeline::loaded::Loaded;
+pub use crate::pipeline::loaded::sprite::LoadedSprite;
+pub use crate::pipeline::options::{BuildOptions, Quality};
+pub use crate::pipeline::plan::explain::{Explanation, SheetPage, Step, StepKind};
+pub use crate::pipeline::plan::overrides::link::StepStatus;
+pub use crate::pipeline::progress::{Progress, Stage};
+pub use crate::pipeline::reserve::{FramePlace, Request, Reservations};
 pub use crate::pixels::blocks::Compression;
 pub use crate::pixels::color::{InvalidColor, Rgba};
 pub use crate::pixels::edit::blend::{Blend, Shape};
@@ -108,15 +108,15 @@ pub use crate::stack::mods::{ModInfo, ModState, Origin};
 /// not part of the API, and neither is anything else that the docs hide.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::build::pack::packer::{Item, Packing, pack};
-    pub use crate::build::rebuild::{Rebuild, Rebuilt};
-    pub use crate::build::reuse::basis::Basis;
-    pub use crate::build::reuse::patch::{Changes, Patch};
     pub use crate::bundle::{Bundled, BundledLayer, write_bundle};
     pub use crate::common::name::PLACEHOLDER;
     pub use crate::common::problem_list::unlisted_count;
     pub use crate::format::renames::Renames;
     pub use crate::install::Task;
+    pub use crate::pipeline::pack::packer::{Item, Packing, pack};
+    pub use crate::pipeline::rebuild::{Rebuild, Rebuilt};
+    pub use crate::pipeline::reuse::basis::Basis;
+    pub use crate::pipeline::reuse::patch::{Changes, Patch};
     pub use crate::platform::disk::resolve;
     pub use crate::platform::shared::*;
     pub use crate::stack::files::download::Fetch;

@@ -110,7 +110,7 @@ fn no_files_and_no_folders_import_each_other_in_a_circle() {
 
 #[test]
 fn the_listed_modules_import_only_those_above_them() {
-    for (folder, parent) in [("modatlas", &[][..]), ("modatlas", &["build".to_owned()]), ("bevy_modatlas", &[])] {
+    for (folder, parent) in [("modatlas", &[][..]), ("modatlas", &["pipeline".to_owned()]), ("bevy_modatlas", &[])] {
         let files = sources(folder);
         let place = |module: &Module| {
             let child = module.strip_prefix(parent)?.first()?;
@@ -178,5 +178,5 @@ fn methods_stand_beside_their_type() {
         }
     }
     // A build starts from a catalog, which itself knows nothing of builds.
-    assert_eq!(strays, ["Catalog in build::loaded"]);
+    assert_eq!(strays, ["Catalog in pipeline::loaded"]);
 }

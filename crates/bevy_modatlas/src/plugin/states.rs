@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use bevy::state::state::FreelyMutableState;
 
-use crate::build::{self, Driver};
+use crate::loading::{self, Driver};
 use crate::settings::ModAtlasSystems;
 use crate::status::AtlasStatus;
 
@@ -26,7 +26,7 @@ pub(super) enum LoadEnd {
 /// Builds whenever `state` is entered.
 pub(super) fn load_during(state: impl States) -> Setup {
     Arc::new(move |app| {
-        app.add_systems(OnEnter(state.clone()), (build::start_loading, set_loading::<true>))
+        app.add_systems(OnEnter(state.clone()), (loading::start_loading, set_loading::<true>))
             .add_systems(OnExit(state.clone()), set_loading::<false>);
     })
 }

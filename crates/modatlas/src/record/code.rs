@@ -7,7 +7,6 @@ use foldhash::HashSet;
 use super::reading::{Reading, with_clips};
 use super::say::Says;
 use super::scope::Scope;
-use crate::build::plan::explain::{Step, StepKind};
 use crate::catalog::Catalog;
 use crate::catalog::inner::CatalogInner;
 use crate::common::digest::Digester;
@@ -15,6 +14,7 @@ use crate::common::glob::Globs;
 use crate::common::name::{BASE, split_layer};
 use crate::common::path::folder_of;
 use crate::format::definition::template::{fill, is_template};
+use crate::pipeline::plan::explain::{Step, StepKind};
 
 /// A `from` or a `pack` counts as it is written, if only the game's code can tell what it does.
 pub(super) fn add_unknowable(catalog: &CatalogInner, says: &mut Says) {

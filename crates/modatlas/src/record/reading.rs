@@ -7,10 +7,6 @@ use serde::Serialize;
 
 use super::scope::Scope;
 use super::value::hash_value;
-use crate::build::outline::{Outline, outlines};
-use crate::build::plan::explain::Step;
-use crate::build::plan::overrides::link::StepStatus;
-use crate::build::survey::Recall;
 use crate::catalog::Catalog;
 use crate::common::digest::{Digest, Digester};
 use crate::common::glob::literal_prefix;
@@ -18,6 +14,10 @@ use crate::common::name::{Name, split_layer};
 use crate::common::path::{folder_of, join};
 use crate::format::definition::Definition;
 use crate::format::definition::template::is_template;
+use crate::pipeline::outline::{Outline, outlines};
+use crate::pipeline::plan::explain::Step;
+use crate::pipeline::plan::overrides::link::StepStatus;
+use crate::pipeline::survey::Recall;
 use crate::platform::pace;
 use crate::stack::game::CodeDefinitions;
 

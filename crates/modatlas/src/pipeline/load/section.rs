@@ -1,0 +1,57 @@
+//! The pieces in which a cell is stored.
+
+use crate::common::size::Size;
+use crate::pipeline::groups::GroupRules;
+use crate::pipeline::store::Class;
+use crate::pixels::mipmap;
+
+/// Rows of a cell that are stored as one piece, in `spans`.
+pub(crate) struct Section {
+    /// Among its cell's sections.
+    pub number: u32,
+    pub class: Class,
+    pub content: Content,
+    pub level: u32,
+    pub top: u32,
+    /// In words and rows.
+    pub size: Size,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Content {
+    /// The full size has no border, and each smaller level has its own.
+    Texels,
+    /// With the border. A block is 4 words, so a row of them is as many words as it is texels wide. Each is stored
+    /// XOR the blank block, which makes blank ones zero, as blank texels are.
+    Blocks,
+    /// For each block of the full size, a word with a bit for each of its texels that counts as visible.
+    Mask,
+    /// One `f32`: what compression has left of the full size.
+    Decibels,
+}
+
+impl Section {
+    /// The sections in which a cell is stored: strips of the full size, then each smaller level, then what else blocks
+    /// need. Uncut, the page's first row of tall cells would be in memory twice before any was freed.
+    pub fn all_of(size: Size, rules: &GroupRules) -> impl Iterator<Item = Self> + use<> {
+        const TALL: u32 = 384;
+        const STRIP: u32 = 128;
+        let (padded, blocks, is_tall) = (rules.padded(size), rules.blocks, size[1] > TALL);
+        let (content, rows_in_one) = if blocks.is_some() { (Content::Blocks, 4) } else { (Content::Texels, 1) };
+        let in_rows = move |[width, height]: Size| [width, height / rows_in_one];
+        let [width, height] = if blocks.is_some() { in_rows(padded) } else { size };
+        let strip_rows = if is_tall { STRIP } else { height };
+        let class = move |strip| if is_tall { Class::of_strip(strip as usize) } else { Class::of_height(size[1]) };
+        let whole = move |content, level, size| Self { number: 0, class: class(0), content, level, top: 0, size };
+
+        let full_size = (0..height.div_ceil(strip_rows)).map(move |strip| {
+            let top = strip * strip_rows;
+            Self { class: class(strip), top, ..whole(content, 0, [width, strip_rows.min(height - top)]) }
+        });
+        let smaller =
+            (1..rules.mip_levels).map(move |level| whole(content, level, in_rows(mipmap::level_size(padded, level))));
+        let mask = blocks.and_then(|it| it.alpha_mask).map(|_| whole(Content::Mask, 0, padded.map(|side| side / 4)));
+        let decibels = blocks.and_then(|it| it.min_psnr).map(|_| whole(Content::Decibels, 0, [1, 1]));
+        (0..).zip(full_size.chain(smaller).chain(mask).chain(decibels)).map(|(number, it)| Self { number, ..it })
+    }
+}

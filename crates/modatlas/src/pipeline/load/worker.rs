@@ -1,0 +1,219 @@
+//! What each loading thread does.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::cell::{CellStore, Stored};
+use super::recall::remember;
+use super::schedule::Task;
+use super::workbench::Workbench;
+use crate::catalog::inner::FileId;
+use crate::common::digest::{Digest, Digester, hash_content};
+use crate::common::limits::Limits;
+use crate::common::name::Name;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::size::area;
+use crate::pipeline::form::Form;
+use crate::pipeline::inputs::Inputs;
+use crate::pipeline::plan::cost::Effort;
+use crate::pipeline::plan::recipes::{Op, Recipe, RecipeId, Recipes};
+use crate::pipeline::reserve::{FramePlace, Mutation};
+use crate::pipeline::survey::header::{Header, Verdict, verdict_key};
+use crate::pixels::Pixmap;
+use crate::pixels::decode;
+use crate::pixels::decode::error::guarded;
+use crate::pixels::edit::blend::{self, Placed};
+use crate::platform::memory::Piece;
+use crate::platform::pace::pause_before;
+use crate::stack::files::error::read_problem;
+
+/// A thread keeps more than this only while the frames are about as large.
+const KEPT_PIXELS: usize = 1 << 18;
+
+/// Where room is short, a thread keeps nothing of a frame that is larger.
+const LARGE_PIXELS: u64 = 1 << 21;
+
+/// How much of its frames a round of loading must make.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    /// They may still be reduced. Pixels are kept too, while they fit this many bytes of pages.
+    Sizes {
+        room: u64,
+    },
+    Pixels,
+}
+
+/// What one round of loading is to make.
+pub(crate) struct LoadJob<'a> {
+    pub inputs: &'a Inputs,
+    pub recipes: &'a Recipes,
+    pub store: &'a CellStore,
+    /// The pixels of promises, by their recipe.
+    pub supplied: &'a HashMap<Digest, Pixmap>,
+    pub need: Need,
+    /// Whether the frames may not fit the budget.
+    pub is_tight: bool,
+    /// Sorted.
+    pub wanted: &'a [(RecipeId, Form)],
+}
+
+/// What it has made, and found out.
+#[derive(Default)]
+pub(crate) struct Outputs {
+    pub stored: Vec<((Digest, Form), Stored)>,
+    /// Of the files that didn't decode, or not without a remark.
+    pub verdicts: Vec<(FileId, Verdict)>,
+    pub failed_mutations: Vec<(Name, Problem)>,
+}
+
+impl Outputs {
+    pub fn merge(mut self, other: Self) -> Self {
+        self.stored.extend(other.stored);
+        self.verdicts.extend(other.verdicts);
+        self.failed_mutations.extend(other.failed_mutations);
+        self
+    }
+}
+
+pub(super) struct Worker<'a> {
+    job: &'a LoadJob<'a>,
+    file: Vec<u8>,
+    spare: Pixmap,
+    bench: Workbench,
+    digester: Digester,
+    pub outputs: Outputs,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(job: &'a LoadJob<'a>) -> Self {
+        Self {
+            job,
+            file: Vec::new(),
+            spare: Pixmap::default(),
+            bench: Workbench::default(),
+            digester: Digester::default(),
+            outputs: Outputs::default(),
+        }
+    }
+
+    /// Follows one recipe, and returns its frame if that worked and other recipes need it. `kept` is
+    /// the file to decode, if it is in memory already.
+    pub async fn run(&mut self, task: Task, kept: Option<Piece>) -> Option<Arc<Pixmap>> {
+        let recipe = &self.job.recipes[task.recipe];
+        pause_before(Effort::of(recipe, self.job.recipes).work * 3).await;
+        let frame = self.draw(recipe, task.inputs?, kept)?;
+        pause_before(3 * area(frame.size())).await;
+        self.store(task.recipe, &frame);
+        // Otherwise each of many threads would hold two of the largest frames while it waits.
+        let may_keep = !self.job.is_tight || area(frame.size()) <= LARGE_PIXELS;
+        if !may_keep {
+            (self.bench, self.file) = Default::default();
+        }
+        if task.has_users {
+            return Some(Arc::new(frame));
+        }
+        if may_keep {
+            self.spare = frame;
+        }
+        None
+    }
+
+    fn draw(&mut self, recipe: &Recipe, mut inputs: Vec<Arc<Pixmap>>, kept: Option<Piece>) -> Option<Pixmap> {
+        match &recipe.op {
+            &Op::Decode { file, identity, ref header } => {
+                let (inputs, mut image) = (self.job.inputs, Pixmap::default());
+                let verdict: Verdict =
+                    self.decode(file, header, kept, &mut image).map_err(|it| inputs.catalog().blame(*it, file).into());
+                if let Some(shelf) = &inputs.shelf {
+                    shelf.add_note(verdict_key(identity, header, &mut self.digester), &verdict);
+                }
+                let image = verdict.is_ok().then_some(image);
+                self.outputs.verdicts.extend((!matches!(verdict, Ok(None))).then_some((file, verdict)));
+                image
+            }
+            Op::Given { image, .. } => Some((**image).clone()),
+            Op::Promised(_) => self.job.supplied.get(&recipe.digest).cloned(),
+            Op::Shape(shape, color) => Some(shape.draw(recipe.size, *color)),
+            Op::Edit(edit) => Some(edit.apply(&inputs[0], inputs.get(1).map(|mask| &**mask), recipe.size)),
+            Op::Composite(places) => {
+                let parts: Vec<_> =
+                    inputs.iter().zip(places).map(|(image, &(at, blend))| Placed { image, at, blend }).collect();
+                Some(blend::composite(recipe.size, &parts))
+            }
+            &Op::Mutate { ref name, ref mutation, index, total, scale } => {
+                let frame = Arc::unwrap_or_clone(inputs.swap_remove(0));
+                let mutated = mutate(frame, mutation, FramePlace { index, total, scale }, self.job.inputs.limits());
+                mutated
+                    .map_err(|problem| self.outputs.failed_mutations.push((name.clone(), problem.for_sprite(name))))
+                    .ok()
+            }
+        }
+    }
+
+    fn decode(&mut self, id: FileId, header: &Header, kept: Option<Piece>, image: &mut Pixmap) -> Verdict {
+        let catalog = self.job.inputs.catalog();
+        let (layer, file) = catalog.file(id);
+        if kept.is_none() {
+            let read = layer.files.read_into(file, catalog.largest_file(id.layer()), &mut self.file);
+            // What a file that is not as surveyed comes to must not be cached under the survey's hash.
+            if let Some(shelf) = &self.job.inputs.shelf
+                && (read.is_err() || header.content != Some(hash_content(&self.file)))
+            {
+                shelf.spoil();
+            }
+            read.map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
+        }
+        let bytes = kept.as_ref().map_or(&self.file[..], Piece::bytes);
+        let ([width, height], pixels) = (header.size, area(header.size) as usize);
+        // Fresh memory is untouched until it is decoded into, so a file that lies costs little.
+        *image = if pixels <= KEPT_PIXELS.max(self.spare.texels.len()) {
+            std::mem::take(&mut self.spare)
+        } else {
+            Pixmap::new(width, height)
+        };
+        image.reshape(header.size);
+        image.release_excess(KEPT_PIXELS);
+        guarded(|| decode::decode(bytes, &file.key, image))
+    }
+
+    fn store(&mut self, recipe: RecipeId, frame: &Pixmap) {
+        let &LoadJob { inputs, recipes, store, wanted, need, .. } = self.job;
+        let first = wanted.partition_point(|(other, _)| *other < recipe);
+        for &(_, form) in wanted[first..].iter().take_while(|(other, _)| *other == recipe) {
+            let rules = &inputs.groups[form.group];
+            let stored = self.bench.cut(frame, form, rules);
+            let is_kept = match need {
+                Need::Pixels => true,
+                // Encoding blocks in vain would cost more than decoding twice, and so would a third copy of a huge frame.
+                Need::Sizes { room } => {
+                    rules.blocks.is_none()
+                        && rules.bytes(stored.cell.size) <= (room / 4).max(4 * LARGE_PIXELS)
+                        && !store.has(stored.cell, inputs)
+                        && store.reserve(rules.bytes(stored.cell.size), room)
+                }
+            };
+            if is_kept {
+                self.bench.store(stored.cell, store, inputs);
+            }
+            if let Some(shelf) = &inputs.shelf {
+                remember(shelf, &recipes[recipe], form, &inputs.groups, stored, &mut self.digester);
+            }
+            self.outputs.stored.push(((recipes[recipe].digest, form), stored));
+        }
+        self.bench.release_excess(KEPT_PIXELS);
+    }
+}
+
+/// Runs the game's code, which may panic or return any size.
+fn mutate(mut frame: Pixmap, mutation: &Mutation, place: FramePlace, limits: &Limits) -> Result<Pixmap, Box<Problem>> {
+    if let Err(panic) = catch_unwind(AssertUnwindSafe(|| mutation(&mut frame, place))) {
+        let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let message = format!("the mutation panicked on frame {}: {}", place.index, words.unwrap_or("no message"));
+        return Err(Problem::new(ProblemCode::MutationPanicked, message).into());
+    }
+    limits.check_image(frame.size())?;
+    Ok(if area(frame.size()) == 0 { Pixmap::new(1, 1) } else { frame })
+}

@@ -1,0 +1,44 @@
+//! A sprite as the game reads it before packing.
+
+use crate::atlas::sprite::Sprite;
+use crate::common::name::WHITE;
+use crate::pipeline::inputs::Inputs;
+use crate::pipeline::load::cell::Lost;
+use crate::pipeline::load::frames::Frames;
+use crate::pipeline::pack::Unplaced;
+use crate::pipeline::plan::Plan;
+use crate::pipeline::resolve::built_in::{still, white};
+use crate::pipeline::resolve::describe::describe;
+use crate::pixels::{Filter, Pixmap};
+
+/// A sprite's untrimmed frames, between loading and packing.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LoadedSprite {
+    /// As it will be in the atlas, but neither reduced nor compressed, and each frame's `page` is its place in `images`.
+    pub sprite: Sprite,
+    /// One for each frame, and then for each of its team area's. Hidden texels have their visible neighbours' colour.
+    pub images: Vec<Pixmap>,
+    /// How its group samples it.
+    pub filter: Filter,
+}
+
+impl LoadedSprite {
+    /// `None` for a name that is unknown, broken, promised or not loaded.
+    pub(super) fn read(name: &str, plan: &Plan, frames: &mut Frames, inputs: &Inputs) -> Result<Option<Self>, Lost> {
+        if name == WHITE {
+            return Ok(Some(Self { sprite: still([1, 1]), images: vec![white()], filter: Filter::Nearest }));
+        }
+        let entry = plan.find(name).map(|id| &plan.entries[id]).filter(|entry| entry.promise().is_none());
+        let described =
+            entry.and_then(|it| describe(it, it.form.lossless(&inputs.groups), &plan.recipes, frames, inputs));
+        let Some(Unplaced { mut sprite, cells, group, .. }) = described else { return Ok(None) };
+        frames.read.extend(cells.iter().map(|stored| stored.cell.content));
+        for (page, frame) in (0..).zip(sprite.all_frames_mut()) {
+            (frame.page, frame.offset, frame.rect) = (page, [0, 0], [0, 0, frame.source_size[0], frame.source_size[1]]);
+        }
+        let images =
+            cells.iter().map(|stored| frames.store.restore(stored, inputs).ok_or(Lost)).collect::<Result<_, _>>()?;
+        Ok(Some(Self { sprite, images, filter: inputs.groups[group].filter }))
+    }
+}
