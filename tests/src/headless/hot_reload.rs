@@ -141,8 +141,8 @@ fn a_half_written_file_keeps_the_last_good_art_and_is_reported_until_the_next_sa
 fn saving_an_aseprite_file_is_enough() {
     const IMP: &str = "assets/images/imp.aseprite";
     let [first, second]: [&[u8]; 2] = [
-        include_bytes!("../../../fuzz/seeds/aseprite/rgba.aseprite"),
-        include_bytes!("../../../fuzz/seeds/aseprite/indexed.aseprite"),
+        include_bytes!("../../fuzz/seeds/aseprite/rgba.aseprite"),
+        include_bytes!("../../fuzz/seeds/aseprite/indexed.aseprite"),
     ];
     let game = GameFolder::new();
     let mut app = game.watch();

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 
 import { chromium } from "playwright-core";
 
-export const root = fileURLToPath(new URL("..", import.meta.url));
+export const root = fileURLToPath(new URL("../..", import.meta.url));
 /** In milliseconds. It is only so that a hang fails. */
 export const PATIENCE = 300_000;
 /** The site is also served in any such folder, as on a host that has one for each upload. */

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Tab } from "../site.js";
+import { Tab } from "./site.js";
 import { BLUE, GAME, RED, WHITE, assertShows, folderWith, host, install, load, png, visit, zip } from "./support.js";
 
 const WITH_ID = { ...GAME, "assets/modatlas-id.txt": "tanks-1f" };

@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { PNG } from "pngjs";
 
-import { modatlas, root } from "../site.js";
+import { modatlas, root } from "./site.js";
 import { BLUE, GAME, GREEN, RED, WHITE, assertShows, colorAt, eventually, folderWith, host, install, load, png, visit, zip } from "./support.js";
 
 const noise = (x, y) => [(x * 37 + y * 11) % 256, (x ^ y) % 256, (x * y) % 256, (x + 3 * y) % 256];

@@ -9,7 +9,7 @@ import { after, before } from "node:test";
 import { zipSync } from "fflate";
 import { PNG } from "pngjs";
 
-import { PATIENCE, Tab, launch, modatlas, serve } from "../site.js";
+import { PATIENCE, Tab, launch, modatlas, serve } from "./site.js";
 
 export const [RED, GREEN, BLUE, WHITE] = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]];
 

@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { PNG } from "pngjs";
 
-import { Tab, root } from "../site.js";
+import { Tab, root } from "./site.js";
 import { colorAt, eventually, host, png, screenshot, visit, zip } from "./support.js";
 
 const DESKTOP = { viewport: { width: 960, height: 600 } };

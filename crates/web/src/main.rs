@@ -37,7 +37,7 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("this crate lies in the repository")?;
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("this crate lies in the repository")?;
     let cargo = |words: &str| {
         let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
         command.args(words.split(' ')).arg("--manifest-path").arg(root.join("Cargo.toml"));

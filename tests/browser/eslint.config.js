@@ -11,7 +11,7 @@ export default [
   },
   {
     // The tests hand functions to a page, where the programs under test keep their state in globals.
-    files: ["web/**/*.js"],
+    files: ["tests/browser/**/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser, demo: "readonly", probe: "readonly" } },
     rules: js.configs.recommended.rules,
   },
