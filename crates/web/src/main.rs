@@ -38,20 +38,24 @@ struct Arguments {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("this crate lies in the repository")?;
-    let cargo = |words: &str| {
+    let cargo = |words: &str, target_dir: &Path| {
         let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
         command.args(words.split(' ')).arg("--manifest-path").arg(root.join("Cargo.toml"));
-        command.arg("--target-dir").arg(root.join("target"));
+        command.arg("--target-dir").arg(target_dir);
         command
     };
     add_target()?;
+    // Cargo locks a target folder, so with its own this build can run beside one for the desktop.
+    let target_dir = root.join("target/web/build");
     // Both packages always, so that Bevy has one set of features.
-    let mut build =
-        cargo("build --locked --package modatlas_demo --package modatlas_probe --features modatlas_probe/web");
+    let mut build = cargo(
+        "build --locked --package modatlas_demo --package modatlas_probe --features modatlas_probe/web",
+        &target_dir,
+    );
     build.args(["--target", TARGET]).args((!arguments.dev).then_some("--release"));
     run(build.args(arguments.programs.iter().flat_map(|program| ["--bin", program])))?;
 
-    let built = root.join("target").join(TARGET).join(if arguments.dev { "debug" } else { "release" });
+    let built = target_dir.join(TARGET).join(if arguments.dev { "debug" } else { "release" });
     for program in &arguments.programs {
         let site = root.join("target/web").join(program);
         let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
@@ -61,7 +65,7 @@ fn main() -> Result<()> {
 
         // `MODATLAS` is the path of a command that has been built already.
         let mut bundle = env::var_os("MODATLAS").map(Command::new).unwrap_or_else(|| {
-            let mut command = cargo("run --locked --package modatlas_cli --no-default-features");
+            let mut command = cargo("run --locked --package modatlas_cli --no-default-features", &root.join("target"));
             command.arg("--");
             command
         });
