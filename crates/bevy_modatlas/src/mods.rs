@@ -110,7 +110,7 @@ impl Mods {
         self.stack().map(|stack| stack.every_file(path)).into_iter().flatten()
     }
 
-    /// The layers' files, and their fingerprint for a save.
+    /// The layers' files.
     pub fn stack(&self) -> Option<&Stack> {
         self.catalog().map(Catalog::stack)
     }

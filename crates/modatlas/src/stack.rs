@@ -19,7 +19,6 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use index_vec::{IndexVec, index_vec};
-use xxhash_rust::xxh3::xxh3_64;
 
 use self::base::MissingBase;
 use self::files::Files;
@@ -66,7 +65,6 @@ pub(crate) struct StackInner {
     /// All the files of each, unless it can't be opened.
     files: Vec<Option<Arc<Files>>>,
     fallbacks: Vec<String>,
-    fingerprint: u64,
 }
 
 impl StackInner {
@@ -177,14 +175,11 @@ impl Stack {
         layering::add_mods(&mut layers, &mut found, &restrictions, game.forced_part);
 
         let fallbacks = found.iter().filter(|found| found.is_fallback).map(|found| found.info.id.clone()).collect();
-        let (mut mods, mut files, mut stored) = (Vec::new(), Vec::new(), String::new());
+        let (mut mods, mut files) = (Vec::new(), Vec::new());
         for found in found {
             match &found.info.state {
                 ModState::LeftOut(problem) => problems.push((**problem).clone()),
-                ModState::Loaded => {
-                    problems.extend(found.problems);
-                    stored.extend([&found.stored_as, "\n"]);
-                }
+                ModState::Loaded => problems.extend(found.problems),
                 _ => {}
             }
             files.push(found.files);
@@ -207,7 +202,6 @@ impl Stack {
             places,
             files,
             fallbacks,
-            fingerprint: xxh3_64(stored.as_bytes()),
         }))
     }
 
@@ -265,12 +259,6 @@ impl Stack {
     /// The settings in force: `atlas.ron`, and then the game's changes.
     pub fn settings(&self) -> &Settings {
         &self.0.installed.settings
-    }
-
-    /// A hash of the loaded mods' ids, versions and order, for a save to remember. It is the same
-    /// on every system and in every release.
-    pub fn fingerprint(&self) -> u64 {
-        self.0.fingerprint
     }
 
     /// The winning copy of a file.

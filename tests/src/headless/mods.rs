@@ -53,17 +53,17 @@ fn a_choice_that_has_nowhere_to_be_saved_is_refused() {
 }
 
 #[test]
-fn mods_chosen_for_a_match_are_not_saved_and_change_the_fingerprint() {
+fn mods_chosen_for_a_match_are_not_saved() {
     let game = two_mods();
     let mut app = game.load();
-    let players = app.mods().stack().unwrap().fingerprint();
+    let players = app.color("knight");
     app.mods().choose(["winter", "autumn"]);
     app.settle();
     assert_eq!(app.color("knight"), Some(GREEN));
-    assert_ne!(app.mods().stack().unwrap().fingerprint(), players);
+    assert_ne!(players, Some(GREEN));
     app.mods().use_players_choice();
     app.settle();
-    assert_eq!(app.mods().stack().unwrap().fingerprint(), players);
+    assert_eq!(app.color("knight"), players);
     assert!(!game.path(LOAD_ORDER).exists());
 }
 

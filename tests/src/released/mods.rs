@@ -18,8 +18,6 @@ fn the_stack_lists_mods_and_serves_their_files() {
     let folder = game_folder();
     let opened: Result<Stack, MissingBase> = Stack::open(&Game::at(folder.path()));
     let stack = opened.unwrap();
-    // Saves hold this number.
-    is!(u64, stack.fingerprint(), 6_891_759_062_125_971_422);
 
     let mods: &[ModInfo] = stack.mods();
     let find = |id: &str| mods.iter().find(|info| info.id == id).unwrap();

@@ -25,7 +25,7 @@ fn an_apk_gives_what_its_folders_do() {
     let (game, on_disk) = (apk_of(&fixture), fixture.stack());
     assert_same(&build_of(&game), &fixture.build());
     let stack = Stack::open(&game).unwrap();
-    assert_eq!((stack.fingerprint(), stack.list("")), (on_disk.fingerprint(), on_disk.list("")));
+    assert_eq!((listing(&stack), stack.list("")), (listing(&on_disk), on_disk.list("")));
     assert_eq!(stack.file("rules/game.txt").unwrap().read_text().unwrap(), "parted");
     assert!(stack.mods().iter().all(|info| info.source.path().is_none()), "none can be taken for a file to delete");
 }

@@ -76,7 +76,7 @@ fn a_bundle_gives_what_its_folders_do() {
     let game = Server::of(&fixture, &[]).game(&fixture);
     assert_same(&build_of(&game), &fixture.build());
     let (stack, on_disk) = (Stack::open(&game).unwrap(), fixture.stack());
-    assert_eq!((stack.fingerprint(), stack.list("")), (on_disk.fingerprint(), on_disk.list("")));
+    assert_eq!((listing(&stack), stack.list("")), (listing(&on_disk), on_disk.list("")));
     assert_eq!(ModRecord::new(&stack, ["**"]).unwrap(), ModRecord::new(&on_disk, ["**"]).unwrap());
 }
 

@@ -81,13 +81,6 @@ fn a_player_who_switched_one_download_off_keeps_the_other() {
 }
 
 #[test]
-fn a_saves_fingerprint_is_that_of_the_long_id() {
-    let stated = Fixture::new();
-    stated.manifest("any", &format!(r#"(id: "{OLD}")"#));
-    assert_eq!(with(&[(OLD, RED)]).stack().fingerprint(), stated.stack().fingerprint());
-}
-
-#[test]
 fn downloads_of_one_version_that_share_no_art_are_two_mods() {
     for names in [["tanks-m4a3e8", "tanks-t34a85"], ["winter v1.0 terrain", "winter v1.0 units"]] {
         let fixture = Fixture::new();

@@ -93,19 +93,6 @@ fn newly_found_mods_can_start_disabled() {
 }
 
 #[test]
-fn the_fingerprint_follows_ids_versions_and_order_and_nothing_else() {
-    let fixture = three_mods();
-    let first = fixture.stack().fingerprint();
-    // Saves hold this number, so its recipe must never change.
-    assert_eq!(first, xxhash_rust::xxh3::xxh3_64(b"a:0.0.0\nb:0.0.0\nc:0.0.0\n"));
-    fixture.dot("mods/a/images/x.png", RED).manifest("off", "").write(FILE, r#"(disabled: ["off"])"#);
-    assert_eq!(fixture.stack().fingerprint(), first);
-    assert_ne!(three_mods().write(FILE, r#"(order: ["b"])"#).stack().fingerprint(), first);
-    assert_ne!(three_mods().manifest("c", r#"(version: "1")"#).stack().fingerprint(), first);
-    assert_ne!(three_mods().manifest("c", r#"(id: "d")"#).stack().fingerprint(), first);
-}
-
-#[test]
 fn a_change_to_one_mod_touches_no_other_whose_id_starts_alike() {
     for (other, is_included) in [("tanks_v2", false), ("tanks_v2", true), ("tanks-2.0", true)] {
         let fixture = Fixture::new();

@@ -35,7 +35,7 @@ fn an_option_lies_over_its_mod_once_the_player_switches_it_on() {
     for fixture in games() {
         let atlas = fixture.build_clean();
         assert_eq!((names(&atlas), color(&atlas, "panel")), (vec!["panel", "tree"], RED));
-        let (before, fingerprint) = (fixture.stack(), fixture.stack().fingerprint());
+        let before = fixture.stack();
         assert_eq!(
             (before.list(""), before.mods()[0].parts[1].is_on),
             (vec!["images/panel.png", "images/tree.png", "mod.ron", "rules.ron"], false)
@@ -50,7 +50,7 @@ fn an_option_lies_over_its_mod_once_the_player_switches_it_on() {
         for file in [stack.file("rules.ron"), stack.file_in("m", "rules.ron")].map(Option::unwrap) {
             assert_eq!((file.mod_id(), file.path(), &*file.read_text().unwrap()), ("m", "Rules.ron", "dark"));
         }
-        assert!(stack.mods()[0].parts[1].is_loaded && stack.fingerprint() == fingerprint);
+        assert!(stack.mods()[0].parts[1].is_loaded);
     }
 }
 

@@ -262,3 +262,8 @@ pub fn varied_game() -> Fixture {
 pub fn build_of(game: &Game) -> Atlas {
     modatlas::build(game, &BuildOptions::default(), |_, _| {}).unwrap()
 }
+
+/// Each installed mod's id, version and state, in load order.
+pub fn listing(stack: &Stack) -> Vec<String> {
+    stack.mods().iter().map(|info| format!("{} {} {:?}", info.id, info.version, info.state)).collect()
+}

@@ -12,9 +12,8 @@ use crate::format::version;
 pub(crate) struct Naming {
     pub id: String,
     pub version: Version,
-    /// By the rule of format version 1, which dropped less. Players and manifests may still use it.
+    /// With only a dotted version dropped, as in `winter_v2`. Stored load orders and manifests may call the mod so.
     pub long_id: String,
-    pub long_version: Version,
     /// With nothing dropped but what a browser adds.
     pub whole: String,
     /// When the site took the file, in seconds.
@@ -32,12 +31,11 @@ impl Naming {
         let name = normalize(file_name);
         let (name, copy) = without_copy_number(name.strip_suffix(".zip").unwrap_or(&name).trim());
         let name = without_branch(name, &["-main", "-master"]);
-        let (long_id, long_version) = split_dotted_version(name).unwrap_or((name, Version::new(0, 0, 0)));
+        let (long_id, version) = split_dotted_version(name).unwrap_or((name, Version::new(0, 0, 0)));
         let mut naming = Self {
             id: String::new(),
-            version: long_version.clone(),
+            version,
             long_id: long_id.trim_end_matches([' ', '-']).to_owned(),
-            long_version,
             whole: name.to_owned(),
             uploaded: None,
             site_number: None,
@@ -52,6 +50,16 @@ impl Naming {
     /// Whether an author has put a version into it.
     pub fn has_version(&self) -> bool {
         !self.is_dated && self.version != Version::new(0, 0, 0)
+    }
+
+    /// Whether that version has a dot, which no mere count has.
+    pub fn has_dotted_version(&self) -> bool {
+        self.has_version() && split_dotted_version(&self.whole).is_some_and(|(_, dotted)| dotted == self.version)
+    }
+
+    /// Whether it ends in what is no part of any id, as `winter-1.9` does and `tanks_v2` may not.
+    pub fn is_plainly_a_download(&self) -> bool {
+        self.site_number.is_some() || split_dotted_version(&self.whole).is_some_and(|(_, dotted)| dotted.pre.is_empty())
     }
 
     /// With the site's number, for where two mods share a name.

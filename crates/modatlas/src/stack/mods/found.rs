@@ -32,8 +32,6 @@ pub(crate) struct Found {
     pub given_id: Option<String>,
     /// Whether the player has rolled back from it.
     pub is_undone: bool,
-    /// The id and version that format version 1 gave it, which saves remember.
-    pub stored_as: String,
     /// Whether it is used because the player has switched a newer download off.
     pub is_fallback: bool,
     pub image_folders: ImageFolders,
@@ -71,7 +69,7 @@ pub(crate) async fn open(source: Source, directory: Option<usize>, game: &Game, 
         ids: <_>::default(),
     };
     let image_folders = layout.image_folders.clone();
-    let (manifest, problems, stored_as, is_fallback, pieces) = Default::default();
+    let (manifest, problems, is_fallback, pieces) = Default::default();
     let mut found = Found {
         info,
         manifest,
@@ -79,7 +77,6 @@ pub(crate) async fn open(source: Source, directory: Option<usize>, game: &Game, 
         plain_id: String::new(),
         given_id: None,
         is_undone: false,
-        stored_as,
         is_fallback,
         image_folders,
         files: None,
@@ -139,10 +136,7 @@ impl Found {
     }
 
     fn settle_id(&mut self, mut naming: Naming) {
-        let (id, version) = (self.manifest.id.as_ref(), self.manifest.version());
-        self.stored_as =
-            format!("{}:{}", id.unwrap_or(&naming.long_id), version.as_ref().unwrap_or(&naming.long_version));
-        if id.is_none() {
+        if self.manifest.id.is_none() {
             // `winter_v2` is no copy of `winter` if it names that mod.
             let names_it = self.manifest.mentions(&naming.id) || self.manifest.conflicts.contains(&naming.id);
             if names_it || naming.id == BASE {
@@ -161,7 +155,7 @@ impl Found {
         self.info.id = id;
     }
 
-    /// The id that format version 1 gave this copy, where that is another.
+    /// The id that names this download and no other of its mod, if there is one.
     pub fn long_id(&self) -> Option<&str> {
         Some(self.naming.as_ref()?.long_id.as_str()).filter(|long| *long != self.info.id)
     }

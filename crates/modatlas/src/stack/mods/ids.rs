@@ -12,8 +12,7 @@ use crate::format::manifest::file_name::Naming;
 /// It is for when the installed mods are not known.
 pub(super) fn id_of_download(written: &str) -> Option<String> {
     let naming = Naming::of(written);
-    let has_plain_version = naming.long_id != naming.whole && naming.long_version.pre.is_empty();
-    (written.ends_with(".zip") || has_plain_version || naming.site_number.is_some()).then_some(naming.id)
+    (written.ends_with(".zip") || naming.is_plainly_a_download()).then_some(naming.id)
 }
 
 #[derive(Clone, Default)]
