@@ -33,7 +33,7 @@ pub struct Atlas {
     pub mods: Vec<String>,
     /// All that went wrong, errors first.
     pub problems: Vec<Problem>,
-    /// Whether this very atlas was built before, and all of it was read from the cache.
+    /// Whether the cache had every frame, so that no image was decoded but for the game's mutations.
     pub from_cache: bool,
     /// What the cache lacked of this atlas, which is not on disk until it is written.
     pub cache_write: Option<CacheWrite>,

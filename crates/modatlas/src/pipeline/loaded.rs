@@ -184,7 +184,7 @@ impl Loaded {
                 Some(drawn) => drawn,
                 None => {
                     self.planned().await?;
-                    Drawn::new(&mut self.loader, &mut self.key, wants_basis).await?
+                    Drawn::new(&mut self.loader, self.key, wants_basis).await?
                 }
             };
             let Loader { inputs, survey, .. } = &self.loader;

@@ -111,7 +111,7 @@ fn no_change_leaves_the_cache_stale() {
         keep(fixture.build());
         change(&mut fixture);
         let next = fixture.build();
-        assert!(!next.from_cache, "{what}");
+        assert!(next.cache_write.is_some(), "{what}");
         assert_same(&next, &uncached(&fixture, |_| {}));
     }
 }
@@ -130,9 +130,9 @@ fn no_change_of_reservations_leaves_the_cache_stale() {
     ];
     for is_warm in [false, true] {
         for reserve in reservations {
-            let atlas = keep(fixture.build_with(reserve));
-            assert_eq!(atlas.from_cache, is_warm);
-            assert_same(&atlas, &uncached(&fixture, reserve));
+            let atlas = fixture.build_with(reserve);
+            assert_eq!(atlas.cache_write.is_none(), is_warm);
+            assert_same(&keep(atlas), &uncached(&fixture, reserve));
         }
     }
 }
@@ -204,24 +204,24 @@ fn the_alpha_mask_follows_its_threshold_through_the_cache() {
 }
 
 #[test]
-fn mutations_always_run_and_their_output_is_in_the_key() {
+fn mutations_always_run_and_their_output_is_never_stale() {
     let fixture = cached_game();
     let runs = Arc::new(AtomicUsize::new(0));
-    for (round, (paint, is_warm)) in [(RED, false), (RED, true), (BLUE, false), (BLUE, true)].into_iter().enumerate() {
+    for (round, paint) in [RED, RED, BLUE, BLUE].into_iter().enumerate() {
         let counter = runs.clone();
         let painted = Request::new("flat").mutate(move |frame, _| {
             counter.fetch_add(1, SeqCst);
             frame.pixels_mut()[0] = paint;
         });
         let atlas = keep(fixture.build_with(|it| _ = it.add("painted", painted.clone())));
-        assert_eq!((atlas.from_cache, color(&atlas, "painted"), runs.load(SeqCst)), (is_warm, paint, round + 1));
+        assert_eq!((atlas.from_cache, color(&atlas, "painted"), runs.load(SeqCst)), (round > 0, paint, round + 1));
     }
 }
 
 #[test]
-fn supplied_pixels_are_in_the_key() {
+fn supplied_pixels_are_never_stale() {
     let fixture = cached_game();
-    for (paint, is_warm) in [(RED, false), (RED, true), (BLUE, false)] {
+    for (paint, is_warm) in [(RED, false), (RED, true), (BLUE, true)] {
         let mut loaded = fixture.load(|it| _ = it.promise("baked", [4.0; 2], 1.0));
         assert_eq!(loaded.read(&["flat"]).unwrap()[0].as_ref().unwrap().images, [solid(4, 4, RED)]);
         loaded.supply("baked", Ok(solid(4, 4, paint)));
@@ -258,10 +258,11 @@ fn a_truncated_or_bit_flipped_entry_ends_in_a_correct_load_and_is_replaced() {
         for damaged in [&flipped[..], &whole[..at]] {
             entries(&fixture).into_iter().for_each(|mended| fs::remove_file(mended).unwrap());
             fs::write(&path, damaged).unwrap();
-            let atlas = keep(fixture.build());
-            assert!(!atlas.from_cache, "byte {at}");
-            assert_same(&atlas, &cold);
-            assert!(fixture.build().from_cache, "byte {at}");
+            let atlas = fixture.build();
+            assert!(atlas.cache_write.is_some(), "byte {at}");
+            assert_same(&keep(atlas), &cold);
+            let next = fixture.build();
+            assert!(next.from_cache && next.cache_write.is_none(), "byte {at}");
         }
     }
 }
@@ -373,7 +374,7 @@ fn only_what_a_change_affects_is_written() {
         let atlas = keep(fixture.build());
         assert_same(&atlas, &uncached(&fixture, |_| {}));
         assert_eq!((bytes(&fixture) - before) / (16 << 10), sprites);
-        assert!(!atlas.from_cache && fixture.build().from_cache);
+        assert_eq!([atlas.from_cache, fixture.build().from_cache], [sprites == 0, true]);
     };
     fixture.write("mods/load_order.ron", r#"(disabled: ["b"])"#);
     written(41);

@@ -29,10 +29,10 @@ impl Drawn {
         })
     }
 
-    /// `key` gains what the game's code came to. Without a cache, the findings are made only if they are wanted.
-    pub async fn new(loader: &mut Loader, key: &mut Option<Digest>, wants_findings: bool) -> Result<Self, BuildError> {
-        let needs_code = key::needs_code(&loader.inputs);
-        let wants_findings = wants_findings || key.is_some() && !needs_code;
+    /// Without a cache, the findings are made only if they are wanted.
+    pub async fn new(loader: &mut Loader, key: Option<Digest>, wants_findings: bool) -> Result<Self, BuildError> {
+        let blueprint_key = if key::needs_code(&loader.inputs) { None } else { key };
+        let wants_findings = wants_findings || blueprint_key.is_some();
         let (resolved, findings) = loop {
             let packed = fit(loader, |plan, _| plan.packed()).await?;
             let mut findings =
@@ -44,17 +44,13 @@ impl Drawn {
             }
         };
         let Resolved { pages, layout, contents, mut new_chunks } = resolved;
-        let (Loader { inputs, plan, frames, .. }, mut from_cache) = (&*loader, false);
-        if let Some((shelf, key)) = inputs.shelf.as_ref().zip(key.as_mut()) {
-            let blueprint = (!needs_code).then(|| blueprint::write(&layout, &contents, &findings)).flatten();
-            if blueprint.is_none() {
-                *key = key::with_code(*key, plan, frames, inputs);
-                shelf.add_note(*key, &());
-            }
-            let is_known = shelf.has(*key);
-            new_chunks.extend(blueprint.filter(|_| !is_known).map(|piece| (*key, piece)));
-            from_cache = is_known && !frames.has_missed;
+        let shelf = loader.inputs.shelf.as_ref();
+        if let Some((shelf, key)) = shelf.zip(blueprint_key)
+            && !shelf.has(key)
+        {
+            new_chunks.extend(blueprint::write(&layout, &contents, &findings).map(|bytes| (key, bytes)));
         }
+        let from_cache = shelf.is_some() && !loader.frames.has_missed;
         Ok(Self { pages, contents, findings, from_cache, new_chunks })
     }
 }

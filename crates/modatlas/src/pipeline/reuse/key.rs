@@ -3,7 +3,6 @@
 use crate::cache::shelf::Shelf;
 use crate::common::digest::{Digest, Digester, Raw, hash_content};
 use crate::pipeline::inputs::Inputs;
-use crate::pipeline::load::frames::Frames;
 use crate::pipeline::options::BuildOptions;
 use crate::pipeline::plan::Plan;
 use crate::pipeline::reserve::{Reservation, Reservations};
@@ -63,13 +62,4 @@ pub(crate) fn needs_code(inputs: &Inputs) -> bool {
     };
     let Reservations { explicit, data_checks, globs: _, earlier: _ } = &inputs.reservations;
     explicit.values().any(is_code) || !data_checks.is_empty() || !inputs.extra.is_empty()
-}
-
-/// Adds what the game's code came to.
-pub(crate) fn with_code(key: Digest, plan: &Plan, frames: &Frames, inputs: &Inputs) -> Digest {
-    let drawn = plan.entries.iter().filter(|entry| entry.is_mutated || entry.promise().is_some());
-    let outputs: Vec<_> = drawn
-        .map(|entry| (&entry.name, frames.cells(entry, entry.form, &plan.recipes), frames.failure(entry)))
-        .collect();
-    Digester::default().of(&(Raw(key), outputs, &inputs.extra, &frames.gave_way, plan.problems.to_vec()))
 }
