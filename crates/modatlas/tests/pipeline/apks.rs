@@ -36,7 +36,7 @@ fn choices_and_installed_mods_go_to_the_home_and_start_from_the_apks() {
     let game = apk_of(&fixture);
     let mut order = LoadOrder::in_force(&game, &mut Vec::new()).unwrap();
     order.disable("careless");
-    order.save(&game).unwrap();
+    order.write(&game).unwrap();
     assert_eq!(LoadOrder::read(fixture.path("files/mods/load_order.ron")).unwrap().disabled(), ["off", "careless"]);
 
     let installer = Installer::new(&game);

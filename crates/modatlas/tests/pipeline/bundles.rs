@@ -98,7 +98,7 @@ fn a_mod_that_is_off_is_listed_but_not_fetched_until_it_is_switched_on() {
 
     let mut order = LoadOrder::in_force(&game, &mut Vec::new()).unwrap();
     order.enable("off");
-    order.save(&game).unwrap();
+    order.write(&game).unwrap();
     assert_eq!(Stack::open(&game).unwrap().file_in("off", "rules/game.txt").unwrap().read_text().unwrap(), "off");
     assert_eq!(server.take_asked(), own);
 }

@@ -331,7 +331,7 @@ fn a_home_takes_over_from_a_folder_that_can_not_be_written() {
 
     let mut order = fixture.stack().load_order().clone();
     order.disable("m");
-    order.save(&fixture.game).unwrap();
+    order.write(&fixture.game).unwrap();
     assert_eq!(
         (fixture.build().mods.concat(), LoadOrder::read(fixture.path("user/mods/load_order.ron")).unwrap()),
         ("z".into(), order)
@@ -521,7 +521,7 @@ fn a_choice_stays_with_its_file_when_a_namesake_is_placed_beside_it() {
         }
         let mut order = fixture.stack().load_order().clone();
         order.disable("skins");
-        order.save(&fixture.game).unwrap();
+        order.write(&fixture.game).unwrap();
         assert_eq!(names(&fixture.dot("mods/skins/images/z.png", RED).build_clean()), ["z"], "{file}");
     }
 }

@@ -70,6 +70,8 @@ fn a_file_that_does_not_parse_is_reported_and_never_overwritten_unasked() {
     assert_eq!(fs::read_to_string(fixture.path(FILE)).unwrap(), text);
     LoadOrder::default().overwrite(fixture.path(FILE)).unwrap();
     fixture.build_clean();
+    LoadOrder::default().overwrite(&fixture.write(FILE, text).game).unwrap();
+    fixture.build_clean();
 }
 
 #[test]
@@ -133,7 +135,7 @@ fn a_save_keeps_what_others_have_changed_since_the_file_was_read() {
     one.set_option("a", "x", true);
     other.disable("b");
     other.set_option("a", "y", false);
-    one.save(&fixture.game).unwrap();
+    one.write(&fixture.game).unwrap();
     other.write(fixture.path(FILE)).unwrap();
     let saved = LoadOrder::read(fixture.path(FILE)).unwrap();
     assert_eq!((saved.order().concat(), saved.disabled().concat()), ("cab".into(), "b".into()));
@@ -142,7 +144,7 @@ fn a_save_keeps_what_others_have_changed_since_the_file_was_read() {
     // A change counts though it seems to change nothing, and counts only once.
     other.disable("c");
     one.enable("b");
-    [&one, &other].iter().for_each(|order| order.save(&fixture.game).unwrap());
+    [&one, &other].iter().for_each(|order| order.write(&fixture.game).unwrap());
     assert_eq!(LoadOrder::read(fixture.path(FILE)).unwrap().disabled(), ["c"]);
 }
 
@@ -152,11 +154,11 @@ fn a_file_that_was_absent_is_known_under_another_spelling_of_its_path() {
     let path = fixture.dot("assets/images/a.png", RED).path("assets").join("..").join(FILE);
     let [mut one, mut other] = [(); 2].map(|()| LoadOrder::read(&path).unwrap());
     one.disable("a");
-    one.save(&fixture.game).unwrap();
+    one.write(&fixture.game).unwrap();
     std::fs::remove_file(fixture.path(FILE)).unwrap();
     one.disable("b");
     other.disable("c");
-    [one, other].iter().for_each(|order| order.save(&fixture.game).unwrap());
+    [one, other].iter().for_each(|order| order.write(&fixture.game).unwrap());
     assert_eq!(LoadOrder::read(path).unwrap().disabled(), ["b", "c"]);
 }
 
@@ -167,7 +169,7 @@ fn saves_in_several_threads_lose_nothing() {
         for number in 0..8 {
             let mut order = LoadOrder::read(fixture.path(FILE)).unwrap();
             order.disable(&format!("m{number}"));
-            scope.spawn(move || order.save(&fixture.game).unwrap());
+            scope.spawn(move || order.write(&fixture.game).unwrap());
         }
     });
     assert_eq!(LoadOrder::read(fixture.path(FILE)).unwrap().disabled().len(), 8);
@@ -177,7 +179,7 @@ fn saves_in_several_threads_lose_nothing() {
 fn another_file_gets_all_of_the_choices() {
     let fixture = three_mods();
     fixture.write(FILE, r#"(disabled: ["a"])"#).write("profile.ron", r#"(disabled: ["b"])"#);
-    LoadOrder::read(fixture.path("profile.ron")).unwrap().save(&fixture.game).unwrap();
+    LoadOrder::read(fixture.path("profile.ron")).unwrap().write(&fixture.game).unwrap();
     assert_eq!(fixture.build().mods, ["a", "c"]);
 }
 

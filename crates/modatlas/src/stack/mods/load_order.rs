@@ -70,6 +70,23 @@ impl PartialEq for LoadOrder {
 
 impl Eq for LoadOrder {}
 
+/// Where a load order is written. A path and a `&Game` both convert to it.
+pub struct Destination(Game);
+
+impl<P: AsRef<Path>> From<P> for Destination {
+    fn from(path: P) -> Self {
+        let mut game = Game::new("");
+        game.load_order_path = Some(path.as_ref().to_owned());
+        Self(game)
+    }
+}
+
+impl From<&Game> for Destination {
+    fn from(game: &Game) -> Self {
+        Self(game.clone())
+    }
+}
+
 /// What has been done to a load order, and is still to be done to its file.
 #[derive(Clone, Debug)]
 pub struct Changes {
@@ -80,7 +97,7 @@ pub struct Changes {
 impl Changes {
     /// Makes them to the file of `game`, one after another, and returns what that holds then.
     pub fn save_all(all: &[Self], game: &Game) -> Result<LoadOrder, LoadOrderError> {
-        rewrite_for(game, |order| all.iter().for_each(|changes| order.replay(changes.ids.as_ref(), &changes.list)))
+        rewrite(game, false, |order| all.iter().for_each(|changes| order.replay(changes.ids.as_ref(), &changes.list)))
     }
 }
 
@@ -157,46 +174,34 @@ impl LoadOrder {
 
     /// Makes its changes to the file, atomically. If it was not read from there, the file gets all of its choices.
     /// One that doesn't parse is left as it is.
-    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), LoadOrderError> {
-        let path = path.as_ref();
-        let read = || {
-            let bytes = bytes_at(path, Limits::default().text_bytes)?.unwrap_or_default();
-            Ok((Self::parse(&bytes, path, &mut Vec::new())?, bytes))
-        };
-        self.save_with(path, |file| is_same_file(file, path), |change| rewrite(path, read, change))
+    ///
+    /// `to` is a path, or a `&Game` for wherever that keeps the file, which may be its [home](Game::with_home).
+    pub fn write(&self, to: impl Into<Destination>) -> Result<(), LoadOrderError> {
+        self.save(&to.into().0, false)
     }
 
-    /// As [`write`](Self::write), where `game` keeps the file, which may be its [home](Game::with_home).
-    pub fn save(&self, game: &Game) -> Result<(), LoadOrderError> {
+    /// As [`write`](Self::write), but replaces whatever the file holds now. Ask the player first.
+    pub fn overwrite(&self, to: impl Into<Destination>) -> Result<(), LoadOrderError> {
+        self.save(&to.into().0, true)
+    }
+
+    fn save(&self, game: &Game, is_forced: bool) -> Result<(), LoadOrderError> {
         let path = game.load_order_file().ok_or(LoadOrderError::NoPath)?;
-        let is_own = |file: &Path| game.keeps_load_order_at(file) || is_same_file(file, &path);
-        self.save_with(&path, is_own, |change| rewrite_for(game, change))
-    }
-
-    /// Writes the file atomically, whatever it holds now. Ask the player first.
-    pub fn overwrite(&self, path: impl AsRef<Path>) -> Result<(), LoadOrderError> {
-        let path = path.as_ref();
-        let anew = |_: &dyn Fn(&mut Self)| rewrite(path, || Ok(Default::default()), |order| order.copy_choices(self));
-        self.save_with(path, |file| is_same_file(file, path), anew)
-    }
-
-    /// `is_own` says whether the file that it was read from is the one that `rewrite` changes.
-    fn save_with(
-        &self,
-        path: &Path,
-        is_own: impl Fn(&Path) -> bool,
-        rewrite: impl FnOnce(&dyn Fn(&mut Self)) -> Result<Self, LoadOrderError>,
-    ) -> Result<(), LoadOrderError> {
         let mut unsaved = self.journal.open();
-        match &unsaved.file {
-            Some(file) if is_own(file) => _ = rewrite(&|order| order.replay(self.ids.as_ref(), &unsaved.changes))?,
-            Some(_) => return rewrite(&|order| order.copy_choices(self)).map(drop),
-            None => {
-                rewrite(&|order| order.copy_choices(self))?;
-                unsaved.file = Some(path.to_owned());
+        let is_own_file = |file: &PathBuf| game.keeps_load_order_at(file) || is_same_file(file, &path);
+        let was_read_there = unsaved.file.as_ref().is_some_and(is_own_file);
+        rewrite(game, is_forced, |order| {
+            if was_read_there && !is_forced {
+                order.replay(self.ids.as_ref(), &unsaved.changes);
+            } else {
+                order.copy_choices(self);
             }
+        })?;
+        // After a copy to another file, its own still lacks the changes.
+        if was_read_there || unsaved.file.is_none() {
+            unsaved.file.get_or_insert(path);
+            unsaved.changes.clear();
         }
-        unsaved.changes.clear();
         Ok(())
     }
 
@@ -429,23 +434,16 @@ impl LoadOrder {
     }
 }
 
-fn rewrite_for(game: &Game, change: impl FnOnce(&mut LoadOrder)) -> Result<LoadOrder, LoadOrderError> {
+/// Reads, changes and writes while no other thread or process does. If it `is_forced`, it starts from an empty file.
+fn rewrite(game: &Game, is_forced: bool, change: impl FnOnce(&mut LoadOrder)) -> Result<LoadOrder, LoadOrderError> {
     let path = game.load_order_destination().ok_or(LoadOrderError::NoPath)?;
-    rewrite(&path, || LoadOrder::in_force_with_bytes(game, &mut Vec::new()), change)
-}
-
-/// Reads, changes and writes while no other thread or process does. `read` gives the choices and their file's bytes.
-fn rewrite(
-    path: &Path,
-    read: impl FnOnce() -> Result<(LoadOrder, Vec<u8>), LoadOrderError>,
-    change: impl FnOnce(&mut LoadOrder),
-) -> Result<LoadOrder, LoadOrderError> {
     // Through a link, to the file that it stands for.
-    let path = disk::resolve(path).unwrap_or_else(|_| path.to_owned());
+    let path = disk::resolve(&path).unwrap_or(path);
     let failed = |source| LoadOrderError::Io { path: path.clone(), source };
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let _lock = disk::create_dir_all(folder).and_then(|()| Lock::on_folder(folder)).map_err(failed)?;
-    let (mut order, bytes) = read()?;
+    let (mut order, bytes) =
+        if is_forced { Default::default() } else { LoadOrder::in_force_with_bytes(game, &mut Vec::new())? };
     change(&mut order);
     order.text_over(&bytes).and_then(|text| disk::replace(&path, text.as_bytes())).map_err(failed)?;
     Ok(order)
