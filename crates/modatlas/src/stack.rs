@@ -26,6 +26,7 @@ use self::game::Game;
 use self::installed::{Installed, Player};
 use self::layer::Layer;
 use self::layer_file::LayerFile;
+use self::mods::choices::Choices;
 use self::mods::ids::Ids;
 use self::mods::load_order::LoadOrder;
 use self::mods::{ModInfo, ModState, arrange};
@@ -164,14 +165,14 @@ impl Stack {
     ) -> Self {
         player.order.know(&installed.ids);
         let mut problems = [&installed.problems[..], &player.problems].concat();
-        let (ids, order, version) = (&installed.ids, &player.order, installed.version());
+        let choices = Choices::new(&player.order, game, &installed.ids);
         let found = installed.mods.iter().filter(|found| !(game.skips_installed && found.info.is_managed));
-        let mut found = arrange::arrange(found.cloned().collect(), ids, order, game, version, &refused, &mut problems);
+        let mut found =
+            arrange::arrange(found.cloned().collect(), &choices, installed.version(), &refused, &mut problems);
         let (base, folders) = (installed.base.clone(), installed.base_folders.clone());
         let mut layers = index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders)];
-        layering::switch_parts(&mut found, order, game, ids, &mut problems);
-        let only = only_in_force(order, game, ids);
-        let restrictions = layering::restrictions(&only, &installed.renames, &mut problems);
+        layering::switch_parts(&mut found, &choices, &mut problems);
+        let restrictions = layering::restrictions(&choices.only, &installed.renames, &mut problems);
         layering::add_mods(&mut layers, &mut found, &restrictions, game.forced_part);
 
         let fallbacks = found.iter().filter(|found| found.is_fallback).map(|found| found.info.id.clone()).collect();
@@ -194,7 +195,7 @@ impl Stack {
             seen,
             player,
             layers,
-            only,
+            only: choices.only,
             layer_ids,
             refused,
             problems,
@@ -304,15 +305,6 @@ impl Stack {
     fn find<'a>(&'a self, mod_id: &'a str, files: &'a Files, key: &str) -> Option<LayerFile<'a>> {
         Some(LayerFile { mod_id, files, file: files.get(key)?, game: &self.0.game })
     }
-}
-
-fn only_in_force(player: &LoadOrder, game: &Game, ids: &Ids) -> BTreeMap<String, Vec<String>> {
-    let of_player = layering::by_id(&player.only, ids).map(|(id, globs)| (id.to_owned(), Some(globs.clone())));
-    let mut only: BTreeMap<_, _> = of_player.collect();
-    if game.chosen_mods.is_some() {
-        only.extend(game.chosen_only.clone());
-    }
-    only.into_iter().filter_map(|(id, globs)| Some((id, globs?))).collect()
 }
 
 impl std::fmt::Debug for Stack {

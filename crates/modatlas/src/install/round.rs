@@ -18,6 +18,7 @@ use crate::stack::files::source::Source;
 use crate::stack::game::Game;
 use crate::stack::installed::{Installed, Player};
 use crate::stack::mods::arrange::arrange;
+use crate::stack::mods::choices::Choices;
 use crate::stack::mods::found::Found;
 use crate::stack::mods::namesakes::Namesakes;
 use crate::stack::mods::store::{self, Entry, Store, Zip};
@@ -67,17 +68,17 @@ impl<'a> Round<'a> {
         _ = store.tidy(&lock);
         let newest = store.newest().map_err(at(&store.folder))?;
         let installed = in_pool(game.threads, async || Installed::find(game).await).await?;
-        let choices = Player::read(game).order;
+        let order = Player::read(game).order;
         let mut copies: HashMap<String, Vec<ModInfo>> = HashMap::default();
-        let (mods, version) = (installed.mods.clone(), installed.version());
-        let arranged = arrange(mods, &installed.ids, &choices, game, version, &[], &mut Vec::new());
+        let choices = Choices::new(&order, game, &installed.ids);
+        let arranged = arrange(installed.mods.clone(), &choices, installed.version(), &[], &mut Vec::new());
         for Found { info, .. } in arranged.into_iter().chain(installed.undone.iter().cloned()) {
             copies.entry(info.id.clone()).or_default().push(info);
         }
         let entries: BTreeMap<_, _> = (0..).zip(newest.entries).collect();
         Ok(Self {
             places: entries.iter().map(|(&place, entry)| (store.path(&entry.current), place)).collect(),
-            namesakes: Namesakes::of(installed.mods.iter().chain(&installed.undone), &choices),
+            namesakes: Namesakes::of(installed.mods.iter().chain(&installed.undone), &order),
             number: newest.number,
             arrivals: Vec::new(),
             changed: HashSet::default(),

@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
-use super::game::{Game, LOAD_ORDER_FILE};
+use super::game::LOAD_ORDER_FILE;
 use super::layer::Layer;
 use super::mods::ModState;
+use super::mods::choices::Choices;
 use super::mods::found::Found;
-use super::mods::ids::Ids;
-use super::mods::load_order::LoadOrder;
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, normalize};
@@ -20,39 +19,20 @@ use crate::format::manifest::Manifest;
 use crate::format::renames::Renames;
 use crate::format::version::Requirement;
 
-/// Sets each part's switch, from the player's options and then from those of a match.
-pub(super) fn switch_parts(
-    mods: &mut [Found],
-    player: &LoadOrder,
-    game: &Game,
-    ids: &Ids,
-    problems: &mut Vec<Problem>,
-) {
-    let mut switches = HashMap::default();
-    let of_match = Some(&game.chosen_options).filter(|_| game.chosen_mods.is_some());
-    for options in [&player.options].into_iter().chain(of_match) {
-        for (id, folders) in by_id(options, ids) {
-            switches.extend(folders.iter().map(|(folder, &is_on)| ((id, &**folder), is_on)));
-        }
-    }
-    let chosen: HashMap<_, _> = by_id(&player.options, ids).collect();
+/// Sets each part's switch.
+pub(super) fn switch_parts(mods: &mut [Found], choices: &Choices, problems: &mut Vec<Problem>) {
     for Found { info, .. } in mods {
         let is_option =
             |folder: &&String| info.parts.iter().any(|part| part.option.is_some() && part.folder == **folder);
-        let mut folders = chosen.get(&*info.id).into_iter().flat_map(|folders| folders.keys());
+        let mut folders = choices.options.get(&info.id).into_iter().flat_map(|folders| folders.keys());
         if let Some(folder) = folders.find(|folder| !is_option(folder)).filter(|_| info.state == ModState::Loaded) {
             let note = Problem::new(ProblemCode::NameDoubtful, format!("`{}` has no option `{folder}`", info.id));
             problems.push(note.with_hint("an option goes by its part's folder").in_file(LOAD_ORDER_FILE));
         }
         for part in info.parts.iter_mut().filter(|part| part.option.is_some()) {
-            part.is_on = switches.get(&(&*info.id, &*part.folder)).copied().unwrap_or(part.is_on);
+            part.is_on = choices.option(&info.id, &part.folder).unwrap_or(part.is_on);
         }
     }
-}
-
-/// An entry under a mod's own id comes last, and so counts for more than one under a long id.
-pub(super) fn by_id<'a, T>(entries: &'a BTreeMap<String, T>, ids: &'a Ids) -> impl Iterator<Item = (&'a str, &'a T)> {
-    entries.iter().rev().map(|(id, entry)| (ids.resolve(id), entry))
 }
 
 /// The player's `only`, by id.

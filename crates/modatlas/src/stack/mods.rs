@@ -1,6 +1,7 @@
 //! Finding mods, and deciding which of them load in what order.
 
 pub(crate) mod arrange;
+pub(crate) mod choices;
 mod copies;
 pub(crate) mod discover;
 pub(crate) mod draft;

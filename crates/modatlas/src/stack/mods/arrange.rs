@@ -8,51 +8,39 @@ use index_vec::{IndexVec, index_vec};
 use semver::Version;
 
 use super::ModState;
-use super::copies::{Choices, pick_copies};
+use super::choices::Choices;
+use super::copies::pick_copies;
 use super::found::Found;
-use super::ids::Ids;
-use super::load_order::LoadOrder;
 use super::order::{Field, Order, Rank, Rule, break_cycles};
-use crate::common::name::{BASE, Speller, normalize};
+use crate::common::name::{BASE, Speller};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::MANIFEST_FILE;
 use crate::format::version::Requirement;
-use crate::stack::game::Game;
 
 /// Sets each mod's state, and returns them in load order, with superseded copies last.
 /// `refused` are earlier refusals of mods that are to stay out.
 pub(crate) fn arrange(
     found: Vec<Found>,
-    ids: &Ids,
-    player: &LoadOrder,
-    game: &Game,
+    choices: &Choices,
     game_version: Option<Version>,
     refused: &[Problem],
     problems: &mut Vec<Problem>,
 ) -> Vec<Found> {
-    let chosen: Option<Vec<String>> =
-        game.chosen_mods.as_ref().map(|ids| ids.iter().map(|id| normalize(id).into_owned()).collect());
-    let order = chosen.as_deref().unwrap_or(player.order());
-    let choices = Choices::new(order, if chosen.is_some() { &[] } else { player.disabled() }, ids);
-    let (mut mods, superseded) = pick_copies(found, &choices, problems);
-    let listed = &choices.places;
-    mods.sort_by_key(|found| listed.get(found.info.id.as_str()).copied().unwrap_or(usize::MAX));
+    let (mut mods, superseded) = pick_copies(found, choices, problems);
+    mods.sort_by_key(|found| choices.place(&found.info.id).unwrap_or(usize::MAX));
     let mut mods = IndexVec::from_vec(mods);
     let index: HashMap<String, Rank> = mods.iter_enumerated().map(|(at, found)| (found.info.id.clone(), at)).collect();
-    for id in chosen.iter().flatten().filter(|id| !index.contains_key(ids.resolve(id))) {
+    for id in choices.of_match.iter().flatten().filter(|id| !index.contains_key(*id)) {
         problems.push(Problem::new(ProblemCode::ModMissing, "it was chosen, but is not installed").in_mod(id));
     }
 
     let refused: HashMap<_, _> =
         refused.iter().filter_map(|refusal| Some((refusal.mod_id.as_ref()?, refusal))).collect();
     for found in &mut mods {
-        let id = &found.info.id;
-        let is_listed = listed.contains_key(id.as_str());
-        let by_player = || !choices.disables(found) && (is_listed || game.enable_new_mods || found.directory.is_none());
-        if !(if chosen.is_some() { is_listed } else { by_player() }) {
+        if !choices.enables(found) {
             found.info.state = ModState::Disabled;
-        } else if let Some(refusal) = refused.get(id) {
+        } else if let Some(refusal) = refused.get(&found.info.id) {
             found.info.state = ModState::LeftOut(Problem::clone(refusal).into());
         } else if found.is_loaded() {
             check_game_version(found, game_version.as_ref());

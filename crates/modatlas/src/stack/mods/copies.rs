@@ -2,54 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
-
 use super::ModState;
+use super::choices::Choices;
 use super::found::Found;
-use super::ids::Ids;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::file_name::Naming;
 use crate::format::version::recency;
-
-/// A list of mods and those that are switched off, in which a long id names one download of a mod.
-pub(super) struct Choices<'a> {
-    /// By the installed mods' ids.
-    pub places: HashMap<&'a str, usize>,
-    disabled: HashSet<&'a str>,
-    /// These two as they were written.
-    listed_as: HashSet<&'a str>,
-    disabled_as: HashSet<&'a str>,
-}
-
-impl<'a> Choices<'a> {
-    pub fn new(order: &'a [String], disabled: &'a [String], ids: &'a Ids) -> Self {
-        // A mod's first entry counts, and one under its own id counts before any other.
-        let entries = || order.iter().enumerate().rev().map(|(place, id)| (ids.resolve(id), id, place));
-        let (own, others) = (entries().filter(|(id, as_written, _)| id == as_written), entries());
-        Self {
-            places: others.chain(own).map(|(id, _, place)| (id, place)).collect(),
-            disabled: disabled.iter().map(|id| ids.resolve(id)).collect(),
-            listed_as: order.iter().map(String::as_str).collect(),
-            disabled_as: disabled.iter().map(String::as_str).collect(),
-        }
-    }
-
-    fn disables_download(&self, copy: &Found) -> bool {
-        copy.long_id().is_some_and(|id| self.disabled_as.contains(id))
-    }
-
-    fn lists_download(&self, copy: &Found) -> bool {
-        copy.long_id().is_some_and(|id| self.listed_as.contains(id))
-    }
-
-    /// An update takes over the state of the download before it, unless the player has given it one of its own.
-    pub fn disables(&self, copy: &Found) -> bool {
-        let id = copy.info.id.as_str();
-        let has_own_state = self.lists_download(copy) || copy.is_fallback;
-        self.disabled_as.contains(id) || self.disables_download(copy) || self.disabled.contains(id) && !has_own_state
-    }
-}
 
 /// One copy of each id, sorted by id, and the other copies.
 pub(super) fn pick_copies(
