@@ -7,6 +7,7 @@ pub(crate) mod lint;
 mod only;
 pub(crate) mod renaming;
 mod scan;
+mod secondary;
 mod sheets;
 
 use std::collections::BTreeMap;
@@ -178,7 +179,7 @@ async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     pause_before_pass(loose.len()).await;
     loose.sort_by(|(a, _), (b, _)| a.cmp(b));
     let images = |namesakes: &[(Name, FileId)]| {
-        namesakes.iter().map(|&(_, file)| Image { file, kind: ImageKind::Loose }).collect()
+        namesakes.iter().map(|&(_, file)| Image { file, kind: ImageKind::Loose, is_secondary: false }).collect()
     };
     let by_name = pace::map(loose.chunk_by(|(a, _), (b, _)| a == b), |same| (same[0].0.clone(), images(same))).await;
     pause_before_pass(by_name.len()).await;

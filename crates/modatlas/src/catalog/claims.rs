@@ -6,6 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::inner::{CatalogInner, FileId, Image, Repaint};
+use super::secondary::hides_its_pages;
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::common::path::{SheetKind, file_name, folder_of, join, resolve_relative};
@@ -72,7 +73,7 @@ impl Claims {
         let images: Vec<_> = sheet.images.iter().enumerate().map(find).collect();
         let own: Vec<_> = images.iter().flatten().filter(|(_, file)| file.layer() == found.file.layer()).collect();
         self.used.extend(own.iter().map(|(_, file)| *file));
-        if !found.kind.is_secondary() {
+        if hides_its_pages(found.kind) {
             self.hidden.extend(own.iter().map(|(_, file)| *file));
             self.images_of_sheet
                 .entry(found.name.clone())

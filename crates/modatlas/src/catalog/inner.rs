@@ -144,6 +144,7 @@ pub(crate) struct Image {
     /// The image itself, or the sheet that describes it.
     pub file: FileId,
     pub kind: ImageKind,
+    pub(super) is_secondary: bool,
 }
 
 impl Image {
@@ -151,9 +152,9 @@ impl Image {
         matches!(self.kind, ImageKind::SheetImage)
     }
 
-    /// Whether format version 1 would have passed over it.
+    /// Whether it is a region that [takes nothing away](super::secondary) from the files beside it.
     pub fn is_secondary(&self) -> bool {
-        matches!(&self.kind, ImageKind::Region(sprite, _) if sprite.is_secondary)
+        self.is_secondary
     }
 
     /// If it is one of an Aseprite file's tags: that tag.

@@ -200,7 +200,7 @@ impl LayerScan {
     fn add_sheet(&mut self, kind: SheetKind, name: String, reader: Reader) -> ControlFlow<()> {
         const TELLING_BYTES: usize = 8 << 10;
         let earlier = reader.seen.file(reader.key());
-        if kind.is_secondary()
+        if sheet::is_told_by_its_start(kind)
             && earlier.is_none()
             && let Ok(start) =
                 reader.layer.files.read_start(reader.file, TELLING_BYTES, &mut Vec::new(), &mut <_>::default())

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::claims::{Claims, FoundSheet, NamedFile};
 use super::inner::{Candidate, CatalogInner, FileId, Image, ImageKind, Repaint, SheetImageSource};
 use super::renaming;
+use super::secondary::{hides_its_pages, is_secondary};
 use crate::common::name::Name;
 use crate::common::path::{folder_of, join};
 use crate::common::problem::Problem;
@@ -22,14 +23,14 @@ pub(super) fn add_sheets(catalog: &mut CatalogInner, sheets: Vec<FoundSheet>) {
         match &found.reading {
             Reading::Sheet(sheet) => found_images.push(claims.add_working(found, sheet, catalog)),
             Reading::Broken(problems, names) => {
-                if !found.kind.is_secondary() {
+                if hides_its_pages(found.kind) {
                     claims.add_broken(found, names, catalog);
                 }
                 report(catalog, problems.clone(), found.file);
             }
             Reading::Other if !claims.has_sheet(&found.name) => {}
             Reading::Damaged { .. } | Reading::Other => {
-                if !found.kind.is_secondary() {
+                if hides_its_pages(found.kind) {
                     claims.add_broken(found, &[], catalog);
                     doubtful.insert(found.file);
                 }
@@ -173,7 +174,9 @@ fn add_regions(
             let message = format!("the region `{}` has no name, or a `:` in it", sprite.name);
             catalog.problems.push(catalog.blame(Problem::new(ProblemCode::NameInvalid, message), file));
         } else if sprite.regions.iter().all(|region| sources[region.image].is_some()) {
-            add_region(catalog, &name, Image { file, kind: ImageKind::Region(Box::new(sprite), sources.clone()) });
+            let is_secondary = is_secondary(sheet.kind, &sprite);
+            let kind = ImageKind::Region(Box::new(sprite), sources.clone());
+            add_region(catalog, &name, Image { file, kind, is_secondary });
         }
     }
 }
@@ -195,8 +198,8 @@ fn add_region(catalog: &mut CatalogInner, name: &str, region: Image) {
         return;
     };
     // A loose image is meant to beat a region, so that is no cause for a warning. Nor is one export in two formats.
-    if rival.is_secondary() != region.is_secondary() {
-        if rival.is_secondary() {
+    if rival.is_secondary != region.is_secondary {
+        if rival.is_secondary {
             *rival = region;
         }
     } else if scale(rival).is_some() {

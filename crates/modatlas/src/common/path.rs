@@ -26,11 +26,6 @@ impl SheetKind {
             _ => return None,
         })
     }
-
-    /// Format version 1 passed over these, so they may take nothing away from the files beside them.
-    pub fn is_secondary(self) -> bool {
-        !matches!(self, Self::Json | Self::Atlas)
-    }
 }
 
 /// As `rsplit_once` for an ASCII character, and several times faster on text as short as a path.

@@ -30,7 +30,12 @@ pub(crate) enum Reading {
     Other,
 }
 
-/// Whether a file is worth reading whole, by its `start`. Its extension may be another tool's too.
+/// Whether other tools use the extension too, for files that [`may_be_sheet`] can tell apart.
+pub(crate) fn is_told_by_its_start(kind: SheetKind) -> bool {
+    matches!(kind, SheetKind::Pack | SheetKind::Xml | SheetKind::Aseprite)
+}
+
+/// Whether a file is worth reading whole, by its `start`.
 pub(crate) fn may_be_sheet(kind: SheetKind, start: &[u8]) -> bool {
     let text = || decode_text(start).0;
     match kind {

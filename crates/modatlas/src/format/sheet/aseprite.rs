@@ -36,7 +36,7 @@ struct Timeline<'a> {
     /// All tags of each of the artist's files, after the place of that file's first picture. The first is at 0.
     tags_by_file: Vec<(usize, &'a [Tag])>,
     slices: &'a [Slice],
-    is_secondary: bool,
+    is_detail: bool,
 }
 
 impl Timeline<'_> {
@@ -93,7 +93,7 @@ impl Timeline<'_> {
             durations_ms: durations_ms.filter(|_| frames.len() > 1),
             // A still may stand in for an image that a lower layer cuts and plays.
             play: Some(play).filter(|_| self.pictures.len() > 1 || play != Play::Loop),
-            is_secondary: self.is_secondary,
+            is_detail: self.is_detail,
             ..SheetSprite::default()
         }))
     }

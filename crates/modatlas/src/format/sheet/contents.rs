@@ -42,9 +42,8 @@ impl Sheet {
         Ok(())
     }
 
-    pub(super) fn add(&mut self, mut sprite: SheetSprite) -> Result<(), Box<Problem>> {
+    pub(super) fn add(&mut self, sprite: SheetSprite) -> Result<(), Box<Problem>> {
         self.spend(sprite.regions.len())?;
-        sprite.is_secondary |= self.kind.is_secondary();
         self.sprites.push(sprite);
         Ok(())
     }
@@ -98,8 +97,8 @@ pub(crate) struct SheetSprite {
     pub tag: Option<(String, Arc<Choice>)>,
     /// Whether its frames were separate images, whose names end in their numbers.
     pub has_numbered_frames: bool,
-    /// Format version 1 had no such name, so it gives way to any other image of its layer.
-    pub is_secondary: bool,
+    /// Whether it is one layer, file or slice of an Aseprite sprite, which the sheet has as a whole too.
+    pub is_detail: bool,
 }
 
 impl SheetSprite {

@@ -66,7 +66,7 @@ pub(crate) fn add(
         clips: Vec::new(),
         tags_by_file: Vec::new(),
         slices,
-        is_secondary: false,
+        is_detail: false,
     };
     let mut taken = HashSet::default();
     for (number, (file, (title, _))) in files.iter().zip(&titled).enumerate() {
@@ -74,7 +74,7 @@ pub(crate) fn add(
         let (sources, clips) = tagging::find(&file.labels(), own_tags, is_grid, sheet)?;
         let name = if has_several { format!("{stem}/{title}") } else { stem.to_owned() };
         let pictures = file.flattened(&sources, &meta, sheet);
-        let own = Timeline { name, pictures, clips, tags_by_file: vec![(0, own_tags)], slices, is_secondary: true };
+        let own = Timeline { name, pictures, clips, tags_by_file: vec![(0, own_tags)], slices, is_detail: true };
         if has_several && !title.is_empty() {
             own.add_to(sheet)?;
         }

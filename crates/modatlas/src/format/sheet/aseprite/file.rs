@@ -33,7 +33,7 @@ pub(crate) fn parse(stem: &str, bytes: &[u8], sheet: &mut Sheet) -> Result<(), B
     let slices: Vec<_> = document.slices.iter().map(slice).collect();
     let pictures = (0..count).map(picture).collect();
     let tags_by_file = vec![(0, &tags[..])];
-    Timeline { name: stem.to_owned(), pictures, clips, tags_by_file, slices: &slices, is_secondary: true }.add_to(sheet)
+    Timeline { name: stem.to_owned(), pictures, clips, tags_by_file, slices: &slices, is_detail: false }.add_to(sheet)
 }
 
 fn tag(tag: &tags::Tag) -> Tag {

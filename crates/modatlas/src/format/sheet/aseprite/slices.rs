@@ -62,7 +62,7 @@ impl Slice {
             regions,
             anchor: key.pivot.map(|pivot| anchor_at(pivot, size)),
             nine_slice: key.edges_from(corner, size),
-            is_secondary: true,
+            is_detail: true,
             ..SheetSprite::default()
         })
     }
