@@ -4,7 +4,10 @@ pub(crate) mod tokens;
 
 use foldhash::HashSet;
 use ron::extensions::Extensions;
-use serde::de::{self, Deserialize, DeserializeOwned};
+use serde::de::{Deserialize, DeserializeOwned};
+
+/// The fields of a struct, as its `Deserialize` declares them.
+pub(crate) use serde_aux::serde_introspection::serde_introspect as fields_of;
 
 use self::tokens::{is_comment, tokens};
 use super::text::{count_lines, decode_text};
@@ -72,17 +75,12 @@ pub(crate) fn warn_of_slips(bytes: &[u8]) -> impl Iterator<Item = Problem> + use
 
 /// For a file whose strings are all names and paths: there `"units\tank"` holds a tab that nobody meant.
 fn warn_of_escape(text: &str) -> Option<Problem> {
-    let escape_in = |line: &str| {
-        let parts: Vec<_> = line.split('"').collect();
-        let strings = parts.as_chunks().0.iter().take_while(|[code, _]| !code.contains("//"));
-        strings.filter(|[code, _]| !code.ends_with(['r', '#'])).find_map(|[_, text]| {
-            let text = text.replace(r"\\", "/");
-            [r"\t", r"\n", r"\r", r"\0"].into_iter().find(|escape| text.contains(escape))
-        })
-    };
-    let (line, escape) = (1..).zip(text.lines()).find_map(|(number, line)| Some((number, escape_in(line)?)))?;
+    let (at, escape) = tokens(text).filter(|token| text[token.clone()].starts_with('"')).find_map(|token| {
+        let string = text[token.clone()].replace(r"\\", "/");
+        Some((token.start, [r"\t", r"\n", r"\r", r"\0"].into_iter().find(|escape| string.contains(escape))?))
+    })?;
     let warning = Problem::new(ProblemCode::NameInvalid, format!("`{escape}` is read as a control character"));
-    Some(warning.with_hint("write `/` between folders").at_line(line))
+    Some(warning.with_hint("write `/` between folders").at_line(1 + count_lines(&text[..at])))
 }
 
 /// For the first key that stands twice in a map, where the parser would keep only the later one.
@@ -208,34 +206,4 @@ pub(super) fn line_of_field(text: &str, field: &str) -> u32 {
     };
     let at = text.match_indices(field).find(is_field).map_or(0, |(at, _)| at);
     1 + count_lines(&text[..at])
-}
-
-/// The fields of a struct, as its `Deserialize` declares them.
-pub(crate) fn fields_of<T: DeserializeOwned>() -> &'static [&'static str] {
-    struct Probe<'a>(&'a mut &'static [&'static str]);
-    impl<'de> de::Deserializer<'de> for Probe<'_> {
-        type Error = de::value::Error;
-
-        fn deserialize_any<V: de::Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
-            Err(de::Error::custom("only probing"))
-        }
-
-        fn deserialize_struct<V: de::Visitor<'de>>(
-            self,
-            _: &'static str,
-            fields: &'static [&'static str],
-            visitor: V,
-        ) -> Result<V::Value, Self::Error> {
-            *self.0 = fields;
-            self.deserialize_any(visitor)
-        }
-
-        serde::forward_to_deserialize_any! {
-            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-            unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
-        }
-    }
-    let mut fields: &[&str] = &[];
-    _ = T::deserialize(Probe(&mut fields));
-    fields
 }

@@ -1,4 +1,7 @@
 //! Versions as people type them.
+//!
+//! The `versions` crate reads these too, but orders them otherwise: it puts `1.0-beta10` before `1.0-beta9`, and
+//! `1.0` before `1.0-rc1`. That would change which copy of a mod loads.
 
 use std::fmt;
 use std::str::FromStr;

@@ -51,15 +51,9 @@ fn measure() -> Option<u64> {
 
 /// The most that the process may map, touched or not, as `ulimit -v` and `-d` set it.
 #[cfg(target_os = "linux")]
-#[expect(unsafe_code, reason = "the standard library can't read these limits")]
 pub(crate) fn address_space_cap() -> Option<u64> {
-    let cap = |resource| {
-        let mut limit = libc::rlimit64 { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: `limit` is valid for writing.
-        let is_known = unsafe { libc::getrlimit64(resource, &raw mut limit) } == 0;
-        (is_known && limit.rlim_cur != u64::MAX).then_some(limit.rlim_cur)
-    };
-    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().filter_map(cap).min()
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
 }
 
 #[cfg(not(target_os = "linux"))]
