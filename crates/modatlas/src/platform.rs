@@ -4,7 +4,7 @@
 
 #[cfg_attr(target_family = "wasm", path = "platform/web/clock.rs")]
 pub(crate) mod clock;
-#[cfg_attr(target_family = "wasm", path = "platform/web/codec.rs")]
+#[cfg_attr(all(feature = "libdeflate", not(target_family = "wasm")), path = "platform/libdeflate.rs")]
 pub(crate) mod codec;
 #[cfg_attr(target_family = "wasm", path = "platform/web/disk.rs")]
 pub(crate) mod disk;

@@ -1,45 +1,40 @@
-//! Inflating and checksums, by the C library that is fastest at them.
+//! Inflating and checksums, with no C: for the browser, and without the `libdeflate` feature.
 
 use std::cell::RefCell;
 
-use libdeflater::Decompressor;
+pub(crate) use crc32fast::hash as crc32;
+use flate2::{Decompress, FlushDecompress, Status};
 
-/// Near the end of either buffer, libdeflate copies a byte at a time. The last few bytes of a
-/// sprite's stream stand for all its empty rows, so both buffers get this much to spare.
+/// The room that an inflater wants at the end of its output.
 pub(crate) const SLACK: usize = 320;
 
-/// The most that a thread keeps of its buffer for the next stream.
-const KEPT_STREAM: usize = 1 << 18;
-
 /// Unpacks whole deflate streams.
-#[derive(Default)]
-pub(crate) struct Inflater(Decompressor);
+pub(crate) struct Inflater(Decompress);
 
 impl Inflater {
-    /// Lends this thread's inflater, and an empty buffer in which to gather a stream.
+    /// Lends the inflater, and an empty buffer in which to gather a stream.
     pub fn with<T>(work: impl FnOnce(&mut Self, &mut Vec<u8>) -> T) -> T {
-        thread_local!(static TOOLS: RefCell<(Inflater, Vec<u8>)> = RefCell::default());
-        TOOLS.with_borrow_mut(|(inflater, stream)| {
-            let result = work(inflater, stream);
-            stream.clear();
-            stream.shrink_to(KEPT_STREAM);
-            result
-        })
+        thread_local!(static INFLATER: RefCell<Inflater> = Inflater(Decompress::new(false)).into());
+        INFLATER.with_borrow_mut(|inflater| work(inflater, &mut Vec::new()))
     }
 
     /// Returns how much of `output` it filled. `None` if the stream is damaged or doesn't fit.
     pub fn inflate_zlib(&mut self, stream: &[u8], output: &mut [u8]) -> Option<usize> {
-        self.0.zlib_decompress(stream, output).ok()
+        self.inflate(stream, true, output)
     }
 
-    /// The same, and faster, for a stream that has been gathered from a PNG.
-    pub fn inflate_png(&mut self, stream: &mut Vec<u8>, output: &mut [u8]) -> Option<usize> {
-        // Only the checksum tells a stream that is cut short from one that goes on in these zeros.
-        stream.resize(stream.len() + SLACK, 0);
-        self.inflate_zlib(stream, output)
+    /// The same without the Adler sum, which would add half again. The `png` crate ignores it too.
+    pub fn inflate_png(&mut self, stream: &[u8], output: &mut [u8]) -> Option<usize> {
+        let (&header, rest) = stream.split_first_chunk()?;
+        let (header, deflated) = (u16::from_be_bytes(header), rest.split_last_chunk::<4>()?.0);
+        // Deflate, with a window of at most 32 KiB and no dictionary.
+        (header & 0x8f20 == 0x0800 && header.is_multiple_of(31)).then_some(())?;
+        self.inflate(deflated, false, output)
     }
-}
 
-pub(crate) fn crc32(bytes: &[u8]) -> u32 {
-    libdeflater::crc32(bytes)
+    fn inflate(&mut self, stream: &[u8], is_wrapped: bool, output: &mut [u8]) -> Option<usize> {
+        self.0.reset(is_wrapped);
+        let status = self.0.decompress(stream, output, FlushDecompress::Finish).ok()?;
+        (status == Status::StreamEnd).then_some(self.0.total_out() as usize)
+    }
 }

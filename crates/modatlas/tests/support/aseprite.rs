@@ -1,7 +1,9 @@
 //! Writing `.aseprite` files, chunk by chunk.
 #![allow(dead_code, reason = "each test program uses a part")]
 
-use libdeflater::Compressor;
+use std::io::Write;
+
+use flate2::write::ZlibEncoder;
 
 pub const VISIBLE: u16 = 1;
 pub const BACKGROUND: u16 = 8;
@@ -22,9 +24,9 @@ fn text(text: &str) -> Vec<u8> {
 }
 
 fn packed(bytes: &[u8]) -> Vec<u8> {
-    let mut stream = vec![0; bytes.len() + 1024];
-    let length = Compressor::default().zlib_compress(bytes, &mut stream).unwrap();
-    stream[..length].to_vec()
+    let mut stream = ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+    stream.write_all(bytes).unwrap();
+    stream.finish().unwrap()
 }
 
 /// The file, its frames and its chunks all start with their length and their kind.
