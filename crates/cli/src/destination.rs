@@ -2,14 +2,11 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use modatlas::internal::resolve;
+use modatlas::internal::real_path;
 
 use crate::error::Error;
-
-/// As many as Linux follows.
-const MOST_LINKS: u32 = 40;
 
 /// What is written there would be sprites or a mod in the next build.
 pub fn refuse_folder_in_game(game: &Path, out: &Path) -> Result<(), Error> {
@@ -50,32 +47,4 @@ fn links_below(root: &Path) -> Vec<PathBuf> {
         }
     }
     links
-}
-
-/// Without links and `..`, as it will be once its missing folders are made.
-fn real_path(path: &Path) -> PathBuf {
-    resolve(path).unwrap_or_else(|_| {
-        let (mut real, mut links) = (PathBuf::new(), 0);
-        descend(&mut real, &std::path::absolute(Path::new(".").join(path)).unwrap_or_default(), &mut links);
-        real
-    })
-}
-
-fn descend(real: &mut PathBuf, path: &Path, links: &mut u32) {
-    for part in path.components() {
-        if part == Component::ParentDir {
-            real.pop();
-            continue;
-        }
-        real.push(part);
-        if let Ok(resolved) = resolve(real) {
-            *real = resolved;
-        } else if let Ok(target) = real.read_link()
-            && *links < MOST_LINKS
-        {
-            *links += 1;
-            real.pop();
-            descend(real, &target, links);
-        }
-    }
 }

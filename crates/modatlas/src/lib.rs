@@ -117,7 +117,7 @@ pub mod internal {
     pub use crate::pipeline::rebuild::{Rebuild, Rebuilt};
     pub use crate::pipeline::reuse::basis::Basis;
     pub use crate::pipeline::reuse::patch::{Changes, Patch};
-    pub use crate::platform::disk::resolve;
+    pub use crate::platform::disk::{real_path, resolve};
     pub use crate::platform::shared::*;
     pub use crate::stack::files::download::Fetch;
     pub use crate::stack::files::piece::{BUNDLE_FOLDER, as_piece};

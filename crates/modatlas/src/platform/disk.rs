@@ -11,11 +11,20 @@ pub(crate) use std::fs::{File, create_dir_all, remove_dir, remove_dir_all, remov
 
 pub(crate) use self::lock::Lock;
 use self::patience::patiently;
+use super::links;
 
 /// An absolute path with no links in it. It fails if nothing is there.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     // Windows can't name the files of some drives, such as RAM disks.
-    path.canonicalize().or_else(|_| super::links::follow(path))
+    path.canonicalize().or_else(|_| path.metadata().and_then(|_| links::follow(path)))
+}
+
+/// As [`resolve`], but also for a path whose end is still to be made.
+pub fn real_path(path: &Path) -> PathBuf {
+    let Ok(followed) = links::follow(path) else { return path.to_owned() };
+    // Only the system knows the letter case of what exists.
+    let with_real = |start: &Path| Some(start.canonicalize().ok()?.join(followed.strip_prefix(start).ok()?));
+    followed.ancestors().find_map(with_real).unwrap_or(followed)
 }
 
 pub(crate) fn exists(path: &Path) -> bool {

@@ -6,10 +6,11 @@ use std::path::{Component, Path, PathBuf, Prefix};
 /// As many as Linux follows.
 const MOST_LINKS: u32 = 40;
 
+/// What doesn't exist is taken for a plain folder or file.
 pub(super) fn follow(path: &Path) -> io::Result<PathBuf> {
     let (mut resolved, mut links) = (PathBuf::new(), 0);
-    descend(&mut resolved, &std::path::absolute(path)?, &mut links)?;
-    resolved.metadata().map(|_| resolved)
+    descend(&mut resolved, &std::path::absolute(Path::new(".").join(path))?, &mut links)?;
+    Ok(resolved)
 }
 
 fn descend(resolved: &mut PathBuf, path: &Path, links: &mut u32) -> io::Result<()> {
@@ -19,7 +20,7 @@ fn descend(resolved: &mut PathBuf, path: &Path, links: &mut u32) -> io::Result<(
             Component::RootDir => resolved.push(part),
             Component::CurDir => {}
             Component::ParentDir => _ = resolved.pop(),
-            Component::Normal(name) if resolved.join(name).symlink_metadata()?.is_symlink() => {
+            Component::Normal(name) if resolved.join(name).is_symlink() => {
                 *links += 1;
                 if *links > MOST_LINKS {
                     return Err(io::Error::other("its links go round in a circle"));
@@ -67,7 +68,10 @@ mod tests {
         let paths = "mod mod/./images/../images/a.png mod/none mod/inside/a.png mod/inside/up/inside mod/outside \
             mod/outside/mod mod/images/up/../mod mod/whole mod/circle mod/nowhere";
         for path in paths.split_whitespace().map(|path| root.join(path)).chain(["src/../src".into()]) {
-            assert_eq!(follow(&path).ok(), path.canonicalize().ok(), "{path:?}");
+            assert_eq!(follow(&path).ok().filter(|real| real.exists()), path.canonicalize().ok(), "{path:?}");
         }
+        assert_eq!(follow(&root.join("new/../mod/new")).unwrap(), root.join("mod/new"));
+        #[cfg(unix)]
+        assert_eq!(follow(&root.join("mod/nowhere/new")).unwrap(), root.join("mod/gone/new"));
     }
 }

@@ -132,6 +132,11 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     if exists(path) { Ok(path.to_owned()) } else { Err(ErrorKind::NotFound.into()) }
 }
 
+/// There are no links.
+pub fn real_path(path: &Path) -> PathBuf {
+    path.to_owned()
+}
+
 pub(crate) fn exists(path: &Path) -> bool {
     disk().below(path).next().is_some()
 }

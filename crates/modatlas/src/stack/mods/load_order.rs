@@ -188,7 +188,8 @@ impl LoadOrder {
     fn save(&self, game: &Game, is_forced: bool) -> Result<(), LoadOrderError> {
         let path = game.load_order_file().ok_or(LoadOrderError::NoPath)?;
         let mut unsaved = self.journal.open();
-        let is_own_file = |file: &PathBuf| game.keeps_load_order_at(file) || is_same_file(file, &path);
+        let is_own_file =
+            |file: &PathBuf| game.keeps_load_order_at(file) || disk::real_path(file) == disk::real_path(&path);
         let was_read_there = unsaved.file.as_ref().is_some_and(is_own_file);
         rewrite(game, is_forced, |order| {
             if was_read_there && !is_forced {
@@ -458,16 +459,4 @@ fn unless_absent(read: io::Result<Vec<u8>>, path: &Path) -> Result<Option<Vec<u8
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some).map_err(|source| LoadOrderError::Io { path: path.to_owned(), source }),
     }
-}
-
-/// Neither the file nor its folder need exist yet.
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    let resolved = |path: &Path| {
-        let with_real = |start: &Path| {
-            let real = disk::resolve(&Path::new(".").join(start)).ok()?;
-            Some(real.join(path.strip_prefix(start).ok()?))
-        };
-        path.ancestors().find_map(with_real)
-    };
-    one == other || resolved(one).is_some_and(|one| Some(one) == resolved(other))
 }
