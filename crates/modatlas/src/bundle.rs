@@ -118,7 +118,7 @@ fn may_arrive_changed(file: &File, content: &[u8]) -> bool {
 }
 
 /// A piece's number, and bytes of it.
-type Place = (u32, Range<u32>);
+type PieceRange = (u32, Range<u32>);
 
 /// A piece that is being filled.
 struct Open {
@@ -128,11 +128,11 @@ struct Open {
 
 /// The layer that is being written.
 #[derive(Default)]
-struct Packing {
+struct OpenLayer {
     with_layer: Option<Open>,
     on_demand: Option<Open>,
     /// Equal files are stored once.
-    places: HashMap<([u8; 16], bool), Place>,
+    places: HashMap<([u8; 16], bool), PieceRange>,
     bytes: u64,
     later_bytes: u64,
 }
@@ -148,7 +148,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn add_base(&mut self, loose: &Globs) -> io::Result<()> {
         let (base, settings) = (&self.stack.0.layers.raw[0], self.stack.settings());
-        let (mut packing, own_folder) = (Packing::default(), format!("{BUNDLE_FOLDER}/"));
+        let (mut packing, own_folder) = (OpenLayer::default(), format!("{BUNDLE_FOLDER}/"));
         for file in base.files.all().iter().filter(|file| !file.key.starts_with(&own_folder)) {
             let Some(content) = self.read(BASE, &base.files, file) else { continue };
             let is_read_first = ["atlas.ron", GAME_ID_FILE].contains(&&*file.key);
@@ -174,7 +174,7 @@ impl Writer<'_> {
     }
 
     fn add_mod(&mut self, info: &ModInfo, folder: &str, files: &Files) -> io::Result<()> {
-        let mut packing = Packing::default();
+        let mut packing = OpenLayer::default();
         for file in files.all() {
             let Some(content) = self.read(&info.id, files, file) else { continue };
             let hash = ContentHash::of(&file.key, &content);
@@ -197,7 +197,7 @@ impl Writer<'_> {
         read.map_err(|problem| self.bundled.problems.push(problem)).ok()
     }
 
-    fn list(&mut self, path: String, file: &File, (piece, bytes): Place, hash: Option<ContentHash>) {
+    fn list(&mut self, path: String, file: &File, (piece, bytes): PieceRange, hash: Option<ContentHash>) {
         self.index.files.push(IndexedFile { path, is_linked: file.is_linked, piece, bytes, hash });
     }
 
@@ -206,7 +206,7 @@ impl Writer<'_> {
         self.index.pieces.len() as u32 - 1
     }
 
-    fn point_to_loose(&mut self, file: &File, content: &[u8]) -> io::Result<Place> {
+    fn point_to_loose(&mut self, file: &File, content: &[u8]) -> io::Result<PieceRange> {
         let length = u32::try_from(content.len()).or(Err(io::ErrorKind::FileTooLarge))?;
         let mut piece = Piece::describe(content, false);
         piece.is_on_demand = true;
@@ -220,11 +220,11 @@ impl Writer<'_> {
 
     fn pack(
         &mut self,
-        packing: &mut Packing,
+        packing: &mut OpenLayer,
         content: &[u8],
         hash: ContentHash,
         is_on_demand: bool,
-    ) -> io::Result<Place> {
+    ) -> io::Result<PieceRange> {
         if content.is_empty() {
             return Ok((0, 0..0));
         }
@@ -243,7 +243,7 @@ impl Writer<'_> {
         Ok(place)
     }
 
-    fn finish(&mut self, id: &str, packing: Packing) -> io::Result<()> {
+    fn finish(&mut self, id: &str, packing: OpenLayer) -> io::Result<()> {
         let bytes = packing.bytes + self.close(packing.with_layer, false)?;
         let later_bytes = packing.later_bytes + self.close(packing.on_demand, true)?;
         self.bundled.layers.push(BundledLayer { id: id.to_owned(), bytes, later_bytes });

@@ -1,10 +1,10 @@
 //! What earlier builds have worked out, each thing under a hash of all that went into it.
 //!
-//! A build writes one entry, with only the records that the cache lacked. An entry is renamed into place and never
+//! A build writes one file, with only the records that the cache lacked. A file is renamed into place and never
 //! changed. Each part is checked against a hash when it is read, and anything amiss is worked out again.
 
+mod cache_file;
 pub(crate) mod chunk;
-mod entry;
 pub(crate) mod shelf;
 pub(crate) mod write;
 
@@ -16,8 +16,8 @@ use crate::platform::clock;
 
 const EXTENSION: &str = "modatlas";
 const UNFINISHED: &str = "modatlas-unfinished";
-/// Every build reads each entry's index.
-const MOST_ENTRIES: usize = 256;
+/// Every build reads each file's index.
+const MOST_FILES: usize = 256;
 
 /// A folder of what builds have decoded, which is safe to delete at any time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ const MOST_ENTRIES: usize = 256;
 pub struct Cache {
     /// Made when it is first written to.
     pub directory: PathBuf,
-    /// The entries that were used longest ago go when there is more than this. Default: 2 GiB.
+    /// The files that were used longest ago go when there is more than this. Default: 2 GiB.
     pub max_bytes: u64,
 }
 
@@ -40,7 +40,7 @@ impl Cache {
         paths.filter(move |path| path.extension().is_some_and(|own| own == extension))
     }
 
-    /// Deletes the entries used longest ago until `incoming` more bytes fit beside the `needed` ones, and what
+    /// Deletes the files used longest ago until `incoming` more bytes fit beside the `needed` ones, and what
     /// killed writers have left. It touches no other file.
     fn make_room(&self, incoming: u64, needed: &[PathBuf]) {
         const ABANDONED_AFTER: Duration = Duration::from_secs(600);
@@ -53,12 +53,12 @@ impl Cache {
                 _ = fs::remove_file(path);
             }
         }
-        let mut entries: Vec<_> = self.files(EXTENSION).filter_map(described).collect();
-        entries.sort();
+        let mut cache_files: Vec<_> = self.files(EXTENSION).filter_map(described).collect();
+        cache_files.sort();
         let (mut total, mut count) = (incoming, 1);
-        for (_, _, bytes, path) in entries.into_iter().rev() {
+        for (_, _, bytes, path) in cache_files.into_iter().rev() {
             (total, count) = (total + bytes, count + 1);
-            if total > self.max_bytes || count > MOST_ENTRIES {
+            if total > self.max_bytes || count > MOST_FILES {
                 // Another game may have been quicker.
                 _ = fs::remove_file(path);
             }

@@ -18,7 +18,7 @@ use crate::stack::Stack;
 use crate::stack::base::MissingBase;
 use crate::stack::files::source::Source;
 use crate::stack::game::Game;
-use crate::stack::mods::store::{self, Store};
+use crate::stack::mods::depot::{self, Depot};
 use crate::stack::mods::{ModInfo, Origin};
 
 /// Where a mod lies while it is being deleted, so that half of it is never loaded.
@@ -100,10 +100,10 @@ impl Installer {
 
     /// Frees the disk space of replaced and removed copies that no [`Stack`] holds any more. Each change does this too.
     pub fn tidy(&self) -> Result<(), InstallError> {
-        let store = self.home()?;
-        self.0.mod_directories.iter().for_each(|directory| _ = store::remove(&directory.join(BIN)));
-        if disk::exists(&store.folder) {
-            store.lock_for_writing().and_then(|lock| store.tidy(&lock)).map_err(at(&store.folder))?;
+        let depot = self.home()?;
+        self.0.mod_directories.iter().for_each(|directory| _ = depot::remove(&directory.join(BIN)));
+        if disk::exists(&depot.folder) {
+            depot.lock_for_writing().and_then(|lock| depot.tidy(&lock)).map_err(at(&depot.folder))?;
         }
         Ok(())
     }
@@ -113,14 +113,14 @@ impl Installer {
     pub async fn run_all(&self, tasks: &[Task<'_>]) -> Vec<Result<ModChange, InstallError>> {
         let queued = |(turn, &task)| Queued { turn, task, waited_for: None };
         let mut queue: VecDeque<_> = tasks.iter().enumerate().map(queued).collect();
-        let (mut outcomes, mut store) = (BTreeMap::new(), None);
+        let (mut outcomes, mut depot) = (BTreeMap::new(), None);
         while let Some(&Queued { turn, task, .. }) = queue.front() {
             let (turns, planned) = match task {
                 Task::Delete(copy) => {
                     queue.pop_front();
                     (vec![turn], vec![self.delete(copy).await])
                 }
-                _ => match self.run_round(&mut queue, &mut store).await {
+                _ => match self.run_round(&mut queue, &mut depot).await {
                     Ok(done) => done,
                     Err(error) => {
                         queue.pop_front();
@@ -138,15 +138,15 @@ impl Installer {
         self.run_all(&[task]).await.pop().expect("each task has an outcome")
     }
 
-    /// Takes as many tasks as go together, in `store` or else in the home, and returns their turns and outcomes.
-    /// It leaves the store that the next needs.
+    /// Takes as many tasks as go together, in `depot` or else in the home, and returns their turns and outcomes.
+    /// It leaves the depot that the next needs.
     async fn run_round(
         &self,
         queue: &mut VecDeque<Queued<'_>>,
-        store: &mut Option<Store>,
+        depot: &mut Option<Depot>,
     ) -> Result<(Vec<usize>, Vec<Result<Planned, InstallError>>), InstallError> {
         let home = self.home()?;
-        let mut round = Round::begin(&self.0, store.take().unwrap_or_else(|| home.clone())).await?;
+        let mut round = Round::begin(&self.0, depot.take().unwrap_or_else(|| home.clone())).await?;
         let (mut turns, mut outcomes, mut deferred) = (Vec::new(), Vec::new(), Vec::new());
         while let Some(Queued { turn, task, waited_for }) = queue.front().cloned() {
             pause().await;
@@ -166,7 +166,7 @@ impl Installer {
                     continue;
                 }
                 Err(Refusal::Later(needed)) => {
-                    *store = deferred.is_empty().then_some(needed);
+                    *depot = deferred.is_empty().then_some(needed);
                     break;
                 }
             };
@@ -188,8 +188,8 @@ impl Installer {
         let (path, folder) = place.ok_or_else(|| InstallError::NotInstalled(copy.id.clone()))?;
         let before = self.stack().await?.0.mod_called(&copy.id).map(|(info, _)| info.clone());
         let bin = folder.join(BIN);
-        store::remove(&bin).and_then(|()| disk::rename(path, &bin)).map_err(at(path))?;
-        _ = store::remove(&bin);
+        depot::remove(&bin).and_then(|()| disk::rename(path, &bin)).map_err(at(path))?;
+        _ = depot::remove(&bin);
         Ok(Planned { id: copy.id.clone(), before, action: Action::Remove(Vec::new()) })
     }
 
@@ -213,8 +213,8 @@ impl Installer {
         outcomes
     }
 
-    fn home(&self) -> Result<Store, InstallError> {
-        self.0.home().map(Store::in_directory).ok_or(InstallError::NoHome)
+    fn home(&self) -> Result<Depot, InstallError> {
+        self.0.home().map(Depot::in_directory).ok_or(InstallError::NoHome)
     }
 
     async fn stack(&self) -> Result<Stack, MissingBase> {

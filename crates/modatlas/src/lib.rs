@@ -123,6 +123,6 @@ pub mod internal {
     pub use crate::stack::files::piece::{BUNDLE_FOLDER, as_piece};
     pub use crate::stack::game_id::{GAME_ID_FILE, create_game_id, game_id};
     pub use crate::stack::mods::draft::Draft;
-    pub use crate::stack::mods::load_order::Changes as LoadOrderChanges;
+    pub use crate::stack::mods::load_order::LoadOrderChanges;
     pub use crate::stack::suspects::{SUSPECTS_FILE, Suspicion};
 }

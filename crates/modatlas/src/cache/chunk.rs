@@ -4,30 +4,30 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::entry::{Entry, Place, checksum};
-use crate::platform::memory::Piece;
+use super::cache_file::{CacheFile, ChunkPlace, checksum};
+use crate::platform::memory::SharedBytes;
 
 /// A whole number of words.
 pub(crate) enum Chunk {
-    New(Piece),
-    Cached(Arc<Entry>, Place),
+    New(SharedBytes),
+    Cached(Arc<CacheFile>, ChunkPlace),
 }
 
 impl Chunk {
-    /// `None` if it is damaged. The shelf then no longer offers anything of its entry.
+    /// `None` if it is damaged. The shelf then no longer offers anything of its file.
     pub fn words(&self) -> Option<Cow<'_, [u32]>> {
         match self {
-            Self::New(piece) => Some(bytemuck::cast_slice(piece.bytes()).into()),
-            Self::Cached(entry, place) => {
+            Self::New(shared) => Some(bytemuck::cast_slice(shared.bytes()).into()),
+            Self::Cached(cache_file, place) => {
                 let mut words = vec![0; place.length as usize / 4];
-                entry.read_checked(*place, bytemuck::cast_slice_mut(&mut words)).then_some(words.into())
+                cache_file.read_checked(*place, bytemuck::cast_slice_mut(&mut words)).then_some(words.into())
             }
         }
     }
 
     pub(super) fn length_and_hash(&self) -> (usize, u64) {
         match self {
-            Self::New(piece) => (piece.bytes().len(), checksum(piece.bytes())),
+            Self::New(shared) => (shared.bytes().len(), checksum(shared.bytes())),
             Self::Cached(_, place) => (place.length as usize, place.hash),
         }
     }
@@ -35,10 +35,10 @@ impl Chunk {
     /// Damage is copied too, and shows when the copy is checked.
     pub(super) fn copy_to(&self, writer: &mut impl Write) -> io::Result<()> {
         match self {
-            Self::New(piece) => writer.write_all(piece.bytes()),
-            Self::Cached(entry, place) => {
+            Self::New(shared) => writer.write_all(shared.bytes()),
+            Self::Cached(cache_file, place) => {
                 let mut bytes = vec![0; place.length as usize];
-                entry.read(*place, &mut bytes)?;
+                cache_file.read(*place, &mut bytes)?;
                 writer.write_all(&bytes)
             }
         }

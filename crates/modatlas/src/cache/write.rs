@@ -1,11 +1,11 @@
-//! A new entry, on its way to the disk.
+//! A new file, on its way to the disk.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use super::cache_file::RecordList;
 use super::chunk::Chunk;
-use super::entry::Index;
 use super::{Cache, EXTENSION, UNFINISHED};
 use crate::common::digest::Digest;
 
@@ -16,14 +16,14 @@ pub struct CacheWrite {
     /// Stands for the build.
     pub(super) name: Digest,
     pub(super) sequence: u64,
-    pub(super) notes: Index,
+    pub(super) notes: RecordList,
     pub(super) chunks: Vec<(Digest, Chunk)>,
-    /// The entries that hold the rest of the build.
+    /// The files that hold the rest of the build.
     pub(super) needed: Vec<PathBuf>,
 }
 
 impl CacheWrite {
-    /// Writes the entry, unless it alone is past the cache's size. A failure costs only the next
+    /// Writes the file, unless it alone is past the cache's size. A failure costs only the next
     /// load's speed.
     pub fn write(self) -> io::Result<()> {
         let Self { cache, name, sequence, notes: mut index, chunks, needed } = self;
@@ -31,7 +31,7 @@ impl CacheWrite {
             let (length, hash) = chunk.length_and_hash();
             index.add_chunk(*key, length, hash);
         }
-        let bytes = index.entry_bytes();
+        let bytes = index.file_bytes();
         if bytes > cache.max_bytes {
             return Ok(());
         }

@@ -17,7 +17,7 @@ use crate::platform::workers;
 
 /// Returns apart the warnings about new names, which hold only if the game's code doesn't make those.
 pub(super) async fn lint(catalog: &CatalogInner) -> (Vec<Problem>, Vec<Problem>) {
-    let (tallies, namesakes) = (tally::of_layers(catalog).await, tally::Namesakes::new(catalog));
+    let (tallies, namesakes) = (tally::of_layers(catalog).await, tally::BaseNames::new(catalog));
     let of_layer = async |(layer, tally): (LayerId, _)| {
         let mut problems = Vec::new();
         let outside = strays::find(catalog, layer, &mut problems).await;

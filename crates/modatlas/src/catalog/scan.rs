@@ -24,7 +24,7 @@ use crate::stack::Stack;
 use crate::stack::files::error::read_problem;
 use crate::stack::files::file::File;
 use crate::stack::layer::Layer;
-use crate::stack::seen::{Content, FileKey, Seen, SeenFile};
+use crate::stack::seen::{FileBytes, FileKey, Seen, SeenFile};
 
 #[derive(Default)]
 pub(super) struct LayerScan {
@@ -45,7 +45,7 @@ pub(super) struct LayerScan {
 
 /// The file that is being read.
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct ScannedFile<'a> {
     id: FileId,
     layer: &'a Layer,
     file: &'a File,
@@ -54,13 +54,13 @@ struct Reader<'a> {
     seen: &'a Seen,
 }
 
-impl Reader<'_> {
+impl ScannedFile<'_> {
     fn key(self) -> FileKey {
         FileKey::of(self.layer, self.file)
     }
 
     /// `code` is that of the problem if the file can't be read.
-    fn read(self, code: ProblemCode) -> Content {
+    fn read(self, code: ProblemCode) -> FileBytes {
         let most = match (is_aseprite_file(&self.file.key), self.id.layer().is_mod()) {
             (false, true) => self.allowance.largest_text(),
             (false, false) => self.limits.text_bytes,
@@ -80,7 +80,7 @@ impl LayerScan {
         let mut drawings = Vec::new();
         for (number, file) in layer.files.all().iter().enumerate() {
             pause().await;
-            let reader = Reader {
+            let scanned = ScannedFile {
                 id: FileId { layer: layer_id, number: number as u32 },
                 layer,
                 file,
@@ -95,17 +95,17 @@ impl LayerScan {
                 file.key.starts_with(&definition_prefix) && !["mod.ron", "atlas.ron"].contains(&&*file.key);
             let own_name = file_name(&file.key);
             let flow = match (prefix.as_deref(), strip_image_extension(own_name), SheetKind::of(own_name)) {
-                (Some(prefix), Some(stem), _) => scan.add_image(join(prefix, stem), reader),
+                (Some(prefix), Some(stem), _) => scan.add_image(join(prefix, stem), scanned),
                 (Some(prefix), _, Some(SheetKind::Aseprite)) => {
-                    drawings.push((join(prefix, stem(own_name)), reader));
+                    drawings.push((join(prefix, stem(own_name)), scanned));
                     ControlFlow::Continue(())
                 }
-                (Some(prefix), _, Some(kind)) => scan.add_sheet(kind, join(prefix, stem(own_name)), reader),
-                _ if is_among_definitions && file.key.ends_with(".ron") => scan.add_definitions(reader),
+                (Some(prefix), _, Some(kind)) => scan.add_sheet(kind, join(prefix, stem(own_name)), scanned),
+                _ if is_among_definitions && file.key.ends_with(".ron") => scan.add_definitions(scanned),
                 _ if is_among_definitions && file.key.ends_with(".ron.txt") => {
                     let problem =
                         Problem::new(ProblemCode::DefinitionsUnreadable, "its name ends in `.txt`, so it is not read");
-                    scan.report(problem.with_hint("remove the `.txt`, which Notepad adds and Windows hides"), reader)
+                    scan.report(problem.with_hint("remove the `.txt`, which Notepad adds and Windows hides"), scanned)
                 }
                 _ => ControlFlow::Continue(()),
             };
@@ -167,57 +167,57 @@ impl LayerScan {
     }
 
     /// Reads the Aseprite files that have not been exported under their own name. The images must be sorted.
-    async fn add_drawings(&mut self, drawings: Vec<(String, Reader<'_>)>) -> ControlFlow<()> {
+    async fn add_drawings(&mut self, drawings: Vec<(String, ScannedFile<'_>)>) -> ControlFlow<()> {
         let exports =
             self.sheets.iter().filter(|found| !matches!(found.reading, Reading::Damaged { .. } | Reading::Other));
         let exports: HashMap<_, _> = exports.map(|found| (found.name.clone(), found.file)).collect();
-        for (name, reader) in drawings {
+        for (name, scanned) in drawings {
             pause().await;
             let image =
                 self.images.binary_search_by(|(other, _)| (**other).cmp(&name)).ok().map(|at| self.images[at].1);
             let Some(export) = exports.get(&name).copied().or(image) else {
-                self.add_sheet(SheetKind::Aseprite, name, reader)?;
+                self.add_sheet(SheetKind::Aseprite, name, scanned)?;
                 continue;
             };
-            let message = format!("`{}` is used instead", reader.layer.files.all()[export.number as usize].path());
-            self.report(Problem::new(ProblemCode::ExportUsed, message).for_sprite(&name), reader)?;
+            let message = format!("`{}` is used instead", scanned.layer.files.all()[export.number as usize].path());
+            self.report(Problem::new(ProblemCode::ExportUsed, message).for_sprite(&name), scanned)?;
         }
         ControlFlow::Continue(())
     }
 
-    fn add_image(&mut self, name: String, reader: Reader) -> ControlFlow<()> {
+    fn add_image(&mut self, name: String, scanned: ScannedFile) -> ControlFlow<()> {
         if name.contains(':') {
             return self.report(
                 Problem::new(ProblemCode::NameInvalid, format!("`{name}` holds a `:`, so it is no sprite")),
-                reader,
+                scanned,
             );
         }
-        self.images.push((name.into(), reader.id));
+        self.images.push((name.into(), scanned.id));
         ControlFlow::Continue(())
     }
 
     /// `name` is the one that an image in its place would have.
-    fn add_sheet(&mut self, kind: SheetKind, name: String, reader: Reader) -> ControlFlow<()> {
+    fn add_sheet(&mut self, kind: SheetKind, name: String, scanned: ScannedFile) -> ControlFlow<()> {
         const TELLING_BYTES: usize = 8 << 10;
-        let earlier = reader.seen.file(reader.key());
+        let earlier = scanned.seen.file(scanned.key());
         if sheet::is_told_by_its_start(kind)
             && earlier.is_none()
             && let Ok(start) =
-                reader.layer.files.read_start(reader.file, TELLING_BYTES, &mut Vec::new(), &mut <_>::default())
+                scanned.layer.files.read_start(scanned.file, TELLING_BYTES, &mut Vec::new(), &mut <_>::default())
             && !sheet::may_be_sheet(kind, start)
         {
             return ControlFlow::Continue(());
         }
-        let content = reader.read(ProblemCode::SheetInvalid);
-        let hash = self.count(&content, reader)?;
+        let content = scanned.read(ProblemCode::SheetInvalid);
+        let hash = self.count(&content, scanned)?;
         match earlier {
-            Some(SeenFile::Sheet(first)) if first != hash => self.unknown_files.push((reader.id, first)),
-            _ => self.seen.push((reader.key(), SeenFile::Sheet(hash))),
+            Some(SeenFile::Sheet(first)) if first != hash => self.unknown_files.push((scanned.id, first)),
+            _ => self.seen.push((scanned.key(), SeenFile::Sheet(hash))),
         }
         let reading = match content {
             Ok(bytes) => {
-                let _turn = reader.allowance.wait_to_parse(bytes.len());
-                sheet::parse(kind, file_name(&name), &bytes, reader.limits.entries)
+                let _turn = scanned.allowance.wait_to_parse(bytes.len());
+                sheet::parse(kind, file_name(&name), &bytes, scanned.limits.entries)
             }
             Err(problem) => Reading::Broken(vec![*problem], Vec::new()),
         };
@@ -226,9 +226,9 @@ impl LayerScan {
             Reading::Broken(_, names) => (1 + names.len(), names.iter().map(|name| 64 + name.len() as u64).sum()),
             Reading::Damaged { .. } | Reading::Other => (0, 0),
         };
-        self.charge(Usage { entries, memory, text_bytes: 0 }, reader)?;
-        self.sheets.extend((!reader.allowance.is_spent()).then_some(FoundSheet {
-            file: reader.id,
+        self.charge(Usage { entries, memory, text_bytes: 0 }, scanned)?;
+        self.sheets.extend((!scanned.allowance.is_spent()).then_some(FoundSheet {
+            file: scanned.id,
             kind,
             name,
             reading,
@@ -236,58 +236,58 @@ impl LayerScan {
         ControlFlow::Continue(())
     }
 
-    fn add_definitions(&mut self, reader: Reader) -> ControlFlow<()> {
-        let content = match reader.seen.file(reader.key()) {
+    fn add_definitions(&mut self, scanned: ScannedFile) -> ControlFlow<()> {
+        let content = match scanned.seen.file(scanned.key()) {
             Some(SeenFile::Definitions(content)) => content,
-            _ => reader.read(ProblemCode::DefinitionsUnreadable),
+            _ => scanned.read(ProblemCode::DefinitionsUnreadable),
         };
-        self.count(&content, reader)?;
+        self.count(&content, scanned)?;
         let memory = content.as_ref().map_or(0, |bytes| bytes.len() as u64);
-        self.charge(Usage { memory, ..Usage::default() }, reader)?;
-        if !reader.allowance.is_spent() {
-            self.seen.push((reader.key(), SeenFile::Definitions(content.clone())));
+        self.charge(Usage { memory, ..Usage::default() }, scanned)?;
+        if !scanned.allowance.is_spent() {
+            self.seen.push((scanned.key(), SeenFile::Definitions(content.clone())));
         }
         let bytes = match content {
             Ok(bytes) => bytes,
             Err(problem) => {
-                self.unknown_files.push((reader.id, None));
-                return self.report(*problem, reader);
+                self.unknown_files.push((scanned.id, None));
+                return self.report(*problem, scanned);
             }
         };
-        let _turn = reader.allowance.wait_to_parse(bytes.len());
-        file::parse(&bytes, reader.id.layer(), reader.file.path(), |parsed| match parsed {
+        let _turn = scanned.allowance.wait_to_parse(bytes.len());
+        file::parse(&bytes, scanned.id.layer(), scanned.file.path(), |parsed| match parsed {
             Ok(located) => {
                 // Lists grow by doubling.
                 let memory = 2 * located.weight.bytes + located.key.len() as u64;
-                self.charge(Usage { entries: located.definition.count(), memory, text_bytes: 0 }, reader)?;
-                self.definitions.extend((!reader.allowance.is_spent()).then_some(located));
+                self.charge(Usage { entries: located.definition.count(), memory, text_bytes: 0 }, scanned)?;
+                self.definitions.extend((!scanned.allowance.is_spent()).then_some(located));
                 ControlFlow::Continue(())
             }
-            Err(problem) => self.report(problem, reader),
+            Err(problem) => self.report(problem, scanned),
         })
     }
 
     /// Charges for what was read, and returns its hash.
-    fn count(&mut self, content: &Content, reader: Reader) -> ControlFlow<(), Option<[u8; 16]>> {
+    fn count(&mut self, content: &FileBytes, scanned: ScannedFile) -> ControlFlow<(), Option<[u8; 16]>> {
         let Ok(bytes) = content else { return ControlFlow::Continue(None) };
         let hash = hash_content(bytes);
-        self.text_hashes.extend([hash_content(reader.file.path().as_bytes()), hash]);
-        let text_bytes = if is_aseprite_file(&reader.file.key) { 0 } else { bytes.len() as u64 };
-        self.charge(Usage { text_bytes, ..Usage::default() }, reader)?;
+        self.text_hashes.extend([hash_content(scanned.file.path().as_bytes()), hash]);
+        let text_bytes = if is_aseprite_file(&scanned.file.key) { 0 } else { bytes.len() as u64 };
+        self.charge(Usage { text_bytes, ..Usage::default() }, scanned)?;
         ControlFlow::Continue(Some(hash))
     }
 
-    fn report(&mut self, problem: Problem, reader: Reader) -> ControlFlow<()> {
-        self.problems.push(reader.layer.blame(problem, reader.file));
-        self.charge(Usage { entries: 1, ..Usage::default() }, reader)
+    fn report(&mut self, problem: Problem, scanned: ScannedFile) -> ControlFlow<()> {
+        self.problems.push(scanned.layer.blame(problem, scanned.file));
+        self.charge(Usage { entries: 1, ..Usage::default() }, scanned)
     }
 
     /// Breaks if the mod is to be left out. The base has no limits here.
-    fn charge(&mut self, more: Usage, reader: Reader) -> ControlFlow<()> {
-        if reader.id.layer().is_mod()
-            && let Err(problem) = reader.allowance.charge(&mut self.usage, more)
+    fn charge(&mut self, more: Usage, scanned: ScannedFile) -> ControlFlow<()> {
+        if scanned.id.layer().is_mod()
+            && let Err(problem) = scanned.allowance.charge(&mut self.usage, more)
         {
-            self.refusal = Some(reader.layer.blame(*problem, reader.file));
+            self.refusal = Some(scanned.layer.blame(*problem, scanned.file));
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())

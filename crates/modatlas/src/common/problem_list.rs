@@ -23,10 +23,10 @@ pub fn unlisted_count(problem: &Problem) -> Option<usize> {
 /// Keeps the first few problems of each mod and code, and counts the rest. Equal problems count once,
 /// and the order in which they come doesn't matter.
 #[derive(Clone, Default)]
-pub(crate) struct ProblemList(BTreeMap<(Option<String>, ProblemCode), Kind>);
+pub(crate) struct ProblemList(BTreeMap<(Option<String>, ProblemCode), ProblemKind>);
 
 #[derive(Clone, Default)]
-struct Kind {
+struct ProblemKind {
     listed: BTreeSet<Problem>,
     /// The hash of each, listed or not.
     seen: HashSet<u64>,
@@ -43,7 +43,7 @@ impl ProblemList {
     }
 
     pub fn merge(&mut self, other: Self) {
-        for (key, Kind { listed, seen }) in other.0 {
+        for (key, ProblemKind { listed, seen }) in other.0 {
             self.0.entry(key).or_default().seen.extend(seen);
             self.extend(listed);
         }

@@ -19,22 +19,22 @@ use crate::stack::game::Game;
 use crate::stack::installed::{Installed, Player};
 use crate::stack::mods::arrange::arrange;
 use crate::stack::mods::choices::Choices;
+use crate::stack::mods::depot::{self, Depot, InstalledMod, Zip};
 use crate::stack::mods::found::Found;
 use crate::stack::mods::namesakes::Namesakes;
-use crate::stack::mods::store::{self, Entry, Store, Zip};
 use crate::stack::mods::{ModInfo, Origin};
 
-/// The changes to one store that go into one list. No other can be made meanwhile.
+/// The changes to one depot that go into one list. No other can be made meanwhile.
 pub(super) struct Round<'a> {
     game: &'a Game,
-    store: Store,
+    depot: Depot,
     lock: Lock,
     installed: Installed,
     /// By id, with the copy that counts first, and those that were rolled back from last.
     copies: HashMap<String, Vec<ModInfo>>,
     namesakes: Namesakes,
     /// By their place in the list.
-    entries: BTreeMap<u64, Entry>,
+    entries: BTreeMap<u64, InstalledMod>,
     places: HashMap<PathBuf, u64>,
     /// Of the list that it started from.
     number: u64,
@@ -52,8 +52,8 @@ pub(super) enum Refusal {
     Failed(InstallError),
     /// It waits for the next round, since this one has changed the mod with this id. Other tasks may go ahead.
     Busy(String),
-    /// It and all after it need a new round, in this store.
-    Later(Store),
+    /// It and all after it need a new round, in this depot.
+    Later(Depot),
 }
 
 impl From<InstallError> for Refusal {
@@ -63,10 +63,10 @@ impl From<InstallError> for Refusal {
 }
 
 impl<'a> Round<'a> {
-    pub async fn begin(game: &'a Game, store: Store) -> Result<Self, InstallError> {
-        let lock = store.lock_for_writing().map_err(at(&store.folder))?;
-        _ = store.tidy(&lock);
-        let newest = store.newest().map_err(at(&store.folder))?;
+    pub async fn begin(game: &'a Game, depot: Depot) -> Result<Self, InstallError> {
+        let lock = depot.lock_for_writing().map_err(at(&depot.folder))?;
+        _ = depot.tidy(&lock);
+        let newest = depot.newest().map_err(at(&depot.folder))?;
         let installed = in_pool(game.threads, async || Installed::find(game).await).await?;
         let order = Player::read(game).order;
         let mut copies: HashMap<String, Vec<ModInfo>> = HashMap::default();
@@ -77,7 +77,7 @@ impl<'a> Round<'a> {
         }
         let entries: BTreeMap<_, _> = (0..).zip(newest.entries).collect();
         Ok(Self {
-            places: entries.iter().map(|(&place, entry)| (store.path(&entry.current), place)).collect(),
+            places: entries.iter().map(|(&place, entry)| (depot.path(&entry.current), place)).collect(),
             namesakes: Namesakes::of(installed.mods.iter().chain(&installed.undone), &order),
             number: newest.number,
             arrivals: Vec::new(),
@@ -85,7 +85,7 @@ impl<'a> Round<'a> {
             awaited: HashSet::default(),
             has_removed: false,
             game,
-            store,
+            depot,
             lock,
             installed,
             copies,
@@ -102,15 +102,15 @@ impl<'a> Round<'a> {
         is_busy
     }
 
-    pub async fn install(&mut self, source: &Source, home: &Store) -> Result<Planned, Refusal> {
-        if self.store != *home {
+    pub async fn install(&mut self, source: &Source, home: &Depot) -> Result<Planned, Refusal> {
+        if self.depot != *home {
             return Err(Refusal::Later(home.clone()));
         }
         let folder = self.arrivals.last().unwrap_or(&self.number).saturating_add(1);
         let zip = Zip { folder, name: safe_name(&source.file_name()) };
         let planned = self.take_in(source, zip).await;
         if planned.is_err() {
-            _ = store::remove(&self.store.folder_of(folder));
+            _ = depot::remove(&self.depot.folder_of(folder));
         }
         match planned {
             // It may need the room that a removal frees.
@@ -120,10 +120,10 @@ impl<'a> Round<'a> {
     }
 
     async fn take_in(&mut self, source: &Source, zip: Zip) -> Result<Planned, Refusal> {
-        let path = self.store.path(&zip);
+        let path = self.depot.path(&zip);
         let named = |error| naming_the_zip(error, source);
         if self.arrivals.is_empty() {
-            self.store.mark_unfinished(zip.folder, &self.lock).map_err(at(&path)).map_err(named)?;
+            self.depot.mark_unfinished(zip.folder, &self.lock).map_err(at(&path)).map_err(named)?;
         }
         copy(source, &path, self.game.limits.zip_bytes).map_err(named)?;
         let mut new = check(Source::Path(path.clone()), &self.installed, self.game).await.map_err(named)?;
@@ -136,7 +136,7 @@ impl<'a> Round<'a> {
         }
         let given_id = self.namesakes.id_for(&new, replaced_id.as_deref());
         if let Some(id) = &given_id {
-            self.store.note_id(&zip, id, &self.lock).map_err(at(&path)).map_err(named)?;
+            self.depot.note_id(&zip, id, &self.lock).map_err(at(&path)).map_err(named)?;
         }
         new.rename(given_id.clone().unwrap_or_else(|| new.plain_id.clone()));
         new.info.is_managed = true;
@@ -148,8 +148,8 @@ impl<'a> Round<'a> {
         let may_go = |zip: &Zip| new.naming.is_none() || Naming::of(&zip.name).has_version();
         let mut is_repeat = false;
         for (old_place, old, info) in self.take_entries(&copies) {
-            let is_same = has_same_bytes(&self.store.path(&old.current), &path).unwrap_or(false);
-            if self.store.is_undone(&old.current) {
+            let is_same = has_same_bytes(&self.depot.path(&old.current), &path).unwrap_or(false);
+            if self.depot.is_undone(&old.current) {
                 if !is_same && (is_repeat || !may_go(&old.current)) {
                     self.entries.insert(old_place, old);
                 }
@@ -169,7 +169,7 @@ impl<'a> Round<'a> {
         earlier.retain(|zip| !may_go(zip));
         let place = place.unwrap_or((self.places.len() + self.arrivals.len()) as u64);
         self.arrivals.push(zip.folder);
-        self.entries.insert(place, Entry { current: zip, previous, older: earlier, id: given_id });
+        self.entries.insert(place, InstalledMod { current: zip, previous, older: earlier, id: given_id });
         self.changed.extend(replaced_id.into_iter().chain([new.info.id.clone()]));
         Ok(Planned { id: new.info.id, before: copies.into_iter().next(), action: Action::Install(path) })
     }
@@ -180,9 +180,9 @@ impl<'a> Round<'a> {
         let used = copies[0].clone();
         let no_earlier = || InstallError::NoEarlierCopy(used.id.clone());
         let entry_of = |copy: &ModInfo| self.entries.get(&self.place_of(copy)?);
-        copies.retain(|copy| entry_of(copy).is_none_or(|entry| !self.store.is_undone(&entry.current)));
+        copies.retain(|copy| entry_of(copy).is_none_or(|entry| !self.depot.is_undone(&entry.current)));
         let (entry, dropped) = copies.iter().find_map(|copy| Some((entry_of(copy)?, copy))).ok_or_else(no_earlier)?;
-        let restored = entry.earlier().map(|zip| self.store.path(zip));
+        let restored = entry.earlier().map(|zip| self.depot.path(zip));
         let earlier = match &restored {
             Some(path) => Source::Path(path.clone()),
             None => {
@@ -196,7 +196,7 @@ impl<'a> Round<'a> {
             }
         };
         check(earlier.clone(), &self.installed, self.game).await.map_err(|error| naming_the_zip(error, &earlier))?;
-        self.store.mark_undone(&entry.current, &self.lock).map_err(at(&self.store.folder))?;
+        self.depot.mark_undone(&entry.current, &self.lock).map_err(at(&self.depot.folder))?;
         self.changed.insert(used.id.clone());
         Ok(Planned { id: used.id.clone(), before: Some(used), action: Action::RollBack(restored) })
     }
@@ -212,7 +212,7 @@ impl<'a> Round<'a> {
             }));
         }
         let zips = entries.into_iter().rev().flat_map(|(_, entry, _)| entry.zips());
-        let zips = zips.map(|zip| self.store.path(&zip)).collect();
+        let zips = zips.map(|zip| self.depot.path(&zip)).collect();
         self.changed.insert(used.id.clone());
         self.has_removed = true;
         Ok(Planned { id: used.id.clone(), before: Some(used), action: Action::Remove(zips) })
@@ -228,13 +228,13 @@ impl<'a> Round<'a> {
         let copies = self.copies.get(&meant);
         // It may be a long id of a mod that has just come, or that is still to come.
         if copies.is_none() && !(self.arrivals.is_empty() && self.awaited.is_empty()) {
-            return Err(Refusal::Later(self.store.clone()));
+            return Err(Refusal::Later(self.depot.clone()));
         }
         let copies = copies.ok_or_else(|| InstallError::NotInstalled(id.to_owned()))?;
         let paths = || copies.iter().filter(|copy| copy.is_managed).filter_map(|copy| copy.source.path());
-        let mut stores = self.game.mod_directories.iter().rev().map(|directory| Store::in_directory(directory));
-        match stores.find(|store| paths().any(|path| path.starts_with(&store.folder))) {
-            Some(holder) if holder != self.store => Err(Refusal::Later(holder)),
+        let mut depots = self.game.mod_directories.iter().rev().map(|directory| Depot::in_directory(directory));
+        match depots.find(|depot| paths().any(|path| path.starts_with(&depot.folder))) {
+            Some(holder) if holder != self.depot => Err(Refusal::Later(holder)),
             _ => Ok(copies.clone()),
         }
     }
@@ -244,7 +244,7 @@ impl<'a> Round<'a> {
     }
 
     /// Takes those of `copies` that are on the list off it.
-    fn take_entries(&mut self, copies: &[ModInfo]) -> Vec<(u64, Entry, ModInfo)> {
+    fn take_entries(&mut self, copies: &[ModInfo]) -> Vec<(u64, InstalledMod, ModInfo)> {
         let take = |copy: &ModInfo| {
             let place = self.place_of(copy)?;
             Some((place, self.entries.remove(&place)?, copy.clone()))
@@ -254,12 +254,12 @@ impl<'a> Round<'a> {
 
     /// Puts the changes into force. Those that fail become errors.
     pub fn commit(self, outcomes: &mut [Result<Planned, InstallError>]) {
-        let Self { store, lock, installed, entries, number, arrivals, changed, .. } = self;
+        let Self { depot, lock, installed, entries, number, arrivals, changed, .. } = self;
         // It holds the old list.
         drop(installed);
         let number = arrivals.last().copied().unwrap_or(number.saturating_add(1));
         if !changed.is_empty()
-            && let Err(cause) = store.commit(number, entries.into_values().collect(), &lock)
+            && let Err(cause) = depot.commit(number, entries.into_values().collect(), &lock)
         {
             for outcome in outcomes {
                 if let Ok(planned) = outcome
@@ -269,7 +269,7 @@ impl<'a> Round<'a> {
                 }
             }
         }
-        _ = store.tidy(&lock);
+        _ = depot.tidy(&lock);
     }
 }
 
@@ -281,6 +281,6 @@ fn do_without_list(action: &Action, cause: &io::Error) -> Result<(), InstallErro
             Err(at(name)(io::Error::new(cause.kind(), cause.to_string())))
         }
         Action::RollBack(_) => Ok(()),
-        Action::Remove(zips) => zips.iter().try_for_each(|zip| store::remove(zip).map_err(at(zip))),
+        Action::Remove(zips) => zips.iter().try_for_each(|zip| depot::remove(zip).map_err(at(zip))),
     }
 }

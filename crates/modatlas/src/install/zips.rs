@@ -1,4 +1,4 @@
-//! Copying a zip into the store.
+//! Copying a zip into the depot.
 
 use std::io::{self, Cursor, Read};
 use std::path::Path;

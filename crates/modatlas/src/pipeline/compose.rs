@@ -1,16 +1,16 @@
 //! Drawing cells onto the bands of their pages.
 
 mod band;
-mod stamp;
+mod blit;
 
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 
 use self::band::Band;
-use self::stamp::Stamp;
+use self::blit::Blit;
 use super::inputs::Inputs;
 use super::load::cell::{Lost, SectionKey};
-use super::pack::Layout;
+use super::pack::PageLayout;
 use super::progress::Stage;
 use crate::atlas::page::Page;
 use crate::cache::chunk::Chunk;
@@ -22,19 +22,19 @@ const BANDS_AT_ONCE: usize = 4;
 
 /// Draws every page, unless the build is cancelled. What `sections` holds is freed as they fill.
 pub(crate) async fn compose(
-    layout: &Layout,
+    layout: &PageLayout,
     sections: impl Fn(SectionKey) -> Option<Chunk> + Sync,
     inputs: &Inputs,
 ) -> Result<Vec<Page>, Lost> {
     let (progress, mut pages) = (inputs.progress(), layout.pages(&inputs.groups));
     let bands = band::allocate(&mut pages, inputs.options.alpha_mask).await;
     let stage = progress.enter(Stage::Compose, bands.len());
-    let stamps = stamps_by_band(&bands, layout, sections, inputs).await?;
-    let mut work: Vec<_> = bands.into_iter().zip(stamps).collect();
+    let blits = blits_by_band(&bands, layout, sections, inputs).await?;
+    let mut work: Vec<_> = bands.into_iter().zip(blits).collect();
     // Tallest cells first across all pages, so that the store empties class by class.
-    work.sort_by_cached_key(|(_, stamps)| Reverse(stamps.iter().map(|stamp| stamp.cell_height).max()));
-    let draw = |(mut band, stamps): (Band, Vec<Arc<Stamp>>)| {
-        stamps.into_iter().try_for_each(|stamp| stamp.draw(&mut band))?;
+    work.sort_by_cached_key(|(_, blits)| Reverse(blits.iter().map(|blit| blit.cell_height).max()));
+    let draw = |(mut band, blits): (Band, Vec<Arc<Blit>>)| {
+        blits.into_iter().try_for_each(|blit| blit.draw(&mut band))?;
         band.finish();
         stage.step();
         Ok(())
@@ -58,24 +58,24 @@ pub(crate) async fn compose(
     drawn.into_iter().collect::<Result<(), _>>().map(|()| pages)
 }
 
-async fn stamps_by_band(
+async fn blits_by_band(
     bands: &[Band<'_>],
-    layout: &Layout,
+    layout: &PageLayout,
     sections: impl Fn(SectionKey) -> Option<Chunk> + Sync,
     inputs: &Inputs,
-) -> Result<Vec<Vec<Arc<Stamp>>>, Lost> {
+) -> Result<Vec<Vec<Arc<Blit>>>, Lost> {
     let ends: Vec<_> = bands.iter().map(|it| ((it.page, it.slice, it.level), i64::from(it.bottom()))).collect();
     let located = workers::map(layout.placements.chunks(256).collect(), |placements| {
         let mut located = Vec::with_capacity(placements.len());
         for placement in placements {
-            for stamp in Stamp::all_of(placement, &inputs.groups[placement.cell.group], &sections) {
-                let stamp = stamp?;
-                let surface = (placement.page, placement.slice, stamp.level);
-                let first = ends.partition_point(|&end| end <= (surface, stamp.from[1]));
+            for blit in Blit::all_of(placement, &inputs.groups[placement.cell.group], &sections) {
+                let blit = blit?;
+                let surface = (placement.page, placement.slice, blit.level);
+                let first = ends.partition_point(|&end| end <= (surface, blit.from[1]));
                 let is_touched =
-                    |it: &&Band| (it.page, it.slice, it.level) == surface && i64::from(it.top) < stamp.to[1];
+                    |it: &&Band| (it.page, it.slice, it.level) == surface && i64::from(it.top) < blit.to[1];
                 let count = bands[first..].iter().take_while(is_touched).count();
-                located.push((first..first + count, Arc::new(stamp)));
+                located.push((first..first + count, Arc::new(blit)));
             }
         }
         Ok(located)
@@ -84,7 +84,7 @@ async fn stamps_by_band(
     let mut by_band = vec![Vec::new(); bands.len()];
     for located in located {
         pause().await;
-        located?.into_iter().for_each(|(bands, stamp)| by_band[bands].iter_mut().for_each(|it| it.push(stamp.clone())));
+        located?.into_iter().for_each(|(bands, blit)| by_band[bands].iter_mut().for_each(|it| it.push(blit.clone())));
     }
     Ok(by_band)
 }

@@ -10,7 +10,7 @@ use super::inputs::Inputs;
 use super::load::cell::Lost;
 use super::load::worker::Need;
 use super::loader::{Choice, Loader, Packed};
-use super::pack::Layout;
+use super::pack::PageLayout;
 use super::plan::Plan;
 use super::plan::entry::EntryId;
 use crate::common::layer_id::LayerId;
@@ -158,7 +158,7 @@ async fn foreseen_bytes(loader: &Loader, planned: &Choice, reduced: &Choice) -> 
         }
     }
     let Inputs { groups, options, .. } = &loader.inputs;
-    Layout::new(&mut sprites, groups, options).await.bytes(groups)
+    PageLayout::new(&mut sprites, groups, options).await.bytes(groups)
 }
 
 /// What the cells should add up to next, when they have made `pages` bytes.

@@ -19,12 +19,12 @@ use super::error::BuildError;
 use super::plan::recipes::{Op, Recipe, RecipeId};
 use super::progress::Stage;
 use crate::catalog::inner::FileId;
-use crate::platform::memory::Piece;
+use crate::platform::memory::SharedBytes;
 use crate::platform::pace::pause_before_pass;
 use crate::platform::workers::{self, lock};
 
 /// Stores the job's frames. `kept` holds files that need not be read again.
-pub(crate) async fn load(job: &LoadJob<'_>, mut kept: HashMap<FileId, Piece>) -> Result<Outputs, BuildError> {
+pub(crate) async fn load(job: &LoadJob<'_>, mut kept: HashMap<FileId, SharedBytes>) -> Result<Outputs, BuildError> {
     let progress = job.inputs.progress();
     pause_before_pass(job.wanted.len()).await;
     let needed = job.recipes.needed_by(job.wanted.iter().map(|(recipe, _)| *recipe));

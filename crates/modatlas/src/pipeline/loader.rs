@@ -11,7 +11,7 @@ use super::load::frames::Frames;
 use super::load::load;
 use super::load::section::Section;
 use super::load::worker::{LoadJob, Need};
-use super::pack::Layout;
+use super::pack::PageLayout;
 use super::plan::Plan;
 use super::plan::entry::EntryId;
 use super::plan::sprite::PlannedSprite;
@@ -26,7 +26,7 @@ use crate::cache::chunk::Chunk;
 use crate::cache::shelf::Shelf;
 use crate::common::digest::Digest;
 use crate::common::name::{Name, normalize};
-use crate::platform::memory::Piece;
+use crate::platform::memory::SharedBytes;
 use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
 
@@ -47,16 +47,16 @@ pub(crate) struct Loader {
 /// Sprites that have their places.
 pub(crate) struct Packed {
     pub described: Described,
-    pub layout: Layout,
+    pub layout: PageLayout,
 }
 
 /// Finished pages, which become an atlas or a patch.
 pub(crate) struct Resolved {
     pub pages: Vec<Page>,
-    pub layout: Layout,
+    pub layout: PageLayout,
     pub contents: Contents,
     /// What the cache lacks of them.
-    pub new_chunks: Vec<(Digest, Piece)>,
+    pub new_chunks: Vec<(Digest, SharedBytes)>,
 }
 
 impl Loader {
@@ -163,7 +163,7 @@ impl Loader {
     pub async fn pack(&self, choice: &[(EntryId, Form)]) -> Packed {
         let mut described = self.describe(choice).await;
         let _timer = self.inputs.progress().enter(Stage::Pack, 1);
-        let layout = Layout::new(&mut described.sprites, &self.inputs.groups, &self.inputs.options).await;
+        let layout = PageLayout::new(&mut described.sprites, &self.inputs.groups, &self.inputs.options).await;
         Packed { described, layout }
     }
 
@@ -187,7 +187,7 @@ impl Loader {
             },
             async || {
                 pause_before_pass(count).await;
-                store.into_pieces()
+                store.into_shared()
             },
         )
         .await;
@@ -219,7 +219,11 @@ impl Loader {
 }
 
 /// Down the pages, so that a later build reads its way through the file.
-fn as_chunks(stored: &HashMap<SectionKey, Piece>, layout: &Layout, inputs: &Inputs) -> Vec<(Digest, Piece)> {
+fn as_chunks(
+    stored: &HashMap<SectionKey, SharedBytes>,
+    layout: &PageLayout,
+    inputs: &Inputs,
+) -> Vec<(Digest, SharedBytes)> {
     let mut places = HashMap::with_capacity_and_hasher(layout.placements.len(), <_>::default());
     places.extend(layout.placements.iter().map(|it| (it.cell, (it.page, it.slice, it.corner[1]))));
     let mut stored: Vec<_> = stored.iter().collect();
@@ -227,5 +231,5 @@ fn as_chunks(stored: &HashMap<SectionKey, Piece>, layout: &Layout, inputs: &Inpu
         let section = Section::all_of(cell.size, &inputs.groups[cell.group]).nth(number as usize)?;
         places.get(&cell).map(|&(page, slice, top)| (page, slice, section.level, top + section.top))
     });
-    stored.into_iter().map(|(&section, piece)| (chunk_key(section, &inputs.groups), piece.clone())).collect()
+    stored.into_iter().map(|(&section, shared)| (chunk_key(section, &inputs.groups), shared.clone())).collect()
 }

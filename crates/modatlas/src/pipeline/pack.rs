@@ -35,13 +35,13 @@ pub(crate) struct Unplaced {
 
 /// What lies where.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Layout {
+pub(crate) struct PageLayout {
     /// Each one's group, size and number of slices.
     pages: Vec<(GroupId, Size, u32)>,
     pub placements: Vec<Placement>,
 }
 
-impl Layout {
+impl PageLayout {
     /// Places all sprites in one batch, and writes the places into their frames.
     pub async fn new(sprites: &mut [Unplaced], groups: &Groups, options: &BuildOptions) -> Self {
         let mut sprites: Vec<_> = sprites.iter_mut().map(|sprite| (folder_of(&sprite.name).len(), sprite)).collect();

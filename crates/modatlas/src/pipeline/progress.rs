@@ -38,10 +38,10 @@ impl Stage {
 
 /// A handle on one build. Its clones see and cancel the same build.
 #[derive(Clone, Debug, Default)]
-pub struct Progress(Arc<Shared>);
+pub struct Progress(Arc<ProgressInner>);
 
 #[derive(Debug, Default)]
-struct Shared {
+struct ProgressInner {
     /// An `f32`'s bits, which for positive numbers sort as the numbers do.
     fraction: AtomicU32,
     cancelled: AtomicBool,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use self::describe::Described;
 use super::inputs::Inputs;
-use super::pack::Layout;
+use super::pack::PageLayout;
 use crate::atlas::page::Page;
 use crate::atlas::sprite::{Sprite, bytes_by_mod};
 use crate::common::limits::Limits;
@@ -39,7 +39,7 @@ fn in_bulk<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<BTreeMap
 
 impl Contents {
     /// Of sprites that have their places. `problems` are the plan's.
-    pub fn new(described: Described, layout: &Layout, mut problems: ProblemList, inputs: &Inputs) -> Self {
+    pub fn new(described: Described, layout: &PageLayout, mut problems: ProblemList, inputs: &Inputs) -> Self {
         let Described { sprites, broken, remarks } = described;
         let mut sprites: BTreeMap<_, _> = sprites.into_iter().map(|placed| (placed.name, placed.sprite)).collect();
         let [placeholder, white] = [PLACEHOLDER, WHITE].map(|name| sprites.remove(name).expect("every atlas has both"));

@@ -1,6 +1,6 @@
-//! Pieces of data by key, in memory that really returns to the system.
+//! Values by key, in memory that really returns to the system.
 //!
-//! Pieces lie in mapped slabs by class. Pages are composed tallest cells first, so whole slabs
+//! Values lie in mapped slabs by class. Pages are composed tallest cells first, so whole slabs
 //! fall free as the pages fill, and the peak stays near the pages' own size.
 
 pub(crate) mod spans;
@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashMap;
 
 use crate::platform::mapping::{HUGE_PAGE, Mapped};
-use crate::platform::memory::Piece;
+use crate::platform::memory::SharedBytes;
 use crate::platform::workers::{self, lock};
 
 const CLASSES_AN_OCTAVE: u32 = 8;
@@ -51,7 +51,7 @@ pub(crate) struct Store<Key> {
     lanes_a_class: usize,
     /// Slabs that were made for a lane to which another thread had just given one.
     spare: Mutex<Vec<Slab>>,
-    /// `None` while a thread is still preparing the piece.
+    /// `None` while a thread is still preparing the value.
     places: Mutex<HashMap<Key, Option<Place>>>,
 }
 
@@ -100,7 +100,7 @@ impl<Key: Eq + Hash> Store<Key> {
         let mut lane = lock(&self.lanes[number]);
         if !has_room(&lane) {
             let length = if lane.bytes < BUSY_LANE { lane.bytes.max(FIRST_SLAB) } else { HUGE_PAGE };
-            // A multiple of this piece, or large pieces could leave half of each slab unused.
+            // A multiple of this value, or large values could leave half of each slab unused.
             let length = length.next_multiple_of(bytes.len());
             // Fresh memory is slow to get, and no other thread should wait for that.
             drop(lane);
@@ -136,7 +136,7 @@ impl<Key: Eq + Hash> Store<Key> {
         Some(read(&lock(&self.lanes[at.lane as usize]).slabs[at.slab as usize].memory[at.bytes]))
     }
 
-    /// Forgets the pieces that aren't wanted. If they were many, the rest move together and the memory is returned.
+    /// Forgets the values that aren't wanted. If they were many, the rest move together and the memory is returned.
     pub fn retain(&mut self, is_wanted: impl Fn(&Key) -> bool) {
         let mut places = lock(&self.places);
         places.retain(|key, _| is_wanted(key));
@@ -146,12 +146,12 @@ impl<Key: Eq + Hash> Store<Key> {
         }
         let slabs = self.take_slabs();
         let placed = places.extract_if(|_, place| place.is_some()).filter_map(|(key, place)| Some((key, place?)));
-        let mut moving: Vec<_> = placed.map(|(key, at)| (at.piece(&slabs), at, key)).collect();
+        let mut moving: Vec<_> = placed.map(|(key, at)| (at.shared(&slabs), at, key)).collect();
         drop((places, slabs));
         // Slab by slab, so that each is returned before the next is copied.
         moving.sort_unstable_by_key(|(_, at, _)| (at.lane, at.slab));
-        for (piece, at, key) in moving {
-            self.put(key, Class(at.lane as usize / self.lanes_a_class), piece.bytes());
+        for (shared, at, key) in moving {
+            self.put(key, Class(at.lane as usize / self.lanes_a_class), shared.bytes());
         }
     }
 
@@ -160,19 +160,19 @@ impl<Key: Eq + Hash> Store<Key> {
         self.lanes.iter().map(|lane| shared(std::mem::take(&mut *lock(lane)))).collect()
     }
 
-    /// Hands the slabs over to the pieces' holders. Each is unmapped when its last piece is dropped.
-    pub fn into_pieces(self) -> HashMap<Key, Piece> {
+    /// Hands the slabs over to the values' holders. Each is unmapped when its last value is dropped.
+    pub fn into_shared(self) -> HashMap<Key, SharedBytes> {
         let (slabs, places) = (self.take_slabs(), std::mem::take(&mut *lock(&self.places)));
         let hand_over = |(key, place): (Key, Option<Place>)| {
-            (key, place.expect("loading has ended, so each claimed piece was put").piece(&slabs))
+            (key, place.expect("loading has ended, so each claimed piece was put").shared(&slabs))
         };
         places.into_iter().map(hand_over).collect()
     }
 }
 
 impl Place {
-    fn piece(&self, slabs: &[Vec<Arc<Mapped>>]) -> Piece {
-        Piece::new(&slabs[self.lane as usize][self.slab as usize], self.bytes.clone())
+    fn shared(&self, slabs: &[Vec<Arc<Mapped>>]) -> SharedBytes {
+        SharedBytes::new(&slabs[self.lane as usize][self.slab as usize], self.bytes.clone())
     }
 }
 
@@ -182,10 +182,10 @@ mod tests {
 
     #[test]
     fn pieces_of_just_over_half_a_huge_page_waste_little() {
-        let (store, piece) = (Store::new(1), vec![7; HUGE_PAGE / 2 + 512]);
-        (0..9).for_each(|key| store.put(key, Class::of_height(1), &piece));
+        let (store, shared) = (Store::new(1), vec![7; HUGE_PAGE / 2 + 512]);
+        (0..9).for_each(|key| store.put(key, Class::of_height(1), &shared));
         let held = lock(&store.lanes[0]).bytes;
-        assert!(held <= 10 * piece.len(), "{held} bytes");
-        assert!(store.into_pieces().values().all(|stored| stored.bytes() == piece));
+        assert!(held <= 10 * shared.len(), "{held} bytes");
+        assert!(store.into_shared().values().all(|stored| stored.bytes() == shared));
     }
 }

@@ -10,13 +10,13 @@ use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
 use self::header::{Header, HeaderResult, Headers, identity};
-use self::reader::{Reader, Scratch};
+use self::reader::{HeaderReader, Scratch};
 use super::inputs::Inputs;
 use super::progress::Stage;
 use crate::catalog::inner::{CatalogInner, FileId};
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
-use crate::platform::memory::Piece;
+use crate::platform::memory::SharedBytes;
 use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
 use crate::stack::seen::FileKey;
@@ -38,7 +38,7 @@ pub(crate) struct Survey {
     recall: Option<Recall>,
     earlier: Option<(Arc<Headers>, HashSet<PathBuf>)>,
     /// Files that were read whole, and wait to be decoded.
-    kept: HashMap<FileId, Piece>,
+    kept: HashMap<FileId, SharedBytes>,
 }
 
 impl Survey {
@@ -77,7 +77,7 @@ impl Survey {
         files.sort_unstable();
         files.dedup();
         let stage = progress.enter(Stage::Survey, files.len());
-        let reader = Reader::new(inputs, self.hash_content);
+        let reader = HeaderReader::new(inputs, self.hash_content);
         let seen = &catalog.stack.0.seen;
         let key = |id: FileId| FileKey::of(catalog.file(id).0, catalog.file(id).1);
         let look = |scratch: &mut Scratch, &id: &FileId| {
@@ -111,7 +111,7 @@ impl Survey {
     }
 
     /// The files that were read whole. Any that is needed again later is read again.
-    pub fn take_kept(&mut self) -> HashMap<FileId, Piece> {
+    pub fn take_kept(&mut self) -> HashMap<FileId, SharedBytes> {
         std::mem::take(&mut self.kept)
     }
 

@@ -19,14 +19,14 @@ type Sum = [f64; 4];
 pub(crate) fn averaged(image: &Pixmap, [width, height]: Size) -> Pixmap {
     assert!((1..=image.width()).contains(&width) && (1..=image.height()).contains(&height), "it can only shrink");
     let mut smaller = Pixmap::new(width, height);
-    let spans: Vec<Span> = (0..width).map(|x| Span::under(x, width, image.width())).collect();
+    let spans: Vec<Coverage> = (0..width).map(|x| Coverage::under(x, width, image.width())).collect();
     let whole_area = f64::from(image.width()) * f64::from(image.height());
     let [mut columns, mut sums] = [image.width(), width].map(|length| vec![[0.0; 4]; length as usize]);
     vectorized(
         #[inline(always)]
         || {
             for y in 0..height {
-                let visible = sum_columns(image, &Span::under(y, height, image.height()), height, &mut columns);
+                let visible = sum_columns(image, &Coverage::under(y, height, image.height()), height, &mut columns);
                 let first = spans.partition_point(|span| span.last < visible.start);
                 let end = spans.partition_point(|span| span.first < visible.end);
                 // In two loops, since each is then simple enough to be done in vectors.
@@ -47,14 +47,14 @@ pub(crate) fn averaged(image: &Pixmap, [width, height]: Size) -> Pixmap {
 ///
 /// Shares are whole numbers, so that none is rounded. From 5 texels to 2, each old one counts 2 and each new one 5: the
 /// first new one takes 2, 2 and 1.
-struct Span {
+struct Coverage {
     first: usize,
     last: usize,
     first_share: f64,
     last_share: f64,
 }
 
-impl Span {
+impl Coverage {
     fn under(at: u32, new_length: u32, old_length: u32) -> Self {
         let (at, full_share, old_length) = (u64::from(at), u64::from(new_length), u64::from(old_length));
         let (start, end) = (at * old_length, (at + 1) * old_length);
@@ -82,7 +82,7 @@ impl Span {
 
 /// Adds each of the `rows` to `columns`, and returns a range outside which nothing was added.
 #[inline(always)]
-fn sum_columns(image: &Pixmap, rows: &Span, full_share: u32, columns: &mut [Sum]) -> Range<usize> {
+fn sum_columns(image: &Pixmap, rows: &Coverage, full_share: u32, columns: &mut [Sum]) -> Range<usize> {
     let table = LightTable::get();
     let (mut start, mut end) = (columns.len(), 0);
     for y in rows.first..=rows.last {

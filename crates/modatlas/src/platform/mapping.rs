@@ -1,4 +1,4 @@
-//! Large buffers, which the system hands out in large pieces and really takes back.
+//! Large buffers, which the system hands out in huge pages and really takes back.
 
 use std::alloc::{Layout, handle_alloc_error};
 use std::ops::{Deref, DerefMut, Range};

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::mapping::Mapped;
 
-/// A part of mapped memory, which returns to the system with its last piece.
+/// A range of mapped memory, which returns to the system when no range of it is left.
 #[derive(Clone)]
-pub(crate) struct Piece {
+pub(crate) struct SharedBytes {
     slab: Arc<Mapped>,
     bytes: Range<usize>,
 }
 
-impl Piece {
+impl SharedBytes {
     pub fn new(slab: &Arc<Mapped>, bytes: Range<usize>) -> Self {
         Self { slab: slab.clone(), bytes }
     }

@@ -4,7 +4,7 @@
 
 use foldhash::HashSet;
 
-use super::reading::{Reading, with_clips};
+use super::reading::{ReadSprites, with_clips};
 use super::say::Says;
 use super::scope::Scope;
 use crate::catalog::Catalog;
@@ -40,7 +40,13 @@ pub(super) fn add_unknowable(catalog: &CatalogInner, says: &mut Says) {
 
 /// Plans the sprites with the definitions that the game's last build had from its code, with the mods and without.
 /// `whole` is the reading of `catalog` without those definitions, and `base` has no mods.
-pub(super) async fn add_outcomes(catalog: &Catalog, whole: &Reading, base: &Catalog, scope: &Scope, says: &mut Says) {
+pub(super) async fn add_outcomes(
+    catalog: &Catalog,
+    whole: &ReadSprites,
+    base: &Catalog,
+    scope: &Scope,
+    says: &mut Says,
+) {
     let code = catalog.0.game().code_definitions();
     let mut of_mods = catalog.0.definitions.iter().filter(|located| located.layer.is_mod());
     let has_image = |name| catalog.providers(name).any(|provider| provider.mod_id != BASE);
@@ -49,8 +55,8 @@ pub(super) async fn add_outcomes(catalog: &Catalog, whole: &Reading, base: &Cata
     if code.is_empty() || !may_matter {
         return;
     }
-    let with_mods = Reading::with_code(catalog, scope, &code, whole).await;
-    let without_mods = Reading::with_code(base, scope, &code, &with_mods).await;
+    let with_mods = ReadSprites::with_code(catalog, scope, &code, whole).await;
+    let without_mods = ReadSprites::with_code(base, scope, &code, &with_mods).await;
     for (name, before) in &without_mods.sprites {
         let Some(sprite) = with_mods.sprites.get(name) else { continue };
         let depends_on_code = code.contains_key(name) || sprite.facts != whole.facts(name);

@@ -36,11 +36,11 @@ pub(super) struct ReadSprite {
 }
 
 #[derive(Default)]
-pub(super) struct Reading {
+pub(super) struct ReadSprites {
     pub sprites: BTreeMap<Name, ReadSprite>,
 }
 
-impl Reading {
+impl ReadSprites {
     /// Of the sprites that may have facts, and of the `also` that the catalog has.
     pub async fn of(catalog: &Catalog, scope: &Scope, also: &Self) -> Self {
         Self::with_code(catalog, scope, &CodeDefinitions::new(), also).await

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use foldhash::HashSet;
 
 use super::code;
-use super::reading::{Facts, ReadSprite, Reading, with_clips};
+use super::reading::{Facts, ReadSprite, ReadSprites, with_clips};
 use super::say::Says;
 use super::scope::Scope;
 use super::value::hash_value;
@@ -40,11 +40,11 @@ pub(super) async fn says(stack: &Stack, scope: &Scope, counting: &HashSet<String
     let catalog = Catalog::without_lints(stack.clone()).await;
     let read_base = async || {
         let catalog = Catalog::without_lints(with_only(stack, &HashSet::default())).await;
-        (Reading::of(&catalog, scope, &Reading::default()).await, catalog)
+        (ReadSprites::of(&catalog, scope, &ReadSprites::default()).await, catalog)
     };
     let has_mods = stack.0.layers.len() > 1;
     let (whole, base) = workers::join(
-        async || Reading::of(&catalog, scope, &Reading::default()).await,
+        async || ReadSprites::of(&catalog, scope, &ReadSprites::default()).await,
         async || if has_mods { Some(read_base().await) } else { None },
     )
     .await;
@@ -109,13 +109,13 @@ fn add_unknown_files(catalog: &CatalogInner, do_sprites_count: bool, says: &mut 
 }
 
 /// The data of a sprite that only an art pack adds doesn't count.
-fn counted_facts(reading: &Reading, name: &str, without_art: &Reading) -> Facts {
+fn counted_facts(reading: &ReadSprites, name: &str, without_art: &ReadSprites) -> Facts {
     let facts = reading.facts(name);
     if without_art.sprites.contains_key(name) { facts } else { Facts { data: None, ..facts } }
 }
 
 /// What only repeats the layer below, as a copied definition does, is no statement.
-fn statements(catalog: &Catalog, whole: &Reading, scope: &Scope) -> Says {
+fn statements(catalog: &Catalog, whole: &ReadSprites, scope: &Scope) -> Says {
     let mut says = Says::default();
     let mut add =
         |id: &str, key: &Name, value| says.entry(id.to_owned()).or_default().stated.push((key.clone(), value));
@@ -178,28 +178,28 @@ pub(super) fn part_has_say(stack: &Stack, id: &str, files: &Files, part: &PartIn
 struct Trial<'a> {
     stack: &'a Stack,
     scope: &'a Scope,
-    whole: &'a Reading,
+    whole: &'a ReadSprites,
     /// The mods that count.
     kept: HashSet<String>,
 }
 
 impl Trial<'_> {
-    async fn read(&self, stack: Stack) -> Reading {
-        Reading::of(&Catalog::without_lints(stack).await, self.scope, self.whole).await
+    async fn read(&self, stack: Stack) -> ReadSprites {
+        ReadSprites::of(&Catalog::without_lints(stack).await, self.scope, self.whole).await
     }
 
-    async fn read_with(&self, ids: &HashSet<String>) -> Reading {
+    async fn read_with(&self, ids: &HashSet<String>) -> ReadSprites {
         self.read(with_only(self.stack, ids)).await
     }
 
-    fn differing<'a>(&'a self, other: &'a Reading, without_art: &Reading) -> Vec<&'a str> {
+    fn differing<'a>(&'a self, other: &'a ReadSprites, without_art: &ReadSprites) -> Vec<&'a str> {
         let names = self.whole.sprites.keys().chain(other.sprites.keys()).map(|name| &**name);
         let differs =
             |name: &&str| counted_facts(self.whole, name, without_art) != counted_facts(other, name, without_art);
         names.filter(differs).collect()
     }
 
-    async fn art_that_counts(&self, without_art: &Reading) -> Vec<String> {
+    async fn art_that_counts(&self, without_art: &ReadSprites) -> Vec<String> {
         let behind = self.whole.layers_behind(self.differing(without_art, without_art));
         let mut suspects: Vec<_> = behind.into_iter().filter(|id| *id != BASE && !self.kept.contains(*id)).collect();
         suspects.sort_unstable();

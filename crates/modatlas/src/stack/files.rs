@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use self::error::{check_size, read_problem, unreadable};
 use self::file::{File, Location};
 use self::listing::{Listing, Trust};
-use self::package::Contents;
+use self::package::PackageListing;
 use self::source::Source;
 use crate::common::limits::Limits;
 use crate::common::problem::Problem;
@@ -243,7 +243,7 @@ impl Files {
 }
 
 async fn list_packaged(
-    contents: &Contents,
+    contents: &PackageListing,
     mods_folder: &str,
     path: &str,
     listing: &mut Listing<'_>,

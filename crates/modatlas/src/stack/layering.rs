@@ -76,12 +76,12 @@ pub(super) fn add_mods(
     }
     let mut own_layers = vec![LayerId::BASE; mods.len()];
     for (place, found) in mods.iter().enumerate().filter(|(_, found)| found.is_loaded()) {
-        let layer = |found: &Found, piece: usize, manifest| Layer {
+        let layer = |found: &Found, at: usize, manifest| Layer {
             only: only.get(&*found.info.id).cloned(),
             ..Layer::new(
                 &found.info.id,
                 &found.info.source,
-                found.pieces[piece].clone(),
+                found.files_by_layer[at].clone(),
                 manifest,
                 found.image_folders.clone(),
             )

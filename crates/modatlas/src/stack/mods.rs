@@ -3,6 +3,7 @@
 pub(crate) mod arrange;
 pub(crate) mod choices;
 mod copies;
+pub(crate) mod depot;
 pub(crate) mod discover;
 pub(crate) mod draft;
 pub(crate) mod find_root;
@@ -16,7 +17,6 @@ pub(crate) mod namesakes;
 mod order;
 pub(crate) mod parts;
 mod set_aside;
-pub(crate) mod store;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

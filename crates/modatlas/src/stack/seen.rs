@@ -28,14 +28,14 @@ impl FileKey {
 }
 
 /// A file's content, or why it can't be read.
-pub(crate) type Content = Result<Arc<Vec<u8>>, Box<Problem>>;
+pub(crate) type FileBytes = Result<Arc<Vec<u8>>, Box<Problem>>;
 
 pub(crate) type ImageHeader = Result<(Size, Coding), Box<Problem>>;
 
 #[derive(Clone)]
 pub(crate) enum SeenFile {
     /// The text is small beside what a catalog makes of it.
-    Definitions(Content),
+    Definitions(FileBytes),
     /// It may be large, so only its hash is kept. `None` if it couldn't be read.
     Sheet(Option<[u8; 16]>),
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::tally::{Namesakes, Tally};
+use super::tally::{BaseNames, Tally};
 use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::name::key_of;
@@ -61,7 +61,7 @@ pub(super) fn art_outside(
     id: LayerId,
     tally: &Tally,
     outside: &[&File],
-    namesakes: &Namesakes,
+    namesakes: &BaseNames,
 ) -> Vec<Problem> {
     let (layer, is_idle) = (&catalog.layers()[id], tally.images == 0 && !tally.has_definitions);
     if !id.is_mod() && !is_idle {

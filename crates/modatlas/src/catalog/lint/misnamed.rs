@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use super::tally::{Namesakes, Tally};
+use super::tally::{BaseNames, Tally};
 use crate::catalog::inner::{CatalogInner, FileId, ImageKind};
 use crate::common::layer_id::LayerId;
 use crate::common::path::{file_name, folder_of, join};
@@ -17,9 +17,9 @@ pub(super) fn find<'a>(
     catalog: &'a CatalogInner,
     layer: LayerId,
     tally: &Tally<'a>,
-    namesakes: &'a Namesakes<'a>,
+    namesakes: &'a BaseNames<'a>,
 ) -> Vec<Problem> {
-    let finder = Finder { catalog, layer, namesakes };
+    let finder = MisnamedFinder { catalog, layer, namesakes };
     let (mut problems, mut unused) = (Vec::new(), tally.unused.clone());
     unused.retain(|&(name, file)| {
         let Some(sprite) = finder.animation_with_frame(name) else { return true };
@@ -61,13 +61,13 @@ pub(super) fn find<'a>(
     problems
 }
 
-struct Finder<'a> {
+struct MisnamedFinder<'a> {
     catalog: &'a CatalogInner,
     layer: LayerId,
-    namesakes: &'a Namesakes<'a>,
+    namesakes: &'a BaseNames<'a>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> MisnamedFinder<'a> {
     /// The name, if a layer that the mod knows has it and the mod doesn't replace it already.
     fn open(&self, name: &str) -> Option<&'a str> {
         let (name, images) = self.catalog.images.get_key_value(name)?;

@@ -33,7 +33,7 @@ const HIDDEN: &str = "remove the last extension, which Windows hides";
 /// Adds a warning for each, and returns the images that lie in no image folder.
 pub(super) async fn find<'a>(catalog: &'a CatalogInner, id: LayerId, problems: &mut Vec<Problem>) -> Vec<&'a File> {
     let layer = &catalog.layers()[id];
-    let mut finder = Finder { catalog, id, layer, reads_left: 32 };
+    let mut finder = StrayFinder { catalog, id, layer, reads_left: 32 };
     let mut outside = Vec::new();
     // An Aseprite file outside the image folders is most likely the source of those.
     let has_exports = layer.files.all().iter().any(|file| strip_image_extension(&file.key).is_some());
@@ -59,7 +59,7 @@ fn unused(message: impl AsRef<str>, hint: impl AsRef<str>) -> Option<Problem> {
     Some(Problem::new(ProblemCode::FileUnused, message).with_hint(hint))
 }
 
-struct Finder<'a> {
+struct StrayFinder<'a> {
     catalog: &'a CatalogInner,
     id: LayerId,
     layer: &'a Layer,
@@ -67,7 +67,7 @@ struct Finder<'a> {
     reads_left: usize,
 }
 
-impl Finder<'_> {
+impl StrayFinder<'_> {
     /// For a file in an image folder, whose names start with `prefix`.
     fn among_images(&self, prefix: &str, file: &File) -> Option<Problem> {
         let own_name = file_name(&file.key);

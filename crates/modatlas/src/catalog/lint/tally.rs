@@ -97,12 +97,12 @@ impl<'a> Uses<'a> {
 }
 
 /// The base's names, by their last part. They are gathered only if a mod gives cause.
-pub(super) struct Namesakes<'a> {
+pub(super) struct BaseNames<'a> {
     catalog: &'a CatalogInner,
     by_file_name: OnceLock<HashMap<&'a str, Vec<&'a str>>>,
 }
 
-impl<'a> Namesakes<'a> {
+impl<'a> BaseNames<'a> {
     pub fn new(catalog: &'a CatalogInner) -> Self {
         Self { catalog, by_file_name: OnceLock::new() }
     }

@@ -22,14 +22,14 @@ const LONGEST_CHAIN: usize = 16;
 
 /// For each restricted mod's own layer, the names beyond its globs. Also notes what is needed and can't come along.
 pub(super) fn follow(catalog: &CatalogInner) -> (HashMap<LayerId, HashSet<Name>>, Vec<Problem>) {
-    let mut by_owner: HashMap<_, Contents> = HashMap::default();
+    let mut by_owner: HashMap<_, Holdings> = HashMap::default();
     for (name, images) in &catalog.images {
         images.iter().for_each(|image| by_owner.entry(catalog.owner(image.file.layer())).or_default().names.push(name));
     }
     catalog.definitions.iter().for_each(|it| by_owner.entry(catalog.owner(it.layer)).or_default().add(it));
     by_owner.values_mut().for_each(|contents| contents.names.sort_unstable());
     let excluded = Globs::new(&catalog.stack.settings().exclude).unwrap_or_default();
-    let (mut brought, mut notes, nothing) = (HashMap::default(), Vec::new(), Contents::default());
+    let (mut brought, mut notes, nothing) = (HashMap::default(), Vec::new(), Holdings::default());
     for (own, layer) in catalog.layers().iter_enumerated().filter(|(_, layer)| layer.part_of.is_none()) {
         let Some(only) = &layer.only else { continue };
         let mut search = Search {
@@ -56,7 +56,7 @@ pub(super) fn follow(catalog: &CatalogInner) -> (HashMap<LayerId, HashSet<Name>>
 
 /// What the base has, or one mod with its parts.
 #[derive(Default)]
-struct Contents<'a> {
+struct Holdings<'a> {
     /// Of its images and exact definitions, sorted.
     names: Vec<&'a str>,
     exact: HashMap<&'a str, Vec<&'a Located>>,
@@ -65,7 +65,7 @@ struct Contents<'a> {
     templates: Vec<(Matcher<'a>, &'a Located)>,
 }
 
-impl<'a> Contents<'a> {
+impl<'a> Holdings<'a> {
     fn add(&mut self, located: &'a Located) {
         if let Some(key) = Matcher::new(Reference::Source(&located.key)) {
             return self.templates.push((key, located));
@@ -94,7 +94,7 @@ struct Search<'a> {
     only: &'a Globs,
     excluded: &'a Globs,
     /// The base's, and the mod's.
-    layers: [&'a Contents<'a>; 2],
+    layers: [&'a Holdings<'a>; 2],
     found: HashSet<Name>,
     /// Each with its distance from a name that was asked for.
     waiting: Vec<(Name, usize)>,

@@ -11,11 +11,11 @@ use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use crate::format::ron::options;
 use crate::format::version::{self, Requirement};
 
-type Raw = Box<RawValue>;
+type AsTyped = Box<RawValue>;
 
 /// `None` if it is `None`.
-fn raw<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Raw>, D::Error> {
-    Option::<Raw>::deserialize(deserializer)
+fn raw<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<AsTyped>, D::Error> {
+    Option::<AsTyped>::deserialize(deserializer)
 }
 
 /// A string, or a number or a word without its quotes.
@@ -33,12 +33,12 @@ fn between<T: DeserializeOwned>(raw: &RawValue, [open, close]: [char; 2]) -> Opt
 
 /// A list, or one entry alone.
 fn entries(raw: &RawValue) -> Option<Vec<String>> {
-    let listed = || between::<Vec<Raw>>(raw, ['[', ']'])?.iter().map(|entry| text(entry)).collect();
+    let listed = || between::<Vec<AsTyped>>(raw, ['[', ']'])?.iter().map(|entry| text(entry)).collect();
     text(raw).map(|one| Vec::from_iter(Some(one).filter(|one| !one.is_empty()))).or_else(listed)
 }
 
 fn pairs(raw: &RawValue) -> Option<Vec<(String, String)>> {
-    let pairs: BTreeMap<Raw, Raw> = between(raw, ['{', '}'])?;
+    let pairs: BTreeMap<AsTyped, AsTyped> = between(raw, ['{', '}'])?;
     pairs.iter().map(|(key, value)| text(key).zip(text(value))).collect()
 }
 

@@ -9,7 +9,7 @@ mod tag;
 use foldhash::HashMap;
 
 use self::playback::{Playback, Shot};
-use self::slices::Slice;
+use self::slices::AsepriteSlice;
 use self::tag::Tag;
 use super::contents::{Choice, Sheet, SheetSprite};
 use super::region::Region;
@@ -27,15 +27,15 @@ struct Picture {
 }
 
 /// A tag, with the places of its frames in a timeline.
-type Clip<'a> = (&'a Tag, Vec<usize>);
+type TaggedFrames<'a> = (&'a Tag, Vec<usize>);
 
 struct Timeline<'a> {
     name: String,
     pictures: Vec<Picture>,
-    clips: Vec<Clip<'a>>,
+    clips: Vec<TaggedFrames<'a>>,
     /// All tags of each of the artist's files, after the place of that file's first picture. The first is at 0.
     tags_by_file: Vec<(usize, &'a [Tag])>,
-    slices: &'a [Slice],
+    slices: &'a [AsepriteSlice],
     is_detail: bool,
 }
 

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::aseprite::export;
 use super::contents::{Sheet, SheetImage, SheetSprite, image_name, invalid};
-use super::json_frame::{Frame, Size, number};
+use super::json_frame::{JsonFrame, JsonSize, number};
 use crate::common::problem::Problem;
 use crate::format::range::Range;
 use crate::format::text::Lines;
@@ -18,7 +18,7 @@ use crate::format::text::Lines;
 #[serde(default)]
 struct Export<'a> {
     #[serde(borrow)]
-    frames: Frames<'a>,
+    frames: JsonFrames<'a>,
     /// Several pages in one file.
     #[serde(borrow)]
     textures: Vec<Texture<'a>>,
@@ -29,11 +29,11 @@ struct Export<'a> {
 #[derive(Deserialize)]
 struct Texture<'a> {
     image: String,
-    size: Option<Size>,
+    size: Option<JsonSize>,
     #[serde(default)]
     scale: Value,
     #[serde(borrow)]
-    frames: Frames<'a>,
+    frames: JsonFrames<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -41,7 +41,7 @@ struct Texture<'a> {
 struct Meta {
     app: String,
     image: String,
-    size: Option<Size>,
+    size: Option<JsonSize>,
     scale: Value,
 }
 
@@ -78,7 +78,7 @@ pub(super) fn parse(stem: &str, text: &str, sheet: &mut Sheet) -> Result<(), Box
         sheet.check_room(texture.frames.0.len())?;
         let mut frames = Vec::new();
         for (key, raw) in texture.frames.0 {
-            let (name, frame) = Frame::parse(key, raw, page);
+            let (name, frame) = JsonFrame::parse(key, raw, page);
             if let Err(fault) = &frame {
                 sheet.leave_out(invalid(format!("in the frame `{name}`: {fault}")).at_line(lines.of(raw.get())))?;
             }
@@ -100,22 +100,22 @@ pub(super) fn parse(stem: &str, text: &str, sheet: &mut Sheet) -> Result<(), Box
     Ok(())
 }
 
-fn still(name: &str, Frame { region, anchor, nine_slice, .. }: Frame) -> SheetSprite {
+fn still(name: &str, JsonFrame { region, anchor, nine_slice, .. }: JsonFrame) -> SheetSprite {
     SheetSprite { name: image_name(name), regions: vec![region], anchor, nine_slice, ..SheetSprite::default() }
         .holding_its_pixels()
 }
 
 /// The frames in the file's order, from either layout. They are parsed singly, so that a wrong one costs only itself.
 #[derive(Default)]
-struct Frames<'a>(Vec<(Option<String>, &'a RawValue)>);
+struct JsonFrames<'a>(Vec<(Option<String>, &'a RawValue)>);
 
-impl<'de: 'a, 'a> Deserialize<'de> for Frames<'a> {
+impl<'de: 'a, 'a> Deserialize<'de> for JsonFrames<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Frames::default())
+        deserializer.deserialize_any(JsonFrames::default())
     }
 }
 
-impl<'de> Visitor<'de> for Frames<'de> {
+impl<'de> Visitor<'de> for JsonFrames<'de> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

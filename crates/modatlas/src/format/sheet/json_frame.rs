@@ -16,7 +16,7 @@ use crate::format::sheet::contents::edges_around;
 use crate::format::sheet::region::Region;
 use crate::pixels::edit::triangles::Triangle;
 
-pub(crate) struct Frame {
+pub(crate) struct JsonFrame {
     pub region: Region,
     /// What `spriteSourceSize` says of its trimmed size.
     pub trimmed_size: Option<[u32; 2]>,
@@ -27,17 +27,17 @@ pub(crate) struct Frame {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Written {
+struct WrittenFrame {
     #[serde(default)]
     filename: String,
     frame: Rect,
     #[serde(default)]
     rotated: bool,
     sprite_source_size: Option<Trim>,
-    source_size: Option<Size>,
+    source_size: Option<JsonSize>,
     duration: Option<f32>,
-    pivot: Option<Point>,
-    anchor: Option<Point>,
+    pivot: Option<JsonPoint>,
+    anchor: Option<JsonPoint>,
     borders: Option<NineSlice>,
     scale9_borders: Option<Rect>,
     #[serde(default, rename = "verticesUV")]
@@ -69,25 +69,25 @@ struct Trim {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-pub(crate) struct Size {
+pub(crate) struct JsonSize {
     pub w: f32,
     pub h: f32,
 }
 
 #[derive(Clone, Copy, Deserialize)]
-pub(crate) struct Point {
+pub(crate) struct JsonPoint {
     pub x: f32,
     pub y: f32,
 }
 
-impl Frame {
+impl JsonFrame {
     /// Also returns its name, which is its `key` in a hash.
     pub fn parse(key: Option<String>, raw: &RawValue, page: usize) -> (String, Result<Self, String>) {
         #[derive(Default, Deserialize)]
         struct Named {
             filename: String,
         }
-        match serde_json::from_str::<Written>(raw.get()) {
+        match serde_json::from_str::<WrittenFrame>(raw.get()) {
             Ok(mut written) => (key.unwrap_or(std::mem::take(&mut written.filename)), written.check(page)),
             Err(error) => {
                 let name = key.unwrap_or_else(|| serde_json::from_str::<Named>(raw.get()).unwrap_or_default().filename);
@@ -99,8 +99,8 @@ impl Frame {
     }
 }
 
-impl Written {
-    fn check(&self, page: usize) -> Result<Frame, String> {
+impl WrittenFrame {
+    fn check(&self, page: usize) -> Result<JsonFrame, String> {
         let Rect { x, y, w, h } = self.frame;
         let mut region = match self.rotated {
             true => Region::within([x, y, h, w])?.turned(3),
@@ -118,7 +118,7 @@ impl Written {
         Range::Any.check("pivot", anchor.into_iter().flatten())?;
         Range::NotNegative
             .check("borders", nine_slice.iter().flat_map(|slice| [slice.left, slice.right, slice.top, slice.bottom]))?;
-        Ok(Frame {
+        Ok(JsonFrame {
             region: Region { image: page, mesh: self.mesh()?, ..region },
             trimmed_size: self.sprite_source_size.and_then(|trim| Some([trim.w? as u32, trim.h? as u32])),
             duration_ms: self.duration,

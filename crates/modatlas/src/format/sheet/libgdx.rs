@@ -14,7 +14,7 @@ use crate::format::definition::NineSlice;
 use crate::format::range::Range;
 
 /// A name on a line of its own, and the `key: value` lines after it.
-struct Block<'a> {
+struct Paragraph<'a> {
     name: &'a str,
     line: u32,
     is_page: bool,
@@ -73,8 +73,8 @@ pub(super) fn parse(text: &str, sheet: &mut Sheet) -> Result<(), Box<Problem>> {
 }
 
 /// A blank line, or the file's start, comes before each page.
-fn blocks<'a>(text: &'a str, sheet: &Sheet) -> Result<Vec<Block<'a>>, Box<Problem>> {
-    let mut blocks: Vec<Block> = Vec::new();
+fn blocks<'a>(text: &'a str, sheet: &Sheet) -> Result<Vec<Paragraph<'a>>, Box<Problem>> {
+    let mut blocks: Vec<Paragraph> = Vec::new();
     let mut is_page = true;
     for (line, text) in (1..).zip(text.lines().map(str::trim)) {
         if text.is_empty() {
@@ -83,13 +83,13 @@ fn blocks<'a>(text: &'a str, sheet: &Sheet) -> Result<Vec<Block<'a>>, Box<Proble
             blocks.last_mut().into_iter().for_each(|block| block.fields.push((key.trim(), value.trim(), line)));
         } else {
             sheet.check_room(blocks.len() + 1)?;
-            blocks.push(Block { name: text, line, is_page: std::mem::take(&mut is_page), fields: Vec::new() });
+            blocks.push(Paragraph { name: text, line, is_page: std::mem::take(&mut is_page), fields: Vec::new() });
         }
     }
     Ok(blocks)
 }
 
-impl Block<'_> {
+impl Paragraph<'_> {
     fn field(&self, key: &str) -> Option<(&str, u32)> {
         self.fields.iter().find(|(other, ..)| *other == key).map(|&(_, value, line)| (value, line))
     }

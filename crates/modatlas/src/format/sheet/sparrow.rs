@@ -36,10 +36,10 @@ pub(super) fn has_no_element(text: &str) -> bool {
 }
 
 /// A `SubTexture`'s name, and the still that it is unless it is wrong.
-type Entry = (String, Option<SheetSprite>);
+type SubTexture = (String, Option<SheetSprite>);
 
 /// A region whose name ends in a number.
-struct Frame<'a> {
+struct NumberedRegion<'a> {
     /// What stands before the number.
     label: &'a str,
     number: u64,
@@ -65,7 +65,7 @@ pub(super) fn parse(stem: &str, text: &str, sheet: &mut Sheet) -> Result<(), Box
         }
         if let Some((label, digits)) = numbered {
             let number = digits.parse().unwrap_or(u64::MAX);
-            frames.push(Frame { label, number, is_only_a_frame, still: still.as_ref() });
+            frames.push(NumberedRegion { label, number, is_only_a_frame, still: still.as_ref() });
         }
     }
     frames.sort_by_key(|frame| frame.number);
@@ -90,7 +90,7 @@ pub(super) fn parse(stem: &str, text: &str, sheet: &mut Sheet) -> Result<(), Box
 }
 
 /// By name. Signs before a number only set it off, unless they are all of the name, or all that tells two frames apart.
-fn animations(frames: Vec<Frame<'_>>) -> BTreeMap<&str, Vec<Frame<'_>>> {
+fn animations(frames: Vec<NumberedRegion<'_>>) -> BTreeMap<&str, Vec<NumberedRegion<'_>>> {
     let (mut by_word, mut by_name) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
     for frame in frames {
         by_word.entry(frame.label.trim_end_matches(|c| is_separator(c) && !")]".contains(c))).or_default().push(frame);
@@ -105,7 +105,7 @@ fn animations(frames: Vec<Frame<'_>>) -> BTreeMap<&str, Vec<Frame<'_>>> {
 }
 
 /// Of sorted frames.
-fn has_repeats(frames: &[Frame]) -> bool {
+fn has_repeats(frames: &[NumberedRegion]) -> bool {
     frames.windows(2).any(|pair| pair[0].number == pair[1].number)
 }
 
@@ -140,7 +140,7 @@ fn split_number(name: &str) -> Option<(&str, &str)> {
     (length > 0).then(|| (label.trim_end_matches([' ', '/']), digits))
 }
 
-fn read(text: &str, sheet: &mut Sheet) -> Result<Vec<Entry>, Box<Problem>> {
+fn read(text: &str, sheet: &mut Sheet) -> Result<Vec<SubTexture>, Box<Problem>> {
     let (mut reader, mut lines) = (Reader::from_str(text), Lines::new(text));
     let (mut entries, mut scale, mut is_open) = (Vec::new(), None, false);
     loop {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::section::{Content, Section};
+use super::section::{Section, SectionContent};
 use crate::cache::chunk::Chunk;
 use crate::common::digest::Digest;
 use crate::common::size::Size;
@@ -15,7 +15,7 @@ use crate::pipeline::groups::{GroupId, Groups};
 use crate::pipeline::inputs::Inputs;
 use crate::pipeline::store::{Store, spans};
 use crate::pixels::Pixmap;
-use crate::platform::memory::Piece;
+use crate::platform::memory::SharedBytes;
 use crate::platform::workers;
 
 /// Stands for a cell. Its shape is not left to the hash, so that no crafted image can be taken
@@ -109,7 +109,7 @@ impl CellStore {
     /// How true a cell's blocks are to its pixels, in a group with a floor on that.
     pub fn decibels(&self, cell: Cell, inputs: &Inputs) -> Result<f32, Lost> {
         let mut sections = Section::all_of(cell.size, &inputs.groups[cell.group]);
-        let Some(section) = sections.find(|section| section.content == Content::Decibels) else {
+        let Some(section) = sections.find(|section| section.content == SectionContent::Decibels) else {
             return Ok(f32::INFINITY);
         };
         let bits = |words: &[u32]| spans::decode(words, 1).map(|span| span.get(0)).sum();
@@ -130,7 +130,7 @@ impl CellStore {
         Some(frame)
     }
 
-    pub fn into_pieces(self) -> HashMap<SectionKey, Piece> {
-        self.store.into_pieces()
+    pub fn into_shared(self) -> HashMap<SectionKey, SharedBytes> {
+        self.store.into_shared()
     }
 }

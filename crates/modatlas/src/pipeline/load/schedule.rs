@@ -37,7 +37,7 @@ struct State {
     is_stopped: bool,
 }
 
-pub(crate) struct Task {
+pub(crate) struct ReadyRecipe {
     pub recipe: RecipeId,
     /// `None` if one of them failed.
     pub inputs: Option<Vec<Arc<Pixmap>>>,
@@ -80,7 +80,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// Records the task that the caller has finished, and waits for its next.
-    pub fn next(&self, finished: Option<(RecipeId, Option<Arc<Pixmap>>)>) -> Option<Task> {
+    pub fn next(&self, finished: Option<(RecipeId, Option<Arc<Pixmap>>)>) -> Option<ReadyRecipe> {
         let mut state = lock(&self.state);
         if let Some((recipe, result)) = finished {
             state.running -= 1;
@@ -112,7 +112,7 @@ impl<'a> Schedule<'a> {
         None
     }
 
-    fn start(&self, state: &mut State, recipe: RecipeId) -> Task {
+    fn start(&self, state: &mut State, recipe: RecipeId) -> ReadyRecipe {
         state.ready.pop().or_else(|| state.sources.pop());
         state.running += 1;
         state.running_bytes += self.bytes(recipe);
@@ -121,7 +121,7 @@ impl<'a> Schedule<'a> {
             if state.uses_left[input] == 0 { state.results[input].take() } else { state.results[input].clone() }
         };
         let inputs: Vec<_> = self.recipes[recipe].inputs.iter().map(take).collect();
-        Task { recipe, inputs: inputs.into_iter().collect(), has_users: !self.users[recipe].is_empty() }
+        ReadyRecipe { recipe, inputs: inputs.into_iter().collect(), has_users: !self.users[recipe].is_empty() }
     }
 
     /// Ends every thread's wait when dropped, so that a cancelled or panicking one strands none.

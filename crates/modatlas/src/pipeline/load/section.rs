@@ -1,16 +1,16 @@
-//! The pieces in which a cell is stored.
+//! The sections in which a cell is stored.
 
 use crate::common::size::Size;
 use crate::pipeline::groups::GroupRules;
 use crate::pipeline::store::Class;
 use crate::pixels::mipmap;
 
-/// Rows of a cell that are stored as one piece, in `spans`.
+/// Rows of a cell that are stored together, in `spans`.
 pub(crate) struct Section {
     /// Among its cell's sections.
     pub number: u32,
     pub class: Class,
-    pub content: Content,
+    pub content: SectionContent,
     pub level: u32,
     pub top: u32,
     /// In words and rows.
@@ -18,7 +18,7 @@ pub(crate) struct Section {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Content {
+pub(crate) enum SectionContent {
     /// The full size has no border, and each smaller level has its own.
     Texels,
     /// With the border. A block is 4 words, so a row of them is as many words as it is texels wide. Each is stored
@@ -37,7 +37,8 @@ impl Section {
         const TALL: u32 = 384;
         const STRIP: u32 = 128;
         let (padded, blocks, is_tall) = (rules.padded(size), rules.blocks, size[1] > TALL);
-        let (content, rows_in_one) = if blocks.is_some() { (Content::Blocks, 4) } else { (Content::Texels, 1) };
+        let (content, rows_in_one) =
+            if blocks.is_some() { (SectionContent::Blocks, 4) } else { (SectionContent::Texels, 1) };
         let in_rows = move |[width, height]: Size| [width, height / rows_in_one];
         let [width, height] = if blocks.is_some() { in_rows(padded) } else { size };
         let strip_rows = if is_tall { STRIP } else { height };
@@ -50,8 +51,9 @@ impl Section {
         });
         let smaller =
             (1..rules.mip_levels).map(move |level| whole(content, level, in_rows(mipmap::level_size(padded, level))));
-        let mask = blocks.and_then(|it| it.alpha_mask).map(|_| whole(Content::Mask, 0, padded.map(|side| side / 4)));
-        let decibels = blocks.and_then(|it| it.min_psnr).map(|_| whole(Content::Decibels, 0, [1, 1]));
+        let mask =
+            blocks.and_then(|it| it.alpha_mask).map(|_| whole(SectionContent::Mask, 0, padded.map(|side| side / 4)));
+        let decibels = blocks.and_then(|it| it.min_psnr).map(|_| whole(SectionContent::Decibels, 0, [1, 1]));
         (0..).zip(full_size.chain(smaller).chain(mask).chain(decibels)).map(|(number, it)| Self { number, ..it })
     }
 }

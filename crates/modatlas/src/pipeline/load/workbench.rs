@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::cell::{Cell, CellStore, Stored};
-use super::section::{Content, Section};
+use super::section::{Section, SectionContent};
 use crate::common::digest::hash_content;
 use crate::common::size::{Size, area, as_floats, as_pixels};
 use crate::pipeline::form::Form;
@@ -62,10 +62,10 @@ impl Workbench {
             let words = match rules.blocks {
                 None if level == 0 => Cow::from(&self.cell.texels[rows]),
                 None => Cow::from(&levels[level as usize].texels),
-                Some(it) if section.content == Content::Blocks => {
+                Some(it) if section.content == SectionContent::Blocks => {
                     against_blank(&encoded[level as usize][rows], it).into()
                 }
-                Some(it) if section.content == Content::Mask => mask(&levels[0], it).into(),
+                Some(it) if section.content == SectionContent::Mask => mask(&levels[0], it).into(),
                 Some(it) => {
                     let decoded = blocks::decode(it.format, &encoded[0], levels[0].size());
                     vec![blocks::decibels(&levels[0], &decoded).to_bits()].into()

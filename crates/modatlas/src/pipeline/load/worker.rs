@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::cell::{CellStore, Stored};
 use super::recall::remember;
-use super::schedule::Task;
+use super::schedule::ReadyRecipe;
 use super::workbench::Workbench;
 use crate::catalog::inner::FileId;
 use crate::common::digest::{Digest, Digester, hash_content};
@@ -26,7 +26,7 @@ use crate::pixels::Pixmap;
 use crate::pixels::decode;
 use crate::pixels::decode::error::guarded;
 use crate::pixels::edit::blend::{self, Placed};
-use crate::platform::memory::Piece;
+use crate::platform::memory::SharedBytes;
 use crate::platform::pace::pause_before;
 use crate::stack::files::error::read_problem;
 
@@ -101,7 +101,7 @@ impl<'a> Worker<'a> {
 
     /// Follows one recipe, and returns its frame if that worked and other recipes need it. `kept` is
     /// the file to decode, if it is in memory already.
-    pub async fn run(&mut self, task: Task, kept: Option<Piece>) -> Option<Arc<Pixmap>> {
+    pub async fn run(&mut self, task: ReadyRecipe, kept: Option<SharedBytes>) -> Option<Arc<Pixmap>> {
         let recipe = &self.job.recipes[task.recipe];
         pause_before(Effort::of(recipe, self.job.recipes).work * 3).await;
         let frame = self.draw(recipe, task.inputs?, kept)?;
@@ -121,7 +121,7 @@ impl<'a> Worker<'a> {
         None
     }
 
-    fn draw(&mut self, recipe: &Recipe, mut inputs: Vec<Arc<Pixmap>>, kept: Option<Piece>) -> Option<Pixmap> {
+    fn draw(&mut self, recipe: &Recipe, mut inputs: Vec<Arc<Pixmap>>, kept: Option<SharedBytes>) -> Option<Pixmap> {
         match &recipe.op {
             &Op::Decode { file, identity, ref header } => {
                 let (inputs, mut image) = (self.job.inputs, Pixmap::default());
@@ -153,7 +153,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn decode(&mut self, id: FileId, header: &Header, kept: Option<Piece>, image: &mut Pixmap) -> Verdict {
+    fn decode(&mut self, id: FileId, header: &Header, kept: Option<SharedBytes>, image: &mut Pixmap) -> Verdict {
         let catalog = self.job.inputs.catalog();
         let (layer, file) = catalog.file(id);
         if kept.is_none() {
@@ -166,7 +166,7 @@ impl<'a> Worker<'a> {
             }
             read.map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
         }
-        let bytes = kept.as_ref().map_or(&self.file[..], Piece::bytes);
+        let bytes = kept.as_ref().map_or(&self.file[..], SharedBytes::bytes);
         let ([width, height], pixels) = (header.size, area(header.size) as usize);
         // Fresh memory is untouched until it is decoded into, so a file that lies costs little.
         *image = if pixels <= KEPT_PIXELS.max(self.spare.texels.len()) {

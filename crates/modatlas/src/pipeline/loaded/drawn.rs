@@ -9,14 +9,14 @@ use crate::pipeline::loader::{Loader, Resolved};
 use crate::pipeline::resolve::Contents;
 use crate::pipeline::reuse::basis::Findings;
 use crate::pipeline::reuse::{blueprint, key};
-use crate::platform::memory::Piece;
+use crate::platform::memory::SharedBytes;
 
 pub(super) struct Drawn {
     pub pages: Vec<Page>,
     pub contents: Contents,
     pub findings: Findings,
     pub from_cache: bool,
-    pub new_chunks: Vec<(Digest, Piece)>,
+    pub new_chunks: Vec<(Digest, SharedBytes)>,
 }
 
 impl Drawn {

@@ -117,36 +117,34 @@ impl Packer<'_> {
     async fn spill(&self, members: &[usize]) -> Vec<Vec<usize>> {
         /// How many runs that don't fit are passed over before a page is closed.
         const RETRIES: usize = 6;
-        let mut pieces: BTreeMap<(u64, usize), &[usize]> = BTreeMap::new();
+        let mut runs: BTreeMap<(u64, usize), &[usize]> = BTreeMap::new();
         for folder in members.chunk_by(|&a, &b| self.items[a].folder == self.items[b].folder) {
-            pieces.extend(
-                self.split(folder).await.into_iter().map(|piece| {
-                    ((self.area(&folder[piece.clone()]), usize::MAX - folder[piece.start]), &folder[piece])
-                }),
+            runs.extend(
+                self.split(folder)
+                    .await
+                    .into_iter()
+                    .map(|run| ((self.area(&folder[run.clone()]), usize::MAX - folder[run.start]), &folder[run])),
             );
         }
         let mut pages = Vec::new();
-        while let Some((_, first)) = pieces.pop_last() {
+        while let Some((_, first)) = runs.pop_last() {
             let mut page = first.to_vec();
             let mut largest = u64::MAX;
             for _ in 0..RETRIES {
                 let mut free = self.room() - self.area(&page);
                 let mut offered = Vec::new();
-                while let Some((&key, _)) = pieces.range(..=(free.min(largest), usize::MAX)).next_back() {
+                while let Some((&key, _)) = runs.range(..=(free.min(largest), usize::MAX)).next_back() {
                     free -= key.0;
-                    offered.extend(pieces.remove_entry(&key));
+                    offered.extend(runs.remove_entry(&key));
                 }
                 let with = |count: usize| {
-                    page.iter()
-                        .chain(offered[..count].iter().flat_map(|(_, piece)| *piece))
-                        .copied()
-                        .collect::<Vec<_>>()
+                    page.iter().chain(offered[..count].iter().flat_map(|(_, run)| *run)).copied().collect::<Vec<_>>()
                 };
                 let taken = most(offered.len(), async |count| self.fits(&with(count)).await).await;
                 page = with(taken);
                 let Some(((refused, _), _)) = offered.get(taken) else { break };
                 largest = refused * 2 / 3;
-                pieces.extend(offered.drain(taken..));
+                runs.extend(offered.drain(taken..));
             }
             pages.push(page);
         }
@@ -155,7 +153,7 @@ impl Packer<'_> {
 
     /// Cuts a folder into runs that each fit a page, between sprites where it can.
     async fn split(&self, folder: &[usize]) -> Vec<Range<usize>> {
-        let mut pieces = Vec::new();
+        let mut runs = Vec::new();
         let mut start = 0;
         while start < folder.len() {
             let rest = &folder[start..];
@@ -174,10 +172,10 @@ impl Packer<'_> {
                     count = last + 1;
                 }
             }
-            pieces.push(start..start + count);
+            runs.push(start..start + count);
             start += count;
         }
-        pieces
+        runs
     }
 }
 

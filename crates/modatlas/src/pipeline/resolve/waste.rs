@@ -11,7 +11,7 @@ use crate::common::size::area;
 use crate::common::text::show_bytes;
 use crate::pipeline::error::BuildError;
 use crate::pipeline::inputs::Inputs;
-use crate::pipeline::pack::{Layout, Unplaced};
+use crate::pipeline::pack::{PageLayout, Unplaced};
 
 /// The mod whose frames fall furthest short of filling the squares around them.
 fn most_awkward_mod(sprites: &[Unplaced]) -> Option<LayerId> {
@@ -29,7 +29,7 @@ fn most_awkward_mod(sprites: &[Unplaced]) -> Option<LayerId> {
 }
 
 /// Fails if the pages are past the limits because they are mostly empty.
-pub(crate) async fn refuse_waste(layout: &Layout, sprites: &[Unplaced], inputs: &Inputs) -> Result<(), BuildError> {
+pub(crate) async fn refuse_waste(layout: &PageLayout, sprites: &[Unplaced], inputs: &Inputs) -> Result<(), BuildError> {
     let (page_bytes, awkward) = (layout.bytes(&inputs.groups), most_awkward_mod(sprites));
     let filled: u64 = layout
         .placements

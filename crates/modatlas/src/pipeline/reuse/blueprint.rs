@@ -7,23 +7,23 @@ use crate::common::problem::code::ProblemCode;
 use crate::pipeline::compose::compose;
 use crate::pipeline::inputs::Inputs;
 use crate::pipeline::load::cell::{Lost, cached_section};
-use crate::pipeline::pack::Layout;
+use crate::pipeline::pack::PageLayout;
 use crate::pipeline::resolve::Contents;
-use crate::platform::memory::Piece;
+use crate::platform::memory::SharedBytes;
 use crate::platform::workers;
 
 /// `None` if it must not be kept.
-pub(crate) fn write(layout: &Layout, contents: &Contents, findings: &Findings) -> Option<Piece> {
+pub(crate) fn write(layout: &PageLayout, contents: &Contents, findings: &Findings) -> Option<SharedBytes> {
     // Some limits follow the free memory, of which the key knows only the magnitude.
     let is_limited = contents.problems.iter().any(|problem| problem.code == ProblemCode::LimitExceeded);
     let bytes = (!is_limited).then(|| postcard::to_stdvec(&(layout, contents, findings)).ok())??;
-    Some(Piece::padded(&bytes))
+    Some(SharedBytes::padded(&bytes))
 }
 
 pub(crate) async fn follow(key: Digest, inputs: &Inputs) -> Result<(Vec<Page>, Contents, Findings), Lost> {
     let chunk = inputs.shelf.as_ref().and_then(|shelf| shelf.chunk(key)).ok_or(Lost)?;
     let words = chunk.words().ok_or(Lost)?;
-    let (layout, rest): (Layout, _) = postcard::take_from_bytes(bytemuck::cast_slice(&words)).or(Err(Lost))?;
+    let (layout, rest): (PageLayout, _) = postcard::take_from_bytes(bytemuck::cast_slice(&words)).or(Err(Lost))?;
     let (pages, rest) = workers::join(
         async || compose(&layout, |section| cached_section(section, inputs), inputs).await,
         async || postcard::from_bytes(rest),

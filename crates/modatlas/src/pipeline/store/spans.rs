@@ -3,7 +3,7 @@
 //! The form is one word for each row, holding its first column and its length, and then the texels.
 
 /// The columns of one row that aren't blank.
-pub(crate) struct Span<'a> {
+pub(crate) struct RowSpan<'a> {
     pub start: usize,
     pub texels: &'a [u32],
 }
@@ -20,16 +20,16 @@ pub(crate) fn encode(texels: &[u32], width: usize, words: &mut Vec<u32>) {
     }
 }
 
-pub(crate) fn decode(words: &[u32], height: u32) -> impl Iterator<Item = Span<'_>> {
+pub(crate) fn decode(words: &[u32], height: u32) -> impl Iterator<Item = RowSpan<'_>> {
     let (rows, mut rest) = words.split_at(height as usize);
     rows.iter().map(move |&row| {
         let texels;
         (texels, rest) = rest.split_at(row as usize & 0xffff);
-        Span { start: row as usize >> 16, texels }
+        RowSpan { start: row as usize >> 16, texels }
     })
 }
 
-impl Span<'_> {
+impl RowSpan<'_> {
     /// The texel in any column of the row.
     pub fn get(&self, x: usize) -> u32 {
         self.texels.get(x.wrapping_sub(self.start)).copied().unwrap_or(0)

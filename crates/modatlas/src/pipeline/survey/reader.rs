@@ -15,7 +15,7 @@ use crate::pipeline::inputs::Inputs;
 use crate::pipeline::store::{Class, Store};
 use crate::pixels::decode::{self, Coding};
 use crate::platform::clock;
-use crate::platform::memory::Piece;
+use crate::platform::memory::SharedBytes;
 use crate::platform::stamp::{Stamp, Stamper};
 use crate::stack::files::error::read_problem;
 
@@ -47,7 +47,7 @@ impl Scratch {
     }
 }
 
-pub(super) struct Reader<'a> {
+pub(super) struct HeaderReader<'a> {
     inputs: &'a Inputs,
     hash_content: bool,
     start: SystemTime,
@@ -57,7 +57,7 @@ pub(super) struct Reader<'a> {
     most_kept: u64,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> HeaderReader<'a> {
     pub fn new(inputs: &'a Inputs, hash_content: bool) -> Self {
         let beside_budget = (inputs.budget() / 2).max(96 << 20);
         let most_kept = if hash_content { (inputs.memory / 8).min(beside_budget).min(1 << 30) } else { 64 << 20 };
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn into_kept(self) -> HashMap<FileId, Piece> {
-        self.kept.into_pieces()
+    pub fn into_kept(self) -> HashMap<FileId, SharedBytes> {
+        self.kept.into_shared()
     }
 }

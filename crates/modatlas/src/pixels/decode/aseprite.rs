@@ -13,8 +13,8 @@ use aseprite_loader::binary::chunks::palette::parse_palette_entry;
 use aseprite_loader::binary::color_depth::ColorDepth;
 use aseprite_loader::binary::header::parse_header;
 
-use self::document::{Document, Frame};
-use self::layers::Layers;
+use self::document::{AsepriteFrame, Document};
+use self::layers::AsepriteLayers;
 use super::error::DecodeError;
 
 const DAMAGED: &str = "the file is damaged or cut short";
@@ -31,9 +31,12 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Document<'_>, DecodeError> {
     if header.frames == 0 || header.width == 0 || header.height == 0 {
         return Err("the file has no pixels".into());
     }
-    let (layers, frames, tilesets, tags, slices) = (Layers::new(header.flags), vec![], vec![], vec![], vec![]);
-    let mut reader =
-        Reader { document: Document { header, layers, frames, tilesets, tags, slices }, chunks: 0, has_palette: false };
+    let (layers, frames, tilesets, tags, slices) = (AsepriteLayers::new(header.flags), vec![], vec![], vec![], vec![]);
+    let mut reader = ByteReader {
+        document: Document { header, layers, frames, tilesets, tags, slices },
+        chunks: 0,
+        has_palette: false,
+    };
     for _ in 0..header.frames {
         reader.add_frame(next_block(&mut rest).ok_or(DAMAGED)?)?;
     }
@@ -41,14 +44,14 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Document<'_>, DecodeError> {
     Ok(reader.document)
 }
 
-struct Reader<'a> {
+struct ByteReader<'a> {
     document: Document<'a>,
     chunks: u32,
     /// A file that has the newer kind keeps the older ones only for old programs.
     has_palette: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ByteReader<'a> {
     fn add_frame(&mut self, block: &'a [u8]) -> Result<(), DecodeError> {
         let (head, mut rest) = block.split_at_checked(16).filter(|(head, _)| word(head, 4) == 0xf1fa).ok_or(DAMAGED)?;
         let count = Some(double_word(head, 12)).filter(|&count| count > 0).unwrap_or(word(head, 6).into());
@@ -59,7 +62,7 @@ impl<'a> Reader<'a> {
         // The oldest files have one duration, in their header.
         #[allow(deprecated, reason = "only where the frame has none")]
         let duration_ms = Some(word(head, 8)).filter(|&own| own > 0).unwrap_or(self.document.header.speed);
-        let mut frame = Frame { duration_ms: duration_ms.max(1), cels: Vec::new(), colors: Vec::new() };
+        let mut frame = AsepriteFrame { duration_ms: duration_ms.max(1), cels: Vec::new(), colors: Vec::new() };
         for _ in 0..count {
             self.add_chunk(next_block(&mut rest).ok_or(DAMAGED)?, &mut frame)?;
         }
@@ -68,7 +71,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn add_chunk(&mut self, block: &'a [u8], frame: &mut Frame<'a>) -> Result<(), DecodeError> {
+    fn add_chunk(&mut self, block: &'a [u8], frame: &mut AsepriteFrame<'a>) -> Result<(), DecodeError> {
         let (kind, document) = (word(block, 4), &mut self.document);
         let is_indexed = document.header.color_depth == ColorDepth::Indexed;
         if kind == PALETTE && is_indexed {

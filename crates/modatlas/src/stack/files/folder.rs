@@ -16,22 +16,22 @@ use crate::platform::{disk, workers};
 const MOST_FOLDER_LINKS: usize = 1024;
 
 /// Something in the layer.
-struct Entry {
+struct FolderItem {
     path: String,
     on_disk: PathBuf,
 }
 
 /// What one folder holds.
 #[derive(Default)]
-struct Contents {
+struct FolderListing {
     plain_files: Vec<File>,
-    others: Vec<(Entry, FileType)>,
+    others: Vec<(FolderItem, FileType)>,
     error: Option<io::Error>,
 }
 
 /// Lists the resolved folder `root`, each depth's folders on all cores.
 pub(super) async fn list(root: &Path, listing: &mut Listing<'_>) -> Result<(), Box<Problem>> {
-    let mut folders = vec![Entry { path: String::new(), on_disk: root.to_owned() }];
+    let mut folders = vec![FolderItem { path: String::new(), on_disk: root.to_owned() }];
     let mut walk = Walk { root, listing, depth: 0, folder_links: 0 };
     while !folders.is_empty() {
         let listing = &*walk.listing;
@@ -55,11 +55,11 @@ pub(super) async fn list(root: &Path, listing: &mut Listing<'_>) -> Result<(), B
     Ok(())
 }
 
-fn read_folder(folder: &Entry, listing: &Listing) -> Result<Contents, Box<Problem>> {
-    let mut contents = Contents::default();
+fn read_folder(folder: &FolderItem, listing: &Listing) -> Result<FolderListing, Box<Problem>> {
+    let mut contents = FolderListing::default();
     let entries = match fs::read_dir(&folder.on_disk) {
         Ok(entries) => entries,
-        Err(error) => return Ok(Contents { error: Some(error), ..contents }),
+        Err(error) => return Ok(FolderListing { error: Some(error), ..contents }),
     };
     for entry in entries {
         listing.count()?;
@@ -73,7 +73,7 @@ fn read_folder(folder: &Entry, listing: &Listing) -> Result<Contents, Box<Proble
         let name = entry.file_name();
         let path = join(&folder.path, &name.to_string_lossy());
         if !kind.is_file() || !path.is_ascii() && path.contains(char::REPLACEMENT_CHARACTER) {
-            contents.others.push((Entry { path, on_disk: entry.path() }, kind));
+            contents.others.push((FolderItem { path, on_disk: entry.path() }, kind));
         } else if !is_litter(file_name(&path)) {
             contents.plain_files.push(File::new(&path, Location::Folder));
         }
@@ -91,7 +91,7 @@ struct Walk<'a, 'b> {
 
 impl Walk<'_, '_> {
     /// Returns it again if it is a folder to list.
-    fn visit(&mut self, entry: Entry, mut kind: FileType) -> Result<Option<Entry>, Box<Problem>> {
+    fn visit(&mut self, entry: FolderItem, mut kind: FileType) -> Result<Option<FolderItem>, Box<Problem>> {
         let (path, mut target) = (&entry.path, None);
         if kind.is_symlink() {
             let Some(followed) = self.follow(&entry.on_disk) else {

@@ -22,25 +22,25 @@ pub(crate) const BUNDLED_MODS: &str = "mods";
 
 /// It never changes, so it is listed only once. Clones share that.
 #[derive(Clone)]
-pub struct Package(Arc<AssertUnwindSafe<Shared>>);
+pub struct Package(Arc<AssertUnwindSafe<PackageInner>>);
 
-struct Shared {
-    origin: Origin,
-    contents: OnceLock<Contents>,
+struct PackageInner {
+    origin: Container,
+    contents: OnceLock<PackageListing>,
 }
 
-enum Origin {
+enum Container {
     Apks(Vec<PathBuf>),
     Bundle(Arc<Downloader>),
 }
 
-pub(crate) struct Contents {
+pub(crate) struct PackageListing {
     /// Sorted by path.
-    entries: Vec<Entry>,
+    entries: Vec<PackagedFile>,
     pub(super) apks: Vec<Archive>,
 }
 
-pub(super) struct Entry {
+pub(super) struct PackagedFile {
     pub path: String,
     pub location: Location,
     pub is_linked: bool,
@@ -48,15 +48,15 @@ pub(super) struct Entry {
 
 impl Package {
     pub(crate) fn apks(paths: Vec<PathBuf>) -> Self {
-        Self::new(Origin::Apks(paths))
+        Self::new(Container::Apks(paths))
     }
 
     pub(crate) fn bundle(fetch: Box<Fetch>) -> Self {
-        Self::new(Origin::Bundle(Downloader::new(fetch).into()))
+        Self::new(Container::Bundle(Downloader::new(fetch).into()))
     }
 
-    fn new(origin: Origin) -> Self {
-        Self(Arc::new(AssertUnwindSafe(Shared { origin, contents: OnceLock::new() })))
+    fn new(origin: Container) -> Self {
+        Self(Arc::new(AssertUnwindSafe(PackageInner { origin, contents: OnceLock::new() })))
     }
 
     /// Android packs nothing but `assets`.
@@ -66,8 +66,8 @@ impl Package {
 
     pub(crate) fn downloader(&self) -> Option<&Downloader> {
         match &self.0.origin {
-            Origin::Apks(_) => None,
-            Origin::Bundle(downloader) => Some(downloader),
+            Container::Apks(_) => None,
+            Container::Bundle(downloader) => Some(downloader),
         }
     }
 
@@ -80,18 +80,18 @@ impl Package {
     }
 
     /// After a failure, the next call tries again.
-    pub(crate) async fn contents(&self) -> Result<&Contents, Box<Problem>> {
+    pub(crate) async fn contents(&self) -> Result<&PackageListing, Box<Problem>> {
         let known = &self.0.contents;
         if let Some(contents) = known.get() {
             return Ok(contents);
         }
         let (contents, _turn) = match &self.0.origin {
-            Origin::Apks(paths) => (Contents::of_apks(paths).await?, None),
-            Origin::Bundle(downloader) => match (downloader.turn().await.map_err(unreadable)?, known.get()) {
+            Container::Apks(paths) => (PackageListing::of_apks(paths).await?, None),
+            Container::Bundle(downloader) => match (downloader.turn().await.map_err(unreadable)?, known.get()) {
                 (_, Some(contents)) => return Ok(contents),
                 (turn, None) => {
                     let index = turn.index().await.map_err(unreadable)?;
-                    (Contents::of_bundle(index, downloader).await, Some(turn))
+                    (PackageListing::of_bundle(index, downloader).await, Some(turn))
                 }
             },
         };
@@ -99,7 +99,7 @@ impl Package {
     }
 }
 
-impl Contents {
+impl PackageListing {
     /// Where two have the same path, the later counts.
     async fn of_apks(paths: &[PathBuf]) -> Result<Self, Box<Problem>> {
         // Each layer is held to the game's limits when it is listed.
@@ -117,7 +117,7 @@ impl Contents {
                 }
             }
         }
-        let entries = locations.into_iter().map(|(path, location)| Entry { path, location, is_linked: false });
+        let entries = locations.into_iter().map(|(path, location)| PackagedFile { path, location, is_linked: false });
         Ok(Self { entries: entries.collect(), apks })
     }
 
@@ -125,13 +125,13 @@ impl Contents {
         let pieces: Vec<_> = index.pieces.into_iter().map(Arc::new).collect();
         let entry = |IndexedFile { path, is_linked, piece, bytes, hash }| {
             let span = Span { piece: pieces[piece as usize].clone(), bytes, hash, downloader: downloader.clone() };
-            Entry { path, location: Location::Bundled(span.into()), is_linked }
+            PackagedFile { path, location: Location::Bundled(span.into()), is_linked }
         };
         Self { entries: pace::map(index.files, entry).await, apks: Vec::new() }
     }
 
     /// The files at any depth below `folder`.
-    pub(super) fn below(&self, folder: &str) -> &[Entry] {
+    pub(super) fn below(&self, folder: &str) -> &[PackagedFile] {
         let prefix = format!("{folder}/");
         let rest = &self.entries[self.entries.partition_point(|entry| entry.path < prefix)..];
         &rest[..rest.partition_point(|entry| entry.path.starts_with(&prefix))]

@@ -6,12 +6,12 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 use super::Origin;
+use super::depot::{Depot, Revision};
 use super::find_root::ModLayout;
 use super::found::{Found, open};
 use super::load_order::LoadOrder;
 use super::namesakes::settle_ids;
 use super::set_aside::drop_set_aside;
-use super::store::{Revision, Store};
 use crate::common::name::normalize;
 use crate::common::path::{is_archive, is_art_file, stem};
 use crate::common::problem::Problem;
@@ -35,15 +35,15 @@ pub(crate) async fn discover(
     let (mut sources, mut revisions, mut managed) = (Vec::new(), Vec::new(), HashMap::default());
     sources.extend(list_package(game).await.into_iter().map(|source| (source, Some(0))));
     for (number, directory) in (1..).zip(&game.mod_directories) {
-        let store = Store::in_directory(directory);
-        match store.newest() {
+        let depot = Depot::in_directory(directory);
+        match depot.newest() {
             Ok(revision) => {
                 for entry in &revision.entries {
-                    sources.push((Source::Path(store.path(&entry.current)), Some(number)));
-                    let can_roll_back = entry.earlier().is_some_and(|earlier| !store.is_lost(earlier));
+                    sources.push((Source::Path(depot.path(&entry.current)), Some(number)));
+                    let can_roll_back = entry.earlier().is_some_and(|earlier| !depot.is_lost(earlier));
                     managed.insert(
-                        store.path(&entry.current),
-                        (entry.id.clone(), can_roll_back, store.is_undone(&entry.current)),
+                        depot.path(&entry.current),
+                        (entry.id.clone(), can_roll_back, depot.is_undone(&entry.current)),
                     );
                 }
                 if let Some(damage) = &revision.damage {
@@ -51,7 +51,7 @@ pub(crate) async fn discover(
                         format!("the list of installed mods is damaged, so their zips were searched: {damage}");
                     let problem = Problem::new(ProblemCode::FileUnreadable, message);
                     let problem = problem.with_hint("check that the right mods are installed; the list mends itself");
-                    problems.push(problem.in_file(&store.folder.to_string_lossy()));
+                    problems.push(problem.in_file(&depot.folder.to_string_lossy()));
                 }
                 revisions.push(revision);
             }
@@ -60,7 +60,7 @@ pub(crate) async fn discover(
                 problems.push(
                     Problem::new(ProblemCode::FileUnreadable, message)
                         .with_hint("the mods come back as soon as it can be read")
-                        .in_file(&store.folder.to_string_lossy()),
+                        .in_file(&depot.folder.to_string_lossy()),
                 );
             }
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use foldhash::HashSet;
 
 use super::load_order::journal::Change;
-use super::load_order::{Changes, LoadOrder};
+use super::load_order::{LoadOrder, LoadOrderChanges};
 
 /// A load order that hands its changes out. An edit costs no more than what it does.
 #[derive(Debug)]
@@ -28,7 +28,7 @@ impl Draft {
     }
 
     /// Returns what `edit` has changed.
-    pub fn edit(&mut self, edit: impl FnOnce(&mut LoadOrder)) -> Changes {
+    pub fn edit(&mut self, edit: impl FnOnce(&mut LoadOrder)) -> LoadOrderChanges {
         static MARKS: AtomicU64 = AtomicU64::new(1);
         let mark = MARKS.fetch_add(1, Ordering::Relaxed);
         self.order.journal.open().mark = mark;
@@ -41,7 +41,7 @@ impl Draft {
             self.order.journal.open().file = self.start.journal.open().file.clone();
         }
         self.history.extend_from_slice(&list);
-        Changes { ids: self.order.ids.clone(), list }
+        LoadOrderChanges { ids: self.order.ids.clone(), list }
     }
 }
 

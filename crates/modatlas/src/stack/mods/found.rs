@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::find_root::ModLayout;
 use super::icon::Icon;
 use super::image_folders::ImageFolders;
-use super::parts::{self, Pieces};
+use super::parts::{self, FilesByLayer};
 use super::{ModInfo, ModState, Origin};
 use crate::common::name::{BASE, key_of};
 use crate::common::problem::Problem;
@@ -38,7 +38,7 @@ pub(crate) struct Found {
     /// `None` if it can't be opened.
     pub files: Option<Arc<Files>>,
     /// Those files, as its layers have them.
-    pub pieces: Pieces,
+    pub files_by_layer: FilesByLayer,
     /// The number of its mods folder, where 0 is the package's. `None` for one that the game handed over singly.
     pub directory: Option<usize>,
     /// What to report if it loads.
@@ -69,7 +69,7 @@ pub(crate) async fn open(source: Source, directory: Option<usize>, game: &Game, 
         ids: <_>::default(),
     };
     let image_folders = layout.image_folders.clone();
-    let (manifest, problems, is_fallback, pieces) = Default::default();
+    let (manifest, problems, is_fallback, files_by_layer) = Default::default();
     let mut found = Found {
         info,
         manifest,
@@ -80,7 +80,7 @@ pub(crate) async fn open(source: Source, directory: Option<usize>, game: &Game, 
         is_fallback,
         image_folders,
         files: None,
-        pieces,
+        files_by_layer,
         directory,
         problems,
     };
@@ -131,7 +131,7 @@ impl Found {
             }
         }
         self.info.icon_file = Icon::find(files, self.manifest.icon.as_deref()).map(Arc::new);
-        self.pieces = parts::split(files, &mut self.manifest.parts, &mut self.problems)?;
+        self.files_by_layer = parts::split(files, &mut self.manifest.parts, &mut self.problems)?;
         Ok(())
     }
 

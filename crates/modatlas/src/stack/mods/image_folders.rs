@@ -8,10 +8,10 @@ use crate::common::path::{join, resolve_relative};
 use crate::common::problem::Problem;
 
 #[derive(Clone)]
-pub(crate) struct ImageFolders(Vec<Rule>);
+pub(crate) struct ImageFolders(Vec<FolderRule>);
 
 #[derive(Clone)]
-struct Rule {
+struct FolderRule {
     folder: String,
     /// Only where `folder` is a glob, since compiling one is slow.
     glob: Option<Globs>,
@@ -25,14 +25,14 @@ impl ImageFolders {
         let rule = |(folder, prefix): (&String, &String)| {
             let folder = plain(folder);
             let glob = (literal_prefix(&folder) != folder).then(|| Globs::new([&folder])).transpose()?;
-            Ok(Rule { folder, glob, prefix: plain(prefix) })
+            Ok(FolderRule { folder, glob, prefix: plain(prefix) })
         };
         folders.iter().map(rule).collect::<Result<_, _>>().map(Self)
     }
 
     /// Whether the normalized `folder` is, or lies in, one that is named without a glob.
     pub fn names_outright(&self, folder: &str) -> bool {
-        let holds = |rule: &Rule| {
+        let holds = |rule: &FolderRule| {
             folder.strip_prefix(&rule.folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
         self.0.iter().any(|rule| rule.folder.is_empty() || holds(rule))
@@ -54,7 +54,7 @@ impl ImageFolders {
     /// matches.
     pub fn names_in(&self, folder: &str) -> Option<String> {
         let ends = || [0].into_iter().chain(folder.match_indices('/').map(|(at, _)| at)).chain([folder.len()]);
-        let find = |end: usize, matches: fn(&Rule, &str) -> bool| {
+        let find = |end: usize, matches: fn(&FolderRule, &str) -> bool| {
             let rule = self.0.iter().find(|rule| matches(rule, &folder[..end]))?;
             Some(join(&rule.prefix, folder[end..].trim_start_matches('/')))
         };

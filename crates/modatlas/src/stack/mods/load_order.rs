@@ -1,8 +1,8 @@
 //! `load_order.ron`: the player's choices.
 
 mod by_id;
-mod index;
 pub(super) mod journal;
+mod lookup;
 mod text;
 
 use std::collections::BTreeMap;
@@ -13,8 +13,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use self::index::Index;
 use self::journal::{Change, Included, Journal};
+use self::lookup::Lookup;
 use super::ids::Ids;
 use super::{ModInfo, ModState};
 use crate::common::limits::Limits;
@@ -58,7 +58,7 @@ pub struct LoadOrder {
     pub(super) ids: Option<Arc<Ids>>,
     /// Made for the first change.
     #[serde(skip)]
-    index: Option<Index>,
+    lookup: Option<Lookup>,
 }
 
 impl PartialEq for LoadOrder {
@@ -89,12 +89,12 @@ impl From<&Game> for Destination {
 
 /// What has been done to a load order, and is still to be done to its file.
 #[derive(Clone, Debug)]
-pub struct Changes {
+pub struct LoadOrderChanges {
     pub(super) ids: Option<Arc<Ids>>,
     pub(super) list: Vec<Change>,
 }
 
-impl Changes {
+impl LoadOrderChanges {
     /// Makes them to the file of `game`, one after another, and returns what that holds then.
     pub fn save_all(all: &[Self], game: &Game) -> Result<LoadOrder, LoadOrderError> {
         rewrite(game, false, |order| all.iter().for_each(|changes| order.replay(changes.ids.as_ref(), &changes.list)))
@@ -208,7 +208,7 @@ impl LoadOrder {
 
     fn copy_choices(&mut self, other: &Self) {
         (self.order, self.disabled) = (other.order.clone(), other.disabled.clone());
-        (self.options, self.only, self.index) = (other.options.clone(), other.only.clone(), None);
+        (self.options, self.only, self.lookup) = (other.options.clone(), other.only.clone(), None);
         self.files.clone_from(&other.files);
     }
 
@@ -292,14 +292,14 @@ impl LoadOrder {
         if let Some(ids) = mods.first().and_then(|info| info.ids.as_ref()) {
             self.know(ids);
         }
-        let (index, mut seen) = (self.take_index(), HashSet::default());
+        let (lookup, mut seen) = (self.take_lookup(), HashSet::default());
         let included = |info: &ModInfo| Included {
             id: info.id.clone(),
-            needs_place: !index.placed.contains(&info.id),
-            needs_disabling: info.state == ModState::Disabled && !index.disabled.contains(&info.id),
+            needs_place: !lookup.placed.contains(&info.id),
+            needs_disabling: info.state == ModState::Disabled && !lookup.disabled.contains(&info.id),
         };
         let mods: Vec<_> = mods.iter().filter(|info| seen.insert(&info.id)).map(included).collect();
-        self.index = Some(index);
+        self.lookup = Some(lookup);
         if mods.iter().any(|included| included.needs_place) {
             self.change(Change::Include(mods));
         }
@@ -317,7 +317,7 @@ impl LoadOrder {
 
     pub(crate) fn know(&mut self, ids: &Arc<Ids>) {
         if !self.ids.as_ref().is_some_and(|known| Arc::ptr_eq(known, ids)) {
-            (self.ids, self.index) = (Some(ids.clone()), None);
+            (self.ids, self.lookup) = (Some(ids.clone()), None);
         }
     }
 
@@ -331,14 +331,14 @@ impl LoadOrder {
         changes.iter().for_each(|change| self.apply(change));
     }
 
-    fn take_index(&mut self) -> Index {
-        self.index.take().unwrap_or_else(|| {
-            let mut index = Index::default();
-            index.placed.extend(self.order.iter().cloned());
-            index.disabled.extend(self.disabled.iter().cloned());
+    fn take_lookup(&mut self) -> Lookup {
+        self.lookup.take().unwrap_or_else(|| {
+            let mut lookup = Lookup::default();
+            lookup.placed.extend(self.order.iter().cloned());
+            lookup.disabled.extend(self.disabled.iter().cloned());
             let written = self.order.iter().chain(&self.disabled).chain(self.only.keys());
-            written.for_each(|id| index.learn(id, self.ids.as_deref()));
-            index
+            written.for_each(|id| lookup.learn(id, self.ids.as_deref()));
+            lookup
         })
     }
 
@@ -346,17 +346,17 @@ impl LoadOrder {
         if let Change::Disable(id) | Change::SetOption { id, .. } | Change::SetOnly { id, .. } = change {
             self.note_file_of(id);
         }
-        let mut index = self.take_index();
+        let mut lookup = self.take_lookup();
         match change {
             Change::Enable(id) => {
-                for written in index.long_ids(id).iter().chain([id]) {
-                    if index.disabled.remove(written) {
+                for written in lookup.long_ids(id).iter().chain([id]) {
+                    if lookup.disabled.remove(written) {
                         self.disabled.retain(|other| other != written);
                     }
                 }
-                self.place(id, &mut index);
+                self.place(id, &mut lookup);
             }
-            Change::Disable(id) => self.add_disabled(id, &mut index),
+            Change::Disable(id) => self.add_disabled(id, &mut lookup),
             Change::SetOption { id, folder, is_on: Some(is_on) } => {
                 self.options.entry(id.clone()).or_default().insert(folder.clone(), *is_on);
             }
@@ -365,19 +365,19 @@ impl LoadOrder {
                 self.options.retain(|_, folders| !folders.is_empty());
             }
             Change::SetOnly { id, globs } => {
-                index.long_ids(id).iter().chain([id]).for_each(|written| _ = self.only.remove(written));
-                index.learn(id, self.ids.as_deref());
+                lookup.long_ids(id).iter().chain([id]).for_each(|written| _ = self.only.remove(written));
+                lookup.learn(id, self.ids.as_deref());
                 self.only.extend(globs.clone().map(|globs| (id.clone(), globs)));
             }
             Change::Move { id, other, .. } if id == other => {}
             Change::Move { id, other, is_after } => {
-                self.place(id, &mut index);
-                self.place(other, &mut index);
+                self.place(id, &mut lookup);
+                self.place(other, &mut lookup);
                 self.order.retain(|placed| placed != id);
                 let at = self.order.iter().position(|placed| placed == other).expect("it has been placed");
                 self.order.insert(at + usize::from(*is_after), id.clone());
             }
-            Change::Include(mods) => self.place_all(mods, &mut index),
+            Change::Include(mods) => self.place_all(mods, &mut lookup),
             Change::Splice { old, new } => {
                 let stretch: HashSet<_> = old.iter().chain(new).collect();
                 let at = self.order.iter().position(|id| stretch.contains(id)).unwrap_or(self.order.len());
@@ -386,7 +386,7 @@ impl LoadOrder {
                 return;
             }
         }
-        self.index = Some(index);
+        self.lookup = Some(lookup);
     }
 
     /// So that the choice stays with that file when a namesake arrives. A folder that is called `id` has it anyway.
@@ -400,33 +400,33 @@ impl LoadOrder {
     }
 
     /// It takes the place that it had under a long id, or else the last.
-    fn place(&mut self, id: &str, index: &mut Index) {
-        if index.placed.insert(id.to_owned()) {
-            let long_ids = index.long_ids(id);
+    fn place(&mut self, id: &str, lookup: &mut Lookup) {
+        if lookup.placed.insert(id.to_owned()) {
+            let long_ids = lookup.long_ids(id);
             let at = if long_ids.is_empty() { None } else { self.order.iter().position(|it| long_ids.contains(it)) };
             self.order.insert(at.unwrap_or(self.order.len()), id.to_owned());
-            index.learn(id, self.ids.as_deref());
+            lookup.learn(id, self.ids.as_deref());
         }
     }
 
-    fn add_disabled(&mut self, id: &str, index: &mut Index) {
-        if index.disabled.insert(id.to_owned()) {
+    fn add_disabled(&mut self, id: &str, lookup: &mut Lookup) {
+        if lookup.disabled.insert(id.to_owned()) {
             self.disabled.push(id.to_owned());
-            index.learn(id, self.ids.as_deref());
+            lookup.learn(id, self.ids.as_deref());
         }
     }
 
     /// Each run of new ids goes just before the placed mod that follows it.
-    fn place_all(&mut self, mods: &[Included], index: &mut Index) {
+    fn place_all(&mut self, mods: &[Included], lookup: &mut Lookup) {
         let (mut runs, mut run) = (HashMap::default(), Vec::new());
         for Included { id, needs_place, needs_disabling } in mods {
-            if index.placed.contains(id) {
+            if lookup.placed.contains(id) {
                 runs.insert(id, std::mem::take(&mut run));
             } else if *needs_place {
-                index.placed.insert(id.clone());
+                lookup.placed.insert(id.clone());
                 run.push(id.clone());
                 if *needs_disabling {
-                    self.add_disabled(id, index);
+                    self.add_disabled(id, lookup);
                 }
             }
         }

@@ -30,14 +30,14 @@ pub struct PartInfo {
 }
 
 /// A mod's own files, and then each part's.
-pub(crate) type Pieces = Vec<Arc<Files>>;
+pub(crate) type FilesByLayer = Vec<Arc<Files>>;
 
 /// Normalizes the folders of `parts`, and drops those that can't be used.
 pub(super) fn split(
     files: &Arc<Files>,
     parts: &mut Vec<Part>,
     warnings: &mut Vec<Problem>,
-) -> Result<Pieces, Box<Problem>> {
+) -> Result<FilesByLayer, Box<Problem>> {
     if parts.len() > MOST_PARTS {
         let problem = Problem::new(ProblemCode::LimitExceeded, format!("it has more than {MOST_PARTS} parts"));
         return Err(problem.in_file(MANIFEST_FILE).into());

@@ -23,27 +23,27 @@ use serde_json::Value;
 
 use self::label::{Label, Sample};
 use self::layers::Stacked;
-use self::meta::Meta;
-use super::slices::Slice;
+use self::meta::ExportMeta;
+use super::slices::AsepriteSlice;
 use super::{Picture, Timeline};
 use crate::common::problem::Problem;
 use crate::format::sheet::contents::Sheet;
-use crate::format::sheet::json_frame::Frame;
+use crate::format::sheet::json_frame::JsonFrame;
 
 /// `frames` come with their names.
 pub(crate) fn add(
     stem: &str,
-    mut frames: Vec<(String, Option<Frame>)>,
+    mut frames: Vec<(String, Option<JsonFrame>)>,
     meta: &Value,
     sheet: &mut Sheet,
 ) -> Result<(), Box<Problem>> {
-    let mut meta = Meta::read(meta, sheet)?;
+    let mut meta = ExportMeta::read(meta, sheet)?;
     let is_grid = mend_geometry(frames.iter_mut().filter_map(|(_, frame)| frame.as_mut()).collect());
     let labels = label::read_all(&frames.iter().map(|(name, _)| &**name).collect::<Vec<_>>(), &meta, is_grid);
     if meta.tags.is_empty() {
         meta.tags = label::unlisted_tags(&labels);
     }
-    let sample = |(label, (_, frame)): (Label, (String, Option<Frame>))| {
+    let sample = |(label, (_, frame)): (Label, (String, Option<JsonFrame>))| {
         let (region, duration_ms) = frame.map(|frame| (frame.region, frame.duration_ms)).unzip();
         Sample { label, region, duration_ms: duration_ms.flatten() }
     };
@@ -52,7 +52,7 @@ pub(crate) fn add(
     let files: Vec<_> = titled.iter().map(|(_, samples)| Stacked::of(samples, &meta, is_grid)).collect();
     let has_several = files.len() > 1;
     let tags = files::share_tags(&titled, &files, &meta.tags, sheet);
-    let slices: &[Slice] = if is_grid || has_several && tags.is_some() { &[] } else { &meta.slices };
+    let slices: &[AsepriteSlice] = if is_grid || has_several && tags.is_some() { &[] } else { &meta.slices };
     if slices.is_empty()
         && meta.slices.iter().flat_map(|slice| &slice.keys).any(|key| key.pivot.is_some() || key.center.is_some())
     {
@@ -96,9 +96,9 @@ pub(crate) fn add(
 }
 
 /// Undoes what some settings do to the frames' numbers. Returns whether they are the cells of a grid.
-fn mend_geometry(mut frames: Vec<&mut Frame>) -> bool {
+fn mend_geometry(mut frames: Vec<&mut JsonFrame>) -> bool {
     let mut offsets = HashMap::default();
-    for Frame { region, trimmed_size, .. } in &mut frames {
+    for JsonFrame { region, trimmed_size, .. } in &mut frames {
         let Some(trimmed) = *trimmed_size else { continue };
         let [wider, taller] = [0, 1].map(|axis| i64::from(region.upright_size()[axis]) - i64::from(trimmed[axis]));
         if wider == taller && wider > 0 && wider % 2 == 0 && region.turns == 0 {

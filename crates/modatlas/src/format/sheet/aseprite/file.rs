@@ -3,7 +3,7 @@
 use aseprite_loader::binary::chunks::slice::{SliceChunk, SliceKey};
 use aseprite_loader::binary::chunks::tags::{self, AnimationDirection};
 
-use super::slices::{Key, Slice};
+use super::slices::{AsepriteSlice, Key};
 use super::tag::Tag;
 use super::{Picture, Timeline};
 use crate::common::name::normalize;
@@ -47,7 +47,7 @@ fn tag(tag: &tags::Tag) -> Tag {
     }
 }
 
-fn slice(slice: &SliceChunk) -> Slice {
+fn slice(slice: &SliceChunk) -> AsepriteSlice {
     let key = |key: &SliceKey| Key {
         frame: key.frame_number as usize,
         bounds: [key.x as f32, key.y as f32, key.width as f32, key.height as f32],
@@ -58,5 +58,5 @@ fn slice(slice: &SliceChunk) -> Slice {
     };
     let mut keys: Vec<_> = slice.slice_keys.iter().map(key).collect();
     keys.sort_by_key(|key| key.frame);
-    Slice { name: normalize(slice.name).into_owned(), keys }
+    AsepriteSlice { name: normalize(slice.name).into_owned(), keys }
 }

@@ -22,9 +22,9 @@ pub(super) struct Playback<'a> {
 }
 
 /// What a tag passes over in one step.
-enum Step<'a> {
+enum Passage<'a> {
     Frame(usize),
-    Inner(&'a Tag, Vec<Step<'a>>),
+    Inner(&'a Tag, Vec<Passage<'a>>),
 }
 
 fn rank(tag: &Tag) -> (usize, Reverse<usize>) {
@@ -49,7 +49,7 @@ impl<'a> Playback<'a> {
         if !tag.is_ping_pong {
             return Ok((shown, Play::Loop));
         }
-        if steps.iter().all(|step| matches!(step, Step::Frame(_))) {
+        if steps.iter().all(|step| matches!(step, Passage::Frame(_))) {
             return Ok((shown, Play::PingPong));
         }
         // An inner tag makes the way back differ from the way there.
@@ -58,12 +58,18 @@ impl<'a> Playback<'a> {
         Ok((shown, Play::Loop))
     }
 
-    fn steps(&self, tag: &Tag, shots: &[Shot], depth: usize, sheet: &mut Sheet) -> Result<Vec<Step<'a>>, Box<Problem>> {
+    fn steps(
+        &self,
+        tag: &Tag,
+        shots: &[Shot],
+        depth: usize,
+        sheet: &mut Sheet,
+    ) -> Result<Vec<Passage<'a>>, Box<Problem>> {
         if depth > DEEPEST {
             return Err(invalid(format!("its tags are nested past the limit of {DEEPEST}")).into());
         }
         let (mut steps, mut rest) = (Vec::new(), shots);
-        let frames = |shots: &[Shot]| shots.iter().map(|&(place, _)| Step::Frame(place)).collect::<Vec<_>>();
+        let frames = |shots: &[Shot]| shots.iter().map(|&(place, _)| Passage::Frame(place)).collect::<Vec<_>>();
         // Tags of the very same frames are two ways to play those, and neither is part of the other.
         let mut later = &self.counted[self.counted.partition_point(|other| rank(other) <= rank(tag))..];
         while let Some((inner, others)) = later.split_first()
@@ -80,7 +86,7 @@ impl<'a> Playback<'a> {
             (within, rest) = rest.split_at(rest.partition_point(|&(_, source)| source < inner.frames.end));
             steps.extend(frames(before));
             if !within.is_empty() {
-                steps.push(Step::Inner(inner, self.steps(inner, within, depth + 1, sheet)?));
+                steps.push(Passage::Inner(inner, self.steps(inner, within, depth + 1, sheet)?));
             }
         }
         steps.extend(frames(rest));
@@ -92,7 +98,7 @@ impl<'a> Playback<'a> {
 fn play(
     tag: &Tag,
     passes: usize,
-    steps: &[Step],
+    steps: &[Passage],
     is_outer_backwards: bool,
     shown: &mut Vec<usize>,
     sheet: &Sheet,
@@ -103,8 +109,8 @@ fn play(
         let first = usize::from(tag.is_ping_pong && pass > 0 && steps.len() > 1);
         for number in first..steps.len() {
             match &steps[if is_backwards { steps.len() - 1 - number } else { number }] {
-                Step::Frame(place) => shown.push(*place),
-                Step::Inner(inner, steps) => play(inner, inner.repeat, steps, is_backwards, shown, sheet)?,
+                Passage::Frame(place) => shown.push(*place),
+                Passage::Inner(inner, steps) => play(inner, inner.repeat, steps, is_backwards, shown, sheet)?,
             }
         }
         sheet.check_room(shown.len())?;

@@ -8,7 +8,7 @@ use crate::format::sheet::contents::{Sheet, SheetSprite, anchor_at, edges_around
 /// A pivot in a slice of one of these names is the anchor, whatever other slices have.
 const ANCHOR_NAMES: [&str; 3] = ["pivot", "origin", "anchor"];
 
-pub(super) struct Slice {
+pub(super) struct AsepriteSlice {
     /// Normalized.
     pub name: String,
     /// Sorted by frame.
@@ -40,7 +40,7 @@ impl Key {
     }
 }
 
-impl Slice {
+impl AsepriteSlice {
     /// `None` before its first key, and where a key of no size hides it.
     fn at(&self, frame: usize) -> Option<&Key> {
         let key = &self.keys[self.keys.partition_point(|key| key.frame <= frame).checked_sub(1)?];
@@ -70,12 +70,12 @@ impl Slice {
 
 /// The slices that give a whole sprite its anchor and its nine-slice.
 pub(super) struct Marks<'a> {
-    pivot: Option<&'a Slice>,
-    center: Option<&'a Slice>,
+    pivot: Option<&'a AsepriteSlice>,
+    center: Option<&'a AsepriteSlice>,
 }
 
 impl<'a> Marks<'a> {
-    pub fn choose(slices: &'a [Slice], frames: usize, sheet: &mut Sheet) -> Self {
+    pub fn choose(slices: &'a [AsepriteSlice], frames: usize, sheet: &mut Sheet) -> Self {
         let mut only = |has: fn(&Key) -> bool, names: &[&str], what: &str, remedy: &str| {
             let found: Vec<_> = slices.iter().filter(|slice| slice.keys.iter().any(has)).collect();
             let named = found.iter().copied().find(|slice| names.contains(&&*slice.name));
@@ -95,7 +95,7 @@ impl<'a> Marks<'a> {
     /// `sources` are the numbers of the sprite's frames in the artist's file.
     pub fn apply(&self, sprite: &mut SheetSprite, sources: impl Iterator<Item = usize> + Clone, sheet: &mut Sheet) {
         let size = as_floats(sprite.regions[0].source_size);
-        let keys = |slice: Option<&'a Slice>| sources.clone().filter_map(move |frame| slice?.at(frame));
+        let keys = |slice: Option<&'a AsepriteSlice>| sources.clone().filter_map(move |frame| slice?.at(frame));
         sprite.nine_slice = keys(self.center).find_map(|key| key.edges_from([0.0; 2], size));
         let mut pivots = keys(self.pivot).filter_map(|key| key.pivot_from([0.0; 2]));
         let first = pivots.next();

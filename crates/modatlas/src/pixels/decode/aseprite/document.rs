@@ -6,21 +6,21 @@ use aseprite_loader::binary::chunks::tags::Tag;
 use aseprite_loader::binary::chunks::tileset::TilesetChunk;
 use aseprite_loader::binary::header::Header;
 
-use super::layers::Layers;
+use super::layers::AsepriteLayers;
 use crate::common::size::Size;
 
 /// A parsed file, whose pixels are still compressed.
 pub(crate) struct Document<'a> {
     pub(super) header: Header,
-    pub(super) layers: Layers,
+    pub(super) layers: AsepriteLayers,
     /// At least one.
-    pub frames: Vec<Frame<'a>>,
+    pub frames: Vec<AsepriteFrame<'a>>,
     pub(super) tilesets: Vec<TilesetChunk<'a>>,
     pub tags: Vec<Tag<'a>>,
     pub slices: Vec<SliceChunk<'a>>,
 }
 
-pub(crate) struct Frame<'a> {
+pub(crate) struct AsepriteFrame<'a> {
     pub duration_ms: u16,
     /// Sorted by layer.
     pub(super) cels: Vec<CelChunk<'a>>,

@@ -8,8 +8,8 @@ use aseprite_loader::binary::chunks::tileset::TilesetChunk;
 use aseprite_loader::binary::color_depth::ColorDepth;
 use foldhash::HashMap;
 
-use super::document::{Document, Frame};
-use super::layers::Layer;
+use super::document::{AsepriteFrame, Document};
+use super::layers::AsepriteLayer;
 use crate::common::size::{Size, area};
 use crate::pixels::Pixmap;
 use crate::pixels::decode::error::DecodeError;
@@ -27,26 +27,26 @@ pub(crate) struct Drawing {
 }
 
 /// One step in drawing a frame.
-enum Step<'a> {
+enum DrawStep<'a> {
     /// Starts a group, on a clear canvas.
     Open,
     /// Draws a group onto the canvas that was open before it.
-    Close(&'a Layer),
+    Close(&'a AsepriteLayer),
     /// Links are followed.
-    Draw(&'a CelChunk<'a>, &'a Layer),
+    Draw(&'a CelChunk<'a>, &'a AsepriteLayer),
 }
 
-fn steps<'a>(document: &'a Document, frame: &'a Frame) -> Result<Vec<Step<'a>>, DecodeError> {
+fn steps<'a>(document: &'a Document, frame: &'a AsepriteFrame) -> Result<Vec<DrawStep<'a>>, DecodeError> {
     let mut cels: Vec<_> = frame.cels.iter().collect();
     let layers = &document.layers;
     cels.sort_by_cached_key(|cel| layers.get(cel.layer_index.into()).ok().map(|layer| layers.rank(layer, cel.z_index)));
     let (mut steps, mut open) = (Vec::new(), Vec::new());
-    let mut enter = |groups: Vec<usize>, steps: &mut Vec<Step<'a>>| -> Result<(), DecodeError> {
+    let mut enter = |groups: Vec<usize>, steps: &mut Vec<DrawStep<'a>>| -> Result<(), DecodeError> {
         let shared = open.iter().zip(&groups).take_while(|(open, wanted)| open == wanted).count();
         for &group in open[shared..].iter().rev() {
-            steps.push(Step::Close(document.layers.get(group)?));
+            steps.push(DrawStep::Close(document.layers.get(group)?));
         }
-        steps.extend(groups[shared..].iter().map(|_| Step::Open));
+        steps.extend(groups[shared..].iter().map(|_| DrawStep::Open));
         open = groups;
         Ok(())
     };
@@ -54,7 +54,7 @@ fn steps<'a>(document: &'a Document, frame: &'a Frame) -> Result<Vec<Step<'a>>, 
         let layer = document.layers.get(cel.layer_index.into())?;
         if layer.is_shown {
             enter(document.layers.groups_of(layer), &mut steps)?;
-            steps.push(Step::Draw(original(document, cel).ok_or("a cel links to one that the file lacks")?, layer));
+            steps.push(DrawStep::Draw(original(document, cel).ok_or("a cel links to one that the file lacks")?, layer));
         }
     }
     enter(Vec::new(), &mut steps)?;
@@ -68,7 +68,7 @@ fn original<'a>(document: &'a Document, cel: &'a CelChunk) -> Option<&'a CelChun
 }
 
 /// A layer's tileset, and its tiles' compressed pixels, which lie one below the other.
-fn tileset<'a>(document: &'a Document, layer: &Layer) -> Result<(&'a TilesetChunk<'a>, &'a [u8]), DecodeError> {
+fn tileset<'a>(document: &'a Document, layer: &AsepriteLayer) -> Result<(&'a TilesetChunk<'a>, &'a [u8]), DecodeError> {
     let place = layer.tileset.and_then(|id| document.tilesets.binary_search_by_key(&id, |tileset| tileset.id).ok());
     let tileset = place.map(|at| &document.tilesets[at]).filter(|tileset| tileset.width > 0 && tileset.height > 0);
     let with_tiles = tileset.and_then(|tileset| Some((tileset, tileset.tiles.as_ref()?.data)));
@@ -94,8 +94,8 @@ pub(crate) fn measure(document: &Document) -> Result<(Drawing, Size), DecodeErro
     let (mut pixels, mut largest, mut depth, mut deepest) = (0_u64, [0, 0], 0, 0);
     for frame in &document.frames {
         for step in steps(document, frame)? {
-            let Step::Draw(cel, layer) = step else {
-                depth = if matches!(step, Step::Open) { depth + 1 } else { depth - 1 };
+            let DrawStep::Draw(cel, layer) = step else {
+                depth = if matches!(step, DrawStep::Open) { depth + 1 } else { depth - 1 };
                 (pixels, deepest) = (pixels.saturating_add(canvas), deepest.max(depth));
                 continue;
             };
@@ -132,12 +132,12 @@ pub(crate) fn draw(document: &Document, image: &mut Pixmap) -> Result<(), Decode
         let (mut canvas, mut below) = (Pixmap::new(width, height), Vec::new());
         for step in steps(document, frame)? {
             match step {
-                Step::Open => below.push(std::mem::replace(&mut canvas, Pixmap::new(width, height))),
-                Step::Close(layer) => {
+                DrawStep::Open => below.push(std::mem::replace(&mut canvas, Pixmap::new(width, height))),
+                DrawStep::Close(layer) => {
                     let group = std::mem::replace(&mut canvas, below.pop().unwrap_or_default());
                     layer.blend.draw(&mut canvas, &group, layer.opacity);
                 }
-                Step::Draw(cel, layer) => painter.draw(cel, layer, &mut canvas)?,
+                DrawStep::Draw(cel, layer) => painter.draw(cel, layer, &mut canvas)?,
             }
         }
         let [left, top] = document.corner(number);
@@ -156,7 +156,7 @@ struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    fn draw(&mut self, cel: &CelChunk, layer: &Layer, canvas: &mut Pixmap) -> Result<(), DecodeError> {
+    fn draw(&mut self, cel: &CelChunk, layer: &AsepriteLayer, canvas: &mut Pixmap) -> Result<(), DecodeError> {
         let (header, [width, height]) = (&self.document.header, cel_size(cel)?);
         let depth = match header.color_depth {
             ColorDepth::Rgba => 4,
@@ -214,7 +214,13 @@ impl Painter<'_> {
 }
 
 /// Draws a cel of `size`, as far as it lies on the canvas.
-fn cover(canvas: &mut Pixmap, cel: &CelChunk, layer: &Layer, size: Size, pixel: impl Fn(usize, usize) -> [u8; 4]) {
+fn cover(
+    canvas: &mut Pixmap,
+    cel: &CelChunk,
+    layer: &AsepriteLayer,
+    size: Size,
+    pixel: impl Fn(usize, usize) -> [u8; 4],
+) {
     let opacity = product(cel.opacity.into(), layer.opacity.into()) as u8;
     let [left, top] = [cel.x, cel.y].map(i64::from);
     let within = |start: i64, length: u32, room: u32| start.max(0)..(start + i64::from(length)).min(room.into());

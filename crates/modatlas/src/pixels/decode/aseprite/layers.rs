@@ -19,9 +19,9 @@ const REFERENCE: u16 = 64;
 const LAYERS_HAVE_OPACITY: u32 = 1;
 const GROUPS_ARE_DRAWN_APART: u32 = 2;
 
-pub(super) struct Layers {
+pub(super) struct AsepriteLayers {
     /// Lowest first, and each group before what it holds.
-    all: Vec<Layer>,
+    all: Vec<AsepriteLayer>,
     /// The groups that the next layer may lie in, outermost first.
     open: Vec<usize>,
     /// How many layers are drawn into each group, or into none.
@@ -29,7 +29,7 @@ pub(super) struct Layers {
     file_flags: u32,
 }
 
-pub(super) struct Layer {
+pub(super) struct AsepriteLayer {
     /// Whether an export would draw it.
     pub is_shown: bool,
     pub is_background: bool,
@@ -42,7 +42,7 @@ pub(super) struct Layer {
     place: i64,
 }
 
-impl Layers {
+impl AsepriteLayers {
     pub fn new(file_flags: u32) -> Self {
         Self { all: Vec::new(), open: Vec::new(), members: HashMap::default(), file_flags }
     }
@@ -63,7 +63,7 @@ impl Layers {
         let group = if self.file_flags & GROUPS_ARE_DRAWN_APART == 0 { None } else { group };
         let place = self.members.entry(group).or_default();
         *place += 1;
-        self.all.push(Layer {
+        self.all.push(AsepriteLayer {
             is_shown,
             is_background: flags & BACKGROUND != 0,
             blend: if is_shown { blend.ok_or_else(unknown)? } else { LayerBlend::Normal },
@@ -75,19 +75,19 @@ impl Layers {
         Ok(())
     }
 
-    pub fn get(&self, number: usize) -> Result<&Layer, DecodeError> {
+    pub fn get(&self, number: usize) -> Result<&AsepriteLayer, DecodeError> {
         Ok(self.all.get(number).ok_or("a cel lies on a layer that the file lacks")?)
     }
 
     /// The groups that a layer is drawn into, outermost first.
-    pub fn groups_of(&self, layer: &Layer) -> Vec<usize> {
+    pub fn groups_of(&self, layer: &AsepriteLayer) -> Vec<usize> {
         let mut groups: Vec<_> = std::iter::successors(layer.group, |&group| self.all[group].group).collect();
         groups.reverse();
         groups
     }
 
     /// Sorts cels as they are drawn. A z-index moves a cel past so many layers, and never out of its group.
-    pub fn rank(&self, layer: &Layer, z_index: i16) -> Vec<(i64, i16)> {
+    pub fn rank(&self, layer: &AsepriteLayer, z_index: i16) -> Vec<(i64, i16)> {
         let groups = self.groups_of(layer).into_iter().map(|group| (self.all[group].place, 0));
         groups.chain([(layer.place + i64::from(z_index), z_index)]).collect()
     }

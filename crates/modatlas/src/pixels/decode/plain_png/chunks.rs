@@ -18,7 +18,7 @@ pub(super) struct Chunks<'a> {
 /// Appends the image data to `stream`, if the file is whole, plain and of this `size`, and its checksums hold.
 pub(super) fn read<'a>(file: &'a [u8], size: Size, stream: &mut Vec<u8>) -> Option<Chunks<'a>> {
     let mut rest = file.get(8..)?;
-    let header = Chunk::take(&mut rest).filter(|chunk| chunk.kind == b"IHDR")?.checked_data()?;
+    let header = PngChunk::take(&mut rest).filter(|chunk| chunk.kind == b"IHDR")?.checked_data()?;
     // The last of the zeros says that it is not interlaced.
     let &[depth, color_type, 0, 0, 0] = header.strip_prefix(size.map(u32::to_be_bytes).as_flattened())? else {
         return None;
@@ -26,7 +26,7 @@ pub(super) fn read<'a>(file: &'a [u8], size: Size, stream: &mut Vec<u8>) -> Opti
     let (mut palette, mut transparency) = (None, None);
     let (mut has_data, mut previous) = (false, b"IHDR");
     loop {
-        let chunk = Chunk::take(&mut rest)?;
+        let chunk = PngChunk::take(&mut rest)?;
         match chunk.kind {
             b"PLTE" if !has_data && palette.is_none() && transparency.is_none() => {
                 palette = Some(chunk.checked_data()?)
@@ -44,13 +44,13 @@ pub(super) fn read<'a>(file: &'a [u8], size: Size, stream: &mut Vec<u8>) -> Opti
     }
 }
 
-struct Chunk<'a> {
+struct PngChunk<'a> {
     kind: &'a [u8; 4],
     kind_and_data: &'a [u8],
     checksum: u32,
 }
 
-impl<'a> Chunk<'a> {
+impl<'a> PngChunk<'a> {
     fn take(rest: &mut &'a [u8]) -> Option<Self> {
         let (length, after_length) = rest.split_first_chunk()?;
         let (kind_and_data, after_data) =

@@ -20,17 +20,17 @@ const KINDS: [[u8; 3]; 11] = [
     [6, 8, 4],
 ];
 
-type Chunk = (&'static [u8; 4], Vec<u8>);
+type TestChunk = (&'static [u8; 4], Vec<u8>);
 
 /// The chunks between the header and the end.
 #[derive(Clone)]
-struct File {
+struct TestPng {
     size: [u32; 2],
     kind: [u8; 3],
-    chunks: Vec<Chunk>,
+    chunks: Vec<TestChunk>,
 }
 
-impl File {
+impl TestPng {
     fn random(random: &mut Rng, kind @ [color_type, depth, samples]: [u8; 3]) -> Self {
         let size = [random.u32(1..70), random.u32(1..8)];
         // Few values make ties, flat areas and matches with the key.
@@ -90,7 +90,7 @@ fn stored(bytes: &[u8]) -> Vec<u8> {
 fn every_kind_and_filter_gives_what_the_library_does() {
     let mut random = Rng::with_seed(7);
     for kind in KINDS.repeat(300) {
-        assert!(File::random(&mut random, kind).is_plain(), "{kind:?}");
+        assert!(TestPng::random(&mut random, kind).is_plain(), "{kind:?}");
     }
 }
 
@@ -98,7 +98,7 @@ fn every_kind_and_filter_gives_what_the_library_does() {
 fn mangled_chunks_with_good_checksums_never_give_other_pixels_than_the_library() {
     let mut random = Rng::with_seed(8);
     for kind in KINDS.repeat(1000) {
-        let mut file = File::random(&mut random, kind);
+        let mut file = TestPng::random(&mut random, kind);
         let [at, other] = [(); 2].map(|()| random.usize(..file.chunks.len()));
         let place = random.usize(..file.chunks[at].1.len());
         match random.u8(..8) {
@@ -119,7 +119,7 @@ fn mangled_chunks_with_good_checksums_never_give_other_pixels_than_the_library()
 fn an_odd_palette_is_left_to_the_library() {
     let is_plain = |colors: usize, alphas: usize, indices: u8| {
         let chunks = vec![(b"PLTE", vec![7; colors]), (b"tRNS", vec![7; alphas]), (b"IDAT", stored(&[0, indices]))];
-        File { size: [1, 1], kind: [3, 4, 1], chunks }.is_plain()
+        TestPng { size: [1, 1], kind: [3, 4, 1], chunks }.is_plain()
     };
     assert!(is_plain(6, 2, 0x1f), "spare bits are no index");
     assert_eq!([is_plain(6, 2, 0x20), is_plain(6, 3, 0x10), is_plain(7, 2, 0x10), is_plain(6, 0, 0x10)], [false; 4]);
@@ -129,7 +129,7 @@ fn an_odd_palette_is_left_to_the_library() {
 fn a_cut_or_flipped_file_is_left_to_the_library() {
     let mut random = Rng::with_seed(9);
     for kind in KINDS {
-        let file = File::random(&mut random, kind);
+        let file = TestPng::random(&mut random, kind);
         let (bytes, [width, height]) = (file.bytes(), file.size);
         // The signature is the caller's to check, and the last checksum covers no pixel.
         for at in 8..bytes.len() - 4 {
@@ -145,7 +145,7 @@ fn a_cut_or_flipped_file_is_left_to_the_library() {
 #[test]
 fn a_file_that_lies_about_its_size_gets_no_memory() {
     for kind in KINDS {
-        let file = File { size: [8192, 4096], ..File::random(&mut Rng::with_seed(10), kind) };
+        let file = TestPng { size: [8192, 4096], ..TestPng::random(&mut Rng::with_seed(10), kind) };
         let mut image = Pixmap::new(8192, 4096);
         assert_eq!(decode(&file.bytes(), &mut image), None);
         assert_eq!(image.texels.capacity(), 8192 * 4096);

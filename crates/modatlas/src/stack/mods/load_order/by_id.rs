@@ -12,7 +12,7 @@ use crate::stack::game::Options;
 
 pub(super) fn options<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Options, D::Error> {
     let mut options = Options::new();
-    for (id, folders) in deserializer.deserialize_map(Entries::<BTreeMap<String, bool>>(PhantomData))? {
+    for (id, folders) in deserializer.deserialize_map(EntriesById::<BTreeMap<String, bool>>(PhantomData))? {
         for (folder, is_on) in folders {
             options.entry(id.clone()).or_default().insert(key_of(&folder).unwrap_or(folder), is_on);
         }
@@ -29,7 +29,7 @@ pub(super) fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeM
         List(Vec<String>),
     }
     let mut by_id: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (id, written) in deserializer.deserialize_map(Entries(PhantomData))? {
+    for (id, written) in deserializer.deserialize_map(EntriesById(PhantomData))? {
         let globs = by_id.entry(id).or_default();
         match written {
             Written::One(glob) => globs.push(glob),
@@ -40,9 +40,9 @@ pub(super) fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeM
 }
 
 /// Reads all of a map's entries, with their keys normalized.
-struct Entries<T>(PhantomData<T>);
+struct EntriesById<T>(PhantomData<T>);
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+impl<'de, T: Deserialize<'de>> Visitor<'de> for EntriesById<T> {
     type Value = Vec<(String, T)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -17,12 +17,12 @@ pub(super) fn with_fields(text: &str, fields: &[(&str, String)]) -> Option<Strin
         text = format!("{text}{gap}(\n)\n");
     }
     for (name, value) in fields {
-        let outline = Outline::of(&text)?;
+        let ranges = FieldRanges::of(&text)?;
         let value = value.replace('\n', "\n    ");
-        match outline.values.get(name).cloned() {
+        match ranges.values.get(name).cloned() {
             Some(old) => text.replace_range(old.clone(), &with_comments(&value, &text[old])),
             None => {
-                let (last, end) = (outline.last, outline.end);
+                let (last, end) = (ranges.last, ranges.end);
                 let gap = if text[..end].ends_with('\n') { "" } else { "\n" };
                 text.insert_str(end, &format!("{gap}    {name}: {value},\n"));
                 if !text[..last].ends_with([',', '(']) {
@@ -35,7 +35,7 @@ pub(super) fn with_fields(text: &str, fields: &[(&str, String)]) -> Option<Strin
 }
 
 /// Where the parts of the outermost struct are.
-struct Outline<'a> {
+struct FieldRanges<'a> {
     values: HashMap<&'a str, Range<usize>>,
     /// The end of the last token before its closing bracket.
     last: usize,
@@ -43,7 +43,7 @@ struct Outline<'a> {
     end: usize,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> FieldRanges<'a> {
     fn of(text: &'a str) -> Option<Self> {
         let (mut values, mut depth, mut last) = (HashMap::default(), 0_usize, 0..0);
         let (mut name, mut is_in_struct) = (None, false);

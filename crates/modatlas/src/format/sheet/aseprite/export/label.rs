@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::meta::Meta;
+use super::meta::ExportMeta;
 use crate::common::name::normalize;
 use crate::common::path::{is_aseprite_file, stem, strip_image_extension};
 use crate::format::sheet::aseprite::tag::Tag;
@@ -35,7 +35,7 @@ pub(super) struct Sample {
     pub duration_ms: Option<f32>,
 }
 
-pub(super) fn read_all(names: &[&str], meta: &Meta, is_grid: bool) -> Vec<Label> {
+pub(super) fn read_all(names: &[&str], meta: &ExportMeta, is_grid: bool) -> Vec<Label> {
     // `--tagname-format` puts the file's title before a tag in the list, but not in the frames' names.
     let untitled = meta.tags.iter().filter_map(|tag| Some((tag.name.split_once('/')?.1, tag.frames.len())));
     let lengths: HashMap<_, _> = untitled.chain(meta.tags.iter().map(|tag| (&*tag.name, tag.frames.len()))).collect();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::label::{Label, Sample};
-use super::meta::Meta;
+use super::meta::ExportMeta;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::sheet::aseprite::{Picture, Timeline};
@@ -20,7 +20,7 @@ pub(super) struct Stacked<'a> {
 }
 
 impl<'a> Stacked<'a> {
-    pub fn of(samples: &[&'a Sample], meta: &'a Meta, is_grid: bool) -> Self {
+    pub fn of(samples: &[&'a Sample], meta: &'a ExportMeta, is_grid: bool) -> Self {
         let mut layers = Places::default();
         samples.iter().filter_map(|sample| sample.label.layer.as_deref()).for_each(|layer| _ = layers.of(layer));
         if layers.order.len() < 2 {
@@ -51,7 +51,7 @@ impl<'a> Stacked<'a> {
     }
 
     /// With all their layers. `sources` are their numbers in the artist's file.
-    pub fn flattened(&self, sources: &[usize], meta: &Meta, sheet: &mut Sheet) -> Vec<Picture> {
+    pub fn flattened(&self, sources: &[usize], meta: &ExportMeta, sheet: &mut Sheet) -> Vec<Picture> {
         let listed = meta.layers.iter().filter(|_| !self.layers.is_empty());
         let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
         listed.for_each(|layer| by_name.entry(&*layer.name).or_default().push(layer));

@@ -7,20 +7,20 @@ use serde_json::Value;
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::format::range::Range;
-use crate::format::sheet::aseprite::slices::{Key, Slice};
+use crate::format::sheet::aseprite::slices::{AsepriteSlice, Key};
 use crate::format::sheet::aseprite::tag::Tag;
 use crate::format::sheet::contents::{Sheet, invalid};
-use crate::format::sheet::json_frame::{Point, Rect, number};
+use crate::format::sheet::json_frame::{JsonPoint, Rect, number};
 use crate::pixels::edit::layer_blend::LayerBlend;
 
-pub(super) struct Meta {
+pub(super) struct ExportMeta {
     pub tags: Vec<Tag>,
     /// Lowest first.
-    pub layers: Vec<Layer>,
-    pub slices: Vec<Slice>,
+    pub layers: Vec<ExportedLayer>,
+    pub slices: Vec<AsepriteSlice>,
 }
 
-pub(super) struct Layer {
+pub(super) struct ExportedLayer {
     /// Normalized.
     pub name: String,
     pub blend: LayerBlend,
@@ -53,15 +53,15 @@ struct WrittenKey {
     frame: f32,
     bounds: Rect,
     center: Option<Rect>,
-    pivot: Option<Point>,
+    pivot: Option<JsonPoint>,
 }
 
-impl Meta {
+impl ExportMeta {
     pub fn read(meta: &Value, sheet: &mut Sheet) -> Result<Self, Box<Problem>> {
         // Only a split export needs the layers, and any other is not to be troubled by them.
         let layer = |layer: &Value| {
             let cels = layer["cels"].as_array().into_iter().flatten();
-            Some(Layer {
+            Some(ExportedLayer {
                 name: normalize(layer["name"].as_str()?).into_owned(),
                 blend: LayerBlend::deserialize(&layer["blendMode"]).unwrap_or_default(),
                 has_z_index: cels.into_iter().any(|cel| !cel["zIndex"].is_null()),
@@ -102,13 +102,13 @@ fn tag(written: WrittenTag) -> Tag {
     }
 }
 
-fn slice(written: WrittenSlice) -> Result<Slice, String> {
+fn slice(written: WrittenSlice) -> Result<AsepriteSlice, String> {
     let key = |WrittenKey { frame, bounds, center, pivot }| {
         let key = Key {
             frame: frame as usize,
             bounds: bounds.into(),
             center: center.map(Rect::into),
-            pivot: pivot.map(|it: Point| [it.x, it.y]),
+            pivot: pivot.map(|it: JsonPoint| [it.x, it.y]),
         };
         let numbers =
             key.bounds.into_iter().chain(key.center.into_iter().flatten()).chain(key.pivot.into_iter().flatten());
@@ -116,5 +116,5 @@ fn slice(written: WrittenSlice) -> Result<Slice, String> {
     };
     let mut keys = written.keys.into_iter().map(key).collect::<Result<Vec<_>, _>>()?;
     keys.sort_by_key(|key| key.frame);
-    Ok(Slice { name: normalize(&written.name).into_owned(), keys })
+    Ok(AsepriteSlice { name: normalize(&written.name).into_owned(), keys })
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::label::Label;
 use crate::common::problem::Problem;
-use crate::format::sheet::aseprite::Clip;
+use crate::format::sheet::aseprite::TaggedFrames;
 use crate::format::sheet::aseprite::tag::Tag;
 use crate::format::sheet::contents::Sheet;
 
@@ -18,7 +18,7 @@ pub(super) fn find<'a>(
     tags: &'a [Tag],
     is_grid: bool,
     sheet: &mut Sheet,
-) -> Result<(Vec<usize>, Vec<Clip<'a>>), Box<Problem>> {
+) -> Result<(Vec<usize>, Vec<TaggedFrames<'a>>), Box<Problem>> {
     let places: Vec<_> = (0..labels.len()).collect();
     let numbers = rising_numbers(labels, is_grid);
     let sources = if labels.iter().any(|label| label.tag.is_some()) {
@@ -90,7 +90,7 @@ pub(super) fn by_number<'a>(
     sources: &[usize],
     tags: &'a [Tag],
     sheet: &mut Sheet,
-) -> Result<Vec<Clip<'a>>, Box<Problem>> {
+) -> Result<Vec<TaggedFrames<'a>>, Box<Problem>> {
     let (count, mut clips, mut total) = (sources.last().map_or(0, |last| last + 1), Vec::new(), 0);
     for tag in tags {
         let (frames, missing) = (frames_of(sources, &tag.frames), tag.frames.end.saturating_sub(count));
@@ -118,9 +118,9 @@ fn by_name<'a>(
     tags: &'a [Tag],
     is_grid: bool,
     sheet: &mut Sheet,
-) -> Result<(Vec<usize>, Vec<Clip<'a>>), Box<Problem>> {
+) -> Result<(Vec<usize>, Vec<TaggedFrames<'a>>), Box<Problem>> {
     let named: HashMap<_, _> = tags.iter().rev().map(|tag| (&*tag.name, tag)).collect();
-    let (mut sources, mut clips) = (Vec::new(), Vec::<Clip>::new());
+    let (mut sources, mut clips) = (Vec::new(), Vec::<TaggedFrames>::new());
     for run in labels.chunk_by(|a, b| a.tag == b.tag && a.number <= b.number) {
         let (start, tag) = (sources.len(), run[0].tag.as_deref().and_then(|name| named.get(name).copied()));
         if let Some(tag) = tag.filter(|tag| !is_grid && (1..run.len()).contains(&tag.frames.len())) {

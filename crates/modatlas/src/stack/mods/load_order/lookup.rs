@@ -5,14 +5,14 @@ use foldhash::{HashMap, HashSet};
 use crate::stack::mods::ids::{Ids, id_of_download};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Index {
+pub(super) struct Lookup {
     pub placed: HashSet<String>,
     pub disabled: HashSet<String>,
     /// For a mod's id, the other ids that entries call it by.
     long_ids: HashMap<String, HashSet<String>>,
 }
 
-impl Index {
+impl Lookup {
     /// Takes note of an id that an entry has.
     pub fn learn(&mut self, written: &str, ids: Option<&Ids>) {
         let meant = match ids {

@@ -8,12 +8,12 @@ use crate::cache::chunk::Chunk;
 use crate::common::size::Size;
 use crate::pipeline::groups::GroupRules;
 use crate::pipeline::load::cell::{Lost, SectionKey};
-use crate::pipeline::load::section::{Content, Section};
+use crate::pipeline::load::section::{Section, SectionContent};
 use crate::pipeline::pack::placement::Placement;
 use crate::pipeline::store::spans;
 use crate::pixels::mipmap;
 
-pub(super) struct Stamp {
+pub(super) struct Blit {
     chunk: Chunk,
     /// From the cache: read for the first band that it lies on, and freed after the last.
     read: OnceLock<Option<Vec<u32>>>,
@@ -27,44 +27,46 @@ pub(super) struct Stamp {
     pub to: [i64; 2],
 }
 
-impl Stamp {
+impl Blit {
     /// Those of one cell.
     pub fn all_of(
         placement: &Placement,
         rules: &GroupRules,
         chunk_of: impl Fn(SectionKey) -> Option<Chunk>,
-    ) -> impl Iterator<Item = Result<Stamp, Lost>> {
+    ) -> impl Iterator<Item = Result<Blit, Lost>> {
         let (cell, corner) = (placement.cell, placement.corner.map(i64::from));
         let (padded, outer) = (rules.padded(cell.size), corner.map(|at| at - i64::from(rules.border)));
-        Section::all_of(cell.size, rules).filter(|section| section.content != Content::Decibels).map(move |section| {
-            let chunk = chunk_of((cell, section.number)).ok_or(Lost)?;
-            let Section { content, level, top, size, .. } = section;
-            let mut from = outer.map(|at| at >> level);
-            let mut to = [0, 1].map(|axis| from[axis] + i64::from(mipmap::level_size(padded, level)[axis]));
-            let corner = match content {
-                Content::Texels if level == 0 => [corner[0], corner[1] + i64::from(top)],
-                Content::Texels => from,
-                _ => [from[0], from[1] / 4 + i64::from(top)],
-            };
-            if top > 0 || content != Content::Texels {
-                from[1] = corner[1];
-            }
-            if (level == 0 && top + size[1] < cell.size[1]) || content != Content::Texels {
-                to[1] = corner[1] + i64::from(size[1]);
-            }
-            let is_mask = content == Content::Mask;
-            Ok(Stamp {
-                chunk,
-                read: OnceLock::new(),
-                is_mask,
-                cell_height: cell.size[1],
-                level,
-                size,
-                corner,
-                from,
-                to,
-            })
-        })
+        Section::all_of(cell.size, rules).filter(|section| section.content != SectionContent::Decibels).map(
+            move |section| {
+                let chunk = chunk_of((cell, section.number)).ok_or(Lost)?;
+                let Section { content, level, top, size, .. } = section;
+                let mut from = outer.map(|at| at >> level);
+                let mut to = [0, 1].map(|axis| from[axis] + i64::from(mipmap::level_size(padded, level)[axis]));
+                let corner = match content {
+                    SectionContent::Texels if level == 0 => [corner[0], corner[1] + i64::from(top)],
+                    SectionContent::Texels => from,
+                    _ => [from[0], from[1] / 4 + i64::from(top)],
+                };
+                if top > 0 || content != SectionContent::Texels {
+                    from[1] = corner[1];
+                }
+                if (level == 0 && top + size[1] < cell.size[1]) || content != SectionContent::Texels {
+                    to[1] = corner[1] + i64::from(size[1]);
+                }
+                let is_mask = content == SectionContent::Mask;
+                Ok(Blit {
+                    chunk,
+                    read: OnceLock::new(),
+                    is_mask,
+                    cell_height: cell.size[1],
+                    level,
+                    size,
+                    corner,
+                    from,
+                    to,
+                })
+            },
+        )
     }
 
     fn words(&self) -> Result<&[u32], Lost> {

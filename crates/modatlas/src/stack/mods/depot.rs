@@ -1,4 +1,4 @@
-//! The zips that an installer has put into a mods folder.
+//! A mods folder's `.installed/`, the *depot*: the zips that an installer has put there.
 //!
 //! Nothing here is ever changed. `7/Winter-1.1.zip` came with the list `7.ron`, and the list with the highest number is
 //! in force. So one rename commits a change, and whoever holds an older list can go on reading its zips.
@@ -24,7 +24,7 @@ const GIVEN_ID: &str = ".id";
 
 /// One installed mod.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct InstalledMod {
     pub current: Zip,
     #[serde(default)]
     pub previous: Option<Zip>,
@@ -36,7 +36,7 @@ pub(crate) struct Entry {
     pub id: Option<String>,
 }
 
-impl Entry {
+impl InstalledMod {
     /// The zip to roll back to. A stored list may also name a later one, which was rolled back from.
     pub fn earlier(&self) -> Option<&Zip> {
         self.previous.as_ref().filter(|previous| previous.folder < self.current.folder)
@@ -67,7 +67,7 @@ pub(crate) struct Zip {
 
 #[derive(Default, Serialize, Deserialize)]
 struct List {
-    mods: Vec<Entry>,
+    mods: Vec<InstalledMod>,
 }
 
 /// What is installed. While it lives, no process tidies the zips of its list away.
@@ -75,7 +75,7 @@ struct List {
 pub(crate) struct Revision {
     /// The highest of any list or folder. 0 if nothing was ever installed.
     pub number: u64,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<InstalledMod>,
     /// Why the newest list was passed over.
     pub damage: Option<String>,
     /// Whether the entries are not what the newest list says.
@@ -83,9 +83,9 @@ pub(crate) struct Revision {
     _lock: Option<Lock>,
 }
 
-/// What lies in the store, with the numbers sorted.
+/// What lies in the depot, with the numbers sorted.
 #[derive(Default)]
-struct Contents {
+struct DepotListing {
     lists: Vec<u64>,
     folders: Vec<u64>,
     temporary: Vec<PathBuf>,
@@ -94,11 +94,11 @@ struct Contents {
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) struct Store {
+pub(crate) struct Depot {
     pub folder: PathBuf,
 }
 
-impl Store {
+impl Depot {
     /// The dot keeps it from being taken for a mod.
     pub fn in_directory(mods: &Path) -> Self {
         Self { folder: mods.join(".installed") }
@@ -143,9 +143,9 @@ impl Store {
         disk::open(&self.path(zip)).is_err_and(|error| is_absence(&error))
     }
 
-    fn contents(&self) -> io::Result<Contents> {
+    fn contents(&self) -> io::Result<DepotListing> {
         let number = |name: &str| name.parse().ok().filter(|number: &u64| name == number.to_string());
-        let mut contents = Contents::default();
+        let mut contents = DepotListing::default();
         for path in list(&self.folder)? {
             let name = name_of(&path);
             contents.lists.extend(name.strip_suffix(".ron").and_then(number));
@@ -180,7 +180,7 @@ impl Store {
         }
     }
 
-    fn read(&self, contents: &Contents) -> io::Result<Revision> {
+    fn read(&self, contents: &DepotListing) -> io::Result<Revision> {
         let highest = contents.lists.last().max(contents.folders.last());
         let mut revision = Revision { number: highest.copied().unwrap_or(0), ..Revision::default() };
         let mut sound = None;
@@ -203,7 +203,7 @@ impl Store {
                     if !can_go_back || !self.is_undone(&entry.current) {
                         return true;
                     }
-                    undone.push(Entry::of(entry.current.clone(), entry.id.clone()));
+                    undone.push(InstalledMod::of(entry.current.clone(), entry.id.clone()));
                 }
                 revision.is_mended = true;
                 if !entry.step_back() {
@@ -217,7 +217,7 @@ impl Store {
             for current in self.zips_in(folder)? {
                 if !self.is_cut_short(&current)? {
                     let id = self.noted_id(&current);
-                    revision.entries.push(Entry::of(current, id));
+                    revision.entries.push(InstalledMod::of(current, id));
                     revision.is_mended = true;
                 }
             }
@@ -232,13 +232,13 @@ impl Store {
         }
     }
 
-    /// Waits until no other process or thread is changing the store.
+    /// Waits until no other process or thread is changing the depot.
     pub fn lock_for_writing(&self) -> io::Result<Lock> {
         disk::create_dir_all(&self.folder)?;
         Lock::on_file(&self.folder.join("lock"))
     }
 
-    pub fn commit(&self, number: u64, mods: Vec<Entry>, _: &Lock) -> io::Result<()> {
+    pub fn commit(&self, number: u64, mods: Vec<InstalledMod>, _: &Lock) -> io::Result<()> {
         let text = ron::ser::to_string_pretty(&List { mods }, Default::default()).map_err(io::Error::other)?;
         disk::replace(&self.list_path(number), text.as_bytes())
     }
@@ -247,8 +247,8 @@ impl Store {
     pub fn tidy(&self, lock: &Lock) -> io::Result<()> {
         let Revision { number, entries, is_mended, .. } = self.newest()?;
         let is_listed = !is_mended || self.commit(number.saturating_add(1), entries.clone(), lock).is_ok();
-        let mut needed: HashSet<_> = entries.into_iter().flat_map(Entry::zips).collect();
-        let Contents { mut lists, folders, temporary, .. } = self.contents()?;
+        let mut needed: HashSet<_> = entries.into_iter().flat_map(InstalledMod::zips).collect();
+        let DepotListing { mut lists, folders, temporary, .. } = self.contents()?;
         lists.pop();
         for number in lists {
             let path = self.list_path(number);
@@ -258,7 +258,7 @@ impl Store {
                 disk::remove_file(&path)?;
             } else {
                 let entries = parse_list(&read_all(&mut File::open(&path)?)?).unwrap_or_default();
-                needed.extend(entries.into_iter().flat_map(Entry::zips));
+                needed.extend(entries.into_iter().flat_map(InstalledMod::zips));
             }
         }
         let in_use: HashSet<_> = needed.iter().filter(|zip| !self.is_lost(zip)).map(|zip| zip.folder).collect();
@@ -288,7 +288,7 @@ fn read_all(file: &mut File) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn parse_list(bytes: &[u8]) -> ron::error::SpannedResult<Vec<Entry>> {
+fn parse_list(bytes: &[u8]) -> ron::error::SpannedResult<Vec<InstalledMod>> {
     Ok(ron::from_str::<List>(&decode_text(bytes).0)?.mods)
 }
 

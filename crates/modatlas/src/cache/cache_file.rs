@@ -23,10 +23,10 @@ const CHUNK: u32 = 1 << 31;
 const STRETCH: u64 = 2 << 20;
 const STRETCHES_AHEAD: usize = 6;
 
-pub(crate) struct Entry {
+pub(crate) struct CacheFile {
     pub(super) path: PathBuf,
     pub(super) bytes: u64,
-    /// Higher than that of each entry that its writer saw. Of two records with one key, the higher one's counts.
+    /// Higher than that of each file that its writer saw. Of two records with one key, the higher one's counts.
     pub(super) sequence: u64,
     index: Vec<u8>,
     /// Whether this build has asked for each record, by where that starts.
@@ -44,18 +44,18 @@ pub(super) struct RecordId(u32);
 
 pub(super) enum Record<'a> {
     Note(&'a [u8]),
-    Chunk(Place),
+    Chunk(ChunkPlace),
 }
 
 /// Where a chunk is, counted from the first.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(crate) struct ChunkPlace {
     pub(super) start: u64,
     pub(super) length: u32,
     pub(super) hash: u64,
 }
 
-impl Entry {
+impl CacheFile {
     /// `None` if it is damaged, or of another version.
     pub(super) fn open(path: PathBuf) -> Option<Self> {
         // A pipe would never open.
@@ -105,7 +105,7 @@ impl Entry {
             return Some((key, Record::Note(rest.get(..length as usize)?)));
         }
         let [start, hash] = rest.as_chunks().0.first_chunk()?.map(u64::from_le_bytes);
-        Some((key, Record::Chunk(Place { start, length: length ^ CHUNK, hash })))
+        Some((key, Record::Chunk(ChunkPlace { start, length: length ^ CHUNK, hash })))
     }
 
     pub(super) fn is_used(&self, id: RecordId) -> &AtomicBool {
@@ -122,7 +122,7 @@ impl Entry {
     }
 
     /// Fills `bytes` with a chunk, which may not be whole.
-    pub(super) fn read(&self, place: Place, bytes: &mut [u8]) -> io::Result<()> {
+    pub(super) fn read(&self, place: ChunkPlace, bytes: &mut [u8]) -> io::Result<()> {
         let file = self.file().ok_or(io::ErrorKind::NotFound)?;
         let start = place.start.saturating_add((HEADER_BYTES + self.index.len()) as u64);
         // Chunks are read only roughly in order, and the system would take that for no order at all.
@@ -137,7 +137,7 @@ impl Entry {
     }
 
     /// Fills `bytes` with a chunk, and returns whether that is whole.
-    pub(super) fn read_checked(&self, place: Place, bytes: &mut [u8]) -> bool {
+    pub(super) fn read_checked(&self, place: ChunkPlace, bytes: &mut [u8]) -> bool {
         let is_whole = self.read(place, bytes).is_ok() && checksum(bytes) == place.hash;
         if !is_whole {
             self.is_damaged.store(true, Relaxed);
@@ -163,12 +163,12 @@ pub(super) fn checksum(chunk: &[u8]) -> u64 {
 
 /// An index in the making.
 #[derive(Default)]
-pub(super) struct Index {
+pub(super) struct RecordList {
     bytes: Vec<u8>,
     chunk_bytes: u64,
 }
 
-impl Index {
+impl RecordList {
     pub fn add_note(&mut self, key: Digest, note: &[u8]) {
         self.add(key, note.len() as u32, note);
     }
@@ -188,12 +188,12 @@ impl Index {
         &self.bytes
     }
 
-    pub fn entry_bytes(&self) -> u64 {
+    pub fn file_bytes(&self) -> u64 {
         (HEADER_BYTES + self.bytes.len()) as u64 + self.chunk_bytes
     }
 
     pub fn header(&self, sequence: u64) -> Vec<u8> {
         let (length, hash) = (self.bytes.len() as u64, xxh3_64_with_seed(&self.bytes, sequence));
-        [xxh3_64(VERSION.as_bytes()), sequence, self.entry_bytes(), length, hash].map(u64::to_le_bytes).concat()
+        [xxh3_64(VERSION.as_bytes()), sequence, self.file_bytes(), length, hash].map(u64::to_le_bytes).concat()
     }
 }
