@@ -2,11 +2,11 @@
 
 #[cfg(test)]
 mod headless;
-// Written for the release, and so for its Bevy.
-#[cfg(all(test, not(bevy_0_20)))]
-mod released;
 #[cfg(test)]
 mod rendering;
+// The scene was saved by Bevy 0.19, and the other files need no Bevy.
+#[cfg(all(test, not(bevy_0_20)))]
+mod stored;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_modatlas::prelude::*;
-use modatlas::{Game, Source};
 
-use crate::Result;
 use crate::measure::{median, table};
 use crate::plugin::{finish_loading, headless};
+use crate::{Result, made_up};
 
 const SPRITES: u64 = 10_000;
 const FRAMES: usize = 8;
@@ -30,14 +29,15 @@ fn animate_by_hand(time: Res<Time>, mut sprites: Query<(&mut FrameTimer, &mut Sp
 }
 
 /// Each frame is trimmed differently, so that the plugin must move the quad too.
-fn reserve(mut reservations: ResMut<Reservations>) {
+fn reserve(mut reservations: ResMut<Reservations>) -> bevy::prelude::Result {
     let strip =
-        Pixmap::from_fn(32 * FRAMES as u32, 32, |x, y| if x % 32 > 4 + x / 32 && y > 6 { [255; 4] } else { [0; 4] });
-    reservations.add_pixmap("strip", strip, 1.0);
+        made_up::image(32 * FRAMES as u32, 32, |x, y| if x % 32 > 4 + x / 32 && y > 6 { [255; 4] } else { [0; 4] });
+    reservations.add_image("strip", &strip, 1.0)?;
     reservations.define(
         "walk",
         Definition::from_sprite("strip").with_strip(Strip::Horizontal).with_fps(1.0 / FRAME_TIME.as_secs_f32()),
     );
+    Ok(())
 }
 
 fn scene(spawn: fn(EntityWorldMut, Duration, Sprite)) -> Result<App> {

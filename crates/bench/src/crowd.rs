@@ -2,16 +2,13 @@
 
 use std::time::Duration;
 
-use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
-use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 use bevy::time::TimeUpdateStrategy;
 use bevy_modatlas::prelude::*;
-use modatlas::{Game, Source};
 
-use crate::Result;
 use crate::measure::{median, table};
 use crate::offscreen::{FRAME, FrameTimes, Offscreen, VIEW};
+use crate::{Result, made_up};
 
 const UNITS: u32 = 16;
 const FRAMES: u32 = 8;
@@ -46,22 +43,17 @@ fn sheet(x: u32, y: u32) -> [u8; 4] {
     if x % SIDE > 4 + x / SIDE && y % SIDE > 6 { [x as u8, (y / 2) as u8, 200, 255] } else { [0; 4] }
 }
 
-fn part_of_sheet(first: UVec2, cells: UVec2) -> Pixmap {
-    Pixmap::from_fn(cells.x * SIDE, cells.y * SIDE, |x, y| sheet(first.x * SIDE + x, first.y * SIDE + y))
+fn part_of_sheet(first: UVec2, cells: UVec2) -> Image {
+    made_up::image(cells.x * SIDE, cells.y * SIDE, |x, y| sheet(first.x * SIDE + x, first.y * SIDE + y))
 }
 
-fn add_image(world: &mut World, pixmap: Pixmap) -> Handle<Image> {
-    let size = Extent3d { width: pixmap.width(), height: pixmap.height(), depth_or_array_layers: 1 };
-    let (bytes, format) = (pixmap.as_bytes().to_vec(), TextureFormat::Rgba8UnormSrgb);
-    world.add_asset(Image::new(size, TextureDimension::D2, bytes, format, RenderAssetUsages::default()))
-}
-
-fn reserve(mut reservations: ResMut<Reservations>) {
+fn reserve(mut reservations: ResMut<Reservations>) -> bevy::prelude::Result {
     for unit in 0..UNITS {
-        reservations.add_pixmap(&format!("strips/{unit}"), part_of_sheet(uvec2(0, unit), uvec2(FRAMES, 1)), 1.0);
+        reservations.add_image(&format!("strips/{unit}"), &part_of_sheet(uvec2(0, unit), uvec2(FRAMES, 1)), 1.0)?;
         let walk = Definition::from_sprite(format!("strips/{unit}")).with_strip(Strip::Horizontal);
         reservations.define(&format!("units/{unit}"), walk.with_fps(1.0 / FRAME_TIME.as_secs_f32()));
     }
+    Ok(())
 }
 
 fn animate_by_hand(time: Res<Time>, loose: Res<LooseFrames>, mut sprites: Query<(&mut Walking, &mut Sprite)>) {
@@ -91,8 +83,8 @@ fn scene(contender: Contender, count: usize) -> Result<Offscreen> {
     };
     let world = app.0.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME)).world_mut();
     let cells = (0..UNITS * FRAMES).map(|index| part_of_sheet(uvec2(index % FRAMES, index / FRAMES), UVec2::ONE));
-    let loose: Vec<_> = cells.map(|cell| add_image(world, cell)).collect();
-    let whole = add_image(world, part_of_sheet(UVec2::ZERO, uvec2(FRAMES, UNITS)));
+    let loose: Vec<_> = cells.map(|cell| world.add_asset(cell)).collect();
+    let whole = world.add_asset(part_of_sheet(UVec2::ZERO, uvec2(FRAMES, UNITS)));
     let layout = world.add_asset(TextureAtlasLayout::from_grid(UVec2::splat(SIDE), FRAMES, UNITS, None, None));
 
     let mut random = fastrand::Rng::with_seed(1);

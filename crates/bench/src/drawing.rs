@@ -6,7 +6,6 @@ use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasDiagnosticsPlugin, ModAtlasSettings, SpriteEffects};
 use modatlas::{Group, Output};
 
 use crate::Result;

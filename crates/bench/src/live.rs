@@ -37,6 +37,7 @@ pub fn run(game: &Path, runs: usize) -> Result {
     }
     app.frames(60)?;
 
+    let catalog = modatlas::Catalog::open(&Game::at(game.path()))?;
     let [mut steady, mut swaps, mut whole_swaps, mut saves] = [(); 4].map(|()| Vec::new());
     let interval = |drawing: Duration| milliseconds(drawing.max(FRAME));
     for (run, name) in names.iter().cycle().take(runs).enumerate() {
@@ -48,7 +49,6 @@ pub fn run(game: &Path, runs: usize) -> Result {
         swaps.push(until_swap);
         whole_swaps.push(app.frames(30)?.into_iter().map(interval).fold(until_swap, f64::max));
 
-        let catalog = app.0.world().resource::<Mods>().catalog().ok_or("there is no catalog")?;
         let path =
             game.path().join("assets").join(catalog.providers(name).next().ok_or("the sprite has no image")?.file);
         let mut art = image::open(&path)?.into_rgba8();

@@ -8,6 +8,7 @@ mod drawing;
 mod heap;
 mod live;
 mod loading;
+mod made_up;
 mod measure;
 mod offscreen;
 mod packing;

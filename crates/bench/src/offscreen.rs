@@ -12,7 +12,6 @@ use bevy::render::render_resource::{PollType, TextureFormat};
 use bevy::render::renderer::RenderDevice;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
-use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 
 use crate::Result;

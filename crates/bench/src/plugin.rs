@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
-use bevy_modatlas::ModAtlasSystems;
 use bevy_modatlas::prelude::*;
-use modatlas::Stage;
+use modatlas::internal::Stage;
 
 use crate::Result;
 use crate::measure::{median, milliseconds, table};

@@ -5,22 +5,22 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{Clip, Facing};
-use modatlas::{Facings, Game, Source};
+use modatlas::Facings;
 
-use crate::Result;
 use crate::measure::{median, table};
 use crate::plugin::{finish_loading, headless};
+use crate::{Result, made_up};
 
 const UNITS: usize = 3000;
 const UPDATES: usize = 1200;
 
 /// Each frame is trimmed differently, so that the plugin must move the quad too.
-fn reserve(mut reservations: ResMut<Reservations>) {
-    let strip = Pixmap::from_fn(32 * 32, 32, |x, y| if x % 32 > x / 64 && y > 6 { [255; 4] } else { [0; 4] });
+fn reserve(mut reservations: ResMut<Reservations>) -> bevy::prelude::Result {
+    let strip = made_up::image(32 * 32, 32, |x, y| if x % 32 > x / 64 && y > 6 { [255; 4] } else { [0; 4] });
     let unit = Definition::from_sprite("strip").with_strip(Strip::Horizontal).with_facings(Facings::new(8));
     let unit = unit.with_clip("idle", Definition::clip(0, 1)).with_clip("move", Definition::clip(0, 4).with_fps(10.0));
-    reservations.add_pixmap("strip", strip, 1.0).define("unit", unit);
+    reservations.define("unit", unit).add_image("strip", &strip, 1.0)?;
+    Ok(())
 }
 
 /// To the next of the 8, so that each unit shows another frame.

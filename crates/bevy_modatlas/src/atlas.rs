@@ -8,8 +8,8 @@ use std::sync::Arc;
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
-use modatlas::internal::Renames;
-use modatlas::{AlphaMask, Compression, Output, Problem, Summary, normalize};
+use modatlas::internal::{AlphaMask, Renames, normalize};
+use modatlas::{Compression, Output, Problem, Summary};
 
 use self::handles::{FrameHandles, SpriteHandles};
 
@@ -127,7 +127,8 @@ pub struct AtlasPage {
     /// `None` for RGBA.
     pub compression: Option<Compression>,
     /// Which texels picking counts as visible, where the pixels themselves aren't kept.
-    pub alpha_mask: Option<AlphaMask>,
+    #[cfg_attr(not(feature = "picking"), allow(dead_code, reason = "only picking reads it"))]
+    pub(crate) alpha_mask: Option<AlphaMask>,
 }
 
 pub(crate) fn sampler(filter: modatlas::Filter, repeat: bool) -> ImageSampler {

@@ -16,8 +16,8 @@
 //!     .init_state::<Screen>()
 //!     .add_plugins(ModAtlasPlugin::during(Screen::Loading).then(Screen::Playing))
 //!     .add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
-//!         let red = Edit::Tint(Rgba::rgb(255, 90, 90));
-//!         reservations.add("units/knight_red", Request::new("units/knight").edit(red));
+//!         let red = Edit::tint(Color::srgb(1.0, 0.35, 0.35));
+//!         reservations.define("units/knight_red", Definition::from_sprite("units/knight").with_edit(red));
 //!     })
 //!     .add_systems(OnEnter(Screen::Playing), |mut commands: Commands| {
 //!         commands.spawn(Camera2d);
@@ -36,7 +36,7 @@
 //! | colour teams, flash, outline | [`SpriteEffects`] |
 //! | draw with a material of your own | [`AtlasQuad`] |
 //! | get handles and problems | [`ModAtlas`] |
-//! | add sprites from code | [`Reserve`] with [`Reservations`]; after loading, [`LateSprites`] |
+//! | add sprites from code | [`AddSprites`], on [`Reservations`] during [`Reserve`] or on [`LateSprites`] after loading |
 //! | show progress | [`AtlasStatus`], [`atlas_ready`], [`AtlasReady`] |
 //! | list, switch and install mods, and read their files | [`Mods`], [`InstallFinished`], [`ModIcons`], [`BrowserZips`] |
 //! | give the player a mod menu | `ModMenuPlugin`, and `ReadableText` for a mod's own words, with the feature `menu` |
@@ -105,18 +105,24 @@ pub use crate::mods::installs::{InstallFinished, InstallTask};
 pub use crate::mods::readable::ReadableText;
 pub use crate::mods::saves::LoadOrderNotSaved;
 pub use crate::plugin::ModAtlasPlugin;
-pub use crate::reserve::{LateSprites, Reservations, Reserve};
+pub use crate::reserve::{AddSprites, LateSprites, Reservations, Reserve};
 pub use crate::settings::{ModAtlasSettings, ModAtlasSystems};
 pub use crate::status::{AtlasFailed, AtlasReady, AtlasStatus, atlas_ready};
 
-/// What most games need.
+/// All that the guide's programs need.
 pub mod prelude {
-    pub use modatlas::{Definition, Edit, Pixmap, Problem, Request, Rgba, Strip};
+    pub use modatlas::{
+        Definition, Edit, Game, ModRecord, ModState, Pixmap, Problem, Quality, Request, Rgba, Shape, Source, Strip,
+    };
 
     #[cfg(feature = "ui")]
     pub use crate::AtlasNode;
     pub use crate::{
-        AnimationEnded, AtlasFailed, AtlasReady, AtlasSprite, AtlasStatus, Bake, Fill, LateSprites, ModAtlas,
-        ModAtlasPlugin, ModSourcePlugin, Mods, Playback, Reservations, Reserve, atlas_ready,
+        AddSprites, AnimationEnded, AtPoint, AtlasFailed, AtlasQuad, AtlasReady, AtlasSprite, AtlasStatus, Bake,
+        BakeCamera, BakeEntity, Clip, Facing, Fill, Follows, FrameEvent, InstallFinished, LateSprites,
+        LoadOrderNotSaved, ModAtlas, ModAtlasDiagnosticsPlugin, ModAtlasPlugin, ModAtlasSettings, ModAtlasSystems,
+        ModSourcePlugin, Mods, Playback, Points, Reservations, Reserve, ShownQuad, SpriteEffects, atlas_ready,
     };
+    #[cfg(feature = "menu")]
+    pub use crate::{ModMenu, ModMenuPlugin, ModMenuStyle, ReadableText};
 }

@@ -210,7 +210,7 @@ impl Driver {
         }
         if !reloaded.is_empty() {
             status.asset_problems.retain(|problem| {
-                problem.file.as_deref().is_none_or(|file| !reloaded.contains(&*modatlas::normalize(file)))
+                problem.file.as_deref().is_none_or(|file| !reloaded.contains(&*modatlas::internal::normalize(file)))
             });
         }
     }

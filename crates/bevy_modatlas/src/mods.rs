@@ -15,7 +15,6 @@ pub(crate) mod readable;
 pub(crate) mod reloads;
 pub(crate) mod saves;
 pub(crate) mod served;
-pub(crate) mod stamp;
 #[cfg(feature = "watch")]
 pub(crate) mod watch;
 
@@ -112,12 +111,7 @@ impl Mods {
 
     /// The layers' files.
     pub fn stack(&self) -> Option<&Stack> {
-        self.catalog().map(Catalog::stack)
-    }
-
-    /// Who provides each image.
-    pub fn catalog(&self) -> Option<&Catalog> {
-        self.catalog.as_ref()
+        self.catalog.as_ref().map(Catalog::stack)
     }
 
     /// Switches a mod on, and saves that. One that is [suspected](modatlas::ProblemCode::ModSuspected) gets another try.

@@ -2,13 +2,13 @@
 
 mod states;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bevy::image::{ImageFilterMode, TextureAtlasPlugin};
 use bevy::prelude::*;
 use bevy::state::state::FreelyMutableState;
-use modatlas::{Cache, Filter, Game};
+use modatlas::{Filter, Game};
 
 use self::states::{AwaitsTransition, LoadEnd, Setup, load_during, transition};
 use crate::atlas::ModAtlas;
@@ -29,6 +29,18 @@ use crate::status::{AtlasFailed, AtlasReady, AtlasStatus};
 /// By default it reads `assets/` where Bevy does and `mods/` beside it, and starts at once. Where `mods/` can't
 /// be written to, installed mods and the player's choices go to `<game's id>/mods` in the user's data folder.
 /// A browser reads what `modatlas bundle` has made of the two folders, and Android reads them from the APK.
+///
+/// All is set in one chain of calls, in any order:
+///
+/// ```
+/// # use bevy_modatlas::prelude::*;
+/// ModAtlasPlugin::default()
+///     .with_home("saves/mods")
+///     .configure_game(|game| game.enable_new_mods = false)
+///     .configure(|settings| settings.quality = Quality::Half);
+/// ```
+///
+/// The art is described in `assets/atlas.ron`, where the `modatlas` command sees it too.
 #[derive(Clone, Default)]
 pub struct ModAtlasPlugin {
     settings: ModAtlasSettings,
@@ -67,34 +79,34 @@ impl ModAtlasPlugin {
         Self { game: Some(game), ..self }
     }
 
-    /// Changes where mods are found, which of them load, the limits, or what `atlas.ron` sets.
-    ///
-    /// ```
-    /// # use bevy_modatlas::prelude::*;
-    /// ModAtlasPlugin::default().configure_game(|game| {
-    ///     game.mod_directories.push("workshop".into());
-    ///     game.configure(|settings| settings.exclude.push("screenshots/**".into()));
-    /// });
-    /// ```
+    /// Keeps the mods that the player installs, and the player's choices, in `directory`. In a browser, this names
+    /// the database.
+    pub fn with_home(self, directory: impl Into<PathBuf>) -> Self {
+        let directory = directory.into();
+        self.configure_game(move |game| *game = game.clone().with_home(&directory))
+    }
+
+    /// Changes where mods are found, which of them load, and what they may ask of the machine. In the running game,
+    /// [`Mods::game_mut`] changes the same fields.
     pub fn configure_game(mut self, change: impl Fn(&mut Game) + Send + Sync + 'static) -> Self {
         self.game_changes.push(Arc::new(change));
         self
     }
 
-    /// Changes any of the [`ModAtlasSettings`].
+    /// Changes how the atlas is built and drawn. In the running game, [`ModAtlasSettings`] is a resource.
     pub fn configure(mut self, change: impl FnOnce(&mut ModAtlasSettings)) -> Self {
         change(&mut self.settings);
         self
     }
 
-    /// Keeps the cache in `directory`.
-    pub fn with_cache_in(self, directory: impl Into<std::path::PathBuf>) -> Self {
-        self.configure(|settings| settings.cache = Some(Cache::new(directory)))
+    /// Keeps the cache in `directory`. Default: a folder named after the game, in the platform's cache directory.
+    pub fn with_cache_in(self, directory: impl Into<PathBuf>) -> Self {
+        self.configure(|settings| settings.cache_directory = Some(directory.into()))
     }
 
     /// Reads and writes no cache.
     pub fn without_cache(self) -> Self {
-        self.configure(|settings| settings.cache = None)
+        self.configure(|settings| settings.cache_directory = None)
     }
 
     /// Follows changes to images, definitions, manifests, zips and whole mods.
@@ -116,7 +128,7 @@ impl Plugin for ModAtlasPlugin {
         let changes = |game: &mut Game| self.game_changes.iter().for_each(|change| change(game));
         let game = places::locate(self.game.clone(), &assets.file_path, app.world().resource(), changes);
         let mut settings = self.settings.clone();
-        places::name_cache(&mut settings.cache, &game);
+        places::name_cache(&mut settings.cache_directory, &game);
         let status = AtlasStatus::default();
         let is_nearest = app
             .get_added_plugins::<ImagePlugin>()

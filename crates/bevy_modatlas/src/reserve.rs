@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use bevy::ecs::schedule::ScheduleLabel;
 use bevy::image::IntoDynamicImageError;
 use bevy::prelude::*;
-use modatlas::{Definition, Pixmap, Request, normalize};
+use modatlas::internal::normalize;
+use modatlas::{Definition, Pixmap, Request};
 use serde::de::DeserializeOwned;
 
 use crate::bake::Bake;
@@ -16,56 +17,97 @@ use crate::draw::resolve::Awaited;
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Reserve;
 
-/// What this build is to make. It exists only during [`Reserve`], and starts as the whole catalog.
+/// Adds sprites from code, in the same way early or late: to [`Reservations`] for one build, or to [`LateSprites`] at
+/// any time.
 ///
-/// It has all the methods of [`modatlas::Reservations`].
-#[derive(Resource, Debug, Default, Deref, DerefMut)]
+/// What is added belongs to the base, so a mod's image of the same name replaces it. So does a later call for that name.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_modatlas::prelude::*;
+/// fn add_banner(sprites: &mut impl AddSprites, name: &str, color: Color) {
+///     sprites.define(name, Definition::from_sprite("banner").with_edit(Edit::tint(color)));
+/// }
+///
+/// App::new()
+///     .add_systems(Reserve, |mut early: ResMut<Reservations>| add_banner(&mut *early, "neutral", Color::WHITE))
+///     .add_systems(Startup, |mut late: ResMut<LateSprites>| add_banner(&mut *late, "pirates", Color::BLACK));
+/// ```
+pub trait AddSprites: sealed::Holder {
+    /// Makes `name` from a definition, which applies after those in the base's files. `name` may be a template.
+    fn define(&mut self, name: &str, definition: Definition) -> &mut Self {
+        self.make_room_for(name).sprites.define(name, definition);
+        self
+    }
+
+    /// Makes `name` from another sprite, which the request may change with any code. A request for `name` itself
+    /// applies after every mod.
+    fn add(&mut self, name: &str, request: Request) -> &mut Self {
+        self.make_room_for(name).sprites.add(name, request);
+        self
+    }
+
+    /// Makes `name` by drawing entities.
+    fn bake(&mut self, name: &str, bake: Bake) -> &mut Self {
+        let reservations = self.make_room_for(name);
+        reservations.sprites.promise(name, bake.size.into(), bake.scale);
+        reservations.bakes.insert(normalize(name).into_owned(), bake);
+        self
+    }
+
+    /// Makes `name` from a copy of `image`, with `scale` pixels for each logical unit. It fails if the image has no
+    /// pixels in main memory, or has them in a format that Bevy can't convert.
+    fn add_image(&mut self, name: &str, image: &Image, scale: f32) -> Result<(), IntoDynamicImageError> {
+        let rgba = image.clone().try_into_dynamic()?.into_rgba8();
+        let pixmap = Pixmap::from_fn(rgba.width(), rgba.height(), |x, y| rgba.get_pixel(x, y).0);
+        self.make_room_for(name).sprites.add_pixmap(name, pixmap, scale);
+        Ok(())
+    }
+}
+
+impl AddSprites for Reservations {}
+impl AddSprites for LateSprites {}
+
+mod sealed {
+    pub trait Holder {
+        /// Forgets any bake of `name`, and gives the reservations that its new sprite goes into.
+        fn make_room_for(&mut self, name: &str) -> &mut super::Reservations;
+    }
+}
+
+/// What this build is to make: every sprite of the game and its mods, and what is [added](AddSprites). It exists only
+/// during [`Reserve`].
+#[derive(Resource, Debug, Default)]
 pub struct Reservations {
-    #[deref]
     pub(crate) sprites: modatlas::Reservations,
     pub(crate) bakes: BTreeMap<String, Bake>,
     pub(crate) is_held: bool,
 }
 
-/// The core's methods again, returning this type, so that calls chain in any order.
-macro_rules! chained {
-    ($(fn $method:ident($($argument:ident: $type:ty),*);)*) => {$(
-        #[doc = concat!("See [`modatlas::Reservations::", stringify!($method), "`].")]
-        pub fn $method(&mut self, $($argument: $type),*) -> &mut Self {
-            self.sprites.$method($($argument),*);
-            self
-        }
-    )*};
-}
-
 impl Reservations {
-    chained! {
-        fn select(globs: impl IntoIterator<Item = impl Into<String>>);
-        fn select_none();
-        fn include(name: &str);
-        fn add(name: &str, request: Request);
-        fn define(name: &str, definition: Definition);
-        fn add_pixmap(name: &str, image: Pixmap, scale: f32);
-        fn promise(name: &str, size: [f32; 2], scale: f32);
+    /// Loads only the sprites that match a glob given in this or an earlier call, and those that are asked for by name.
+    pub fn select(&mut self, globs: impl IntoIterator<Item = impl Into<String>>) -> &mut Self {
+        self.sprites.select(globs);
+        self
     }
 
-    /// See [`modatlas::Reservations::check_data`].
+    /// Loads only the sprites that are asked for by name.
+    pub fn select_none(&mut self) -> &mut Self {
+        self.sprites.select_none();
+        self
+    }
+
+    /// Asks for a sprite by name, even if it is not selected, or `atlas.ron` excludes it.
+    pub fn include(&mut self, name: &str) -> &mut Self {
+        self.sprites.include(name);
+        self
+    }
+
+    /// Has the build check that the `data` of the sprites that match `glob` reads as a `T`. What doesn't is a
+    /// problem, and gives way to the layer below, so that [`Data::read`](modatlas::Data::read) never fails for them.
     pub fn check_data<T: DeserializeOwned>(&mut self, glob: &str) -> &mut Self {
         self.sprites.check_data::<T>(glob);
         self
-    }
-
-    /// Makes `name` by drawing entities. A mod's image of that name replaces it.
-    pub fn bake(&mut self, name: &str, bake: Bake) -> &mut Self {
-        self.sprites.promise(name, bake.size.into(), bake.scale);
-        self.bakes.insert(normalize(name).into_owned(), bake);
-        self
-    }
-
-    /// Adds a copy of `image`, with `scale` pixels for each logical unit.
-    pub fn add_image(&mut self, name: &str, image: &Image, scale: f32) -> Result<(), IntoDynamicImageError> {
-        self.sprites.add_pixmap(name, pixmap_of(image)?, scale);
-        Ok(())
     }
 
     /// Holds the build, until the game's own assets have arrived, say. All that was reserved is
@@ -75,10 +117,22 @@ impl Reservations {
     }
 }
 
-/// Sprites added after loading, such as a banner designed in the lobby.
+impl sealed::Holder for Reservations {
+    fn make_room_for(&mut self, name: &str) -> &mut Reservations {
+        self.bakes.remove(&*normalize(name));
+        self
+    }
+}
+
+/// Sprites [added](AddSprites) after loading, such as a banner designed in the lobby.
 ///
-/// Each appears after a quick build of its own, and is part of every build until it is removed.
-/// Until then, what draws it draws nothing.
+/// Each appears after a quick build of its own, on a page of its own, and what draws it draws nothing until then. It
+/// is part of every build until it is removed.
+///
+/// After [a quiet moment](crate::ModAtlasSettings::fold_in_after), a full build of the loaded mods moves it onto the
+/// shared pages. That build only saves draw calls, so it is given up if it would leave a mod out or raise a new error.
+/// Without hot reload, it is also given up if a layer's file has changed on disk. That is told by the files' times, so
+/// it can miss a folder that was moved into place, and on Windows a file.
 #[derive(Resource, Debug, Default)]
 pub struct LateSprites {
     pub(crate) reservations: Reservations,
@@ -90,44 +144,12 @@ pub struct LateSprites {
     pub(crate) settled: u64,
 }
 
-pub(crate) fn list_awaited(late: Res<LateSprites>, mut awaited: ResMut<Awaited>) {
-    if late.is_changed() {
-        awaited.set_if_neq(Awaited(late.changed_since(late.settled)));
-    }
-}
-
 impl LateSprites {
-    /// Adds or replaces a request.
-    pub fn add(&mut self, name: &str, request: Request) {
-        self.touch(name).add(name, request);
-    }
-
-    /// Adds or replaces a definition, such as a composite.
-    pub fn define(&mut self, name: &str, definition: Definition) {
-        self.touch(name).define(name, definition);
-    }
-
-    /// Adds or replaces a bake.
-    pub fn bake(&mut self, name: &str, bake: Bake) {
-        self.touch(name).bake(name, bake);
-    }
-
-    /// Adds or replaces a copy of `image`, with `scale` pixels for each logical unit.
-    pub fn add_image(&mut self, name: &str, image: &Image, scale: f32) -> Result<(), IntoDynamicImageError> {
-        self.add_pixmap(name, pixmap_of(image)?, scale);
-        Ok(())
-    }
-
-    /// Adds or replaces an image, with `scale` pixels for each logical unit.
-    pub fn add_pixmap(&mut self, name: &str, image: Pixmap, scale: f32) {
-        self.touch(name).add_pixmap(name, image, scale);
-    }
-
     /// Takes a late sprite back, and says whether there was one.
     pub fn remove(&mut self, name: &str) -> bool {
-        let was_there = self.reservations.remove(name);
+        let was_there = self.reservations.sprites.remove(name);
         if was_there {
-            self.touch(name);
+            sealed::Holder::make_room_for(self, name);
         }
         was_there
     }
@@ -136,16 +158,18 @@ impl LateSprites {
     pub(crate) fn changed_since(&self, revision: u64) -> Vec<String> {
         self.revisions.iter().filter(|(_, changed)| **changed > revision).map(|(name, _)| name.clone()).collect()
     }
+}
 
-    fn touch(&mut self, name: &str) -> &mut Reservations {
+impl sealed::Holder for LateSprites {
+    fn make_room_for(&mut self, name: &str) -> &mut Reservations {
         self.revision += 1;
         self.revisions.insert(normalize(name).into_owned(), self.revision);
-        self.reservations.bakes.remove(&*normalize(name));
-        &mut self.reservations
+        self.reservations.make_room_for(name)
     }
 }
 
-fn pixmap_of(image: &Image) -> Result<Pixmap, IntoDynamicImageError> {
-    let rgba = image.clone().try_into_dynamic()?.into_rgba8();
-    Ok(Pixmap::from_fn(rgba.width(), rgba.height(), |x, y| rgba.get_pixel(x, y).0))
+pub(crate) fn list_awaited(late: Res<LateSprites>, mut awaited: ResMut<Awaited>) {
+    if late.is_changed() {
+        awaited.set_if_neq(Awaited(late.changed_since(late.settled)));
+    }
 }

@@ -1,5 +1,6 @@
 //! What a game can tune.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -32,14 +33,15 @@ pub struct ModAtlasSettings {
     /// Frees the old pages before a full build's are made, so that the device never holds both. Sprites then vanish
     /// for a few frames. Default: `false`.
     pub free_before_upload: bool,
-    /// Default: a folder named after the game, in the platform's cache directory. A browser has none.
+    /// `None` if there is no cache.
     #[reflect(ignore)]
-    pub cache: Option<Cache>,
+    pub(crate) cache_directory: Option<PathBuf>,
+    /// The most that the cache keeps on disk. Default: 2 GiB.
+    pub cache_bytes: u64,
     /// Keeps uncompressed pages' pixels in `Image::data` after the upload. Default: `false`.
     pub keep_cpu_copy: bool,
-    /// Any error fails the build, as a missing base does. Default: `false`.
-    pub fail_on_error: bool,
-    /// Follows changes to the files. It needs the `watch` feature, and does nothing in a browser. Default: `false`.
+    pub(crate) fail_on_error: bool,
+    /// Switches hot reload in the running game. It needs the `watch` feature, and does nothing in a browser.
     pub hot_reload: bool,
     /// How long the files must rest before they are reloaded. Files that never rest are reloaded
     /// after 20 times as long. Default: 50 ms.
@@ -68,7 +70,8 @@ impl Default for ModAtlasSettings {
             quality: Quality::Full,
             compress: false,
             free_before_upload: false,
-            cache: places::default_cache(),
+            cache_directory: places::default_cache(),
+            cache_bytes: Cache::new("").max_bytes,
             keep_cpu_copy: false,
             fail_on_error: false,
             hot_reload: false,
@@ -82,6 +85,14 @@ impl Default for ModAtlasSettings {
     }
 }
 
+impl ModAtlasSettings {
+    pub(crate) fn cache(&self) -> Option<Cache> {
+        let mut cache = Cache::new(self.cache_directory.as_ref()?);
+        cache.max_bytes = self.cache_bytes;
+        Some(cache)
+    }
+}
+
 /// The plugin's systems, for ordering a game's around them.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -90,4 +101,15 @@ pub enum ModAtlasSystems {
     Build,
     /// In `PostUpdate`: plays animations, and writes `Sprite`, `Anchor`, `ImageNode` and [`ShownQuad`](crate::ShownQuad).
     Draw,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cache_is_on_by_default_and_has_the_size_that_is_set() {
+        assert_eq!(ModAtlasSettings::default().cache().unwrap().max_bytes, 2 << 30);
+        assert_eq!(ModAtlasSettings { cache_bytes: 100, ..default() }.cache().unwrap().max_bytes, 100);
+    }
 }

@@ -66,7 +66,8 @@ impl AtlasStatus {
     }
 
     /// The time that the latest build has spent in one stage.
-    pub fn time_in(&self, stage: modatlas::Stage) -> std::time::Duration {
+    #[doc(hidden)]
+    pub fn time_in(&self, stage: modatlas::internal::Stage) -> std::time::Duration {
         self.progress.time_in(stage)
     }
 
@@ -106,7 +107,7 @@ pub struct AtlasReady {
 pub struct AtlasFailed {
     /// Why, in one line.
     pub reason: String,
-    /// The build's problems, if [`fail_on_error`](crate::ModAtlasSettings::fail_on_error) failed it.
+    /// The build's problems, if [`fail_on_error`](crate::ModAtlasPlugin::fail_on_error) failed it.
     pub problems: Vec<Problem>,
 }
 

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use indicatif::HumanBytes;
-use modatlas::internal::{BUNDLE_FOLDER, Bundled, GAME_ID_FILE, create_game_id, resolve, write_bundle};
-use modatlas::{BASE, Catalog, Game, Globs, Problem, Stack, normalize, printable};
+use modatlas::internal::{
+    BUNDLE_FOLDER, Bundled, GAME_ID_FILE, Globs, create_game_id, normalize, resolve, write_bundle,
+};
+use modatlas::{BASE, Catalog, Game, Origin, Problem, Stack, printable};
 
 use self::site::Site;
 use crate::destination::refuse_folder_in_game;
@@ -60,7 +62,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
             }
             writeln!(out)?;
         }
-        for info in with_installed.mods().iter().filter(|info| info.is_managed) {
+        for info in with_installed.mods().iter().filter(|info| info.origin == Origin::Installed) {
             let zip = info.source.path().unwrap_or(Path::new(&info.id)).to_string_lossy();
             writeln!(
                 out,

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use modatlas::{Atlas, BuildError, BuildOptions, Catalog, Explanation, Game, Loaded, Reservations};
+use modatlas::internal::{Explanation, Loaded};
+use modatlas::{Atlas, BuildError, BuildOptions, Catalog, Game, Reservations};
 
 use crate::error::Error;
 use crate::terminal::with_progress_bar;

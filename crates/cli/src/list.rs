@@ -5,7 +5,8 @@ mod operands;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use modatlas::{BASE, Game, Globs, Stack, nearest, normalize, printable};
+use modatlas::internal::{Globs, nearest, normalize};
+use modatlas::{BASE, Game, Stack, printable};
 use serde::Serialize;
 
 use self::operands::Operands;

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use modatlas::{BASE, Explanation, Globs, Sprite, Step, StepStatus};
+use modatlas::internal::{Explanation, Globs, Step, StepStatus};
+use modatlas::{BASE, Sprite};
 use serde::Serialize;
 
 use crate::game::Built;

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, io};
 
-use modatlas::{BASE, Game, Stack, normalize, printable};
+use modatlas::internal::normalize;
+use modatlas::{BASE, Game, Stack, printable};
 
 use self::fit::fit;
 use self::starter::Starter;

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use modatlas::{Game, ModState, PartInfo, Problem, ProblemCode, Reservations, Stack, normalize};
+use modatlas::internal::normalize;
+use modatlas::{Game, ModState, PartInfo, Problem, ProblemCode, Reservations, Stack};
 
 use crate::error::Error;
 use crate::game;

@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use modatlas::{
-    Explanation, Globs, Problem, ProblemCode, Reservations, Step, StepKind, StepStatus, normalize, printable,
-};
+use modatlas::internal::{Explanation, Globs, Step, StepKind, StepStatus, normalize};
+use modatlas::{Problem, ProblemCode, Reservations, printable};
 use serde::Serialize;
 
 use crate::error::Error;

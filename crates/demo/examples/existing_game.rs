@@ -2,7 +2,6 @@
 //! code: `cargo run --example existing_game`.
 
 use bevy::prelude::*;
-use bevy_modatlas::modatlas::Strip;
 use bevy_modatlas::prelude::*;
 
 #[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -6,7 +6,6 @@ use bevy::render::render_resource::AsBindGroup;
 use bevy::shader::ShaderRef;
 use bevy::sprite_render::{AlphaMode2d, Material2d, Material2dPlugin};
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{AtlasQuad, ModAtlasSystems, ShownQuad};
 
 const SHADER: Handle<Shader> = uuid_handle!("0b9a3c1e-52d4-4f7b-8a60-c3e1d7f2a945");
 /// It imports nothing, since each Bevy has its own way to.

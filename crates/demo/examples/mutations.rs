@@ -27,7 +27,7 @@ fn reserve_ghost(mut reservations: ResMut<Reservations>) {
 
 /// A late sprite can be added or replaced at any time, and lasts through later builds.
 fn choose_outline(mut late: ResMut<LateSprites>) {
-    let color = Rgba(Color::hsl(fastrand::f32() * 360.0, 0.9, 0.6).to_srgba().to_u8_array());
+    let color = Color::hsl(fastrand::f32() * 360.0, 0.9, 0.6);
     late.add("champion", Request::new(KNIGHT).edit(Edit::outline(color, 2.0)));
 }
 

@@ -6,9 +6,9 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use bevy::ui::RelativeCursorPosition;
+use bevy_modatlas::SpriteHandles;
 use bevy_modatlas::modatlas::{BASE, Output};
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ReadableText, SpriteHandles};
 
 use crate::camera::{MainCamera, Mouse, looking_at};
 use crate::interface::Caption;

@@ -10,7 +10,6 @@ mod rules;
 mod treasury;
 
 use bevy::prelude::*;
-use bevy_modatlas::ModMenu;
 use bevy_modatlas::prelude::*;
 
 use self::rules::Rules;

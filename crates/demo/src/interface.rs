@@ -4,9 +4,7 @@ pub mod figures;
 
 use bevy::input::InputSystems;
 use bevy::prelude::*;
-use bevy_modatlas::modatlas::Quality;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasSettings, ModMenu, ModMenuPlugin, ReadableText};
 
 use crate::action::{Action, TOOLS, send_actions};
 use crate::loading::Screen;

@@ -1,7 +1,6 @@
 //! The loading screen.
 
 use bevy::prelude::*;
-use bevy_modatlas::ReadableText;
 use bevy_modatlas::prelude::*;
 
 use crate::widgets::{ACCENT, BACKDROP, BRIGHT, CONTROL, DIM, column, label, readable_label};

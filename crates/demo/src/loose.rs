@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bevy::prelude::*;
-use bevy_modatlas::modatlas::{Game, Group, Output};
+use bevy_modatlas::modatlas::{Group, Output};
 use bevy_modatlas::prelude::*;
 
 /// Whether builds make separate images. Its clones share the one switch.

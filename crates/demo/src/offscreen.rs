@@ -13,7 +13,6 @@ use bevy::render::{RenderApp, RenderPlugin};
 use bevy::sprite::Anchor;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
-use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 
 use crate::arguments::Arguments;

@@ -1,7 +1,6 @@
 //! The demo in a web page.
 
 use bevy::prelude::*;
-use bevy_modatlas::ModMenu;
 use bevy_modatlas::prelude::*;
 use js_sys::{JSON, Reflect};
 use serde_json::json;

@@ -1,7 +1,6 @@
 //! The demo in a window.
 
 use bevy::prelude::*;
-use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 
 use crate::arguments::Arguments;

@@ -44,6 +44,7 @@ pub struct Provider<'a> {
 
 impl Catalog {
     /// Finds the base and the mods, orders them, and reads their definitions and sheets.
+    #[doc(hidden)]
     pub fn open(game: &Game) -> Result<Self, MissingBase> {
         block_on(Self::open_async(game))
     }
@@ -89,6 +90,7 @@ impl Catalog {
     }
 
     /// The layers that have an image for `name`. The last one wins, if it is readable.
+    #[doc(hidden)]
     pub fn providers(&self, name: &str) -> impl DoubleEndedIterator<Item = Provider<'_>> + use<'_> {
         let images = self.0.images.get(&*self.0.renamer.current(&normalize(name))).into_iter().flatten();
         images.filter(|image| !image.is_sheet_image()).map(|image| {
@@ -104,6 +106,7 @@ impl Catalog {
     }
 
     /// What is known to be wrong before any image is read.
+    #[doc(hidden)]
     pub fn problems(&self) -> &[Problem] {
         &self.0.listed_problems
     }

@@ -4,31 +4,32 @@
 //! `bevy_modatlas`.
 //!
 //! ```
-//! use modatlas::{BuildOptions, Catalog, Edit, Game, Pixmap, Request, Reservations, Source};
+//! use modatlas::{BuildOptions, Edit, Game, Pixmap, Request, Source};
 //!
 //! # fn main() -> Result<(), modatlas::BuildError> {
 //! # let game = Game::new(Source::files("assets", [("atlas.ron", *b"()")]));
 //! # /*
 //! let game = Game::at("path/to/game");
 //! # */
-//! let catalog = Catalog::open(&game)?;
-//!
-//! // 1. Reserve: the whole catalog, and what the game adds. No pixels are touched.
-//! let mut reservations = Reservations::new();
-//! reservations.add_pixmap("ui/dot", Pixmap::from_fn(2, 4, |_, _| [255; 4]), 1.0);
-//! reservations.add("ui/dash", Request::new("ui/dot").edit(Edit::Turn(1)));
-//!
-//! // 2. Load: decode, edit and trim, on all cores.
-//! let loaded = catalog.load(reservations, &BuildOptions::default())?;
-//!
-//! // 3. Resolve: pack in one batch, and draw the pages.
-//! let atlas = loaded.resolve()?;
+//! // Every image of the game and its mods is packed, with what the closure adds.
+//! let atlas = modatlas::build(&game, &BuildOptions::default(), |_catalog, reservations| {
+//!     reservations.add_pixmap("ui/dot", Pixmap::from_fn(2, 4, |_, _| [255; 4]), 1.0);
+//!     reservations.add("ui/dash", Request::new("ui/dot").edit(Edit::Turn(1)));
+//! })?;
 //! assert_eq!(atlas.get("UI/Dash").unwrap().size, [4.0, 2.0]);
 //! assert!(atlas.problems.is_empty());
 //! # Ok(()) }
 //! ```
 //!
-//! [`build`] does all three. A broken mod never fails a build: it yields a [`Problem`].
+//! A broken mod never fails a [`build`]: it yields a [`Problem`].
+//!
+//! | to | use |
+//! |---|---|
+//! | say where the game and its mods are | [`Game`] |
+//! | list the mods, and read their files | [`Stack`] |
+//! | save the player's choices | [`LoadOrder`] |
+//! | install, update and remove mods | [`Installer`] |
+//! | tie a save or a match to its mods | [`ModRecord`] |
 
 // Each module imports only those above it.
 mod platform;
@@ -58,35 +59,31 @@ mod record;
 pub use semver::Version;
 
 pub use crate::atlas::Atlas;
-pub use crate::atlas::page::{AlphaMask, Page};
+pub use crate::atlas::page::Page;
 pub use crate::atlas::sprite::{Frame, Sprite, TeamArea};
 pub use crate::atlas::summary::{Reduction, Summary};
 pub use crate::cache::Cache;
 pub use crate::cache::write::CacheWrite;
-pub use crate::catalog::{Catalog, Provider};
-pub use crate::common::glob::Globs;
+pub use crate::catalog::Catalog;
 pub use crate::common::limits::Limits;
-pub use crate::common::name::{BASE, WHITE, nearest, normalize};
+pub use crate::common::name::BASE;
 pub use crate::common::problem::Problem;
 pub use crate::common::problem::code::{ProblemCode, Severity};
 pub use crate::common::text::printable;
 pub use crate::format::data::Data;
-pub use crate::format::definition::edit::{Edit, EditError};
+pub use crate::format::definition::edit::Edit;
 pub use crate::format::definition::facings::{Compass, Facings};
 pub use crate::format::definition::point::Point;
 pub use crate::format::definition::team::Team;
 pub use crate::format::definition::{Definition, Grid, NineSlice, Play, Strip};
 pub use crate::format::settings::{Group, Output, Settings};
+pub use crate::format::version::Requirement;
 pub use crate::install::Installer;
 pub use crate::install::outcome::{InstallError, ModChange};
 pub use crate::pipeline::build;
 pub use crate::pipeline::error::BuildError;
-pub use crate::pipeline::loaded::Loaded;
-pub use crate::pipeline::loaded::sprite::LoadedSprite;
 pub use crate::pipeline::options::{BuildOptions, Quality};
-pub use crate::pipeline::plan::explain::{Explanation, SheetPage, Step, StepKind};
-pub use crate::pipeline::plan::overrides::link::StepStatus;
-pub use crate::pipeline::progress::{Progress, Stage};
+pub use crate::pipeline::progress::Progress;
 pub use crate::pipeline::reserve::{FramePlace, Request, Reservations};
 pub use crate::pixels::blocks::Compression;
 pub use crate::pixels::color::{InvalidColor, Rgba};
@@ -108,12 +105,22 @@ pub use crate::stack::mods::{ModInfo, ModState, Origin};
 /// not part of the API, and neither is anything else that the docs hide.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::atlas::page::AlphaMask;
     pub use crate::bundle::{Bundled, BundledLayer, write_bundle};
+    pub use crate::catalog::Provider;
+    pub use crate::common::glob::Globs;
     pub use crate::common::name::PLACEHOLDER;
+    pub use crate::common::name::{WHITE, nearest, normalize};
     pub use crate::common::problem_list::unlisted_count;
+    pub use crate::format::definition::edit::EditError;
     pub use crate::format::renames::Renames;
     pub use crate::install::Task;
+    pub use crate::pipeline::loaded::Loaded;
+    pub use crate::pipeline::loaded::sprite::LoadedSprite;
     pub use crate::pipeline::pack::packer::{Item, Packing, pack};
+    pub use crate::pipeline::plan::explain::{Explanation, SheetPage, Step, StepKind};
+    pub use crate::pipeline::plan::overrides::link::StepStatus;
+    pub use crate::pipeline::progress::Stage;
     pub use crate::pipeline::rebuild::{Rebuild, Rebuilt};
     pub use crate::pipeline::reuse::basis::Basis;
     pub use crate::pipeline::reuse::patch::{Changes, Patch};

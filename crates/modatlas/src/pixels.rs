@@ -79,6 +79,7 @@ impl Pixmap {
 
     /// Converts from colours that were multiplied by alpha in linear light, as a GPU's are after
     /// drawing onto a transparent target.
+    #[doc(hidden)]
     pub fn from_premultiplied(width: u32, height: u32, mut linear: impl FnMut(u32, u32) -> [f32; 4]) -> Self {
         Self::from_fn(width, height, |x, y| color::from_premultiplied(linear(x, y)))
     }

@@ -166,7 +166,7 @@ impl Stack {
         player.order.know(&installed.ids);
         let mut problems = [&installed.problems[..], &player.problems].concat();
         let choices = Choices::new(&player.order, game, &installed.ids);
-        let found = installed.mods.iter().filter(|found| !(game.skips_installed && found.info.is_managed));
+        let found = installed.mods.iter().filter(|found| !(game.skips_installed && found.info.is_installed()));
         let mut found =
             arrange::arrange(found.cloned().collect(), &choices, installed.version(), &refused, &mut problems);
         let (base, folders) = (installed.base.clone(), installed.base_folders.clone());
@@ -294,6 +294,7 @@ impl Stack {
     }
 
     /// Every layer's copy of each file at any depth below `folder`, the lowest layer's first.
+    #[doc(hidden)]
     pub fn every_file_below(&self, folder: &str) -> impl Iterator<Item = LayerFile<'_>> + use<'_> {
         let folder = key_of(folder);
         self.0.layers.iter().flat_map(move |layer| {

@@ -3,7 +3,7 @@
 use bevy::image::{CompressedImageFormatSupport, CompressedImageFormats as Formats};
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
-use modatlas::{Compression, Quality};
+use modatlas::Compression;
 
 use super::harness::*;
 
@@ -45,7 +45,7 @@ fn a_patch_that_has_no_room_becomes_a_full_build() {
     app.until_color("knight", BLUE);
     assert!(!is_full_build(&app) && page_bytes(&app) <= BUDGET);
 
-    app.late().add_pixmap("late", Pixmap::from_fn(256, 256, |_, _| RED), 1.0);
+    app.late().add_image("late", &square_image(256, RED), 1.0).unwrap();
     app.until(|app| {
         assert!(page_bytes(app) <= BUDGET);
         app.color("late") == Some(RED)

@@ -14,11 +14,6 @@ fn is_from_cache(app: &App) -> bool {
 }
 
 #[test]
-fn the_cache_is_on_by_default() {
-    assert!(bevy_modatlas::ModAtlasSettings::default().cache.is_some());
-}
-
-#[test]
 fn the_cache_is_written_after_ready_and_gives_a_second_app_the_same_atlas() {
     let game = GameFolder::with_winter();
     game.write("mods/winter/images/broken.png", "no image");

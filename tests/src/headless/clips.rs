@@ -10,7 +10,6 @@ use bevy::prelude::*;
 use bevy::reflect::serde::{TypedReflectDeserializer, TypedReflectSerializer};
 use bevy::time::TimeUpdateStrategy;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{AtPoint, AtlasQuad, Clip, Facing, Follows, FrameEvent, Points, ShownQuad};
 use serde::de::DeserializeSeed;
 
 use super::harness::*;
@@ -280,7 +279,7 @@ fn reservations_chain_in_any_order_and_take_bevys_colours() {
     let game = GameFolder::new();
     let mut app = app(game.plugin());
     app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
-        let dark = Request::new("knight").edit(Edit::Tint(Color::BLACK.into()));
+        let dark = Request::new("knight").edit(Edit::tint(Color::BLACK));
         reservations.add("dark", dark).select(["dark"]).bake("plate", Bake::new(Vec2::ONE, |_| {})).include("grass");
     });
     app.settle();

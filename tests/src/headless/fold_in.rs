@@ -8,7 +8,7 @@ use bevy_modatlas::prelude::*;
 use super::harness::*;
 
 fn add_late_sprite(app: &mut App) {
-    app.late().add_pixmap("avatar", Pixmap::from_fn(2, 2, |_, _| WHITE), 1.0);
+    app.late().add_image("avatar", &square_image(2, WHITE), 1.0).unwrap();
     app.settle();
 }
 
@@ -79,7 +79,7 @@ fn it_is_given_up_if_a_mod_would_be_left_out() {
     let mut app = loaded(game.plugin().configure_game(|game| game.limits.build_bytes = 1 << 20));
     add_late_sprite(&mut app);
     app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| {
-        reservations.add_pixmap("fog", Pixmap::from_fn(400, 400, |_, _| RED), 1.0);
+        reservations.add_image("fog", &square_image(400, RED), 1.0).unwrap();
     });
     assert_is_given_up(&mut app);
 }

@@ -10,8 +10,7 @@ use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
 use bevy::time::TimeUpdateStrategy;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{InstallFinished, LoadOrderNotSaved, ModAtlasSettings};
-use modatlas::{ModState, ProblemCode, Source};
+use modatlas::ProblemCode;
 
 pub type Texel = [u8; 4];
 pub const RED: Texel = [255, 0, 0, 255];
@@ -34,6 +33,12 @@ pub fn png_of(width: u32, height: u32, texel: impl Fn(u32, u32) -> Texel) -> Vec
 
 pub fn png(color: Texel) -> Vec<u8> {
     png_of(4, 4, |_, _| color)
+}
+
+/// A square of one colour.
+pub fn square_image(side: u32, color: Texel) -> Image {
+    let pixels = image::RgbaImage::from_pixel(side, side, image::Rgba(color));
+    Image::from_dynamic(pixels.into(), true, default())
 }
 
 /// A row of 4×4 frames.

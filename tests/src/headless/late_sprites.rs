@@ -69,7 +69,7 @@ fn none_is_lost_when_they_arrive_in_every_frame_of_other_builds() {
     let mut app = app(game.plugin().configure(|settings| settings.fold_in_after = default()));
     let mut count = 0;
     while app.heard().ready.len() < 4 && count < 20_000 {
-        app.late().add_pixmap(&format!("dot_{count}"), Pixmap::from_fn(1, 1, |_, _| BLUE), 1.0);
+        app.late().add_image(&format!("dot_{count}"), &square_image(1, BLUE), 1.0).unwrap();
         count += 1;
         app.update();
         std::thread::sleep(std::time::Duration::from_millis(1));

@@ -17,7 +17,6 @@ use bevy::prelude::KeyCode::{ArrowDown, ArrowUp, Delete, End, Enter, Escape, F10
 use bevy::prelude::*;
 use bevy::window::FileDragAndDrop;
 use bevy_modatlas::{ModMenu, ModMenuPlugin, ModMenuStyle};
-use modatlas::Game;
 
 use super::harness::*;
 
@@ -204,13 +203,17 @@ fn a_mod_that_was_placed_by_hand_can_be_deleted_only_if_the_game_allows_it() {
 fn a_mod_outside_the_players_home_is_never_offered_for_deletion() {
     let game = GameFolder::with_winter();
     game.write("home/yours/mod.ron", "()");
-    let mut app = app(game.plugin().with_game(Game::at(game.path("")).with_home(game.path("home"))));
+    let mut app = app(game.plugin().with_home(game.path("home")));
     app.add_plugins(ModMenuPlugin::default()).settle();
     app.world_mut().resource_mut::<ModMenu>().deletes_hand_placed = true;
     press(&mut app, &[F10, ArrowDown, Delete]);
     assert!(says(&app, "This mod lies at") && !says(&app, "Delete") && !says(&app, "by hand"));
     press(&mut app, &[ArrowDown, Delete]);
     assert!(says(&app, "Yes, delete"));
+
+    app.world_mut().resource_mut::<ModMenu>().deletes_hand_placed = false;
+    press(&mut app, &[Escape, Delete]);
+    assert!(says(&app, "This mod was placed by hand at"), "{:?}", texts(&app));
 }
 
 #[test]

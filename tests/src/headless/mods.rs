@@ -4,7 +4,7 @@ use std::fs;
 
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
-use modatlas::{LoadOrder, LoadOrderError, ModState, ProblemCode};
+use modatlas::{LoadOrder, LoadOrderError, ProblemCode};
 
 use super::harness::*;
 

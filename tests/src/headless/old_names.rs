@@ -1,6 +1,5 @@
 //! Names that the game has changed.
 
-use bevy_modatlas::Clip;
 use bevy_modatlas::prelude::*;
 
 use super::harness::*;

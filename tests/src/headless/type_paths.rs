@@ -4,9 +4,6 @@ use std::any::TypeId;
 
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{
-    AtPoint, AtlasQuad, BakeCamera, BakeEntity, Clip, Facing, Follows, ModAtlasSettings, SpriteEffects,
-};
 
 use super::harness::*;
 

@@ -5,7 +5,6 @@ use bevy::prelude::*;
 use bevy::render::gpu_readback::ReadbackComplete;
 use bevy::sprite_render::AlphaMode2d;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{BakeCamera, BakeEntity, Clip, SpriteEffects};
 
 use super::art::{BLUE, Folder, GREEN, RED, assert_same, count, figure, noise, plain};
 use super::rig::{Rig, Setup, at};

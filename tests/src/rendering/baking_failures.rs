@@ -6,7 +6,6 @@ use bevy::prelude::*;
 use bevy::render::render_resource::AsBindGroup;
 use bevy::shader::ShaderRef;
 use bevy::sprite_render::{Material2d, Material2dPlugin};
-use bevy_modatlas::ModAtlasSettings;
 use bevy_modatlas::prelude::*;
 use modatlas::ProblemCode;
 

@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use bevy::sprite_render::AlphaMode2d;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasSettings, SpriteEffects};
 
 use super::art::{Folder, assert_within, noise};
 use super::rig::{Rig, Setup, at};

@@ -3,9 +3,8 @@
 use bevy::image::{CompressedImageFormatSupport, CompressedImageFormats};
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasSettings, SpriteEffects};
 use image::{Rgba, RgbaImage};
-use modatlas::{Compression, Quality};
+use modatlas::Compression;
 
 use super::art::{BLUE, Folder, RED, assert_within, count, plain};
 use super::rig::{Rig, Setup, at};

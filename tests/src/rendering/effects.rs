@@ -1,7 +1,6 @@
 //! Flashes, greys, outlines and light.
 
 use bevy::prelude::*;
-use bevy_modatlas::SpriteEffects;
 use bevy_modatlas::prelude::*;
 use image::{Rgba, RgbaImage};
 

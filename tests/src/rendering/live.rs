@@ -6,11 +6,11 @@ use bevy::prelude::*;
 use bevy::render::error_handler::{ErrorType, RenderErrorHandler, RenderErrorPolicy};
 use bevy::render::render_resource::PollType;
 use bevy::render::renderer::RenderDevice;
-use bevy_modatlas::ModAtlasSettings;
 use bevy_modatlas::prelude::*;
 
 use super::art::{BLUE, Folder, GREEN, RED, assert_same, assert_within, count, figure, noise, plain};
 use super::rig::{BEVY_DRAWS_MESHES, Rig, Setup, at, device_settings};
+use crate::headless::harness::square_image;
 
 fn bake_of(name: &'static str) -> Bake {
     Bake::new(Vec2::splat(16.0), move |parent| _ = parent.spawn(AtlasSprite::new(name)))
@@ -101,7 +101,7 @@ fn a_late_sprite_and_a_late_bake_are_folded_into_one_of_bevys_draw_calls() {
     // Such a Bevy has no draw call for a page.
     rig.world().resource_mut::<ModAtlasSettings>().batching = BEVY_DRAWS_MESHES;
     let mut late = rig.world().resource_mut::<LateSprites>();
-    late.add_pixmap("avatar", Pixmap::from_fn(16, 16, |_, _| RED), 1.0);
+    late.add_image("avatar", &square_image(16, RED), 1.0).unwrap();
     late.bake("baked", bake_of("leaf"));
     rig.finish_build();
     let patched = rig.draw(|parent| {

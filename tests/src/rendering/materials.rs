@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use bevy::render::render_resource::AsBindGroup;
 use bevy::sprite::SpriteAlphaMode;
-use bevy_modatlas::ModAtlasSettings;
 use bevy_modatlas::prelude::*;
 
 use super::art::{BACKGROUND, Folder, GREEN, RED, count, plain};

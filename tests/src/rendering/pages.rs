@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use bevy::sprite_render::{TileData, TilemapChunk, TilemapChunkTileData};
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasDiagnosticsPlugin, ModAtlasSettings};
 use image::{Rgba, RgbaImage};
 
 use super::art::{BLUE, Folder, GREEN, RED, assert_same, count, figure, is_near, noise, plain};

@@ -5,7 +5,6 @@ use bevy::picking::hover::HoverMap;
 use bevy::picking::pointer::{Location, PointerId, PointerLocation};
 use bevy::prelude::*;
 use bevy::sprite::{SpritePickingMode, SpritePickingSettings};
-use bevy_modatlas::ModAtlasSettings;
 use bevy_modatlas::prelude::*;
 use image::{Rgba, RgbaImage};
 

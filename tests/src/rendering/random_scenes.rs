@@ -7,7 +7,6 @@ use bevy::prelude::*;
 use bevy::sprite::{Anchor, Text2dShadow};
 use bevy::sprite_render::AlphaMode2d;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasSettings, SpriteEffects};
 use fastrand::Rng;
 use image::RgbaImage;
 

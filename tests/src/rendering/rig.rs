@@ -19,7 +19,6 @@ use bevy::render::settings::{Backends, InstanceFlags, MemoryHints, WgpuLimits, W
 use bevy::render::{Render, RenderApp, RenderPlugin, RenderSystems};
 use bevy::winit::WinitPlugin;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasDiagnosticsPlugin, ModAtlasSettings};
 use image::RgbaImage;
 
 use super::art::{BACKGROUND, Folder};

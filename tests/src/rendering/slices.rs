@@ -7,10 +7,8 @@ use bevy::log::{Level, tracing, tracing_subscriber};
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasSettings, SpriteEffects};
 use image::imageops::{FilterType, resize};
 use image::{Rgba, RgbaImage};
-use modatlas::Quality;
 
 use super::art::{Folder, GREEN, RED, assert_same, count, figure, noise, plain};
 use super::rig::{Rig, Setup, at};

@@ -1,7 +1,6 @@
 //! A team's colour, given as it is drawn, looks as the edit `TeamColor` does.
 
 use bevy::prelude::*;
-use bevy_modatlas::SpriteEffects;
 use bevy_modatlas::prelude::*;
 use image::{Rgba, RgbaImage};
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
-use modatlas::internal::Rebuild;
-use modatlas::{BuildError, LoadedSprite, normalize};
+use modatlas::BuildError;
+use modatlas::internal::{LoadedSprite, Rebuild, normalize};
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
 use crate::atlas::handles::{SpriteHandles, Texture, rect_of};

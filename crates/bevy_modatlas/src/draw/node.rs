@@ -6,7 +6,7 @@ use bevy::image::TRANSPARENT_IMAGE_HANDLE;
 use bevy::prelude::*;
 use bevy::ui::widget::{ImageMeasure, ImageNodeSize, update_image_content_size_system};
 use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
-use modatlas::WHITE;
+use modatlas::internal::WHITE;
 
 use super::clock::Clock;
 #[cfg(feature = "render")]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bevy::prelude::*;
-use modatlas::WHITE;
+use modatlas::internal::WHITE;
 
 use super::clock::Clock;
 use super::events::Outbox;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy::ecs::system::SystemParam;
 use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
-use modatlas::{WHITE, normalize};
+use modatlas::internal::{WHITE, normalize};
 
 use super::clip::{Clip, Cue, IDLE, gives_way_to_idle};
 use super::events::{Outbox, PendingEvents};

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
-use modatlas::WHITE;
+use modatlas::internal::WHITE;
 
 use super::animate::{animate, follow};
 #[cfg(feature = "render")]

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
-use modatlas::internal::pause;
-use modatlas::{nearest, normalize, printable};
+use modatlas::internal::{nearest, normalize, pause};
+use modatlas::printable;
 
 use crate::atlas::ModAtlasInner;
 use crate::atlas::handles::SpriteHandles;

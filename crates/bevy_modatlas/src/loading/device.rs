@@ -47,7 +47,7 @@ pub(super) fn build_options(world: &World, default_filter: Filter) -> BuildOptio
     let settings = world.resource::<ModAtlasSettings>();
     let mut options = BuildOptions::default();
     (options.page_size, options.trim) = (settings.page_size, settings.trim);
-    options.cache = settings.cache.clone().filter(|_| !IS_BROWSER);
+    options.cache = if IS_BROWSER { None } else { settings.cache() };
     options.filter = settings.filter.unwrap_or(default_filter);
     #[cfg(feature = "render")]
     if let Some(limits) = world.get_resource::<bevy::render::renderer::RenderDevice>().map(|device| device.limits()) {

@@ -1,12 +1,13 @@
 //! What a fold-in must not change. It only saves draw calls, so it is given up at any doubt.
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use bevy::platform::collections::HashSet;
 use modatlas::{Problem, ProblemCode, Stack};
 
 use crate::atlas::ModAtlas;
-use crate::mods::stamp::has_changed_since;
+use crate::platform;
 use crate::status::{AtlasFailed, Halt};
 
 /// The atlas on screen, and what it was made from.
@@ -41,4 +42,16 @@ impl FoldInGuard {
 
 fn subject(problem: &Problem) -> (ProblemCode, [Option<&str>; 3]) {
     (problem.code, [&problem.mod_id, &problem.file, &problem.sprite].map(Option::as_deref))
+}
+
+/// Whether a file that the layers list has been written to, replaced or deleted. It belongs off the main thread.
+fn has_changed_since(stack: &Stack, start: SystemTime) -> bool {
+    // A time in the future comes from another machine's clock.
+    let since = start..=platform::wall_time().unwrap_or(start);
+    let is_untouched =
+        |path: &Path| path.metadata().is_ok_and(|file| platform::times_of(&file).all(|time| !since.contains(&time)));
+    let mut paths: Vec<_> = stack.every_file_below("").filter_map(|file| file.disk_path()).collect();
+    // A zip's entries are all one file.
+    paths.dedup();
+    !paths.iter().all(|path| is_untouched(path))
 }

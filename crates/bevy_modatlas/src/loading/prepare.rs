@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bevy::asset::AssetHandleProvider;
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
-use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt, Renames, pause, pause_before_pass};
-use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary, WHITE};
+use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt, Renames, WHITE, pause, pause_before_pass};
+use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary};
 
 use super::device::RoomProbe;
 use super::triggers::Remains;

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use modatlas::{BASE, Game, ModInfo, ModState, PartInfo, Problem, ProblemCode, Severity};
+use modatlas::{BASE, Game, ModInfo, ModState, Origin, PartInfo, Problem, ProblemCode, Requirement, Severity};
 
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Question, Rows};
@@ -66,8 +66,8 @@ fn buttons(info: &ModInfo, rows: Rows, state: &MenuState, menu: &ModMenu, game: 
 
 /// How this mod can be got rid of, if at all.
 pub(super) fn removal(info: &ModInfo, rows: Rows, menu: &ModMenu, game: &Game) -> Option<Question> {
-    let has_unused = rows.other_copies.iter().any(|copy| copy.id == info.id && copy.is_managed);
-    if info.is_managed || has_unused || info.rolled_back_from.is_some() {
+    let has_unused = rows.other_copies.iter().any(|copy| copy.id == info.id && is_installed(copy));
+    if is_installed(info) || has_unused || info.rolled_back_from.is_some() {
         return Some(Question::Remove);
     }
     // Any other folder is the game's own, or a store's.
@@ -75,12 +75,17 @@ pub(super) fn removal(info: &ModInfo, rows: Rows, menu: &ModMenu, game: &Game) -
     menu.deletes_hand_placed.then(|| Question::Delete(at_home.to_owned()))
 }
 
-/// Nothing on a disk tells whether a mod came with the game or was placed by hand, so this gives only its place.
+fn is_installed(copy: &ModInfo) -> bool {
+    copy.origin == Origin::Installed
+}
+
+/// How a copy came to be there, to follow its name in a sentence.
 pub(super) fn origin(copy: &ModInfo) -> String {
-    match copy.source.path() {
-        _ if copy.is_managed => "is installed".to_owned(),
-        Some(path) => format!("lies at {}", path.display()),
-        None => "comes with the game".to_owned(),
+    match (copy.origin, copy.source.path()) {
+        (Origin::Installed, _) => "is installed".to_owned(),
+        (Origin::Shipped, _) | (_, None) => "comes with the game".to_owned(),
+        (Origin::PlacedByHand, Some(path)) => format!("was placed by hand at {}", path.display()),
+        (_, Some(path)) => format!("lies at {}", path.display()),
     }
 }
 
@@ -196,10 +201,12 @@ impl Content<'_> {
         let mut options = info.parts.iter().filter_map(|part| option(part, rows)).peekable();
         lines.extend(options.peek().map(|_| Line::Heading("Options")));
         lines.extend(options);
-        let other = |id: &str, words: &str, should_load: bool| {
+        // A mod that it conflicts with has no `requirement`.
+        let other = |id: &str, requirement: Option<&Requirement>| {
+            let words = requirement.map(|versions| format!(", {versions}")).unwrap_or_default();
             let (name, state) = match rows.get(id) {
                 _ if id == BASE => return (format!("The game{words}"), Tone::Plain),
-                Some(other) if should_load && !info.accepts(other) => {
+                Some(other) if requirement.is_some_and(|versions| !versions.accepts(&other.version)) => {
                     return (format!("{}{words}: {} is installed", other.name, other.version), Tone::Bad);
                 }
                 Some(other) => (&*other.name, Some(&other.state)),
@@ -211,11 +218,11 @@ impl Content<'_> {
                 Some(ModState::Disabled) => "off",
                 Some(_) => "left out",
             };
-            let is_fine = (state == Some(&ModState::Loaded)) == should_load;
+            let is_fine = (state == Some(&ModState::Loaded)) == requirement.is_some();
             (format!("{name}{words}: {said}"), if is_fine { Tone::Plain } else { Tone::Bad })
         };
-        section(lines, "Requires", info.requires.iter().map(|(id, version)| other(id, &format!(", {version}"), true)));
-        section(lines, "Conflicts with", info.conflicts.iter().map(|id| other(id, "", false)));
+        section(lines, "Requires", info.requires.iter().map(|(id, versions)| other(id, Some(versions))));
+        section(lines, "Conflicts with", info.conflicts.iter().map(|id| other(id, None)));
         let only = self.mods.stack().and_then(|stack| stack.load_order().only(&info.id)).unwrap_or_default();
         section(lines, "Only these sprites are taken", only.iter().map(|glob| (glob.clone(), Tone::Plain)));
         let copies = rows.other_copies.iter().filter(|copy| copy.id == info.id);
@@ -270,13 +277,13 @@ pub(super) fn suspects(mods: &Mods) -> Vec<&ModInfo> {
 
 fn ask_about_removal(info: &ModInfo, rows: Rows) -> String {
     let other_copies = || rows.other_copies.iter().filter(|copy| copy.id == info.id);
-    if let Some(unused) = other_copies().find(|copy| copy.is_managed && !info.is_managed) {
+    if let Some(unused) = other_copies().find(|copy| is_installed(copy) && !is_installed(info)) {
         return format!("Remove the installed copy, {}, which is not used?", unused.version);
     }
-    if !info.is_managed && info.rolled_back_from.is_some() {
+    if !is_installed(info) && info.rolled_back_from.is_some() {
         return "Remove the installed copy that was rolled back, which is not used?".to_owned();
     }
-    let is_last = other_copies().all(|copy| copy.is_managed);
+    let is_last = other_copies().all(is_installed);
     let needs_it =
         |other: &&ModInfo| is_last && other.state == ModState::Loaded && other.requires.contains_key(&info.id);
     let dependents: Vec<_> = rows.mods.iter().filter(needs_it).collect();

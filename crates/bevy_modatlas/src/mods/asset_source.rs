@@ -13,8 +13,8 @@ use bevy::asset::io::{
 };
 use bevy::prelude::*;
 use bevy::tasks::futures_lite::{AsyncRead, StreamExt, stream};
-use modatlas::internal::BUNDLE_FOLDER;
-use modatlas::{Globs, LayerFile, ProblemCode, Stack, normalize};
+use modatlas::internal::{BUNDLE_FOLDER, Globs, normalize};
+use modatlas::{LayerFile, ProblemCode, Stack};
 
 use super::reloads::Reloads;
 use super::served::{LoadToken, Served};

@@ -8,7 +8,8 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{IoTaskPool, Task};
-use modatlas::{Stack, normalize};
+use modatlas::Stack;
+use modatlas::internal::normalize;
 
 use super::folders::load_again;
 use super::served::{Served, Stale};

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::time::SystemTime;
 
 use bevy::asset::AssetPath;
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use modatlas::{Problem, Stack};
 
-use super::stamp::Stamp;
 use crate::platform::lock;
 
 /// Clones share one state.
@@ -41,7 +41,24 @@ struct FileCopy {
     mod_id: String,
     /// Tells apart the copies in the parts of one zip.
     path: String,
-    on_disk: Option<(PathBuf, Stamp)>,
+    on_disk: Option<DiskFile>,
+}
+
+/// Differs once the file has been written to, replaced or deleted.
+#[derive(PartialEq)]
+struct DiskFile {
+    path: PathBuf,
+    length: Option<u64>,
+    written: Option<SystemTime>,
+    /// A file that is unpacked in another's place may have its length and its time of writing.
+    created: Option<SystemTime>,
+}
+
+impl DiskFile {
+    fn at(path: PathBuf) -> Self {
+        let Ok(file) = path.metadata() else { return Self { path, length: None, written: None, created: None } };
+        Self { path, length: Some(file.len()), written: file.modified().ok(), created: file.created().ok() }
+    }
 }
 
 /// Held for as long as an asset is being loaded.
@@ -55,13 +72,12 @@ pub(super) struct Stale {
 }
 
 fn copies(stack: &Stack, path: &Path) -> Arc<[FileCopy]> {
-    let stamped = |path: PathBuf| (path.clone(), Stamp::of_file(&path));
     let files = stack.every_file(&path.to_string_lossy());
     files
         .map(|file| FileCopy {
             mod_id: file.mod_id().to_owned(),
             path: file.wrapped_path(),
-            on_disk: file.disk_path().map(stamped),
+            on_disk: file.disk_path().map(DiskFile::at),
         })
         .collect()
 }
@@ -111,8 +127,8 @@ impl Served {
         };
         drop(state);
         let changed: Option<HashSet<_>> = changed.map(|paths| paths.iter().map(PathBuf::as_path).collect());
-        let has_changed = |(file, _): &(PathBuf, Stamp)| {
-            changed.as_ref().is_none_or(|changed| file.ancestors().any(|path| changed.contains(path)))
+        let has_changed = |file: &DiskFile| {
+            changed.as_ref().is_none_or(|changed| file.path.ancestors().any(|path| changed.contains(path)))
         };
         let mut stale = Stale::default();
         for (asset, Read { copies: before, .. }) in read {

@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 
 use bevy::asset::io::file::FileAssetReader;
 use bevy::prelude::*;
+use modatlas::Game;
 use modatlas::internal::{GAME_ID_FILE, block_on, create_game_id, game_id};
-use modatlas::{Cache, Game};
 
 use super::homes::home_in;
 
-pub(crate) fn default_cache() -> Option<Cache> {
+pub(crate) fn default_cache() -> Option<PathBuf> {
     #[cfg(target_os = "android")]
     if let Some(app) = super::android::folders() {
-        return Some(Cache::new(app.cache.join("modatlas")));
+        return Some(app.cache.join("modatlas"));
     }
     let directory = directories::BaseDirs::new()?.cache_dir().join("modatlas");
-    Some(Cache::new(directory.join(std::env::current_exe().ok()?.file_stem()?)))
+    Some(directory.join(std::env::current_exe().ok()?.file_stem()?))
 }
 
 /// The game that was `given`, or else the usual one, after the game's `changes`.
@@ -29,15 +29,15 @@ pub(crate) fn locate(given: Option<Game>, file_path: &str, _: &AssetServer, chan
 }
 
 /// Names the usual `cache` after the game's id, if it has one, so that an executable's new name leaves none behind.
-pub(crate) fn name_cache(cache: &mut Option<Cache>, game: &Game) {
+pub(crate) fn name_cache(cache: &mut Option<PathBuf>, game: &Game) {
     if *cache == default_cache()
         && let Some(cache) = cache
         && game.base.path().is_some()
         && let Some(id) = id_of(game)
     {
-        let named = cache.directory.with_file_name(id);
-        _ = fs::rename(&cache.directory, &named);
-        cache.directory = named;
+        let named = cache.with_file_name(id);
+        _ = fs::rename(&*cache, &named);
+        *cache = named;
     }
 }
 

@@ -1,6 +1,7 @@
 //! Which problems a check is about.
 
-use modatlas::{BASE, ModState, Problem, Severity, Stack, nearest, normalize};
+use modatlas::internal::{nearest, normalize};
+use modatlas::{BASE, ModState, Problem, Severity, Stack};
 
 use crate::error::Error;
 

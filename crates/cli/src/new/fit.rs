@@ -5,7 +5,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use modatlas::{BASE, Catalog, Game, Globs, Reservations, Source, Stack, normalize};
+use modatlas::internal::{Globs, normalize};
+use modatlas::{BASE, Catalog, Game, Reservations, Source, Stack};
 
 use super::starter::Starter;
 use crate::error::Error;

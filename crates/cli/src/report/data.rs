@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use modatlas::{Compression, Frame, Page, Problem, Step};
+use modatlas::internal::Step;
+use modatlas::{Compression, Frame, Page, Problem};
 use rayon::prelude::*;
 use serde::Serialize;
 

@@ -7,6 +7,7 @@ mod bundle;
 mod check;
 mod check_filters;
 mod destination;
+mod documented;
 mod list;
 mod mods;
 mod new;

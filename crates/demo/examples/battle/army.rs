@@ -4,7 +4,6 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{AtPoint, Clip, Facing, Follows, SpriteEffects};
 use serde::Deserialize;
 
 use crate::field::{Dice, FIELD, depth};

@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{Clip, Facing, FrameEvent, Points};
 
 use crate::army::{Goals, Tank};
 use crate::driving::turn;

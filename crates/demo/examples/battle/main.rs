@@ -14,7 +14,6 @@ mod view;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 
 fn main() {

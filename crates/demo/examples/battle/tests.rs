@@ -11,7 +11,6 @@ use bevy::render::render_resource::TextureFormat;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
-use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 
 use crate::army::{SQUADS, Selected, Tank};

@@ -6,7 +6,6 @@ use bevy::diagnostic::DiagnosticsStore;
 use bevy::input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll};
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
-use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 
 use crate::army::{MINIMAP, PLATE, Selected, Tank};

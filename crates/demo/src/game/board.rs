@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_modatlas::SpriteEffects;
 use bevy_modatlas::prelude::*;
 
 use super::depth::{FIGURES, FOOTING, MARKERS, PORTRAITS, TILES, placed};

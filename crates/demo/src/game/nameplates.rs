@@ -1,7 +1,6 @@
 //! Text baked into the atlas, so that a name and its plate cost one quad.
 
 use bevy::prelude::*;
-use bevy_modatlas::ReadableText;
 use bevy_modatlas::prelude::*;
 
 use super::rules::Rules;

@@ -113,7 +113,7 @@ impl Rules {
     }
 
     pub fn color_of(&self, team: &str) -> Color {
-        self.teams.get(team).map_or(Color::WHITE, |&Rgba([red, green, blue, _])| Color::srgb_u8(red, green, blue))
+        self.teams.get(team).map_or(Color::WHITE, |&color| Color::from(color).with_alpha(1.0))
     }
 }
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use bevy::prelude::*;
-use bevy_modatlas::SpriteEffects;
 use bevy_modatlas::prelude::*;
 
 use super::hex::Hex;

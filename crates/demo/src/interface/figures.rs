@@ -8,8 +8,8 @@ use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
 use bevy::render::render_phase::ViewSortedRenderPhases;
 use bevy::render::{Render, RenderApp, RenderSystems};
+use bevy_modatlas::ModAtlasDiagnosticsPlugin as Measured;
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasDiagnosticsPlugin as Measured, ModAtlasSettings};
 
 use crate::loose::Loose;
 use crate::widgets::{ACCENT, DIM, column, label, panel, row};

@@ -34,6 +34,7 @@ pub struct Page {
     /// texels, or with `compression`, of blocks.
     pub pixels: Vec<u8>,
     /// If the build asked for one, and it is no array.
+    #[doc(hidden)]
     pub alpha_mask: Option<AlphaMask>,
 }
 

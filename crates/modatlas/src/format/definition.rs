@@ -150,7 +150,7 @@ macro_rules! setters {
     ($($method:ident => $field:ident: $type:ty,)*) => {$(
         #[doc = concat!("Sets [`", stringify!($field), "`](Self#structfield.", stringify!($field), ").")]
         pub fn $method(self, $field: $type) -> Self {
-            Self { $field: Some($field), ..self }
+            Self { $field: Some($field.into()), ..self }
         }
     )*};
 }
@@ -177,8 +177,8 @@ impl Definition {
     }
 
     /// Starts from a shape.
-    pub fn shape(shape: Shape, color: Rgba) -> Self {
-        Self { shape: Some(shape), color: Some(color), ..Self::default() }
+    pub fn shape(shape: Shape, color: impl Into<Rgba>) -> Self {
+        Self { shape: Some(shape), color: Some(color.into()), ..Self::default() }
     }
 
     /// A clip of `length` frames for each facing, from the frame `start` on.
@@ -215,17 +215,12 @@ impl Definition {
         self
     }
 
-    /// Sets [`anchor_px`](Self::anchor_px).
-    pub fn with_anchor_px(self, place: impl Into<[f32; 2]>) -> Self {
-        Self { anchor_px: Some(place.into()), ..self }
-    }
-
     setters! {
         with_grow => grow: bool,
         with_optional => optional: bool,
         with_facings => facings: Facings,
         with_data => data: String,
-        with_canvas => canvas: [f32; 2],
+        with_canvas => canvas: impl Into<[f32; 2]>,
         with_grid => grid: Grid,
         with_strip => strip: Strip,
         with_team => team: Team,
@@ -233,13 +228,14 @@ impl Definition {
         with_duration_ms => duration_ms: f32,
         with_durations_ms => durations_ms: Vec<f32>,
         with_play => play: Play,
-        with_anchor => anchor: [f32; 2],
-        with_size => size: [f32; 2],
+        with_anchor => anchor: impl Into<[f32; 2]>,
+        with_anchor_px => anchor_px: impl Into<[f32; 2]>,
+        with_size => size: impl Into<[f32; 2]>,
         with_scale => scale: f32,
         with_nine_slice => nine_slice: NineSlice,
         with_trim => trim: bool,
         with_pack => pack: bool,
-        with_at => at: [f32; 2],
+        with_at => at: impl Into<[f32; 2]>,
         with_blend => blend: Blend,
     }
 

@@ -67,14 +67,20 @@ pub(crate) fn recency(version: &Version) -> (impl Ord + use<>, impl Ord + use<>)
     ((numbers, !is_early(&words)), runs)
 }
 
+/// The versions of another mod, or of the game, that a mod works with. It displays in English, as "1.2.0 or later".
 #[derive(Clone, Debug)]
-pub(crate) enum Requirement {
+#[non_exhaustive]
+pub enum Requirement {
+    /// Every version.
     Any,
+    /// This one, and each later one.
     AtLeast(Version),
+    /// A range, such as `>=1.2, <2`.
     Range(VersionReq),
 }
 
 impl Requirement {
+    /// Whether `version` will do.
     pub fn accepts(&self, version: &Version) -> bool {
         match self {
             Self::Any => true,

@@ -139,7 +139,7 @@ impl<'a> Round<'a> {
             self.depot.note_id(&zip, id, &self.lock).map_err(at(&path)).map_err(named)?;
         }
         new.rename(given_id.clone().unwrap_or_else(|| new.plain_id.clone()));
-        new.info.is_managed = true;
+        new.info.origin = Origin::Installed;
         self.namesakes.add(&new);
 
         let copies = replaced_id.as_ref().and_then(|id| self.copies.get(id)).cloned().unwrap_or_default();
@@ -231,7 +231,7 @@ impl<'a> Round<'a> {
             return Err(Refusal::Later(self.depot.clone()));
         }
         let copies = copies.ok_or_else(|| InstallError::NotInstalled(id.to_owned()))?;
-        let paths = || copies.iter().filter(|copy| copy.is_managed).filter_map(|copy| copy.source.path());
+        let paths = || copies.iter().filter(|copy| copy.is_installed()).filter_map(|copy| copy.source.path());
         let mut depots = self.game.mod_directories.iter().rev().map(|directory| Depot::in_directory(directory));
         match depots.find(|depot| paths().any(|path| path.starts_with(&depot.folder))) {
             Some(holder) if holder != self.depot => Err(Refusal::Later(holder)),

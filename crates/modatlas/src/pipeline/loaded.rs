@@ -43,6 +43,7 @@ impl Catalog {
     /// it comes to. The game's mutations always run.
     ///
     /// What a texture budget reduces, or a floor on quality takes out of compression, is made again when it is resolved.
+    #[doc(hidden)]
     pub fn load(&self, reservations: Reservations, options: &BuildOptions) -> Result<Loaded, BuildError> {
         block_on(self.load_async(reservations, options))
     }

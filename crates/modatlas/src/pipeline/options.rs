@@ -20,6 +20,7 @@ pub struct BuildOptions {
     pub max_array_layers: u32,
     /// Adds a blank layer to an array of one, or of a multiple of six, which wgpu on GL would make a plain texture or a
     /// cube map. Default: `false`.
+    #[doc(hidden)]
     pub pad_arrays: bool,
     /// The longest side of a page, in groups that don't say. Default: the device's.
     pub page_size: Option<u32>,
@@ -27,7 +28,8 @@ pub struct BuildOptions {
     pub trim: bool,
     /// For groups that don't say.
     pub filter: Filter,
-    /// Gives each page an [`AlphaMask`](crate::AlphaMask) of the texels whose alpha is above this.
+    /// Gives each page an `AlphaMask` of the texels whose alpha is above this.
+    #[doc(hidden)]
     pub alpha_mask: Option<u8>,
     /// The most bytes that the pages may take. Sprites lose pixels until they fit. Default: no limit.
     pub texture_budget: Option<u64>,
@@ -42,6 +44,7 @@ pub struct BuildOptions {
     /// [`cache_write`](crate::Atlas::cache_write). Default: nowhere.
     pub cache: Option<Cache>,
     /// For tools: the game's code isn't running, so its `from_code` names are taken on trust.
+    #[doc(hidden)]
     pub trust_from_code: bool,
     /// How many threads this build uses. Default: the game's [`threads`](crate::Game::threads).
     pub threads: Option<NonZeroUsize>,

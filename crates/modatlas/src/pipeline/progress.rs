@@ -65,6 +65,7 @@ impl Progress {
     }
 
     /// The wall-clock time that `stage` has taken.
+    #[doc(hidden)]
     pub fn time_in(&self, stage: Stage) -> Duration {
         Duration::from_nanos(self.0.nanoseconds[stage as usize].load(Relaxed))
     }

@@ -101,7 +101,8 @@ impl Reservations {
     }
 
     /// Promises a frame of a logical `size`, whose pixels come after loading, through
-    /// [`Loaded::supply`](crate::Loaded::supply). It is never a source for another sprite.
+    /// `Loaded::supply`. It is never a source for another sprite.
+    #[doc(hidden)]
     pub fn promise(&mut self, name: &str, size: [f32; 2], scale: f32) -> &mut Self {
         self.insert(name, Reservation::Promised { size, scale })
     }
@@ -114,11 +115,13 @@ impl Reservations {
     }
 
     /// Takes back what was added under `name`, and says whether there was anything.
+    #[doc(hidden)]
     pub fn remove(&mut self, name: &str) -> bool {
         self.explicit.remove(&*normalize(name)).is_some()
     }
 
     /// Adds all that was added to `other` by name. Its selection is ignored.
+    #[doc(hidden)]
     pub fn extend(&mut self, other: &Self) {
         self.explicit.extend(other.explicit.clone());
     }

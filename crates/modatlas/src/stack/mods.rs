@@ -53,22 +53,19 @@ pub struct ModInfo {
     pub source: Source,
     /// Whether it loads.
     pub state: ModState,
-    /// The ids that must load, `base` among them, each with words for its version, such as "1.2.0 or later".
-    pub requires: BTreeMap<String, String>,
+    /// The ids that must load, `base` among them, each with the versions that will do.
+    pub requires: BTreeMap<String, Requirement>,
     /// The ids that it can't load together with.
     pub conflicts: Vec<String>,
     /// In the manifest's order.
     pub parts: Vec<PartInfo>,
     /// How it came there.
     pub origin: Origin,
-    /// Whether an [`Installer`](crate::Installer) put it there, and so can remove it.
-    pub is_managed: bool,
-    /// Whether it is that, and has replaced a copy that the installer keeps.
+    /// Whether it was installed, and has replaced a copy that the installer keeps.
     pub can_roll_back: bool,
     /// The newer zip that the player has rolled back from. [Installing](crate::Installer::install) it undoes that.
     pub rolled_back_from: Option<Source>,
     icon_file: Option<Arc<Icon>>,
-    requirements: BTreeMap<String, Requirement>,
     /// Of all the mods that it was listed with.
     ids: Option<Arc<Ids>>,
 }
@@ -84,16 +81,14 @@ impl ModInfo {
         self.icon_file.as_deref().map(Icon::key)
     }
 
-    /// Whether the version of `other` will do, if this mod requires it.
-    pub fn accepts(&self, other: &Self) -> bool {
-        self.requirements.get(&other.id).is_none_or(|requirement| requirement.accepts(&other.version))
+    pub(crate) fn is_installed(&self) -> bool {
+        self.origin == Origin::Installed
     }
 
     /// Once the manifest names other mods by their ids.
     pub(super) fn adopt_rules(&mut self, manifest: &Manifest, ids: &Arc<Ids>) {
         self.ids = Some(ids.clone());
-        self.requires = manifest.requires.iter().map(|(id, wanted)| (id.clone(), wanted.to_string())).collect();
-        self.requirements.clone_from(&manifest.requires);
+        self.requires.clone_from(&manifest.requires);
         self.conflicts.clone_from(&manifest.conflicts);
         let info = |part: &Part| PartInfo {
             folder: part.folder.clone(),

@@ -1,6 +1,7 @@
 //! How the layers' images and definitions combine.
 
-use modatlas::{BuildOptions, Catalog, Reservations, StepKind, StepStatus};
+use modatlas::internal::{StepKind, StepStatus};
+use modatlas::{BuildOptions, Catalog, Reservations};
 
 use crate::support::*;
 

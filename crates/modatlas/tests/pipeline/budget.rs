@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use modatlas::{
-    Atlas, BuildError, Cache, Compression, Frame, Pixmap, ProblemCode, Progress, Quality, Request, Sprite, Stage,
-};
+use modatlas::internal::Stage;
+use modatlas::{Atlas, BuildError, Cache, Compression, Frame, Pixmap, ProblemCode, Progress, Quality, Request, Sprite};
 
 use crate::aseprite::{flip_book, tags};
 use crate::support::*;

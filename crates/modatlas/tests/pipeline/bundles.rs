@@ -5,8 +5,8 @@ use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use modatlas::internal::write_bundle;
-use modatlas::{Catalog, Game, Globs, Installer, LoadOrder, ModRecord, ModState, ProblemCode, Source, Stack};
+use modatlas::internal::{Globs, write_bundle};
+use modatlas::{Catalog, Game, Installer, LoadOrder, ModRecord, ModState, ProblemCode, Source, Stack};
 
 use crate::support::*;
 

@@ -7,9 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, SystemTime};
 
 use image::ImageFormat;
-use modatlas::{
-    Atlas, BuildOptions, Cache, Edit, Filter, Game, Loaded, Progress, Quality, Request, Reservations, Stage,
-};
+use modatlas::internal::{Loaded, Stage};
+use modatlas::{Atlas, BuildOptions, Cache, Edit, Filter, Game, Progress, Quality, Request, Reservations};
 
 use crate::aseprite::flip_book;
 use crate::support::*;

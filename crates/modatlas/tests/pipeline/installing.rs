@@ -121,9 +121,9 @@ fn what_the_player_placed_is_deleted_only_on_request() {
     assert!(!installer.install(release("m-1.0.zip", BLUE)).unwrap().is_overshadowed);
     assert_eq!(shown(&fixture), Some(BLUE));
     let by_hand = installer.roll_back("m").unwrap().after.unwrap();
-    assert_eq!((shown(&fixture), by_hand.is_managed), (Some(RED), false));
+    assert_eq!((shown(&fixture), by_hand.origin), (Some(RED), Origin::Unknown));
 
-    assert!(!installer.remove("m").unwrap().after.unwrap().is_managed);
+    assert_eq!(installer.remove("m").unwrap().after.unwrap().origin, Origin::Unknown);
     assert!(installer.delete_hand_placed(&by_hand).unwrap().after.is_none());
     assert_eq!(fs::read_dir(fixture.path("mods")).unwrap().count(), 1);
 }

@@ -125,7 +125,7 @@ fn a_mod_tells_what_it_needs_and_shows_its_icon_though_it_is_left_out() {
     fixture.image("mods/m/art/logo.png", &solid(64, 32, RED)).write("mods/n/icon.png", "torn").manifest("o", "");
     let stack = fixture.stack();
     let [m, n, o] = stack.mods() else { panic!() };
-    assert_eq!((&*m.requires["lib"], m.conflicts.concat()), ("1.2.0 or later", "x".into()));
+    assert_eq!((&*m.requires["lib"].to_string(), m.conflicts.concat()), ("1.2.0 or later", "x".into()));
     assert_eq!(m.read_icon(16).unwrap().unwrap(), solid(16, 8, RED));
     assert_eq!(blamed(&n.read_icon(16).unwrap().unwrap_err()), ("n", "icon.png"));
     assert!(o.read_icon(16).is_none());

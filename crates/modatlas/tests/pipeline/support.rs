@@ -80,7 +80,7 @@ impl Fixture {
         modatlas::build(&self.game, &self.options, |_, reservations| reserve(reservations)).unwrap()
     }
 
-    pub fn load(&self, reserve: impl FnOnce(&mut Reservations)) -> modatlas::Loaded {
+    pub fn load(&self, reserve: impl FnOnce(&mut Reservations)) -> modatlas::internal::Loaded {
         let mut reservations = Reservations::new();
         reserve(&mut reservations);
         modatlas::Catalog::open(&self.game).unwrap().load(reservations, &self.options).unwrap()

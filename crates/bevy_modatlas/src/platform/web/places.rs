@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use bevy::prelude::*;
-use modatlas::{Cache, Game};
+use modatlas::Game;
 
 use super::download;
 
 /// The browser keeps the downloads, and decoded pixels would take far more of its storage.
-pub(crate) fn default_cache() -> Option<Cache> {
+pub(crate) fn default_cache() -> Option<PathBuf> {
     None
 }
 
-pub(crate) fn name_cache(_: &mut Option<Cache>, _: &Game) {}
+pub(crate) fn name_cache(_: &mut Option<PathBuf>, _: &Game) {}
 
 /// The game that was `given`, or else the usual one, after the game's `changes`.
 pub(crate) fn locate(

@@ -21,8 +21,8 @@ pub struct Grid {
 
 impl Grid {
     /// Frames of this size that fill the image.
-    pub fn new(frame: [f32; 2]) -> Self {
-        Self { frame, margin: 0.0, spacing: 0.0, count: None }
+    pub fn new(frame: impl Into<[f32; 2]>) -> Self {
+        Self { frame: frame.into(), margin: 0.0, spacing: 0.0, count: None }
     }
 
     /// Sets [`margin`](Self::margin) and [`spacing`](Self::spacing).

@@ -93,32 +93,48 @@ pub struct EditError(String);
 
 impl Edit {
     /// A [`Crop`](Self::Crop).
-    pub fn crop(at: [f32; 2], size: [f32; 2]) -> Self {
-        Self::Crop { at, size }
+    pub fn crop(at: impl Into<[f32; 2]>, size: impl Into<[f32; 2]>) -> Self {
+        Self::Crop { at: at.into(), size: size.into() }
     }
 
     /// A [`Resize`](Self::Resize).
-    pub fn resize(size: [f32; 2], filter: Option<Filter>) -> Self {
-        Self::Resize { size, filter }
+    pub fn resize(size: impl Into<[f32; 2]>, filter: Option<Filter>) -> Self {
+        Self::Resize { size: size.into(), filter }
+    }
+
+    /// A [`Tint`](Self::Tint).
+    pub fn tint(color: impl Into<Rgba>) -> Self {
+        Self::Tint(color.into())
+    }
+
+    /// A [`Colorize`](Self::Colorize).
+    pub fn colorize(color: impl Into<Rgba>) -> Self {
+        Self::Colorize(color.into())
+    }
+
+    /// A [`Remap`](Self::Remap) of the first colour of each pair to the second.
+    pub fn remap<C: Into<Rgba>>(pairs: impl IntoIterator<Item = (C, C)>) -> Self {
+        Self::Remap(pairs.into_iter().map(|(from, to)| (from.into(), to.into())).collect())
     }
 
     /// A [`TeamColor`](Self::TeamColor) of the part that a mask gives.
-    pub fn team_color_by_mask(color: Rgba, mask: impl Into<String>) -> Self {
-        Self::TeamColor { color, mask: Some(mask.into()), ramp: Vec::new() }
+    pub fn team_color_by_mask(color: impl Into<Rgba>, mask: impl Into<String>) -> Self {
+        Self::TeamColor { color: color.into(), mask: Some(mask.into()), ramp: Vec::new() }
     }
 
     /// A [`TeamColor`](Self::TeamColor) of the part that has the ramp's colours.
-    pub fn team_color_by_ramp(color: Rgba, ramp: impl IntoIterator<Item = Rgba>) -> Self {
-        Self::TeamColor { color, mask: None, ramp: ramp.into_iter().collect() }
+    pub fn team_color_by_ramp(color: impl Into<Rgba>, ramp: impl IntoIterator<Item = impl Into<Rgba>>) -> Self {
+        Self::TeamColor { color: color.into(), mask: None, ramp: ramp.into_iter().map(Into::into).collect() }
     }
 
     /// An [`Outline`](Self::Outline).
-    pub fn outline(color: Rgba, width: f32) -> Self {
-        Self::Outline { color, width }
+    pub fn outline(color: impl Into<Rgba>, width: f32) -> Self {
+        Self::Outline { color: color.into(), width }
     }
 
     /// Applies it from a mutation, to a frame with `scale` pixels for each unit of its numbers.
     /// An edit that names a mask needs the catalog: give it to [`Request::edit`](crate::Request::edit).
+    #[doc(hidden)]
     pub fn apply(&self, frame: &mut Pixmap, scale: f32) -> Result<(), EditError> {
         self.validate().and_then(|()| Range::Positive.check("scale", [scale])).map_err(EditError)?;
         if frame.pixels().is_empty() {

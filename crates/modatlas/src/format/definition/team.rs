@@ -27,8 +27,8 @@ impl Team {
     }
 
     /// The part that has these colours.
-    pub fn ramp(colors: impl IntoIterator<Item = Rgba>) -> Self {
-        Self { mask: None, ramp: colors.into_iter().collect() }
+    pub fn ramp(colors: impl IntoIterator<Item = impl Into<Rgba>>) -> Self {
+        Self { mask: None, ramp: colors.into_iter().map(Into::into).collect() }
     }
 
     pub(super) fn validate(&self) -> Result<(), String> {

@@ -30,7 +30,7 @@ pub(super) fn pick_copies(
             (
                 copy.directory.is_none(),
                 copy.is_loaded(),
-                (release, uploaded, words, copy.info.is_managed),
+                (release, uploaded, words, copy.info.is_installed()),
                 copy.directory,
                 is_folder,
                 age(copy),

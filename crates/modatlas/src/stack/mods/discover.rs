@@ -79,7 +79,7 @@ pub(crate) async fn discover(
     for Found { info, given_id, is_undone, .. } in &mut found {
         if let Some(entry) = info.source.path().and_then(|path| managed.get(path)) {
             (*given_id, info.can_roll_back, *is_undone) = entry.clone();
-            (info.is_managed, info.origin) = (true, Origin::Installed);
+            info.origin = Origin::Installed;
         } else {
             info.origin = origin_of(&info.source, game);
         }

@@ -61,11 +61,9 @@ pub(crate) async fn open(source: Source, directory: Option<usize>, game: &Game, 
         conflicts: Vec::new(),
         parts: Vec::new(),
         origin: Origin::Unknown,
-        is_managed: false,
         can_roll_back: false,
         rolled_back_from: None,
         icon_file: None,
-        requirements: <_>::default(),
         ids: <_>::default(),
     };
     let image_folders = layout.image_folders.clone();

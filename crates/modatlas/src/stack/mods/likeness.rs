@@ -73,7 +73,7 @@ impl Likeness {
         Self {
             states_id: manifest.id.is_some(),
             is_single: copy.directory.is_none(),
-            is_at_stake: copy.info.is_managed && copy.is_loaded(),
+            is_at_stake: copy.info.is_installed() && copy.is_loaded(),
             has_anyones_name: manifest.id.is_none() && is_anyones_name(&naming.id),
             is_numbered_as_release: naming.has_dotted_version(),
             site_number: naming.site_number,

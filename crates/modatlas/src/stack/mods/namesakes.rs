@@ -58,7 +58,7 @@ fn sort_into_mods(mut copies: Vec<&mut Found>) -> Vec<Vec<&mut Found>> {
         return vec![copies];
     }
     copies.sort_by_key(|copy| {
-        let copy_number = if copy.info.is_managed { None } else { copy.naming.as_ref().map(|naming| naming.copy) };
+        let copy_number = if copy.info.is_installed() { None } else { copy.naming.as_ref().map(|naming| naming.copy) };
         (copy.fixed_id().is_none(), copy.files.is_none(), copy.directory.is_none(), copy_number)
     });
     let mut mods: Vec<Vec<&mut Found>> = Vec::new();

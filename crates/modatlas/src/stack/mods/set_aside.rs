@@ -20,7 +20,8 @@ pub(super) fn drop_set_aside(found: &mut Vec<Found>, problems: &mut Vec<Problem>
         by_id.entry(&copy.plain_id).or_default().push(copy);
     }
     let word_of = |copy: &Found| {
-        let is_in_mods_folder = copy.directory.is_some() && copy.info.source.path().is_some() && !copy.info.is_managed;
+        let is_in_mods_folder =
+            copy.directory.is_some() && copy.info.source.path().is_some() && !copy.info.is_installed();
         if !is_in_mods_folder {
             return None;
         }

@@ -5,7 +5,6 @@ mod timing;
 
 use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
-use bevy_modatlas::ModAtlasDiagnosticsPlugin;
 use bevy_modatlas::prelude::*;
 use js_sys::{JSON, Reflect};
 use serde_json::{Value, json};

@@ -2,9 +2,7 @@
 
 use bevy::prelude::*;
 use bevy::sprite_render::{TileData, TilemapChunk, TilemapChunkTileData};
-use bevy_modatlas::modatlas::{ModRecord, Source};
 use bevy_modatlas::prelude::*;
-use bevy_modatlas::{ModAtlasSettings, SpriteEffects};
 use js_sys::{Array, JSON, Reflect};
 use serde::Deserialize;
 use serde_json::{Value, json};

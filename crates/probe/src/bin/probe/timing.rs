@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use bevy::render::{Render, RenderApp, RenderSystems};
-use bevy_modatlas::ModAtlasSystems;
 use bevy_modatlas::prelude::*;
 use serde::Serialize;
 

@@ -1,12 +1,13 @@
 //! What the stored files mean.
 
-use std::io::Cursor;
+use modatlas::{Atlas, BuildOptions, Filter, Game, ModState, Output, Play, ProblemCode, Source, Stack};
 
-use modatlas::{Atlas, Game, Play, Source};
+use super::stored_game;
+use crate::headless::harness::{BLUE, GREEN, RED, Texel, WHITE, png_of};
 
-use super::{BLUE, GREEN, RED, WHITE, YELLOW, build, game_folder, pixel};
+const YELLOW: Texel = [255, 255, 0, 255];
 
-/// A file that the pipeline's own tests keep, and that is frozen too.
+/// A file that the pipeline's own tests keep.
 macro_rules! sample {
     ($path:literal) => {
         include_bytes!(concat!("../../../crates/modatlas/tests/definitions/fixtures/", $path)).to_vec()
@@ -19,10 +20,7 @@ fn place(x: u32, y: u32) -> [u8; 4] {
 }
 
 fn png(width: u32, height: u32) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    let image = image::RgbaImage::from_fn(width, height, |x, y| image::Rgba(place(x, y)));
-    image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
-    bytes.into_inner()
+    png_of(width, height, place)
 }
 
 /// The stored game, and a mod with every field of a definition and every kind of sheet.
@@ -44,16 +42,56 @@ fn whole_game() -> Atlas {
         let parts = [(file, sheet), ("page.png", png(16, 16)), ("second.png", png(2, 2))];
         files.extend(parts.map(|(file, bytes)| (format!("images/{folder}/{file}"), bytes)));
     }
-    let folder = game_folder();
+    let folder = stored_game();
     // The definitions ask for `base:sheet`.
-    std::fs::write(folder.path().join("assets/art/sheet.png"), png(8, 4)).unwrap();
-    build(&Game::at(folder.path()).with_mod(Source::files("samples", files)), |_| {})
+    folder.write("assets/art/sheet.png", png(8, 4));
+    let game = Game::at(folder.path("")).with_mod(Source::files("samples", files));
+    let atlas = modatlas::build(&game, &BuildOptions::default(), |_, _| {}).unwrap();
+    // A later release may have more to say about the game, but must read and load all of it.
+    for problem in &atlas.problems {
+        assert!(!problem.is_error() && problem.code != ProblemCode::UnknownField, "{problem}");
+    }
+    atlas
+}
+
+#[test]
+fn the_manifests_and_the_load_order_keep_their_meaning() {
+    let folder = stored_game();
+    let stack = Stack::open(&Game::at(folder.path(""))).unwrap();
+    let find = |id: &str| stack.mods().iter().find(|info| info.id == id).unwrap();
+    let dragons = find("dragons");
+    assert_eq!([&dragons.name, &dragons.description], ["Here Be Dragons", "Adds a dragon."]);
+    assert_eq!(dragons.authors, ["Example Author"]);
+    assert_eq!(dragons.icon.as_deref(), Some("preview.png"));
+    assert_eq!([dragons, find("balance")].map(|info| info.version.to_string()), ["1.2.0", "2.0.0"]);
+    assert_eq!(find("night").state, ModState::Disabled);
+    assert_eq!(stack.load_order().order(), ["balance", "winter"]);
+
+    let owners: Vec<_> = stack.every_file("Rules/Units.txt").map(|file| file.mod_id().to_owned()).collect();
+    assert_eq!(owners, ["base", "winter", "dragons"]);
+    assert_eq!(stack.file("rules/units.txt").unwrap().read_text().unwrap(), "dragon\n");
+    assert_eq!(stack.list("rules"), ["rules/prices.txt", "rules/units.txt"]);
+}
+
+#[test]
+fn each_group_keeps_its_kind_of_page() {
+    let atlas = whole_game();
+    for (name, expected) in [
+        ("units/knight", ("default", Output::Atlas, Filter::Linear, 1, 1)),
+        ("portraits/knight", ("portraits", Output::Atlas, Filter::Linear, 1, 2)),
+        ("tiles/grass", ("tiles", Output::Atlas, Filter::Nearest, 1, 1)),
+        ("map/road", ("map", Output::Array, Filter::Linear, 2, 1)),
+        ("ui/cursors/hand", ("cursors", Output::Image, Filter::Linear, 1, 1)),
+    ] {
+        let page = &atlas.pages[atlas.get(name).unwrap().frames[0].page as usize];
+        assert_eq!((&*page.group, page.output, page.filter, page.layers, page.mip_levels), expected, "{name}");
+    }
 }
 
 #[test]
 fn each_sprite_keeps_its_mod_size_and_frames() {
     let atlas = whole_game();
-    is!(Vec<String>, atlas.mods, ["winter", "dragons", "balance", "samples"]);
+    assert_eq!(atlas.mods, ["winter", "dragons", "balance", "samples"]);
     for (name, mod_id, size, frames) in [
         ("units/knight", "base", [4.0, 4.0], 2),
         ("units/falling", "base", [4.0, 4.0], 2),
@@ -110,7 +148,7 @@ fn each_sprite_keeps_its_timing_and_anchor() {
 #[test]
 fn each_sprite_keeps_its_pixels() {
     let atlas = whole_game();
-    for (name, frame, at, color) in [
+    for (name, frame, [x, y], color) in [
         ("units/knight", 0, [0, 0], RED),
         ("units/knight", 1, [3, 3], GREEN),
         ("units/archer", 0, [3, 3], WHITE),
@@ -129,6 +167,7 @@ fn each_sprite_keeps_its_pixels() {
         ("gdx_old/turned", 0, [1, 3], place(8, 2)),
         ("gdx_new/walk", 2, [0, 0], place(8, 8)),
     ] {
-        assert_eq!(pixel(&atlas, name, frame, at), color, "{name}");
+        let image = atlas.frame_image(&atlas.get(name).expect(name).frames[frame]);
+        assert_eq!(image.get(x, y), color, "{name}");
     }
 }

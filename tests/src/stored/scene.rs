@@ -7,13 +7,13 @@ use bevy::prelude::*;
 use bevy::reflect::TypeRegistry;
 use bevy::reflect::serde::TypedReflectDeserializer;
 use bevy::sprite::Anchor;
-use bevy_modatlas::{AtlasNode, AtlasSprite, BakeCamera, Fill, ModAtlasSettings, Playback};
+use bevy_modatlas::prelude::*;
 use ron::value::RawValue;
 use serde::Deserialize;
 use serde::de::DeserializeSeed;
 
-use super::app::{app, drawn, settle};
-use super::{GREEN, WHITE, game_folder};
+use super::stored_game;
+use crate::headless::harness::*;
 
 #[derive(Deserialize)]
 struct StoredScene {
@@ -33,17 +33,17 @@ fn read(registry: &TypeRegistry, path: &str, value: &RawValue) -> Box<dyn Partia
 
 #[test]
 fn the_stored_scene_loads_and_draws() {
-    let folder = game_folder();
-    let mut app = app(folder.path());
+    let folder = stored_game();
+    let mut app = app(folder.plugin());
     let scene: StoredScene = ron::from_str(include_str!("../../released/scene.ron")).unwrap();
     let registry = app.world().resource::<AppTypeRegistry>().read();
     let (path, value) = scene.resources.first_key_value().unwrap();
     let settings = ModAtlasSettings::from_reflect(&*read(&registry, path, value)).unwrap();
     drop(registry);
-    is!((Option<u32>, usize), (settings.page_size, settings.upload_bytes_per_frame), (Some(512), 4096));
-    let switches: [bool; 4] = [settings.trim, settings.keep_cpu_copy, settings.fail_on_error, settings.hot_reload];
-    assert_eq!(switches, [false, true, true, false]);
-    let times: [Duration; 3] = [settings.debounce, settings.fold_in_after, settings.bake_timeout];
+    assert_eq!((settings.page_size, settings.upload_bytes_per_frame), (Some(512), 4096));
+    assert_eq!([settings.trim, settings.keep_cpu_copy, settings.hot_reload], [false, true, false]);
+    assert_eq!(settings.path::<bool>("fail_on_error"), Ok(&true));
+    let times = [settings.debounce, settings.fold_in_after, settings.bake_timeout];
     assert_eq!(times, [75, 3000, 5000].map(Duration::from_millis));
 
     let registry = app.world().resource::<AppTypeRegistry>().clone();
@@ -56,10 +56,10 @@ fn the_stored_scene_loads_and_draws() {
         entity.id()
     });
     assert!(app.world().get::<BakeCamera>(camera).is_some());
-    settle(&mut app);
+    app.settle();
 
     let world = app.world();
-    assert_eq!([drawn(world, knight), drawn(world, grass)], [GREEN, WHITE]);
+    assert_eq!([app.drawn(knight), app.drawn(grass)], [GREEN, WHITE]);
     assert_eq!(world.get::<Sprite>(knight).unwrap().custom_size, Some(vec2(12.0, 20.0)));
     assert_eq!(world.get::<Anchor>(knight), Some(&Anchor::TOP_RIGHT));
     let playback = world.get::<Playback>(knight).unwrap();

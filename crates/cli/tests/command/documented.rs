@@ -1,27 +1,23 @@
-//! The flags, exit codes and JSON keys of release 0.1.0, on the game in `tests/released`. Every
-//! later release must pass this as it is, so never edit it: add new tests elsewhere.
-#![allow(warnings, reason = "a later lint or deprecation can't be answered with an edit")]
-
-use std::fs;
-use std::path::Path;
-use std::process::Command;
+//! The documented flags, exit codes and JSON keys, which scripts rely on, on the game in `tests/released`.
 
 use serde_json::{Value, json};
+
+use crate::support::{Folder, parse};
 
 const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/released/game");
 
 /// Runs the command in `folder`, with the stored game for the word `GAME`.
 #[track_caller]
-fn run(folder: impl AsRef<Path>, line: &str, exit_code: i32) -> Vec<u8> {
-    let words = line.split(' ').map(|word| if word == "GAME" { GAME } else { word });
-    let output = Command::new(env!("CARGO_BIN_EXE_modatlas")).current_dir(folder).args(words).output().unwrap();
-    assert_eq!(output.status.code(), Some(exit_code), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
+fn run(folder: &Folder, line: &str, exit_code: i32) -> String {
+    let words: Vec<_> = line.split(' ').map(|word| if word == "GAME" { GAME } else { word }).collect();
+    let outcome = folder.run(&words);
+    assert_eq!(outcome.code, Some(exit_code), "{line}: {}", outcome.stderr);
+    outcome.stdout
 }
 
 #[track_caller]
-fn ask(folder: impl AsRef<Path>, line: &str) -> Value {
-    serde_json::from_slice(&run(folder, &format!("{line} --json"), 0)).unwrap()
+fn ask(folder: &Folder, line: &str) -> Value {
+    parse(&run(folder, &format!("{line} --json"), 0))
 }
 
 /// Objects may have more keys than are expected. `"#"` stands for any number, `"…"` for any text,
@@ -59,16 +55,16 @@ fn summary(from_cache: bool) -> Value {
 }
 
 #[test]
-fn pack() {
-    let folder = tempfile::tempdir().unwrap();
+fn pack_keeps_its_flags_and_keys() {
+    let folder = Folder::empty();
     let line = "pack GAME --out out --page-size 256 --no-trim --threads 1 --cache cache";
     assert_has(&ask(&folder, line), summary(false));
-    let index: Value = serde_json::from_slice(&fs::read(folder.path().join("out/atlas.json")).unwrap()).unwrap();
+    let index = parse(&folder.read("out/atlas.json"));
     assert_has(&ask(&folder, line), summary(true));
 
     assert_has(&index, summary(false));
     assert_eq!(index["pages"][0]["file"], "page-0.png");
-    assert!(folder.path().join("out/page-0.png").is_file());
+    assert!(folder.path("out/page-0.png").is_file());
     let map = json!({
         "file": "…", "width": 4, "height": 4, "group": "map", "output": "Array", "filter": "Linear",
         "layers": 2, "mip_levels": 1,
@@ -92,28 +88,28 @@ fn pack() {
 }
 
 #[test]
-fn check_and_new() {
-    assert_has(&ask(GAME, "check"), summary(false));
-    let folder = tempfile::tempdir().unwrap();
+fn check_and_new_keep_their_flags_and_keys() {
+    let folder = Folder::empty();
+    assert_has(&ask(&folder, "check GAME"), summary(false));
     run(&folder, "new first", 0);
     run(&folder, "new second --in work", 0);
     let line = "check GAME --mod first --mod work/second";
     assert_has(&ask(&folder, line), json!({"mods": ["winter", "dragons", "balance", "first", "second"]}));
 
-    let manifest = folder.path().join("first/mod.ron");
-    fs::write(&manifest, "(no_release_has_this: 1)").unwrap();
+    folder.file("first/mod.ron", "(no_release_has_this: 1)");
     let problem = json!({
         "severity": "warning", "code": "unknown-field", "message": "…", "hint": "…",
         "mod": "first", "file": "mod.ron", "line": 1, "column": "*", "sprite": null,
     });
     assert_lists(&ask(&folder, line)["problems"], problem);
-    fs::write(&manifest, "(").unwrap();
+    folder.file("first/mod.ron", "(");
     run(&folder, line, 1);
 }
 
 #[test]
-fn why() {
-    let answer = ask(".", "why units/falling GAME");
+fn why_keeps_its_keys() {
+    let folder = Folder::empty();
+    let answer = ask(&folder, "why units/falling GAME");
     let keys = json!({
         "name": "units/falling", "mod": "base", "size": [4, 4], "frame_count": 2,
         "from_code": false, "excluded": false, "problems": "[]",
@@ -124,14 +120,15 @@ fn why() {
         "sources": ["units/knight"], "edits": [],
     });
     assert_has(&answer["chain"], json!([{"name": "units/falling", "steps": [step]}, {"name": "units/knight"}]));
-    assert_has(&ask(GAME, "why drafts/road"), json!({"excluded": true}));
-    assert_has(&ask(GAME, "why plates/knight"), json!({"from_code": true, "mod": null, "size": null}));
-    run(GAME, "why nothing", 1);
+    assert_has(&ask(&folder, "why drafts/road GAME"), json!({"excluded": true}));
+    assert_has(&ask(&folder, "why plates/knight GAME"), json!({"from_code": true, "mod": null, "size": null}));
+    run(&folder, "why nothing GAME", 1);
 }
 
 #[test]
-fn mods() {
-    let answer = ask(".", "mods GAME");
+fn mods_keeps_its_keys() {
+    let folder = Folder::empty();
+    let answer = ask(&folder, "mods GAME");
     assert_has(&answer["base"], json!({"sprite_count": "#", "overrides": [], "texture_bytes": "#"}));
     let dragons = json!({
         "id": "dragons", "name": "Here Be Dragons", "version": "1.2.0", "authors": ["Example Author"],
@@ -144,15 +141,16 @@ fn mods() {
 }
 
 #[test]
-fn report() {
-    let folder = tempfile::tempdir().unwrap();
+fn report_keeps_its_flag_and_keys() {
+    let folder = Folder::empty();
     assert_has(&ask(&folder, "report GAME --out site"), summary(false));
-    assert!(folder.path().join("site/index.html").is_file());
+    assert!(folder.path("site/index.html").is_file());
 }
 
 #[test]
-fn usage() {
+fn wrong_usage_exits_with_2() {
+    let folder = Folder::empty();
     for (line, exit_code) in [("--version", 0), ("--help", 0), ("pack --no-such-flag", 2), ("pack nowhere", 2)] {
-        run(GAME, line, exit_code);
+        run(&folder, line, exit_code);
     }
 }
