@@ -22,6 +22,12 @@ pub fn refuse_folder_in_game(game: &Path, out: &Path) -> Result<(), Error> {
     Err(Error::Usage(format!("DIR lies in the game's `{name}`, where the game would load it: give a folder elsewhere")))
 }
 
+/// As [`refuse_folder_in_game`], unless a cache is there already: searching the game for links slows a cached start.
+pub fn refuse_cache_in_game(game: &Path, cache: &Path) -> Result<(), Error> {
+    let is_in_use = entries(cache).any(|entry| entry.path().extension().is_some_and(|it| it == "modatlas"));
+    if is_in_use { Ok(()) } else { refuse_folder_in_game(game, cache) }
+}
+
 fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }

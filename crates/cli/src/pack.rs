@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use modatlas::{Cache, Reservations, Severity};
 
 use self::index::Index;
-use crate::destination::refuse_folder_in_game;
+use crate::destination::{refuse_cache_in_game, refuse_folder_in_game};
 use crate::error::Error;
 use crate::game::{self, GameArgument};
 use crate::textures::TextureArguments;
@@ -44,8 +44,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
-    for folder in arguments.out.iter().chain(&arguments.cache) {
-        refuse_folder_in_game(&arguments.game.root, folder)?;
+    if let Some(out) = &arguments.out {
+        refuse_folder_in_game(&arguments.game.root, out)?;
+    }
+    if let Some(cache) = &arguments.cache {
+        refuse_cache_in_game(&arguments.game.root, cache)?;
     }
     let mut game = arguments.game.game();
     game.threads = arguments.threads.and_then(|threads| NonZeroUsize::new(threads.into()));

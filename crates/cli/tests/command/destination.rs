@@ -25,6 +25,7 @@ fn nothing_is_written_where_the_game_would_load_it() {
     let game = Folder::game();
     for out in ["assets", "assets/images/report", "mods", "mods/report/images", "new/../assets/images/new"] {
         assert_refused(&game, out);
+        assert_says(&game.run(&["pack", "--cache", out]).stderr, &["lies in the game's"]);
     }
     assert_eq!([names_in(&game, ""), names_in(&game, "assets/images")], [["assets"], ["units"]]);
     game.text(&["report", "--out", "assets/../assets-report"]);
