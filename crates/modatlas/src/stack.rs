@@ -131,7 +131,8 @@ impl Stack {
     pub(crate) async fn listed(game: &Game) -> Result<Self, MissingBase> {
         let installed = Arc::new(Installed::find(game).await?);
         pause_before_pass(installed.base.all().len()).await;
-        Ok(Self::arranged(game, installed, Arc::default(), Player::read(game), Vec::new()))
+        let player = installed.player.clone();
+        Ok(Self::arranged(game, installed, Arc::default(), player, Vec::new()))
     }
 
     /// The same stack, less the mods that the `refusals` name and those that require them.

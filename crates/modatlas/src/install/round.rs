@@ -16,7 +16,7 @@ use crate::platform::disk::Lock;
 use crate::platform::workers::in_pool;
 use crate::stack::files::source::Source;
 use crate::stack::game::Game;
-use crate::stack::installed::{Installed, Player};
+use crate::stack::installed::Installed;
 use crate::stack::mods::arrange::arrange;
 use crate::stack::mods::choices::Choices;
 use crate::stack::mods::depot::{self, Depot, InstalledMod, Zip};
@@ -68,9 +68,9 @@ impl<'a> Round<'a> {
         _ = depot.tidy(&lock);
         let newest = depot.newest().map_err(at(&depot.folder))?;
         let installed = in_pool(game.threads, async || Installed::find(game).await).await?;
-        let order = Player::read(game).order;
+        let order = &installed.player.order;
         let mut copies: HashMap<String, Vec<ModInfo>> = HashMap::default();
-        let choices = Choices::new(&order, game, &installed.ids);
+        let choices = Choices::new(order, game, &installed.ids);
         let arranged = arrange(installed.mods.clone(), &choices, installed.version(), &[], &mut Vec::new());
         for Found { info, .. } in arranged.into_iter().chain(installed.undone.iter().cloned()) {
             copies.entry(info.id.clone()).or_default().push(info);
@@ -78,7 +78,7 @@ impl<'a> Round<'a> {
         let entries: BTreeMap<_, _> = (0..).zip(newest.entries).collect();
         Ok(Self {
             places: entries.iter().map(|(&place, entry)| (depot.path(&entry.current), place)).collect(),
-            namesakes: Namesakes::of(installed.mods.iter().chain(&installed.undone), &order),
+            namesakes: Namesakes::of(installed.mods.iter().chain(&installed.undone), order),
             number: newest.number,
             arrivals: Vec::new(),
             changed: HashSet::default(),

@@ -32,6 +32,8 @@ pub(crate) struct Installed {
     /// The copies that the player has rolled back from.
     pub undone: Vec<Found>,
     pub ids: Arc<Ids>,
+    /// The choices that the ids were settled by.
+    pub player: Player,
     pub renames: Renames,
     pub problems: Vec<Problem>,
     _revisions: Vec<Revision>,
@@ -52,7 +54,8 @@ impl Installed {
             image_folders: mod_folders.clone(),
             definition_folder: &settings.definition_folder,
         };
-        let (mut mods, revisions) = discover(game, &layout, &mut problems).await;
+        let player = Player::read(game);
+        let (mut mods, revisions) = discover(game, &layout, &player.order, &mut problems).await;
         let undone = take_undone(&mut mods);
         let mut ids = Ids::of(mods.iter().map(|found| (&found.info.id, found.naming.as_ref())));
         for Found { info, .. } in mods.iter().filter(|found| found.fixed_id().is_none() && found.directory.is_some()) {
@@ -73,6 +76,7 @@ impl Installed {
             mods,
             undone,
             ids,
+            player,
             renames,
             problems,
             _revisions: revisions,
@@ -98,7 +102,7 @@ pub(crate) struct Player {
 }
 
 impl Player {
-    pub fn read(game: &Game) -> Self {
+    fn read(game: &Game) -> Self {
         let mut problems = Vec::new();
         Self { order: read_load_order(game, &mut problems), problems }
     }

@@ -30,6 +30,7 @@ const AFTER_ZIP: [&str; 4] = ["crdownload", "part", "download", "txt"];
 pub(crate) async fn discover(
     game: &Game,
     layout: &ModLayout<'_>,
+    order: &LoadOrder,
     problems: &mut Vec<Problem>,
 ) -> (Vec<Found>, Vec<Revision>) {
     let (mut sources, mut revisions, mut managed) = (Vec::new(), Vec::new(), HashMap::default());
@@ -85,7 +86,7 @@ pub(crate) async fn discover(
         }
     }
     drop_set_aside(&mut found, problems);
-    settle_ids(&mut found, &LoadOrder::in_force(game, &mut Vec::new()).unwrap_or_default());
+    settle_ids(&mut found, order);
     (found, revisions)
 }
 
