@@ -164,7 +164,7 @@ impl<Key: Eq + Hash> Store<Key> {
     pub fn into_shared(self) -> HashMap<Key, SharedBytes> {
         let (slabs, places) = (self.take_slabs(), std::mem::take(&mut *lock(&self.places)));
         let hand_over = |(key, place): (Key, Option<Place>)| {
-            (key, place.expect("loading has ended, so each claimed piece was put").shared(&slabs))
+            (key, place.expect("loading has ended, so each claimed value was put").shared(&slabs))
         };
         places.into_iter().map(hand_over).collect()
     }
@@ -182,10 +182,10 @@ mod tests {
 
     #[test]
     fn pieces_of_just_over_half_a_huge_page_waste_little() {
-        let (store, shared) = (Store::new(1), vec![7; HUGE_PAGE / 2 + 512]);
-        (0..9).for_each(|key| store.put(key, Class::of_height(1), &shared));
+        let (store, value) = (Store::new(1), vec![7; HUGE_PAGE / 2 + 512]);
+        (0..9).for_each(|key| store.put(key, Class::of_height(1), &value));
         let held = lock(&store.lanes[0]).bytes;
-        assert!(held <= 10 * shared.len(), "{held} bytes");
-        assert!(store.into_shared().values().all(|stored| stored.bytes() == shared));
+        assert!(held <= 10 * value.len(), "{held} bytes");
+        assert!(store.into_shared().values().all(|stored| stored.bytes() == value));
     }
 }

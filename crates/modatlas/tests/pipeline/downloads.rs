@@ -100,3 +100,12 @@ fn a_mod_goes_by_its_files_name_too() {
         assert!(order.disabled().is_empty());
     }
 }
+
+#[test]
+fn a_choice_under_a_mods_own_id_counts_before_one_under_a_long_id() {
+    let fixture = Fixture::new();
+    fixture.manifest("moss_v2", r#"(parts: [(folder: "a", option: "A"), (folder: "b", option: "B")])"#);
+    fixture.dot("mods/moss_v2/a/images/a.png", RED).dot("mods/moss_v2/b/images/b.png", RED);
+    let options = r#"(options: {"moss": {"a": false}, "moss_v2": {"a": true, "b": true}})"#;
+    assert_eq!(names(&fixture.write("mods/load_order.ron", options).build()), ["b"]);
+}
