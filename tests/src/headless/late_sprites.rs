@@ -137,3 +137,30 @@ fn the_log_names_a_sprite_whose_problem_has_no_file() {
     };
     alone(body, |log| assert!(log.contains("`cards/ace`"), "{log}"));
 }
+
+#[test]
+fn the_same_calls_add_a_sprite_early_or_late_and_take_bevys_types() {
+    fn add_flags(sprites: &mut impl AddSprites, folder: &str) {
+        let [red, blue] = [Color::srgb(1.0, 0.0, 0.0), Color::srgb(0.0, 0.0, 1.0)];
+        let defined = Definition::shape(Shape::rect(0.0), blue).with_size(vec2(6.0, 2.0));
+        let requested =
+            Request::new("knight").edit(Edit::remap([(red, blue)])).edit(Edit::crop(Vec2::ZERO, vec2(3.0, 1.0)));
+        sprites.define(&format!("{folder}/defined"), defined).add(&format!("{folder}/requested"), requested);
+        // The later call for a name replaces the earlier.
+        let given = format!("{folder}/given");
+        sprites.bake(&given, Bake::new(Vec2::ONE, |_| {})).add_image(&given, &square_image(4, BLUE), 2.0).unwrap();
+    }
+    let game = GameFolder::new();
+    let mut app = app(game.plugin());
+    app.add_systems(Reserve, |mut reservations: ResMut<Reservations>| add_flags(&mut *reservations, "early")).settle();
+    add_flags(&mut *app.late(), "late");
+    app.until_color("late/given", BLUE);
+
+    assert_eq!(app.atlas().problems(), []);
+    for folder in ["early", "late"] {
+        for (flag, size) in [("defined", vec2(6.0, 2.0)), ("requested", vec2(3.0, 1.0)), ("given", vec2(2.0, 2.0))] {
+            let name = format!("{folder}/{flag}");
+            assert_eq!((app.color(&name), app.atlas().get(&name).unwrap().size()), (Some(BLUE), size), "{name}");
+        }
+    }
+}
