@@ -25,7 +25,7 @@ pub const PLACEHOLDER: &str = ":placeholder";
 /// It doesn't allocate for a name that is already spelled so.
 ///
 /// ```
-/// assert_eq!(modatlas::normalize(r"Units\Knight"), "units/knight");
+/// assert_eq!(modatlas::internal::normalize(r"Units\Knight"), "units/knight");
 /// ```
 pub fn normalize(name: &str) -> Cow<'_, str> {
     if name.is_ascii() {
