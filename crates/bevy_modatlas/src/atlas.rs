@@ -17,6 +17,10 @@ use self::handles::{FrameHandles, SpriteHandles};
 ///
 /// Names last from build to build, and handles don't: [`AtlasReady`](crate::AtlasReady) says when
 /// to look them up again.
+///
+/// The pages are also built again after the device is lost, if the game's `RenderErrorHandler` recovers it. Sprites are
+/// blank until then. That build uses the mods that are loaded, and their files as they are now: what has gone from the
+/// disk comes from the layer below.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct ModAtlas(pub(crate) Option<Arc<ModAtlasInner>>);
 

@@ -38,6 +38,10 @@ use modatlas::{Problem, ProblemCode, Severity};
 /// The entities live in the game's world for a few frames, on render layer 61. Each has
 /// [`BakeEntity`], and keeps the depth that it was spawned with. The game's queries don't find their camera. What lies
 /// outside the size is cut off.
+///
+/// A bake is a still of at most 4096 pixels a side, and can't draw another bake. If an asset hasn't arrived after
+/// [`bake_timeout`](crate::ModAtlasSettings::bake_timeout), it is an error and a placeholder. With no renderer it is
+/// only a warning, so a server loads under `fail_on_error` too.
 #[derive(Clone)]
 #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "without a renderer nothing is spawned"))]
 pub struct Bake {

@@ -28,6 +28,10 @@ use self::style::ModMenuStyle;
 ///
 /// It needs [`ModAtlasPlugin`](crate::ModAtlasPlugin) and a camera. [`ModMenu`] opens it from code, and
 /// [`ModMenuStyle`] changes its look.
+///
+/// While it is open, it blocks the game's clicks and holds back its `InputFocus`. Only the rows in view are entities,
+/// and only their icons are decoded, so it costs no more with 1,000 mods than with 20. A mod's text is cut at 60
+/// characters in a label and 400 in a paragraph. Its tabs become spaces, and its other control characters are escaped.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ModMenuPlugin;

@@ -36,7 +36,12 @@ use crate::status::RebuildWish;
 /// It knows them from [`Reserve`](crate::Reserve) of the first build on. Each change starts a new
 /// build in the background, and the old atlas draws until that is ready.
 ///
-/// Files are written on other threads, in order. Dropping the app waits for them.
+/// A build leaves one core free, and a newer change cancels it. [`list`](Self::list) shows a change at once, while
+/// [`file`](Self::file) and [`stack`](Self::stack) follow when the build has read the folders.
+///
+/// Files are written on other threads, in order. Dropping the app waits for them. The calls that save a choice return
+/// `Err` if the game has no `load_order.ron` to save to, or that didn't parse when it was last read. If the write
+/// fails, [`LoadOrderNotSaved`](crate::LoadOrderNotSaved) is sent, and the list goes back to what the file says.
 #[derive(Resource, Debug)]
 pub struct Mods {
     pub(crate) game: Game,
@@ -231,6 +236,10 @@ impl Mods {
 
     /// Installs or updates a mod from a zip: a path, or [bytes](Source::zip). A new mod is enabled, and an update keeps
     /// its state. Like the three below, it returns at once, and [`InstallFinished`] tells the outcome.
+    ///
+    /// A new mod is enabled even with [`enable_new_mods`](Game::enable_new_mods) off. Zips that are no longer needed
+    /// are deleted shortly after the new atlas is in use. If the game still holds a clone of the old [`Stack`], they go
+    /// at the next change or start.
     pub fn install(&mut self, zip: impl Into<Source>) {
         self.start(InstallTask::Install(zip.into()));
     }

@@ -100,6 +100,18 @@ impl ModAtlasPlugin {
     }
 
     /// Keeps the cache in `directory`. Default: a folder named after the game, in the platform's cache directory.
+    ///
+    /// It holds frames, each under a hash of all that went into it, so it doesn't matter where the game lies. A start
+    /// opens no image that is known to be unchanged, except for Aseprite files and a mutation's sources.
+    ///
+    /// | an image in | is known to be unchanged by |
+    /// |---|---|
+    /// | a zip | its CRC, size and time in the zip's directory, and the zip's own marks as below |
+    /// | a folder on ext4, XFS, Btrfs, F2FS, ZFS, bcachefs, tmpfs, overlayfs or APFS | its inode and change time |
+    /// | any other folder, and all on Windows | nothing: it is read and hashed |
+    ///
+    /// The system doesn't mark a file anew while a program goes on writing to it through a memory map, so such a change
+    /// may show only at the file's next save.
     pub fn with_cache_in(self, directory: impl Into<PathBuf>) -> Self {
         self.configure(|settings| settings.cache_directory = Some(directory.into()))
     }
@@ -110,6 +122,13 @@ impl ModAtlasPlugin {
     }
 
     /// Follows changes to images, definitions, manifests, zips and whole mods.
+    ///
+    /// A small change is built alone, onto a page of its own, and a full build follows after [a quiet
+    /// moment](ModAtlasSettings::fold_in_after). A change that comes during a build goes into the next.
+    ///
+    /// While a saved file doesn't decode or parse, its last good art stays. That lasts until a mod switch, or a burst
+    /// of over 256 changes, forces a full build. New files wait while a RON file, a sheet or a zip is broken. Installed
+    /// zips, and links that lead out of the base, are not watched.
     #[cfg(feature = "watch")]
     pub fn with_hot_reload(self) -> Self {
         self.configure(|settings| settings.hot_reload = true)

@@ -93,7 +93,8 @@ pub fn atlas_ready(status: Res<AtlasStatus>) -> bool {
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct AtlasReady {
-    /// The names that are new, or whose handles are. After a full build, that is all of them.
+    /// The names that are new, or whose handles are. After a full build, that is all of them. A renamed sprite is
+    /// listed only by today's name.
     pub changed: Vec<Arc<str>>,
     /// The names that are gone.
     pub removed: Vec<Arc<str>>,

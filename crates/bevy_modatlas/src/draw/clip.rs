@@ -18,6 +18,9 @@ pub(crate) fn gives_way_to_idle(has_clip: bool, has_frame: bool, is_inert: bool)
 /// Has an [`AtlasSprite`](crate::AtlasSprite), `AtlasNode` or [`AtlasQuad`](crate::AtlasQuad) play one of its
 /// sprite's clips. For one that is missing it shows `idle`, or else the sprite itself, and warns once.
 ///
+/// A missing clip has no events and no end, but what is [queued](Self::queue) behind it still follows. An entity with
+/// no `Clip` also shows `idle`, if its sprite is a sheet that neither plays nor turns.
+///
 /// ```
 /// # use bevy_modatlas::Clip;
 /// let mut clip = Clip::new("idle");

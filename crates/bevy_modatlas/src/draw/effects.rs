@@ -16,6 +16,10 @@ pub(super) fn plugin(app: &mut App) {
 /// They apply in this order: team, the sprite's own colour, greyscale, flash, outline. A node's own colour
 /// comes last.
 ///
+/// An `AtlasNode` with effects shows a small texture, which nodes that look alike share. Each such texture takes a draw
+/// call, and a render pass whenever it changes. With [`batching`](crate::ModAtlasSettings::batching) off, only nodes
+/// have effects, and bakes have none. The first use of each effect compiles a shader, for which that frame waits.
+///
 /// ```
 /// # use bevy::prelude::*;
 /// use bevy_modatlas::{AtlasSprite, SpriteEffects};
@@ -29,6 +33,8 @@ pub(super) fn plugin(app: &mut App) {
 #[non_exhaustive]
 pub struct SpriteEffects {
     /// The colour of the part that its definition's `team` names. It needs an `AtlasSprite` or an `AtlasNode`.
+    ///
+    /// It looks as the edit `TeamColor` would. In smaller mip levels it is close to that, but not equal.
     pub team: Option<Color>,
     /// Its colours move towards this one, as far as this one is opaque.
     pub flash: Color,
@@ -37,8 +43,11 @@ pub struct SpriteEffects {
     /// Of the rim behind what is at least half opaque.
     pub outline_color: Color,
     /// In the units of the sprite's size, and at most 32 logical units of its art. 0 draws none, and neither do text, nine-slices, tiles and nodes.
+    ///
+    /// An outline is ragged past 8 texels. It shows through what is translucent, and it isn't picked.
     pub outline_width: f32,
-    /// Adds its light to what is behind it. Not for nodes.
+    /// Adds its light to what is behind it. Not for nodes. Where nothing is behind it in a bake, it becomes as
+    /// opaque as it is bright.
     pub additive: bool,
 }
 

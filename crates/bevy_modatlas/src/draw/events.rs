@@ -23,7 +23,8 @@ pub struct AnimationEnded {
 }
 
 /// Triggered on an entity when its animation comes to a frame that has an event, even if a long update skips
-/// that frame. A seek triggers none.
+/// that frame, and across a mod switch. Past about 32 in one update, whole cycles are dropped. A seek triggers none,
+/// and nor does an entity that [follows](crate::Follows) another's frame.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
 pub struct FrameEvent {

@@ -13,8 +13,9 @@ pub enum Fill {
     Fit,
     /// Repeats at its logical size.
     ///
-    /// In the world, tiles are drawn larger where a sprite would have over 65,536, or all sprites
-    /// together over 262,144.
+    /// In the world each tile is a quad, as it is with the game's own tiled `image_mode`. One sprite draws at most
+    /// 65,536, and all together at most 262,144, though each may keep 16. Past that, the sprites with the most get
+    /// tiles of 2, 4, 8… times the size, and one warning for each name. A node tiles in a shader, and has no limit.
     Tile,
 }
 

@@ -47,13 +47,22 @@ pub(crate) fn plugin(app: &mut App) {
 ///
 /// The plugin writes `Sprite`'s `image`, `texture_atlas` and `custom_size`, and `Anchor`. The colour, the flips, `rect`
 /// and `image_mode` stay the game's. The last two act on the untrimmed image, in logical units.
+///
+/// Picking acts on the untrimmed image too. Where the definition has a `nine_slice`, its edges take the place of a
+/// `TextureSlicer`'s `border`, and the rest of the slicer counts.
+///
+/// A trimmed frame that is sliced, tiled or scaled by its `image_mode` is drawn from an untrimmed copy, which the
+/// device makes while it is shown. So is one whose proportions a lower resolution has rounded. A copy is one more
+/// texture for a draw call to hold.
+///
+/// A sprite in a group with `output: Array` can't be drawn this way.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::sprite"]
 #[require(Sprite, Playback, Resolved, Written)]
 #[non_exhaustive]
 pub struct AtlasSprite {
-    /// An unknown one shows the placeholder.
+    /// An unknown one shows the placeholder. One that `atlas.ron` has renamed is still found.
     pub name: Cow<'static, str>,
     /// Shows this frame of its clip and facing instead of playing. Past the last, it counts round again.
     pub frame: Option<usize>,

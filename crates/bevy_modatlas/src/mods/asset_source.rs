@@ -27,6 +27,15 @@ const SOURCE_NAME: &str = "mods";
 ///
 /// Bevy fixes its sources in `AssetPlugin`, so this goes **before** `DefaultPlugins`, and
 /// [`ModAtlasPlugin`](crate::ModAtlasPlugin) after.
+///
+/// An asset is reloaded when a mod switch, an option or [`Mods::rebuild`](crate::Mods::rebuild) finds another or a
+/// newer file and, with hot reload, when it is saved. Text follows a replaced font, given the `render` or `ui` feature.
+/// A `load_folder` follows too, and bakes wait for the new assets. As in Bevy, one file that doesn't load fails a
+/// folder's first load, so load by name from folders that mods may add to.
+///
+/// A file past the game's [limits](modatlas::Limits) is read from the layer below, and is listed in
+/// [`AtlasStatus::asset_problems`](crate::AtlasStatus::asset_problems). Only images are checked for what they decode
+/// to. `AssetMode::Processed` is not supported behind the default source.
 #[derive(Clone, Debug, Default)]
 pub struct ModSourcePlugin {
     default_source: Option<(String, Vec<String>)>,

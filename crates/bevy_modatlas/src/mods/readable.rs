@@ -14,6 +14,12 @@ use crate::version::font_family;
 /// A letter that the entity's font lacks is drawn in one of the system's fonts. Until that is found, and where there
 /// is none, it is spelled in ASCII: "Зима" becomes "Zima".
 ///
+/// Chinese and Japanese characters are spelled as in Mandarin. It works in a bake too.
+///
+/// The system's fonts are first read when a letter is lacking, on another thread. Those that are found become Bevy's
+/// fallbacks, so the game's other text gets them too. As with Bevy's `system_font_discovery`, an empty `Text` is then a
+/// line high.
+///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_modatlas::ReadableText;
