@@ -41,7 +41,7 @@ pub(crate) struct TeamHandles {
 }
 
 /// What a frame lies on.
-pub(crate) struct Texture {
+pub(crate) struct PageTexture {
     pub image: Handle<Image>,
     pub size: UVec2,
     pub filter: Filter,
@@ -53,11 +53,11 @@ impl SpriteHandles {
         name: Arc<str>,
         sprite: &modatlas::Sprite,
         layout: &Handle<TextureAtlasLayout>,
-        mut place: impl FnMut(u32) -> Texture,
+        mut place: impl FnMut(u32) -> PageTexture,
     ) -> Self {
         let anchor = Vec2::from(sprite.anchor);
         let mut frame = |(index, frame): (usize, &modatlas::Frame)| {
-            let Texture { image, size: page_size, filter } = place(frame.page);
+            let PageTexture { image, size: page_size, filter } = place(frame.page);
             let (whole, kept) = (UVec2::from(frame.source_size).as_vec2(), rect_of(frame).size().as_vec2());
             FrameHandles {
                 share: kept / whole,

@@ -9,7 +9,7 @@ use modatlas::BuildError;
 use modatlas::internal::{LoadedSprite, Rebuild, normalize};
 use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 
-use crate::atlas::handles::{SpriteHandles, Texture, rect_of};
+use crate::atlas::handles::{PageTexture, SpriteHandles, rect_of};
 use crate::draw::clip::{Clip, IDLE, gives_way_to_idle};
 use crate::draw::follows::{Follows, LONGEST_LINE};
 use crate::draw::quad::AtlasQuad;
@@ -111,7 +111,7 @@ pub(super) fn publish(world: &mut World, name: &str, loaded: Option<LoadedSprite
             RenderAssetUsages::RENDER_WORLD,
         );
         image.sampler = crate::atlas::sampler(filter, false);
-        Texture { image: world.add_asset(image), size: pixels.size().into(), filter }
+        PageTexture { image: world.add_asset(image), size: pixels.size().into(), filter }
     };
     Some(Arc::new(SpriteHandles::new(name.into(), &sprite, &layout, place)))
 }

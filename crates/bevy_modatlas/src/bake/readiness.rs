@@ -110,10 +110,10 @@ fn arrived<A: Asset>(world: &World, handle: &Handle<A>) -> Result<(), Obstacle> 
 
 /// In both worlds.
 #[derive(Resource, Clone, Default)]
-pub(crate) struct Probe(Arc<Mutex<Question>>);
+pub(crate) struct Probe(Arc<Mutex<Inquiry>>);
 
 #[derive(Default)]
-struct Question {
+struct Inquiry {
     expectation: Option<Expectation>,
     /// The render world may still be drawing a frame from before the question.
     is_extracted: bool,
@@ -126,7 +126,7 @@ impl Probe {
     pub(super) fn was_drawn(&self, expectation: Expectation) -> bool {
         let mut question = lock(&self.0);
         if question.expectation.as_ref() != Some(&expectation) {
-            *question = Question { expectation: Some(expectation), ..default() };
+            *question = Inquiry { expectation: Some(expectation), ..default() };
         }
         question.was_drawn
     }
@@ -137,7 +137,7 @@ impl Probe {
     }
 
     pub(super) fn forget(&self) {
-        *lock(&self.0) = Question::default();
+        *lock(&self.0) = Inquiry::default();
     }
 }
 

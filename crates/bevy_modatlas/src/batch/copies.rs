@@ -15,7 +15,7 @@ use bevy::render::texture::GpuImage;
 use super::batches::Batches;
 use super::draw::OnDevice;
 use super::effects::Effects;
-use super::pipeline::{Chooser, Target, Variant};
+use super::pipeline::{Chooser, Destination, Variant};
 use super::quad::Quad;
 use super::quads::{Look, Quads};
 use crate::draw::copies::COPY_FORMAT;
@@ -95,7 +95,7 @@ pub(super) fn queue(
         quads.add(look, std::iter::once(quad), &images);
         let Some(item) = quads.items.pop() else { continue };
         let (variant, pipeline) =
-            chooser.choose(Target::Image(COPY_FORMAT), Variant { textures: 2, features: item.features });
+            chooser.choose(Destination::Image(COPY_FORMAT), Variant { textures: 2, features: item.features });
         batches.start(variant);
         batches.add(&item, &quads);
         due.push(Due { target: target.clone(), effects, batch: batches.list.len() - 1, pipeline });

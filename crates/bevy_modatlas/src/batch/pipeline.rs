@@ -45,7 +45,7 @@ impl Variant {
 
 /// What is drawn to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Target {
+pub(super) enum Destination {
     View(SpritePipelineKey),
     /// An image, whose texels are replaced. A quad's place is then in clip space.
     Image(TextureFormat),
@@ -61,7 +61,7 @@ pub(super) struct ViewSettings {
 }
 
 impl ViewSettingsItem<'_, '_> {
-    pub fn target(&self, view: &ExtractedView) -> Target {
+    pub fn target(&self, view: &ExtractedView) -> Destination {
         use SpritePipelineKey as Key;
         let mut key = Key::from_target_format(view.target_format) | Key::from_msaa_samples(self.msaa.samples());
         let space = self.compositing.and_then(compositing_space);
@@ -72,14 +72,14 @@ impl ViewSettingsItem<'_, '_> {
             key.set(Key::DEBAND_DITHER, self.dither == Some(&DebandDither::Enabled));
             key |= self.tonemapping.copied().map_or(Key::NONE, tonemapping_key);
         }
-        Target::View(key)
+        Destination::View(key)
     }
 }
 
 type Compiled = (Variant, CachedRenderPipelineId);
 
 #[derive(Resource, Default)]
-pub(super) struct Pipelines(HashMap<Target, Growing>);
+pub(super) struct Pipelines(HashMap<Destination, Growing>);
 
 struct Growing {
     latest: Compiled,
@@ -97,7 +97,7 @@ pub(super) struct Chooser<'w> {
 impl Chooser<'_> {
     /// While a variant with more textures compiles, the last one draws, in more batches. One with a new
     /// effect is waited for, so that no frame is wrong.
-    pub fn choose(&mut self, target: Target, needed: Variant) -> Compiled {
+    pub fn choose(&mut self, target: Destination, needed: Variant) -> Compiled {
         let so_far = self.pipelines.0.get(&target).map_or_else(default, |growing| growing.latest.0);
         let wanted = self.grown(so_far, needed);
         let compile = || (wanted, self.cache.queue_render_pipeline(describe(&self.stock, target, wanted)));
@@ -128,13 +128,13 @@ impl Chooser<'_> {
 }
 
 /// Bevy's own pipeline for sprites, with our shader and its inputs.
-fn describe(stock: &SpritePipeline, target: Target, variant: Variant) -> RenderPipelineDescriptor {
+fn describe(stock: &SpritePipeline, target: Destination, variant: Variant) -> RenderPipelineDescriptor {
     use VertexFormat::{Float32x3, Float32x4, Uint32};
     let key = match target {
-        Target::View(key) => key,
-        Target::Image(format) => SpritePipelineKey::from_target_format(format),
+        Destination::View(key) => key,
+        Destination::Image(format) => SpritePipelineKey::from_target_format(format),
     };
-    let (mut pipeline, is_view) = (stock.specialize(key), matches!(target, Target::View(_)));
+    let (mut pipeline, is_view) = (stock.specialize(key), matches!(target, Destination::View(_)));
     pipeline.label = Some("modatlas sprites".into());
     pipeline.layout.truncate(is_view.into());
     pipeline.depth_stencil.take_if(|_| !is_view);

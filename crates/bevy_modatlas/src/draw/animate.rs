@@ -10,7 +10,7 @@ use super::events::{Outbox, PendingEvents};
 use super::facing::Facing;
 use super::follows::Poses;
 use super::playback::{Lead, Playback, Playing};
-use super::resolve::{Driver, Resolved};
+use super::resolve::{FrameChooser, Resolved};
 use super::touched::AnimatedAt;
 use super::written::{Written, show};
 
@@ -57,7 +57,7 @@ pub(super) fn follow<Wanted: Component>(
         let playback = playback.bypass_change_detection();
         let (Some(handles), facing) = (&resolved.sprite, poses.facing(entity)) else { continue };
         let has_changed = match lead {
-            Some(lead) if resolved.driver == Driver::Leader => playback.follow(handles, facing, lead),
+            Some(lead) if resolved.chooser == FrameChooser::Leader => playback.follow(handles, facing, lead),
             _ => playback.turn(handles, facing),
         };
         if has_changed && let Some((_, mut written, mut sprite, mut anchor)) = in_world {

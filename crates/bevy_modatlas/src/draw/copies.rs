@@ -30,7 +30,7 @@ pub(super) trait ShowsCopies: Component {
 
 /// What the copies have in common that can take each other's image.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Shape {
+struct CopyFormat {
     /// Each sprite has a layout of its own.
     sprite: AssetId<TextureAtlasLayout>,
     untrimmed: Option<UVec2>,
@@ -39,7 +39,7 @@ struct Shape {
 /// What a copy shows.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Content {
-    shape: Shape,
+    shape: CopyFormat,
     frame: usize,
     team: Option<[u32; 4]>,
     flash: [u32; 4],
@@ -73,7 +73,7 @@ fn content_of<Wanted: ShowsCopies>(
     let untrimmed = must_be_whole.then(|| untrimmed_size(frame, largest_side));
     let bits = |color: Color| color.to_linear().to_f32_array().map(f32::to_bits);
     let content = Content {
-        shape: Shape { sprite: frame.texture_atlas.layout.id(), untrimmed },
+        shape: CopyFormat { sprite: frame.texture_atlas.layout.id(), untrimmed },
         frame: playback.frame(),
         team: effects.team.map(bits),
         flash: bits(effects.flash),
@@ -101,7 +101,7 @@ fn untrimmed_size(frame: &FrameHandles, largest_side: u32) -> UVec2 {
     (size * share.min(1.0)).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(largest_side))
 }
 
-fn blank_image(sprite: &SpriteHandles, shape: Shape, images: &mut Assets<Image>) -> Handle<Image> {
+fn blank_image(sprite: &SpriteHandles, shape: CopyFormat, images: &mut Assets<Image>) -> Handle<Image> {
     let any_frame = || sprite.frames.iter().map(|frame| frame.rect.size()).fold(UVec2::ONE, UVec2::max);
     let size = shape.untrimmed.unwrap_or_else(any_frame);
     let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };

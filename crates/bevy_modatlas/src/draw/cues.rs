@@ -11,7 +11,7 @@ use super::events::{Outbox, PendingEvents};
 use super::facing::Facing;
 use super::follows::{Follows, Poses};
 use super::playback::{Playback, Playing};
-use super::resolve::{Driver, Resolved};
+use super::resolve::{FrameChooser, Resolved};
 use super::step::Step;
 
 pub(super) fn plugin(app: &mut App) {
@@ -41,8 +41,10 @@ fn change_clips(
         if !clip.is_shown() || playback.is_awaited != clip.has_next() {
             playback.set_changed();
         }
-        if let Some(sprite) =
-            resolved.sprite.as_ref().filter(|_| clip.is_shown() && clip.has_next() && resolved.driver != Driver::Game)
+        if let Some(sprite) = resolved
+            .sprite
+            .as_ref()
+            .filter(|_| clip.is_shown() && clip.has_next() && resolved.chooser != FrameChooser::Game)
             && let Some(left) = playback.ends_within(passed, sprite, is_playing)
         {
             playback.hand_over(left, sprite, is_playing.then_some(Outbox { entity, pending: &mut pending }));

@@ -23,12 +23,12 @@ pub(crate) struct Resolved {
     /// Tells a new name, which starts its animation afresh, from a new atlas, which doesn't.
     name_hash: Option<u64>,
     clip_hash: u64,
-    pub driver: Driver,
+    pub chooser: FrameChooser,
 }
 
 /// Who chooses an entity's frame.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Driver {
+pub(crate) enum FrameChooser {
     #[default]
     Itself,
     Game,
@@ -110,12 +110,12 @@ impl Resolver<'_, '_> {
             (Cue::KeepPhase, Some(_), Some(new)) => playback.seek_phase(phase.unwrap_or(0.0), new),
             _ => playback.rewind(),
         }
-        resolved.driver = match self.poses.leader(entity) {
-            _ if is_still => Driver::Game,
-            Some(_) => Driver::Leader,
-            None => Driver::Itself,
+        resolved.chooser = match self.poses.leader(entity) {
+            _ if is_still => FrameChooser::Game,
+            Some(_) => FrameChooser::Leader,
+            None => FrameChooser::Itself,
         };
-        let runs_itself = resolved.driver == Driver::Itself;
+        let runs_itself = resolved.chooser == FrameChooser::Itself;
         let plays = resolved.sprite.as_ref().is_some_and(|sprite| {
             playback.settle(sprite, self.poses.facing(entity), frame);
             if runs_itself {

@@ -9,7 +9,7 @@ use modatlas::printable;
 
 use crate::atlas::ModAtlasInner;
 use crate::atlas::handles::SpriteHandles;
-use crate::platform::queue::Queue;
+use crate::platform::queue::WorkQueue;
 
 /// Later warnings suggest nothing, since each suggestion reads every name.
 const MOST_SUGGESTIONS: usize = 32;
@@ -20,7 +20,7 @@ pub(crate) struct Warned {
     given: HashSet<(String, Warning)>,
     suggestions: usize,
     /// No frame waits for a suggestion.
-    searches: Queue,
+    searches: WorkQueue,
 }
 
 #[derive(PartialEq, Eq, Hash)]

@@ -11,7 +11,7 @@ use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary};
 
 use super::device::RoomProbe;
 use super::triggers::Remains;
-use crate::atlas::handles::{SpriteHandles, Texture, rect_of};
+use crate::atlas::handles::{PageTexture, SpriteHandles, rect_of};
 use crate::atlas::{AtlasPage, ModAtlasInner};
 use crate::status::AtlasReady;
 
@@ -159,7 +159,7 @@ impl NewAssets {
     ) -> Arc<SpriteHandles> {
         let place = |number: u32| {
             let (image, page) = &self.pages[number as usize];
-            Texture { image: image.clone(), size: uvec2(page.width, page.height), filter: page.filter }
+            PageTexture { image: image.clone(), size: uvec2(page.width, page.height), filter: page.filter }
         };
         let layout = TextureAtlasLayout {
             size: place(sprite.frames[0].page).size,

@@ -98,7 +98,7 @@ pub(super) fn controls(rows: Rows, state: &MenuState, menu: &ModMenu, game: &Gam
 }
 
 #[derive(SystemParam)]
-pub(super) struct Content<'w> {
+pub(super) struct MenuContent<'w> {
     pub mods: Res<'w, Mods>,
     atlas: Res<'w, ModAtlas>,
     icons: Res<'w, ModIcons>,
@@ -107,7 +107,7 @@ pub(super) struct Content<'w> {
     browser: Option<Res<'w, BrowserZips>>,
 }
 
-impl Content<'_> {
+impl MenuContent<'_> {
     /// Whether the rows or the details may have to say something else.
     pub fn is_changed(&self) -> bool {
         self.mods.is_changed() || self.atlas.is_changed() || self.icons.is_changed() || self.menu.is_changed()

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::content::{Content, Line, controls};
+use super::content::{Line, MenuContent, controls};
 use super::input::KEY_HELP;
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Rows};
@@ -49,7 +49,7 @@ pub(super) fn measure(
 }
 
 pub(super) fn fill(
-    content: Content,
+    content: MenuContent,
     (menu, style, mut state): (Res<ModMenu>, Res<ModMenuStyle>, ResMut<MenuState>),
     mut list: Single<(Entity, &mut List)>,
     mut details: Single<(Entity, &mut Details, &mut ScrollPosition)>,

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use modatlas::internal::Suspicion;
 use modatlas::{Game, ModState, ProblemCode, Stack};
 
-use crate::platform::queue::{Queue, Ticket};
+use crate::platform::queue::{Ticket, WorkQueue};
 use crate::platform::unfinished_loads::UnfinishedLoads;
 use crate::platform::{self, lock, storage};
 
@@ -17,15 +17,15 @@ const FRAMES_ON_TRIAL: u32 = 10;
 /// Dropping it counts as a good end, unless the game is panicking or has [died](Self::die).
 #[derive(Debug, Default)]
 pub(crate) struct CrashGuard {
-    queue: Queue,
-    phase: Phase,
+    queue: WorkQueue,
+    phase: GuardPhase,
     tally: Arc<Mutex<Tally>>,
     /// Whether any has been left out in this run. Until then, enabling a mod has nothing to undo.
     has_suspects: bool,
 }
 
 #[derive(Debug, Default)]
-enum Phase {
+enum GuardPhase {
     #[default]
     Idle,
     Loading(Game),
@@ -84,7 +84,7 @@ fn watch_for_panics(tally: &Arc<Mutex<Tally>>) {
 impl CrashGuard {
     /// A load is about to start. It must wait for the [ticket](Self::ticket).
     pub fn begin(&mut self, game: &Game) {
-        if let Phase::Loading(_) = std::mem::replace(&mut self.phase, Phase::Loading(game.clone())) {
+        if let GuardPhase::Loading(_) = std::mem::replace(&mut self.phase, GuardPhase::Loading(game.clone())) {
             return;
         }
         // What was on trial has lived to see this.
@@ -111,25 +111,25 @@ impl CrashGuard {
         let is_suspected =
             |state: &ModState| matches!(state, ModState::LeftOut(why) if why.code == ProblemCode::ModSuspected);
         self.has_suspects |= stack.mods().iter().any(|info| is_suspected(&info.state));
-        let Phase::Loading(game) = std::mem::take(&mut self.phase) else { return };
+        let GuardPhase::Loading(game) = std::mem::take(&mut self.phase) else { return };
         // A program may call `exit` as soon as it has its atlas, so from here on only a death that is seen counts.
         self.clear();
         lock(&self.tally).on_trial = Some(game.clone());
         watch_for_panics(&self.tally);
-        self.phase = Phase::OnTrial { game, stack: stack.clone(), frames_left: FRAMES_ON_TRIAL };
+        self.phase = GuardPhase::OnTrial { game, stack: stack.clone(), frames_left: FRAMES_ON_TRIAL };
     }
 
     /// The load has failed, and the game lives to say so.
     pub fn failed(&mut self) {
-        self.phase = Phase::Idle;
+        self.phase = GuardPhase::Idle;
         self.clear();
     }
 
     /// To be called in each frame outside the loading state.
     pub fn advance(&mut self) {
         match &mut self.phase {
-            Phase::OnTrial { frames_left: 0, .. } => self.end_well(),
-            Phase::OnTrial { frames_left, .. } => *frames_left -= 1,
+            GuardPhase::OnTrial { frames_left: 0, .. } => self.end_well(),
+            GuardPhase::OnTrial { frames_left, .. } => *frames_left -= 1,
             _ => {}
         }
     }
@@ -139,7 +139,7 @@ impl CrashGuard {
         self.ticket().block();
         let mut tally = std::mem::take(&mut *lock(&self.tally));
         tally.count_death();
-        self.phase = Phase::Idle;
+        self.phase = GuardPhase::Idle;
     }
 
     /// Lets a mod that was left out have another try.
@@ -153,7 +153,7 @@ impl CrashGuard {
 
     fn end_well(&mut self) {
         self.clear();
-        if let Phase::OnTrial { game, stack, .. } = std::mem::take(&mut self.phase) {
+        if let GuardPhase::OnTrial { game, stack, .. } = std::mem::take(&mut self.phase) {
             self.queue.push(async move || log(storage::keeping(&game, async || stack.trust_mods().await).await));
         }
     }

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use modatlas::internal::Task;
 use modatlas::{Game, InstallError, Installer, ModChange, ModInfo, Source};
 
-use crate::platform::queue::{Batch, Queue, Ticket};
+use crate::platform::queue::{Ticket, WorkBatch, WorkQueue};
 use crate::platform::{self, lock, storage};
 
 /// How long after a swap to tidy. Other threads, and the game itself, let go of the old stack when they are done.
@@ -52,9 +52,9 @@ pub struct InstallFinished {
 
 #[derive(Debug, Default)]
 pub(crate) struct Installs {
-    queue: Queue,
+    queue: WorkQueue,
     /// Each with the saves that it waits for.
-    batch: Batch<(InstallTask, Ticket)>,
+    batch: WorkBatch<(InstallTask, Ticket)>,
     /// Each batch holds a clone until it has ended.
     finished: Arc<Mutex<Vec<InstallFinished>>>,
     /// Whether the stack in use may hold copies that are no longer installed.

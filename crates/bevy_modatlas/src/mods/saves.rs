@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use modatlas::internal::LoadOrderChanges;
 use modatlas::{Game, LoadOrder, LoadOrderError};
 
-use crate::platform::queue::{Batch, Queue, Ticket};
+use crate::platform::queue::{Ticket, WorkBatch, WorkQueue};
 use crate::platform::{IS_BROWSER, lock, storage};
 
 /// Sent when a change to the player's choices could not be written. The next build goes back to what the file says.
@@ -20,13 +20,13 @@ pub struct LoadOrderNotSaved {
 /// Dropping it waits for what is still to be written.
 #[derive(Debug)]
 pub(crate) struct Saves {
-    queue: Queue,
-    batch: Batch<LoadOrderChanges>,
-    state: Arc<Mutex<State>>,
+    queue: WorkQueue,
+    batch: WorkBatch<LoadOrderChanges>,
+    state: Arc<Mutex<SavesState>>,
 }
 
 #[derive(Debug, Default)]
-struct State {
+struct SavesState {
     /// How many batches are still to be written.
     unwritten: usize,
     /// What this game last wrote or saw saved.
@@ -37,7 +37,7 @@ struct State {
 
 impl Saves {
     pub fn new(game: &Game) -> Self {
-        let (mut queue, game) = (Queue::default(), game.clone());
+        let (mut queue, game) = (WorkQueue::default(), game.clone());
         // All that reads the player's files waits for this queue, and so for a browser's storage to be read.
         if IS_BROWSER {
             queue.push(async move || storage::keeping(&game, async || {}).await);

@@ -14,13 +14,13 @@ use crate::platform::lock;
 /// Clones share one state.
 #[derive(Resource, Clone)]
 pub(crate) struct Served {
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<ServedState>>,
     /// Closed once the first stack is known, which wakes every waiting read.
     known: (async_channel::Sender<()>, async_channel::Receiver<()>),
 }
 
 #[derive(Default)]
-struct State {
+struct ServedState {
     stack: Option<Stack>,
     read: HashMap<AssetPath<'static>, Read>,
     /// The stack that each folder was last listed in.
@@ -92,7 +92,7 @@ impl Served {
         Self { state: default(), known: async_channel::bounded(1) }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, ServedState> {
         lock(&self.state)
     }
 

@@ -12,26 +12,26 @@ use super::{IS_BROWSER, lock};
 
 /// It runs in the background from its first work on. Dropping it waits for all of it, where anything can wait.
 #[derive(Debug, Default)]
-pub(crate) struct Queue(Option<(Sender<Work>, Background<()>)>);
+pub(crate) struct WorkQueue(Option<(Sender<Work>, Background<()>)>);
 
 type Work = Box<dyn FnOnce() -> Pin<Box<dyn Future<Output = ()>>> + Send>;
 
-/// A place in a [`Queue`].
+/// A place in a [`WorkQueue`].
 #[derive(Debug)]
 pub(crate) struct Ticket(Receiver<()>);
 
 /// Items that go together as one piece of work. More can join until that starts.
 #[derive(Debug)]
-pub(crate) struct Batch<T>(Arc<Mutex<Option<Vec<T>>>>);
+pub(crate) struct WorkBatch<T>(Arc<Mutex<Option<Vec<T>>>>);
 
-impl<T> Default for Batch<T> {
+impl<T> Default for WorkBatch<T> {
     /// One that takes no more.
     fn default() -> Self {
         Self(Arc::default())
     }
 }
 
-impl<T> Batch<T> {
+impl<T> WorkBatch<T> {
     /// If this has to start a new batch, it returns the function with which the work takes that.
     pub fn add(&mut self, item: T) -> Option<impl FnOnce() -> Vec<T> + use<T>> {
         if let Some(items) = &mut *lock(&self.0) {
@@ -48,7 +48,7 @@ fn boxed(work: impl AsyncFnOnce() + Send + 'static) -> Work {
     Box::new(|| Box::pin(async { work().await }))
 }
 
-impl Queue {
+impl WorkQueue {
     pub fn push(&mut self, work: impl AsyncFnOnce() + Send + 'static) {
         let (sender, _) = self.0.get_or_insert_with(|| {
             let (sender, receiver) = async_channel::unbounded::<Work>();
@@ -72,7 +72,7 @@ impl Queue {
     }
 }
 
-impl Drop for Queue {
+impl Drop for WorkQueue {
     fn drop(&mut self) {
         if let Some((sender, worker)) = self.0.take() {
             drop(sender);
