@@ -21,7 +21,7 @@ pub(crate) mod watch;
 use std::sync::OnceLock;
 
 use bevy::prelude::*;
-use modatlas::internal::Draft;
+use modatlas::internal::OrderDraft;
 use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, ModRecord, ModState, Source, Stack};
 
 use self::crash_guard::CrashGuard;
@@ -67,7 +67,7 @@ struct AwaitedRecord {
 /// Choices that no build has opened a catalog for yet.
 #[derive(Debug)]
 struct Preview {
-    draft: Draft,
+    draft: OrderDraft,
     /// Whether each of the listed mods has been given a place in it.
     has_places: bool,
     /// Arranged when it is first listed, so that many changes in a row pay for that once.
@@ -76,7 +76,7 @@ struct Preview {
 
 impl Preview {
     fn of(order: LoadOrder) -> Self {
-        Self { draft: Draft::new(order), has_places: false, stack: OnceLock::new() }
+        Self { draft: OrderDraft::new(order), has_places: false, stack: OnceLock::new() }
     }
 }
 

@@ -119,7 +119,7 @@ pub mod internal {
     pub use crate::pipeline::loaded::sprite::LoadedSprite;
     pub use crate::pipeline::pack::packer::{Item, Packing, pack};
     pub use crate::pipeline::plan::explain::{Explanation, SheetPage, Step, StepKind};
-    pub use crate::pipeline::plan::overrides::link::StepStatus;
+    pub use crate::pipeline::plan::link::StepStatus;
     pub use crate::pipeline::progress::Stage;
     pub use crate::pipeline::rebuild::{Rebuild, Rebuilt};
     pub use crate::pipeline::reuse::basis::Basis;
@@ -129,7 +129,7 @@ pub mod internal {
     pub use crate::stack::files::download::Fetch;
     pub use crate::stack::files::piece::{BUNDLE_FOLDER, as_piece};
     pub use crate::stack::game_id::{GAME_ID_FILE, create_game_id, game_id};
-    pub use crate::stack::mods::draft::Draft;
+    pub use crate::stack::mods::draft::OrderDraft;
     pub use crate::stack::mods::load_order::LoadOrderChanges;
     pub use crate::stack::suspects::{SUSPECTS_FILE, Suspicion};
 }

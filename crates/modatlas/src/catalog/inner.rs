@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use glam::Vec2;
 use index_vec::IndexVec;
 
 use super::allowance::largest_file;
@@ -15,6 +16,7 @@ use crate::common::name::Name;
 use crate::common::path::is_art_file;
 use crate::common::problem::Problem;
 use crate::common::problem_list::ProblemList;
+use crate::common::size::as_floats;
 use crate::format::definition::file::Located;
 use crate::format::sheet::contents::SheetSprite;
 use crate::stack::Stack;
@@ -193,8 +195,8 @@ pub(crate) struct SheetImageSource {
 
 impl SheetImageSource {
     /// Whether all its regions lie within an image of this size.
-    pub fn fits(&self, size: [f32; 2]) -> bool {
-        (0..2).all(|axis| self.extent[axis] as f32 <= size[axis])
+    pub fn fits(&self, size: Vec2) -> bool {
+        as_floats(self.extent).cmple(size).all()
     }
 }
 

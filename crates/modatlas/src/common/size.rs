@@ -1,5 +1,7 @@
 //! Sizes in pixels, and in logical units.
 
+use glam::{UVec2, Vec2};
+
 /// Width and height, in pixels.
 pub(crate) type Size = [u32; 2];
 
@@ -7,25 +9,17 @@ pub(crate) fn area([width, height]: Size) -> u64 {
     u64::from(width) * u64::from(height)
 }
 
-pub(crate) fn times(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
-    [a[0] * b[0], a[1] * b[1]]
-}
-
-pub(crate) fn over(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
-    [a[0] / b[0], a[1] / b[1]]
-}
-
-pub(crate) fn as_floats(size: [u32; 2]) -> [f32; 2] {
-    size.map(|side| side as f32)
+pub(crate) fn as_floats(size: Size) -> Vec2 {
+    UVec2::from(size).as_vec2()
 }
 
 /// At least one pixel a side.
-pub(crate) fn as_pixels(size: [f32; 2]) -> [u32; 2] {
-    size.map(|side| (side.round() as u32).max(1))
+pub(crate) fn as_pixels(size: Vec2) -> Size {
+    size.round().as_uvec2().max(UVec2::ONE).into()
 }
 
 /// A size, for a message.
-pub(crate) fn show_size(size: [f32; 2]) -> String {
-    let [width, height] = size.map(|side| (side * 100.0).round() / 100.0);
-    format!("{width}×{height}")
+pub(crate) fn show_size(size: Vec2) -> String {
+    let Vec2 { x, y } = (size * 100.0).round() / 100.0;
+    format!("{x}×{y}")
 }

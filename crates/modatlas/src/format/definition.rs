@@ -15,17 +15,18 @@ pub(crate) mod weight;
 
 use std::collections::BTreeMap;
 
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 pub use self::cut::{Grid, Strip};
 use self::edit::Edit;
-use self::facings::Facings;
+use self::facings::{Facings, Layout};
 use self::point::Point;
 use self::team::Team;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::{Blend, Shape};
 
-/// A small pipeline: source, cut, `frames`, `edits`, then properties. Every part is optional.
+/// A small pipeline: source, cut, `frames`, `edits`, then properties. Every step is optional.
 /// A composite's layers and a sprite's clips are definitions too.
 ///
 /// Numbers are in the pixels of the image that the definition's own layer ships, and otherwise in
@@ -52,7 +53,7 @@ pub struct Definition {
     pub pattern: Option<String>,
     /// Source: these, drawn over each other, lowest first.
     pub layers: Option<Vec<Definition>>,
-    /// The logical size of a composite. Default: its first layer's.
+    /// The logical size of a composite. Default: its first overlay's.
     pub canvas: Option<[f32; 2]>,
     /// Source: a shape that fills `size`, or else the canvas.
     pub shape: Option<Shape>,
@@ -65,7 +66,7 @@ pub struct Definition {
     /// Which frames to keep, from 0, in any order.
     #[serde(deserialize_with = "frame_list::deserialize")]
     pub frames: Option<Vec<usize>>,
-    /// The part that takes a team's colour when it is drawn. It follows the edits.
+    /// The area that takes a team's colour when it is drawn. It follows the edits.
     pub team: Option<Team>,
     /// Applied to each frame, in order.
     pub edits: Vec<Edit>,
@@ -95,7 +96,7 @@ pub struct Definition {
     pub blend: Option<Blend>,
     /// `true` enlarges a composite's canvas until it holds all its layers.
     pub grow: Option<bool>,
-    /// `true` leaves a layer or a clip out where its source is missing.
+    /// `true` leaves an overlay or a clip out where its source is missing.
     pub optional: Option<bool>,
     /// The anchor, from the top left of a frame with y down.
     pub anchor_px: Option<[f32; 2]>,
@@ -141,7 +142,7 @@ pub struct NineSlice {
 }
 
 impl NineSlice {
-    pub(crate) fn scaled(self, [x, y]: [f32; 2]) -> Self {
+    pub(crate) fn scaled(self, Vec2 { x, y }: Vec2) -> Self {
         Self { left: self.left * x, right: self.right * x, top: self.top * y, bottom: self.bottom * y }
     }
 }
@@ -263,6 +264,29 @@ impl Definition {
         self.frames.is_some() || self.start.is_some() || self.length.is_some()
     }
 
+    /// Whether it keeps all its source's frames as they are.
+    pub(crate) fn is_whole(&self) -> bool {
+        !self.has_cut() && !self.has_choice()
+    }
+
+    /// The sprites whose clips it has too.
+    pub(crate) fn whole_sources(&self) -> Vec<&str> {
+        if !self.is_whole() {
+            return Vec::new();
+        }
+        self.from.as_deref().into_iter().chain(self.layers.iter().flatten().flat_map(Self::whole_sources)).collect()
+    }
+
+    /// Where its `facings` lie.
+    pub(crate) fn layout(&self) -> Option<Layout> {
+        self.facings.as_ref()?.layout().ok()
+    }
+
+    /// Its `scale`, unless it is a composite or a shape, which is drawn at that scale in the first place.
+    pub(crate) fn scale_of_source(&self) -> Option<f32> {
+        if self.layers.is_some() || self.shape.is_some() { None } else { self.scale }
+    }
+
     pub(crate) fn has_anchor(&self) -> bool {
         self.anchor.is_some() || self.anchor_px.is_some()
     }
@@ -271,19 +295,19 @@ impl Definition {
         self.optional == Some(true)
     }
 
-    /// How many definitions it is: itself, its clips, and its parts at any depth.
+    /// How many definitions it is: itself, its clips, and its overlays at any depth.
     pub(crate) fn count(&self) -> usize {
         1 + self.layers.iter().flatten().chain(self.clips.values()).map(Self::count).sum::<usize>()
     }
 
-    /// Every name and glob that it takes pixels from, its parts' too.
+    /// Every name and glob that it takes pixels from, its overlays' too.
     pub(crate) fn references(&self) -> Vec<Reference<'_>> {
         self.references_in(|_| true)
     }
 
     /// Those that it can't do without.
     pub(crate) fn required_references(&self) -> Vec<Reference<'_>> {
-        self.references_in(|part| !part.is_optional())
+        self.references_in(|overlay| !overlay.is_optional())
     }
 
     /// Its clips' too.
@@ -294,9 +318,9 @@ impl Definition {
     fn references_in(&self, counts: fn(&Self) -> bool) -> Vec<Reference<'_>> {
         let sources = self.from.iter().chain(self.sequence.iter().flatten()).map(|name| Reference::Source(name));
         let mut found: Vec<_> = sources.chain(self.pattern.as_deref().map(Reference::Pattern)).collect();
-        for part in self.layers.iter().flatten().filter(|part| counts(part)) {
-            found.extend((!part.has_source()).then_some(Reference::Itself));
-            found.extend(part.references_in(counts));
+        for overlay in self.layers.iter().flatten().filter(|overlay| counts(overlay)) {
+            found.extend((!overlay.has_source()).then_some(Reference::Itself));
+            found.extend(overlay.references_in(counts));
         }
         let team = self.team.as_ref().and_then(|team| team.mask.as_deref());
         found.extend(self.edits.iter().filter_map(Edit::mask).chain(team).map(Reference::Mask));
@@ -314,7 +338,7 @@ impl Definition {
             .iter_mut()
             .flatten()
             .chain(self.clips.values_mut())
-            .for_each(|part| part.rewrite_references(rewrite));
+            .for_each(|overlay| overlay.rewrite_references(rewrite));
     }
 }
 
@@ -323,7 +347,7 @@ pub(crate) enum Reference<'a> {
     Source(&'a str),
     Pattern(&'a str),
     Mask(&'a str),
-    /// A composite's part with no source of its own.
+    /// An overlay with no source of its own.
     Itself,
 }
 

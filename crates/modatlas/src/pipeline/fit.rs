@@ -9,7 +9,7 @@ use super::error::BuildError;
 use super::inputs::Inputs;
 use super::load::cell::Lost;
 use super::load::worker::Need;
-use super::loader::{Choice, Loader, Packed};
+use super::loader::{ChosenEntries, Loader, Packed};
 use super::pack::PageLayout;
 use super::plan::Plan;
 use super::plan::entry::EntryId;
@@ -97,7 +97,7 @@ pub(crate) async fn fit_whole(
 }
 
 /// Of a choice whose sizes are known. Where room is short, it packs before it loads pixels, which may be in vain.
-async fn attempt(loader: &mut Loader, choice: &Choice) -> Result<Attempt, BuildError> {
+async fn attempt(loader: &mut Loader, choice: &ChosenEntries) -> Result<Attempt, BuildError> {
     let (budget, mut trial) = (loader.inputs.budget(), None);
     if loader.is_tight {
         let packed = loader.pack(choice).await;
@@ -121,7 +121,7 @@ async fn attempt(loader: &mut Loader, choice: &Choice) -> Result<Attempt, BuildE
 }
 
 /// Takes the loaded sprites that fall below their group's floor out of compression. `None` if the plan has changed.
-async fn hold_to_floors(loader: &mut Loader, choice: &Choice) -> Result<Option<Choice>, BuildError> {
+async fn hold_to_floors(loader: &mut Loader, choice: &ChosenEntries) -> Result<Option<ChosenEntries>, BuildError> {
     loop {
         match without_poor_blocks(loader, choice) {
             Ok(held) if held == *choice => return Ok(Some(held)),
@@ -132,7 +132,10 @@ async fn hold_to_floors(loader: &mut Loader, choice: &Choice) -> Result<Option<C
     }
 }
 
-fn without_poor_blocks(Loader { inputs, plan, frames, .. }: &Loader, choice: &Choice) -> Result<Choice, Lost> {
+fn without_poor_blocks(
+    Loader { inputs, plan, frames, .. }: &Loader,
+    choice: &ChosenEntries,
+) -> Result<ChosenEntries, Lost> {
     let mut held = choice.clone();
     for (id, form) in &mut held {
         let Some(floor) = inputs.groups[form.group].blocks.and_then(|blocks| blocks.min_psnr) else { continue };
@@ -146,7 +149,7 @@ fn without_poor_blocks(Loader { inputs, plan, frames, .. }: &Loader, choice: &Ch
 }
 
 /// About the least that the pages take once the `planned` cells are `reduced`. It spares a try that can't fit the decoding.
-async fn foreseen_bytes(loader: &Loader, planned: &Choice, reduced: &Choice) -> u64 {
+async fn foreseen_bytes(loader: &Loader, planned: &ChosenEntries, reduced: &ChosenEntries) -> u64 {
     let mut sprites = loader.describe(planned).await.sprites;
     for sprite in &mut sprites {
         pause().await;

@@ -2,6 +2,7 @@
 
 pub(crate) mod cell;
 pub(crate) mod frames;
+pub(crate) mod probe;
 mod recall;
 mod schedule;
 pub(crate) mod section;

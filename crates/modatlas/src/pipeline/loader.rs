@@ -9,6 +9,7 @@ use super::inputs::Inputs;
 use super::load::cell::{CellStore, Lost, SectionKey, cached_section, chunk_key};
 use super::load::frames::Frames;
 use super::load::load;
+use super::load::probe::damaged_below;
 use super::load::section::Section;
 use super::load::worker::{LoadJob, Need};
 use super::pack::PageLayout;
@@ -31,7 +32,7 @@ use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
 
 /// Entries, each in the form in which it is wanted.
-pub(crate) type Choice = Vec<(EntryId, Form)>;
+pub(crate) type ChosenEntries = Vec<(EntryId, Form)>;
 
 /// What the stages have returned so far.
 pub(crate) struct Loader {
@@ -42,6 +43,8 @@ pub(crate) struct Loader {
     /// Whether the frames may not fit the budget. Until then, a build does what it would without one.
     pub is_tight: bool,
     kept_data: KeptData,
+    /// Whether a file with a good header has failed to decode.
+    has_met_damage: bool,
 }
 
 /// Sprites that have their places.
@@ -69,6 +72,7 @@ impl Loader {
             frames: Frames::new(),
             is_tight: false,
             kept_data: KeptData::default(),
+            has_met_damage: false,
         }
     }
 
@@ -78,7 +82,10 @@ impl Loader {
     }
 
     /// Loads what goes onto pages: all of it, or where room is short, as far as is useful before anything is reduced.
-    pub async fn start(&mut self, choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>) -> Result<Choice, BuildError> {
+    pub async fn start(
+        &mut self,
+        choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>,
+    ) -> Result<ChosenEntries, BuildError> {
         let room = self.inputs.budget();
         loop {
             let choice = self.plan.as_planned(choose(&self.plan, &self.inputs));
@@ -92,7 +99,7 @@ impl Loader {
     }
 
     /// The most that the cells can take, by the plan alone.
-    fn untrimmed_bytes(&self, choice: &Choice) -> u64 {
+    fn untrimmed_bytes(&self, choice: &ChosenEntries) -> u64 {
         let (Plan { recipes, entries, .. }, mut bytes) = (&self.plan, 0);
         let mut last_forms = recipes.each(None);
         for &(id, form) in choice {
@@ -110,9 +117,9 @@ impl Loader {
     /// Loads what `choose` picks of the plan, and picks again whenever that changes.
     pub async fn load_chosen(
         &mut self,
-        choose: impl Fn(&Plan, &Inputs) -> Choice,
+        choose: impl Fn(&Plan, &Inputs) -> ChosenEntries,
         need: Need,
-    ) -> Result<Choice, BuildError> {
+    ) -> Result<ChosenEntries, BuildError> {
         loop {
             let choice = choose(&self.plan, &self.inputs);
             if self.load(&choice, need).await? {
@@ -124,7 +131,7 @@ impl Loader {
     /// Returns whether the plan still stands. A file that fails to decode changes it, and so does a mutation
     /// that fails on a mod's frames.
     pub async fn load(&mut self, choice: &[(EntryId, Form)], need: Need) -> Result<bool, BuildError> {
-        let Self { inputs, survey, plan, frames, is_tight, kept_data } = self;
+        let Self { inputs, survey, plan, frames, is_tight, kept_data, has_met_damage } = self;
         let timer = inputs.progress().enter(Stage::Load, 1);
         let mut wanted = frames.missing(plan, choice, need, inputs).await;
         let mut broken = frames.recall(&mut wanted, need, &plan.recipes, inputs).await;
@@ -141,6 +148,11 @@ impl Loader {
         let retried = frames.retry_without_mods(plan, inputs);
         if broken.is_empty() && retried.is_empty() {
             return Ok(true);
+        }
+        if !broken.is_empty() && std::mem::replace(has_met_damage, true) {
+            let (store, supplied) = (&frames.store, &frames.supplied);
+            let job = LoadJob { inputs, recipes: &plan.recipes, store, supplied, need, is_tight: true, wanted: &[] };
+            broken.extend(damaged_below(&broken.iter().map(|(file, _)| *file).collect(), survey, &job).await);
         }
         kept_data.add(plan);
         inputs.without_mods.extend(retried);

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::Serialize;
 
+use glam::Vec2;
+
 use super::error::BuildError;
 use super::inputs::Inputs;
 use super::options::BuildOptions;
@@ -79,9 +81,8 @@ fn animation_of(entry: &Entry, sprite: &PlannedSprite) -> Option<Animation> {
     });
     let events = properties.events.iter().flat_map(|events| events.iter());
     let events: Vec<_> = events.map(|(frame, name)| (*frame.min(&(length - 1)), name.clone())).collect();
-    let [x, y] = properties.anchor.unwrap_or_default();
-    let anchor = [(0.5 + x) * size[0], (0.5 - y) * size[1]];
-    let from_anchor = |place: [f32; 2]| [0, 1].map(|axis| ((place[axis] - anchor[axis]) * 100.0).round() as i64);
+    let anchor = properties.anchor_place() * size;
+    let from_anchor = |place: [f32; 2]| ((Vec2::from(place) - anchor) * 100.0).round().as_i64vec2().into();
     let points = properties.points.described(sprite.frames.len(), size).into_iter();
     let points: Vec<_> = points.map(|(name, places)| (name, places.into_iter().map(from_anchor).collect())).collect();
     (microseconds.is_some() || !events.is_empty() || !points.is_empty()).then_some(Animation {

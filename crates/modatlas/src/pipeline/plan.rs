@@ -1,34 +1,34 @@
 //! Working out, from headers alone, every frame's size and the recipe for its pixels.
 //!
-//! All that can be wrong with a definition is found here, and the limits are enforced here, on
-//! one thread. Loading then only follows the recipes.
+//! All that can be wrong with a definition is found here, and the limits are enforced here, on one thread. Loading then
+//! only follows the recipes.
+//!
+//! `names` finds the names, and `graph` and `cycles` their order. For each name, `fold` walks the layers: `image` sizes
+//! an image, and `apply` applies a definition. `recover` tries fallbacks where that fails.
 
+mod apply;
 pub(crate) mod arrays;
-mod budget;
 mod conflicts;
-pub(crate) mod cost;
 mod cut;
-mod definition;
+mod cycles;
 mod draft;
-mod earlier;
 pub(crate) mod entry;
 mod evaluate;
 pub(crate) mod explain;
 mod facings;
 mod fault;
-mod forced;
+mod fold;
+mod forced_parts;
+mod graph;
 mod image;
-mod isolate;
 mod known;
+pub(crate) mod link;
+mod maps;
+mod meter;
 mod names;
-pub(crate) mod overrides;
-pub(crate) mod points;
-pub(crate) mod properties;
 pub(crate) mod recipes;
-mod requests;
+mod recover;
 pub(crate) mod sprite;
-pub(crate) mod stated;
-mod team;
 mod total;
 mod view;
 
@@ -36,41 +36,39 @@ use foldhash::HashMap;
 use index_vec::{IndexVec, index_vec};
 
 use self::arrays::slice_sizes;
-use self::budget::Budget;
 use self::conflicts::add_conflicts;
 use self::draft::Draft;
-use self::earlier::{Earlier, plan_earlier};
-use self::entry::{Entry, EntryId, Outcome};
+use self::entry::{Entry, EntryId};
+use self::evaluate::Evaluator;
 use self::explain::Explanation;
 use self::facings::arrange;
-use self::forced::keep_to_forced_parts;
-use self::isolate::Isolator;
+use self::forced_parts::keep_to_forced_parts;
+use self::graph::Graph;
 use self::known::Known;
-use self::names::dependencies::Dependencies;
-use self::names::order::Order;
+use self::link::Folded;
+use self::meter::Meters;
 use self::names::reserved::reserved_rows;
 use self::names::row::Row;
 use self::names::table::{RowId, Table};
-use self::names::table_of;
-use self::recipes::{RecipeId, Recipes};
-use self::requests::{add_mutation, code_definitions};
+use self::names::{Code, table_of};
+use self::recipes::{Op, RecipeId, Recipes};
+use self::recover::Recovery;
+use self::sprite::{Outcome, PlannedSprite};
 use self::total::{Total, past_limit};
-use self::view::{View, ViewId};
+use self::view::View;
 use super::error::BuildError;
 use super::form::Form;
 use super::inputs::Inputs;
 use super::progress::Stage;
 use super::reserve::Reservation;
 use super::survey::Survey;
-use crate::catalog::inner::{FileId, Image};
+use crate::catalog::inner::{CatalogInner, FileId, Image};
 use crate::catalog::lint::conflicts::Conflicts;
-use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
-use crate::format::definition::file::Located;
 use crate::format::settings::Output;
 use crate::platform::pace::{self, pause, pause_before_pass};
 
@@ -90,46 +88,37 @@ impl Plan {
     /// Has `survey` read the headers that it needs and hasn't got yet.
     pub async fn new(inputs: &Inputs, survey: &mut Survey, explain: bool) -> Result<Self, BuildError> {
         let timer = inputs.progress().enter(Stage::Plan, 1);
-        let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
-        let code = renamed_code(inputs, &mut problems);
+        let (mut meters, mut problems) = (Meters::new(inputs), ProblemList::default());
+        let code = Code::new(inputs, &mut problems);
         let next_pass = || pause_before_pass(inputs.catalog().images.len());
         next_pass().await;
-        let table = table_of(inputs, &code, &mut budget, &mut problems);
+        let table = table_of(inputs, &code, &mut meters, &mut problems);
         next_pass().await;
         let mut reserved = reserved_rows(inputs, &table, &mut problems);
         let mut roots = roots(&table, &reserved, inputs);
         keep_to_forced_parts(&table, &mut roots, &mut reserved, inputs).await;
-        let (dependencies, files) = Dependencies::find(&table, &roots, &mut budget).await;
-        next_pass().await;
-        let order = Order::new(&dependencies, &roots, &mut budget);
+        let mut graph = Graph::new(&table, &roots, &mut meters).await;
         drop(timer);
 
-        survey.cover(inputs, files).await;
+        survey.cover(inputs, std::mem::take(&mut graph.files)).await;
 
         let _timer = inputs.progress().enter(Stage::Plan, 1);
-        let from_code = inputs.catalog.stack().settings().from_code.iter().filter(|_| inputs.options.trust_from_code);
-        let trusted = Globs::new(from_code).unwrap_or_default();
-        let compiled = |(glob, check): &(String, _)| {
-            Some((Globs::new([glob]).map_err(|problem| problems.push(*problem)).ok()?, *check))
-        };
-        let data_checks = inputs.reservations.data_checks.iter().filter_map(compiled).collect();
-        let known =
-            Known { inputs, table: &table, dependencies: &dependencies, order: &order, survey, trusted, data_checks };
-        let (mut draft, mut explanations) = (Draft::new(inputs, budget, problems), Vec::new());
         next_pass().await;
-        let (outcomes, earlier) = plan_names(&known, explain.then_some(&mut explanations), &mut draft).await?;
-        let is_held = held_rows(&known);
-        let planned = outcomes.into_iter_enumerated().filter_map(|(row, outcome)| Some((row, outcome?)));
-        let entry = |(row, outcome)| Entry {
-            is_held: is_held[row],
-            ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft)
+        let known = Known::new(inputs, &graph, survey, &mut problems);
+        let (mut draft, mut explanations) = (Draft::new(inputs, meters, problems), Vec::new());
+        next_pass().await;
+        let mut evaluator = plan_names(known, explain.then_some(&mut explanations), &mut draft).await?;
+        let earlier = earlier_entries(&mut evaluator, &mut draft);
+        restore_bare_names(&mut evaluator, &mut draft);
+        let is_held = held_rows(&evaluator.known);
+        let planned = evaluator.known.whole.into_iter_enumerated().filter_map(|(row, folded)| Some((row, folded?)));
+        let entry = |(row, folded): (RowId, Folded)| {
+            let outcome = folded.requested.map_or(folded.outcome, |sprite| Outcome::Sprite(*sprite));
+            Entry { is_held: is_held[row], ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft) }
         };
-        let mut entries: IndexVec<_, _> = pace::map(planned, entry).await.into();
+        let mut entries: IndexVec<EntryId, _> = pace::map(planned, entry).await.into();
         if !earlier.is_empty() {
-            for Earlier { name, row, outcome } in earlier {
-                let entry = entry_of(&table.rows[row], outcome, true, inputs, &mut draft);
-                entries.push(Entry { name, is_packed: true, ..entry });
-            }
+            entries.extend(earlier);
             entries.sort_by(|a, b| a.name.cmp(&b.name));
         }
         next_pass().await;
@@ -140,11 +129,11 @@ impl Plan {
 
     /// The files whose headers it will need.
     pub async fn files(inputs: &Inputs) -> Vec<FileId> {
-        let (mut budget, mut problems) = (Budget::new(inputs), ProblemList::default());
-        let code = renamed_code(inputs, &mut problems);
-        let table = table_of(inputs, &code, &mut budget, &mut problems);
+        let (mut meters, mut problems) = (Meters::new(inputs), ProblemList::default());
+        let code = Code::new(inputs, &mut problems);
+        let table = table_of(inputs, &code, &mut meters, &mut problems);
         let roots = roots(&table, &reserved_rows(inputs, &table, &mut problems), inputs);
-        Dependencies::find(&table, &roots, &mut budget).await.1
+        Graph::new(&table, &roots, &mut meters).await.files
     }
 
     pub fn find(&self, name: &str) -> Option<EntryId> {
@@ -162,84 +151,100 @@ impl Plan {
     }
 }
 
-fn renamed_code(inputs: &Inputs, problems: &mut ProblemList) -> Vec<Located> {
-    let mut code = code_definitions(&inputs.reservations, problems);
-    code.iter_mut().for_each(|located| _ = inputs.catalog().renamer.rename_sources(&mut located.definition));
-    code
-}
-
 /// The names that are planned for their own sake.
 fn roots(table: &Table, reserved: &IndexVec<RowId, bool>, inputs: &Inputs) -> Vec<RowId> {
     // Where all is reserved, even an excluded name's definitions are checked.
-    let is_root = |&row: &RowId| {
-        reserved[row] || (inputs.reservations.globs.is_none() && !table.rows[row].definitions.is_empty())
-    };
+    let is_defined = |row: &Row| !row.bindings.is_empty() || row.clip_of.is_some();
+    let is_root = |&row: &RowId| reserved[row] || inputs.reservations.globs.is_none() && is_defined(&table.rows[row]);
     let named = inputs.extra.iter().chain(inputs.reservations.earlier.iter().map(|(_, name)| name));
-    let mut roots: Vec<_> =
-        table.rows.indices().filter(is_root).chain(named.filter_map(|name| table.find(name))).collect();
-    // Their order decides where a cycle is broken, which must not depend on how a name was asked for.
-    roots.sort_unstable();
-    roots
+    table.rows.indices().filter(is_root).chain(named.filter_map(|name| table.find(name))).collect()
 }
 
-/// Plans one name after another, each after those that it takes pixels from. A name that nothing
-/// needs has no outcome. It also returns the earlier forms of names that were asked for.
-async fn plan_names(
-    known: &Known<'_>,
+/// Plans one name after another, each after those that it takes pixels from.
+async fn plan_names<'a>(
+    known: Known<'a>,
     mut explanations: Option<&mut Vec<Explanation>>,
     draft: &mut Draft,
-) -> Result<(IndexVec<RowId, Option<Outcome>>, Vec<Earlier>), BuildError> {
-    let (mut isolator, mut shown) = (Isolator::new(known), HashMap::default());
-    let mut conflicts = Conflicts::new(known.table.catalog);
-    for &row in &known.order.rows {
-        if known.inputs.progress().is_cancelled() {
+) -> Result<Evaluator<'a>, BuildError> {
+    let (inputs, graph, count) = (known.inputs, known.graph, known.cycles.order.len());
+    let (mut recovery, mut painters) = (Recovery::new(known), HashMap::default());
+    let mut conflicts = Conflicts::new(inputs.catalog());
+    for place in 0..count {
+        if inputs.progress().is_cancelled() {
             return Err(BuildError::Cancelled);
         }
         pause().await;
-        let combined = isolator.plan_name(row, draft);
+        let id = recovery.evaluator.row_at(place, draft);
+        let (row, folded) = (&graph.table.rows[id], recovery.plan_name(id, draft));
         if let Some(explanations) = &mut explanations {
-            let gave_way = isolator.evaluator.gave_way.get(&row).map_or(&[][..], Vec::as_slice);
-            explanations.push(explain::explain(row, &combined, gave_way, known.dependencies));
+            explanations.push(explain::explain(id, &folded, recovery.evaluator.gave_way_for(id), graph));
         }
-        let row_of_name = &known.table.rows[row];
-        add_conflicts(row_of_name, &combined, &mut conflicts);
-        if row_of_name.images.len() > 1 {
-            shown.insert(&*row_of_name.name, combined.painter(&row_of_name.definitions));
+        add_conflicts(row, &folded, &mut conflicts);
+        if row.images.len() > 1 {
+            painters.insert(&*row.name, folded.painter());
         }
-        isolator.evaluator.outcomes.set(row, ViewId::WHOLE, combined.outcome);
+        recovery.evaluator.known.whole[id] = Some(folded);
     }
-    pause_before_pass(known.order.rows.len()).await;
-    conflicts.add_images(|name| *shown.get(name)?);
+    pause_before_pass(count).await;
+    conflicts.add_images(|name| *painters.get(name)?);
     draft.problems.extend(conflicts.notes());
-    let is_from_code = |name: &str| known.inputs.reservations.explicit.contains_key(name);
-    let misnamed = known.table.catalog.misnamed.iter();
+    let is_from_code = |name: &str| inputs.reservations.explicit.contains_key(name);
+    let misnamed = inputs.catalog().misnamed.iter();
     draft.problems.extend(misnamed.filter(|warning| !warning.sprite.as_deref().is_some_and(is_from_code)).cloned());
-    // Definitions see a sprite as it was before the game's request for it, so those come last.
-    let requested: Vec<_> =
-        known.order.rows.iter().filter_map(|&row| Some((row, isolator.plan_request(row, draft)?))).collect();
-    let earlier = plan_earlier(&mut isolator.evaluator, draft);
-    let mut outcomes = isolator.finish(draft);
-    requested.into_iter().for_each(|(row, sprite)| outcomes[row] = Some(Outcome::Sprite(sprite)));
-    Ok((outcomes, earlier))
+    Ok(recovery.finish(draft))
+}
+
+/// The sprites that are [asked for](crate::Reservations::include_after) as they were before the later mods had loaded.
+fn earlier_entries(evaluator: &mut Evaluator, draft: &mut Draft) -> Vec<Entry> {
+    let (inputs, table, mut entries) = (evaluator.known.inputs, evaluator.known.table, Vec::new());
+    for (id, name) in &inputs.reservations.earlier {
+        let Some((top, row)) = last_layer_of(id, table.catalog).zip(table.find(name)) else { continue };
+        let view = View::WHOLE.up_to(top).hiding(evaluator.gave_way_for(row));
+        if let outcome @ Outcome::Sprite(_) = evaluator.evaluate(row, view, LayerId::BASE, draft).outcome {
+            let entry = entry_of(&table.rows[row], outcome, true, inputs, draft);
+            entries.push(Entry { name: format!("{id}:{name}").into(), is_packed: true, ..entry });
+        }
+    }
+    entries
+}
+
+/// A mod's own layer, or the last of the parts that lie right on it.
+fn last_layer_of(id: &str, catalog: &CatalogInner) -> Option<LayerId> {
+    let own = catalog.layer_called(id)?;
+    Some(own + catalog.layers().raw[own.index() + 1..].iter().take_while(|layer| layer.part_of == Some(own)).count())
+}
+
+/// Takes the mods out of the names on whose art the game's mutation has failed.
+fn restore_bare_names(evaluator: &mut Evaluator, draft: &mut Draft) {
+    let Known { inputs, table, .. } = evaluator.known;
+    for row in inputs.without_mods.iter().filter_map(|name| table.find(name)) {
+        if evaluator.known.whole[row].is_some() {
+            let bare = evaluator.evaluate(row, View::WHOLE.up_to(LayerId::BASE), LayerId::BASE, draft);
+            if bare.outcome.sprite().is_some() && bare.failing().next().is_none() {
+                evaluator.known.whole[row] = Some(bare);
+            }
+        }
+    }
 }
 
 /// In a patch: for each row, whether a file that it needs has just become unreadable.
 fn held_rows(known: &Known) -> IndexVec<RowId, bool> {
     let mut is_held = index_vec![false; known.table.rows.len()];
-    for &row in known.order.rows.iter().filter(|_| known.survey.is_for_a_patch()) {
+    for &row in known.cycles.order.iter().filter(|_| known.survey.is_for_a_patch()) {
         let mut files = known.table.rows[row].images.iter().flat_map(Image::files);
         is_held[row] = files.any(|file| known.survey.has_just_broken(known.table.catalog, file))
-            || known.order.waits_for(row, known.dependencies, &View::WHOLE).any(|source| is_held[source.row]);
+            || known.graph.needs_of(row).iter().any(|&source| is_held[source]);
     }
     is_held
 }
 
 fn list_clips(entries: &mut [Entry], table: &Table) {
-    for (row, sprite) in table.rows.iter().filter_map(|row| Some((row, row.clip_of.as_ref()?))) {
-        let find = |name: &Name| entries.binary_search_by(|entry| entry.name.cmp(name)).ok();
-        let clip = find(&row.name).filter(|&clip| entries[clip].is_packed && entries[clip].sprite().is_some());
-        if let Some(owner) = clip.and(find(sprite)) {
-            entries[owner].clips.push(row.name[sprite.len() + 1..].into());
+    for sprite in table.rows.iter().filter(|row| !row.clips.is_empty()) {
+        let find = |name: &str| entries.binary_search_by(|entry| (*entry.name).cmp(name)).ok();
+        let is_packed = |clip: usize| entries[clip].is_packed && entries[clip].sprite().is_some();
+        let is_there = |key: &&Name| find(&format!("{}/{key}", sprite.name)).is_some_and(is_packed);
+        if let Some(owner) = find(&sprite.name) {
+            entries[owner].clips = sprite.clips.keys().filter(is_there).cloned().collect();
         }
     }
 }
@@ -272,17 +277,19 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
     let (mut is_packed, mut is_mutated) = (is_reserved, false);
     match &mut outcome {
         Outcome::Sprite(sprite) => {
-            // What is past a limit shows in the budget, or was reported when the facings were checked.
-            let payer = sprite.payer;
-            if arrange(sprite, payer, draft).is_err() {
+            // What is past a limit shows on a meter, or was reported when the facings were checked.
+            draft.begin(sprite.payer, sprite.payer);
+            if arrange(sprite, draft).is_err() {
                 sprite.properties.facings = None;
             }
-            team::prepare_for_pages(sprite, &inputs.groups[form.group], draft);
+            if maps::prepare_for_pages(sprite, &inputs.groups[form.group], draft).is_err() {
+                sprite.frames.iter_mut().for_each(|frame| frame.maps.clear());
+            }
             is_mutated = add_mutation(&row.name, sprite, draft);
             let (rules, properties) = (&inputs.groups[form.group], &sprite.properties);
             let may_trim = inputs.options.trim && rules.output == Output::Atlas && properties.nine_slice.is_none();
             form.trim = may_trim && properties.trim.unwrap_or(rules.trim);
-            form.on_grid = rules.alignment > 1 && sprite.frames.iter().any(|frame| frame.mask.is_some());
+            form.on_grid = rules.alignment > 1 && sprite.frames.iter().any(|frame| !frame.maps.is_empty());
             is_packed &= properties.pack.unwrap_or(true) || matches!(row.reservation, Some(Reservation::Request(_)));
         }
         Outcome::Unreadable(_) => {}
@@ -296,7 +303,19 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
         is_packed,
         is_mutated,
         is_held: false,
-        is_clip: row.is_only_a_clip,
+        is_clip: row.is_only_a_clip(),
         clips: Vec::new(),
     }
+}
+
+/// Makes the game's mutation each frame's last step, and says whether there is one.
+fn add_mutation(name: &Name, sprite: &mut PlannedSprite, draft: &mut Draft) -> bool {
+    let Some(mutation) = sprite.mutation.take() else { return false };
+    let total = sprite.frames.len();
+    for (index, frame) in sprite.frames.iter_mut().enumerate() {
+        let scale = frame.scale(&draft.recipes).x;
+        let op = Op::Mutate { name: name.clone(), mutation: mutation.clone(), index, total, scale };
+        frame.recipe = draft.insert(op, &[frame.recipe], draft.recipes[frame.recipe].size, sprite.supplier.layer);
+    }
+    true
 }

@@ -134,6 +134,11 @@ impl Survey {
         &self.identity_and_header(id).1
     }
 
+    /// `None` too if the plan has not asked for the file.
+    pub fn sound_header(&self, id: FileId) -> Option<&Header> {
+        self.results[id.layer()][id.number()].as_ref()?.1.as_ref().ok()
+    }
+
     pub fn identity_and_header(&self, id: FileId) -> &(u64, HeaderResult) {
         self.results[id.layer()][id.number()].as_ref().expect("the plan asks for each file that it needs")
     }

@@ -16,7 +16,7 @@ use crate::format::definition::Definition;
 use crate::format::definition::template::is_template;
 use crate::pipeline::outline::{Outline, outlines};
 use crate::pipeline::plan::explain::Step;
-use crate::pipeline::plan::overrides::link::StepStatus;
+use crate::pipeline::plan::link::StepStatus;
 use crate::pipeline::survey::Recall;
 use crate::platform::pace;
 use crate::stack::game::CodeDefinitions;

@@ -266,7 +266,7 @@ fn a_wrong_value_in_a_clip_names_it_and_costs_nothing_else() {
         assert_eq!((built.numbers("tank/move").len(), built.numbers("tank/hop")), (4, vec![-101, -102]));
     }
     let built = build([tank(""), layer("m").define(r#""tank": (clips: {"mvoe": (fps: 20)})"#)]);
-    assert_eq!(built.fault(ProblemCode::UnknownSource).hint, "did you mean `tank/move`?");
+    assert_eq!(built.fault(ProblemCode::ValueDoubtful).hint, "did you mean `tank/move`?");
 }
 
 #[test]
@@ -335,4 +335,28 @@ fn a_mod_whose_clips_multiply_is_refused() {
         (built.fault(ProblemCode::LimitExceeded).mod_id.as_deref(), built.sprite("tank").clips.len()),
         (Some("m"), 4)
     );
+}
+
+#[test]
+fn a_clip_builds_on_the_one_that_its_sprite_has_inherited() {
+    let low = aseprite(r#""chief": (from: "hero", edits: [FlipX])"#);
+    let built = clean([low, layer("m").define(r#""{name}": (clips: {"walk": (fps: 5)})"#)]);
+    assert_eq!((built.numbers("hero/walk"), built.numbers("chief/walk")), (vec![1, 2], vec![-101, -102]));
+    assert_eq!(built.durations("chief/walk"), [200.0; 2]);
+}
+
+#[test]
+fn a_wrong_clip_removes_no_inherited_one() {
+    let low = aseprite(r#""chief": (layers: [(from: "hero"), (from: "badge")])"#).image("badge", &solid(4, 4, CLEAR));
+    let built = build([low, layer("m").define(r#""{name}": (clips: {"walk": (edits: [Crop(size: (20, 20))])})"#)]);
+    assert_eq!(built.numbers("chief/walk"), [1, 2]);
+    assert!(built.faults().iter().all(|fault| fault.mod_id.as_deref() == Some("m")), "{:#?}", built.faults());
+}
+
+#[test]
+fn an_overlay_that_chooses_a_frame_shows_it_in_the_clips_too() {
+    let flag = r#""flag": (grid: (frame: (4, 4)), facings: (order: [South, North]), clips: {"up": ()}),
+        "bearer": (layers: [(from: "hero"), (from: "flag/up", frames: [0])])"#;
+    let built = clean([aseprite(flag).image("flag", &numbered(60..62, 4))]);
+    assert_eq!((built.numbers("bearer"), built.numbers("bearer/walk")), (vec![61; 4], vec![61; 2]));
 }

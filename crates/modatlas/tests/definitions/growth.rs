@@ -50,3 +50,15 @@ fn one_names_thousands_of_layers_that_are_not_there() {
     assert_eq!((built.0.mods.len(), built.faults().len()), (MODS + 1, 101));
     assert!(built.faults().iter().all(|fault| fault.mod_id.as_deref() == Some("z")));
 }
+
+#[test]
+fn each_has_a_damaged_image_of_one_name() {
+    let damaged = |it: Layer, _| {
+        let mut it = it.image("a", &art(64, 8));
+        let bytes = &mut it.files[0].1;
+        bytes.truncate(bytes.len() - 30);
+        it
+    };
+    let built = build(many(damaged));
+    assert_eq!((built.messages(ProblemCode::ImageUnreadable).len(), built.image("a")), (MODS, row(&[RED, BLUE])));
+}

@@ -125,3 +125,15 @@ fn a_definition_in_error_has_no_say_in_its_images_scale() {
         assert_eq!((built.frames("a"), built.size("a")), (columns(&art(32, 16), 2), [4.0, 4.0]));
     }
 }
+
+#[test]
+fn a_hidden_mod_of_other_proportions_leaves_a_pack_its_size() {
+    let button = |id, width, height| layer(id).image("button", &solid(width, height, RED));
+    let built = clean([button("base", 160, 40), button("german", 230, 40), button("hd", 640, 160)]);
+    assert_eq!((built.size("button"), built.image("button").width()), ([160.0, 40.0], 640));
+
+    let sheet = |id, frames, side| layer(id).image("hero", &numbered(0..frames, side));
+    let low = sheet("base", 4, 4).define(r#""hero": (grid: (frame: (4, 4)))"#);
+    let built = clean([low, sheet("longer", 6, 4), sheet("hd", 4, 16)]);
+    assert_eq!((built.size("hero"), built.numbers("hero")), ([4.0; 2], vec![0, 1, 2, 3]));
+}

@@ -156,3 +156,24 @@ fn a_bad_number_sends_no_sheet_to_a_larger_namesake_of_its_page() {
         assert_eq!(blames_only_m(below, "images/more.atlas").image("b"), solid(4, 4, RED), "{size}");
     }
 }
+
+#[test]
+fn each_of_several_culprits_is_blamed_and_the_other_mods_keep_their_edits() {
+    let low = base().image("hero", &numbered(0..3, 4)).define(r#""hero": (grid: (frame: (4, 4)))"#);
+    let wrong = |id| layer(id).image("hero", &art(7, 7));
+    let turner = layer("turner").define(r#""hero": (edits: [Turn(2), FlipY])"#);
+    let built = build([low, wrong("p"), turner, wrong("q")]);
+    let blamed: Vec<_> = built.faults().iter().map(|fault| fault.mod_id.as_deref().unwrap()).collect();
+    assert_eq!((blamed, built.frames("hero").len()), (vec!["p", "q"], 3));
+    assert_eq!(built.frames("hero")[1], imageops::flip_horizontal(&numbered(1..2, 4)));
+}
+
+#[test]
+fn a_definition_that_fails_sizes_no_later_image() {
+    let wrong = layer("m").define(r#""hero": (strip: Horizontal, nine_slice: (left: 9))"#);
+    let built = blames_only_m(
+        [base().image("hero", &art(16, 8)), wrong, layer("p").image("hero", &art(4, 4))],
+        "sprites/all.ron",
+    );
+    assert_eq!(built.size("hero"), [4.0; 2]);
+}

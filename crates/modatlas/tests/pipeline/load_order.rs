@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use modatlas::internal::{Draft, LoadOrderChanges};
+use modatlas::internal::{LoadOrderChanges, OrderDraft};
 use modatlas::{LoadOrder, LoadOrderError, ModState, ProblemCode};
 
 use crate::support::*;
@@ -234,7 +234,7 @@ LoadOrder(
 fn choices_that_are_put_back_in_a_running_game_undo_only_what_differs() {
     let fixture = three_mods();
     fixture.write(FILE, r#"(order: ["a", "b", "c", "d"])"#);
-    let mut draft = Draft::new(fixture.stack().load_order().clone());
+    let mut draft = OrderDraft::new(fixture.stack().load_order().clone());
     let mut before = LoadOrder::default();
     let change = draft.edit(|order| {
         before = order.clone();

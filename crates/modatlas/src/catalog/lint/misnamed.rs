@@ -38,7 +38,11 @@ pub(super) fn find<'a>(
     }
     // Otherwise one file in its place says nothing of the others, so each folder is looked at.
     let mut folders: BTreeMap<&str, (usize, Vec<Alike>)> = BTreeMap::new();
-    unused.iter().for_each(|(name, _)| folders.entry(folder_of(name)).or_default().0 += 1);
+    unused
+        .iter()
+        .map(|(name, _)| name)
+        .chain(&tally.by_chance)
+        .for_each(|name| folders.entry(folder_of(name)).or_default().0 += 1);
     for &(name, file, meant) in alike.iter().filter(|(name, _, meant)| finder.is_plain_namesake(name, meant)) {
         folders.entry(folder_of(name)).or_default().1.push((name, file, meant));
     }
@@ -50,7 +54,8 @@ pub(super) fn find<'a>(
     problems.extend(folders.iter().map(misplaced));
 
     // In a mod of much new art, many names are a letter away from another.
-    let (is_pack, mut comparisons) = (tally.new <= tally.overrides.max(8), 20_000 + 64 * tally.images);
+    let is_pack = tally.new + tally.by_chance.len() <= (tally.overrides - tally.by_chance.len()).max(8);
+    let mut comparisons = 20_000 + 64 * tally.images;
     for &(name, file) in unused.iter().filter(|(name, _)| !folders.contains_key(folder_of(name))) {
         let warning = finder.respelt(name, is_pack, &mut comparisons).map(|(code, meant)| {
             let problem = Problem::new(code, format!("`{name}` replaces nothing, and may be meant for `{meant}`"));

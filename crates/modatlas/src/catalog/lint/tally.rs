@@ -22,6 +22,8 @@ pub(super) struct Tally<'a> {
     pub images: usize,
     pub has_definitions: bool,
     pub overrides: usize,
+    /// Those of them that only mods have which this one doesn't know. Such a mod must bring it no warning.
+    pub by_chance: Vec<&'a str>,
     /// The names that no lower layer has.
     pub new: usize,
     /// For a mod: those of them that no definition uses either, sorted. Only the game's code can mean those.
@@ -41,6 +43,7 @@ pub(super) async fn of_layers(catalog: &CatalogInner) -> IndexVec<LayerId, Tally
             tally.images += 1;
             if lowest < layer || layer.is_mod() && (from_code.matches(name) || uses.is_defined_below(name, layer)) {
                 tally.overrides += 1;
+                tally.by_chance.extend((lowest < layer && !catalog.is_known_to(layer, lowest)).then_some(&**name));
                 continue;
             }
             tally.new += 1;

@@ -51,7 +51,7 @@ pub enum Edit {
     Grayscale,
     /// Replaces exact colours, at any alpha.
     Remap(BTreeMap<Rgba, Rgba>),
-    /// Colours a part of the frame, given by one of `mask` and `ramp`.
+    /// Colours an area of the frame, given by one of `mask` and `ramp`.
     #[non_exhaustive]
     TeamColor {
         /// The team's colour.
@@ -117,12 +117,12 @@ impl Edit {
         Self::Remap(pairs.into_iter().map(|(from, to)| (from.into(), to.into())).collect())
     }
 
-    /// A [`TeamColor`](Self::TeamColor) of the part that a mask gives.
+    /// A [`TeamColor`](Self::TeamColor) of the area that a mask gives.
     pub fn team_color_by_mask(color: impl Into<Rgba>, mask: impl Into<String>) -> Self {
         Self::TeamColor { color: color.into(), mask: Some(mask.into()), ramp: Vec::new() }
     }
 
-    /// A [`TeamColor`](Self::TeamColor) of the part that has the ramp's colours.
+    /// A [`TeamColor`](Self::TeamColor) of the area that has the ramp's colours.
     pub fn team_color_by_ramp(color: impl Into<Rgba>, ramp: impl IntoIterator<Item = impl Into<Rgba>>) -> Self {
         Self::TeamColor { color: color.into(), mask: None, ramp: ramp.into_iter().map(Into::into).collect() }
     }

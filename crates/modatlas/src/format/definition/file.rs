@@ -83,7 +83,7 @@ pub(crate) fn parse(
     path: &str,
     mut take: impl FnMut(Result<Located, Problem>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    /// In one definition. A part takes a hundred times the memory of its text, so they are
+    /// In one definition. An overlay takes a hundred times the memory of its text, so they are
     /// counted before they are parsed.
     const MOST_BRACKETS: usize = 1 << 16;
     /// Likewise the frames that its ranges stand for.

@@ -44,6 +44,11 @@ impl Point {
         Self { frames: places.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
+    /// Whether it lists no places for certain frames or facings.
+    pub(crate) fn fits_any_frames(&self) -> bool {
+        self.frames.is_empty() && self.facings.is_empty()
+    }
+
     pub(super) fn validate(&self, name: &str) -> Result<(), String> {
         let given = [self.at.is_some(), !self.facings.is_empty(), !self.frames.is_empty()];
         if given.into_iter().filter(|&given| given).count() != 1 || self.around.is_some() && self.at.is_none() {

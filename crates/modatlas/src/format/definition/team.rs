@@ -1,4 +1,4 @@
-//! The part of a sprite that takes a team's colour when it is drawn.
+//! The area of a sprite that takes a team's colour when it is drawn.
 
 use serde::Deserialize;
 
@@ -7,7 +7,7 @@ use crate::pixels::color::Rgba;
 /// The device compares each pixel with each of them.
 const MOST_SHADES: usize = 256;
 
-/// The part of a sprite that the game colours for each team as it draws, as
+/// The area of a sprite that the game colours for each team as it draws, as
 /// [`Edit::TeamColor`](crate::Edit::TeamColor) would. It has one of `mask` and `ramp`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
@@ -21,12 +21,12 @@ pub struct Team {
 }
 
 impl Team {
-    /// The part that a mask gives.
+    /// The area that a mask gives.
     pub fn mask(name: impl Into<String>) -> Self {
         Self { mask: Some(name.into()), ramp: Vec::new() }
     }
 
-    /// The part that has these colours.
+    /// The area that has these colours.
     pub fn ramp(colors: impl IntoIterator<Item = impl Into<Rgba>>) -> Self {
         Self { mask: None, ramp: colors.into_iter().map(Into::into).collect() }
     }

@@ -10,12 +10,12 @@ use crate::pixels::edit::blend::Shape;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Position {
     Top,
-    Part,
+    Overlay,
     Clip,
 }
 
 pub(crate) fn check(definition: &Definition, position: Position) -> Result<(), String> {
-    let is_part = position == Position::Part;
+    let is_overlay = position == Position::Overlay;
     let timings = [definition.fps.is_some(), definition.duration_ms.is_some(), definition.durations_ms.is_some()];
     let is_empty = definition.sequence.as_ref().is_some_and(Vec::is_empty)
         || definition.layers.as_ref().is_some_and(Vec::is_empty)
@@ -35,7 +35,7 @@ pub(crate) fn check(definition: &Definition, position: Position) -> Result<(), S
             "`color` needs `shape`; to colour a sprite, use the edit `Tint`",
         ),
         (
-            !is_part && (definition.at.is_some() || definition.blend.is_some()),
+            !is_overlay && (definition.at.is_some() || definition.blend.is_some()),
             "`at` and `blend` belong in one of `layers`",
         ),
         (is_empty, "`sequence`, `layers`, `frames` and `count` need at least one entry"),
@@ -47,8 +47,8 @@ pub(crate) fn check(definition: &Definition, position: Position) -> Result<(), S
             position == Position::Top && definition.optional.is_some(),
             "`optional` belongs in one of `layers` or `clips`",
         ),
-        (position != Position::Top && !definition.clips.is_empty(), "a layer or a clip has no `clips`"),
-        (is_part && definition.data.is_some(), "a layer has no `data`"),
+        (position != Position::Top && !definition.clips.is_empty(), "an overlay or a clip has no `clips`"),
+        (is_overlay && definition.data.is_some(), "an overlay has no `data`"),
         (definition.clips.keys().any(is_bad_name), "a clip's name is not empty, and holds no `:` and no `{name}`"),
     ];
     if let Some((_, fault)) = faults.iter().find(|(found, _)| *found) {
@@ -82,5 +82,5 @@ pub(crate) fn check(definition: &Definition, position: Position) -> Result<(), S
     for (name, clip) in &definition.clips {
         check(clip, Position::Clip).map_err(|fault| format!("in the clip `{name}`: {fault}"))?;
     }
-    definition.layers.iter().flatten().try_for_each(|part| check(part, Position::Part))
+    definition.layers.iter().flatten().try_for_each(|overlay| check(overlay, Position::Overlay))
 }

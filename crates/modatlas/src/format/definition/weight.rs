@@ -7,7 +7,7 @@ use super::edit::Edit;
 pub(crate) struct Weight {
     /// About what it takes in memory, which is also what reading or copying it takes in time.
     pub bytes: u64,
-    /// Its edits and its parts, at any depth. At least 1.
+    /// Its edits and its overlays, at any depth. At least 1.
     pub steps: u64,
 }
 
@@ -33,8 +33,9 @@ impl Weight {
                 .map(|point| 256 + 8 * (point.facings.len() + point.frames.len()))
                 .sum::<usize>();
         let own = Self { bytes: bytes as u64, steps: definition.edits.len() as u64 };
-        let parts = definition.layers.iter().flatten().chain(definition.clips.values()).map(Self::of);
-        let all = parts.fold(own, |all, part| Self { bytes: all.bytes + part.bytes, steps: all.steps + part.steps });
+        let nested = definition.layers.iter().flatten().chain(definition.clips.values()).map(Self::of);
+        let all =
+            nested.fold(own, |all, other| Self { bytes: all.bytes + other.bytes, steps: all.steps + other.steps });
         Self { steps: all.steps.max(1), ..all }
     }
 }

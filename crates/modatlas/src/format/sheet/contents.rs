@@ -114,7 +114,7 @@ impl SheetSprite {
             region.offset[axis] + i64::from(region.upright_size()[axis]) - i64::from(region.source_size[axis])
         });
         let Some(first) = self.regions.first().filter(|_| [before, after] != [[0; 2]; 2]) else { return self };
-        let [width, height] = as_floats(first.source_size);
+        let [width, height] = as_floats(first.source_size).into();
         for (region, axis) in (0..self.regions.len()).flat_map(|region| [(region, 0), (region, 1)]) {
             let Region { offset, source_size, .. } = &mut self.regions[region];
             offset[axis] += before[axis];
@@ -141,7 +141,8 @@ pub(crate) struct Choice {
 }
 
 /// The anchor for a place that is measured from the top left of a frame of `size`.
-pub(super) fn anchor_at([x, y]: [f32; 2], [width, height]: [f32; 2]) -> [f32; 2] {
+pub(super) fn anchor_at(pivot: impl Into<[f32; 2]>, size: impl Into<[f32; 2]>) -> [f32; 2] {
+    let ([x, y], [width, height]) = (pivot.into(), size.into());
     [x / width.max(1.0) - 0.5, 0.5 - y / height.max(1.0)]
 }
 

@@ -112,7 +112,7 @@ impl WrittenFrame {
             region = region.placed(offset, source_size)?;
         }
         let anchor = self.pivot.or(self.anchor).map(|pivot| [pivot.x - 0.5, 0.5 - pivot.y]);
-        let around_center = |center: Rect| edges_around(center.into(), as_floats(region.source_size));
+        let around_center = |center: Rect| edges_around(center.into(), as_floats(region.source_size).into());
         let nine_slice = self.borders.or(self.scale9_borders.map(around_center));
         Range::Positive.check("duration", self.duration)?;
         Range::Any.check("pivot", anchor.into_iter().flatten())?;

@@ -8,11 +8,13 @@ use std::collections::BTreeMap;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use glam::Vec2;
+
 use super::contents::{Sheet, SheetImage, SheetSprite, anchor_at, image_name, invalid, is_separator, split_digits};
 use super::region::Region;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::size::{as_floats, times};
+use crate::common::size::as_floats;
 use crate::format::range::Range;
 use crate::format::text::Lines;
 
@@ -121,7 +123,7 @@ fn in_one_box(mut animation: SheetSprite) -> SheetSprite {
         region.source_size = size;
     }
     if size != first {
-        let pivot = |[x, y]: [f32; 2]| times([0.5 + x, 0.5 - y], as_floats(first));
+        let pivot = |[x, y]: [f32; 2]| Vec2::new(0.5 + x, 0.5 - y) * as_floats(first);
         animation.anchor = animation.anchor.map(|anchor| anchor_at(pivot(anchor), as_floats(size)));
     }
     animation

@@ -9,7 +9,7 @@ use petgraph::unionfind::UnionFind;
 
 use crate::common::layer_id::LayerId;
 use crate::common::path::join;
-use crate::common::size::{Size, area, as_floats, over};
+use crate::common::size::{Size, area, as_floats};
 use crate::format::settings::Output;
 use crate::pipeline::form::Form;
 use crate::pipeline::groups::GroupRules;
@@ -92,8 +92,7 @@ impl Family {
         let usual = of_lowest.map(|cell| cell.unstretched).fold([1; 2], larger);
         self.cells.iter_mut().for_each(|cell| cell.unstretched = larger(cell.unstretched, usual));
         if !lowest.is_mod() {
-            let [wider, taller] = over(as_floats(size), as_floats(usual));
-            self.density = self.density.max(wider.min(taller));
+            self.density = self.density.max((as_floats(size) / as_floats(usual)).min_element());
         }
         let largest = self.cells.iter().max_by_key(|cell| (area(cell.unstretched), Reverse(cell.layer)));
         self.enlarger = largest.map_or(self.layer, |cell| cell.layer);
@@ -154,8 +153,11 @@ impl Families {
             });
             numbers[place] = Some(number);
             let family = &mut list[number];
-            let densities =
-                sprite.frames.iter().zip(&cells).flat_map(|(it, stored)| over(as_floats(stored.source_size), it.size));
+            let densities = sprite
+                .frames
+                .iter()
+                .zip(&cells)
+                .map(|(it, stored)| (as_floats(stored.source_size) / it.size).min_element());
             family.density = densities.fold(family.density, f32::min);
             let is_slice = rules.output == Output::Array;
             let payers = if is_slice { None } else { payers_of_mixed_frames(sprite, origin, plan, inputs) };

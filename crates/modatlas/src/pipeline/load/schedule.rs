@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use index_vec::IndexVec;
 
 use crate::common::size::area;
-use crate::pipeline::plan::cost::Effort;
+use crate::pipeline::plan::recipes::Effort;
 use crate::pipeline::plan::recipes::{RecipeId, Recipes};
 use crate::pixels::Pixmap;
 use crate::platform::workers::{Signal, lock};

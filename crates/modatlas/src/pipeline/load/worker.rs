@@ -18,7 +18,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::common::size::area;
 use crate::pipeline::form::Form;
 use crate::pipeline::inputs::Inputs;
-use crate::pipeline::plan::cost::Effort;
+use crate::pipeline::plan::recipes::Effort;
 use crate::pipeline::plan::recipes::{Op, Recipe, RecipeId, Recipes};
 use crate::pipeline::reserve::{FramePlace, Mutation};
 use crate::pipeline::survey::header::{Header, Verdict, verdict_key};
@@ -139,9 +139,9 @@ impl<'a> Worker<'a> {
             Op::Shape(shape, color) => Some(shape.draw(recipe.size, *color)),
             Op::Edit(edit) => Some(edit.apply(&inputs[0], inputs.get(1).map(|mask| &**mask), recipe.size)),
             Op::Composite(places) => {
-                let parts: Vec<_> =
+                let overlays: Vec<_> =
                     inputs.iter().zip(places).map(|(image, &(at, blend))| Placed { image, at, blend }).collect();
-                Some(blend::composite(recipe.size, &parts))
+                Some(blend::composite(recipe.size, &overlays))
             }
             &Op::Mutate { ref name, ref mutation, index, total, scale } => {
                 let frame = Arc::unwrap_or_clone(inputs.swap_remove(0));
@@ -153,7 +153,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn decode(&mut self, id: FileId, header: &Header, kept: Option<SharedBytes>, image: &mut Pixmap) -> Verdict {
+    pub fn decode(&mut self, id: FileId, header: &Header, kept: Option<SharedBytes>, image: &mut Pixmap) -> Verdict {
         let catalog = self.job.inputs.catalog();
         let (layer, file) = catalog.file(id);
         if kept.is_none() {

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::entry::Outcome;
-use super::names::row::{Row, Use};
-use super::overrides::link::{Combined, Link, StepStatus};
+use super::link::{Folded, Link, StepStatus};
+use super::names::row::{Role, Row};
 use crate::catalog::lint::conflicts::{Claim, Conflict, Conflicts};
 use crate::common::layer_id::LayerId;
 use crate::format::definition::Definition;
@@ -54,51 +53,43 @@ const PROPERTIES: [Property; 12] = [
     property!("`scale`", OfTheImage, scale),
 ];
 
-/// A mod's definition that has not failed.
-#[derive(Clone, Copy)]
-struct Setter<'c, 'a> {
-    link: &'c Link,
-    used: &'a Use<'a>,
-}
-
-impl Setter<'_, '_> {
-    fn sets(&self, property: &Property) -> bool {
-        let is_about_own_pixels = self.link.unit.is_some() || self.used.lineage.is_foreign();
-        (property.is_set)(self.used.definition()) && !(property.kind == Kind::OfTheImage && is_about_own_pixels)
+impl Property {
+    fn is_set_by(&self, link: &Link) -> bool {
+        let is_about_own_pixels = link.unit.is_some() || link.lineage.is_foreign();
+        let counts = link.role != Role::Inherited || self.kind != Kind::Lasting;
+        (self.is_set)(link.definition) && counts && !(self.kind == Kind::OfTheImage && is_about_own_pixels)
     }
 
-    fn holds(&self, property: &Property) -> bool {
-        self.link.status == StepStatus::Applied || self.used.is_blanket() || property.kind == Kind::Lasting
+    fn holds_from(&self, link: &Link) -> bool {
+        link.is_applied() || link.is_blanket() || self.kind == Kind::Lasting
     }
 }
 
 /// Adds those of one name. Two images are compared by the catalog.
-pub(super) fn add_conflicts<'a>(row: &'a Row<'a>, combined: &Combined, conflicts: &mut Conflicts<'a>) {
-    let Outcome::Sprite(sprite) = &combined.outcome else { return };
-    let all = combined.chain.iter().map(|link| Setter { link, used: &row.definitions[link.place] });
-    let setters: Vec<_> = all.filter(|it| it.used.layer().is_mod() && it.link.status != StepStatus::Failed).collect();
-    if setters.is_empty() {
-        return;
-    }
-    add_sources(row, combined, &setters, conflicts);
+pub(super) fn add_conflicts<'a>(row: &'a Row<'a>, folded: &Folded<'a>, conflicts: &mut Conflicts<'a>) {
+    let setters: Vec<_> =
+        folded.links.iter().filter(|it| it.layer().is_mod() && it.status != StepStatus::Failed).collect();
+    let Some(sprite) = folded.outcome.sprite().filter(|_| !setters.is_empty()) else { return };
+    add_sources(row, folded, &setters, conflicts);
 
-    let those_of = |property| setters.iter().copied().filter(|it| it.sets(property)).collect::<Vec<_>>();
+    let those_of =
+        |property: &Property| setters.iter().copied().filter(|it| property.is_set_by(it)).collect::<Vec<_>>();
     for property in &PROPERTIES {
         let setters = those_of(property);
-        if setters.last().is_some_and(|last| last.holds(property)) {
+        if setters.last().is_some_and(|last| property.holds_from(last)) {
             add_property(row, property.label, setters, property.is_same, conflicts);
         }
     }
 
     // Data that the game can't read has given way, with an error of its own.
     let (mut of_data, chosen) = (those_of(&DATA), sprite.properties.data.as_ref().map(|data| data.text()));
-    let winner = of_data.iter().rposition(|it| it.used.definition().data.as_deref() == chosen);
+    let winner = of_data.iter().rposition(|it| it.definition.data.as_deref() == chosen);
     of_data.truncate(winner.map_or(0, |winner| winner + 1));
     add_property(row, DATA.label, of_data, DATA.is_same, conflicts);
 
     let mut of_points: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for setter in &setters {
-        for point in setter.used.definition().points.keys() {
+        for point in setter.definition.points.keys() {
             of_points.entry(point).or_default().push(*setter);
         }
     }
@@ -117,27 +108,27 @@ pub(super) fn add_conflicts<'a>(row: &'a Row<'a>, combined: &Combined, conflicts
 fn add_property<'a>(
     row: &'a Row<'a>,
     label: &'static str,
-    setters: Vec<Setter<'_, 'a>>,
+    setters: Vec<&Link<'a>>,
     is_same: impl Fn(&Definition, &Definition) -> bool,
     conflicts: &mut Conflicts<'a>,
 ) {
-    let by_layer = setters.chunk_by(|one, other| one.used.layer() == other.used.layer());
-    let uses: Vec<_> = by_layer.map(|own| own[own.len() - 1].used).collect();
-    for pair in uses.windows(2).filter(|pair| !is_same(pair[0].definition(), pair[1].definition())) {
-        let [lower, upper, winner] = [pair[0], pair[1], uses[uses.len() - 1]].map(Use::layer);
+    let by_layer = setters.chunk_by(|one, other| one.layer() == other.layer());
+    let links: Vec<_> = by_layer.map(|own| own[own.len() - 1]).collect();
+    for pair in links.windows(2).filter(|pair| !is_same(pair[0].definition, pair[1].definition)) {
+        let [lower, upper, winner] = [pair[0], pair[1], links[links.len() - 1]].map(Link::layer);
         let conflict = Conflict { lower, upper, winner, property: Some(label) };
-        conflicts.add(conflict, &row.name, Claim::Definition(pair[1].located));
+        conflicts.add(conflict, &row.name, Claim::Definition(pair[1].binding.located));
     }
 }
 
 /// A definition that takes its pixels from other sprites competes with images, and with others like it.
-fn add_sources<'a>(row: &'a Row<'a>, combined: &Combined, setters: &[Setter<'_, 'a>], conflicts: &mut Conflicts<'a>) {
-    let Some(winner) = combined.painter(&row.definitions) else { return };
-    let images = combined.images.iter().filter(|image| image.is_readable);
+fn add_sources<'a>(row: &'a Row<'a>, folded: &Folded, setters: &[&Link<'a>], conflicts: &mut Conflicts<'a>) {
+    let Some(winner) = folded.painter() else { return };
+    let images = folded.images.iter().filter(|image| image.is_readable);
     let mut claims: BTreeMap<LayerId, (Claim, Option<&Definition>)> =
         images.map(|image| (image.file.layer(), (Claim::Image(image.file), None))).collect();
-    for Setter { used, .. } in setters.iter().filter(|it| it.used.lineage.is_foreign()) {
-        claims.insert(used.layer(), (Claim::Definition(used.located), Some(used.definition())));
+    for link in setters.iter().filter(|it| it.lineage.is_foreign()) {
+        claims.insert(link.layer(), (Claim::Definition(link.binding.located), Some(link.definition)));
     }
     for ((&lower, (_, below)), (&upper, (claim, above))) in claims.iter().zip(claims.iter().skip(1)) {
         if below != above {

@@ -1,7 +1,7 @@
 //! What the plan holds for each name.
 
 use super::recipes::{RecipeId, Recipes};
-use super::sprite::PlannedSprite;
+use super::sprite::{Map, Outcome, PlannedSprite};
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::pipeline::form::{Form, Resolution, SMALL_SIDE};
@@ -11,16 +11,6 @@ use crate::pipeline::options::Quality;
 index_vec::define_index_type! {
     /// A place among the plan's entries.
     pub(crate) struct EntryId = u32;
-}
-
-/// What a name came to.
-#[derive(Clone)]
-#[allow(clippy::large_enum_variant, reason = "nearly all are sprites, and a box would cost each an allocation")]
-pub(crate) enum Outcome {
-    Sprite(PlannedSprite),
-    /// An image that it needs is broken, which has been reported. The layer is that image's.
-    Unreadable(LayerId),
-    Nothing,
 }
 
 pub(crate) struct Entry {
@@ -44,15 +34,13 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn sprite(&self) -> Option<&PlannedSprite> {
-        match &self.outcome {
-            Outcome::Sprite(sprite) => Some(sprite),
-            _ => None,
-        }
+        self.outcome.sprite()
     }
 
     /// With this share of its pixels along each side.
     pub fn resolution(&self, share: f32) -> Resolution {
-        let has_bare_ramp = |sprite: &PlannedSprite| sprite.ramp.is_some() && sprite.frames[0].mask.is_none();
+        let has_bare_ramp =
+            |sprite: &PlannedSprite| sprite.ramp.is_some() && !sprite.frames[0].maps.contains_key(&Map::Team);
         Resolution::new(share, self.sprite().is_some_and(has_bare_ramp))
     }
 

@@ -1,153 +1,148 @@
-//! Working out what a name comes to in any view of the stack.
-//!
-//! Views serve two ends. One that hides mods shows whether a definition would work without them. One
-//! that mutes templates gives a sprite its sources as they were before those templates, so that an edit
-//! which matches both reaches the pixels once.
+//! Working out what a name comes to in any view of the stack, after all that it is made from.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::cost::Cost;
-use super::definition::source::Sources;
 use super::draft::Draft;
-use super::known::{Known, Outcomes};
+use super::fault::Fault;
+use super::fold::fold;
+use super::known::Known;
+use super::link::{Folded, Link, StepStatus};
+use super::meter::{Cost, DefinitionId};
+use super::names::row::Binding;
 use super::names::table::RowId;
-use super::overrides::link::Combined;
-use super::overrides::{Active, combine};
-use super::view::{View, ViewId, Views};
+use super::view::{View, ViewId};
 use crate::common::layer_id::LayerId;
-use crate::format::definition::Reference;
 use crate::format::definition::lineage::Lineage;
 
 pub(crate) struct Evaluator<'a> {
-    pub known: &'a Known<'a>,
-    pub outcomes: Outcomes,
-    pub views: Views,
-    /// For each name that has been mended in the whole stack, the mods that gave way.
+    pub known: Known<'a>,
+    /// For each name that has needed a fallback in the whole stack, the mods that gave way.
     pub gave_way: HashMap<RowId, Vec<LayerId>>,
-    /// The outcomes in other views that came of something flawed.
-    flawed: HashSet<(RowId, ViewId)>,
 }
 
 /// A name that is waiting for its sources.
-struct Task {
+struct Task<'a> {
     row: RowId,
-    /// The one that its outcome is kept under.
+    /// The one that its result is kept under.
     wanted: ViewId,
-    /// The one that it is evaluated in, which may hide more.
+    /// The one that it is folded in, which may hide more.
     view: ViewId,
-    active: Vec<Active>,
+    links: Vec<Link<'a>>,
     sources: Vec<(RowId, ViewId)>,
-    has_flawed_source: bool,
+    /// How many of those have been seen to.
+    ready: usize,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(known: &'a Known<'a>) -> Self {
-        Self {
-            known,
-            outcomes: Outcomes::new(known.table),
-            views: Views::new(),
-            gave_way: HashMap::default(),
-            flawed: HashSet::default(),
+    pub fn evaluate_whole(&mut self, row: RowId, draft: &mut Draft) -> Folded<'a> {
+        let last_template = self.known.table.rows[row].bindings.iter().rfind(|binding| binding.is_retouching());
+        self.evaluate(row, View::WHOLE, last_template.map_or(LayerId::BASE, Binding::layer), draft)
+    }
+
+    pub fn gave_way_for(&self, row: RowId) -> &[LayerId] {
+        self.gave_way.get(&row).map_or(&[], Vec::as_slice)
+    }
+
+    /// The row at this place of the order. Where a knot starts, that is first planned on trial, so that a link which fails
+    /// anyway keeps no other from its sources.
+    pub fn row_at(&mut self, place: usize, draft: &mut Draft) -> RowId {
+        if let Some(knot) = self.known.cycles.untie_at(place) {
+            for &row in &knot {
+                let folded = self.evaluate_whole(row, draft);
+                let has_failed =
+                    |link: &&Link| link.status == StepStatus::Failed && !matches!(link.fault, Some(Fault::Cycle));
+                self.known.cycles.failing.extend(folded.links.iter().filter(has_failed).map(|link| (row, link.place)));
+                self.known.whole[row] = Some(folded);
+            }
+            knot.into_iter().for_each(|row| self.known.whole[row] = None);
+            self.known.cycles.untie_at(place);
         }
+        self.known.cycles.order[place]
     }
 
-    pub fn sources(&self) -> Sources<'_> {
-        Sources { known: self.known, outcomes: &self.outcomes, views: &self.views }
-    }
-
-    pub fn view_without(&mut self, layers: &[LayerId]) -> ViewId {
-        self.views.id_of(View::WHOLE.hiding(layers))
-    }
-
-    /// Plans its sources first, where they are needed in another view than the whole stack. `asker`
-    /// pays for that. There is no recursion, since a chain can be any length.
-    pub fn evaluate(&mut self, row: RowId, view: ViewId, asker: LayerId, draft: &mut Draft) -> Combined {
-        let mut task = self.task(row, view, view, asker, draft);
-        let (mut waiting, mut started) = (Vec::new(), HashSet::default());
+    /// Its sources must have been planned in the whole stack. `asker` pays for planning them in other views. There is no
+    /// recursion, since a chain can be any length.
+    pub fn evaluate(&mut self, row: RowId, view: View, asker: LayerId, draft: &mut Draft) -> Folded<'a> {
+        let view = self.known.views.id_of(view);
+        let (mut task, mut waiting) = (self.task(row, view, view, asker, draft), Vec::new());
         loop {
-            if let Some((source, view)) = task.sources.pop() {
-                let is_on_path =
-                    (source, view) == (row, waiting.first().unwrap_or(&task).wanted) || !started.insert((source, view));
-                task.has_flawed_source |= self.flawed.contains(&(source, view));
-                if self.outcomes.get(source, view).is_none() && !is_on_path && !draft.budget.is_spent() {
+            if let Some(&(source, view)) = task.sources.get(task.ready) {
+                task.ready += 1;
+                if self.known.get(source, view).is_none() && !draft.meters.is_spent() {
                     let next = self.task(source, view, view, asker, draft);
                     waiting.push(std::mem::replace(&mut task, next));
                 }
                 continue;
             }
-            let mut combined = combine(task.row, task.view, &task.active, self.sources(), draft);
-            combined.has_flawed_source = task.has_flawed_source;
-            let Some(mut user) = waiting.pop() else { return combined };
-            // A source that needed mending in the whole stack is mended in the same way here.
-            if let Some(mended) = self.mended_view(&task).filter(|_| combined.has_failures()) {
+            let mut folded = fold(task.row, task.view, task.links, &self.known, draft);
+            let of_sources =
+                task.sources.iter().filter_map(|&(source, view)| Some(self.known.get(source, view)?.health));
+            folded.health = of_sources.fold(folded.health_beside(self.known.whole[task.row].as_ref()), Ord::min);
+            let Some(user) = waiting.pop() else { return folded };
+            // A source that needed a fallback in the whole stack gets the same one here, if it needs it.
+            if let Some(hidden) = self.gave_way.get(&task.row)
+                && task.view == task.wanted
+                && folded.failing().next().is_some()
+                && let fallback = self.known.views.id_of(self.known.views[task.view].hiding(hidden))
+                && fallback != task.view
+            {
                 waiting.push(user);
-                task = self.task(task.row, task.wanted, mended, asker, draft);
-                continue;
-            }
-            if combined.is_flawed() || task.view != task.wanted {
-                self.flawed.insert((task.row, task.wanted));
-                user.has_flawed_source = true;
-            }
-            self.outcomes.set(task.row, task.wanted, combined.outcome);
-            task = user;
-        }
-    }
-
-    fn mended_view(&mut self, task: &Task) -> Option<ViewId> {
-        let view = self.views.get(task.view).hiding(self.gave_way.get(&task.row)?);
-        Some(self.views.id_of(view)).filter(|&mended| mended != task.view)
-    }
-
-    fn task(&mut self, id: RowId, wanted: ViewId, view_id: ViewId, asker: LayerId, draft: &mut Draft) -> Task {
-        let Known { table, dependencies, order, .. } = self.known;
-        let (row, view) = (&table.rows[id], self.views.get(view_id).clone());
-        if view_id != ViewId::WHOLE {
-            // Running out shows in the budget, and ends the search.
-            let size = row.images.len() + row.definitions.len() + dependencies.of(id).len();
-            _ = draft.budget.charge(asker, Cost::NAME + Cost::TRIAL.times(size));
-        }
-
-        let sprites_uses = dependencies.tie_of(id).map_or(&[][..], |sprite| &table.rows[sprite].definitions);
-        let since_start =
-            sprites_uses.iter().rev().take_while(|used| used.lineage == Lineage::SoFar || !view.shows(used.layer()));
-        let of_sprite: Vec<_> =
-            since_start.filter(|used| used.is_retouching()).map(|used| used.author().definition).collect();
-        _ = draft.budget.charge(row.origin.unwrap_or(asker), Cost::TRIAL.times(sprites_uses.len()));
-
-        // From the last definition back, so that each knows the templates that come after it.
-        let (mut active, mut later_templates, mut sources_view) = (Vec::new(), Vec::new(), view_id);
-        let mut with_sources = dependencies.of(id).iter().map(|dependency| dependency.place).rev().peekable();
-        for (place, used) in
-            row.definitions.iter().enumerate().rev().filter(|(_, used)| dependencies.applies(used, id, &view))
-        {
-            while with_sources.next_if(|&other| other > place).is_some() {}
-            if with_sources.peek() == Some(&place) && !later_templates.is_empty() {
-                let muting = self.views.get(sources_view).muting(&std::mem::take(&mut later_templates));
-                _ = draft.budget.charge(asker, Cost::TRIAL.times(muting.len()));
-                sources_view = self.views.id_of(muting);
-            }
-            // A clip's own art gets its sprite's templates afterwards.
-            let is_kin = |it: Reference| table.find(it.text()).is_some_and(|source| row.is_kin_of(&table.rows[source]));
-            if of_sprite.is_empty() || used.definition().references().into_iter().any(is_kin) {
-                active.push((place, sources_view));
+                task = self.task(task.row, task.wanted, fallback, asker, draft);
             } else {
-                let muting = self.views.get(sources_view).muting(&of_sprite);
-                _ = draft.budget.charge(asker, Cost::TRIAL.times(muting.len()));
-                active.push((place, self.views.id_of(muting)));
+                self.known.in_views.insert((task.row, task.wanted), folded);
+                task = user;
             }
-            later_templates.extend(used.is_retouching().then(|| used.author().definition));
         }
-        active.reverse();
-
-        let view_at = |place: usize| match active.binary_search_by_key(&place, |(place, _)| *place) {
-            Ok(at) => Some(active[at].1),
-            Err(_) => (place == row.definitions.len()).then_some(view_id),
-        };
-        let closes_cycle = |source: RowId| !view.hides_any() && order.cycles.contains_key(&(id, source));
-        let needed = order.waits_for(id, dependencies, &view).filter_map(|it| Some((it.row, view_at(it.place)?)));
-        let mut sources: Vec<_> =
-            needed.filter(|&(source, view)| view != ViewId::WHOLE && !closes_cycle(source)).collect();
-        sources.reverse();
-        Task { row: id, wanted, view: view_id, active, sources, has_flawed_source: false }
     }
+
+    fn task(&mut self, row: RowId, wanted: ViewId, view: ViewId, asker: LayerId, draft: &mut Draft) -> Task<'a> {
+        let Known { table, graph, views, cycles, whole, .. } = &mut self.known;
+        let (shown, sprite) = (views[view].clone(), table.sprite_of(row));
+        let (mut links, mut sources, mut trials) = (graph.links(row, &shown), Vec::new(), 0);
+        let of_sprite =
+            sprite.map_or_else(Vec::new, |sprite| last_templates(&graph.links(sprite, &shown), whole[sprite].as_ref()));
+
+        // From the last link back, so that each knows the templates that come after it.
+        let (mut later_templates, mut muted) = (Vec::new(), view);
+        for link in links.iter_mut().rev() {
+            let mut own = graph.sources(row, link, &shown);
+            // A clip's own art gets its sprite's templates afterwards.
+            let is_own_art = !own.iter().any(|&it| table.rows[row].is_of_one_sprite_with(&table.rows[it]));
+            if link.role.is_declared() {
+                own.extend(sprite);
+            }
+            if !own.is_empty() && !later_templates.is_empty() {
+                muted = views.id_of(views[muted].muting(&std::mem::take(&mut later_templates)));
+            }
+            link.view = muted;
+            if is_own_art && !of_sprite.is_empty() {
+                link.view = views.id_of(views[muted].muting(&of_sprite));
+            }
+            trials += views[link.view].len();
+            sources.extend(own.into_iter().map(|source| (source, link.view)));
+            if link.is_template() && link.binding.is_retouching() {
+                later_templates.push(link.binding.id);
+            }
+        }
+        sources.extend(sprite.map(|sprite| (sprite, view)));
+        sources.retain(|&(source, view)| {
+            trials += cycles.prepare(row, view, &views[view]);
+            view != ViewId::WHOLE && !cycles.bars(row, source, view)
+        });
+
+        if view != ViewId::WHOLE || trials > 0 {
+            let size = table.rows[row].images.len() + table.rows[row].bindings.len() + graph.needs_of(row).len();
+            // If that is too much, no source is planned any more.
+            draft.meters.charge(asker, Cost::NAME + Cost::TRIAL.times(size + trials)).ok();
+        }
+        Task { row, wanted, view, links, sources, ready: 0 }
+    }
+}
+
+/// The templates that change a sprite's pixels after its last fresh start.
+fn last_templates(links: &[Link], whole: Option<&Folded>) -> Vec<DefinitionId> {
+    let has_failed =
+        |link: &Link| whole.is_some_and(|it| it.link(link.place).is_none_or(|it| it.status == StepStatus::Failed));
+    let since_start = links.iter().rev().take_while(|link| link.lineage == Lineage::SoFar || has_failed(link));
+    since_start.filter(|link| link.is_template() && link.binding.is_retouching()).map(|link| link.binding.id).collect()
 }

@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 
-use super::names::dependencies::Dependencies;
+use super::graph::Graph;
+use super::link::{Folded, Link, StepStatus};
+use super::names::row::Role;
 use super::names::table::RowId;
-use super::overrides::link::{Combined, StepStatus};
-use super::stated::Stated;
+use super::view::View;
 use crate::catalog::inner::FileId;
+use crate::common::digest::{Digest, Digester};
 use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
 use crate::format::definition::edit::show::to_ron;
@@ -39,7 +41,7 @@ pub struct Step {
     pub status: StepStatus,
     /// The sprites that it takes pixels from.
     pub sources: Vec<String>,
-    /// Its edits and those of its parts, each as RON.
+    /// Its edits and those of its overlays, each as RON.
     pub edits: Vec<String>,
     /// For a sheet's region, the images that it was cut from.
     pub pages: Vec<SheetPage>,
@@ -75,14 +77,39 @@ pub enum StepKind {
     Template,
 }
 
+/// What one definition tells the game's rules.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Stated {
+    pub data: Option<String>,
+    /// A hash of its events, points and timing, if it has any.
+    pub animation: Option<Digest>,
+    pub pack: Option<bool>,
+}
+
+impl Stated {
+    /// Without what its clips state.
+    pub fn of(definition: &Definition) -> Self {
+        Self::of_either(definition, Some(definition))
+    }
+
+    /// `own` is the definition again, unless what it says of certain frames is for another sprite's.
+    fn of_either(definition: &Definition, own: Option<&Definition>) -> Self {
+        let Definition { fps, duration_ms, play, pack, .. } = definition;
+        let (durations_ms, events) =
+            (own.and_then(|it| it.durations_ms.as_ref()), own.and_then(|it| it.events.as_ref()));
+        let points = definition.points.iter().filter(|(_, point)| own.is_some() || point.fits_any_frames());
+        let points = Vec::from_iter(points.map(|(name, it)| (name, it.at, it.around, &it.facings, &it.frames)));
+        let has_timing = fps.is_some() || duration_ms.is_some() || durations_ms.is_some() || play.is_some();
+        let animation = (has_timing || events.is_some() || !points.is_empty()).then(|| {
+            Digester::default().of(&(fps, duration_ms, durations_ms, play.map(|it| it as u8), events, points))
+        });
+        Self { data: own.and_then(|it| it.data.clone()), animation, pack: *pack }
+    }
+}
+
 /// What a mod that gave way has for the name counts as failed.
-pub(crate) fn explain(
-    id: RowId,
-    combined: &Combined,
-    gave_way: &[LayerId],
-    dependencies: &Dependencies,
-) -> Explanation {
-    let (row, catalog) = (&dependencies.table.rows[id], dependencies.table.catalog);
+pub(crate) fn explain(id: RowId, folded: &Folded, gave_way: &[LayerId], graph: &Graph) -> Explanation {
+    let (row, catalog) = (&graph.table.rows[id], graph.table.catalog);
     let step = |layer: LayerId, kind, status| Step {
         mod_id: catalog.layers()[layer].id.to_string(),
         file: None,
@@ -100,9 +127,9 @@ pub(crate) fn explain(
         |file: FileId, status| Step { file: Some(path(file)), ..step(file.layer(), StepKind::Image, status) };
     let page = |&file: &FileId| SheetPage { mod_id: catalog.file(file).0.id.to_string(), file: path(file) };
 
-    let winner = combined.images.iter().rfind(|image| image.is_readable).filter(|_| !combined.is_foreign);
+    let winner = folded.images.iter().rfind(|image| image.is_readable).filter(|_| !folded.is_foreign);
     let mut steps = Vec::new();
-    for image in &combined.images {
+    for image in &folded.images {
         let status = match image.is_readable {
             false => StepStatus::Failed,
             true if winner.is_some_and(|winner| winner.file == image.file) => StepStatus::Applied,
@@ -116,31 +143,36 @@ pub(crate) fn explain(
     let passed_over =
         row.images.iter().filter(|image| !image.is_sheet_image() && gave_way.contains(&image.file.layer()));
     steps.extend(passed_over.map(|image| (image.file.layer(), image_step(image.file, StepStatus::Failed))));
-    for (place, used) in row.definitions.iter().enumerate() {
-        let status = combined.link(place).map_or(StepStatus::Failed, |link| link.status);
-        let (file, line) = used.located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
-        let kind = if used.is_template { StepKind::Template } else { StepKind::Definition };
-        let (sources, edits) = (source_names(used.definition(), id, dependencies), edits_of(used.definition()));
-        let (gives_pixels, stated) = (used.lineage.is_foreign(), Stated::of(used.definition()));
-        steps.push((
-            used.layer(),
-            Step { file, line, sources, edits, gives_pixels, stated, ..step(used.layer(), kind, status) },
-        ));
+    for link in graph.links(id, &View::WHOLE).iter().filter(|link| link.role != Role::Request) {
+        let status = folded.link(link.place).map_or(StepStatus::Failed, |link| link.status);
+        let (file, line) = link.binding.located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
+        let kind = if link.binding.is_template { StepKind::Template } else { StepKind::Definition };
+        let (sources, edits) = (source_names(link, id, graph), edits_of(link.definition));
+        let (gives_pixels, stated, layer) =
+            (link.lineage.is_foreign(), Stated::of_either(link.definition, link.about_frames()), link.layer());
+        steps.push((layer, Step { file, line, sources, edits, gives_pixels, stated, ..step(layer, kind, status) }));
     }
     steps.sort_by_key(|(layer, _)| *layer);
     Explanation { name: row.name.to_string(), steps: steps.into_iter().map(|(_, step)| step).collect() }
 }
 
-fn source_names(definition: &Definition, own: RowId, dependencies: &Dependencies) -> Vec<String> {
-    let (rows, mut names) = (&dependencies.table.rows, Vec::new());
-    for reference in definition.references() {
+fn source_names(link: &Link, own: RowId, graph: &Graph) -> Vec<String> {
+    let (table, row) = (graph.table, &graph.table.rows[own]);
+    let sheet = row.clip_of.as_ref().filter(|_| link.role == Role::Slice);
+    let mut names = Vec::from_iter(sheet.map(|clip| clip.sprite.to_string()));
+    let inherited = if link.role == Role::Inherited { link.definition.whole_sources() } else { Vec::new() };
+    for reference in link.definition.references() {
         match reference {
             Reference::Pattern(pattern) => {
-                let matches = dependencies.matches(pattern).unwrap_or_default().iter().filter(|&&row| row != own);
-                names.extend(matches.map(|&row| rows[row].name.to_string()));
+                let matches = graph.matches(pattern, &View::WHOLE).into_iter().flatten().filter(|&row| row != own);
+                names.extend(matches.map(|row| table.rows[row].name.to_string()));
             }
             Reference::Itself => {}
-            _ if split_layer(reference.text()) == (None, &rows[own].name) => {}
+            _ if split_layer(reference.text()) == (None, &row.name) => {}
+            Reference::Source(name) if inherited.contains(&name) => {
+                let clip = row.clip_key().and_then(|key| table.find_clip(name, key, &View::WHOLE));
+                names.push(clip.map_or(name, |clip| &table.rows[clip].name).to_owned());
+            }
             _ => names.push(reference.text().to_owned()),
         }
     }
@@ -148,6 +180,6 @@ fn source_names(definition: &Definition, own: RowId, dependencies: &Dependencies
 }
 
 fn edits_of(definition: &Definition) -> Vec<String> {
-    let of_parts = definition.layers.iter().flatten().flat_map(edits_of);
-    of_parts.chain(definition.edits.iter().map(to_ron)).collect()
+    let of_overlays = definition.layers.iter().flatten().flat_map(edits_of);
+    of_overlays.chain(definition.edits.iter().map(to_ron)).collect()
 }

@@ -1,6 +1,6 @@
 //! Why an image or a definition is skipped.
 
-use super::budget::Spent;
+use super::meter::Spent;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -11,8 +11,8 @@ pub(crate) enum Fault {
     /// A name that gives no pixels, and why. Looking for a suggestion waits until it is reported.
     UnknownName(String, &'static str),
     UnknownLayer(String),
-    /// A source closes a cycle that is reported elsewhere, or that a later layer has ended.
-    Unplanned,
+    /// A source is made from the name in turn.
+    Cycle,
     /// An image that it needs is broken, which has been reported. The layer is that image's.
     Unreadable(LayerId),
     /// There is nothing to report, or it is reported elsewhere.
@@ -20,17 +20,11 @@ pub(crate) enum Fault {
 }
 
 impl Fault {
-    /// Whether it could be another mod's doing. What is broken or missing in itself is not: a
-    /// source that worked without some mod has been mended before it is used.
-    pub fn may_be_caused(&self) -> bool {
-        matches!(self, Self::Problem(_) | Self::UnknownName(..) | Self::Unplanned)
-    }
-
     /// Whether a source is missing or broken.
     pub fn is_lack_of_source(&self) -> bool {
         match self {
             Self::Problem(problem) => problem.code == ProblemCode::UnknownSource,
-            Self::Unplanned => false,
+            Self::Cycle => false,
             _ => true,
         }
     }

@@ -1,23 +1,24 @@
 //! Which layer's image a name has, and at what scale.
 
-pub(crate) mod fit;
 pub(crate) mod read;
 mod region;
+pub(crate) mod scale;
 
-use self::fit::{Below, Fit, Inheritance, InheritedCut, Replacement};
+use glam::Vec2;
+
 use self::read::{ImageReader, Unscaled, read_reserved};
+use self::scale::{Clues, Inheritance, InheritedCut, Replaced, Scaling};
 use super::cut;
 use super::draft::Draft;
 use super::fault::Fault;
-use super::names::row::{Art, Row, Use};
+use super::link::Link;
+use super::names::row::{Art, Role, Row};
 use super::recipes::Recipes;
 use super::sprite::PlannedSprite;
 use crate::catalog::inner::{CatalogInner, FileId, Image};
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
-use crate::common::size::{over, times};
 use crate::format::definition::Definition;
-use crate::format::definition::lineage::Lineage;
 use crate::pipeline::reserve::Reservation;
 
 /// A name's image, part of the way up the layers.
@@ -29,23 +30,30 @@ pub(crate) struct WinningImage {
     pub file: Option<FileId>,
     /// The last layer whose image could not be read.
     pub unreadable: Option<LayerId>,
+    /// Whether it is only there for a sheet to cut up.
+    pub is_sheet_image: bool,
     /// Whether `sprite` came from a sheet, with its frames and properties.
     is_described: bool,
     /// Whether it is a secondary region, which has no page of its name to repaint.
     is_secondary: bool,
-    /// The logical size of the last image of one frame, which is what an inherited cut was written for.
-    last_uncut: Option<[f32; 2]>,
+    /// The size of the frames that it is cut into, where no definition cuts it.
+    tiles: Option<Vec2>,
     /// Set once an image has replaced a sheet's region, or a foreign result.
     inheritance: Option<Inheritance>,
+    /// No two are alike.
+    replaced: Vec<Replaced>,
 }
 
 /// What the definitions tell a new image about its size.
+#[derive(Default)]
 pub(crate) struct Guidance<'a> {
-    /// Those of the image's own layer.
+    /// Those of the image's own layer. A foreign one's `scale` and cut describe its source, so it is none of them.
     pub own: Vec<&'a Definition>,
     pub inherited_cut: Option<InheritedCut<'a>>,
     /// What the name shows so far, if a definition took that from other sprites.
     pub foreign: Option<&'a PlannedSprite>,
+    /// Whether that definition is of the layer whose image it has hidden, which was then never meant to show.
+    pub was_only_input: bool,
     /// Its scale, if nothing states one and it is a clip's.
     pub likely_scale: Option<f32>,
 }
@@ -71,100 +79,123 @@ impl WinningImage {
         }
     }
 
+    /// Whether it is a sheet's animation.
+    pub fn has_own_frames(&self) -> bool {
+        self.sprite.as_ref().is_some_and(|image| image.frames.len() > 1)
+    }
+
     /// Makes `new`, which was read from `image`, the winner.
     pub fn replace(
         &mut self,
-        name: &str,
         new: Unscaled,
         image: &Image,
-        mut guidance: Guidance,
+        guidance: Guidance,
         catalog: &CatalogInner,
         recipes: &Recipes,
-    ) -> Fit {
-        let layer = image.file.layer();
-        // A foreign definition's `scale` and cut describe its source, and not this image.
-        guidance.own.retain(|definition| !Lineage::of(definition, name).is_foreign());
-        let own_scale = guidance.own.iter().rev().find_map(|definition| definition.scale);
-        let stated = own_scale.or(new.scale).or(catalog.layers()[layer].manifest.scale).or(guidance.likely_scale);
-        let own_cut = guidance.own.iter().copied().rfind(|definition| definition.has_cut());
-        let below = self.retire(&guidance);
-        let fit = Fit::new(&new, own_cut, stated, below.as_ref(), self.inheritance.as_ref());
+    ) -> Scaling {
+        let (layer, own_scale) = (image.file.layer(), guidance.own.iter().rev().find_map(|it| it.scale));
+        self.retire(&guidance);
+        let clues = Clues {
+            own_cut: guidance.own.iter().copied().rfind(|definition| definition.has_cut()),
+            stated: own_scale.or(new.scale).or(catalog.layers()[layer].manifest.scale).or(guidance.likely_scale),
+            inherited_cut: guidance.inherited_cut,
+            inheritance: self.inheritance.as_ref(),
+            replaced: &self.replaced,
+        };
+        let scaling = clues.scaling_of(&new);
 
-        (self.is_described, self.is_secondary) = (new.is_described(), image.is_secondary());
+        (self.is_described, self.is_secondary, self.tiles) = (new.is_described(), image.is_secondary(), scaling.tiles);
         let mut sprite = new.sprite;
-        sprite.rescale(over([1.0; 2], fit.scale));
+        sprite.rescale(scaling.scale.recip());
         sprite.scale_by_layer = self.sprite.take().map(|earlier| earlier.scale_by_layer).unwrap_or_default();
-        // Where only its part has an image, a mod counts in that one's pixels.
-        let owner = catalog.layers()[layer].part_of.filter(|_| sprite.scale_by_layer.is_empty());
-        sprite.scale_by_layer.extend(owner.into_iter().chain([layer]).map(|layer| (layer, fit.scale)));
-        sprite.credit(sprite.layer, recipes);
-        if image.is_sheet_image() {
+        // If only a part has the image, its mod's own definitions measure in that image's pixels.
+        if sprite.scale_by_layer.is_empty() {
+            sprite.scale_by_layer.extend(catalog.layers()[layer].part_of.map(|owner| (owner, scaling.scale)));
+        }
+        sprite.scale_by_layer.push((layer, scaling.scale));
+        sprite.credit(sprite.layer, None, recipes);
+        self.is_sheet_image = image.is_sheet_image();
+        if self.is_sheet_image {
             sprite.properties.pack = Some(false);
         }
-        if let Some(inheritance) = &mut self.inheritance {
-            inheritance.last_replacement = Some(Replacement { size: sprite.size(), was_cut: fit.tiles.is_some() });
-            sprite.properties = sprite.properties.or(&inheritance.properties);
+        if let Some(inheritance) = &self.inheritance {
+            sprite.properties.fill(&inheritance.properties);
         }
-        self.last_uncut = Some(sprite.size()).filter(|_| sprite.frames.len() == 1).or(self.last_uncut);
         (self.sprite, self.file) = (Some(sprite), Some(image.file));
-        fit
+        scaling
     }
 
-    /// Measures the sprite that is about to be replaced, and keeps what its replacement inherits.
-    fn retire<'a>(&mut self, guidance: &Guidance<'a>) -> Option<Below<'a>> {
-        let replaced = guidance.foreign.or(self.sprite.as_ref())?;
-        let whole = replaced.size();
-        // A foreign result has no image of its own, so it counts as having one pixel to the unit.
-        let top_image = replaced.scale_by_layer.last().filter(|_| guidance.foreign.is_none());
-        let scale = top_image.map_or([1.0; 2], |(_, scale)| *scale);
-        if guidance.foreign.is_some() || self.is_described {
-            let (was_still, properties) = (replaced.frames.len() == 1, replaced.properties.clone());
-            // A row of its frames is that animation, at any resolution.
-            let row = Replacement { size: times(whole, [replaced.frames.len() as f32, 1.0]), was_cut: true };
-            let last_replacement = Some(row).filter(|_| self.is_secondary && !was_still && guidance.foreign.is_none());
-            self.inheritance = Some(Inheritance { frame: whole, was_still, properties, last_replacement });
+    /// Measures what is about to be replaced, and keeps what its replacement inherits.
+    fn retire(&mut self, guidance: &Guidance) {
+        let mut shown = Vec::new();
+        if let Some(image) = &self.sprite
+            && !guidance.was_only_input
+        {
+            let (size, scale) = (image.size(), image.scale_by_layer.last().map_or(Vec2::ONE, |(_, scale)| *scale));
+            let whole = match image.frames.len() {
+                1 => Some(size),
+                // A lower layer's cut is still for the last image that it did cut.
+                _ if guidance.inherited_cut.is_some() => {
+                    self.replaced.iter().rev().find_map(|it| it.image).or(Some(size))
+                }
+                // A row of its frames is that animation, at any resolution.
+                frames => self.is_secondary.then_some(size.with_x(size.x * frames as f32)),
+            };
+            let cut = |cut: InheritedCut| cut::frame_size(cut.definition, whole.unwrap_or(size), cut.unit.recip());
+            let frame = guidance.inherited_cut.map(cut).or(self.tiles).unwrap_or(size);
+            shown.push(Replaced { image: whole, frame, scale });
         }
-        let is_cut_waiting =
-            guidance.inherited_cut.is_some() && guidance.foreign.is_none() && replaced.frames.len() > 1;
-        let whole = self.last_uncut.filter(|_| is_cut_waiting).unwrap_or(whole);
-        // One frame is what a definition cuts, or what the last replacement was cut into, or all of it.
-        let frame = match (guidance.inherited_cut, &self.inheritance) {
-            (Some(cut), _) => cut::frame_pixels(cut.definition, whole, over([1.0; 2], cut.unit)),
-            (None, Some(Inheritance { frame, last_replacement: Some(Replacement { was_cut: true, .. }), .. })) => {
-                *frame
-            }
-            _ => whole,
-        };
-        Some(Below { frame, frame_pixels: times(frame, scale), whole, cut: guidance.inherited_cut })
+        // A foreign result has no image of its own, so it counts as having one pixel to the unit.
+        shown.extend(guidance.foreign.map(|foreign| Replaced {
+            image: (foreign.frames.len() == 1).then(|| foreign.size()),
+            frame: foreign.size(),
+            scale: Vec2::ONE,
+        }));
+        for shown in shown {
+            self.replaced.retain(|earlier| !earlier.is_like(&shown));
+            self.replaced.push(shown);
+        }
+
+        let described = if self.is_described { self.sprite.as_ref() } else { None };
+        if let Some(sprite) = guidance.foreign.or(described) {
+            let (was_still, properties) = (sprite.frames.len() == 1, sprite.properties.clone());
+            self.inheritance = Some(Inheritance { frame: sprite.size(), was_still, properties });
+        }
     }
+}
+
+fn last_cut<'a>(definitions: &[&'a Definition], unit: Vec2) -> Option<InheritedCut<'a>> {
+    definitions.iter().rfind(|definition| definition.has_cut()).map(|&definition| InheritedCut { definition, unit })
 }
 
 /// What `layer:name` means: that layer's own image, at the scale that it has among those below.
 /// `None` if the layer has none.
 pub(crate) fn own_image(
     row: &Row,
+    links: &[Link],
     layer: LayerId,
     reader: ImageReader,
     draft: &mut Draft,
 ) -> Result<Option<PlannedSprite>, Fault> {
-    let (mut winner, mut inherited_cut) = (WinningImage::default(), None);
-    for contribution in row.contributions(reader.view).take_while(|contribution| contribution.layer <= layer) {
-        let definitions = || row.definitions[contribution.places.clone()].iter().map(Use::definition);
-        let mut unit = [1.0; 2];
-        match contribution.art {
-            Some(Art::Code(reservation)) => winner.take_reserved(&row.name, reservation, draft),
-            Some(Art::File(image)) => {
+    let mut winner = WinningImage::default();
+    let is_about_image = |link: &&Link| link.role != Role::Request && !link.lineage.is_foreign();
+    let (mut links, mut inherited_cut) = (links.iter().filter(is_about_image).peekable(), None);
+    for (shipper, art) in row.art(&reader.view.up_to(layer)) {
+        let mut take = |before: LayerId| -> Vec<_> {
+            std::iter::from_fn(|| links.next_if(|link| link.layer() < before)).map(|link| link.definition).collect()
+        };
+        inherited_cut = last_cut(&take(shipper), Vec2::ONE).or(inherited_cut);
+        let (own, mut unit) = (take(shipper + 1), Vec2::ONE);
+        match art {
+            Art::Code(reservation) => winner.take_reserved(&row.name, reservation, draft),
+            Art::File(image) => {
                 if let Some(new) = winner.read(&row.name, image, reader, draft) {
-                    let guidance =
-                        Guidance { own: definitions().collect(), inherited_cut, foreign: None, likely_scale: None };
-                    unit = winner.replace(&row.name, new, image, guidance, reader.catalog, &draft.recipes).scale;
+                    let guidance = Guidance { own: own.clone(), inherited_cut, ..Guidance::default() };
+                    unit = winner.replace(new, image, guidance, reader.catalog, &draft.recipes).scale;
                 }
             }
-            None => {}
         }
-        let cut =
-            definitions().rfind(|definition| definition.has_cut() && !Lineage::of(definition, &row.name).is_foreign());
-        inherited_cut = cut.map(|definition| InheritedCut { definition, unit }).or(inherited_cut);
+        inherited_cut = last_cut(&own, unit).or(inherited_cut);
     }
     if winner.unreadable == Some(layer) {
         return Err(Fault::Unreadable(layer));

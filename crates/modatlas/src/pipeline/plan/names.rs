@@ -1,41 +1,77 @@
-//! Which names there are, which definitions apply to each, and in what order they can be planned.
+//! Which names there are, and which definitions apply to each.
 
 mod clips;
-pub(crate) mod dependencies;
-pub(crate) mod order;
-mod remarks;
 pub(crate) mod reserved;
 pub(crate) mod row;
 pub(crate) mod table;
 mod templates;
 
-use self::remarks::Remarks;
-use self::row::{Row, Use};
+use self::row::{Binding, Row};
 use self::table::Table;
-use super::budget::Budget;
+use self::templates::Remarks;
+use super::meter::{DefinitionId, Meters};
+use crate::common::layer_id::LayerId;
+use crate::common::name::BASE;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::Located;
 use crate::format::definition::template;
+use crate::format::definition::weight::Weight;
 use crate::pipeline::inputs::Inputs;
+use crate::pipeline::reserve::Reservation;
 
-/// Every name, with its images and the definitions that apply to it. `code` is the game's
-/// definitions, which come after the base's files and before any mod's.
+/// What the game's code has reserved, as definitions of the base.
+pub(crate) struct Code {
+    /// They come after the base's files, and before any mod's.
+    definitions: Vec<Located>,
+    /// Each is for the name that it takes its pixels from, and comes after every mod.
+    requests: Vec<Located>,
+}
+
+impl Code {
+    pub fn new(inputs: &Inputs, problems: &mut ProblemList) -> Self {
+        let mut code = Self { definitions: Vec::new(), requests: Vec::new() };
+        for (name, definition) in inputs.reservations.definitions() {
+            match Located::new(name, definition.clone(), LayerId::BASE, None) {
+                Ok(mut located) => {
+                    inputs.catalog().renamer.rename_sources(&mut located.definition);
+                    code.definitions.push(located);
+                }
+                Err(problem) => problems.push(problem.in_mod(BASE)),
+            }
+        }
+        for (name, reservation) in &inputs.reservations.explicit {
+            if let Reservation::Request(request) = reservation
+                && request.is_for(name)
+            {
+                let (key, definition) = (name.clone(), request.definition.clone());
+                let weight = Weight::of(&definition);
+                code.requests.push(Located { key, definition, weight, layer: LayerId::BASE, place: None });
+            }
+        }
+        code
+    }
+}
+
+/// Every name, with its images and the definitions that apply to it.
 pub(crate) fn table_of<'a>(
     inputs: &'a Inputs,
-    code: &'a [Located],
-    budget: &mut Budget,
+    code: &'a Code,
+    meters: &mut Meters,
     problems: &mut ProblemList,
 ) -> Table<'a> {
     let (catalog, explicit) = (inputs.catalog(), &inputs.reservations.explicit);
-    let (base, mods) =
-        catalog.definitions.split_at(catalog.definitions.partition_point(|located| !located.layer.is_mod()));
+    let (base, mods) = catalog.definitions.split_at(catalog.definitions.partition_point(|it| !it.layer.is_mod()));
+    let mut ids = (0..).map(DefinitionId::new);
+    let all = base.iter().chain(&code.definitions).chain(mods).zip(&mut ids);
     let (templates, exact): (Vec<_>, Vec<_>) =
-        base.iter().chain(code).chain(mods).partition(|located| template::is_template(&located.key));
+        all.map(|(located, id)| Binding::new(located, id)).partition(|it| template::is_template(&it.located.key));
+    let has_clips = templates.iter().chain(&exact).any(Binding::declares_clips)
+        || catalog.images.values().flatten().any(|image| image.tag().is_some());
 
     let mut table = Table::of_images(catalog);
     let drawn = explicit.iter().filter(|(_, reservation)| reservation.has_pixels());
-    table.add_rows(drawn.map(|(name, _)| (name.clone(), None)).collect());
-    table.add_rows(exact.iter().map(|located| (located.key.clone(), Some(Use::exact(located)))).collect());
+    table.add_rows(drawn.map(|(name, _)| (name.clone(), None)));
+    table.add_rows(exact.into_iter().map(|binding| (binding.located.key.clone(), Some(binding))));
     for (name, reservation) in explicit {
         if let Some(row) = table.find(name) {
             table.rows[row].reservation = Some(reservation);
@@ -43,32 +79,28 @@ pub(crate) fn table_of<'a>(
     }
 
     // Those that make names go first, so that the others apply to the new names too.
-    let (makers, modifiers): (Vec<_>, Vec<_>) =
-        templates.into_iter().partition(|located| located.definition.has_source());
-    let has_clips = catalog.definitions.iter().chain(code).any(|located| !located.definition.clips.is_empty())
-        || catalog.images.values().flatten().any(|image| image.tag().is_some());
+    let (makers, blankets): (Vec<_>, Vec<_>) = templates.iter().partition(|it| it.definition().has_source());
     // Templates can both declare clips and match them, so clips are found for a first time before them.
-    if has_clips && makers.len() + modifiers.len() > 0 {
-        let declaring = modifiers.iter().copied().filter(|located| !located.definition.clips.is_empty()).collect();
+    if has_clips && !templates.is_empty() {
+        let declaring: Vec<_> = blankets.iter().copied().filter(|it| it.declares_clips()).collect();
         let unheard = &mut Remarks::new(inputs);
-        add_templates(&mut table, declaring, budget, unheard);
-        clips::add(&mut table, budget, unheard);
-        table.rows.iter_mut().for_each(|row| row.definitions.retain(|used| !used.is_template));
+        templates::add(&mut table, &declaring, meters, unheard);
+        clips::find(&mut table, meters, unheard);
+        table.rows.iter_mut().for_each(|row| row.bindings.retain(|binding| !binding.is_template));
     }
     let mut remarks = Remarks::new(inputs);
-    add_templates(&mut table, makers, budget, &mut remarks);
-    add_templates(&mut table, modifiers, budget, &mut remarks);
+    templates::add(&mut table, &makers, meters, &mut remarks);
+    templates::add(&mut table, &blankets, meters, &mut remarks);
+    table.rows.iter_mut().for_each(Row::settle);
     if has_clips {
-        clips::add(&mut table, budget, &mut remarks);
+        clips::find(&mut table, meters, &mut remarks);
     }
-    table.rows.iter_mut().for_each(Row::sort_definitions);
     problems.extend(remarks.finish());
-    table
-}
 
-fn add_templates<'a>(table: &mut Table<'a>, templates: Vec<&'a Located>, budget: &mut Budget, remarks: &mut Remarks) {
-    table.rows.iter_mut().for_each(Row::find_origin);
-    let mut uses = templates::expand(table, templates, budget, remarks);
-    uses.retain(|(name, used)| used.as_ref().is_none_or(|used| table.catalog.takes(used.layer(), name)));
-    table.add_rows(uses);
+    for (request, id) in code.requests.iter().zip(ids) {
+        if let Some(row) = table.find(&request.key) {
+            table.rows[row].request = Some(Binding::new(request, id).into());
+        }
+    }
+    table
 }

@@ -9,13 +9,14 @@ use serde::Serialize;
 use crate::catalog::inner::FileId;
 use crate::common::digest::{Digest, Digester, Raw};
 use crate::common::name::Name;
-use crate::common::size::Size;
+use crate::common::size::{Size, area};
 use crate::pipeline::reserve::Mutation;
 use crate::pipeline::survey::header::Header;
-use crate::pixels::Pixmap;
 use crate::pixels::color::Rgba;
+use crate::pixels::decode::Coding;
 use crate::pixels::edit::PixelEdit;
 use crate::pixels::edit::blend::{Blend, Shape};
+use crate::pixels::{Filter, Pixmap};
 
 index_vec::define_index_type! {
     /// A recipe comes after its inputs.
@@ -51,6 +52,18 @@ pub(crate) enum Op {
         total: usize,
         scale: f32,
     },
+}
+
+impl Op {
+    /// What it holds beyond its own size.
+    pub fn table_bytes(&self) -> u64 {
+        match self {
+            Self::Edit(PixelEdit::Remap(pairs)) => 32 * pairs.len() as u64,
+            Self::Edit(PixelEdit::KeepWithin(mesh)) => 32 * mesh.len() as u64,
+            Self::Edit(PixelEdit::KeepColors(colors)) => 4 * colors.len() as u64,
+            _ => 0,
+        }
+    }
 }
 
 pub(crate) struct Recipe {
@@ -121,5 +134,50 @@ impl std::ops::Index<RecipeId> for Recipes {
 
     fn index(&self, id: RecipeId) -> &Recipe {
         &self.list[id]
+    }
+}
+
+/// What it takes to follow one recipe.
+pub(crate) struct Effort {
+    pub work: u64,
+    /// Its result, and what it needs until it has made and stored that.
+    pub bytes: u64,
+}
+
+impl Effort {
+    pub fn of(recipe: &Recipe, recipes: &Recipes) -> Self {
+        /// A frame is copied twice on its way to the store.
+        const STORING_BYTES: u64 = 8;
+        let pixels = area(recipe.size);
+        let inputs = || recipe.inputs.iter().map(|&input| recipes[input].size);
+        let read: u64 = inputs().map(area).sum();
+        // The work for each pixel, and the scratch in bytes.
+        let (work, scratch) = match &recipe.op {
+            Op::Decode { header, .. } => match header.coding {
+                Coding::Png => (2 * pixels, 0),
+                Coding::Aseprite(drawing) => (2 * pixels + drawing.pixels.saturating_mul(8), drawing.scratch_bytes),
+                Coding::Other => (4 * pixels, 16 * pixels),
+            },
+            Op::Given { .. } | Op::Promised(_) | Op::Edit(PixelEdit::Window(_)) => (pixels, 0),
+            Op::Edit(PixelEdit::FlipX | PixelEdit::FlipY | PixelEdit::Opacity(_) | PixelEdit::Mask) => (2 * pixels, 0),
+            Op::Edit(PixelEdit::Outline { .. }) => (70 * pixels, 16 * pixels),
+            Op::Edit(PixelEdit::Resize(Filter::Linear)) => (8 * (read + pixels), 16 * (read + pixels)),
+            Op::Edit(PixelEdit::Remap(pairs)) => (4 * pixels + 20 * pairs.len() as u64, 0),
+            Op::Edit(PixelEdit::KeepWithin(mesh)) => {
+                (4 * pixels + 10 * mesh.len() as u64 * u64::from(recipe.size[1]), 0)
+            }
+            Op::Shape(..)
+            | Op::Edit(PixelEdit::MaskCircle | PixelEdit::Hue(_) | PixelEdit::Colorize(_) | PixelEdit::Cover(_)) => {
+                (16 * pixels, 0)
+            }
+            Op::Edit(_) | Op::Mutate { .. } => (4 * pixels, 0),
+            Op::Composite(_) => {
+                // Each input is looked at for each row, however small it is.
+                let overlaps =
+                    inputs().map(|[width, height]| area([width.min(recipe.size[0]), height.min(recipe.size[1])]));
+                (5 * pixels + 5 * overlaps.sum::<u64>() + 2 * u64::from(recipe.size[1]) * recipe.inputs.len() as u64, 0)
+            }
+        };
+        Self { work, bytes: 4 * pixels + scratch.max(STORING_BYTES * pixels) }
     }
 }

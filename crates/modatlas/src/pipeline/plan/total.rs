@@ -6,10 +6,10 @@ use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
 use super::arrays::{SliceSizes, Slices};
-use super::cost::{Cost, Effort};
 use super::draft::Draft;
 use super::entry::Entry;
-use super::recipes::Recipes;
+use super::meter::{Cost, Meter};
+use super::recipes::{Effort, Recipes};
 use super::sprite::PlannedSprite;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
@@ -69,8 +69,8 @@ pub(crate) struct Total {
 
 impl Total {
     pub fn of(entries: &[Entry], slices: &SliceSizes, draft: &Draft, inputs: &Inputs) -> Self {
-        let planning = |cost: &Cost| Bill { work: cost.work, lists: cost.memory, ..Bill::default() };
-        let mut total = Self { bills: draft.budget.costs().iter().map(planning).collect(), base_overflows_at: None };
+        let planning = |Meter { cost, .. }: &Meter| Bill { work: cost.work, lists: cost.memory, ..Bill::default() };
+        let mut total = Self { bills: draft.meters.by_mod.iter().map(planning).collect(), base_overflows_at: None };
         total.add_recipes(entries, draft);
         total.add_frames(entries, slices, draft, inputs);
         // A part is paid for by its mod.
@@ -105,7 +105,7 @@ impl Total {
         for (number, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.is_packed) {
             let (Some(sprite), rules) = (entry.sprite(), &inputs.groups[entry.form.group]) else { continue };
             let Cost { work, memory } = Cost::PACKED_FRAME.times(sprite.outputs().count())
-                + sprite.properties.points.changing(sprite.frames.len()).times(2)
+                + Cost::copying(sprite.properties.points.bytes(sprite.frames.len())).times(2)
                 + Cost::copying(sprite.properties.events.as_ref().map_or(0, |events| 64 * events.len() as u64))
                 + Cost::copying(sprite.ramp.as_ref().map_or(0, |ramp| 16 * ramp.colors.len() as u64));
             self.add(sprite.payer, Bill { work, lists: memory, ..Bill::default() });
@@ -174,9 +174,9 @@ impl Total {
         // A mod may have paid for work that it shares with a larger one, so it gets another try without that.
         refused.sort_by_key(|(_, bill, _)| Reverse(bill.work.saturating_add(bill.peak(inputs))));
         let mut partners: IndexVec<LayerId, Vec<_>> = self.bills.iter().map(|_| Vec::new()).collect();
-        for (one, other) in draft.budget.partners() {
-            partners[one].push(other);
-            partners[other].push(one);
+        for (one, meter) in draft.meters.by_mod.iter_enumerated() {
+            partners[one].extend(meter.steps_on.keys());
+            meter.steps_on.keys().for_each(|&other| partners[other].push(one));
         }
         let mut spared = HashSet::default();
         refused.retain(|(layer, ..)| {

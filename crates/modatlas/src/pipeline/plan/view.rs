@@ -1,11 +1,14 @@
 //! The stack as it would be without some of what is in it.
+//!
+//! Views serve two ends. One that hides mods is a fallback for a definition that fails. One that mutes templates gives a
+//! sprite its sources as they were before those templates, so that an edit which matches both reaches the pixels once.
 
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
-use super::budget::DefinitionId;
+use super::meter::DefinitionId;
 use crate::common::layer_id::LayerId;
 
 index_vec::define_index_type! {
@@ -30,8 +33,8 @@ pub(crate) struct View {
 impl View {
     pub const WHOLE: Self = Self { hidden: Vec::new(), top: None, muted: Vec::new() };
 
-    pub fn up_to(top: LayerId) -> Self {
-        Self { top: Some(top), ..Self::WHOLE }
+    pub fn up_to(&self, top: LayerId) -> Self {
+        Self { top: Some(self.top.map_or(top, |own| own.min(top))), ..self.clone() }
     }
 
     pub fn shows(&self, layer: LayerId) -> bool {
@@ -82,8 +85,12 @@ impl Views {
     pub fn id_of(&mut self, view: View) -> ViewId {
         *self.ids.entry(Rc::new(view)).or_insert_with_key(|view| self.list.push(view.clone()))
     }
+}
 
-    pub fn get(&self, id: ViewId) -> &Rc<View> {
+impl std::ops::Index<ViewId> for Views {
+    type Output = Rc<View>;
+
+    fn index(&self, id: ViewId) -> &Rc<View> {
         &self.list[id]
     }
 }

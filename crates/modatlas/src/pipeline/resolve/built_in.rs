@@ -23,7 +23,7 @@ fn checkers() -> Pixmap {
 
 /// A sprite of the base that is all of an image of this size.
 pub(crate) fn still(source_size: Size) -> Sprite {
-    let (size, rect) = (as_floats(source_size), [0, 0, source_size[0], source_size[1]]);
+    let (size, rect) = (as_floats(source_size).into(), [0, 0, source_size[0], source_size[1]]);
     let frame = Frame { page: 0, layer: 0, rect, offset: [0; 2], source_size, size, duration_ms: None };
     Sprite {
         mod_id: BASE.into(),

@@ -11,7 +11,7 @@ use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::size::{as_floats, over, times};
+use crate::common::size::as_floats;
 use crate::format::data::Data;
 use crate::format::definition::Play;
 use crate::pipeline::form::{Form, Resolution};
@@ -20,10 +20,10 @@ use crate::pipeline::load::cell::Stored;
 use crate::pipeline::load::frames::Frames;
 use crate::pipeline::pack::Unplaced;
 use crate::pipeline::plan::Plan;
-use crate::pipeline::plan::entry::{Entry, EntryId, Outcome};
-use crate::pipeline::plan::properties::Timing;
+use crate::pipeline::plan::entry::{Entry, EntryId};
 use crate::pipeline::plan::recipes::Recipes;
-use crate::pipeline::plan::sprite::{PlannedFrame, PlannedSprite};
+use crate::pipeline::plan::sprite::properties::Timing;
+use crate::pipeline::plan::sprite::{Outcome, PlannedFrame, PlannedSprite};
 use crate::pixels::decode::Remark;
 use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
@@ -112,9 +112,9 @@ pub(crate) fn describe(
     let frame = |(number, (frame, stored)): (usize, (&PlannedFrame, &Stored))| Frame {
         // A mutation may have returned another size than it was given.
         size: if entry.is_mutated {
-            times(frame.size, over(as_floats(stored.natural_size), as_floats(recipes[frame.recipe].size)))
+            (frame.size * (as_floats(stored.natural_size) / as_floats(recipes[frame.recipe].size))).into()
         } else {
-            frame.size
+            frame.size.into()
         },
         duration_ms: timing.map(|timing| timing.duration_ms(number % length, length)),
         page: 0,
@@ -139,13 +139,13 @@ pub(crate) fn describe(
         first_facing: layout.map_or(0.0, |layout| layout.first_degrees),
         clips: entry.clips.clone(),
         events: events.map(|(frame, name)| (*frame.min(&(length - 1)) as u32, name.clone())).collect(),
-        points: properties.points.described(frames.len(), size),
+        points: properties.points.described(frames.len(), size.into()),
         data: properties.data.clone(),
         resolution: share_kept(form, &cells),
         team: team.map(Box::new),
         mod_id: inputs.mod_id(planned.layer).clone(),
         size,
-        anchor: properties.anchor.unwrap_or_default(),
+        anchor: properties.anchor.unwrap_or_default().into(),
         nine_slice: properties.nine_slice,
         play: properties.play.unwrap_or_default(),
         frames,
@@ -166,7 +166,7 @@ pub(crate) fn timing_of<'a>(entry: &Entry, planned: &'a PlannedSprite) -> Option
 /// A slice that its array has enlarged may lose none of its own pixels.
 fn share_kept(form: Form, cells: &[Stored]) -> f32 {
     let share = form.resolution.share();
-    let own = cells.iter().flat_map(|stored| over(as_floats(stored.source_size), as_floats(stored.natural_size)));
+    let own = cells.iter().map(|it| (as_floats(it.source_size) / as_floats(it.natural_size)).min_element());
     if form.forced_size.is_some() { own.fold(1.0, f32::min).max(share) } else { share }
 }
 

@@ -7,7 +7,7 @@ use crate::common::size::Size;
 use crate::pixels::Pixmap;
 use crate::pixels::color::{Rgba, from_premultiplied, to_premultiplied};
 
-/// How a composite's part combines with those below it, in linear light.
+/// How a composite's overlay combines with those below it, in linear light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Blend {
@@ -20,7 +20,7 @@ pub enum Blend {
     Multiply,
 }
 
-/// An anti-aliased shape that fills its part's size.
+/// An anti-aliased shape that fills its overlay's size.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Shape {
@@ -98,13 +98,13 @@ pub(crate) struct Placed<'a> {
     pub blend: Blend,
 }
 
-/// Stacks `parts`, lowest first, with no rounding between them.
-pub(crate) fn composite([width, height]: Size, parts: &[Placed]) -> Pixmap {
+/// Stacks `overlays`, lowest first, with no rounding between them.
+pub(crate) fn composite([width, height]: Size, overlays: &[Placed]) -> Pixmap {
     let mut result = Pixmap::new(width, height);
     let mut light = vec![[0.0; 4]; width as usize];
     for y in 0..height {
         light.fill([0.0; 4]);
-        for Placed { image, at: [left, top], blend } in parts {
+        for Placed { image, at: [left, top], blend } in overlays {
             let Some(row) = u32::try_from(i64::from(y) - top).ok().filter(|&row| row < image.height()) else {
                 continue;
             };

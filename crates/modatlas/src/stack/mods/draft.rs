@@ -9,14 +9,14 @@ use super::load_order::{LoadOrder, LoadOrderChanges};
 
 /// A load order that hands its changes out. An edit costs no more than what it does.
 #[derive(Debug)]
-pub struct Draft {
+pub struct OrderDraft {
     order: LoadOrder,
     /// These two give `order` again, if an edit puts another in its place.
     start: LoadOrder,
     history: Vec<Change>,
 }
 
-impl Draft {
+impl OrderDraft {
     /// Starts from choices that have been read.
     pub fn new(order: LoadOrder) -> Self {
         Self { start: order.clone(), order, history: Vec::new() }

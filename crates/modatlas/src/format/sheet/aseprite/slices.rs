@@ -94,7 +94,7 @@ impl<'a> Marks<'a> {
 
     /// `sources` are the numbers of the sprite's frames in the artist's file.
     pub fn apply(&self, sprite: &mut SheetSprite, sources: impl Iterator<Item = usize> + Clone, sheet: &mut Sheet) {
-        let size = as_floats(sprite.regions[0].source_size);
+        let size = as_floats(sprite.regions[0].source_size).into();
         let keys = |slice: Option<&'a AsepriteSlice>| sources.clone().filter_map(move |frame| slice?.at(frame));
         sprite.nine_slice = keys(self.center).find_map(|key| key.edges_from([0.0; 2], size));
         let mut pivots = keys(self.pivot).filter_map(|key| key.pivot_from([0.0; 2]));

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::region::{cover, cut_region};
 use crate::catalog::inner::{Candidate, CatalogInner, FileId, Image, ImageKind, SheetImageSource};
 use crate::common::digest::hash_content;
@@ -10,14 +12,14 @@ use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::size::{as_floats, as_pixels, over, show_size, times};
+use crate::common::size::{as_floats, as_pixels, show_size};
 use crate::format::range::Range;
 use crate::format::sheet::contents::SheetSprite;
-use crate::pipeline::plan::cost::Cost;
 use crate::pipeline::plan::draft::Draft;
 use crate::pipeline::plan::fault::Fault;
-use crate::pipeline::plan::properties::Timing;
+use crate::pipeline::plan::meter::Cost;
 use crate::pipeline::plan::recipes::Op;
+use crate::pipeline::plan::sprite::properties::Timing;
 use crate::pipeline::plan::sprite::{PlannedFrame, PlannedSprite};
 use crate::pipeline::plan::view::View;
 use crate::pipeline::reserve::Reservation;
@@ -48,18 +50,17 @@ pub(crate) struct ImageReader<'a> {
 }
 
 /// The image that a sheet's regions are cut from.
-#[derive(Clone, Copy)]
 struct Painting {
     file: FileId,
     whole: PlannedFrame,
     /// The size that the sheet's numbers refer to.
-    measured_on: [f32; 2],
+    measured_on: Vec2,
 }
 
 impl ImageReader<'_> {
     pub fn read(self, image: &Image, draft: &mut Draft) -> Result<Unscaled, Fault> {
         if let ImageKind::Region(sprite, sources) = &image.kind {
-            let read = self.regions(sprite, sources, image.file, draft);
+            let read = draft.for_image(|draft| self.regions(sprite, sources, image.file, draft));
             return read.map_err(|fault| fault.blamed(|problem| self.catalog.blame(problem, image.file)));
         }
         let sprite = PlannedSprite::new(vec![self.file(image.file, draft)?], image.file.layer());
@@ -86,12 +87,13 @@ impl ImageReader<'_> {
         for region in &described.regions {
             let source = sources[region.image].as_ref().ok_or(Fault::Silent)?;
             let painting = paintings.entry(region.image).or_insert_with(|| self.painting(source, sheet, draft));
-            let Painting { file, whole, measured_on } = painting.ok_or(Fault::Unreadable(sheet.layer()))?;
+            let Painting { file, whole, measured_on } = painting.as_ref().ok_or(Fault::Unreadable(sheet.layer()))?;
             sprite.layer = sprite.layer.max(file.layer());
             sprite.payer = sprite.layer;
-            let frame = cut_region(region, whole, measured_on, source.is_premultiplied, sprite.payer, draft)?;
+            draft.begin(sprite.layer, sprite.layer);
+            let frame = cut_region(region, whole, *measured_on, source.is_premultiplied, draft)?;
             match region.blend.zip(sprite.frames.last_mut()) {
-                Some((blend, below)) => cover(below, frame, blend, sprite.payer, draft)?,
+                Some((blend, below)) => cover(below, &frame, blend, draft)?,
                 None => sprite.frames.push(frame),
             }
         }
@@ -99,7 +101,7 @@ impl ImageReader<'_> {
         let properties = &mut sprite.properties;
         properties.timing = described.durations_ms.as_deref().map(|list| Timing::List(list.into()));
         (properties.play, properties.anchor, properties.nine_slice) =
-            (described.play, described.anchor, described.nine_slice);
+            (described.play, described.anchor.map(Vec2::from), described.nine_slice);
         let cut_from = paintings.into_values().flatten().map(|painting| painting.file).collect();
         Ok(Unscaled { sprite, scale: described.scale, cut_from })
     }
@@ -114,7 +116,8 @@ impl ImageReader<'_> {
         // A bad number must not send the sheet to a larger image.
         let is_consistent = source.size.map(as_floats).is_none_or(holds_regions);
         let mut shown = source.candidates.iter().filter(|page| self.view.shows(page.original.layer()));
-        shown.find(fits).filter(|_| is_consistent).or(source.candidates.first())
+        let fitting = if is_consistent { shown.find(fits) } else { None };
+        fitting.or(source.candidates.first())
     }
 
     /// The highest repaint that can be read and has the original's proportions, or else the original.
@@ -123,10 +126,10 @@ impl ImageReader<'_> {
         let read = |file: FileId, draft: &mut Draft| {
             self.file(file, draft).map_err(|problem| draft.problems.push(problem.for_sprite(&page.name))).ok()
         };
-        let original =
-            Some(page.original).filter(|file| self.view.shows(file.layer())).and_then(|file| read(file, draft));
-        let measured_on = measured_on(source, page, original.map(|whole| whole.size), sheet);
-        if let Some((whole, stated)) = original.zip(measured_on).filter(|(whole, stated)| whole.size != *stated)
+        let original = if self.view.shows(page.original.layer()) { read(page.original, draft) } else { None };
+        let measured_on = measured_on(source, page, original.as_ref().map(|whole| whole.size), sheet);
+        if let Some((whole, stated)) =
+            original.as_ref().zip(measured_on).filter(|(whole, stated)| whole.size != *stated)
             && page.original.layer() == sheet.layer()
         {
             let message = format!(
@@ -139,7 +142,7 @@ impl ImageReader<'_> {
             draft.problems.push(self.catalog.blame(warning, sheet));
         }
         for repaint in page.repaints.iter().rev().filter(|repaint| self.view.shows(repaint.file.layer())) {
-            draft.budget.charge(repaint.file.layer(), Cost::TRIAL).ok()?;
+            draft.meters.charge(repaint.file.layer(), Cost::TRIAL).ok()?;
             let Some(whole) = read(repaint.file, draft) else { continue };
             let measured_on = measured_on.unwrap_or(whole.size);
             if is_resized(whole.size, measured_on) {
@@ -166,23 +169,18 @@ impl ImageReader<'_> {
 
 /// The size that a sheet's numbers refer to. Some exporters state a wrong one, so the `actual` size of the
 /// image that came with the sheet counts for more, unless that image has plainly been resized since.
-fn measured_on(
-    source: &SheetImageSource,
-    page: &Candidate,
-    actual: Option<[f32; 2]>,
-    sheet: FileId,
-) -> Option<[f32; 2]> {
+fn measured_on(source: &SheetImageSource, page: &Candidate, actual: Option<Vec2>, sheet: FileId) -> Option<Vec2> {
     let stated = source.size.map(as_floats);
-    let was_resized = |actual: &[f32; 2]| {
-        let is_same_picture = |stated: &[f32; 2]| source.fits(*stated) && is_resized(*actual, *stated);
+    let was_resized = |actual: &Vec2| {
+        let is_same_picture = |stated: &Vec2| source.fits(*stated) && is_resized(*actual, *stated);
         stated.filter(is_same_picture).is_some_and(|stated| actual[0] >= 1.5 * stated[0] || !source.fits(*actual))
     };
     let own = actual.filter(|actual| page.original.layer() != sheet.layer() || !was_resized(actual));
-    own.filter(|_| page.original.layer() <= sheet.layer()).or(stated).or(actual)
+    if page.original.layer() <= sheet.layer() { own.or(stated).or(actual) } else { stated.or(actual) }
 }
 
 /// Whether the two differ only in resolution, to within a pixel.
-fn is_resized(size: [f32; 2], original: [f32; 2]) -> bool {
+fn is_resized(size: Vec2, original: Vec2) -> bool {
     let (long, short) = if original[0] > original[1] { (0, 1) } else { (1, 0) };
     (original[short] * size[long] / original[long] - size[short]).abs() <= 1.0
 }
@@ -192,18 +190,18 @@ pub(crate) fn read_reserved(name: &Name, reservation: &Reservation, draft: &mut 
     let (op, pixels, size, scale) = match *reservation {
         Reservation::Given { ref image, scale } => {
             let op = Op::Given { image: Arc::clone(image), content: hash_content(image.as_bytes()) };
-            (op, image.size(), over(as_floats(image.size()), [scale; 2]), scale)
+            (op, image.size(), as_floats(image.size()) / scale, scale)
         }
         Reservation::Promised { size, scale } => {
-            (Op::Promised(name.clone()), as_pixels(times(size, [scale; 2])), size, scale)
+            (Op::Promised(name.clone()), as_pixels(Vec2::from(size) * scale), size.into(), scale)
         }
         Reservation::Request(_) | Reservation::Definition(_) => return Err(Fault::Silent),
     };
     let is_promised = matches!(op, Op::Promised(_));
-    let checked = Range::Positive.check("scale", [scale]).and(Range::Positive.check("size", size));
+    let checked = Range::Positive.check("scale", [scale]).and(Range::Positive.check("size", size.to_array()));
     checked.map_err(|fault| Problem::new(ProblemCode::DefinitionInvalid, fault).in_mod(BASE))?;
-    let recipe =
-        draft.add(op, &[], pixels, LayerId::BASE).map_err(|fault| fault.blamed(|problem| problem.in_mod(BASE)))?;
+    draft.limits.check_image(pixels).map_err(|problem| problem.in_mod(BASE))?;
+    let recipe = draft.insert(op, &[], pixels, LayerId::BASE);
     let sprite = PlannedSprite::new(vec![PlannedFrame::new(recipe, size)], LayerId::BASE);
-    Ok(PlannedSprite { is_promised, scale_by_layer: vec![(LayerId::BASE, [1.0; 2])], ..sprite })
+    Ok(PlannedSprite { is_promised, scale_by_layer: vec![(LayerId::BASE, Vec2::ONE)], ..sprite })
 }

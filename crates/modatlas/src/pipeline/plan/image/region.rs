@@ -1,9 +1,10 @@
 //! Cutting one region from a sheet's image, and setting it upright.
 
-use crate::common::layer_id::LayerId;
+use glam::{Vec2, Vec2Swizzles};
+
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::common::size::{Size, as_floats, as_pixels, over, times};
+use crate::common::size::{as_floats, as_pixels, show_size};
 use crate::format::sheet::region::Region;
 use crate::pipeline::plan::draft::Draft;
 use crate::pipeline::plan::fault::Fault;
@@ -15,82 +16,61 @@ use crate::pixels::edit::layer_blend::LayerBlend;
 /// `measured_on` is the size that the sheet's numbers refer to. A repaint has another.
 pub(super) fn cut_region(
     region: &Region,
-    sheet_image: PlannedFrame,
-    measured_on: [f32; 2],
+    sheet_image: &PlannedFrame,
+    measured_on: Vec2,
     is_premultiplied: bool,
-    payer: LayerId,
     draft: &mut Draft,
 ) -> Result<PlannedFrame, Fault> {
-    let Region { at: [x, y], size: [width, height], .. } = *region;
-    let fits = |axis: usize| {
-        region.source_size[axis] > 0 && region.at[axis] as f32 + region.size[axis] as f32 <= measured_on[axis]
-    };
-    let mut repaint = over(sheet_image.size, measured_on);
+    let (at, mut repaint) = (as_floats(region.at), sheet_image.size / measured_on);
+    let window = |corner: Vec2| PixelEdit::Window(corner.round().as_i64vec2().into());
     if region.is_blank() {
-        let size = as_floats(region.source_size.map(|side| side.max(1)));
-        let beside = Op::Edit(PixelEdit::Window([sheet_image.size[0] as i64, 0]));
-        return Ok(PlannedFrame::new(
-            draft.add(beside, &[sheet_image.recipe], as_pixels(times(size, repaint)), payer)?,
-            size,
-        ));
+        let (size, beside) = (as_floats(region.source_size).max(Vec2::ONE), window(sheet_image.size.with_y(0.0)));
+        return Ok(PlannedFrame::new(draft.edit(sheet_image.recipe, beside, as_pixels(size * repaint))?, size));
     }
-    if !(fits(0) && fits(1)) {
-        let message = format!(
-            "a region of {width}×{height} at {x}, {y} doesn't fit its page of {}×{}",
-            measured_on[0], measured_on[1]
-        );
+    if region.source_size.contains(&0) || !(at + as_floats(region.size)).cmple(measured_on).all() {
+        let (Region { at: [x, y], size: [width, height], .. }, page) = (region, show_size(measured_on));
+        let message = format!("a region of {width}×{height} at {x}, {y} doesn't fit its page of {page}");
         return Err(Problem::new(ProblemCode::SheetInvalid, message).into());
     }
-    let corner = |at: [f32; 2], repaint| times(at, repaint).map(|at| at.round() as i64);
-    let mut size: Size = as_pixels(times(as_floats(region.size), repaint));
-    let mut recipe = draft.add(
-        Op::Edit(PixelEdit::Window(corner(as_floats(region.at), repaint))),
-        &[sheet_image.recipe],
-        size,
-        payer,
-    )?;
+    let mut size = as_pixels(as_floats(region.size) * repaint);
+    let mut recipe = draft.edit(sheet_image.recipe, window(at * repaint), size)?;
     if let Some(mesh) = &region.mesh {
-        let on_region = |[u, v]: [f32; 2]| times([u - x as f32, v - y as f32], repaint);
+        let on_region = |corner: [f32; 2]| ((Vec2::from(corner) - at) * repaint).into();
         let mesh = mesh.iter().map(|triangle| triangle.map(on_region)).collect();
-        recipe = draft.add(Op::Edit(PixelEdit::KeepWithin(mesh)), &[recipe], size, payer)?;
+        recipe = draft.edit(recipe, PixelEdit::KeepWithin(mesh), size)?;
     }
     if is_premultiplied {
-        recipe = draft.add(Op::Edit(PixelEdit::Unpremultiply), &[recipe], size, payer)?;
+        recipe = draft.edit(recipe, PixelEdit::Unpremultiply, size)?;
     }
     if region.turns % 2 == 1 {
         size.reverse();
-        repaint.reverse();
+        repaint = repaint.yx();
     }
     if region.turns != 0 {
-        recipe = draft.add(Op::Edit(PixelEdit::Turn(region.turns)), &[recipe], size, payer)?;
+        recipe = draft.edit(recipe, PixelEdit::Turn(region.turns), size)?;
     }
-    let untrimmed = as_pixels(times(as_floats(region.source_size), repaint));
+    let untrimmed = as_pixels(as_floats(region.source_size) * repaint);
     if region.offset != [0, 0] || untrimmed != size {
-        recipe = draft.add(
-            Op::Edit(PixelEdit::Window(corner(region.offset.map(|offset| -offset as f32), repaint))),
-            &[recipe],
-            untrimmed,
-            payer,
-        )?;
+        let corner = Vec2::from(region.offset.map(|offset| -offset as f32));
+        recipe = draft.edit(recipe, window(corner * repaint), untrimmed)?;
     }
     for (flip, _) in [PixelEdit::FlipX, PixelEdit::FlipY].into_iter().zip(region.flips).filter(|(_, is_on)| *is_on) {
-        recipe = draft.add(Op::Edit(flip), &[recipe], untrimmed, payer)?;
+        recipe = draft.edit(recipe, flip, untrimmed)?;
     }
     Ok(PlannedFrame::new(recipe, as_floats(region.source_size)))
 }
 
-/// Draws one layer of a frame over those `below` it.
+/// Draws one of an Aseprite frame's layers over those `below` it.
 pub(super) fn cover(
     below: &mut PlannedFrame,
-    above: PlannedFrame,
+    above: &PlannedFrame,
     blend: LayerBlend,
-    payer: LayerId,
     draft: &mut Draft,
 ) -> Result<(), Fault> {
     let size = draft.recipes[below.recipe].size;
     if draft.recipes[above.recipe].size != size {
         return Err(Problem::new(ProblemCode::SheetInvalid, "the layers of one frame differ in size").into());
     }
-    below.recipe = draft.add(Op::Edit(PixelEdit::Cover(blend)), &[below.recipe, above.recipe], size, payer)?;
+    below.recipe = draft.add(Op::Edit(PixelEdit::Cover(blend)), &[below.recipe, above.recipe], size)?;
     Ok(())
 }

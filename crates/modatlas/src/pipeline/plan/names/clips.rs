@@ -1,290 +1,243 @@
-//! A name for each clip, with what its sprite's definitions mean for it.
+//! Finding each sprite's clips: its Aseprite tags, those that it declares, and those of the sprites that it is made from.
 //!
-//! | the sprite `tank` has | so `tank/move` is |
-//! |---|---|
-//! | `clips: {"move": (start: 8)}` | `(from: "tank", start: 8)` |
-//! | `clips: {"move": (from: "art")}` | `(from: "art")` |
-//! | an Aseprite tag `move` | the image that the sheet gave it |
-//! | `(from: "jeep", edits: [FlipX])`, and there is `jeep/move` | `(from: "jeep/move", edits: [FlipX])` |
-//!
-//! From there on a clip is replaced, edited and mended like any other name.
+//! A sprite's row holds them. `tank/move` gets a row too, so that it can be looked up, and for the images and
+//! definitions that layers have under that name.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound;
+use std::collections::BTreeMap;
 
-use super::remarks::Remarks;
-use super::row::{Role, Row, Use};
+use super::row::{Binding, Clip, ClipDefinition, ClipOf, Role, Row};
 use super::table::{RowId, Table};
+use super::templates::Remarks;
 use crate::catalog::inner::Image;
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
-use crate::format::definition::weight::Weight;
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
 use crate::format::definition::{Definition, Reference, template};
-use crate::pipeline::plan::budget::{Budget, Spent, Supplier};
-use crate::pipeline::plan::cost::Cost;
+use crate::pipeline::plan::meter::{Cost, Meters, Spent};
 use crate::pipeline::plan::view::View;
 
 /// Finds all clips afresh.
-pub(super) fn add(table: &mut Table, budget: &mut Budget, remarks: &mut Remarks) {
+pub(super) fn find(table: &mut Table, meters: &mut Meters, remarks: &mut Remarks) {
     for row in &mut table.rows {
-        row.definitions.retain(|used| used.role == Role::Plain);
-        row.definitions.iter_mut().for_each(|used| used.fallback = None);
-        (row.clip_of, row.is_only_a_clip, row.has_clips) = (None, false, false);
-        row.sort_definitions();
-        row.find_origin();
+        row.bindings.iter_mut().for_each(|binding| binding.stand_in = None);
+        (row.clips, row.clip_of) = (BTreeMap::new(), None);
+        row.settle();
     }
-    let mut finder = Finder { table, budget, clips: BTreeMap::new(), stand_ins: Vec::new() };
+    let mut finder = Finder { table, meters, clips: BTreeMap::new(), stand_ins: Vec::new() };
     for row in table.rows.indices() {
-        finder.add_tags(row);
-        finder.add_declared(row, remarks);
+        finder.add_tag(row);
+        // A mod that runs out is left out, with all its clips.
+        finder.add_declared(row, remarks).ok();
     }
-    finder.add_derived();
+    finder.add_inherited().ok();
 
     let Finder { clips, stand_ins, .. } = finder;
-    stand_ins
-        .into_iter()
-        .for_each(|(row, place, meaning)| table.rows[row].definitions[place].fallback = Some(meaning.into()));
-    let (mut uses, mut marks) = (Vec::new(), Vec::new());
-    for (name, clip) in clips {
-        uses.extend(clip.uses.into_iter().map(|used| (name.clone(), Some(used))));
-        marks.push((name, clip.sprite, clip.is_only_a_clip));
+    for (row, place, key) in stand_ins {
+        table.rows[row].bindings[place].stand_in = Some(key);
     }
-    table.add_rows(uses);
-    for (name, sprite, is_only_a_clip) in marks {
-        if let Some((clip, owner)) = table.find(&name).zip(table.find(&sprite)) {
-            (table.rows[clip].clip_of, table.rows[clip].is_only_a_clip) = (Some(sprite), is_only_a_clip);
-            table.rows[owner].has_clips = true;
-        }
+    table.add_rows(clips.keys().map(|name| (name.clone(), None)));
+    for (name, (clip_of, mut clip)) in clips {
+        let (Some(row), Some(sprite)) = (table.find(&name), table.find(&clip_of.sprite)) else { continue };
+        let key = name[clip_of.sprite.len() + 1..].into();
+        settle(&mut clip, &table.rows[row], &table.rows[sprite]);
+        table.rows[sprite].clips.insert(key, clip);
+        table.rows[row].clip_of = Some(clip_of);
     }
-    table.rows.iter_mut().for_each(Row::find_origin);
+    table.rows.iter_mut().for_each(Row::settle);
+    table.rows.iter().for_each(|sprite| warn_of_slips(sprite, remarks));
 }
 
-struct Clip<'a> {
-    sprite: Name,
-    /// The layer without which it would be no clip.
-    origin: LayerId,
-    is_only_a_clip: bool,
-    uses: Vec<Use<'a>>,
+/// Puts a clip's definitions in order. One that would build on the clip below, where there is none, starts at frame 0.
+fn settle(clip: &mut Clip, row: &Row, sprite: &Row) {
+    let layer = |said: &ClipDefinition| sprite.bindings[said.place].layer();
+    clip.sort_by_key(|said| (layer(said), said.role != Role::Inherited, said.place));
+    let first_tag = row.images.iter().find(|image| image.tag().is_some()).map(|image| image.file.layer());
+    let mut lowest: Option<LayerId> = None;
+    for said in clip {
+        let has_clip_below =
+            lowest.is_some_and(|lowest| lowest <= said.origin) || first_tag.is_some_and(|tag| tag <= layer(said));
+        if said.role == Role::Change && !has_clip_below {
+            said.role = Role::Slice;
+        }
+        lowest = Some(lowest.map_or(said.origin, |lowest| lowest.min(said.origin)));
+    }
+}
+
+/// Warns of a mod's new clip that says nothing of its frames, and is spelt nearly like one of the base's.
+fn warn_of_slips(sprite: &Row, remarks: &mut Remarks) {
+    let is_of_base = |clip: &Clip| clip.first().is_some_and(|first| !first.origin.is_mod());
+    let of_base: Vec<_> = sprite.clips.iter().filter(|(_, clip)| is_of_base(clip)).map(|(key, _)| &**key).collect();
+    for (key, clip) in &sprite.clips {
+        let Some(first) = clip.first().filter(|first| first.role == Role::Slice) else { continue };
+        let binding = &sprite.bindings[first.place];
+        let says_nothing = !binding.definition().clips[&**key].has_choice();
+        if says_nothing
+            && binding.layer().is_mod()
+            && !binding.is_template
+            && sprite.image_of(binding.layer()).is_none()
+            && let Some(meant) = remarks.speller.suggest(key, of_base.iter().copied())
+        {
+            let message = format!("there is no clip `{key}` to change, so this makes a new one of frame 0");
+            let [name, meant] = [key, meant].map(|key| format!("{}/{key}", sprite.name));
+            let warning = Problem::new(ProblemCode::ValueDoubtful, message).for_sprite(&name);
+            remarks.add(warning.suggesting(Some(&meant)), binding);
+        }
+    }
 }
 
 struct Finder<'t, 'a> {
     table: &'t Table<'a>,
-    budget: &'t mut Budget,
+    meters: &'t mut Meters,
     /// By full name.
-    clips: BTreeMap<Name, Clip<'a>>,
-    /// The definitions that have only clips, by row and place, each with the pixels that it is given.
-    stand_ins: Vec<(RowId, usize, Definition)>,
+    clips: BTreeMap<Name, (ClipOf, Clip)>,
+    /// By row and place.
+    stand_ins: Vec<(RowId, usize, Name)>,
 }
 
-impl<'t, 'a> Finder<'t, 'a> {
-    fn row(&self, name: &str) -> Option<&'t Row<'a>> {
-        self.table.find(name).map(|row| &self.table.rows[row])
+impl Finder<'_, '_> {
+    fn clip(&mut self, name: &Name, sprite: &Row, origin: LayerId, is_own_sprite: bool) -> &mut Clip {
+        let is_own_sprite = is_own_sprite || self.table.row_called(name).is_some_and(is_tag);
+        let new = || (ClipOf { sprite: sprite.name.clone(), origin, is_own_sprite }, Vec::new());
+        &mut self.clips.entry(name.clone()).or_insert_with(new).1
     }
 
-    fn clip(&mut self, name: &Name, sprite: &Name, origin: LayerId) -> &mut Clip<'a> {
-        let own = self.row(name);
-        let is_own_sprite = |row: &Row| row.origin.is_some_and(|own| own < origin) || is_tag(row);
-        let new = || Clip {
-            sprite: sprite.clone(),
-            origin,
-            is_only_a_clip: !own.is_some_and(is_own_sprite),
-            uses: Vec::new(),
-        };
-        self.clips.entry(name.clone()).or_insert_with(new)
+    fn name_of(&mut self, sprite: &Row, key: &str, binding: &Binding, origin: LayerId) -> Result<Name, Spent> {
+        let cost = Cost::CLIP + Cost::copying(2 * (sprite.name.len() + key.len()) as u64);
+        self.meters.charge_names(binding.author(), origin, cost)?;
+        Ok(format!("{}/{key}", sprite.name).into())
     }
 
-    fn pay(&mut self, used: &Use, origin: LayerId, name: &str, bytes: u64) -> Result<(), Spent> {
-        let payer = self.budget.payer(used.author(), Supplier::ordinary(origin.max(used.origin)));
-        self.budget.charge(payer, Cost::CLIP + Cost::copying(2 * (bytes + name.len() as u64)))
-    }
-
-    fn add_tags(&mut self, row: RowId) {
-        let Row { name, images, .. } = &self.table.rows[row];
-        let sprite_of =
-            |image: &Image| Some((self.row(name.strip_suffix(image.tag()?)?.strip_suffix('/')?)?, image.file.layer()));
-        if let Some((sprite, layer)) = images.iter().find_map(sprite_of) {
-            self.clip(name, &sprite.name, layer);
+    fn add_tag(&mut self, row: RowId) {
+        let (table, Row { name, images, .. }) = (self.table, &self.table.rows[row]);
+        let sprite_of = |image: &Image| table.row_called(name.strip_suffix(image.tag()?)?.strip_suffix('/')?);
+        if let Some((sprite, image)) = images.iter().find_map(|image| Some((sprite_of(image)?, image))) {
+            self.clip(name, sprite, image.file.layer(), true);
         }
     }
 
-    fn add_declared(&mut self, id: RowId, remarks: &mut Remarks) {
-        let row = &self.table.rows[id];
-        for (place, used) in row.definitions.iter().enumerate().filter(|(_, used)| !used.definition().clips.is_empty())
-        {
-            // A template for sprites may match their tags too.
-            if used.is_template && self.clips.get(&row.name).is_some_and(|clip| clip.is_only_a_clip || is_tag(row)) {
+    fn add_declared(&mut self, id: RowId, remarks: &mut Remarks) -> Result<(), Spent> {
+        let sprite = &self.table.rows[id];
+        for (place, binding) in sprite.bindings.iter().enumerate().filter(|(_, binding)| binding.declares_clips()) {
+            // A template for sprites may match their clips too.
+            let is_clip = |(clip_of, _): &(ClipOf, _)| !clip_of.is_own_sprite || is_tag(sprite);
+            if binding.is_template && self.clips.get(&sprite.name).is_some_and(is_clip) {
                 continue;
             }
-            let lacks_pixels = row.origin.is_none_or(|origin| origin.is_mod() && origin != used.layer());
-            if lacks_pixels && !used.is_template {
-                self.stand_ins.extend(self.stand_in(row, used).map(|meaning| (id, place, meaning)));
+            // Another mod's may be broken, or only a sheet's image.
+            let is_sure = |layer: LayerId| !layer.is_mod() || layer == binding.layer();
+            let may_lack_pixels = sprite.reservation.is_none()
+                && !(sprite.image_of(LayerId::BASE).is_some() || sprite.image_of(binding.layer()).is_some())
+                && !sprite.bindings[..place]
+                    .iter()
+                    .rev()
+                    .take_while(|it| is_sure(it.layer()))
+                    .any(|it| it.lineage.is_foreign() && is_sure(it.origin));
+            if may_lack_pixels && !binding.is_template && !binding.has_source() {
+                self.stand_ins.extend(self.stand_in(sprite, binding).map(|key| (id, place, key.into())));
             }
-            for ((key, clip), written) in used.definition().clips.iter().zip(used.located.definition.clips.values()) {
-                let name: Name = format!("{}/{key}", row.name).into();
-                if self.pay(used, used.origin, &name, Weight::of(clip).bytes).is_err() {
-                    return;
-                }
-                match self.missing_input(clip, written, &name, &row.name, used) {
-                    Some(_) if clip.is_optional() => {}
-                    Some(missing) => remarks.skips(used.located, &name, missing),
-                    None => {
-                        let (meaning, fallback) = self.meaning(clip, &name, row, used);
-                        let mut declared = used.for_clip(meaning, &name, Some(written), used.origin);
-                        declared.fallback = fallback.map(Box::new);
-                        self.clip(&name, &row.name, used.origin).uses.push(declared);
+            for (key, clip) in &binding.definition().clips {
+                let name = self.name_of(sprite, key, binding, binding.origin)?;
+                if let Some(missing) = self.missing_input(key, &name, sprite, binding) {
+                    if !clip.is_optional() {
+                        remarks.skips(binding, &name, missing);
                     }
+                    continue;
                 }
+                let role = if clip.has_source() || clip.has_cut() || self.has_loose_image(&name, binding.layer()) {
+                    Role::Art
+                } else if clip.start.is_some() || clip.frames.is_some() {
+                    Role::Slice
+                } else {
+                    Role::Change
+                };
+                let origin = binding.origin;
+                let is_own_sprite = self.origin_of(&name).is_some_and(|own| own < origin);
+                self.clip(&name, sprite, origin, is_own_sprite).push(ClipDefinition { place, role, origin });
             }
         }
+        Ok(())
     }
 
-    /// An input for want of which the clip is left out. Any other that is missing is an error of the clip.
-    fn missing_input<'d>(
-        &self,
-        clip: &'d Definition,
-        written: &Definition,
-        own_name: &'d str,
-        sprite: &str,
-        used: &Use,
-    ) -> Option<&'d str> {
-        let is_there = |name: &str| {
-            let is_sibling = name
-                .strip_prefix(sprite)
-                .and_then(|rest| rest.strip_prefix('/'))
-                .is_some_and(|key| used.definition().clips.contains_key(key));
-            is_sibling && name != own_name
-                || self.table.find_input(name, &View::WHOLE).is_some_and(|row| self.table.rows[row].origin.is_some())
+    /// Of the pixels that a name has apart from being a clip.
+    fn origin_of(&self, name: &str) -> Option<LayerId> {
+        let row = self.table.row_called(name)?;
+        let has_clips = row.bindings.iter().find(|binding| binding.declares_clips() && !binding.is_template);
+        row.origin.or(has_clips.map(Binding::layer))
+    }
+
+    fn has_loose_image(&self, name: &str, layer: LayerId) -> bool {
+        self.table.row_called(name).and_then(|row| row.image_of(layer)).is_some_and(|image| image.tag().is_none())
+    }
+
+    /// An input for want of which a clip is left out. Any other that is missing is an error of the clip.
+    fn missing_input<'d>(&self, key: &str, name: &'d str, sprite: &Row, binding: &'d Binding) -> Option<&'d str> {
+        let (clip, written) = (&binding.definition().clips[key], &binding.located.definition.clips[key]);
+        let is_there = |input: &str| {
+            let row = self.table.find_input(input, &View::WHOLE);
+            input != name && is_declared(input, sprite, binding.definition())
+                || row.is_some_and(|row| self.table.rows[row].origin.is_some())
         };
         if clip.is_optional() && !clip.has_source() && clip.start.is_none() && clip.frames.is_none() {
-            return (!is_there(own_name) && !self.clips.contains_key(own_name)).then_some(own_name);
+            return (!is_there(name) && !self.clips.contains_key(name)).then_some(name);
         }
         let pairs = clip.required_references().into_iter().zip(written.required_references());
         let mut counted = pairs.filter(|(_, written)| clip.is_optional() || template::is_template(written.text()));
         counted.find_map(|(reference, _)| match reference {
-            Reference::Source(name) | Reference::Mask(name) => (!is_there(name)).then_some(name),
+            Reference::Source(input) | Reference::Mask(input) => (!is_there(input)).then_some(input),
             Reference::Pattern(_) | Reference::Itself => None,
         })
     }
 
-    /// Whether `layer` has a loose image of this name.
-    fn ships(&self, name: &str, layer: LayerId) -> bool {
-        let image = |row: &'t Row| {
-            row.images.binary_search_by_key(&layer, |image| image.file.layer()).ok().map(|at| &row.images[at])
-        };
-        self.row(name).and_then(image).is_some_and(|image| image.tag().is_none())
-    }
-
-    /// With its [fallback](Use::fallback).
-    fn meaning(&self, clip: &Definition, name: &str, sprite: &Row, used: &Use) -> (Definition, Option<Definition>) {
-        if clip.has_source() || clip.has_cut() || self.ships(name, used.layer()) {
-            return (clip.clone(), None);
-        }
-        let is_below = self.clips.get(name).is_some_and(|clip| clip.origin <= used.origin)
-            || self.row(name).is_some_and(|row| {
-                row.images.iter().any(|image| image.tag().is_some() && image.file.layer() <= used.layer())
-            });
-        let start = clip.start.or((!clip.has_choice()).then_some(0));
-        let slice = Definition { from: Some(sprite.name.to_string()), start, ..clip.clone() };
-        let prefix = format!("{}/", sprite.name);
-        let mut siblings = self.clips.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded)).take(1);
-        let is_on_others_sheet = used.layer().is_mod()
-            && !self.ships(&sprite.name, used.layer())
-            && !used.is_template
-            && siblings.any(|(name, clip)| name.starts_with(&prefix) && !clip.origin.is_mod());
-        match (is_below, clip.start.is_some() || clip.frames.is_some()) {
-            // One that doesn't say where it starts builds on the clip below, as any definition does.
-            (true, false) => (clip.clone(), Some(slice)),
-            // With no clip to build on, its name is most likely a slip, which then shows as an unknown source.
-            (false, false) if is_on_others_sheet && clip.length.is_none() => (clip.clone(), None),
-            _ => (slice, None),
-        }
-    }
-
     /// A sprite that has nothing but clips with art of their own shows the art of `idle`, or else of the first.
-    fn stand_in(&self, sprite: &Row, used: &Use) -> Option<Definition> {
-        let definition = used.definition();
-        let art = |(key, clip): (&String, &Definition)| {
-            let name = format!("{}/{key}", sprite.name);
-            let is_kin = |it: &Reference| {
-                it.text().strip_prefix(&*sprite.name).is_some_and(|rest| {
-                    rest.is_empty() || rest.strip_prefix('/').is_some_and(|key| definition.clips.contains_key(key))
-                })
-            };
-            let is_apart = (clip.from.is_some() || clip.sequence.is_some() || clip.pattern.is_some())
-                && !clip.references().iter().any(is_kin);
-            let own = (!clip.has_source() && self.ships(&name, used.layer()))
-                .then(|| format!("{}:{name}", self.table.catalog.layers()[used.layer()].id));
-            let cut = if clip.has_cut() { clip } else { definition };
-            (!clip.is_optional() && is_apart || own.is_some()).then(|| Definition {
-                from: own.or(clip.from.clone()),
-                sequence: clip.sequence.clone(),
-                pattern: clip.pattern.clone(),
-                grid: cut.grid,
-                strip: cut.strip,
-                ..definition.clone()
-            })
+    fn stand_in<'d>(&self, sprite: &Row, binding: &'d Binding) -> Option<&'d str> {
+        let definition = binding.definition();
+        let has_art = |(key, clip): &(&String, &Definition)| {
+            if !clip.has_source() {
+                return self.has_loose_image(&format!("{}/{key}", sprite.name), binding.layer());
+            }
+            let is_own = |it: &Reference| it.text() == &*sprite.name || is_declared(it.text(), sprite, definition);
+            let is_drawn = clip.layers.is_some() || clip.shape.is_some();
+            !(clip.is_optional() || is_drawn || clip.references().iter().any(is_own))
         };
-        definition.clips.get_key_value("idle").into_iter().chain(&definition.clips).find_map(art)
+        let mut clips = definition.clips.get_key_value("idle").into_iter().chain(&definition.clips);
+        Some(clips.find(has_art)?.0)
     }
 
-    fn add_derived(&mut self) {
-        let mut makers: BTreeMap<&str, Vec<(RowId, usize)>> = BTreeMap::new();
-        for (id, row) in self.table.rows.iter_enumerated() {
-            for (place, used) in row.definitions.iter().enumerate().filter(|(_, used)| used.lineage.is_foreign()) {
-                for source in whole_sources(used.definition()) {
-                    makers.entry(source).or_default().push((id, place));
+    fn add_inherited(&mut self) -> Result<(), Spent> {
+        let (table, mut heirs) = (self.table, BTreeMap::<_, Vec<_>>::new());
+        for row in &table.rows {
+            for (place, binding) in row.bindings.iter().enumerate().filter(|(_, it)| it.lineage.is_foreign()) {
+                for source in binding.definition().whole_sources() {
+                    heirs.entry(source).or_default().push((row, place));
                 }
             }
         }
         let mut waiting: Vec<_> = self.clips.keys().cloned().collect();
-        let mut found = BTreeMap::new();
         while let Some(source) = waiting.pop() {
-            let Clip { sprite, origin, .. } = &self.clips[&source];
-            let (key, origin) = (&source[sprite.len()..], *origin);
-            for &(row, place) in makers.get(&**sprite).into_iter().flatten() {
-                let (sprite, used) = (&self.table.rows[row].name, &self.table.rows[row].definitions[place]);
-                let name: Name = format!("{sprite}{key}").into();
-                if self.pay(used, origin, &name, used.bytes).is_err() {
-                    return;
+            let ClipOf { sprite, origin: source_origin, .. } = &self.clips[&source].0;
+            let (key, source_origin) = (&source[sprite.len() + 1..], *source_origin);
+            for &(heir, place) in heirs.get(&**sprite).into_iter().flatten() {
+                let binding = &heir.bindings[place];
+                let origin = binding.origin.max(source_origin);
+                let name = self.name_of(heir, key, binding, origin)?;
+                if !self.clips.contains_key(&name) {
+                    waiting.push(name.clone());
                 }
-                waiting.extend((!self.clips.contains_key(&name)).then(|| name.clone()));
                 // A name that has pixels of its own by then keeps them. Its layer's definitions come afterwards anyway.
-                let own = self.row(&name).filter(|row| row.origin.is_some_and(|own| own <= used.origin.max(origin)));
-                let is_taken = own.is_some_and(|row| {
-                    !row.images.is_empty() || row.reservation.is_some() || row.origin < Some(used.layer())
+                let own = table.row_called(&name).filter(|row| row.origin.is_some_and(|own| own <= origin));
+                let keeps_pixels = own.is_some_and(|row| {
+                    !row.images.is_empty() || row.reservation.is_some() || row.origin < Some(binding.layer())
                 });
-                let is_new = !self.clips.contains_key(&name);
-                self.clip(&name, sprite, origin.max(used.origin)).is_only_a_clip &= !(is_new && own.is_some());
-                if !is_taken {
-                    let lowest = found.entry((row, place, name)).or_insert(origin);
-                    *lowest = origin.min(*lowest);
+                let clip = self.clip(&name, heir, origin, own.is_some());
+                match clip.iter_mut().rfind(|said| (said.place, said.role) == (place, Role::Inherited)) {
+                    _ if keeps_pixels => {}
+                    Some(said) => said.origin = said.origin.min(origin),
+                    None => clip.push(ClipDefinition { place, role: Role::Inherited, origin }),
                 }
             }
         }
-        let mut to_sort = BTreeSet::new();
-        for ((row, place, name), origin) in found {
-            let (sprite, used) = (&self.table.rows[row].name, &self.table.rows[row].definitions[place]);
-            let derived = used.for_clip(self.derived(used.definition(), &name[sprite.len()..]), &name, None, origin);
-            self.clip(&name, sprite, origin).uses.push(derived);
-            to_sort.insert(name);
-        }
-        // In one layer, what a sprite declares comes after what it gets from its source.
-        for (_, clip) in self.clips.iter_mut().filter(|(name, _)| to_sort.contains(*name)) {
-            clip.uses.sort_by_key(|used| used.role != Role::Derived);
-        }
-    }
-
-    /// `definition` for one clip, whose name ends in `key`, without what only fits the whole sprite.
-    fn derived(&self, definition: &Definition, key: &str) -> Definition {
-        let mut derived = definition.clone();
-        if !is_whole(definition) {
-            return derived;
-        }
-        let clip = definition.from.as_ref().map(|from| format!("{from}{key}"));
-        derived.from = clip.filter(|clip| self.clips.contains_key(&**clip)).or(derived.from);
-        derived.layers.iter_mut().flatten().for_each(|part| *part = self.derived(part, key));
-        derived.points.retain(|_, point| point.frames.is_empty() && point.facings.is_empty());
-        Definition { clips: BTreeMap::new(), facings: None, durations_ms: None, events: None, data: None, ..derived }
+        Ok(())
     }
 }
 
@@ -292,13 +245,8 @@ fn is_tag(row: &Row) -> bool {
     row.images.iter().any(|image| image.tag().is_some())
 }
 
-/// Whether it keeps all its source's frames as they are.
-fn is_whole(definition: &Definition) -> bool {
-    !definition.has_cut() && !definition.has_choice()
-}
-
-/// The sprites whose clips it has too.
-fn whole_sources(definition: &Definition) -> Vec<&str> {
-    let of_parts = definition.layers.iter().flatten().flat_map(whole_sources);
-    definition.from.as_deref().into_iter().chain(of_parts).filter(|_| is_whole(definition)).collect()
+/// Whether `name` is that of a clip which this definition of the sprite declares.
+fn is_declared(name: &str, sprite: &Row, definition: &Definition) -> bool {
+    let key = name.strip_prefix(&*sprite.name).and_then(|rest| rest.strip_prefix('/'));
+    key.is_some_and(|key| definition.clips.contains_key(key))
 }

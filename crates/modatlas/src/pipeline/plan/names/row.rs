@@ -1,99 +1,109 @@
 //! One name, with all that the layers have for it.
 
+use std::collections::BTreeMap;
+
 use crate::catalog::inner::Image;
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
 use crate::format::definition::file::Located;
 use crate::format::definition::lineage::Lineage;
-use crate::format::definition::weight::Weight;
 use crate::format::definition::{Definition, Reference, template};
-use crate::pipeline::plan::budget::{Author, DefinitionId};
+use crate::pipeline::plan::meter::{Author, DefinitionId};
 use crate::pipeline::plan::view::View;
-use crate::pipeline::reserve::{Request, Reservation};
+use crate::pipeline::reserve::Reservation;
 
 pub(crate) struct Row<'a> {
     pub name: Name,
     pub images: &'a [Image],
     pub reservation: Option<&'a Reservation>,
     /// In the order in which they apply.
-    pub definitions: Vec<Use<'a>>,
+    pub bindings: Vec<Binding<'a>>,
+    /// The game's, for this very name.
+    pub request: Option<Box<Binding<'a>>>,
     /// The lowest layer that gives it pixels, if any does.
     pub origin: Option<LayerId>,
-    /// The sprite whose clip it is.
-    pub clip_of: Option<Name>,
-    /// Whether it is only there as a clip: no lower layer and no Aseprite file has the name.
-    pub is_only_a_clip: bool,
-    pub has_clips: bool,
+    /// Its clips, by their keys.
+    pub clips: BTreeMap<Name, Clip>,
+    /// Where the name is looked up, if it stands for a clip.
+    pub clip_of: Option<ClipOf>,
 }
 
-/// Why a definition applies to a name.
+/// The definitions of a sprite that have a say in one of its clips, in the order in which they apply. An Aseprite tag
+/// needs none.
+pub(crate) type Clip = Vec<ClipDefinition>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct ClipDefinition {
+    /// Among the sprite's bindings.
+    pub place: usize,
+    pub role: Role,
+    /// The highest layer that it would have no say without.
+    pub origin: LayerId,
+}
+
+pub(crate) struct ClipOf {
+    pub sprite: Name,
+    /// The layer without which it would be no clip.
+    pub origin: LayerId,
+    /// Whether it is a sprite in its own right too: an Aseprite file or a lower layer has the name.
+    pub is_own_sprite: bool,
+}
+
+/// How a definition applies to a name.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
     /// It is written for the name, or matches it.
-    Plain,
-    /// It is one of the `clips` of this definition.
-    Declared(DefinitionId),
-    /// It makes a sprite from another, and so a clip from each of that one's.
-    Derived,
-    /// It changes a sprite, and so a clip of that which has art of its own.
-    Retouching,
+    Own,
+    /// It is one of a sprite's `clips`, and takes some of that sprite's frames.
+    Slice,
+    /// It is one of a sprite's `clips`, and has art of its own.
+    Art,
+    /// It is one of a sprite's `clips`, and builds on the clip below it.
+    Change,
+    /// It makes a sprite from others, and so a clip from each of theirs. What it says of certain frames doesn't count.
+    Inherited,
+    /// It changes a sprite's look, and so that of a clip which doesn't take its frames from that sprite.
+    Retouch,
+    /// It is the game's, and comes after every layer.
+    Request,
 }
 
 impl Role {
-    /// Whether masks and parts that the definition names were made for a whole sheet, and not for this clip.
-    pub fn was_written_for_sheet(self) -> bool {
-        matches!(self, Self::Derived | Self::Retouching)
+    /// Whether it is one of a sprite's `clips`.
+    pub fn is_declared(self) -> bool {
+        matches!(self, Self::Slice | Self::Art | Self::Change)
     }
 
-    pub fn of_parts(self) -> Self {
-        if self.was_written_for_sheet() { self } else { Self::Plain }
+    /// Whether the masks and overlays that it names were made for a whole sheet, and not for this clip.
+    pub fn was_written_for_sheet(self) -> bool {
+        matches!(self, Self::Inherited | Self::Retouch)
     }
 }
 
-/// A definition as it applies to one name.
-pub(crate) struct Use<'a> {
+/// A definition, as it is for one name.
+pub(crate) struct Binding<'a> {
     pub located: &'a Located,
-    /// A copy with `{name}` filled in, if its sources hold that, or what the definition means for a clip.
+    pub id: DefinitionId,
+    /// A copy with `{name}` filled in, if its sources hold that.
     filled: Option<Box<Definition>>,
-    /// What it means where the name has no pixels so far, if that is no error.
-    pub fallback: Option<Box<Definition>>,
-    author: Author,
-    /// What reading it takes.
-    pub bytes: u64,
-    pub role: Role,
     pub lineage: Lineage,
     pub is_template: bool,
     /// The highest layer that it would not be there without: its own, or that of a template's match.
     pub origin: LayerId,
+    /// The clip whose art the sprite shows, if it has no pixels but its clips'.
+    pub stand_in: Option<Name>,
 }
 
-impl<'a> Use<'a> {
-    pub fn exact(located: &'a Located) -> Self {
-        Self { is_template: false, ..Self::of_template(located, None, &located.key, located.layer) }
+impl<'a> Binding<'a> {
+    pub fn new(located: &'a Located, id: DefinitionId) -> Self {
+        let lineage = Lineage::of(&located.definition, &located.key);
+        Self { located, id, filled: None, lineage, is_template: false, origin: located.layer, stand_in: None }
     }
 
     /// A template, for the `name` that it makes or matches because of the layer `origin`.
-    pub fn of_template(located: &'a Located, filled: Option<Box<Definition>>, name: &str, origin: LayerId) -> Self {
-        let lineage = Lineage::of(filled.as_deref().unwrap_or(&located.definition), name);
-        let (author, bytes, origin) = (Author::of(located), located.weight.bytes, origin.max(located.layer));
-        Self { located, filled, fallback: None, author, bytes, role: Role::Plain, lineage, is_template: true, origin }
-    }
-
-    /// What it means for the clip `name`, which is there because of the layer `origin`. `declared` is that
-    /// clip as it was written, unless it is derived.
-    pub fn for_clip(&self, meaning: Definition, name: &str, declared: Option<&Definition>, origin: LayerId) -> Self {
-        Self {
-            author: self.author.for_clip(declared),
-            bytes: Weight::of(&meaning).bytes,
-            role: declared.map_or(Role::Derived, |_| Role::Declared(self.author.definition)),
-            is_template: false,
-            ..Self::of_template(self.located, Some(meaning.into()), name, origin.max(self.origin))
-        }
-    }
-
-    /// Whether it can give a name pixels that has none.
-    pub fn has_source(&self) -> bool {
-        self.definition().has_source() || self.fallback.is_some()
+    pub fn for_match(&self, filled: Option<Box<Definition>>, name: &str, origin: LayerId) -> Self {
+        let lineage = Lineage::of(filled.as_deref().unwrap_or(&self.located.definition), name);
+        Self { filled, lineage, is_template: true, origin: origin.max(self.origin), stand_in: None, ..*self }
     }
 
     pub fn definition(&self) -> &Definition {
@@ -105,7 +115,18 @@ impl<'a> Use<'a> {
     }
 
     pub fn author(&self) -> Author {
-        self.author
+        Author { layer: self.layer(), definition: Some((self.id, self.located.weight.steps)) }
+    }
+
+    /// Whether it can give a name pixels that has none.
+    pub fn has_source(&self) -> bool {
+        let is_itself = |it: &Reference| [Reference::Itself, Reference::Source(&self.located.key)].contains(it);
+        let needs_itself = || self.definition().required_references().iter().any(is_itself);
+        self.definition().has_source() && (self.lineage.is_foreign() || !needs_itself()) || self.stand_in.is_some()
+    }
+
+    pub fn declares_clips(&self) -> bool {
+        !self.definition().clips.is_empty()
     }
 
     /// Whether it is a template that only changes the names which it matches.
@@ -113,113 +134,84 @@ impl<'a> Use<'a> {
         self.is_template && !self.definition().has_source()
     }
 
-    /// Whether it has a `team` that holds after a fresh start.
-    pub fn has_lasting_team(&self) -> bool {
-        self.is_blanket() && self.definition().team.is_some()
-    }
-
     /// Whether it is a template that changes the pixels which the name has so far.
     pub fn is_retouching(&self) -> bool {
-        let definition = self.definition();
-        self.is_template
-            && self.lineage == Lineage::SoFar
-            && (!definition.edits.is_empty() || definition.layers.is_some())
+        let Definition { edits, layers, .. } = self.definition();
+        self.is_template && self.lineage == Lineage::SoFar && (!edits.is_empty() || layers.is_some())
     }
 
-    /// Of a template: its references that held `{name}`, as they are filled in.
+    /// Of a template: the references that it needs and that held `{name}`, as they are filled in.
     pub fn filled_references(&self) -> Vec<Reference<'_>> {
-        let pairs = self.filled.iter().flat_map(|filled| {
-            self.located.definition.required_references().into_iter().zip(filled.required_references())
-        });
+        let Some(filled) = &self.filled else { return Vec::new() };
+        let pairs = self.located.definition.required_references().into_iter().zip(filled.required_references());
         pairs.filter(|(written, _)| template::is_template(written.text())).map(|(_, filled)| filled).collect()
     }
 }
 
 impl<'a> Row<'a> {
     pub fn new(name: Name, images: &'a [Image]) -> Self {
-        Self {
-            name,
-            images,
-            reservation: None,
-            definitions: Vec::new(),
-            origin: None,
-            clip_of: None,
-            is_only_a_clip: false,
-            has_clips: false,
-        }
+        let (bindings, clips) = (Vec::new(), BTreeMap::new());
+        Self { name, images, reservation: None, bindings, request: None, origin: None, clips, clip_of: None }
+    }
+
+    /// Puts its bindings in order, and works [`origin`](Self::origin) out again.
+    pub fn settle(&mut self) {
+        self.bindings.sort_by_key(|binding| (binding.layer(), !binding.is_template));
+        // A sheet's image is a sprite only for a definition of its own.
+        let defined = self.bindings.iter().find(|binding| !binding.is_template).map(Binding::layer);
+        let sheet_image = || Some(self.images.first()?.file.layer().max(defined.unwrap_or(LayerId::BASE)));
+        let image = self.images.iter().find(|image| !image.is_sheet_image()).map(|image| image.file.layer());
+        let own = image.or_else(sheet_image).into_iter().chain(self.reservation.map(|_| LayerId::BASE));
+        let makers = self.bindings.iter().filter(|binding| binding.has_source()).map(|binding| binding.origin);
+        let lowest = own.chain(makers).chain(self.clip_of.as_ref().map(|clip| clip.origin)).min();
+        self.origin = if self.is_only_a_sheet_image() { None } else { lowest };
+    }
+
+    /// Its key among its sprite's clips.
+    pub fn clip_key(&self) -> Option<&str> {
+        Some(&self.name[self.clip_of.as_ref()?.sprite.len() + 1..])
+    }
+
+    pub fn is_only_a_clip(&self) -> bool {
+        self.clip_of.as_ref().is_some_and(|clip| !clip.is_own_sprite)
     }
 
     /// The name that decides its group. A clip shares its sprite's pixels, and so its pages.
     pub fn grouped_as(&self) -> &str {
-        self.clip_of.as_deref().filter(|_| self.is_only_a_clip).unwrap_or(&self.name)
+        self.clip_of.as_ref().filter(|clip| !clip.is_own_sprite).map_or(&self.name, |clip| &clip.sprite)
     }
 
     /// Whether it is a clip, and `other` is its sprite or another clip of that.
-    pub fn is_kin_of(&self, other: &Self) -> bool {
-        self.clip_of.as_ref().is_some_and(|sprite| *sprite == other.name || Some(sprite) == other.clip_of.as_ref())
+    pub fn is_of_one_sprite_with(&self, other: &Self) -> bool {
+        let Some(ClipOf { sprite, .. }) = &self.clip_of else { return false };
+        *sprite == other.name || other.clip_of.as_ref().is_some_and(|other| other.sprite == *sprite)
     }
 
-    pub fn sort_definitions(&mut self) {
-        self.definitions.sort_by_key(|used| (used.layer(), used.role == Role::Plain, !used.is_template));
+    pub fn is_a_sheet_image(&self) -> bool {
+        let has_other_art = self.clip_of.is_some() || self.reservation.is_some_and(Reservation::has_pixels);
+        !self.images.is_empty() && self.images.iter().all(Image::is_sheet_image) && !has_other_art
     }
 
     pub fn is_only_a_sheet_image(&self) -> bool {
-        !self.images.is_empty()
-            && self.images.iter().all(Image::is_sheet_image)
-            && self.definitions.iter().all(|used| used.is_template)
+        self.is_a_sheet_image() && self.bindings.iter().all(|binding| binding.is_template)
     }
 
-    pub fn is_made_by_code(&self) -> bool {
-        self.definitions.iter().any(|used| used.located.place.is_none() && used.definition().has_source())
+    pub fn image_of(&self, layer: LayerId) -> Option<&'a Image> {
+        Some(&self.images[self.images.binary_search_by_key(&layer, |image| image.file.layer()).ok()?])
     }
 
-    /// Works [`origin`](Self::origin) out again.
-    pub fn find_origin(&mut self) {
-        let image = self.images.iter().find(|image| !image.is_sheet_image()).or(self.images.first());
-        let makers = self.definitions.iter().filter(|used| used.has_source()).map(|used| used.origin);
-        let own = image.map(|image| image.file.layer()).into_iter().chain(self.reservation.map(|_| LayerId::BASE));
-        self.origin = own.chain(makers).min().filter(|_| !self.is_only_a_sheet_image());
-    }
-
-    /// The game's request for this very name.
-    pub fn final_request(&self) -> Option<&'a Request> {
-        match self.reservation {
-            Some(Reservation::Request(request)) if request.is_for(&self.name) => Some(request),
-            _ => None,
-        }
-    }
-
-    /// What each layer in the view has for it, lowest first.
-    pub fn contributions(&self, view: &View) -> impl Iterator<Item = Contribution<'_>> {
+    /// Each layer's own pixels for it in the view, lowest first.
+    pub fn art(&self, view: &View) -> impl Iterator<Item = (LayerId, Art<'a>)> {
         let shown = self.images.iter().filter(|image| view.shows(image.file.layer()));
         // A sheet's own image counts only where the name means nothing else.
         let has_sprite = shown.clone().any(|image| !image.is_sheet_image());
-        let mut images = shown.filter(move |image| !(has_sprite && image.is_sheet_image())).peekable();
-        let mut drawn = self.reservation.filter(|reservation| reservation.has_pixels());
-        let mut start = 0;
-        let all = std::iter::from_fn(move || {
-            let rest = &self.definitions[start..];
-            let next_layers = [
-                drawn.map(|_| LayerId::BASE),
-                images.peek().map(|image| image.file.layer()),
-                rest.first().map(Use::layer),
-            ];
-            let layer = next_layers.into_iter().flatten().min()?;
-            let file = images.next_if(|image| image.file.layer() == layer);
-            let places = start..start + rest.iter().take_while(|used| used.layer() == layer).count();
-            start = places.end;
-            Some(Contribution { layer, art: drawn.take().map(Art::Code).or(file.map(Art::File)), places })
-        });
-        all.filter(|contribution| view.shows(contribution.layer))
+        let drawn = self.reservation.filter(|reservation| reservation.has_pixels());
+        let is_hidden = move |image: &Image| {
+            has_sprite && image.is_sheet_image() || drawn.is_some() && !image.file.layer().is_mod()
+        };
+        let files = shown.filter(move |image| !is_hidden(image)).map(|image| (image.file.layer(), Art::File(image)));
+        drawn.map(|reservation| (LayerId::BASE, Art::Code(reservation))).into_iter().chain(files)
     }
-}
-
-/// What one layer has for one name.
-pub(crate) struct Contribution<'a> {
-    pub layer: LayerId,
-    pub art: Option<Art<'a>>,
-    /// Those of its definitions among the row's.
-    pub places: std::ops::Range<usize>,
 }
 
 /// A layer's own pixels for a name.

@@ -1,20 +1,19 @@
-//! Every name, sorted, for looking up by spelling and by glob.
+//! Every name, sorted, and which of them are there in a view.
 
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use index_vec::IndexVec;
 
-use super::row::{Row, Use};
+use super::row::{Binding, Role, Row};
 use crate::catalog::inner::{CatalogInner, Image};
 use crate::common::glob::{Globs, literal_prefix};
 use crate::common::layer_id::LayerId;
-use crate::common::name::{Name, nearest, split_layer};
+use crate::common::name::{Name, split_layer};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::pipeline::plan::budget::{Author, Budget, Supplier};
-use crate::pipeline::plan::cost::Cost;
 use crate::pipeline::plan::fault::Fault;
+use crate::pipeline::plan::meter::{Author, Cost, Meters};
 use crate::pipeline::plan::view::View;
 
 index_vec::define_index_type! {
@@ -34,15 +33,15 @@ impl<'a> Table<'a> {
         Self { rows: catalog.images.iter().map(|(name, images)| Row::new(name.clone(), images)).collect(), catalog }
     }
 
-    /// Gives each name a row, and its definition if it comes with one.
-    pub fn add_rows(&mut self, uses: Vec<(Name, Option<Use<'a>>)>) {
+    /// Gives each name a row, and its binding if it comes with one.
+    pub fn add_rows(&mut self, names: impl IntoIterator<Item = (Name, Option<Binding<'a>>)>) {
         let mut new = BTreeMap::new();
-        for (name, used) in uses {
+        for (name, binding) in names {
             let row = match self.find(&name) {
                 Some(row) => &mut self.rows[row],
                 None => new.entry(name.clone()).or_insert_with(|| Row::new(name, &[])),
             };
-            row.definitions.extend(used);
+            row.bindings.extend(binding);
         }
         if !new.is_empty() {
             self.rows.extend(new.into_values());
@@ -54,13 +53,53 @@ impl<'a> Table<'a> {
         self.rows.binary_search_by(|row| (*row.name).cmp(name)).ok()
     }
 
-    /// The row whose clip this one is.
-    pub fn sprite_of(&self, clip: RowId) -> Option<RowId> {
-        self.find(self.rows[clip].clip_of.as_ref()?)
+    pub fn row_called(&self, name: &str) -> Option<&Row<'a>> {
+        Some(&self.rows[self.find(name)?])
     }
 
-    pub fn nearest(&self, name: &str) -> Option<&str> {
-        nearest(name, self.rows.iter().map(|row| &*row.name))
+    /// The row whose clip this one is.
+    pub fn sprite_of(&self, clip: RowId) -> Option<RowId> {
+        self.find(&self.rows[clip].clip_of.as_ref()?.sprite)
+    }
+
+    /// The clip of `sprite` that has this key, if it has one in the view.
+    pub fn find_clip(&self, sprite: &str, key: &str, view: &View) -> Option<RowId> {
+        self.find(&format!("{sprite}/{key}")).filter(|&clip| self.is_clip(clip, view))
+    }
+
+    /// Whether a definition or a tag in the view makes the name a clip.
+    pub fn is_clip(&self, start: RowId, view: &View) -> bool {
+        if !view.hides_any() {
+            return self.rows[start].clip_of.is_some();
+        }
+        // A clip may be inherited through any number of sprites.
+        let (mut to_visit, mut seen) = (vec![start], HashSet::default());
+        while let Some(clip) = to_visit.pop() {
+            let Some((sprite, key)) = self.sprite_of(clip).zip(self.rows[clip].clip_key()) else { continue };
+            if self.rows[clip].images.iter().any(|image| image.tag().is_some() && view.shows(image.file.layer())) {
+                return true;
+            }
+            let sprite = &self.rows[sprite];
+            let is_there = sprite.origin.is_some_and(|origin| view.shows(origin)) || has_own_pixels(sprite, view);
+            for said in sprite.clips.get(key).into_iter().flatten() {
+                let binding = &sprite.bindings[said.place];
+                if !(is_there && view.shows(binding.layer())) {
+                    continue;
+                }
+                if said.role != Role::Inherited {
+                    return true;
+                }
+                let sources = binding.definition().whole_sources();
+                let clips = sources.into_iter().filter_map(|source| self.find(&format!("{source}/{key}")));
+                to_visit.extend(clips.filter(|&source| seen.insert(source)));
+            }
+        }
+        false
+    }
+
+    /// Whether anything in the view gives the name pixels, but a template.
+    pub fn is_there_without_templates(&self, row: RowId, view: &View) -> bool {
+        !view.hides_any() || has_own_pixels(&self.rows[row], view) || self.is_clip(row, view)
     }
 
     pub fn starting_with(&self, prefix: &str) -> impl ExactSizeIterator<Item = RowId> + Clone + use<> {
@@ -69,29 +108,24 @@ impl<'a> Table<'a> {
         (start..start + rows[start..].partition_point(|row| row.name.starts_with(prefix))).map(RowId::new)
     }
 
-    /// The rows that match a glob, in natural order.
-    pub fn matching(&self, pattern: &str, author: Author, budget: &mut Budget) -> Result<Vec<RowId>, Fault> {
-        budget.charge(author.layer, Cost::GLOB)?;
-        let glob =
-            Globs::new([pattern]).map_err(|problem| Problem::new(ProblemCode::DefinitionInvalid, problem.message))?;
-        let mut rows = Vec::new();
-        for row in self.starting_with(literal_prefix(pattern)) {
-            let Row { name, origin, is_only_a_clip, .. } = &self.rows[row];
-            let is_match = origin.is_some() && !is_only_a_clip && glob.matches(name);
+    /// The rows that a glob may match in any view, in natural order.
+    pub fn matching(&self, pattern: &str, author: Author, meters: &mut Meters) -> Result<Vec<RowId>, Fault> {
+        meters.charge(author.layer, Cost::GLOB)?;
+        let invalid = |problem: Box<Problem>| Problem::new(ProblemCode::DefinitionInvalid, problem.message);
+        let (glob, mut rows) = (Globs::new([pattern]).map_err(invalid)?, Vec::new());
+        for id in self.starting_with(literal_prefix(pattern)) {
+            let row = &self.rows[id];
+            let is_match = row.origin.is_some() && glob.matches(&row.name);
             // Sorting compares each match many times.
-            let cost = (Cost::TRIAL + Cost::reading(name.len() as u64)).times(if is_match { 16 } else { 1 });
-            let payer = budget.payer(author, Supplier::ordinary(origin.unwrap_or(LayerId::BASE)));
-            budget.charge(payer, cost)?;
-            rows.extend(is_match.then_some(row));
+            let cost = (Cost::TRIAL + Cost::reading(row.name.len() as u64)).times(if is_match { 16 } else { 1 });
+            meters.charge_names(author, row.origin.unwrap_or(LayerId::BASE), cost)?;
+            rows.extend(is_match.then_some(id));
         }
         // The file that a layer's frames were exported from is not one more of them.
         let images = |row: &RowId| self.rows[*row].images;
-        let with_frames: HashSet<_> = rows
-            .iter()
-            .flat_map(images)
-            .filter(|image| !image.is_secondary())
-            .map(|image| image.file.layer())
-            .collect();
+        let sprites = rows.iter().filter(|&&row| !self.rows[row].is_only_a_clip());
+        let frames = sprites.flat_map(images).filter(|image| !image.is_secondary());
+        let with_frames: HashSet<_> = frames.map(|image| image.file.layer()).collect();
         let is_source = |image: &Image| image.is_secondary() && with_frames.contains(&image.file.layer());
         rows.retain(|row| images(row).is_empty() || !images(row).iter().all(is_source));
         rows.sort_by(|&a, &b| natord::compare(&self.rows[a].name, &self.rows[b].name));
@@ -102,9 +136,18 @@ impl<'a> Table<'a> {
     /// every name, so that it is reported.
     pub fn find_input(&self, reference: &str, view: &View) -> Option<RowId> {
         let (id, name) = split_layer(reference);
-        let layer = |row: RowId| self.catalog.layer_meant(id?, self.rows[row].images);
-        let has_image =
-            |row: RowId, layer| self.rows[row].images.binary_search_by_key(&layer, |image| image.file.layer()).is_ok();
-        self.find(name).filter(|&row| layer(row).is_none_or(|layer| view.shows(layer) && has_image(row, layer)))
+        let row = self.find(name)?;
+        let layer = id.and_then(|id| self.catalog.layer_meant(id, self.rows[row].images));
+        layer.is_none_or(|layer| view.shows(layer) && self.rows[row].image_of(layer).is_some()).then_some(row)
     }
+}
+
+fn has_own_pixels(row: &Row, view: &View) -> bool {
+    let mut images = row.images.iter().filter(|image| view.shows(image.file.layer())).peekable();
+    // A sheet's image is a sprite once it has a definition of its own.
+    let has_image = images.peek().is_some();
+    let mut exact = row.bindings.iter().filter(|binding| !binding.is_template && view.shows(binding.layer()));
+    row.reservation.is_some()
+        || images.any(|image| !image.is_sheet_image())
+        || exact.any(|binding| has_image || binding.has_source())
 }

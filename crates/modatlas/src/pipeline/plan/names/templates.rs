@@ -1,145 +1,189 @@
-//! Templates, as they apply to each name.
+//! Binding templates to the names that they make or match.
+
+use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::remarks::Remarks;
-use super::row::Use;
+use super::row::{Binding, Row};
 use super::table::Table;
 use crate::common::layer_id::LayerId;
-use crate::common::name::Name;
+use crate::common::name::{Name, Speller};
+use crate::common::problem::Problem;
+use crate::common::problem::code::ProblemCode;
+use crate::common::text::printable;
 use crate::format::definition::Reference;
 use crate::format::definition::file::Located;
 use crate::format::definition::template::{self, Matcher};
-use crate::pipeline::plan::budget::{Author, Budget, Spent, Supplier};
-use crate::pipeline::plan::cost::Cost;
+use crate::pipeline::inputs::Inputs;
+use crate::pipeline::plan::meter::{Cost, DefinitionId, Meters, Spent};
 use crate::pipeline::plan::view::View;
 
-/// The templates' uses for each name that they make or match.
-pub(crate) fn expand<'a>(
-    table: &Table,
-    templates: Vec<&'a Located>,
-    budget: &mut Budget,
-    remarks: &mut Remarks,
-) -> Vec<(Name, Option<Use<'a>>)> {
-    // All are paid for before any is made, so that a layer past the budget allocates little.
-    let matched: Vec<_> = templates
-        .into_iter()
-        .filter_map(|located| Some((located, captures(table, located, budget, remarks).ok()?)))
-        .collect();
-    let mut uses = Vec::new();
-    for (located, captures) in matched {
-        let has_holes = has_holes(located);
-        for Capture { text, origin, payer, is_old } in captures {
-            let fill = |template: &str| fill(template, text, is_old, table);
-            if budget.charge(payer, Cost::TRIAL).is_err() {
-                continue;
-            }
+pub(super) fn add<'a>(table: &mut Table<'a>, templates: &[&Binding<'a>], meters: &mut Meters, remarks: &mut Remarks) {
+    if templates.is_empty() {
+        return;
+    }
+    table.rows.iter_mut().for_each(Row::settle);
+    // All are paid for before any is made, so that a mod past the limit allocates little.
+    let matched: Vec<_> = templates.iter().map(|template| matches_of(template, table, meters, remarks)).collect();
+    let mut bindings = Vec::new();
+    for (template, matches) in templates.iter().zip(matched) {
+        let Located { key, definition, .. } = template.located;
+        let has_holes = definition.all_references().iter().any(|reference| template::is_template(reference.text()));
+        for found in matches.into_iter().flatten() {
+            let fill = |text: &str| found.fill(text, table);
             let filled = has_holes.then(|| {
-                let mut definition = Box::new(located.definition.clone());
-                definition.rewrite_references(&fill);
-                definition
+                let mut filled = Box::new(definition.clone());
+                filled.rewrite_references(&fill);
+                filled
             });
-            let name: Name = fill(&located.key).into();
-            let used = Use::of_template(located, filled, &name, origin);
-            uses.push((name, Some(used)));
+            let name: Name = fill(key).into();
+            if table.catalog.takes(template.layer(), &name) {
+                bindings.push((name.clone(), Some(template.for_match(filled, &name, found.origin))));
+            }
         }
     }
-    uses
+    table.add_rows(bindings);
 }
 
-/// What `{name}` stands for in one match.
+/// What `{name}` stands for once.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Capture<'t> {
+struct Match<'t> {
     text: &'t str,
     /// The layer without which there would be no such match.
     origin: LayerId,
-    payer: LayerId,
     /// Whether it is from a name that the game has changed since.
     is_old: bool,
 }
 
-fn fill(template: &str, text: &str, is_old: bool, table: &Table) -> String {
-    let filled = template::fill(template, text);
-    if is_old { table.catalog.renamer.renamed_reference(&filled).unwrap_or(filled) } else { filled }
+impl Match<'_> {
+    fn fill(&self, text: &str, table: &Table) -> String {
+        let filled = template::fill(text, self.text);
+        if self.is_old { table.catalog.renamer.renamed_reference(&filled).unwrap_or(filled) } else { filled }
+    }
 }
 
-fn captures<'t>(
+/// Those for which all that it names is there: the units that have a mask, say.
+fn matches_of<'t>(
+    template: &Binding,
     table: &'t Table,
-    located: &Located,
-    budget: &mut Budget,
+    meters: &mut Meters,
     remarks: &mut Remarks,
-) -> Result<Vec<Capture<'t>>, Spent> {
-    let driver = template::driving_source(&located.key, &located.definition).unwrap_or(Reference::Source(&located.key));
-    let (author, is_pattern) = (Author::of(located), matches!(driver, Reference::Pattern(_)));
-    budget.charge(author.layer, if is_pattern { Cost::GLOB } else { Cost::TRIAL })?;
-    let Some(matcher) = Matcher::new(driver) else { return Ok(Vec::new()) };
-    let mut captures = Vec::new();
-    // A mod's template was written for the names that its own images have.
-    let mut by_old_name = HashSet::default();
-    for (old, new) in table.catalog.old_names.get(&table.catalog.owner(author.layer)).into_iter().flatten() {
-        budget.charge(
-            author.layer,
-            Cost::TRIAL + Cost::reading(if is_pattern { (old.len() as u64).pow(2) } else { 0 }),
-        )?;
-        if let Some((text, origin)) = matcher.capture(old).zip(table.find(new).and_then(|row| table.rows[row].origin)) {
-            by_old_name.insert(new);
-            captures.push(Capture { text, origin, payer: author.layer, is_old: true });
-        }
-    }
-    for row in table.starting_with(matcher.prefix).map(|row| &table.rows[row]) {
-        let payer = budget.payer(author, Supplier::ordinary(row.origin.unwrap_or(LayerId::BASE)));
-        // A glob is tried on each of a name's endings.
-        budget
-            .charge(payer, Cost::TRIAL + Cost::reading(if is_pattern { (row.name.len() as u64).pow(2) } else { 0 }))?;
-        // It reaches a clip through the sprite, if it matches that.
-        let sprite = row.clip_of.as_ref().filter(|_| row.is_only_a_clip);
-        if sprite.is_some_and(|sprite| is_pattern || matcher.capture(sprite).is_some())
-            || by_old_name.contains(&row.name)
-        {
-            continue;
-        }
-        captures.extend(row.origin.zip(matcher.capture(&row.name)).map(|(origin, text)| Capture {
-            text,
-            origin,
-            payer,
-            is_old: false,
-        }));
-    }
-    captures.sort_unstable();
-    captures.dedup_by_key(|capture| capture.text);
-
-    if captures.is_empty() {
-        remarks.matches_nothing(located, driver.text());
+) -> Result<Vec<Match<'t>>, Spent> {
+    let Located { key, definition, weight, .. } = template.located;
+    let driver = template::driving_source(key, definition).unwrap_or(Reference::Source(key));
+    let all = matches_of_source(template, driver, table, meters)?;
+    if all.is_empty() {
+        let message = format!("the template `{key}` does nothing, since no name matches `{}`", driver.text());
+        remarks.add(Problem::new(ProblemCode::TemplateUnused, message), template);
     }
 
-    let mut with_holes = located.definition.required_references();
-    with_holes.retain(|reference| template::is_template(reference.text()));
-    let holes = located.definition.all_references().iter().filter(|it| template::is_template(it.text())).count();
-    let copied = located.key.len() as u64 + if holes == 0 { 0 } else { located.weight.bytes };
+    let has_hole = |reference: &Reference| template::is_template(reference.text());
+    let holes = definition.all_references().into_iter().filter(has_hole).count();
+    let copied = key.len() as u64 + if holes == 0 { 0 } else { weight.bytes };
+    let mut inputs = definition.required_references();
+    inputs.retain(|input| has_hole(input) && !matches!(input, Reference::Pattern(_)));
     let mut kept = Vec::new();
-    for capture in captures {
-        let bytes = copied + (capture.text.len() * (1 + holes)) as u64;
-        budget.charge(capture.payer, Cost::NAME + Cost::copying(bytes) + Cost::MENTION.times(with_holes.len()))?;
-        // It applies where all that it names exists: to the units that have a mask, say.
-        let origin_of = |reference: &Reference| match reference {
-            Reference::Pattern(_) => Some(capture.origin),
-            _ => {
-                let row =
-                    table.find_input(&fill(reference.text(), capture.text, capture.is_old, table), &View::WHOLE)?;
-                Some(table.rows[row].origin.unwrap_or(LayerId::BASE))
-            }
-        };
-        match with_holes.iter().try_fold(capture.origin, |origin, it| Ok(origin.max(origin_of(it).ok_or(it)?))) {
-            Ok(origin) => kept.push(Capture { origin, ..capture }),
-            Err::<_, &Reference>(missing) => {
-                let [name, missing] = [&located.key, missing.text()].map(|text| template::fill(text, capture.text));
-                remarks.skips(located, &name, &missing);
-            }
+    'matches: for mut found in all {
+        let bytes = copied + (found.text.len() * (1 + holes)) as u64;
+        let cost = Cost::NAME + Cost::copying(bytes) + Cost::MENTION.times(inputs.len());
+        meters.charge_names(template.author(), found.origin, cost)?;
+        for input in &inputs {
+            let Some(row) = table.find_input(&found.fill(input.text(), table), &View::WHOLE) else {
+                let [name, missing] = [key, input.text()].map(|text| template::fill(text, found.text));
+                remarks.skips(template, &name, &missing);
+                continue 'matches;
+            };
+            found.origin = found.origin.max(table.rows[row].origin.unwrap_or(LayerId::BASE));
         }
+        kept.push(found);
     }
     Ok(kept)
 }
 
-fn has_holes(located: &Located) -> bool {
-    located.definition.all_references().iter().any(|reference| template::is_template(reference.text()))
+fn matches_of_source<'t>(
+    template: &Binding,
+    source: Reference,
+    table: &'t Table,
+    meters: &mut Meters,
+) -> Result<Vec<Match<'t>>, Spent> {
+    let (author, is_pattern) = (template.author(), matches!(source, Reference::Pattern(_)));
+    meters.charge(author.layer, if is_pattern { Cost::GLOB } else { Cost::TRIAL })?;
+    let Some(matcher) = Matcher::new(source) else { return Ok(Vec::new()) };
+    // A glob is tried on each of a name's endings.
+    let trial = |name: &str| Cost::TRIAL + Cost::reading(if is_pattern { (name.len() as u64).pow(2) } else { 0 });
+    let (mut matches, mut by_old_name) = (Vec::new(), HashSet::default());
+    // A mod's template was written for the names that its own images have.
+    for (old, new) in table.catalog.old_names.get(&table.catalog.owner(author.layer)).into_iter().flatten() {
+        meters.charge(author.layer, trial(old))?;
+        if let Some((text, origin)) = matcher.capture(old).zip(table.row_called(new).and_then(|row| row.origin)) {
+            by_old_name.insert(new);
+            matches.push(Match { text, origin, is_old: true });
+        }
+    }
+    for row in table.starting_with(matcher.prefix).map(|row| &table.rows[row]) {
+        meters.charge_names(author, row.origin.unwrap_or(LayerId::BASE), trial(&row.name))?;
+        let is_match = |sprite: &Row| sprite.origin.is_some() && matcher.capture(&sprite.name).is_some();
+        let is_reached_through_sprite =
+            row.is_only_a_clip() && (is_pattern || table.row_called(row.grouped_as()).is_some_and(is_match));
+        if let Some((origin, text)) = row.origin.zip(matcher.capture(&row.name))
+            && !is_reached_through_sprite
+            && !by_old_name.contains(&row.name)
+        {
+            matches.push(Match { text, origin, is_old: false });
+        }
+    }
+    matches.sort_unstable();
+    matches.dedup_by_key(|found| found.text);
+    Ok(matches)
+}
+
+/// What there is to say of definitions that do less than their authors may think.
+pub(super) struct Remarks<'a> {
+    inputs: &'a Inputs,
+    pub speller: Speller,
+    problems: Vec<Problem>,
+    /// For each template, a note that names the first names which it skips, and how many there are.
+    skips: BTreeMap<DefinitionId, (Problem, usize)>,
+}
+
+const MOST_NAMED: usize = 3;
+
+impl<'a> Remarks<'a> {
+    pub fn new(inputs: &'a Inputs) -> Self {
+        Self { inputs, speller: Speller::new(), problems: Vec::new(), skips: BTreeMap::new() }
+    }
+
+    pub fn add(&mut self, problem: Problem, binding: &Binding) {
+        self.problems.push(self.inputs.catalog().blame_definition(problem, binding.located));
+    }
+
+    /// A name that the game asks for gets a note of its own.
+    pub fn skips(&mut self, template: &Binding, name: &str, missing: &str) {
+        let what = || format!("`{name}` for want of `{missing}`");
+        let note = || {
+            let message = format!("the template `{}` skips {}", template.located.key, what());
+            let note = Problem::new(ProblemCode::TemplateSkipped, message).for_sprite(name);
+            self.inputs.catalog().blame_definition(note, template.located)
+        };
+        if self.inputs.reservations.explicit.contains_key(name) {
+            return self.problems.push(note());
+        }
+        let (note, count) = self.skips.entry(template.id).or_insert_with(|| (note(), 0));
+        *count += 1;
+        if *count > 1 {
+            note.other_sprites.push(name.to_owned());
+        }
+        if (2..=MOST_NAMED).contains(count) {
+            note.message += &printable(&format!(", {}", what()));
+        }
+    }
+
+    pub fn finish(self) -> impl Iterator<Item = Problem> {
+        self.problems.into_iter().chain(self.skips.into_values().map(|(mut note, count)| {
+            if count > MOST_NAMED {
+                note.message += &format!(", and {} more", count - MOST_NAMED);
+            }
+            note
+        }))
+    }
 }

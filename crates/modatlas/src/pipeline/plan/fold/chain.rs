@@ -1,0 +1,298 @@
+//! Applying a name's definitions to its image, from the last fresh start on.
+
+use super::clip::ClipsSprite;
+use crate::catalog::inner::Image;
+use crate::common::layer_id::LayerId;
+use crate::common::problem::code::ProblemCode;
+use crate::format::definition::Reference;
+use crate::format::definition::lineage::Lineage;
+use crate::pipeline::plan::apply::apply;
+use crate::pipeline::plan::apply::map::set_team;
+use crate::pipeline::plan::apply::scope::Scope;
+use crate::pipeline::plan::draft::Draft;
+use crate::pipeline::plan::fault::Fault;
+use crate::pipeline::plan::image::WinningImage;
+use crate::pipeline::plan::known::Known;
+use crate::pipeline::plan::link::{Link, StepStatus};
+use crate::pipeline::plan::meter::Cost;
+use crate::pipeline::plan::names::row::{Role, Row};
+use crate::pipeline::plan::names::table::RowId;
+use crate::pipeline::plan::sprite::PlannedSprite;
+use crate::pipeline::plan::sprite::properties::Properties;
+use crate::pipeline::reserve::Reservation;
+
+/// A name's image and links, up to some layer. Indices are into `links`.
+pub(super) struct Chain<'k, 'a> {
+    pub known: &'k Known<'a>,
+    id: RowId,
+    pub sprite_of_clip: Option<&'k ClipsSprite<'k, 'a>>,
+    pub image: WinningImage,
+    /// The image, where it has other frames than it came with.
+    pub tiled: Option<PlannedSprite>,
+    links: Vec<Link<'a>>,
+    /// The templates that only change the name.
+    blankets: Vec<usize>,
+    /// The links before this one are cancelled.
+    first_live: usize,
+    /// The links before this one were there before the image.
+    first_since_image: usize,
+    /// Whether the next image depends on what the links come to. Others can wait for the last image. Else a thousand
+    /// mods that each bring an image and an edit would have each edit applied a thousand times.
+    must_run: bool,
+    run: Run,
+}
+
+/// What the links came to when they were last applied.
+#[derive(Default)]
+struct Run {
+    /// `None` while that is the image.
+    result: Option<PlannedSprite>,
+    /// The last link that has started afresh.
+    start: usize,
+    /// Whether the result's pixels come from other sprites, and not from the image.
+    is_foreign: bool,
+    /// Whether they would, but for a cycle.
+    is_barred: bool,
+    /// Why a template's `team` didn't hold after that start.
+    team_fault: Option<(usize, Fault)>,
+}
+
+impl<'k, 'a> Chain<'k, 'a> {
+    pub fn new(known: &'k Known<'a>, id: RowId, sprite_of_clip: Option<&'k ClipsSprite<'k, 'a>>) -> Self {
+        Self {
+            known,
+            id,
+            sprite_of_clip,
+            image: WinningImage::default(),
+            tiled: None,
+            links: Vec::new(),
+            blankets: Vec::new(),
+            first_live: 0,
+            first_since_image: 0,
+            must_run: false,
+            run: Run::default(),
+        }
+    }
+
+    pub fn row(&self) -> &'a Row<'a> {
+        &self.known.table.rows[self.id]
+    }
+
+    /// What the name is before any definition.
+    pub fn start(&self) -> Option<&PlannedSprite> {
+        self.tiled.as_ref().or(self.image.sprite.as_ref())
+    }
+
+    fn so_far(&self) -> Option<&PlannedSprite> {
+        self.run.result.as_ref().or(self.start())
+    }
+
+    pub fn push(&mut self, link: Link<'a>) {
+        if link.is_skipped {
+            return self.links.push(link);
+        }
+        self.blankets.extend(link.is_blanket().then_some(self.links.len()));
+        let has_open_scale = link.definition.scale.is_some() && link.unit.is_none();
+        self.must_run |= link.lineage.is_foreign() || has_open_scale || self.is_meant_to_be_foreign();
+        self.links.push(link);
+    }
+
+    pub fn prepare_for_image(&mut self, draft: &mut Draft) {
+        if std::mem::take(&mut self.must_run) {
+            self.run(draft);
+        }
+    }
+
+    /// The layer that has made the result foreign, if it is.
+    pub fn foreign_layer(&self) -> Option<LayerId> {
+        self.run.is_foreign.then(|| self.links[self.run.start].layer())
+    }
+
+    pub fn is_meant_to_be_foreign(&self) -> bool {
+        self.run.is_foreign || self.run.is_barred
+    }
+
+    /// A new image has come. If the result was foreign, all links are cancelled, and it is returned. Otherwise only the
+    /// foreign links are. What is only there to be cut up cancels none.
+    pub fn cancel_foreign(&mut self, image: &Image) -> Option<PlannedSprite> {
+        if image.is_sheet_image() {
+            self.run = Run::default();
+            return None;
+        }
+        let cancels_all = self.is_meant_to_be_foreign();
+        for at in if cancels_all { self.first_live } else { self.first_since_image }..self.links.len() {
+            if (cancels_all || self.links[at].lineage.is_foreign()) && !self.links[at].is_skipped {
+                (self.links[at].status, self.links[at].fault) = (StepStatus::Cancelled, None);
+            }
+        }
+        self.first_since_image = self.links.len();
+        if cancels_all {
+            self.first_live = self.links.len();
+        }
+        let Run { result, is_foreign, .. } = std::mem::take(&mut self.run);
+        result.filter(|_| is_foreign)
+    }
+
+    /// The links, the result, and whether that is foreign.
+    pub fn finish(mut self, draft: &mut Draft) -> (Vec<Link<'a>>, Option<PlannedSprite>, bool) {
+        self.run(draft);
+        let result = self.run.result.or(self.tiled).or(self.image.sprite);
+        if let Some((at, fault)) = self.run.team_fault.filter(|_| result.as_ref().is_some_and(|it| !it.has_team())) {
+            (self.links[at].status, self.links[at].fault) = (StepStatus::Failed, Some(fault));
+        }
+        (self.links, result, self.run.is_foreign)
+    }
+
+    fn run(&mut self, draft: &mut Draft) {
+        self.run = Run::default();
+        let is_live = |&at: &usize| self.links[at].status != StepStatus::Cancelled && !self.links[at].is_skipped;
+        let live: Vec<_> = (self.first_live..self.links.len()).filter(is_live).collect();
+        live.iter().for_each(|&at| self.set_aside(at));
+
+        // What comes before a start that works doesn't matter.
+        let is_start = |&at: &usize| {
+            self.links[at].lineage != Lineage::SoFar && !self.only_fills_gaps(at) && !self.masks_itself(at)
+        };
+        let starts: Vec<_> = live.iter().rev().copied().filter(is_start).collect();
+        let start = starts.into_iter().find(|&at| self.apply_link(at, draft));
+        if start.is_none()
+            && let Some(template) = self.lasting_team(self.first_live)
+        {
+            self.run.result = self.start().cloned().map(|image| self.with_team(image, template, draft));
+        }
+        for &at in &live {
+            if Some(at) > start && self.links[at].status != StepStatus::Failed {
+                self.apply_link(at, draft);
+            }
+        }
+        let start = self.run.start;
+        live.into_iter().take_while(|&at| at < start).for_each(|at| self.set_aside(at));
+        let is_barred = |link: &Link| link.lineage.is_foreign() && matches!(link.fault, Some(Fault::Cycle));
+        self.run.is_barred = self.links[self.first_live..].iter().any(is_barred);
+    }
+
+    fn set_aside(&mut self, at: usize) {
+        (self.links[at].status, self.links[at].fault) = (StepStatus::Replaced, None);
+    }
+
+    fn masks_itself(&self, at: usize) -> bool {
+        self.links[at].definition.references().contains(&Reference::Mask(&self.row().name))
+    }
+
+    /// A sheet comes with its frames, so a lower layer's cut, or a template's, only fills gaps in its properties.
+    fn only_fills_gaps(&self, at: usize) -> bool {
+        let link = &self.links[at];
+        let is_for_another_image =
+            link.binding.is_template || self.image.file.is_some_and(|file| file.layer() > link.layer());
+        link.lineage == Lineage::OwnImage && is_for_another_image && self.image.has_own_frames()
+    }
+
+    /// Says whether it has worked. If not, the result stays as it is.
+    fn apply_link(&mut self, at: usize, draft: &mut Draft) -> bool {
+        if self.only_fills_gaps(at) {
+            self.run.result = self.run.result.take().or_else(|| self.start().cloned());
+            self.run.result.iter_mut().for_each(|result| result.properties.fill(&self.links[at].properties()));
+            return false;
+        }
+        let link = &mut self.links[at];
+        link.applied_to = self.image.file.filter(|file| !link.lineage.is_foreign() && file.layer() > link.layer());
+        let (status, fault) = match self.try_link(at, draft) {
+            Ok(sprite) => {
+                self.run.result = Some(sprite);
+                (StepStatus::Applied, None)
+            }
+            Err(fault) => (StepStatus::Failed, Some(fault).filter(|fault| self.is_worth_reporting(at, fault))),
+        };
+        (self.links[at].status, self.links[at].fault) = (status, fault);
+        status == StepStatus::Applied
+    }
+
+    /// The sprite that a link starts from: the bare image if it cuts, and else the result so far.
+    fn input_of(&self, link: &Link) -> Option<&PlannedSprite> {
+        if link.lineage == Lineage::OwnImage { self.image.sprite.as_ref() } else { self.so_far() }
+    }
+
+    fn try_link(&mut self, at: usize, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
+        let link = &self.links[at];
+        let (definition, layer, located) = (link.definition, link.layer(), link.binding.located);
+        draft.begin(link.binding.author(), link.origin);
+        draft.charge(Cost::DEFINITION + link.cost_of_lists())?;
+        let mut sprite = apply(definition, Scope::new(self.known, self.id, link, self.input_of(link)), draft)?;
+        sprite.payer = draft.payer();
+        sprite.credit(layer, self.so_far(), &draft.recipes);
+        if link.lineage != Lineage::SoFar {
+            sprite = self.start_afresh(sprite, at, draft);
+        }
+
+        // Where its layer ships the image, `scale` has sized that image already.
+        let (link, before) = (&mut self.links[at], sprite.size());
+        if let Some(scale) = definition.scale_of_source().filter(|_| link.lineage.is_foreign() || link.unit.is_none()) {
+            sprite.rescale(*link.rescale.get_or_insert(sprite.frames[0].scale(&draft.recipes) / scale));
+        }
+        sprite.resize(definition.size);
+        link.stretch = sprite.size() / before;
+        link.has_cut_off_overlay = std::mem::take(&mut sprite.has_cut_off_overlay) && link.role != Role::Inherited;
+        if let Some(its_sprite) = self.sprite_of_clip.filter(|_| link.role == Role::Inherited) {
+            its_sprite.follow_new_sheet(&mut sprite, link, draft)?;
+        }
+        sprite.credit(layer, None, &draft.recipes);
+        // A request that makes a new name is a definition, whose sprite gets that request's mutation.
+        if let Some(Reservation::Request(request)) = self.row().reservation
+            && located.place.is_none()
+            && located.key == self.row().name
+        {
+            sprite.mutation.clone_from(&request.mutation);
+        }
+        Ok(sprite)
+    }
+
+    /// What templates have set holds after a fresh start. It beats what the source brought, and the link beats both.
+    fn start_afresh(&mut self, mut sprite: PlannedSprite, at: usize, draft: &mut Draft) -> PlannedSprite {
+        let link = &self.links[at];
+        // A cut that falls on a sheet's image of the same name takes no sprite off the pages.
+        if self.image.is_sheet_image && self.links[self.first_live..at].iter().any(|link| link.lineage.is_foreign()) {
+            sprite.properties.pack = None;
+        }
+        let anchor = sprite.properties.anchor.filter(|_| link.definition.has_anchor());
+        let mut properties = Properties { anchor, ..link.properties() };
+        for &blanket in self.blankets.iter().rev().filter(|&&blanket| blanket < at) {
+            draft.meters.charge(self.links[blanket].layer(), Cost::TRIAL).ok();
+            properties.fill(&self.links[blanket].properties());
+        }
+        sprite.properties = properties.or(&sprite.properties);
+        (self.run.start, self.run.is_foreign) = (at, link.lineage.is_foreign());
+        match self.lasting_team(at) {
+            Some(template) => self.with_team(sprite, template, draft),
+            None => sprite,
+        }
+    }
+
+    /// The last template with a `team` before the link `end`.
+    fn lasting_team(&self, end: usize) -> Option<usize> {
+        self.blankets.iter().copied().rfind(|&at| at < end && self.links[at].has_lasting_team())
+    }
+
+    /// Gives a sprite that has no `team` that of a template.
+    fn with_team(&mut self, sprite: PlannedSprite, template: usize, draft: &mut Draft) -> PlannedSprite {
+        let link = &self.links[template];
+        let Some(team) = link.definition.team.as_ref().filter(|_| !sprite.has_team() && !sprite.is_promised) else {
+            return sprite;
+        };
+        draft.begin(link.binding.author(), link.origin);
+        let scope = Scope::new(self.known, self.id, link, Some(&sprite));
+        let with_team = draft.copy(&sprite).and_then(|mut it| set_team(&mut it, team, None, scope, draft).map(|()| it));
+        self.run.team_fault = with_team.as_ref().err().map(|fault| (template, fault.clone()));
+        with_team.unwrap_or(sprite)
+    }
+
+    fn is_worth_reporting(&self, at: usize, fault: &Fault) -> bool {
+        let link = &self.links[at];
+        let has_source = link.lineage.is_foreign() || link.role == Role::Change || link.stand_in.is_some();
+        let lacks_pixels = !has_source && self.input_of(link).is_none();
+        let has_other_error =
+            || self.image.unreadable.is_some() || self.links[..at].iter().any(|it| it.fault.is_some());
+        // A template is written for many names, and may well match some that it can do nothing with.
+        let is_made_by_code = matches!(fault, Fault::Problem(problem) if problem.code == ProblemCode::MadeByCode);
+        !(lacks_pixels && (link.is_template() || has_other_error()) || is_made_by_code && link.binding.is_template)
+    }
+}
