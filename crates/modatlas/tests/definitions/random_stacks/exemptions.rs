@@ -21,14 +21,15 @@ macro_rules! exemptions {
 }
 
 pub const EXEMPTIONS: &[Exemption] = exemptions! {
-    a_rule_about_the_newcomer_is_ignored: 5.0,
-    comes_of_the_new_order: 5.0,
-    repaints_the_newcomers_page: 5.0,
-    templates_match_a_clip_differently: 5.0,
-    gives_way_to_the_newcomers_definition: 5.0,
-    gives_way_to_a_third_layers_definition: 5.0,
-    is_skipped_for_a_new_sprite: 5.0,
-    an_idle_template_turns_out_wrong: 5.0,
+    a_rule_about_the_newcomer_is_ignored: 0.8,
+    comes_of_the_new_order: 0.05,
+    repaints_the_newcomers_page: 0.05,
+    templates_match_a_clip_differently: 0.05,
+    gives_way_to_the_newcomers_definition: 4.0,
+    gives_way_to_a_third_layers_definition: 0.1,
+    is_skipped_for_a_new_sprite: 0.05,
+    an_idle_template_turns_out_wrong: 0.02,
+    takes_part_in_the_newcomers_mistake: 0.02,
 };
 
 /// The newcomer's rules have put the others in an order in which they have this very harm without it.
@@ -114,6 +115,12 @@ fn an_idle_template_turns_out_wrong(trial: &Trial, harm: &Harm) -> bool {
     let Some(problem) = blame_on_a_mod(harm) else { return false };
     let is_idle = |item: &Item| item.is_template() && !trial.before.names().iter().any(|name| item.gives(name));
     trial.reach.items.iter().any(|item| item.is_named_by(problem) && is_idle(item))
+}
+
+/// The newcomer's definition would fail on its own too. It works without the blamed mod only by chance, as when that
+/// has another definition skipped.
+fn takes_part_in_the_newcomers_mistake(trial: &Trial, harm: &Harm) -> bool {
+    blame_on_a_mod(harm).is_some_and(|problem| victims(trial, problem).any(|victim| victim.layer == NEWCOMER))
 }
 
 fn names_newcomer(layer: &Layer) -> bool {

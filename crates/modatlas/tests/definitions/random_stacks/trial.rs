@@ -109,6 +109,10 @@ impl Trial {
             if problem.code == ProblemCode::SheetInvalid && (problem.line.is_some() || item.kind == Kind::Image) {
                 return false;
             }
+            // It may be only a clip that can't be read.
+            if problem.code == ProblemCode::DefinitionInvalid && item.has_clips {
+                return false;
+            }
             let is_useless = [ProblemCode::ImageUnreadable, ProblemCode::DefinitionsUnreadable].contains(&problem.code)
                 || problem.sprite.is_none() && !item.has_clips;
             // Art that has brought its name has nothing to give way to.
