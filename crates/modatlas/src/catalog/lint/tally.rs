@@ -41,9 +41,12 @@ pub(super) async fn of_layers(catalog: &CatalogInner) -> IndexVec<LayerId, Tally
             let (layer, lowest) = (image.file.layer(), images[0].file.layer());
             let tally = &mut tallies[layer];
             tally.images += 1;
-            if lowest < layer || layer.is_mod() && (from_code.matches(name) || uses.is_defined_below(name, layer)) {
+            let below = Some(lowest).filter(|&it| it < layer).or_else(|| uses.definer_below(name, layer));
+            let is_from_code = || layer.is_mod() && from_code.matches(name);
+            if below.is_some() || is_from_code() {
                 tally.overrides += 1;
-                tally.by_chance.extend((lowest < layer && !catalog.is_known_to(layer, lowest)).then_some(&**name));
+                let is_by_chance = below.is_some_and(|below| !catalog.is_known_to(layer, below));
+                tally.by_chance.extend((is_by_chance && (lowest < layer || !is_from_code())).then_some(&**name));
                 continue;
             }
             tally.new += 1;
@@ -87,9 +90,10 @@ impl<'a> Uses<'a> {
         uses
     }
 
-    fn is_defined_below(&self, name: &str, layer: LayerId) -> bool {
-        self.first_defined.get(name).is_some_and(|&first| first < layer)
-            || self.makers.iter().any(|(maker, key)| *maker < layer && key.capture(name).is_some())
+    /// A layer below this one that defines the name.
+    fn definer_below(&self, name: &str, layer: LayerId) -> Option<LayerId> {
+        let maker = || self.makers.iter().find(|(maker, key)| *maker < layer && key.capture(name).is_some());
+        self.first_defined.get(name).copied().filter(|&first| first < layer).or_else(|| Some(maker()?.0))
     }
 
     /// Of the layer's own definitions, or by its very name of the base's.

@@ -143,7 +143,7 @@ impl<'a> Cycles<'a> {
         };
         let art: Vec<_> = graph.table.rows[row].art(view).filter(|(_, art)| is_readable(art)).collect();
         let has_art = |link: &Link| art.first().is_some_and(|(layer, _)| *layer <= link.layer());
-        let has_failed = |link: &Link| !view.hides_any() && self.failing.contains(&(row, link.place));
+        let has_failed = |link: &Link| link.is_spare || !view.hides_any() && self.failing.contains(&(row, link.place));
         let starts_afresh = |link: &Link| match link.lineage {
             _ if has_failed(link) => false,
             Lineage::SoFar => false,

@@ -1,6 +1,6 @@
 //! Working out what a name comes to in any view of the stack, after all that it is made from.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::draft::Draft;
 use super::fault::Fault;
@@ -8,7 +8,7 @@ use super::fold::fold;
 use super::known::Known;
 use super::link::{Folded, Link, StepStatus};
 use super::meter::{Cost, DefinitionId};
-use super::names::row::Binding;
+use super::names::row::{Binding, Role};
 use super::names::table::RowId;
 use super::view::{View, ViewId};
 use crate::common::layer_id::LayerId;
@@ -99,8 +99,9 @@ impl<'a> Evaluator<'a> {
         let Known { table, graph, views, cycles, whole, .. } = &mut self.known;
         let (shown, sprite) = (views[view].clone(), table.sprite_of(row));
         let (mut links, mut sources, mut trials) = (graph.links(row, &shown), Vec::new(), 0);
-        let of_sprite =
-            sprite.map_or_else(Vec::new, |sprite| last_templates(&graph.links(sprite, &shown), whole[sprite].as_ref()));
+        let of_sprite = sprite.filter(|_| table.is_clip(row, &shown)).map_or_else(Vec::new, |sprite| {
+            last_templates(&graph.links(sprite, &shown), whole[sprite].as_ref(), &links)
+        });
 
         // From the last link back, so that each knows the templates that come after it.
         let (mut later_templates, mut muted) = (Vec::new(), view);
@@ -139,10 +140,15 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// The templates that change a sprite's pixels after its last fresh start.
-fn last_templates(links: &[Link], whole: Option<&Folded>) -> Vec<DefinitionId> {
-    let has_failed =
-        |link: &Link| whole.is_some_and(|it| it.link(link.place).is_none_or(|it| it.status == StepStatus::Failed));
+/// The templates that change a sprite's pixels after its last fresh start. Where a mod has given way for the sprite, a
+/// clip may still be inherited through its definition, and then starts there.
+fn last_templates(links: &[Link], whole: Option<&Folded>, of_clip: &[Link]) -> Vec<DefinitionId> {
+    let inherited: HashSet<_> =
+        of_clip.iter().filter(|it| it.role == Role::Inherited).map(|it| it.binding.id).collect();
+    let has_failed = |link: &Link| {
+        let status = whole.map(|whole| whole.link(link.place).map(|it| it.status));
+        status == Some(Some(StepStatus::Failed)) || status == Some(None) && !inherited.contains(&link.binding.id)
+    };
     let since_start = links.iter().rev().take_while(|link| link.lineage == Lineage::SoFar || has_failed(link));
     since_start.filter(|link| link.is_template() && link.binding.is_retouching()).map(|link| link.binding.id).collect()
 }

@@ -63,6 +63,7 @@ pub(crate) fn fold<'a>(
     }
     let walk =
         |links: &[Link<'a>], draft: &mut Draft| Fold::new(row, view, links, its_sprite.as_ref(), known).walk(draft);
+    let spares: Vec<_> = links.extract_if(.., |link| link.is_spare).collect();
     let mut folded = walk(&links, draft);
     // A link sizes images before it is applied, and its facings are checked after all others. So if such a one fails, the
     // walk is made again without it.
@@ -82,6 +83,14 @@ pub(crate) fn fold<'a>(
             link.skip(tried.fault);
         }
         folded = walk(&links, draft);
+    }
+    if folded.outcome.sprite().is_none() && !spares.is_empty() {
+        for (link, tried) in links.iter_mut().zip(&folded.links) {
+            link.skip(tried.fault.clone());
+        }
+        links.extend(spares);
+        links.sort_by_key(|link| link.place);
+        folded = Some(walk(&links, draft)).filter(|it| it.outcome.sprite().is_some()).unwrap_or(folded);
     }
     request::apply_request(&mut folded, request, row, view, known, draft);
     folded
@@ -229,6 +238,7 @@ impl<'k, 'a> Fold<'k, 'a> {
             if clip.is_from_its_sprite {
                 clip.resize(its_sprite.folded.frame_as_cut_for(layer));
             }
+            clip.properties.pack.take_if(|_| its_sprite.is_unpacked_unasked());
             likely_scale = its_sprite.scale_of(&new.sprite, clip).filter(|_| row.is_only_a_clip());
         }
         let is_cut = own.iter().any(|definition| definition.has_cut());

@@ -102,7 +102,8 @@ impl<'a> Graph<'a> {
         let (sprite, mut links) = (self.table.sprite_of(id), Vec::new());
         if let Some((sprite, key)) = sprite.map(|sprite| &self.table.rows[sprite]).zip(row.clip_key()) {
             for said in &sprite.clips[key] {
-                let mut link = Link { origin: said.origin, ..Link::new(&sprite.bindings[said.place], said.role) };
+                let mut link = Link::new(&sprite.bindings[said.place], said.role);
+                (link.origin, link.is_spare) = (said.origin, said.is_spare);
                 if said.role.is_declared() {
                     link.definition = &link.definition.clips[key];
                     let is_slice = said.role == Role::Slice;

@@ -16,7 +16,7 @@ use crate::common::problem::Problem;
 use crate::format::definition::Definition;
 use crate::format::definition::lineage::Lineage;
 
-/// What became of a [`Step`](crate::Step).
+/// What became of one step in the making of a sprite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -47,6 +47,8 @@ pub(crate) struct Link<'a> {
     pub origin: LayerId,
     /// The one in which its sources are looked up.
     pub view: ViewId,
+    /// Whether it counts only if the name comes to nothing without it.
+    pub is_spare: bool,
 
     pub status: StepStatus,
     /// Why it failed, unless that is not worth a word.
@@ -77,6 +79,7 @@ impl<'a> Link<'a> {
             stand_in: binding.stand_in.as_deref().filter(|_| role == Role::Own),
             origin: binding.origin,
             view: ViewId::WHOLE,
+            is_spare: false,
             status: StepStatus::Replaced,
             fault: None,
             is_skipped: false,

@@ -19,7 +19,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use self::blame::{Blame, Cause};
-use self::suspects::{MOST_TRIED, Suspects, can_do_without};
+use self::suspects::{Evidence, MOST_TRIED, Suspects, can_do_without};
 use super::draft::Draft;
 use super::evaluate::Evaluator;
 use super::fault::Fault;
@@ -47,10 +47,15 @@ struct Fallback<'a> {
 }
 
 impl Fallback<'_> {
-    /// How much it cures, and then how well the rest works.
-    fn worth(&self) -> Option<(usize, Health)> {
-        (self.is_usable && !self.cured.is_empty()).then_some((self.cured.len(), self.folded.health))
+    /// Whether the name is then on a page, how much it cures, and how well the rest works.
+    fn worth(&self) -> Option<(bool, usize, Health)> {
+        let worth = (is_packed(&self.folded), self.cured.len(), self.folded.health);
+        (self.is_usable && !self.cured.is_empty()).then_some(worth)
     }
+}
+
+fn is_packed(folded: &Folded) -> bool {
+    folded.outcome.sprite().is_some_and(|sprite| sprite.properties.pack != Some(false))
 }
 
 impl<'a> Recovery<'a> {
@@ -79,12 +84,17 @@ impl<'a> Recovery<'a> {
         let suspects = self.suspects(row, &whole, draft);
         let (mut best, mut causes) = (None::<Fallback>, HashMap::default());
         let mut fallbacks = suspects.fallbacks(&whole, self.evaluator.known.table.catalog);
-        // One mod is enough to blame for a cycle.
+        // One mod is enough to blame for a cycle, and it is definitions that make one.
         let knot = self.evaluator.known.cycles.knot_of(row);
-        fallbacks.sort_by_key(|hidden| !matches!(hidden[..], [layer] if self.blame.has_told(knot, layer)));
+        let has_cycle = whole.failing().any(|link| matches!(link.fault, Some(Fault::Cycle)));
+        fallbacks.sort_by_key(|hidden| match hidden[..] {
+            [layer] if self.blame.has_told(knot, layer) => 0,
+            [layer] if has_cycle && matches!(suspects.evidence[&layer], Evidence::Definition(_)) => 1,
+            _ => 2,
+        });
         for hidden in fallbacks {
             if draft.meters.is_spent()
-                || best.as_ref().and_then(Fallback::worth) == Some((whole.failing().count(), Health::Sound))
+                || best.as_ref().and_then(Fallback::worth) == Some((true, whole.failing().count(), Health::Sound))
             {
                 break;
             }
@@ -144,7 +154,10 @@ impl<'a> Recovery<'a> {
     fn try_without(&mut self, row: RowId, hidden: Vec<LayerId>, whole: &Folded<'a>, draft: &mut Draft) -> Fallback<'a> {
         let asker =
             whole.failing().next().map_or(hidden[0], |link| draft.meters.payer(link.binding.author(), hidden[0]));
+        // What is wrong with a file has been told of the whole stack. Here a sheet may only lack its image.
+        let told = std::mem::take(&mut draft.problems);
         let mut folded = self.evaluator.evaluate(row, View::WHOLE.hiding(&hidden), asker, draft);
+        draft.problems = told;
         let own_health = folded.health_beside(Some(whole));
         folded.health = folded.health.min(own_health);
 
@@ -164,7 +177,6 @@ impl<'a> Recovery<'a> {
             .map(|link| link.place)
             .collect();
 
-        let is_packed = |it: &Folded| it.outcome.sprite().is_some_and(|sprite| sprite.properties.pack != Some(false));
         let is_usable = own_health > Health::Worse && (is_packed(&folded) || !is_packed(whole));
         Fallback { hidden, folded, cured, is_usable }
     }

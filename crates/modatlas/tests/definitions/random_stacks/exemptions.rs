@@ -120,7 +120,9 @@ fn an_idle_template_turns_out_wrong(trial: &Trial, harm: &Harm) -> bool {
 /// The newcomer's definition would fail on its own too. It works without the blamed mod only by chance, as when that
 /// has another definition skipped.
 fn takes_part_in_the_newcomers_mistake(trial: &Trial, harm: &Harm) -> bool {
-    blame_on_a_mod(harm).is_some_and(|problem| victims(trial, problem).any(|victim| victim.layer == NEWCOMER))
+    let Some(name) = blame_on_a_mod(harm).and(harm.sprite()) else { return false };
+    let applies = |item: &Item| item.gives(name) || split_clip(name).is_some_and(|(sprite, _)| item.gives(sprite));
+    trial.reach.items.iter().any(|item| item.layer == NEWCOMER && item.is_definition() && applies(item))
 }
 
 fn names_newcomer(layer: &Layer) -> bool {

@@ -50,6 +50,12 @@ impl<'k, 'a> ClipsSprite<'k, 'a> {
         link.role != Role::Own && self.failed.contains(&link.binding.id)
     }
 
+    /// A sheet's image is, which says nothing of a clip's own art.
+    pub fn is_unpacked_unasked(&self) -> bool {
+        self.folded.outcome.sprite().is_some_and(|sprite| sprite.properties.pack == Some(false))
+            && self.folded.links.iter().all(|link| link.definition.pack.is_none())
+    }
+
     /// A name that only failed definitions make a clip is left alone.
     pub fn has_say(&self, clip: &Row, links: &[Link]) -> bool {
         let mut of_sprite = links.iter().filter(|link| link.role != Role::Own).peekable();
@@ -154,7 +160,8 @@ impl<'k, 'a> ClipsSprite<'k, 'a> {
             notes.push(self.unchanged(link, own, "a `team` mask is only for the sheet"));
         }
         clip.properties.anchor = own_anchor.or(clip.properties.anchor).or(usual.anchor);
-        clip.properties.pack = clip.properties.pack.or(usual.pack.filter(|_| own.is_only_a_clip()));
+        let pack = usual.pack.filter(|_| own.is_only_a_clip() && !self.is_unpacked_unasked());
+        clip.properties.pack = clip.properties.pack.or(pack);
 
         // On frames of another size, a point keeps its place from the anchor.
         let cost = Cost::copying(usual.points.bytes(0) + clip.properties.points.bytes(0)).times(3);

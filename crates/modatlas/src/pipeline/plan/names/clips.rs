@@ -60,7 +60,7 @@ fn settle(clip: &mut Clip, row: &Row, sprite: &Row) {
         if said.role == Role::Change && !has_clip_below {
             said.role = Role::Slice;
         }
-        lowest = Some(lowest.map_or(said.origin, |lowest| lowest.min(said.origin)));
+        lowest = lowest.into_iter().chain((!said.is_spare).then_some(said.origin)).min();
     }
 }
 
@@ -153,7 +153,12 @@ impl Finder<'_, '_> {
                 };
                 let origin = binding.origin;
                 let is_own_sprite = self.origin_of(&name).is_some_and(|own| own < origin);
-                self.clip(&name, sprite, origin, is_own_sprite).push(ClipDefinition { place, role, origin });
+                self.clip(&name, sprite, origin, is_own_sprite).push(ClipDefinition {
+                    place,
+                    role,
+                    origin,
+                    is_spare: false,
+                });
             }
         }
         Ok(())
@@ -231,9 +236,10 @@ impl Finder<'_, '_> {
                 });
                 let clip = self.clip(&name, heir, origin, own.is_some());
                 match clip.iter_mut().rfind(|said| (said.place, said.role) == (place, Role::Inherited)) {
-                    _ if keeps_pixels => {}
-                    Some(said) => said.origin = said.origin.min(origin),
-                    None => clip.push(ClipDefinition { place, role: Role::Inherited, origin }),
+                    _ if keeps_pixels && own.is_some_and(|row| row.origin == Some(LayerId::BASE)) => {}
+                    Some(_) if keeps_pixels => {}
+                    Some(said) => (said.origin, said.is_spare) = (said.origin.min(origin), false),
+                    None => clip.push(ClipDefinition { place, role: Role::Inherited, origin, is_spare: keeps_pixels }),
                 }
             }
         }

@@ -39,6 +39,8 @@ pub(crate) struct ClipDefinition {
     pub role: Role,
     /// The highest layer that it would have no say without.
     pub origin: LayerId,
+    /// Whether it counts only if a mod's own pixels for the name turn out to be broken.
+    pub is_spare: bool,
 }
 
 pub(crate) struct ClipOf {
@@ -159,9 +161,10 @@ impl<'a> Row<'a> {
         self.bindings.sort_by_key(|binding| (binding.layer(), !binding.is_template));
         // A sheet's image is a sprite only for a definition of its own.
         let defined = self.bindings.iter().find(|binding| !binding.is_template).map(Binding::layer);
-        let sheet_image = || Some(self.images.first()?.file.layer().max(defined.unwrap_or(LayerId::BASE)));
+        let lowest = self.images.first().map(|image| image.file.layer().max(defined.unwrap_or(LayerId::BASE)));
         let image = self.images.iter().find(|image| !image.is_sheet_image()).map(|image| image.file.layer());
-        let own = image.or_else(sheet_image).into_iter().chain(self.reservation.map(|_| LayerId::BASE));
+        let sheet_image = lowest.filter(|_| image.is_none() || defined.is_some());
+        let own = image.into_iter().chain(sheet_image).chain(self.reservation.map(|_| LayerId::BASE));
         let makers = self.bindings.iter().filter(|binding| binding.has_source()).map(|binding| binding.origin);
         let lowest = own.chain(makers).chain(self.clip_of.as_ref().map(|clip| clip.origin)).min();
         self.origin = if self.is_only_a_sheet_image() { None } else { lowest };

@@ -11,6 +11,7 @@ use crate::common::layer_id::LayerId;
 use crate::format::definition::Definition;
 use crate::format::definition::edit::Edit;
 use crate::format::definition::file::Located;
+use crate::pipeline::plan::fault::Fault;
 use crate::pipeline::plan::known::Known;
 use crate::pipeline::plan::link::{Folded, Link};
 use crate::pipeline::plan::meter::{Cost, Meters, Spent};
@@ -43,12 +44,15 @@ pub(super) struct Suspects<'a> {
     layers: Vec<LayerId>,
     /// What each has nearest to the name.
     pub evidence: HashMap<LayerId, Evidence<'a>>,
+    /// Whether the fault is a cycle, of which any definition is better evidence than an image.
+    is_of_cycle: bool,
 }
 
 impl<'a> Suspects<'a> {
     /// `failing` is the name's first link that fails.
     pub fn find(start: RowId, failing: &Link, known: &Known<'a>, meters: &mut Meters) -> Result<Self, Spent> {
-        let (graph, mut suspects) = (known.graph, Self::default());
+        let (graph, mut suspects) =
+            (known.graph, Self { is_of_cycle: matches!(failing.fault, Some(Fault::Cycle)), ..Self::default() });
         if known.table.catalog.layers().len() == 1 {
             return Ok(suspects);
         }
@@ -84,8 +88,12 @@ impl<'a> Suspects<'a> {
         found.extend(files.map(Evidence::Image).chain(others.map(of_link)));
         found.sort_by_key(|evidence| Reverse(evidence.layer()));
         for evidence in found.into_iter().filter(|evidence| evidence.layer().is_mod()) {
-            if let Entry::Vacant(vacant) = self.evidence.entry(evidence.layer()) {
-                self.layers.push(vacant.insert(evidence).layer());
+            match self.evidence.entry(evidence.layer()) {
+                Entry::Vacant(vacant) => self.layers.push(vacant.insert(evidence).layer()),
+                Entry::Occupied(mut known) if self.is_of_cycle && matches!(known.get(), Evidence::Image(_)) => {
+                    known.insert(evidence);
+                }
+                Entry::Occupied(_) => {}
             }
         }
     }
