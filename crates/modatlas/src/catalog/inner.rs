@@ -113,6 +113,11 @@ impl CatalogInner {
         !other.is_mod() || self.layers()[layer].manifest.mentions(&self.layers()[other].id)
     }
 
+    /// Whether `layer` can't load without the mod `other`.
+    pub fn requires(&self, layer: LayerId, other: LayerId) -> bool {
+        self.layers()[layer].manifest.requires.contains_key(&*self.layers()[other].id)
+    }
+
     /// Whether the player takes `name` from a layer.
     pub fn takes(&self, layer: LayerId, name: &str) -> bool {
         let is_brought = || self.brought.get(&self.owner(layer)).is_some_and(|names| names.contains(name));

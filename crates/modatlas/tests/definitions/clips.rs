@@ -270,6 +270,36 @@ fn a_wrong_value_in_a_clip_names_it_and_costs_nothing_else() {
 }
 
 #[test]
+fn a_slip_for_a_clip_of_a_required_mod_is_warned_of() {
+    let unit =
+        || layer("a").image("u", &numbered(0..2, 4)).define(r#""u": (strip: Horizontal, clips: {"move": (start: 1)})"#);
+    let slip = || layer("m").define(r#""u": (clips: {"mvoe": (fps: 20)})"#);
+    clean([base(), unit(), slip()]);
+    let built = build([base(), unit(), slip().file("mod.ron", r#"(requires: ["a"])"#)]);
+    assert_eq!(built.fault(ProblemCode::ValueDoubtful).hint, "did you mean `u/move`?");
+}
+
+#[test]
+fn a_clip_whose_frames_do_not_fit_its_facings_is_skipped_for_the_one_below() {
+    for wrong in ["frames: [0, 1, 2]", "frames: [1], fps: 3"] {
+        let built = build([tank(""), layer("m").define(&format!(r#""tank": (clips: {{"move": ({wrong})}})"#))]);
+        assert_eq!(built.fault(ProblemCode::GridMismatch).mod_id.as_deref(), Some("m"));
+        assert_eq!((built.numbers("tank/move"), built.sprite("tank/move").facings), (vec![2, 3, 4, 5], 2));
+    }
+}
+
+#[test]
+fn a_recolour_that_loads_before_its_unit_is_noted() {
+    let unit =
+        layer("unit").image("u", &numbered(0..2, 4)).define(r#""u": (strip: Horizontal, clips: {"move": (start: 1)})"#);
+    let built = build([base(), layer("red").define(r#""u": (edits: [Hue(120)])"#), unit]);
+    assert_eq!(
+        built.messages(ProblemCode::OverrideConflict),
+        ["`red` also sets the `edits` of `u`, but `unit` loads later and wins"]
+    );
+}
+
+#[test]
 fn a_changed_clip_keeps_the_timing_and_the_end_that_the_game_waits_for() {
     let built = clean([tank(""), layer("m").define(r#""tank": (clips: {"fire": (start: 0, length: 4), "move": (length: 1), "new": (start: 0, length: 2, events: {1: "e"})})"#)]);
     assert_eq!((built.durations("tank/fire"), built.sprite("tank/fire").play), (vec![50.0; 8], Play::Once));

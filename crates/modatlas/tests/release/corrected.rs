@@ -31,4 +31,5 @@ pub const CORRECTED: &[(&str, &str)] = &[
         "A cycle through a replaced definition is broken there, whatever the names are called.",
         "203:t/u/z/idle 203:u/z/idle 203:z/idle_t 203:z_t/idle 226:a 226:e 255:e/go 255:u/d/go 377:t/z",
     ),
+    ("What a template makes is no source for templates, even if a mod draws over it.", "112:t/t/y"),
 ];

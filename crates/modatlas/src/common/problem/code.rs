@@ -78,7 +78,7 @@ codes! {
     NameDuplicate = "name-duplicate", Warning, "A layer has two images or two definitions for one name.", "remove or rename one of them";
     NoSprites = "no-sprites", Warning, "A layer gives no sprites, but holds images elsewhere.", "move them into images/, or name their folders in `image_folders`";
     MisplacedOverride = "misplaced-override", Warning, "A mod's new names look like overrides in the wrong folder.", "give each file the path of the image that it should replace";
-    OverrideConflict = "override-conflict", Note, "Two unrelated mods replace the same name, or set the same property of it.", "change the load order to let the other one win";
+    OverrideConflict = "override-conflict", Note, "Two unrelated mods replace the same name, or set the same property of it.", "to let the other one win, change the load order, or name this mod under `after` in the other's mod.ron";
     ImageUnreadable = "image-unreadable", Error, "An image can't be decoded.", "save the image again, as PNG";
     ImageAnimated = "image-animated", Note, "Only the first frame of an animated file is used.", "save the frames as a strip, and cut it in a definition";
     ImageDownscaled = "image-downscaled", Warning, "A frame is larger than the device allows, and was scaled down.", "make the image smaller, or cut it into several";

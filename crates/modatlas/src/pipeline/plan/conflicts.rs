@@ -7,6 +7,7 @@ use super::names::row::{Role, Row};
 use crate::catalog::lint::conflicts::{Claim, Conflict, Conflicts};
 use crate::common::layer_id::LayerId;
 use crate::format::definition::Definition;
+use crate::format::definition::lineage::Lineage;
 
 /// What a sprite has only one of. Edits add up, and so are none.
 struct Property {
@@ -71,6 +72,7 @@ pub(super) fn add_conflicts<'a>(row: &'a Row<'a>, folded: &Folded<'a>, conflicts
         folded.links.iter().filter(|it| it.layer().is_mod() && it.status != StepStatus::Failed).collect();
     let Some(sprite) = folded.outcome.sprite().filter(|_| !setters.is_empty()) else { return };
     add_sources(row, folded, &setters, conflicts);
+    add_lost_edits(row, folded, &setters, conflicts);
 
     let those_of =
         |property: &Property| setters.iter().copied().filter(|it| property.is_set_by(it)).collect::<Vec<_>>();
@@ -118,6 +120,19 @@ fn add_property<'a>(
         let [lower, upper, winner] = [pair[0], pair[1], links[links.len() - 1]].map(Link::layer);
         let conflict = Conflict { lower, upper, winner, property: Some(label) };
         conflicts.add(conflict, &row.name, Claim::Definition(pair[1].binding.located));
+    }
+}
+
+/// A fresh start drops the edits below it.
+fn add_lost_edits<'a>(row: &'a Row<'a>, folded: &Folded<'a>, setters: &[&Link<'a>], conflicts: &mut Conflicts<'a>) {
+    let is_start = |link: &&Link| link.lineage != Lineage::SoFar && link.role == Role::Own;
+    let Some(start) = folded.applied().rfind(is_start) else { return };
+    for lost in setters.iter().filter(|it| it.status == StepStatus::Replaced && it.place < start.place) {
+        if lost.lineage == Lineage::SoFar && !lost.is_template() && !lost.definition.edits.is_empty() {
+            let [lower, upper] = [*lost, start].map(Link::layer);
+            let conflict = Conflict { lower, upper, winner: upper, property: Some("`edits`") };
+            conflicts.add(conflict, &row.name, Claim::Definition(start.binding.located));
+        }
     }
 }
 

@@ -79,10 +79,10 @@ impl<'a> Evaluator<'a> {
                 task.sources.iter().filter_map(|&(source, view)| Some(self.known.get(source, view)?.health));
             folded.health = of_sources.fold(folded.health_beside(self.known.whole[task.row].as_ref()), Ord::min);
             let Some(user) = waiting.pop() else { return folded };
-            // A source that needed a fallback in the whole stack gets the same one here, if it needs it.
+            // A source that needed a fallback in the whole stack gets the same one here, if it needs it or no mod is hidden.
             if let Some(hidden) = self.gave_way.get(&task.row)
                 && task.view == task.wanted
-                && folded.failing().next().is_some()
+                && (folded.failing().next().is_some() || !self.known.views[task.view].hides_any())
                 && let fallback = self.known.views.id_of(self.known.views[task.view].hiding(hidden))
                 && fallback != task.view
             {
@@ -99,6 +99,13 @@ impl<'a> Evaluator<'a> {
         let Known { table, graph, views, cycles, whole, .. } = &mut self.known;
         let (shown, sprite) = (views[view].clone(), table.sprite_of(row));
         let (mut links, mut sources, mut trials) = (graph.links(row, &shown), Vec::new(), 0);
+        // What is reported as skipped stays so, though it may work without a muted template.
+        if let Some(whole) = whole[row].as_ref().filter(|_| view != ViewId::WHOLE && !shown.hides_any()) {
+            let is_reported = |it: &Link| !it.is_template() && matches!(it.fault, Some(Fault::Problem(_)));
+            for link in links.iter_mut().filter(|link| whole.link(link.place).is_some_and(is_reported)) {
+                link.skip(None);
+            }
+        }
         let of_sprite = sprite.filter(|_| table.is_clip(row, &shown)).map_or_else(Vec::new, |sprite| {
             last_templates(&graph.links(sprite, &shown), whole[sprite].as_ref(), &links)
         });

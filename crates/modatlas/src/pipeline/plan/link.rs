@@ -105,11 +105,11 @@ impl<'a> Link<'a> {
         !self.lineage.is_foreign() && !self.is_skipped
     }
 
-    /// Whether it may have left a trace, though it has failed.
+    /// Whether it may have left a trace, though it has failed. A clip's first link is all that the clip has, and stays.
     pub fn has_side_effects(&self) -> bool {
         let (it, is_own) = (self.definition, self.role == Role::Own);
         let sizes = self.may_size() && (it.scale.is_some() || it.has_cut());
-        sizes || is_own && self.has_unfit_facings
+        sizes || self.has_unfit_facings && (is_own || self.place > 0)
     }
 
     pub fn is_applied(&self) -> bool {

@@ -50,7 +50,7 @@ impl<'k, 'a> ClipsSprite<'k, 'a> {
         link.role != Role::Own && self.failed.contains(&link.binding.id)
     }
 
-    /// A sheet's image is, which says nothing of a clip's own art.
+    /// A sheet's image is, which says nothing of its clips.
     pub fn is_unpacked_unasked(&self) -> bool {
         self.folded.outcome.sprite().is_some_and(|sprite| sprite.properties.pack == Some(false))
             && self.folded.links.iter().all(|link| link.definition.pack.is_none())
@@ -143,6 +143,9 @@ impl<'k, 'a> ClipsSprite<'k, 'a> {
         }
         clip.mutation = clip.mutation.take().or(sprite.mutation.clone().filter(|_| own.is_only_a_clip()));
         if clip.is_from_its_sprite {
+            if self.is_unpacked_unasked() && applied().all(|link| link.definition.pack.is_none()) {
+                clip.properties.pack = None;
+            }
             return;
         }
         let has_own_anchor = applied().any(|link| link.role != Role::Inherited && link.definition.has_anchor());

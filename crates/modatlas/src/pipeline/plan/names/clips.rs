@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::row::{Binding, Clip, ClipDefinition, ClipOf, Role, Row};
 use super::table::{RowId, Table};
 use super::templates::Remarks;
+use crate::catalog::inner::CatalogInner;
 use crate::catalog::inner::Image;
 use crate::common::layer_id::LayerId;
 use crate::common::name::Name;
@@ -45,7 +46,7 @@ pub(super) fn find(table: &mut Table, meters: &mut Meters, remarks: &mut Remarks
         table.rows[row].clip_of = Some(clip_of);
     }
     table.rows.iter_mut().for_each(Row::settle);
-    table.rows.iter().for_each(|sprite| warn_of_slips(sprite, remarks));
+    table.rows.iter().for_each(|sprite| warn_of_slips(sprite, table.catalog, remarks));
 }
 
 /// Puts a clip's definitions in order. One that would build on the clip below, where there is none, starts at frame 0.
@@ -64,19 +65,23 @@ fn settle(clip: &mut Clip, row: &Row, sprite: &Row) {
     }
 }
 
-/// Warns of a mod's new clip that says nothing of its frames, and is spelt nearly like one of the base's.
-fn warn_of_slips(sprite: &Row, remarks: &mut Remarks) {
-    let is_of_base = |clip: &Clip| clip.first().is_some_and(|first| !first.origin.is_mod());
-    let of_base: Vec<_> = sprite.clips.iter().filter(|(_, clip)| is_of_base(clip)).map(|(key, _)| &**key).collect();
+/// Warns of a mod's new clip that says nothing of its frames, and is spelt nearly like one of the base's or of a mod
+/// that it requires.
+fn warn_of_slips(sprite: &Row, catalog: &CatalogInner, remarks: &mut Remarks) {
     for (key, clip) in &sprite.clips {
         let Some(first) = clip.first().filter(|first| first.role == Role::Slice) else { continue };
         let binding = &sprite.bindings[first.place];
         let says_nothing = !binding.definition().clips[&**key].has_choice();
+        let is_known =
+            |first: &ClipDefinition| !first.origin.is_mod() || catalog.requires(binding.layer(), first.origin);
+        // The speller charges for each candidate, and passes over the key itself.
+        let known =
+            sprite.clips.iter().map(|(other, clip)| if clip.first().is_some_and(is_known) { other } else { key });
         if says_nothing
             && binding.layer().is_mod()
             && !binding.is_template
             && sprite.image_of(binding.layer()).is_none()
-            && let Some(meant) = remarks.speller.suggest(key, of_base.iter().copied())
+            && let Some(meant) = remarks.speller.suggest(key, known.map(|key| &**key))
         {
             let message = format!("there is no clip `{key}` to change, so this makes a new one of frame 0");
             let [name, meant] = [key, meant].map(|key| format!("{}/{key}", sprite.name));

@@ -113,7 +113,7 @@ impl<'a> Suspects<'a> {
 
 /// A definition can't have been written without its own layer, or the mods that it requires.
 pub(super) fn can_do_without(layer: LayerId, other: LayerId, catalog: &CatalogInner) -> bool {
-    layer != other && !catalog.layers()[layer].manifest.requires.contains_key(&*catalog.layers()[other].id)
+    layer != other && !catalog.requires(layer, other)
 }
 
 fn changes_frames(definition: &Definition) -> bool {
