@@ -4,15 +4,18 @@
 //! set, Bevy logs, which suits one test at a time.
 
 mod art;
+mod dice;
 mod rig;
 mod wgpu_log;
 
 mod baking;
 mod baking_failures;
 mod batches;
+mod changing_scenes;
 mod compression;
 mod edges;
 mod effects;
+mod lists;
 mod live;
 #[cfg(bevy_0_20)]
 mod materials;

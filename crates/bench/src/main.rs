@@ -5,7 +5,9 @@ mod animation;
 mod corpus;
 mod crowd;
 mod drawing;
+mod frames;
 mod heap;
+mod lists;
 mod live;
 mod loading;
 mod made_up;
@@ -54,7 +56,8 @@ enum Part {
     Animation,
     Turning,
     Drawing,
-    Crowd,
+    Frames,
+    Lists,
     Teams,
     Live,
 }
@@ -82,7 +85,8 @@ fn main() -> Result {
             Part::Animation => animation::beside_hand_written(runs),
             Part::Turning => turning::beside_animating(runs),
             Part::Drawing => drawing::run(&game, runs),
-            Part::Crowd => crowd::beside_stock(runs),
+            Part::Frames => frames::beside_stock(runs),
+            Part::Lists => lists::run(runs),
             Part::Teams => teams::memory(&game),
             Part::Live => live::run(&game, runs),
         }?;

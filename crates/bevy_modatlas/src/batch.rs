@@ -1,33 +1,44 @@
-//! Drawing sprites and 2D text from several textures in one call.
+//! Drawing sprites, lists and 2D text from several textures in one call, and keeping them on the device.
 //!
-//! `extract` turns what has been extracted into [`Quads`](quads::Quads), `queue` sorts those for each view and
-//! cuts them into batches, and `draw` gives them to the device.
+//! `sprites`, `lists` and `text` write what has changed into the `heap`. `queue` keeps each view's addresses in order and
+//! cuts them into batches, and `draw` gives those to the device.
 
 mod batches;
 mod copies;
+mod depth;
 mod draw;
 mod effects;
-mod extract;
+mod heap;
+mod lists;
+mod merge;
+mod near;
+mod order;
 mod pipeline;
 mod quad;
 mod quads;
 mod queue;
 mod shader;
+mod sorted;
+mod sprites;
+mod text;
 mod textures;
+mod ties;
+mod view;
 
 use bevy::core_pipeline::core_2d::Transparent2d;
 use bevy::image::ImageFilterMode;
 use bevy::prelude::*;
+use bevy::render::render_asset::prepare_assets;
 use bevy::render::render_phase::{AddRenderCommand, sort_phase_system};
+use bevy::render::renderer::RenderDevice;
+use bevy::render::texture::GpuImage;
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderSystems};
-use bevy::sprite_render::SpriteRenderPlugin;
+use bevy::sprite_render::{ExtractedSprites, SpriteRenderPlugin, queue_sprites};
 
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-enum BatchSystems {
-    Collect,
-    Queue,
-    Upload,
-}
+pub(crate) use self::copies::Copies;
+pub(crate) use self::queue::NeedsEveryEffect;
+use crate::draw::list::settle_before_extracting;
+use crate::version::systems::add_condition;
 
 pub(crate) fn plugin(app: &mut App) {
     if app.get_sub_app(RenderApp).is_none() || !app.is_plugin_added::<SpriteRenderPlugin>() {
@@ -36,30 +47,50 @@ pub(crate) fn plugin(app: &mut App) {
     shader::add(app.world_mut());
     let images = app.get_added_plugins::<ImagePlugin>();
     let is_linear = images.iter().all(|images| images.default_sampler.mag_filter == ImageFilterMode::Linear);
-    let render_app = app.sub_app_mut(RenderApp);
-    render_app
-        .insert_resource(extract::IsLinearByDefault(is_linear))
-        .init_resource::<quads::Quads>()
-        .init_resource::<batches::Batches>()
+    let extract =
+        (compact, sprites::extract, lists::extract, text::extract, copies::extract, pipeline::extract, queue::extract);
+    let collect =
+        (text::collect.after(prepare_assets::<GpuImage>).before(queue_sprites), text::give_back.after(queue_sprites));
+    // All else that the sprites must be drawn between has been queued by then.
+    let queue = (draw::start_frame, queue::queue, copies::queue).chain().before(sort_phase_system::<Transparent2d>);
+    app.sub_app_mut(RenderApp)
+        // It would go through all visible sprites, to queue none.
+        .edit_schedule(Render, |schedule| {
+            add_condition(schedule, queue_sprites, |listed: Res<ExtractedSprites>| !listed.sprites.is_empty());
+        })
+        .insert_resource(textures::IsLinearByDefault(is_linear))
+        .init_gpu_resource::<quads::Quads>()
+        .init_gpu_resource::<sprites::Sprites>()
+        .init_gpu_resource::<lists::Lists>()
+        .init_gpu_resource::<text::Texts>()
+        .init_gpu_resource::<queue::Views>()
+        .init_gpu_resource::<Copies>()
         .init_gpu_resource::<pipeline::Pipelines>()
+        .init_gpu_resource::<draw::Calls>()
         .init_gpu_resource::<draw::OnDevice>()
         .add_render_command::<Transparent2d, draw::DrawBatch>()
-        .configure_sets(
+        .add_systems(ExtractSchedule, extract.chain().after(settle_before_extracting))
+        .add_systems(
             Render,
             (
-                BatchSystems::Collect.in_set(RenderSystems::Queue),
-                // All else that the sprites must be drawn between has been queued by then.
-                BatchSystems::Queue.in_set(RenderSystems::PhaseSort).before(sort_phase_system::<Transparent2d>),
-                BatchSystems::Upload.in_set(RenderSystems::PrepareBindGroups),
+                collect.in_set(RenderSystems::Queue),
+                queue.in_set(RenderSystems::PhaseSort),
+                (draw::upload, copies::draw).chain().in_set(RenderSystems::PrepareBindGroups),
             ),
-        )
-        .add_systems(Render, (queue::queue.in_set(BatchSystems::Queue), draw::upload.in_set(BatchSystems::Upload)));
-    extract::add_systems(render_app, BatchSystems::Collect);
-    render_app.init_gpu_resource::<copies::Copies>().add_systems(ExtractSchedule, copies::extract).add_systems(
-        Render,
-        (
-            copies::queue.in_set(BatchSystems::Queue).after(queue::queue),
-            copies::draw.in_set(BatchSystems::Upload).after(draw::upload),
-        ),
-    );
+        );
+}
+
+/// Once most of the heap is free, all that holds an address starts afresh, and so fills a smaller one.
+fn compact(
+    device: Res<RenderDevice>,
+    mut quads: ResMut<quads::Quads>,
+    mut sprites: ResMut<sprites::Sprites>,
+    mut lists: ResMut<lists::Lists>,
+    mut texts: ResMut<text::Texts>,
+    mut views: ResMut<queue::Views>,
+) {
+    if quads.heap.is_mostly_free() {
+        (*quads, *sprites, *lists, *texts, *views) =
+            (quads::Quads::new(&device), default(), default(), default(), default());
+    }
 }

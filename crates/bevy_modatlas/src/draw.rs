@@ -13,6 +13,8 @@ pub(crate) mod events;
 pub(crate) mod facing;
 pub(crate) mod fill;
 pub(crate) mod follows;
+#[cfg(feature = "render")]
+pub(crate) mod list;
 mod loan;
 #[cfg(feature = "ui")]
 pub(crate) mod node;
@@ -50,6 +52,8 @@ pub(crate) fn plugin(app: &mut App) {
     effects::plugin(app);
     sprite::plugin(app);
     quad::plugin(app);
+    #[cfg(feature = "render")]
+    list::plugin(app);
     #[cfg(feature = "ui")]
     node::plugin(app);
     #[cfg(feature = "picking")]

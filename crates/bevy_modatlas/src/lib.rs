@@ -32,6 +32,7 @@
 //! | to | use |
 //! |---|---|
 //! | draw | [`AtlasSprite`], `AtlasNode`, [`Playback`] |
+//! | draw a map, foliage or bullets in one entity | `SpriteList` |
 //! | play clips, turn, and attach | [`Clip`], [`Facing`], [`FrameEvent`], [`Follows`], [`Points`], [`AtPoint`] |
 //! | colour teams, flash, outline | [`SpriteEffects`] |
 //! | draw with a material of your own | [`AtlasQuad`] |
@@ -47,6 +48,9 @@ mod platform;
 
 mod settings;
 
+#[cfg(feature = "render")]
+mod roster;
+
 mod version;
 
 mod status;
@@ -59,6 +63,9 @@ mod draw;
 
 #[cfg(feature = "render")]
 mod render;
+
+#[cfg(feature = "render")]
+mod culling;
 
 #[cfg(feature = "render")]
 mod batch;
@@ -88,6 +95,8 @@ pub use crate::draw::events::{AnimationEnded, FrameEvent};
 pub use crate::draw::facing::Facing;
 pub use crate::draw::fill::Fill;
 pub use crate::draw::follows::Follows;
+#[cfg(feature = "render")]
+pub use crate::draw::list::{SpriteList, listed::ListedSprite};
 #[cfg(feature = "ui")]
 pub use crate::draw::node::AtlasNode;
 pub use crate::draw::playback::Playback;
@@ -123,6 +132,8 @@ pub mod prelude {
         LoadOrderNotSaved, ModAtlas, ModAtlasDiagnosticsPlugin, ModAtlasPlugin, ModAtlasSettings, ModAtlasSystems,
         ModSourcePlugin, Mods, Playback, Points, Reservations, Reserve, ShownQuad, SpriteEffects, atlas_ready,
     };
+    #[cfg(feature = "render")]
+    pub use crate::{ListedSprite, SpriteList};
     #[cfg(feature = "menu")]
     pub use crate::{ModMenu, ModMenuPlugin, ModMenuStyle, ReadableText};
 }

@@ -15,6 +15,7 @@ pub(crate) mod file_input;
 mod homes;
 #[cfg_attr(target_family = "wasm", path = "platform/web/places.rs")]
 pub(crate) mod places;
+pub(crate) mod prefetch;
 pub(crate) mod queue;
 #[cfg_attr(target_family = "wasm", path = "platform/web/storage.rs")]
 pub(crate) mod storage;

@@ -194,6 +194,7 @@ impl Plugin for ModAtlasPlugin {
         #[cfg(feature = "render")]
         app.add_plugins((
             crate::render::plugin,
+            crate::culling::plugin,
             crate::batch::plugin,
             crate::bake::readiness::plugin,
             crate::bake::isolation::plugin,

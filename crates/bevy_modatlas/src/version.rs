@@ -2,6 +2,8 @@
 
 #[cfg(feature = "render")]
 pub(crate) mod drawn;
+#[cfg(feature = "render")]
+pub(crate) mod systems;
 #[cfg(not(bevy_0_20))]
 mod v0_19;
 #[cfg(bevy_0_20)]

@@ -15,7 +15,7 @@ const TARGET: &str = "wasm32-unknown-unknown";
 #[derive(Parser)]
 #[command(name = "cargo web")]
 struct Arguments {
-    /// The demo, or programs of `crates/probe`. Each gets a folder in `target/web`, and the first is served
+    /// The demo, its examples, or programs of `crates/probe`. Each gets a folder in `target/web`, and the first is served
     #[arg(default_value = "demo")]
     programs: Vec<String>,
     /// Build without optimizing, which is quicker to make and slower to play
@@ -53,13 +53,18 @@ fn main() -> Result<()> {
         &target_dir,
     );
     build.args(["--target", TARGET]).args((!arguments.dev).then_some("--release"));
-    run(build.args(arguments.programs.iter().flat_map(|program| ["--bin", program])))?;
+    let examples = root.join("crates/demo/examples");
+    let is_example =
+        |program: &str| examples.join(program).is_dir() || examples.join(format!("{program}.rs")).is_file();
+    let flags = arguments.programs.iter().flat_map(|it| [if is_example(it) { "--example" } else { "--bin" }, it]);
+    run(build.args(flags))?;
 
     let built = target_dir.join(TARGET).join(if arguments.dev { "debug" } else { "release" });
     for program in &arguments.programs {
         let site = root.join("target/web").join(program);
         let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-        bindgen.input_path(built.join(program).with_extension("wasm")).out_name("game").web(true)?;
+        let folder = if is_example(program) { built.join("examples") } else { built.clone() };
+        bindgen.input_path(folder.join(program).with_extension("wasm")).out_name("game").web(true)?;
         bindgen.remove_name_section(!arguments.names).generate(&site)?;
         fs::write(site.join("index.html"), include_str!("index.html"))?;
 
@@ -69,7 +74,9 @@ fn main() -> Result<()> {
             command.arg("--");
             command
         });
-        run(bundle.arg("bundle").arg(arguments.game.as_deref().unwrap_or(root)).arg("--out").arg(&site))?;
+        let own_game = Some(examples.join(program)).filter(|game| game.join("assets").is_dir());
+        let game = arguments.game.as_deref().or(own_game.as_deref()).unwrap_or(root);
+        run(bundle.arg("bundle").arg(game).arg("--out").arg(&site))?;
     }
     if arguments.no_serve {
         return Ok(());

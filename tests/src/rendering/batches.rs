@@ -1,10 +1,14 @@
 //! What shares a draw call, by our count and by wgpu's.
 
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
+
 use bevy::prelude::*;
 use bevy::sprite_render::AlphaMode2d;
+use bevy::tasks::{AsyncComputeTaskPool, block_on};
 use bevy_modatlas::prelude::*;
 
-use super::art::{Folder, assert_within, noise};
+use super::art::{Folder, RED, assert_within, count, noise};
 use super::rig::{Rig, Setup, at};
 use super::wgpu_log::draws_during;
 
@@ -89,4 +93,34 @@ fn every_kind_of_mesh_is_counted_and_only_a_blended_one_parts_the_sprites() {
         }
         assert_eq!(draws(&mut rig), expected, "with {alpha_mode:?}");
     }
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn the_first_flash_and_more_textures_show_while_the_games_tasks_fill_the_pool() {
+    let folder = pages(1);
+    let mut rig = Rig::loaded_with(&folder, Setup { in_step: true, ..default() });
+    rig.draw(|parent| _ = parent.spawn((AtlasSprite::new("0"), place(0))));
+    // No shader can be compiled until the gate opens.
+    let (pool, gate) = (AsyncComputeTaskPool::get(), Arc::new((Mutex::new(false), Condvar::new())));
+    let wait = |_| {
+        let gate = gate.clone();
+        pool.spawn(async move {
+            let is_open = gate.0.lock().unwrap();
+            gate.1.wait_timeout_while(is_open, Duration::from_secs(60), |is_open| !*is_open).unwrap().1.timed_out()
+        })
+    };
+    let tasks: Vec<_> = (0..pool.thread_num()).map(wait).collect();
+    for index in 1..12 {
+        let image = rig.world().add_asset(Image::default());
+        let sprite = Sprite { image, custom_size: Some(Vec2::splat(2.0)), ..default() };
+        rig.world().spawn((sprite, SpriteEffects::default().with_flash(LinearRgba::RED, 1.0), place(index)));
+    }
+    let film = rig.film_one_frame();
+    let shot = rig.first_frame(film);
+    *gate.0.lock().unwrap() = true;
+    gate.1.notify_all();
+    assert!(!tasks.into_iter().any(block_on), "a frame has waited for the pool");
+    assert_eq!(count(&shot, RED), 11 * 36);
+    assert_eq!(draws(&mut rig), 1);
 }

@@ -219,6 +219,20 @@ impl Rig {
         Film(self.world().spawn(readback).observe(keep).id(), frames)
     }
 
+    /// Updates once. With `in_step`, that is the frame which it films.
+    pub fn film_one_frame(&mut self) -> Film {
+        let film = self.film();
+        self.app.update();
+        self.world().entity_mut(film.0).remove::<Readback>();
+        film
+    }
+
+    pub fn first_frame(&mut self, Film(entity, frames): Film) -> RgbaImage {
+        self.until("a frame has been read back", |_| !frames.lock().unwrap().is_empty());
+        self.world().despawn(entity);
+        frames.lock().unwrap().swap_remove(0)
+    }
+
     /// Films on until the picture has come to rest with every pipeline ready.
     pub fn end_film(&mut self, Film(entity, frames): Film) -> Vec<RgbaImage> {
         const AT_REST: usize = 4;

@@ -207,7 +207,7 @@ pub struct FrameHandles {
     pub source_size: UVec2,
     /// The untrimmed frame, in logical units.
     pub size: Vec2,
-    page_size: UVec2,
+    pub(crate) page_size: UVec2,
     #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only effects filter by hand"))]
     pub(crate) is_linear: bool,
     anchor: Vec2,

@@ -53,6 +53,7 @@ fn show_camera_to_bevy(world: &mut World) {
         set_of(update_frusta),
         set_of(check_visibility_ranges),
         set_of(check_visibility_cpu_culling),
+        set_of(crate::culling::check::check),
         set_of(update_text2d_layout),
         #[cfg(feature = "ui")]
         set_of(bevy::ui::update::propagate_ui_target_cameras),

@@ -17,6 +17,7 @@ use super::pixels::{Precision, ReadPixels};
 use super::readiness::{Expectation, Obstacle, Probe};
 use super::slot::{BakeSlot, LAYER, tag_tree};
 use super::{BakeCamera, failure};
+use crate::batch::NeedsEveryEffect;
 use crate::platform::lock;
 use crate::platform::wait::Wait;
 use crate::settings::ModAtlasSettings;
@@ -41,8 +42,8 @@ impl Pass {
         let slots = waiting.extract_if(.., |slot| (slot.scale, slot.is_ui) == kind).collect();
         let camera = Camera { order: -61_000, clear_color: ClearColorConfig::Custom(Color::NONE), ..default() };
         // Culling would go by the depths that a y-sort has written.
-        let camera =
-            world.spawn((BakeCamera, Camera2d, camera, Msaa::Off, NoCpuCulling, RenderLayers::layer(LAYER))).id();
+        let camera = (BakeCamera, Camera2d, camera, Msaa::Off, NoCpuCulling, NeedsEveryEffect);
+        let camera = world.spawn((camera, RenderLayers::layer(LAYER))).id();
         let mut pass = Self { slots, camera, target: default(), size: UVec2::ONE, wait: Wait::new(), pixels: None };
         pass.arrange(world, waiting);
         pass

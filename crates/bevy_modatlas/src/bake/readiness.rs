@@ -17,6 +17,8 @@ use bevy::render::view::RetainedViewEntity;
 use bevy::render::{Render, RenderApp, RenderSystems};
 use bevy::text::{ComputedTextBlock, TextLayoutInfo};
 
+use crate::batch::Copies;
+use crate::draw::list::SpriteList;
 use crate::platform::lock;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -52,6 +54,12 @@ impl Expectation {
     /// Adds what the entities draw, if the main world has all of it.
     pub fn add(&mut self, world: &World, entities: &[Entity]) -> Result<(), Obstacle> {
         for entity in entities.iter().filter_map(|&entity| world.get_entity(entity).ok()) {
+            if entity.contains::<SpriteList>() {
+                return Err(Obstacle {
+                    why: "it has a `SpriteList`, so use `AtlasSprite`s".to_owned(),
+                    is_final: true,
+                });
+            }
             let image = entity.get::<Sprite>().map(|sprite| &sprite.image);
             #[cfg(feature = "ui")]
             let image = image.or(entity.get::<ImageNode>().map(|node| &node.image));
@@ -164,6 +172,7 @@ fn check_frame(world: &World) {
     }
     question.unseen.extend(unqueued);
     question.was_drawn = question.unseen.is_empty()
+        && world.get_resource::<Copies>().is_none_or(|copies| !copies.are_late)
         && can_copy_to_target(world)
         && expected.images.iter().all(|&image| images.get(image).is_some());
 }

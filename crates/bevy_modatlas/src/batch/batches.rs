@@ -1,70 +1,93 @@
-//! Runs of quads that are each one draw call.
+//! Cutting a view's order into draw calls.
 
 use std::ops::Range;
 
-use bevy::prelude::*;
-
-use super::pipeline::Variant;
-use super::quads::{Instance, Item, Quads, SLOT_BITS};
+use super::sorted::{Entry, take_leading};
 use super::textures::TextureId;
 
-/// All views' batches.
-#[derive(Resource, Default)]
-pub(super) struct Batches {
-    /// In the order of drawing.
-    pub instances: Vec<Instance>,
-    pub list: Vec<Batch>,
-    pub bindings: Vec<Binding>,
-    /// For each texture, its slot if it is in the last binding.
-    slots: Vec<u8>,
-}
-
 pub(super) struct Batch {
-    pub instances: Range<u32>,
+    pub quads: Range<u32>,
+    /// Its first quad's.
+    pub depth: u32,
     pub binding: usize,
 }
 
-/// Textures that are bound together. Batches that only a mesh has parted share one.
-pub(super) struct Binding {
-    pub variant: Variant,
-    pub textures: Vec<TextureId>,
+#[derive(Default)]
+pub(super) struct Batches {
+    pub list: Vec<Batch>,
+    /// Textures that are bound together. Batches that only a mesh has parted share theirs.
+    pub bindings: Vec<Vec<TextureId>>,
+    /// Whether the next quads can join the last batch.
+    is_open: bool,
+}
+
+/// How batches get their textures.
+pub(super) enum Binder<F> {
+    /// One binding holds them all.
+    All(Vec<TextureId>),
+    /// One holds so many, and the function tells what is drawn from at an address.
+    InTurn(usize, F),
 }
 
 impl Batches {
-    /// Starts a batch with no textures.
-    pub fn start(&mut self, variant: Variant) {
-        self.bindings.push(Binding { variant, textures: Vec::with_capacity(variant.textures) });
-        self.split();
+    pub fn of_one_quad(textures: [TextureId; 2]) -> Self {
+        let list = vec![Batch { quads: 0..1, depth: 0, binding: 0 }];
+        let mut batches = Self { list, bindings: vec![Vec::new()], is_open: false };
+        batches.bind(textures, textures.len());
+        batches
     }
 
-    /// Starts a batch with the last one's textures.
-    pub fn split(&mut self) {
-        let start = self.instances.len() as u32;
-        self.list.push(Batch { instances: start..start, binding: self.bindings.len() - 1 });
+    /// `others` are the sorted depths of what else the view draws.
+    pub fn cut<'a>(
+        runs: impl Iterator<Item = &'a [Entry]>,
+        mut others: &[u32],
+        mut binder: Binder<impl FnMut(u32) -> Option<[TextureId; 2]>>,
+    ) -> Self {
+        let mut batches = Self::default();
+        batches.bindings.push(if let Binder::All(all) = &mut binder { std::mem::take(all) } else { Vec::new() });
+        for mut run in runs {
+            while let Some(first) = run.first() {
+                // At an equal depth, Bevy draws sprites after meshes.
+                let behind = others.iter().take_while(|&&other| other <= first.depth).count();
+                (others, batches.is_open) = (&others[behind..], batches.is_open && behind == 0);
+                let together = take_leading(&mut run, |entry| others.first().is_none_or(|&other| entry.depth < other));
+                let Binder::InTurn(slots, textures_at) = &mut binder else {
+                    batches.add(together);
+                    continue;
+                };
+                for entry in together {
+                    textures_at(entry.address).into_iter().for_each(|textures| batches.bind(textures, *slots));
+                    batches.add(std::slice::from_ref(entry));
+                }
+            }
+        }
+        batches
     }
 
     #[inline]
-    fn slot(&mut self, texture: TextureId) -> Option<u32> {
-        let Binding { variant, textures } = self.bindings.last_mut()?;
-        let slot = &mut self.slots[texture as usize];
-        if textures.get(usize::from(*slot)) != Some(&texture) {
-            *slot = Some(textures.len()).filter(|&next| next < variant.textures)? as u8;
-            textures.push(texture);
+    fn bind(&mut self, [texture, mask]: [TextureId; 2], slots: usize) {
+        let Some(bound) = self.bindings.last_mut() else { return };
+        let before = bound.len();
+        for wanted in [texture, mask] {
+            if !bound.contains(&wanted) {
+                bound.push(wanted);
+            }
         }
-        Some((*slot).into())
+        if bound.len() > slots {
+            bound.truncate(before);
+            self.bindings.push(if texture == mask { vec![texture] } else { vec![texture, mask] });
+            self.is_open = false;
+        }
     }
 
-    /// Adds to the last batch, unless that has no room for the item's textures.
     #[inline]
-    pub fn add(&mut self, item: &Item, quads: &Quads) -> Option<()> {
-        if self.slots.len() < quads.textures.count() {
-            self.slots.resize(quads.textures.count(), 0);
+    fn add(&mut self, entries: &[Entry]) {
+        let start = self.list.last().map_or(0, |last| last.quads.end);
+        let end = start + entries.len() as u32;
+        match self.list.last_mut() {
+            Some(last) if self.is_open => last.quads.end = end,
+            _ => self.list.push(Batch { quads: start..end, depth: entries[0].depth, binding: self.bindings.len() - 1 }),
         }
-        let slot = self.slot(item.texture)?;
-        let slots = slot | if item.mask == item.texture { slot } else { self.slot(item.mask)? } << SLOT_BITS;
-        let own = &quads.instances[item.instances.start as usize..item.instances.end as usize];
-        self.instances.extend(own.iter().map(|instance| Instance { keys: instance.keys | slots, ..*instance }));
-        self.list.last_mut()?.instances.end = self.instances.len() as u32;
-        Some(())
+        self.is_open = true;
     }
 }

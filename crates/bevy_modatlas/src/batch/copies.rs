@@ -6,36 +6,42 @@ use bevy::render::Extract;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_phase::TrackedRenderPass;
 use bevy::render::render_resource::{
-    CachedRenderPipelineId, PipelineCache, RenderPassColorAttachment, RenderPassDescriptor, TextureViewDescriptor,
-    TextureViewId,
+    BufferUsages, CachedRenderPipelineId, PipelineCache, RenderPassColorAttachment, RenderPassDescriptor,
+    TextureViewDescriptor, TextureViewId,
 };
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 
 use super::batches::Batches;
-use super::draw::OnDevice;
+use super::draw::{Calls, OnDevice, buffer_of};
 use super::effects::Effects;
 use super::pipeline::{Chooser, Destination, Variant};
-use super::quad::Quad;
-use super::quads::{Look, Quads};
+use super::quads::{Item, Quads};
+use super::textures::{Forms, IsLinearByDefault};
 use crate::draw::copies::COPY_FORMAT;
 use crate::draw::playback::Playback;
 use crate::draw::resolve::Resolved;
 use crate::draw::texels::Copied;
+use crate::version::drawn::{Drawn, Shape};
+
+/// For a frame and its mask.
+const VARIANT: Variant = Variant { textures: 2, has_effects: true };
 
 #[derive(Resource, Default)]
-pub(super) struct Copies {
+pub(crate) struct Copies {
     /// With whether each is untrimmed.
     wanted: HashMap<AssetId<Image>, (Effects, bool)>,
     /// What each image holds.
     drawn: HashMap<TextureViewId, Effects>,
     due: Vec<Due>,
+    /// Whether one is blank or old, since the shader isn't ready.
+    pub are_late: bool,
 }
 
 struct Due {
     target: GpuImage,
-    effects: Effects,
-    batch: usize,
+    item: Item,
+    call: u32,
     pipeline: CachedRenderPipelineId,
 }
 
@@ -60,62 +66,69 @@ pub(super) fn extract(
 
 pub(super) fn queue(
     images: Res<RenderAssets<GpuImage>>,
+    by_default: Res<IsLinearByDefault>,
+    device: Res<RenderDevice>,
     mut quads: ResMut<Quads>,
-    mut batches: ResMut<Batches>,
+    mut calls: ResMut<Calls>,
     mut chooser: Chooser,
     copies: ResMut<Copies>,
 ) {
-    let Copies { wanted, drawn, due } = copies.into_inner();
+    let Copies { wanted, drawn, due, are_late } = copies.into_inner();
+    let (_, pipeline) = chooser.compile(Destination::Image(COPY_FORMAT), VARIANT);
+    *are_late = !chooser.is_ready(pipeline) && !wanted.is_empty();
     let mut earlier = std::mem::take(drawn);
-    for (image, (effects, is_untrimmed)) in wanted.drain() {
+    for (image, (effects, is_untrimmed)) in wanted.drain().filter(|_| !*are_late) {
         let Some((target, frame)) = images.get(image).zip(effects.frame()) else { continue };
         if earlier.remove(&target.texture_view.id()).as_ref() == Some(&effects) {
             drawn.insert(target.texture_view.id(), effects);
             continue;
         }
-        let Some(texture) = quads.textures.find(frame.image.id(), &images) else { continue };
-        let page_size = quads.textures[texture].size;
+        if images.get(&frame.image).is_none() {
+            continue;
+        }
         // The image reaches from -1 to 1, y up.
-        let quad = if is_untrimmed {
-            let (size, anchor) = frame.quad(Vec2::splat(2.0), Vec2::ZERO, BVec2::FALSE);
-            Quad { corner: size * (-anchor - 0.5), size, ..Quad::of(frame.rect.as_rect(), page_size) }
+        let (texels, (size, anchor)) = if is_untrimmed {
+            (frame.rect, frame.quad(Vec2::splat(2.0), Vec2::ZERO, BVec2::FALSE))
         } else {
             // It may be larger than this frame, and then gets the frame's border too.
-            let texels = URect::from_corners(frame.rect.min, frame.rect.min + target.size_2d()).as_rect();
-            Quad { corner: Vec2::NEG_ONE, size: Vec2::splat(2.0), ..Quad::of(texels, page_size) }
+            (URect::from_corners(frame.rect.min, frame.rect.min + target.size_2d()), (Vec2::splat(2.0), Vec2::ZERO))
         };
-        let look = Look {
-            entity: Entity::PLACEHOLDER,
-            render_entity: Entity::PLACEHOLDER,
-            transform: &GlobalTransform::IDENTITY,
+        let whole = Drawn {
+            transform: GlobalTransform::IDENTITY,
             color: LinearRgba::WHITE,
-            texture,
-            effects: Some(&effects),
+            image: frame.image.id(),
+            flip: BVec2::FALSE,
+            shape: Shape::Quad { anchor, texels: Some(texels.as_rect()), size: Some(size), scaling: None },
         };
-        quads.add(look, std::iter::once(quad), &images);
-        let Some(item) = quads.items.pop() else { continue };
-        let (variant, pipeline) =
-            chooser.choose(Destination::Image(COPY_FORMAT), Variant { textures: 2, features: item.features });
-        batches.start(variant);
-        batches.add(&item, &quads);
-        due.push(Due { target: target.clone(), effects, batch: batches.list.len() - 1, pipeline });
+        let (mut item, forms) = (Item::default(), Forms { images: None, on_device: &images, by_default: *by_default });
+        quads.set(&mut item, &whole, &[], Some(&effects), &forms);
+        let Some(address) = item.addresses().next() else {
+            quads.free(item);
+            continue;
+        };
+        let order = buffer_of(&[address], BufferUsages::VERTEX, &device);
+        let call = calls.add(VARIANT, &order, &Batches::of_one_quad(quads.textures_at(address))).start;
+        due.push(Due { target: target.clone(), item, call, pipeline });
+        drawn.insert(target.texture_view.id(), effects);
     }
 }
 
 pub(super) fn draw(
     on_device: Res<OnDevice>,
-    batches: Res<Batches>,
+    calls: Res<Calls>,
     pipelines: Res<PipelineCache>,
     device: Res<RenderDevice>,
     queue: Res<RenderQueue>,
+    mut quads: ResMut<Quads>,
     copies: ResMut<Copies>,
 ) {
-    let Copies { drawn, due, .. } = copies.into_inner();
+    let due = &mut copies.into_inner().due;
     if due.is_empty() {
         return;
     }
     let mut encoder = device.create_command_encoder(&default());
-    for Due { target, effects, batch, pipeline } in due.drain(..) {
+    for Due { target, item, call, pipeline } in due.drain(..) {
+        quads.free(item);
         let Some(pipeline) = pipelines.get_render_pipeline(pipeline) else { continue };
         for base_mip_level in 0..target.texture.mip_level_count() {
             let level = TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..default() };
@@ -125,9 +138,8 @@ pub(super) fn draw(
                 RenderPassDescriptor { label: Some("modatlas copy"), color_attachments: &[Some(color)], ..default() };
             let mut pass = TrackedRenderPass::new(&device, encoder.begin_render_pass(&descriptor));
             pass.set_render_pipeline(pipeline);
-            on_device.draw(&batches, batch, 0, &mut pass);
+            on_device.draw(&calls, call, 0, &mut pass);
         }
-        drawn.insert(target.texture_view.id(), effects);
     }
     queue.submit([encoder.finish()]);
 }

@@ -1,67 +1,34 @@
-//! The table in which the shader looks up a quad's effects. It is a texture, so a quad with none pays
-//! nothing, and equal entries are kept once.
+//! The record in which the shader looks up a quad's effects. Quads that look alike share one.
 
 use std::sync::Arc;
 
-use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
 use modatlas::Rgba;
 
+use super::heap::{Texel, texel};
 use super::quad::Quad;
-use super::textures::Texture;
+use super::textures::Form;
 use crate::atlas::handles::{FrameHandles, SpriteHandles, TeamHandles};
 use crate::draw::effects::SpriteEffects;
 use crate::draw::playback::Playback;
 use crate::draw::resolve::Resolved;
 
-/// The table's side in texels, which every device allows.
-pub(super) const TABLE_SIDE: usize = 2048;
-
 /// In logical units of the art. It bounds how many pixels an outline can cost.
 const WIDEST_OUTLINE: Vec2 = Vec2::splat(32.0);
 
-/// The parts of the shader that something needs.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Features(u8);
-
-impl Features {
-    pub const NONE: Self = Self(0);
-    const SHADE: Self = Self(1);
-    const MASK: Self = Self(2);
-    const RAMP: Self = Self(4);
-    const OUTLINE: Self = Self(8);
-    pub const ADDITIVE: Self = Self(16);
-    /// Each name is defined in the shader if any of its features is needed.
-    const NAMES: [(Self, &str); 6] = [
-        (Self::SHADE, "SHADE"),
-        (Self::MASK, "MASK"),
-        (Self::RAMP, "RAMP"),
-        (Self(Self::MASK.0 | Self::RAMP.0), "TEAM"),
-        (Self::OUTLINE, "OUTLINE"),
-        (Self::ADDITIVE, "ADDITIVE"),
-    ];
-
-    pub fn and(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub fn has(self, other: Self) -> bool {
-        self.and(other) == self
-    }
-
-    pub fn shader_defs(self) -> [(bool, &'static str); 6] {
-        Self::NAMES.map(|(any, name)| (self.0 & any.0 != 0, name))
-    }
-}
+/// What a record has, as in `effects.wgsl`.
+const HAS_SHADE: u8 = 1;
+const HAS_MASK: u8 = 2;
+const HAS_RAMP: u8 = 4;
+const HAS_OUTLINE: u8 = 8;
+const IS_ADDITIVE: u8 = 16;
 
 /// An entity's effects, with the sprite and the number of the frame that it shows.
 #[derive(Clone)]
 pub(super) struct Effects {
     wanted: SpriteEffects,
     shown: Option<(Arc<SpriteHandles>, usize)>,
-    /// How its texture is filtered, which effects must do by hand.
-    pub is_linear: bool,
 }
 
 impl PartialEq for Effects {
@@ -74,8 +41,7 @@ impl PartialEq for Effects {
 impl Effects {
     pub fn new(wanted: SpriteEffects, named: Option<(&Resolved, &Playback)>) -> Self {
         let shown = named.and_then(|(resolved, playback)| Some((resolved.sprite.clone()?, playback.frame())));
-        let is_linear = shown.as_ref().is_none_or(|(sprite, _)| sprite.frames[0].is_linear);
-        Self { wanted, shown, is_linear }
+        Self { wanted, shown }
     }
 
     pub fn frame(&self) -> Option<&FrameHandles> {
@@ -91,7 +57,7 @@ impl Effects {
     }
 }
 
-/// What `effects.wgsl` reads, four numbers to a texel. Places are in texels of a page. What an entry
+/// What `effects.wgsl` reads, four numbers to a texel. Places are in texels of a page. What a record
 /// doesn't use is 0, so that more of them are equal.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -109,7 +75,7 @@ struct Record {
     outlined: [f32; 4],
     team_color: [f32; 4],
     mask_page_size: [f32; 2],
-    /// The table's texels that hold it.
+    /// The texels that hold it, counted from the record's start.
     ramp: [f32; 2],
     frame: [f32; 4],
     /// From a place in the frame to the same in its mask: a factor, and then an offset.
@@ -119,49 +85,29 @@ struct Record {
 
 const RECORD_TEXELS: usize = size_of::<Record>() / 16;
 
-pub(super) struct Entry {
-    /// 0 for none.
-    pub place: u32,
-    pub features: Features,
-    /// The share by which the quad must grow on each side, to hold its outline.
-    pub growth: Option<Vec2>,
-}
-
-#[derive(Default)]
-pub(super) struct Table {
-    pub texels: Vec<[f32; 4]>,
-    records: HashMap<[[u32; 4]; RECORD_TEXELS], u32>,
-    ramps: HashMap<Box<[Rgba]>, [f32; 2]>,
-}
-
-impl Table {
-    pub fn clear(&mut self) {
-        self.texels.clear();
-        self.texels.push([0.0; 4]);
-        self.records.clear();
-        self.ramps.clear();
-    }
-
-    /// Only what is drawn as one `quad` can have an outline.
-    pub fn add(&mut self, effects: &Effects, quad: Option<Quad>, page: &Texture, mask_page: Option<&Texture>) -> Entry {
-        /// More than any one entry takes.
-        const RESERVE: usize = 128;
-        let SpriteEffects { flash, grayscale, outline_color, outline_width, additive, .. } = effects.wanted;
-        let (mut record, mut growth) = (Record::zeroed(), None);
-        let mut features = if additive { Features::ADDITIVE } else { Features::NONE };
-        if self.texels.len() + RESERVE > TABLE_SIDE * TABLE_SIDE {
-            return Entry { place: 0, features: Features::NONE, growth };
-        }
+impl Effects {
+    /// Appends its record to `texels`, unless it changes nothing. Only what is drawn as one `quad` can have an outline, and
+    /// then this returns the share by which that must grow on each side.
+    pub fn describe(
+        &self,
+        quad: Option<Quad>,
+        image: AssetId<Image>,
+        page: Form,
+        mask_page: Option<Form>,
+        texels: &mut Vec<Texel>,
+    ) -> Option<Vec2> {
+        let SpriteEffects { flash, grayscale, outline_color, outline_width, additive, .. } = self.wanted;
+        let (mut record, mut ramp, mut growth) = (Record::zeroed(), &[][..], None);
+        let mut features = if additive { IS_ADDITIVE } else { 0 };
         if flash.alpha() > 0.0 || grayscale > 0.0 {
-            features = features.and(Features::SHADE);
+            features |= HAS_SHADE;
             record.flash = flash.with_alpha(unit(flash.alpha())).to_linear().to_f32_array();
             record.grayscale = unit(grayscale);
         }
-        let frame = effects.frame().filter(|frame| frame.image.id() == page.image);
         if let Some(quad) = quad.filter(|_| outline_width > 0.0 && outline_width.is_finite()) {
             let texels = Rect::from_corners(quad.uv * page.size, (quad.uv + quad.uv_span) * page.size);
-            features = features.and(Features::OUTLINE);
-            let scale = effects.frame().map_or(Vec2::ONE, |frame| frame.source_size.as_vec2() / frame.size);
+            features |= HAS_OUTLINE;
+            let scale = self.frame().map_or(Vec2::ONE, |frame| frame.source_size.as_vec2() / frame.size);
             let radius = outline_width * texels.size() / quad.size.abs();
             let radius = radius.min(WIDEST_OUTLINE * scale).max(Vec2::splat(1e-6));
             record.outline_radius = radius.into();
@@ -169,15 +115,16 @@ impl Table {
             record.outlined = corners(texels);
             growth = Some((radius.ceil() + 1.0).min(4.0 * radius) / texels.size());
         }
-        if let Some(((color, team), frame)) = effects.team().zip(frame) {
+        if let Some(((color, team), frame)) = self.team().zip(self.frame().filter(|frame| frame.image.id() == image)) {
             record.team_color = color.to_linear().to_f32_array();
             record.frame = corners(frame.rect.as_rect());
             if !team.ramp.is_empty() {
-                features = features.and(Features::RAMP);
-                (record.ramp, record.brightest) = (self.ramp(&team.ramp), team.brightest);
+                features |= HAS_RAMP;
+                (ramp, record.brightest) = (&team.ramp, team.brightest);
+                record.ramp = [RECORD_TEXELS, RECORD_TEXELS + ramp.len().div_ceil(4)].map(|texel| texel as f32);
             }
-            if let Some((mask, mask_page)) = effects.mask().zip(mask_page) {
-                features = features.and(Features::MASK);
+            if let Some((mask, mask_page)) = self.mask().zip(mask_page) {
+                features |= HAS_MASK;
                 let untrimmed = |frame: &FrameHandles| frame.rect.min.as_vec2() - frame.offset.as_vec2();
                 let factor = mask.source_size.as_vec2() / frame.source_size.as_vec2();
                 record.to_mask = corners(Rect { min: factor, max: untrimmed(mask) - untrimmed(frame) * factor });
@@ -185,27 +132,17 @@ impl Table {
                 record.mask_page_size = mask_page.size.into();
             }
         }
-        (record.page_size, record.features) = (page.size.into(), features.0.into());
-        record.sampling = (u8::from(effects.is_linear) + 2 * u8::from(page.has_levels)).into();
-        Entry { place: if features == Features::NONE { 0 } else { self.record(record) }, features, growth }
-    }
-
-    fn record(&mut self, record: Record) -> u32 {
-        *self.records.entry(bytemuck::cast(record)).or_insert_with(|| {
-            self.texels.extend(bytemuck::cast::<_, [[f32; 4]; RECORD_TEXELS]>(record));
-            (self.texels.len() - RECORD_TEXELS) as u32
-        })
-    }
-
-    /// Each colour is its 24 bits as a number, which a float holds exactly.
-    fn ramp(&mut self, colors: &[Rgba]) -> [f32; 2] {
-        *self.ramps.entry_ref(colors).or_insert_with(|| {
-            let start = self.texels.len();
+        (record.page_size, record.features) = (page.size.into(), features.into());
+        record.sampling = (u8::from(self.frame().map_or(page.is_linear, |frame| frame.is_linear))
+            + 2 * u8::from(page.has_levels))
+        .into();
+        if features != 0 {
+            texels.extend(bytemuck::cast::<_, [Texel; RECORD_TEXELS]>(record));
+            // Each colour is its 24 bits as a number, which a float holds exactly.
             let number = |color: &Rgba| (u32::from_be_bytes(color.0) >> 8) as f32;
-            self.texels
-                .extend(colors.chunks(4).map(|four| std::array::from_fn(|at| four.get(at).map_or(-1.0, number))));
-            [start as f32, self.texels.len() as f32]
-        })
+            texels.extend(ramp.chunks(4).map(|four| texel([0, 1, 2, 3].map(|at| four.get(at).map_or(-1.0, number)))));
+        }
+        growth
     }
 }
 

@@ -1,4 +1,4 @@
-// Effects, from the table that `effects.rs` fills. Places are in texels of a page.
+// Effects, from the records that `effects.rs` makes. Places are in texels of a page.
 
 const HAS_SHADE = 1u;
 const HAS_MASK = 2u;
@@ -31,13 +31,8 @@ struct Spot {
     down: vec2f,
 }
 
-fn read_table(place: u32) -> vec4f {
-    let width = textureDimensions(table).x;
-    return textureLoad(table, vec2(place % width, place / width), 0);
-}
-
 fn field(spot: Spot, number: u32) -> vec4f {
-    return read_table(spot.record + number);
+    return read_floats(spot.record + number);
 }
 
 fn has(spot: Spot, feature: u32) -> bool {
@@ -77,21 +72,18 @@ fn with_share_of_ramp(spot: Spot, color: vec4f, mask: vec4f, team: vec4f) -> vec
 
 fn recolored(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
     let texel = load_slot(spot.slot, vec2i(center));
-#ifdef RAMP
     // A ramp has a mask too wherever its colours may not be exact.
     if has(spot, HAS_RAMP) && !has(spot, HAS_MASK) {
         let wanted = vec4(dot(round(linear_to_srgb(texel.rgb) * 255.0), vec3(65536.0, 256.0, 1.0)));
         let ramp = vec2u(field(spot, TEAM_SOURCES).zw);
         for (var place = ramp.x; place < ramp.y; place++) {
-            if any(read_table(place) == wanted) {
+            if any(field(spot, place) == wanted) {
                 return vec4(team.rgb * shade_of(spot, texel), team.a * texel.a);
             }
         }
         return texel;
     }
-#endif
     let in_mask = place_in_mask(spot, center);
-#ifdef MASK
     if is_within(in_mask, field(spot, MASK_RECT)) {
         let mask = load_slot(spot.mask_slot, vec2i(in_mask));
         if has(spot, HAS_RAMP) {
@@ -99,7 +91,6 @@ fn recolored(spot: Spot, center: vec2f, team: vec4f) -> vec4f {
         }
         return texel * mix(vec4(1.0), team, luminance(mask) * mask.a);
     }
-#endif
     return texel;
 }
 
@@ -127,7 +118,6 @@ fn rank(color: vec4f) -> u32 {
 
 fn with_team(spot: Spot, filtered: vec4f) -> vec4f {
     let team = field(spot, TEAM_COLOR);
-#ifdef MASK
     // In a smaller mip level colours have mixed, and the mask's level says how much of that is the team's.
     if has(spot, HAS_MASK) && spot.has_levels && max(length(spot.across), length(spot.down)) > 1.01 {
         let in_mask = place_in_mask(spot, spot.at);
@@ -142,7 +132,6 @@ fn with_team(spot: Spot, filtered: vec4f) -> vec4f {
         }
         return filtered * mix(vec4(1.0), team, luminance(mask) * share_of(mask, filtered));
     }
-#endif
     // Filtering would mix a ramp's colours into others, so it is done here, after the team's colour.
     let start = select(floor(spot.at), spot.at - 0.5, spot.is_linear);
     var sum = vec4(0.0);
@@ -194,20 +183,16 @@ fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
     // A copy is filtered later.
     let matters = true;
 #endif
-#ifdef TEAM
     if has(spot, HAS_MASK | HAS_RAMP) && matters {
         color = with_team(spot, color);
     }
-#endif
     color *= vec4(tint.rgb, 1.0);
-#ifdef SHADE
     if has(spot, HAS_SHADE) {
         let flash = field(spot, FLASH);
         let grayed = mix(color.rgb, vec3(luminance(color)), field(spot, NUMBERS).z);
         color = vec4(mix(grayed, flash.rgb, flash.a), color.a);
     }
-#endif
-#ifdef OUTLINE
+#ifdef VIEW
     if has(spot, HAS_OUTLINE) {
         let rect = field(spot, OUTLINED);
         color *= f32(is_within(spot.at, rect));

@@ -1,4 +1,4 @@
-//! The shader's variants. A game starts with the plainest, which grows as it draws more.
+//! The shader's variants. They are compiled ahead of need, and no frame waits for one.
 
 use bevy::camera::CompositingSpace;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
@@ -7,39 +7,47 @@ use bevy::ecs::system::SystemParam;
 use bevy::mesh::VertexBufferLayout;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
+use bevy::render::Extract;
 use bevy::render::camera::ExtractedCamera;
-use bevy::render::render_resource::binding_types::{sampler, texture_2d};
+use bevy::render::render_resource::binding_types::{sampler, texture_2d, uniform_buffer_sized};
 use bevy::render::render_resource::{
     BindGroupLayoutDescriptor, BlendState, CachedRenderPipelineId, PipelineCache, RenderPipelineDescriptor,
     SamplerBindingType, ShaderStages, SpecializedRenderPipeline, TextureFormat, TextureSampleType, VertexFormat,
     VertexStepMode,
 };
-use bevy::render::renderer::RenderDevice;
+use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy::render::view::ExtractedView;
 use bevy::sprite_render::{SpritePipeline, SpritePipelineKey};
 
-use super::effects::Features;
-use super::shader::{MOST_TEXTURES, SHADER, TABLE_BINDING, slot_flag};
+use super::shader::{HEAP_BINDING, MOST_TEXTURES, SHADER, SLOTS_BINDING, slot_flag};
+use crate::atlas::ModAtlas;
+use crate::settings::ModAtlasSettings;
 use crate::version::render::{Compositing, compositing_space, tonemapping_key};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+/// Beside the pages, a game mostly draws from a font and from Bevy's white image.
+const USUAL_OTHER_TEXTURES: usize = 2;
+const FEWEST_TEXTURES: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     pub textures: usize,
-    pub features: Features,
+    pub has_effects: bool,
 }
 
 impl Variant {
-    pub fn has_table(self) -> bool {
-        self.features != Features::NONE
+    /// Each texture followed by its sampler, the heap, and the slots' textures.
+    pub fn layout(self) -> BindGroupLayoutDescriptor {
+        let texture = texture_2d(TextureSampleType::Float { filterable: true });
+        let pairs = (0..self.textures).flat_map(|_| [texture, sampler(SamplerBindingType::Filtering)]);
+        let mut entries: Vec<_> = (0..).zip(pairs).map(|(at, entry)| entry.build(at, ShaderStages::FRAGMENT)).collect();
+        let heap_readers = if self.has_effects { ShaderStages::VERTEX_FRAGMENT } else { ShaderStages::VERTEX };
+        entries.push(texture_2d(TextureSampleType::Uint).build(HEAP_BINDING, heap_readers));
+        entries.push(uniform_buffer_sized(false, None).build(SLOTS_BINDING, ShaderStages::VERTEX_FRAGMENT));
+        BindGroupLayoutDescriptor::new("modatlas textures", &entries)
     }
 
-    /// Each texture, followed by its sampler.
-    pub fn layout(self) -> BindGroupLayoutDescriptor {
-        let texture = |filterable| texture_2d(TextureSampleType::Float { filterable });
-        let pairs = (0..self.textures).flat_map(|_| [texture(true), sampler(SamplerBindingType::Filtering)]);
-        let entries = (0..).zip(pairs).chain(self.has_table().then(|| (TABLE_BINDING, texture(false))));
-        let entries: Vec<_> = entries.map(|(binding, entry)| entry.build(binding, ShaderStages::FRAGMENT)).collect();
-        BindGroupLayoutDescriptor::new("modatlas textures", &entries)
+    fn covers(self, other: Self) -> bool {
+        self.textures >= other.textures && self.has_effects >= other.has_effects
     }
 }
 
@@ -79,57 +87,79 @@ impl ViewSettingsItem<'_, '_> {
 type Compiled = (Variant, CachedRenderPipelineId);
 
 #[derive(Resource, Default)]
-pub(super) struct Pipelines(HashMap<Destination, Growing>);
+pub(super) struct Pipelines {
+    compiled: HashMap<Destination, Vec<Compiled>>,
+    /// How many textures a view is likely to draw from. `None` while batching is off.
+    expected_textures: Option<usize>,
+}
 
-struct Growing {
-    latest: Compiled,
-    ready: Option<Compiled>,
+pub(super) fn extract(
+    atlas: Extract<Res<ModAtlas>>,
+    settings: Extract<Res<ModAtlasSettings>>,
+    mut pipelines: ResMut<Pipelines>,
+) {
+    pipelines.expected_textures = settings.batching.then(|| atlas.pages().len() + USUAL_OTHER_TEXTURES);
 }
 
 #[derive(SystemParam)]
 pub(super) struct Chooser<'w> {
     pipelines: ResMut<'w, Pipelines>,
-    cache: ResMut<'w, PipelineCache>,
+    cache: Res<'w, PipelineCache>,
     stock: Res<'w, SpritePipeline>,
     device: Res<'w, RenderDevice>,
+    adapter: Res<'w, RenderAdapterInfo>,
 }
 
 impl Chooser<'_> {
-    /// While a variant with more textures compiles, the last one draws, in more batches. One with a new
-    /// effect is waited for, so that no frame is wrong.
-    pub fn choose(&mut self, target: Destination, needed: Variant) -> Compiled {
-        let so_far = self.pipelines.0.get(&target).map_or_else(default, |growing| growing.latest.0);
-        let wanted = self.grown(so_far, needed);
-        let compile = || (wanted, self.cache.queue_render_pipeline(describe(&self.stock, target, wanted)));
-        let growing = self.pipelines.0.entry(target).or_insert_with(|| Growing { latest: compile(), ready: None });
-        if growing.latest.0 != wanted {
-            growing.latest = compile();
+    /// Starts on what a view can need for this atlas. A loading screen's camera so has that done before the game begins.
+    pub fn prepare(&mut self, target: Destination) {
+        if let Some(textures) = self.pipelines.expected_textures {
+            for has_effects in [false, true] {
+                self.compile(target, self.fitted(Variant { textures, has_effects }));
+            }
         }
-        let stand_in = growing.ready.filter(|(ready, _)| ready.features.has(needed.features));
-        if stand_in.is_none() {
-            self.cache.block_on_render_pipeline(growing.latest.1);
-        }
-        if self.cache.get_render_pipeline(growing.latest.1).is_none() {
-            return stand_in.unwrap_or(growing.latest);
-        }
-        *growing.ready.insert(growing.latest)
     }
 
-    fn grown(&self, so_far: Variant, needed: Variant) -> Variant {
-        let (limits, features) = (self.device.limits(), so_far.features.and(needed.features));
-        let has_table = features != Features::NONE;
+    /// The plainest variant that draws all that is `needed`. Until that is ready, one with fewer textures draws in more
+    /// batches, and one without effects does if it `may_stand_in`.
+    pub fn choose(&mut self, target: Destination, needed: Variant, may_stand_in: bool) -> Compiled {
+        let needed = self.fitted(needed);
+        let wanted = self.compile(target, needed);
+        let is_usable = |(variant, id): &&Compiled| {
+            self.cache.get_render_pipeline(*id).is_some() && (may_stand_in || variant.has_effects >= needed.has_effects)
+        };
+        let shortfall = |(variant, _): &&Compiled| {
+            let lacks = (needed.has_effects && !variant.has_effects, needed.textures.saturating_sub(variant.textures));
+            (lacks, variant.has_effects, variant.textures)
+        };
+        self.pipelines.compiled[&target].iter().filter(is_usable).min_by_key(shortfall).copied().unwrap_or(wanted)
+    }
+
+    pub fn is_ready(&self, pipeline: CachedRenderPipelineId) -> bool {
+        self.cache.get_render_pipeline(pipeline).is_some()
+    }
+
+    /// Unless one that covers it has been asked for.
+    pub fn compile(&mut self, target: Destination, variant: Variant) -> Compiled {
+        let all = self.pipelines.compiled.entry(target).or_default();
+        all.iter().copied().find(|(other, _)| other.covers(variant)).unwrap_or_else(|| {
+            *all.push_mut((variant, self.cache.queue_render_pipeline(describe(&self.stock, target, variant))))
+        })
+    }
+
+    fn fitted(&self, needed: Variant) -> Variant {
+        let limits = self.device.limits();
+        // GL counts the textures of both stages together.
+        let heap = u32::from(needed.has_effects || self.adapter.backend == wgpu::Backend::Gl);
         // The view's tonemapping takes a texture and a sampler.
-        let textures = limits.max_sampled_textures_per_shader_stage - u32::from(has_table);
-        let most = (textures.min(limits.max_samplers_per_shader_stage) as usize - 1).min(MOST_TEXTURES);
-        // A frame and its mask must fit any variant that has effects.
-        let least = needed.textures.max(1 + usize::from(has_table));
-        Variant { textures: least.next_power_of_two().max(so_far.textures).min(most), features }
+        let most = (limits.max_sampled_textures_per_shader_stage - heap).min(limits.max_samplers_per_shader_stage) - 1;
+        let textures = needed.textures.next_power_of_two().clamp(FEWEST_TEXTURES, MOST_TEXTURES).min(most as usize);
+        Variant { textures, ..needed }
     }
 }
 
 /// Bevy's own pipeline for sprites, with our shader and its inputs.
 fn describe(stock: &SpritePipeline, target: Destination, variant: Variant) -> RenderPipelineDescriptor {
-    use VertexFormat::{Float32x3, Float32x4, Uint32};
     let key = match target {
         Destination::View(key) => key,
         Destination::Image(format) => SpritePipelineKey::from_target_format(format),
@@ -143,23 +173,20 @@ fn describe(stock: &SpritePipeline, target: Destination, variant: Variant) -> Re
         key.target_format(),
         TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat
     );
-    let features = variant.features.shader_defs();
-    let flags =
-        [(is_view, "VIEW"), (is_clamped, "CLAMPED"), (variant.has_table(), "EFFECTS")].into_iter().chain(features);
+    // A premultiplied colour with no alpha adds its light, so both kinds share a draw.
+    let can_add = variant.has_effects && is_view;
+    let flags = [(is_view, "VIEW"), (is_clamped, "CLAMPED"), (variant.has_effects, "EFFECTS"), (can_add, "ADDITIVE")];
     let vertex = &mut pipeline.vertex;
-    vertex.shader_defs.extend(flags.filter(|(is_set, _)| *is_set).map(|(_, name)| name.into()));
+    vertex.shader_defs.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, name)| name.into()));
     vertex.shader_defs.extend((0..variant.textures).map(|slot| slot_flag(slot).into()));
     pipeline.layout.push(variant.layout());
     vertex.shader = SHADER;
-    let fields = [Float32x3, Float32x3, Float32x3, Float32x4, Float32x4, Uint32];
-    vertex.buffers = vec![VertexBufferLayout::from_vertex_formats(VertexStepMode::Instance, fields)];
+    vertex.buffers = vec![VertexBufferLayout::from_vertex_formats(VertexStepMode::Instance, [VertexFormat::Uint32])];
     if let Some(fragment) = &mut pipeline.fragment {
         (fragment.shader, fragment.shader_defs) = (SHADER, vertex.shader_defs.clone());
         for color in fragment.targets.iter_mut().flatten() {
-            // A premultiplied colour with no alpha adds its light, so both kinds share a draw.
-            let premultiplied =
-                variant.features.has(Features::ADDITIVE).then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-            color.blend = premultiplied.or(color.blend).filter(|_| is_view);
+            color.blend =
+                can_add.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING).or(color.blend).filter(|_| is_view);
         }
     }
     pipeline

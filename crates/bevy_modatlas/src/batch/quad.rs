@@ -33,6 +33,35 @@ impl Quad {
         }
     }
 
+    /// Around `anchor`, at the `size` that was asked for.
+    #[inline]
+    pub fn placed(self, anchor: Vec2, size: Option<Vec2>, scaling: Option<SpriteScalingMode>) -> Self {
+        let mut quad = Self { size: size.unwrap_or(self.size), ..self };
+        let shift = scaling.map_or(Vec2::ZERO, |mode| quad.keep_proportions(self.size, mode));
+        Self { corner: (quad.size + shift) * (-anchor - 0.5), ..quad }
+    }
+
+    /// Crops or shrinks it to the proportions of its `texels`. Returns what Bevy then adds to the size that the anchor is
+    /// measured in.
+    fn keep_proportions(&mut self, texels: Vec2, mode: SpriteScalingMode) -> Vec2 {
+        use SpriteScalingMode::{FillCenter, FillEnd, FillStart, FitCenter, FitEnd, FitStart};
+        let (wanted, own) = (self.size.x / self.size.y, texels.x / texels.y);
+        let toward_start = vec2(1.0, -1.0)
+            * match mode {
+                FillStart | FitStart => 1.0,
+                FillCenter | FitCenter => 0.0,
+                FillEnd | FitEnd => -1.0,
+            };
+        if matches!(mode, FillStart | FillCenter | FillEnd) {
+            let kept = self.uv_span * if wanted > own { vec2(1.0, own / wanted) } else { vec2(wanted / own, 1.0) };
+            self.uv += (self.uv_span - kept) * (0.5 - 0.5 * toward_start);
+            self.uv_span = kept;
+            return Vec2::ZERO;
+        }
+        let fitted = self.size * if own > wanted { vec2(1.0, wanted / own) } else { vec2(own / wanted, 1.0) };
+        (std::mem::replace(&mut self.size, fitted) - fitted) * toward_start
+    }
+
     /// Larger by a `share` of its size on each side, with its texels where they were.
     pub fn grown(self, share: Vec2) -> Self {
         let factor = 1.0 + 2.0 * share;

@@ -1,99 +1,187 @@
-//! One frame's quads, in the order of their extraction and for all views.
+//! Writing a sprite's or a text's quads into the heap, placed as Bevy would place them.
 
-use std::ops::Range;
-
+use bevy::math::Affine3A;
 use bevy::prelude::*;
-use bevy::render::render_asset::RenderAssets;
-use bevy::render::texture::GpuImage;
-use bytemuck::{Pod, Zeroable};
+use bevy::render::renderer::RenderDevice;
+use bevy::sprite_render::ExtractedSlice;
 
-use super::effects::{Effects, Features, Table};
+use super::effects::Effects;
+use super::heap::{Heap, Span, Texel, texel, texel_with};
 use super::quad::Quad;
-use super::textures::{TextureId, Textures};
+use super::textures::{Forms, TextureId, Textures};
+use crate::platform::prefetch::prefetch;
+use crate::version::drawn::{Drawn, Shape};
 
-/// One quad, as the shader reads it.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Instance {
-    /// Its bottom and left edges, and the corner where they meet, in the world.
-    pub across: [f32; 3],
-    pub up: [f32; 3],
-    pub corner: [f32; 3],
-    pub color: [f32; 4],
-    /// At that corner, and from there to the opposite one.
-    pub uv: [f32; 2],
-    pub uv_span: [f32; 2],
-    /// From the lowest bit: its texture's slot, its mask's, and its place in the table of effects.
-    pub keys: u32,
-}
-
-pub(super) const SLOT_BITS: u32 = 5;
+/// Its bottom edge with its texture, its left edge with its mask, their corner with its effects, its colour, and its
+/// texture coordinates. `sprites.wgsl` reads them.
+const QUAD_TEXELS: usize = 5;
 
 /// Quads that are sorted as one: a sprite, or a run of glyphs.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Item {
-    pub entity: Entity,
-    pub render_entity: Entity,
-    pub z: f32,
-    pub texture: TextureId,
-    /// The same as `texture` where it has none.
-    pub mask: TextureId,
-    pub features: Features,
-    pub instances: Range<u32>,
+    quads: Span,
+    effects: Span,
+    texture: Option<TextureId>,
+    mask: Option<TextureId>,
+    /// Of its last quad, in the entity's own space.
+    corner: Vec2,
+    size: Vec2,
 }
 
-/// All about an [`Item`] but its quads.
-pub(super) struct Look<'a> {
-    pub entity: Entity,
-    pub render_entity: Entity,
-    pub transform: &'a GlobalTransform,
-    pub color: LinearRgba,
-    pub texture: TextureId,
-    pub effects: Option<&'a Effects>,
+impl Item {
+    pub fn span(&self) -> Span {
+        self.quads
+    }
+
+    /// One for each quad.
+    #[inline]
+    pub fn addresses(&self) -> impl Iterator<Item = u32> + use<> {
+        self.quads.addresses().step_by(QUAD_TEXELS)
+    }
+
+    pub fn has_effects(&self) -> bool {
+        self.effects.len > 0
+    }
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub(super) struct Quads {
-    pub items: Vec<Item>,
-    pub instances: Vec<Instance>,
+    pub heap: Heap,
     pub textures: Textures,
-    pub table: Table,
+    /// The items that have any.
+    pub with_effects: usize,
+    record: Vec<Texel>,
+}
+
+impl FromWorld for Quads {
+    fn from_world(world: &mut World) -> Self {
+        Self::new(world.resource())
+    }
+}
+
+#[inline]
+fn edges(affine: &Affine3A, corner: Vec2, size: Vec2) -> [Vec3A; 3] {
+    [affine.matrix3.x_axis * size.x, affine.matrix3.y_axis * size.y, affine.transform_point3a((corner, 0.0).into())]
 }
 
 impl Quads {
-    pub fn clear(&mut self) {
-        self.items.clear();
-        self.instances.clear();
-        self.textures.clear();
-        self.table.clear();
+    pub fn new(device: &RenderDevice) -> Self {
+        let heap = Heap::new(device.limits().max_texture_dimension_2d);
+        Self { heap, textures: default(), with_effects: 0, record: Vec::new() }
+    }
+
+    /// It has no quads until its image has loaded.
+    #[inline]
+    pub fn set(
+        &mut self,
+        item: &mut Item,
+        drawn: &Drawn,
+        slices: &[ExtractedSlice],
+        effects: Option<&Effects>,
+        forms: &Forms,
+    ) {
+        self.textures.exchange(&mut item.texture, Some(drawn.image), forms);
+        self.textures.exchange(&mut item.mask, effects.and_then(Effects::mask).map(|mask| mask.image.id()), forms);
+        let Some(size) = item.texture.and_then(|id| self.textures[id].form).map(|form| form.size) else {
+            return self.write(item, drawn, std::iter::empty(), None);
+        };
+        match drawn.shape {
+            Shape::Quad { anchor, texels, size: asked, scaling } => {
+                let own = Quad::of(texels.unwrap_or(Rect { min: Vec2::ZERO, max: size }), size).flipped(drawn.flip);
+                self.write(item, drawn, std::iter::once(own.placed(anchor, asked, scaling)), effects);
+            }
+            Shape::Slices(ref places) => {
+                let parts = slices[places.clone()].iter().map(|slice| Quad {
+                    corner: slice.offset - slice.size / 2.0,
+                    size: slice.size,
+                    ..Quad::of(slice.rect, size).flipped(drawn.flip)
+                });
+                self.write(item, drawn, parts, effects);
+            }
+        }
+    }
+
+    /// Does nothing unless it is one quad, and says whether it is.
+    #[inline]
+    pub fn move_to(&mut self, item: &Item, transform: &GlobalTransform) -> bool {
+        let is_one = item.quads.len as usize == QUAD_TEXELS;
+        if is_one {
+            let texels = self.heap.get_mut(item.quads.start..item.quads.start + 3);
+            for (texel, vector) in texels.iter_mut().zip(edges(&transform.affine(), item.corner, item.size)) {
+                *texel = texel_with(vector, texel[3]);
+            }
+        }
+        is_one
     }
 
     #[inline]
-    pub fn add(&mut self, look: Look, quads: impl Iterator<Item = Quad> + Clone, images: &RenderAssets<GpuImage>) {
-        let Look { entity, render_entity, transform, color, texture, effects } = look;
-        let (start, affine) = (self.instances.len() as u32, transform.affine());
-        let (mut mask, mut features, mut keys, mut growth) = (texture, Features::NONE, 0, None);
-        if let Some(effects) = effects {
+    pub fn prefetch(&self, item: &Item) {
+        self.heap.starting_at(item.quads.start).first_chunk::<QUAD_TEXELS>().into_iter().for_each(prefetch);
+    }
+
+    pub fn free(&mut self, item: Item) {
+        self.with_effects -= usize::from(item.has_effects());
+        self.heap.free(item.quads);
+        self.heap.stop_sharing(item.effects);
+        item.texture.into_iter().chain(item.mask).for_each(|texture| self.textures.release(texture));
+    }
+
+    /// The texture and the mask of the quad at this address.
+    #[inline]
+    pub fn textures_at(&self, address: u32) -> [TextureId; 2] {
+        [0, 1].map(|texel| self.heap.get(address + texel)[3])
+    }
+
+    #[inline]
+    fn write(
+        &mut self,
+        item: &mut Item,
+        drawn: &Drawn,
+        quads: impl ExactSizeIterator<Item = Quad> + Clone,
+        effects: Option<&Effects>,
+    ) {
+        let mut growth = None;
+        if effects.is_some() || item.has_effects() {
             let mut visible = quads.clone().filter(|quad| quad.size.element_product() != 0.0);
             let only = visible.next().filter(|_| visible.next().is_none());
-            let own_mask = effects.mask().and_then(|mask| self.textures.find(mask.image.id(), images));
-            let entry =
-                self.table.add(effects, only, &self.textures[texture], own_mask.map(|mask| &self.textures[mask]));
-            (mask, features, keys, growth) =
-                (own_mask.unwrap_or(texture), entry.features, entry.place << (2 * SLOT_BITS), entry.growth);
+            growth = self.set_effects(item, drawn.image, effects, only);
         }
-        self.instances.extend(quads.map(|quad| {
+        if item.quads.len as usize != quads.len() * QUAD_TEXELS {
+            self.heap.free(item.quads);
+            item.quads = self.heap.allocate(quads.len() * QUAD_TEXELS);
+        }
+        let (texture, affine) = (item.texture.unwrap_or_default(), drawn.transform.affine());
+        for (address, quad) in item.addresses().zip(quads) {
             let quad = growth.map_or(quad, |share| quad.grown(share));
-            Instance {
-                across: (affine.matrix3.x_axis * quad.size.x).into(),
-                up: (affine.matrix3.y_axis * quad.size.y).into(),
-                corner: affine.transform_point3a(quad.corner.extend(0.0).into()).into(),
-                color: color.to_f32_array(),
-                uv: quad.uv.into(),
-                uv_span: quad.uv_span.into(),
-                keys,
-            }
-        }));
-        let instances = start..self.instances.len() as u32;
-        self.items.push(Item { entity, render_entity, z: affine.translation.z, texture, mask, features, instances });
+            let [across, up, corner] = edges(&affine, quad.corner, quad.size);
+            let texels: [Texel; QUAD_TEXELS] = [
+                texel_with(across, texture),
+                texel_with(up, item.mask.unwrap_or(texture)),
+                texel_with(corner, item.effects.start),
+                texel(drawn.color.to_f32_array()),
+                texel([quad.uv.x, quad.uv.y, quad.uv_span.x, quad.uv_span.y]),
+            ];
+            self.heap.write(address, &texels);
+            (item.corner, item.size) = (quad.corner, quad.size);
+        }
+    }
+
+    /// Returns the share by which its `only` quad must grow on each side, to hold its outline.
+    fn set_effects(
+        &mut self,
+        item: &mut Item,
+        image: AssetId<Image>,
+        effects: Option<&Effects>,
+        only: Option<Quad>,
+    ) -> Option<Vec2> {
+        let [page, mask_page] = [item.texture, item.mask].map(|id| self.textures[id?].form);
+        self.record.clear();
+        let growth =
+            effects.zip(page).and_then(|(it, page)| it.describe(only, image, page, mask_page, &mut self.record));
+        self.with_effects -= usize::from(item.has_effects());
+        let old = std::mem::replace(&mut item.effects, self.heap.share(&self.record));
+        self.heap.stop_sharing(old);
+        self.with_effects += usize::from(item.has_effects());
+        growth.filter(|_| item.has_effects())
     }
 }

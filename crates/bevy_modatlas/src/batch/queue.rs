@@ -1,127 +1,83 @@
-//! Sorting each view's quads, and cutting them into batches.
+//! Putting each view's batches into Bevy's transparent phase.
 
 use bevy::core_pipeline::core_2d::Transparent2d;
+use bevy::ecs::entity::EntityHashSet;
 use bevy::math::FloatOrd;
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
+use bevy::render::Extract;
 use bevy::render::render_phase::{DrawFunctions, PhaseItemExtraIndex, ViewSortedRenderPhases};
-use bevy::render::view::{ExtractedView, RenderVisibleEntities};
+use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::view::{ExtractedView, RenderVisibleEntities, RetainedViewEntity};
 
-use super::batches::Batches;
-use super::draw::DrawBatch;
-use super::effects::Features;
+use super::depth::{depth, z_of};
+use super::draw::{Calls, DrawBatch};
+use super::lists::Lists;
 use super::pipeline::{Chooser, Variant, ViewSettings};
 use super::quads::Quads;
+use super::sprites::Sprites;
+use super::text::Texts;
+use super::view::{Drawable, View};
 
-/// What one view draws.
-#[derive(Default)]
-pub(super) struct Seen {
-    /// Each item's depth, above its place.
-    order: Vec<u64>,
-    entities: Vec<bool>,
-    textures: Vec<bool>,
+/// Marks a camera whose picture is kept. It draws nothing until the shader for its effects is ready.
+#[derive(Component)]
+pub(crate) struct NeedsEveryEffect;
+
+#[derive(Resource, Default)]
+pub(super) struct Views {
+    /// A view that misses a frame starts afresh.
+    kept: HashMap<RetainedViewEntity, View>,
+    need_every_effect: EntityHashSet,
 }
 
-impl Seen {
-    /// Returns the least that can draw it all at once.
-    fn find(&mut self, visible: &RenderVisibleEntities, quads: &Quads) -> Variant {
-        self.entities.fill(false);
-        for (_, entity) in visible.get::<Sprite>().into_iter().flat_map(|class| class.iter_visible()) {
-            let index = entity.index_u32() as usize;
-            if index >= self.entities.len() {
-                self.entities.resize(index + 1, false);
-            }
-            self.entities[index] = true;
-        }
-        self.order.clear();
-        self.textures.clear();
-        self.textures.resize(quads.textures.count(), false);
-        let mut features = Features::NONE;
-        for (place, item) in (0..).zip(&quads.items) {
-            if self.entities.get(item.entity.index_u32() as usize) == Some(&true) {
-                self.order.push(u64::from(depth(item.z)) << 32 | place);
-                (self.textures[item.texture as usize], self.textures[item.mask as usize]) = (true, true);
-                features = features.and(item.features);
-            }
-        }
-        self.order.sort_unstable();
-        Variant { textures: self.textures.iter().filter(|&&is_used| is_used).count(), features }
-    }
-}
-
-/// Sorts as Bevy's `FloatOrd` does.
-#[inline]
-fn depth(z: f32) -> u32 {
-    let bits = (z + 0.0).to_bits();
-    match z {
-        _ if z.is_nan() => 0,
-        ..0.0 => !bits,
-        _ => bits | 1 << 31,
-    }
+pub(super) fn extract(cameras: Extract<Query<Entity, With<NeedsEveryEffect>>>, mut views: ResMut<Views>) {
+    views.need_every_effect = cameras.iter().collect();
 }
 
 /// A whole batch is one item of Bevy's phase, which therefore has few to sort.
 pub(super) fn queue(
-    views: Query<(&ExtractedView, &RenderVisibleEntities, ViewSettings)>,
-    quads: Res<Quads>,
+    cameras: Query<(&ExtractedView, &RenderVisibleEntities, ViewSettings)>,
+    (quads, mut sprites, lists, texts): (Res<Quads>, ResMut<Sprites>, Res<Lists>, Res<Texts>),
+    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
     draw_functions: Res<DrawFunctions<Transparent2d>>,
     mut phases: ResMut<ViewSortedRenderPhases<Transparent2d>>,
     mut chooser: Chooser,
-    batches: ResMut<Batches>,
-    mut seen: Local<Seen>,
+    mut calls: ResMut<Calls>,
+    views: ResMut<Views>,
 ) {
-    let (batches, draw_function) = (batches.into_inner(), draw_functions.read().id::<DrawBatch>());
-    batches.instances.clear();
-    batches.list.clear();
-    batches.bindings.clear();
-    for (view, visible, settings) in views.iter().filter(|_| !quads.items.is_empty()) {
-        let Some(phase) = phases.get_mut(&view.retained_view_entity) else { continue };
-        let needed = seen.find(visible, &quads);
-        if seen.order.is_empty() {
-            continue;
+    let (views, draw_function) = (views.into_inner(), draw_functions.read().id::<DrawBatch>());
+    let drawable = Drawable { quads: &quads, sprites: &sprites.store, lists: &lists, texts: &texts };
+    let needed = Variant { textures: quads.textures.held().len(), has_effects: quads.with_effects > 0 };
+    let mut earlier = std::mem::take(&mut views.kept);
+    for (extracted, visible, settings) in &cameras {
+        let (id, target) = (extracted.retained_view_entity, settings.target(extracted));
+        let Some(phase) = phases.get_mut(&id) else { continue };
+        let may_stand_in = !views.need_every_effect.contains(&id.main_entity.id());
+        if may_stand_in {
+            chooser.prepare(target);
         }
-        let (variant, pipeline) = chooser.choose(settings.target(view), needed);
+        let view = views.kept.entry(id).or_insert_with(|| earlier.remove(&id).unwrap_or_default());
+        view.update(extracted, visible, drawable, &device, &queue);
+        let Some(order) = view.order.buffer.clone().filter(|_| !view.order.runs.is_empty()) else { continue };
+
+        let (variant, pipeline) = chooser.choose(target, needed, may_stand_in);
         let mut others: Vec<_> = phase.items.values().map(|other| depth(other.sort_key.0)).collect();
         others.sort_unstable();
-        let (mut others, mut queued) = (&others[..], batches.list.len());
-        batches.start(variant);
-        for &key in &seen.order {
-            let item = &quads.items[key as u32 as usize];
-            // At an equal depth, Bevy draws sprites after meshes.
-            let behind = others.iter().take_while(|&&other| other <= (key >> 32) as u32).count();
-            others = &others[behind..];
-            if behind > 0 && queued == batches.list.len() {
-                batches.split();
-            }
-            if batches.add(item, &quads).is_none() {
-                batches.start(variant);
-                batches.add(item, &quads);
-            }
-            if std::mem::replace(&mut queued, batches.list.len()) < queued {
-                phase.add_transient(Transparent2d {
-                    sort_key: FloatOrd(item.z),
-                    entity: (item.render_entity, item.entity.into()),
-                    pipeline,
-                    draw_function,
-                    batch_range: 0..1,
-                    // Bevy's own batching passes over an index that is in no list.
-                    extracted_index: usize::MAX,
-                    extra_index: PhaseItemExtraIndex::DynamicOffset(queued as u32 - 1),
-                    indexed: true,
-                });
-            }
+        view.cut(variant.textures, others, drawable);
+        for (number, batch) in calls.add(variant, &order, &view.batches).zip(&view.batches.list) {
+            phase.add_transient(Transparent2d {
+                sort_key: FloatOrd(z_of(batch.depth)),
+                // It only has to differ from that of every other item.
+                entity: (Entity::from_raw_u32(number).unwrap_or(Entity::PLACEHOLDER), id.main_entity),
+                pipeline,
+                draw_function,
+                batch_range: 0..1,
+                // Bevy's own batching passes over an index that is in no list.
+                extracted_index: usize::MAX,
+                extra_index: PhaseItemExtraIndex::DynamicOffset(number),
+                indexed: true,
+            });
         }
     }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn depths_sort_as_bevy_sorts_them() {
-        let values = [f32::NAN, -f32::NAN, f32::NEG_INFINITY, -1.0, -1e-40, -0.0, 0.0, 1e-40, 2.0, f32::INFINITY];
-        for (one, other) in values.into_iter().flat_map(|one| values.map(|other| (one, other))) {
-            assert_eq!(depth(one).cmp(&depth(other)), FloatOrd(one).cmp(&FloatOrd(other)), "{one} and {other}");
-        }
-    }
+    sprites.store.reordered.clear();
 }

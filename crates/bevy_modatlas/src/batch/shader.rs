@@ -3,16 +3,21 @@
 use bevy::asset::uuid_handle;
 use bevy::prelude::*;
 
-use super::quads::SLOT_BITS;
+use super::heap::WIDTH;
+use super::heap::device::SCATTER;
 
 pub(super) const SHADER: Handle<Shader> = uuid_handle!("6f1c9d0e-3b7a-4c52-9e84-2a5d7b1f60c3");
-pub(super) const MOST_TEXTURES: usize = 1 << SLOT_BITS;
-pub(super) const TABLE_BINDING: u32 = 2 * MOST_TEXTURES as u32;
+pub(super) const MOST_TEXTURES: usize = 32;
+pub(super) const HEAP_BINDING: u32 = 2 * MOST_TEXTURES as u32;
+/// Says which texture each slot holds.
+pub(super) const SLOTS_BINDING: u32 = HEAP_BINDING + 1;
 
 pub(super) fn add(world: &mut World) {
-    let parts = [include_str!("sprites.wgsl"), include_str!("effects.wgsl"), &slots()];
-    let shader = crate::version::render::shader(&parts.concat());
-    world.resource_mut::<Assets<Shader>>().insert(&SHADER, shader).expect("a UUID is always a valid id");
+    let parts = [include_str!("sprites.wgsl"), include_str!("lists.wgsl"), include_str!("effects.wgsl"), &slots()];
+    let scatter = Shader::from_wgsl(include_str!("heap/scatter.wgsl"), "bevy_modatlas/scatter.wgsl");
+    for (handle, shader) in [(SHADER, crate::version::render::shader(&parts.concat())), (SCATTER, scatter)] {
+        world.resource_mut::<Assets<Shader>>().insert(&handle, shader).expect("a UUID is always a valid id");
+    }
 }
 
 /// It is set if the variant has this slot.
@@ -36,6 +41,9 @@ fn slots() -> String {
     });
     let load =
         by_slot("load_slot(slot: u32, texel: vec2i)", &|slot| format!("textureLoad(slot_{slot}_texture, texel, 0)"));
-    let table = binding(TABLE_BINDING as usize, "table: texture_2d<f32>".to_owned());
-    format!("const SLOT_BITS = {SLOT_BITS}u;\n{textures}{samplers}{table}\n{sample}{load}")
+    let heap = binding(HEAP_BINDING as usize, "heap: texture_2d<u32>".to_owned());
+    let slots =
+        format!("@group(GROUP) @binding({SLOTS_BINDING}) var<uniform> slots: array<vec4u, {}>;", MOST_TEXTURES / 4);
+    let constants = format!("const MOST_TEXTURES = {MOST_TEXTURES}u;\nconst HEAP_WIDTH = {WIDTH}u;");
+    format!("{constants}\n{textures}{samplers}{heap}\n{slots}\n{sample}{load}")
 }

@@ -1,5 +1,5 @@
-// Quads from several textures. `shader.rs` adds `effects.wgsl`, and the functions that read a slot.
-// In both files a condition covers one statement or declaration, so that it can become WESL's `@if`.
+// Quads from several textures. `shader.rs` adds `lists.wgsl`, `effects.wgsl`, the bindings, and the functions that read a
+// slot. In all of them a condition covers one statement or declaration, so that it can become WESL's `@if`.
 
 #ifdef TONEMAP_IN_SHADER
 #import bevy_core_pipeline::tonemapping::tone_mapping
@@ -13,53 +13,106 @@ const GROUP = 1;
 const GROUP = 0;
 #endif
 
-struct Instance {
-    @location(0) across: vec3f,
-    @location(1) up: vec3f,
-    @location(2) corner: vec3f,
-    @location(3) color: vec4f,
-    @location(4) uv: vec4f,
-    @location(5) keys: u32,
+const NO_SLOT = 0xffffffffu;
+
+struct Quad {
+    // Its bottom and left edges, and the corner where they meet, in the world.
+    across: vec3f,
+    up: vec3f,
+    corner: vec3f,
+    color: vec4f,
+    // At that corner, and from there to the opposite one.
+    uv: vec4f,
+    image: u32,
+    mask: u32,
+    // The address of its effects, or 0.
+    record: u32,
 }
 
 struct Point {
     @builtin(position) position: vec4f,
     @location(0) uv: vec2f,
     @location(1) @interpolate(flat) color: vec4f,
-    @location(2) @interpolate(flat) keys: u32,
+    // Its texture's slot, its mask's, and its record.
+    @location(2) @interpolate(flat) keys: vec3u,
+}
+
+fn read_heap(address: u32) -> vec4u {
+    return textureLoad(heap, vec2(address % HEAP_WIDTH, address / HEAP_WIDTH), 0);
+}
+
+fn read_floats(address: u32) -> vec4f {
+    return bitcast<vec4f>(read_heap(address));
+}
+
+// As `quads.rs` writes it.
+fn plain_quad(address: u32) -> Quad {
+    let across = read_heap(address);
+    let up = read_heap(address + 1u);
+    let corner = read_heap(address + 2u);
+    return Quad(
+        bitcast<vec3f>(across.xyz),
+        bitcast<vec3f>(up.xyz),
+        bitcast<vec3f>(corner.xyz),
+        read_floats(address + 3u),
+        read_floats(address + 4u),
+        across.w,
+        up.w,
+        corner.w,
+    );
+}
+
+fn slot_of(image: u32) -> u32 {
+    for (var first = 0u; first < MOST_TEXTURES; first += 4u) {
+        let is_here = slots[first / 4u] == vec4(image);
+        if any(is_here) {
+            return first + u32(is_here.y) + 2u * u32(is_here.z) + 3u * u32(is_here.w);
+        }
+    }
+    return NO_SLOT;
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, quad: Instance) -> Point {
-    let share = vec2f(vec2(index & 1u, index >> 1u));
+fn vertex(@builtin(vertex_index) index: u32, @location(0) address: u32) -> Point {
+    var quad: Quad;
+    if address >= IS_LISTED {
+        quad = listed_quad(address - IS_LISTED);
+    } else {
+        quad = plain_quad(address);
+    }
+    var keys = vec3(slot_of(quad.image), 0u, quad.record);
+#ifdef EFFECTS
+    keys.y = slot_of(quad.mask);
+#endif
+    // A quad whose texture hasn't arrived shrinks to its corner.
+    let share = vec2f(vec2(index & 1u, index >> 1u)) * f32(keys.x != NO_SLOT);
     var transform = mat4x4(vec4(quad.across, 0.0), vec4(quad.up, 0.0), vec4(0.0), vec4(quad.corner, 1.0));
 #ifdef VIEW
     // The matrices are multiplied first, as in Bevy, so that edges round to the same pixels.
     transform = view.clip_from_world * transform;
 #endif
-    return Point(transform * vec4(share, 0.0, 1.0), share * quad.uv.zw + quad.uv.xy, quad.color, quad.keys);
+    return Point(transform * vec4(share, 0.0, 1.0), share * quad.uv.zw + quad.uv.xy, quad.color, keys);
 }
 
 @fragment
 fn fragment(point: Point) -> @location(0) vec4f {
-    let slot = point.keys % (1u << SLOT_BITS);
     let across = dpdx(point.uv);
     let down = dpdy(point.uv);
-#ifdef SLOT_1
-    let texel = sample_slot(slot, point.uv, across, down);
-#else
-    let texel = textureSample(slot_0_texture, slot_0_sampler, point.uv);
-#endif
+    var texel: vec4f;
+    // With one texture the device can find the gradients itself, which is faster.
+    if slots[0].y == NO_SLOT {
+        texel = textureSample(slot_0_texture, slot_0_sampler, point.uv);
+    } else {
+        texel = sample_slot(point.keys.x, point.uv, across, down);
+    }
     var color = point.color * texel;
 
-    let record = point.keys >> (2u * SLOT_BITS);
     var features = 0u;
 #ifdef EFFECTS
-    if record != 0u {
-        let mask_slot = (point.keys >> SLOT_BITS) % (1u << SLOT_BITS);
-        let head = read_table(record);
+    if point.keys.z != 0u {
+        let head = read_floats(point.keys.z);
         features = u32(head.z);
-        let spot = Spot(record, features, slot, mask_slot, head.w % 2.0 > 0.5, head.w > 1.5, point.uv * head.xy, across * head.xy, down * head.xy);
+        let spot = Spot(point.keys.z, features, point.keys.x, point.keys.y, head.w % 2.0 > 0.5, head.w > 1.5, point.uv * head.xy, across * head.xy, down * head.xy);
         color = with_effects(spot, texel, point.color);
     }
 #endif

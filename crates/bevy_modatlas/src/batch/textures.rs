@@ -1,44 +1,115 @@
-//! The textures that one frame draws from.
+//! The textures that anything in the heap is drawn from, each under a number that lasts while it is held.
 
+use bevy::image::{ImageFilterMode, ImageSampler};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::texture::GpuImage;
 
-/// A place among the frame's textures.
 pub(super) type TextureId = u32;
+
+/// Whether an image that names no sampler is filtered.
+#[derive(Resource, Clone, Copy)]
+pub(super) struct IsLinearByDefault(pub bool);
+
+/// What a quad depends on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Form {
+    pub size: Vec2,
+    pub has_levels: bool,
+    /// Effects must filter by hand.
+    pub is_linear: bool,
+}
+
+/// Where forms are looked up.
+pub(super) struct Forms<'a> {
+    /// Only while extracting. The device gets an image later in the frame.
+    pub images: Option<&'a Assets<Image>>,
+    pub on_device: &'a RenderAssets<GpuImage>,
+    pub by_default: IsLinearByDefault,
+}
+
+impl Forms<'_> {
+    fn of(&self, id: AssetId<Image>) -> Option<Form> {
+        let image = self.images.and_then(|images| images.get(id));
+        let descriptor =
+            image.map(|it| &it.texture_descriptor).or_else(|| Some(&self.on_device.get(id)?.texture_descriptor))?;
+        let is_linear = match image.map(|image| &image.sampler) {
+            Some(ImageSampler::Descriptor(sampler)) => sampler.mag_filter == ImageFilterMode::Linear,
+            _ => self.by_default.0,
+        };
+        let size = uvec2(descriptor.size.width, descriptor.size.height).as_vec2();
+        Some(Form { size, has_levels: descriptor.mip_level_count > 1, is_linear })
+    }
+}
 
 pub(super) struct Texture {
     pub image: AssetId<Image>,
-    pub size: Vec2,
-    pub has_levels: bool,
+    /// `None` until it has loaded.
+    pub form: Option<Form>,
+    holders: u32,
+    /// Whether an extraction has held it. What is made later is made again in each frame.
+    is_extracted: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Textures {
     list: Vec<Texture>,
-    ids: HashMap<AssetId<Image>, Option<TextureId>>,
+    free: Vec<TextureId>,
+    ids: HashMap<AssetId<Image>, TextureId>,
+    /// Counts each hold and release.
+    pub changes: u64,
 }
 
 impl Textures {
-    /// `None` if the device doesn't have the image yet.
+    pub fn hold(&mut self, image: AssetId<Image>, forms: &Forms) -> TextureId {
+        let id = *self.ids.entry(image).or_insert_with(|| {
+            let texture = Texture { image, form: forms.of(image), holders: 0, is_extracted: false };
+            let id = self.free.pop().unwrap_or(self.list.len() as TextureId);
+            match self.list.get_mut(id as usize) {
+                Some(old) => *old = texture,
+                None => self.list.push(texture),
+            }
+            id
+        });
+        let texture = &mut self.list[id as usize];
+        texture.holders += 1;
+        texture.is_extracted |= forms.images.is_some();
+        self.changes += 1;
+        id
+    }
+
+    pub fn release(&mut self, id: TextureId) {
+        let texture = &mut self.list[id as usize];
+        texture.holders -= 1;
+        self.changes += 1;
+        if texture.holders == 0 {
+            self.ids.remove(&texture.image);
+            self.free.push(id);
+        }
+    }
+
+    /// Has `held` be `image`'s.
     #[inline]
-    pub fn find(&mut self, image: AssetId<Image>, images: &RenderAssets<GpuImage>) -> Option<TextureId> {
-        *self.ids.entry(image).or_insert_with(|| {
-            let on_device = images.get(image)?;
-            let has_levels = on_device.texture_descriptor.mip_level_count > 1;
-            self.list.push(Texture { image, size: on_device.size_2d().as_vec2(), has_levels });
-            Some(self.list.len() as TextureId - 1)
-        })
+    pub fn exchange(&mut self, held: &mut Option<TextureId>, image: Option<AssetId<Image>>, forms: &Forms) {
+        if held.map(|id| self[id].image) != image {
+            let new = image.map(|image| self.hold(image, forms));
+            std::mem::replace(held, new).into_iter().for_each(|old| self.release(old));
+        }
     }
 
-    pub fn clear(&mut self) {
-        self.list.clear();
-        self.ids.clear();
+    /// Looks each form up again, and says whether a kept quad may depend on one that has changed.
+    pub fn refresh(&mut self, forms: &Forms) -> bool {
+        let mut has_changed = false;
+        for texture in self.list.iter_mut().filter(|texture| texture.holders > 0) {
+            let form = forms.of(texture.image);
+            has_changed |= std::mem::replace(&mut texture.form, form) != form && texture.is_extracted;
+        }
+        has_changed
     }
 
-    pub fn count(&self) -> usize {
-        self.list.len()
+    pub fn held(&self) -> impl ExactSizeIterator<Item = TextureId> {
+        self.ids.values().copied()
     }
 }
 

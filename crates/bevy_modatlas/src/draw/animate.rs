@@ -13,6 +13,7 @@ use super::playback::{Lead, Playback, Playing};
 use super::resolve::{FrameChooser, Resolved};
 use super::touched::AnimatedAt;
 use super::written::{Written, show};
+use crate::platform::prefetch::{prefetch, with_coming};
 
 type Animated =
     (Entity, &'static mut Playback, &'static Resolved, &'static mut Written, &'static mut Sprite, &'static mut Anchor);
@@ -121,7 +122,15 @@ fn play<Wanted: Component>(
     for (entities, mut playbacks, resolved, mut written, mut sprites, mut anchors) in tables {
         let (playbacks, written, now) =
             (playbacks.bypass_change_detection(), written.bypass_change_detection(), sprites.this_run_tick());
-        for &row in rows_where(entities.len(), |row| playbacks[row].tick(passed), rows) {
+        let due = rows_where(entities.len(), |row| playbacks[row].tick(passed), rows);
+        for (row, coming) in with_coming(due, entities.len()) {
+            if let Some(row) = coming {
+                prefetch(&playbacks[row]);
+                prefetch(&resolved[row]);
+                prefetch(&written[row]);
+                prefetch(&sprites[row]);
+                prefetch(&anchors[row]);
+            }
             let Some(handles) = &resolved[row].sprite else { continue };
             playbacks[row].advance(handles, Outbox { entity: entities[row], pending });
             let sprite = &mut sprites.bypass_change_detection()[row];

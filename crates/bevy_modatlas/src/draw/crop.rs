@@ -21,7 +21,7 @@ pub(super) struct Crop {
     /// Bevy keeps an entity's last slices when it goes back to `Auto`, so from then on it gets one whole slice.
     was_sliced: bool,
     /// What Bevy was given for the last frame.
-    given: (AssetId<Image>, Option<Rect>, SpriteImageMode),
+    given: (AssetId<Image>, Option<Rect>, SpriteImageMode, Option<Vec2>),
 }
 
 impl Crop {
@@ -34,7 +34,7 @@ impl Crop {
 
     /// Whether Bevy was given the sprite as the game has it.
     pub fn is_idle(&self) -> bool {
-        matches!(self.given, (_, None, SpriteImageMode::Auto))
+        matches!(self.given, (_, None, SpriteImageMode::Auto, _))
     }
 
     /// Puts what is visible of the game's `rect` in its place within `bounds`, and returns the quad's anchor.
@@ -97,7 +97,7 @@ impl Crop {
 
     /// Notes what Bevy is given, and says whether that is new.
     pub fn give(&mut self, sprite: &Sprite) -> bool {
-        let given = (sprite.image.id(), sprite.rect, sprite.image_mode.clone());
+        let given = (sprite.image.id(), sprite.rect, sprite.image_mode.clone(), sprite.custom_size);
         let is_new = self.given != given;
         self.given = given;
         is_new

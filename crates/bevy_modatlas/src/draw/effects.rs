@@ -18,7 +18,8 @@ pub(super) fn plugin(app: &mut App) {
 ///
 /// An `AtlasNode` with effects shows a small texture, which nodes that look alike share. Each such texture takes a draw
 /// call, and a render pass whenever it changes. With [`batching`](crate::ModAtlasSettings::batching) off, only nodes
-/// have effects, and bakes have none. The first use of each effect compiles a shader, for which that frame waits.
+/// have effects, and bakes have none. Their shader is compiled while the game loads, and until it is ready sprites are
+/// drawn without them.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -93,7 +94,7 @@ impl SpriteEffects {
 
 /// Or an outline would vanish as soon as its sprite has left the view.
 fn grow_bounds(
-    mut sprites: Query<(&SpriteEffects, &Sprite, &mut Aabb)>,
+    mut sprites: Query<(&SpriteEffects, &Sprite, &mut Aabb), Or<(Changed<SpriteEffects>, Changed<Aabb>)>>,
     images: Res<Assets<Image>>,
     layouts: Res<Assets<TextureAtlasLayout>>,
 ) {

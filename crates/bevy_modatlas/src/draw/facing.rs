@@ -47,7 +47,7 @@ impl Facing {
 
     /// The number of the sprite's facing that is nearest.
     #[inline]
-    pub(super) fn nearest_in(self, sprite: &SpriteHandles) -> u16 {
+    pub(crate) fn nearest_in(self, sprite: &SpriteHandles) -> u16 {
         // One round more, since before the first facing lies the last.
         let steps = (self.degrees - sprite.first_facing) * sprite.facings_per_degree + 0.5;
         let (number, count) = (u32::from((steps + sprite.facings as f32) as u16), sprite.facings);

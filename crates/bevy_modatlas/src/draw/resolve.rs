@@ -13,8 +13,8 @@ use super::events::{Outbox, PendingEvents};
 use super::follows::Poses;
 use super::playback::{Playback, Playing};
 use super::warnings::Warned;
-use crate::atlas::ModAtlas;
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
+use crate::atlas::{ModAtlas, ModAtlasInner};
 
 /// What an entity's name stands for now.
 #[derive(Component, Default)]
@@ -37,6 +37,17 @@ pub(crate) enum FrameChooser {
 
 fn hash_of(clip: Option<&str>) -> u64 {
     clip.map_or(0, |clip| FixedHasher.hash_one(clip))
+}
+
+/// The sprite's clip `idle`, if that is shown in its place.
+pub(super) fn idle_in_place_of<'a>(
+    sprite: &SpriteHandles,
+    wants_clip: bool,
+    has_frame: bool,
+    atlas: &'a ModAtlasInner,
+) -> Option<&'a Arc<SpriteHandles>> {
+    let gives_way = gives_way_to_idle(wants_clip, has_frame, sprite.play().is_none() && sprite.facings == 1);
+    sprite.clips().find(|clip| gives_way && *clip == IDLE).and_then(|_| atlas.find(&format!("{}/{IDLE}", sprite.name)))
 }
 
 impl Resolved {
@@ -62,6 +73,11 @@ pub(crate) struct Wanted<'a> {
 #[derive(Resource, Default, PartialEq)]
 pub(crate) struct Awaited(pub Vec<String>);
 
+/// While it is the same, each name stands for the same sprite.
+#[cfg(feature = "render")]
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Generation([bevy::ecs::change_detection::Tick; 2]);
+
 /// In a bake: what the entity draws instead of what the atlas has.
 #[derive(Component)]
 pub(crate) struct DrawnFrom(pub Option<Arc<SpriteHandles>>);
@@ -84,6 +100,11 @@ impl Resolver<'_, '_> {
     /// Whether any name may now stand for something else.
     pub fn is_stale(&self) -> bool {
         self.atlas.is_changed() || self.awaited.is_changed()
+    }
+
+    #[cfg(feature = "render")]
+    pub fn generation(&self) -> Generation {
+        Generation([self.atlas.last_changed(), self.awaited.last_changed()])
     }
 
     /// Looks the name up again, brings the playback in line with it, and says whether it plays.
@@ -146,7 +167,7 @@ impl Resolver<'_, '_> {
     }
 
     /// The entity's clip, or else `idle`, or else the sprite itself.
-    fn find_clip(
+    pub fn find_clip(
         &mut self,
         entity: Entity,
         name: &str,
@@ -157,18 +178,15 @@ impl Resolver<'_, '_> {
         let renamed = contents.find_renamed(name).map(|sprite| sprite.name.clone());
         let name = renamed.as_deref().unwrap_or(name);
         let (wanted, scratch) = (self.poses.clip(entity), &mut *self.scratch);
-        let mut clip_called = |clip: &str| {
+        let mut found = wanted.and_then(|(clip, _)| {
             scratch.clear();
             scratch.extend([name, "/", clip]);
             contents.find(scratch)
-        };
-        let mut found = wanted.and_then(|(clip, _)| clip_called(clip));
+        });
         if found.is_none()
             && let Some(sprite) = contents.find(name)
         {
-            let is_inert = sprite.play().is_none() && sprite.facings == 1;
-            let gives_way = gives_way_to_idle(wanted.is_some(), has_frame, is_inert);
-            let idle = sprite.clips().find(|clip| gives_way && *clip == IDLE).and_then(clip_called);
+            let idle = idle_in_place_of(sprite, wanted.is_some(), has_frame, contents);
             found = idle.or(Some(sprite));
             // A turret need not have each clip of the hull that it follows.
             if let Some((clip, owner)) = wanted

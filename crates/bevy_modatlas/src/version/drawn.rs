@@ -1,15 +1,13 @@
-//! What is to be drawn in a frame, whichever Bevy has extracted it.
+//! What is to be drawn, whichever Bevy has extracted it.
 
 use std::ops::Range;
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::sprite_render::ExtractedSprite;
 
 /// A sprite, or a piece of text.
-#[derive(Clone)]
 pub(crate) struct Drawn {
-    pub entity: Entity,
-    pub render_entity: Entity,
     pub transform: GlobalTransform,
     pub color: LinearRgba,
     pub image: AssetId<Image>,
@@ -22,8 +20,6 @@ impl Drawn {
     #[inline]
     pub(super) fn listed(listed: &ExtractedSprite, flip_x: bool, shape: Shape) -> Self {
         Self {
-            entity: listed.main_entity,
-            render_entity: listed.render_entity,
             transform: listed.transform,
             color: listed.color,
             image: listed.image_handle_id,
@@ -33,14 +29,16 @@ impl Drawn {
     }
 }
 
-#[derive(Clone)]
 pub(crate) enum Shape {
     /// By default all of the image, at its own size.
     Quad { anchor: Vec2, texels: Option<Rect>, size: Option<Vec2>, scaling: Option<SpriteScalingMode> },
-    /// Of Bevy's `ExtractedSlices`.
+    /// Of a list of `ExtractedSlice`s.
     Slices(Range<usize>),
 }
 
-/// The sprites that aren't in Bevy's `ExtractedSprites`, and that Bevy doesn't draw either.
-#[derive(Resource, Default)]
-pub(crate) struct UnlistedSprites(pub Vec<Drawn>);
+/// What a sprite's shape depends on.
+#[derive(SystemParam)]
+pub(crate) struct Sources<'w> {
+    pub images: Res<'w, Assets<Image>>,
+    pub layouts: Res<'w, Assets<TextureAtlasLayout>>,
+}

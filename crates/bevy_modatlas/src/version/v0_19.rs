@@ -2,6 +2,10 @@
 
 #[cfg(feature = "render")]
 pub(crate) mod render;
+#[cfg(feature = "render")]
+mod slices;
+#[cfg(feature = "render")]
+mod takeover;
 
 /// Whether a UI node is extracted only when it has changed.
 #[cfg(feature = "ui")]

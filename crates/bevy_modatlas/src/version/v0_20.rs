@@ -1,8 +1,6 @@
 //! Bevy 0.20.
 
 #[cfg(feature = "render")]
-mod extract;
-#[cfg(feature = "render")]
 mod materials;
 #[cfg(feature = "render")]
 pub(crate) mod render;

@@ -35,14 +35,12 @@ pub fn plugin(app: &mut App) {
 }
 
 fn lay_ground(mut dice: ResMut<Dice>, mut commands: Commands) {
-    let tiles = (FIELD.size() / TILE).as_uvec2();
+    let (tiles, mut ground) = ((FIELD.size() / TILE).as_uvec2(), SpriteList::default());
     for number in 0..tiles.element_product() {
         let center = FIELD.min + (uvec2(number % tiles.x, number / tiles.x).as_vec2() + 0.5) * TILE;
-        commands.spawn((
-            AtlasSprite::new("ground").with_frame(dice.usize(..60)),
-            Transform::from_translation(center.extend(depth::GROUND)),
-        ));
+        ground.push("ground", ListedSprite::at(center.extend(depth::GROUND)).with_frame(dice.u16(..60)));
     }
+    commands.spawn(ground);
     for _ in 0..350 {
         let place = Transform::from_translation(dice.place_in(FIELD.inflate(-30.0)).extend(depth::GROUND + 1.0));
         commands.spawn((AtlasSprite::new("crater"), place.with_scale(Vec3::splat(0.6 + dice.f32() * 0.6))));

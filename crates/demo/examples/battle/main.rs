@@ -17,14 +17,21 @@ use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 
 fn main() {
-    let window = Window { title: "modatlas: battle".into(), resolution: (1440, 810).into(), ..default() };
+    let window = Window {
+        title: "modatlas: battle".into(),
+        resolution: (1440, 810).into(),
+        fit_canvas_to_parent: true,
+        ..default()
+    };
     App::new()
         .add_plugins((DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }), battle))
         .run();
 }
 
 fn battle(app: &mut App) {
-    let atlas = ModAtlasPlugin::default().with_root(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/battle"));
+    // In a browser, the game's files lie beside its page.
+    let root = if cfg!(target_family = "wasm") { "." } else { concat!(env!("CARGO_MANIFEST_DIR"), "/examples/battle") };
+    let atlas = ModAtlasPlugin::default().with_root(root);
     // Small pages, to show that their number costs no draw call.
     let atlas = atlas.without_cache().configure(|settings| settings.page_size = Some(2048));
     // A slow machine gets slow motion, and misses no flash.

@@ -32,24 +32,35 @@ pub fn spawn(
     earlier.iter().for_each(|entity| commands.entity(entity).despawn());
     commands.insert_resource(Selection::default());
     let mut random = fastrand::Rng::with_seed(3);
+    let plays = |name: &str| atlas.get(name).is_some_and(|sprite| sprite.play().is_some());
+    let mut variants = random.fork();
     let mut scenery = |name: &str| {
         let (sprite, choice) = (AtlasSprite::new(name.to_owned()), random.u16(..));
-        let plays = atlas.get(name).is_some_and(|sprite| sprite.play().is_some());
         let playback = Playback::default().starting_at(Duration::from_millis(choice.into()));
-        (OnBoard, if plays { sprite } else { sprite.with_frame(choice.into()) }, playback)
+        (OnBoard, if plays(name) { sprite } else { sprite.with_frame(choice.into()) }, playback)
     };
 
-    let mut area = Rect::default();
+    let (mut area, mut map) = (Rect::default(), SpriteList::default());
+    let mut add_to_map = |name: &str, place: Transform| {
+        let sprite = ListedSprite::at(place.translation);
+        map.push(name, if plays(name) { sprite } else { sprite.with_frame(variants.u16(..)) });
+    };
     for (hex, terrain) in rules.tiles() {
         area = area.union_point(hex.center());
-        commands.spawn((scenery(&terrain.tile), placed(hex.center(), TILES)));
-        if let Some(prop) = &terrain.prop {
-            let mut prop = commands.spawn((scenery(prop), placed(hex.center(), FIGURES)));
-            if let Some(team) = &terrain.team {
-                prop.insert(SpriteEffects::team(rules.color_of(team)));
+        add_to_map(&terrain.tile, placed(hex.center(), TILES));
+        match (&terrain.prop, &terrain.team) {
+            (Some(prop), Some(team)) => {
+                commands.spawn((
+                    scenery(prop),
+                    SpriteEffects::team(rules.color_of(team)),
+                    placed(hex.center(), FIGURES),
+                ));
             }
+            (Some(prop), None) => add_to_map(prop, placed(hex.center(), FIGURES)),
+            (None, _) => {}
         }
     }
+    commands.spawn((OnBoard, map));
     for (&hex, resource) in progress.deposits(&rules) {
         let transform = placed(hex.center(), PORTRAITS).with_scale(Vec3::splat(0.8));
         commands.spawn((

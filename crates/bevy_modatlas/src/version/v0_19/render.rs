@@ -3,16 +3,40 @@
 use bevy::camera::CompositingSpace;
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
+use bevy::render::RenderApp;
 use bevy::render::camera::ExtractedCamera;
-use bevy::sprite_render::{ExtractedSprite, ExtractedSpriteKind, SpritePipelineKey as Key, SpriteSystems};
+use bevy::sprite_render::{
+    ExtractedSlice, ExtractedSprite, ExtractedSpriteKind, SpritePipelineKey as Key, SpriteRenderPlugin, SpriteSystems,
+};
 
-use crate::version::drawn::{Drawn, Shape};
+use super::{slices, takeover};
+use crate::version::drawn::{Drawn, Shape, Sources};
+
+/// The sprites that our batches draw: all.
+pub(crate) type Batched = ();
 
 pub(crate) const SPRITES_CAN_BE_MESHES: bool = false;
 
 /// Makes way for our batches. `writing` is the set that writes `Sprite`s.
 pub(crate) fn take_over_sprites(app: &mut App, writing: impl SystemSet) {
     app.configure_sets(PostUpdate, writing.before(SpriteSystems::ComputeSlices));
+    if app.get_sub_app(RenderApp).is_some() && app.is_plugin_added::<SpriteRenderPlugin>() {
+        takeover::add(app);
+    }
+}
+
+/// It appends to `slices` if the sprite has any.
+#[inline]
+pub(crate) fn shape_of(sprite: &Sprite, anchor: Vec2, sources: &Sources, slices: &mut Vec<ExtractedSlice>) -> Shape {
+    let first = slices.len();
+    if sprite.image_mode.uses_slices() && slices::cut(sprite, anchor, sources, slices).is_some() {
+        return Shape::Slices(first..slices.len());
+    }
+    let in_atlas =
+        sprite.texture_atlas.as_ref().and_then(|atlas| Some(atlas.texture_rect(&sources.layouts)?.as_rect()));
+    let origin = in_atlas.map_or(Vec2::ZERO, |rect| rect.min);
+    let texels = sprite.rect.map(|rect| Rect { min: origin + rect.min, max: origin + rect.max }).or(in_atlas);
+    Shape::Quad { anchor, texels, size: sprite.custom_size, scaling: sprite.image_mode.scale() }
 }
 
 #[inline]

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::AsBindGroup;
 
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
-pub(super) struct NoMaterial {}
+pub(crate) struct NoMaterial {}
 
 impl MaterialExtension2d for NoMaterial {}
 
@@ -30,7 +30,16 @@ pub(super) fn find(world: &mut World) {
     let games: Vec<_> =
         kinds.filter_map(|kind| Some(kind.data::<ReflectComponent>()?.register_component(world))).collect();
     world.schedule_scope(PostUpdate, |world, schedule| {
-        for maker in makers(schedule.graph_mut(), &games, world) {
+        let makers = makers(schedule.graph_mut(), &games, world);
+        if makers.len() <= games.len() {
+            error!(
+                "modatlas found {} of Bevy's {} systems that make sprites' materials. A sprite that Bevy draws may show \
+                 its frames late, or be cut wrongly. This version of Bevy needs a newer modatlas.",
+                makers.len(),
+                games.len() + 1
+            );
+        }
+        for maker in makers {
             schedule.configure_sets(BeforeMaterials.before(maker));
         }
     });

@@ -6,11 +6,14 @@ use bevy::prelude::*;
 use bevy::render::RenderApp;
 use bevy::render::view::ResolvedCompositingSpace;
 use bevy::sprite_render::{
-    ExtractedSprite, ExtractedSpriteKind, SpritePipelineKey as Key, SpriteRenderPlugin, extract_text2d_sprite,
+    ExtractedSlice, ExtractedSprite, ExtractedSpriteKind, SpritePipelineKey as Key, SpriteRenderPlugin,
 };
 
-use super::{extract, takeover};
-use crate::version::drawn::{Drawn, Shape};
+use super::{slices, takeover};
+use crate::version::drawn::{Drawn, Shape, Sources};
+
+/// The sprites that our batches draw.
+pub(crate) type Batched = With<takeover::Batched>;
 
 /// Whether a sprite that has a `Mesh2d` is drawn by Bevy, as that mesh.
 pub(crate) const SPRITES_CAN_BE_MESHES: bool = true;
@@ -19,9 +22,21 @@ pub(crate) const SPRITES_CAN_BE_MESHES: bool = true;
 pub(crate) fn take_over_sprites(app: &mut App, writing: impl SystemSet) {
     if app.get_sub_app(RenderApp).is_some() && app.is_plugin_added::<SpriteRenderPlugin>() {
         takeover::add(app, writing);
-        // Text's extraction empties the list of slices.
-        app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, extract::extract.after(extract_text2d_sprite));
     }
+}
+
+/// It appends to `slices` if the sprite has any.
+#[inline]
+pub(crate) fn shape_of(sprite: &Sprite, anchor: Vec2, sources: &Sources, slices: &mut Vec<ExtractedSlice>) -> Shape {
+    let first = slices.len();
+    match (takeover::texels_of(sprite, sources), sprite.custom_size) {
+        (Some(texels), Some(size)) if sprite.image_mode != SpriteImageMode::Auto => {
+            slices::cut(sprite, size, texels, anchor, slices);
+        }
+        (Some(texels), size) => return Shape::Quad { anchor, texels: Some(texels), size, scaling: None },
+        (None, _) => {}
+    }
+    Shape::Slices(first..slices.len())
 }
 
 #[inline]

@@ -1,32 +1,10 @@
 //! Cutting a scaled, tiled or nine-sliced sprite into quads that show what Bevy's shader would.
 
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::sprite_render::ExtractedSlice;
 
 /// No `AtlasSprite` has more. Bevy's shader draws any number at the cost of one.
 const MOST: f32 = 65_536.0;
-
-#[derive(SystemParam)]
-pub(super) struct Sources<'w> {
-    images: Res<'w, Assets<Image>>,
-    layouts: Res<'w, Assets<TextureAtlasLayout>>,
-}
-
-impl Sources<'_> {
-    /// The part of its image that a sprite shows. `None` until that is known.
-    #[inline]
-    pub fn texels(&self, sprite: &Sprite) -> Option<Rect> {
-        let in_atlas = sprite.texture_atlas.as_ref().and_then(|atlas| {
-            let all = &self.layouts.get(&atlas.layout)?.textures;
-            Some(all.get(atlas.index).or(all.last())?.as_rect())
-        });
-        let origin = in_atlas.map_or(Vec2::ZERO, |rect| rect.min);
-        (sprite.rect.map(|rect| Rect { min: origin + rect.min, max: origin + rect.max }))
-            .or(in_atlas)
-            .or_else(|| Some(Rect { min: Vec2::ZERO, max: self.images.get(&sprite.image)?.size_f32() }))
-    }
-}
 
 /// A part of a sprite, measured from its top left, that `texels` fill in `tile`s.
 #[derive(Clone, Copy)]

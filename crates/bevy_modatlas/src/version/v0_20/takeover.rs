@@ -5,14 +5,16 @@
 
 use std::any::TypeId;
 
-use bevy::camera::visibility::{VisibilityClass, VisibilitySystems};
+use bevy::camera::visibility::VisibilityClass;
 use bevy::ecs::archetype::Archetype;
 use bevy::prelude::*;
 use bevy::sprite::SpriteAlphaMode;
 
 use super::materials::{self, BeforeMaterials, GamesMaterials, NoMaterial};
-use super::slices::{self, Sources};
-use crate::settings::ModAtlasSettings;
+use super::slices;
+use crate::roster::{Roster, Scanner};
+use crate::settings::{ModAtlasSettings, ModAtlasSystems};
+use crate::version::drawn::Sources;
 
 /// Marks a sprite that our batches draw.
 pub(super) type Batched = SpriteMaterial<NoMaterial>;
@@ -28,10 +30,7 @@ pub(super) fn add(app: &mut App, writing: impl SystemSet) {
         .add_observer(take_new_mesh)
         // It makes some systems' queries, which must not happen before bakes have shown their camera to those.
         .add_systems(First, materials::find.run_if(run_once))
-        .add_systems(
-            PostUpdate,
-            settle.after(writing).in_set(BeforeMaterials).before(VisibilitySystems::CheckVisibility),
-        );
+        .add_systems(PostUpdate, settle.after(writing).in_set(BeforeMaterials).in_set(ModAtlasSystems::Draw));
 }
 
 /// At once, since a sprite may be spawned after `settle` has run.
@@ -69,20 +68,50 @@ fn give_back(mut entity: EntityWorldMut) {
     }
 }
 
+/// The part of its image that a sprite shows. `None` until that is known.
+#[inline]
+pub(super) fn texels_of(sprite: &Sprite, sources: &Sources) -> Option<Rect> {
+    let in_atlas = sprite.texture_atlas.as_ref().and_then(|atlas| {
+        let all = &sources.layouts.get(&atlas.layout)?.textures;
+        Some(all.get(atlas.index).or(all.last())?.as_rect())
+    });
+    let origin = in_atlas.map_or(Vec2::ZERO, |rect| rect.min);
+    (sprite.rect.map(|rect| Rect { min: origin + rect.min, max: origin + rect.max }))
+        .or(in_atlas)
+        .or_else(|| Some(Rect { min: Vec2::ZERO, max: sources.images.get(&sprite.image)?.size_f32() }))
+}
+
 /// Leaves to Bevy what only it can draw, and takes the rest.
 fn settle(
+    scanned: Query<(Entity, Ref<Sprite>)>,
     sprites: Query<(Entity, &Sprite, &Archetype, Has<Batched>)>,
     settings: Res<ModAtlasSettings>,
     materials: Res<GamesMaterials>,
     sources: Sources,
+    mut images: MessageReader<AssetEvent<Image>>,
+    scanner: Scanner,
+    mut roster: Local<Roster>,
     mut commands: Commands,
 ) {
-    for (entity, sprite, archetype, is_batched) in &sprites {
+    // An image that arrives may have a sprite cut into too many tiles.
+    let has_new_image = images.read().filter(|event| matches!(event, AssetEvent::Added { .. })).count() > 0;
+    let mut changed = Vec::new();
+    match scanned.contiguous_iter() {
+        Ok(tables) if !settings.is_changed() && !has_new_image => {
+            for (entities, sprites) in tables {
+                let ticks = [sprites.changed_ticks_slice()];
+                changed.extend(roster.scan(&scanner, entities, &ticks, |_| true).iter().map(|it| entities[it.row()]));
+            }
+        }
+        _ => changed.extend(scanned.iter().map(|(entity, _)| entity)),
+    }
+    roster.finish();
+    for (entity, sprite, archetype, is_batched) in changed.into_iter().filter_map(|entity| sprites.get(entity).ok()) {
         let can_be = settings.batching
             && sprite.alpha_mode == SpriteAlphaMode::Blend
             && !materials.0.iter().any(|&material| archetype.contains(material))
             && (sprite.image_mode == SpriteImageMode::Auto
-                || sources.texels(sprite).is_none_or(|texels| !slices::are_too_many(sprite, texels)));
+                || texels_of(sprite, &sources).is_none_or(|texels| !slices::are_too_many(sprite, texels)));
         match (can_be, is_batched) {
             (true, false) => _ = commands.entity(entity).queue_silenced(take),
             (false, true) => _ = commands.entity(entity).queue_silenced(give_back),

@@ -1,0 +1,246 @@
+//! The quads of the visible sprites, which are kept until their entities change.
+
+use std::ops::Range;
+
+use bevy::ecs::archetype::Archetypes;
+use bevy::ecs::component::Components;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy::render::Extract;
+use bevy::render::render_asset::RenderAssets;
+use bevy::render::texture::GpuImage;
+use bevy::sprite::Anchor;
+use bevy::sprite_render::ExtractedSlice;
+
+use super::depth::depth;
+use super::effects::Effects;
+use super::quads::{Item, Quads};
+use super::sorted::Key;
+use super::textures::{Forms, IsLinearByDefault};
+use super::ties::TableOrder;
+use crate::draw::effects::SpriteEffects;
+use crate::draw::playback::Playback;
+use crate::draw::resolve::Resolved;
+use crate::platform::prefetch::{prefetch, with_coming};
+use crate::roster::{ChangedRow, Roster, Scanner, grown};
+use crate::settings::ModAtlasSettings;
+use crate::version::drawn::{Drawn, Sources};
+use crate::version::render::{Batched, SPRITES_CAN_BE_MESHES, shape_of};
+
+#[derive(Clone, Copy)]
+pub(super) struct Kept {
+    entity: Entity,
+    pub item: Item,
+    pub key: Key,
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Sprites {
+    roster: Roster,
+    pub store: Store,
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    /// By the entity's index.
+    kept: Vec<Option<Kept>>,
+    /// The indices whose key or addresses have changed since the views last looked.
+    pub reordered: Vec<u32>,
+    /// Whether a sprite names a layout that isn't there yet.
+    awaits_layout: bool,
+    slices: Vec<ExtractedSlice>,
+}
+
+type Parts = (
+    Entity,
+    Ref<'static, GlobalTransform>,
+    Ref<'static, ViewVisibility>,
+    Ref<'static, Sprite>,
+    Ref<'static, Anchor>,
+    Option<Ref<'static, SpriteEffects>>,
+);
+
+#[derive(SystemParam)]
+pub(super) struct Scene<'w, 's> {
+    settings: Res<'w, ModAtlasSettings>,
+    scanner: Scanner<'w>,
+    archetypes: &'w Archetypes,
+    components: &'w Components,
+    sprites: Query<'w, 's, Parts, Batched>,
+    named: Query<'w, 's, (&'static Resolved, &'static Playback)>,
+    with_effects: Query<'w, 's, (), (With<SpriteEffects>, With<Sprite>)>,
+    on_meshes: Query<'w, 's, (), (With<SpriteEffects>, With<Sprite>, With<Mesh2d>)>,
+    sources: Sources<'w>,
+}
+
+/// What a sprite's quads are made of.
+struct Shown<'a> {
+    entity: Entity,
+    rank: u64,
+    transform: &'a GlobalTransform,
+    sprite: &'a Sprite,
+    anchor: Anchor,
+    effects: Option<&'a SpriteEffects>,
+}
+
+pub(super) fn extract(
+    scene: Extract<Scene>,
+    mut layout_events: Extract<MessageReader<AssetEvent<TextureAtlasLayout>>>,
+    on_device: Res<RenderAssets<GpuImage>>,
+    by_default: Res<IsLinearByDefault>,
+    quads: ResMut<Quads>,
+    sprites: ResMut<Sprites>,
+    mut tables: Local<TableOrder>,
+) {
+    tables.follow(scene.archetypes, scene.components);
+    let (Sprites { roster, store }, quads) = (sprites.into_inner(), quads.into_inner());
+    let forms = Forms { images: Some(&scene.sources.images), on_device: &on_device, by_default: *by_default };
+    let is_stale = quads.textures.refresh(&forms) | store.is_outdated_by(layout_events.read());
+    if !scene.settings.batching {
+        if !scene.with_effects.is_empty() {
+            warn_once!("`SpriteEffects` show only in the UI, since `ModAtlasSettings::batching` is off");
+        }
+        return roster.finish().into_iter().for_each(|entity| store.remove(entity, quads));
+    }
+    if SPRITES_CAN_BE_MESHES && !scene.on_meshes.is_empty() {
+        warn_once!("`SpriteEffects` don't show on a sprite that is left to Bevy for its `alpha_mode` or material");
+    }
+
+    let mut left = Vec::new();
+    if is_stale {
+        // All then arrive anew.
+        (left, store.awaits_layout) = (roster.finish(), false);
+    }
+    scene.follow_changes(&tables, roster, store, quads, &forms);
+    for entity in left.into_iter().chain(roster.finish()) {
+        if !scene.sprites.get(entity).is_ok_and(|(_, _, visibility, ..)| visibility.get()) {
+            store.remove(entity, quads);
+        }
+    }
+}
+
+impl Scene<'_, '_> {
+    fn follow_changes(
+        &self,
+        order: &TableOrder,
+        roster: &mut Roster,
+        store: &mut Store,
+        quads: &mut Quads,
+        forms: &Forms,
+    ) {
+        let Ok(tables) = self.sprites.contiguous_iter() else {
+            let mut visible = Vec::new();
+            for (entity, transform, _, sprite, anchor, effects) in self.sprites.iter().filter(|parts| parts.2.get()) {
+                let (rank, effects) = (visible.len() as u64, effects.as_deref());
+                let shown = Shown { entity, rank, transform: &transform, sprite: &sprite, anchor: *anchor, effects };
+                store.set(shown, self, quads, forms);
+                visible.push(entity);
+            }
+            return roster.note_all(&self.scanner, &visible);
+        };
+        for (entities, transforms, visibilities, sprites, anchors, effects) in tables {
+            let ticks = [
+                transforms.changed_ticks_slice(),
+                visibilities.changed_ticks_slice(),
+                sprites.changed_ticks_slice(),
+                anchors.changed_ticks_slice(),
+                effects.as_ref().map_or(&[], |effects| effects.changed_ticks_slice()),
+            ];
+            let table = order.rank_of(self.scanner.table_of(entities));
+            let any_is_visible = |rows: Range<usize>| visibilities[rows].iter().fold(false, |any, it| any | it.get());
+            let changed = roster.scan(&self.scanner, entities, &ticks, any_is_visible);
+            let mut last_coming = [entities[0]; 12];
+            for (at, (changed, coming)) in with_coming(changed, entities.len()).enumerate() {
+                if let Some(row) = coming.map(ChangedRow::row) {
+                    prefetch(&transforms[row]);
+                    prefetch(&sprites[row]);
+                    prefetch(&anchors[row]);
+                    store.kept.get(entities[row].index_u32() as usize).into_iter().for_each(prefetch);
+                    // Where its quad lies is known only once that has arrived.
+                    let sooner = std::mem::replace(&mut last_coming[at % 12], entities[row]);
+                    store.get(sooner.index_u32()).into_iter().for_each(|kept| quads.prefetch(&kept.item));
+                }
+                let (row, has_arrived) = (changed.row(), changed.has_arrived);
+                let (entity, transform) = (entities[row], &transforms[row]);
+                if !visibilities[row].get() {
+                    store.remove(entity, quads);
+                    continue;
+                }
+                let is_new = |ticks: &&[_]| ticks.get(row).is_some_and(|tick| self.scanner.is_new(tick));
+                if has_arrived || ticks[1..].iter().any(is_new) || !store.move_to(entity, transform, quads) {
+                    let (rank, effects) = (table | row as u64, effects.as_ref().map(|effects| &effects[row]));
+                    let shown = Shown { entity, rank, transform, sprite: &sprites[row], anchor: anchors[row], effects };
+                    store.set(shown, self, quads, forms);
+                }
+            }
+        }
+    }
+}
+
+impl Store {
+    #[inline]
+    pub fn get(&self, index: u32) -> Option<&Kept> {
+        self.kept.get(index as usize)?.as_ref()
+    }
+
+    /// A layout that is dropped was shown by none, and one that is new only by a sprite that waits for it.
+    fn is_outdated_by<'a>(&self, events: impl Iterator<Item = &'a AssetEvent<TextureAtlasLayout>>) -> bool {
+        let (mut is_outdated, mut taken_away) = (false, 0);
+        for event in events {
+            match event {
+                AssetEvent::Modified { .. } => is_outdated = true,
+                AssetEvent::Added { .. } => is_outdated |= self.awaits_layout,
+                AssetEvent::Removed { .. } => taken_away += 1,
+                AssetEvent::Unused { .. } => taken_away -= 1,
+                AssetEvent::LoadedWithDependencies { .. } => {}
+            }
+        }
+        is_outdated || taken_away != 0
+    }
+
+    #[inline]
+    fn set(&mut self, shown: Shown, scene: &Scene, quads: &mut Quads, forms: &Forms) {
+        let Shown { entity, rank, transform, sprite, anchor, effects } = shown;
+        self.awaits_layout |=
+            sprite.texture_atlas.as_ref().is_some_and(|it| !scene.sources.layouts.contains(&it.layout));
+        self.slices.clear();
+        let drawn = Drawn {
+            transform: *transform,
+            color: sprite.color.into(),
+            image: sprite.image.id(),
+            flip: BVec2::new(sprite.flip_x, sprite.flip_y),
+            shape: shape_of(sprite, anchor.0, &scene.sources, &mut self.slices),
+        };
+        let effects = effects.map(|&wanted| Effects::new(wanted, scene.named.get(entity).ok()));
+        let key = Key { depth: depth(transform.translation().z), rank };
+        // It may be that of a despawned entity.
+        let kept = grown(&mut self.kept, entity.index_u32() as usize, None);
+        let kept = kept.get_or_insert(Kept { entity, item: default(), key });
+        let before = (kept.key, kept.item.span());
+        (kept.entity, kept.key) = (entity, key);
+        quads.set(&mut kept.item, &drawn, &self.slices, effects.as_ref(), forms);
+        if before != (key, kept.item.span()) {
+            self.reordered.push(entity.index_u32());
+        }
+    }
+
+    /// Says whether that could be done without the rest of the sprite.
+    #[inline]
+    fn move_to(&mut self, entity: Entity, transform: &GlobalTransform, quads: &mut Quads) -> bool {
+        let Some(Some(kept)) = self.kept.get_mut(entity.index_u32() as usize) else { return false };
+        let depth = depth(transform.translation().z);
+        if std::mem::replace(&mut kept.key.depth, depth) != depth {
+            self.reordered.push(entity.index_u32());
+        }
+        quads.move_to(&kept.item, transform)
+    }
+
+    #[inline]
+    fn remove(&mut self, entity: Entity, quads: &mut Quads) {
+        let kept = self.kept.get_mut(entity.index_u32() as usize);
+        if let Some(kept) = kept.and_then(|kept| kept.take_if(|kept| kept.entity == entity)) {
+            quads.free(kept.item);
+            self.reordered.push(entity.index_u32());
+        }
+    }
+}
