@@ -50,7 +50,7 @@ impl<'k, 'a> ClipsSprite<'k, 'a> {
         link.role != Role::Own && self.failed.contains(&link.binding.id)
     }
 
-    /// A sheet's image is, which says nothing of its clips.
+    /// A sheet's image is, which says nothing of a clip's own art.
     pub fn is_unpacked_unasked(&self) -> bool {
         self.folded.outcome.sprite().is_some_and(|sprite| sprite.properties.pack == Some(false))
             && self.folded.links.iter().all(|link| link.definition.pack.is_none())
@@ -143,7 +143,8 @@ impl<'k, 'a> ClipsSprite<'k, 'a> {
         }
         clip.mutation = clip.mutation.take().or(sprite.mutation.clone().filter(|_| own.is_only_a_clip()));
         if clip.is_from_its_sprite {
-            if self.is_unpacked_unasked() && applied().all(|link| link.definition.pack.is_none()) {
+            // The clip whose place it takes may have been on a page.
+            if self.is_unpacked_unasked() && links.len() > 1 && applied().all(|link| link.definition.pack.is_none()) {
                 clip.properties.pack = None;
             }
             return;
