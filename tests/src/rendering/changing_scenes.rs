@@ -16,7 +16,9 @@ use image::RgbaImage;
 use super::dice::{Dice, NAMES, art, assert_alike};
 use super::rig::{BEVY_DRAWS_MESHES, Film, Rig, Setup};
 
-const STEPS: usize = 30;
+// The lavapipe of Mesa 22 leaks half a MiB whenever it draws one of Bevy's own sprites as a mesh.
+const STEPS: usize = if BEVY_DRAWS_MESHES { 14 } else { 30 };
+const AT_FIRST: usize = if BEVY_DRAWS_MESHES { 25 } else { 90 };
 
 /// The same in both games, where an entity's id isn't.
 #[derive(Component, Clone, Copy)]
@@ -109,11 +111,15 @@ impl Stage {
             numbers
         };
         let lists = |camera: EntityRef| {
-            let main = camera.get::<VisibleEntities>().unwrap().get(TypeId::of::<Sprite>());
-            assert!(main.is_sorted());
-            let rendered = render_world.get::<RenderVisibleEntities>(camera.get::<RenderEntity>().unwrap().id());
-            let rendered = rendered.unwrap().get::<Sprite>().into_iter().flat_map(|list| list.iter_visible());
-            [main.to_vec(), rendered.map(|(_, entity)| entity.id()).collect()].map(numbers)
+            let main = camera.get::<VisibleEntities>().unwrap();
+            let rendered =
+                render_world.get::<RenderVisibleEntities>(camera.get::<RenderEntity>().unwrap().id()).unwrap();
+            // Where Bevy draws a sprite as a mesh, it lists it as one.
+            let main = [TypeId::of::<Sprite>(), TypeId::of::<Mesh2d>()].map(|class| main.get(class));
+            assert!(main.iter().all(|list| list.is_sorted()));
+            let rendered = [rendered.get::<Sprite>(), rendered.get::<Mesh2d>()].into_iter().flatten();
+            let rendered = rendered.flat_map(|list| list.iter_visible()).map(|(_, entity)| entity.id());
+            [main.concat(), rendered.collect()].map(numbers)
         };
         let active = world.entity(self.cameras).into_iter().filter(|it| it.get::<Camera>().unwrap().is_active);
         Visible {
@@ -131,7 +137,7 @@ fn play(seed: u64, setup: Setup) -> Vec<(Visible, RgbaImage)> {
     let inset = (Camera2d, inset, RenderTarget::Image(rig.target.clone().into()), Msaa::Off, RenderLayers::layer(1));
     let (cameras, loose) = ([rig.camera, rig.world().spawn(inset).id()], rig.loose("loose"));
     let mut stage = Stage { rig, dice: Dice::new(seed), loose, cameras, spawned: Vec::new() };
-    (0..90).for_each(|_| stage.spawn());
+    (0..AT_FIRST).for_each(|_| stage.spawn());
     stage.rig.shot();
 
     let mut steps: Vec<(Visible, Film)> = Vec::new();
@@ -143,7 +149,10 @@ fn play(seed: u64, setup: Setup) -> Vec<(Visible, RgbaImage)> {
         (0..stage.dice.one_of([0, 2, 12, 30])).for_each(|_| stage.change_an_entity());
         stage.change_a_camera();
         if BEVY_DRAWS_MESHES {
-            // Bevy's own sprites get their materials a few frames late.
+            // That Bevy sorts a mesh by the depth that it had when it last changed.
+            let world = stage.rig.world();
+            world.query::<&mut Mesh2d>().iter_mut(world).for_each(|mut mesh| mesh.set_changed());
+            // Its own sprites get their materials a few frames late.
             (0..3).for_each(|_| stage.rig.app.update());
         }
         let film = stage.rig.film_one_frame();
