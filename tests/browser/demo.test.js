@@ -83,6 +83,7 @@ test("by mouse: a switch, an option and an installed mod are still there after a
 
   await click(tab, "[M] Mods");
   await click(tab, "Autumn");
+  await tab.until(() => demo.draws <= 3);
   await click(tab, "Disable");
   await close(tab);
   assert.ok(!(await tab.state()).mods.includes("autumn"));
@@ -122,6 +123,9 @@ test("by touch, where the browser refuses storage: it pans, zooms, installs a ch
   await chooser.setFiles({ name: "sea.zip", mimeType: "application/zip", buffer: grass(CYAN) });
   await place(tab, "is installed");
   await place(tab, "only until the page is closed");
+  await touch(tab, [await place(tab, "Autumn")]);
+  await touch(tab, [await place(tab, "Back")]);
+  await place(tab, "Gilded");
   await tab.settle();
   await touch(tab, [await place(tab, "Close")]);
   await eventually(tab, (image) => assert.ok(count(image, CYAN) > 2000));

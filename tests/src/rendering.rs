@@ -15,6 +15,7 @@ mod changing_scenes;
 mod compression;
 mod edges;
 mod effects;
+mod icons;
 mod lists;
 mod live;
 #[cfg(bevy_0_20)]
@@ -23,6 +24,7 @@ mod mod_assets;
 mod pages;
 mod picking;
 mod quads;
+mod random_layouts;
 mod random_scenes;
 mod slices;
 #[cfg(target_os = "linux")]

@@ -19,6 +19,7 @@ mod plugin;
 mod teams;
 mod textures;
 mod turning;
+mod ui;
 #[path = "../../../tests/src/rendering/wgpu_log.rs"]
 mod wgpu_log;
 
@@ -58,6 +59,7 @@ enum Part {
     Drawing,
     Frames,
     Lists,
+    Ui,
     Teams,
     Live,
 }
@@ -87,6 +89,7 @@ fn main() -> Result {
             Part::Drawing => drawing::run(&game, runs),
             Part::Frames => frames::beside_stock(runs),
             Part::Lists => lists::run(runs),
+            Part::Ui => ui::beside_stock(runs),
             Part::Teams => teams::memory(&game),
             Part::Live => live::run(&game, runs),
         }?;

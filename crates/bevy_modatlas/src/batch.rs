@@ -1,4 +1,5 @@
-//! Drawing sprites, lists and 2D text from several textures in one call, and keeping them on the device.
+//! Drawing sprites, lists and 2D text from several textures in one call, and keeping them on the device. `ui` does it
+//! for the UI.
 //!
 //! `sprites`, `lists` and `text` write what has changed into the `heap`. `queue` keeps each view's addresses in order and
 //! cuts them into batches, and `draw` gives those to the device.
@@ -9,6 +10,7 @@ mod depth;
 mod draw;
 mod effects;
 mod heap;
+mod icons;
 mod lists;
 mod merge;
 mod near;
@@ -23,6 +25,8 @@ mod sprites;
 mod text;
 mod textures;
 mod ties;
+#[cfg(feature = "ui_render")]
+mod ui;
 mod view;
 
 use bevy::core_pipeline::core_2d::Transparent2d;
@@ -78,6 +82,9 @@ pub(crate) fn plugin(app: &mut App) {
                 (draw::upload, copies::draw).chain().in_set(RenderSystems::PrepareBindGroups),
             ),
         );
+    icons::plugin(app);
+    #[cfg(feature = "ui_render")]
+    ui::plugin(app);
 }
 
 /// Once most of the heap is free, all that holds an address starts afresh, and so fills a smaller one.
@@ -88,9 +95,12 @@ fn compact(
     mut lists: ResMut<lists::Lists>,
     mut texts: ResMut<text::Texts>,
     mut views: ResMut<queue::Views>,
+    #[cfg(feature = "ui_render")] ui: Option<ResMut<ui::Ui>>,
 ) {
     if quads.heap.is_mostly_free() {
         (*quads, *sprites, *lists, *texts, *views) =
             (quads::Quads::new(&device), default(), default(), default(), default());
+        #[cfg(feature = "ui_render")]
+        ui.into_iter().for_each(|mut ui| ui.views.clear());
     }
 }

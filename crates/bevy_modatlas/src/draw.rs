@@ -11,8 +11,14 @@ pub(crate) mod effects;
 mod enabling;
 pub(crate) mod events;
 pub(crate) mod facing;
+#[cfg(feature = "menu")]
+pub(crate) mod fallback_fonts;
 pub(crate) mod fill;
 pub(crate) mod follows;
+#[cfg(feature = "render")]
+pub(crate) mod icon;
+#[cfg(feature = "render")]
+pub(crate) mod icon_text;
 #[cfg(feature = "render")]
 pub(crate) mod list;
 mod loan;
@@ -23,6 +29,8 @@ pub(crate) mod picking;
 pub(crate) mod playback;
 pub(crate) mod points;
 pub(crate) mod quad;
+#[cfg(feature = "menu")]
+pub(crate) mod readable;
 pub(crate) mod resolve;
 pub(crate) mod sprite;
 mod step;
@@ -41,8 +49,12 @@ use self::warnings::Warned;
 use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
-    use Step::{PlayNodes, PlayQuads, PlaySprites, TakeCues, TriggerEvents, WriteQuadsAndNodes, WriteSprites};
-    let steps = (TakeCues, PlayQuads, PlaySprites, PlayNodes, WriteSprites, WriteQuadsAndNodes, TriggerEvents).chain();
+    use Step::{
+        PlayIcons, PlayNodes, PlayQuads, PlaySprites, TakeCues, TriggerEvents, WriteQuadsAndNodes, WriteSprites,
+    };
+    let steps =
+        (TakeCues, PlayIcons, PlayQuads, PlaySprites, PlayNodes, WriteSprites, WriteQuadsAndNodes, TriggerEvents)
+            .chain();
     let steps = steps.in_set(ModAtlasSystems::Draw).before(TransformSystems::Propagate);
     app.configure_sets(PostUpdate, steps.before(VisibilitySystems::CalculateBounds));
     app.init_resource::<Warned>().init_resource::<Awaited>();
@@ -53,7 +65,7 @@ pub(crate) fn plugin(app: &mut App) {
     sprite::plugin(app);
     quad::plugin(app);
     #[cfg(feature = "render")]
-    list::plugin(app);
+    app.add_plugins((icon::plugin, icon_text::plugin, list::plugin));
     #[cfg(feature = "ui")]
     node::plugin(app);
     #[cfg(feature = "picking")]

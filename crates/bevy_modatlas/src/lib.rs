@@ -33,6 +33,7 @@
 //! |---|---|
 //! | draw | [`AtlasSprite`], `AtlasNode`, [`Playback`] |
 //! | draw a map, foliage or bullets in one entity | `SpriteList` |
+//! | put icons in text | `IconText`, `TextIcon` |
 //! | play clips, turn, and attach | [`Clip`], [`Facing`], [`FrameEvent`], [`Follows`], [`Points`], [`AtPoint`] |
 //! | colour teams, flash, outline | [`SpriteEffects`] |
 //! | draw with a material of your own | [`AtlasQuad`] |
@@ -102,16 +103,18 @@ pub use crate::draw::node::AtlasNode;
 pub use crate::draw::playback::Playback;
 pub use crate::draw::points::{AtPoint, Points};
 pub use crate::draw::quad::{AtlasQuad, ShownQuad};
-pub use crate::draw::sprite::AtlasSprite;
 #[cfg(feature = "menu")]
-pub use crate::menu::{ModMenuPlugin, settings::ModMenu, style::ModMenuStyle};
+pub use crate::draw::readable::ReadableText;
+pub use crate::draw::sprite::AtlasSprite;
+#[cfg(feature = "render")]
+pub use crate::draw::{icon::TextIcon, icon_text::IconText};
+#[cfg(feature = "menu")]
+pub use crate::menu::{ModMenuPlugin, settings::ModMenu, style::ModMenuStyle, words::ModMenuWords};
 pub use crate::mods::Mods;
 pub use crate::mods::asset_source::ModSourcePlugin;
 pub use crate::mods::browser_zips::BrowserZips;
 pub use crate::mods::icons::ModIcons;
 pub use crate::mods::installs::{InstallFinished, InstallTask};
-#[cfg(feature = "menu")]
-pub use crate::mods::readable::ReadableText;
 pub use crate::mods::saves::LoadOrderNotSaved;
 pub use crate::plugin::ModAtlasPlugin;
 pub use crate::reserve::{AddSprites, LateSprites, Reservations, Reserve};
@@ -133,7 +136,7 @@ pub mod prelude {
         ModSourcePlugin, Mods, Playback, Points, Reservations, Reserve, ShownQuad, SpriteEffects, atlas_ready,
     };
     #[cfg(feature = "render")]
-    pub use crate::{ListedSprite, SpriteList};
+    pub use crate::{IconText, ListedSprite, SpriteList, TextIcon};
     #[cfg(feature = "menu")]
-    pub use crate::{ModMenu, ModMenuPlugin, ModMenuStyle, ReadableText};
+    pub use crate::{ModMenu, ModMenuPlugin, ModMenuStyle, ModMenuWords, ReadableText};
 }

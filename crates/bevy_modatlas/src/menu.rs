@@ -4,14 +4,18 @@
 
 mod content;
 mod control;
+mod gamepad;
 mod games_focus;
 mod input;
+mod layout;
+mod sentences;
 pub(crate) mod settings;
 mod state;
 pub(crate) mod style;
 mod taps;
 mod view;
 mod widgets;
+pub(crate) mod words;
 
 use bevy::input::InputSystems;
 use bevy::input::keyboard::KeyboardInput;
@@ -23,11 +27,12 @@ use bevy::window::FileDragAndDrop;
 use self::settings::ModMenu;
 use self::state::MenuState;
 use self::style::ModMenuStyle;
+use self::words::ModMenuWords;
 
 /// A menu in which the player switches, orders, installs and removes mods. F10 opens it.
 ///
-/// It needs [`ModAtlasPlugin`](crate::ModAtlasPlugin) and a camera. [`ModMenu`] opens it from code, and
-/// [`ModMenuStyle`] changes its look.
+/// It needs [`ModAtlasPlugin`](crate::ModAtlasPlugin) and a camera. [`ModMenu`] opens it from code,
+/// [`ModMenuStyle`] changes its look, and [`ModMenuWords`] its language.
 ///
 /// While it is open, it blocks the game's clicks and holds back its `InputFocus`. Only the rows in view are entities,
 /// and only their icons are decoded, so it costs no more with 1,000 mods than with 20. A mod's text is cut at 60
@@ -40,15 +45,17 @@ impl Plugin for ModMenuPlugin {
     fn build(&self, app: &mut App) {
         let listen = (
             input::keys,
+            gamepad::listen,
             taps::act,
             input::scrolling,
             input::dropped_files,
             input::files_from_browser,
             input::outcomes,
         );
-        let show = (view::open_or_close, view::measure, view::fill, view::shade, view::reveal_focus);
+        let show = (view::open_or_close, view::measure, view::fill, view::arrange, view::shade, view::reveal_focus);
         app.init_resource::<ModMenu>()
             .init_resource::<ModMenuStyle>()
+            .init_resource::<ModMenuWords>()
             .init_resource::<MenuState>()
             // An app with no window has none of these.
             .add_message::<KeyboardInput>()

@@ -3,15 +3,11 @@
 pub(crate) mod asset_source;
 pub(crate) mod browser_zips;
 pub(crate) mod crash_guard;
-#[cfg(feature = "menu")]
-pub(crate) mod fallback_fonts;
 mod folders;
 #[cfg(any(feature = "render", feature = "ui"))]
 mod fonts;
 pub(crate) mod icons;
 pub(crate) mod installs;
-#[cfg(feature = "menu")]
-pub(crate) mod readable;
 pub(crate) mod reloads;
 pub(crate) mod saves;
 pub(crate) mod served;

@@ -190,7 +190,7 @@ impl Plugin for ModAtlasPlugin {
         draw::plugin(app);
         mods::browser_zips::plugin(app);
         #[cfg(feature = "menu")]
-        mods::readable::plugin(app);
+        draw::readable::plugin(app);
         #[cfg(feature = "render")]
         app.add_plugins((
             crate::render::plugin,

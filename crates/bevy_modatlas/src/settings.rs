@@ -55,9 +55,9 @@ pub struct ModAtlasSettings {
     pub time_per_frame: Duration,
     /// How long a bake waits for its assets and shaders. Default: 20 s.
     pub bake_timeout: Duration,
-    /// Draws sprites and 2D text from several textures at once. Without it Bevy draws them, and
-    /// [`SpriteEffects`](crate::SpriteEffects) show only in the UI. A `SpriteList` is drawn either way. It is read in
-    /// every frame. Default: `true`.
+    /// Draws sprites, text and the UI from several textures at once. Without it Bevy draws them, and
+    /// [`SpriteEffects`](crate::SpriteEffects) don't show. A `SpriteList` is drawn either way. It is read in every
+    /// frame. Default: `true`.
     pub batching: bool,
 }
 

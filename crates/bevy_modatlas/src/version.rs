@@ -2,6 +2,8 @@
 
 #[cfg(feature = "render")]
 pub(crate) mod drawn;
+#[cfg(feature = "ui_render")]
+pub(crate) mod patch;
 #[cfg(feature = "render")]
 pub(crate) mod systems;
 #[cfg(not(bevy_0_20))]

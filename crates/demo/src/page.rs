@@ -1,5 +1,6 @@
 //! The demo in a web page.
 
+use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 use js_sys::{JSON, Reflect};
@@ -8,7 +9,6 @@ use wasm_bindgen::JsValue;
 
 use crate::camera::MainCamera;
 use crate::interface::Caption;
-use crate::interface::figures::SceneDraws;
 
 /// The address's query as a command line: `?budget=2&no-batching`.
 pub fn arguments() -> Vec<String> {
@@ -26,20 +26,22 @@ pub fn plugin(app: &mut App) {
 /// A canvas tells a script nothing, so what it shows is also the global `demo`.
 fn tell_page(
     (status, atlas, mods, menu): (Res<AtlasStatus>, Res<ModAtlas>, Res<Mods>, Res<ModMenu>),
-    (caption, draws): (Res<Caption>, Res<SceneDraws>),
+    (caption, diagnostics): (Res<Caption>, Res<DiagnosticsStore>),
     camera: Single<&Transform, With<MainCamera>>,
     texts: Query<(&Text, &UiGlobalTransform, &ComputedNode)>,
 ) {
     let place = |(text, at, node): (&Text, &UiGlobalTransform, &ComputedNode)| {
         (node.size.x > 0.0).then(|| json!({"text": text.0, "at": at.translation.to_array()}))
     };
+    let measured = |path| diagnostics.get_measurement(&path).map(|measurement| measurement.value);
     let state = json!({
         "isSettled": status.is_ready() && !status.is_building() && !mods.is_installing(),
         "mods": atlas.summary().map(|summary| &summary.mods),
         "problems": atlas.problems(),
         "isMenuOpen": menu.is_open,
         "caption": caption.0,
-        "sceneDraws": draws.count(),
+        "sceneDraws": measured(ModAtlasDiagnosticsPlugin::WORLD_DRAW_CALLS),
+        "draws": measured(ModAtlasDiagnosticsPlugin::DRAW_CALLS),
         "camera": [camera.translation.x, camera.translation.y, camera.scale.x],
         "texts": texts.iter().filter_map(place).collect::<Vec<_>>(),
     });

@@ -4,6 +4,7 @@
 
 #[cfg(target_os = "linux")]
 mod letters;
+mod players;
 mod pointing;
 mod screen;
 

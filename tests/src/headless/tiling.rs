@@ -32,7 +32,6 @@ fn quads(app: &App, entity: Entity) -> usize {
 
 #[cfg(bevy_0_20)]
 #[path = "../../../crates/bevy_modatlas/src/version/v0_20/slices.rs"]
-#[expect(dead_code, reason = "only the cutting is needed")]
 mod slices;
 
 /// This Bevy leaves the cutting to us.

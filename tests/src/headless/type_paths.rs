@@ -27,6 +27,8 @@ fn each_reflected_type_is_registered_under_its_released_path() {
         ("bevy_modatlas::draw::follows::Follows", TypeId::of::<Follows>()),
         ("bevy_modatlas::draw::points::AtPoint", TypeId::of::<AtPoint>()),
         ("bevy_modatlas::draw::list::SpriteList", TypeId::of::<SpriteList>()),
+        ("bevy_modatlas::draw::icon::TextIcon", TypeId::of::<TextIcon>()),
+        ("bevy_modatlas::draw::icon::IconText", TypeId::of::<IconText>()),
     ] {
         assert_eq!(registry.get_with_type_path(path).map(|found| found.type_id()), Some(id), "{path}");
     }

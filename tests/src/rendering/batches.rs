@@ -124,3 +124,31 @@ fn the_first_flash_and_more_textures_show_while_the_games_tasks_fill_the_pool() 
     assert_eq!(count(&shot, RED), 11 * 36);
     assert_eq!(draws(&mut rig), 1);
 }
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn three_hundred_cards_take_one_draw_on_one_page_or_several_and_with_nine_slices() {
+    let folder = pages(6);
+    folder.definitions(r#"{"5": (nine_slice: (left: 2, right: 2, top: 2, bottom: 2))}"#);
+    let mut rig = Rig::loaded_with(&folder, Setup { in_step: true, webgl2: true, ..default() });
+    for (pages, has_panel, stock) in [(1, false, 600), (5, false, 600), (5, true, 900)] {
+        rig.draw_ui(|parent| {
+            for number in 0..300 {
+                let label = (Text::new("A"), TextFont::from_font_size(8.0));
+                let mut card =
+                    parent.spawn((Node::default(), children![AtlasNode::new((number % pages).to_string()), label]));
+                _ = if has_panel {
+                    card.insert(AtlasNode::new("5"))
+                } else {
+                    card.insert(BackgroundColor(Color::BLACK))
+                };
+            }
+        });
+        assert_eq!(draws(&mut rig), 1);
+        let apart = [ModAtlasDiagnosticsPlugin::WORLD_DRAW_CALLS, ModAtlasDiagnosticsPlugin::UI_DRAW_CALLS];
+        assert_eq!(apart.map(|path| rig.diagnostic(&path)), [0.0, 1.0]);
+        rig.world().resource_mut::<ModAtlasSettings>().batching = false;
+        assert_eq!(draws(&mut rig), stock);
+        rig.world().resource_mut::<ModAtlasSettings>().batching = true;
+    }
+}

@@ -135,7 +135,7 @@ fn an_outline_is_as_wide_as_asked_around_a_plain_color_and_a_stretched_sprite() 
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
-fn nodes_that_look_alike_share_a_copy_with_mip_levels_and_a_hidden_one_is_right_when_shown() {
+fn nodes_with_effects_use_their_pages_mip_levels_in_one_draw_and_a_hidden_one_is_right_when_shown() {
     let checkers = RgbaImage::from_fn(64, 64, |x, y| Rgba(if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] }));
     let folder = Folder::new();
     folder.image("fine", &checkers).settings(r#"(groups: [(name: "default", mip_levels: 3)])"#);
@@ -148,6 +148,21 @@ fn nodes_that_look_alike_share_a_copy_with_mip_levels_and_a_hidden_one_is_right_
     });
     nodes.iter().for_each(|&node| _ = rig.world().entity_mut(node).insert(Visibility::Visible));
     assert_same("gray art", &rig.shot(), &without);
-    let images: Vec<_> = nodes.iter().map(|&node| rig.world().get::<ImageNode>(node).unwrap().image.id()).collect();
-    assert!(images[0] == images[1] && images[1] != images[2]);
+    assert_eq!(rig.draw_calls(), 1.0);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_node_has_the_outline_of_a_sprite() {
+    let folder = Folder::new();
+    let mut rig = Rig::loaded(folder.image("figure", &super::art::figure(1, 0)));
+    let (outlined, size) = (none().with_outline(LinearRgba::RED, 6.0), vec2(72.0, 60.0));
+    let sprite = rig.draw(|parent| _ = parent.spawn((AtlasSprite::new("figure").with_size(size), outlined)));
+    let node = Node { width: px(size.x), height: px(size.y), left: px(92), top: px(98), ..default() };
+    assert!(count(&sprite, RED) > 500);
+    assert_same(
+        "the node",
+        &rig.draw_ui(|parent| _ = parent.spawn((AtlasNode::new("figure"), node, outlined))),
+        &sprite,
+    );
 }

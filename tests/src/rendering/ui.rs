@@ -5,8 +5,8 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 
-use super::art::{Folder, assert_same, figure};
-use super::rig::Rig;
+use super::art::{BLUE, Folder, RED, assert_same, figure, is_near, plain};
+use super::rig::{Rig, Setup};
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
@@ -75,5 +75,27 @@ fn an_animated_node_shows_each_frame_in_its_place() {
         rig.app.update();
         step(&mut rig, 0);
         assert_same(&format!("frame {frame}"), &rig.shot(), &frames[frame]);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn an_outline_follows_a_nodes_round_corners() {
+    let folder = Folder::new();
+    folder.image("portrait", &plain(4, 4, RED));
+    let mut rig = Rig::new(&folder, Setup { nearest: true, ..default() });
+    rig.finish_build();
+    let node =
+        Node { width: px(60), height: px(60), margin: px(20).all(), border_radius: BorderRadius::MAX, ..default() };
+    let outline = SpriteEffects::default().with_outline(Color::srgb(0.0, 0.0, 1.0), 4.0);
+    let shot = rig.draw_ui(|parent| _ = parent.spawn((AtlasNode::new("portrait"), node, outline)));
+    for (x, y, pixel) in shot.enumerate_pixels() {
+        let distance = (uvec2(x, y).as_vec2() + 0.5).distance(Vec2::splat(50.0));
+        match distance {
+            ..29.0 => assert!(is_near(pixel.0, RED), "{x} {y} {pixel:?}"),
+            31.0..33.0 => assert!(is_near(pixel.0, BLUE), "{x} {y} {pixel:?}"),
+            35.0.. => assert_eq!(pixel, shot.get_pixel(0, 0), "{x} {y}"),
+            _ => {}
+        }
     }
 }

@@ -12,6 +12,7 @@ use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
 use crate::atlas::handles::{PageTexture, SpriteHandles, rect_of};
 use crate::draw::clip::{Clip, IDLE, gives_way_to_idle};
 use crate::draw::follows::{Follows, LONGEST_LINE};
+use crate::draw::icon::{OrText, TextIcon};
 use crate::draw::quad::AtlasQuad;
 use crate::draw::resolve::DrawnFrom;
 use crate::draw::sprite::AtlasSprite;
@@ -22,6 +23,8 @@ pub(super) struct Input {
     name: String,
     clip: Option<String>,
     has_frame: bool,
+    /// Whether the entity shows text if no sprite has the name.
+    pub is_optional: bool,
 }
 
 impl Input {
@@ -31,6 +34,7 @@ impl Input {
         let entity = world.entity(entity);
         let asked = entity.get::<AtlasSprite>().map(|sprite| (&sprite.name, sprite.frame));
         let asked = asked.or(entity.get::<AtlasQuad>().map(|quad| (&quad.name, quad.frame)));
+        let asked = asked.or(entity.get::<TextIcon>().map(|icon| (&icon.name, None)));
         #[cfg(feature = "ui")]
         let asked = asked.or(entity.get::<crate::draw::node::AtlasNode>().map(|node| (&node.name, node.frame)));
         let (name, frame) = asked?;
@@ -38,6 +42,7 @@ impl Input {
             name: normalize(name).into_owned(),
             clip: clip.map(|clip| normalize(clip.name()).into_owned()),
             has_frame: frame.is_some(),
+            is_optional: entity.contains::<OrText>(),
         })
     }
 

@@ -76,8 +76,8 @@ impl Expectation {
                 arrived(world, font)?;
             }
             #[cfg(feature = "menu")]
-            if entity.contains::<crate::mods::readable::ReadableText>()
-                && world.resource::<crate::mods::fallback_fonts::FallbackFonts>().is_searching()
+            if entity.contains::<crate::draw::readable::ReadableText>()
+                && world.resource::<crate::draw::fallback_fonts::FallbackFonts>().is_searching()
             {
                 return Err(Obstacle { why: "the system's fonts are still being read".to_owned(), is_final: false });
             }

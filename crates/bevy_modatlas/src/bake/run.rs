@@ -72,6 +72,7 @@ impl BakeRun {
                 world.despawn(slot.root);
                 continue;
             }
+            world.flush();
             let mut drawn = BTreeSet::new();
             for entity in tag_tree(world, slot.root) {
                 if let Some(input) = Input::of(world, entity) {
@@ -115,7 +116,8 @@ impl BakeRun {
         self.waiting.retain(|slot| {
             let asked = &self.asked[&slot.name];
             self.inputs.insert(slot.name.clone(), asked.iter().flat_map(|input| input.names(&names[input])).collect());
-            if let Some(missing) = asked.iter().map(|input| &names[input]).find(|name| published[*name].is_none()) {
+            let mut needed = asked.iter().filter(|input| !input.is_optional).map(|input| &names[input]);
+            if let Some(missing) = needed.find(|name| published[*name].is_none()) {
                 self.failures.push((
                     slot.name.clone(),
                     failure(&format!("it draws `{missing}`, which is unknown, broken or itself a bake")),

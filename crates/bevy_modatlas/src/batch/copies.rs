@@ -1,4 +1,4 @@
-//! Drawing a frame, with its effects, into the copy that an entity shows.
+//! Drawing a frame, in its team's colour, into the copy that an entity shows.
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -13,12 +13,13 @@ use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 
 use super::batches::Batches;
-use super::draw::{Calls, OnDevice, buffer_of};
+use super::draw::{Calls, OF_WORLD, OnDevice, buffer_of};
 use super::effects::Effects;
 use super::pipeline::{Chooser, Destination, Variant};
 use super::quads::{Item, Quads};
 use super::textures::{Forms, IsLinearByDefault};
 use crate::draw::copies::COPY_FORMAT;
+use crate::draw::effects::SpriteEffects;
 use crate::draw::playback::Playback;
 use crate::draw::resolve::Resolved;
 use crate::draw::texels::Copied;
@@ -29,8 +30,7 @@ const VARIANT: Variant = Variant { textures: 2, has_effects: true };
 
 #[derive(Resource, Default)]
 pub(crate) struct Copies {
-    /// With whether each is untrimmed.
-    wanted: HashMap<AssetId<Image>, (Effects, bool)>,
+    wanted: HashMap<AssetId<Image>, Effects>,
     /// What each image holds.
     drawn: HashMap<TextureViewId, Effects>,
     due: Vec<Due>,
@@ -58,8 +58,8 @@ pub(super) fn extract(
             continue;
         }
         if visibility.get() {
-            let effects = Effects::new(copy.effects, Some((resolved, playback)));
-            copies.wanted.insert(copy.image.id(), (effects, copy.untrimmed.is_some()));
+            let effects = Effects::new(SpriteEffects { team: copy.team, ..default() }, Some((resolved, playback)));
+            copies.wanted.insert(copy.image.id(), effects);
         }
     }
 }
@@ -77,7 +77,7 @@ pub(super) fn queue(
     let (_, pipeline) = chooser.compile(Destination::Image(COPY_FORMAT), VARIANT);
     *are_late = !chooser.is_ready(pipeline) && !wanted.is_empty();
     let mut earlier = std::mem::take(drawn);
-    for (image, (effects, is_untrimmed)) in wanted.drain().filter(|_| !*are_late) {
+    for (image, effects) in wanted.drain().filter(|_| !*are_late) {
         let Some((target, frame)) = images.get(image).zip(effects.frame()) else { continue };
         if earlier.remove(&target.texture_view.id()).as_ref() == Some(&effects) {
             drawn.insert(target.texture_view.id(), effects);
@@ -87,18 +87,13 @@ pub(super) fn queue(
             continue;
         }
         // The image reaches from -1 to 1, y up.
-        let (texels, (size, anchor)) = if is_untrimmed {
-            (frame.rect, frame.quad(Vec2::splat(2.0), Vec2::ZERO, BVec2::FALSE))
-        } else {
-            // It may be larger than this frame, and then gets the frame's border too.
-            (URect::from_corners(frame.rect.min, frame.rect.min + target.size_2d()), (Vec2::splat(2.0), Vec2::ZERO))
-        };
+        let (size, anchor) = frame.quad(Vec2::splat(2.0), Vec2::ZERO, BVec2::FALSE);
         let whole = Drawn {
             transform: GlobalTransform::IDENTITY,
             color: LinearRgba::WHITE,
             image: frame.image.id(),
             flip: BVec2::FALSE,
-            shape: Shape::Quad { anchor, texels: Some(texels.as_rect()), size: Some(size), scaling: None },
+            shape: Shape::Quad { anchor, texels: Some(frame.rect.as_rect()), size: Some(size), scaling: None },
         };
         let (mut item, forms) = (Item::default(), Forms { images: None, on_device: &images, by_default: *by_default });
         quads.set(&mut item, &whole, &[], Some(&effects), &forms);
@@ -107,7 +102,8 @@ pub(super) fn queue(
             continue;
         };
         let order = buffer_of(&[address], BufferUsages::VERTEX, &device);
-        let call = calls.add(VARIANT, &order, &Batches::of_one_quad(quads.textures_at(address))).start;
+        let batches = Batches::of_one_quad(quads.textures_at(address));
+        let call = calls.add(VARIANT, &order, &batches, |id| quads.textures[id].image).start;
         due.push(Due { target: target.clone(), item, call, pipeline });
         drawn.insert(target.texture_view.id(), effects);
     }
@@ -138,7 +134,7 @@ pub(super) fn draw(
                 RenderPassDescriptor { label: Some("modatlas copy"), color_attachments: &[Some(color)], ..default() };
             let mut pass = TrackedRenderPass::new(&device, encoder.begin_render_pass(&descriptor));
             pass.set_render_pipeline(pipeline);
-            on_device.draw(&calls, call, 0, &mut pass);
+            on_device.draw(&calls, call, 0, OF_WORLD, &mut pass);
         }
     }
     queue.submit([encoder.finish()]);

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use bevy::core_pipeline::core_2d::Transparent2d;
 use bevy::ecs::system::SystemParamItem;
 use bevy::ecs::system::lifetimeless::SRes;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_phase::{
-    PhaseItemExtraIndex, RenderCommand, RenderCommandResult, SetItemPipeline, TrackedRenderPass,
+    PhaseItem, PhaseItemExtraIndex, RenderCommand, RenderCommandResult, SetItemPipeline, TrackedRenderPass,
 };
 use bevy::render::render_resource::{
     BindGroup, BindGroupEntry, BindingResource, Buffer, BufferInitDescriptor, BufferUsages, IndexFormat, PipelineCache,
@@ -26,17 +25,21 @@ use super::quads::Quads;
 use super::shader::{HEAP_BINDING, MOST_TEXTURES, SLOTS_BINDING};
 use super::textures::TextureId;
 
-/// A quad's two triangles. Bit 0 of a corner is right, and bit 1 is up. They are in Bevy's order, so that
-/// texture coordinates round alike.
-const CORNERS: [u16; 6] = [2, 0, 1, 1, 3, 2];
+/// A quad's two triangles, for the world and then for the UI. They are in Bevy's order, so that texture coordinates round
+/// alike. In the world, bit 0 of a corner is right and bit 1 is up. In the UI they go clockwise from the top left.
+const TRIANGLES: [u16; 12] = [2, 0, 1, 1, 3, 2, 0, 2, 3, 0, 1, 2];
+/// Where each starts.
+pub(super) const OF_WORLD: u32 = 0;
+#[cfg(feature = "ui_render")]
+pub(super) const OF_UI: u32 = 6;
 
-pub(super) type DrawBatch = (SetItemPipeline, SetSpriteViewBindGroup<0>, DrawQuads);
+pub(super) type DrawBatch = (SetItemPipeline, SetSpriteViewBindGroup<0>, DrawQuads<OF_WORLD>);
 
 /// One frame's draw calls.
 #[derive(Resource, Default)]
 pub(super) struct Calls {
     list: Vec<Call>,
-    bindings: Vec<(Variant, Vec<TextureId>)>,
+    bindings: Vec<(Variant, Vec<(TextureId, AssetId<Image>)>)>,
 }
 
 struct Call {
@@ -47,9 +50,16 @@ struct Call {
 
 impl Calls {
     /// Returns their numbers.
-    pub fn add(&mut self, variant: Variant, order: &Buffer, batches: &Batches) -> Range<u32> {
+    pub fn add(
+        &mut self,
+        variant: Variant,
+        order: &Buffer,
+        batches: &Batches,
+        image_of: impl Fn(TextureId) -> AssetId<Image>,
+    ) -> Range<u32> {
         let (first, first_binding) = (self.list.len() as u32, self.bindings.len());
-        self.bindings.extend(batches.bindings.iter().map(|textures| (variant, textures.clone())));
+        let with_images = |textures: &[TextureId]| textures.iter().map(|&id| (id, image_of(id))).collect();
+        self.bindings.extend(batches.bindings.iter().map(|textures| (variant, with_images(textures))));
         self.list.extend(batches.list.iter().map(|batch| Call {
             order: order.clone(),
             quads: batch.quads.clone(),
@@ -85,7 +95,7 @@ pub(super) fn buffer_of(contents: &[impl bytemuck::Pod], usage: BufferUsages, de
 impl FromWorld for OnDevice {
     fn from_world(world: &mut World) -> Self {
         Self {
-            corners: buffer_of(&CORNERS, BufferUsages::INDEX, world.resource()),
+            corners: buffer_of(&TRIANGLES, BufferUsages::INDEX, world.resource()),
             heap: HeapTexture::new(world.resource(), world.resource()),
             groups: Vec::new(),
             known_groups: default(),
@@ -95,13 +105,20 @@ impl FromWorld for OnDevice {
 
 impl OnDevice {
     /// Makes the call of this number, with its textures as the bind group `group`.
-    pub fn draw<'w>(&'w self, calls: &'w Calls, number: u32, group: usize, pass: &mut TrackedRenderPass<'w>) {
+    pub fn draw<'w>(
+        &'w self,
+        calls: &'w Calls,
+        number: u32,
+        group: usize,
+        corners: u32,
+        pass: &mut TrackedRenderPass<'w>,
+    ) {
         let call = &calls.list[number as usize];
         if let Some(textures) = &self.groups[call.binding] {
             pass.set_bind_group(group, textures, &[]);
             pass.set_index_buffer(self.corners.slice(..), IndexFormat::Uint16);
             pass.set_vertex_buffer(0, call.order.slice(..));
-            pass.draw_indexed(0..CORNERS.len() as u32, 0, call.quads.clone());
+            pass.draw_indexed(corners..corners + 6, 0, call.quads.clone());
         }
     }
 }
@@ -122,8 +139,7 @@ pub(super) fn upload(
     let mut layouts = HashMap::new();
     groups.clear();
     for (variant, textures) in &calls.bindings {
-        let mut bound: Vec<_> =
-            textures.iter().filter_map(|&id| Some((id, images.get(quads.textures[id].image)?))).collect();
+        let mut bound: Vec<_> = textures.iter().filter_map(|&(id, image)| Some((id, images.get(image)?))).collect();
         bound.sort_unstable_by_key(|(id, _)| *id);
         let create = || {
             // The shader finds a texture's slot here, and draws nothing of one that has none.
@@ -148,22 +164,22 @@ pub(super) fn upload(
     }
 }
 
-pub(super) struct DrawQuads;
+pub(super) struct DrawQuads<const CORNERS: u32>;
 
-impl RenderCommand<Transparent2d> for DrawQuads {
+impl<Item: PhaseItem, const CORNERS: u32> RenderCommand<Item> for DrawQuads<CORNERS> {
     type Param = (SRes<OnDevice>, SRes<Calls>);
     type ViewQuery = ();
     type ItemQuery = ();
 
     fn render<'w>(
-        item: &Transparent2d,
+        item: &Item,
         _: (),
         _: Option<()>,
         (on_device, calls): SystemParamItem<'w, '_, Self::Param>,
         pass: &mut TrackedRenderPass<'w>,
     ) -> RenderCommandResult {
-        let PhaseItemExtraIndex::DynamicOffset(number) = item.extra_index else { return RenderCommandResult::Skip };
-        on_device.into_inner().draw(calls.into_inner(), number, 1, pass);
+        let PhaseItemExtraIndex::DynamicOffset(number) = item.extra_index() else { return RenderCommandResult::Skip };
+        on_device.into_inner().draw(calls.into_inner(), number, 1, CORNERS, pass);
         RenderCommandResult::Success
     }
 }

@@ -52,6 +52,11 @@ impl Effects {
         self.wanted.team.zip(self.shown.as_ref()?.0.team.as_deref())
     }
 
+    #[cfg(feature = "ui_render")]
+    pub fn outline_width(&self) -> f32 {
+        self.wanted.outline_width
+    }
+
     pub fn mask(&self) -> Option<&FrameHandles> {
         self.team()?.1.frames.get(self.shown.as_ref()?.1)
     }

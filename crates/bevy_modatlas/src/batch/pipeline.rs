@@ -25,7 +25,9 @@ use crate::settings::ModAtlasSettings;
 use crate::version::render::{Compositing, compositing_space, tonemapping_key};
 
 /// Beside the pages, a game mostly draws from a font and from Bevy's white image.
-const USUAL_OTHER_TEXTURES: usize = 2;
+const OTHER_TEXTURES: usize = 2;
+/// Each size of a font is one.
+const OTHER_TEXTURES_OF_UI: usize = 6;
 const FEWEST_TEXTURES: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -55,6 +57,8 @@ impl Variant {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Destination {
     View(SpritePipelineKey),
+    #[cfg(feature = "ui_render")]
+    Ui(bevy::ui_render::UiPipelineKey),
     /// An image, whose texels are replaced. A quad's place is then in clip space.
     Image(TextureFormat),
 }
@@ -89,8 +93,8 @@ type Compiled = (Variant, CachedRenderPipelineId);
 #[derive(Resource, Default)]
 pub(super) struct Pipelines {
     compiled: HashMap<Destination, Vec<Compiled>>,
-    /// How many textures a view is likely to draw from. `None` while batching is off.
-    expected_textures: Option<usize>,
+    /// The atlas's. `None` while batching is off.
+    pages: Option<usize>,
 }
 
 pub(super) fn extract(
@@ -98,7 +102,7 @@ pub(super) fn extract(
     settings: Extract<Res<ModAtlasSettings>>,
     mut pipelines: ResMut<Pipelines>,
 ) {
-    pipelines.expected_textures = settings.batching.then(|| atlas.pages().len() + USUAL_OTHER_TEXTURES);
+    pipelines.pages = settings.batching.then(|| atlas.pages().len());
 }
 
 #[derive(SystemParam)]
@@ -106,6 +110,8 @@ pub(super) struct Chooser<'w> {
     pipelines: ResMut<'w, Pipelines>,
     cache: Res<'w, PipelineCache>,
     stock: Res<'w, SpritePipeline>,
+    #[cfg(feature = "ui_render")]
+    stock_ui: Option<Res<'w, bevy::ui_render::UiPipeline>>,
     device: Res<'w, RenderDevice>,
     adapter: Res<'w, RenderAdapterInfo>,
 }
@@ -113,10 +119,13 @@ pub(super) struct Chooser<'w> {
 impl Chooser<'_> {
     /// Starts on what a view can need for this atlas. A loading screen's camera so has that done before the game begins.
     pub fn prepare(&mut self, target: Destination) {
-        if let Some(textures) = self.pipelines.expected_textures {
-            for has_effects in [false, true] {
-                self.compile(target, self.fitted(Variant { textures, has_effects }));
-            }
+        let Some(pages) = self.pipelines.pages else { return };
+        let textures =
+            pages + if matches!(target, Destination::View(_)) { OTHER_TEXTURES } else { OTHER_TEXTURES_OF_UI };
+        let (_, plain) = self.compile(target, self.fitted(Variant { textures, has_effects: false }));
+        // Pipelines are compiled in turn, and the first frames need the plain ones.
+        if self.is_ready(plain) {
+            self.compile(target, self.fitted(Variant { textures, has_effects: true }));
         }
     }
 
@@ -141,10 +150,27 @@ impl Chooser<'_> {
 
     /// Unless one that covers it has been asked for.
     pub fn compile(&mut self, target: Destination, variant: Variant) -> Compiled {
-        let all = self.pipelines.compiled.entry(target).or_default();
-        all.iter().copied().find(|(other, _)| other.covers(variant)).unwrap_or_else(|| {
-            *all.push_mut((variant, self.cache.queue_render_pipeline(describe(&self.stock, target, variant))))
+        let mut asked = self.pipelines.compiled.get(&target).into_iter().flatten().copied();
+        asked.find(|(other, _)| other.covers(variant)).unwrap_or_else(|| {
+            let id = self.cache.queue_render_pipeline(self.describe(target, variant));
+            *self.pipelines.compiled.entry(target).or_default().push_mut((variant, id))
         })
+    }
+
+    fn describe(&self, target: Destination, variant: Variant) -> RenderPipelineDescriptor {
+        let of_sprites = |key| (self.stock.specialize(key), "modatlas sprites", SHADER);
+        let (stock, label, shader) = match target {
+            Destination::View(key) => of_sprites(key),
+            Destination::Image(format) => of_sprites(SpritePipelineKey::from_target_format(format)),
+            #[cfg(feature = "ui_render")]
+            Destination::Ui(key) => (
+                self.stock_ui.as_ref().map_or_else(default, |it| it.specialize(key)),
+                "modatlas UI",
+                super::shader::UI_SHADER,
+            ),
+        };
+        let is_view = !matches!(target, Destination::Image(_));
+        with_shader(RenderPipelineDescriptor { label: Some(label.into()), ..stock }, shader, is_view, variant)
     }
 
     fn fitted(&self, needed: Variant) -> Variant {
@@ -158,20 +184,19 @@ impl Chooser<'_> {
     }
 }
 
-/// Bevy's own pipeline for sprites, with our shader and its inputs.
-fn describe(stock: &SpritePipeline, target: Destination, variant: Variant) -> RenderPipelineDescriptor {
-    let key = match target {
-        Destination::View(key) => key,
-        Destination::Image(format) => SpritePipelineKey::from_target_format(format),
-    };
-    let (mut pipeline, is_view) = (stock.specialize(key), matches!(target, Destination::View(_)));
-    pipeline.label = Some("modatlas sprites".into());
+/// One of Bevy's own pipelines, with our shader and its inputs.
+fn with_shader(
+    mut pipeline: RenderPipelineDescriptor,
+    shader: Handle<Shader>,
+    is_view: bool,
+    variant: Variant,
+) -> RenderPipelineDescriptor {
     pipeline.layout.truncate(is_view.into());
     pipeline.depth_stencil.take_if(|_| !is_view);
 
     let is_clamped = !matches!(
-        key.target_format(),
-        TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat
+        pipeline.fragment.iter().flat_map(|fragment| &fragment.targets).flatten().next().map(|color| color.format),
+        Some(TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat)
     );
     // A premultiplied colour with no alpha adds its light, so both kinds share a draw.
     let can_add = variant.has_effects && is_view;
@@ -180,10 +205,10 @@ fn describe(stock: &SpritePipeline, target: Destination, variant: Variant) -> Re
     vertex.shader_defs.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, name)| name.into()));
     vertex.shader_defs.extend((0..variant.textures).map(|slot| slot_flag(slot).into()));
     pipeline.layout.push(variant.layout());
-    vertex.shader = SHADER;
+    vertex.shader = shader.clone();
     vertex.buffers = vec![VertexBufferLayout::from_vertex_formats(VertexStepMode::Instance, [VertexFormat::Uint32])];
     if let Some(fragment) = &mut pipeline.fragment {
-        (fragment.shader, fragment.shader_defs) = (SHADER, vertex.shader_defs.clone());
+        (fragment.shader, fragment.shader_defs) = (shader, vertex.shader_defs.clone());
         for color in fragment.targets.iter_mut().flatten() {
             color.blend =
                 can_add.then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING).or(color.blend).filter(|_| is_view);

@@ -6,10 +6,12 @@ use bevy::math::FloatOrd;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::Extract;
-use bevy::render::render_phase::{DrawFunctions, PhaseItemExtraIndex, ViewSortedRenderPhases};
+use bevy::render::render_phase::{DrawFunctionId, DrawFunctions, PhaseItemExtraIndex, ViewSortedRenderPhases};
+use bevy::render::render_resource::CachedRenderPipelineId;
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::view::{ExtractedView, RenderVisibleEntities, RetainedViewEntity};
 
+use super::batches::Batch;
 use super::depth::{depth, z_of};
 use super::draw::{Calls, DrawBatch};
 use super::lists::Lists;
@@ -28,6 +30,13 @@ pub(super) struct Views {
     /// A view that misses a frame starts afresh.
     kept: HashMap<RetainedViewEntity, View>,
     need_every_effect: EntityHashSet,
+}
+
+impl Views {
+    /// Whether a shader without effects may draw the view until its own is ready.
+    pub fn may_stand_in(&self, view: RetainedViewEntity) -> bool {
+        !self.need_every_effect.contains(&view.main_entity.id())
+    }
 }
 
 pub(super) fn extract(cameras: Extract<Query<Entity, With<NeedsEveryEffect>>>, mut views: ResMut<Views>) {
@@ -52,7 +61,7 @@ pub(super) fn queue(
     for (extracted, visible, settings) in &cameras {
         let (id, target) = (extracted.retained_view_entity, settings.target(extracted));
         let Some(phase) = phases.get_mut(&id) else { continue };
-        let may_stand_in = !views.need_every_effect.contains(&id.main_entity.id());
+        let may_stand_in = views.may_stand_in(id);
         if may_stand_in {
             chooser.prepare(target);
         }
@@ -64,20 +73,32 @@ pub(super) fn queue(
         let mut others: Vec<_> = phase.items.values().map(|other| depth(other.sort_key.0)).collect();
         others.sort_unstable();
         view.cut(variant.textures, others, drawable);
-        for (number, batch) in calls.add(variant, &order, &view.batches).zip(&view.batches.list) {
-            phase.add_transient(Transparent2d {
-                sort_key: FloatOrd(z_of(batch.depth)),
-                // It only has to differ from that of every other item.
-                entity: (Entity::from_raw_u32(number).unwrap_or(Entity::PLACEHOLDER), id.main_entity),
-                pipeline,
-                draw_function,
-                batch_range: 0..1,
-                // Bevy's own batching passes over an index that is in no list.
-                extracted_index: usize::MAX,
-                extra_index: PhaseItemExtraIndex::DynamicOffset(number),
-                indexed: true,
-            });
+        let numbers = calls.add(variant, &order, &view.batches, |id| quads.textures[id].image);
+        for (number, batch) in numbers.zip(&view.batches.list) {
+            phase.add_transient(phase_item(number, batch, id, pipeline, draw_function));
         }
     }
     sprites.store.reordered.clear();
+}
+
+/// `number` is the batch's call's.
+pub(super) fn phase_item(
+    number: u32,
+    batch: &Batch,
+    view: RetainedViewEntity,
+    pipeline: CachedRenderPipelineId,
+    draw_function: DrawFunctionId,
+) -> Transparent2d {
+    Transparent2d {
+        sort_key: FloatOrd(z_of(batch.depth)),
+        // It only has to differ from that of every other item.
+        entity: (Entity::from_raw_u32(number).unwrap_or(Entity::PLACEHOLDER), view.main_entity),
+        pipeline,
+        draw_function,
+        batch_range: 0..1,
+        // Bevy's own batching passes over an index that is in no list.
+        extracted_index: usize::MAX,
+        extra_index: PhaseItemExtraIndex::DynamicOffset(number),
+        indexed: true,
+    }
 }

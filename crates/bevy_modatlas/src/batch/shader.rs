@@ -5,19 +5,35 @@ use bevy::prelude::*;
 
 use super::heap::WIDTH;
 use super::heap::device::SCATTER;
+use crate::version::render::{SPRITE_VIEW_MODULE, shader};
 
 pub(super) const SHADER: Handle<Shader> = uuid_handle!("6f1c9d0e-3b7a-4c52-9e84-2a5d7b1f60c3");
+#[cfg(feature = "ui_render")]
+pub(super) const UI_SHADER: Handle<Shader> = uuid_handle!("0c4e8b57-91d2-4a6f-b3e8-5d27f6a9c140");
 pub(super) const MOST_TEXTURES: usize = 32;
 pub(super) const HEAP_BINDING: u32 = 2 * MOST_TEXTURES as u32;
 /// Says which texture each slot holds.
 pub(super) const SLOTS_BINDING: u32 = HEAP_BINDING + 1;
 
 pub(super) fn add(world: &mut World) {
-    let parts = [include_str!("sprites.wgsl"), include_str!("lists.wgsl"), include_str!("effects.wgsl"), &slots()];
-    let scatter = Shader::from_wgsl(include_str!("heap/scatter.wgsl"), "bevy_modatlas/scatter.wgsl");
-    for (handle, shader) in [(SHADER, crate::version::render::shader(&parts.concat())), (SCATTER, scatter)] {
-        world.resource_mut::<Assets<Shader>>().insert(&handle, shader).expect("a UUID is always a valid id");
-    }
+    let view = format!("#ifdef VIEW\n#import {SPRITE_VIEW_MODULE}::view\n#endif\n");
+    insert(world, &SHADER, whole("sprites", &[&view, include_str!("sprites.wgsl"), include_str!("lists.wgsl")]));
+    insert(world, &SCATTER, Shader::from_wgsl(include_str!("heap/scatter.wgsl"), "bevy_modatlas/scatter.wgsl"));
+}
+
+#[cfg(feature = "ui_render")]
+pub(super) fn add_for_ui(world: &mut World) {
+    use crate::version::ui::{NODE_MODULE, RADII};
+    let boxes = format!("#import {NODE_MODULE}::{{draw_uinode_background, draw_uinode_border}}\n");
+    insert(world, &UI_SHADER, whole("ui", &[&boxes, &include_str!("ui.wgsl").replace("RADII", RADII)]));
+}
+
+fn whole(name: &str, own: &[&str]) -> Shader {
+    shader(name, &[own, &[include_str!("common.wgsl"), include_str!("effects.wgsl"), &slots()]].concat().concat())
+}
+
+fn insert(world: &mut World, handle: &Handle<Shader>, shader: Shader) {
+    world.resource_mut::<Assets<Shader>>().insert(handle, shader).expect("a UUID is always a valid id");
 }
 
 /// It is set if the variant has this slot.

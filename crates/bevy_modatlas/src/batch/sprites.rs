@@ -68,7 +68,7 @@ pub(super) struct Scene<'w, 's> {
     components: &'w Components,
     sprites: Query<'w, 's, Parts, Batched>,
     named: Query<'w, 's, (&'static Resolved, &'static Playback)>,
-    with_effects: Query<'w, 's, (), (With<SpriteEffects>, With<Sprite>)>,
+    with_effects: Query<'w, 's, (), With<SpriteEffects>>,
     on_meshes: Query<'w, 's, (), (With<SpriteEffects>, With<Sprite>, With<Mesh2d>)>,
     sources: Sources<'w>,
 }
@@ -98,7 +98,7 @@ pub(super) fn extract(
     let is_stale = quads.textures.refresh(&forms) | store.is_outdated_by(layout_events.read());
     if !scene.settings.batching {
         if !scene.with_effects.is_empty() {
-            warn_once!("`SpriteEffects` show only in the UI, since `ModAtlasSettings::batching` is off");
+            warn_once!("`SpriteEffects` don't show, since `ModAtlasSettings::batching` is off");
         }
         return roster.finish().into_iter().for_each(|entity| store.remove(entity, quads));
     }

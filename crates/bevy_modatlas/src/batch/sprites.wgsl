@@ -1,19 +1,9 @@
-// Quads from several textures. `shader.rs` adds `lists.wgsl`, `effects.wgsl`, the bindings, and the functions that read a
-// slot. In all of them a condition covers one statement or declaration, so that it can become WESL's `@if`.
+// The world's quads. `lists.wgsl` has those of a `SpriteList`.
 
 #ifdef TONEMAP_IN_SHADER
 #import bevy_core_pipeline::tonemapping::tone_mapping
 #endif
 #import bevy_render::color_operations::{linear_rgb_to_oklab, linear_to_srgb}
-
-// After the view's, if there is one.
-#ifdef VIEW
-const GROUP = 1;
-#else
-const GROUP = 0;
-#endif
-
-const NO_SLOT = 0xffffffffu;
 
 struct Quad {
     // Its bottom and left edges, and the corner where they meet, in the world.
@@ -37,14 +27,6 @@ struct Point {
     @location(2) @interpolate(flat) keys: vec3u,
 }
 
-fn read_heap(address: u32) -> vec4u {
-    return textureLoad(heap, vec2(address % HEAP_WIDTH, address / HEAP_WIDTH), 0);
-}
-
-fn read_floats(address: u32) -> vec4f {
-    return bitcast<vec4f>(read_heap(address));
-}
-
 // As `quads.rs` writes it.
 fn plain_quad(address: u32) -> Quad {
     let across = read_heap(address);
@@ -60,16 +42,6 @@ fn plain_quad(address: u32) -> Quad {
         up.w,
         corner.w,
     );
-}
-
-fn slot_of(image: u32) -> u32 {
-    for (var first = 0u; first < MOST_TEXTURES; first += 4u) {
-        let is_here = slots[first / 4u] == vec4(image);
-        if any(is_here) {
-            return first + u32(is_here.y) + 2u * u32(is_here.z) + 3u * u32(is_here.w);
-        }
-    }
-    return NO_SLOT;
 }
 
 @vertex
@@ -96,27 +68,8 @@ fn vertex(@builtin(vertex_index) index: u32, @location(0) address: u32) -> Point
 
 @fragment
 fn fragment(point: Point) -> @location(0) vec4f {
-    let across = dpdx(point.uv);
-    let down = dpdy(point.uv);
-    var texel: vec4f;
-    // With one texture the device can find the gradients itself, which is faster.
-    if slots[0].y == NO_SLOT {
-        texel = textureSample(slot_0_texture, slot_0_sampler, point.uv);
-    } else {
-        texel = sample_slot(point.keys.x, point.uv, across, down);
-    }
-    var color = point.color * texel;
-
-    var features = 0u;
-#ifdef EFFECTS
-    if point.keys.z != 0u {
-        let head = read_floats(point.keys.z);
-        features = u32(head.z);
-        let spot = Spot(point.keys.z, features, point.keys.x, point.keys.y, head.w % 2.0 > 0.5, head.w > 1.5, point.uv * head.xy, across * head.xy, down * head.xy);
-        color = with_effects(spot, texel, point.color);
-    }
-#endif
-
+    let shaded = shade(point.keys, point.uv, dpdx(point.uv), dpdy(point.uv), point.color);
+    var color = shaded.color;
 #ifdef TONEMAP_IN_SHADER
     color = tone_mapping(color, view.color_grading);
 #endif
@@ -126,15 +79,5 @@ fn fragment(point: Point) -> @location(0) vec4f {
 #ifdef OKLAB_OUTPUT
     color = vec4(linear_rgb_to_oklab(color.rgb), color.a);
 #endif
-
-#ifdef ADDITIVE
-    {
-#ifdef CLAMPED
-        // The device would clamp before it multiplied by alpha.
-        color = saturate(color);
-#endif
-        color = vec4(color.rgb * color.a, select(color.a, 0.0, (features & IS_ADDITIVE) != 0u));
-    }
-#endif
-    return color;
+    return blended(color, shaded.features);
 }

@@ -30,7 +30,7 @@ pub(super) struct Forms<'a> {
 }
 
 impl Forms<'_> {
-    fn of(&self, id: AssetId<Image>) -> Option<Form> {
+    pub fn of(&self, id: AssetId<Image>) -> Option<Form> {
         let image = self.images.and_then(|images| images.get(id));
         let descriptor =
             image.map(|it| &it.texture_descriptor).or_else(|| Some(&self.on_device.get(id)?.texture_descriptor))?;

@@ -1,7 +1,6 @@
 //! Where Bevy can't draw a frame from its page, the entity shows a small image into which the device has drawn it.
 //!
-//! Bevy's UI shader has no effects, and its slices and tiles need an untrimmed picture with square texels. Entities
-//! that look alike share one copy.
+//! Bevy's slices and tiles need an untrimmed picture with square texels. Entities that look alike share one copy.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::platform::collections::HashMap;
@@ -22,8 +21,6 @@ pub(crate) const COPY_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub(super) trait ShowsCopies: Component {
     /// The component of Bevy's that it writes.
     type Target: Component;
-    /// Whether its effects need a copy. If not, they lose only the team's mask to one.
-    const NEEDS_COPY_FOR_EFFECTS: bool;
 
     fn needs_whole_frame(&self, sprite: &SpriteHandles, target: &Self::Target) -> bool;
 }
@@ -33,7 +30,7 @@ pub(super) trait ShowsCopies: Component {
 struct CopyFormat {
     /// Each sprite has a layout of its own.
     sprite: AssetId<TextureAtlasLayout>,
-    untrimmed: Option<UVec2>,
+    size: UVec2,
 }
 
 /// What a copy shows.
@@ -42,11 +39,9 @@ pub(super) struct Content {
     shape: CopyFormat,
     frame: usize,
     team: Option<[u32; 4]>,
-    flash: [u32; 4],
-    grayscale: u32,
 }
 
-/// `None` where the page will do.
+/// With the team's colour. `None` where the page will do.
 fn content_of<Wanted: ShowsCopies>(
     (wanted, target, resolved, playback, effects): (
         &Wanted,
@@ -56,30 +51,20 @@ fn content_of<Wanted: ShowsCopies>(
         Option<&SpriteEffects>,
     ),
     largest_side: u32,
-) -> Option<(Content, SpriteEffects)> {
+) -> Option<(Content, Option<Color>)> {
     let (sprite, frame) = resolved.sprite.as_ref().zip(resolved.frame(playback))?;
-    let asked = effects.copied().unwrap_or_default();
-    let mut effects = SpriteEffects { team: if sprite.has_team() { asked.team } else { None }, ..default() };
-    let mut has_effects = false;
-    if Wanted::NEEDS_COPY_FOR_EFFECTS {
-        (effects.flash, effects.grayscale) = (asked.flash, asked.grayscale);
-        has_effects = effects.team.is_some() || effects.flash.alpha() > 0.0 || effects.grayscale > 0.0;
-    }
     let is_whole = frame.rect.size() == frame.source_size && has_square_texels(frame);
-    let must_be_whole = !is_whole && wanted.needs_whole_frame(sprite, target);
-    if !must_be_whole && !has_effects {
+    if is_whole || !wanted.needs_whole_frame(sprite, target) {
         return None;
     }
-    let untrimmed = must_be_whole.then(|| untrimmed_size(frame, largest_side));
-    let bits = |color: Color| color.to_linear().to_f32_array().map(f32::to_bits);
+    // The team's mask fits only the page.
+    let team = effects.and_then(|effects| effects.team).filter(|_| sprite.has_team());
     let content = Content {
-        shape: CopyFormat { sprite: frame.texture_atlas.layout.id(), untrimmed },
+        shape: CopyFormat { sprite: frame.texture_atlas.layout.id(), size: untrimmed_size(frame, largest_side) },
         frame: playback.frame(),
-        team: effects.team.map(bits),
-        flash: bits(effects.flash),
-        grayscale: effects.grayscale.to_bits(),
+        team: team.map(|color| color.to_linear().to_f32_array().map(f32::to_bits)),
     };
-    Some((content, effects))
+    Some((content, team))
 }
 
 /// A lower resolution rounds each side by itself.
@@ -101,9 +86,7 @@ fn untrimmed_size(frame: &FrameHandles, largest_side: u32) -> UVec2 {
     (size * share.min(1.0)).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(largest_side))
 }
 
-fn blank_image(sprite: &SpriteHandles, shape: CopyFormat, images: &mut Assets<Image>) -> Handle<Image> {
-    let any_frame = || sprite.frames.iter().map(|frame| frame.rect.size()).fold(UVec2::ONE, UVec2::max);
-    let size = shape.untrimmed.unwrap_or_else(any_frame);
+fn blank_image(sprite: &SpriteHandles, size: UVec2, images: &mut Assets<Image>) -> Handle<Image> {
     let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
     let first = &sprite.frames[0];
     let levels = images.get(&first.image).map_or(1, |page| page.texture_descriptor.mip_level_count);
@@ -129,17 +112,17 @@ pub(super) fn hand_out<Wanted: ShowsCopies>(
     let mut earlier = std::mem::take(&mut *copies);
     let contents = entities.iter().filter_map(|(shown, _)| content_of(shown, largest_side));
     copies.extend(contents.filter_map(|(content, _)| earlier.remove_entry(&content)));
-    // An animation or a fading flash draws over what it showed before, and makes no new texture.
+    // An animation draws over what it showed before, and makes no new texture.
     let mut spare = HashMap::<_, Vec<_>>::new();
     earlier.into_iter().for_each(|(content, image)| spare.entry(content.shape).or_default().push(image));
 
     for (shown @ (_, _, resolved, ..), mut copied) in &mut entities {
-        copied.0 = content_of(shown, largest_side).zip(resolved.sprite.as_ref()).map(|((content, effects), sprite)| {
+        copied.0 = content_of(shown, largest_side).zip(resolved.sprite.as_ref()).map(|((content, team), sprite)| {
             let image = copies.entry(content).or_insert_with(|| {
                 let reused = spare.get_mut(&content.shape).and_then(Vec::pop);
-                reused.unwrap_or_else(|| blank_image(sprite, content.shape, &mut images))
+                reused.unwrap_or_else(|| blank_image(sprite, content.shape.size, &mut images))
             });
-            FrameCopy { image: image.clone(), untrimmed: content.shape.untrimmed, effects }
+            FrameCopy { image: image.clone(), size: content.shape.size, team }
         });
     }
 }

@@ -11,15 +11,13 @@ pub(super) fn plugin(app: &mut App) {
     app.register_type::<SpriteEffects>().add_systems(PostUpdate, grow.before(VisibilitySystems::CheckVisibility));
 }
 
-/// Effects on a `Sprite`, [`AtlasSprite`](crate::AtlasSprite), `Text2d` or `AtlasNode`. In the world they break no batch.
+/// Effects on a `Sprite`, an [`AtlasSprite`](crate::AtlasSprite), a `Text2d`, or a node's image or text. They break no batch.
 ///
 /// They apply in this order: team, the sprite's own colour, greyscale, flash, outline. A node's own colour
 /// comes last.
 ///
-/// An `AtlasNode` with effects shows a small texture, which nodes that look alike share. Each such texture takes a draw
-/// call, and a render pass whenever it changes. With [`batching`](crate::ModAtlasSettings::batching) off, only nodes
-/// have effects, and bakes have none. Their shader is compiled while the game loads, and until it is ready sprites are
-/// drawn without them.
+/// They need [`batching`](crate::ModAtlasSettings::batching). Their shader is compiled while the game loads, and until it
+/// is ready all is drawn without them.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -43,11 +41,12 @@ pub struct SpriteEffects {
     pub grayscale: f32,
     /// Of the rim behind what is at least half opaque.
     pub outline_color: Color,
-    /// In the units of the sprite's size, and at most 32 logical units of its art. 0 draws none, and neither do text, nine-slices, tiles and nodes.
+    /// In the units of the sprite's size, or in the UI's pixels. It is at most 32 logical units of the art. 0 draws none,
+    /// and neither do text, nine-slices and tiles.
     ///
     /// An outline is ragged past 8 texels. It shows through what is translucent, and it isn't picked.
     pub outline_width: f32,
-    /// Adds its light to what is behind it. Not for nodes. Where nothing is behind it in a bake, it becomes as
+    /// Adds its light to what is behind it. Where nothing is behind it in a bake, it becomes as
     /// opaque as it is bright.
     pub additive: bool,
 }

@@ -15,6 +15,7 @@ use bevy::render::{MainWorld, RenderApp};
 use serde::{Deserialize, Serialize};
 
 use self::animation::{Animation, ticks_of_clock};
+use self::find::Searched;
 use self::listed::ListedSprite;
 use self::settled::Settled;
 use self::stored::StoredList;
@@ -72,6 +73,22 @@ pub struct SpriteList {
     changed: Vec<u32>,
     numbers_by_name: HashMap<String, u32>,
     settled: Settled,
+}
+
+impl From<SpriteList> for StoredList {
+    fn from(list: SpriteList) -> Self {
+        Self::new(list.names, &list.sprites, &list.name_numbers)
+    }
+}
+
+impl TryFrom<StoredList> for SpriteList {
+    type Error = String;
+
+    fn try_from(stored: StoredList) -> Result<Self, String> {
+        let mut list = Self::default();
+        stored.restore(|name, sprite| _ = list.push(name, sprite))?;
+        Ok(list)
+    }
 }
 
 impl SpriteList {
@@ -151,7 +168,9 @@ impl SpriteList {
     /// It goes by the visible pixels, as picking does. Where the pages have no mask for that, it goes by the trimmed
     /// frame's rectangle. That is so without picking by alpha, with `keep_cpu_copy`, and under `output: Image`.
     pub fn index_at(&self, point: Vec2, atlas: &ModAtlas) -> Option<usize> {
-        find::foremost(self, point, atlas)
+        let Self { names, sprites, name_numbers, .. } = self;
+        let changed = self.knows_changes.then_some(&self.changed[..]);
+        find::foremost(Searched { names, sprites, name_numbers, changed }, self.settled(), point, atlas)
     }
 
     /// With the number of its name.

@@ -39,7 +39,7 @@ pub(crate) fn plugin(app: &mut App) {
         ),
     );
     if KEEPS_EXTRACTED_NODES {
-        app.add_systems(PostUpdate, have_extracted.after(UiSystems::PostLayout).after(ModAtlasSystems::Draw));
+        app.add_systems(PostUpdate, have_extracted.after(crop_nodes));
     }
 }
 
@@ -100,7 +100,6 @@ impl AtlasNode {
 #[cfg(feature = "render")]
 impl ShowsCopies for AtlasNode {
     type Target = ImageNode;
-    const NEEDS_COPY_FOR_EFFECTS: bool = true;
 
     fn needs_whole_frame(&self, handles: &SpriteHandles, image: &ImageNode) -> bool {
         self.image_mode(handles, image).uses_slices()
@@ -115,6 +114,8 @@ struct NodeCrop {
     rect: Loan<Option<Rect>>,
     image_mode: Loan<NodeImageMode>,
     visual_box: Loan<VisualBox>,
+    /// All that the plugin has written for the last frame.
+    given: (AssetId<Image>, Option<(AssetId<TextureAtlasLayout>, usize)>, Option<Rect>, NodeImageMode, BorderRect),
 }
 
 impl NodeCrop {
@@ -257,6 +258,13 @@ fn shrink_content_box(node: &mut ComputedNode, to: Rect) {
 }
 
 /// A Bevy that keeps what it has extracted doesn't see our writes to `ImageNode`, which bypass change detection.
-fn have_extracted(mut nodes: Query<&mut ImageNodeSize, With<AtlasNode>>) {
-    nodes.iter_mut().for_each(|mut size| size.set_changed());
+fn have_extracted(mut nodes: Query<(&ImageNode, &ComputedNode, &mut NodeCrop, &mut ImageNodeSize)>) {
+    for (image, computed, mut crop, mut size) in &mut nodes {
+        let frame = image.texture_atlas.as_ref().map(|atlas| (atlas.layout.id(), atlas.index));
+        let given = (image.image.id(), frame, image.rect, image.image_mode.clone(), computed.padding);
+        if crop.given != given {
+            crop.given = given;
+            size.set_changed();
+        }
+    }
 }

@@ -54,7 +54,7 @@ fn pick(
             return Some(wanted.bounds(resolved.sprite.as_ref()?, resolved.frame(playback)?, window).contains(point));
         };
         let texel = || sprite.compute_pixel_space_point(point, anchor, &images, &layouts).ok();
-        let Ok((Copied(Some(FrameCopy { untrimmed: Some(size), .. })), resolved, playback)) = copied.get(entity) else {
+        let Ok((Copied(Some(FrameCopy { size, .. })), resolved, playback)) = copied.get(entity) else {
             let (mask, texel) = (masks.get(&sprite.image.id())?, texel()?.as_uvec2());
             return Some(mask.is_visible(texel.x, texel.y));
         };

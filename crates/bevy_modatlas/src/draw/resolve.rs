@@ -107,6 +107,12 @@ impl Resolver<'_, '_> {
         Generation([self.atlas.last_changed(), self.awaited.last_changed()])
     }
 
+    /// Whether a sprite has the entity's name.
+    #[cfg(feature = "render")]
+    pub fn knows(&self, entity: Entity, name: &str) -> bool {
+        self.drawn_from.get(entity).map_or_else(|_| self.atlas.get(name).is_some(), |in_bake| in_bake.0.is_some())
+    }
+
     /// Looks the name up again, brings the playback in line with it, and says whether it plays.
     pub fn resolve(
         &mut self,

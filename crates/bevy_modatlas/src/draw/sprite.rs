@@ -139,7 +139,6 @@ impl AtlasSprite {
 #[cfg(feature = "render")]
 impl ShowsCopies for AtlasSprite {
     type Target = Sprite;
-    const NEEDS_COPY_FOR_EFFECTS: bool = false;
 
     fn needs_whole_frame(&self, handles: &SpriteHandles, sprite: &Sprite) -> bool {
         self.image_mode(handles, sprite) != SpriteImageMode::Auto

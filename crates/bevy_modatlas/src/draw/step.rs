@@ -6,6 +6,7 @@ use bevy::prelude::*;
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Step {
     TakeCues,
+    PlayIcons,
     PlayQuads,
     PlaySprites,
     PlayNodes,

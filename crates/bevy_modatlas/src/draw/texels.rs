@@ -12,11 +12,11 @@ pub(crate) struct Copied(pub Option<FrameCopy>);
 #[derive(Clone)]
 pub(crate) struct FrameCopy {
     pub image: Handle<Image>,
-    /// The image's size, if the untrimmed frame fills it. Otherwise the trimmed frame lies in its corner.
-    pub untrimmed: Option<UVec2>,
-    /// Those that are drawn into it.
+    /// The untrimmed frame fills it.
+    pub size: UVec2,
+    /// Whose colour is drawn into it.
     #[cfg(feature = "render")]
-    pub effects: super::effects::SpriteEffects,
+    pub team: Option<Color>,
 }
 
 /// The part of a frame that the game has asked for, in texels of its page or its copy.
@@ -34,13 +34,9 @@ pub(super) struct Texels {
 impl Texels {
     /// `window` is in logical units, and by default the whole frame.
     pub fn new(frame: &FrameHandles, Copied(copy): &Copied, window: Option<Rect>) -> Self {
-        let from_corner = |size| URect { min: UVec2::ZERO, max: size };
         let (kept, offset, whole) = match copy {
             None => (frame.rect, frame.offset, frame.source_size),
-            Some(FrameCopy { untrimmed: None, .. }) => {
-                (from_corner(frame.rect.size()), frame.offset, frame.source_size)
-            }
-            Some(FrameCopy { untrimmed: Some(size), .. }) => (from_corner(*size), UVec2::ZERO, *size),
+            Some(FrameCopy { size, .. }) => (URect { min: UVec2::ZERO, max: *size }, UVec2::ZERO, *size),
         };
         let (kept, whole) = (kept.as_rect(), whole.as_vec2());
         let origin = kept.min - offset.as_vec2();

@@ -2,11 +2,13 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use modatlas::{BASE, Game, ModInfo, ModState, Origin, PartInfo, Problem, ProblemCode, Requirement, Severity};
+use modatlas::{BASE, Game, ModInfo, ModState, PartInfo, Problem, ProblemCode, Requirement, Severity};
 
+use super::sentences::{Sentences, is_installed};
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Question, Rows};
 use super::style::Tone;
+use super::words::{ModMenuWords, Phrase};
 use crate::atlas::ModAtlas;
 use crate::mods::Mods;
 use crate::mods::browser_zips::BrowserZips;
@@ -33,34 +35,39 @@ pub(super) struct Row {
 #[derive(Clone, PartialEq)]
 pub(super) enum Line {
     Title(Row),
-    Heading(&'static str),
+    Heading(Phrase),
     Text(String, Tone),
-    Buttons(Vec<(&'static str, Action)>),
-    Option { label: String, is_on: bool, action: Action },
+    /// A mod's own, which may name icons.
+    Description(String),
+    Buttons(Vec<(Phrase, Action)>),
+    Option {
+        label: String,
+        is_on: bool,
+        action: Action,
+    },
 }
 
-fn buttons(info: &ModInfo, rows: Rows, state: &MenuState, menu: &ModMenu, game: &Game) -> Vec<(&'static str, Action)> {
+fn buttons(info: &ModInfo, rows: Rows, state: &MenuState, menu: &ModMenu, game: &Game) -> Vec<(Phrase, Action)> {
     if let Some(question) = &state.question {
         let yes = match question {
-            Question::RollBack => "Yes, roll back",
-            Question::Remove => "Yes, remove",
-            Question::Delete(_) => "Yes, delete",
+            Question::RollBack => Phrase::ConfirmRollBack,
+            Question::Remove => Phrase::ConfirmRemove,
+            Question::Delete(_) => Phrase::ConfirmDelete,
         };
-        return vec![("Cancel", Action::Cancel), (yes, Action::Confirm)];
+        return vec![(Phrase::Cancel, Action::Cancel), (yes, Action::Confirm)];
     }
-    let switch = if info.state == ModState::Disabled { "Enable" } else { "Disable" };
+    let switch = if info.state == ModState::Disabled { Phrase::Enable } else { Phrase::Disable };
     let mut buttons =
-        vec![(switch, Action::Switch(info.id.clone())), ("Up", Action::MoveUp), ("Down", Action::MoveDown)];
+        vec![(switch, Action::Switch(info.id.clone())), (Phrase::Up, Action::MoveUp), (Phrase::Down, Action::MoveDown)];
     if info.can_roll_back {
-        buttons.push(("Roll back", Action::Ask(Question::RollBack)));
+        buttons.push((Phrase::RollBack, Action::Ask(Question::RollBack)));
     }
     if info.rolled_back_from.is_some() {
-        buttons.push(("Update again", Action::UndoRollBack));
+        buttons.push((Phrase::UpdateAgain, Action::UndoRollBack));
     }
-    buttons.extend(
-        removal(info, rows, menu, game)
-            .map(|question| (if question == Question::Remove { "Remove" } else { "Delete" }, Action::Ask(question))),
-    );
+    buttons.extend(removal(info, rows, menu, game).map(|question| {
+        (if question == Question::Remove { Phrase::Remove } else { Phrase::Delete }, Action::Ask(question))
+    }));
     buttons
 }
 
@@ -73,20 +80,6 @@ pub(super) fn removal(info: &ModInfo, rows: Rows, menu: &ModMenu, game: &Game) -
     // Any other folder is the game's own, or a store's.
     let at_home = info.source.path().filter(|path| path.parent() == game.home())?;
     menu.deletes_hand_placed.then(|| Question::Delete(at_home.to_owned()))
-}
-
-fn is_installed(copy: &ModInfo) -> bool {
-    copy.origin == Origin::Installed
-}
-
-/// How a copy came to be there, to follow its name in a sentence.
-pub(super) fn origin(copy: &ModInfo) -> String {
-    match (copy.origin, copy.source.path()) {
-        (Origin::Installed, _) => "is installed".to_owned(),
-        (Origin::Shipped, _) | (_, None) => "comes with the game".to_owned(),
-        (Origin::PlacedByHand, Some(path)) => format!("was placed by hand at {}", path.display()),
-        (_, Some(path)) => format!("lies at {}", path.display()),
-    }
 }
 
 /// What the keyboard can reach in the details, in order.
@@ -104,6 +97,7 @@ pub(super) struct MenuContent<'w> {
     icons: Res<'w, ModIcons>,
     status: Res<'w, AtlasStatus>,
     menu: Res<'w, ModMenu>,
+    pub words: Res<'w, ModMenuWords>,
     browser: Option<Res<'w, BrowserZips>>,
 }
 
@@ -113,11 +107,11 @@ impl MenuContent<'_> {
         self.mods.is_changed() || self.atlas.is_changed() || self.icons.is_changed() || self.menu.is_changed()
     }
 
-    pub fn activity(&self) -> &'static str {
+    pub fn activity(&self) -> String {
         match (self.mods.is_installing(), self.status.is_building()) {
-            (true, _) => "Working...",
-            (false, true) => "Loading...",
-            (false, false) => "",
+            (true, _) => self.words.say(Phrase::Working),
+            (false, true) => self.words.say(Phrase::Loading),
+            (false, false) => String::new(),
         }
     }
 
@@ -126,16 +120,16 @@ impl MenuContent<'_> {
         let id = info.map_or(BASE, |info| &info.id);
         let count = |severity| self.problems_of(id).filter(|problem| problem.severity == severity).count();
         let remark = match (info.map(|info| &info.state), count(Severity::Error), count(Severity::Warning)) {
-            (Some(ModState::Disabled), ..) => ("off".to_owned(), Tone::Dim),
-            (Some(ModState::LeftOut(_)), ..) => ("left out".to_owned(), Tone::Bad),
+            (Some(ModState::Disabled), ..) => (self.words.say(Phrase::Off), Tone::Dim),
+            (Some(ModState::LeftOut(_)), ..) => (self.words.say(Phrase::IsLeftOut), Tone::Bad),
             (_, 0, 0) => (String::new(), Tone::Dim),
-            (_, 0, warnings) => (counted(warnings, "warning"), Tone::Warning),
-            (_, errors, _) => (counted(errors, "error"), Tone::Bad),
+            (_, 0, warnings) => (self.words.fill(Phrase::Warnings, &[("count", &warnings)]), Tone::Warning),
+            (_, errors, _) => (self.words.fill(Phrase::Errors, &[("count", &errors)]), Tone::Bad),
         };
         let game_version = || self.mods.stack().and_then(|stack| stack.settings().version.clone()).unwrap_or_default();
         Row {
             id: id.to_owned(),
-            name: info.map_or("The game", |info| &info.name).to_owned(),
+            name: info.map_or_else(|| self.words.say(Phrase::TheGame), |info| info.name.clone()),
             version: info.map_or_else(game_version, |info| info.version.to_string()),
             icon: info.and_then(|info| self.icons.get(info)),
             is_on: info.map(|info| info.state != ModState::Disabled),
@@ -152,24 +146,33 @@ impl MenuContent<'_> {
             Some(info) => self.describe_mod(info, rows, state, &mut lines),
             None => {
                 let loaded = rows.mods.iter().filter(|info| info.state == ModState::Loaded).count();
-                lines.push(Line::Text(format!("{loaded} of {} loaded.", counted(rows.mods.len(), "mod")), Tone::Plain));
-                let order = "A mod lower in the list loads later, and wins. It stays below those that it requires.";
-                lines.push(Line::Text(order.to_owned(), Tone::Dim));
+                let loaded = self.words.fill(Phrase::ModsLoaded, &[("loaded", &loaded), ("count", &rows.mods.len())]);
+                lines.extend([
+                    Line::Text(loaded, Tone::Plain),
+                    Line::Text(self.words.say(Phrase::AboutOrder), Tone::Dim),
+                ]);
             }
         }
         if info.is_none_or(|info| info.state == ModState::Loaded) {
             // A mod that has just been switched on is not in the atlas yet.
             let built = self.atlas.summary().filter(|built| id == BASE || built.mods.iter().any(|other| other == id));
-            let memory =
-                built.map(|all| format!("{}, of {} in all", size(self.atlas.bytes_of_mod(id)), size(all.page_bytes)));
+            let memory = built.map(|all| {
+                self.words.fill(
+                    Phrase::MemoryUsed,
+                    &[("own", &size(self.atlas.bytes_of_mod(id))), ("all", &size(all.page_bytes))],
+                )
+            });
             let reduced = built.and_then(|all| all.reduced.iter().find(|layer| layer.mod_id == id));
-            let memory = memory.into_iter().chain(reduced.map(ToString::to_string));
-            section(&mut lines, "Texture memory", memory.map(|line| (line, Tone::Plain)));
+            let memory = memory.into_iter().chain(reduced.map(|reduced| {
+                let percent = (reduced.lowest_resolution * 100.0).round().clamp(1.0, 99.0);
+                self.words.fill(Phrase::Reduced, &[("count", &reduced.sprite_count), ("percent", &percent)])
+            }));
+            self.section(&mut lines, Phrase::Memory, memory.map(|line| (line, Tone::Plain)));
             let of_icon = info.and_then(|info| self.icons.problem(info));
-            section(
+            self.section(
                 &mut lines,
-                "Problems",
-                self.problems_of(id).map(describe_problem).chain(of_icon.as_ref().map(describe_problem)),
+                Phrase::Problems,
+                self.problems_of(id).chain(&of_icon).map(|problem| Sentences(&self.words).problem(problem)),
             );
         }
         lines
@@ -178,88 +181,116 @@ impl MenuContent<'_> {
     fn describe_mod(&self, info: &ModInfo, rows: Rows, state: &MenuState, lines: &mut Vec<Line>) {
         if let Some(question) = &state.question {
             let words = match question {
-                Question::RollBack => format!("Go back to the copy that {} replaced?", info.version),
-                Question::Remove => ask_about_removal(info, rows),
-                Question::Delete(path) => format!("Delete for good, with all that is in it: {}?", path.display()),
+                Question::RollBack => self.words.fill(Phrase::AskRollBack, &[("version", &info.version)]),
+                Question::Remove => Sentences(&self.words).ask_about_removal(info, rows),
+                Question::Delete(path) => self.words.fill(Phrase::AskDelete, &[("path", &path.display())]),
             };
             lines.push(Line::Text(words, Tone::Warning));
         }
         // Below the question, so that the second half of a double click confirms nothing.
         lines.push(Line::Buttons(buttons(info, rows, state, &self.menu, self.mods.game())));
         if let ModState::LeftOut(why) = &info.state {
-            section(lines, "Left out", [describe_problem(why)]);
+            self.section(lines, Phrase::LeftOut, [Sentences(&self.words).problem(why)]);
         }
         if !info.authors.is_empty() {
             lines.push(Line::Text(
-                format!("By {}", info.authors[..info.authors.len().min(MOST_LINES)].join(", ")),
+                self.words.fill(
+                    Phrase::Authors,
+                    &[("names", &info.authors[..info.authors.len().min(MOST_LINES)].join(", "))],
+                ),
                 Tone::Dim,
             ));
         }
         let paragraphs = info.description.lines().filter(|line| !line.trim().is_empty()).take(MOST_LINES);
-        lines.extend(paragraphs.map(|paragraph| Line::Text(paragraph.to_owned(), Tone::Plain)));
+        lines.extend(paragraphs.map(|paragraph| Line::Description(paragraph.to_owned())));
 
-        let mut options = info.parts.iter().filter_map(|part| option(part, rows)).peekable();
-        lines.extend(options.peek().map(|_| Line::Heading("Options")));
+        let mut options = info.parts.iter().filter_map(|part| self.option(part, rows)).peekable();
+        lines.extend(options.peek().map(|_| Line::Heading(Phrase::Options)));
         lines.extend(options);
         // A mod that it conflicts with has no `requirement`.
         let other = |id: &str, requirement: Option<&Requirement>| {
-            let words = requirement.map(|versions| format!(", {versions}")).unwrap_or_default();
+            let words = requirement
+                .map(|versions| format!(", {}", Sentences(&self.words).requirement(versions)))
+                .unwrap_or_default();
             let (name, state) = match rows.get(id) {
-                _ if id == BASE => return (format!("The game{words}"), Tone::Plain),
+                _ if id == BASE => return (self.words.say(Phrase::TheGame) + &words, Tone::Plain),
                 Some(other) if requirement.is_some_and(|versions| !versions.accepts(&other.version)) => {
-                    return (format!("{}{words}: {} is installed", other.name, other.version), Tone::Bad);
+                    let said = self.words.fill(Phrase::OtherVersion, &[("version", &other.version)]);
+                    return (format!("{}{words}: {said}", other.name), Tone::Bad);
                 }
                 Some(other) => (&*other.name, Some(&other.state)),
                 None => (id, None),
             };
             let said = match state {
-                None => "not installed",
-                Some(ModState::Loaded) => "on",
-                Some(ModState::Disabled) => "off",
-                Some(_) => "left out",
+                None => Phrase::NotInstalled,
+                Some(ModState::Loaded) => Phrase::On,
+                Some(ModState::Disabled) => Phrase::Off,
+                Some(_) => Phrase::IsLeftOut,
             };
             let is_fine = (state == Some(&ModState::Loaded)) == requirement.is_some();
-            (format!("{name}{words}: {said}"), if is_fine { Tone::Plain } else { Tone::Bad })
+            (format!("{name}{words}: {}", self.words.say(said)), if is_fine { Tone::Plain } else { Tone::Bad })
         };
-        section(lines, "Requires", info.requires.iter().map(|(id, versions)| other(id, Some(versions))));
-        section(lines, "Conflicts with", info.conflicts.iter().map(|id| other(id, None)));
+        self.section(lines, Phrase::Requires, info.requires.iter().map(|(id, versions)| other(id, Some(versions))));
+        self.section(lines, Phrase::Conflicts, info.conflicts.iter().map(|id| other(id, None)));
         let only = self.mods.stack().and_then(|stack| stack.load_order().only(&info.id)).unwrap_or_default();
-        section(lines, "Only these sprites are taken", only.iter().map(|glob| (glob.clone(), Tone::Plain)));
+        self.section(lines, Phrase::Only, only.iter().map(|glob| (glob.clone(), Tone::Plain)));
         let copies = rows.other_copies.iter().filter(|copy| copy.id == info.id);
-        let copies = copies.map(|copy| (format!("{} {}", copy.version, origin(copy)), Tone::Dim));
-        section(lines, "Copies that are not used", copies);
+        let copies = copies.map(|copy| (Sentences(&self.words).origin(copy), Tone::Dim));
+        self.section(lines, Phrase::UnusedCopies, copies);
     }
 
     pub fn footer(&self, state: &MenuState) -> Vec<Line> {
         let mut lines: Vec<_> = state.notices.iter().map(|(notice, tone)| Line::Text(notice.clone(), *tone)).collect();
         let untold = Some(state.untold_failures).filter(|&count| count > 0);
-        lines.extend(untold.map(|count| Line::Text(format!("and {}", counted(count, "more failure")), Tone::Bad)));
+        lines.extend(
+            untold.map(|count| Line::Text(self.words.fill(Phrase::MoreFailures, &[("count", &count)]), Tone::Bad)),
+        );
         let failure = self.status.failure();
         lines.extend(
-            failure.map(|failure| Line::Text(format!("The mods were not loaded: {}", failure.reason), Tone::Bad)),
+            failure.map(|failure| {
+                Line::Text(self.words.fill(Phrase::LoadFailed, &[("reason", &failure.reason)]), Tone::Bad)
+            }),
         );
         let suspects = suspects(&self.mods);
         if !suspects.is_empty() {
-            let names = some_names(&suspects);
-            let notice = format!("The game kept stopping while it loaded, so it has started without {names}.");
-            lines.extend([Line::Text(notice, Tone::Bad), Line::Buttons(vec![("[T] Try again", Action::TrySuspects)])]);
+            let notice = self.words.fill(Phrase::Suspects, &[("names", &Sentences(&self.words).some_names(&suspects))]);
+            lines.extend([Line::Text(notice, Tone::Bad), Line::Buttons(vec![(Phrase::TryAgain, Action::TrySuspects)])]);
         }
         if lines.is_empty() || state.is_file_hovering {
-            let offer =
-                if self.menu.installs_dropped_zips { "Drop a mod's zip on the window to install it." } else { " " };
-            lines = vec![Line::Text(offer.to_owned(), if state.is_file_hovering { Tone::Warning } else { Tone::Dim })];
+            let can_drop = self.menu.installs_dropped_zips && !state.layout.is_phone;
+            let offer = if can_drop { self.words.say(Phrase::DropZip) } else { " ".to_owned() };
+            lines = vec![Line::Text(offer, if state.is_file_hovering { Tone::Warning } else { Tone::Dim })];
         }
         if let Some(cause) = self.mods.storage_failure() {
-            let warning =
-                format!("The browser refuses storage, so changes last only until the page is closed ({cause}).");
+            let warning = self.words.fill(Phrase::NoStorage, &[("reason", &cause)]);
             lines.push(Line::Text(warning, Tone::Warning));
         }
         lines
     }
 
-    pub fn tools(&self) -> Vec<(&'static str, Action)> {
+    pub fn tools(&self, state: &MenuState) -> Vec<(Phrase, Action)> {
         let can_choose = self.browser.is_some() && self.menu.installs_dropped_zips;
-        Vec::from_iter(can_choose.then_some(("[I] Install a zip", Action::ChooseZip)))
+        if state.hides_list() {
+            return vec![(Phrase::Back, Action::Back)];
+        }
+        Vec::from_iter(can_choose.then_some((Phrase::InstallZip, Action::ChooseZip)))
+    }
+
+    fn option(&self, part: &PartInfo, rows: Rows) -> Option<Line> {
+        let mut label = part.option.clone()?;
+        let is_loaded = |id: &str| id == BASE || rows.get(id).is_some_and(|info| info.state == ModState::Loaded);
+        if let Some(absent) = part.with.iter().find(|id| !is_loaded(id)) {
+            let name = rows.get(absent).map_or(absent, |info| &info.name);
+            label = self.words.fill(Phrase::OptionNeeds, &[("option", &label), ("name", name)]);
+        }
+        Some(Line::Option { label, is_on: part.is_on, action: Action::SwitchOption(part.folder.clone()) })
+    }
+
+    fn section(&self, lines: &mut Vec<Line>, heading: Phrase, items: impl IntoIterator<Item = (String, Tone)>) {
+        let mut items = items.into_iter().peekable();
+        lines.extend(items.peek().map(|_| Line::Heading(heading)));
+        lines.extend(items.by_ref().take(MOST_LINES).map(|(text, tone)| Line::Text(text, tone)));
+        lines.extend(items.next().map(|_| Line::Text(self.words.say(Phrase::AndMore), Tone::Dim)));
     }
 
     fn problems_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Problem> {
@@ -273,65 +304,6 @@ pub(super) fn suspects(mods: &Mods) -> Vec<&ModInfo> {
     let is_suspected =
         |info: &&ModInfo| matches!(&info.state, ModState::LeftOut(why) if why.code == ProblemCode::ModSuspected);
     mods.list().iter().filter(is_suspected).collect()
-}
-
-fn ask_about_removal(info: &ModInfo, rows: Rows) -> String {
-    let other_copies = || rows.other_copies.iter().filter(|copy| copy.id == info.id);
-    if let Some(unused) = other_copies().find(|copy| is_installed(copy) && !is_installed(info)) {
-        return format!("Remove the installed copy, {}, which is not used?", unused.version);
-    }
-    if !is_installed(info) && info.rolled_back_from.is_some() {
-        return "Remove the installed copy that was rolled back, which is not used?".to_owned();
-    }
-    let is_last = other_copies().all(is_installed);
-    let needs_it =
-        |other: &&ModInfo| is_last && other.state == ModState::Loaded && other.requires.contains_key(&info.id);
-    let dependents: Vec<_> = rows.mods.iter().filter(needs_it).collect();
-    match some_names(&dependents) {
-        names if names.is_empty() => format!("Remove {}? Saves may need it.", info.version),
-        names => format!("Remove {}? Saves may need it, and these mods do: {names}.", info.version),
-    }
-}
-
-/// The names of a few mods, and how many more there are.
-pub(super) fn some_names(mods: &[&ModInfo]) -> String {
-    const MOST: usize = 4;
-    let names: Vec<_> = mods.iter().take(MOST).map(|info| &*info.name).collect();
-    match mods.len() - names.len() {
-        0 => names.join(", "),
-        more => format!("{} and {more} more", names.join(", ")),
-    }
-}
-
-fn option(part: &PartInfo, rows: Rows) -> Option<Line> {
-    let mut label = part.option.clone()?;
-    let is_loaded = |id: &str| id == BASE || rows.get(id).is_some_and(|info| info.state == ModState::Loaded);
-    if let Some(absent) = part.with.iter().find(|id| !is_loaded(id)) {
-        label += &format!(" (needs {})", rows.get(absent).map_or(absent, |info| &info.name));
-    }
-    Some(Line::Option { label, is_on: part.is_on, action: Action::SwitchOption(part.folder.clone()) })
-}
-
-fn section(lines: &mut Vec<Line>, heading: &'static str, items: impl IntoIterator<Item = (String, Tone)>) {
-    let mut items = items.into_iter().peekable();
-    lines.extend(items.peek().map(|_| Line::Heading(heading)));
-    lines.extend(items.by_ref().take(MOST_LINES).map(|(text, tone)| Line::Text(text, tone)));
-    lines.extend(items.next().map(|_| Line::Text("and more".to_owned(), Tone::Dim)));
-}
-
-pub(super) fn describe_problem(problem: &Problem) -> (String, Tone) {
-    let line = problem.line.map(|line| format!(", line {line}")).unwrap_or_default();
-    let place = problem.file.as_ref().map(|file| format!("{file}{line}: ")).unwrap_or_default();
-    let tone = match problem.severity {
-        Severity::Error => Tone::Bad,
-        Severity::Warning => Tone::Warning,
-        _ => Tone::Dim,
-    };
-    (format!("{place}{} ({})", problem.message, problem.hint), tone)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn size(bytes: u64) -> String {

@@ -7,10 +7,12 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use modatlas::{BASE, LoadOrder, LoadOrderError, ModState, Source};
 
-use super::content::{controls, describe_problem, origin, removal, some_names, suspects};
+use super::content::{controls, removal, suspects};
+use super::sentences::Sentences;
 use super::settings::ModMenu;
 use super::state::{Action, MenuState, Question, Rows};
 use super::style::Tone;
+use super::words::{ModMenuWords, Phrase};
 use crate::mods::Mods;
 use crate::mods::browser_zips::BrowserZips;
 
@@ -19,6 +21,7 @@ pub(super) struct Control<'w> {
     pub mods: ResMut<'w, Mods>,
     pub menu: ResMut<'w, ModMenu>,
     pub state: ResMut<'w, MenuState>,
+    words: Res<'w, ModMenuWords>,
     pub browser: Option<ResMut<'w, BrowserZips>>,
 }
 
@@ -30,7 +33,10 @@ impl Control<'_> {
     pub fn act(&mut self, action: &Action) {
         let selected = self.state.selected.clone();
         match action {
-            Action::Select(id) => self.state.select(id),
+            Action::Select(id) => {
+                self.state.select(id);
+                self.state.is_reading = true;
+            }
             Action::Switch(id) => {
                 let Some(is_off) = self.rows().get(id).map(|info| info.state == ModState::Disabled) else { return };
                 if *id != selected {
@@ -64,6 +70,7 @@ impl Control<'_> {
             Action::ChooseZip => {
                 self.browser.iter().filter(|_| self.menu.installs_dropped_zips).for_each(|it| it.choose())
             }
+            Action::Back => (self.state.question, self.state.focus, self.state.is_reading) = (None, None, false),
             Action::Close => self.menu.is_open = false,
         }
     }
@@ -72,9 +79,7 @@ impl Control<'_> {
         self.state.clear_notices();
         // The list would not show it.
         if self.mods.game().chosen_mods.is_some() {
-            return self
-                .state
-                .tell("The save or match that is being played has chosen the mods.".to_owned(), Tone::Warning);
+            return self.state.tell(self.words.say(Phrase::ChosenBySave), Tone::Warning);
         }
         let loaded = self.rows().mods.iter().filter(|info| info.state == ModState::Loaded);
         let loaded_before = loaded.map(|info| info.id.clone()).collect();
@@ -82,11 +87,11 @@ impl Control<'_> {
             Ok(()) => return self.tell_of_others(&loaded_before),
             Err(LoadOrderError::Invalid(mut problem)) => {
                 problem.file = self.mods.game().load_order_file().map(|path| path.display().to_string());
-                describe_problem(&problem).0
+                Sentences(&self.words).problem(&problem).0
             }
             Err(other) => other.to_string(),
         };
-        self.state.tell(format!("Not changed: {reason}"), Tone::Bad);
+        self.state.tell(self.words.fill(Phrase::ChangeFailed, &[("reason", &reason)]), Tone::Bad);
     }
 
     /// Names the mods that have gone or come with a change of the selected one.
@@ -95,10 +100,16 @@ impl Control<'_> {
         let changed = others.filter(|info| (info.state == ModState::Loaded) != loaded_before.contains(&info.id));
         let (come, gone): (Vec<_>, Vec<_>) = changed.partition(|info| info.state == ModState::Loaded);
         if !gone.is_empty() {
-            self.state.tell(format!("That leaves out {}.", some_names(&gone)), Tone::Warning);
+            self.state.tell(
+                self.words.fill(Phrase::LeavesOut, &[("names", &Sentences(&self.words).some_names(&gone))]),
+                Tone::Warning,
+            );
         }
         if !come.is_empty() {
-            self.state.tell(format!("That brings in {}.", some_names(&come)), Tone::Good);
+            self.state.tell(
+                self.words.fill(Phrase::BringsIn, &[("names", &Sentences(&self.words).some_names(&come))]),
+                Tone::Good,
+            );
         }
     }
 
@@ -116,7 +127,7 @@ impl Control<'_> {
         // Otherwise the move would happen later, once one of the two is switched off.
         if let Some(before) = before.filter(|_| self.rows().find(&id) == row) {
             self.change(|mods| mods.edit_load_order(|order| *order = before));
-            self.state.tell("It stays here, since one of the two must load after the other.".to_owned(), Tone::Warning);
+            self.state.tell(self.words.say(Phrase::KeepsPlace), Tone::Warning);
         }
         self.state.seeks_selected = true;
     }
@@ -145,7 +156,7 @@ impl Control<'_> {
         for zip in zips {
             match zip {
                 Ok(zip) => self.mods.install(zip),
-                Err(error) => self.state.tell(format!("Not installed: {error}"), Tone::Bad),
+                Err(error) => self.state.tell(self.words.fill(Phrase::InstallFailed, &[("reason", &error)]), Tone::Bad),
             }
         }
     }
@@ -156,7 +167,7 @@ impl Control<'_> {
         if let Some(question) = removal(info, rows, &self.menu, self.mods.game()) {
             return self.act(&Action::Ask(question));
         }
-        let refusal = format!("This mod {}, and can't be removed here.", origin(info));
+        let refusal = Sentences(&self.words).refusal(info);
         self.state.clear_notices();
         self.state.tell(refusal, Tone::Warning);
     }
@@ -176,5 +187,7 @@ impl Control<'_> {
         let at = stops.iter().position(|stop| *stop == self.state.focus).unwrap_or(0) as isize;
         let next = (at + step).checked_rem_euclid(stops.len() as isize);
         self.state.focus = next.and_then(|next| stops[next as usize].clone());
+        // The game's details have no control.
+        self.state.is_reading = self.state.focus.is_some() || stops.len() == 1 && !self.state.is_reading;
     }
 }

@@ -7,19 +7,17 @@ use bevy::ui::RelativeCursorPosition;
 use bevy::window::FileDragAndDrop;
 use modatlas::{BASE, InstallError, ModState};
 
-use super::content::describe_problem;
 use super::control::Control;
+use super::sentences::Sentences;
 use super::state::{Action, MenuState, Rows};
 use super::style::{ModMenuStyle, Tone};
 use super::widgets::{Details, Footer, ScrollBar};
+use super::words::{ModMenuWords, Phrase};
 use crate::mods::Mods;
 use crate::mods::installs::{InstallFinished, InstallTask};
 use crate::mods::saves::LoadOrderNotSaved;
 
-pub(super) const KEY_HELP: &str =
-    "Up/Down select   Space switch   Shift+Up/Down move   Tab buttons   Del remove   Esc close";
-
-type Panes<'w, 's> = Query<
+pub(super) type Panes<'w, 's> = Query<
     'w,
     's,
     (&'static mut ScrollPosition, &'static ComputedNode, &'static RelativeCursorPosition),
@@ -33,9 +31,8 @@ pub(super) fn keys(
     mut panes: Panes,
     mut control: Control,
 ) {
-    use KeyCode::*;
     for key in keys.read() {
-        if matches!(key.key_code, ShiftLeft | ShiftRight) {
+        if matches!(key.key_code, KeyCode::ShiftLeft | KeyCode::ShiftRight) {
             *shift = key.state.is_pressed();
         }
         if !key.state.is_pressed() {
@@ -48,31 +45,46 @@ pub(super) fn keys(
         if !control.menu.is_open {
             continue;
         }
-        let (focus, page) = (control.state.focus.clone(), control.state.rows_in_view as isize);
-        let step = if matches!(key.key_code, ArrowUp | ArrowLeft | PageUp | Home) { -1 } else { 1 };
-        match key.key_code {
-            ArrowUp | ArrowDown if *shift => control.act(if step < 0 { &Action::MoveUp } else { &Action::MoveDown }),
-            ArrowUp | ArrowDown if focus.is_none() => control.select_by(step),
-            ArrowUp | ArrowDown | ArrowLeft | ArrowRight => control.focus_by(step),
-            Tab => control.focus_by(if *shift { -1 } else { 1 }),
-            PageUp | PageDown if *shift || focus.is_some() => {
-                for (mut position, node, _) in &mut panes {
-                    scroll_pane(&mut position, node, step as f32 * 0.8 * node.size.y * node.inverse_scale_factor);
-                }
+        control.state.has_gamepad = false;
+        press(Key { code: key.key_code, has_shift: *shift, is_repeat: key.repeat }, &mut panes, &mut control);
+    }
+}
+
+pub(super) struct Key {
+    pub code: KeyCode,
+    pub has_shift: bool,
+    pub is_repeat: bool,
+}
+
+pub(super) fn press(Key { code, has_shift, is_repeat }: Key, panes: &mut Panes, control: &mut Control) {
+    use KeyCode::*;
+    let (focus, page) = (control.state.focus.clone(), control.state.rows_in_view as isize);
+    let step = if matches!(code, ArrowUp | ArrowLeft | PageUp | Home) { -1 } else { 1 };
+    match code {
+        ArrowUp | ArrowDown if has_shift => control.act(if step < 0 { &Action::MoveUp } else { &Action::MoveDown }),
+        ArrowUp | ArrowDown if focus.is_none() => control.select_by(step),
+        ArrowUp | ArrowDown | ArrowLeft | ArrowRight => control.focus_by(step),
+        Tab => control.focus_by(if has_shift { -1 } else { 1 }),
+        PageUp | PageDown if has_shift || focus.is_some() => {
+            for (mut position, node, _) in panes {
+                scroll_pane(&mut position, node, step as f32 * 0.8 * node.size.y * node.inverse_scale_factor);
             }
-            PageUp | PageDown => control.select_by(step * page),
-            Home | End => control.select_by(step * isize::MAX),
-            _ if key.repeat => {}
-            Space | Enter | NumpadEnter => {
-                let action = focus.unwrap_or_else(|| Action::Switch(control.state.selected.clone()));
-                control.act(&action);
-            }
-            KeyI => control.act(&Action::ChooseZip),
-            KeyT => control.act(&Action::TrySuspects),
-            Delete => control.ask_to_remove(),
-            Escape => control.act(if focus.is_some() { &Action::Cancel } else { &Action::Close }),
-            _ => {}
         }
+        PageUp | PageDown => control.select_by(step * page),
+        Home | End => control.select_by(step * isize::MAX),
+        _ if is_repeat => {}
+        Space | Enter | NumpadEnter => {
+            let action = focus.unwrap_or_else(|| Action::Switch(control.state.selected.clone()));
+            control.act(&action);
+        }
+        KeyI => control.act(&Action::ChooseZip),
+        KeyT => control.act(&Action::TrySuspects),
+        Delete => control.ask_to_remove(),
+        Escape if control.state.question.is_some() => control.act(&Action::Cancel),
+        Escape => {
+            control.act(if focus.is_some() || control.state.hides_list() { &Action::Back } else { &Action::Close })
+        }
+        _ => {}
     }
 }
 
@@ -101,7 +113,7 @@ pub(super) fn scrolling(
     if let Some((mut position, node, _)) = pane
         && down != 0.0
     {
-        scroll_pane(&mut position, node, down * style.row_height);
+        scroll_pane(&mut position, node, down * style.row_height * state.layout.unit);
     } else if down != 0.0 {
         *remainder += down;
         (state.first_row, state.seeks_selected) = (state.first_row.saturating_add_signed(*remainder as isize), false);
@@ -114,7 +126,7 @@ pub(super) fn scrolling(
 }
 
 /// From where the layout has put it, which is within bounds.
-fn scroll_pane(position: &mut ScrollPosition, node: &ComputedNode, down: f32) {
+pub(super) fn scroll_pane(position: &mut ScrollPosition, node: &ComputedNode, down: f32) {
     position.y = node.scroll_position.y * node.inverse_scale_factor + down;
 }
 
@@ -149,6 +161,7 @@ pub(super) fn files_from_browser(mut control: Control) {
 pub(super) fn outcomes(
     mut installs: MessageReader<InstallFinished>,
     mut failures: MessageReader<LoadOrderNotSaved>,
+    words: Res<ModMenuWords>,
     mut state: ResMut<MenuState>,
 ) {
     for InstallFinished { task, result } in installs.read() {
@@ -156,7 +169,8 @@ pub(super) fn outcomes(
             Ok(change) => {
                 let is_left_out = change.after.as_ref().is_some_and(|info| matches!(info.state, ModState::LeftOut(_)));
                 state.tell(
-                    change.to_string(),
+                    Sentences(&words)
+                        .change(change, matches!(task, InstallTask::Remove(_) | InstallTask::DeleteHandPlaced(_))),
                     if change.is_overshadowed || is_left_out { Tone::Warning } else { Tone::Good },
                 );
                 // A download that ends must not take the player away from a question.
@@ -165,16 +179,17 @@ pub(super) fn outcomes(
                 }
             }
             Err(error) => {
-                let outcome = if matches!(task, InstallTask::Install(_)) { "Not installed" } else { "Not changed" };
+                let outcome =
+                    if matches!(task, InstallTask::Install(_)) { Phrase::InstallFailed } else { Phrase::ChangeFailed };
                 let reason = match error {
-                    InstallError::Refused(problem) => describe_problem(problem).0,
+                    InstallError::Refused(problem) => Sentences(&words).problem(problem).0,
                     other => other.to_string(),
                 };
-                state.tell(format!("{outcome}: {reason}"), Tone::Bad);
+                state.tell(words.fill(outcome, &[("reason", &reason)]), Tone::Bad);
             }
         }
     }
     for LoadOrderNotSaved { error } in failures.read() {
-        state.tell(format!("Not saved: {error}"), Tone::Bad);
+        state.tell(words.fill(Phrase::SaveFailed, &[("reason", error)]), Tone::Bad);
     }
 }

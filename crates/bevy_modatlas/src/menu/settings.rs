@@ -11,6 +11,8 @@ pub struct ModMenu {
     pub is_open: bool,
     /// Opens and closes it. Default: F10.
     pub toggle_key: Option<KeyCode>,
+    /// Likewise. Default: none.
+    pub toggle_button: Option<GamepadButton>,
     /// Whether a zip that is dropped on the window is installed, which also opens the menu. In a browser, the menu
     /// then has a button for choosing one too. Default: `true`.
     pub installs_dropped_zips: bool,
@@ -26,6 +28,7 @@ impl Default for ModMenu {
         Self {
             is_open: false,
             toggle_key: Some(KeyCode::F10),
+            toggle_button: None,
             installs_dropped_zips: true,
             deletes_hand_placed: false,
             game_problems: Vec::new(),

@@ -6,9 +6,10 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use modatlas::{BASE, ModInfo};
 
+use super::layout::Layout;
 use super::style::Tone;
 
-/// What a click or a key does. All but the first two and the last three are about the selected mod.
+/// What a click or a key does. All but the first two and the last four are about the selected mod.
 #[derive(Component, Clone, PartialEq)]
 pub(super) enum Action {
     Select(String),
@@ -25,6 +26,8 @@ pub(super) enum Action {
     TrySuspects,
     /// In a browser.
     ChooseZip,
+    /// To the list.
+    Back,
     Close,
 }
 
@@ -44,7 +47,15 @@ pub(super) struct MenuState {
     /// Whether to scroll to the selected mod, as soon as it is listed.
     pub seeks_selected: bool,
     pub first_row: usize,
+    /// Those that fit whole.
     pub rows_in_view: usize,
+    /// Those that would fit if no name were wrapped.
+    pub rows_to_spawn: usize,
+    pub layout: Layout,
+    /// Whether the player has gone to the details, which matters where they take the list's place.
+    pub is_reading: bool,
+    /// Whether that was used last, and not the keyboard.
+    pub has_gamepad: bool,
     /// The control in the details that has the keyboard. With none, the list has it.
     pub focus: Option<Action>,
     pub question: Option<Question>,
@@ -63,6 +74,10 @@ impl Default for MenuState {
             first_row: 0,
             // Until the list has been laid out.
             rows_in_view: 8,
+            rows_to_spawn: 8,
+            layout: Layout::DESKTOP,
+            is_reading: false,
+            has_gamepad: false,
             focus: None,
             question: None,
             notices: Vec::new(),
@@ -75,6 +90,11 @@ impl Default for MenuState {
 impl MenuState {
     pub fn select(&mut self, id: &str) {
         (self.selected, self.seeks_selected, self.focus, self.question) = (id.to_owned(), true, None, None);
+        self.is_reading = false;
+    }
+
+    pub fn hides_list(&self) -> bool {
+        self.layout.has_one_pane && (self.is_reading || self.question.is_some())
     }
 
     pub fn tell(&mut self, notice: String, tone: Tone) {

@@ -4,6 +4,8 @@ use bevy::prelude::*;
 use bevy::text::FontSource;
 
 /// The mod menu's colours, font and sizes. An open menu follows a change. Lengths are in logical pixels.
+///
+/// On a phone the menu fills the screen, and its text has at least 16 pixels.
 #[derive(Resource, Clone, Debug)]
 #[non_exhaustive]
 pub struct ModMenuStyle {

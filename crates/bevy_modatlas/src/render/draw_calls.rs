@@ -10,23 +10,25 @@ use bevy::render::{Render, RenderApp, RenderSystems};
 
 use crate::platform::lock;
 
-/// Measures them as the diagnostic at `path`.
-pub(crate) fn measure(app: &mut App, path: DiagnosticPath) {
+/// Measures the world's, the UI's and all of them, as the diagnostics at `paths`.
+pub(crate) fn measure(app: &mut App, paths: [DiagnosticPath; 3]) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
     let counted = Arc::new(Mutex::new(None));
     let report = counted.clone();
     let count = move |world: &World| {
-        let draws = draws_in::<Transparent2d>(world)
+        let of_world = draws_in::<Transparent2d>(world)
             + binned_draws_in::<Opaque2d>(world)
             + binned_draws_in::<AlphaMask2d>(world);
         #[cfg(feature = "ui_render")]
-        let draws = draws + draws_in::<bevy::ui_render::TransparentUi>(world);
-        *lock(&report) = Some(draws);
+        let of_ui = draws_in::<bevy::ui_render::TransparentUi>(world);
+        #[cfg(not(feature = "ui_render"))]
+        let of_ui = 0;
+        *lock(&report) = Some([of_world, of_ui, of_world + of_ui]);
     };
     render_app.add_systems(Render, count.after(RenderSystems::Render).before(RenderSystems::Cleanup));
     app.add_systems(Update, move |mut diagnostics: Diagnostics| {
-        if let Some(draws) = lock(&counted).take() {
-            diagnostics.add_measurement(&path, || draws as f64);
+        for (path, draws) in paths.iter().zip(lock(&counted).take().into_iter().flatten()) {
+            diagnostics.add_measurement(path, || draws as f64);
         }
     });
 }

@@ -6,6 +6,8 @@ pub(crate) mod render;
 mod slices;
 #[cfg(feature = "render")]
 mod takeover;
+#[cfg(feature = "ui_render")]
+pub(crate) mod ui;
 
 /// Whether a UI node is extracted only when it has changed.
 #[cfg(feature = "ui")]

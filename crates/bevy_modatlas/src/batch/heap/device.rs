@@ -13,16 +13,16 @@ use bevy::render::render_resource::{
 };
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 
-pub(in crate::batch) type Texel = [u32; 4];
+pub(crate) type Texel = [u32; 4];
 /// Every device allows it.
-pub(in crate::batch) const WIDTH: usize = 2048;
-pub(in crate::batch) const SCATTER: Handle<Shader> = uuid_handle!("b1d7a6c4-52e9-4f0b-8a3d-7c90e15f24b8");
+pub(crate) const WIDTH: usize = 2048;
+pub(crate) const SCATTER: Handle<Shader> = uuid_handle!("b1d7a6c4-52e9-4f0b-8a3d-7c90e15f24b8");
 
 const FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
 /// As in `scatter.wgsl`.
 const WORKGROUP: usize = 64;
 
-pub(in crate::batch) struct HeapTexture {
+pub(crate) struct HeapTexture {
     texture: Texture,
     pub view: TextureView,
     /// `None` where there are no compute shaders, as on WebGL2.

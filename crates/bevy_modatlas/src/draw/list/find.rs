@@ -2,15 +2,23 @@
 
 use bevy::prelude::*;
 
-use super::SpriteList;
 use super::animation::{Animation, Moment};
-use super::settled::{BLOCK, touches};
+use super::listed::ListedSprite;
+use super::settled::{BLOCK, Settled, touches};
 use crate::atlas::ModAtlas;
 use crate::draw::resolve::idle_in_place_of;
 
+pub(super) struct Searched<'a> {
+    pub names: &'a [String],
+    pub sprites: &'a [ListedSprite],
+    pub name_numbers: &'a [u32],
+    /// Since the list was settled. With none, any sprite may have.
+    pub changed: Option<&'a [u32]>,
+}
+
 /// The list and the atlas may have changed since the list was settled.
-pub(super) fn foremost(list: &SpriteList, point: Vec2, atlas: &ModAtlas) -> Option<usize> {
-    let (settled, contents) = (list.settled(), atlas.0.as_ref()?);
+pub(super) fn foremost(list: Searched, settled: &Settled, point: Vec2, atlas: &ModAtlas) -> Option<usize> {
+    let contents = atlas.0.as_ref()?;
     let animation_of = |(number, name): (usize, &String)| {
         let sprite = contents.find(name).or_else(|| contents.find_renamed(name)).unwrap_or(&contents.placeholder);
         let sprite = idle_in_place_of(sprite, false, false, contents).unwrap_or(sprite);
@@ -22,8 +30,8 @@ pub(super) fn foremost(list: &SpriteList, point: Vec2, atlas: &ModAtlas) -> Opti
     let near = Rect { min: point - reach, max: point + reach };
 
     let depth_if_hit = |index: usize| {
-        let (sprite, name) = list.get(index).filter(|(it, _)| it.is_drawn() && near.contains(it.translation.xy()))?;
-        let animation = animations.get(name).filter(|_| sprite.color.alpha > 0.0)?;
+        let sprite = list.sprites.get(index).filter(|it| it.is_drawn() && near.contains(it.translation.xy()))?;
+        let animation = animations.get(list.name_numbers[index] as usize).filter(|_| sprite.color.alpha > 0.0)?;
         let frame = &animation.frames()[animation.frame_at(Moment::of(sprite), settled.clock)];
         let rect = animation.rect_of(frame, BVec2::new(sprite.flip_x, sprite.flip_y));
         let own = Vec2::from_angle(-sprite.rotation).rotate(point - sprite.translation.xy());
@@ -34,10 +42,11 @@ pub(super) fn foremost(list: &SpriteList, point: Vec2, atlas: &ModAtlas) -> Opti
         mask.is_none_or(|mask| mask.is_visible(texel.x, texel.y)).then_some(sprite.translation.z + 0.0)
     };
     let may_hold =
-        |block: &usize| !list.knows_changes || settled.boxes.get(*block).is_some_and(|it| touches(*it, near));
+        |block: &usize| list.changed.is_none() || settled.boxes.get(*block).is_some_and(|it| touches(*it, near));
     let in_blocks =
-        (0..list.len().div_ceil(BLOCK)).filter(may_hold).flat_map(|block| block * BLOCK..(block + 1) * BLOCK);
-    let hits =
-        in_blocks.chain(list.changed.iter().map(|&at| at as usize)).filter_map(|at| Some((depth_if_hit(at)?, at)));
+        (0..list.sprites.len().div_ceil(BLOCK)).filter(may_hold).flat_map(|block| block * BLOCK..(block + 1) * BLOCK);
+    let hits = in_blocks
+        .chain(list.changed.unwrap_or_default().iter().map(|&at| at as usize))
+        .filter_map(|at| Some((depth_if_hit(at)?, at)));
     hits.max_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1))).map(|(_, index)| index)
 }

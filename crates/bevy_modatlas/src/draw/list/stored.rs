@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::SpriteList;
 use super::listed::ListedSprite;
 
 #[derive(Serialize, Deserialize)]
@@ -25,8 +24,8 @@ struct StoredSprite {
     is_visible: bool,
 }
 
-impl From<SpriteList> for StoredList {
-    fn from(list: SpriteList) -> Self {
+impl StoredList {
+    pub fn new(names: Vec<String>, sprites: &[ListedSprite], name_numbers: &[u32]) -> Self {
         let store = |(sprite, &name): (&ListedSprite, &u32)| StoredSprite {
             name: name as usize,
             translation: sprite.translation.into(),
@@ -37,20 +36,17 @@ impl From<SpriteList> for StoredList {
             flip: [sprite.flip_x, sprite.flip_y],
             is_visible: sprite.is_visible,
         };
-        Self { sprites: list.sprites.iter().zip(&list.name_numbers).map(store).collect(), names: list.names }
+        Self { names, sprites: sprites.iter().zip(name_numbers).map(store).collect() }
     }
-}
 
-impl TryFrom<StoredList> for SpriteList {
-    type Error = String;
-
-    fn try_from(StoredList { names, sprites }: StoredList) -> Result<Self, String> {
-        let mut list = Self::default();
+    /// Hands over each sprite with its name.
+    pub fn restore(self, mut push: impl FnMut(&str, ListedSprite)) -> Result<(), String> {
+        let Self { names, sprites } = self;
         for StoredSprite { name, translation, rotation, color, phase, frame, flip, is_visible } in sprites {
             let name = names.get(name).ok_or_else(|| format!("a sprite has name {name}, of only {}", names.len()))?;
             let (translation, color, [flip_x, flip_y]) = (translation.into(), LinearRgba::from_f32_array(color), flip);
-            list.push(name, ListedSprite { translation, rotation, color, phase, frame, flip_x, flip_y, is_visible });
+            push(name, ListedSprite { translation, rotation, color, phase, frame, flip_x, flip_y, is_visible });
         }
-        Ok(list)
+        Ok(())
     }
 }

@@ -50,9 +50,31 @@ pub(crate) fn drawn(listed: &ExtractedSprite) -> Drawn {
     Drawn::listed(listed, listed.flip_x, shape)
 }
 
-pub(crate) fn shader(source: &str) -> Shader {
-    let imports = "#ifdef VIEW\n#import bevy_sprite::sprite_view_bindings::view\n#endif\n";
-    Shader::from_wgsl([imports, source].concat(), "bevy_modatlas/sprites.wgsl")
+/// An entry of Bevy's list, like those of a text's glyphs.
+pub(crate) fn listed_slices(
+    (main_entity, render_entity): (Entity, Entity),
+    transform: GlobalTransform,
+    (image_handle_id, color): (AssetId<Image>, LinearRgba),
+    indices: std::ops::Range<usize>,
+) -> ExtractedSprite {
+    let kind = ExtractedSpriteKind::Slices { indices };
+    ExtractedSprite { main_entity, render_entity, transform, color, image_handle_id, flip_x: false, flip_y: true, kind }
+}
+
+/// Its place among the text's entities.
+pub(crate) fn span_of(run: &bevy::text::RunGeometry) -> usize {
+    run.section_index
+}
+
+/// In logical units.
+pub(crate) fn text2d_size(layout: &bevy::text::TextLayoutInfo) -> Vec2 {
+    layout.size
+}
+
+pub(crate) const SPRITE_VIEW_MODULE: &str = "bevy_sprite::sprite_view_bindings";
+
+pub(crate) fn shader(name: &str, source: &str) -> Shader {
+    Shader::from_wgsl(source.to_owned(), format!("bevy_modatlas/{name}.wgsl"))
 }
 
 /// The view's component that says in which space it blends.

@@ -50,8 +50,31 @@ pub(crate) fn drawn(listed: &ExtractedSprite) -> Drawn {
     Drawn::listed(listed, false, shape)
 }
 
+/// An entry of Bevy's list, like those of a text's glyphs.
+pub(crate) fn listed_slices(
+    (main_entity, render_entity): (Entity, Entity),
+    transform: GlobalTransform,
+    (image_handle_id, color): (AssetId<Image>, LinearRgba),
+    indices: std::ops::Range<usize>,
+) -> ExtractedSprite {
+    let kind = ExtractedSpriteKind::Slices { indices };
+    ExtractedSprite { main_entity, render_entity, transform, color, image_handle_id, flip_y: true, kind }
+}
+
+/// Its place among the text's entities.
+pub(crate) fn span_of(run: &bevy::text::RunGeometry) -> usize {
+    run.section_index as usize
+}
+
+/// In logical units.
+pub(crate) fn text2d_size(layout: &bevy::text::TextLayoutInfo) -> Vec2 {
+    layout.size / layout.scale_factor
+}
+
+pub(crate) const SPRITE_VIEW_MODULE: &str = "bevy_sprite_render::render::sprite_view_bindings";
+
 /// A condition in WESL covers one statement or declaration, and so does each in `source`.
-pub(crate) fn shader(source: &str) -> Shader {
+pub(crate) fn shader(name: &str, source: &str) -> Shader {
     let translate = |line: &str| match line.split_once(' ').unwrap_or((line, "")) {
         ("#import", path) => format!("import {path};\n"),
         ("#ifdef", flag) => format!("@if({flag})\n"),
@@ -59,9 +82,10 @@ pub(crate) fn shader(source: &str) -> Shader {
         ("#endif", _) => String::new(),
         _ => format!("{line}\n"),
     };
-    let imports = "@if(VIEW) import bevy_sprite_render::render::sprite_view_bindings::view;\n".to_owned();
-    let lines = std::iter::once(imports).chain(source.lines().map(translate));
-    Shader::from_wesl(lines.collect::<String>(), "embedded://bevy_modatlas/sprites.wesl")
+    Shader::from_wesl(
+        source.lines().map(translate).collect::<String>(),
+        format!("embedded://bevy_modatlas/{name}.wesl"),
+    )
 }
 
 /// The view's component that says in which space it blends.

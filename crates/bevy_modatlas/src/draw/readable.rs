@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use bevy::prelude::*;
-use bevy::text::{FontCx, detect_text_needs_rerender, load_font_assets_into_font_collection};
+use bevy::text::{FontCx, load_font_assets_into_font_collection};
 use deunicode::deunicode;
 
 use super::fallback_fonts::{self, FallbackFonts};
+use super::icon_text::{self, IconText};
 use crate::version::font_family;
 
-/// Text that can be read whatever letters it has, such as a mod's name. It writes the entity's `Text` or `Text2d`.
+/// Text that can be read whatever letters it has, such as a mod's name. It writes the entity's `Text` or `Text2d`,
+/// or its `IconText` if it has one.
 ///
 /// A letter that the entity's font lacks is drawn in one of the system's fonts. Until that is found, and where there
 /// is none, it is spelled in ASCII: "Зима" becomes "Zima".
@@ -62,18 +64,18 @@ pub(crate) fn plugin(app: &mut App) {
     let systems = (fallback_fonts::supply, write).chain();
     app.init_resource::<FallbackFonts>().add_systems(
         PostUpdate,
-        systems.after(load_font_assets_into_font_collection).before(detect_text_needs_rerender),
+        systems.after(load_font_assets_into_font_collection).before(icon_text::follow_changes),
     );
 }
 
 fn write(
-    mut texts: Query<(Ref<ReadableText>, &mut TextFont, AnyOf<(&mut Text, &mut Text2d)>)>,
+    mut texts: Query<(Ref<ReadableText>, &mut TextFont, AnyOf<(&mut Text, &mut Text2d, &mut IconText)>)>,
     mut fallbacks: ResMut<FallbackFonts>,
     // An app that draws no text has neither.
     fonts: Option<Res<Assets<Font>>>,
     mut context: Option<ResMut<FontCx>>,
 ) {
-    for (readable, mut font, (in_ui, in_world)) in &mut texts {
+    for (readable, mut font, (in_ui, in_world, with_icons)) in &mut texts {
         if fallbacks.is_changed() && !readable.text.is_ascii() {
             // Has it laid out again.
             font.set_changed();
@@ -90,7 +92,8 @@ fn write(
         let shown = readable.spelled_without(&missing);
         let in_ui = in_ui.map(|text| text.map_unchanged(|text| &mut text.0));
         let in_world = in_world.map(|text| text.map_unchanged(|text| &mut text.0));
-        if let Some(mut text) = in_ui.or(in_world) {
+        let with_icons = with_icons.map(|text| text.map_unchanged(|text| &mut text.text));
+        if let Some(mut text) = with_icons.or(in_ui).or(in_world) {
             text.set_if_neq(shown);
         }
     }
