@@ -17,7 +17,7 @@ use super::draw::{Calls, OF_WORLD, OnDevice, buffer_of};
 use super::effects::Effects;
 use super::pipeline::{Chooser, Destination, Variant};
 use super::quads::{Item, Quads};
-use super::textures::{Forms, IsLinearByDefault};
+use super::textures::DeviceImages;
 use crate::draw::copies::COPY_FORMAT;
 use crate::draw::effects::SpriteEffects;
 use crate::draw::playback::Playback;
@@ -66,7 +66,7 @@ pub(super) fn extract(
 
 pub(super) fn queue(
     images: Res<RenderAssets<GpuImage>>,
-    by_default: Res<IsLinearByDefault>,
+    device_images: DeviceImages,
     device: Res<RenderDevice>,
     mut quads: ResMut<Quads>,
     mut calls: ResMut<Calls>,
@@ -95,7 +95,7 @@ pub(super) fn queue(
             flip: BVec2::FALSE,
             shape: Shape::Quad { anchor, texels: Some(frame.rect.as_rect()), size: Some(size), scaling: None },
         };
-        let (mut item, forms) = (Item::default(), Forms { images: None, on_device: &images, by_default: *by_default });
+        let (mut item, forms) = (Item::default(), device_images.forms(None));
         quads.set(&mut item, &whole, &[], Some(&effects), &forms);
         let Some(address) = item.addresses().next() else {
             quads.free(item);

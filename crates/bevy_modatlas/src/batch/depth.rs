@@ -10,6 +10,12 @@ pub(super) fn depth(z: f32) -> u32 {
     }
 }
 
+pub(super) fn sorted_depths(all: impl Iterator<Item = f32>) -> Vec<u32> {
+    let mut depths: Vec<_> = all.map(depth).collect();
+    depths.sort_unstable();
+    depths
+}
+
 pub(super) fn z_of(depth: u32) -> f32 {
     f32::from_bits(if depth >> 31 == 0 { !depth } else { depth & !(1 << 31) })
 }

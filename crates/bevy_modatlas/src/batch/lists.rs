@@ -7,17 +7,15 @@ use bevy::math::Affine3A;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::Extract;
-use bevy::render::render_asset::RenderAssets;
-use bevy::render::texture::GpuImage;
 
 use super::heap::{CLOCK, Heap, Span, Texel, texel, texel_with};
 use super::quad::Quad;
 use super::quads::Quads;
-use super::textures::{Forms, IsLinearByDefault, TextureId};
+use super::textures::{DeviceImages, Forms, TextureId};
 use crate::draw::list::SpriteList;
 use crate::draw::list::animation::{Animation, Moment, ticks_of_clock};
 use crate::draw::list::listed::ListedSprite;
-use crate::draw::list::settled::{BLOCK, Settled, Version};
+use crate::draw::list::settled::{BLOCK, Revision, Settled};
 
 /// Marks the address of a listed sprite among those of quads.
 pub(super) const IS_LISTED: u32 = 1 << 31;
@@ -48,7 +46,7 @@ struct KeptName {
 pub(super) struct KeptList {
     transform: Span,
     names: Vec<Span>,
-    names_version: Version,
+    names_revision: Revision,
     blocks: Vec<Span>,
     pub affine: Affine3A,
     pub len: usize,
@@ -56,21 +54,20 @@ pub(super) struct KeptList {
     pub reach: f32,
     pub boxes: Vec<Rect>,
     pub depths: [f32; 2],
-    pub version: Version,
-    pub changed: Option<(Version, Vec<u32>)>,
+    pub revision: Revision,
+    pub changed: Option<(Revision, Vec<u32>)>,
 }
 
 pub(super) fn extract(
     lists: Extract<Query<(Entity, &SpriteList, &GlobalTransform)>>,
     images: Extract<Res<Assets<Image>>>,
     time: Extract<Res<Time<Virtual>>>,
-    on_device: Res<RenderAssets<GpuImage>>,
-    by_default: Res<IsLinearByDefault>,
+    device_images: DeviceImages,
     quads: ResMut<Quads>,
     kept: ResMut<Lists>,
 ) {
     let (Lists { by_entity, names, clock }, quads) = (kept.into_inner(), quads.into_inner());
-    let forms = Forms { images: Some(&images), on_device: &on_device, by_default: *by_default };
+    let forms = device_images.forms(Some(&images));
     for (_, mut gone) in by_entity.extract_if(|&entity, _| !lists.contains(entity)) {
         gone.keep_names(0, names, quads);
         gone.blocks.into_iter().chain([gone.transform]).for_each(|span| quads.heap.free(span));
@@ -78,10 +75,10 @@ pub(super) fn extract(
     for (entity, list, transform) in &lists {
         let (kept, settled) = (by_entity.entry(entity).or_default(), list.settled());
         kept.place(transform.affine(), &mut quads.heap);
-        if kept.names_version != settled.names_version {
+        if kept.names_revision != settled.names_revision {
             kept.follow_names(settled, names, quads, &forms);
         }
-        if kept.version != settled.version {
+        if kept.revision != settled.revision {
             kept.follow_sprites(list, &mut quads.heap);
         }
         *clock = ticks_of_clock(&time);
@@ -152,15 +149,15 @@ impl KeptList {
             }
             quads.heap.write(span.start, &[[kept.frames.start, self.transform.start, 0, 0]]);
         }
-        (self.names_version, self.reach) = (settled.names_version, settled.reach);
+        (self.names_revision, self.reach) = (settled.names_revision, settled.reach);
     }
 
     fn follow_sprites(&mut self, list: &SpriteList, heap: &mut Heap) {
         let (settled, len) = (list.settled(), list.len().min(list.settled().boxes.len() * BLOCK));
         self.blocks.drain(len.div_ceil(BLOCK).min(self.blocks.len())..).for_each(|block| heap.free(block));
         self.blocks.resize_with(len.div_ceil(BLOCK), || heap.allocate(BLOCK * SPRITE_TEXELS));
-        self.changed = settled.changed.clone().filter(|(before, _)| *before == self.version);
-        (self.len, self.depths, self.version) = (len, settled.depths, settled.version);
+        self.changed = settled.changed.clone().filter(|(before, _)| *before == self.revision);
+        (self.len, self.depths, self.revision) = (len, settled.depths, settled.revision);
 
         let describe = |index: usize| {
             let named = list.get(index).and_then(|(sprite, name)| Some((sprite, self.names.get(name)?.start)));

@@ -5,13 +5,13 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::sorted::{Entry, Sorted, take_leading};
-use crate::draw::list::settled::Version;
+use crate::draw::list::settled::Revision;
 
 /// Equal runs have equal addresses.
 #[derive(PartialEq)]
 pub(super) struct Run {
     source: usize,
-    version: Version,
+    revision: Revision,
     pub entries: Range<usize>,
 }
 
@@ -32,7 +32,7 @@ pub(super) fn merge(sources: &[&Sorted]) -> Vec<Run> {
         let (rest, limit) = (&mut rests[source], firsts.peek().map(|next| next.0));
         let start = sources[source].entries.len() - rest.len();
         let count = take_leading(rest, |entry| limit.is_none_or(|limit| (entry.depth, source) < limit)).len();
-        runs.push(Run { source, version: sources[source].version, entries: start..start + count });
+        runs.push(Run { source, revision: sources[source].revision, entries: start..start + count });
         firsts.extend(first_of(source, rest));
     }
     runs

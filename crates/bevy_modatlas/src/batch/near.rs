@@ -8,7 +8,7 @@ use super::depth::depth;
 use super::heap::Heap;
 use super::lists::{IS_LISTED, KeptList};
 use super::sorted::{Key, Sorted};
-use crate::draw::list::settled::{BLOCK, Version, touches};
+use crate::draw::list::settled::{BLOCK, Revision, touches};
 
 const EVERYWHERE: Rect = Rect { min: Vec2::MIN, max: Vec2::MAX };
 /// The depth of a sprite that isn't near. No number has it.
@@ -21,7 +21,7 @@ pub(super) struct Near {
     area: Rect,
     /// From a place in the list to a depth in the world.
     to_depth: Vec4,
-    version: Version,
+    revision: Revision,
     /// By index.
     depths: Vec<u32>,
     /// How many of each block are near.
@@ -41,11 +41,11 @@ impl Near {
         if !has_same_area {
             self.area = with_margin(0.25);
         }
-        let version = std::mem::replace(&mut self.version, list.version);
+        let revision = std::mem::replace(&mut self.revision, list.revision);
         let changed = match &list.changed {
             _ if !has_same_area || !has_same_depths => None,
-            _ if version == list.version => return,
-            Some((before, changed)) if *before == version => Some(changed),
+            _ if revision == list.revision => return,
+            Some((before, changed)) if *before == revision => Some(changed),
             _ => None,
         };
 

@@ -5,14 +5,14 @@ use bevy::render::renderer::{RenderDevice, RenderQueue};
 
 use super::merge::{Run, merge};
 use super::sorted::Sorted;
-use crate::draw::list::settled::Version;
+use crate::draw::list::settled::Revision;
 
 #[derive(Default)]
 pub(super) struct Order {
     pub runs: Vec<Run>,
     pub buffer: Option<Buffer>,
-    pub version: Version,
-    source_versions: Vec<Version>,
+    pub revision: Revision,
+    source_revisions: Vec<Revision>,
 }
 
 fn length(runs: &[Run]) -> usize {
@@ -22,11 +22,11 @@ fn length(runs: &[Run]) -> usize {
 impl Order {
     /// Writes from the first run that differs to the last, so units that move over a map don't have that sent again.
     pub fn update(&mut self, sources: &[&Sorted], device: &RenderDevice, queue: &RenderQueue) {
-        let versions = sources.iter().map(|sorted| sorted.version);
-        if versions.clone().eq(self.source_versions.iter().copied()) {
+        let revisions = sources.iter().map(|sorted| sorted.revision);
+        if revisions.clone().eq(self.source_revisions.iter().copied()) {
             return;
         }
-        (self.source_versions, self.version) = (versions.collect(), Version::next());
+        (self.source_revisions, self.revision) = (revisions.collect(), Revision::next());
         let mut old = std::mem::replace(&mut self.runs, merge(sources));
         let size = (length(&self.runs) * size_of::<u32>()) as u64;
         self.buffer.take_if(|buffer| buffer.size() < size || buffer.size() > 4 * size + (1 << 16));

@@ -135,7 +135,7 @@ impl Chooser<'_> {
         let needed = self.fitted(needed);
         let wanted = self.compile(target, needed);
         let is_usable = |(variant, id): &&Compiled| {
-            self.cache.get_render_pipeline(*id).is_some() && (may_stand_in || variant.has_effects >= needed.has_effects)
+            self.is_ready(*id) && (may_stand_in || variant.has_effects >= needed.has_effects)
         };
         let shortfall = |(variant, _): &&Compiled| {
             let lacks = (needed.has_effects && !variant.has_effects, needed.textures.saturating_sub(variant.textures));

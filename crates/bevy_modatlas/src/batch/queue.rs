@@ -12,7 +12,7 @@ use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::view::{ExtractedView, RenderVisibleEntities, RetainedViewEntity};
 
 use super::batches::Batch;
-use super::depth::{depth, z_of};
+use super::depth::{sorted_depths, z_of};
 use super::draw::{Calls, DrawBatch};
 use super::lists::Lists;
 use super::pipeline::{Chooser, Variant, ViewSettings};
@@ -70,8 +70,7 @@ pub(super) fn queue(
         let Some(order) = view.order.buffer.clone().filter(|_| !view.order.runs.is_empty()) else { continue };
 
         let (variant, pipeline) = chooser.choose(target, needed, may_stand_in);
-        let mut others: Vec<_> = phase.items.values().map(|other| depth(other.sort_key.0)).collect();
-        others.sort_unstable();
+        let others = sorted_depths(phase.items.values().map(|other| other.sort_key.0));
         view.cut(variant.textures, others, drawable);
         let numbers = calls.add(variant, &order, &view.batches, |id| quads.textures[id].image);
         for (number, batch) in numbers.zip(&view.batches.list) {

@@ -1,6 +1,6 @@
 //! Addresses in the order of drawing, kept so by edits.
 
-use crate::draw::list::settled::Version;
+use crate::draw::list::settled::Revision;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key {
@@ -26,7 +26,7 @@ impl Entry {
 #[derive(Default)]
 pub(super) struct Sorted {
     pub entries: Vec<Entry>,
-    pub version: Version,
+    pub revision: Revision,
     /// How many keys of `entries` stay.
     staying: usize,
     removed: Vec<Entry>,
@@ -69,7 +69,7 @@ impl Sorted {
             true
         };
         if has_changed {
-            self.version = Version::next();
+            self.revision = Revision::next();
         }
         self.staying += std::mem::take(&mut self.added_keys);
         [removed, added, spare].into_iter().for_each(Vec::clear);

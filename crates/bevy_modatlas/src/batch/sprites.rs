@@ -7,8 +7,6 @@ use bevy::ecs::component::Components;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::render::Extract;
-use bevy::render::render_asset::RenderAssets;
-use bevy::render::texture::GpuImage;
 use bevy::sprite::Anchor;
 use bevy::sprite_render::ExtractedSlice;
 
@@ -16,7 +14,7 @@ use super::depth::depth;
 use super::effects::Effects;
 use super::quads::{Item, Quads};
 use super::sorted::Key;
-use super::textures::{Forms, IsLinearByDefault};
+use super::textures::{DeviceImages, Forms};
 use super::ties::TableOrder;
 use crate::draw::effects::SpriteEffects;
 use crate::draw::playback::Playback;
@@ -86,15 +84,14 @@ struct Shown<'a> {
 pub(super) fn extract(
     scene: Extract<Scene>,
     mut layout_events: Extract<MessageReader<AssetEvent<TextureAtlasLayout>>>,
-    on_device: Res<RenderAssets<GpuImage>>,
-    by_default: Res<IsLinearByDefault>,
+    device_images: DeviceImages,
     quads: ResMut<Quads>,
     sprites: ResMut<Sprites>,
     mut tables: Local<TableOrder>,
 ) {
     tables.follow(scene.archetypes, scene.components);
     let (Sprites { roster, store }, quads) = (sprites.into_inner(), quads.into_inner());
-    let forms = Forms { images: Some(&scene.sources.images), on_device: &on_device, by_default: *by_default };
+    let forms = device_images.forms(Some(&scene.sources.images));
     let is_stale = quads.textures.refresh(&forms) | store.is_outdated_by(layout_events.read());
     if !scene.settings.batching {
         if !scene.with_effects.is_empty() {

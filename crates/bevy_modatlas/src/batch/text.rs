@@ -3,14 +3,12 @@
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::render::Extract;
-use bevy::render::render_asset::RenderAssets;
-use bevy::render::texture::GpuImage;
 use bevy::sprite_render::{ExtractedSlices, ExtractedSprite, ExtractedSprites};
 
 use super::depth::depth;
 use super::effects::Effects;
 use super::quads::{Item, Quads};
-use super::textures::{Forms, IsLinearByDefault};
+use super::textures::DeviceImages;
 use crate::draw::effects::SpriteEffects;
 use crate::settings::ModAtlasSettings;
 use crate::version::render::drawn;
@@ -47,8 +45,7 @@ pub(super) fn extract(
 pub(super) fn collect(
     mut listed: ResMut<ExtractedSprites>,
     slices: Res<ExtractedSlices>,
-    on_device: Res<RenderAssets<GpuImage>>,
-    by_default: Res<IsLinearByDefault>,
+    device_images: DeviceImages,
     mut quads: ResMut<Quads>,
     texts: ResMut<Texts>,
 ) {
@@ -56,7 +53,7 @@ pub(super) fn collect(
     if *is_on {
         *taken = std::mem::take(&mut listed.sprites);
     }
-    let forms = Forms { images: None, on_device: &on_device, by_default: *by_default };
+    let forms = device_images.forms(None);
     items.drain(taken.len().min(items.len())..).for_each(|text| quads.free(text.item));
     items.resize_with(taken.len(), || TextItem { entity: Entity::PLACEHOLDER, depth: 0, item: default() });
     for (text, listed) in items.iter_mut().zip(&*taken) {

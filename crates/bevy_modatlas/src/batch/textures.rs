@@ -1,5 +1,6 @@
 //! The textures that anything in the heap is drawn from, each under a number that lasts while it is held.
 
+use bevy::ecs::system::SystemParam;
 use bevy::image::{ImageFilterMode, ImageSampler};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -21,12 +22,24 @@ pub(super) struct Form {
     pub is_linear: bool,
 }
 
+#[derive(SystemParam)]
+pub(super) struct DeviceImages<'w> {
+    on_device: Res<'w, RenderAssets<GpuImage>>,
+    by_default: Res<'w, IsLinearByDefault>,
+}
+
+impl DeviceImages<'_> {
+    /// Only an extraction has `images`. The device gets one later in the frame.
+    pub fn forms<'a>(&'a self, images: Option<&'a Assets<Image>>) -> Forms<'a> {
+        Forms { images, on_device: &self.on_device, by_default: *self.by_default }
+    }
+}
+
 /// Where forms are looked up.
 pub(super) struct Forms<'a> {
-    /// Only while extracting. The device gets an image later in the frame.
-    pub images: Option<&'a Assets<Image>>,
-    pub on_device: &'a RenderAssets<GpuImage>,
-    pub by_default: IsLinearByDefault,
+    images: Option<&'a Assets<Image>>,
+    on_device: &'a RenderAssets<GpuImage>,
+    by_default: IsLinearByDefault,
 }
 
 impl Forms<'_> {

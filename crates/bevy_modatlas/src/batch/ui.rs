@@ -8,12 +8,10 @@ mod slices;
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_phase::{
     AddRenderCommand, DrawFunctions, SetItemPipeline, ViewSortedRenderPhases, sort_phase_system,
 };
 use bevy::render::renderer::{RenderDevice, RenderQueue};
-use bevy::render::texture::GpuImage;
 use bevy::render::view::ExtractedView;
 use bevy::render::{Extract, GpuResourceAppExt, Render, RenderApp, RenderSystems};
 use bevy::ui_render::ui_texture_slice_pipeline::{ExtractedUiTextureSlices, queue_ui_slices};
@@ -24,7 +22,7 @@ use bevy::ui_render::{
 
 use self::quads::{NodeEffects, Part, UiQuads};
 use super::batches::{Batches, Binder};
-use super::depth::depth;
+use super::depth::sorted_depths;
 use super::draw::{self, Calls, DrawQuads, OF_UI};
 use super::effects::Effects;
 use super::heap::{Heap, Span, Texel};
@@ -33,7 +31,7 @@ use super::pipeline::{Chooser, Destination, Variant};
 use super::quads::Quads;
 use super::queue::{Views, phase_item};
 use super::sorted::{Key, Sorted};
-use super::textures::{Forms, IsLinearByDefault};
+use super::textures::DeviceImages;
 use crate::draw::effects::SpriteEffects;
 use crate::draw::playback::Playback;
 use crate::draw::resolve::Resolved;
@@ -97,7 +95,7 @@ fn queue(
     cameras: Query<(Entity, &UiCameraView, Option<&UiAntiAlias>), With<ExtractedView>>,
     views: Query<&ExtractedView>,
     (nodes, sliced): (Res<ExtractedUiNodes>, Res<ExtractedUiTextureSlices>),
-    (on_device, by_default): (Res<RenderAssets<GpuImage>>, Res<IsLinearByDefault>),
+    device_images: DeviceImages,
     (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
     (draw_functions, world_views): (Res<DrawFunctions<TransparentUi>>, Res<Views>),
     mut phases: ResMut<ViewSortedRenderPhases<TransparentUi>>,
@@ -105,7 +103,7 @@ fn queue(
     state: ResMut<Ui>,
 ) {
     let (state, draw_function) = (state.into_inner(), draw_functions.read().id::<DrawUiBatch>());
-    let forms = Forms { images: None, on_device: &on_device, by_default: *by_default };
+    let forms = device_images.forms(None);
     let mut parts = Vec::new();
     if state.is_on {
         parts.extend(ui::nodes(&nodes).map(|(owner, node)| (owner, Part::Node(node, ui::glyphs(&node.item, &nodes)))));
@@ -133,8 +131,7 @@ fn queue(
         }
         let needed = Variant { textures: view.quads.textures.len(), has_effects: view.quads.has_effects };
         let (variant, pipeline) = chooser.choose(target, needed, may_stand_in);
-        let mut others: Vec<_> = phase.items.values().map(|other| depth(other.sort_key.0)).collect();
-        others.sort_unstable();
+        let others = sorted_depths(phase.items.values().map(|other| other.sort_key.0));
         let binder = if needed.textures <= variant.textures {
             Binder::All((0..needed.textures as u32).collect())
         } else {

@@ -15,7 +15,7 @@ use super::sorted::{Key, Sorted};
 use super::sprites::Store;
 use super::text::Texts;
 use crate::draw::list::SpriteList;
-use crate::draw::list::settled::Version;
+use crate::draw::list::settled::Revision;
 use crate::roster::grown;
 
 /// All that the views choose from.
@@ -52,7 +52,7 @@ struct Sources {
 /// What batches depend on.
 #[derive(PartialEq)]
 struct Conditions {
-    order: Version,
+    order: Revision,
     texture_changes: u64,
     slots: usize,
     others: Vec<u32>,
@@ -76,7 +76,7 @@ impl View {
     /// `others` are the sorted depths of what else it draws.
     pub fn cut(&mut self, slots: usize, others: Vec<u32>, Drawable { quads, lists, .. }: Drawable) {
         let conditions =
-            Conditions { order: self.order.version, texture_changes: quads.textures.changes, slots, others };
+            Conditions { order: self.order.revision, texture_changes: quads.textures.changes, slots, others };
         if self.batches_are_for.as_ref() == Some(&conditions) {
             return;
         }

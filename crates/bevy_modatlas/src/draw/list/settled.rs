@@ -13,9 +13,9 @@ pub(crate) const BLOCK: usize = 64;
 
 /// Names one state of something. No other ever has the same, so a copy can be told from it even after a swap.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Version(u64);
+pub(crate) struct Revision(u64);
 
-impl Version {
+impl Revision {
     pub fn next() -> Self {
         static LAST: AtomicU64 = AtomicU64::new(0);
         Self(LAST.fetch_add(1, Relaxed) + 1)
@@ -26,7 +26,7 @@ impl Version {
 pub(crate) struct Settled {
     /// Each name with what it stands for. A late sprite that is still being made has nothing.
     pub names: Vec<(String, Option<Animation>)>,
-    pub names_version: Version,
+    pub names_revision: Revision,
     pub(super) generation: Option<Generation>,
     /// The most of any name.
     pub reach: f32,
@@ -34,9 +34,9 @@ pub(crate) struct Settled {
     pub boxes: Vec<Rect>,
     /// No sprite lies before the first, or after the second.
     pub depths: [f32; 2],
-    pub version: Version,
-    /// The version before, and the indices that have changed since. `None` if any may have.
-    pub changed: Option<(Version, Vec<u32>)>,
+    pub revision: Revision,
+    /// The revision before, and the indices that have changed since. `None` if any may have.
+    pub changed: Option<(Revision, Vec<u32>)>,
     pub clock: i32,
 }
 
@@ -53,13 +53,13 @@ impl Settled {
             self.names.truncate(kept);
             self.names.extend(names[kept..].iter().map(|name| (name.clone(), find(name))));
             self.reach = self.names.iter().flat_map(|(_, found)| found).map(|found| found.reach).fold(0.0, f32::max);
-            self.names_version = Version::next();
+            self.names_revision = Revision::next();
         }
     }
 
     /// Without `changed`, any may have.
     pub(super) fn follow_sprites(&mut self, sprites: &[ListedSprite], changed: Option<&mut Vec<u32>>) {
-        let changed = changed.filter(|_| self.version != Version::default());
+        let changed = changed.filter(|_| self.revision != Revision::default());
         if changed.as_ref().is_some_and(|changed| changed.is_empty()) {
             return;
         }
@@ -76,8 +76,8 @@ impl Settled {
             }
             None => sprites.chunks(BLOCK).enumerate().for_each(|(block, sprites)| self.include(block, sprites)),
         }
-        self.changed = changed.map(|changed| (self.version, std::mem::take(changed)));
-        self.version = Version::next();
+        self.changed = changed.map(|changed| (self.revision, std::mem::take(changed)));
+        self.revision = Revision::next();
     }
 
     #[inline]
