@@ -80,6 +80,8 @@ pub struct Group {
     pub compress: Option<bool>,
     /// A sprite that compression would leave below this many decibels stays uncompressed. Default: none does.
     pub min_psnr: Option<f32>,
+    /// The plugin loads its pixels only while the game holds the group, or draws from it. Default: `false`.
+    pub on_demand: bool,
 }
 
 impl Default for Group {
@@ -98,6 +100,7 @@ impl Default for Group {
             reduce: true,
             compress: None,
             min_psnr: None,
+            on_demand: false,
         }
     }
 }
