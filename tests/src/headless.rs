@@ -32,5 +32,6 @@ mod states;
 mod switching;
 mod tiling;
 mod type_paths;
+mod variables;
 mod warnings;
 mod watched_folders;

@@ -17,7 +17,7 @@ pub(crate) mod watch;
 use std::sync::OnceLock;
 
 use bevy::prelude::*;
-use modatlas::internal::OrderDraft;
+use modatlas::internal::{OrderDraft, normalize};
 use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, ModRecord, ModState, Source, Stack};
 
 use self::crash_guard::CrashGuard;
@@ -136,9 +136,43 @@ impl Mods {
         self.edit_load_order(|order| order.move_after(id, other))
     }
 
-    /// Switches the optional [part](modatlas::PartInfo) in a mod's `folder` on or off, and saves that.
+    /// Switches the optional [part](modatlas::PartInfo) in a mod's `folder` on or off, and saves that. Switching on one
+    /// [choice](modatlas::PartInfo::choice) of a [listed](Self::list) mod switches the others of its option off.
     pub fn set_option(&mut self, id: &str, folder: &str, is_on: bool) -> Result<(), LoadOrderError> {
-        self.edit_load_order(|order| order.set_option(id, folder, is_on))
+        let mut installed = self.stack().into_iter().flat_map(Stack::mods);
+        let info = installed.find(|info| info.id == normalize(id)).cloned();
+        self.edit_load_order(|order| match info {
+            Some(info) if is_on => order.set_choice(&info, folder),
+            _ => order.set_option(id, folder, is_on),
+        })
+    }
+
+    /// Gives one of the [variables](modatlas::Settings::variables) of `atlas.ron` a value, and builds again with the
+    /// parts that it calls for. It saves nothing, and does nothing if that is the value already.
+    ///
+    /// An unknown name or value is a warning among the atlas's problems, and the variable is then at its default.
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        let present = self.value_set_for(name).or_else(|| self.variable(name));
+        if present.is_some_and(|present| normalize(present) == normalize(value)) {
+            return;
+        }
+        self.game.variables.retain(|other, _| normalize(other) != normalize(name));
+        self.game.variables.insert(name.to_owned(), value.to_owned());
+        self.preview();
+        self.rebuild();
+    }
+
+    /// A variable's value, which shows a change at once. `None` if `atlas.ron` has no such variable. Until the first
+    /// build has read that file, only what the game has set is known.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        match self.stack() {
+            Some(stack) => stack.settings().declared().value(name, &self.game.variables),
+            None => self.value_set_for(name),
+        }
+    }
+
+    fn value_set_for(&self, name: &str) -> Option<&str> {
+        self.game.variables.iter().find(|(other, _)| normalize(other) == normalize(name)).map(|(_, value)| &**value)
     }
 
     /// Takes only the sprites that match these globs from a mod, or with `None` all of them, and saves that.

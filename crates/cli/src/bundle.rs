@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use indicatif::HumanBytes;
-use modatlas::internal::{
-    BUNDLE_FOLDER, Bundled, GAME_ID_FILE, Globs, create_game_id, normalize, resolve, write_bundle,
-};
+use modatlas::internal::{BUNDLE_FOLDER, Bundled, GAME_ID_FILE, Globs, create_game_id, resolve, write_bundle};
 use modatlas::{BASE, Catalog, Game, Origin, Problem, Stack, printable};
 
 use self::site::Site;
@@ -32,7 +30,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let loose = Globs::new(&arguments.loose).map_err(|problem| Error::Usage(problem.message))?;
-    let mut game = arguments.game.game();
+    let mut game = arguments.game.game()?;
     let with_installed = Stack::open(&game)?;
     arguments.loose.iter().try_for_each(|glob| refuse_idle_glob(glob, &with_installed))?;
     refuse_folder_in_game(&arguments.game.root, &arguments.out)?;
@@ -100,8 +98,7 @@ fn give_id(game: &Game, root: &Path) {
 
 fn refuse_idle_glob(glob: &str, stack: &Stack) -> Result<(), Error> {
     let globs = Globs::new([glob]).unwrap_or_default();
-    let mut of_base = stack.every_file_below("").take_while(|file| file.mod_id() == BASE);
-    if of_base.any(|file| globs.matches(&normalize(file.path()))) {
+    if stack.base_paths().any(|path| globs.matches(path)) {
         return Ok(());
     }
     Err(Error::Usage(format!("`--loose {glob}` matches no file: it starts within `assets`, as in `music/**`")))

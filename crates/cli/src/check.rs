@@ -35,7 +35,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
-    let mut game = arguments.game.game();
+    let mut game = arguments.game.game()?;
     let added = add_mods(&mut game, &arguments.mods)?;
     let Built { catalog, atlas, .. } = game::build(&game, &game::options(), &Reservations::new())?;
     let mut summary = atlas.summary();

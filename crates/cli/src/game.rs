@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use modatlas::internal::{Explanation, Loaded};
-use modatlas::{Atlas, BuildError, BuildOptions, Catalog, Game, Reservations};
+use modatlas::internal::{Explanation, Loaded, normalize};
+use modatlas::{Atlas, BuildError, BuildOptions, Catalog, Game, Reservations, Stack};
 
 use crate::error::Error;
 use crate::terminal::with_progress_bar;
@@ -13,12 +13,43 @@ pub struct GameArgument {
     /// The folder that holds `assets` and `mods`
     #[arg(value_name = "GAME", default_value = ".")]
     pub root: PathBuf,
+    #[command(flatten)]
+    variables: VariableArguments,
 }
 
 impl GameArgument {
-    pub fn game(&self) -> Game {
-        Game::at(&self.root)
+    pub fn game(&self) -> Result<Game, Error> {
+        self.variables.game_at(&self.root)
     }
+}
+
+#[derive(clap::Args)]
+pub struct VariableArguments {
+    /// Give one of the game's variables a value, as in season=winter
+    #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
+    set: Vec<(String, String)>,
+}
+
+impl VariableArguments {
+    pub fn game_at(&self, root: &Path) -> Result<Game, Error> {
+        let mut game = Game::at(root);
+        if self.set.is_empty() {
+            return Ok(game);
+        }
+        let stack = Stack::open(&game)?;
+        for (name, value) in &self.set {
+            if let Some(doubt) = stack.settings().declared().doubt(&format!("`--set {name}={value}`"), name, value) {
+                return Err(Error::Usage(format!("{}; {}", doubt.message, doubt.hint)));
+            }
+            game.variables.insert(normalize(name).into_owned(), value.clone());
+        }
+        Ok(game)
+    }
+}
+
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as in season=winter")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
 pub fn is_game(folder: &Path) -> bool {

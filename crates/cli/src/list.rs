@@ -6,11 +6,12 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use modatlas::internal::{Globs, nearest, normalize};
-use modatlas::{BASE, Game, Stack, printable};
+use modatlas::{BASE, Stack, printable};
 use serde::Serialize;
 
 use self::operands::Operands;
 use crate::error::Error;
+use crate::game::VariableArguments;
 use crate::names::{self, Kind, Named};
 use crate::terminal::{self, BOLD, DIM, column_width};
 use crate::{game, words};
@@ -19,6 +20,8 @@ use crate::{game, words};
 pub struct Arguments {
     #[command(flatten)]
     operands: Operands,
+    #[command(flatten)]
+    variables: VariableArguments,
     /// Print the list as JSON
     #[arg(long)]
     json: bool,
@@ -43,7 +46,7 @@ struct Entry<'a> {
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let (glob, root) = arguments.operands.into_glob_and_game();
     let globs = Globs::new([&glob]).map_err(|problem| Error::Usage(problem.message))?;
-    let built = game::build_and_explain_every_name(&Game::at(root), &game::options())?;
+    let built = game::build_and_explain_every_name(&arguments.variables.game_at(&root)?, &game::options())?;
     let (names, stack) = (names::all(&built), built.catalog.stack());
 
     let overlaps = |made: &&str| {

@@ -9,7 +9,7 @@ use modatlas::{BASE, printable};
 use crate::error::Error;
 use crate::game::{self, GameArgument};
 use crate::names;
-use crate::roster::{Roster, Share};
+use crate::roster::{Part, Roster, Share};
 use crate::terminal::{self, BOLD, DIM, column_width};
 use crate::textures::TextureArguments;
 
@@ -25,7 +25,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
-    let built = game::build_and_explain_every_name(&arguments.game.game(), &arguments.textures.options())?;
+    let built = game::build_and_explain_every_name(&arguments.game.game()?, &arguments.textures.options())?;
     let roster = Roster::new(&built, &names::all(&built));
     if arguments.json {
         terminal::print_json(&roster)?;
@@ -48,6 +48,7 @@ fn write_table(out: &mut dyn Write, roster: &Roster) -> io::Result<()> {
     };
     writeln!(out, "{BOLD}{}  sprites  overrides  {:>11}{BOLD:#}", start("mod", "version", "state"), "memory")?;
     writeln!(out, "{}  {}", start(BASE, "", "loaded"), figures(&roster.base))?;
+    write_parts(out, &roster.base_parts)?;
     for entry in &roster.mods {
         let start = start(entry.id, &entry.version, entry.state);
         match &entry.reason {
@@ -57,13 +58,26 @@ fn write_table(out: &mut dyn Write, roster: &Roster) -> io::Result<()> {
                 writeln!(out, "{start}  {DIM}{}{hint}{DIM:#}", printable(reason))?;
             }
         }
-        for part in &entry.parts {
-            let label = part.option.map(|label| format!(", the option \"{label}\"")).unwrap_or_default();
-            let with = if part.with.is_empty() { String::new() } else { format!(", with {}", part.with.join(" and ")) };
-            let line =
-                format!("part {}{label}{with}: {}", part.folder, if part.loaded { "loaded" } else { "not loaded" });
-            writeln!(out, "  {DIM}{}{DIM:#}", printable(&line))?;
+        write_parts(out, &entry.parts)?;
+    }
+    for (name, variable) in &roster.variables {
+        let line = format!("{name} is {} (of {})", variable.value, variable.values.join(", "));
+        writeln!(out, "{}", printable(&line))?;
+    }
+    Ok(())
+}
+
+fn write_parts(out: &mut dyn Write, parts: &[Part]) -> io::Result<()> {
+    for part in parts {
+        let mut words = vec![format!("part {}", part.folder)];
+        words.extend(part.option.map(|label| format!("the option \"{label}\"")));
+        words.extend(part.choice.map(|label| format!("the choice \"{label}\"")));
+        if !part.with.is_empty() {
+            words.push(format!("with {}", part.with.join(" and ")));
         }
+        words.extend(part.when.iter().map(|(name, values)| format!("when {name} is {}", values.join(" or "))));
+        let line = format!("{}: {}", words.join(", "), if part.loaded { "loaded" } else { "not loaded" });
+        writeln!(out, "  {DIM}{}{DIM:#}", printable(&line))?;
     }
     Ok(())
 }

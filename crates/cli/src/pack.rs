@@ -50,7 +50,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     if let Some(cache) = &arguments.cache {
         refuse_cache_in_game(&arguments.game.root, cache)?;
     }
-    let mut game = arguments.game.game();
+    let mut game = arguments.game.game()?;
     game.threads = arguments.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
     let mut options = arguments.textures.options();
     options.page_size = arguments.page_size;

@@ -1,9 +1,9 @@
-//! Checking the parts of mods that aren't loaded today.
+//! Checking the parts that aren't loaded today.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use modatlas::internal::normalize;
-use modatlas::{Game, ModState, PartInfo, Problem, ProblemCode, Reservations, Stack};
+use modatlas::{BASE, Game, ModState, PartInfo, Problem, ProblemCode, Reservations, Stack};
 
 use crate::error::Error;
 use crate::game;
@@ -27,19 +27,22 @@ pub fn add_problems(problems: &mut Vec<Problem>, game: &Game, stack: &Stack) -> 
     Ok(())
 }
 
-/// The problems in their files, each as it would be if it alone of its mod's were switched on.
+/// The problems in their files, each as it would be if it alone of its owner's were switched on, with the variables
+/// that it asks for.
 fn problems_when_on(game: &Game, stack: &Stack) -> Result<Vec<Problem>, Error> {
-    let loaded = || stack.mods().iter().filter(|info| info.state == ModState::Loaded);
-    let ids: HashSet<_> = loaded().map(|info| &*info.id).chain([modatlas::BASE]).collect();
-    let mut rounds: BTreeMap<usize, HashMap<&str, &PartInfo>> = BTreeMap::new();
-    for info in loaded() {
-        for (number, part) in info.parts.iter().enumerate().filter(|(_, part)| !part.is_loaded) {
-            rounds.entry(number).or_default().insert(&info.id, part);
+    let loaded = stack.mods().iter().filter(|info| info.state == ModState::Loaded);
+    let owners = loaded.map(|info| (&*info.id, &info.parts[..])).chain([(BASE, stack.base_parts())]);
+    let ids: HashSet<_> = owners.clone().map(|(id, _)| id).collect();
+    let mut rounds: BTreeMap<_, HashMap<&str, &PartInfo>> = BTreeMap::new();
+    for (id, parts) in owners {
+        for (number, part) in parts.iter().enumerate().filter(|(_, part)| !part.is_loaded) {
+            let variables = stack.settings().declared().to_meet(&part.when, &game.variables);
+            rounds.entry((number, variables)).or_default().insert(id, part);
         }
     }
     let (mut game, mut found) = (game.clone(), Vec::new());
-    for (number, parts) in rounds {
-        game.forced_part = Some(number);
+    for ((number, variables), parts) in rounds {
+        (game.forced_part, game.variables) = (Some(number), variables);
         let is_of_a_part = |problem: &Problem| {
             let part = parts.get(problem.mod_id.as_deref()?)?;
             normalize(problem.file.as_ref()?).strip_prefix(&part.folder)?.strip_prefix('/')?;

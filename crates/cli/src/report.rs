@@ -35,7 +35,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
-    let (game, folder) = (arguments.game.game(), &arguments.out);
+    let (game, folder) = (arguments.game.game()?, &arguments.out);
     refuse_folder_in_game(&arguments.game.root, folder)?;
     let mut built = game::build_and_explain_every_name(&game, &arguments.textures.options())?;
     site::start(folder)?;

@@ -1,6 +1,6 @@
 //! What each layer adds to a build.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use modatlas::{BASE, ModInfo, ModState, PartInfo, Problem, Reduction};
 use serde::Serialize;
@@ -12,7 +12,15 @@ use crate::names::Named;
 #[derive(Serialize)]
 pub struct Roster<'a> {
     pub base: Share<'a>,
+    pub base_parts: Vec<Part<'a>>,
+    pub variables: BTreeMap<&'a str, Variable<'a>>,
     pub mods: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Variable<'a> {
+    pub value: &'a str,
+    pub values: &'a [String],
 }
 
 /// One installed copy of a mod.
@@ -37,8 +45,17 @@ pub struct Entry<'a> {
 pub struct Part<'a> {
     pub folder: &'a str,
     pub with: &'a [String],
+    pub when: &'a BTreeMap<String, Vec<String>>,
     pub option: Option<&'a str>,
+    pub choice: Option<&'a str>,
     pub loaded: bool,
+}
+
+impl<'a> Part<'a> {
+    fn new(part: &'a PartInfo) -> Self {
+        let PartInfo { folder, with, when, option, choice, is_loaded, .. } = part;
+        Self { folder, with, when, option: option.as_deref(), choice: choice.as_deref(), loaded: *is_loaded }
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -71,23 +88,22 @@ impl<'a> Roster<'a> {
         }
 
         let base = shares.remove(BASE).unwrap_or_default();
-        let mods = catalog.stack().mods();
+        let (stack, mods) = (catalog.stack(), catalog.stack().mods());
+        let variable = |(name, values): (&'a String, &'a Vec<String>)| {
+            Some((&**name, Variable { value: stack.variable(name)?, values }))
+        };
+        let variables = stack.settings().variables.iter().filter_map(variable).collect();
+        let base_parts = stack.base_parts().iter().map(Part::new).collect();
         // The copy that is used comes before the others.
         let used: HashMap<_, _> = mods.iter().rev().map(|info| (&info.id, info)).collect();
         let entry = |info: &'a ModInfo| Entry::new(info, used[&info.id], shares.remove(&*info.id).unwrap_or_default());
-        Self { base, mods: mods.iter().map(entry).collect() }
+        Self { base, base_parts, variables, mods: mods.iter().map(entry).collect() }
     }
 }
 
 impl<'a> Entry<'a> {
     fn new(info: &'a ModInfo, used: &ModInfo, share: Share<'a>) -> Self {
         let path = |info: &ModInfo| info.source.path().map(|path| path.display().to_string()).unwrap_or_default();
-        let part = |part: &'a PartInfo| Part {
-            folder: &part.folder,
-            with: &part.with,
-            option: part.option.as_deref(),
-            loaded: part.is_loaded,
-        };
         let (state, reason, problem) = match &info.state {
             ModState::Loaded => ("loaded", None, None),
             ModState::Superseded => ("superseded", Some(format!("{} is used instead", path(used))), None),
@@ -106,7 +122,7 @@ impl<'a> Entry<'a> {
             state,
             reason,
             problem,
-            parts: info.parts.iter().map(part).collect(),
+            parts: info.parts.iter().map(Part::new).collect(),
             share,
         }
     }

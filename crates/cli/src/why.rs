@@ -43,7 +43,7 @@ struct Answer<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
-    let (game, mut name) = (arguments.game.game(), normalize(&arguments.name).into_owned());
+    let (game, mut name) = (arguments.game.game()?, normalize(&arguments.name).into_owned());
     let build = |name: &str| game::build_and_explain(&game, Reservations::new().select_none().include(name));
     let mut built = build(&name)?;
     if let Some(new) = built.catalog.new_name_of(&name) {

@@ -21,5 +21,12 @@ pub fn by_severity(problems: &[Problem]) -> Option<String> {
 /// Ends a hint about a name that wasn't found.
 pub fn unless_all_mods_load(stack: &Stack) -> &'static str {
     let is_missing = stack.mods().iter().any(|info| matches!(info.state, ModState::Disabled | ModState::LeftOut(_)));
-    if is_missing { " (not every mod is loaded: see `modatlas mods`)" } else { "" }
+    let mut parts = stack.mods().iter().flat_map(|info| &info.parts).chain(stack.base_parts());
+    if is_missing {
+        " (not every mod is loaded: see `modatlas mods`)"
+    } else if parts.any(|part| !part.is_loaded && !part.when.is_empty()) {
+        " (some parts load only with `--set`: see `modatlas mods`)"
+    } else {
+        ""
+    }
 }

@@ -149,10 +149,11 @@ impl Writer<'_> {
     fn add_base(&mut self, loose: &Globs) -> io::Result<()> {
         let (base, settings) = (&self.stack.0.layers.raw[0], self.stack.settings());
         let (mut packing, own_folder) = (OpenLayer::default(), format!("{BUNDLE_FOLDER}/"));
-        for file in base.files.all().iter().filter(|file| !file.key.starts_with(&own_folder)) {
-            let Some(content) = self.read(BASE, &base.files, file) else { continue };
+        let (files, parts) = (self.stack.0.base_files(), self.stack.base_parts());
+        for file in files.all().iter().filter(|file| !file.key.starts_with(&own_folder)) {
+            let Some(content) = self.read(BASE, files, file) else { continue };
             let is_read_first = ["atlas.ron", GAME_ID_FILE].contains(&&*file.key);
-            let is_ours = is_read_first || is_for_the_atlas(&file.key, &base.image_folders, settings);
+            let is_ours = is_read_first || is_for_the_atlas(&file.key, parts, &base.image_folders, settings);
             if !is_ours || loose.matches(&file.key) {
                 (self.write)(file.path(), &content)?;
             }

@@ -140,7 +140,7 @@ async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
     let memory = stack.0.game.limits.memory();
     let allowance = Allowance::new(&stack.0.game.limits, memory);
     let scan = async |layer| LayerScan::new(&stack, layer, &allowance).await;
-    let mut scans = workers::map_async(stack.0.layers.indices().collect(), scan).await;
+    let mut scans = workers::map_async(stack.0.layers.iter().map(|layer| layer.place).collect(), scan).await;
     let mut refusals: Vec<_> = scans.iter_mut().filter_map(|scan| scan.refusal.take()).collect();
     let sizes = scans.iter().zip(&stack.0.layers).map(|(scan, layer)| (scan.usage.memory, &*layer.id));
     refusals.extend(allowance.refuse_largest(sizes.collect()));
@@ -148,7 +148,8 @@ async fn gather(stack: Stack) -> Result<CatalogInner, Vec<Problem>> {
         return Err(refusals);
     }
     stack.0.seen.add_files(scans.iter_mut().flat_map(|scan| scan.seen.drain(..)));
-    let renamer = Renamer::new(stack.renames(), scans[0].names());
+    let of_base = scans.iter().zip(&stack.0.layers).filter(|(_, layer)| !layer.place.is_mod());
+    let renamer = Renamer::new(stack.renames(), of_base.flat_map(|(scan, _)| scan.names()));
     scans.iter_mut().zip(&stack.0.layers).for_each(|(scan, layer)| scan.rename(&renamer, layer));
     let mut problems = ProblemList::default();
     problems.extend(stack.0.problems.iter().cloned());

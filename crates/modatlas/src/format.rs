@@ -9,4 +9,5 @@ pub(crate) mod ron;
 pub(crate) mod settings;
 pub(crate) mod sheet;
 pub(crate) mod text;
+pub(crate) mod variables;
 pub(crate) mod version;

@@ -114,6 +114,7 @@ pub mod internal {
     pub use crate::common::problem_list::unlisted_count;
     pub use crate::format::definition::edit::EditError;
     pub use crate::format::renames::Renames;
+    pub use crate::format::variables::Variables;
     pub use crate::install::Task;
     pub use crate::pipeline::loaded::Loaded;
     pub use crate::pipeline::loaded::sprite::LoadedSprite;

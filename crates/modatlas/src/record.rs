@@ -8,6 +8,7 @@ mod say;
 mod scope;
 mod sprites;
 mod value;
+mod variables;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,7 @@ use crate::stack::mods::{ModInfo, ModState};
 /// the sprites' `data`.
 ///
 /// It is the same for a zip and its folder, with any line endings, and on every system. Two players whose other mods
-/// differ have equal records. The hashes find accidents, and are no defence against cheating.
+/// differ have equal records, and so have two whose [variables](Game::variables) differ. The hashes find accidents, and are no defence against cheating.
 ///
 /// ```
 /// # use modatlas::{Game, ModRecord, Source, Stack};

@@ -18,24 +18,24 @@ use std::io;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use index_vec::{IndexVec, index_vec};
+use index_vec::IndexVec;
 
-use self::base::MissingBase;
+use self::base::{MissingBase, doubt_variables};
 use self::files::Files;
-use self::game::Game;
+use self::game::{Game, WhenHolds};
 use self::installed::{Installed, Player};
 use self::layer::Layer;
 use self::layer_file::LayerFile;
 use self::mods::choices::Choices;
 use self::mods::ids::Ids;
 use self::mods::load_order::LoadOrder;
+use self::mods::parts::PartInfo;
 use self::mods::{ModInfo, ModState, arrange};
 use self::seen::Seen;
 use self::suspects::{Suspects, Suspicion};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, key_of, normalize};
 use crate::common::problem::Problem;
-use crate::format::manifest::Manifest;
 use crate::format::renames::Renames;
 use crate::format::settings::Settings;
 use crate::platform::pace::{block_on, pause_before_pass};
@@ -54,6 +54,7 @@ pub(crate) struct StackInner {
     pub seen: Arc<Seen>,
     player: Player,
     pub layers: IndexVec<LayerId, Layer>,
+    base_parts: Vec<PartInfo>,
     /// The `only` in force, by id: the player's, or that of a match.
     pub only: BTreeMap<String, Vec<String>>,
     layer_ids: HashMap<Arc<str>, LayerId>,
@@ -71,6 +72,11 @@ pub(crate) struct StackInner {
 impl StackInner {
     pub fn ids(&self) -> &Ids {
         &self.installed.ids
+    }
+
+    /// With those of all its parts.
+    pub fn base_files(&self) -> &Files {
+        &self.installed.base
     }
 
     /// By any normalized id that it goes by.
@@ -123,7 +129,7 @@ impl Stack {
             stack = stack.without(suspected);
         }
         let mods = stack.0.copies().filter_map(|(info, files)| Some((info, files?)));
-        let refusals = downloads::fetch(game, &stack.0.installed, mods).await?;
+        let refusals = downloads::fetch(game, &stack.0.installed, stack.base_parts(), mods).await?;
         Ok(if refusals.is_empty() { stack } else { stack.without(refusals) })
     }
 
@@ -150,6 +156,13 @@ impl Stack {
         self.rearranged(&game, order)
     }
 
+    /// The same stack, whatever the variables are.
+    pub(crate) fn where_when_holds(&self, when_holds: WhenHolds) -> Self {
+        let mut game = self.0.game.clone();
+        game.when_holds = when_holds;
+        self.rearranged(&game, self.load_order().clone())
+    }
+
     /// The same mods under other choices. It reads no file, so `game` must have the same folders.
     #[doc(hidden)]
     pub fn rearranged(&self, game: &Game, order: LoadOrder) -> Self {
@@ -170,11 +183,11 @@ impl Stack {
         let found = installed.mods.iter().filter(|found| !(game.skips_installed && found.info.is_installed()));
         let mut found =
             arrange::arrange(found.cloned().collect(), &choices, installed.version(), &refused, &mut problems);
-        let (base, folders) = (installed.base.clone(), installed.base_folders.clone());
-        let mut layers = index_vec![Layer::new(BASE, &game.base, base, Manifest::default(), folders)];
         layering::switch_parts(&mut found, &choices, &mut problems);
         let restrictions = layering::restrictions(&choices.only, &installed.renames, &mut problems);
-        layering::add_mods(&mut layers, &mut found, &restrictions, game.forced_part);
+        let mut base_parts = PartInfo::list(&installed.base_manifest.parts);
+        let layers = layering::layers(game, &installed, &mut base_parts, &mut found, &restrictions);
+        problems.extend(doubt_variables(game, &installed.settings));
 
         let fallbacks = found.iter().filter(|found| found.is_fallback).map(|found| found.info.id.clone()).collect();
         let (mut mods, mut files) = (Vec::new(), Vec::new());
@@ -196,6 +209,7 @@ impl Stack {
             seen,
             player,
             layers,
+            base_parts,
             only: choices.only,
             layer_ids,
             refused,
@@ -258,6 +272,23 @@ impl Stack {
         &self.0.mods
     }
 
+    /// In the order of `atlas.ron`.
+    #[doc(hidden)]
+    pub fn base_parts(&self) -> &[PartInfo] {
+        &self.0.base_parts
+    }
+
+    /// The normalized paths of the base's files, with those in its parts' folders.
+    #[doc(hidden)]
+    pub fn base_paths(&self) -> impl Iterator<Item = &str> {
+        self.0.base_files().all().iter().map(|file| &*file.key)
+    }
+
+    /// The value that a [variable](Game::variables) has in this stack. `None` if the game declares no such variable.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.settings().declared().value(name, &self.0.game.variables)
+    }
+
     /// The settings in force: `atlas.ron`, and then the game's changes.
     pub fn settings(&self) -> &Settings {
         &self.0.installed.settings
@@ -274,16 +305,17 @@ impl Stack {
         self.0.layers.iter().filter_map(move |layer| self.find(&layer.id, &layer.files, key.as_deref()?))
     }
 
-    /// One layer's copy of a file, even if that mod is disabled or left out. A loaded part's copy lies over its mod's.
+    /// One layer's copy of a file, even if that mod is disabled or left out. A loaded part's copy lies over its owner's.
     pub fn file_in(&self, mod_id: &str, path: &str) -> Option<LayerFile<'_>> {
         let (mod_id, key) = (normalize(mod_id), key_of(path)?);
-        if mod_id == BASE {
-            return self.find(BASE, &self.0.installed.base, &key);
-        }
-        let (info, files) = self.0.mod_called(&mod_id)?;
-        let layers = self.0.layers.iter().filter(|layer| layer.part_of.is_some() && *layer.id == *info.id);
-        let mut parts = layers.rev().take(info.parts.iter().filter(|part| part.is_loaded).count());
-        parts.find_map(|part| self.find(&info.id, &part.files, &key)).or_else(|| self.find(&info.id, files?, &key))
+        let (id, files, parts) = match self.0.mod_called(&mod_id) {
+            _ if mod_id == BASE => (BASE, Some(&*self.0.installed.base), &self.0.base_parts),
+            Some((info, files)) => (&*info.id, files, &info.parts),
+            None => return None,
+        };
+        let layers = self.0.layers.iter().filter(|layer| layer.part_of.is_some() && *layer.id == *id);
+        let mut parts = layers.rev().take(parts.iter().filter(|part| part.is_loaded).count());
+        parts.find_map(|part| self.find(id, &part.files, &key)).or_else(|| self.find(id, files?, &key))
     }
 
     /// The normalized paths of all layers' files at any depth below `folder`, sorted.

@@ -14,7 +14,7 @@ use modatlas::ProblemCode;
 use super::harness::*;
 
 #[derive(Asset, TypePath)]
-struct Bytes(Vec<u8>);
+pub(super) struct Bytes(Vec<u8>);
 
 #[derive(TypePath)]
 struct BytesLoader;
@@ -46,7 +46,7 @@ fn sounds() -> GameFolder {
     game
 }
 
-fn serving(source: ModSourcePlugin, plugin: ModAtlasPlugin) -> App {
+pub(super) fn serving(source: ModSourcePlugin, plugin: ModAtlasPlugin) -> App {
     let mut app = App::new();
     app.add_plugins(source);
     let mut app = complete(app, AssetPlugin::default(), plugin);
@@ -54,12 +54,12 @@ fn serving(source: ModSourcePlugin, plugin: ModAtlasPlugin) -> App {
     app
 }
 
-fn load(app: &App, path: &'static str) -> Handle<Bytes> {
+pub(super) fn load(app: &App, path: &'static str) -> Handle<Bytes> {
     app.resource::<AssetServer>().load(path)
 }
 
 #[track_caller]
-fn until_it_is(app: &mut App, asset: &Handle<Bytes>, bytes: impl AsRef<[u8]>) {
+pub(super) fn until_it_is(app: &mut App, asset: &Handle<Bytes>, bytes: impl AsRef<[u8]>) {
     app.until(|app| app.resource::<Assets<Bytes>>().get(asset).is_some_and(|asset| asset.0 == bytes.as_ref()));
 }
 

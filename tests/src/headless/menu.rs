@@ -2,6 +2,7 @@
 
 #![cfg_attr(bevy_0_20, expect(deprecated, reason = "the menu has `Interaction`s"))]
 
+mod choices;
 #[cfg(target_os = "linux")]
 mod letters;
 mod players;

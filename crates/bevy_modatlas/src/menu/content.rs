@@ -43,6 +43,8 @@ pub(super) enum Line {
     Option {
         label: String,
         is_on: bool,
+        /// Whether it is one of several, of which one is on.
+        is_choice: bool,
         action: Action,
     },
 }
@@ -85,9 +87,23 @@ pub(super) fn removal(info: &ModInfo, rows: Rows, menu: &ModMenu, game: &Game) -
 /// What the keyboard can reach in the details, in order.
 pub(super) fn controls(rows: Rows, state: &MenuState, menu: &ModMenu, game: &Game) -> Vec<Action> {
     let Some(info) = rows.get(&state.selected) else { return Vec::new() };
-    let options = info.parts.iter().filter(|part| part.option.is_some() && state.question.is_none());
+    let options = if state.question.is_none() { options(info) } else { Vec::new() };
     let buttons = buttons(info, rows, state, menu, game).into_iter().map(|(_, action)| action);
-    buttons.chain(options.map(|part| Action::SwitchOption(part.folder.clone()))).collect()
+    buttons.chain(options.iter().flatten().map(|part| Action::SwitchOption(part.folder.clone()))).collect()
+}
+
+/// Each of a mod's options as its parts: the one that it switches, or all its choices.
+fn options(info: &ModInfo) -> Vec<Vec<&PartInfo>> {
+    let mut options: Vec<Vec<&PartInfo>> = Vec::new();
+    for part in info.parts.iter().filter(|part| part.option.is_some()) {
+        let is_rival =
+            |first: &PartInfo| part.choice.is_some() && first.choice.is_some() && first.option == part.option;
+        match options.iter_mut().find(|parts| is_rival(parts[0])) {
+            Some(choices) => choices.push(part),
+            None => options.push(vec![part]),
+        }
+    }
+    options
 }
 
 #[derive(SystemParam)]
@@ -204,9 +220,14 @@ impl MenuContent<'_> {
         let paragraphs = info.description.lines().filter(|line| !line.trim().is_empty()).take(MOST_LINES);
         lines.extend(paragraphs.map(|paragraph| Line::Description(paragraph.to_owned())));
 
-        let mut options = info.parts.iter().filter_map(|part| self.option(part, rows)).peekable();
-        lines.extend(options.peek().map(|_| Line::Heading(Phrase::Options)));
-        lines.extend(options);
+        let options = options(info);
+        lines.extend(options.first().map(|_| Line::Heading(Phrase::Options)));
+        for parts in options {
+            if parts[0].choice.is_some() {
+                lines.extend(parts[0].option.clone().map(|label| Line::Text(label, Tone::Plain)));
+            }
+            lines.extend(parts.into_iter().filter_map(|part| self.option(part, rows)));
+        }
         // A mod that it conflicts with has no `requirement`.
         let other = |id: &str, requirement: Option<&Requirement>| {
             let words = requirement
@@ -277,13 +298,14 @@ impl MenuContent<'_> {
     }
 
     fn option(&self, part: &PartInfo, rows: Rows) -> Option<Line> {
-        let mut label = part.option.clone()?;
+        let mut label = part.choice.as_ref().or(part.option.as_ref())?.clone();
         let is_loaded = |id: &str| id == BASE || rows.get(id).is_some_and(|info| info.state == ModState::Loaded);
         if let Some(absent) = part.with.iter().find(|id| !is_loaded(id)) {
             let name = rows.get(absent).map_or(absent, |info| &info.name);
             label = self.words.fill(Phrase::OptionNeeds, &[("option", &label), ("name", name)]);
         }
-        Some(Line::Option { label, is_on: part.is_on, action: Action::SwitchOption(part.folder.clone()) })
+        let action = Action::SwitchOption(part.folder.clone());
+        Some(Line::Option { label, is_on: part.is_on, is_choice: part.choice.is_some(), action })
     }
 
     fn section(&self, lines: &mut Vec<Line>, heading: Phrase, items: impl IntoIterator<Item = (String, Tone)>) {

@@ -5,7 +5,7 @@ use std::io;
 use bevy::ecs::system::SystemParam;
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
-use modatlas::{BASE, LoadOrder, LoadOrderError, ModState, Source};
+use modatlas::{BASE, LoadOrder, LoadOrderError, ModState, PartInfo, Source};
 
 use super::content::{controls, removal, suspects};
 use super::sentences::Sentences;
@@ -48,7 +48,10 @@ impl Control<'_> {
             Action::MoveDown => self.move_by(1),
             Action::SwitchOption(folder) => {
                 let parts = self.rows().get(&selected).map_or(&[][..], |info| &info.parts);
-                if let Some(is_on) = parts.iter().find(|part| part.folder == *folder).map(|part| part.is_on) {
+                // A choice goes off only when another is made.
+                let can_switch = |part: &&PartInfo| !part.is_on || part.choice.is_none();
+                let part = parts.iter().find(|part| part.folder == *folder).filter(can_switch);
+                if let Some(is_on) = part.map(|part| part.is_on) {
                     self.change(|mods| mods.set_option(&selected, folder, !is_on));
                 }
             }

@@ -167,6 +167,21 @@ impl Widgets<'_> {
         )
     }
 
+    /// It takes a switch's width, so that the labels line up.
+    fn radio_button(&self, is_on: bool) -> impl Bundle + use<> {
+        let disc = |side| Node {
+            width: self.px(side),
+            height: self.px(side),
+            border_radius: BorderRadius::MAX,
+            ..self.across(0.0)
+        };
+        (
+            Node { justify_content: JustifyContent::Center, margin: self.px(8.0).horizontal(), ..disc(20.0) },
+            BackgroundColor(if is_on { self.style.good } else { self.style.dim }),
+            children![(disc(if is_on { 8.0 } else { 16.0 }), BackgroundColor(self.style.panel))],
+        )
+    }
+
     /// The icon or an initial, and beside that the name and the version. A name that isn't `wrapped` is cut off.
     fn identity(&self, parent: &mut ChildSpawnerCommands, row: &Row, side: f32, scale: f32, is_wrapped: bool) {
         let tone = if row.is_on == Some(false) { Tone::Dim } else { Tone::Plain };
@@ -239,18 +254,15 @@ impl Widgets<'_> {
                     buttons.iter().for_each(|(label, action)| _ = parent.spawn(self.button(*label, action.clone())));
                 });
             }
-            Line::Option { label, is_on, action } => {
-                parent.spawn((
-                    self.control(
-                        action.clone(),
-                        self.style.card,
-                        self.touchable(Node { padding: self.px(3.0).all(), ..self.across(10.0) }),
-                    ),
-                    children![
-                        self.switch(*is_on),
-                        (filling(self.down(0.0)), children![self.paragraph(label, 1.0, Tone::Plain)])
-                    ],
-                ));
+            Line::Option { label, is_on, is_choice, action } => {
+                let node = self.touchable(Node { padding: self.px(3.0).all(), ..self.across(10.0) });
+                let mut option = parent.spawn(self.control(action.clone(), self.style.card, node));
+                if *is_choice {
+                    option.with_child(self.radio_button(*is_on));
+                } else {
+                    option.with_child(self.switch(*is_on));
+                }
+                option.with_child((filling(self.down(0.0)), children![self.paragraph(label, 1.0, Tone::Plain)]));
             }
         }
     }

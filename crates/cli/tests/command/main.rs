@@ -14,4 +14,5 @@ mod new;
 mod pack;
 mod report;
 mod terminal;
+mod variables;
 mod why;

@@ -151,8 +151,15 @@ impl Claims {
     /// it loads after, and else the lowest.
     fn original_for(&self, layer: LayerId, images: &[Image], catalog: &CatalogInner) -> Option<FileId> {
         let predecessors = catalog.layers()[layer].manifest.predecessors().filter_map(|id| catalog.layer_called(id));
+        // A season's sheet lies above those mods, and is the one that shows.
+        let is_known_part = |file: &FileId| {
+            let other = &catalog.layers()[file.layer()];
+            let follows_game = other.has_when || other.part_of == Some(LayerId::BASE);
+            follows_game && catalog.is_known_to(layer, file.layer())
+        };
         let theirs = predecessors
             .filter_map(|other| in_layer(images, other))
+            .chain(images.iter().map(|image| image.file).filter(is_known_part))
             .filter(|file| file.layer() < layer && self.is_used(*file));
         theirs.max().or(Some(images[0].file).filter(|file| file.layer() < layer))
     }

@@ -80,7 +80,7 @@ impl CatalogInner {
     pub fn digest(&self) -> Digest {
         let layers = self.layers().iter().map(|layer| {
             let art = layer.files.all().iter().filter(|file| is_art_file(&file.key)).map(File::path);
-            (&layer.id, layer.part_of.map(LayerId::raw), format!("{:?}", layer.manifest), Vec::from_iter(art))
+            (&layer.id, layer.part_of.map(LayerId::index), format!("{:?}", layer.manifest), Vec::from_iter(art))
         });
         let settings = format!("{:?} {:?}", self.stack.settings(), self.limits());
         let stack = (Vec::from_iter(layers), self.stack.0.ids().sorted(), &self.stack.0.only);
@@ -95,7 +95,7 @@ impl CatalogInner {
         self.stack.0.layer_called(id)
     }
 
-    /// The layer itself, unless it is a mod's part.
+    /// The layer itself, unless it is a part.
     pub fn owner(&self, layer: LayerId) -> LayerId {
         self.layers()[layer].part_of.unwrap_or(layer)
     }

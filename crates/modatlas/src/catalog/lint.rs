@@ -28,6 +28,9 @@ pub(super) async fn lint(catalog: &CatalogInner) -> (Vec<Problem>, Vec<Problem>)
         (problems, misnamed.unwrap_or_default())
     };
     let (problems, misnamed): (Vec<_>, Vec<_>) =
-        workers::map_async(tallies.iter_enumerated().collect(), of_layer).await.into_iter().unzip();
+        workers::map_async(catalog.layers().iter().map(|layer| layer.place).zip(&tallies).collect(), of_layer)
+            .await
+            .into_iter()
+            .unzip();
     (problems.into_iter().flatten().collect(), misnamed.into_iter().flatten().collect())
 }

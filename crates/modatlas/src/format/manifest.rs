@@ -74,6 +74,11 @@ impl Manifest {
         Ok(manifest)
     }
 
+    /// The base's, which has only what `atlas.ron` says of its parts.
+    pub fn of_base(parts: Vec<Part>) -> Self {
+        Self { parts, ..Self::default() }
+    }
+
     /// Each with its field.
     fn doubts(&self) -> impl Iterator<Item = (&str, Problem)> {
         /// No art is drawn at so many times its size.

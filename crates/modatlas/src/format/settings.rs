@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::loose;
+use super::manifest::part::Part;
+use super::variables::{self, Variables};
 use super::{renames, version};
 use crate::common::glob::Globs;
 use crate::common::problem::Problem;
@@ -32,6 +34,11 @@ pub struct Settings {
     pub version: Option<String>,
     /// From the names that earlier versions of the game had to the later ones. Both may hold `{name}`.
     pub renamed: BTreeMap<String, String>,
+    /// What the game [can set](crate::Game::variables) and a part's `when` can ask for, each with its values. The first
+    /// is the default.
+    #[serde(deserialize_with = "loose::lists_by_name")]
+    pub variables: BTreeMap<String, Vec<String>>,
+    pub(crate) parts: Vec<Part>,
 }
 
 impl Default for Settings {
@@ -44,6 +51,8 @@ impl Default for Settings {
             groups: Vec::new(),
             version: None,
             renamed: BTreeMap::new(),
+            variables: BTreeMap::new(),
+            parts: Vec::new(),
         }
     }
 }
@@ -183,6 +192,12 @@ pub enum Output {
 }
 
 impl Settings {
+    /// For looking values up in [`variables`](Self::variables).
+    #[doc(hidden)]
+    pub fn declared(&self) -> Variables<'_> {
+        Variables(&self.variables)
+    }
+
     /// Replaces each value that can't be used, and says so.
     pub(crate) fn repair(&mut self, problems: &mut Vec<Problem>) {
         let mut is_glob = |glob: &String| Globs::new([glob]).map_err(|problem| problems.push(*problem)).is_ok();
@@ -195,6 +210,7 @@ impl Settings {
         if let Some(text) = self.version.take_if(|text| version::find(text).is_none()) {
             problems.push(Problem::new(ProblemCode::SettingsInvalid, format!("the version `{text}` has no number")));
         }
+        variables::repair(&mut self.variables, problems);
         self.renamed.retain(|old, new| {
             let invalid =
                 |rule| Problem::new(ProblemCode::SettingsInvalid, format!("`{old}` can't be renamed: {rule}"));

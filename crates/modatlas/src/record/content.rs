@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::difference::DifferenceKind;
 use super::say::{Say, Says};
 use super::scope::Scope;
-use super::sprites::{self, part_has_say};
+use super::sprites::part_has_say;
+use super::variables;
 use crate::common::digest::{Digester, hash_content};
 use crate::common::name::BASE;
 use crate::common::problem::Problem;
@@ -20,7 +21,7 @@ use crate::stack::files::Files;
 use crate::stack::files::content_hash::ContentHash;
 use crate::stack::files::error::read_problem;
 use crate::stack::files::file::File;
-use crate::stack::mods::parts::PartInfo;
+use crate::stack::mods::parts::{PartInfo, part_at};
 use crate::stack::mods::{ModInfo, ModState};
 
 /// Marks a glob of `only` among a mod's `options`.
@@ -43,7 +44,7 @@ pub struct RecordedMod {
     pub id: String,
     /// Its version, as text. Empty if it counts only since a part is `with` it.
     pub version: String,
-    /// For the folder of each part that counts, whether it is loaded. If the player's `only` keeps out something that
+    /// For the folder of each part that counts, whether it is loaded while its `when` holds. If the player's `only` keeps out something that
     /// counts, each of its globs is here too, after `only:`.
     pub options: BTreeMap<String, bool>,
     /// Hashes of the files that count, with those of all its parts, and of what it does to the sprites.
@@ -125,11 +126,13 @@ impl<'a> Counter<'a> {
         let covers_sprites = depth == Depth::Sprites;
         let (says, parts, counting) = Default::default();
         let mut counter = Self { stack, scope, covers_sprites, says, parts, counting };
+        counter.add_owner(BASE, stack.0.base_files(), stack.base_parts());
         counter.add(loaded(stack));
         if covers_sprites {
-            let find = async || sprites::says(stack, &counter.scope, &counter.counting).await;
+            let find = async || variables::says(stack, &counter.scope, &counter.counting).await;
             counter.says = in_pool(stack.0.game.threads, find).await;
             counter.counting.extend(counter.says.keys().cloned());
+            counter.state_conditions();
         }
         counter
     }
@@ -137,21 +140,36 @@ impl<'a> Counter<'a> {
     /// Looks at the files and the parts of these mods.
     pub fn add(&mut self, mods: impl Iterator<Item = &'a ModInfo>) {
         for info in mods {
-            let Some(files) = self.files_of(info) else { continue };
-            let with_files: HashSet<_> =
-                self.counted(files, &info.parts).map(|(_, part)| part.map(|part| &part.folder)).collect();
-            let counts = |part: &&PartInfo| {
-                with_files.contains(&Some(&part.folder))
-                    || self.covers_sprites && part_has_say(self.stack, &info.id, files, part, &self.scope)
-            };
-            let parts: Vec<_> = info.parts.iter().filter(counts).collect();
-            if with_files.contains(&None) {
-                self.counting.insert(info.id.clone());
+            if let Some(files) = self.files_of(info) {
+                self.add_owner(&info.id, files, &info.parts);
             }
-            for part in parts.iter().filter(|part| part.is_on) {
-                self.counting.extend(part.with.iter().chain([&info.id]).cloned());
+        }
+    }
+
+    fn add_owner(&mut self, id: &'a str, files: &'a Files, parts: &'a [PartInfo]) {
+        let with_files: HashSet<_> =
+            self.counted(files, parts).map(|(_, part)| part.map(|part| &part.folder)).collect();
+        let counts = |part: &&PartInfo| {
+            with_files.contains(&Some(&part.folder))
+                || self.covers_sprites && part_has_say(self.stack, id, files, part, &self.scope)
+        };
+        let parts: Vec<_> = parts.iter().filter(counts).collect();
+        if with_files.contains(&None) {
+            self.counting.insert(id.to_owned());
+        }
+        for part in parts.iter().filter(|part| part.is_on) {
+            self.counting.extend(part.with.iter().cloned().chain([id.to_owned()]));
+        }
+        self.parts.insert(id, parts);
+    }
+
+    /// When a part that counts loads is one of its owner's statements.
+    fn state_conditions(&mut self) {
+        for (&id, parts) in &self.parts {
+            for part in parts.iter().filter(|part| part.is_wanted && !part.when.is_empty()) {
+                let statement = (part.folder.as_str().into(), Digester::default().of(&part.when));
+                self.says.entry(id.to_owned()).or_default().stated.push(statement);
             }
-            self.parts.insert(&info.id, parts);
         }
     }
 
@@ -170,9 +188,8 @@ impl<'a> Counter<'a> {
         parts: &'a [PartInfo],
     ) -> impl Iterator<Item = (&'a File, Option<&'a PartInfo>)> {
         files.all().iter().filter_map(|file| {
-            let within = |part: &'a PartInfo| Some((file.key.strip_prefix(&part.folder)?.strip_prefix('/')?, part));
-            let (path, part) = parts.iter().filter_map(within).min_by_key(|(path, _)| path.len()).unzip();
-            self.scope.files.matches(path.unwrap_or(&file.key)).then_some((file, part))
+            let (part, path) = part_at(parts, &file.key);
+            self.scope.files.matches(path).then_some((file, part))
         })
     }
 
@@ -187,7 +204,7 @@ impl<'a> Counter<'a> {
     }
 
     pub fn record_base(&self) -> Result<RecordedMod, Box<Problem>> {
-        let content = self.content(BASE, &self.read(BASE, self.base_files(), &[])?);
+        let content = self.content(BASE, &self.read(BASE, self.stack.0.base_files(), self.stack.base_parts())?);
         Ok(RecordedMod { id: BASE.to_owned(), version: self.base_version(), options: BTreeMap::new(), content })
     }
 
@@ -218,7 +235,8 @@ impl<'a> Counter<'a> {
         if recorded.version != installed {
             return Some(DifferenceKind::Version { recorded: recorded.version.clone(), installed });
         }
-        let is_same = self.has_files_of(recorded, self.base_files(), &[]) && self.has_statements_of(recorded, BASE);
+        let has_files = self.has_files_of(recorded, self.stack.0.base_files(), self.stack.base_parts());
+        let is_same = has_files && self.has_statements_of(recorded, BASE);
         (!is_same).then_some(DifferenceKind::Content)
     }
 
@@ -242,16 +260,14 @@ impl<'a> Counter<'a> {
         self.says.get(id).unwrap_or(&NOTHING)
     }
 
-    fn base_files(&self) -> &'a Files {
-        &self.stack.0.layers.raw[0].files
-    }
-
     fn base_version(&self) -> String {
         self.stack.settings().version.clone().unwrap_or_default()
     }
 
     fn options(&self, id: &str) -> BTreeMap<String, bool> {
-        let parts = self.parts.get(id).into_iter().flatten().map(|part| (part.folder.clone(), part.is_loaded));
+        // A choice stays chosen without the mods that it is `with`, and so keeps the others off.
+        let switch = |part: &PartInfo| if part.choice.is_some() { part.is_on } else { part.is_wanted };
+        let parts = self.parts.get(id).into_iter().flatten().map(|part| (part.folder.clone(), switch(part)));
         parts.chain(self.say(id).only.iter().map(|glob| (format!("{ONLY}{glob}"), true))).collect()
     }
 

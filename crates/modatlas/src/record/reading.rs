@@ -22,7 +22,7 @@ use crate::platform::pace;
 use crate::stack::game::CodeDefinitions;
 
 /// Hashes of what one name tells the rules.
-#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
 pub(super) struct Facts {
     pub data: Option<Digest>,
     pub animation: Option<Digest>,

@@ -42,7 +42,7 @@ pub(super) async fn says(stack: &Stack, scope: &Scope, counting: &HashSet<String
         let catalog = Catalog::without_lints(with_only(stack, &HashSet::default())).await;
         (ReadSprites::of(&catalog, scope, &ReadSprites::default()).await, catalog)
     };
-    let has_mods = stack.0.layers.len() > 1;
+    let has_mods = stack.0.layers.iter().any(|layer| layer.place.is_mod());
     let (whole, base) = workers::join(
         async || ReadSprites::of(&catalog, scope, &ReadSprites::default()).await,
         async || if has_mods { Some(read_base().await) } else { None },
@@ -59,7 +59,7 @@ pub(super) async fn says(stack: &Stack, scope: &Scope, counting: &HashSet<String
     }
     let kept = counting.iter().chain(says.keys()).cloned().collect();
     let mut trial = Trial { stack, scope, whole: &whole, kept };
-    let has_art = stack.0.layers.iter().skip(1).any(|layer| !trial.kept.contains(&*layer.id));
+    let has_art = stack.0.layers.iter().any(|layer| layer.place.is_mod() && !trial.kept.contains(&*layer.id));
     let without_art = if has_art { &trial.read_with(&trial.kept).await } else { &whole };
     for id in trial.art_that_counts(without_art).await {
         says.entry(id.clone()).or_default();

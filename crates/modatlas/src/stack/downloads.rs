@@ -10,6 +10,7 @@ use super::files::download::TRY_AGAIN;
 use super::files::piece::Piece;
 use super::game::Game;
 use super::installed::Installed;
+use super::mods::parts::PartInfo;
 use super::mods::{ModInfo, ModState};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -19,13 +20,15 @@ use crate::common::text::show_bytes;
 pub(super) async fn fetch<'a>(
     game: &Game,
     installed: &Installed,
+    base_parts: &[PartInfo],
     mods: impl Iterator<Item = (&'a ModInfo, &'a Files)>,
 ) -> Result<Vec<Problem>, MissingBase> {
     let Some(downloader) = game.package.as_ref().and_then(|package| package.downloader()) else {
         return Ok(Vec::new());
     };
     // The game's code may name image folders that the bundle's maker didn't know of.
-    let base = lacking(&installed.base, |key| is_for_the_atlas(key, &installed.base_folders, &installed.settings));
+    let base =
+        lacking(&installed.base, |key| is_for_the_atlas(key, base_parts, &installed.base_folders, &installed.settings));
     let (mut infos, mut layers, mut refusals) = (Vec::new(), vec![base], Vec::new());
     let blame = |problem: Problem, info: &ModInfo| problem.in_mod(&info.id).in_file(&info.source.file_name());
     // One that is left out may yet load, if the mod that it conflicts with is refused.

@@ -24,6 +24,14 @@ pub(crate) type Options = BTreeMap<String, BTreeMap<String, bool>>;
 /// The sprites that the game defines in code.
 pub(crate) type CodeDefinitions = BTreeMap<Name, Definition>;
 
+/// When a part's `when` is taken to hold. A record must be the same whatever the variables are.
+#[derive(Clone, Copy)]
+pub(crate) enum WhenHolds {
+    ByVariables,
+    Never,
+    IfItCan,
+}
+
 /// A base game, its mods, and which of them to load.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -46,6 +54,10 @@ pub struct Game {
     pub limits: Limits,
     /// Default: one for each core.
     pub threads: Option<NonZeroUsize>,
+    /// The values that the game has given the [variables](Settings::variables) of its `atlas.ron`, which decide the parts
+    /// that load. The rest are at their defaults, and so is one with an unknown value, which brings a warning.
+    pub variables: BTreeMap<String, String>,
+    pub(crate) when_holds: WhenHolds,
     /// With `chosen_mods`, these count before the player's.
     pub(crate) chosen_options: Options,
     /// Likewise for `only`, by id. `None` takes all of a mod.
@@ -53,8 +65,8 @@ pub struct Game {
     /// Leaves out what an installer has put there, which is one player's and not the game's.
     #[doc(hidden)]
     pub skips_installed: bool,
-    /// Loads each loaded mod's part of this number, whatever its switch and the other mods are, so that it can be checked.
-    /// A build then keeps to what those parts could break.
+    /// Loads the part of this number of the base and of each loaded mod, whatever its switch and the other mods are, so that
+    /// it can be checked. One whose `when` can hold still waits for that. A build then keeps to what those parts could break.
     #[doc(hidden)]
     pub forced_part: Option<usize>,
     /// Its mods come before those of the folders, and its `load_order.ron` counts until the player has one.
@@ -126,6 +138,8 @@ impl Game {
             enable_new_mods: true,
             limits: Limits::default(),
             threads: None,
+            variables: BTreeMap::new(),
+            when_holds: WhenHolds::ByVariables,
             chosen_options: Options::new(),
             chosen_only: BTreeMap::new(),
             skips_installed: false,
@@ -223,6 +237,7 @@ impl fmt::Debug for Game {
             .field("base", &self.base)
             .field("mod_directories", &self.mod_directories)
             .field("extra_mods", &self.extra_mods)
+            .field("variables", &self.variables)
             .finish_non_exhaustive()
     }
 }

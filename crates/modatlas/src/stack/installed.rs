@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use semver::Version;
 
-use super::base::{MissingBase, open_base};
+use super::base::{MissingBase, open_base, split_base};
 use super::files::Files;
 use super::files::error::read_problem;
 use super::game::Game;
@@ -15,16 +15,21 @@ use super::mods::found::Found;
 use super::mods::ids::Ids;
 use super::mods::image_folders::ImageFolders;
 use super::mods::load_order::{LoadOrder, LoadOrderError};
+use super::mods::parts::FilesByLayer;
 use crate::common::name::normalize;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::format::manifest::{MANIFEST_FILE, Manifest};
 use crate::format::renames::Renames;
 use crate::format::settings::Settings;
 use crate::format::version;
 
 /// It is kept, so that leaving a mod out later finds no new mod.
 pub(crate) struct Installed {
+    /// With the files of all its parts.
     pub base: Arc<Files>,
+    pub base_by_layer: FilesByLayer,
+    pub base_manifest: Manifest,
     pub base_folders: ImageFolders,
     mod_folders: ImageFolders,
     pub settings: Settings,
@@ -43,6 +48,8 @@ impl Installed {
     pub async fn find(game: &Game) -> Result<Self, MissingBase> {
         let mut problems = Vec::new();
         let (base, settings) = open_base(game, &mut problems).await?;
+        let base = Arc::new(base);
+        let (mut base_manifest, base_by_layer) = split_base(&base, &settings, &mut problems);
         let folders = |folders| ImageFolders::new(folders).expect("the settings' globs were checked");
         let mut mod_folders = settings.image_folders.clone();
         if !mod_folders.keys().any(|folder| normalize(folder) == "images") {
@@ -50,7 +57,7 @@ impl Installed {
         }
         let mod_folders = folders(&mod_folders);
         let layout = ModLayout {
-            base: &base,
+            base: &base_by_layer[0],
             image_folders: mod_folders.clone(),
             definition_folder: &settings.definition_folder,
         };
@@ -62,14 +69,19 @@ impl Installed {
             ids.files.insert(info.id.clone(), info.source.file_name());
         }
         let ids = Arc::new(ids);
+        base_manifest.respell_others(|id| ids.resolve(id).to_owned());
         for found in &mut mods {
+            let doubts = found.manifest.parts.iter().filter_map(|part| settings.declared().doubt_part(part));
+            found.problems.extend(doubts.map(|problem| problem.in_mod(&found.info.id).in_file(MANIFEST_FILE)));
             found.manifest.respell_others(|id| ids.resolve(id).to_owned());
             found.info.adopt_rules(&found.manifest, &ids);
         }
         let renames = Renames::new(&settings.renamed);
         let base_folders = folders(&settings.image_folders);
         Ok(Self {
-            base: Arc::new(base),
+            base,
+            base_by_layer,
+            base_manifest,
             base_folders,
             mod_folders,
             settings,
@@ -85,7 +97,7 @@ impl Installed {
 
     pub fn layout(&self) -> ModLayout<'_> {
         let definition_folder = &self.settings.definition_folder;
-        ModLayout { base: &self.base, image_folders: self.mod_folders.clone(), definition_folder }
+        ModLayout { base: &self.base_by_layer[0], image_folders: self.mod_folders.clone(), definition_folder }
     }
 
     /// The game's own.

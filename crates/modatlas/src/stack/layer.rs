@@ -1,12 +1,9 @@
-//! The base, one loaded mod, or one of its parts.
+//! The base, one loaded mod, or a part of either.
 
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::files::Files;
 use super::files::file::File;
-use super::files::source::Source;
 use super::mods::image_folders::ImageFolders;
 use crate::common::glob::Globs;
 use crate::common::layer_id::LayerId;
@@ -15,13 +12,18 @@ use crate::format::manifest::Manifest;
 
 pub(crate) struct Layer {
     pub id: Arc<str>,
+    pub place: LayerId,
     /// Tells this copy of the layer from others, from one build to the next.
     pub identity: u64,
     pub files: Arc<Files>,
     pub manifest: Manifest,
     pub image_folders: ImageFolders,
-    /// If it is a part: its mod's own layer, whose id it shares.
+    /// If it is a part: the own layer of its mod or of the base, whose id it shares.
     pub part_of: Option<LayerId>,
+    /// Whether it is a part with a `when`.
+    pub has_when: bool,
+    /// For an own layer: the files of its parts that have one, and that load at some values of the variables.
+    pub files_with_when: Vec<Arc<Files>>,
     /// Whether it is the game's `forced_part`.
     pub is_forced: bool,
     /// The only names that the player takes from it.
@@ -29,11 +31,6 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
-    pub fn new(id: &str, source: &Source, files: Arc<Files>, manifest: Manifest, image_folders: ImageFolders) -> Self {
-        let identity = xxh3_64(format!("{id} {source:?}").as_bytes());
-        Self { id: id.into(), identity, files, manifest, image_folders, part_of: None, is_forced: false, only: None }
-    }
-
     pub fn blame(&self, problem: Problem, file: &File) -> Problem {
         problem.in_mod(&self.id).in_file(file.path())
     }

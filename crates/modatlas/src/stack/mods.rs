@@ -29,7 +29,6 @@ use self::parts::PartInfo;
 use super::files::source::Source;
 use crate::common::problem::Problem;
 use crate::format::manifest::Manifest;
-use crate::format::manifest::part::Part;
 use crate::format::version::Requirement;
 use crate::pixels::Pixmap;
 
@@ -90,14 +89,7 @@ impl ModInfo {
         self.ids = Some(ids.clone());
         self.requires.clone_from(&manifest.requires);
         self.conflicts.clone_from(&manifest.conflicts);
-        let info = |part: &Part| PartInfo {
-            folder: part.folder.clone(),
-            with: part.with.clone(),
-            option: part.option.clone(),
-            is_on: part.default == Some(true) || part.option.is_none(),
-            is_loaded: false,
-        };
-        self.parts = manifest.parts.iter().map(info).collect();
+        self.parts = PartInfo::list(&manifest.parts);
     }
 
     fn adopt(&mut self, manifest: &Manifest) {

@@ -8,7 +8,7 @@ use index_vec::IndexSlice;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::files::read_path;
+use super::files::{Files, read_path};
 use super::game::Game;
 use super::layer::Layer;
 use crate::common::layer_id::LayerId;
@@ -103,22 +103,25 @@ async fn editions(layers: &Layers) -> Editions {
     base.files.all().iter().for_each(|file| of_game.update(file.key.as_bytes()));
 
     let mut editions = Editions::new();
-    for layer in mods {
+    // A mod is the same in every season, so the parts that follow the variables count whether they are loaded or not.
+    for layer in mods.iter().filter(|layer| layer.place.is_mod() && !layer.has_when) {
         let so_far = editions.entry(layer.id.to_string()).or_insert(of_game.digest());
-        *so_far = edition_of(layer, *so_far).await;
+        for files in [&layer.files].into_iter().chain(&layer.files_with_when) {
+            *so_far = edition_of(layer, files, *so_far).await;
+        }
     }
     editions
 }
 
-async fn edition_of(layer: &Layer, seed: u64) -> u64 {
+async fn edition_of(layer: &Layer, files: &Files, seed: u64) -> u64 {
     let mut hash = Xxh3::with_seed(seed);
     hash.update(format!("{} {:?}", layer.identity, layer.manifest.version()).as_bytes());
     let mut last_path = None;
-    for file in layer.files.all() {
+    for file in files.all() {
         pause().await;
         hash.update(file.key.as_bytes());
         // A zip's entries are all one file.
-        let path = layer.files.disk_path(file);
+        let path = files.disk_path(file);
         if path != last_path {
             hash.update(format!("{:?}", path.as_deref().and_then(edition::of_file)).as_bytes());
             last_path = path;

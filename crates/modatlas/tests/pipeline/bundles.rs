@@ -71,6 +71,20 @@ impl Server {
 }
 
 #[test]
+fn a_bundle_has_every_season_of_the_base() {
+    let fixture = Fixture::new();
+    let settings =
+        r#"(variables: {"season": ["summer", "winter"]}, parts: [(folder: "snow", when: {"season": "winter"})])"#;
+    fixture.write("assets/atlas.ron", settings).dot("assets/images/a.png", RED).dot("assets/snow/images/a.png", BLUE);
+    let server = Server::of(&fixture, &[]);
+    let mut game = server.game(&fixture);
+    assert_eq!(color(&build_of(&game), "a"), RED);
+    server.take_asked();
+    game.variables.insert("season".into(), "winter".into());
+    assert_eq!((color(&build_of(&game), "a"), server.take_asked()), (BLUE, vec![]));
+}
+
+#[test]
 fn a_bundle_gives_what_its_folders_do() {
     let fixture = varied_game();
     let game = Server::of(&fixture, &[]).game(&fixture);

@@ -8,6 +8,7 @@ mod aseprite;
 mod budget;
 mod bundles;
 mod cache;
+mod choices;
 #[cfg(feature = "compress")]
 mod compression;
 mod conflicts;
@@ -35,5 +36,6 @@ mod spellings;
 mod stack;
 mod steps;
 mod support;
+mod variables;
 mod warnings;
 mod zips;

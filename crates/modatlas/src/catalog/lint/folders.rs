@@ -64,14 +64,16 @@ pub(super) fn art_outside(
     namesakes: &BaseNames,
 ) -> Vec<Problem> {
     let (layer, is_idle) = (&catalog.layers()[id], tally.images == 0 && !tally.has_definitions);
-    if !id.is_mod() && !is_idle {
+    // The base is not idle while its parts have the art.
+    let has_parts = !layer.manifest.parts.is_empty();
+    if !id.is_mod() && (!is_idle || has_parts) {
         return Vec::new();
     }
     let icon = layer.manifest.icon.as_deref().and_then(key_of);
     let is_meant = |file: &&&File| {
         Some(&*file.key) != icon.as_deref()
             && !is_for_people(&file.key)
-            && !(id.is_mod() && is_asset(catalog, &file.key))
+            && !(id != LayerId::BASE && is_asset(catalog, &file.key))
     };
     let mut by_folder: BTreeMap<&str, Vec<&File>> = BTreeMap::new();
     for &file in outside.iter().filter(is_meant) {
@@ -86,7 +88,10 @@ pub(super) fn art_outside(
         "move them into `{}`, or name their folder in `image_folders`; pictures for people belong in `docs`",
         layer.image_folders.example()
     );
-    if let Some(file) = outside.first().filter(|_| is_idle && layer.part_of.is_some()) {
+    if is_idle
+        && layer.part_of.is_some()
+        && let Some(file) = outside.iter().find(|file| !is_asset(catalog, &file.key))
+    {
         let hint =
             format!("a part is laid out like a mod, with a folder `{}` of its own", layer.image_folders.example());
         return vec![

@@ -37,11 +37,15 @@ pub(super) async fn of_layers(catalog: &CatalogInner) -> IndexVec<LayerId, Tally
     catalog.definitions.iter().for_each(|located| tallies[located.layer].has_definitions = true);
     for (name, images) in &catalog.images {
         pause().await;
+        // A part of the base may lie above a mod, and the name is the game's all the same.
+        let of_base = images.iter().map(|image| image.file.layer()).find(|layer| !layer.is_mod());
         for image in images {
             let (layer, lowest) = (image.file.layer(), images[0].file.layer());
             let tally = &mut tallies[layer];
             tally.images += 1;
-            let below = Some(lowest).filter(|&it| it < layer).or_else(|| uses.definer_below(name, layer));
+            let lower = Some(lowest).filter(|&it| it < layer);
+            let below = if layer.is_mod() { of_base.or(lower) } else { lower };
+            let below = below.or_else(|| uses.definer_below(name, layer));
             let is_from_code = || layer.is_mod() && from_code.matches(name);
             if below.is_some() || is_from_code() {
                 tally.overrides += 1;
@@ -122,7 +126,8 @@ impl<'a> BaseNames<'a> {
         let gather = || {
             let mut all: HashMap<_, Vec<_>> =
                 HashMap::with_capacity_and_hasher(self.catalog.images.len(), <_>::default());
-            let of_base = self.catalog.images.iter().filter(|(_, images)| !images[0].file.layer().is_mod());
+            let of_base =
+                self.catalog.images.iter().filter(|(_, images)| images.iter().any(|it| !it.file.layer().is_mod()));
             of_base.for_each(|(name, _)| all.entry(file_name(name)).or_default().push(&**name));
             all
         };

@@ -53,6 +53,18 @@ pub(crate) fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Str
     entries(&raw).or_else(keys).ok_or_else(|| D::Error::custom(r#"expected a list such as ["a", "b"]"#))
 }
 
+/// Names, each with one entry or a list. Anything else is taken as a name with no entries, which the caller warns of.
+pub(crate) fn lists_by_name<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, Vec<String>>, D::Error> {
+    let Some(raw) = raw(deserializer)? else { return Ok(BTreeMap::new()) };
+    let read = || -> Option<BTreeMap<_, _>> {
+        let pairs: BTreeMap<AsTyped, AsTyped> = between(&raw, ['{', '}'])?;
+        pairs.iter().map(|(name, list)| Some((text(name)?, entries(list).unwrap_or_default()))).collect()
+    };
+    Ok(read().unwrap_or_else(|| [(raw.trim().get_ron().to_owned(), Vec::new())].into()))
+}
+
 pub(super) fn lines<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     Ok(list(deserializer)?.join("\n"))
 }

@@ -178,9 +178,12 @@ pub(crate) fn own_image(
     draft: &mut Draft,
 ) -> Result<Option<PlannedSprite>, Fault> {
     let mut winner = WinningImage::default();
-    let is_about_image = |link: &&Link| link.role != Role::Request && !link.lineage.is_foreign();
+    // The mods that lie below a part of the base have no say in its image.
+    let view = reader.view.up_to(if layer.is_mod() { layer } else { LayerId::BASE });
+    let has_say = |link: &Link| layer.is_mod() || !link.layer().is_mod();
+    let is_about_image = |link: &&Link| link.role != Role::Request && !link.lineage.is_foreign() && has_say(link);
     let (mut links, mut inherited_cut) = (links.iter().filter(is_about_image).peekable(), None);
-    for (shipper, art) in row.art(&reader.view.up_to(layer)) {
+    for (shipper, art) in row.art(&view) {
         let mut take = |before: LayerId| -> Vec<_> {
             std::iter::from_fn(|| links.next_if(|link| link.layer() < before)).map(|link| link.definition).collect()
         };

@@ -60,7 +60,8 @@ pub(crate) fn table_of<'a>(
     problems: &mut ProblemList,
 ) -> Table<'a> {
     let (catalog, explicit) = (inputs.catalog(), &inputs.reservations.explicit);
-    let (base, mods) = catalog.definitions.split_at(catalog.definitions.partition_point(|it| !it.layer.is_mod()));
+    let (base, mods) =
+        catalog.definitions.split_at(catalog.definitions.partition_point(|it| it.layer == LayerId::BASE));
     let mut ids = (0..).map(DefinitionId::new);
     let all = base.iter().chain(&code.definitions).chain(mods).zip(&mut ids);
     let (templates, exact): (Vec<_>, Vec<_>) =

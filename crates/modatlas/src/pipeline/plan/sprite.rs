@@ -167,6 +167,11 @@ impl PlannedSprite {
         self.supplier = self.supplier.or_greater(source.supplier);
     }
 
+    /// Also where a part of the base has then edited it.
+    pub fn is_shaped_by_a_mod(&self) -> bool {
+        self.layer.is_mod() || self.layer != LayerId::BASE && self.supplier.layer.is_mod()
+    }
+
     /// Makes `layer` its supplier, if that is the first mod to shape it or has made it much larger. `before` is what
     /// the name had until then.
     pub fn credit(&mut self, layer: LayerId, before: Option<&Self>, recipes: &Recipes) {

@@ -82,6 +82,7 @@ impl Total {
     }
 
     fn add(&mut self, payer: LayerId, bill: Bill) {
+        let payer = if payer.is_mod() { payer } else { LayerId::BASE };
         self.bills[payer] = self.bills[payer].and(bill);
     }
 

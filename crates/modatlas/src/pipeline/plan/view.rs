@@ -24,7 +24,7 @@ impl ViewId {
 pub(crate) struct View {
     /// Mods that count as not loaded, sorted.
     hidden: Vec<LayerId>,
-    /// Nor do the layers above this one.
+    /// Nor do the layers above this one. If it is the base's, all of the base's parts stay.
     top: Option<LayerId>,
     /// Templates that count as not written, sorted.
     muted: Vec<DefinitionId>,
@@ -38,7 +38,8 @@ impl View {
     }
 
     pub fn shows(&self, layer: LayerId) -> bool {
-        self.top.is_none_or(|top| layer <= top) && self.hidden.binary_search(&layer).is_err()
+        let is_within = |top: LayerId| layer <= top || !(top.is_mod() || layer.is_mod());
+        self.top.is_none_or(is_within) && self.hidden.binary_search(&layer).is_err()
     }
 
     pub fn hides_any(&self) -> bool {

@@ -69,6 +69,15 @@ impl Choices {
         [&self.options_of_match, &self.options].into_iter().find_map(|options| options.get(id)?.get(folder).copied())
     }
 
+    /// How much speaks for the part in `folder` as its option's one choice. The greatest wins.
+    pub fn rank_of_choice(&self, id: &str, folder: &str) -> [u8; 2] {
+        [&self.options_of_match, &self.options].map(|options| match options.get(id).and_then(|it| it.get(folder)) {
+            Some(false) => 0,
+            None => 1,
+            Some(true) => 2,
+        })
+    }
+
     /// Whether the mod is switched on, if this is the copy of it that is used.
     pub fn enables(&self, copy: &Found) -> bool {
         let is_listed = self.places.contains_key(&copy.info.id);

@@ -129,7 +129,7 @@ impl Found {
             }
         }
         self.info.icon_file = Icon::find(files, self.manifest.icon.as_deref()).map(Arc::new);
-        self.files_by_layer = parts::split(files, &mut self.manifest.parts, &mut self.problems)?;
+        self.files_by_layer = parts::split(files, &mut self.manifest.parts, MANIFEST_FILE, &mut self.problems)?;
         Ok(())
     }
 

@@ -269,10 +269,21 @@ impl LoadOrder {
         self.options.get(&*normalize(id))?.get(&key_of(folder)?).copied()
     }
 
-    /// Switches a mod's optional [part](crate::PartInfo) on or off.
+    /// Switches a mod's optional [part](crate::PartInfo) on or off. For one choice among several, use
+    /// [`set_choice`](Self::set_choice).
     pub fn set_option(&mut self, id: &str, folder: &str, is_on: bool) {
         let folder = key_of(folder).unwrap_or_else(|| folder.to_owned());
         self.change(Change::SetOption { id: normalize(id).into_owned(), folder, is_on: Some(is_on) });
+    }
+
+    /// Switches on the part of this mod that is in `folder`, and switches off the other
+    /// [choices](crate::PartInfo::choice) of its option.
+    pub fn set_choice(&mut self, info: &ModInfo, folder: &str) {
+        let chosen = key_of(folder).and_then(|folder| info.parts.iter().find(|part| part.folder == folder));
+        for rival in info.parts.iter().filter(|part| chosen.is_some_and(|chosen| chosen.is_rival_of(part))) {
+            self.set_option(&info.id, &rival.folder, false);
+        }
+        self.set_option(&info.id, folder, true);
     }
 
     /// Globs of the only sprites that the player takes from a mod. `None` takes all.

@@ -132,7 +132,7 @@ impl Finder<'_, '_> {
             // Another mod's may be broken, or only a sheet's image.
             let is_sure = |layer: LayerId| !layer.is_mod() || layer == binding.layer();
             let may_lack_pixels = sprite.reservation.is_none()
-                && !(sprite.image_of(LayerId::BASE).is_some() || sprite.image_of(binding.layer()).is_some())
+                && !sprite.images.iter().any(|image| is_sure(image.file.layer()))
                 && !sprite.bindings[..place]
                     .iter()
                     .rev()
@@ -241,7 +241,7 @@ impl Finder<'_, '_> {
                 });
                 let clip = self.clip(&name, heir, origin, own.is_some());
                 match clip.iter_mut().rfind(|said| (said.place, said.role) == (place, Role::Inherited)) {
-                    _ if keeps_pixels && own.is_some_and(|row| row.origin == Some(LayerId::BASE)) => {}
+                    _ if keeps_pixels && own.is_some_and(|row| row.is_of_base()) => {}
                     Some(_) if keeps_pixels => {}
                     Some(said) => (said.origin, said.is_spare) = (said.origin.min(origin), false),
                     None => clip.push(ClipDefinition { place, role: Role::Inherited, origin, is_spare: keeps_pixels }),

@@ -170,6 +170,11 @@ impl<'a> Row<'a> {
         self.origin = if self.is_only_a_sheet_image() { None } else { lowest };
     }
 
+    /// Whether the base, or a part of that, has brought the name.
+    pub fn is_of_base(&self) -> bool {
+        self.origin.is_some_and(|origin| !origin.is_mod())
+    }
+
     /// Its key among its sprite's clips.
     pub fn clip_key(&self) -> Option<&str> {
         Some(&self.name[self.clip_of.as_ref()?.sprite.len() + 1..])

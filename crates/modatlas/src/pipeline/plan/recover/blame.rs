@@ -108,7 +108,7 @@ impl<'a> Blame<'a> {
         }
         if link.role == Role::Request {
             // Where only a mod has the name, it is that mod's art that the request can't use.
-            let shaper = folded.outcome.sprite().filter(|_| self.table.rows[row].origin != Some(LayerId::BASE));
+            let shaper = folded.outcome.sprite().filter(|_| !self.table.rows[row].is_of_base());
             return draft
                 .problems
                 .push(problem.in_mod(known.inputs.mod_id(shaper.map_or(LayerId::BASE, |it| it.layer))));
