@@ -143,7 +143,7 @@ impl Frames {
         let mut names = Vec::new();
         for entry in plan.entries.iter().filter(|entry| entry.is_mutated && !inputs.without_mods.contains(&entry.name))
         {
-            let Some(sprite) = entry.sprite().filter(|sprite| sprite.layer.is_mod()) else { continue };
+            let Some(sprite) = entry.sprite().filter(|sprite| sprite.is_shaped_by_a_mod()) else { continue };
             let Some(problem) = self.failed.remove(&entry.name) else { continue };
             let culprit = Some(sprite.supplier.layer).filter(|layer| layer.is_mod()).unwrap_or(sprite.layer);
             self.gave_way.insert(entry.name.clone(), problem.in_mod(inputs.mod_id(culprit)));
