@@ -11,14 +11,16 @@ pub enum Action {
     TogglePages,
     ToggleLoose,
     NextQuality,
+    NextSeason,
 }
 
 /// The mod menu listens for its own key.
-pub const TOOLS: [(Option<KeyCode>, &str, Action); 4] = [
+pub const TOOLS: [(Option<KeyCode>, &str, Action); 5] = [
     (None, "[M] Mods", Action::OpenMods),
     (Some(KeyCode::KeyP), "[P] Pages", Action::TogglePages),
     (Some(KeyCode::KeyL), "[L] Loose textures", Action::ToggleLoose),
     (Some(KeyCode::KeyQ), "[Q] Quality", Action::NextQuality),
+    (Some(KeyCode::KeyN), "[N] Season", Action::NextSeason),
 ];
 
 pub fn send_actions(

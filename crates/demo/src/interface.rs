@@ -11,6 +11,9 @@ use crate::loading::Screen;
 use crate::loose::Loose;
 use crate::widgets::{BRIGHT, MARGIN, button, panel, pinned, readable_label, row, shade_buttons};
 
+/// A variable of `assets/atlas.ron`.
+const SEASON: &str = "season";
+
 /// The line at the bottom: what is under the pointer, or what to do.
 #[derive(Resource, Default, PartialEq)]
 pub struct Caption(pub String);
@@ -29,13 +32,13 @@ pub fn plugin(app: &mut App) {
         .add_systems(OnEnter(Screen::Playing), spawn)
         .add_systems(
             Update,
-            (send_actions, open_menu, toggle_loose, next_quality, show_caption, shade_buttons)
+            (send_actions, open_menu, toggle_loose, next_quality, next_season, show_caption, shade_buttons)
                 .chain()
                 .run_if(in_state(Screen::Playing)),
         );
 }
 
-fn spawn(mut commands: Commands) {
+fn spawn(mut commands: Commands, mods: Res<Mods>) {
     // On a phone, the toolbar goes below the figures.
     let top = Node {
         top: MARGIN,
@@ -51,7 +54,10 @@ fn spawn(mut commands: Commands) {
     figures::spawn(&mut commands, top);
     commands.spawn((panel(row(6.0)), ChildOf(top))).with_children(|toolbar| {
         for (_, text, action) in TOOLS {
-            toolbar.spawn(button(text, action));
+            // The gallery may show a game that has no seasons.
+            if action != Action::NextSeason || mods.variable(SEASON).is_some() {
+                toolbar.spawn(button(text, action));
+            }
         }
     });
     commands.spawn((
@@ -96,6 +102,15 @@ fn next_quality(mut actions: MessageReader<Action>, mut settings: ResMut<ModAtla
             Quality::Half => Quality::Quarter,
             _ => Quality::Full,
         };
+    }
+}
+
+fn next_season(mut actions: MessageReader<Action>, mut mods: ResMut<Mods>) {
+    for _ in actions.read().filter(|action| **action == Action::NextSeason) {
+        let Some(seasons) = mods.stack().and_then(|stack| stack.settings().variables.get(SEASON)) else { continue };
+        let now = seasons.iter().position(|season| mods.variable(SEASON) == Some(season)).unwrap_or(0);
+        let next = seasons[(now + 1) % seasons.len()].clone();
+        mods.set_variable(SEASON, &next);
     }
 }
 

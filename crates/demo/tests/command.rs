@@ -82,3 +82,14 @@ fn a_crowd_takes_one_draw_call_from_the_atlas_and_hundreds_from_loose_images_tha
     assert_eq!(draw_calls(&["--offscreen", "--sprites", "500", "--loose"]), 1);
     assert!(draw_calls(&["--offscreen", "--sprites", "500", "--loose", "--no-batching"]) > 400);
 }
+
+#[test]
+fn winter_brings_no_error_or_warning() {
+    let game = copy_of_the_game();
+    let settings = game.path().join("assets/atlas.ron");
+    let text = fs::read_to_string(&settings).unwrap();
+    assert!(text.contains(r#"["summer", "winter"]"#));
+    fs::write(&settings, text.replace(r#"["summer", "winter"]"#, r#"["winter"]"#)).unwrap();
+    let summary = summary(game.path(), &["--headless"]);
+    assert!(summary["problems"].as_array().unwrap().iter().all(|problem| problem["severity"] == "note"), "{summary}");
+}

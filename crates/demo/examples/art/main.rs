@@ -17,11 +17,11 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use crate::canvas::Canvas;
-use crate::terrain::{AUTUMN, SUMMER, Season};
+use crate::terrain::{AUTUMN, SUMMER, Season, WINTER};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
-/// Pixels for each logical unit in the mods. Their manifests say the same.
+/// Pixels for each logical unit in the mods and in winter. Their RON files say the same.
 const HD: u32 = 3;
 const HD_MANIFEST: &str = r#"(
     name: "HD Pack",
@@ -137,6 +137,7 @@ fn main() -> Outcome {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     battle(&root.join("crates/demo/examples/battle"))?;
     base(1).save_in(&root.join("assets"))?;
+    seasonal(HD, &WINTER).save_in(&root.join("assets/winter"))?;
     base(HD).save_as_zip(&root.join("mods/art_hd-1.0.zip"), HD_MANIFEST)?;
 
     let mut autumn = seasonal(HD, &AUTUMN);

@@ -31,6 +31,13 @@ pub const AUTUMN: Season = Season {
     crowns: [fade(0xf79a3c, 0xcf5a28), fade(0xfbd24e, 0xdd9630), fade(0xe8603f, 0xa9333a)],
 };
 
+pub const WINTER: Season = Season {
+    grass: fade(0xf7fbff, 0xd8e6f3),
+    tufts: flat(0xa9bfd2),
+    flowers: [0xffffff, 0xc4d8ea],
+    crowns: [fade(0xffffff, 0x9db8cc), fade(0xf1f8ff, 0x86a9b4), fade(0xe6f1fb, 0x6f9a9c)],
+};
+
 /// A tile's top, with its corners rounded, `inset` units smaller than its cell.
 pub fn hexagon(down: f32, inset: f32) -> Shape {
     let (x, y) = (44.0 - inset, 37.6 - inset);
