@@ -1,6 +1,9 @@
 //! Parts that follow the game's variables, and the base's own parts.
 
-use modatlas::{Atlas, Cache, DifferenceKind, ModRecord, ProblemCode, Request, Severity};
+use std::time::Duration;
+
+use modatlas::internal::Suspicion;
+use modatlas::{Atlas, Cache, DifferenceKind, ModRecord, ProblemCode, Request, Severity, Stack};
 
 use crate::support::*;
 
@@ -246,6 +249,17 @@ fn the_cache_keeps_the_seasons_apart() {
     fixture.options.cache = Some(Cache::new(fixture.path("cache")));
     for (season, grass) in [("summer", RED), ("winter", WHITE)].repeat(2) {
         assert_eq!(color(&keep(set(&mut fixture, "season", season).build_clean()), "grass"), grass);
+    }
+}
+
+#[test]
+fn a_suspected_mod_stays_out_in_another_season() {
+    let mut fixture = winter();
+    fixture.manifest("m", WINTER_PART).dot("mods/m/cold/images/grass.png", BLUE);
+    in_steps(Duration::from_secs(60), Stack::suspect(&fixture.game, Suspicion::AllMods), || {}).unwrap();
+    for season in ["winter", "summer"] {
+        let atlas = set(&mut fixture, "season", season).build();
+        assert_eq!(blamed(only_problem(&atlas, ProblemCode::ModSuspected)).0, "m");
     }
 }
 
