@@ -89,6 +89,28 @@ fn parts_with_a_when_lie_above_every_skin_in_their_owners_order() {
 }
 
 #[test]
+fn mods_conflict_only_where_their_order_decides() {
+    let mut fixture = game();
+    fixture.dot("mods/x/images/grass.png", BLUE).dot("mods/y/images/grass.png", GREEN);
+    only_problem(&fixture.build(), ProblemCode::OverrideConflict);
+    set(&mut fixture, "season", "winter").build_clean();
+    fixture.manifest("a", WINTER_PART).dot("mods/a/cold/images/grass.png", RED).build_clean();
+    let atlas = fixture.manifest("b", WINTER_PART).dot("mods/b/cold/images/grass.png", RED).build();
+    assert_says(&only_problem(&atlas, ProblemCode::OverrideConflict).message, &["`a` also has", "`b` loads later"]);
+}
+
+#[test]
+fn a_season_that_states_its_cut_is_safe_from_a_skins() {
+    let fixture = winter();
+    let cut = r#"{"grass": (strip: Horizontal)}"#;
+    fixture.write("assets/sprites/a.ron", cut).write("assets/Snow/sprites/a.ron", cut);
+    fixture.image("mods/skin/images/grass.png", &solid(24, 4, BLUE));
+    fixture.write("mods/skin/sprites/a.ron", r#"{"grass": (strip: Horizontal, frames: [4, 5])}"#);
+    let atlas = without_warnings(fixture.build());
+    assert_eq!((color(&atlas, "grass"), atlas.get("grass").unwrap().frames.len()), (WHITE, 1));
+}
+
+#[test]
 fn a_part_of_the_base_without_a_when_lies_below_the_mods_unless_it_is_with_one() {
     let fixture = game();
     with_parts(&fixture, r#"(folder: "snow"), (folder: "fix", with: ["Skin"])"#);

@@ -37,9 +37,14 @@ impl<'a> Conflicts<'a> {
         Self { catalog, found: BTreeMap::new() }
     }
 
-    /// It is none if the lower layer is the base, or if one of the mods mentions the other.
+    /// It is none if the lower layer is the base, or if one of the mods mentions the other. Nor is it where a `when`
+    /// decides, since no load order would change that.
     pub fn add(&mut self, conflict: Conflict, name: &'a str, claim: Claim<'a>) {
-        let Conflict { lower, upper, .. } = conflict;
+        let Conflict { lower, upper, winner, .. } = conflict;
+        let has_when = |layer: LayerId| self.catalog.layers()[layer].has_when;
+        if has_when(winner) && !has_when(lower) {
+            return;
+        }
         if lower != upper && !self.catalog.is_known_to(upper, lower) && !self.catalog.is_known_to(lower, upper) {
             self.found.entry(conflict).or_default().insert(name, claim);
         }
