@@ -2,6 +2,7 @@
 //! `docs/performance.md` has the figures.
 
 mod animation;
+mod changes;
 mod corpus;
 mod crowd;
 mod drawing;
@@ -62,6 +63,8 @@ enum Part {
     Ui,
     Teams,
     Live,
+    Changes,
+    LateSprites,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -92,6 +95,8 @@ fn main() -> Result {
             Part::Ui => ui::beside_stock(runs),
             Part::Teams => teams::memory(&game),
             Part::Live => live::run(&game, runs),
+            Part::Changes => changes::each_kind(&game, runs),
+            Part::LateSprites => changes::many_late_sprites(&game),
         }?;
     }
     Ok(())

@@ -72,8 +72,12 @@ impl Offscreen {
         Self(app)
     }
 
+    pub fn enter_loading_state(world: &mut World) {
+        world.resource_mut::<NextState<Screen>>().set(Screen::Loading);
+    }
+
     pub fn load(&mut self) -> Result {
-        self.0.world_mut().resource_mut::<NextState<Screen>>().set(Screen::Loading);
+        Self::enter_loading_state(self.0.world_mut());
         self.frames_until_swap().map(drop)
     }
 
@@ -120,12 +124,36 @@ impl Offscreen {
 
 /// How long the main thread and Bevy's pools have run. A software device draws on other threads.
 fn bevys_nanoseconds() -> Result<u64> {
+    nanoseconds_of(|name, is_main| is_main || is_of_bevy(name))
+}
+
+fn is_of_bevy(thread: &str) -> bool {
+    thread.contains("Task") || thread.contains("Compute")
+}
+
+/// How long all threads have run, those that have ended too, but for a software device's.
+#[cfg(target_os = "linux")]
+pub fn cpu_milliseconds() -> Result<f64> {
+    let all = Duration::try_from(rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime))?;
+    let device = nanoseconds_of(|name, is_main| !is_main && !is_of_bevy(name) && !name.starts_with("modatlas"))?;
+    Ok(milliseconds(all) - device as f64 / 1e6)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn cpu_milliseconds() -> Result<f64> {
+    Err("the benchmark reads the threads' times only on Linux".into())
+}
+
+/// `counts` is given a thread's name, and whether it is the main one.
+fn nanoseconds_of(counts: impl Fn(&str, bool) -> bool) -> Result<u64> {
     let mut sum = 0;
     for thread in std::fs::read_dir("/proc/self/task")? {
         let thread = thread?.path();
-        let name = std::fs::read_to_string(thread.join("comm")).unwrap_or_default();
-        if thread.ends_with(std::process::id().to_string()) || name.contains("Task") || name.contains("Compute") {
-            let times = std::fs::read_to_string(thread.join("schedstat"))?;
+        // One of a build's may have just ended.
+        let read = |file| std::fs::read_to_string(thread.join(file));
+        if let (Ok(name), Ok(times)) = (read("comm"), read("schedstat"))
+            && counts(&name, thread.ends_with(std::process::id().to_string()))
+        {
             sum += times.split(' ').next().unwrap_or_default().parse::<u64>()?;
         }
     }

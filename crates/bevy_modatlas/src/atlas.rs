@@ -15,8 +15,8 @@ use self::handles::{FrameHandles, SpriteHandles};
 
 /// The atlas in use. It is empty until the first build is ready, and is replaced in one frame.
 ///
-/// Names last from build to build, and handles don't: [`AtlasReady`](crate::AtlasReady) says when
-/// to look them up again.
+/// Names last from build to build, and so do the handles of most sprites that stay as they are.
+/// [`AtlasReady`](crate::AtlasReady) says which to look up again.
 ///
 /// The pages are also built again after the device is lost, if the game's `RenderErrorHandler` recovers it. Sprites are
 /// blank until then. That build uses the mods that are loaded, and their files as they are now: what has gone from the
@@ -29,7 +29,7 @@ pub(crate) struct ModAtlasInner {
     /// Sorted by name.
     pub sprites: Vec<Arc<SpriteHandles>>,
     by_name: HashMap<Arc<str>, u32>,
-    pub pages: Vec<Arc<AtlasPage>>,
+    pub pages: Vec<AtlasPage>,
     pub placeholder: Arc<SpriteHandles>,
     pub white: Arc<SpriteHandles>,
     pub summary: Summary,
@@ -40,7 +40,7 @@ pub(crate) struct ModAtlasInner {
 impl ModAtlasInner {
     pub fn new(
         sprites: Vec<Arc<SpriteHandles>>,
-        pages: Vec<Arc<AtlasPage>>,
+        pages: Vec<AtlasPage>,
         placeholder: Arc<SpriteHandles>,
         white: Arc<SpriteHandles>,
         summary: Summary,
@@ -48,6 +48,11 @@ impl ModAtlasInner {
     ) -> Self {
         let by_name = (0..).zip(&sprites).map(|(at, sprite)| (sprite.name.clone(), at)).collect();
         Self { sprites, by_name, pages, placeholder, white, summary, renames }
+    }
+
+    /// `name` is normalized.
+    pub fn has(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
     }
 
     pub fn find(&self, name: &str) -> Option<&Arc<SpriteHandles>> {
@@ -76,14 +81,14 @@ impl ModAtlas {
 
     /// Every texture.
     pub fn pages(&self) -> impl ExactSizeIterator<Item = &AtlasPage> {
-        self.0.as_ref().map_or(&[][..], |contents| &contents.pages).iter().map(|page| &**page)
+        self.0.as_ref().map_or(&[][..], |contents| &contents.pages).iter()
     }
 
     /// The texture memory of the sprites that come from one mod, or from `base`: at full size, and without borders.
     /// It looks at every sprite.
     pub fn bytes_of_mod(&self, id: &str) -> u64 {
         let id = normalize(id);
-        let frames = self.iter().filter(|sprite| sprite.mod_id() == id).flat_map(SpriteHandles::all_frames);
+        let frames = self.iter().filter(|it| it.mod_id() == id && it.is_loaded()).flat_map(SpriteHandles::all_frames);
         let cells: HashSet<_> = frames.map(|frame| (frame.image.id(), frame.layer, frame.rect)).collect();
         let compressed: HashSet<_> =
             self.pages().filter(|it| it.compression.is_some()).map(|it| it.image.id()).collect();
@@ -132,7 +137,7 @@ pub struct AtlasPage {
     pub compression: Option<Compression>,
     /// Which texels picking counts as visible, where the pixels themselves aren't kept.
     #[cfg_attr(not(feature = "picking"), allow(dead_code, reason = "only picking reads it"))]
-    pub(crate) alpha_mask: Option<AlphaMask>,
+    pub(crate) alpha_mask: Option<Arc<AlphaMask>>,
 }
 
 pub(crate) fn sampler(filter: modatlas::Filter, repeat: bool) -> ImageSampler {

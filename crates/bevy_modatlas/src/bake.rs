@@ -5,11 +5,14 @@ mod inputs;
 #[cfg(feature = "render")]
 pub(crate) mod isolation;
 #[cfg(feature = "render")]
+pub(crate) mod look;
+#[cfg(feature = "render")]
 mod pass;
 #[cfg(feature = "render")]
 mod pixels;
 #[cfg(feature = "render")]
 pub(crate) mod readiness;
+pub(crate) mod record;
 #[cfg(feature = "render")]
 pub(crate) mod run;
 #[cfg(feature = "render")]
@@ -38,6 +41,10 @@ use modatlas::{Problem, ProblemCode, Severity};
 /// The entities live in the game's world for a few frames, on render layer 61. Each has
 /// [`BakeEntity`], and keeps the depth that it was spawned with. The game's queries don't find their camera. What lies
 /// outside the size is cut off.
+///
+/// When the mods' files are read again, `spawn` runs again. The bake is then drawn again only if its entities, or what
+/// they show, have changed. That is known for Bevy's sprites, text and nodes, and for this crate's. With any other component,
+/// or with a font that goes by its family, it is always drawn again then.
 ///
 /// A bake is a still of at most 4096 pixels a side, and can't draw another bake. If an asset hasn't arrived after
 /// [`bake_timeout`](crate::ModAtlasSettings::bake_timeout), it is an error and a placeholder. With no renderer it is

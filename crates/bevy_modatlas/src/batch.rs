@@ -51,12 +51,13 @@ pub(crate) fn plugin(app: &mut App) {
     shader::add(app.world_mut());
     let images = app.get_added_plugins::<ImagePlugin>();
     let is_linear = images.iter().all(|images| images.default_sampler.mag_filter == ImageFilterMode::Linear);
-    let extract =
-        (compact, sprites::extract, lists::extract, text::extract, copies::extract, pipeline::extract, queue::extract);
+    // Bevy takes longer to start a system than most of these take to run, so those that follow each other are one.
+    let extract = compact.pipe(sprites::extract).pipe(lists::extract).pipe(text::extract);
+    let extract = extract.pipe(copies::extract).pipe(pipeline::extract).pipe(queue::extract);
     let collect =
         (text::collect.after(prepare_assets::<GpuImage>).before(queue_sprites), text::give_back.after(queue_sprites));
     // All else that the sprites must be drawn between has been queued by then.
-    let queue = (draw::start_frame, queue::queue, copies::queue).chain().before(sort_phase_system::<Transparent2d>);
+    let queue = draw::start_frame.pipe(queue::queue).pipe(copies::queue).before(sort_phase_system::<Transparent2d>);
     app.sub_app_mut(RenderApp)
         // It would go through all visible sprites, to queue none.
         .edit_schedule(Render, |schedule| {
@@ -73,13 +74,13 @@ pub(crate) fn plugin(app: &mut App) {
         .init_gpu_resource::<draw::Calls>()
         .init_gpu_resource::<draw::OnDevice>()
         .add_render_command::<Transparent2d, draw::DrawBatch>()
-        .add_systems(ExtractSchedule, extract.chain().after(settle_before_extracting))
+        .add_systems(ExtractSchedule, extract.after(settle_before_extracting))
         .add_systems(
             Render,
             (
                 collect.in_set(RenderSystems::Queue),
                 queue.in_set(RenderSystems::PhaseSort),
-                (draw::upload, copies::draw).chain().in_set(RenderSystems::PrepareBindGroups),
+                draw::upload.pipe(copies::draw).in_set(RenderSystems::PrepareBindGroups),
             ),
         );
     icons::plugin(app);

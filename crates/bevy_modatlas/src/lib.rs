@@ -39,6 +39,8 @@
 //! | draw with a material of your own | [`AtlasQuad`] |
 //! | get handles and problems | [`ModAtlas`] |
 //! | add sprites from code | [`AddSprites`], on [`Reservations`] during [`Reserve`] or on [`LateSprites`] after loading |
+//! | load a level's art when it is needed | [`SpriteGroups`] |
+//! | load on a server, or in a test | [`ModAtlasPlugin::without_pixels`], [`UpdateUntilAtlasReady`] |
 //! | show progress | [`AtlasStatus`], [`atlas_ready`], [`AtlasReady`] |
 //! | list, switch and install mods, and read their files | [`Mods`], [`InstallFinished`], [`ModIcons`], [`BrowserZips`] |
 //! | give the player a mod menu | `ModMenuPlugin`, and `ReadableText` for a mod's own words, with the feature `menu` |
@@ -55,6 +57,8 @@ mod roster;
 mod version;
 
 mod status;
+
+mod demand;
 
 mod atlas;
 
@@ -89,6 +93,7 @@ pub use modatlas;
 pub use crate::atlas::handles::{FrameHandles, SpriteHandles};
 pub use crate::atlas::{AtlasPage, ModAtlas};
 pub use crate::bake::{Bake, BakeCamera, BakeEntity};
+pub use crate::demand::{GroupHandle, SpriteGroups};
 pub use crate::diagnostics::ModAtlasDiagnosticsPlugin;
 pub use crate::draw::clip::Clip;
 pub use crate::draw::effects::SpriteEffects;
@@ -117,6 +122,7 @@ pub use crate::mods::icons::ModIcons;
 pub use crate::mods::installs::{InstallFinished, InstallTask};
 pub use crate::mods::saves::LoadOrderNotSaved;
 pub use crate::plugin::ModAtlasPlugin;
+pub use crate::plugin::waiting::UpdateUntilAtlasReady;
 pub use crate::reserve::{AddSprites, LateSprites, Reservations, Reserve};
 pub use crate::settings::{ModAtlasSettings, ModAtlasSystems};
 pub use crate::status::{AtlasFailed, AtlasReady, AtlasStatus, atlas_ready};
@@ -131,9 +137,10 @@ pub mod prelude {
     pub use crate::AtlasNode;
     pub use crate::{
         AddSprites, AnimationEnded, AtPoint, AtlasFailed, AtlasQuad, AtlasReady, AtlasSprite, AtlasStatus, Bake,
-        BakeCamera, BakeEntity, Clip, Facing, Fill, Follows, FrameEvent, InstallFinished, LateSprites,
+        BakeCamera, BakeEntity, Clip, Facing, Fill, Follows, FrameEvent, GroupHandle, InstallFinished, LateSprites,
         LoadOrderNotSaved, ModAtlas, ModAtlasDiagnosticsPlugin, ModAtlasPlugin, ModAtlasSettings, ModAtlasSystems,
-        ModSourcePlugin, Mods, Playback, Points, Reservations, Reserve, ShownQuad, SpriteEffects, atlas_ready,
+        ModSourcePlugin, Mods, Playback, Points, Reservations, Reserve, ShownQuad, SpriteEffects, SpriteGroups,
+        UpdateUntilAtlasReady, atlas_ready,
     };
     #[cfg(feature = "render")]
     pub use crate::{IconText, ListedSprite, SpriteList, TextIcon};

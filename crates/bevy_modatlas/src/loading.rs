@@ -1,14 +1,13 @@
-//! Running builds. The first load, a mod switch, a reload, a late sprite and a lost device all start
-//! the one build of [`job`], and swap its result in.
+//! Running builds. The first load, a mod switch, a reload, a late sprite, a level and a lost device all start the one
+//! build of [`job`], which changes only what differs, and swap its result in.
 
 mod budget;
 mod device;
-mod fold_in;
+mod groups;
 mod half_written;
 #[cfg(feature = "watch")]
 mod hot_reload;
 mod job;
-mod last_full;
 mod order;
 mod prepare;
 mod publish;
@@ -23,15 +22,16 @@ use modatlas::{Filter, Stack};
 
 use self::budget::Budget;
 use self::device::Appetite;
-use self::fold_in::FoldInGuard;
+use self::groups::GroupChoice;
 use self::job::Job;
 use self::order::JobOrder;
 use self::swap::{InUse, log_new_problems};
 use self::triggers::{Delays, Kind, Triggers};
-use crate::atlas::ModAtlas;
+use crate::demand::SpriteGroups;
 use crate::mods::Mods;
 use crate::mods::reloads::Reloads;
 use crate::mods::served::Served;
+use crate::mods::variables::Assignment;
 use crate::platform;
 use crate::platform::background::Background;
 use crate::reserve::LateSprites;
@@ -41,11 +41,15 @@ use crate::status::AtlasStatus;
 #[derive(Resource, Default)]
 pub(crate) struct Driver {
     /// From the first request on.
-    is_started: bool,
+    pub is_started: bool,
     pub is_in_loading_state: bool,
     default_filter: Filter,
     triggers: Triggers,
     job: Option<Job>,
+    /// The threads of cancelled builds, until they have ended.
+    winding_down: Vec<Background<()>>,
+    groups: GroupChoice,
+    ahead: Option<Assignment>,
     in_use: InUse,
     early_stack: Option<Background<()>>,
     #[cfg(feature = "watch")]
@@ -73,6 +77,10 @@ pub(crate) fn drive(world: &mut World) {
             driver.gather_requests(world);
             driver.cancel_or_start(world);
             driver.advance(world);
+            let fraction = driver.job.as_ref().map_or(0.0, Job::fraction);
+            world.resource::<SpriteGroups>().report(&driver.groups.asked, fraction);
+            let is_prepared = driver.job.as_ref().is_some_and(Job::is_held_back) || driver.triggers.has_failed_ahead();
+            world.resource_mut::<Mods>().bypass_change_detection().ahead.is_done = is_prepared;
             let is_building = driver.triggers.is_building();
             world.resource_mut::<AtlasStatus>().map_unchanged(|status| &mut status.is_building).set_if_neq(is_building);
         }
@@ -88,10 +96,25 @@ impl Driver {
         Self { default_filter, ..default() }
     }
 
-    fn gather_requests(&mut self, world: &mut World) {
-        if world.resource::<Mods>().wants_rebuild.take() {
-            self.triggers.rebuild();
+    fn follow_mods(&mut self, world: &mut World) {
+        let mut mods = world.resource_mut::<Mods>();
+        let Mods { wants_rebuild, ahead, .. } = mods.bypass_change_detection();
+        let (is_asked_for, assignment) = (std::mem::take(&mut ahead.is_asked_for), ahead.assignment.clone());
+        if wants_rebuild.take() {
+            let prepared = self.job.as_mut().filter(|job| is_asked_for && job.is_ahead_for(&mods.game));
+            match prepared.filter(|_| self.triggers.take_up_ahead()) {
+                Some(job) => job.take_up(world),
+                None => self.triggers.rebuild(),
+            }
         }
+        if self.ahead != assignment {
+            self.triggers.build_ahead(assignment.is_some());
+            self.ahead = assignment;
+        }
+    }
+
+    fn gather_requests(&mut self, world: &mut World) {
+        self.follow_mods(world);
         #[cfg(feature = "render")]
         if std::mem::replace(&mut self.devices_lost, crate::render::devices_lost(world)) != self.devices_lost {
             self.triggers.lose_pages();
@@ -107,30 +130,33 @@ impl Driver {
         #[cfg(feature = "watch")]
         hot_reload::follow_files(world, &mut self.watcher, &mut self.triggers, self.in_use.catalog.is_some());
         self.triggers.late_sprites_are(world.resource::<LateSprites>().revision);
+
+        let groups = world.resource::<SpriteGroups>();
+        let (held, loaded) = (groups.held(), groups.loaded());
+        self.groups.follow(&held, &loaded, platform::now(), world.resource::<ModAtlasSettings>().fold_in_after);
+        if self.groups.is_in_vain(&held, &loaded) && self.in_use.shown.is_some() {
+            self.triggers.cancel();
+        }
+        if self.groups.next != self.groups.asked {
+            self.triggers.update();
+        }
     }
 
     fn cancel_or_start(&mut self, world: &mut World) {
         if self.job.as_ref().is_some_and(Job::is_held) {
             self.triggers.held();
         }
-        if self.job.as_ref().is_some_and(Job::has_no_room) {
-            self.triggers.rebuild();
-        }
         if let Some(job) = self.job.take_if(|_| !self.triggers.is_running()) {
-            job.cancel(world);
+            self.winding_down.push(job.cancel(world));
         }
-        let &ModAtlasSettings { debounce, fold_in_after, .. } = world.resource();
-        let Some(kind) = self.triggers.start(platform::now(), Delays { debounce, fold_in_after }) else { return };
-        let guard = self.in_use.catalog.as_ref().filter(|_| kind == Kind::FoldIn).map(|catalog| FoldInGuard {
-            shown: world.resource::<ModAtlas>().clone(),
-            stack: catalog.stack().clone(),
-            read_at: self.in_use.read_at,
-        });
-        if kind == Kind::Full {
-            let mut mods = world.resource_mut::<Mods>();
-            let Mods { crash_guard, game, .. } = mods.bypass_change_detection();
-            crash_guard.begin(game);
+        // A step that can't be cut short holds up no build, but a stream of requests doesn't pile them up either.
+        self.winding_down.retain(|thread| !thread.is_finished());
+        if self.winding_down.len() > 1 {
+            return;
         }
+        let &ModAtlasSettings { debounce, fold_in_after: quiet, keep_cpu_copy, .. } = world.resource();
+        let Some(kind) = self.triggers.start(platform::now(), Delays { debounce, quiet }) else { return };
+        self.groups.asked.clone_from(&self.groups.next);
         let budget = match self.in_use.budget {
             // Only another choice of mods or settings is worth another refusal.
             Some(budget) if kind != Kind::Full => budget,
@@ -138,12 +164,23 @@ impl Driver {
         };
         let order = JobOrder {
             kind,
+            assignment: self.ahead.clone().filter(|_| kind == Kind::Ahead),
             budget,
             in_use: self.in_use.catalog.clone(),
-            patch_on: self.in_use.last_full.clone().filter(|_| kind == Kind::Patch),
-            guard,
+            passed_over: self.in_use.passed_over.clone(),
+            shown: self.in_use.shown.clone(),
+            has_pages: self.triggers.has_pages()
+                && device::can_write_pages(world)
+                && self.in_use.keeps_pixels == keep_cpu_copy,
+            keeps_pixels: keep_cpu_copy,
+            bakes: self.in_use.bakes.clone(),
+            late_revision: self.in_use.late_revision,
+            groups: if kind == Kind::Tidy {
+                world.resource::<SpriteGroups>().loaded()
+            } else {
+                self.groups.next.clone()
+            },
             changed_since_swap: self.triggers.changed_since_swap(),
-            changed: self.triggers.changed_since_full_build(),
             default_filter: self.default_filter,
             #[cfg(feature = "watch")]
             watcher: self.watcher.clone(),
@@ -155,31 +192,31 @@ impl Driver {
     fn advance(&mut self, world: &mut World) {
         let Some(mut job) = self.job.take() else { return };
         let result = job.advance(world);
-        self.triggers.late_sprites_taken(job.late_revision());
+        if job.kind().is_awaited() {
+            self.triggers.late_sprites_taken(job.late_revision());
+            world.resource_mut::<AtlasStatus>().fraction = job.fraction();
+        }
         if job.has_freed_old_pages() {
             self.triggers.pages_freed();
         }
-        world.resource_mut::<AtlasStatus>().fraction = job.fraction();
-        if result.is_ready() {
+        if result.is_ready() && job.kind().is_awaited() {
             let late = world.resource_mut::<LateSprites>();
             late.map_unchanged(|late| &mut late.settled).set_if_neq(job.late_revision());
         }
         match result {
             Poll::Pending => self.job = Some(job),
             Poll::Ready(Ok(finished)) => {
-                self.triggers.swapped(platform::now(), finished.prepared.remains);
-                self.in_use.swap(world, finished);
-            }
-            Poll::Ready(Err(failure)) if job.kind() == Kind::FoldIn => {
-                info!("the overflow pages stay, and are not folded in: {}", failure.reason);
-                job.cancel(world);
-                self.triggers.failed();
-                world.resource_mut::<AtlasStatus>().fraction = 1.0;
+                self.triggers.swapped(platform::now(), finished.prepared.atlas.inventory.is_untidy());
+                self.in_use.swap(world, *finished);
             }
             Poll::Ready(Err(failure)) => {
+                if job.kind().is_awaited() {
+                    self.in_use.fail(world, failure);
+                } else {
+                    debug!("the pages stay as they are: {}", failure.reason);
+                }
                 job.cancel(world);
                 self.triggers.failed();
-                self.in_use.fail(world, failure);
             }
         }
     }

@@ -11,6 +11,7 @@ pub(crate) mod installs;
 pub(crate) mod reloads;
 pub(crate) mod saves;
 pub(crate) mod served;
+pub(crate) mod variables;
 #[cfg(feature = "watch")]
 pub(crate) mod watch;
 
@@ -23,6 +24,7 @@ use modatlas::{Catalog, Game, LayerFile, LoadOrder, LoadOrderError, ModInfo, Mod
 use self::crash_guard::CrashGuard;
 use self::installs::{InstallFinished, InstallTask, Installs};
 use self::saves::Saves;
+use self::variables::{Ahead, Assignment};
 use crate::platform::background::discard;
 use crate::platform::storage;
 use crate::status::RebuildWish;
@@ -32,7 +34,7 @@ use crate::status::RebuildWish;
 /// It knows them from [`Reserve`](crate::Reserve) of the first build on. Each change starts a new
 /// build in the background, and the old atlas draws until that is ready.
 ///
-/// A build leaves one core free, and a newer change cancels it. [`list`](Self::list) shows a change at once, while
+/// A build leaves one core free if there are more than two, and a newer change cancels it. [`list`](Self::list) shows a change at once, while
 /// [`file`](Self::file) and [`stack`](Self::stack) follow when the build has read the folders.
 ///
 /// Files are written on other threads, in order. Dropping the app waits for them. The calls that save a choice return
@@ -48,6 +50,7 @@ pub struct Mods {
     pub(crate) saves: Saves,
     pub(crate) installs: Installs,
     pub(crate) crash_guard: CrashGuard,
+    pub(crate) ahead: Ahead,
     preview: Option<Preview>,
     awaited_record: Option<AwaitedRecord>,
 }
@@ -87,6 +90,7 @@ impl Mods {
             saves,
             installs,
             crash_guard: default(),
+            ahead: default(),
             preview: None,
             awaited_record: None,
         }
@@ -152,14 +156,33 @@ impl Mods {
     ///
     /// An unknown name or value is a warning among the atlas's problems, and the variable is then at its default.
     pub fn set_variable(&mut self, name: &str, value: &str) {
-        let present = self.value_set_for(name).or_else(|| self.variable(name));
-        if present.is_some_and(|present| normalize(present) == normalize(value)) {
+        if self.has_value(name, value) {
             return;
         }
-        self.game.variables.retain(|other, _| normalize(other) != normalize(name));
-        self.game.variables.insert(name.to_owned(), value.to_owned());
+        let assignment = Assignment::new(name, value);
+        assignment.apply(&mut self.game);
+        let is_prepared = self.ahead.assignment.take_if(|prepared| *prepared == assignment).is_some();
+        let is_all_that_is_new = !self.wants_rebuild.is_set();
         self.preview();
         self.rebuild();
+        self.ahead.is_asked_for = is_prepared && is_all_that_is_new;
+    }
+
+    /// Builds and uploads what [`set_variable`](Self::set_variable) would, and holds it back, so that that call shows it
+    /// in the next frame. It replaces an earlier call, and with the present value it only does that.
+    ///
+    /// Any other change goes first, and this is then done again. It goes no further than the game's bakes, which may
+    /// draw the other value's fonts, and nor does it pass the texture budget. What is left is done when the value is set.
+    pub fn prepare_variable(&mut self, name: &str, value: &str) {
+        let assignment = (!self.has_value(name, value)).then(|| Assignment::new(name, value));
+        if self.ahead.assignment != assignment {
+            (self.ahead.assignment, self.ahead.is_done) = (assignment, false);
+        }
+    }
+
+    /// Whether [`prepare_variable`](Self::prepare_variable) has nothing left to do.
+    pub fn is_prepared(&self) -> bool {
+        self.ahead.assignment.is_none() || self.ahead.is_done && !self.wants_rebuild.is_set()
     }
 
     /// A variable's value, which shows a change at once. `None` if `atlas.ron` has no such variable. Until the first
@@ -169,6 +192,11 @@ impl Mods {
             Some(stack) => stack.settings().declared().value(name, &self.game.variables),
             None => self.value_set_for(name),
         }
+    }
+
+    fn has_value(&self, name: &str, value: &str) -> bool {
+        let present = self.value_set_for(name).or_else(|| self.variable(name));
+        present.is_some_and(|present| normalize(present) == normalize(value))
     }
 
     fn value_set_for(&self, name: &str) -> Option<&str> {
@@ -262,6 +290,7 @@ impl Mods {
     /// Reads the folders again, and builds again. Before the loading state, it only takes note.
     pub fn rebuild(&mut self) {
         self.wants_rebuild.set();
+        self.ahead.is_asked_for = false;
     }
 
     /// Installs or updates a mod from a zip: a path, or [bytes](Source::zip). A new mod is enabled, and an update keeps
@@ -362,6 +391,16 @@ impl Mods {
             }
         }
     }
+}
+
+/// Runs `work` while [`Mods`] shows the files and the variables of a `catalog` that is built ahead.
+pub(crate) fn as_if_set(world: &mut World, assignment: &Assignment, catalog: &Catalog, work: impl FnOnce(&mut World)) {
+    let mods = world.resource_mut::<Mods>().into_inner();
+    let before = (mods.catalog.replace(catalog.clone()), mods.game.variables.clone());
+    assignment.apply(&mut mods.game);
+    work(world);
+    let mut mods = world.resource_mut::<Mods>();
+    (mods.catalog, mods.game.variables) = before;
 }
 
 /// Makes `game` load a record's mods, with the player's art packs.

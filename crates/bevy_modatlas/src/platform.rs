@@ -27,11 +27,10 @@ pub(crate) mod unfinished_loads;
 #[cfg(any(feature = "render", target_family = "wasm"))]
 pub(crate) mod wait;
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use bevy::platform::time::Instant;
 
@@ -61,30 +60,14 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The threads for a build that leaves a running game a core to itself.
-pub(crate) fn all_cores_but_one() -> Option<NonZeroUsize> {
-    thread::available_parallelism().ok().map(|cores| NonZeroUsize::new(cores.get() - 1).unwrap_or(cores))
+/// The threads for a build that leaves a running game a core to itself. Of two, that would double the wait.
+pub(crate) fn threads_beside_a_game() -> Option<NonZeroUsize> {
+    let cores = thread::available_parallelism().ok()?.get();
+    NonZeroUsize::new(if cores > 2 { cores - 1 } else { cores })
 }
 
 /// A moment, as the time since this was first called.
 pub(crate) fn now() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed()
-}
-
-/// The clock of files' times, where they have any.
-pub(crate) fn wall_time() -> Option<SystemTime> {
-    (!IS_BROWSER).then(SystemTime::now)
-}
-
-/// When a file was made, was written to, and on Unix was changed in any way.
-pub(crate) fn times_of(file: &fs::Metadata) -> impl Iterator<Item = SystemTime> {
-    #[cfg(unix)]
-    let changed = {
-        use std::os::unix::fs::MetadataExt;
-        SystemTime::UNIX_EPOCH.checked_add(Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32))
-    };
-    #[cfg(not(unix))]
-    let changed = None;
-    [file.created().ok(), file.modified().ok(), changed].into_iter().flatten()
 }

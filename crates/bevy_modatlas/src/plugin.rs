@@ -1,6 +1,7 @@
 //! Setting the plugin up.
 
 mod states;
+pub(crate) mod waiting;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use modatlas::{Filter, Game};
 use self::states::{AwaitsTransition, LoadEnd, Setup, load_during, transition};
 use crate::atlas::ModAtlas;
 use crate::bake::{BakeCamera, BakeEntity};
+use crate::demand::SpriteGroups;
 use crate::draw;
 use crate::loading::{self, Driver};
 use crate::mods::icons::{self, ModIcons};
@@ -123,15 +125,22 @@ impl ModAtlasPlugin {
 
     /// Follows changes to images, definitions, manifests, zips and whole mods.
     ///
-    /// A small change is built alone, onto a page of its own, and a full build follows after [a quiet
-    /// moment](ModAtlasSettings::fold_in_after). A change that comes during a build goes into the next.
+    /// A change that comes during a build goes into the next.
     ///
-    /// While a saved file doesn't decode or parse, its last good art stays. That lasts until a mod switch, or a burst
-    /// of over 256 changes, forces a full build. New files wait while a RON file, a sheet or a zip is broken. Installed
-    /// zips, and links that lead out of the base, are not watched.
+    /// While a saved file doesn't decode or parse, its last good art stays, until a mod switch reads every file anew. New
+    /// files wait while a RON file, a sheet or a zip is broken. Installed zips, and links that lead out of the base, are
+    /// not watched.
     #[cfg(feature = "watch")]
     pub fn with_hot_reload(self) -> Self {
         self.configure(|settings| settings.hot_reload = true)
+    }
+
+    /// Loads every sprite's name, size, clips, points and data, and no pixels: for a server or a test.
+    ///
+    /// It reads only the images' headers, so it doesn't notice one that is damaged further on. It runs no mutation and no
+    /// bake.
+    pub fn without_pixels(self) -> Self {
+        self.configure(|settings| settings.skips_pixels = true)
     }
 
     /// Has any error fail the build, as a missing base does.
@@ -167,6 +176,7 @@ impl Plugin for ModAtlasPlugin {
             .insert_resource(AwaitsTransition(self.loading_state.is_none()))
             .init_resource::<ModAtlas>()
             .init_resource::<ModIcons>()
+            .init_resource::<SpriteGroups>()
             .init_resource::<LateSprites>()
             .init_resource::<Time<Virtual>>()
             .init_resource::<Time<Real>>()
@@ -182,7 +192,7 @@ impl Plugin for ModAtlasPlugin {
             .configure_sets(PreUpdate, (LoadEnd::Ready, LoadEnd::Failed).chain().after(loading::drive))
             .add_systems(
                 PreUpdate,
-                (give_background_a_turn, mods::report, icons::decode, loading::drive)
+                (give_background_a_turn.pipe(mods::report).pipe(icons::decode), loading::drive)
                     .chain()
                     .in_set(ModAtlasSystems::Build),
             )
@@ -196,6 +206,7 @@ impl Plugin for ModAtlasPlugin {
             crate::render::plugin,
             crate::culling::plugin,
             crate::batch::plugin,
+            crate::bake::look::plugin,
             crate::bake::readiness::plugin,
             crate::bake::isolation::plugin,
         ));

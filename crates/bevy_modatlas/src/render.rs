@@ -16,7 +16,7 @@ use bevy::render::texture::GpuImage;
 use bevy::render::{GpuResourceAppExt, MainWorld, Render, RenderApp, RenderStartup, RenderSystems};
 use bevy::sprite_render::{ImageBindGroups, SpriteMeta};
 
-use self::retire::{HeldPages, PageTextures, retire_textures};
+use self::retire::{HeldPages, PageTextures, extract_pages, retire_textures};
 use self::upload::{Uploader, upload_bands};
 use crate::mods::Mods;
 
@@ -32,7 +32,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_gpu_resource::<SpriteMeta>()
         .init_gpu_resource::<ImageBindGroups>()
         .add_systems(Render, upload_bands.in_set(RenderSystems::PrepareAssets).after(prepare_assets::<GpuImage>))
-        .add_systems(ExtractSchedule, notice_quitting)
+        .add_systems(ExtractSchedule, (notice_quitting, extract_pages))
         .add_systems(Render, retire_textures.in_set(RenderSystems::Cleanup));
     app.insert_resource(devices).insert_resource(uploader).insert_resource(held);
 }

@@ -126,19 +126,14 @@ impl sealed::Holder for Reservations {
 
 /// Sprites [added](AddSprites) after loading, such as a banner designed in the lobby.
 ///
-/// Each appears after a quick build of its own, on a page of its own, and what draws it draws nothing until then. It
-/// is part of every build until it is removed.
-///
-/// After [a quiet moment](crate::ModAtlasSettings::fold_in_after), a full build of the loaded mods moves it onto the
-/// shared pages. That build only saves draw calls, so it is given up if it would leave a mod out or raise a new error.
-/// Without hot reload, it is also given up if a layer's file has changed on disk. That is told by the files' times, so
-/// it can miss a folder that was moved into place, and on Windows a file.
+/// Each appears after a quick build, which adds only its pixels to the pages, and what draws it draws nothing until then.
+/// It is part of every build until it is removed.
 #[derive(Resource, Debug, Default)]
 pub struct LateSprites {
     pub(crate) reservations: Reservations,
     /// Counts the changes.
     pub(crate) revision: u64,
-    /// The revision at which each name was last set or removed, since the last full build.
+    /// The revision at which each name was last set or removed, since the last swap.
     pub(crate) revisions: BTreeMap<String, u64>,
     /// The revision of the last build that has ended, well or not.
     pub(crate) settled: u64,

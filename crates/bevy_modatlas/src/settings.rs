@@ -30,8 +30,8 @@ pub struct ModAtlasSettings {
     /// Compresses the shared pages of the groups that don't say, in a format that the device has. It needs the
     /// `compress` feature. Changing it starts a build. Default: `false`.
     pub compress: bool,
-    /// Frees the old pages before a full build's are made, so that the device never holds both. Sprites then vanish
-    /// for a few frames. Default: `false`.
+    /// Where a change would replace much of the pages, frees the old ones first, so that the device never holds both.
+    /// Sprites then vanish for a few frames. Default: `false`.
     pub free_before_upload: bool,
     /// `None` if there is no cache.
     #[reflect(ignore)]
@@ -41,15 +41,17 @@ pub struct ModAtlasSettings {
     /// Keeps uncompressed pages' pixels in `Image::data` after the upload. Default: `false`.
     pub keep_cpu_copy: bool,
     pub(crate) fail_on_error: bool,
+    #[reflect(ignore)]
+    pub(crate) skips_pixels: bool,
     /// Switches hot reload in the running game. It needs the `watch` feature, and does nothing in a browser.
     pub hot_reload: bool,
     /// How long the files must rest before they are reloaded. Files that never rest are reloaded
     /// after 20 times as long. Default: 50 ms.
     pub debounce: Duration,
-    /// How long after a quick change a full build folds it in. Changes that never stop are folded
-    /// in after 5 times as long. Default: 2 s.
+    /// How long things must be quiet before wasteful pages are tidied, and before a group that nothing holds is freed.
+    /// Default: 2 s.
     pub fold_in_after: Duration,
-    /// What is uploaded in one frame while an older atlas is on screen. Default: 2 MiB.
+    /// What is uploaded in one frame while an older atlas is on screen. Default: 8 MiB.
     pub upload_bytes_per_frame: usize,
     /// In a browser, which has no threads: for how long in each frame loading goes on. Default: 10 ms.
     pub time_per_frame: Duration,
@@ -75,10 +77,11 @@ impl Default for ModAtlasSettings {
             cache_bytes: Cache::new("").max_bytes,
             keep_cpu_copy: false,
             fail_on_error: false,
+            skips_pixels: false,
             hot_reload: false,
             debounce: Duration::from_millis(50),
             fold_in_after: Duration::from_secs(2),
-            upload_bytes_per_frame: 2 << 20,
+            upload_bytes_per_frame: 8 << 20,
             time_per_frame: Duration::from_millis(10),
             bake_timeout: Duration::from_secs(20),
             batching: true,

@@ -21,6 +21,8 @@ pub struct AtlasStatus {
     #[reflect(ignore)]
     pub(crate) progress: Progress,
     #[reflect(ignore)]
+    pub(crate) uploaded_bytes: u64,
+    #[reflect(ignore)]
     pub(crate) failure: Option<AtlasFailed>,
     #[reflect(ignore)]
     pub(crate) asset_problems: Vec<Problem>,
@@ -71,6 +73,12 @@ impl AtlasStatus {
         self.progress.time_in(stage)
     }
 
+    /// The pixels of all builds that have gone into use, less those that were copied on the device.
+    #[doc(hidden)]
+    pub fn uploaded_bytes(&self) -> u64 {
+        self.uploaded_bytes
+    }
+
     /// The files that [`ModSourcePlugin`](crate::ModSourcePlugin) has refused, and read from a
     /// lower layer instead.
     pub fn asset_problems(&self) -> &[Problem] {
@@ -93,12 +101,11 @@ pub fn atlas_ready(status: Res<AtlasStatus>) -> bool {
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct AtlasReady {
-    /// The names that are new, or whose handles are. After a full build, that is all of them. A renamed sprite is
-    /// listed only by today's name.
+    /// The names that are new, or whose handles are. A renamed sprite is listed only by today's name.
     pub changed: Vec<Arc<str>>,
     /// The names that are gone.
     pub removed: Vec<Arc<str>>,
-    /// `false` if only the changed sprites were built, onto overflow pages.
+    /// Whether every page is new, so that every name is among `changed`.
     pub is_full_build: bool,
 }
 
@@ -118,10 +125,20 @@ impl AtlasFailed {
     }
 }
 
+impl std::fmt::Display for AtlasFailed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the atlas was not built: {}", self.reason)
+    }
+}
+
+impl std::error::Error for AtlasFailed {}
+
 /// Why a step of a build has no result.
 pub(crate) enum Halt {
     /// A mod had to be left out, so the build goes on from `Reserve` with this catalog.
     StartAgain(Catalog),
+    /// There is no room for the change beside the pages in use, so the build goes on from `Reserve` without them.
+    NoRoom,
     /// The device has no room for pages of this size.
     DeviceRefuses {
         bytes: u64,

@@ -5,6 +5,7 @@
 
 mod cache_file;
 pub(crate) mod chunk;
+pub(crate) mod notes;
 pub(crate) mod shelf;
 pub(crate) mod write;
 

@@ -55,8 +55,25 @@ impl Catalog {
         in_pool(game.threads, async || Ok(Self::of(Stack::open_in_this_pool(game).await?).await)).await
     }
 
+    /// The same, but it gives up between its steps once `is_cancelled`.
+    #[doc(hidden)]
+    pub async fn open_unless(game: &Game, is_cancelled: impl Fn() -> bool + Sync) -> Result<Option<Self>, MissingBase> {
+        in_pool(game.threads, async || {
+            let stack = Stack::open_in_this_pool(game).await?;
+            if is_cancelled() {
+                return Ok(None);
+            }
+            let inner = gather_what_fits(stack).await;
+            Ok(if is_cancelled() { None } else { Some(Self::with_lints(inner).await) })
+        })
+        .await
+    }
+
     async fn of(stack: Stack) -> Self {
-        let mut inner = gather_what_fits(stack).await;
+        Self::with_lints(gather_what_fits(stack).await).await
+    }
+
+    async fn with_lints(mut inner: CatalogInner) -> Self {
         let warnings;
         (warnings, inner.misnamed) = lint::lint(&inner).await;
         inner.problems.extend(warnings);

@@ -39,6 +39,8 @@ pub(crate) mod reuse;
 
 pub(crate) mod loaded;
 
+pub(crate) mod change;
+
 pub(crate) mod rebuild;
 
 pub(crate) mod outline;

@@ -36,7 +36,7 @@ fn a_change_of_quality_or_budget_rebuilds_and_keeps_the_size_on_screen() {
 }
 
 #[test]
-fn a_patch_that_has_no_room_becomes_a_full_build() {
+fn a_change_that_has_no_room_replaces_every_page() {
     const BUDGET: u64 = 320 << 10;
     let game = with_map();
     let mut app = loaded(game.plugin().with_hot_reload().configure(|it| it.texture_budget = Some(BUDGET)));

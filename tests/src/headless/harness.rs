@@ -105,7 +105,7 @@ impl GameFolder {
         self
     }
 
-    /// Points `plugin` at this game, with no cache. Nothing is folded in until a test says so.
+    /// Points `plugin` at this game, with no cache. Nothing is tidied until a test says so.
     pub fn set_up(&self, plugin: ModAtlasPlugin) -> ModAtlasPlugin {
         plugin.with_root(self.0.path()).without_cache().configure(|settings| settings.fold_in_after = NEVER)
     }
@@ -224,12 +224,17 @@ pub trait Harness {
         self.until(|app| app.color(name) == color);
     }
 
-    /// Lets the quiet moment come, and waits for the full build.
+    /// Lets the quiet moment come, and waits until the pages have been tidied.
     #[track_caller]
-    fn fold_in(&mut self) {
+    fn tidy(&mut self) {
         let swaps = self.heard().ready.len();
         self.settings().fold_in_after = Duration::ZERO;
-        self.until(|app| app.heard().ready[swaps..].last().is_some_and(|ready| ready.is_full_build));
+        self.until(|app| app.heard().ready.len() > swaps);
+        let mut idle_frames = 0;
+        self.until(|app| {
+            idle_frames = if app.status().is_building() { 0 } else { idle_frames + 1 };
+            idle_frames > 1
+        });
         self.settings().fold_in_after = NEVER;
     }
 

@@ -13,27 +13,22 @@ const DEFINITIONS: &str = "assets/sprites/all.ron";
 const LOAD_ORDER: &str = "mods/load_order.ron";
 
 #[test]
-fn saving_an_image_rebuilds_only_what_derives_from_it_onto_one_overflow_page() {
+fn saving_an_image_changes_only_what_derives_from_it() {
     let game = GameFolder::new();
     game.write(DEFINITIONS, r#"{ "mirrored": (from: "knight", edits: [FlipX]) }"#);
     let mut app = game.watch();
     let mirrored = app.spawn(AtlasSprite::new("mirrored"));
-    let packed = app.atlas().pages().next().unwrap().image.clone();
-    let pixels = |app: &App| app.resource::<Assets<Image>>().get(&packed).unwrap().data.clone();
-    let before = pixels(&app);
+    let grass = app.atlas().get("grass").unwrap().frames()[0].texture_atlas.clone();
     for color in [BLUE, WHITE] {
         game.write(KNIGHT, png(color));
         app.until(|app| app.drawn(mirrored) == color);
         let ready = app.heard().ready.last().unwrap();
         assert!(!ready.is_full_build);
         assert_eq!(ready.changed, ["knight", "mirrored"].map(Into::into));
-        assert_eq!(app.atlas().pages().len(), 2);
+        assert!(app.atlas().pages().len() <= 2);
     }
-    assert_eq!(app.atlas().get("grass").unwrap().frames()[0].image, packed);
-    assert!(pixels(&app) == before, "a packed page is never patched");
-
-    app.fold_in();
-    assert_eq!((app.drawn(mirrored), app.atlas().pages().len()), (WHITE, 1));
+    assert_eq!(app.atlas().get("grass").unwrap().frames()[0].texture_atlas, grass);
+    assert_eq!(app.color("grass"), Some(GREEN));
 }
 
 #[test]
@@ -157,7 +152,7 @@ fn saving_an_aseprite_file_is_enough() {
 }
 
 #[test]
-fn a_half_written_image_keeps_art_that_is_itself_on_an_overflow_page() {
+fn a_half_written_image_keeps_art_that_was_itself_reloaded() {
     let game = GameFolder::new();
     let mut app = game.watch();
     game.write(KNIGHT, png(BLUE));

@@ -125,8 +125,8 @@ fn hot_reload_takes_an_install_for_no_news() {
     // Events come in order, so once this one has been built, so have all those of the install.
     game.write("assets/images/grass.png", png(BLUE));
     app.until_color("grass", BLUE);
-    let kinds: Vec<_> = app.heard().ready.iter().map(|ready| ready.is_full_build).collect();
-    assert_eq!((kinds, app.color("knight")), (vec![true, true, false], Some(WHITE)));
+    let changes: Vec<_> = app.heard().ready[1..].iter().map(|ready| ready.changed.join(" ")).collect();
+    assert_eq!((changes, app.color("knight")), (vec!["knight".to_owned(), "grass".to_owned()], Some(WHITE)));
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn painted(color: Texel) -> Request {
 }
 
 #[test]
-fn late_sprites_of_each_kind_share_one_overflow_page_until_they_are_folded_in() {
+fn late_sprites_of_each_kind_share_one_page_with_room_to_spare() {
     let game = GameFolder::new();
     let mut app = game.load();
     let team = app.spawn(AtlasSprite::new("team"));
@@ -24,9 +24,10 @@ fn late_sprites_of_each_kind_share_one_overflow_page_until_they_are_folded_in() 
     assert_eq!((app.drawn(team), app.color("banner"), app.color("avatar")), (BLUE, Some(GREEN), Some(WHITE)));
     assert_eq!(app.atlas().pages().len(), 2);
 
-    app.fold_in();
-    assert_eq!((app.drawn(team), app.atlas().pages().len()), (BLUE, 1));
-    app.until(|app| app.asset_counts().0 == 1);
+    app.tidy();
+    assert_eq!(app.drawn(team), BLUE);
+    assert!(app.atlas().summary().unwrap().page_bytes < 4096);
+    app.until(|app| app.asset_counts().0 == app.atlas().pages().len());
 }
 
 #[test]
@@ -50,15 +51,15 @@ fn a_late_sprite_survives_rebuilds_until_it_is_removed() {
 }
 
 #[test]
-fn replacing_a_late_sprite_runs_its_new_mutation_before_and_after_it_is_folded_in() {
+fn replacing_a_late_sprite_runs_its_new_mutation_before_and_after_tidying() {
     let game = GameFolder::new();
     let mut app = game.load();
-    for (color, folds_in) in [(BLUE, false), (GREEN, true), (WHITE, false), (BLUE, true)] {
+    for (color, tidies) in [(BLUE, false), ([9; 4], true), (WHITE, false), (BLUE, false)] {
         app.late().add("team", painted(color));
         app.settle();
         assert_eq!(app.color("team"), Some(color));
-        if folds_in {
-            app.fold_in();
+        if tidies {
+            app.tidy();
         }
     }
 }
@@ -85,7 +86,6 @@ fn a_late_bake_without_a_renderer_is_a_problem_that_lasts_as_long_as_the_bake() 
     let plate = app.spawn(AtlasSprite::new("plate"));
     app.late().bake("plate", Bake::new(vec2(8.0, 8.0), |_| {}));
     app.settle();
-    app.fold_in();
     app.late().add("team", painted(BLUE));
     app.settle();
     assert!(app.has_problem(ProblemCode::BakeFailed) && app.shows_placeholder(plate));
@@ -104,7 +104,6 @@ fn a_bake_without_a_renderer_fails_no_load_under_fail_on_error() {
     app.settle();
     app.late().bake("banner", Bake::new(vec2(8.0, 8.0), |_| {}));
     app.settle();
-    app.fold_in();
     assert!(app.status().is_ready() && app.heard().failed.is_empty(), "{:?}", app.status());
     assert!(app.has_problem(ProblemCode::BakeFailed) && app.color("knight") == Some(RED));
 }

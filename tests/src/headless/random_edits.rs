@@ -69,11 +69,11 @@ fn play(seed: u64, fold_in_after: Duration) {
 }
 
 #[test]
-fn quick_builds_alone_end_with_the_sprites_of_a_fresh_load() {
+fn changes_alone_end_with_the_sprites_of_a_fresh_load() {
     (1..=2).for_each(|seed| play(seed, NEVER));
 }
 
 #[test]
-fn quick_builds_that_race_full_ones_end_with_the_sprites_of_a_fresh_load() {
+fn changes_that_race_tidying_end_with_the_sprites_of_a_fresh_load() {
     (3..=4).for_each(|seed| play(seed, Duration::ZERO));
 }

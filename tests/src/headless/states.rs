@@ -81,7 +81,8 @@ fn entering_again_builds_again_and_frees_what_it_replaces() {
     let mut app = loading_then_playing(&game);
     let knight = app.spawn(AtlasSprite::new("knight"));
     app.until(|app| app.screen() == Screen::Playing);
-    let (counts, old_page) = (app.asset_counts(), app.atlas().pages().next().unwrap().image.id());
+    let bytes = |app: &App| app.atlas().summary().unwrap().page_bytes;
+    let (layouts, bytes_before) = (app.asset_counts().1, bytes(&app));
 
     game.write("assets/images/knight.png", png(BLUE));
     app.insert_resource(Hold).go_to(Screen::Loading);
@@ -90,7 +91,9 @@ fn entering_again_builds_again_and_frees_what_it_replaces() {
     app.release();
     app.until(|app| app.screen() == Screen::Playing);
     assert_eq!(app.drawn(knight), BLUE);
-    app.until(|app| app.asset_counts() == counts && !app.resource::<Assets<Image>>().contains(old_page));
+    app.tidy();
+    assert!(bytes(&app) * 4 <= bytes_before * 5);
+    app.until(|app| app.asset_counts() == (app.atlas().pages().len(), layouts));
 }
 
 #[test]

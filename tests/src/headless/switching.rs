@@ -31,13 +31,12 @@ fn holders_of_raw_handles_are_told_what_changed_and_old_pages_go_when_they_let_g
     app.mods().disable("winter").unwrap();
     app.settle();
     let ready = &app.heard().ready[1];
-    assert_eq!(
-        (&ready.changed[..], &ready.removed[..]),
-        (&["grass".into(), "knight".into()][..], &["snow".into()][..])
-    );
+    assert_eq!((&ready.changed[..], &ready.removed[..]), (&["knight".into()][..], &["snow".into()][..]));
+    assert_eq!(app.texels(&held.image, &held.texture_atlas)[0], BLUE);
+    app.tidy();
     assert_eq!(app.texels(&held.image, &held.texture_atlas)[0], BLUE);
     drop(held);
-    app.until(|app| app.asset_counts().0 == 1);
+    app.until(|app| app.asset_counts().0 == app.atlas().pages().len());
 }
 
 #[test]

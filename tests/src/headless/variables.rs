@@ -1,5 +1,6 @@
 //! Switching the season in a running game.
 
+use bevy::prelude::*;
 use bevy_modatlas::prelude::*;
 use modatlas::ProblemCode;
 
@@ -88,5 +89,57 @@ fn other_assets_follow_the_season_from_either_source() {
     for (season, text) in [("summer", "grass"), ("winter", "crunch"), ("summer", "grass")] {
         app.mods().set_variable("season", season);
         sounds.iter().for_each(|sound| until_it_is(&mut app, sound, text));
+    }
+}
+
+fn prepare_winter(app: &mut App) {
+    app.mods().prepare_variable("season", "winter");
+    app.until(|app| app.resource::<Mods>().is_prepared());
+}
+
+#[test]
+fn a_prepared_value_shows_nothing_until_it_is_set_and_then_in_the_next_frame() {
+    let game = seasons();
+    game.write("assets/team.rgba", RED).write("assets/snow/team.rgba", GREEN);
+    let mut app = app(game.plugin());
+    app.add_systems(Reserve, |mods: Res<Mods>, mut reservations: ResMut<Reservations>| {
+        let color = mods.file("team.rgba").unwrap().read().unwrap().try_into().unwrap();
+        reservations.add_image("team", &square_image(2, color), 1.0).unwrap();
+    });
+    app.settle();
+    let knight = app.spawn(AtlasSprite::new("knight"));
+    prepare_winter(&mut app);
+    app.step(5);
+    assert_eq!((app.drawn(knight), app.color("team"), app.heard().ready.len()), (BLUE, Some(RED), 1));
+    assert_eq!(app.mods().file("team.rgba").unwrap().read().unwrap(), RED);
+    assert!(app.mods().variable("season") == Some("summer") && !app.status().is_building());
+
+    app.mods().set_variable("season", "Winter");
+    app.update();
+    assert_eq!((app.drawn(knight), app.color("team"), app.status().is_building()), (WHITE, Some(GREEN), false));
+    assert_eq!(app.mods().file("team.rgba").unwrap().read().unwrap(), GREEN);
+}
+
+#[test]
+fn what_is_prepared_misses_no_other_change() {
+    let changes: [fn(&mut App); 3] = [
+        |app| app.mods().disable("winter").unwrap(),
+        |app| app.late().add_image("snow", &square_image(2, GREEN), 1.0).unwrap(),
+        |app| _ = app.late().add("late", Request::new("knight")),
+    ];
+    for (change, frames) in changes.into_iter().flat_map(|change| [0, 1, 3, 100].map(|frames| (change, frames))) {
+        let colors = [true, false].map(|prepares| {
+            let game = seasons();
+            let mut app = game.load();
+            if prepares {
+                prepare_winter(&mut app);
+            }
+            change(&mut app);
+            app.step(frames);
+            app.mods().set_variable("season", "winter");
+            app.update_until_atlas_ready().unwrap();
+            ["knight", "grass", "snow", "late"].map(|name| app.color(name))
+        });
+        assert_eq!((colors[0], colors[0][0]), (colors[1], Some(WHITE)), "after {frames} frames");
     }
 }

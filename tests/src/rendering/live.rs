@@ -94,7 +94,7 @@ fn old_pages_leave_the_device_and_on_request_before_the_new_come() {
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
-fn a_late_sprite_and_a_late_bake_are_folded_into_one_of_bevys_draw_calls() {
+fn a_late_sprite_and_a_late_bake_are_tidied_without_a_frame_that_differs() {
     let folder = Folder::new();
     let mut rig = Rig::loaded(folder.image("leaf", &plain(16, 16, GREEN)));
     rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::MAX;
@@ -104,21 +104,20 @@ fn a_late_sprite_and_a_late_bake_are_folded_into_one_of_bevys_draw_calls() {
     late.add_image("avatar", &square_image(16, RED), 1.0).unwrap();
     late.bake("baked", bake_of("leaf"));
     rig.finish_build();
-    let patched = rig.draw(|parent| {
+    let before = rig.draw(|parent| {
         for (index, name) in (0u8..).zip(["leaf", "avatar", "leaf", "baked"]) {
             parent.spawn((AtlasSprite::new(name), at(f32::from(index) * 20.0, 0.0, index.into())));
         }
     });
     assert_eq!(
-        (count(&patched, GREEN), count(&patched, RED), rig.draw_calls()),
+        (count(&before, GREEN), count(&before, RED), rig.draw_calls()),
         (768, 256, if BEVY_DRAWS_MESHES { 1.0 } else { 4.0 })
     );
 
     let film = rig.film();
     rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::ZERO;
-    rig.until("they are folded in", |rig| rig.atlas().pages().len() == 1);
-    assert!(rig.end_film(film).iter().all(|frame| *frame == patched));
-    assert_eq!(rig.draw_calls(), 1.0);
+    rig.until("they are tidied", |rig| rig.atlas().summary().unwrap().page_bytes < 6 << 10);
+    assert!(rig.end_film(film).iter().all(|frame| *frame == before));
 }
 
 #[test]
@@ -138,14 +137,14 @@ fn a_bake_follows_its_hot_reloaded_input() {
         parent.spawn((AtlasSprite::new("cloud"), at(30.0, 0.0, 0.0)));
     });
     assert_eq!([GREEN, RED, BLUE].map(|color| count(&shot, color)), [256, 0, 256]);
-    let page_of = |rig: &Rig, name| rig.atlas().get(name).unwrap().frames()[0].image.id();
-    let page = page_of(&rig, "cloud");
+    let layout_of = |rig: &Rig, name| rig.atlas().get(name).unwrap().frames()[0].texture_atlas.layout.id();
+    let [leaf, cloud] = ["leaf", "cloud"].map(|name| layout_of(&rig, name));
 
     folder.image("leaf", &plain(16, 16, RED));
-    rig.until("the input is reloaded", |rig| page_of(rig, "leaf") != page);
+    rig.until("the input is reloaded", |rig| layout_of(rig, "leaf") != leaf);
     let shot = rig.shot();
     assert_eq!([GREEN, RED, BLUE].map(|color| count(&shot, color)), [0, 256, 256]);
-    assert_eq!(page_of(&rig, "cloud"), page, "a bake of other inputs was made again");
+    assert_eq!(layout_of(&rig, "cloud"), cloud);
 }
 
 #[test]
@@ -178,4 +177,125 @@ fn the_pages_come_back_after_the_device_is_lost() {
     _ = device.poll(PollType::wait_indefinitely());
     rig.until("the pages are made again", |rig| page(rig) != lost);
     assert_same("on the new device", &rig.shot(), &before);
+}
+
+/// The names of the bakes that come before a camera in the build that follows `change`.
+fn bakes_drawn_in(rig: &mut Rig, change: impl FnOnce(&mut Rig)) -> Vec<String> {
+    let mut drawn = Vec::new();
+    change(rig);
+    rig.until("the build is done", |rig| {
+        let mut roots = rig.world().query_filtered::<(&Name, &Visibility), With<BakeEntity>>();
+        let shown = roots.iter(rig.world()).filter(|(_, visibility)| **visibility != Visibility::Hidden);
+        drawn.extend(shown.map(|(name, _)| name.replace("bake ", "")));
+        !rig.world().resource::<AtlasStatus>().is_building()
+    });
+    drawn.sort();
+    drawn.dedup();
+    drawn
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_bake_is_drawn_again_only_when_something_that_it_shows_has_changed() {
+    #[derive(Component)]
+    struct OfTheGame;
+    #[derive(Resource)]
+    struct Flag(Handle<Image>);
+    let folder = Folder::new();
+    folder.image("leaf", &plain(16, 16, GREEN)).image("sky", &plain(16, 16, BLUE));
+    folder.mod_image("autumn", "leaf", &plain(16, 16, RED)).mod_image("other", "extra", &plain(4, 4, RED));
+    let mut rig = Rig::new(&folder, default());
+    let flag = rig.world().add_asset(square_image(4, RED));
+    rig.world().insert_resource(Flag(flag.clone()));
+    rig.app.add_systems(Reserve, |mods: Res<Mods>, flag: Res<Flag>, mut reservations: ResMut<Reservations>| {
+        let (size, flag) = (Vec2::splat(16.0), flag.0.clone());
+        let count = mods.list().iter().filter(|info| info.state == ModState::Loaded).count().to_string();
+        let card = || (Node::default(), children![AtlasNode::new("sky"), Text::new("A")]);
+        reservations.bake("tree", bake_of("leaf")).bake("cloud", bake_of("sky"));
+        reservations.bake("card", Bake::ui(size, move |parent| _ = parent.spawn(card())));
+        reservations.bake("label", Bake::new(size, |parent| _ = parent.spawn(Text2d::new("B"))));
+        reservations.bake("count", Bake::new(size, move |parent| _ = parent.spawn(Text2d::new(count.clone()))));
+        reservations.bake("flag", Bake::new(size, move |parent| _ = parent.spawn(Sprite::from_image(flag.clone()))));
+        reservations.bake("own", Bake::new(size, |parent| _ = parent.spawn((AtlasSprite::new("sky"), OfTheGame))));
+    });
+    rig.finish_build();
+    let disable = |id: &'static str| move |rig: &mut Rig| rig.world().resource_mut::<Mods>().disable(id).unwrap();
+    assert_eq!(bakes_drawn_in(&mut rig, disable("other")), ["count", "own"]);
+    assert_eq!(bakes_drawn_in(&mut rig, disable("autumn")), ["count", "own", "tree"]);
+    let add_late = |rig: &mut Rig| _ = rig.world().resource_mut::<LateSprites>().bake("late", bake_of("sky"));
+    assert_eq!(bakes_drawn_in(&mut rig, add_late), ["late"]);
+    let repaint = |rig: &mut Rig| {
+        rig.world().resource_mut::<Assets<Image>>().insert(&flag, square_image(4, BLUE)).unwrap();
+        rig.world().resource_mut::<Mods>().rebuild();
+    };
+    assert_eq!(bakes_drawn_in(&mut rig, repaint), ["flag", "own"]);
+    let shot = rig.draw(|parent| {
+        parent.spawn(AtlasSprite::new("tree"));
+        parent.spawn((AtlasSprite::new("cloud"), at(30.0, 0.0, 0.0)));
+        parent.spawn((AtlasSprite::new("flag"), at(60.0, 0.0, 0.0)));
+    });
+    assert_eq!([GREEN, RED, BLUE].map(|color| count(&shot, color)), [256, 0, 256 + 16]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn changes_and_tidying_on_the_device_give_the_picture_of_a_fresh_load() {
+    const NAMES: [&str; 8] = ["a", "b", "c", "far/a", "far/b", "blocks/a", "blocks/b", "late/a"];
+    let folder = Folder::new();
+    folder.settings(
+        r#"(groups: [(name: "far", sprites: ["far/*"], mip_levels: 3), (name: "late", sprites: ["late/*"], on_demand: true),
+            (name: "blocks", sprites: ["blocks/*"], compress: true, mip_levels: 2)])"#,
+    );
+    for (seed, name) in (0..).zip(NAMES) {
+        folder.image(name, &noise(20 + seed, 31 - seed, seed.into()));
+    }
+    for (seed, name) in (20..).zip(["a", "far/b", "blocks/a", "late/a"]) {
+        folder.mod_image("large", name, &noise(120, 100, seed));
+    }
+    let scene = |parent: &mut ChildSpawner| {
+        for (index, name) in (0u8..).zip(NAMES) {
+            let x = f32::from(index) * 30.0 - 110.0;
+            parent.spawn((AtlasSprite::new(name).with_size(vec2(29.0, 60.0)), at(x, 40.0, 0.0)));
+            parent.spawn((AtlasSprite::new(name).with_size(Vec2::splat(7.0)), at(x, -40.0, 0.0)));
+        }
+    };
+    let start = || {
+        let mut rig = Rig::loaded(&folder);
+        rig.draw(scene);
+        rig.until("the group is loaded", |rig| rig.atlas().get("late/a").unwrap().is_loaded());
+        rig
+    };
+    let mut rig = start();
+    rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::ZERO;
+    for switch in [Mods::disable, Mods::enable, Mods::disable] {
+        switch(&mut rig.world().resource_mut::<Mods>(), "large").unwrap();
+        rig.finish_build();
+        let mut fresh = start();
+        let bytes = |rig: &Rig| rig.atlas().summary().unwrap().page_bytes;
+        assert_within(2, "after the switch", &rig.shot(), &fresh.shot(), |_| true);
+        rig.until("the pages are tidy", |rig| bytes(rig) * 4 <= bytes(&fresh) * 5);
+        assert_within(2, "after tidying", &rig.shot(), &fresh.shot(), |_| true);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_change_that_the_budget_cant_hold_twice_still_comes_whole_in_one_frame() {
+    const BUDGET: u64 = 330 << 10;
+    let folder = Folder::new();
+    folder.image("map", &plain(256, 256, RED)).mod_image("night", "map", &plain(256, 256, BLUE));
+    let settings = |settings: &mut ModAtlasSettings| settings.texture_budget = Some(BUDGET);
+    let mut rig = Rig::loaded_with(&folder, Setup { settings: Some(settings), ..default() });
+    rig.draw(|parent| _ = parent.spawn(AtlasSprite::new("map")));
+    let film = rig.film();
+    rig.world().resource_mut::<Mods>().disable("night").unwrap();
+    rig.until("the swap", |rig| {
+        let pages =
+            rig.world().resource::<Assets<Image>>().iter().filter(|(_, image)| image.size().max_element() > 256);
+        assert_eq!(pages.count(), 1);
+        !rig.world().resource::<AtlasStatus>().is_building()
+    });
+    let reds: Vec<_> = rig.end_film(film).iter().map(|frame| (count(frame, RED), count(frame, BLUE))).collect();
+    assert!(reds.is_sorted() && reds.iter().all(|&colors| colors == (0, 65_536) || colors == (65_536, 0)), "{reds:?}");
+    assert_eq!(reds.last(), Some(&(65_536, 0)));
 }

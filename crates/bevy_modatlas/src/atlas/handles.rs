@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bevy::image::TRANSPARENT_IMAGE_HANDLE;
 use bevy::prelude::*;
 use bevy::sprite::{Anchor, BorderRect};
 use modatlas::{Data, Filter, Play, Rgba};
@@ -28,7 +29,8 @@ pub struct SpriteHandles {
     pub(crate) is_on_one_page: bool,
     pub(crate) frames: Box<[FrameHandles]>,
     pub(crate) team: Option<Box<TeamHandles>>,
-    marks: Option<Box<Marks>>,
+    pub(crate) marks: Option<Box<Marks>>,
+    pub(crate) on_demand_group: Option<Arc<str>>,
 }
 
 /// See [`modatlas::TeamArea`].
@@ -102,6 +104,7 @@ impl SpriteHandles {
             first_facing: sprite.first_facing,
             facings_per_degree: sprite.facings as f32 / 360.0,
             marks: Marks::of(sprite),
+            on_demand_group: None,
             seconds,
             frames,
             team: team.map(Box::new),
@@ -116,6 +119,12 @@ impl SpriteHandles {
     /// Whether its definition has a `team`, so that it can take a team's colour.
     pub fn has_team(&self) -> bool {
         self.team.is_some()
+    }
+
+    /// `false` while its group waits to be [loaded on demand](crate::SpriteGroups), and in a game
+    /// [without pixels](crate::ModAtlasPlugin::without_pixels). Its frames then show nothing, and all else is known.
+    pub fn is_loaded(&self) -> bool {
+        self.frames[0].image != TRANSPARENT_IMAGE_HANDLE
     }
 
     /// Normalized.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::task::{Poll, ready};
 
 use bevy::prelude::*;
@@ -9,8 +10,10 @@ use modatlas::internal::{Rebuild, pause};
 use modatlas::{BuildError, Pixmap, Problem};
 
 use super::inputs::{self, Input, Sprites};
+use super::look::{Look, Looks};
 use super::pass::Pass;
 use super::pixels::ReadPixels;
+use super::record::{BakeRecord, BakeRecords, Unchanged};
 use super::slot::{BakeSlot, tag_tree};
 use super::{Bake, failure};
 use crate::platform::background::Background;
@@ -21,12 +24,26 @@ pub(crate) struct Baked {
     loaded: Rebuild,
     read_back: Vec<ReadPixels>,
     failures: Vec<(String, Problem)>,
-    /// The sprites that each bake drew.
-    pub inputs: BTreeMap<String, Vec<String>>,
+    drawn: BTreeMap<String, Drawn>,
+    kept: BakeRecords,
+}
+
+/// What one bake has drawn.
+#[derive(Default)]
+struct Drawn {
+    sources: Vec<String>,
+    look: Option<Look>,
 }
 
 impl Baked {
-    pub async fn supply(mut self) -> Rebuild {
+    pub async fn supply(mut self) -> (Rebuild, BakeRecords) {
+        let failures: BTreeMap<_, _> = self.failures.iter().cloned().collect();
+        for (name, Drawn { sources, look }) in self.drawn {
+            if let Some(fingerprint) = self.loaded.fingerprint(&sources) {
+                let failure = failures.get(&name).cloned();
+                self.kept.insert(name, Arc::new(BakeRecord { sources, fingerprint, look, failure }));
+            }
+        }
         let pixels = self
             .read_back
             .into_iter()
@@ -36,7 +53,7 @@ impl Baked {
             self.loaded.supply(&name, result);
             pause().await;
         }
-        self.loaded
+        (self.loaded, self.kept)
     }
 }
 
@@ -54,13 +71,15 @@ pub(crate) struct BakeRun {
     failures: Vec<(String, Problem)>,
     /// What each bake asks for.
     asked: BTreeMap<String, BTreeSet<Input>>,
-    inputs: BTreeMap<String, Vec<String>>,
+    drawn: BTreeMap<String, Drawn>,
+    kept: BakeRecords,
 }
 
 impl BakeRun {
     /// Spawns every bake's entities, hidden, to learn which sprites they draw.
-    pub fn start(world: &mut World, mut loaded: Rebuild, bakes: &BTreeMap<String, Bake>) -> Self {
-        let mut run = Self::default();
+    pub fn start(world: &mut World, mut loaded: Rebuild, bakes: &BTreeMap<String, Bake>, unchanged: Unchanged) -> Self {
+        let Unchanged { kept, mut doubtful } = unchanged;
+        let (mut run, mut slots) = (Self { kept, ..default() }, Vec::new());
         for (name, pixels) in loaded.promised() {
             let Some(bake) = bakes.get(&name) else { continue };
             let slot = BakeSlot::spawn(world, name.clone(), pixels.into(), bake);
@@ -72,7 +91,19 @@ impl BakeRun {
                 world.despawn(slot.root);
                 continue;
             }
-            world.flush();
+            slots.push(slot);
+        }
+        world.flush();
+        let looks = Looks::new(world);
+        for slot in slots {
+            let (name, look) = (slot.name.clone(), looks.of(&bakes[&slot.name], slot.root, world));
+            if let Some(record) = doubtful.remove(&name).filter(|record| look.is_some() && record.look == look) {
+                loaded.keep(&name);
+                run.kept.insert(name, record);
+                world.despawn(slot.root);
+                continue;
+            }
+            run.drawn.insert(name.clone(), Drawn { sources: Vec::new(), look });
             let mut drawn = BTreeSet::new();
             for entity in tag_tree(world, slot.root) {
                 if let Some(input) = Input::of(world, entity) {
@@ -106,8 +137,8 @@ impl BakeRun {
             return Poll::Pending;
         }
         let Some(loaded) = self.loaded.take() else { return Poll::Pending };
-        let Self { read_back, failures, inputs, .. } = std::mem::take(self);
-        Poll::Ready(Ok(Baked { loaded, read_back, failures, inputs }))
+        let Self { read_back, failures, drawn, kept, .. } = std::mem::take(self);
+        Poll::Ready(Ok(Baked { loaded, read_back, failures, drawn, kept }))
     }
 
     fn hand_out_inputs(&mut self, world: &mut World, (names, sprites): Inputs) {
@@ -115,7 +146,8 @@ impl BakeRun {
             sprites.into_iter().map(|(name, sprite)| (name.clone(), inputs::publish(world, &name, sprite))).collect();
         self.waiting.retain(|slot| {
             let asked = &self.asked[&slot.name];
-            self.inputs.insert(slot.name.clone(), asked.iter().flat_map(|input| input.names(&names[input])).collect());
+            let sources = asked.iter().flat_map(|input| input.names(&names[input]));
+            self.drawn.entry(slot.name.clone()).or_default().sources.extend(sources);
             let mut needed = asked.iter().filter(|input| !input.is_optional).map(|input| &names[input]);
             if let Some(missing) = needed.find(|name| published[*name].is_none()) {
                 self.failures.push((

@@ -16,7 +16,7 @@ use super::step::Step;
 
 pub(super) fn plugin(app: &mut App) {
     app.register_type::<Clip>().register_type::<Facing>().register_type::<Follows>();
-    let systems = (change_clips, wake_followers, wake_turned).chain();
+    let systems = change_clips.pipe(wake_followers).pipe(wake_turned);
     app.add_systems(PostUpdate, systems.in_set(Step::TakeCues));
     let world = app.world_mut();
     for component in [

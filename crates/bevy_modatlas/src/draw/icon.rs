@@ -79,7 +79,7 @@ fn become_plain_span(mut world: DeferredWorld, HookContext { entity, .. }: HookC
 }
 
 /// What an icon's span shows while no sprite has its name.
-#[derive(Component, Clone, PartialEq)]
+#[derive(Component, Debug, Clone, PartialEq)]
 pub(crate) struct OrText {
     pub text: String,
     pub font: FontSource,

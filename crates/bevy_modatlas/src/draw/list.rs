@@ -233,7 +233,10 @@ fn settle(mut lists: Query<(Entity, &mut SpriteList)>, time: Res<Time<Virtual>>,
         let knows_changes = std::mem::replace(knows_changes, true);
         settled.clock = ticks_of_clock(&time);
         if !knows_changes || !changed.is_empty() || settled.generation != Some(generation) {
-            let find = |name: &str| resolver.find_clip(entity, name, false, false).map(Animation::of);
+            let find = |name: &str| {
+                let sprite = resolver.find_clip(entity, name, false, false)?;
+                Some(Animation::of(resolver.hold_group_of(&sprite), sprite))
+            };
             settled.follow_names(names, generation, find);
         }
         settled.follow_sprites(sprites, knows_changes.then_some(changed));

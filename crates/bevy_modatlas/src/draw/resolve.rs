@@ -15,6 +15,7 @@ use super::playback::{Playback, Playing};
 use super::warnings::Warned;
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
 use crate::atlas::{ModAtlas, ModAtlasInner};
+use crate::demand::{GroupHandle, SpriteGroups};
 
 /// What an entity's name stands for now.
 #[derive(Component, Default)]
@@ -24,6 +25,7 @@ pub(crate) struct Resolved {
     name_hash: Option<u64>,
     clip_hash: u64,
     pub chooser: FrameChooser,
+    _group: Option<GroupHandle>,
 }
 
 /// Who chooses an entity's frame.
@@ -86,6 +88,7 @@ pub(crate) struct DrawnFrom(pub Option<Arc<SpriteHandles>>);
 pub(super) struct Resolver<'w, 's> {
     atlas: Res<'w, ModAtlas>,
     awaited: Res<'w, Awaited>,
+    groups: Res<'w, SpriteGroups>,
     images: Res<'w, Assets<Image>>,
     warned: ResMut<'w, Warned>,
     drawn_from: Query<'w, 's, &'static DrawnFrom>,
@@ -113,6 +116,11 @@ impl Resolver<'_, '_> {
         self.drawn_from.get(entity).map_or_else(|_| self.atlas.get(name).is_some(), |in_bake| in_bake.0.is_some())
     }
 
+    /// Has the sprite's group loaded, if that is done on demand.
+    pub fn hold_group_of(&self, sprite: &SpriteHandles) -> Option<GroupHandle> {
+        Some(self.groups.load(sprite.on_demand_group.as_ref()?))
+    }
+
     /// Looks the name up again, brings the playback in line with it, and says whether it plays.
     pub fn resolve(
         &mut self,
@@ -125,6 +133,7 @@ impl Resolver<'_, '_> {
         let in_bake = self.drawn_from.get(entity).ok().map(|drawn_from| drawn_from.0.clone());
         let is_still = frame.is_some() || in_bake.is_some();
         let new = in_bake.unwrap_or_else(|| self.find_clip(entity, name, frame.is_some(), takes_arrays));
+        resolved._group = new.as_deref().and_then(|sprite| self.hold_group_of(sprite));
         let old = std::mem::replace(&mut resolved.sprite, new);
         let cue = self.cue(entity, name, resolved);
         let phase = old.as_ref().filter(|_| cue == Cue::KeepPhase).map(|old| playback.phase(old));

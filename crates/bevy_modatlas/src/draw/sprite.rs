@@ -24,15 +24,11 @@ use crate::atlas::handles::{FrameHandles, SpriteHandles};
 use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
-    let play = (restore_sprites, follow_names, animate::<AtlasSprite>).chain().in_set(Step::PlaySprites);
-    let write = (
-        follow::<AtlasSprite>,
-        #[cfg(feature = "render")]
-        hand_out::<AtlasSprite>.before(bevy::asset::AssetEventSystems),
-        crop_sprites,
-        bound_tiles,
-        place_children,
-    );
+    let play = (restore_sprites.pipe(follow_names), animate::<AtlasSprite>).chain().in_set(Step::PlaySprites);
+    let follow = follow::<AtlasSprite>;
+    #[cfg(feature = "render")]
+    let follow = follow.pipe(hand_out::<AtlasSprite>);
+    let write = (follow.pipe(crop_sprites).before(bevy::asset::AssetEventSystems), bound_tiles.pipe(place_children));
     #[cfg(feature = "render")]
     crate::version::render::take_over_sprites(app, Step::WriteSprites);
     app.init_resource::<AnimatedAt>()

@@ -62,7 +62,12 @@ pub(super) fn build_options(world: &World, default_filter: Filter) -> BuildOptio
     options
 }
 
-/// The settings that a player may change, and that only a full build can follow.
+/// Without the feature `render`, Bevy takes a page's pixels away, and there is no way to add to them.
+pub(super) fn can_write_pages(world: &World) -> bool {
+    has_renderer(world) || !world.contains_resource::<CompressedImageFormatSupport>()
+}
+
+/// The settings that a player may change, and that start a build.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Appetite {
     budget: Option<u64>,

@@ -2,28 +2,27 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::task::{Poll, ready};
-use std::time::SystemTime;
 
 use bevy::prelude::*;
-use modatlas::internal::{Changes, Rebuild};
-use modatlas::{BuildError, BuildOptions, Catalog, Problem, ProblemCode};
+use modatlas::internal::{Change, Demand, Earlier, Rebuild, tidy};
+use modatlas::{BuildOptions, Catalog, Game, Problem, ProblemCode};
 
 use super::budget::Budget;
 use super::device::{self, RoomProbe};
-use super::fold_in::FoldInGuard;
-use super::last_full::{BakeInputs, LastFullBuild};
+use super::groups::GroupNames;
 use super::order::JobOrder;
 use super::prepare::{Prepared, Preparer};
-use super::publish::Publishing;
+use super::publish::{Freeing, Publishing};
 use super::triggers::Kind;
-use crate::atlas::ModAtlas;
+use crate::bake::record::{BakeRecords, Unchanged};
 #[cfg(feature = "render")]
 use crate::bake::run::BakeRun;
 use crate::bake::{self, Bake};
-use crate::mods::Mods;
 #[cfg(feature = "render")]
 use crate::mods::reloads::{self, Reloads};
+use crate::mods::{Mods, as_if_set};
 use crate::platform;
 use crate::platform::background::{Background, discard};
 use crate::reserve::{LateSprites, Reservations, Reserve};
@@ -31,25 +30,18 @@ use crate::settings::ModAtlasSettings;
 use crate::status::{AtlasFailed, AtlasStatus, Halt};
 
 pub(super) struct Job {
-    kind: Kind,
-    budget: Budget,
+    order: JobOrder,
     has_freed_old_pages: bool,
-    guard: Option<FoldInGuard>,
     is_held: bool,
-    /// For later fold-ins.
-    read_at: Option<SystemTime>,
+    /// Whether it is ahead, and can go no further.
+    is_held_back: bool,
     /// The changed files whose assets are still to be reloaded, or `None` for all.
     changed_assets: Option<Vec<PathBuf>>,
     options: BuildOptions,
-    /// For a patch.
-    last_full: Option<LastFullBuild>,
-    changed: Vec<PathBuf>,
-    /// Problems of files that are being saved, for which the last good catalog stands in.
-    passed_over: Vec<Problem>,
     catalog: Option<Catalog>,
     late_revision: u64,
     bakes: BTreeMap<String, Bake>,
-    bake_inputs: BakeInputs,
+    bake_records: Arc<BakeRecords>,
     phase: Phase,
     /// If it has had to download anything.
     download_fraction: Option<f32>,
@@ -62,14 +54,12 @@ enum Phase {
     /// Bakes may draw the mods' other assets, so those are reloaded first.
     #[cfg(feature = "render")]
     Reloading {
-        loaded: Box<Rebuild>,
-        since: std::time::Duration,
+        to_bake: Box<(Rebuild, Unchanged)>,
+        since: Option<std::time::Duration>,
     },
     #[cfg(feature = "render")]
     Baking(Box<BakeRun>),
     Publishing(Box<Publishing>),
-    /// A patch that is past the texture budget, or that the device refuses.
-    NoRoom,
 }
 
 /// What a thread hands back to the main one.
@@ -79,89 +69,124 @@ enum Handover {
         passed_over: Vec<Problem>,
     },
     #[cfg(feature = "render")]
-    ToBake(Box<Rebuild>),
+    ToBake(Box<(Rebuild, Unchanged)>),
     Prepared {
         prepared: Box<Prepared>,
+        bake_records: Arc<BakeRecords>,
         fits_beside_old: bool,
     },
-    NoRoom,
 }
 
 pub(super) struct Finished {
     pub kind: Kind,
     pub budget: Budget,
-    pub read_at: Option<SystemTime>,
     pub changed_assets: Option<Vec<PathBuf>>,
     pub prepared: Prepared,
     pub catalog: Catalog,
+    pub passed_over: Vec<Problem>,
     pub late_revision: u64,
-    pub bake_inputs: BakeInputs,
+    pub bakes: Arc<BakeRecords>,
+    pub groups: GroupNames,
 }
 
 impl Job {
     pub fn start(world: &mut World, order: JobOrder) -> Self {
         let mut options = device::build_options(world, order.default_filter);
         options.texture_budget = order.budget.bytes();
-        // A patch's pages come on top of those in use.
-        if let Some(shown) = world.resource::<ModAtlas>().summary().filter(|_| order.patch_on.is_some()) {
-            options.texture_budget = options.texture_budget.map(|budget| budget.saturating_sub(shown.page_bytes));
-        }
-        let mut status = world.resource_mut::<AtlasStatus>();
-        (status.progress, status.failure) = (options.progress.clone(), None);
-
-        let is_being_played = status.is_ready();
-        let mut game = world.resource::<Mods>().game.clone();
-        let choices = world.resource::<Mods>().choices_written();
-        let record = world.resource::<Mods>().awaited_record().cloned();
-        // A patch is small, and somebody is waiting for it.
-        if is_being_played && matches!(order.kind, Kind::Full | Kind::FoldIn) {
-            game.threads = game.threads.or_else(platform::all_cores_but_one);
-        }
-        options.threads = game.threads;
-        Self {
-            kind: order.kind,
-            budget: order.budget,
+        let skips_pixels = world.resource::<ModAtlasSettings>().skips_pixels;
+        options.demand = if skips_pixels { Demand::Nothing } else { Demand::Groups(order.groups.clone()) };
+        let mut job = Self {
             has_freed_old_pages: false,
-            guard: order.guard.clone(),
             is_held: false,
-            read_at: (order.kind == Kind::Full && !order.is_watched()).then(platform::wall_time).flatten(),
+            is_held_back: false,
             changed_assets: order.changed_since_swap.clone(),
             options,
-            last_full: order.patch_on.clone(),
-            changed: order.changed.clone(),
-            passed_over: Vec::new(),
             catalog: None,
-            late_revision: world.resource::<LateSprites>().revision,
+            late_revision: order.late_revision,
             bakes: default(),
-            bake_inputs: default(),
-            phase: Phase::Working(Background::start(async move || {
-                choices.await;
-                if let Some(record) = record
-                    && order.kind == Kind::Full
-                {
-                    crate::mods::choose_from(&record, &mut game).await;
-                }
-                order.guard.iter().try_for_each(FoldInGuard::check_files)?;
-                let (catalog, passed_over) = order.catalog(&game).await.map_err(BuildError::from)?;
-                Ok(Handover::Catalog { catalog, passed_over })
-            })),
+            bake_records: default(),
+            phase: Phase::Reserving,
             download_fraction: None,
             upload_fraction: 0.0,
+            order,
+        };
+        job.phase = Phase::Working(if job.kind() == Kind::Tidy { job.tidy(world) } else { job.open_catalog(world) });
+        job
+    }
+
+    fn open_catalog(&mut self, world: &mut World) -> Background<Result<Handover, Halt>> {
+        self.late_revision = world.resource::<LateSprites>().revision;
+        if self.kind().is_awaited() {
+            self.announce(world);
+        }
+        let is_being_played = world.resource::<AtlasStatus>().is_ready();
+        let mods = world.resource::<Mods>();
+        let (mut game, choices, record) = (mods.game.clone(), mods.choices_written(), mods.awaited_record().cloned());
+        if is_being_played {
+            game.threads = game.threads.or_else(platform::threads_beside_a_game);
+        }
+        self.options.threads = game.threads;
+        self.order.assignment.iter().for_each(|assignment| assignment.apply(&mut game));
+        let (order, progress) = (self.order.clone(), self.options.progress.clone());
+        Background::start(async move || {
+            choices.await;
+            if let Some(record) = record
+                && order.kind == Kind::Full
+            {
+                crate::mods::choose_from(&record, &mut game).await;
+            }
+            let (catalog, passed_over) = order.catalog(&game, &progress).await?;
+            Ok(Handover::Catalog { catalog, passed_over })
+        })
+    }
+
+    fn announce(&self, world: &mut World) {
+        let mut status = world.resource_mut::<AtlasStatus>();
+        (status.progress, status.failure) = (self.options.progress.clone(), None);
+        if self.kind() == Kind::Full {
+            let mut mods = world.resource_mut::<Mods>();
+            let Mods { crash_guard, game, .. } = mods.bypass_change_detection();
+            crash_guard.begin(game);
         }
     }
 
+    /// Whether it is ahead for a value that `game` has now.
+    pub fn is_ahead_for(&self, game: &Game) -> bool {
+        self.order.assignment.as_ref().is_some_and(|assignment| assignment.holds_in(game))
+    }
+
+    /// Makes a build that is ahead the game's own.
+    pub fn take_up(&mut self, world: &mut World) {
+        (self.order.kind, self.order.assignment, self.is_held_back) = (Kind::Full, None, false);
+        self.announce(world);
+        self.show_catalog(world);
+    }
+
+    pub fn is_held_back(&self) -> bool {
+        self.is_held_back
+    }
+
+    fn tidy(&mut self, world: &World) -> Background<Result<Handover, Halt>> {
+        self.catalog.clone_from(&self.order.in_use);
+        let (preparer, device) = (self.preparer(world), RoomProbe::new(world));
+        let (records, budget, has_pages) =
+            (self.order.bakes.clone(), self.options.texture_budget, self.order.has_pages);
+        Background::start(async move || {
+            let pinned = preparer.pinned();
+            let shown = preparer.shown.as_ref().filter(|_| has_pages).ok_or(Halt::NoRoom)?;
+            let change = tidy(&shown.inventory, budget, |place| pinned.contains(&place)).await;
+            let from_cache = shown.contents.summary.from_cache;
+            hand_over(change.map(|change| Change { from_cache, ..change }), preparer, device, records).await
+        })
+    }
+
     pub fn kind(&self) -> Kind {
-        self.kind
+        self.order.kind
     }
 
     /// Whether the game has held it in `Reserve`.
     pub fn is_held(&self) -> bool {
         self.is_held
-    }
-
-    /// Whether it is a patch that must give way to a full build.
-    pub fn has_no_room(&self) -> bool {
-        matches!(self.phase, Phase::NoRoom)
     }
 
     pub fn has_freed_old_pages(&self) -> bool {
@@ -178,38 +203,48 @@ impl Job {
         self.late_revision
     }
 
-    #[cfg_attr(not(feature = "render"), expect(unused_variables, unused_mut, reason = "only bakes are in the world"))]
-    pub fn cancel(mut self, world: &mut World) {
+    /// What it returns finishes when the build's threads have ended, and its memory is free.
+    #[cfg_attr(not(feature = "render"), expect(unused_variables, reason = "only bakes are in the world"))]
+    pub fn cancel(mut self, world: &mut World) -> Background<()> {
         self.options.progress.cancel();
-        #[cfg(feature = "render")]
-        if let Phase::Baking(run) = &mut self.phase {
-            run.clear(world);
+        match &mut self.phase {
+            #[cfg(feature = "render")]
+            Phase::Baking(run) => run.clear(world),
+            // The next build may be given the same room.
+            Phase::Publishing(publishing) => publishing.stop(),
+            _ => {}
         }
-        discard(self);
+        Background::start(async move || {
+            if let Phase::Working(thread) = std::mem::replace(&mut self.phase, Phase::Reserving) {
+                drop(thread.join());
+            }
+        })
     }
 
     /// Does this frame's share.
-    pub fn advance(&mut self, world: &mut World) -> Poll<Result<Finished, AtlasFailed>> {
+    pub fn advance(&mut self, world: &mut World) -> Poll<Result<Box<Finished>, AtlasFailed>> {
+        let fail = |reason: &str| Poll::Ready(Err(AtlasFailed::new(reason.to_owned())));
         match ready!(self.try_advance(world)) {
             Ok(finished) => Poll::Ready(Ok(finished)),
             Err(Halt::Failed(failure)) => Poll::Ready(Err(failure)),
-            Err(Halt::StartAgain(catalog)) if self.kind == Kind::FoldIn => {
-                discard(catalog);
-                Poll::Ready(Err(AtlasFailed::new("a mod would have to be left out".to_owned())))
-            }
             Err(Halt::StartAgain(catalog)) => {
                 self.adopt(world, catalog);
                 Poll::Pending
             }
+            Err(_) if !self.kind().is_awaited() => fail("there is no room beside them"),
+            Err(Halt::NoRoom) => {
+                self.order.has_pages = false;
+                self.start_again_within(self.order.budget)
+            }
             Err(Halt::DeviceRefuses { bytes }) => {
                 warn!("the graphics device has no room for {} MiB of pages, so sprites lose pixels", bytes >> 20);
+                self.order.has_pages = false;
                 self.start_again_within(Budget::after_refusal_of(bytes))
             }
-            Err(Halt::BaseNeeds { bytes, failure }) => match self.budget {
+            Err(Halt::BaseNeeds { bytes, failure }) => match self.order.budget {
                 Budget::OfDevice(budget) => self.start_again_within(Budget::OfDevice(budget.saturating_add(bytes))),
                 Budget::AfterRefusal(_) => {
-                    let reason = "the graphics device has no room for the game's own art, however far it is reduced";
-                    Poll::Ready(Err(AtlasFailed::new(reason.to_owned())))
+                    fail("the graphics device has no room for the game's own art, however far it is reduced")
                 }
                 Budget::Unlimited | Budget::OfGame(_) => Poll::Ready(Err(failure)),
             },
@@ -217,11 +252,12 @@ impl Job {
     }
 
     fn start_again_within<T>(&mut self, budget: Budget) -> Poll<T> {
-        (self.budget, self.options.texture_budget, self.phase) = (budget, budget.bytes(), Phase::Reserving);
+        (self.order.budget, self.options.texture_budget) = (budget, budget.bytes());
+        discard(std::mem::replace(&mut self.phase, Phase::Reserving));
         Poll::Pending
     }
 
-    fn try_advance(&mut self, world: &mut World) -> Poll<Result<Finished, Halt>> {
+    fn try_advance(&mut self, world: &mut World) -> Poll<Result<Box<Finished>, Halt>> {
         if self.catalog.is_none()
             && let Some(latest) = world.resource::<Mods>().game.download_fraction()
         {
@@ -233,14 +269,21 @@ impl Job {
             self.take_over(world, thread.join().map_err(Halt::from)??)?;
         }
         match &mut self.phase {
-            Phase::Working(_) | Phase::NoRoom => {}
+            Phase::Working(_) => {}
+            #[cfg(feature = "render")]
+            Phase::Reloading { .. } if self.order.kind == Kind::Ahead => self.is_held_back = true,
             #[cfg(feature = "render")]
             Phase::Reloading { since, .. } => {
-                let is_late = platform::now() - *since > world.resource::<ModAtlasSettings>().bake_timeout;
+                if let (None, Some(catalog)) = (*since, &self.catalog) {
+                    reloads::switch(world, catalog.stack(), self.changed_assets.replace(Vec::new()));
+                }
+                let is_late = platform::now() - *since.get_or_insert_with(platform::now)
+                    > world.resource::<ModAtlasSettings>().bake_timeout;
                 if (is_late || world.get_resource::<Reloads>().is_none_or(Reloads::is_done))
-                    && let Phase::Reloading { loaded, .. } = std::mem::replace(&mut self.phase, Phase::Reserving)
+                    && let Phase::Reloading { to_bake, .. } = std::mem::replace(&mut self.phase, Phase::Reserving)
                 {
-                    self.phase = Phase::Baking(Box::new(BakeRun::start(world, *loaded, &self.bakes)));
+                    let (loaded, unchanged) = *to_bake;
+                    self.phase = Phase::Baking(Box::new(BakeRun::start(world, loaded, &self.bakes, unchanged)));
                 }
             }
             Phase::Reserving => self.reserve(world),
@@ -248,25 +291,34 @@ impl Job {
             Phase::Baking(run) => {
                 let baked = ready!(run.advance(world));
                 run.clear(world);
-                let (mut baked, finish) = (baked?, self.finisher(world));
-                self.bake_inputs = std::mem::take(&mut baked.inputs);
-                self.phase = Phase::Working(Background::start(async move || finish(baked.supply().await).await));
+                let (baked, finish) = (baked?, self.finisher(world));
+                self.phase = Phase::Working(Background::start(async move || {
+                    let (loaded, records) = baked.supply().await;
+                    finish(loaded, records).await
+                }));
+            }
+            Phase::Publishing(publishing) if self.order.kind == Kind::Ahead => {
+                self.is_held_back = publishing.freeing != Freeing::Afterwards || publishing.advance(world)?;
             }
             Phase::Publishing(publishing) => {
-                let published = publishing.advance(world)?;
+                let is_published = publishing.advance(world);
+                self.has_freed_old_pages |= publishing.has_freed_old_pages;
                 self.upload_fraction = self.upload_fraction.max(publishing.fraction());
-                if let Some((prepared, catalog)) = published.zip(self.catalog.clone()) {
-                    let bake_inputs = std::mem::take(&mut self.bake_inputs);
-                    return Poll::Ready(Ok(Finished {
-                        kind: self.kind,
-                        budget: self.budget,
-                        read_at: self.read_at,
+                if is_published?
+                    && let Some(catalog) = self.catalog.clone()
+                    && let Phase::Publishing(publishing) = std::mem::replace(&mut self.phase, Phase::Reserving)
+                {
+                    return Poll::Ready(Ok(Box::new(Finished {
+                        kind: self.kind(),
+                        budget: self.order.budget,
                         changed_assets: self.changed_assets.take(),
-                        prepared,
+                        prepared: *publishing.prepared,
                         catalog,
+                        passed_over: self.order.passed_over.clone(),
                         late_revision: self.late_revision,
-                        bake_inputs,
-                    }));
+                        bakes: self.bake_records.clone(),
+                        groups: self.order.groups.clone(),
+                    })));
                 }
             }
         }
@@ -276,21 +328,16 @@ impl Job {
     fn take_over(&mut self, world: &mut World, handover: Handover) -> Result<(), Halt> {
         match handover {
             Handover::Catalog { catalog, passed_over } => {
-                self.passed_over = passed_over;
+                self.order.passed_over = passed_over;
                 self.adopt(world, catalog);
             }
             #[cfg(feature = "render")]
-            Handover::ToBake(loaded) => {
-                if let Some(catalog) = &self.catalog {
-                    reloads::switch(world, catalog.stack(), self.changed_assets.replace(Vec::new()));
-                }
-                self.phase = Phase::Reloading { loaded, since: platform::now() };
-            }
-            Handover::Prepared { prepared, fits_beside_old } => {
-                let problems = &prepared.contents.summary.problems;
-                // After a lost device there is no earlier atlas to keep.
+            Handover::ToBake(to_bake) => self.phase = Phase::Reloading { to_bake, since: None },
+            Handover::Prepared { prepared, bake_records, fits_beside_old } => {
+                let problems = &prepared.atlas.contents.summary.problems;
+                // Tidying changes no sprite, and after a lost device there is no earlier atlas to keep.
                 if world.resource::<ModAtlasSettings>().fail_on_error
-                    && self.kind != Kind::Restore
+                    && !matches!(self.kind(), Kind::Tidy | Kind::Restore)
                     && let Some(error) =
                         problems.iter().find(|it| it.is_error() && it.code != ProblemCode::ModSuspected)
                 {
@@ -298,29 +345,36 @@ impl Job {
                     discard(prepared);
                     return Err(Halt::Failed(failure));
                 }
-                let publishing = Publishing::new(*prepared, fits_beside_old, world);
-                self.has_freed_old_pages |= publishing.has_freed_old_pages;
-                self.phase = Phase::Publishing(Box::new(publishing));
+                let publishing = Publishing::new(prepared, fits_beside_old, self.options.texture_budget, world);
+                (self.phase, self.bake_records) = (Phase::Publishing(Box::new(publishing)), bake_records);
             }
-            Handover::NoRoom => self.phase = Phase::NoRoom,
         }
         Ok(())
     }
 
     fn adopt(&mut self, world: &mut World, catalog: Catalog) {
-        let mut mods = world.resource_mut::<Mods>();
-        if self.kind == Kind::Full {
-            mods.keep_choice_of(&catalog);
+        self.download_fraction = self.download_fraction.and(Some(1.0));
+        (self.catalog, self.phase) = (Some(catalog), Phase::Reserving);
+        if self.kind().is_awaited() {
+            self.show_catalog(world);
+        }
+    }
+
+    fn show_catalog(&self, world: &mut World) {
+        let (Some(catalog), mut mods) = (&self.catalog, world.resource_mut::<Mods>()) else { return };
+        if self.kind() == Kind::Full {
+            mods.keep_choice_of(catalog);
         }
         mods.lists_a_match |= mods.game.chosen_mods.is_some();
         mods.adopt(catalog.clone());
-        self.download_fraction = self.download_fraction.and(Some(1.0));
-        (self.catalog, self.phase) = (Some(catalog), Phase::Reserving);
     }
 
     fn reserve(&mut self, world: &mut World) {
         world.insert_resource(Reservations::default());
-        world.run_schedule(Reserve);
+        match self.order.assignment.as_ref().zip(self.catalog.as_ref()) {
+            Some((assignment, catalog)) => as_if_set(world, assignment, catalog, |world| world.run_schedule(Reserve)),
+            None => world.run_schedule(Reserve),
+        }
         let Reservations { mut sprites, mut bakes, is_held } = world.remove_resource().unwrap_or_default();
         let late = world.resource::<LateSprites>();
         (self.late_revision, self.is_held) = (late.revision, is_held);
@@ -329,51 +383,70 @@ impl Job {
         bakes.extend(late.reservations.bakes.clone());
         self.bakes = bakes;
 
-        let (mut changes, mut kept_bakes) = (None, Vec::new());
-        if let Some(last_full) = &self.last_full {
-            let redrawn = late.changed_since(last_full.late_revision);
-            kept_bakes.extend(
-                BakeInputs::clone(&last_full.bake_inputs).into_iter().filter(|(name, _)| !redrawn.contains(name)),
-            );
-            changes = Some(Changes { basis: last_full.basis.clone(), paths: self.changed.clone(), redrawn });
-        }
-        let (options, finish, can_bake) = (self.options.clone(), self.finisher(world), device::has_renderer(world));
+        let JobOrder { has_pages, bakes: ref records, ref shown, .. } = self.order;
+        let (redrawn, changed_paths) = (late.changed_since(self.order.late_revision), self.order.changed_images());
+        let reads_files = changed_paths.as_ref().is_none_or(|paths| !paths.is_empty());
+        let is_frugal = world.resource::<ModAtlasSettings>().free_before_upload;
+        let earlier = shown.as_ref().map(|shown| shown.inventory.clone()).map(|inventory| Earlier {
+            inventory,
+            has_pages,
+            is_frugal,
+            changed_paths,
+            redrawn: redrawn.clone(),
+        });
+        let still_baked = records.iter().filter(|(name, _)| self.bakes.contains_key(*name));
+        let sources: Vec<_> = still_baked.flat_map(|(_, record)| record.sources.iter().cloned()).collect();
+        let (options, records, finish) = (self.options.clone(), records.clone(), self.finisher(world));
+        let can_bake = device::has_renderer(world);
         self.phase = Phase::Working(Background::start(async move || {
-            let mut loaded = Rebuild::load(&catalog, sprites, &options, changes).await?;
-            kept_bakes.iter().for_each(|(name, inputs)| _ = loaded.keep_supplied(name, inputs));
+            let mut loaded = Rebuild::load(&catalog, sprites, &options, earlier, &sources).await?;
+            let may_differ = |name: &String| reads_files || redrawn.binary_search(name).is_ok();
+            let unchanged = Unchanged::find(&mut loaded, &records, may_differ);
             let promised = loaded.promised();
             if can_bake && !promised.is_empty() {
                 #[cfg(feature = "render")]
-                return Ok(Handover::ToBake(Box::new(loaded)));
+                return Ok(Handover::ToBake(Box::new((loaded, unchanged))));
             }
             promised.iter().for_each(|(name, _)| loaded.supply(name, Err(bake::without_renderer())));
-            finish(loaded).await
+            finish(loaded, unchanged.kept).await
         }));
     }
 
-    /// The last step that runs off the main thread.
-    fn finisher(&self, world: &World) -> impl AsyncFnOnce(Rebuild) -> Result<Handover, Halt> + use<> {
-        let (guard, kind, device) = (self.guard.clone(), self.kind, RoomProbe::new(world));
+    fn preparer(&self, world: &World) -> Preparer {
         let stack = self.catalog.as_ref().map(Catalog::stack);
-        let preparer = Preparer {
+        Preparer {
             images: world.resource::<Assets<Image>>().get_handle_provider(),
             layouts: world.resource::<Assets<TextureAtlasLayout>>().get_handle_provider(),
-            last_full: self.last_full.as_ref().map(|last_full| last_full.contents.clone()),
-            shown: world.resource::<ModAtlas>().0.clone(),
-            passed_over: self.passed_over.clone(),
-            keeps_pixels: world.resource::<ModAtlasSettings>().keep_cpu_copy,
+            shown: self.order.shown.clone(),
+            passed_over: self.order.passed_over.clone(),
+            keeps_pixels: self.order.keeps_pixels,
             renames: stack.filter(|stack| !stack.settings().renamed.is_empty()).map(|stack| stack.renames().clone()),
-        };
-        async move |loaded| {
-            let Some(prepared) = preparer.finish(loaded).await? else { return Ok(Handover::NoRoom) };
-            guard.iter().try_for_each(|guard| guard.check_result(&prepared.contents.summary.problems))?;
-            match (prepared.fits(device.as_ref()), kind) {
-                (false, Kind::Patch) => Ok(Handover::NoRoom),
-                (false, Kind::FoldIn) => Err(Halt::Failed(AtlasFailed::new("the device has no room".to_owned()))),
-                (fits_beside_old, _) => Ok(Handover::Prepared { prepared, fits_beside_old }),
-            }
         }
     }
+
+    /// The last step that runs off the main thread.
+    fn finisher(&self, world: &World) -> impl AsyncFnOnce(Rebuild, BakeRecords) -> Result<Handover, Halt> + use<> {
+        let (preparer, device) = (self.preparer(world), RoomProbe::new(world));
+        async move |loaded, records| {
+            let pinned = preparer.pinned();
+            let change = loaded.resolve(|place| pinned.contains(&place)).await?;
+            hand_over(change, preparer, device, records.into()).await
+        }
+    }
+}
+
+async fn hand_over(
+    change: Option<Change>,
+    preparer: Preparer,
+    device: Option<RoomProbe>,
+    bake_records: Arc<BakeRecords>,
+) -> Result<Handover, Halt> {
+    let prepared = preparer.prepare(change.ok_or(Halt::NoRoom)?).await;
+    let fits_beside_old = prepared.fits(device.as_ref());
+    if !fits_beside_old && !prepared.is_fresh {
+        return Err(Halt::NoRoom);
+    }
+    Ok(Handover::Prepared { prepared, bake_records, fits_beside_old })
 }
 
 impl Drop for Job {

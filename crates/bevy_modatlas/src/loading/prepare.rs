@@ -1,189 +1,191 @@
-//! Turning a finished atlas or patch into handles, off the main thread.
+//! Turning a change into handles, off the main thread. A sprite that is as it was keeps its own.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use bevy::asset::AssetHandleProvider;
-use bevy::platform::collections::HashSet;
+use bevy::asset::{AssetHandleProvider, StrongHandle};
+use bevy::image::TRANSPARENT_IMAGE_HANDLE;
+use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
-use modatlas::internal::{Basis, PLACEHOLDER, Patch, Rebuild, Rebuilt, Renames, WHITE, pause, pause_before_pass};
-use modatlas::{Atlas, BuildError, CacheWrite, Output, Page, Problem, Summary};
+use modatlas::internal::{
+    AlphaMask, Change, Inventory, PLACEHOLDER, Place, Renames, Transfer, TransferSource, WHITE, pause,
+    pause_before_pass,
+};
+use modatlas::{CacheWrite, Filter, Output, Page, Problem, Sprite};
 
 use super::device::RoomProbe;
-use super::triggers::Remains;
 use crate::atlas::handles::{PageTexture, SpriteHandles, rect_of};
 use crate::atlas::{AtlasPage, ModAtlasInner};
 use crate::status::AtlasReady;
 
+/// The atlas on screen.
+#[derive(Clone)]
+pub(super) struct Shown {
+    pub contents: Arc<ModAtlasInner>,
+    pub inventory: Inventory,
+    retired: Arc<Vec<Retired>>,
+}
+
+/// A sprite's old handles. While the game has them, no other frame may take their places, or they would show that.
+#[derive(Clone)]
+struct Retired {
+    layout: Weak<StrongHandle>,
+    places: Arc<[Place]>,
+}
+
+impl Retired {
+    fn new(handles: &SpriteHandles, sprite: &Sprite) -> Option<Self> {
+        let Handle::Strong(layout) = &handles.frames[0].texture_atlas.layout else { return None };
+        let frames = sprite.frames.iter().chain(sprite.team.iter().flat_map(|team| &team.frames));
+        let places = frames.map(|frame| (frame.page, frame.layer, [frame.rect[0], frame.rect[1]])).collect();
+        Some(Self { layout: Arc::downgrade(layout), places })
+    }
+
+    fn is_held(&self) -> bool {
+        self.layout.strong_count() > 0
+    }
+}
+
 pub(super) struct Preparer {
     pub images: AssetHandleProvider,
     pub layouts: AssetHandleProvider,
-    /// For a patch.
-    pub last_full: Option<Arc<ModAtlasInner>>,
-    pub shown: Option<Arc<ModAtlasInner>>,
+    pub shown: Option<Shown>,
     pub passed_over: Vec<Problem>,
     pub renames: Option<Renames>,
     /// Whether uncompressed pages keep their pixels after the upload.
     pub keeps_pixels: bool,
 }
 
-/// An atlas whose handles exist, but whose assets don't yet.
+/// An atlas whose handles exist, but whose new assets don't yet.
 pub(super) struct Prepared {
-    pub contents: Arc<ModAtlasInner>,
-    pub assets: NewAssets,
+    pub atlas: Shown,
+    pub is_fresh: bool,
+    pub keeps_pixels: bool,
+    pub new_pages: Vec<(u32, Page)>,
+    pub layouts: Vec<(Handle<TextureAtlasLayout>, TextureAtlasLayout)>,
+    pub transfers: Vec<Transfer>,
+    pub upload_bytes: u64,
+    /// By id: each page that it has, or copies from.
+    pub images: HashMap<u32, (Handle<Image>, Page)>,
     pub message: AtlasReady,
-    /// For a full build.
-    pub basis: Option<Basis>,
     pub cache_write: Option<CacheWrite>,
-    pub remains: Remains,
 }
 
 impl Prepared {
-    /// Whether the device can hold the pages beside what it has now.
+    /// Whether the device can hold the new pages beside what it has now.
     pub fn fits(&self, device: Option<&RoomProbe>) -> bool {
-        device.is_none_or(|device| device.has_room_for(self.assets.pages.iter().map(|(_, page)| page)))
+        device.is_none_or(|device| device.has_room_for(self.new_pages.iter().map(|(_, page)| page)))
     }
-}
-
-pub(super) struct NewAssets {
-    pub pages: Vec<(Handle<Image>, Page)>,
-    pub layouts: Vec<(Handle<TextureAtlasLayout>, TextureAtlasLayout)>,
 }
 
 impl Preparer {
-    /// `None` for a patch that has no room.
-    pub async fn finish(self, loaded: Rebuild) -> Result<Option<Box<Prepared>>, BuildError> {
-        Ok(match loaded.resolve().await? {
-            Rebuilt::Full(atlas, basis) => Some(Box::new(self.whole(*atlas, basis).await)),
-            Rebuilt::Patch(patch) => Some(Box::new(self.patched(patch).await)),
-            Rebuilt::NoRoom => None,
+    /// The places that old handles still show.
+    pub fn pinned(&self) -> HashSet<Place> {
+        let retired = self.shown.iter().flat_map(|shown| shown.retired.iter());
+        retired.filter(|retired| retired.is_held()).flat_map(|retired| retired.places.iter().copied()).collect()
+    }
+
+    pub async fn prepare(self, change: Change) -> Box<Prepared> {
+        let Change { inventory, is_fresh, new_pages, transfers, changed, from_cache, cache_write } = change;
+        let kept = self.shown.as_ref().filter(|_| !is_fresh);
+        let mut images = HashMap::new();
+        for Shown { contents, inventory, .. } in kept.iter() {
+            let pages = inventory.pages().zip(&contents.pages);
+            images.extend(pages.map(|((id, shape, _), page)| (id, (page.image.clone(), shape.clone()))));
+        }
+        images.extend(new_pages.iter().map(|(id, page)| (*id, (self.images.reserve_handle().typed(), page.shape()))));
+        let pages = inventory.pages().map(|(id, shape, mask)| self.page(&images[&id].0, shape, mask)).collect();
+
+        let mut layouts = Vec::with_capacity(changed.len());
+        let mut make = |name: Arc<str>, sprite: &Sprite| {
+            let group = inventory.on_demand_group(&name).map(Arc::from);
+            let (handles, layout) = self.handles(name, sprite, &images);
+            layouts.push((handles.frames[0].texture_atlas.layout.clone(), layout));
+            Arc::new(SpriteHandles { on_demand_group: group, ..handles })
+        };
+        let mut sprites = Vec::with_capacity(inventory.sprites().len());
+        let (mut names, mut old) = (changed.iter().peekable(), kept.iter().flat_map(|kept| &kept.contents.sprites));
+        for (name, sprite) in inventory.sprites() {
+            pause().await;
+            let same = if names.next_if_eq(&name).is_some() { None } else { old.find(|old| old.name == *name) };
+            sprites.push(same.cloned().unwrap_or_else(|| make(name.clone(), sprite)));
+        }
+        let [placeholder, white] = [(0, PLACEHOLDER), (1, WHITE)].map(|(at, name)| {
+            let sprite = inventory.built_in()[at];
+            match kept.filter(|kept| kept.inventory.built_in()[at] == sprite) {
+                Some(Shown { contents, .. }) => [&contents.placeholder, &contents.white][at].clone(),
+                None => make(name.into(), sprite),
+            }
+        });
+
+        let mut summary = inventory.summary();
+        summary.from_cache = from_cache;
+        summary.problems.extend(self.passed_over);
+        summary.problems.sort();
+        // For the map of names.
+        pause_before_pass(2 * sprites.len()).await;
+        let contents = Arc::new(ModAtlasInner::new(sprites, pages, placeholder, white, summary, self.renames));
+        let before = self.shown.iter().flat_map(|shown| &shown.contents.sprites).map(|sprite| &sprite.name);
+        let removed: Vec<_> = before.filter(|name| !contents.has(name)).cloned().collect();
+        let retired = kept.map(|kept| kept.retired_with(changed.iter().chain(&removed))).unwrap_or_default();
+        let cells = transfers.iter().filter_map(|transfer| match &transfer.source {
+            TransferSource::Pixels(cell) => Some(cell),
+            TransferSource::Page(_) => None,
+        });
+        let upload_bytes = new_pages.iter().map(|(_, page)| page).chain(cells).map(|it| it.pixels.len() as u64).sum();
+        Box::new(Prepared {
+            atlas: Shown { contents, inventory, retired: retired.into() },
+            is_fresh,
+            keeps_pixels: self.keeps_pixels,
+            new_pages,
+            layouts,
+            transfers,
+            upload_bytes,
+            images,
+            message: AtlasReady { changed, removed, is_full_build: is_fresh },
+            cache_write,
         })
     }
 
-    async fn whole(&self, atlas: Atlas, basis: Basis) -> Prepared {
-        let summary = atlas.summary();
-        let (mut assets, sprites) = self.handles(atlas.pages, atlas.sprites).await;
-        let placeholder = assets.add_sprite(PLACEHOLDER.into(), &atlas.placeholder, &self.layouts);
-        let white = assets.add_sprite(WHITE.into(), &atlas.white, &self.layouts);
-        let (pages, renames) = (assets.describe_pages(self.keeps_pixels).collect(), self.renames.clone());
-        let contents = Arc::new(ModAtlasInner::new(sprites, pages, placeholder, white, summary, renames));
-        let message = self.differences(&contents);
-        Prepared { contents, assets, message, basis: Some(basis), cache_write: atlas.cache_write, remains: default() }
-    }
-
-    /// Lays the patch over the last full build.
-    async fn patched(&self, patch: Patch) -> Prepared {
-        let last_full = self.last_full.as_ref().expect("a patch is asked for only on top of a full build");
-        let shown = self.shown.as_ref().unwrap_or(last_full);
-        let pages_of = |sprites: &[Arc<SpriteHandles>]| -> HashSet<_> {
-            sprites.iter().flat_map(|sprite| sprite.all_frames()).map(|frame| frame.image.id()).collect()
-        };
-        let (mut assets, mut sprites) = self.handles(patch.pages, patch.sprites).await;
-        let used = pages_of(&sprites);
-        assets.pages.retain(|(image, _)| used.contains(&image.id()));
-
-        // What is held may lie on an earlier patch's pages, which then stay too.
-        let held: Vec<_> = patch.held.iter().filter_map(|name| shown.find(name)).cloned().collect();
-        let mut held_pages = pages_of(&held);
-        last_full.pages.iter().for_each(|page| _ = held_pages.remove(&page.image.id()));
-        let is_held = |page: &&Arc<AtlasPage>| held_pages.contains(&page.image.id());
-        let earlier_pages = last_full.pages.iter().chain(shown.pages.iter().filter(is_held)).cloned();
-        let pages: Vec<_> = earlier_pages.chain(assets.describe_pages(self.keeps_pixels)).collect();
-        let remains = Remains {
-            has_overflow: !sprites.is_empty() || patch.unchanged.len() != last_full.sprites.len(),
-            shows_old_art: !held.is_empty() || !self.passed_over.is_empty(),
-        };
-        sprites.extend(held.into_iter().chain(patch.unchanged.iter().filter_map(|name| last_full.find(name)).cloned()));
-        sprites.sort_by(|a, b| a.name.cmp(&b.name));
-
-        let mut summary = Summary::default();
-        (summary.mods, summary.sprite_count) = (patch.mods, sprites.len());
-        (summary.page_count, summary.page_bytes) = (pages.len(), pages.iter().map(|page| page.bytes).sum());
-        summary.problems = [patch.problems, self.passed_over.clone()].concat();
-        summary.problems.sort();
-        summary.reduced.clone_from(&last_full.summary.reduced);
-        let contents = Arc::new(ModAtlasInner::new(
-            sprites,
-            pages,
-            last_full.placeholder.clone(),
-            last_full.white.clone(),
-            summary,
-            self.renames.clone(),
-        ));
-        let message = self.differences(&contents);
-        Prepared { contents, assets, message, basis: None, cache_write: None, remains }
-    }
-
-    async fn handles(
-        &self,
-        pages: Vec<Page>,
-        sprites: BTreeMap<Arc<str>, modatlas::Sprite>,
-    ) -> (NewAssets, Vec<Arc<SpriteHandles>>) {
-        let pages = pages.into_iter().map(|page| (self.images.reserve_handle().typed(), page)).collect();
-        let mut assets = NewAssets { pages, layouts: Vec::with_capacity(sprites.len() + 2) };
-        let mut handles = Vec::with_capacity(sprites.len());
-        for (name, sprite) in sprites {
-            pause().await;
-            handles.push(assets.add_sprite(name, &sprite, &self.layouts));
-        }
-        // For the map of names.
-        pause_before_pass(2 * handles.len()).await;
-        (assets, handles)
-    }
-
-    fn differences(&self, contents: &ModAtlasInner) -> AtlasReady {
-        let before = |name: &str| self.shown.as_ref()?.find(name);
-        let changed = contents
-            .sprites
-            .iter()
-            .filter(|sprite| !before(&sprite.name).is_some_and(|before| Arc::ptr_eq(before, sprite)));
-        let removed =
-            self.shown.iter().flat_map(|shown| &shown.sprites).filter(|sprite| contents.find(&sprite.name).is_none());
-        let name = |sprite: &Arc<SpriteHandles>| sprite.name.clone();
-        AtlasReady {
-            changed: changed.map(name).collect(),
-            removed: removed.map(name).collect(),
-            is_full_build: self.last_full.is_none(),
+    fn page(&self, image: &Handle<Image>, shape: &Page, mask: Option<&Arc<AlphaMask>>) -> AtlasPage {
+        // Bevy's own picking reads the pixels of a page that keeps them.
+        let needs_mask = shape.output == Output::Atlas && (shape.compression.is_some() || !self.keeps_pixels);
+        AtlasPage {
+            image: image.clone(),
+            size: uvec2(shape.width, shape.height),
+            group: shape.group.clone(),
+            output: shape.output,
+            bytes: shape.bytes(),
+            compression: shape.compression,
+            alpha_mask: mask.filter(|_| needs_mask).cloned(),
         }
     }
-}
 
-impl NewAssets {
-    /// Gives the sprite one layout. Bevy reads only its rects, so it serves every page that the
+    /// The sprite gets one layout. Bevy reads only its rects, so it serves every page that the
     /// sprite lies on, where one for each would grow with frames times pages.
-    fn add_sprite(
-        &mut self,
+    fn handles(
+        &self,
         name: Arc<str>,
-        sprite: &modatlas::Sprite,
-        handles: &AssetHandleProvider,
-    ) -> Arc<SpriteHandles> {
-        let place = |number: u32| {
-            let (image, page) = &self.pages[number as usize];
-            PageTexture { image: image.clone(), size: uvec2(page.width, page.height), filter: page.filter }
+        sprite: &Sprite,
+        images: &HashMap<u32, (Handle<Image>, Page)>,
+    ) -> (SpriteHandles, TextureAtlasLayout) {
+        let place = |id: u32| match images.get(&id) {
+            Some((image, page)) => {
+                PageTexture { image: image.clone(), size: uvec2(page.width, page.height), filter: page.filter }
+            }
+            None => PageTexture { image: TRANSPARENT_IMAGE_HANDLE, size: UVec2::ONE, filter: Filter::Nearest },
         };
         let layout = TextureAtlasLayout {
             size: place(sprite.frames[0].page).size,
             textures: sprite.frames.iter().map(rect_of).collect(),
         };
-        let handle: Handle<_> = handles.reserve_handle().typed();
-        self.layouts.push((handle.clone(), layout));
-        Arc::new(SpriteHandles::new(name, sprite, &handle, place))
+        (SpriteHandles::new(name, sprite, &self.layouts.reserve_handle().typed(), place), layout)
     }
+}
 
-    /// The pages as a game sees them. Their alpha masks move there.
-    fn describe_pages(&mut self, keeps_pixels: bool) -> impl Iterator<Item = Arc<AtlasPage>> {
-        self.pages.iter_mut().map(move |(image, page)| {
-            // Bevy's own picking reads the pixels of a page that keeps them.
-            let needs_mask = page.output == Output::Atlas && (page.compression.is_some() || !keeps_pixels);
-            Arc::new(AtlasPage {
-                image: image.clone(),
-                size: uvec2(page.width, page.height),
-                group: page.group.clone(),
-                output: page.output,
-                bytes: page.bytes(),
-                compression: page.compression,
-                alpha_mask: page.alpha_mask.take().filter(|_| needs_mask),
-            })
-        })
+impl Shown {
+    /// Once these names no longer have the handles that they have here.
+    fn retired_with<'a>(&self, names: impl Iterator<Item = &'a Arc<str>>) -> Vec<Retired> {
+        let retire = |name: &Arc<str>| Retired::new(self.contents.find(name)?, self.inventory.sprites().get(name)?);
+        self.retired.iter().filter(|retired| retired.is_held()).cloned().chain(names.filter_map(retire)).collect()
     }
 }

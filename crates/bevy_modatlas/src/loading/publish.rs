@@ -1,7 +1,9 @@
-//! Making a prepared atlas's assets, a few in each frame, and getting its pages onto the device.
+//! Making a prepared atlas's assets, a few in each frame, and getting its pixels onto the device.
 
 use bevy::asset::RenderAssetUsages;
+use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
+use modatlas::internal::{Transfer, TransferSource};
 use modatlas::{Compression, Output, Page};
 use wgpu_types::{
     AstcBlock, AstcChannel, Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
@@ -11,47 +13,60 @@ use super::device::{self, RoomProbe};
 use super::prepare::Prepared;
 use crate::atlas::{ModAtlas, sampler};
 use crate::platform::IS_BROWSER;
+use crate::platform::background::discard;
 use crate::settings::ModAtlasSettings;
 use crate::status::Halt;
 
 /// Well under a millisecond's work.
 const ASSETS_PER_FRAME: usize = if IS_BROWSER { 1024 } else { 4096 };
 
+/// When the pages that a change leaves are freed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Freeing {
+    /// Once nothing draws from them.
+    Afterwards,
+    /// In the frame that gets the new ones whole, since the budget can't hold both.
+    AtOnce,
+    /// Before the new ones are made. Sprites vanish meanwhile.
+    First,
+}
+
 pub(super) struct Publishing {
-    prepared: Option<Prepared>,
+    pub prepared: Box<Prepared>,
+    pub freeing: Freeing,
     pub has_freed_old_pages: bool,
-    /// Until the device has let go of those.
-    is_waiting_for_room: bool,
     is_known_to_fit: bool,
-    /// Pages whose images are still empty.
-    to_upload: Vec<(AssetId<Image>, Page)>,
+    /// Whether an image was added in this frame. It reaches the device at the frame's end.
+    has_new_image: bool,
     #[cfg(feature = "render")]
     uploading: Option<crate::render::upload::Uploading>,
 }
 
 impl Publishing {
-    /// Pages that don't fit beside the old ones take their place first.
-    pub fn new(prepared: Prepared, fits_beside_old: bool, world: &mut World) -> Self {
-        let frees_first =
-            !fits_beside_old || prepared.basis.is_some() && world.resource::<ModAtlasSettings>().free_before_upload;
-        let old_pages: Vec<_> =
-            world.resource::<ModAtlas>().pages().filter(|_| frees_first).map(|it| it.image.id()).collect();
-        let mut images = world.resource_mut::<Assets<Image>>();
-        crate::platform::background::discard(old_pages.iter().map(|&id| images.remove(id)).collect::<Vec<_>>());
-        // Nothing else makes Bevy free a texture whose handle lives on.
-        world.write_message_batch(old_pages.iter().map(|&id| AssetEvent::Unused { id }));
+    pub fn new(prepared: Box<Prepared>, fits_beside_old: bool, budget: Option<u64>, world: &World) -> Self {
+        let old_bytes = world.resource::<ModAtlas>().summary().map_or(0, |summary| summary.page_bytes);
+        let new_bytes: u64 = prepared.new_pages.iter().map(|(_, page)| page.bytes()).sum();
+        let is_past_budget = budget.is_some_and(|budget| old_bytes + new_bytes > budget);
+        let prefers_first = world.resource::<ModAtlasSettings>().free_before_upload;
+        let freeing = if prepared.is_fresh && (!fits_beside_old || prefers_first) {
+            Freeing::First
+        } else if is_past_budget && old_bytes > 0 {
+            Freeing::AtOnce
+        } else {
+            Freeing::Afterwards
+        };
         Self {
-            has_freed_old_pages: !old_pages.is_empty(),
-            is_waiting_for_room: !old_pages.is_empty(),
+            prepared,
+            freeing,
+            has_freed_old_pages: false,
             is_known_to_fit: fits_beside_old,
-            prepared: Some(prepared),
-            to_upload: Vec::new(),
+            has_new_image: false,
             #[cfg(feature = "render")]
             uploading: None,
         }
     }
 
-    /// The share of the pages that is on the device, while they are on their way.
+    /// The share of the pixels that is on the device, while they are on their way.
     pub fn fraction(&self) -> f32 {
         #[cfg(feature = "render")]
         if let Some(uploading) = &self.uploading {
@@ -60,82 +75,143 @@ impl Publishing {
         0.0
     }
 
-    /// The atlas, once it can be drawn.
-    pub fn advance(&mut self, world: &mut World) -> Result<Option<Prepared>, Halt> {
-        self.is_waiting_for_room &= device::holds_pages(world);
-        if self.is_waiting_for_room {
-            return Ok(None);
-        }
-        if !self.is_known_to_fit
-            && let Some(refused) = self.prepared.take_if(|it| !it.fits(RoomProbe::new(world).as_ref()))
-        {
-            let bytes = refused.contents.summary.page_bytes;
-            crate::platform::background::discard(refused);
-            return Err(Halt::DeviceRefuses { bytes });
-        }
-        self.is_known_to_fit = true;
-        Ok(self.insert_assets(world))
+    /// Nothing more is written to any page.
+    pub fn stop(&mut self) {
+        #[cfg(feature = "render")]
+        self.uploading.iter().for_each(crate::render::upload::Uploading::stop);
     }
 
-    fn insert_assets(&mut self, world: &mut World) -> Option<Prepared> {
-        let assets = &mut self.prepared.as_mut()?.assets;
-        let keep_cpu_copy = world.resource::<ModAtlasSettings>().keep_cpu_copy;
-        let (is_banded, had_pages) = (device::has_renderer(world), !assets.pages.is_empty());
+    /// Says whether the atlas can be drawn. If so, it must go into use in this frame.
+    pub fn advance(&mut self, world: &mut World) -> Result<bool, Halt> {
+        if self.freeing == Freeing::First {
+            self.free_old_pages(world);
+            self.freeing = if self.has_freed_old_pages && device::holds_pages(world) {
+                return Ok(false);
+            } else {
+                Freeing::Afterwards
+            };
+        }
+        if !self.is_known_to_fit && !self.prepared.fits(RoomProbe::new(world).as_ref()) {
+            return Err(Halt::DeviceRefuses { bytes: self.prepared.atlas.contents.summary.page_bytes });
+        }
+        (self.is_known_to_fit, self.has_new_image) = (true, false);
+        let has_layouts = self.insert_layouts(world);
+        if self.freeing == Freeing::AtOnce {
+            let is_ready = self.transfer(world) && has_layouts;
+            if is_ready {
+                self.free_old_pages(world);
+                self.insert_pages(usize::MAX, false, world);
+            }
+            return Ok(is_ready);
+        }
+        self.insert_pages(ASSETS_PER_FRAME / 16, device::has_renderer(world), world);
+        let is_waiting = self.has_new_image && device::has_renderer(world);
+        Ok(self.prepared.new_pages.is_empty() && self.transfer(world) && has_layouts && !is_waiting)
+    }
 
-        let mut layouts = world.resource_mut::<Assets<TextureAtlasLayout>>();
-        for (handle, layout) in assets.layouts.drain(assets.layouts.len().saturating_sub(ASSETS_PER_FRAME)..) {
+    fn free_old_pages(&mut self, world: &mut World) {
+        if self.has_freed_old_pages {
+            return;
+        }
+        let staying: HashSet<_> = self.prepared.atlas.contents.pages.iter().map(|page| page.image.id()).collect();
+        let old_pages = world.resource::<ModAtlas>().pages().map(|page| page.image.id());
+        let leaving: Vec<_> = old_pages.filter(|id| !staying.contains(id)).collect();
+        let mut images = world.resource_mut::<Assets<Image>>();
+        discard(leaving.iter().map(|&id| images.remove(id)).collect::<Vec<_>>());
+        // Nothing else makes Bevy free a texture whose handle lives on.
+        world.write_message_batch(leaving.iter().map(|&id| AssetEvent::Unused { id }));
+        self.has_freed_old_pages = !leaving.is_empty();
+    }
+
+    /// Says whether all are in.
+    fn insert_layouts(&mut self, world: &mut World) -> bool {
+        let (new, mut layouts) = (&mut self.prepared.layouts, world.resource_mut::<Assets<TextureAtlasLayout>>());
+        for (handle, layout) in new.drain(new.len().saturating_sub(ASSETS_PER_FRAME)..) {
             layouts.insert(&handle, layout).expect("the handle is alive");
         }
+        new.is_empty()
+    }
+
+    /// In bands, a page starts as an empty image, and its pixels become a transfer. Otherwise Bevy uploads it.
+    fn insert_pages(&mut self, most: usize, in_bands: bool, world: &mut World) {
+        let Prepared { new_pages, transfers, images: handles, keeps_pixels, .. } = &mut *self.prepared;
         let mut images = world.resource_mut::<Assets<Image>>();
-        for (handle, mut page) in assets.pages.drain(assets.pages.len().saturating_sub(ASSETS_PER_FRAME / 16)..) {
+        for (id, mut page) in new_pages.drain(new_pages.len().saturating_sub(most)..) {
             let mut image = empty_image(&page);
             // A cursor needs its pixels on the CPU.
             let is_ordinary = page.output == Output::Image;
-            if is_banded && !is_ordinary {
-                self.to_upload.push((handle.id(), page));
-            } else {
-                image.data = Some(std::mem::take(&mut page.pixels));
-                image
-                    .asset_usage
-                    .set(RenderAssetUsages::MAIN_WORLD, keep_cpu_copy && page.compression.is_none() || is_ordinary);
+            if is_ordinary || !in_bands {
+                let is_kept = *keeps_pixels && page.compression.is_none() || is_ordinary;
+                page.pixels.resize(page.bytes() as usize, 0);
+                image.data = Some(page.pixels);
+                image.asset_usage.set(RenderAssetUsages::MAIN_WORLD, is_kept);
+            } else if !page.pixels.is_empty() {
+                transfers.push(Transfer::whole(id, page));
             }
-            images.insert(&handle, image).expect("the handle is alive");
+            images.insert(&handles[&id].0, image).expect("the handle is alive");
+            self.has_new_image = true;
         }
-        let is_done = assets.layouts.is_empty() && assets.pages.is_empty();
-        #[cfg(feature = "render")]
-        if is_banded && assets.pages.is_empty() {
-            self.upload(world, keep_cpu_copy, is_done)?;
-        }
-        // An image reaches the device at the end of the frame in which it is added.
-        self.prepared.take_if(|_| is_done && !(had_pages && is_banded))
     }
 
-    /// `None` while it is waiting for the device.
+    /// Says whether all are done.
+    fn transfer(&mut self, world: &mut World) -> bool {
+        #[cfg(feature = "render")]
+        if device::has_renderer(world) {
+            return self.upload(world);
+        }
+        let transfers = std::mem::take(&mut self.prepared.transfers);
+        self.write_in_memory(transfers, world);
+        true
+    }
+
     #[cfg(feature = "render")]
-    fn upload(&mut self, world: &mut World, keep_cpu_copy: bool, may_finish: bool) -> Option<()> {
+    fn upload(&mut self, world: &mut World) -> bool {
         /// Behind a loading screen, a few long frames beat many short ones, unless they hold up a whole web page.
         const WHILE_LOADING: usize = if IS_BROWSER { 12 << 20 } else { 64 << 20 };
-        if !self.to_upload.is_empty() {
+        let &ModAtlasSettings { upload_bytes_per_frame, .. } = world.resource();
+        let Prepared { transfers, images, keeps_pixels, .. } = &mut *self.prepared;
+        if !transfers.is_empty() {
             let is_on_screen = world.resource::<crate::status::AtlasStatus>().is_ready() && !self.has_freed_old_pages;
-            let least = if is_on_screen { 0 } else { WHILE_LOADING };
-            let budget = world.resource::<ModAtlasSettings>().upload_bytes_per_frame.max(least);
-            self.uploading = Some(
-                world.resource::<crate::render::upload::Uploader>().start(std::mem::take(&mut self.to_upload), budget),
-            );
+            let budget = upload_bytes_per_frame.max(if is_on_screen { 0 } else { WHILE_LOADING });
+            let pages = images.iter().map(|(&id, (image, shape))| (id, (image.id(), shape.clone()))).collect();
+            let uploader = world.resource::<crate::render::upload::Uploader>();
+            self.uploading = Some(uploader.start(std::mem::take(transfers), pages, budget));
         }
-        let Some(uploading) = self.uploading.as_ref().filter(|_| may_finish) else { return Some(()) };
-        let mut pages = uploading.finish()?;
-        let mut images = world.resource_mut::<Assets<Image>>();
-        for (id, page) in pages.iter_mut().filter(|(_, page)| keep_cpu_copy && page.compression.is_none()) {
-            // Untracked, or Bevy would upload it again.
-            images
-                .get_mut_untracked(*id)
-                .into_iter()
-                .for_each(|image| image.data = Some(std::mem::take(&mut page.pixels)));
-        }
-        crate::platform::background::discard(pages);
+        let Some(uploading) = &self.uploading else { return true };
+        let Some(mut done) = uploading.finish() else { return false };
         self.uploading = None;
-        Some(())
+        let is_kept = |transfer: &mut Transfer| *keeps_pixels && images[&transfer.page].1.compression.is_none();
+        let kept = done.extract_if(.., is_kept).collect();
+        self.write_in_memory(kept, world);
+        discard(done);
+        true
+    }
+
+    /// It is untracked, or Bevy would upload each page again.
+    fn write_in_memory(&self, transfers: Vec<Transfer>, world: &mut World) {
+        let (pages, mut images) = (&self.prepared.images, world.resource_mut::<Assets<Image>>());
+        for transfer in transfers {
+            let (handle, shape) = &pages[&transfer.page];
+            let (is_whole, Transfer { source, pieces, .. }) = (transfer.is_whole(shape), transfer);
+            let earlier = images.get_mut_untracked(handle).and_then(|image| image.data.take());
+            let data = match source {
+                TransferSource::Pixels(whole) if is_whole => whole.pixels,
+                source => {
+                    let mut data = earlier.unwrap_or_else(|| vec![0; shape.bytes() as usize]);
+                    let from = match &source {
+                        TransferSource::Pixels(pixels) => Some((pixels, &pixels.pixels[..])),
+                        TransferSource::Page(id) => {
+                            images.get(&pages[id].0).and_then(|image| Some((&pages[id].1, image.data.as_deref()?)))
+                        }
+                    };
+                    from.inspect(|&from| pieces.iter().for_each(|piece| piece.copy(from, (shape, &mut data))));
+                    data
+                }
+            };
+            if let Some(image) = images.get_mut_untracked(handle) {
+                image.data = Some(data);
+            }
+        }
     }
 }
 

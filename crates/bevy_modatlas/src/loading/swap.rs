@@ -1,16 +1,17 @@
 //! Putting a finished build into use, or keeping the old one.
 
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use bevy::prelude::*;
 use modatlas::{CacheWrite, Catalog, Problem, Severity};
 
 use super::budget::Budget;
 use super::job::Finished;
-use super::last_full::LastFullBuild;
+use super::prepare::Shown;
 use super::triggers::Kind;
 use crate::atlas::ModAtlas;
+use crate::bake::record::BakeRecords;
+use crate::demand::SpriteGroups;
 use crate::mods::icons::ModIcons;
 use crate::mods::{Mods, reloads};
 use crate::platform::background::{Background, discard};
@@ -21,32 +22,34 @@ use crate::status::{AtlasFailed, AtlasStatus};
 #[derive(Default)]
 pub(super) struct InUse {
     pub catalog: Option<Catalog>,
-    pub last_full: Option<LastFullBuild>,
+    pub shown: Option<Shown>,
     pub budget: Option<Budget>,
-    /// When the catalog's files were read, unless hot reload follows them.
-    pub read_at: Option<SystemTime>,
+    pub bakes: Arc<BakeRecords>,
+    /// Problems of files that are being saved, for which the catalog stands in.
+    pub passed_over: Vec<Problem>,
+    /// The `LateSprites` revision that it includes.
+    pub late_revision: u64,
+    pub keeps_pixels: bool,
     cache_write: Option<Background<()>>,
 }
 
 impl InUse {
     pub fn swap(&mut self, world: &mut World, finished: Finished) {
-        let Finished { kind, budget, read_at, changed_assets, prepared, catalog, late_revision, bake_inputs } =
+        let Finished { kind, budget, changed_assets, prepared, catalog, late_revision, bakes, passed_over, groups } =
             finished;
-        self.budget = Some(budget);
+        (self.budget, self.bakes, self.passed_over) = (Some(budget), bakes, passed_over);
+        (self.late_revision, self.keeps_pixels) = (late_revision, prepared.keeps_pixels);
         let shown = world.resource::<ModAtlas>().clone();
-        log_new_problems(&prepared.contents.summary.problems, shown.problems());
-        if let Some(basis) = prepared.basis {
-            let mut late = world.resource_mut::<LateSprites>();
-            late.bypass_change_detection().revisions.retain(|_, revision| *revision > late_revision);
-            let contents = prepared.contents.clone();
-            discard(self.last_full.replace(LastFullBuild {
-                contents,
-                basis,
-                late_revision,
-                bake_inputs: Arc::new(bake_inputs),
-            }));
+        log_new_problems(&prepared.atlas.contents.summary.problems, shown.problems());
+        let mut late = world.resource_mut::<LateSprites>();
+        late.bypass_change_detection().revisions.retain(|_, revision| *revision > late_revision);
+        let loaded_before = world.resource::<SpriteGroups>().loaded();
+        let is_known = |name: &&String| catalog.stack().settings().groups.iter().any(|group| group.name == **name);
+        for name in groups.difference(&loaded_before).filter(|name| !is_known(name)) {
+            warn!("there is nothing to load for `{}`, since `atlas.ron` has no such group", modatlas::printable(name));
         }
-        self.read_at = read_at.or(self.read_at.filter(|_| kind != Kind::Full));
+        let has_new_group = !groups.is_subset(&loaded_before);
+        world.resource::<SpriteGroups>().set_loaded(groups);
         if kind == Kind::Full {
             let mut mods = world.resource_mut::<Mods>();
             mods.lists_a_match = mods.game.chosen_mods.is_some();
@@ -57,16 +60,19 @@ impl InUse {
             world.resource_mut::<ModIcons>().expire();
         }
         reloads::switch(world, catalog.stack(), changed_assets);
-        world.insert_resource(ModAtlas(Some(prepared.contents)));
+        world.insert_resource(ModAtlas(Some(prepared.atlas.contents.clone())));
         world.write_message(prepared.message);
-        discard((shown, self.catalog.replace(catalog)));
+        discard((shown, self.shown.replace(prepared.atlas), self.catalog.replace(catalog)));
         // An entry for each save or late sprite would push out those that a next run can use.
         match prepared.cache_write {
-            Some(entry) if kind == Kind::Full => self.write_to_cache(entry),
+            Some(entry) if kind == Kind::Full || has_new_group => self.write_to_cache(entry),
             unwanted => discard(unwanted),
         }
         let mut status = world.resource_mut::<AtlasStatus>();
-        (status.has_atlas, status.is_loading, status.fraction, status.failure) = (true, false, 1.0, None);
+        status.uploaded_bytes += prepared.upload_bytes;
+        if kind != Kind::Tidy {
+            (status.has_atlas, status.is_loading, status.fraction, status.failure) = (true, false, 1.0, None);
+        }
     }
 
     fn write_to_cache(&mut self, entry: CacheWrite) {
@@ -78,7 +84,7 @@ impl InUse {
     }
 
     pub fn fail(&self, world: &mut World, failure: AtlasFailed) {
-        error!("the atlas was not built: {}", failure.reason);
+        error!("{failure}");
         log_new_problems(&failure.problems, &[]);
         world.resource_mut::<Mods>().crash_guard.failed();
         // Before any atlas, the failed build's list is what a player needs to switch a mod off.

@@ -4,29 +4,33 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// More than this many changed files are quicker to build once than to patch and then fold in.
-const SMALL_CHANGE: usize = 256;
-
 /// Files that never rest, as in a download, hold a build up for this many times `debounce`.
 const MOST_DEBOUNCES: u32 = 20;
-/// Patches that never stop hold a fold-in up for this many times `fold_in_after`.
-const MOST_QUIET_MOMENTS: u32 = 5;
 
 /// Of two that are wanted at once, the greater is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
-    /// A full build of the catalog in use, which only takes patches into the packed pages.
-    FoldIn,
-    /// A full build of the catalog in use, for a new device or new masks.
+    /// A full build for a variable's next value, which is held back until the game sets that.
+    Ahead,
+    /// Only moves cells between pages.
+    Tidy,
+    /// Makes every page of the catalog in use again, for a new device or new masks.
     Restore,
-    Patch,
+    /// Takes up late sprites, groups that are loaded on demand, and the files that hot reload has seen change.
+    Update,
+    /// Reads the folders again, and looks at every image.
     Full,
 }
 
 impl Kind {
+    /// Whether the game is waiting for it, and is told how it goes.
+    pub fn is_awaited(self) -> bool {
+        self >= Self::Restore
+    }
+
     /// Whether it takes up the files that have changed.
     pub fn follows_files(self) -> bool {
-        self >= Self::Patch
+        self >= Self::Update
     }
 }
 
@@ -35,17 +39,8 @@ impl Kind {
 pub(super) struct Delays {
     /// After a file has changed.
     pub debounce: Duration,
-    /// After a patch has gone into use.
-    pub fold_in_after: Duration,
-}
-
-/// What a build that has gone into use leaves to be done.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Remains {
-    /// Some sprites lie on a patch's pages, or are gone from the full build's.
-    pub has_overflow: bool,
-    /// A file is half saved, so a full build would lose the art that is still shown for it.
-    pub shows_old_art: bool,
+    /// After a build has left the pages untidy.
+    pub quiet: Duration,
 }
 
 /// Changes to files that no build has taken up yet.
@@ -62,19 +57,19 @@ struct Unbuilt {
 pub(super) struct Triggers {
     wanted: Option<Kind>,
     running: Option<Kind>,
-    /// The running build is a fold-in that has waited too long to give way to files.
-    is_overdue: bool,
-    has_full_build: bool,
+    has_atlas: bool,
     has_lost_pages: bool,
+    /// Making them again has failed.
+    has_given_up_pages: bool,
     unbuilt: Option<Unbuilt>,
-    changed_since_full_build: BTreeSet<PathBuf>,
     changed_since_swap: BTreeSet<PathBuf>,
     /// Since the last swap, files may have changed unseen.
     has_lost_track: bool,
-    /// When the latest patch went into use, if it is to be folded in.
-    patched_at: Option<Duration>,
-    /// The same for the first patch of a row.
-    first_patched_at: Option<Duration>,
+    /// When the latest build went into use, if it has left the pages untidy.
+    untidy_since: Option<Duration>,
+    wants_ahead: bool,
+    /// It is tried again once the atlas has changed.
+    has_failed_ahead: bool,
     /// The `LateSprites` revision that the latest build includes.
     late_revision: u64,
 }
@@ -86,15 +81,30 @@ impl Triggers {
         self.want(Kind::Full);
     }
 
+    /// The game wants something else built ahead than before, or nothing.
+    pub fn build_ahead(&mut self, is_wanted: bool) {
+        (self.wants_ahead, self.has_failed_ahead) = (is_wanted, false);
+        self.running.take_if(|kind| *kind == Kind::Ahead);
+    }
+
+    /// The game has asked for just what is being built ahead, which so becomes its build. Says whether there was one.
+    pub fn take_up_ahead(&mut self) -> bool {
+        let is_there = self.running == Some(Kind::Ahead);
+        if is_there {
+            self.running = Some(Kind::Full);
+        }
+        is_there
+    }
+
     /// The pages must be made again: the device has been replaced, or picking needs other masks.
     pub fn lose_pages(&mut self) {
         self.cancel();
-        self.has_lost_pages = self.has_full_build;
+        self.pages_freed();
     }
 
     /// The running build has freed the pages in use. Unless it ends in a swap, they must be made again.
     pub fn pages_freed(&mut self) {
-        self.has_lost_pages = self.has_full_build;
+        (self.has_lost_pages, self.has_given_up_pages, self.untidy_since) = (self.has_atlas, false, None);
     }
 
     /// Any file may have changed, up to the moment `at`.
@@ -108,14 +118,12 @@ impl Triggers {
     #[cfg_attr(not(feature = "watch"), allow(dead_code, reason = "only hot reload calls it"))]
     pub fn files_changed(&mut self, paths: BTreeSet<PathBuf>, at: Duration) {
         self.note_change(at).paths.extend(paths);
-        self.want(Kind::Patch);
+        self.want(Kind::Update);
     }
 
     /// Changes wait for any real build, or a steady stream of them would let none finish.
     fn note_change(&mut self, at: Duration) -> &mut Unbuilt {
-        if self.running == Some(Kind::FoldIn) && !self.is_overdue {
-            self.cancel();
-        }
+        self.cancel_spare_time_work();
         let first = || Unbuilt { paths: BTreeSet::new(), has_lost_track: false, first_at: at, last_at: at };
         let unbuilt = self.unbuilt.get_or_insert_with(first);
         unbuilt.last_at = at;
@@ -132,10 +140,22 @@ impl Triggers {
 
     /// The late sprites are at `revision` now.
     pub fn late_sprites_are(&mut self, revision: u64) {
-        // They wait for any real build too.
-        if revision != self.late_revision && matches!(self.running, None | Some(Kind::FoldIn)) {
+        if revision != self.late_revision {
+            self.update();
+        }
+    }
+
+    /// The atlas lacks something, or has too much. That waits for any real build, and must be said again after it.
+    pub fn update(&mut self) {
+        self.cancel_spare_time_work();
+        if !self.is_running() {
+            self.want(Kind::Update);
+        }
+    }
+
+    fn cancel_spare_time_work(&mut self) {
+        if matches!(self.running, Some(Kind::Ahead | Kind::Tidy)) {
             self.cancel();
-            self.want(Kind::Patch);
         }
     }
 
@@ -149,7 +169,7 @@ impl Triggers {
     }
 
     /// Gives up the build under way. Its work goes into the next.
-    fn cancel(&mut self) {
+    pub fn cancel(&mut self) {
         self.wanted = self.wanted.max(self.running.take().filter(|kind| kind.follows_files()));
     }
 
@@ -159,19 +179,21 @@ impl Triggers {
             return None;
         }
         let has_passed = |since: Duration, delay: Duration| now.saturating_sub(since) >= delay;
-        let is_quiet = self.wanted.is_none() && self.patched_at.is_some_and(|at| has_passed(at, delays.fold_in_after));
-        let longest = delays.fold_in_after.saturating_mul(MOST_QUIET_MOMENTS);
-        self.is_overdue = self.first_patched_at.is_some_and(|at| has_passed(at, longest));
+        let is_ahead_due = self.wants_ahead && !self.has_failed_ahead && self.has_atlas && self.wanted.is_none();
+        // What is built ahead counts on the pages staying as they are, so they are tidied first.
+        let is_quiet =
+            self.wanted.is_none() && self.untidy_since.is_some_and(|at| is_ahead_due || has_passed(at, delays.quiet));
         let may_take_files = self.unbuilt.as_ref().is_none_or(|files| {
             has_passed(files.last_at, delays.debounce)
                 || has_passed(files.first_at, delays.debounce.saturating_mul(MOST_DEBOUNCES))
         });
         let may_wait = self.wanted != Some(Kind::Full);
-        self.running = if may_wait && self.has_lost_pages {
+        self.running = if may_wait && self.must_restore() {
             Some(Kind::Restore)
-        } else if may_wait && (is_quiet || self.is_overdue) {
-            (self.patched_at, self.first_patched_at) = (None, self.first_patched_at.filter(|_| !self.is_overdue));
-            Some(Kind::FoldIn)
+        } else if is_quiet {
+            Some(Kind::Tidy)
+        } else if is_ahead_due {
+            Some(Kind::Ahead)
         } else {
             let wanted = self.wanted.take_if(|_| may_take_files)?;
             Some(self.take_files().max(wanted))
@@ -182,37 +204,45 @@ impl Triggers {
     /// Takes up the files that have changed, and says what kind of build that needs.
     fn take_files(&mut self) -> Kind {
         if let Some(Unbuilt { paths, has_lost_track, .. }) = self.unbuilt.take() {
-            self.changed_since_swap.extend(paths.iter().cloned());
-            self.changed_since_full_build.extend(paths);
+            self.changed_since_swap.extend(paths);
             self.has_lost_track |= has_lost_track;
         }
-        let is_small = self.changed_since_full_build.len() <= SMALL_CHANGE && !self.has_lost_track;
-        if is_small && self.has_full_build { Kind::Patch } else { Kind::Full }
+        if self.has_atlas && !self.has_lost_track { Kind::Update } else { Kind::Full }
     }
 
     /// The running build has gone into use.
-    pub fn swapped(&mut self, now: Duration, remains: Remains) {
+    pub fn swapped(&mut self, now: Duration, is_untidy: bool) {
         let kind = self.running.take();
         if kind.is_some_and(Kind::follows_files) {
             (self.changed_since_swap, self.has_lost_track) = (BTreeSet::new(), false);
         }
-        if kind != Some(Kind::Patch) {
-            (self.has_full_build, self.has_lost_pages) = (true, false);
-            self.changed_since_full_build.clone_from(&self.changed_since_swap);
-        }
-        // Any file may have gone into a mutation or a bake, which only a full build runs again.
-        let needs_full_build = remains.has_overflow || !self.changed_since_full_build.is_empty();
-        self.patched_at = (kind == Some(Kind::Patch) && needs_full_build && !remains.shows_old_art).then_some(now);
-        self.first_patched_at = self.patched_at.map(|at| self.first_patched_at.unwrap_or(at));
+        (self.has_atlas, self.has_lost_pages, self.has_failed_ahead) = (true, false, false);
+        // One step of tidying follows the other at once.
+        let since = if kind == Some(Kind::Tidy) { self.untidy_since } else { Some(now) };
+        self.untidy_since = since.filter(|_| is_untidy);
     }
 
     /// The running build has failed, or was given up. It is not tried again until something else happens.
     pub fn failed(&mut self) {
         match self.running.take() {
-            Some(Kind::Restore) => self.has_lost_pages = false,
-            Some(Kind::FoldIn) => self.first_patched_at = None,
+            Some(Kind::Restore) => self.has_given_up_pages = true,
+            Some(Kind::Ahead) => self.has_failed_ahead = true,
+            Some(Kind::Tidy) => self.untidy_since = None,
             _ => {}
         }
+    }
+
+    pub fn has_failed_ahead(&self) -> bool {
+        self.has_failed_ahead
+    }
+
+    /// Whether the pages on screen are whole, and as they should be.
+    pub fn has_pages(&self) -> bool {
+        !self.has_lost_pages
+    }
+
+    fn must_restore(&self) -> bool {
+        self.has_lost_pages && !self.has_given_up_pages
     }
 
     /// A build that was started must be cancelled once this is `false`.
@@ -220,14 +250,9 @@ impl Triggers {
         self.running.is_some()
     }
 
-    /// Whether a build is running, or about to.
+    /// Whether a build is running, or about to. One that is ahead doesn't count.
     pub fn is_building(&self) -> bool {
-        self.running.is_some() || self.wanted.is_some() || self.has_lost_pages
-    }
-
-    /// The changed files that builds have taken up since the last full one.
-    pub fn changed_since_full_build(&self) -> Vec<PathBuf> {
-        self.changed_since_full_build.iter().cloned().collect()
+        self.running > Some(Kind::Ahead) || self.wanted.is_some() || self.must_restore()
     }
 
     /// The changed files that the running build is the first to put into use, or `None` if any may be.

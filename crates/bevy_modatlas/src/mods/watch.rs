@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bevy::log::warn;
-use modatlas::{Catalog, Game, MissingBase, Stack};
+use modatlas::{BuildError, Catalog, Game, Stack};
 use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
@@ -55,11 +55,15 @@ impl Watcher {
 
     /// A catalog, all of whose later changes are noticed. It walks folders, so it belongs off the
     /// main thread.
-    pub fn open(&self, game: &Game) -> Result<Catalog, MissingBase> {
+    pub async fn open(
+        &self,
+        game: &Game,
+        open: impl AsyncFn() -> Result<Catalog, BuildError>,
+    ) -> Result<Catalog, BuildError> {
         self.cover(game, None);
-        let catalog = Catalog::open(game)?;
+        let catalog = open().await?;
         // A mod that is a link to elsewhere was listed before it was watched.
-        if self.cover(game, Some(catalog.stack())) { Catalog::open(game) } else { Ok(catalog) }
+        if self.cover(game, Some(catalog.stack())) { open().await } else { Ok(catalog) }
     }
 
     /// Watches `game` and the mods of `stack` too, and says whether any of that is new.

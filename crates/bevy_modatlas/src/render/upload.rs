@@ -1,31 +1,46 @@
-//! Getting pages onto the device in bands, a few in each frame.
+//! Doing a change's transfers on the device, a few rows in each frame.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, Weak};
 
+use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_resource::{Extent3d, Origin3d, TexelCopyBufferLayout, TexelCopyTextureInfo};
-use bevy::render::renderer::RenderQueue;
+use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 use modatlas::Page;
+use modatlas::internal::{Transfer, TransferSource};
 
 use super::retire::PageTextures;
 use crate::platform::lock;
+
+/// A call takes about as long as so many bytes, however few it has.
+const BYTES_FOR_A_CALL: usize = 2 << 10;
+/// A device clears a new page, or copies on it, about so many times as fast as it uploads.
+const FASTER_ON_DEVICE: usize = 4;
 
 /// In both worlds. It is weak, so that dropping a build ends its upload.
 #[derive(Resource, Clone, Default)]
 pub(crate) struct Uploader(Arc<Mutex<Weak<Mutex<Upload>>>>);
 
 impl Uploader {
-    pub fn start(&self, pages: Vec<(AssetId<Image>, Page)>, bytes_per_frame: usize) -> Uploading {
-        let bytes_in_all = pages.iter().map(|(_, page)| page.bytes()).sum();
+    /// `pages` has the image and the shape for each id.
+    pub fn start(
+        &self,
+        transfers: Vec<Transfer>,
+        pages: HashMap<u32, (AssetId<Image>, Page)>,
+        bytes_per_frame: usize,
+    ) -> Uploading {
+        let bytes = |it: &Transfer| it.pieces.iter().map(|piece| piece.bytes(&pages[&it.page].1)).sum::<usize>() as u64;
         let upload = Upload {
-            pending: pages.into(),
-            cursor: (0, 0, 0),
-            bytes_per_frame,
+            bytes_in_all: transfers.iter().map(bytes).sum(),
+            pending: transfers.into(),
+            cursor: (0, 0),
+            pages,
+            touched: HashSet::new(),
+            bytes_per_frame: bytes_per_frame.max(1),
             bytes_done: 0,
-            bytes_in_all,
             finished: Vec::new(),
         };
         let upload = Arc::new(Mutex::new(upload));
@@ -35,75 +50,91 @@ impl Uploader {
 }
 
 struct Upload {
-    pending: VecDeque<(AssetId<Image>, Page)>,
-    /// The first pending page's next slice, level and row.
-    cursor: (u32, u32, u32),
+    pending: VecDeque<Transfer>,
+    /// The first pending transfer's next piece, and how many of its rows are done.
+    cursor: (usize, u32),
+    pages: HashMap<u32, (AssetId<Image>, Page)>,
+    /// The pages that have been written to.
+    touched: HashSet<u32>,
     bytes_per_frame: usize,
     bytes_done: u64,
     bytes_in_all: u64,
-    finished: Vec<(AssetId<Image>, Page)>,
+    finished: Vec<Transfer>,
 }
 
 /// An upload under way.
 pub(crate) struct Uploading(Arc<Mutex<Upload>>);
 
-/// Neither method waits for the render world.
 impl Uploading {
-    /// The share of the pages that is on the device, as far as is known.
-    pub fn fraction(&self) -> f32 {
-        self.0.try_lock().map_or(0.0, |upload| upload.bytes_done as f32 / upload.bytes_in_all as f32)
+    /// It waits for this frame's rows, and no more follow. The other methods don't wait for the render world.
+    pub fn stop(&self) {
+        lock(&self.0).bytes_per_frame = 0;
     }
 
-    /// The pages, once all are on the device.
-    pub fn finish(&self) -> Option<Vec<(AssetId<Image>, Page)>> {
+    /// The share of the pixels that is on the device, as far as is known.
+    pub fn fraction(&self) -> f32 {
+        self.0.try_lock().map_or(0.0, |upload| upload.bytes_done as f32 / upload.bytes_in_all.max(1) as f32)
+    }
+
+    /// The transfers, once all are done.
+    pub fn finish(&self) -> Option<Vec<Transfer>> {
         let mut upload = self.0.try_lock().ok().filter(|upload| upload.pending.is_empty())?;
         Some(std::mem::take(&mut upload.finished))
     }
 }
 
+fn corner_of(image: &GpuImage, level: u32, [x, y, z]: [u32; 3]) -> TexelCopyTextureInfo<'_> {
+    TexelCopyTextureInfo { mip_level: level, origin: Origin3d { x, y, z }, ..image.texture.as_image_copy() }
+}
+
 pub(super) fn upload_bands(
     uploader: Res<Uploader>,
-    mut textures: ResMut<PageTextures>,
     images: Res<RenderAssets<GpuImage>>,
+    device: Res<RenderDevice>,
     queue: Res<RenderQueue>,
+    held: Res<PageTextures>,
 ) {
     let Some(upload) = lock(&uploader.0).upgrade() else { return };
-    let upload = &mut *lock(&upload);
-    let mut budget = upload.bytes_per_frame.max(1);
+    let Upload { pending, cursor, pages, touched, bytes_per_frame, bytes_done, finished, .. } = &mut *lock(&upload);
+    let (mut budget, mut copies) = (*bytes_per_frame, None);
     while budget > 0
-        && let Some((id, page)) = upload.pending.front()
+        && let Some(transfer) = pending.front()
+        && let (id, shape) = &pages[&transfer.page]
         && let Some(image) = images.get(*id)
     {
-        let (slice, level, top) = upload.cursor;
-        if upload.cursor == (0, 0, 0) {
-            textures.hold(*id, &image.texture);
-        }
-        let [width, height] = page.level_size(level);
-        // A row of blocks has as many bytes as one of texels, and is 4 high.
-        let (row_bytes, row_height) = (width as usize * 4, if page.compression.is_some() { 4 } else { 1 });
-        let rows = (budget / row_bytes).clamp(1, ((height - top) / row_height) as usize);
-        let band = &page.level(slice, level)[(top / row_height) as usize * row_bytes..][..rows * row_bytes];
-        let band_height = rows as u32 * row_height;
-        queue.write_texture(
-            TexelCopyTextureInfo {
-                mip_level: level,
-                origin: Origin3d { x: 0, y: top, z: slice },
-                ..image.texture.as_image_copy()
-            },
-            band,
-            TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes as u32), rows_per_image: None },
-            Extent3d { width, height: band_height, depth_or_array_layers: 1 },
-        );
-        budget = budget.saturating_sub(band.len());
-        upload.bytes_done += band.len() as u64;
-        upload.cursor = match top + band_height {
-            next if next < height => (slice, level, next),
-            _ if level + 1 < page.mip_levels => (slice, level + 1, 0),
-            _ if slice + 1 < page.layers => (slice + 1, 0, 0),
-            _ => {
-                upload.finished.extend(upload.pending.pop_front());
-                (0, 0, 0)
+        let piece = &transfer.pieces[cursor.0];
+        let is_copy = matches!(transfer.source, TransferSource::Page(_));
+        let speed = if is_copy { FASTER_ON_DEVICE } else { 1 };
+        let band = piece.band(cursor.1, budget.saturating_mul(speed), shape);
+        let target = corner_of(image, band.level, band.to);
+        let size = Extent3d { width: band.size[0], height: band.size[1], depth_or_array_layers: 1 };
+        match &transfer.source {
+            TransferSource::Pixels(source) => {
+                let bytes_per_row = Some(4 * source.level_size(band.level)[0]);
+                let layout = TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
+                queue.write_texture(target, band.bytes_in(source), layout, size);
             }
-        };
+            TransferSource::Page(source) => {
+                let Some(source) = images.get(pages[source].0) else { break };
+                let encoder = copies.get_or_insert_with(|| device.create_command_encoder(&default()));
+                encoder.copy_texture_to_texture(corner_of(source, band.level, band.from), target, size);
+            }
+        }
+        // The first write to a new page clears all of it.
+        let is_cleared = touched.insert(transfer.page) && !held.has(*id);
+        let cleared = if is_cleared { shape.bytes() as usize / FASTER_ON_DEVICE } else { 0 };
+        budget = budget.saturating_sub((band.bytes(shape) / speed).max(BYTES_FOR_A_CALL) + cleared);
+        *bytes_done += band.bytes(shape) as u64;
+        cursor.1 += band.size[1];
+        if cursor.1 == piece.size[1] {
+            *cursor = (cursor.0 + 1, 0);
+        }
+        if cursor.0 == transfer.pieces.len() {
+            finished.extend(pending.pop_front());
+            *cursor = (0, 0);
+        }
+    }
+    if let Some(copies) = copies {
+        queue.submit([copies.finish()]);
     }
 }

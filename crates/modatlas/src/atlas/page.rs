@@ -51,8 +51,23 @@ impl Page {
 
     /// The bytes of one mip level of one layer.
     pub fn level(&self, layer: u32, level: u32) -> &[u8] {
-        &self.pixels[layer as usize * self.level_start(self.mip_levels)..]
-            [self.level_start(level)..self.level_start(level + 1)]
+        &self.pixels[self.level_range(layer, level)]
+    }
+
+    pub(crate) fn level_range(&self, layer: u32, level: u32) -> Range<usize> {
+        let start = layer as usize * self.level_start(self.mip_levels);
+        start + self.level_start(level)..start + self.level_start(level + 1)
+    }
+
+    /// The same page without its pixels and its mask.
+    #[doc(hidden)]
+    pub fn shape(&self) -> Self {
+        Self { group: self.group.clone(), pixels: Vec::new(), alpha_mask: None, ..*self }
+    }
+
+    /// A row of blocks has as many bytes as one of texels, and is 4 high.
+    pub(crate) fn row_height(&self) -> u32 {
+        if self.compression.is_some() { 4 } else { 1 }
     }
 
     /// A copy of one mip level of one layer as RGBA, decoded if it is compressed.
@@ -105,6 +120,29 @@ pub struct AlphaMask {
 }
 
 impl AlphaMask {
+    pub(crate) fn blank([width, height]: [u32; 2]) -> Self {
+        Self { width, bits: vec![0; width.div_ceil(8) as usize * height as usize] }
+    }
+
+    /// Copies a rectangle of `size`, up to a byte at a time.
+    pub(crate) fn copy_from(&mut self, source: &Self, from: [u32; 2], to: [u32; 2], [width, height]: [u32; 2]) {
+        let first_bit = |mask: &Self, [x, y]: [u32; 2], row: u32| {
+            (y + row) as usize * mask.width.next_multiple_of(8) as usize + x as usize
+        };
+        for row in 0..height {
+            let (mut read, mut written) = (first_bit(source, from, row), first_bit(self, to, row));
+            let end = written + width as usize;
+            while written < end {
+                let count = (8 - written % 8).min(end - written);
+                let next = source.bits.get(read / 8 + 1).copied().unwrap_or(0);
+                let bits = (u16::from_le_bytes([source.bits[read / 8], next]) >> (read % 8)) as u8;
+                let (byte, chosen) = (&mut self.bits[written / 8], (u8::MAX >> (8 - count)) << (written % 8));
+                *byte = *byte & !chosen | (bits << (written % 8)) & chosen;
+                (read, written) = (read + count, written + count);
+            }
+        }
+    }
+
     /// Whether the texel at `x`, `y` counts as visible. None outside the page does.
     pub fn is_visible(&self, x: u32, y: u32) -> bool {
         let byte = self.bits.get(y as usize * self.width.div_ceil(8) as usize + x as usize / 8);

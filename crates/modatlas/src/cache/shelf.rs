@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::cache_file::{CHUNK_RECORD, CacheFile, Record, RecordId, RecordList};
 use super::chunk::Chunk;
+use super::notes::Notes;
 use super::write::CacheWrite;
 use super::{Cache, EXTENSION};
 use crate::common::digest::Digest;
@@ -19,10 +20,14 @@ use crate::platform::workers::lock;
 
 /// Whatever is asked for counts as used, and so is kept.
 pub(crate) struct Shelf {
-    cache: Cache,
+    /// Without one, it has only notes.
+    cache: Option<Cache>,
     opened: OnceLock<Opened>,
-    new_notes: Mutex<RecordList>,
+    /// What the running game remembers beside the disk.
+    earlier_notes: Arc<Notes>,
+    new_notes: Mutex<Notes>,
     is_spoilt: AtomicBool,
+    is_writable: AtomicBool,
 }
 
 struct Opened {
@@ -32,8 +37,19 @@ struct Opened {
 }
 
 impl Shelf {
-    pub fn new(cache: Cache) -> Self {
-        Self { cache, opened: OnceLock::new(), new_notes: Mutex::default(), is_spoilt: false.into() }
+    pub fn new(cache: Option<Cache>, earlier_notes: Arc<Notes>) -> Self {
+        Self {
+            cache,
+            opened: OnceLock::new(),
+            earlier_notes,
+            new_notes: Mutex::default(),
+            is_spoilt: false.into(),
+            is_writable: true.into(),
+        }
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        self.cache.is_some()
     }
 
     /// Reads the indexes now, and not when they are first needed.
@@ -43,8 +59,8 @@ impl Shelf {
 
     fn opened(&self) -> &Opened {
         self.opened.get_or_init(|| {
-            let mut cache_files: Vec<_> =
-                self.cache.files(EXTENSION).filter_map(CacheFile::open).map(Arc::new).collect();
+            let paths = self.cache.iter().flat_map(|cache| cache.files(EXTENSION));
+            let mut cache_files: Vec<_> = paths.filter_map(CacheFile::open).map(Arc::new).collect();
             cache_files.sort_by_key(|cache_file| cache_file.sequence);
             let mut records = HashMap::default();
             records.reserve(cache_files.iter().map(|cache_file| cache_file.size_hint()).sum());
@@ -69,7 +85,11 @@ impl Shelf {
     }
 
     pub fn note<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
-        let (_, Record::Note(note)) = self.find(key)? else { return None };
+        if let Some((_, Record::Note(note))) = self.find(key) {
+            return postcard::from_bytes(note).ok();
+        }
+        let note = self.earlier_notes.get(key)?;
+        lock(&self.new_notes).add(key, note);
         postcard::from_bytes(note).ok()
     }
 
@@ -82,26 +102,45 @@ impl Shelf {
         if !self.has(key)
             && let Ok(note) = postcard::to_stdvec(value)
         {
-            lock(&self.new_notes).add_note(key, &note);
+            lock(&self.new_notes).add(key, &note);
         }
     }
 
-    /// Keeps this build from writing.
+    pub fn keep_from_writing(&self) {
+        self.is_writable.store(false, Relaxed);
+    }
+
+    /// Says that this build's notes may be wrong.
     pub fn spoil(&self) {
+        self.keep_from_writing();
         self.is_spoilt.store(true, Relaxed);
     }
 
+    /// What the next build should remember. Only a build that has looked at every file knows which notes are of no more use.
+    pub fn into_notes(self, has_seen_all: bool) -> Arc<Notes> {
+        if self.is_spoilt.load(Relaxed) {
+            return self.earlier_notes;
+        }
+        let mut notes = std::mem::take(&mut *lock(&self.new_notes));
+        if !has_seen_all {
+            self.earlier_notes.iter().for_each(|(key, note)| notes.add(key, note));
+        }
+        notes.into()
+    }
+
     /// Ends a build that has made these chunks. `None` if the cache has all of it already.
-    pub fn finish(&self, name: Digest, mut new_chunks: Vec<(Digest, SharedBytes)>) -> Option<CacheWrite> {
-        let cache_files = &self.opened().cache_files;
+    pub fn finish(&self, mut new_chunks: Vec<(Digest, SharedBytes)>) -> Option<CacheWrite> {
+        let (cache, cache_files) = (self.cache.as_ref()?, &self.opened().cache_files);
         let mut is_needed: Vec<_> =
             cache_files.iter().map(|cache_file| cache_file.is_in_use() && !cache_file.is_damaged()).collect();
-        let (mut notes, mut seen) = (std::mem::take(&mut *lock(&self.new_notes)), HashSet::default());
+        let (mut notes, mut seen) = (RecordList::default(), HashSet::default());
+        lock(&self.new_notes).iter().for_each(|(key, note)| notes.add_note(key, note));
         new_chunks.retain(|(key, _)| seen.insert(*key));
-        let has_news = !(notes.bytes().is_empty() && new_chunks.is_empty() || self.is_spoilt.load(Relaxed));
+        let has_news = !(notes.bytes().is_empty() && new_chunks.is_empty()) && self.is_writable.load(Relaxed);
         if has_news {
             let chunk_bytes: usize = new_chunks.iter().map(|(_, shared)| CHUNK_RECORD + shared.bytes().len()).sum();
-            self.retire_some(&mut is_needed, notes.file_bytes() + chunk_bytes as u64);
+            let room = cache.max_bytes.checked_sub(notes.file_bytes() + chunk_bytes as u64);
+            self.retire_some(&mut is_needed, room);
         }
         let (needed, others): (Vec<_>, Vec<_>) =
             cache_files.iter().zip(is_needed).partition(|(_, is_needed)| *is_needed);
@@ -110,6 +149,7 @@ impl Shelf {
             return None;
         }
 
+        let name = lock(&self.new_notes).iter().map(|(key, _)| key).chain(seen).fold(0, Digest::wrapping_add);
         let mut chunks = Vec::new();
         for (cache_file, _) in others.into_iter().filter(|(cache_file, _)| cache_file.is_in_use()) {
             let has_chunks = !cache_file.is_damaged() && cache_file.file().is_some();
@@ -123,7 +163,7 @@ impl Shelf {
         }
         chunks.extend(new_chunks.into_iter().map(|(key, shared)| (key, Chunk::New(shared))));
         Some(CacheWrite {
-            cache: self.cache.clone(),
+            cache: cache.clone(),
             name,
             sequence: cache_files.last().map_or(0, |newest| newest.sequence.saturating_add(1)),
             notes,
@@ -134,14 +174,14 @@ impl Shelf {
 
     /// Chooses files whose used records the new one takes over, so that a build never needs more files or bytes
     /// than the cache may keep.
-    fn retire_some(&self, is_needed: &mut [bool], new_bytes: u64) {
+    fn retire_some(&self, is_needed: &mut [bool], room: Option<u64>) {
         const MOST_NEEDED: usize = 24;
         let cache_files = &self.opened().cache_files;
         let mut needed: Vec<_> = (0..cache_files.len()).filter(|&cache_file| is_needed[cache_file]).collect();
         needed.sort_by_key(|&cache_file| Reverse(cache_files[cache_file].bytes));
-        let bytes = new_bytes + needed.iter().map(|&cache_file| cache_files[cache_file].bytes).sum::<u64>();
+        let bytes = needed.iter().map(|&cache_file| cache_files[cache_file].bytes).sum::<u64>();
         let staying = match needed.len() {
-            _ if bytes > self.cache.max_bytes => 0,
+            _ if room.is_none_or(|room| bytes > room) => 0,
             MOST_NEEDED.. => MOST_NEEDED / 3,
             all => all,
         };

@@ -13,7 +13,7 @@ use crate::common::digest::Digest;
 #[must_use]
 pub struct CacheWrite {
     pub(super) cache: Cache,
-    /// Stands for the build.
+    /// Tells it from what another game writes at the same time.
     pub(super) name: Digest,
     pub(super) sequence: u64,
     pub(super) notes: RecordList,

@@ -77,25 +77,6 @@ pub(crate) async fn fit(
     }
 }
 
-/// The same without reducing. `None` if they don't fit.
-pub(crate) async fn fit_whole(
-    loader: &mut Loader,
-    choose: impl Fn(&Plan, &Inputs) -> Vec<EntryId>,
-) -> Result<Option<Packed>, BuildError> {
-    loop {
-        let planned = loader.start(&choose).await?;
-        // A patch that only removes sprites needs no room.
-        if planned.is_empty() {
-            return Ok(Some(loader.pack(&planned).await));
-        }
-        match attempt(loader, &planned).await? {
-            Attempt::Fits(packed) => return Ok(Some(packed)),
-            Attempt::TooLarge { .. } => return Ok(None),
-            Attempt::Void => {}
-        }
-    }
-}
-
 /// Of a choice whose sizes are known. Where room is short, it packs before it loads pixels, which may be in vain.
 async fn attempt(loader: &mut Loader, choice: &ChosenEntries) -> Result<Attempt, BuildError> {
     let (budget, mut trial) = (loader.inputs.budget(), None);

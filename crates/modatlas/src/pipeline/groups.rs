@@ -45,6 +45,7 @@ pub(crate) struct GroupRules {
     pub page_size: u32,
     pub largest_frame: u32,
     pub may_reduce: bool,
+    pub is_on_demand: bool,
     pub blocks: Option<BlockRules>,
     /// Stands for all that decides how a cell is stored.
     #[serde(skip)]
@@ -72,8 +73,13 @@ impl GroupRules {
     }
 
     /// What every padded side is a multiple of. No block of any level then holds two cells.
-    fn step(&self) -> u32 {
+    pub fn step(&self) -> u32 {
         if self.blocks.is_some() { 4 * self.alignment } else { self.alignment }
+    }
+
+    /// What a page's edge cuts off a cell that lies at it: the border, unless that would cut through blocks.
+    pub fn cropped_border(&self) -> u32 {
+        if self.blocks.is_some() { 0 } else { self.border }
     }
 
     /// About what a cell takes of its page.
@@ -134,6 +140,7 @@ impl Groups {
                 page_size: aligned(group.page_size.or(options.page_size).unwrap_or(device)),
                 largest_frame: aligned(device),
                 may_reduce: group.reduce,
+                is_on_demand: group.on_demand,
                 blocks: None,
                 storage: 0,
             }

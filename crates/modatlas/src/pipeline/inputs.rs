@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use super::groups::Groups;
-use super::options::BuildOptions;
+use super::groups::{GroupId, Groups};
+use super::options::{BuildOptions, Demand};
 use super::progress::Progress;
 use super::reserve::Reservations;
 use crate::cache::shelf::Shelf;
@@ -38,7 +38,7 @@ impl Inputs {
             reservations,
             options: options.clone(),
             groups,
-            shelf: options.cache.clone().map(Shelf::new),
+            shelf: options.cache.is_some().then(|| Shelf::new(options.cache.clone(), Arc::default())),
             extra: Vec::new(),
             without_mods: BTreeSet::new(),
             memory,
@@ -47,6 +47,26 @@ impl Inputs {
 
     pub fn catalog(&self) -> &CatalogInner {
         &self.catalog.0
+    }
+
+    /// For records, which must describe what was loaded.
+    pub fn note_code_definitions(&self) {
+        let in_code = self.reservations.definitions().map(|(name, definition)| (name.clone(), definition.clone()));
+        self.catalog().game().note_code_definitions(in_code.collect());
+    }
+
+    /// The shelf, if it can hold pixels.
+    pub fn cache(&self) -> Option<&Shelf> {
+        self.shelf.as_ref().filter(|shelf| shelf.is_on_disk())
+    }
+
+    /// Whether the group goes onto pages.
+    pub fn is_demanded(&self, group: GroupId) -> bool {
+        match &self.options.demand {
+            Demand::Everything => true,
+            Demand::Groups(names) => !self.groups[group].is_on_demand || names.contains(&self.groups[group].name),
+            Demand::Nothing => false,
+        }
     }
 
     pub fn limits(&self) -> &Limits {

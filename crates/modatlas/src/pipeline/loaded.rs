@@ -1,22 +1,20 @@
 //! A build between its two calls.
 
-mod drawn;
 pub(crate) mod sprite;
 
-use self::drawn::Drawn;
 use self::sprite::LoadedSprite;
 use super::error::BuildError;
+use super::fit::fit;
 use super::inputs::Inputs;
 use super::load::worker::Need;
-use super::loader::Loader;
+use super::loader::{Loader, Resolved};
 use super::options::BuildOptions;
 use super::plan::Plan;
 use super::plan::entry::Entry;
 use super::plan::explain::Explanation;
 use super::reserve::Reservations;
 use super::resolve::Contents;
-use super::reuse::basis::Basis;
-use super::reuse::key;
+use super::reuse::{blueprint, key};
 use super::survey::Survey;
 use crate::atlas::Atlas;
 use crate::catalog::Catalog;
@@ -26,13 +24,13 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{Size, area};
 use crate::pixels::Pixmap;
-use crate::platform::pace::{block_on, pause_before_pass};
+use crate::platform::pace::block_on;
 use crate::platform::workers::in_pool;
 
 /// Frames that are decoded, edited and trimmed, but not yet packed.
 pub struct Loaded {
     pub(super) loader: Loader,
-    /// With a cache: stands for the build, but for what the game's code makes.
+    /// That of its blueprint, if it can have one.
     key: Option<Digest>,
     /// False while the cache's blueprint will do. The loader's plan is then empty.
     is_planned: bool,
@@ -48,21 +46,26 @@ impl Catalog {
         block_on(self.load_async(reservations, options))
     }
 
-    pub(super) async fn load_async(
-        &self,
-        reservations: Reservations,
-        options: &BuildOptions,
-    ) -> Result<Loaded, BuildError> {
-        let in_code = reservations.definitions().map(|(name, definition)| (name.clone(), definition.clone()));
-        self.0.game().note_code_definitions(in_code.collect());
+    /// As [`load`](Self::load), with pauses.
+    #[doc(hidden)]
+    pub async fn load_async(&self, reservations: Reservations, options: &BuildOptions) -> Result<Loaded, BuildError> {
         let inputs = Inputs::new(self, reservations, options, self.0.limits().memory());
-        in_pool(inputs.threads(), async || {
-            let mut survey = Survey::new(options.cache.is_some());
-            let key =
-                if let Some(shelf) = &inputs.shelf { Some(key::find(&inputs, shelf, &mut survey).await) } else { None };
-            let has_blueprint =
-                inputs.shelf.as_ref().zip(key).is_some_and(|(shelf, key)| !key::needs_code(&inputs) && shelf.has(key));
-            let mut loaded = Loaded { loader: Loader::new(inputs, survey), key, is_planned: false };
+        Loaded::start(Loader::new(inputs, Survey::new(options.cache.is_some()))).await
+    }
+}
+
+impl Loaded {
+    /// Plans and loads, unless the cache has a blueprint.
+    pub(super) async fn start(mut loader: Loader) -> Result<Self, BuildError> {
+        loader.inputs.note_code_definitions();
+        in_pool(loader.inputs.threads(), async || {
+            let Loader { inputs, survey, .. } = &mut loader;
+            let key = match inputs.cache() {
+                Some(shelf) => Some(key::find(inputs, shelf, survey).await).filter(|_| !key::needs_code(inputs)),
+                None => None,
+            };
+            let has_blueprint = inputs.cache().zip(key).is_some_and(|(shelf, key)| shelf.has(key));
+            let mut loaded = Self { loader, key, is_planned: false };
             if !has_blueprint {
                 loaded.planned().await?;
             }
@@ -70,10 +73,9 @@ impl Catalog {
         })
         .await
     }
-}
 
-impl Loaded {
-    pub(super) fn of_patch(loader: Loader) -> Self {
+    pub(super) fn of_planned(loader: Loader) -> Self {
+        loader.inputs.note_code_definitions();
         Self { loader, key: None, is_planned: true }
     }
 
@@ -131,7 +133,7 @@ impl Loaded {
                 drawn.map(|id| (id, plan.entries[id].form.lossless(&inputs.groups))).collect()
             };
             loop {
-                loader.load_chosen(lossless, Need::Pixels).await?;
+                loader.load_chosen(lossless, Need::PixelsInMemory).await?;
                 let Loader { plan, frames, inputs, .. } = loader;
                 if let Ok(sprites) = names.iter().map(|name| LoadedSprite::read(name, plan, frames, inputs)).collect() {
                     return Ok(sprites);
@@ -146,7 +148,7 @@ impl Loaded {
     pub fn promised(&self) -> Vec<(String, [u32; 2])> {
         let Loader { plan, frames, .. } = &self.loader;
         let open = |entry: &Entry| {
-            let recipe = &plan.recipes[entry.promise()?];
+            let recipe = &plan.recipes[entry.promise().filter(|_| !entry.is_unloaded)?];
             let is_settled = frames.failure(entry).is_some() || frames.supplied.contains_key(&recipe.digest);
             (!is_settled).then(|| (entry.name.to_string(), recipe.size))
         };
@@ -170,35 +172,51 @@ impl Loaded {
     /// Fits the frames to the texture budget, packs them in one batch and draws the pages. All that the build held
     /// is freed.
     pub fn resolve(self) -> Result<Atlas, BuildError> {
-        Ok(block_on(self.resolve_and_record(false))?.0)
+        block_on(self.resolve_async())
     }
 
-    /// The basis is made only if it is asked for.
-    pub(super) async fn resolve_and_record(mut self, wants_basis: bool) -> Result<(Atlas, Option<Basis>), BuildError> {
+    /// As [`resolve`](Self::resolve), with pauses.
+    pub async fn resolve_async(mut self) -> Result<Atlas, BuildError> {
         self.give_up(self.promised());
         in_pool(self.loader.inputs.threads(), async move || {
-            let recalled = match self.key.filter(|_| !self.is_planned) {
-                Some(key) => Drawn::recall(key, &self.loader.inputs).await,
-                None => None,
-            };
-            let Drawn { pages, contents, findings, from_cache, new_chunks } = match recalled {
-                Some(drawn) => drawn,
-                None => {
-                    self.planned().await?;
-                    Drawn::new(&mut self.loader, self.key, wants_basis).await?
-                }
-            };
-            let Loader { inputs, survey, .. } = &self.loader;
-            pause_before_pass(contents.sprites.len()).await;
-            let basis = wants_basis
-                .then(|| Basis { headers: survey.headers(inputs.catalog()).into(), findings: findings.into() });
-            let cache_write =
-                inputs.shelf.as_ref().zip(self.key).and_then(|(shelf, key)| shelf.finish(key, new_chunks));
+            let Resolved { pages, contents, from_cache, new_chunks, .. } = self.draw().await?;
+            let inputs = &self.loader.inputs;
+            let cache_write = inputs.cache().and_then(|shelf| shelf.finish(new_chunks));
             let renames = inputs.catalog.stack().renames().clone();
-            let Contents { sprites, placeholder, white, mods, problems } = contents;
-            Ok((Atlas { pages, sprites, placeholder, white, mods, problems, from_cache, cache_write, renames }, basis))
+            let Contents { sprites, placeholder, white, mods, problems, .. } = contents;
+            Ok(Atlas { pages, sprites, placeholder, white, mods, problems, from_cache, cache_write, renames })
         })
         .await
+    }
+
+    /// Draws every page: from a blueprint, if the cache has all that it calls for.
+    pub(super) async fn draw(&mut self) -> Result<Resolved, BuildError> {
+        let progress = self.loader.inputs.progress().clone();
+        if let Some(key) = self.key.filter(|_| !self.is_planned)
+            && let Ok(recalled) = blueprint::follow(key, &self.loader.inputs).await
+            && !progress.is_cancelled()
+        {
+            progress.reach(1.0);
+            return Ok(recalled);
+        }
+        self.planned().await?;
+        let loader = &mut self.loader;
+        let mut resolved = loop {
+            let packed = fit(loader, |plan, _| plan.packed()).await?;
+            match loader.draw(packed, None).await? {
+                Ok(resolved) => break resolved,
+                Err(_) => loader.frames.has_missed = true,
+            }
+        };
+        // The game may have read sprites since the key was taken.
+        if let Some((shelf, key)) = loader.inputs.cache().zip(self.key)
+            && !key::needs_code(&loader.inputs)
+            && !shelf.has(key)
+        {
+            let bytes = blueprint::write(&resolved.layout, &resolved.contents);
+            resolved.new_chunks.extend(bytes.map(|bytes| (key, bytes)));
+        }
+        Ok(resolved)
     }
 
     /// Fails each promise that was never kept, so that it shows the placeholder.

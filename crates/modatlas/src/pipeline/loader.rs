@@ -6,8 +6,8 @@ use super::compose::compose;
 use super::error::BuildError;
 use super::form::Form;
 use super::inputs::Inputs;
-use super::load::cell::{CellStore, Lost, SectionKey, cached_section, chunk_key};
-use super::load::frames::Frames;
+use super::load::cell::{Lost, SectionKey, cached_section, chunk_key};
+use super::load::frames::{Frames, StoredFrames};
 use super::load::load;
 use super::load::probe::damaged_below;
 use super::load::section::Section;
@@ -53,13 +53,15 @@ pub(crate) struct Packed {
     pub layout: PageLayout,
 }
 
-/// Finished pages, which become an atlas or a patch.
+/// Finished pages, which become an atlas or a change.
 pub(crate) struct Resolved {
     pub pages: Vec<Page>,
     pub layout: PageLayout,
     pub contents: Contents,
     /// What the cache lacks of them.
     pub new_chunks: Vec<(Digest, SharedBytes)>,
+    pub drawn_by_code: StoredFrames,
+    pub from_cache: bool,
 }
 
 impl Loader {
@@ -78,6 +80,7 @@ impl Loader {
 
     pub async fn plan(&mut self, explain: bool) -> Result<(), BuildError> {
         self.plan = Plan::new(&self.inputs, &mut self.survey, explain).await?;
+        self.plan.problems.extend(self.survey.half_saved().cloned());
         Ok(())
     }
 
@@ -156,7 +159,7 @@ impl Loader {
         }
         kept_data.add(plan);
         inputs.without_mods.extend(retried);
-        broken.into_iter().for_each(|(file, problem)| survey.condemn(file, problem));
+        broken.into_iter().for_each(|(file, problem)| survey.condemn(inputs.catalog(), file, problem));
         self.plan(false).await.map(|()| false)
     }
 
@@ -179,14 +182,19 @@ impl Loader {
         Packed { described, layout }
     }
 
-    /// Composes the pages, which empties the store.
-    pub async fn draw(&mut self, Packed { described, layout }: Packed) -> Result<Result<Resolved, Lost>, BuildError> {
+    /// Composes the pages, or `instead` those of another layout. That empties the store.
+    pub async fn draw(
+        &mut self,
+        Packed { described, layout }: Packed,
+        instead: Option<&PageLayout>,
+    ) -> Result<Result<Resolved, Lost>, BuildError> {
         let progress = self.inputs.progress().clone();
         let timer = progress.enter(Stage::Pack, 1);
-        let (store, problems) =
-            (std::mem::replace(&mut self.frames.store, CellStore::new()), self.plan.problems.clone());
+        let (store, problems) = (self.frames.store.take(), self.plan.problems.clone());
+        let drawn_by_code = self.frames.drawn_by_code(&self.plan.recipes);
+        let from_cache = self.inputs.cache().is_some() && !self.frames.has_missed;
         // The pages are the peak of a build's memory, so all else goes first, unless the cache may yet let it down.
-        let spent = self.inputs.shelf.is_none().then(|| {
+        let spent = self.inputs.cache().is_none().then(|| {
             self.inputs.reservations = Reservations::default();
             (std::mem::take(&mut self.plan), std::mem::replace(&mut self.frames, Frames::new()))
         });
@@ -204,10 +212,11 @@ impl Loader {
         )
         .await;
         // At worst the chunks take as much as the pages, and they stay in memory until they are written.
-        let new_chunks = match &inputs.shelf {
-            Some(_) if layout.bytes(&inputs.groups) <= inputs.memory / 3 => as_chunks(&stored, &layout, inputs),
+        let composed = instead.unwrap_or(&layout);
+        let new_chunks = match inputs.cache() {
+            Some(_) if composed.bytes(&inputs.groups) <= inputs.memory / 3 => as_chunks(&stored, composed, inputs),
             shelf => {
-                shelf.iter().for_each(Shelf::spoil);
+                shelf.into_iter().for_each(Shelf::keep_from_writing);
                 Vec::new()
             }
         };
@@ -215,7 +224,7 @@ impl Loader {
 
         let section = move |key| stored.get(&key).cloned().map(Chunk::New).or_else(|| cached_section(key, inputs));
         let (pages, contents) = workers::join(
-            async || compose(&layout, section, inputs).await,
+            async || compose(composed, section, inputs).await,
             async || {
                 pause_before_pass(count).await;
                 Contents::new(described, &layout, problems, inputs)
@@ -226,7 +235,7 @@ impl Loader {
             return Err(BuildError::Cancelled);
         }
         progress.reach(1.0);
-        Ok(pages.map(|pages| Resolved { pages, layout, contents, new_chunks }))
+        Ok(pages.map(|pages| Resolved { pages, layout, contents, new_chunks, drawn_by_code, from_cache }))
     }
 }
 

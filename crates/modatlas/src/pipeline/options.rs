@@ -1,5 +1,6 @@
 //! What a build needs to know about the device and the cache.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,9 @@ pub struct BuildOptions {
     /// For tools: the game's code isn't running, so its `from_code` names are taken on trust.
     #[doc(hidden)]
     pub trust_from_code: bool,
+    /// Whose pixels are loaded.
+    #[doc(hidden)]
+    pub demand: Demand,
     /// How many threads this build uses. Default: the game's [`threads`](crate::Game::threads).
     pub threads: Option<NonZeroUsize>,
     /// Watches and cancels the build.
@@ -68,10 +72,22 @@ impl Default for BuildOptions {
             compress: false,
             cache: None,
             trust_from_code: false,
+            demand: Demand::Everything,
             threads: None,
             progress: Progress::default(),
         }
     }
+}
+
+/// Which groups go onto pages. The sprites of the others are only described.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub enum Demand {
+    /// As a tool needs.
+    Everything,
+    /// Those of these names, and all that aren't [on demand](crate::Group::on_demand).
+    Groups(BTreeSet<String>),
+    /// As a server needs.
+    Nothing,
 }
 
 /// A player's choice of sharpness against texture memory. No sprite is halved once it is within 64 pixels a side, and

@@ -37,7 +37,7 @@ pub(crate) struct Unplaced {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct PageLayout {
     /// Each one's group, size and number of slices.
-    pages: Vec<(GroupId, Size, u32)>,
+    pub pages: Vec<(GroupId, Size, u32)>,
     pub placements: Vec<Placement>,
 }
 
@@ -59,7 +59,7 @@ impl PageLayout {
 
     /// Still without their pixels.
     pub fn pages(&self, groups: &Groups) -> Vec<Page> {
-        self.pages.iter().map(|&(group, size, slices)| page(&groups[group], size, slices)).collect()
+        self.pages.iter().map(|&(group, size, slices)| blank_page(&groups[group], size, slices)).collect()
     }
 
     pub fn bytes(&self, groups: &Groups) -> u64 {
@@ -93,9 +93,8 @@ impl PageLayout {
         let first_page = self.pages.len() as u32;
         let placements = &mut self.placements[first..];
         if rules.output == Output::Atlas {
-            // The borders at the page's edges are packed like any other, and then cropped away, unless that would cut
-            // through blocks.
-            let cropped = if rules.blocks.is_some() { 0 } else { rules.border };
+            // The borders at the page's edges are packed like any other, and then cropped away.
+            let cropped = rules.cropped_border();
             let packing = pack_async(&items, rules.page_size + 2 * cropped).await;
             self.pages.extend(packing.pages.iter().map(|size| (group, size.map(|side| side - 2 * cropped), 1)));
             for (placement, (page, corner)) in placements.iter_mut().zip(packing.places) {
@@ -125,7 +124,7 @@ impl PageLayout {
     }
 }
 
-fn page(rules: &GroupRules, [width, height]: Size, slices: u32) -> Page {
+pub(crate) fn blank_page(rules: &GroupRules, [width, height]: Size, slices: u32) -> Page {
     Page {
         width,
         height,

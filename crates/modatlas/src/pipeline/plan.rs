@@ -33,7 +33,7 @@ mod total;
 mod view;
 
 use foldhash::HashMap;
-use index_vec::{IndexVec, index_vec};
+use index_vec::IndexVec;
 
 use self::arrays::slice_sizes;
 use self::conflicts::add_conflicts;
@@ -62,7 +62,7 @@ use super::inputs::Inputs;
 use super::progress::Stage;
 use super::reserve::Reservation;
 use super::survey::Survey;
-use crate::catalog::inner::{CatalogInner, FileId, Image};
+use crate::catalog::inner::{CatalogInner, FileId};
 use crate::catalog::lint::conflicts::Conflicts;
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, Name};
@@ -110,11 +110,10 @@ impl Plan {
         let mut evaluator = plan_names(known, explain.then_some(&mut explanations), &mut draft).await?;
         let earlier = earlier_entries(&mut evaluator, &mut draft);
         restore_bare_names(&mut evaluator, &mut draft);
-        let is_held = held_rows(&evaluator.known);
         let planned = evaluator.known.whole.into_iter_enumerated().filter_map(|(row, folded)| Some((row, folded?)));
         let entry = |(row, folded): (RowId, Folded)| {
             let outcome = folded.requested.map_or(folded.outcome, |sprite| Outcome::Sprite(*sprite));
-            Entry { is_held: is_held[row], ..entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft) }
+            entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft)
         };
         let mut entries: IndexVec<EntryId, _> = pace::map(planned, entry).await.into();
         if !earlier.is_empty() {
@@ -227,22 +226,11 @@ fn restore_bare_names(evaluator: &mut Evaluator, draft: &mut Draft) {
     }
 }
 
-/// In a patch: for each row, whether a file that it needs has just become unreadable.
-fn held_rows(known: &Known) -> IndexVec<RowId, bool> {
-    let mut is_held = index_vec![false; known.table.rows.len()];
-    for &row in known.cycles.order.iter().filter(|_| known.survey.is_for_a_patch()) {
-        let mut files = known.table.rows[row].images.iter().flat_map(Image::files);
-        is_held[row] = files.any(|file| known.survey.has_just_broken(known.table.catalog, file))
-            || known.graph.needs_of(row).iter().any(|&source| is_held[source]);
-    }
-    is_held
-}
-
 fn list_clips(entries: &mut [Entry], table: &Table) {
     for sprite in table.rows.iter().filter(|row| !row.clips.is_empty()) {
         let find = |name: &str| entries.binary_search_by(|entry| (*entry.name).cmp(name)).ok();
-        let is_packed = |clip: usize| entries[clip].is_packed && entries[clip].sprite().is_some();
-        let is_there = |key: &&Name| find(&format!("{}/{key}", sprite.name)).is_some_and(is_packed);
+        let is_listed = |at: usize| entries[at].is_unloaded || entries[at].is_packed && entries[at].sprite().is_some();
+        let is_there = |key: &&Name| find(&format!("{}/{key}", sprite.name)).is_some_and(is_listed);
         if let Some(owner) = find(&sprite.name) {
             entries[owner].clips = sprite.clips.keys().filter(is_there).cloned().collect();
         }
@@ -295,14 +283,15 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
         Outcome::Unreadable(_) => {}
         Outcome::Nothing => is_packed = false,
     }
+    let is_unloaded = is_packed && outcome.sprite().is_some() && !inputs.is_demanded(form.group);
     Entry {
         name: row.name.clone(),
         origin: row.origin.unwrap_or(LayerId::BASE),
         outcome,
         form,
-        is_packed,
+        is_packed: is_packed && !is_unloaded,
+        is_unloaded,
         is_mutated,
-        is_held: false,
         is_clip: row.is_only_a_clip(),
         clips: Vec::new(),
     }

@@ -1,63 +1,104 @@
-//! The builds of a running game, which can be patches on the last full one.
+//! The builds of a running game. Each after the first changes only what differs.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::change::Change;
+use super::change::inventory::{Holdings, Inventory, Origins, Place};
+use super::change::placer::{Placed, Placer, Wanted};
 use super::error::BuildError;
-use super::fit::fit_whole;
+use super::fit::fit;
 use super::inputs::Inputs;
 use super::loaded::Loaded;
 use super::loaded::sprite::LoadedSprite;
-use super::loader::{Loader, Resolved};
-use super::options::BuildOptions;
+use super::loader::{Loader, Packed, Resolved};
+use super::options::{BuildOptions, Demand};
+use super::pack::Unplaced;
 use super::reserve::Reservations;
-use super::resolve::Contents;
-use super::reuse::basis::Basis;
-use super::reuse::patch::{Changes, Comparison, Patch, SortedOut};
+use super::reuse::fingerprint::fingerprint;
 use super::survey::Survey;
-use crate::atlas::Atlas;
+use crate::cache::shelf::Shelf;
+use crate::cache::write::CacheWrite;
 use crate::catalog::Catalog;
+use crate::common::digest::{Digest, Digester, Raw};
+use crate::common::name::{Name, PLACEHOLDER, WHITE, normalize};
 use crate::common::problem::Problem;
 use crate::pixels::Pixmap;
 use crate::platform::workers::in_pool;
 
-/// As [`Loaded`], but it can pause, and its result may be a patch.
-pub struct Rebuild {
-    loaded: Loaded,
-    /// For a patch.
-    comparison: Option<Comparison>,
+/// The atlas in use, and what has happened since it was built.
+#[derive(Clone, Debug)]
+pub struct Earlier {
+    /// What it holds.
+    pub inventory: Inventory,
+    /// Whether its pages are still there, and can be written to.
+    pub has_pages: bool,
+    /// Whether to replace every page rather than hold much more than the old or the new ones take.
+    pub is_frugal: bool,
+    /// Every file and folder that has changed, with links resolved. `None` if any may have.
+    pub changed_paths: Option<Vec<PathBuf>>,
+    /// Normalized names that the game has set anew. Their mutations run again, and so do all if a file may have changed.
+    pub redrawn: Vec<String>,
 }
 
-/// What a [`Rebuild`] comes to.
-#[derive(Debug)]
-pub enum Rebuilt {
-    /// A whole atlas, and what later patches on it need.
-    Full(Box<Atlas>, Basis),
-    /// Only what differs from one.
-    Patch(Patch),
-    /// The patch would be past the texture budget, so only a full build will do.
-    NoRoom,
+/// As [`Loaded`], but it can pause, and comes to a [`Change`].
+pub struct Rebuild {
+    loaded: Loaded,
+    /// If its pages can stay.
+    earlier: Option<Earlier>,
+    /// Promises whose pixels those pages have.
+    kept: HashSet<Name>,
+    reads_every_file: bool,
 }
 
 impl Rebuild {
-    /// As [`Catalog::load`]. With `changes` it loads only what they affect, and uses no cache, and takes the texture budget for
-    /// the room that is left.
+    /// As [`Catalog::load`], less what the `earlier` pages hold. The names in `sources` are planned too, for
+    /// [`fingerprint`](Self::fingerprint).
     pub async fn load(
         catalog: &Catalog,
         reservations: Reservations,
         options: &BuildOptions,
-        changes: Option<Changes>,
+        earlier: Option<Earlier>,
+        sources: &[String],
     ) -> Result<Self, BuildError> {
-        let Some(changes) = changes else {
-            return Ok(Self { loaded: catalog.load_async(reservations, options).await?, comparison: None });
+        // The plan covers the whole game, whose pages may since have taken their share of the memory.
+        let mut inputs = Inputs::new(catalog, reservations, options, catalog.0.memory);
+        let notes = earlier.as_ref().map(|earlier| earlier.inventory.origins.notes.clone()).unwrap_or_default();
+        inputs.shelf = (options.demand != Demand::Nothing).then(|| Shelf::new(options.cache.clone(), notes));
+        let mut survey = Survey::new(inputs.shelf.is_some());
+        let mut reads_every_file = true;
+        if let Some(Earlier { inventory, changed_paths: Some(paths), .. }) = &earlier {
+            survey.trust(inventory.origins.headers.clone(), paths);
+            reads_every_file = false;
+        }
+        let mut loader = Loader::new(inputs, survey);
+        let names: Vec<_> = sources.iter().map(|name| Name::from(&**name)).collect();
+        loader.inputs.extra.extend(names);
+
+        let rules = rules_of(&loader.inputs);
+        let Some(earlier) = earlier.filter(|it| it.has_pages && it.inventory.origins.rules == rules) else {
+            return Ok(Self {
+                loaded: Loaded::start(loader).await?,
+                earlier: None,
+                kept: <_>::default(),
+                reads_every_file,
+            });
         };
-        // The plan covers the whole game, whose pages have since taken their share of the memory.
-        let inputs = Inputs { shelf: None, ..Inputs::new(catalog, reservations, options, catalog.0.memory) };
-        in_pool(inputs.threads(), async || {
-            let mut loader = Loader::new(inputs, Survey::since(changes.basis.headers.clone(), &changes.paths));
+        loader.frames.store.on_pages =
+            Arc::new(earlier.inventory.holdings.placements.iter().map(|it| it.cell).collect());
+        let loaded = in_pool(loader.inputs.threads(), async || {
             loader.plan(false).await?;
-            let comparison = Comparison::new(changes);
-            loader.start(|plan, inputs| comparison.sort_out(plan, inputs).changed).await?;
-            Ok(Self { loaded: Loaded::of_patch(loader), comparison: Some(comparison) })
+            if earlier.changed_paths.as_ref().is_some_and(Vec::is_empty) {
+                let is_kept = |name: &Name| !earlier.redrawn.iter().any(|redrawn| **redrawn == **name);
+                loader.frames.recall_mutated(&earlier.inventory.origins.drawn_by_code, &loader.plan, is_kept);
+            }
+            loader.start(|plan, _| plan.packed()).await?;
+            Ok::<_, BuildError>(Loaded::of_planned(loader))
         })
-        .await
+        .await?;
+        Ok(Self { loaded, earlier: Some(earlier), kept: <_>::default(), reads_every_file })
     }
 
     /// See [`Loaded::read`].
@@ -68,7 +109,7 @@ impl Rebuild {
     /// See [`Loaded::promised`].
     pub fn promised(&self) -> Vec<(String, [u32; 2])> {
         let mut promised = self.loaded.promised();
-        promised.retain(|(name, _)| !self.comparison.as_ref().is_some_and(|comparison| comparison.is_kept(name)));
+        promised.retain(|(name, _)| !self.kept.contains(&**name));
         promised
     }
 
@@ -77,43 +118,144 @@ impl Rebuild {
         self.loaded.supply(name, pixels);
     }
 
-    /// In a patch: keeps the pixels that the full build was supplied for `name`, if neither it nor
-    /// any sprite of `drawn_from` has changed since. Returns whether it did.
-    pub fn keep_supplied(&mut self, name: &str, drawn_from: &[impl AsRef<str>]) -> bool {
-        let drawn_from: Vec<_> =
-            drawn_from.iter().map(|source| self.loaded.loader.current_name(source.as_ref())).collect();
-        let (plan, inputs) = (&self.loaded.loader.plan, &self.loaded.loader.inputs);
-        self.comparison.as_mut().is_some_and(|comparison| comparison.keep(name, &drawn_from, plan, inputs))
+    /// Stands for all that these sprites show, and for the absence of those that don't exist. `None` if that can't be told.
+    pub fn fingerprint(&self, names: &[String]) -> Option<u128> {
+        let (loader, mut digester) = (&self.loaded.loader, Digester::default());
+        let mut each = Vec::with_capacity(names.len());
+        for name in names {
+            let entry = loader.plan.find(&loader.current_name(name)).map(|id| &loader.plan.entries[id]);
+            each.push(match entry {
+                Some(entry) => Raw(fingerprint(entry, loader, &mut digester)?),
+                None => Raw(0),
+            });
+        }
+        Some(digester.of(&each))
     }
 
-    /// See [`Loaded::resolve`].
-    pub async fn resolve(mut self) -> Result<Rebuilt, BuildError> {
-        self.loaded.give_up(self.promised());
-        if let Some(comparison) = self.comparison {
-            return in_pool(self.loaded.loader.inputs.threads(), async || patch(self.loaded.loader, &comparison).await)
-                .await;
+    /// Whether the pages in use have all that is needed of a promise's pixels.
+    pub fn can_keep(&self, name: &str) -> bool {
+        let Loader { plan, frames, inputs, .. } = &self.loaded.loader;
+        let stored = || {
+            let entry = &plan.entries[plan.find(&normalize(name))?];
+            self.earlier
+                .as_ref()?
+                .inventory
+                .origins
+                .drawn_by_code
+                .get(&(plan.recipes[entry.promise()?].digest, entry.form))
+        };
+        stored().is_some_and(|stored| frames.store.is_on_pages(stored.cell, inputs))
+    }
+
+    /// Keeps a promise with the pixels that it was last supplied, if it [can](Self::can_keep).
+    pub fn keep(&mut self, name: &str) {
+        let can_keep = self.can_keep(name);
+        let Loader { plan, frames, .. } = &mut self.loaded.loader;
+        if can_keep && let Some((earlier, id)) = self.earlier.as_ref().zip(plan.find(&normalize(name))) {
+            frames.recall_drawn(&earlier.inventory.origins.drawn_by_code, &plan.entries[id], &plan.recipes);
+            self.kept.insert(plan.entries[id].name.clone());
         }
-        let (atlas, basis) = self.loaded.resolve_and_record(true).await?;
-        Ok(Rebuilt::Full(atlas.into(), basis.expect("it was asked for")))
+    }
+
+    /// See [`Loaded::resolve`]. It is `None` if the budget leaves no way but to replace every page.
+    ///
+    /// `is_pinned` says whether the game still has handles to a place that an earlier change has vacated.
+    pub async fn resolve(mut self, is_pinned: impl Fn(Place) -> bool + Sync) -> Result<Option<Change>, BuildError> {
+        self.loaded.give_up(self.promised());
+        let Self { mut loaded, earlier, kept, reads_every_file } = self;
+        in_pool(loaded.loader.inputs.threads(), async || {
+            let Some(earlier) = earlier else {
+                let mut resolved = loaded.draw().await?;
+                let holdings = Holdings::new(&resolved.layout, &mut resolved.pages);
+                let new_pages = (0..).zip(std::mem::take(&mut resolved.pages)).collect();
+                let change = conclude(loaded.loader, resolved, holdings, reads_every_file);
+                let changed = change.inventory.sprites().keys().cloned().collect();
+                return Ok(Some(Change { new_pages, changed, ..change }));
+            };
+            let (mut loader, old) = (loaded.loader, &*earlier.inventory.holdings);
+            loop {
+                let mut packed = fit(&mut loader, |plan, _| plan.packed()).await?;
+                if !has_pixels_of(&kept, &packed, &loader) {
+                    return Ok(None);
+                }
+                let Some(placed) = place(&mut packed, &earlier, &loader.inputs, &is_pinned).await else {
+                    return Ok(None);
+                };
+                let Ok(mut resolved) = loader.draw(packed, Some(&placed.to_compose)).await? else { continue };
+                let composed = std::mem::take(&mut resolved.pages);
+                let (holdings, new_pages, transfers) = placed.finish(composed, old, &loader.inputs.groups).await;
+                let change = conclude(loader, resolved, holdings, reads_every_file);
+                let changed = change.inventory.changed_since(&earlier.inventory);
+                return Ok(Some(Change { is_fresh: false, new_pages, transfers, changed, ..change }));
+            }
+        })
+        .await
     }
 }
 
-async fn patch(mut loader: Loader, comparison: &Comparison) -> Result<Rebuilt, BuildError> {
-    let Some(mut packed) = fit_whole(&mut loader, |plan, inputs| comparison.sort_out(plan, inputs).changed).await?
-    else {
-        return Ok(Rebuilt::NoRoom);
-    };
-    let plan = &loader.plan;
-    let SortedOut { changed, unchanged, held } = comparison.sort_out(plan, &loader.inputs);
-    let [unchanged, held] =
-        [unchanged, held].map(|ids| ids.into_iter().map(|id| plan.entries[id].name.clone()).collect());
+fn rules_of(Inputs { groups, options, .. }: &Inputs) -> Digest {
+    Digester::default().of(&(groups.all(), options.alpha_mask, options.max_array_layers, options.pad_arrays))
+}
 
-    let is_skipped = |name: &String| plan.find(name).is_some_and(|id| changed.binary_search(&id).is_err());
-    let earlier = comparison.changes.basis.findings.remarks.iter();
-    packed.described.remarks.extend(earlier.filter(|remark| remark.sprite.as_ref().is_some_and(is_skipped)).cloned());
-    let Ok(Resolved { pages, contents: Contents { sprites, mods, problems, .. }, .. }) = loader.draw(packed).await?
-    else {
-        unreachable!("a patch has no cache to lose pixels")
+/// The budget may want a kept promise in another form, for which it would have to be drawn again.
+fn has_pixels_of(kept: &HashSet<Name>, Packed { described, .. }: &Packed, loader: &Loader) -> bool {
+    let is_there = |sprite: &&Unplaced| {
+        kept.contains(&sprite.name) && loader.frames.store.is_on_pages(sprite.cells[0].cell, &loader.inputs)
     };
-    Ok(Rebuilt::Patch(Patch { pages, sprites, unchanged, held, mods, problems }))
+    let is_planned =
+        |name: &&Name| loader.plan.find(name).is_some_and(|id| loader.plan.entries[id].promise().is_some());
+    described.sprites.iter().filter(is_there).count() == kept.iter().filter(is_planned).count()
+}
+
+/// Moves the sprites from their places in a fresh layout to places beside the `earlier` ones.
+async fn place(
+    Packed { described, layout }: &mut Packed,
+    Earlier { inventory: earlier, is_frugal, .. }: &Earlier,
+    inputs: &Inputs,
+    is_pinned: impl Fn(Place) -> bool,
+) -> Option<Placed> {
+    /// More than a page with room to spare takes.
+    const ELBOW_ROOM: u64 = 8 << 20;
+    let old = &*earlier.holdings;
+    let frugal = old.bytes().max(layout.bytes(&inputs.groups)) / 4 * 5 + (1 << 20);
+    let budget = if *is_frugal { inputs.budget().min(frugal) } else { inputs.budget() };
+    let may_spare = old.bytes() + ELBOW_ROOM.min(old.bytes() + (1 << 20)) <= budget;
+    let before = |name: &str| match name {
+        PLACEHOLDER => Some(&earlier.contents.placeholder),
+        WHITE => Some(&earlier.contents.white),
+        _ => earlier.sprites().get(name),
+    };
+    let mut wanted: Vec<_> = (described.sprites.iter_mut())
+        .map(|Unplaced { name, sprite, cells, .. }| Wanted {
+            sprite,
+            cells: cells.iter().map(|stored| stored.cell).collect(),
+            before: before(name),
+        })
+        .collect();
+    wanted.sort_by_key(|wanted| wanted.cells[0].group);
+    let mut placer = Placer::new(old, &inputs.groups, is_pinned);
+    for members in wanted.chunk_by_mut(|a, b| a.cells[0].group == b.cells[0].group) {
+        placer.place_group(members, layout, may_spare).await;
+    }
+    let placed = placer.finish();
+    let needed = if placed.needs_both() { placed.peak_bytes(old) } else { placed.holdings.bytes() };
+    (needed <= budget).then_some(placed)
+}
+
+/// A fresh change, which still lacks its pages.
+fn conclude(loader: Loader, resolved: Resolved, holdings: Holdings, reads_every_file: bool) -> Change {
+    let Loader { inputs, survey, .. } = loader;
+    let Resolved { layout, contents, new_chunks, drawn_by_code, from_cache, .. } = resolved;
+    let cache_write: Option<CacheWrite> = inputs.shelf.as_ref().and_then(|shelf| shelf.finish(new_chunks));
+    let origins = Origins {
+        rules: rules_of(&inputs),
+        headers: survey.headers(inputs.catalog()).into(),
+        notes: inputs.shelf.map(|shelf| shelf.into_notes(reads_every_file)).unwrap_or_default(),
+        groups: inputs.groups,
+        drawn_by_code,
+        fresh: layout,
+    };
+    let inventory = Inventory { holdings: holdings.into(), contents: contents.into(), origins: origins.into() };
+    let (new_pages, transfers, changed) = <_>::default();
+    Change { inventory, is_fresh: true, new_pages, transfers, changed, from_cache, cache_write }
 }

@@ -6,9 +6,11 @@ pub(crate) mod waste;
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use self::describe::Described;
+use super::groups::GroupId;
 use super::inputs::Inputs;
 use super::pack::PageLayout;
 use crate::atlas::page::Page;
@@ -21,13 +23,15 @@ use crate::common::problem_list::ProblemList;
 use crate::common::text::{list_some, show_bytes};
 use crate::stack::seen::FileKey;
 
-/// All of an atlas or a patch but its pages.
-#[derive(Serialize, Deserialize)]
+/// All of an atlas but its pages.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Contents {
     #[serde(deserialize_with = "in_bulk")]
     pub sprites: BTreeMap<Name, Sprite>,
     pub placeholder: Sprite,
     pub white: Sprite,
+    /// The names in the groups that are loaded on demand.
+    pub on_demand: HashMap<Name, GroupId>,
     pub mods: Vec<String>,
     pub problems: Vec<Problem>,
 }
@@ -40,8 +44,9 @@ fn in_bulk<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<BTreeMap
 impl Contents {
     /// Of sprites that have their places. `problems` are the plan's.
     pub fn new(described: Described, layout: &PageLayout, mut problems: ProblemList, inputs: &Inputs) -> Self {
-        let Described { sprites, broken, remarks } = described;
-        let mut sprites: BTreeMap<_, _> = sprites.into_iter().map(|placed| (placed.name, placed.sprite)).collect();
+        let Described { sprites, unloaded, on_demand, broken, remarks } = described;
+        let mut sprites: BTreeMap<_, _> =
+            sprites.into_iter().map(|placed| (placed.name, placed.sprite)).chain(unloaded).collect();
         let [placeholder, white] = [PLACEHOLDER, WHITE].map(|name| sprites.remove(name).expect("every atlas has both"));
         let stand_in = |layer, data| Sprite { mod_id: inputs.mod_id(layer).clone(), data, ..placeholder.clone() };
         sprites.extend(broken.into_iter().map(|(name, layer, data)| (name, stand_in(layer, data))));
@@ -51,9 +56,17 @@ impl Contents {
         problems.extend(warn_if_large(&layout.pages(&inputs.groups), &sprites, inputs.limits()));
         let own_layers = inputs.catalog().layers().iter().skip(1).filter(|layer| layer.part_of.is_none());
         let mods = own_layers.map(|layer| layer.id.to_string()).collect();
-        let contents = Self { sprites, placeholder, white, mods, problems: problems.to_vec() };
+        let contents = Self { sprites, placeholder, white, on_demand, mods, problems: problems.to_vec() };
         contents.note_unreadable_images(inputs);
         contents
+    }
+
+    pub fn all_sprites(&self) -> impl Iterator<Item = &Sprite> {
+        self.sprites.values().chain([&self.placeholder, &self.white])
+    }
+
+    pub fn all_sprites_mut(&mut self) -> impl Iterator<Item = &mut Sprite> {
+        self.sprites.values_mut().chain([&mut self.placeholder, &mut self.white])
     }
 
     /// For records, which decode none.

@@ -1,7 +1,5 @@
-//! Using an earlier build's work again: from the cache, or in a patch.
+//! Telling what an earlier build has made already.
 
-pub(crate) mod basis;
 pub(crate) mod blueprint;
 pub(crate) mod fingerprint;
 pub(crate) mod key;
-pub(crate) mod patch;

@@ -3,6 +3,7 @@
 pub(crate) mod header;
 mod reader;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,6 +38,8 @@ pub(crate) struct Survey {
     hash_content: bool,
     recall: Option<Recall>,
     earlier: Option<(Arc<Headers>, HashSet<PathBuf>)>,
+    /// By identity: what is wrong with the files whose last good header stands in for them.
+    half_saved: BTreeMap<u64, Problem>,
     /// Files that were read whole, and wait to be decoded.
     kept: HashMap<FileId, SharedBytes>,
 }
@@ -44,7 +47,8 @@ pub(crate) struct Survey {
 impl Survey {
     /// With `hash_content` it finds each file's hash, for the cache's keys.
     pub fn new(hash_content: bool) -> Self {
-        Self { results: IndexVec::new(), hash_content, recall: None, earlier: None, kept: HashMap::default() }
+        let (results, half_saved, kept) = <_>::default();
+        Self { results, hash_content, recall: None, earlier: None, half_saved, kept }
     }
 
     /// For a record: the images are as the last build found them.
@@ -52,18 +56,15 @@ impl Survey {
         Self { recall: Some(recall), ..Self::new(false) }
     }
 
-    /// For a patch: trusts an `earlier` build's headers, but for the paths that have `changed`.
-    pub fn since(earlier: Arc<Headers>, changed: &[PathBuf]) -> Self {
-        Self { earlier: Some((earlier, changed.iter().cloned().collect())), ..Self::new(true) }
+    /// Takes an `earlier` build's headers, but for the paths that have `changed`. One of those that can't be read is most
+    /// likely being saved, so its earlier header stays, and with that its art.
+    pub fn trust(&mut self, earlier: Arc<Headers>, changed: &[PathBuf]) {
+        self.earlier = Some((earlier, changed.iter().cloned().collect()));
     }
 
-    pub fn is_for_a_patch(&self) -> bool {
-        self.earlier.is_some()
-    }
-
-    /// In a patch: whether the file has changed and can't be read, as while it is being saved.
-    pub fn has_just_broken(&self, catalog: &CatalogInner, id: FileId) -> bool {
-        self.header(id).is_err() && self.has_changed(catalog, id)
+    /// What is wrong with the files that are taken to be as they were.
+    pub fn half_saved(&self) -> impl Iterator<Item = &Problem> {
+        self.half_saved.values()
     }
 
     /// Looks at those of `files` that it hasn't yet.
@@ -107,7 +108,17 @@ impl Survey {
         let found: Vec<_> = found.filter(is_new).collect();
         seen.set_headers(found.into_iter().map(|(key, header)| (key, header.map(|it| (it.size, it.coding)))));
         self.kept.extend(reader.into_kept());
-        files.into_iter().zip(looked_at).for_each(|(id, result)| self.results[id.layer()][id.number()] = result);
+        for (id, result) in files.into_iter().zip(looked_at) {
+            let Some((identity, header)) = &result else { continue };
+            let problem = header.as_ref().err().cloned();
+            if let Some(problem) = self.earlier.as_ref().and_then(|(headers, _)| headers.half_saved.get(identity))
+                && !self.has_changed(catalog, id)
+            {
+                self.half_saved.insert(*identity, problem.clone());
+            }
+            self.results[id.layer()][id.number()] = result;
+            problem.into_iter().for_each(|problem| self.condemn(catalog, id, problem));
+        }
     }
 
     /// The files that were read whole. Any that is needed again later is read again.
@@ -115,7 +126,7 @@ impl Survey {
         std::mem::take(&mut self.kept)
     }
 
-    /// In a patch, whether the file is among those that changed.
+    /// Whether the file is among those that have changed since the earlier build.
     fn has_changed(&self, catalog: &CatalogInner, id: FileId) -> bool {
         let Some((_, changed)) = self.earlier.as_ref().filter(|(_, changed)| !changed.is_empty()) else { return false };
         let (layer, file) = catalog.file(id);
@@ -143,10 +154,18 @@ impl Survey {
         self.results[id.layer()][id.number()].as_ref().expect("the plan asks for each file that it needs")
     }
 
-    /// Records that a file with a good header doesn't decode.
-    pub fn condemn(&mut self, id: FileId, problem: Box<Problem>) {
-        if let Some((_, result)) = &mut self.results[id.layer()][id.number()] {
-            *result = Err(problem);
+    /// Records that a file can't be read. Its earlier header gets one try, if it has just changed.
+    pub fn condemn(&mut self, catalog: &CatalogInner, id: FileId, problem: Box<Problem>) {
+        let has_changed = self.has_changed(catalog, id);
+        let Some((identity, result)) = &mut self.results[id.layer()][id.number()] else { return };
+        let earlier = self.earlier.as_ref().and_then(|(headers, _)| headers.get(catalog.file(id).0, *identity));
+        let has_had_its_try = self.half_saved.remove(identity).is_some();
+        match earlier {
+            Some(Ok(header)) if has_changed && !has_had_its_try => {
+                *result = Ok(*header);
+                self.half_saved.insert(*identity, *problem);
+            }
+            _ => *result = Err(problem),
         }
     }
 
@@ -158,6 +177,7 @@ impl Survey {
     pub fn headers(&self, catalog: &CatalogInner) -> Headers {
         let mut headers: Vec<_> = self.all().cloned().collect();
         headers.sort_unstable_by_key(|(identity, _)| *identity);
-        Headers { files: headers, copies: catalog.layers().iter().map(|layer| layer.identity).collect() }
+        let copies = catalog.layers().iter().map(|layer| layer.identity).collect();
+        Headers { files: headers, copies, half_saved: self.half_saved.clone() }
     }
 }

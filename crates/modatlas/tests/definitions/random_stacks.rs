@@ -6,6 +6,8 @@
 mod exemptions;
 mod generator;
 mod reach;
+#[path = "../support/seeds.rs"]
+mod seeds;
 #[path = "../support/stacks.rs"]
 mod stacks;
 mod trial;
@@ -15,7 +17,8 @@ use std::mem::discriminant;
 
 use self::exemptions::EXEMPTIONS;
 use self::generator::{NEWCOMER, WITH_CLIPS, build_stack, generate};
-use self::stacks::{asked_seeds, describe, map_on_all_cores, shrink};
+use self::seeds::{asked_seeds, map_on_all_cores};
+use self::stacks::{describe, shrink};
 use self::trial::{Compared, Harm, Trial};
 use crate::support::Layer;
 

@@ -8,6 +8,7 @@ mod aseprite;
 mod budget;
 mod bundles;
 mod cache;
+mod changes;
 mod choices;
 #[cfg(feature = "compress")]
 mod compression;
@@ -27,11 +28,12 @@ mod mutants;
 mod only;
 mod packing;
 mod parts;
-mod patches;
 mod pinned;
 mod promises;
 mod records;
 mod reserving;
+#[path = "../support/seeds.rs"]
+mod seeds;
 mod spellings;
 mod stack;
 mod steps;

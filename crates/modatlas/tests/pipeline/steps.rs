@@ -4,17 +4,13 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use modatlas::internal::{Rebuild, Rebuilt};
 use modatlas::{Atlas, BuildError, Catalog, Installer, Request, Reservations, Source};
 
 use crate::support::*;
 
 async fn build(fixture: &Fixture, reservations: Reservations) -> Result<Atlas, BuildError> {
     let catalog = Catalog::open_async(&fixture.game).await?;
-    match Rebuild::load(&catalog, reservations, &fixture.options, None).await?.resolve().await? {
-        Rebuilt::Full(atlas, _) => Ok(*atlas),
-        other => panic!("{other:?}"),
-    }
+    catalog.load_async(reservations, &fixture.options).await?.resolve_async().await
 }
 
 #[test]

@@ -20,6 +20,8 @@ mod dice;
 mod fields;
 mod generator;
 mod outcome;
+#[path = "../support/seeds.rs"]
+mod seeds;
 #[path = "../support/stacks.rs"]
 mod stacks;
 #[allow(dead_code, unused_imports, reason = "this program uses a part")]
@@ -33,7 +35,8 @@ use crate::command::Release;
 use crate::corrected::CORRECTED;
 use crate::generator::{assemble, generate};
 use crate::outcome::{Difference, Outcome};
-use crate::stacks::{asked_seeds, describe, map_on_all_cores, shrink};
+use crate::seeds::{asked_seeds, map_on_all_cores};
+use crate::stacks::{describe, shrink};
 use crate::support::Layer;
 
 const RECORDED_SEEDS: u64 = 400;

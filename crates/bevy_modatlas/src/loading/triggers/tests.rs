@@ -2,8 +2,9 @@
 
 use super::*;
 
-const DELAYS: Delays = Delays { debounce: ms(50), fold_in_after: ms(2000) };
-const OVERFLOW: Remains = Remains { has_overflow: true, shows_old_art: false };
+const DELAYS: Delays = Delays { debounce: ms(50), quiet: ms(2000) };
+const TIDY: bool = false;
+const UNTIDY: bool = true;
 
 const fn ms(milliseconds: u64) -> Duration {
     Duration::from_millis(milliseconds)
@@ -18,16 +19,16 @@ fn loaded() -> Triggers {
     let mut triggers = Triggers::default();
     triggers.rebuild();
     assert_eq!(triggers.start(ms(0), DELAYS), Some(Kind::Full));
-    triggers.swapped(ms(0), Remains::default());
+    triggers.swapped(ms(0), TIDY);
     triggers
 }
 
-/// A patch for `a` went into use at 100.
-fn patched(remains: Remains) -> Triggers {
+/// An update for `a` went into use at 100.
+fn updated(is_untidy: bool) -> Triggers {
     let mut triggers = loaded();
     triggers.files_changed(paths(["a"]), ms(0));
-    assert_eq!(triggers.start(ms(50), DELAYS), Some(Kind::Patch));
-    triggers.swapped(ms(100), remains);
+    assert_eq!(triggers.start(ms(50), DELAYS), Some(Kind::Update));
+    triggers.swapped(ms(100), is_untidy);
     triggers
 }
 
@@ -39,29 +40,20 @@ fn nothing_is_built_until_something_happens() {
 }
 
 #[test]
-fn each_change_restarts_the_wait_and_all_go_into_one_patch() {
+fn each_change_restarts_the_wait_and_all_go_into_one_update() {
     let mut triggers = loaded();
     triggers.files_changed(paths(["a"]), ms(100));
     triggers.files_changed(paths(["b"]), ms(140));
     assert_eq!((triggers.start(ms(189), DELAYS), triggers.is_building()), (None, true));
-    assert_eq!(triggers.start(ms(190), DELAYS), Some(Kind::Patch));
-    assert_eq!(triggers.changed_since_full_build(), Vec::from_iter(paths(["a", "b"])));
+    assert_eq!(triggers.start(ms(190), DELAYS), Some(Kind::Update));
+    assert_eq!(triggers.changed_since_swap(), Some(Vec::from_iter(paths(["a", "b"]))));
 }
 
 #[test]
-fn with_no_full_build_to_patch_a_change_starts_one() {
+fn with_no_atlas_to_update_a_change_starts_a_full_build() {
     let mut triggers = Triggers::default();
     triggers.files_changed(paths(["a"]), ms(0));
     assert_eq!(triggers.start(ms(50), DELAYS), Some(Kind::Full));
-}
-
-#[test]
-fn many_changes_start_a_full_build() {
-    for (count, kind) in [(SMALL_CHANGE, Kind::Patch), (SMALL_CHANGE + 1, Kind::Full)] {
-        let mut triggers = loaded();
-        triggers.files_changed((0..count).map(|number| number.to_string().into()).collect(), ms(0));
-        assert_eq!(triggers.start(ms(50), DELAYS), Some(kind));
-    }
 }
 
 #[test]
@@ -75,37 +67,35 @@ fn a_request_cancels_the_running_build_and_the_greater_kind_follows() {
 }
 
 #[test]
-fn a_patch_is_folded_in_once_after_a_quiet_moment() {
-    let mut triggers = patched(OVERFLOW);
+fn untidy_pages_are_tidied_after_a_quiet_moment_one_step_after_the_other() {
+    let mut triggers = updated(UNTIDY);
     assert_eq!((triggers.start(ms(2099), DELAYS), triggers.is_building()), (None, false));
-    assert_eq!(triggers.start(ms(2100), DELAYS), Some(Kind::FoldIn));
-    triggers.swapped(ms(2200), Remains::default());
-    assert_eq!((triggers.start(ms(60_000), DELAYS), triggers.changed_since_full_build()), (None, vec![]));
+    assert_eq!(triggers.start(ms(2100), DELAYS), Some(Kind::Tidy));
+    triggers.swapped(ms(2200), UNTIDY);
+    assert_eq!(triggers.start(ms(2200), DELAYS), Some(Kind::Tidy));
+    triggers.swapped(ms(2300), TIDY);
+    assert_eq!(triggers.start(ms(60_000), DELAYS), None);
+    assert_eq!(updated(TIDY).start(ms(60_000), DELAYS), None);
 }
 
 #[test]
-fn a_patch_that_shows_old_art_is_not_folded_in() {
-    assert_eq!(patched(Remains { shows_old_art: true, ..OVERFLOW }).start(ms(60_000), DELAYS), None);
-}
-
-#[test]
-fn late_sprites_cancel_a_fold_in_but_wait_for_other_builds() {
-    let mut triggers = patched(OVERFLOW);
+fn late_sprites_cancel_tidying_but_wait_for_other_builds() {
+    let mut triggers = updated(UNTIDY);
     triggers.start(ms(2100), DELAYS);
     triggers.late_sprites_are(1);
-    assert_eq!(triggers.start(ms(2110), DELAYS), Some(Kind::Patch));
+    assert_eq!(triggers.start(ms(2110), DELAYS), Some(Kind::Update));
     triggers.late_sprites_taken(1);
 
     triggers.late_sprites_are(2);
     assert_eq!((triggers.start(ms(2120), DELAYS), triggers.is_running()), (None, true));
-    triggers.swapped(ms(2130), OVERFLOW);
+    triggers.swapped(ms(2130), UNTIDY);
     triggers.late_sprites_are(2);
-    assert_eq!(triggers.start(ms(2140), DELAYS), Some(Kind::Patch));
+    assert_eq!(triggers.start(ms(2140), DELAYS), Some(Kind::Update));
 }
 
 #[test]
 fn a_swap_tells_only_of_the_changes_since_the_last() {
-    let mut triggers = patched(OVERFLOW);
+    let mut triggers = updated(UNTIDY);
     triggers.files_changed(paths(["b"]), ms(200));
     triggers.start(ms(250), DELAYS);
     assert_eq!(triggers.changed_since_swap(), Some(vec!["b".into()]));
@@ -133,7 +123,7 @@ fn built_during_a_download(mut triggers: Triggers, period: u64, until: u64) -> V
         job = job.filter(|_| triggers.is_running());
         job = triggers.start(ms(now), DELAYS).map(|kind| (kind, now + 1000)).or(job);
         if let Some((kind, _)) = job.take_if(|(_, end)| *end == now) {
-            triggers.swapped(ms(now), Remains::default());
+            triggers.swapped(ms(now), TIDY);
             built.push(kind);
         }
     }
@@ -141,14 +131,12 @@ fn built_during_a_download(mut triggers: Triggers, period: u64, until: u64) -> V
 }
 
 #[test]
-fn a_stream_of_changes_starves_no_kind_of_build() {
+fn a_stream_of_changes_starves_no_build() {
     for period in [10, 300] {
         for mut triggers in [Triggers::default(), loaded()] {
             triggers.rebuild();
-            assert_eq!(built_during_a_download(triggers, period, 3500)[..2], [Kind::Full, Kind::Patch]);
+            assert_eq!(built_during_a_download(triggers, period, 3500)[..2], [Kind::Full, Kind::Update]);
         }
-        let built = built_during_a_download(patched(OVERFLOW), period, 15_000);
-        assert_eq!(built.iter().filter(|kind| **kind == Kind::FoldIn).count(), 1, "{built:?}");
     }
 }
 
@@ -159,9 +147,9 @@ fn a_change_during_a_build_goes_into_the_next() {
     triggers.start(ms(0), DELAYS);
     triggers.files_changed(paths(["a"]), ms(10));
     assert_eq!((triggers.start(ms(100), DELAYS), triggers.is_running()), (None, true));
-    triggers.swapped(ms(200), Remains::default());
-    assert_eq!(triggers.start(ms(210), DELAYS), Some(Kind::Patch));
-    assert_eq!(triggers.changed_since_full_build(), Vec::from_iter(paths(["a"])));
+    triggers.swapped(ms(200), TIDY);
+    assert_eq!(triggers.start(ms(210), DELAYS), Some(Kind::Update));
+    assert_eq!(triggers.changed_since_swap(), Some(vec!["a".into()]));
 }
 
 #[test]
@@ -177,31 +165,31 @@ fn a_build_that_the_game_holds_starts_again_after_a_change() {
 }
 
 #[test]
-fn a_change_cancels_a_fold_in() {
-    let mut triggers = patched(OVERFLOW);
+fn a_change_cancels_tidying() {
+    let mut triggers = updated(UNTIDY);
     triggers.start(ms(2100), DELAYS);
     triggers.files_changed(paths(["b"]), ms(2110));
-    assert_eq!(triggers.start(ms(2160), DELAYS), Some(Kind::Patch));
+    assert_eq!(triggers.start(ms(2160), DELAYS), Some(Kind::Update));
 }
 
 #[test]
-fn a_fold_in_that_was_given_up_is_not_tried_again() {
-    let mut triggers = patched(OVERFLOW);
+fn tidying_that_was_given_up_is_not_tried_again() {
+    let mut triggers = updated(UNTIDY);
     triggers.start(ms(2100), DELAYS);
     triggers.failed();
     assert_eq!((triggers.start(ms(60_000), DELAYS), triggers.is_building()), (None, false));
 }
 
 #[test]
-fn lost_pages_are_restored_before_the_patch_that_was_under_way() {
+fn lost_pages_are_restored_before_the_update_that_was_under_way() {
     let mut triggers = loaded();
     triggers.files_changed(paths(["a"]), ms(0));
     triggers.start(ms(50), DELAYS);
     triggers.lose_pages();
     assert_eq!(triggers.start(ms(60), DELAYS), Some(Kind::Restore));
-    triggers.swapped(ms(70), Remains::default());
-    assert_eq!(triggers.start(ms(80), DELAYS), Some(Kind::Patch));
-    assert_eq!(triggers.changed_since_full_build(), Vec::from_iter(paths(["a"])));
+    triggers.swapped(ms(70), TIDY);
+    assert_eq!(triggers.start(ms(80), DELAYS), Some(Kind::Update));
+    assert_eq!(triggers.changed_since_swap(), Some(vec!["a".into()]));
 }
 
 #[test]

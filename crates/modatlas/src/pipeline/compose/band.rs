@@ -26,7 +26,7 @@ pub(crate) struct Band<'a> {
 pub(crate) async fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Band<'_>> {
     let mut bands = Vec::new();
     for (number, page) in (0..).zip(pages) {
-        let (compression, rows_in_one) = (page.compression, if page.compression.is_some() { 4 } else { 1 });
+        let (compression, rows_in_one) = (page.compression, page.row_height());
         let levels = (0..page.mip_levels).map(|level| page.level_size(level));
         let levels: Vec<_> = levels.map(|[width, height]| [width, height / rows_in_one]).collect();
         page.pixels = zeroed(page.bytes() as usize).await;

@@ -1,5 +1,6 @@
 //! Cells, and where they wait for their pages.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -52,6 +53,8 @@ pub(crate) struct Lost;
 /// Each distinct cell's sections, but for those that the cache has.
 pub(crate) struct CellStore {
     store: Store<SectionKey>,
+    /// The cells that the pages in use hold.
+    pub on_pages: Arc<HashSet<Cell>>,
     /// The page bytes of the cells that were kept in case they are needed.
     kept_in_case: AtomicU64,
 }
@@ -62,8 +65,8 @@ impl Cell {
     }
 
     pub fn is_cached(self, inputs: &Inputs) -> bool {
-        let Inputs { shelf: Some(shelf), groups, .. } = inputs else { return false };
-        self.sections(groups).all(|section| shelf.has(chunk_key(section, groups)))
+        let Some(shelf) = inputs.cache() else { return false };
+        self.sections(&inputs.groups).all(|section| shelf.has(chunk_key(section, &inputs.groups)))
     }
 }
 
@@ -73,7 +76,17 @@ pub(crate) fn cached_section(section: SectionKey, inputs: &Inputs) -> Option<Chu
 
 impl CellStore {
     pub fn new() -> Self {
-        Self { store: Store::new(workers::pool_size()), kept_in_case: 0.into() }
+        Self { store: Store::new(workers::pool_size()), on_pages: Arc::default(), kept_in_case: 0.into() }
+    }
+
+    /// Takes out all of its pixels.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self { on_pages: self.on_pages.clone(), ..Self::new() })
+    }
+
+    /// Whether a page in use has all that is needed of it. None knows how true its blocks are.
+    pub fn is_on_pages(&self, cell: Cell, inputs: &Inputs) -> bool {
+        self.on_pages.contains(&cell) && inputs.groups[cell.group].blocks.is_none_or(|it| it.min_psnr.is_none())
     }
 
     /// Whether its pixels are here or in the cache.

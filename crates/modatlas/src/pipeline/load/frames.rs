@@ -16,16 +16,20 @@ use crate::pipeline::inputs::Inputs;
 use crate::pipeline::plan::Plan;
 use crate::pipeline::plan::entry::{Entry, EntryId};
 use crate::pipeline::plan::recipes::{RecipeId, Recipes};
+use crate::pipeline::plan::sprite::PlannedSprite;
 use crate::pipeline::survey::header::Verdict;
 use crate::pixels::Pixmap;
 use crate::pixels::decode::Remark;
 use crate::platform::workers;
 
+/// By their recipe's digest.
+pub(crate) type StoredFrames = HashMap<(Digest, Form), Stored>;
+
 /// Keyed by their recipe's digest, so that they survive a new plan.
 pub(crate) struct Frames {
     pub store: CellStore,
     /// A frame's cell may be known while its pixels aren't in the store.
-    stored: HashMap<(Digest, Form), Stored>,
+    stored: StoredFrames,
     /// The pixels of promises.
     pub supplied: HashMap<Digest, Pixmap>,
     /// The contents of the cells that the game has read, which the cache should keep too.
@@ -88,9 +92,7 @@ impl Frames {
     }
 
     fn has(&self, recipe: Digest, form: Form, need: Need, inputs: &Inputs) -> bool {
-        self.stored
-            .get(&(recipe, form))
-            .is_some_and(|stored| need != Need::Pixels || self.store.has(stored.cell, inputs))
+        self.stored.get(&(recipe, form)).is_some_and(|stored| need.is_met_by(stored, &self.store, inputs))
     }
 
     /// Takes what the cache has off `wanted`, and returns the files that it knows to be broken.
@@ -109,9 +111,30 @@ impl Frames {
         self.stored.reserve(wanted.len());
         self.stored.extend(wanted.iter().zip(&stored).filter_map(keyed));
         let mut known = stored.into_iter();
-        let is_enough = |stored: Stored| need != Need::Pixels || self.store.has(stored.cell, inputs);
+        let is_enough = |stored: Stored| need.is_met_by(&stored, &self.store, inputs);
         wanted.retain(|_| !known.next().flatten().is_some_and(is_enough));
         self.add_verdicts(verdicts)
+    }
+
+    /// Takes an `earlier` build's results for the mutations that need not run again.
+    pub fn recall_mutated(&mut self, earlier: &StoredFrames, plan: &Plan, is_kept: impl Fn(&Name) -> bool) {
+        for entry in plan.entries.iter().filter(|entry| entry.is_mutated && is_kept(&entry.name)) {
+            self.recall_drawn(earlier, entry, &plan.recipes);
+        }
+    }
+
+    /// Takes what the game's code made of the entry in an `earlier` build.
+    pub fn recall_drawn(&mut self, earlier: &StoredFrames, entry: &Entry, recipes: &Recipes) {
+        for recipe in entry.sprite().into_iter().flat_map(PlannedSprite::outputs) {
+            let known = earlier.get_key_value(&(recipes[recipe].digest, entry.form));
+            self.stored.extend(known.filter(|_| recipes[recipe].is_drawn_by_code()));
+        }
+    }
+
+    /// The frames that the game's code has made.
+    pub fn drawn_by_code(&self, recipes: &Recipes) -> StoredFrames {
+        let by_code: HashSet<_> = recipes.all().iter().filter(|it| it.is_drawn_by_code()).map(|it| it.digest).collect();
+        self.stored.iter().filter(|((digest, _), _)| by_code.contains(digest)).map(|(&key, &it)| (key, it)).collect()
     }
 
     /// Takes in a round of loading, and returns the files that turned out to be broken.

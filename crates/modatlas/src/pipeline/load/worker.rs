@@ -40,10 +40,22 @@ const LARGE_PIXELS: u64 = 1 << 21;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Need {
     /// They may still be reduced. Pixels are kept too, while they fit this many bytes of pages.
-    Sizes {
-        room: u64,
-    },
+    Sizes { room: u64 },
+    /// For a page, which may have them already.
     Pixels,
+    /// For the game to read.
+    PixelsInMemory,
+}
+
+impl Need {
+    pub fn is_met_by(self, stored: &Stored, store: &CellStore, inputs: &Inputs) -> bool {
+        match self {
+            Self::Sizes { .. } => true,
+            // The cache comes first, so that it counts them as used.
+            Self::Pixels => store.has(stored.cell, inputs) || store.is_on_pages(stored.cell, inputs),
+            Self::PixelsInMemory => store.has(stored.cell, inputs),
+        }
+    }
 }
 
 /// What one round of loading is to make.
@@ -186,7 +198,7 @@ impl<'a> Worker<'a> {
             let rules = &inputs.groups[form.group];
             let stored = self.bench.cut(frame, form, rules);
             let is_kept = match need {
-                Need::Pixels => true,
+                Need::Pixels | Need::PixelsInMemory => true,
                 // Encoding blocks in vain would cost more than decoding twice, and so would a third copy of a huge frame.
                 Need::Sizes { room } => {
                     rules.blocks.is_none()

@@ -24,8 +24,8 @@ pub(crate) struct Entry {
     pub is_packed: bool,
     /// Whether the game's mutation is its frames' last step.
     pub is_mutated: bool,
-    /// In a patch: a file that it needs has just become unreadable.
-    pub is_held: bool,
+    /// Whether it would go onto a page, if its group were demanded.
+    pub is_unloaded: bool,
     /// Whether a definition has declared it as another sprite's clip.
     pub is_clip: bool,
     /// Those of its own that go onto pages.

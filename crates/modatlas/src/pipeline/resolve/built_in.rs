@@ -50,7 +50,9 @@ pub(super) fn built_in(others: &[Unplaced], store: &CellStore, inputs: &Inputs) 
     let mut is_used = groups.each(false);
     others.iter().for_each(|other| is_used[other.group] = true);
     let default = groups.default_group();
-    let rank = |&group: &GroupId| (groups[group].output == Output::Atlas, is_used[group], group == default);
+    let rank = |&group: &GroupId| {
+        (groups[group].output == Output::Atlas, !groups[group].is_on_demand, is_used[group], group == default)
+    };
     let group = groups.ids().max_by_key(rank).unwrap_or(default);
     [(PLACEHOLDER, checkers()), (WHITE, white())].map(|(name, image)| {
         let stored = bench.cut(&image, Form::plain(group), &groups[group]);

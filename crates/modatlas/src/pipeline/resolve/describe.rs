@@ -15,8 +15,9 @@ use crate::common::size::as_floats;
 use crate::format::data::Data;
 use crate::format::definition::Play;
 use crate::pipeline::form::{Form, Resolution};
+use crate::pipeline::groups::GroupId;
 use crate::pipeline::inputs::Inputs;
-use crate::pipeline::load::cell::Stored;
+use crate::pipeline::load::cell::{Cell, Stored};
 use crate::pipeline::load::frames::Frames;
 use crate::pipeline::pack::Unplaced;
 use crate::pipeline::plan::Plan;
@@ -49,6 +50,10 @@ impl KeptData {
 pub(crate) struct Described {
     /// With the placeholder and the white texel.
     pub sprites: Vec<Unplaced>,
+    /// The sprites whose group isn't demanded.
+    pub unloaded: Vec<(Name, Sprite)>,
+    /// The names in the groups that are loaded on demand.
+    pub on_demand: HashMap<Name, GroupId>,
     /// The names that show the placeholder, each with its layer and its data.
     pub broken: Vec<(Name, LayerId, Option<Arc<Data>>)>,
     /// The problems that only loading could find, sorted.
@@ -93,7 +98,11 @@ impl Described {
         let mut remarks: Vec<_> = failures.chain(remark_on_files(frames, inputs.catalog())).chain(shrunk).collect();
         remarks.sort();
         sprites.extend(built_in(&sprites, &frames.store, inputs));
-        Self { sprites, broken, remarks }
+        let unloaded = plan.entries.iter().filter(|entry| entry.is_unloaded).collect();
+        let unloaded = workers::map(unloaded, |entry| describe_unloaded(entry, &plan.recipes, inputs)).await;
+        let is_on_demand = |entry: &&Entry| inputs.groups[entry.form.group].is_on_demand;
+        let on_demand = plan.entries.iter().filter(is_on_demand).map(|it| (it.name.clone(), it.form.group)).collect();
+        Self { sprites, unloaded: unloaded.into_iter().flatten().collect(), on_demand, broken, remarks }
     }
 }
 
@@ -105,7 +114,28 @@ pub(crate) fn describe(
     frames: &Frames,
     inputs: &Inputs,
 ) -> Option<Unplaced> {
-    let (planned, cells) = (entry.sprite()?, frames.cells(entry, form, recipes)?);
+    describe_with(frames.cells(entry, form, recipes)?, entry, form, recipes, inputs)
+}
+
+/// As if each frame were trimmed to one texel, which lies on no page.
+fn describe_unloaded(entry: &Entry, recipes: &Recipes, inputs: &Inputs) -> Option<(Name, Sprite)> {
+    let (form, cell) =
+        (Form::plain(entry.form.group), Cell { content: [0; 16], group: entry.form.group, size: [1, 1] });
+    let stored = |size| Stored { cell, offset: [0, 0], source_size: size, natural_size: size };
+    let cells = entry.sprite()?.outputs().map(|recipe| stored(recipes[recipe].size)).collect();
+    let Unplaced { name, mut sprite, .. } = describe_with(cells, entry, form, recipes, inputs)?;
+    sprite.all_frames_mut().for_each(|frame| (frame.page, frame.rect) = (u32::MAX, [0, 0, 1, 1]));
+    Some((name, sprite))
+}
+
+fn describe_with(
+    cells: Vec<Stored>,
+    entry: &Entry,
+    form: Form,
+    recipes: &Recipes,
+    inputs: &Inputs,
+) -> Option<Unplaced> {
+    let planned = entry.sprite()?;
     let properties = &planned.properties;
     let (length, layout) = (planned.length(), planned.layout());
     let timing = timing_of(entry, planned);

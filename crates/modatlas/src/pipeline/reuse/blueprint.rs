@@ -1,26 +1,25 @@
 //! A whole build but for its pixels, as the cache keeps it. With it, a start plans and packs nothing.
 
-use super::basis::Findings;
-use crate::atlas::page::Page;
 use crate::common::digest::Digest;
 use crate::common::problem::code::ProblemCode;
 use crate::pipeline::compose::compose;
 use crate::pipeline::inputs::Inputs;
 use crate::pipeline::load::cell::{Lost, cached_section};
+use crate::pipeline::loader::Resolved;
 use crate::pipeline::pack::PageLayout;
 use crate::pipeline::resolve::Contents;
 use crate::platform::memory::SharedBytes;
 use crate::platform::workers;
 
 /// `None` if it must not be kept.
-pub(crate) fn write(layout: &PageLayout, contents: &Contents, findings: &Findings) -> Option<SharedBytes> {
+pub(crate) fn write(layout: &PageLayout, contents: &Contents) -> Option<SharedBytes> {
     // Some limits follow the free memory, of which the key knows only the magnitude.
     let is_limited = contents.problems.iter().any(|problem| problem.code == ProblemCode::LimitExceeded);
-    let bytes = (!is_limited).then(|| postcard::to_stdvec(&(layout, contents, findings)).ok())??;
+    let bytes = (!is_limited).then(|| postcard::to_stdvec(&(layout, contents)).ok())??;
     Some(SharedBytes::padded(&bytes))
 }
 
-pub(crate) async fn follow(key: Digest, inputs: &Inputs) -> Result<(Vec<Page>, Contents, Findings), Lost> {
+pub(crate) async fn follow(key: Digest, inputs: &Inputs) -> Result<Resolved, Lost> {
     let chunk = inputs.shelf.as_ref().and_then(|shelf| shelf.chunk(key)).ok_or(Lost)?;
     let words = chunk.words().ok_or(Lost)?;
     let (layout, rest): (PageLayout, _) = postcard::take_from_bytes(bytemuck::cast_slice(&words)).or(Err(Lost))?;
@@ -29,7 +28,8 @@ pub(crate) async fn follow(key: Digest, inputs: &Inputs) -> Result<(Vec<Page>, C
         async || postcard::from_bytes(rest),
     )
     .await;
-    let (contents, findings): (Contents, _) = rest.or(Err(Lost))?;
+    let contents: Contents = rest.or(Err(Lost))?;
     contents.note_unreadable_images(inputs);
-    Ok((pages?, contents, findings))
+    let (new_chunks, drawn_by_code) = <_>::default();
+    Ok(Resolved { pages: pages?, layout, contents, new_chunks, drawn_by_code, from_cache: true })
 }

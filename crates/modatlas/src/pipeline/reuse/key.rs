@@ -30,6 +30,7 @@ fn without_images(inputs: &Inputs) -> Digest {
         texture_budget,
         quality,
         trust_from_code,
+        ref demand,
         // The groups have these.
         max_texture_size: _,
         page_size: _,
@@ -47,7 +48,8 @@ fn without_images(inputs: &Inputs) -> Digest {
         if let Reservation::Given { image, .. } = it { Some(hash_content(image.as_bytes())) } else { None }
     };
     let explicit: Vec<_> = explicit.iter().map(|(name, it)| (name, format!("{it:?}"), given(it))).collect();
-    let options = (max_array_layers, pad_arrays, trim, texture_budget, quality, trust_from_code, inputs.groups.all());
+    let options =
+        (max_array_layers, pad_arrays, trim, texture_budget, quality, trust_from_code, demand, inputs.groups.all());
     // The free memory is never quite the same twice.
     let memory = inputs.memory.checked_ilog2();
     Digester::default().of(&(Raw(inputs.catalog().digest()), globs, explicit, earlier, options, memory))

@@ -1,5 +1,7 @@
 //! What is known of a file without decoding it.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -15,7 +17,7 @@ use crate::stack::layer::Layer;
 pub(crate) struct Header {
     pub size: Size,
     pub coding: Coding,
-    /// The content's hash, where a cache or a patch depends on it.
+    /// The content's hash, where a later build depends on it.
     pub content: Option<[u8; 16]>,
 }
 
@@ -34,6 +36,8 @@ pub(crate) struct Headers {
     pub files: Vec<(u64, HeaderResult)>,
     /// Which copy of each layer they are from.
     pub(super) copies: HashSet<u64>,
+    /// By identity: what is wrong with the files whose last good header stands in for them.
+    pub(super) half_saved: BTreeMap<u64, Problem>,
 }
 
 impl Headers {

@@ -60,7 +60,8 @@ pub(super) struct HeaderReader<'a> {
 impl<'a> HeaderReader<'a> {
     pub fn new(inputs: &'a Inputs, hash_content: bool) -> Self {
         let beside_budget = (inputs.budget() / 2).max(96 << 20);
-        let most_kept = if hash_content { (inputs.memory / 8).min(beside_budget).min(1 << 30) } else { 64 << 20 };
+        let most_kept =
+            if inputs.cache().is_some() { (inputs.memory / 8).min(beside_budget).min(1 << 30) } else { 64 << 20 };
         Self { inputs, hash_content, start: clock::now(), kept: Store::new(1), kept_bytes: 0.into(), most_kept }
     }
 
@@ -90,6 +91,7 @@ impl<'a> HeaderReader<'a> {
         stamped.inspect(|(shelf, key, _)| shelf.add_note(*key, &header));
         // What has been decoded before is most likely in the cache.
         if let (Some(shelf), Ok(header)) = (&self.inputs.shelf, &header)
+            && !file.is_in_memory()
             && !shelf.has(verdict_key(identity, header, digester))
         {
             self.keep(id, bytes);

@@ -9,7 +9,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use fastrand::Rng;
-use modatlas::internal::{Rebuild, Rebuilt, within};
+use modatlas::internal::within;
 use modatlas::{BuildOptions, Catalog, Problem, Reservations};
 
 use crate::careless::definition;
@@ -164,12 +164,12 @@ pub fn build_stack(layers: &[Layer]) -> Built {
     (game.limits.image_side, game.limits.memory_bytes) = (64, Some(1 << 30));
     let mut build = pin!(async {
         let catalog = Catalog::open_async(&game).await.unwrap();
-        Rebuild::load(&catalog, Reservations::new(), &BuildOptions::default(), None).await?.resolve().await
+        catalog.load_async(Reservations::new(), &BuildOptions::default()).await?.resolve_async().await
     });
     loop {
         match within(Duration::MAX, || build.as_mut().poll(&mut Context::from_waker(Waker::noop()))) {
             Poll::Pending => {}
-            Poll::Ready(Ok(Rebuilt::Full(atlas, _))) => return Built(*atlas),
+            Poll::Ready(Ok(atlas)) => return Built(atlas),
             // A mod has to be left out, which takes a new start.
             Poll::Ready(_) => return build_game(&game, |_| {}),
         }
