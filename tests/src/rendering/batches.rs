@@ -152,3 +152,36 @@ fn three_hundred_cards_take_one_draw_on_one_page_or_several_and_with_nine_slices
         rig.world().resource_mut::<ModAtlasSettings>().batching = true;
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_ui_material_is_left_to_bevy_and_only_splits_the_batch() {
+    /// Bevy's own shader for it draws white.
+    #[derive(Asset, TypePath, bevy::render::render_resource::AsBindGroup, Clone)]
+    struct White {}
+    impl UiMaterial for White {}
+    let folder = pages(2);
+    let plugin = |app: &mut App| _ = app.add_plugins(UiMaterialPlugin::<White>::default());
+    let mut rig = Rig::loaded_with(&folder, Setup { in_step: true, plugin: Some(plugin), ..default() });
+    let material = MaterialNode::<White>(rig.world().add_asset(White {}));
+    let square = |step: u8| {
+        let corner = px(10 * u32::from(step));
+        Node {
+            position_type: PositionType::Absolute,
+            left: corner,
+            top: corner,
+            width: px(40),
+            height: px(40),
+            ..default()
+        }
+    };
+    let shot = rig.draw_ui(|parent| {
+        parent.spawn((square(0), AtlasNode::new("0")));
+        parent.spawn((square(1), AtlasNode::new("1")));
+        parent.spawn((square(2), material));
+        parent.spawn((square(3), AtlasNode::new("0")));
+        parent.spawn((square(4), AtlasNode::new("1")));
+    });
+    assert_eq!((shot[(25, 25)].0, draws(&mut rig)), ([255; 4], 3));
+    assert!(shot[(35, 35)].0 != [255; 4] && shot == rig.stock_shot());
+}

@@ -277,8 +277,8 @@ impl Job {
                 if let (None, Some(catalog)) = (*since, &self.catalog) {
                     reloads::switch(world, catalog.stack(), self.changed_assets.replace(Vec::new()));
                 }
-                let is_late = platform::now() - *since.get_or_insert_with(platform::now)
-                    > world.resource::<ModAtlasSettings>().bake_timeout;
+                let since = *since.get_or_insert_with(platform::now);
+                let is_late = platform::now() - since > world.resource::<ModAtlasSettings>().bake_timeout;
                 if (is_late || world.get_resource::<Reloads>().is_none_or(Reloads::is_done))
                     && let Phase::Reloading { to_bake, .. } = std::mem::replace(&mut self.phase, Phase::Reserving)
                 {

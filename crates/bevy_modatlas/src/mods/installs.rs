@@ -130,6 +130,6 @@ impl Installs {
 /// The game goes on being played meanwhile.
 fn installer_for(game: &Game) -> Installer {
     let mut game = game.clone();
-    game.threads = game.threads.or_else(platform::all_cores_but_one);
+    game.threads = game.threads.or_else(platform::threads_beside_a_game);
     Installer::new(&game)
 }
