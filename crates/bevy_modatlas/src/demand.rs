@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
 use bevy::prelude::*;
+use modatlas::internal::normalize;
 
 use crate::platform::lock;
 
@@ -29,13 +30,13 @@ struct Ledger {
 }
 
 /// Keeps a group loaded for as long as it or a clone exists. The group is freed after
-/// [a quiet moment](crate::ModAtlasSettings::fold_in_after), or as soon as another is to be loaded.
+/// [a quiet moment](crate::ModAtlasSettings::fold_in_after), or sooner if another needs its room.
 #[derive(Component, Clone, Debug)]
 #[must_use = "the group is freed when this is dropped"]
 pub struct GroupHandle(Arc<AtomicU32>);
 
 impl GroupHandle {
-    /// Whether the group's sprites can be drawn.
+    /// Whether the group's sprites can be drawn. If its build fails, [`AtlasFailed`](crate::AtlasFailed) says why.
     pub fn is_loaded(&self) -> bool {
         self.fraction() == 1.0
     }
@@ -49,7 +50,7 @@ impl GroupHandle {
 impl SpriteGroups {
     /// Starts loading the group of this name, unless that is done.
     pub fn load(&self, group: &str) -> GroupHandle {
-        let ledger = &mut *lock(&self.0);
+        let (ledger, group) = (&mut *lock(&self.0), &*normalize(group));
         GroupHandle(ledger.holds.get(group).and_then(Weak::upgrade).unwrap_or_else(|| {
             let fraction = Arc::new(AtomicU32::new(f32::from(ledger.loaded.contains(group)).to_bits()));
             ledger.holds.insert(group.to_owned(), Arc::downgrade(&fraction));

@@ -22,7 +22,7 @@ use modatlas::{Filter, Stack};
 
 use self::budget::Budget;
 use self::device::Appetite;
-use self::groups::GroupChoice;
+use self::groups::{GroupChoice, GroupNames};
 use self::job::Job;
 use self::order::JobOrder;
 use self::swap::{InUse, log_new_problems};
@@ -50,6 +50,8 @@ pub(crate) struct Driver {
     winding_down: Vec<Background<()>>,
     groups: GroupChoice,
     ahead: Option<Assignment>,
+    /// The groups that were loaded when a request failed or a mod was left out. It gets another try once one is freed.
+    groups_in_the_way: GroupNames,
     in_use: InUse,
     early_stack: Option<Background<()>>,
     #[cfg(feature = "watch")]
@@ -130,12 +132,21 @@ impl Driver {
         #[cfg(feature = "watch")]
         hot_reload::follow_files(world, &mut self.watcher, &mut self.triggers, self.in_use.catalog.is_some());
         self.triggers.late_sprites_are(world.resource::<LateSprites>().revision);
+        self.follow_groups(world);
+    }
 
-        let groups = world.resource::<SpriteGroups>();
+    fn follow_groups(&mut self, world: &World) {
+        let (groups, quiet) = (world.resource::<SpriteGroups>(), world.resource::<ModAtlasSettings>().fold_in_after);
         let (held, loaded) = (groups.held(), groups.loaded());
-        self.groups.follow(&held, &loaded, platform::now(), world.resource::<ModAtlasSettings>().fold_in_after);
-        if self.groups.is_in_vain(&held, &loaded) && self.in_use.shown.is_some() {
+        let is_room_short = self.in_use.is_room_short() || !self.groups_in_the_way.is_empty();
+        self.groups.follow(&held, &loaded, is_room_short, platform::now(), quiet);
+        let is_update = self.job.as_ref().is_some_and(|job| job.kind() == Kind::Update);
+        if self.groups.frees_too_much(&loaded) || is_update && self.groups.loads_in_vain(&loaded) {
             self.triggers.cancel();
+        }
+        if !self.groups_in_the_way.is_subset(&self.groups.next) {
+            self.groups_in_the_way.clear();
+            self.triggers.rebuild();
         }
         if self.groups.next != self.groups.asked {
             self.triggers.update();
@@ -202,6 +213,12 @@ impl Driver {
         if result.is_ready() && job.kind().is_awaited() {
             let late = world.resource_mut::<LateSprites>();
             late.map_unchanged(|late| &mut late.settled).set_if_neq(job.late_revision());
+        }
+        match &result {
+            Poll::Ready(Ok(_)) if job.has_left_a_mod_out() => self.groups_in_the_way.clone_from(&self.groups.asked),
+            Poll::Ready(Err(_)) if job.kind() == Kind::Full => self.groups_in_the_way.clone_from(&self.groups.asked),
+            Poll::Ready(Ok(_)) if job.kind() == Kind::Full => self.groups_in_the_way.clear(),
+            _ => {}
         }
         match result {
             Poll::Pending => self.job = Some(job),

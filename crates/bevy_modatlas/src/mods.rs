@@ -172,7 +172,7 @@ impl Mods {
     /// in the next frame. It replaces an earlier call, and with the present value it only does that.
     ///
     /// Any other change goes first, and this is then done again. It goes no further than the game's bakes, which may
-    /// draw the other value's fonts, and nor does it pass the texture budget. What is left is done when the value is set.
+    /// draw the other value's fonts, and nor does it pass the texture budget or free pages first. What is left is done when the value is set.
     pub fn prepare_variable(&mut self, name: &str, value: &str) {
         let assignment = (!self.has_value(name, value)).then(|| Assignment::new(name, value));
         if self.ahead.assignment != assignment {

@@ -109,6 +109,96 @@ fn a_group_that_is_held_from_the_start_is_in_the_first_load_and_follows_mods() {
     assert_eq!(app.color("2/0"), Some(color_of(2)));
 }
 
+/// The groups `a` and `b` have these `rules`. The knight is white in winter.
+fn two_levels(rules: &str) -> GameFolder {
+    let game = GameFolder::new();
+    let groups =
+        ["a", "b"].map(|name| format!(r#"(name: "{name}", sprites: ["{name}/**"], on_demand: true, {rules}),"#));
+    let seasons =
+        r#"variables: {"season": ["summer", "winter"]}, parts: [(folder: "snow", when: {"season": "winter"})]"#;
+    game.write("assets/atlas.ron", format!("({seasons}, groups: [{}])", groups.concat()));
+    game.write("assets/images/a/x.png", png(RED)).write("assets/images/b/x.png", png(GREEN));
+    game.write("assets/snow/images/knight.png", png(WHITE));
+    game
+}
+
+fn hold(app: &mut App, group: &str) -> GroupHandle {
+    let handle = app.resource::<SpriteGroups>().load(group);
+    app.until(|_| handle.is_loaded());
+    handle
+}
+
+#[test]
+fn every_way_of_letting_go_frees_the_group() {
+    let ways: [(fn(&mut EntityWorldMut), fn(&mut EntityWorldMut)); 4] = [
+        (|it| _ = it.insert(AtlasSprite::new("a/x")), |it| _ = it.remove::<AtlasSprite>()),
+        (|it| _ = it.insert(AtlasNode::new("a/x")), |it| _ = it.remove::<AtlasNode>()),
+        (|it| _ = it.insert(AtlasQuad::new("a/x")), |it| _ = it.insert(AtlasQuad::new("grass"))),
+        (
+            |it| _ = it.insert(SpriteList::default()).get_mut::<SpriteList>().unwrap().push("a/x", default()),
+            |it| it.get_mut::<SpriteList>().unwrap().set_name(0, "grass"),
+        ),
+    ];
+    let game = two_levels("");
+    let mut app = game.load();
+    app.settings().fold_in_after = Duration::ZERO;
+    for (draw, let_go) in ways {
+        let entity = app.spawn(());
+        draw(&mut app.world_mut().entity_mut(entity));
+        app.until(|app| is_loaded(app, "a/x"));
+        let_go(&mut app.world_mut().entity_mut(entity));
+        app.until(|app| !is_loaded(app, "a/x"));
+    }
+}
+
+#[test]
+fn groups_that_are_drawn_in_turn_stay_where_there_is_room() {
+    let game = two_levels("");
+    let mut app = game.load();
+    drop(hold(&mut app, "A"));
+    drop(hold(&mut app, "b"));
+    app.step(5);
+    assert!(is_loaded(&app, "a/x") && is_loaded(&app, "b/x"));
+}
+
+#[test]
+fn a_sprite_that_cant_draw_an_array_still_holds_its_group() {
+    let game = two_levels("output: Array");
+    let mut app = game.load();
+    app.settings().fold_in_after = Duration::ZERO;
+    app.spawn(AtlasSprite::new("a/x"));
+    app.until(|app| is_loaded(app, "a/x"));
+    for _ in 0..3 {
+        app.settle();
+        assert!(is_loaded(&app, "a/x"));
+    }
+}
+
+#[test]
+fn what_a_level_stood_in_the_way_of_is_done_once_it_is_freed() {
+    let game = two_levels("reduce: false");
+    let huge = png_of(300, 300, |_, _| BLUE);
+    game.write("assets/snow/images/a/x.png", &huge).write("mods/m/images/a/huge.png", &huge);
+    let mut app = loaded(game.plugin().configure(|settings| settings.texture_budget = Some(200 << 10)));
+    let level = hold(&mut app, "a");
+    assert_eq!(app.loaded_mods(), [""; 0]);
+    app.mods().set_variable("season", "winter");
+    assert!(app.update_until_atlas_ready().is_err());
+    drop(level);
+    let _next = hold(&mut app, "b");
+    app.update_until_atlas_ready().unwrap();
+    assert_eq!((app.color("knight"), app.loaded_mods()), (Some(WHITE), &["m".to_owned()][..]));
+}
+
+#[test]
+fn a_level_whose_file_has_changed_since_the_start_loads_as_it_is_now() {
+    let game = two_levels("");
+    let mut app = game.load();
+    game.write("assets/images/a/x.png", png_of(9, 9, |_, _| WHITE));
+    let _level = hold(&mut app, "a");
+    assert_eq!((app.color("a/x"), app.atlas().problems()), (Some(WHITE), &[][..]));
+}
+
 #[test]
 fn without_pixels_all_else_is_known_and_plays() {
     let game = game();

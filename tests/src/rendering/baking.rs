@@ -89,9 +89,10 @@ fn a_bake_is_cut_at_its_size_gives_way_to_a_mod_and_leaves_nothing_behind() {
     let mut rig = Rig::loaded(&folder);
     rig.shot();
     let census = |world: &mut World| {
+        let pages = world.resource::<ModAtlas>().pages().len();
         let things = world.query_filtered::<(), Or<(With<Visibility>, With<RenderLayers>, With<Observer>)>>();
         let layouts = world.resource::<Assets<TextureAtlasLayout>>().len();
-        ({ things }.iter(world).count(), world.resource::<Assets<Image>>().len(), layouts)
+        ({ things }.iter(world).count(), world.resource::<Assets<Image>>().len() - pages, layouts)
     };
     let (things, images, layouts) = census(rig.world());
 

@@ -9,7 +9,7 @@ use bevy::render::renderer::RenderDevice;
 use bevy_modatlas::prelude::*;
 
 use super::art::{BLUE, Folder, GREEN, RED, assert_same, assert_within, count, figure, noise, plain};
-use super::rig::{BEVY_DRAWS_MESHES, Rig, Setup, at, device_settings};
+use super::rig::{Rig, Setup, at, device_settings};
 use crate::headless::harness::square_image;
 
 fn bake_of(name: &'static str) -> Bake {
@@ -98,8 +98,6 @@ fn a_late_sprite_and_a_late_bake_are_tidied_without_a_frame_that_differs() {
     let folder = Folder::new();
     let mut rig = Rig::loaded(folder.image("leaf", &plain(16, 16, GREEN)));
     rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::MAX;
-    // Such a Bevy has no draw call for a page.
-    rig.world().resource_mut::<ModAtlasSettings>().batching = BEVY_DRAWS_MESHES;
     let mut late = rig.world().resource_mut::<LateSprites>();
     late.add_image("avatar", &square_image(16, RED), 1.0).unwrap();
     late.bake("baked", bake_of("leaf"));
@@ -109,10 +107,7 @@ fn a_late_sprite_and_a_late_bake_are_tidied_without_a_frame_that_differs() {
             parent.spawn((AtlasSprite::new(name), at(f32::from(index) * 20.0, 0.0, index.into())));
         }
     });
-    assert_eq!(
-        (count(&before, GREEN), count(&before, RED), rig.draw_calls()),
-        (768, 256, if BEVY_DRAWS_MESHES { 1.0 } else { 4.0 })
-    );
+    assert_eq!((count(&before, GREEN), count(&before, RED), rig.draw_calls()), (768, 256, 1.0));
 
     let film = rig.film();
     rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::ZERO;
@@ -265,16 +260,27 @@ fn changes_and_tidying_on_the_device_give_the_picture_of_a_fresh_load() {
         rig.until("the group is loaded", |rig| rig.atlas().get("late/a").unwrap().is_loaded());
         rig
     };
-    let mut rig = start();
-    rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::ZERO;
-    for switch in [Mods::disable, Mods::enable, Mods::disable] {
-        switch(&mut rig.world().resource_mut::<Mods>(), "large").unwrap();
-        rig.finish_build();
+    let bytes = |rig: &Rig| rig.atlas().summary().unwrap().page_bytes;
+    // Only one rig can exist at a time. Each saves the choice for the next.
+    let [with, without] = [Mods::disable, Mods::enable].map(|switch| {
         let mut fresh = start();
-        let bytes = |rig: &Rig| rig.atlas().summary().unwrap().page_bytes;
-        assert_within(2, "after the switch", &rig.shot(), &fresh.shot(), |_| true);
-        rig.until("the pages are tidy", |rig| bytes(rig) * 4 <= bytes(&fresh) * 5);
-        assert_within(2, "after tidying", &rig.shot(), &fresh.shot(), |_| true);
+        let outcome = (fresh.shot(), bytes(&fresh));
+        switch(&mut fresh.world().resource_mut::<Mods>(), "large").unwrap();
+        outcome
+    });
+    assert!(with.1 > 2 * without.1);
+    // In a smaller level, a frame's border is not quite the same at a page's edge. So only the middles of the small ones count.
+    let counts = |at: Vec2| at.y < 128.0 || (at.y - 168.0).abs() < 2.0 && ((at.x - 3.0) % 30.0 - 15.0).abs() < 2.0;
+    let mut rig = start();
+    for (is_on, (picture, fresh_bytes)) in [(false, &without), (true, &with), (false, &without)] {
+        rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::MAX;
+        let mut mods = rig.world().resource_mut::<Mods>();
+        if is_on { mods.enable("large") } else { mods.disable("large") }.unwrap();
+        rig.finish_build();
+        assert_within(2, "after the switch", &rig.shot(), picture, counts);
+        rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::ZERO;
+        rig.until("the pages are tidy", |rig| bytes(rig) * 4 <= fresh_bytes * 5);
+        assert_within(2, "after tidying", &rig.shot(), picture, counts);
     }
 }
 

@@ -46,6 +46,7 @@ pub(super) fn plugin(app: &mut App) {
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::icon"]
 #[require(TextSpan, Playback, Resolved)]
+#[component(on_remove = super::resolve::let_go_of_group)]
 #[component(on_remove = become_plain_span)]
 #[non_exhaustive]
 pub struct TextIcon {

@@ -229,15 +229,14 @@ impl std::fmt::Debug for SpriteList {
 fn settle(mut lists: Query<(Entity, &mut SpriteList)>, time: Res<Time<Virtual>>, mut resolver: Resolver) {
     let generation = resolver.generation();
     for (entity, mut list) in &mut lists {
-        let SpriteList { sprites, names, knows_changes, changed, settled, .. } = list.bypass_change_detection();
+        let SpriteList { sprites, name_numbers, names, knows_changes, changed, settled, .. } =
+            list.bypass_change_detection();
         let knows_changes = std::mem::replace(knows_changes, true);
         settled.clock = ticks_of_clock(&time);
         if !knows_changes || !changed.is_empty() || settled.generation != Some(generation) {
-            let find = |name: &str| {
-                let sprite = resolver.find_clip(entity, name, false, false)?;
-                Some(Animation::of(resolver.hold_group_of(&sprite), sprite))
-            };
+            let find = |name: &str| resolver.find_clip(entity, name, false, false).map(Animation::of);
             settled.follow_names(names, generation, find);
+            settled.hold_groups(name_numbers, &resolver);
         }
         settled.follow_sprites(sprites, knows_changes.then_some(changed));
         changed.clear();

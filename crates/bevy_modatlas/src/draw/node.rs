@@ -52,6 +52,7 @@ pub(crate) fn plugin(app: &mut App) {
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::node"]
 #[require(ImageNode, Playback, Resolved, Copied, NodeCrop)]
+#[component(on_remove = super::resolve::let_go_of_group)]
 #[non_exhaustive]
 pub struct AtlasNode {
     /// An unknown one shows the placeholder.

@@ -23,6 +23,7 @@ pub(crate) fn plugin(app: &mut App) {
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::quad"]
 #[require(Playback, Resolved, ShownQuad)]
+#[component(on_remove = super::resolve::let_go_of_group)]
 #[non_exhaustive]
 pub struct AtlasQuad {
     /// An unknown one shows the placeholder.

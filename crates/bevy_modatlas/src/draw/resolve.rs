@@ -3,7 +3,9 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::system::SystemParam;
+use bevy::ecs::world::DeferredWorld;
 use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 use modatlas::internal::{WHITE, normalize};
@@ -25,7 +27,14 @@ pub(crate) struct Resolved {
     name_hash: Option<u64>,
     clip_hash: u64,
     pub chooser: FrameChooser,
-    _group: Option<GroupHandle>,
+    group: Option<GroupHandle>,
+}
+
+/// For when an entity no longer draws by name.
+pub(super) fn let_go_of_group(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if let Some(mut resolved) = world.get_mut::<Resolved>(entity) {
+        resolved.group = None;
+    }
 }
 
 /// Who chooses an entity's frame.
@@ -116,8 +125,10 @@ impl Resolver<'_, '_> {
         self.drawn_from.get(entity).map_or_else(|_| self.atlas.get(name).is_some(), |in_bake| in_bake.0.is_some())
     }
 
-    /// Has the sprite's group loaded, if that is done on demand.
-    pub fn hold_group_of(&self, sprite: &SpriteHandles) -> Option<GroupHandle> {
+    /// Has the group of `name` loaded, if that is done on demand. The placeholder may be `shown` for it.
+    pub fn hold_group_of(&self, name: &str, shown: &Arc<SpriteHandles>) -> Option<GroupHandle> {
+        let is_placeholder = Arc::ptr_eq(shown, &self.atlas.0.as_ref()?.placeholder);
+        let sprite = if is_placeholder { self.atlas.get(name)? } else { shown };
         Some(self.groups.load(sprite.on_demand_group.as_ref()?))
     }
 
@@ -133,7 +144,7 @@ impl Resolver<'_, '_> {
         let in_bake = self.drawn_from.get(entity).ok().map(|drawn_from| drawn_from.0.clone());
         let is_still = frame.is_some() || in_bake.is_some();
         let new = in_bake.unwrap_or_else(|| self.find_clip(entity, name, frame.is_some(), takes_arrays));
-        resolved._group = new.as_deref().and_then(|sprite| self.hold_group_of(sprite));
+        resolved.group = new.as_ref().and_then(|shown| self.hold_group_of(name, shown));
         let old = std::mem::replace(&mut resolved.sprite, new);
         let cue = self.cue(entity, name, resolved);
         let phase = old.as_ref().filter(|_| cue == Cue::KeepPhase).map(|old| playback.phase(old));

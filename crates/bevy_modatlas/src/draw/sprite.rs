@@ -56,6 +56,7 @@ pub(crate) fn plugin(app: &mut App) {
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::sprite"]
 #[require(Sprite, Playback, Resolved, Written)]
+#[component(on_remove = super::resolve::let_go_of_group)]
 #[non_exhaustive]
 pub struct AtlasSprite {
     /// An unknown one shows the placeholder. One that `atlas.ron` has renamed is still found.

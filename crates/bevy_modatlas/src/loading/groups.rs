@@ -1,6 +1,6 @@
 //! Choosing which of the groups that are loaded on demand the next build has.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 pub(super) type GroupNames = BTreeSet<String>;
@@ -11,24 +11,40 @@ pub(super) struct GroupChoice {
     pub next: GroupNames,
     /// What the latest build was given, whatever has become of it.
     pub asked: GroupNames,
-    /// Since when a group has been loaded that nothing holds.
-    idle_since: Option<Duration>,
+    /// For those that are held, or were a moment ago.
+    last_held: BTreeMap<String, Duration>,
 }
 
 impl GroupChoice {
-    /// Idle groups go in a build of their own, so that the budget never has to hold both them and their successors.
-    pub fn follow(&mut self, held: &GroupNames, loaded: &GroupNames, now: Duration, quiet: Duration) {
-        self.idle_since = if loaded.is_subset(held) { None } else { self.idle_since.or(Some(now)) };
-        self.next = match self.idle_since {
-            None => held.clone(),
-            Some(since) if held.is_subset(loaded) && now.saturating_sub(since) < quiet => loaded.clone(),
-            Some(_) => loaded & held,
-        };
+    /// Where room is short, idle groups go before another comes, in a build of their own. So the budget never has to hold both.
+    pub fn follow(
+        &mut self,
+        held: &GroupNames,
+        loaded: &GroupNames,
+        is_room_short: bool,
+        now: Duration,
+        quiet: Duration,
+    ) {
+        let lacks_one = !held.is_subset(loaded);
+        self.last_held.retain(|group, at| {
+            let has_room =
+                if loaded.contains(group) { !(is_room_short && lacks_one) } else { !is_room_short && !lacks_one };
+            has_room && now.saturating_sub(*at) < quiet
+        });
+        self.last_held.extend(held.iter().map(|group| (group.clone(), now)));
+        self.next = self.last_held.keys().cloned().collect();
+        if is_room_short && !loaded.is_subset(&self.next) {
+            self.next.retain(|group| loaded.contains(group));
+        }
     }
 
-    /// Whether the latest build loads a group that the game has let go of, or frees one that it holds again.
-    pub fn is_in_vain(&self, held: &GroupNames, loaded: &GroupNames) -> bool {
-        self.asked.difference(loaded).any(|group| !held.contains(group))
-            || loaded.difference(&self.asked).any(|group| held.contains(group))
+    /// Whether the latest build loads a group that is no longer wanted.
+    pub fn loads_in_vain(&self, loaded: &GroupNames) -> bool {
+        self.asked.difference(loaded).any(|group| !self.last_held.contains_key(group))
+    }
+
+    /// Whether it frees one that the game holds again.
+    pub fn frees_too_much(&self, loaded: &GroupNames) -> bool {
+        loaded.difference(&self.asked).any(|group| self.last_held.contains_key(group))
     }
 }

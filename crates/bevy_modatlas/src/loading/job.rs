@@ -32,6 +32,7 @@ use crate::status::{AtlasFailed, AtlasStatus, Halt};
 pub(super) struct Job {
     order: JobOrder,
     has_freed_old_pages: bool,
+    has_left_a_mod_out: bool,
     is_held: bool,
     /// Whether it is ahead, and can go no further.
     is_held_back: bool,
@@ -97,6 +98,7 @@ impl Job {
         options.demand = if skips_pixels { Demand::Nothing } else { Demand::Groups(order.groups.clone()) };
         let mut job = Self {
             has_freed_old_pages: false,
+            has_left_a_mod_out: false,
             is_held: false,
             is_held_back: false,
             changed_assets: order.changed_since_swap.clone(),
@@ -193,6 +195,10 @@ impl Job {
         self.has_freed_old_pages
     }
 
+    pub fn has_left_a_mod_out(&self) -> bool {
+        self.has_left_a_mod_out && self.kind().is_awaited()
+    }
+
     pub fn fraction(&self) -> f32 {
         let building = 0.9 * self.options.progress.fraction() + 0.1 * self.upload_fraction;
         self.download_fraction.map_or(building, |downloading| downloading.midpoint(building))
@@ -228,6 +234,7 @@ impl Job {
             Ok(finished) => Poll::Ready(Ok(finished)),
             Err(Halt::Failed(failure)) => Poll::Ready(Err(failure)),
             Err(Halt::StartAgain(catalog)) => {
+                self.has_left_a_mod_out = true;
                 self.adopt(world, catalog);
                 Poll::Pending
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
+use modatlas::internal::normalize;
 use modatlas::{CacheWrite, Catalog, Problem, Severity};
 
 use super::budget::Budget;
@@ -34,6 +35,12 @@ pub(super) struct InUse {
 }
 
 impl InUse {
+    /// Whether another group may well not fit.
+    pub fn is_room_short(&self) -> bool {
+        let bytes = self.shown.as_ref().map_or(0, |shown| shown.contents.summary.page_bytes);
+        self.budget.and_then(Budget::bytes).is_some_and(|budget| bytes > budget / 4)
+    }
+
     pub fn swap(&mut self, world: &mut World, finished: Finished) {
         let Finished { kind, budget, changed_assets, prepared, catalog, late_revision, bakes, passed_over, groups } =
             finished;
@@ -44,7 +51,8 @@ impl InUse {
         let mut late = world.resource_mut::<LateSprites>();
         late.bypass_change_detection().revisions.retain(|_, revision| *revision > late_revision);
         let loaded_before = world.resource::<SpriteGroups>().loaded();
-        let is_known = |name: &&String| catalog.stack().settings().groups.iter().any(|group| group.name == **name);
+        let is_known =
+            |name: &&String| catalog.stack().settings().groups.iter().any(|group| normalize(&group.name) == **name);
         for name in groups.difference(&loaded_before).filter(|name| !is_known(name)) {
             warn!("there is nothing to load for `{}`, since `atlas.ron` has no such group", modatlas::printable(name));
         }

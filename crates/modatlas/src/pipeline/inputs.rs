@@ -13,7 +13,7 @@ use crate::catalog::Catalog;
 use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
-use crate::common::name::Name;
+use crate::common::name::{Name, normalize};
 
 pub(crate) struct Inputs {
     pub catalog: Catalog,
@@ -64,7 +64,9 @@ impl Inputs {
     pub fn is_demanded(&self, group: GroupId) -> bool {
         match &self.options.demand {
             Demand::Everything => true,
-            Demand::Groups(names) => !self.groups[group].is_on_demand || names.contains(&self.groups[group].name),
+            Demand::Groups(names) => {
+                !self.groups[group].is_on_demand || names.contains(&*normalize(&self.groups[group].name))
+            }
             Demand::Nothing => false,
         }
     }

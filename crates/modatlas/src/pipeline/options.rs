@@ -84,7 +84,7 @@ impl Default for BuildOptions {
 pub enum Demand {
     /// As a tool needs.
     Everything,
-    /// Those of these names, and all that aren't [on demand](crate::Group::on_demand).
+    /// Those of these normalized names, and all that aren't [on demand](crate::Group::on_demand).
     Groups(BTreeSet<String>),
     /// As a server needs.
     Nothing,

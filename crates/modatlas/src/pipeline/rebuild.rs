@@ -217,9 +217,10 @@ async fn place(
     /// More than a page with room to spare takes.
     const ELBOW_ROOM: u64 = 8 << 20;
     let old = &*earlier.holdings;
-    let frugal = old.bytes().max(layout.bytes(&inputs.groups)) / 4 * 5 + (1 << 20);
+    let loose = layout.bytes(&inputs.groups) / 4 * 5;
+    let frugal = loose.max(old.bytes() / 4 * 5) + (1 << 20);
     let budget = if *is_frugal { inputs.budget().min(frugal) } else { inputs.budget() };
-    let may_spare = old.bytes() + ELBOW_ROOM.min(old.bytes() + (1 << 20)) <= budget;
+    let may_spare = old.bytes().max(loose) + ELBOW_ROOM.min(old.bytes() + (1 << 20)) <= budget;
     let before = |name: &str| match name {
         PLACEHOLDER => Some(&earlier.contents.placeholder),
         WHITE => Some(&earlier.contents.white),
@@ -238,7 +239,7 @@ async fn place(
         placer.place_group(members, layout, may_spare).await;
     }
     let placed = placer.finish();
-    let needed = if placed.needs_both() { placed.peak_bytes(old) } else { placed.holdings.bytes() };
+    let needed = if placed.needs_both() || *is_frugal { placed.peak_bytes(old) } else { placed.holdings.bytes() };
     (needed <= budget).then_some(placed)
 }
 

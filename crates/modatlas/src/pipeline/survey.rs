@@ -40,6 +40,8 @@ pub(crate) struct Survey {
     earlier: Option<(Arc<Headers>, HashSet<PathBuf>)>,
     /// By identity: what is wrong with the files whose last good header stands in for them.
     half_saved: BTreeMap<u64, Problem>,
+    /// Files that failed to decode under their earlier headers, and so may have changed unseen.
+    doubted: HashSet<FileId>,
     /// Files that were read whole, and wait to be decoded.
     kept: HashMap<FileId, SharedBytes>,
 }
@@ -47,8 +49,8 @@ pub(crate) struct Survey {
 impl Survey {
     /// With `hash_content` it finds each file's hash, for the cache's keys.
     pub fn new(hash_content: bool) -> Self {
-        let (results, half_saved, kept) = <_>::default();
-        Self { results, hash_content, recall: None, earlier: None, half_saved, kept }
+        let (results, half_saved, doubted, kept) = <_>::default();
+        Self { results, hash_content, recall: None, earlier: None, half_saved, doubted, kept }
     }
 
     /// For a record: the images are as the last build found them.
@@ -97,7 +99,8 @@ impl Survey {
             {
                 return Some((identity, header.map(|(size, coding)| Header { size, coding, content: None })));
             }
-            let earlier = self.earlier.as_ref().filter(|_| !self.has_changed(catalog, id));
+            let earlier =
+                self.earlier.as_ref().filter(|_| !self.has_changed(catalog, id) && !self.doubted.contains(&id));
             let remembered = earlier.and_then(|(headers, _)| headers.get(catalog.file(id).0, identity)).cloned();
             let blamed = |problem: Box<Problem>| catalog.blame(*problem, id).into();
             Some((identity, remembered.unwrap_or_else(|| reader.header(id, identity, scratch).map_err(blamed))))
@@ -117,7 +120,7 @@ impl Survey {
                 self.half_saved.insert(*identity, problem.clone());
             }
             self.results[id.layer()][id.number()] = result;
-            problem.into_iter().for_each(|problem| self.condemn(catalog, id, problem));
+            problem.into_iter().for_each(|problem| self.give_up(catalog, id, problem));
         }
     }
 
@@ -154,8 +157,17 @@ impl Survey {
         self.results[id.layer()][id.number()].as_ref().expect("the plan asks for each file that it needs")
     }
 
-    /// Records that a file can't be read. Its earlier header gets one try, if it has just changed.
+    /// Records that a file doesn't decode. If its header was taken on trust, the next plan reads that first.
     pub fn condemn(&mut self, catalog: &CatalogInner, id: FileId, problem: Box<Problem>) {
+        if self.earlier.is_some() && !self.has_changed(catalog, id) && self.doubted.insert(id) {
+            self.results[id.layer()][id.number()] = None;
+        } else {
+            self.give_up(catalog, id, problem);
+        }
+    }
+
+    /// A file that has just changed gets one try with its earlier header.
+    fn give_up(&mut self, catalog: &CatalogInner, id: FileId, problem: Box<Problem>) {
         let has_changed = self.has_changed(catalog, id);
         let Some((identity, result)) = &mut self.results[id.layer()][id.number()] else { return };
         let earlier = self.earlier.as_ref().and_then(|(headers, _)| headers.get(catalog.file(id).0, *identity));

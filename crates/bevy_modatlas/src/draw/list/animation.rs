@@ -7,7 +7,6 @@ use modatlas::Play;
 
 use super::listed::ListedSprite;
 use crate::atlas::handles::{FrameHandles, SpriteHandles};
-use crate::demand::GroupHandle;
 use crate::draw::facing::Facing;
 
 /// Whole numbers keep their precision however long the game runs. This one counts both milliseconds and sixtieths.
@@ -47,11 +46,10 @@ pub(crate) struct Animation {
     pub cycle: u32,
     /// How far from its anchor it can draw, however it is turned or flipped.
     pub reach: f32,
-    _group: Option<GroupHandle>,
 }
 
 impl Animation {
-    pub fn of(group: Option<GroupHandle>, sprite: Arc<SpriteHandles>) -> Self {
+    pub fn of(sprite: Arc<SpriteHandles>) -> Self {
         let ticks = |seconds: f32| (f64::from(seconds) * TICKS_PER_SECOND).round().clamp(1.0, LONGEST) as u32;
         let frames = &sprite.frames[..sprite.length as usize];
         let ends: Arc<[_]> = frames.iter().map(|frame| ticks(frame.starts_at + frame.seconds)).collect();
@@ -62,7 +60,7 @@ impl Animation {
         };
         let corner = sprite.anchor.abs() + 0.5;
         let reach = sprite.frames.iter().map(|frame| (frame.size * corner).length()).fold(0.0, f32::max);
-        Self { sprite, ends, cycle, reach, _group: group }
+        Self { sprite, ends, cycle, reach }
     }
 
     /// Those of the facing that an entity shows by default.

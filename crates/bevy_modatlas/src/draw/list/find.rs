@@ -23,9 +23,7 @@ pub(super) fn foremost(list: Searched, settled: &Settled, point: Vec2, atlas: &M
         let sprite = contents.find(name).or_else(|| contents.find_renamed(name)).unwrap_or(&contents.placeholder);
         let sprite = idle_in_place_of(sprite, false, false, contents).unwrap_or(sprite);
         let known = settled.names.get(number).and_then(|(_, known)| known.clone());
-        known
-            .filter(|it| std::sync::Arc::ptr_eq(&it.sprite, sprite))
-            .unwrap_or_else(|| Animation::of(None, sprite.clone()))
+        known.filter(|it| std::sync::Arc::ptr_eq(&it.sprite, sprite)).unwrap_or_else(|| Animation::of(sprite.clone()))
     };
     let animations: Vec<_> = list.names.iter().enumerate().map(animation_of).collect();
     let reach = animations.iter().map(|animation| animation.reach).fold(0.0, f32::max);

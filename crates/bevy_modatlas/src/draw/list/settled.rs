@@ -6,7 +6,8 @@ use bevy::prelude::*;
 
 use super::animation::Animation;
 use super::listed::ListedSprite;
-use crate::draw::resolve::Generation;
+use crate::demand::GroupHandle;
+use crate::draw::resolve::{Generation, Resolver};
 
 /// The sprites that share a box.
 pub(crate) const BLOCK: usize = 64;
@@ -38,6 +39,8 @@ pub(crate) struct Settled {
     /// The revision before, and the indices that have changed since. `None` if any may have.
     pub changed: Option<(Revision, Vec<u32>)>,
     pub clock: i32,
+    /// Of the names that some sprite has.
+    groups: Vec<GroupHandle>,
 }
 
 impl Settled {
@@ -55,6 +58,18 @@ impl Settled {
             self.reach = self.names.iter().flat_map(|(_, found)| found).map(|found| found.reach).fold(0.0, f32::max);
             self.names_revision = Revision::next();
         }
+    }
+
+    /// A list keeps each name that it has ever had, so it must look which are still in use.
+    pub(super) fn hold_groups(&mut self, name_numbers: &[u32], resolver: &Resolver) {
+        let hold = |(name, found): &(String, Option<Animation>)| resolver.hold_group_of(name, &found.as_ref()?.sprite);
+        let groups: Vec<_> = self.names.iter().map(hold).collect();
+        let mut is_used = vec![false; groups.len()];
+        if groups.iter().any(Option::is_some) {
+            name_numbers.iter().for_each(|&number| is_used[number as usize] = true);
+        }
+        self.groups =
+            groups.into_iter().zip(is_used).filter_map(|(group, is_used)| group.filter(|_| is_used)).collect();
     }
 
     /// Without `changed`, any may have.

@@ -95,9 +95,13 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// Places one group's sprites. Their frames come with the places that they have in the `fresh` layout.
+    /// Places one group's sprites. Their frames come with the places that they have in the `fresh` layout, which is the tightest.
     pub async fn place_group(&mut self, sprites: &mut [Wanted<'_>], fresh: &PageLayout, may_spare: bool) {
-        if self.groups[sprites[0].cells[0].group].output == Output::Atlas {
+        let group = sprites[0].cells[0].group;
+        let is_new = self.pages.values().all(|page| page.group != group);
+        let is_short = |(own, size, _): &(GroupId, Size, u32)| *own != group || area(*size) <= area([SHORT_SIDE; 2]);
+        let suits_fresh_pages = is_new && (!may_spare || fresh.pages.iter().all(is_short));
+        if self.groups[group].output == Output::Atlas && !suits_fresh_pages {
             self.place_on_shared_pages(sprites, may_spare).await;
         } else {
             self.place_as_fresh(sprites, fresh);
