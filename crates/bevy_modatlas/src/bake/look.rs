@@ -80,9 +80,9 @@ impl Looks {
     }
 
     fn know<C: Component + Debug>(&mut self, world: &World) {
-        let Some(info) = world.component_id::<C>().and_then(|id| world.components().get_info(id)) else { return };
-        self.described.insert(info.id(), |entity, digest| _ = write!(digest, "{:?}", entity.get::<C>()));
-        self.derived.extend(info.required_components().iter_ids());
+        let Some(id) = world.component_id::<C>() else { return };
+        self.described.insert(id, |entity, digest| _ = write!(digest, "{:?}", entity.get::<C>()));
+        self.derived.extend(world.components().get_info(id).iter().flat_map(|it| it.required_components().iter_ids()));
     }
 
     /// `None` if they have any other component, since a material or one of the game's systems may then have a say.
