@@ -269,8 +269,12 @@ fn changes_and_tidying_on_the_device_give_the_picture_of_a_fresh_load() {
         outcome
     });
     assert!(with.1 > 2 * without.1);
-    // In a smaller level, a frame's border is not quite the same at a page's edge. So only the middles of the small ones count.
-    let counts = |at: Vec2| at.y < 128.0 || (at.y - 168.0).abs() < 2.0 && ((at.x - 3.0) % 30.0 - 15.0).abs() < 2.0;
+    // In a smaller level, a frame's border is not quite the same at a page's edge. So of sprites with levels, only the middles count.
+    let counts = |at: Vec2| {
+        let (column, across) = ((at.x - 3.0).div_euclid(30.0), ((at.x - 3.0).rem_euclid(30.0) - 15.0).abs());
+        let is_middle = across < 12.0 && (at.y - 88.0).abs() < 27.0 || across < 2.0 && (at.y - 168.0).abs() < 2.0;
+        is_middle || !(3.0..7.0).contains(&column)
+    };
     let mut rig = start();
     for (is_on, (picture, fresh_bytes)) in [(false, &without), (true, &with), (false, &without)] {
         rig.world().resource_mut::<ModAtlasSettings>().fold_in_after = Duration::MAX;

@@ -19,6 +19,7 @@ use crate::draw::icon_text::IconText;
 use crate::draw::playback::Playback;
 use crate::draw::points::AtPoint;
 use crate::draw::sprite::AtlasSprite;
+use crate::version::render::marker_of_new_sprites;
 
 pub(crate) fn plugin(app: &mut App) {
     let counts = count::<Image>.pipe(count::<TextureAtlasLayout>);
@@ -75,7 +76,11 @@ impl Looks {
         know!(Node, BackgroundColor, BorderColor, Outline, BoxShadow, BackgroundGradient, ImageNode, Text, TextShadow);
         #[cfg(feature = "ui")]
         know!(ZIndex, UiTransform, ScrollPosition, crate::draw::node::AtlasNode);
-        looks.derived.extend([world.component_id::<ChildOf>(), world.component_id::<Children>()].into_iter().flatten());
+        looks.derived.extend(
+            [world.component_id::<ChildOf>(), world.component_id::<Children>(), marker_of_new_sprites(world)]
+                .into_iter()
+                .flatten(),
+        );
         looks
     }
 
