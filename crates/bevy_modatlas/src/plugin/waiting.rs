@@ -32,7 +32,7 @@ impl UpdateUntilAtlasReady for App {
         let mut idle_frames = 0;
         block_on(poll_fn(|_| {
             match self.plugins_state() {
-                PluginsState::Adding => bevy::tasks::tick_global_task_pools_on_main_thread(),
+                PluginsState::Adding => {}
                 PluginsState::Ready => self.finish(),
                 PluginsState::Finished => self.cleanup(),
                 PluginsState::Cleaned => {

@@ -1,13 +1,15 @@
 //! Changing the pages that are in use, at the cost of what differs.
 //!
 //! An `inventory` says what those pages hold. `placer` leaves each cell that is still wanted where it is, and finds `room`
-//! for the others. What must then be written is a list of `transfer`s. `tidy` moves cells once much room is wasted.
+//! for the others. `placed` makes `transfer`s of what must then be written. `tidy` moves cells once much room is wasted.
 
 mod room;
 
 pub(crate) mod transfer;
 
 pub(crate) mod inventory;
+
+pub(crate) mod placed;
 
 pub(crate) mod placer;
 

@@ -7,7 +7,8 @@ use foldhash::HashSet;
 
 use super::change::Change;
 use super::change::inventory::{Holdings, Inventory, Origins, Place};
-use super::change::placer::{Placed, Placer, Wanted};
+use super::change::placed::Placed;
+use super::change::placer::{Placer, Wanted};
 use super::error::BuildError;
 use super::fit::fit;
 use super::inputs::Inputs;

@@ -4,14 +4,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::inventory::{HeldPage, Holdings, PageId, Place, place_of};
+use super::placed::Placed;
 use super::room::Room;
-use super::transfer::{Piece, Spot, Transfer, TransferSource};
-use crate::atlas::page::{AlphaMask, Page};
 use crate::atlas::sprite::Sprite;
 use crate::common::size::{Size, area};
 use crate::format::settings::Output;
@@ -50,23 +48,6 @@ pub(crate) struct Placer<'a> {
     next_page: PageId,
     /// New pages with room to spare, which are not worth uploading whole.
     roomy: BTreeSet<PageId>,
-}
-
-/// Places that are settled, and what must be drawn for them.
-pub(crate) struct Placed {
-    pub holdings: Holdings,
-    /// Whole new pages, and then a small one for each other cell that no page has yet.
-    pub to_compose: PageLayout,
-    /// For each of those, where it goes.
-    targets: Vec<Target>,
-    /// Cells that another page has.
-    moves: Vec<(Placement, Placement)>,
-    blank: Vec<PageId>,
-}
-
-enum Target {
-    Whole(PageId),
-    Cell(Placement),
 }
 
 impl<'a> Placer<'a> {
@@ -295,7 +276,7 @@ impl<'a> Placer<'a> {
         page.shape = blank_page(rules, size.map(|side| side - 2 * cropped), 1);
     }
 
-    /// Drops the pages that hold nothing, and works out how each cell gets to its new place.
+    /// Drops the pages that hold nothing.
     pub fn finish(self) -> Placed {
         let Self { groups, old, old_cells, mut pages, in_use, still_vacated, next_page, roomy, .. } = self;
         let at = |(&(page, slice, corner), &cell): (&Place, &Cell)| Placement { page, slice, corner, cell };
@@ -305,37 +286,7 @@ impl<'a> Placer<'a> {
         pages.retain(|id, _| used.contains(id));
         let left = old.placements.iter().filter(|placement| !in_use.contains_key(&placement.place())).copied();
         let vacated = still_vacated.into_iter().chain(left).filter(|it| used.contains(&it.page)).collect();
-
-        let arriving: Vec<_> = placements.iter().filter(|it| !old_cells.contains_key(&it.place())).copied().collect();
-        let arriving_cells: HashSet<_> = arriving.iter().map(|placement| placement.cell).collect();
-        let is_arriving = |placement: &&Placement| arriving_cells.contains(&placement.cell);
-        let sources: HashMap<_, _> = old.placements.iter().filter(is_arriving).map(|it| (it.cell, *it)).collect();
-        let (mut to_compose, mut targets) = (PageLayout::default(), Vec::new());
-        let (mut moves, mut blank) = (Vec::new(), Vec::new());
-        for on_page in arriving.chunk_by(|a, b| a.page == b.page) {
-            let id = on_page[0].page;
-            let (HeldPage { group, shape, .. }, is_new) = (&pages[&id], id >= old.next_page);
-            if is_new && !roomy.contains(&id) && on_page.iter().all(|it| !sources.contains_key(&it.cell)) {
-                let page = to_compose.pages.len() as u32;
-                to_compose.pages.push((*group, shape.level_size(0), shape.layers));
-                to_compose.placements.extend(on_page.iter().map(|&placement| Placement { page, ..placement }));
-                targets.push(Target::Whole(id));
-                continue;
-            }
-            blank.extend(is_new.then_some(id));
-            for &placement in on_page {
-                let Placement { cell, .. } = placement;
-                if let Some(&source) = sources.get(&cell) {
-                    moves.push((source, placement));
-                    continue;
-                }
-                let (page, rules) = (to_compose.pages.len() as u32, &groups[*group]);
-                to_compose.pages.push((*group, rules.padded(cell.size), 1));
-                to_compose.placements.push(Placement { page, slice: 0, corner: [rules.border; 2], cell });
-                targets.push(Target::Cell(placement));
-            }
-        }
-        Placed { holdings: Holdings { pages, placements, vacated, next_page }, to_compose, targets, moves, blank }
+        Placed::new(Holdings { pages, placements, vacated, next_page }, old, &old_cells, &roomy, groups)
     }
 }
 
@@ -346,62 +297,4 @@ fn side_for(texels: u64, rules: &GroupRules) -> u32 {
         side *= 2;
     }
     side.min(rules.page_size) + 2 * rules.cropped_border()
-}
-
-impl Placed {
-    /// The bytes of the pages that exist while it is under way: all the old ones, and the new.
-    pub fn peak_bytes(&self, old: &Holdings) -> u64 {
-        old.bytes() + self.holdings.pages.range(old.next_page..).map(|(_, page)| page.shape.bytes()).sum::<u64>()
-    }
-
-    /// Whether a new page must exist before the old ones go.
-    pub fn needs_both(&self) -> bool {
-        !self.blank.is_empty()
-    }
-
-    /// Given the pages of `to_compose`, returns the new pages and the transfers. The masks follow at once.
-    pub async fn finish(
-        mut self,
-        composed: Vec<Page>,
-        old: &Holdings,
-        groups: &Groups,
-    ) -> (Holdings, Vec<(PageId, Page)>, Vec<Transfer>) {
-        let pages = &mut self.holdings.pages;
-        let mut new_pages: Vec<_> = self.blank.iter().map(|id| (*id, pages[id].shape.clone())).collect();
-        let mut transfers = Vec::new();
-        let outer = |it: &Placement| it.corner.map(|at| i64::from(at) - i64::from(groups[it.cell.group].border));
-        let pieces_onto = |page: &mut HeldPage, to: &Placement, from: Spot, mask: Option<&AlphaMask>| {
-            let spot = Spot { page: &page.shape, slice: to.slice, corner: outer(to) };
-            let pieces = Piece::all_of(groups[to.cell.group].padded(to.cell.size), from, spot);
-            if let Some(mask) = mask {
-                let own = page.mask.get_or_insert_with(|| Arc::new(AlphaMask::blank(page.shape.level_size(0))));
-                pieces.iter().for_each(|piece| piece.copy_mask(mask, Arc::make_mut(own)));
-            }
-            pieces
-        };
-        for (target, mut pixels) in self.targets.into_iter().zip(composed) {
-            pause().await;
-            let mask = pixels.alpha_mask.take();
-            match target {
-                Target::Whole(id) => {
-                    pages.entry(id).and_modify(|page| page.mask = mask.map(Arc::new));
-                    new_pages.push((id, pixels));
-                }
-                Target::Cell(to) => {
-                    let Some(page) = pages.get_mut(&to.page) else { continue };
-                    let pieces =
-                        pieces_onto(page, &to, Spot { page: &pixels, slice: 0, corner: [0, 0] }, mask.as_ref());
-                    transfers.push(Transfer { source: TransferSource::Pixels(pixels), page: to.page, pieces });
-                }
-            }
-        }
-        for (from, to) in self.moves {
-            pause().await;
-            let (source, Some(page)) = (&old.pages[&from.page], pages.get_mut(&to.page)) else { continue };
-            let spot = Spot { page: &source.shape, slice: from.slice, corner: outer(&from) };
-            let pieces = pieces_onto(page, &to, spot, source.mask.as_deref());
-            transfers.push(Transfer { source: TransferSource::Page(from.page), page: to.page, pieces });
-        }
-        (self.holdings, new_pages, transfers)
-    }
 }

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use super::Change;
 use super::inventory::{Inventory, PageId, Place, place_of};
-use super::placer::{Placed, Placer, Wanted};
+use super::placed::Placed;
+use super::placer::{Placer, Wanted};
 use crate::pipeline::groups::GroupId;
 use crate::pipeline::load::cell::Cell;
 use crate::pipeline::resolve::Contents;
