@@ -87,6 +87,18 @@ test("sprites of two pages, effects and a bake take one draw call, and assets fo
   assert.deepEqual(tab.errors.filter((error) => !error.includes("404")), []);
 });
 
+test("wasteful pages are tidied by copies on the device, and show the same", async (t) => {
+  const shade = [200, 100, 50];
+  const game = { ...GAME, "assets/images/b.png": png(shade), "mods/winter/images/huge.png": png(WHITE, 600) };
+  const tab = await visit(t, await host(t, "probe", folderWith(t, game)));
+  assert.ok((await load(tab)).pageBytes > 1_000_000);
+  await tab.order({ disable: "winter" });
+  await tab.until(() => window.probe.pageBytes < 20_000);
+  await tab.frames(5);
+  await assertShows(tab, { "-100": RED, "-50": shade });
+  assert.deepEqual(tab.errors, []);
+});
+
 test("a bake keeps the colour of what is half transparent", async (t) => {
   const tab = await visit(t, await host(t, "probe", folderWith(t, { "assets/images/a.png": png([255, 128, 0, 128]) })));
   await tab.order({ bake: ["a", "baked"] }, "load", { sprite: ["a", 0] }, { sprite: ["baked", 50] });
