@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use bevy::sprite::{Anchor, Text2dShadow};
 use bevy::text::{FontHinting, LetterSpacing, LineHeight, TextBounds};
 
-use super::Bake;
+use super::{Bake, BakeEntity};
 use crate::draw::clip::Clip;
 use crate::draw::effects::SpriteEffects;
 use crate::draw::facing::Facing;
@@ -19,7 +19,6 @@ use crate::draw::icon_text::IconText;
 use crate::draw::playback::Playback;
 use crate::draw::points::AtPoint;
 use crate::draw::sprite::AtlasSprite;
-use crate::version::render::marker_of_new_sprites;
 
 pub(crate) fn plugin(app: &mut App) {
     let counts = count::<Image>.pipe(count::<TextureAtlasLayout>);
@@ -64,7 +63,7 @@ pub(super) struct Looks {
 }
 
 impl Looks {
-    pub fn new(world: &World) -> Self {
+    pub fn new(world: &mut World) -> Self {
         let mut looks = Self { described: default(), derived: default() };
         macro_rules! know {
             ($($component:ty),*) => { $(looks.know::<$component>(world);)* };
@@ -76,11 +75,12 @@ impl Looks {
         know!(Node, BackgroundColor, BorderColor, Outline, BoxShadow, BackgroundGradient, ImageNode, Text, TextShadow);
         #[cfg(feature = "ui")]
         know!(ZIndex, UiTransform, ScrollPosition, crate::draw::node::AtlasNode);
-        looks.derived.extend(
-            [world.component_id::<ChildOf>(), world.component_id::<Children>(), marker_of_new_sprites(world)]
-                .into_iter()
-                .flatten(),
-        );
+        looks.derived.extend([world.component_id::<ChildOf>(), world.component_id::<Children>()].into_iter().flatten());
+        // Hooks give each new sprite components too, of which some can't be named.
+        let sample = world.spawn((BakeEntity, Sprite::default())).id();
+        world.flush();
+        looks.derived.extend(world.get_entity(sample).iter().flat_map(|sample| sample.archetype().components()));
+        _ = world.try_despawn(sample);
         looks
     }
 

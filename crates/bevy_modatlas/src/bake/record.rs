@@ -9,7 +9,6 @@ use modatlas::internal::Rebuild;
 /// By the bake's name.
 pub(crate) type BakeRecords = BTreeMap<String, Arc<BakeRecord>>;
 
-#[cfg_attr(not(feature = "render"), expect(dead_code, reason = "without a renderer nothing is baked"))]
 pub(crate) struct BakeRecord {
     /// The sprites that it drew, and those whose absence it counted on.
     pub sources: Vec<String>,

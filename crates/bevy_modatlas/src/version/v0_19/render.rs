@@ -99,8 +99,3 @@ pub(crate) fn tonemapping_key(tonemapping: Tonemapping) -> Key {
     };
     Key::TONEMAP_IN_SHADER | method
 }
-
-/// What the plugin adds to a sprite as soon as it is spawned.
-pub(crate) fn marker_of_new_sprites(_: &World) -> Option<bevy::ecs::component::ComponentId> {
-    None
-}

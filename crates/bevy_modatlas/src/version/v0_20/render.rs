@@ -111,8 +111,3 @@ pub(crate) fn tonemapping_key(tonemapping: Tonemapping) -> Key {
     };
     Key::TONEMAP_IN_SHADER | method
 }
-
-/// What the plugin adds to a sprite as soon as it is spawned.
-pub(crate) fn marker_of_new_sprites(world: &World) -> Option<bevy::ecs::component::ComponentId> {
-    world.component_id::<super::takeover::Batched>()
-}
