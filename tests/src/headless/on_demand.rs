@@ -130,9 +130,11 @@ fn hold(app: &mut App, group: &str) -> GroupHandle {
 
 #[test]
 fn every_way_of_letting_go_frees_the_group() {
-    let ways: [(fn(&mut EntityWorldMut), fn(&mut EntityWorldMut)); 4] = [
+    let ways: [(fn(&mut EntityWorldMut), fn(&mut EntityWorldMut)); 6] = [
         (|it| _ = it.insert(AtlasSprite::new("a/x")), |it| _ = it.remove::<AtlasSprite>()),
         (|it| _ = it.insert(AtlasNode::new("a/x")), |it| _ = it.remove::<AtlasNode>()),
+        (|it| _ = it.insert(TextIcon::new("a/x")), |it| _ = it.remove::<TextIcon>()),
+        (|it| _ = it.insert(AtlasQuad::new("a/x")), |it| _ = it.remove::<AtlasQuad>()),
         (|it| _ = it.insert(AtlasQuad::new("a/x")), |it| _ = it.insert(AtlasQuad::new("grass"))),
         (
             |it| _ = it.insert(SpriteList::default()).get_mut::<SpriteList>().unwrap().push("a/x", default()),

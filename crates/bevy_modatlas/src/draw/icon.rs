@@ -16,7 +16,7 @@ use modatlas::internal::WHITE;
 use super::clock::Clock;
 use super::events::Outbox;
 use super::playback::{Playback, Playing};
-use super::resolve::{Resolved, Resolver, Wanted};
+use super::resolve::{Resolved, Resolver, Wanted, let_go_of_group};
 use super::step::Step;
 use crate::atlas::handles::SpriteHandles;
 
@@ -46,7 +46,6 @@ pub(super) fn plugin(app: &mut App) {
 #[reflect(Component, Default)]
 #[type_path = "bevy_modatlas::draw::icon"]
 #[require(TextSpan, Playback, Resolved)]
-#[component(on_remove = super::resolve::let_go_of_group)]
 #[component(on_remove = become_plain_span)]
 #[non_exhaustive]
 pub struct TextIcon {
@@ -68,7 +67,9 @@ impl TextIcon {
 }
 
 /// The blank font would hide the words that the span gets next.
-fn become_plain_span(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+fn become_plain_span(mut world: DeferredWorld, context: HookContext) {
+    let_go_of_group(world.reborrow(), context);
+    let entity = context.entity;
     let of_parent = world.get::<ChildOf>(entity).and_then(|child| world.get::<TextFont>(child.parent()));
     let source = of_parent.map_or_else(default, |font| font.font.clone());
     if let Some(mut font) = world.get_mut::<TextFont>(entity).filter(|font| font.font == font::FONT.into()) {
