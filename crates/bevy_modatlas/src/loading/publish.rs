@@ -85,11 +85,10 @@ impl Publishing {
     pub fn advance(&mut self, world: &mut World) -> Result<bool, Halt> {
         if self.freeing == Freeing::First {
             self.free_old_pages(world);
-            self.freeing = if self.has_freed_old_pages && device::holds_pages(world) {
+            if self.has_freed_old_pages && device::holds_pages(world) {
                 return Ok(false);
-            } else {
-                Freeing::Afterwards
-            };
+            }
+            self.freeing = Freeing::Afterwards;
         }
         if !self.is_known_to_fit && !self.prepared.fits(RoomProbe::new(world).as_ref()) {
             return Err(Halt::DeviceRefuses { bytes: self.prepared.atlas.contents.summary.page_bytes });

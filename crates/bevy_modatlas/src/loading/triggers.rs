@@ -154,7 +154,7 @@ impl Triggers {
     }
 
     fn cancel_spare_time_work(&mut self) {
-        if matches!(self.running, Some(Kind::Ahead | Kind::Tidy)) {
+        if self.running.is_some_and(|kind| !kind.is_awaited()) {
             self.cancel();
         }
     }
