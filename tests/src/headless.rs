@@ -5,6 +5,7 @@ mod heap;
 
 mod asset_source;
 mod budget;
+mod by_path;
 mod cache;
 mod changes;
 mod clips;

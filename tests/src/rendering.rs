@@ -11,6 +11,8 @@ mod wgpu_log;
 mod baking;
 mod baking_failures;
 mod batches;
+mod by_handle;
+mod by_path;
 mod changing_scenes;
 mod compression;
 mod edges;

@@ -47,8 +47,14 @@ fn scene(spawn: fn(EntityWorldMut, Duration, Sprite)) -> Result<App> {
         .add_systems(Reserve, reserve)
         .add_systems(PostUpdate, animate_by_hand);
     finish_loading(&mut app)?;
-    let (plain, _) =
+    let (mut plain, _) =
         app.world().resource::<ModAtlas>().get("walk").ok_or("the strip was not built")?.frames()[0].sprite();
+    // With a layout of the game's own, the plugin does nothing for it.
+    let mut layouts = app.world_mut().resource_mut::<Assets<TextureAtlasLayout>>();
+    if let Some(atlas) = &mut plain.texture_atlas {
+        let copy = layouts.get(&atlas.layout).ok_or("the strip has no layout")?.clone();
+        atlas.layout = layouts.add(copy);
+    }
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..SPRITES {
         spawn(app.world_mut().spawn_empty(), FRAME_TIME.mul_f32(random.f32()), plain.clone());

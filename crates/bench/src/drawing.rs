@@ -5,6 +5,7 @@ use std::path::Path;
 use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
 use bevy::sprite::Anchor;
+use bevy_modatlas::FrameHandles;
 use bevy_modatlas::prelude::*;
 use modatlas::{Group, Output};
 
@@ -97,14 +98,12 @@ fn show(app: &mut Offscreen, count: usize, side: f32, labels: usize, drawn: Draw
     for index in 0..count {
         let sprite = sprites[random.usize(..sprites.len())];
         let shrink = (side / sprite.size().max_element()).min(1.0);
+        let (plain, anchor) = by_hand(&sprite.frames()[0], shrink);
         let mut entity = world.spawn(place(&mut random));
         let named = AtlasSprite::new(sprite.name().to_owned()).with_size(sprite.size() * shrink);
         let effects = SpriteEffects::default().with_flash(Color::hsl((index % 8) as f32 * 45.0, 1.0, 0.5), 0.5);
-        let (plain, anchor): (Sprite, Anchor) = sprite.frames()[0].sprite();
         match drawn {
-            Drawn::ByBevy => {
-                entity.insert((Sprite { custom_size: plain.custom_size.map(|size| size * shrink), ..plain }, anchor))
-            }
+            Drawn::ByBevy => entity.insert((plain, anchor)),
             Drawn::ByUs => entity.insert(named),
             Drawn::WithEffects => entity.insert((named, effects)),
         };
@@ -114,6 +113,14 @@ fn show(app: &mut Offscreen, count: usize, side: f32, labels: usize, drawn: Draw
         world.spawn((Sprite::from_color(Color::WHITE, vec2(20.0, 3.0)), place(&mut random)));
     }
     app.frames(SETTLING).map(drop)
+}
+
+/// A frame's rect on its page, placed without the plugin's help.
+fn by_hand(frame: &FrameHandles, shrink: f32) -> (Sprite, Anchor) {
+    let (kept, whole) = (frame.rect.size().as_vec2(), frame.source_size.as_vec2());
+    let off_center = (frame.offset.as_vec2() + (kept - whole) / 2.0) * vec2(1.0, -1.0);
+    let (rect, custom_size) = (Some(frame.rect.as_rect()), Some(frame.size * shrink * kept / whole));
+    (Sprite { image: frame.image.clone(), rect, custom_size, ..default() }, Anchor(-off_center / kept))
 }
 
 fn draw_calls(app: &mut Offscreen) -> Result<u32> {

@@ -2,8 +2,9 @@
 
 pub(crate) mod handles;
 mod marks;
+pub(crate) mod stand_in;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::platform::collections::{HashMap, HashSet};
@@ -12,6 +13,7 @@ use modatlas::internal::{AlphaMask, Renames, normalize};
 use modatlas::{Compression, Output, Problem, Summary};
 
 use self::handles::{FrameHandles, SpriteHandles};
+use self::stand_in::StandIn;
 
 /// The atlas in use. It is empty until the first build is ready, and is replaced in one frame.
 ///
@@ -29,6 +31,10 @@ pub(crate) struct ModAtlasInner {
     /// Sorted by name.
     pub sprites: Vec<Arc<SpriteHandles>>,
     by_name: HashMap<Arc<str>, u32>,
+    by_layout: OnceLock<HashMap<AssetId<TextureAtlasLayout>, u32>>,
+    /// By normalized path.
+    #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only a renderer draws them"))]
+    pub by_path: HashMap<Arc<str>, StandIn>,
     pub pages: Vec<AtlasPage>,
     pub placeholder: Arc<SpriteHandles>,
     pub white: Arc<SpriteHandles>,
@@ -40,6 +46,7 @@ pub(crate) struct ModAtlasInner {
 impl ModAtlasInner {
     pub fn new(
         sprites: Vec<Arc<SpriteHandles>>,
+        by_path: HashMap<Arc<str>, StandIn>,
         pages: Vec<AtlasPage>,
         placeholder: Arc<SpriteHandles>,
         white: Arc<SpriteHandles>,
@@ -47,7 +54,12 @@ impl ModAtlasInner {
         renames: Option<Renames>,
     ) -> Self {
         let by_name = (0..).zip(&sprites).map(|(at, sprite)| (sprite.name.clone(), at)).collect();
-        Self { sprites, by_name, pages, placeholder, white, summary, renames }
+        Self { sprites, by_name, by_layout: OnceLock::new(), by_path, pages, placeholder, white, summary, renames }
+    }
+
+    pub fn with_layout(&self, layout: AssetId<TextureAtlasLayout>) -> Option<&Arc<SpriteHandles>> {
+        let all = self.by_layout.get_or_init(|| (0..).zip(&self.sprites).map(|(at, it)| (it.layout(), at)).collect());
+        Some(&self.sprites[*all.get(&layout)? as usize])
     }
 
     /// `name` is normalized.

@@ -21,6 +21,7 @@ mod quads;
 mod queue;
 mod shader;
 mod sorted;
+mod spare_images;
 mod sprites;
 mod text;
 mod textures;
@@ -52,7 +53,7 @@ pub(crate) fn plugin(app: &mut App) {
     let images = app.get_added_plugins::<ImagePlugin>();
     let is_linear = images.iter().all(|images| images.default_sampler.mag_filter == ImageFilterMode::Linear);
     // Bevy takes longer to start a system than most of these take to run, so those that follow each other are one.
-    let extract = compact.pipe(sprites::extract).pipe(lists::extract).pipe(text::extract);
+    let extract = compact.pipe(spare_images::extract).pipe(sprites::extract).pipe(lists::extract).pipe(text::extract);
     let extract = extract.pipe(copies::extract).pipe(pipeline::extract).pipe(queue::extract);
     let collect =
         (text::collect.after(prepare_assets::<GpuImage>).before(queue_sprites), text::give_back.after(queue_sprites));
@@ -83,6 +84,7 @@ pub(crate) fn plugin(app: &mut App) {
                 draw::upload.pipe(copies::draw).in_set(RenderSystems::PrepareBindGroups),
             ),
         );
+    spare_images::add_systems(app.sub_app_mut(RenderApp));
     icons::plugin(app);
     #[cfg(feature = "ui_render")]
     ui::plugin(app);

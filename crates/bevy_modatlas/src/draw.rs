@@ -1,6 +1,7 @@
 //! Drawing by name.
 
 mod animate;
+pub(crate) mod by_handle;
 pub(crate) mod clip;
 mod clock;
 #[cfg(feature = "render")]

@@ -44,7 +44,7 @@
 //! | show progress | [`AtlasStatus`], [`atlas_ready`], [`AtlasReady`] |
 //! | list, switch and install mods, and read their files | [`Mods`], [`InstallFinished`], [`ModIcons`], [`BrowserZips`] |
 //! | give the player a mod menu | `ModMenuPlugin`, and `ReadableText` for a mod's own words, with the feature `menu` |
-//! | let mods replace sounds and other assets | [`ModSourcePlugin`] |
+//! | let mods change what the game loads by path: images, sounds, fonts | [`ModSourcePlugin`] |
 
 // Each module imports only those above it.
 mod platform;
@@ -78,6 +78,9 @@ mod batch;
 mod diagnostics;
 
 mod bake;
+
+#[cfg(feature = "render")]
+mod by_path;
 
 mod reserve;
 

@@ -14,9 +14,9 @@ mod publish;
 mod swap;
 mod triggers;
 
+use std::sync::Arc;
 use std::task::Poll;
 
-use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use modatlas::{Filter, Stack};
 
@@ -24,9 +24,12 @@ use self::budget::Budget;
 use self::device::Appetite;
 use self::groups::{GroupChoice, GroupNames};
 use self::job::Job;
-use self::order::JobOrder;
+use self::order::{JobOrder, Paths};
 use self::swap::{InUse, log_new_problems};
 use self::triggers::{Delays, Kind, Triggers};
+use crate::atlas::ModAtlas;
+#[cfg(feature = "render")]
+use crate::by_path::PathImages;
 use crate::demand::SpriteGroups;
 use crate::mods::Mods;
 use crate::mods::reloads::Reloads;
@@ -49,6 +52,8 @@ pub(crate) struct Driver {
     /// The threads of cancelled builds, until they have ended.
     winding_down: Vec<Background<()>>,
     groups: GroupChoice,
+    /// Those that the game wants, and those that the latest build was given.
+    paths: (Paths, Paths),
     ahead: Option<Assignment>,
     /// The groups that were loaded when a request failed or a mod was left out. It gets another try once one is freed.
     groups_in_the_way: GroupNames,
@@ -133,6 +138,14 @@ impl Driver {
         hot_reload::follow_files(world, &mut self.watcher, &mut self.triggers, self.in_use.catalog.is_some());
         self.triggers.late_sprites_are(world.resource::<LateSprites>().revision);
         self.follow_groups(world);
+        #[cfg(feature = "render")]
+        if let Some(images) = world.get_resource::<PathImages>() {
+            self.paths.0 = images.wanted.clone();
+        }
+        let (wanted, asked) = &self.paths;
+        if !Arc::ptr_eq(wanted, asked) && wanted.len() + asked.len() > 0 {
+            self.triggers.update();
+        }
     }
 
     fn follow_groups(&mut self, world: &World) {
@@ -168,6 +181,7 @@ impl Driver {
         let &ModAtlasSettings { debounce, fold_in_after: quiet, keep_cpu_copy, .. } = world.resource();
         let Some(kind) = self.triggers.start(platform::now(), Delays { debounce, quiet }) else { return };
         self.groups.asked.clone_from(&self.groups.next);
+        self.paths.1 = self.paths.0.clone();
         let budget = match self.in_use.budget {
             // Only another choice of mods or settings is worth another refusal.
             Some(budget) if kind != Kind::Full => budget,
@@ -191,6 +205,7 @@ impl Driver {
             } else {
                 self.groups.next.clone()
             },
+            paths: self.paths.0.clone(),
             changed_since_swap: self.triggers.changed_since_swap(),
             default_filter: self.default_filter,
             #[cfg(feature = "watch")]
@@ -253,19 +268,17 @@ impl Driver {
 
     fn serve_assets(&mut self, world: &mut World) {
         let Some(served) = world.get_resource::<Served>().cloned() else { return };
-        let mut problems = served.take_problems();
-        let reloaded = world.resource_scope(|world, mut reloads: Mut<Reloads>| reloads.advance(world, &served));
-        let mut status = world.resource_mut::<AtlasStatus>();
-        if !problems.is_empty() {
-            let mut known: HashSet<_> = status.asset_problems.iter().cloned().collect();
-            problems.retain(|problem| known.insert(problem.clone()));
-            log_new_problems(&problems, &[]);
-            status.asset_problems.append(&mut problems);
+        world.resource_scope(|world, mut reloads: Mut<Reloads>| reloads.advance(world, &served));
+        if let Some(problems) = served.problems_if_changed() {
+            let mut known =
+                [world.resource::<ModAtlas>().problems(), world.resource::<AtlasStatus>().asset_problems()].concat();
+            known.sort();
+            log_new_problems(&problems, &known);
+            world.resource_mut::<AtlasStatus>().asset_problems = problems;
         }
-        if !reloaded.is_empty() {
-            status.asset_problems.retain(|problem| {
-                problem.file.as_deref().is_none_or(|file| !reloaded.contains(&*modatlas::internal::normalize(file)))
-            });
+        #[cfg(feature = "render")]
+        if let Some((mut images, in_use)) = world.get_resource_mut::<PathImages>().zip(self.in_use.catalog.as_ref()) {
+            images.is_ahead = !served.serves(in_use.stack());
         }
     }
 }

@@ -11,6 +11,7 @@ pub(crate) mod installs;
 pub(crate) mod reloads;
 pub(crate) mod saves;
 pub(crate) mod served;
+mod sources;
 pub(crate) mod variables;
 #[cfg(feature = "watch")]
 pub(crate) mod watch;

@@ -17,6 +17,7 @@ use crate::bake::{BakeCamera, BakeEntity};
 use crate::demand::SpriteGroups;
 use crate::draw;
 use crate::loading::{self, Driver};
+use crate::mods::asset_source::ModSourcePlugin;
 use crate::mods::icons::{self, ModIcons};
 use crate::mods::installs::InstallFinished;
 use crate::mods::saves::LoadOrderNotSaved;
@@ -153,7 +154,11 @@ impl Plugin for ModAtlasPlugin {
     fn build(&self, app: &mut App) {
         let assets = app.get_added_plugins::<AssetPlugin>();
         let assets = assets.first().expect("ModAtlasPlugin was added before AssetPlugin: add it after DefaultPlugins");
-        let changes = |game: &mut Game| self.game_changes.iter().for_each(|change| change(game));
+        let by_path = app.get_added_plugins::<ModSourcePlugin>().first().and_then(|source| source.globs());
+        let changes = |game: &mut Game| {
+            self.game_changes.iter().for_each(|change| change(game));
+            game.by_path = by_path;
+        };
         let game = places::locate(self.game.clone(), &assets.file_path, app.world().resource(), changes);
         let mut settings = self.settings.clone();
         places::name_cache(&mut settings.cache_directory, &game);
@@ -210,6 +215,8 @@ impl Plugin for ModAtlasPlugin {
             crate::bake::readiness::plugin,
             crate::bake::isolation::plugin,
         ));
+        #[cfg(feature = "render")]
+        crate::by_path::plugin(app);
 
         match &self.loading_state {
             Some(setup) => setup(app),

@@ -16,7 +16,7 @@ use crate::platform::places;
 pub struct ModAtlasSettings {
     /// The longest side of a page. Default: the device's limit.
     pub page_size: Option<u32>,
-    /// `false` trims nothing, so that a game can step `TextureAtlas::index` by hand.
+    /// `false` trims nothing, for code that draws a frame's `rect` by itself.
     pub trim: bool,
     /// For groups that don't say. Default: that of the game's `ImagePlugin`.
     #[reflect(ignore)]

@@ -41,6 +41,8 @@ struct Entry<'a> {
     #[serde(rename = "mod")]
     mod_id: &'a str,
     providers: &'a [&'a str],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'a str>,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
@@ -52,8 +54,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let overlaps = |made: &&str| {
         globs.matches(&normalize(made)) || Globs::new([made]).is_ok_and(|made| made.matches(&normalize(&glob)))
     };
+    let is_listed =
+        |named: &&Named| globs.matches(named.name) || named.path.is_some_and(|path| globs.matches(&normalize(path)));
     let listing = Listing {
-        names: names.iter().filter(|named| globs.matches(named.name)).map(Entry::new).collect(),
+        names: names.iter().filter(is_listed).map(Entry::new).collect(),
         from_code: stack.settings().from_code.iter().map(String::as_str).filter(overlaps).collect(),
     };
     if listing.names.is_empty() && listing.from_code.is_empty() && !names.is_empty() {
@@ -79,7 +83,13 @@ fn hint_for(glob: &str, names: &[Named], stack: &Stack) -> String {
 
 impl<'a> Entry<'a> {
     fn new(named: &'a Named) -> Self {
-        Self { name: named.name, kind: named.kind, mod_id: named.mod_id(), providers: &named.contenders }
+        Self {
+            name: named.name,
+            kind: named.kind,
+            mod_id: named.mod_id(),
+            providers: &named.contenders,
+            path: named.path,
+        }
     }
 }
 
@@ -100,7 +110,11 @@ impl Listing<'_> {
             } else if !entry.providers.contains(&entry.mod_id) {
                 providers += &format!(" (a source is from {})", entry.mod_id);
             }
-            writeln!(out, "{:width$}  {DIM}{kind:6}{DIM:#}  {}", printable(entry.name), printable(&providers))?;
+            write!(out, "{:width$}  {DIM}{kind:6}{DIM:#}  {}", printable(entry.name), printable(&providers))?;
+            if let Some(path) = entry.path {
+                write!(out, "  {DIM}loaded as {}{DIM:#}", printable(path))?;
+            }
+            writeln!(out)?;
         }
         for glob in &self.from_code {
             writeln!(out, "{:width$}  {DIM}{:6}{DIM:#}  {BASE}", printable(glob), "code")?;

@@ -11,6 +11,8 @@ use crate::game::Built;
 pub struct Named<'a> {
     pub name: &'a str,
     pub kind: Kind,
+    /// By which the game may load its image.
+    pub path: Option<&'a str>,
     /// `None` unless it is on a page.
     pub sprite: Option<&'a Sprite>,
     pub steps: &'a [Step],
@@ -62,7 +64,15 @@ pub fn all(Built { catalog, atlas, explanations, .. }: &Built) -> Vec<Named<'_>>
             // It only edits what no loaded mod has.
             None => continue,
         };
-        names.push(Named { name, kind, sprite, steps, layers: layers_of(steps, &places), contenders });
+        names.push(Named {
+            name,
+            kind,
+            path: catalog.path_of(name),
+            sprite,
+            steps,
+            layers: layers_of(steps, &places),
+            contenders,
+        });
     }
     names.sort_unstable_by_key(|named| named.name);
     names

@@ -16,7 +16,7 @@ use crate::{diagnostic, terminal, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The sprite, such as units/knight
+    /// The sprite, such as units/knight, or the path of its image
     name: String,
     #[command(flatten)]
     game: GameArgument,
@@ -37,6 +37,9 @@ struct Answer<'a> {
     clips: &'a [Arc<str>],
     from_code: bool,
     excluded: bool,
+    /// By which the game may load its image.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'a str>,
     /// The sprite itself, and then all that it is made from.
     chain: Vec<&'a Explanation>,
     problems: Vec<Problem>,
@@ -46,7 +49,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let (game, mut name) = (arguments.game.game()?, normalize(&arguments.name).into_owned());
     let build = |name: &str| game::build_and_explain(&game, Reservations::new().select_none().include(name));
     let mut built = build(&name)?;
-    if let Some(new) = built.catalog.new_name_of(&name) {
+    let of_path = || built.catalog.name_at(&name).filter(|_| built.explanations.is_empty()).map(|it| it.to_string());
+    if let Some(new) = built.catalog.new_name_of(&name).or_else(of_path) {
         (built, name) = (build(&new)?, new);
     }
     let answer = Answer::new(&name, &built);
@@ -98,6 +102,7 @@ impl<'a> Answer<'a> {
             clips: sprite.map_or(&[], |sprite| &sprite.clips),
             from_code: is_in(&catalog.stack().settings().from_code),
             excluded: is_in(&catalog.stack().settings().exclude),
+            path: catalog.path_of(name),
             problems: atlas.problems.iter().filter(is_related).cloned().collect(),
             chain,
         }
@@ -120,6 +125,9 @@ impl<'a> Answer<'a> {
                 writeln!(out, "is not made")?
             }
             None => writeln!(out, "is broken: nothing gives it pixels")?,
+        }
+        if let Some(path) = self.path {
+            writeln!(out, "The game loads it as {}, in that file's size and layout.", printable(path))?;
         }
         if self.excluded {
             writeln!(out, "The game's `exclude` keeps it off the pages.")?;

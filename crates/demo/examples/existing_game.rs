@@ -15,17 +15,13 @@ enum Screen {
 struct FrameCount(usize);
 
 fn main() {
-    let atlas = ModAtlasPlugin::during(Screen::Loading)
-        .then(Screen::Playing)
-        // Untrimmed frames all have one size and anchor, so the game can step the index itself.
-        .configure(|settings| settings.trim = false)
-        .configure_game(|game| {
-            // The art stays where it is. `atlas.ron` can say the same.
-            game.configure(|settings| settings.image_folders = [("images/props".into(), "props".into())].into());
-            // This game has no definitions, and no mods yet.
-            game.configure(|settings| settings.definition_folder = "definitions".into());
-            game.mod_directories.clear();
-        });
+    let atlas = ModAtlasPlugin::during(Screen::Loading).then(Screen::Playing).configure_game(|game| {
+        // The art stays where it is. `atlas.ron` can say the same.
+        game.configure(|settings| settings.image_folders = [("images/props".into(), "props".into())].into());
+        // This game has no definitions, and no mods yet.
+        game.configure(|settings| settings.definition_folder = "definitions".into());
+        game.mod_directories.clear();
+    });
     App::new()
         .add_plugins(DefaultPlugins.set(AssetPlugin { file_path: "../../assets".into(), ..default() }))
         .init_state::<Screen>()

@@ -27,6 +27,7 @@ use crate::stack::files::piece::{BUNDLE_FOLDER, Piece, SIGNATURE, as_piece};
 use crate::stack::files::{Files, read_path};
 use crate::stack::game::LOAD_ORDER_FILE;
 use crate::stack::game_id::GAME_ID_FILE;
+use crate::stack::image_paths::PATHS_FILE;
 use crate::stack::mods::{ModInfo, ModState};
 
 /// A piece is copied in one go when it arrives, and is one step of the progress bar.
@@ -152,7 +153,7 @@ impl Writer<'_> {
         let (files, parts) = (self.stack.0.base_files(), self.stack.base_parts());
         for file in files.all().iter().filter(|file| !file.key.starts_with(&own_folder)) {
             let Some(content) = self.read(BASE, files, file) else { continue };
-            let is_read_first = ["atlas.ron", GAME_ID_FILE].contains(&&*file.key);
+            let is_read_first = ["atlas.ron", GAME_ID_FILE, PATHS_FILE].contains(&&*file.key);
             let is_ours = is_read_first || is_for_the_atlas(&file.key, parts, &base.image_folders, settings);
             if !is_ours || loose.matches(&file.key) {
                 (self.write)(file.path(), &content)?;

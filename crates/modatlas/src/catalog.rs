@@ -19,7 +19,7 @@ use self::lint::conflicts::conflicts;
 use self::renaming::Renamer;
 use self::scan::LayerScan;
 use self::sheets::add_sheets;
-use crate::common::name::{Name, normalize};
+use crate::common::name::{Name, key_of, normalize};
 use crate::common::problem::Problem;
 use crate::common::problem_list::ProblemList;
 use crate::platform::pace::{self, block_on, pause_before_pass};
@@ -114,6 +114,19 @@ impl Catalog {
             let (layer, file) = self.0.file(image.file);
             Provider { mod_id: &layer.id, file: file.path() }
         })
+    }
+
+    /// The name of the image at `path`, if that lies where images are sprites.
+    #[doc(hidden)]
+    pub fn name_at(&self, path: &str) -> Option<Arc<str>> {
+        self.0.name_at(&key_of(path)?)
+    }
+
+    /// The path by which the game may load `name`, as the lowest layer that has it spells it.
+    #[doc(hidden)]
+    pub fn path_of(&self, name: &str) -> Option<&str> {
+        let mut files = self.0.images.get(name)?.iter().map(|image| self.0.file(image.file));
+        files.find(|(_, file)| self.0.image_paths().holds(&file.key)).map(|(layer, file)| layer.files.spelling(file))
     }
 
     /// Today's form of a normalized name that the game has renamed.

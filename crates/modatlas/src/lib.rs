@@ -108,9 +108,10 @@ pub mod internal {
     pub use crate::atlas::page::AlphaMask;
     pub use crate::bundle::{Bundled, BundledLayer, write_bundle};
     pub use crate::catalog::Provider;
+    pub use crate::common::digest::hash_content;
     pub use crate::common::glob::Globs;
     pub use crate::common::name::PLACEHOLDER;
-    pub use crate::common::name::{WHITE, nearest, normalize};
+    pub use crate::common::name::{WHITE, key_of, nearest, normalize};
     pub use crate::common::problem_list::unlisted_count;
     pub use crate::format::definition::edit::EditError;
     pub use crate::format::renames::Renames;
@@ -128,11 +129,13 @@ pub mod internal {
     pub use crate::pipeline::plan::link::StepStatus;
     pub use crate::pipeline::progress::Stage;
     pub use crate::pipeline::rebuild::{Earlier, Rebuild};
+    pub use crate::pipeline::served::{ServedImage, ServedImages, Wanted};
     pub use crate::platform::disk::{real_path, resolve};
     pub use crate::platform::shared::*;
     pub use crate::stack::files::download::Fetch;
     pub use crate::stack::files::piece::{BUNDLE_FOLDER, as_piece};
     pub use crate::stack::game_id::{GAME_ID_FILE, create_game_id, game_id};
+    pub use crate::stack::image_paths::{PATHS_FILE, note_paths};
     pub use crate::stack::mods::draft::OrderDraft;
     pub use crate::stack::mods::load_order::LoadOrderChanges;
     pub use crate::stack::suspects::{SUSPECTS_FILE, Suspicion};

@@ -13,6 +13,8 @@ mod form;
 
 pub(crate) mod reserve;
 
+mod slices;
+
 mod inputs;
 
 mod store;
@@ -44,6 +46,8 @@ pub(crate) mod change;
 pub(crate) mod rebuild;
 
 pub(crate) mod outline;
+
+pub(crate) mod served;
 
 use self::error::BuildError;
 use self::loaded::Loaded;

@@ -4,6 +4,7 @@ pub(crate) mod blocks;
 pub(crate) mod color;
 pub(crate) mod decode;
 pub(crate) mod edit;
+pub(crate) mod encode;
 pub(crate) mod mipmap;
 pub(crate) mod shrink;
 pub(crate) mod trim;

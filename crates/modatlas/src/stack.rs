@@ -5,6 +5,7 @@ mod downloads;
 pub(crate) mod files;
 pub(crate) mod game;
 pub(crate) mod game_id;
+pub(crate) mod image_paths;
 pub(crate) mod installed;
 pub(crate) mod layer;
 pub(crate) mod layer_file;
@@ -23,6 +24,7 @@ use index_vec::IndexVec;
 use self::base::{MissingBase, doubt_variables};
 use self::files::Files;
 use self::game::{Game, WhenHolds};
+use self::image_paths::ImagePaths;
 use self::installed::{Installed, Player};
 use self::layer::Layer;
 use self::layer_file::LayerFile;
@@ -72,6 +74,10 @@ pub(crate) struct StackInner {
 impl StackInner {
     pub fn ids(&self) -> &Ids {
         &self.installed.ids
+    }
+
+    pub fn image_paths(&self) -> &ImagePaths {
+        &self.installed.base_folders.paths
     }
 
     /// With those of all its parts.
@@ -294,6 +300,12 @@ impl Stack {
         &self.0.installed.settings
     }
 
+    /// Whether the game may load an image by this path, and a layer has one there.
+    #[doc(hidden)]
+    pub fn serves_image(&self, path: &str) -> bool {
+        key_of(path).is_some_and(|key| self.0.image_paths().holds(&key)) && self.file(path).is_some()
+    }
+
     /// The winning copy of a file.
     pub fn file(&self, path: &str) -> Option<LayerFile<'_>> {
         self.every_file(path).next_back()
@@ -332,7 +344,7 @@ impl Stack {
         let folder = key_of(folder);
         self.0.layers.iter().flat_map(move |layer| {
             let below = folder.as_deref().map_or(&[][..], |folder| layer.files.below(folder));
-            below.iter().map(|file| LayerFile { mod_id: &layer.id, files: &layer.files, file, game: &self.0.game })
+            below.iter().map(|file| LayerFile::new(layer, file, &self.0.game))
         })
     }
 

@@ -26,23 +26,29 @@ impl Folder {
     }
 
     pub fn image(&self, name: &str, image: &RgbaImage) -> &Self {
-        image.save(self.place(&format!("assets/images/{name}.png"))).unwrap();
-        self
+        self.image_at(&format!("assets/images/{name}.png"), image)
     }
 
     pub fn mod_image(&self, id: &str, name: &str, image: &RgbaImage) -> &Self {
-        image.save(self.place(&format!("mods/{id}/images/{name}.png"))).unwrap();
+        self.image_at(&format!("mods/{id}/images/{name}.png"), image)
+    }
+
+    pub fn file(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
+        std::fs::write(self.place(path), bytes).unwrap();
+        self
+    }
+
+    pub fn image_at(&self, path: &str, image: &RgbaImage) -> &Self {
+        image.save(self.place(path)).unwrap();
         self
     }
 
     pub fn settings(&self, ron: &str) -> &Self {
-        std::fs::write(self.place("assets/atlas.ron"), ron).unwrap();
-        self
+        self.file("assets/atlas.ron", ron)
     }
 
     pub fn definitions(&self, ron: &str) -> &Self {
-        std::fs::write(self.place("assets/sprites/main.ron"), ron).unwrap();
-        self
+        self.file("assets/sprites/main.ron", ron)
     }
 
     fn place(&self, path: &str) -> PathBuf {

@@ -42,6 +42,10 @@ pub struct Setup {
     pub in_step: bool,
     /// Takes memory from the driver 4 MiB at a time, and not 128 or more.
     pub small_allocations: bool,
+    /// The plain paths that mods may change.
+    pub by_path: &'static [&'static str],
+    /// Adds nothing of ours.
+    pub is_stock: bool,
     pub settings: Option<fn(&mut ModAtlasSettings)>,
     pub plugin: Option<fn(&mut App)>,
 }
@@ -89,8 +93,9 @@ impl Rig {
         if setup.webgl2 {
             (device.priority, device.limits) = (WgpuSettingsPriority::WebGL2, WgpuLimits::downlevel_webgl2_defaults());
         }
+        let assets = folder.root().join("assets").display().to_string();
         let mut plugins = DefaultPlugins
-            .set(AssetPlugin { file_path: folder.root().join("assets").display().to_string(), ..default() })
+            .set(AssetPlugin { file_path: assets.clone(), ..default() })
             .set(RenderPlugin { render_creation: device.into(), ..default() })
             .set(if setup.nearest { ImagePlugin::default_nearest() } else { ImagePlugin::default() })
             .disable::<WinitPlugin>()
@@ -107,8 +112,16 @@ impl Rig {
             setup.settings.iter().for_each(|change| change(settings));
         });
         let mut app = App::new();
-        app.add_plugins((ModSourcePlugin::default(), plugins, atlas, ModAtlasDiagnosticsPlugin::default()))
-            .insert_resource(RenderErrorHandler(|error, _, _| panic!("{error:?}")))
+        let source = match setup.by_path {
+            [] => ModSourcePlugin::default(),
+            globs => ModSourcePlugin::behind_default_source(assets, globs.iter().copied()),
+        };
+        if setup.is_stock {
+            app.add_plugins(plugins);
+        } else {
+            app.add_plugins((source, plugins, atlas, ModAtlasDiagnosticsPlugin::default()));
+        }
+        app.insert_resource(RenderErrorHandler(|error, _, _| panic!("{error:?}")))
             .insert_resource(ClearColor(Color::srgb_u8(BACKGROUND[0], BACKGROUND[1], BACKGROUND[2])));
         setup.plugin.iter().for_each(|plugin| plugin(&mut app));
 
@@ -174,6 +187,17 @@ impl Rig {
         self.until("the build ends", |rig| !rig.world().resource::<AtlasStatus>().is_building());
         let status = self.world().resource::<AtlasStatus>();
         assert!(status.is_ready() && status.failure().is_none(), "{:?}", status.failure());
+    }
+
+    /// Updates until these are loaded, and no build has been wanted for a while.
+    pub fn settle(&mut self, images: &[Handle<Image>]) {
+        let mut idle_frames = 0;
+        self.until("the images are in use", |rig| {
+            let is_building = rig.world().get_resource::<AtlasStatus>().is_some_and(AtlasStatus::is_building);
+            let are_loaded = images.iter().all(|image| rig.world().resource::<Assets<Image>>().contains(image));
+            idle_frames = if is_building || !are_loaded { 0 } else { idle_frames + 1 };
+            idle_frames > 4
+        });
     }
 
     /// An image as Bevy itself loads it, from `assets/images`.

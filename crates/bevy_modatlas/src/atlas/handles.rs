@@ -27,6 +27,8 @@ pub struct SpriteHandles {
     /// Of one facing's frames together. Infinite if it doesn't play.
     pub(crate) seconds: f32,
     pub(crate) is_on_one_page: bool,
+    /// Whether Bevy draws each frame right from the first one's handles, and its index.
+    pub(crate) is_plain: bool,
     pub(crate) frames: Box<[FrameHandles]>,
     pub(crate) team: Option<Box<TeamHandles>>,
     pub(crate) marks: Option<Box<Marks>>,
@@ -88,7 +90,11 @@ impl SpriteHandles {
             brightest: team.brightest,
             frames: team.frames.iter().enumerate().map(frame).collect(),
         });
+        let is_on_one_page = sprite.frames.iter().all(|frame| frame.page == sprite.frames[0].page);
+        let is_whole = |it: &FrameHandles| it.rect.size() == it.source_size && it.size == it.source_size.as_vec2();
         Self {
+            is_on_one_page,
+            is_plain: is_on_one_page && frames.iter().all(is_whole),
             name,
             mod_id: sprite.mod_id.clone(),
             size: sprite.size.into(),
@@ -98,7 +104,6 @@ impl SpriteHandles {
                 max_inset: vec2(slice.right, slice.bottom),
             }),
             play: sprite.play,
-            is_on_one_page: sprite.frames.iter().all(|frame| frame.page == sprite.frames[0].page),
             facings: sprite.facings,
             length: length as u32,
             first_facing: sprite.first_facing,
@@ -114,6 +119,16 @@ impl SpriteHandles {
     /// Its frames, and then its team area's.
     pub(crate) fn all_frames(&self) -> impl Iterator<Item = &FrameHandles> {
         self.frames.iter().chain(self.team.iter().flat_map(|team| &team.frames))
+    }
+
+    pub(crate) fn layout(&self) -> AssetId<TextureAtlasLayout> {
+        self.frames[0].texture_atlas.layout.id()
+    }
+
+    /// Whether anything but its own frames has a handle to its layout.
+    pub(crate) fn is_held_elsewhere(&self) -> bool {
+        let own = self.frames.len() + self.team.as_ref().map_or(0, |team| team.frames.len());
+        matches!(&self.frames[0].texture_atlas.layout, Handle::Strong(layout) if Arc::strong_count(layout) > own)
     }
 
     /// Whether its definition has a `team`, so that it can take a team's colour.
@@ -204,9 +219,10 @@ pub(crate) fn rect_of(frame: &modatlas::Frame) -> URect {
 pub struct FrameHandles {
     /// Its page. Under `output: Image` that holds this frame alone, untrimmed.
     pub image: Handle<Image>,
-    /// The layout of its sprite's frames, whose index is the frame's number.
+    /// The layout of its sprite's frames, whose index is the frame's number. A `Sprite` or an `ImageNode` that has it is
+    /// drawn as the untrimmed frame would be, in logical units.
     pub texture_atlas: TextureAtlas,
-    /// Its layer under `output: Array`, which is a tile's `tileset_index`.
+    /// Its layer under `output: Array`, which is a tile's `tileset_index`. It stays while the game runs.
     pub layer: u32,
     /// On the page, in texels.
     pub rect: URect,
@@ -241,17 +257,10 @@ impl FrameHandles {
         std::time::Duration::try_from_secs_f32(self.seconds).ok()
     }
 
-    /// A plain sprite, placed as the untrimmed image would be. It doesn't follow reloads, and
-    /// flipping it moves a trimmed frame; [`AtlasSprite`](crate::AtlasSprite) has neither fault.
+    /// A plain sprite with its handles, and its definition's anchor. Unlike an [`AtlasSprite`](crate::AtlasSprite), it
+    /// neither plays nor follows reloads.
     pub fn sprite(&self) -> (Sprite, Anchor) {
-        let (size, anchor) = self.quad(self.size, self.anchor, BVec2::FALSE);
-        (
-            Sprite {
-                custom_size: Some(size),
-                ..Sprite::from_atlas_image(self.image.clone(), self.texture_atlas.clone())
-            },
-            Anchor(anchor),
-        )
+        (Sprite::from_atlas_image(self.image.clone(), self.texture_atlas.clone()), Anchor(self.anchor))
     }
 
     /// The size and anchor of the quad that puts the rect where it lies in an untrimmed frame of

@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 
+use crate::atlas::stand_in::StandIn;
+
 /// A rectangle in an entity's own space, with its texture coordinates.
 #[derive(Clone, Copy)]
 pub(super) struct Quad {
@@ -31,6 +33,12 @@ impl Quad {
             uv_span: Vec2::select(flip, -self.uv_span, self.uv_span),
             ..self
         }
+    }
+
+    /// With its texels taken from a page, if one stands in for its image.
+    #[inline]
+    pub fn on(self, stand_in: Option<StandIn>) -> Self {
+        stand_in.map_or(self, |it| Self { uv: it.place(self.uv), uv_span: self.uv_span * it.uv.size(), ..self })
     }
 
     /// Around `anchor`, at the `size` that was asked for.

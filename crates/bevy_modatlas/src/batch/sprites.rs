@@ -92,7 +92,9 @@ pub(super) fn extract(
     tables.follow(scene.archetypes, scene.components);
     let (Sprites { roster, store }, quads) = (sprites.into_inner(), quads.into_inner());
     let forms = device_images.forms(Some(&scene.sources.images));
-    let is_stale = quads.textures.refresh(&forms) | store.is_outdated_by(layout_events.read());
+    let is_stale = quads.textures.refresh(&forms)
+        | store.is_outdated_by(layout_events.read())
+        | device_images.stand_ins.is_changed();
     if !scene.settings.batching {
         if !scene.with_effects.is_empty() {
             warn_once!("`SpriteEffects` don't show, since `ModAtlasSettings::batching` is off");

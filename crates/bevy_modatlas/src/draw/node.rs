@@ -8,6 +8,7 @@ use bevy::ui::widget::{ImageMeasure, ImageNodeSize, update_image_content_size_sy
 use bevy::ui::{ContentSize, NodeMeasure, UiSystems, VisualBox};
 use modatlas::internal::WHITE;
 
+use super::by_handle::Layouts;
 use super::clock::Clock;
 #[cfg(feature = "render")]
 use super::copies::{ShowsCopies, hand_out};
@@ -23,11 +24,11 @@ use crate::settings::ModAtlasSystems;
 use crate::version::KEEPS_EXTRACTED_NODES;
 
 pub(crate) fn plugin(app: &mut App) {
-    let play = (follow_names, animate).chain().in_set(Step::PlayNodes);
+    let play = (follow_names.pipe(adopt), animate.pipe(follow_handles)).chain().in_set(Step::PlayNodes);
     let write = (
         show_frames,
         #[cfg(feature = "render")]
-        hand_out::<AtlasNode>.before(bevy::asset::AssetEventSystems),
+        hand_out::<AtlasNode>.pipe(hand_out::<NodeByHandle>).before(bevy::asset::AssetEventSystems),
     );
     let before_layout = (play, write.chain().in_set(Step::WriteQuadsAndNodes));
     app.configure_sets(PostUpdate, Step::TriggerEvents.before(UiSystems::Layout));
@@ -87,14 +88,31 @@ impl AtlasNode {
 
     /// In logical units, and in the terms of a sprite, which has the same slices and tiles.
     fn image_mode(&self, handles: &SpriteHandles, image: &ImageNode) -> SpriteImageMode {
-        let own = match image.image_mode.clone() {
-            NodeImageMode::Auto | NodeImageMode::Stretch => SpriteImageMode::Auto,
-            NodeImageMode::Sliced(slicer) => SpriteImageMode::Sliced(slicer),
-            NodeImageMode::Tiled { tile_x, tile_y, stretch_value } => {
-                SpriteImageMode::Tiled { tile_x, tile_y, stretch_value }
-            }
-        };
-        self.fill.image_mode(&own, handles.nine_slice)
+        self.fill.image_mode(&own_mode(image), handles.nine_slice)
+    }
+}
+
+fn own_mode(image: &ImageNode) -> SpriteImageMode {
+    match image.image_mode.clone() {
+        NodeImageMode::Auto | NodeImageMode::Stretch => SpriteImageMode::Auto,
+        NodeImageMode::Sliced(slicer) => SpriteImageMode::Sliced(slicer),
+        NodeImageMode::Tiled { tile_x, tile_y, stretch_value } => {
+            SpriteImageMode::Tiled { tile_x, tile_y, stretch_value }
+        }
+    }
+}
+
+/// Marks a plain `ImageNode` that holds a frame's handles, unless Bevy draws it right by itself.
+#[derive(Component, Default)]
+#[require(Playback, Resolved, Copied, NodeCrop)]
+struct NodeByHandle;
+
+#[cfg(feature = "render")]
+impl ShowsCopies for NodeByHandle {
+    type Target = ImageNode;
+
+    fn needs_whole_frame(&self, _: &SpriteHandles, image: &ImageNode) -> bool {
+        image.image_mode.uses_slices()
     }
 }
 
@@ -181,6 +199,35 @@ fn follow_names(
     }
 }
 
+fn adopt(
+    nodes: Query<(Entity, &ImageNode), (Changed<ImageNode>, Without<NodeCrop>)>,
+    layouts: Layouts,
+    mut commands: Commands,
+) {
+    for (entity, _) in nodes.iter().filter(|(_, image)| layouts.needs_help(image.texture_atlas.as_ref())) {
+        commands.entity(entity).try_insert(NodeByHandle);
+    }
+}
+
+fn follow_handles(
+    mut nodes: Query<
+        (Ref<ImageNode>, Ref<ComputedUiRenderTargetInfo>, &mut Resolved, &mut Playback, &mut ContentSize),
+        (With<NodeByHandle>, Without<AtlasNode>),
+    >,
+    layouts: Layouts,
+) {
+    for (image, target, mut resolved, mut playback, mut content) in &mut nodes {
+        if (image.is_changed() || target.is_changed())
+            && let Some(frame) =
+                layouts.resolve(&image.image, image.texture_atlas.as_ref(), &mut resolved, &mut playback)
+            && image.image_mode == NodeImageMode::Auto
+        {
+            let size = image.rect.map_or(frame.size, |window| window.size()) * target.scale_factor();
+            content.set(NodeMeasure::Image(ImageMeasure { size, visual_box: image.visual_box }));
+        }
+    }
+}
+
 fn animate(
     clock: Clock,
     mut nodes: Query<(Entity, &mut Playback, &Resolved), (With<Playing>, With<AtlasNode>)>,
@@ -208,12 +255,24 @@ fn show_frames(mut nodes: Query<(&Playback, &Resolved, &mut ImageNode), With<Atl
 
 /// Once layout has placed the untrimmed image, gives Bevy the part of it that there is, in texels.
 fn crop_nodes(
-    mut nodes: Query<(&AtlasNode, &Playback, &Resolved, &Copied, &mut NodeCrop, &mut ImageNode, &mut ComputedNode)>,
+    mut nodes: Query<
+        (Option<&AtlasNode>, &Playback, &Resolved, &Copied, &mut NodeCrop, &mut ImageNode, &mut ComputedNode),
+        Or<(With<AtlasNode>, With<NodeByHandle>)>,
+    >,
 ) {
     for (wanted, playback, resolved, copied, mut crop, mut image, mut computed) in &mut nodes {
         let Some((handles, frame)) = resolved.sprite.as_ref().zip(resolved.frame(playback)) else { continue };
         let image = image.bypass_change_detection();
         let (window, texels) = (image.rect, Texels::new(frame, copied, image.rect));
+        let (mode, keeps_proportions, whole) = match wanted {
+            Some(wanted) => (wanted.image_mode(handles, image), wanted.fill == Fill::Fit, handles.size),
+            None => (own_mode(image), image.image_mode == NodeImageMode::Auto, frame.size),
+        };
+        if wanted.is_none() {
+            crop.image.write(&mut image.image, frame.image.clone());
+            crop.texture_atlas.write(&mut image.texture_atlas, Some(frame.texture_atlas.clone()));
+            crop.image_mode.write(&mut image.image_mode, NodeImageMode::Stretch);
+        }
         let Some(part) = texels.shares(BVec2::new(image.flip_x, image.flip_y)) else {
             crop.image.write(&mut image.image, TRANSPARENT_IMAGE_HANDLE);
             continue;
@@ -225,7 +284,7 @@ fn crop_nodes(
             crop.rect.write(&mut image.rect, Some(texels.visible));
             crop.texture_atlas.write(&mut image.texture_atlas, None);
         }
-        match texels.convert(wanted.image_mode(handles, image)) {
+        match texels.convert(mode) {
             SpriteImageMode::Sliced(slicer) => {
                 crop.image_mode.write(&mut image.image_mode, NodeImageMode::Sliced(slicer))
             }
@@ -238,9 +297,9 @@ fn crop_nodes(
                     VisualBox::PaddingBox => computed.padding_box(),
                     VisualBox::BorderBox => computed.border_box(),
                 };
-                let [own, whole] = window.map_or([frame.size, handles.size], |window| [window.size(); 2]);
+                let [own, whole] = window.map_or([frame.size, whole], |window| [window.size(); 2]);
                 let stretch = outer.size() / whole;
-                let stretch = if wanted.fill == Fill::Fit { Vec2::splat(stretch.min_element()) } else { stretch };
+                let stretch = if keeps_proportions { Vec2::splat(stretch.min_element()) } else { stretch };
                 let (whole, size) = (whole * stretch, own * stretch);
                 let corner = outer.center() - whole / 2.0 + (whole - size) * (0.5 + handles.anchor * vec2(1.0, -1.0));
                 let visible = Rect { min: corner + part.min * size, max: corner + part.max * size };

@@ -8,6 +8,7 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::sprite::{Anchor, SpritePickingCamera, SpritePickingMode, SpritePickingSettings};
 
+use super::by_handle::ByHandle;
 use super::crop::Crop;
 use super::playback::Playback;
 use super::resolve::Resolved;
@@ -42,6 +43,7 @@ fn pick(
         With<Pickable>,
     >,
     named: Query<(&AtlasSprite, &Resolved, &Playback, Option<&Crop>)>,
+    by_handle: Query<&ByHandle>,
     copied: Query<(&Copied, &Resolved, &Playback)>,
     mut hits: MessageWriter<PointerHits>,
 ) {
@@ -49,7 +51,9 @@ fn pick(
         atlas.pages().filter_map(|page| Some((page.image.id(), page.alpha_mask.as_ref()?))).collect();
     let is_hit = |entity: Entity, sprite: &Sprite, anchor: Anchor, point: Vec2| {
         let SpritePickingMode::AlphaThreshold(cutoff) = settings.picking_mode else {
-            let (wanted, resolved, playback, crop) = named.get(entity).ok()?;
+            let Ok((wanted, resolved, playback, crop)) = named.get(entity) else {
+                return Some(by_handle.get(entity).ok()?.bounds.contains(point));
+            };
             let window = crop.map_or(sprite.rect, |crop| *crop.rect.own(&sprite.rect));
             return Some(wanted.bounds(resolved.sprite.as_ref()?, resolved.frame(playback)?, window).contains(point));
         };

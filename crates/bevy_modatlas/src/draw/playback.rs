@@ -148,6 +148,11 @@ impl Playback {
         }
     }
 
+    /// For an entity whose frame the game chooses by its handles.
+    pub(super) fn hold(&mut self, frame: usize) {
+        self.frame = frame as u32;
+    }
+
     fn seconds(&self) -> f32 {
         self.step_start + if self.has_ended { self.due } else { self.elapsed }
     }

@@ -8,6 +8,7 @@ use bevy::sprite::Anchor;
 use modatlas::internal::WHITE;
 
 use super::animate::{animate, follow};
+use super::by_handle::{self, OldSprites, SteppedLate};
 #[cfg(feature = "render")]
 use super::copies::{ShowsCopies, hand_out};
 use super::crop::{Crop, restore_sprites};
@@ -24,18 +25,22 @@ use crate::atlas::handles::{FrameHandles, SpriteHandles};
 use crate::settings::ModAtlasSystems;
 
 pub(crate) fn plugin(app: &mut App) {
-    let play = (restore_sprites.pipe(follow_names), animate::<AtlasSprite>).chain().in_set(Step::PlaySprites);
-    let follow = follow::<AtlasSprite>;
+    let look_up = restore_sprites.pipe(by_handle::adopt).pipe(follow_names);
+    let play = (look_up, animate::<AtlasSprite>).chain().in_set(Step::PlaySprites);
+    let follow = follow::<AtlasSprite>.pipe(by_handle::resolve_cut_sprites);
     #[cfg(feature = "render")]
-    let follow = follow.pipe(hand_out::<AtlasSprite>);
-    let write = (follow.pipe(crop_sprites).before(bevy::asset::AssetEventSystems), bound_tiles.pipe(place_children));
+    let follow = follow.pipe(hand_out::<AtlasSprite>).pipe(hand_out::<by_handle::ByHandle>);
+    let place = follow.pipe(crop_sprites).pipe(by_handle::place::<()>);
+    let write = (place.before(bevy::asset::AssetEventSystems), bound_tiles.pipe(place_children));
     #[cfg(feature = "render")]
     crate::version::render::take_over_sprites(app, Step::WriteSprites);
     app.init_resource::<AnimatedAt>()
+        .init_resource::<OldSprites>()
         .register_type::<AtlasSprite>()
         .register_type::<Playback>()
         .register_type::<AtPoint>()
-        .add_systems(PreUpdate, restore_sprites.after(ModAtlasSystems::Build))
+        .add_systems(PreUpdate, restore_sprites.pipe(by_handle::restore).after(ModAtlasSystems::Build))
+        .add_systems(Last, by_handle::place::<SteppedLate>.pipe(by_handle::forget_old_sprites))
         .add_systems(PostUpdate, (play, write.chain().in_set(Step::WriteSprites)));
 }
 

@@ -387,6 +387,7 @@ impl Job {
         (self.late_revision, self.is_held) = (late.revision, is_held);
         let Some(catalog) = self.catalog.clone().filter(|_| !is_held) else { return };
         sprites.extend(&late.reservations.sprites);
+        self.order.paths.iter().for_each(|(path, &filter)| _ = sprites.include_path(path, filter));
         bakes.extend(late.reservations.bakes.clone());
         self.bakes = bakes;
 

@@ -1,5 +1,6 @@
 //! What one build is to be, and which catalog it starts from.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,6 +13,9 @@ use super::prepare::Shown;
 use super::triggers::Kind;
 use crate::bake::record::BakeRecords;
 use crate::mods::variables::Assignment;
+
+/// The images that are loaded by path and drawn from pages, by their normalized paths.
+pub(super) type Paths = Arc<BTreeMap<Arc<str>, Filter>>;
 
 #[derive(Clone)]
 pub(super) struct JobOrder {
@@ -31,6 +35,7 @@ pub(super) struct JobOrder {
     /// The `LateSprites` revision on screen.
     pub late_revision: u64,
     pub groups: GroupNames,
+    pub paths: Paths,
     /// The files that have changed since the last swap, or `None` if any may have.
     pub changed_since_swap: Option<Vec<PathBuf>>,
     pub default_filter: Filter,

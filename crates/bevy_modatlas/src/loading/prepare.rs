@@ -14,6 +14,7 @@ use modatlas::{CacheWrite, Filter, Output, Page, Problem, Sprite};
 
 use super::device::RoomProbe;
 use crate::atlas::handles::{PageTexture, SpriteHandles, rect_of};
+use crate::atlas::stand_in::StandIn;
 use crate::atlas::{AtlasPage, ModAtlasInner};
 use crate::status::AtlasReady;
 
@@ -85,7 +86,7 @@ impl Preparer {
     }
 
     pub async fn prepare(self, change: Change) -> Box<Prepared> {
-        let Change { inventory, is_fresh, new_pages, transfers, changed, from_cache, cache_write } = change;
+        let Change { inventory, is_fresh, new_pages, transfers, mut changed, from_cache, cache_write } = change;
         let kept = self.shown.as_ref().filter(|_| !is_fresh);
         let mut images = HashMap::new();
         for Shown { contents, inventory, .. } in kept.iter() {
@@ -104,9 +105,15 @@ impl Preparer {
         };
         let mut sprites = Vec::with_capacity(inventory.sprites().len());
         let (mut names, mut old) = (changed.iter().peekable(), kept.iter().flat_map(|kept| &kept.contents.sprites));
+        let mut by_path = HashMap::new();
         for (name, sprite) in inventory.sprites() {
             pause().await;
-            let same = if names.next_if_eq(&name).is_some() { None } else { old.find(|old| old.name == *name) };
+            let is_changed = names.next_if_eq(&name).is_some();
+            if let Some(path) = name.strip_prefix(':') {
+                by_path.extend(stand_in(sprite, &images).map(|stand_in| (path.into(), stand_in)));
+                continue;
+            }
+            let same = if is_changed { None } else { old.find(|old| old.name == *name) };
             sprites.push(same.cloned().unwrap_or_else(|| make(name.clone(), sprite)));
         }
         let [placeholder, white] = [(0, PLACEHOLDER), (1, WHITE)].map(|(at, name)| {
@@ -118,12 +125,13 @@ impl Preparer {
         });
 
         let mut summary = inventory.summary();
-        summary.from_cache = from_cache;
+        (summary.from_cache, summary.sprite_count) = (from_cache, sprites.len());
+        changed.retain(|name| !name.starts_with(':'));
         summary.problems.extend(self.passed_over);
         summary.problems.sort();
         // For the map of names.
         pause_before_pass(2 * sprites.len()).await;
-        let contents = Arc::new(ModAtlasInner::new(sprites, pages, placeholder, white, summary, self.renames));
+        let contents = Arc::new(ModAtlasInner::new(sprites, by_path, pages, placeholder, white, summary, self.renames));
         let before = self.shown.iter().flat_map(|shown| &shown.contents.sprites).map(|sprite| &sprite.name);
         let removed: Vec<_> = before.filter(|name| !contents.has(name)).cloned().collect();
         let retired = kept.map(|kept| kept.retired_with(changed.iter().chain(&removed))).unwrap_or_default();
@@ -180,6 +188,15 @@ impl Preparer {
         };
         (SpriteHandles::new(name, sprite, &self.layouts.reserve_handle().typed(), place), layout)
     }
+}
+
+/// `None` if the budget has left it fewer pixels than the game's own image has.
+fn stand_in(sprite: &Sprite, images: &HashMap<u32, (Handle<Image>, Page)>) -> Option<StandIn> {
+    let (texels, size) = (rect_of(&sprite.frames[0]).as_rect(), Vec2::from(sprite.size));
+    let (image, page) = images.get(&sprite.frames[0].page).filter(|_| texels.size().cmpge(size).all())?;
+    let page_size = uvec2(page.width, page.height).as_vec2();
+    let uv = Rect { min: texels.min / page_size, max: texels.max / page_size };
+    Some(StandIn { page: image.id(), uv, filter: page.filter, size })
 }
 
 impl Shown {

@@ -13,11 +13,12 @@ use super::triggers::Kind;
 use crate::atlas::ModAtlas;
 use crate::bake::record::BakeRecords;
 use crate::demand::SpriteGroups;
+use crate::draw::by_handle::OldSprites;
 use crate::mods::icons::ModIcons;
 use crate::mods::{Mods, reloads};
 use crate::platform::background::{Background, discard};
 use crate::reserve::LateSprites;
-use crate::status::{AtlasFailed, AtlasStatus};
+use crate::status::{AtlasFailed, AtlasReady, AtlasStatus};
 
 /// What the atlas on screen was built from.
 #[derive(Default)]
@@ -47,12 +48,16 @@ impl InUse {
         (self.budget, self.bakes, self.passed_over) = (Some(budget), bakes, passed_over);
         (self.late_revision, self.keeps_pixels) = (late_revision, prepared.keeps_pixels);
         let shown = world.resource::<ModAtlas>().clone();
-        log_new_problems(&prepared.atlas.contents.summary.problems, shown.problems());
+        let mut known = [shown.problems(), world.resource::<AtlasStatus>().asset_problems()].concat();
+        known.sort();
+        log_new_problems(&prepared.atlas.contents.summary.problems, &known);
         let mut late = world.resource_mut::<LateSprites>();
         late.bypass_change_detection().revisions.retain(|_, revision| *revision > late_revision);
         let loaded_before = world.resource::<SpriteGroups>().loaded();
-        let is_known =
-            |name: &&String| catalog.stack().settings().groups.iter().any(|group| normalize(&group.name) == **name);
+        let is_known = |name: &&String| {
+            name.starts_with(':')
+                || catalog.stack().settings().groups.iter().any(|group| normalize(&group.name) == **name)
+        };
         for name in groups.difference(&loaded_before).filter(|name| !is_known(name)) {
             warn!("there is nothing to load for `{}`, since `atlas.ron` has no such group", modatlas::printable(name));
         }
@@ -69,6 +74,9 @@ impl InUse {
         }
         reloads::switch(world, catalog.stack(), changed_assets);
         world.insert_resource(ModAtlas(Some(prepared.atlas.contents.clone())));
+        let AtlasReady { changed, removed, .. } = &prepared.message;
+        let replaced = changed.iter().chain(removed).filter_map(|name| shown.0.as_ref()?.find(name));
+        world.resource_mut::<OldSprites>().add(replaced);
         world.write_message(prepared.message);
         discard((shown, self.shown.replace(prepared.atlas), self.catalog.replace(catalog)));
         // An entry for each save or late sprite would push out those that a next run can use.

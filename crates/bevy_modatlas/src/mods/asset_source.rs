@@ -13,17 +13,22 @@ use bevy::asset::io::{
 };
 use bevy::prelude::*;
 use bevy::tasks::futures_lite::{AsyncRead, StreamExt, stream};
-use modatlas::internal::{BUNDLE_FOLDER, Globs, normalize};
-use modatlas::{LayerFile, ProblemCode, Stack};
+use modatlas::internal::{BUNDLE_FOLDER, Globs, ServedImage, Wanted, normalize};
+use modatlas::{BASE, LayerFile, ProblemCode, Stack};
 
 use super::reloads::Reloads;
-use super::served::{LoadToken, Served};
+use super::served::{LoadToken, Served, Serving};
+use super::sources::{FILES, GRIDS};
 use crate::platform::download::download;
 
-const SOURCE_NAME: &str = "mods";
-
-/// Lets mods replace any asset: `asset_server.load("mods://sounds/hit.ogg")` gives the winning
-/// layer's file, and reloads when it or the stack changes.
+/// Lets mods change what the game loads through the `AssetServer`.
+///
+/// | a path such as | gives |
+/// |---|---|
+/// | `sounds/hit.ogg`, [behind the default source](Self::behind_default_source) | the winning layer's file |
+/// | `textures/hero.png`, likewise | the finished art, in the layout and at the size of the game's own file |
+/// | `mods://sounds/hit.ogg` | the winning layer's file as it is, even if that is an image |
+/// | `clips://fx/burst/4x2.png` | a sprite or a clip as a grid of 4 columns and 2 rows, each at most 256 |
 ///
 /// Bevy fixes its sources in `AssetPlugin`, so this goes **before** `DefaultPlugins`, and
 /// [`ModAtlasPlugin`](crate::ModAtlasPlugin) after.
@@ -44,11 +49,20 @@ pub struct ModSourcePlugin {
 impl ModSourcePlugin {
     /// Also puts the stack behind plain paths that match `globs`, so that existing `load` calls
     /// become moddable unchanged. `file_path` is `AssetPlugin`'s, usually `"assets"`.
+    ///
+    /// The images that match are sprites too, each named by its path without the extension, unless it lies in one of the
+    /// game's `image_folders`. Under Cargo the globs are noted in `modatlas-paths.txt` among the assets, for the
+    /// `modatlas` command.
     pub fn behind_default_source(
         file_path: impl Into<String>,
         globs: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
         Self { default_source: Some((file_path.into(), globs.into_iter().map(Into::into).collect())) }
+    }
+
+    /// Of the plain paths that it stands behind.
+    pub(crate) fn globs(&self) -> Option<Vec<String>> {
+        self.default_source.as_ref().map(|(_, globs)| globs.clone())
     }
 }
 
@@ -59,17 +73,24 @@ impl Plugin for ModSourcePlugin {
             "ModSourcePlugin was added after AssetPlugin, which has already fixed the asset sources: add it before DefaultPlugins"
         );
         let served = Served::new();
-        let shared = served.clone();
-        let named =
-            move || Box::new(StackReader { served: shared.clone(), ordinary: None }) as Box<dyn ErasedAssetReader>;
-        app.register_asset_source(SOURCE_NAME, AssetSourceBuilder::new(named));
+        for name in [FILES, GRIDS] {
+            let served = served.clone();
+            let reader = move || {
+                Box::new(StackReader { served: served.clone(), source: name.into(), ordinary: None })
+                    as Box<dyn ErasedAssetReader>
+            };
+            app.register_asset_source(name, AssetSourceBuilder::new(reader));
+        }
         if let Some((file_path, globs)) = &self.default_source {
             let globs = Globs::new(globs)
                 .unwrap_or_else(|problem| panic!("ModSourcePlugin::behind_default_source: {}", problem.message));
             let (shared, mut files) = (served.clone(), AssetSource::get_default_reader(file_path.clone()));
             let reader = move || {
-                Box::new(StackReader { served: shared.clone(), ordinary: Some((files(), globs.clone())) })
-                    as Box<dyn ErasedAssetReader>
+                Box::new(StackReader {
+                    served: shared.clone(),
+                    source: AssetSourceId::Default,
+                    ordinary: Some((files(), globs.clone())),
+                }) as Box<dyn ErasedAssetReader>
             };
             app.register_asset_source(
                 AssetSourceId::Default,
@@ -113,6 +134,7 @@ impl Reader for TokenReader<'_> {
 
 struct StackReader {
     served: Served,
+    source: AssetSourceId<'static>,
     /// As the default source: the game's own files, and the paths that mods may replace.
     ordinary: Option<(Box<dyn ErasedAssetReader>, Globs)>,
 }
@@ -125,12 +147,25 @@ impl StackReader {
     }
 
     fn asset_path(&self, path: &Path) -> AssetPath<'static> {
-        let source = if self.ordinary.is_some() { AssetSourceId::Default } else { SOURCE_NAME.into() };
-        AssetPath::from_path_buf(path.to_owned()).with_source(source)
+        AssetPath::from_path_buf(path.to_owned()).with_source(self.source.clone())
     }
 
     async fn stack_for(&self, path: &Path) -> Option<Stack> {
-        if self.is_moddable(&path.to_string_lossy()) { self.served.stack().await } else { None }
+        if self.is_moddable(&path.to_string_lossy()) { Some(self.served.serving().await?.stack) } else { None }
+    }
+
+    /// `None` leaves it to the game's own file.
+    async fn finished(&self, serving: &Serving, wanted: Wanted, path: &Path) -> Option<Vec<u8>> {
+        let (ServedImage { bytes, is_sharper, problems }, asset) =
+            (serving.images().make(&wanted), self.asset_path(path));
+        self.served.report(&asset, problems);
+        let Wanted::Path(path) = wanted else { return bytes };
+        self.served.note_image(&asset, is_sharper);
+        if bytes.is_some() {
+            return bytes;
+        }
+        let own = serving.stack.every_file(&path).next().filter(|file| file.mod_id() == BASE)?;
+        download(own).await.and_then(|()| own.read()).ok()
     }
 
     /// The highest copy that can be read, and is within the limits.
@@ -143,7 +178,7 @@ impl StackReader {
                     if problem.code == ProblemCode::FileUnreadable {
                         self.served.note_unreadable(&self.asset_path(path));
                     }
-                    self.served.report(*problem);
+                    self.served.report(&self.asset_path(path), [*problem]);
                 }
             }
         }
@@ -165,14 +200,19 @@ impl StackReader {
 
     async fn open<'a>(&'a self, path: &'a Path, token: &LoadToken) -> Result<Box<dyn Reader + 'a>, AssetReaderError> {
         if self.is_moddable(&path.to_string_lossy())
-            && let Some(stack) = self.served.stack_to_read(&self.asset_path(path), token).await
+            && let Some(serving) = self.served.serving_to_read(&self.asset_path(path), token).await
         {
-            match self.winner(&stack, path).await {
-                Some((_, bytes)) => return Ok(Box::new(VecReader::new(bytes))),
-                None if stack.file(&path.to_string_lossy()).is_some() => {
-                    return Err(io::Error::other("no layer's copy is readable and within the limits").into());
-                }
-                None => {}
+            let bytes = match serving.wanted(&self.asset_path(path)) {
+                Some(wanted) => self.finished(&serving, wanted, path).await,
+                None => match self.winner(&serving.stack, path).await {
+                    None if serving.stack.file(&path.to_string_lossy()).is_some() => {
+                        return Err(io::Error::other("no layer's copy is readable and within the limits").into());
+                    }
+                    winner => winner.map(|(_, bytes)| bytes),
+                },
+            };
+            if let Some(bytes) = bytes {
+                return Ok(Box::new(VecReader::new(bytes)));
             }
         }
         match &self.ordinary {
@@ -192,10 +232,14 @@ impl AssetReader for StackReader {
         let not_found = || AssetReaderError::NotFound(path.to_owned());
         let (stack, meta_path) = (self.stack_for(path).await, format!("{}.meta", path.to_string_lossy()));
         match (stack.filter(|stack| stack.file(&meta_path).is_some()), &self.ordinary) {
-            // Settings belong to the file beside them, and not to a mod's replacement of it.
-            (Some(stack), _) => {
-                let winner = self.winner(&stack, path).await;
-                let meta = winner.and_then(|(file, _)| stack.file_in(file.mod_id(), &meta_path)?.read().ok());
+            // Settings belong to the file beside them, and not to a mod's replacement of it. A finished image has the form of
+            // the game's own, and so its settings.
+            (Some(stack), ordinary) => {
+                let owner = match ordinary {
+                    Some(_) if stack.serves_image(&path.to_string_lossy()) => Some(BASE),
+                    _ => self.winner(&stack, path).await.map(|(file, _)| file.mod_id()),
+                };
+                let meta = owner.and_then(|owner| stack.file_in(owner, &meta_path)?.read().ok());
                 meta.map(|bytes| Box::new(VecReader::new(bytes)) as Box<dyn Reader>).ok_or_else(not_found)
             }
             (None, Some((files, _))) => files.read_meta(path).await,

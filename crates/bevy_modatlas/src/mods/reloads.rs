@@ -1,6 +1,5 @@
 //! Bringing the loaded assets in line with a new stack, and knowing when they are.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use bevy::asset::{AssetPath, LoadedFolder};
@@ -9,7 +8,6 @@ use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{IoTaskPool, Task};
 use modatlas::Stack;
-use modatlas::internal::normalize;
 
 use super::folders::load_again;
 use super::served::{Served, Stale};
@@ -49,16 +47,14 @@ impl Reloads {
         self.searches.is_empty() && self.frames_left == 0
     }
 
-    /// Does this frame's share. Returns the normalized paths of the assets that it began to reload.
-    pub fn advance(&mut self, world: &mut World, served: &Served) -> BTreeSet<String> {
+    /// Does this frame's share.
+    pub fn advance(&mut self, world: &mut World, served: &Served) {
         let server = world.resource::<AssetServer>().clone();
         let has_failed =
             |asset: &AssetPath| server.get_path_ids(asset).into_iter().any(|id| server.load_state(id).is_failed());
-        let mut reloaded = BTreeSet::new();
         for stale in self.searches.extract_if(.., |search| search.is_finished()).flat_map(Background::join) {
             served.forget(&stale);
             for asset in stale.assets {
-                reloaded.insert(normalize(&asset.path().to_string_lossy()).into_owned());
                 let had_failed = has_failed(&asset);
                 server.reload(&asset);
                 self.assets.insert(asset, had_failed);
@@ -81,6 +77,5 @@ impl Reloads {
             _ = world.resource_mut::<Assets<LoadedFolder>>().insert(*id, folder);
             false
         });
-        reloaded
     }
 }

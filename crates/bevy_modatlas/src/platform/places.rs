@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bevy::asset::io::file::FileAssetReader;
 use bevy::prelude::*;
 use modatlas::Game;
-use modatlas::internal::{GAME_ID_FILE, block_on, create_game_id, game_id};
+use modatlas::internal::{GAME_ID_FILE, PATHS_FILE, block_on, create_game_id, game_id, note_paths};
 
 use super::homes::home_in;
 
@@ -54,6 +54,13 @@ fn game_around(file_path: &str, changes: impl FnOnce(&mut Game)) -> Game {
             Ok(true) => info!("the game has been given an id: commit `{GAME_ID_FILE}`, and ship it with its assets"),
             Ok(false) => {}
             Err(error) => warn!("`{GAME_ID_FILE}` can't be written among the game's assets: {error}"),
+        }
+        match note_paths(&game) {
+            Ok(true) => {
+                info!("`{PATHS_FILE}` tells modders' tools what the game loads by path: ship it with the assets")
+            }
+            Ok(false) => {}
+            Err(error) => warn!("`{PATHS_FILE}` can't be written among the game's assets: {error}"),
         }
     }
     // A game that has said where things are written is taken at its word.

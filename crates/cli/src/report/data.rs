@@ -45,6 +45,7 @@ struct PageEntry<'a> {
 struct SpriteEntry<'a> {
     name: &'a str,
     kind: Kind,
+    loaded_as: Option<&'a str>,
     #[serde(rename = "mod")]
     mod_id: &'a str,
     picture: Option<&'a Picture>,
@@ -103,12 +104,13 @@ impl<'a> PageEntry<'a> {
 
 impl<'a> SpriteEntry<'a> {
     fn new(named: &'a Named<'a>, pages: &[Page], previews: &'a Previews<'a>, culprits: &Culprits) -> Self {
-        let Named { name, kind, sprite, steps, ref layers, ref contenders } = *named;
+        let Named { name, kind, path: loaded_as, sprite, steps, ref layers, ref contenders } = *named;
         let team = sprite.and_then(|sprite| sprite.team.as_ref());
         let picture = previews.result(name);
         Self {
             name,
             kind,
+            loaded_as,
             mod_id: picture.map_or(named.mod_id(), |picture| &picture.mod_id),
             picture,
             clips: picture.map_or(&[], |picture| &picture.clips),

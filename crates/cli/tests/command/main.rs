@@ -4,6 +4,7 @@ mod browser;
 mod support;
 
 mod bundle;
+mod by_path;
 mod check;
 mod check_filters;
 mod destination;

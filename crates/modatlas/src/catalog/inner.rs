@@ -13,7 +13,7 @@ use crate::common::digest::{Digest, Digester};
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
 use crate::common::name::Name;
-use crate::common::path::is_art_file;
+use crate::common::path::{folder_of, is_art_file};
 use crate::common::problem::Problem;
 use crate::common::problem_list::ProblemList;
 use crate::common::size::as_floats;
@@ -22,6 +22,7 @@ use crate::format::sheet::contents::SheetSprite;
 use crate::stack::Stack;
 use crate::stack::files::file::File;
 use crate::stack::game::Game;
+use crate::stack::image_paths::ImagePaths;
 use crate::stack::layer::Layer;
 
 pub(crate) struct CatalogInner {
@@ -56,6 +57,30 @@ impl CatalogInner {
 
     pub fn game(&self) -> &Game {
         &self.stack.0.game
+    }
+
+    pub fn image_paths(&self) -> &ImagePaths {
+        self.stack.0.image_paths()
+    }
+
+    /// The name of the image that a layer has, or could have, at a normalized path.
+    pub fn name_at(&self, key: &str) -> Option<Name> {
+        let in_layer = |layer: &Layer| {
+            let by_path = layer.image_folders.name_by_path(key).map(str::to_owned);
+            by_path.or_else(|| layer.image_folders.name_in_folder(key))
+        };
+        let layer = self.layers().iter().find(|layer| layer.files.get(key).is_some()).or(self.layers().first())?;
+        Some(self.renamer.current(&in_layer(layer)?).into())
+    }
+
+    /// Whether `name` is a sprite only because the game loads its image by path.
+    pub fn is_only_by_path(&self, name: &str) -> bool {
+        let is_outside_folders = |image: &Image| {
+            let (layer, file) = self.file(image.file);
+            layer.image_folders.names_in(folder_of(&file.key)).is_none()
+        };
+        !self.stack.settings().by_path.is_empty()
+            && self.images.get(name).and_then(|images| images.first()).is_some_and(is_outside_folders)
     }
 
     pub fn file(&self, id: FileId) -> (&Layer, &File) {

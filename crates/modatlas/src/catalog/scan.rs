@@ -94,7 +94,14 @@ impl LayerScan {
             let is_among_definitions =
                 file.key.starts_with(&definition_prefix) && !["mod.ron", "atlas.ron"].contains(&&*file.key);
             let own_name = file_name(&file.key);
+            let by_path = layer.image_folders.name_by_path(&file.key);
             let flow = match (prefix.as_deref(), strip_image_extension(own_name), SheetKind::of(own_name)) {
+                (_, Some(_), _) if let Some(name) = by_path => scan.add_image(name.to_owned(), scanned),
+                // The base's is the source of its own image.
+                (None, ..) if let Some(name) = by_path => {
+                    drawings.extend(layer_id.is_mod().then(|| (name.to_owned(), scanned)));
+                    ControlFlow::Continue(())
+                }
                 (Some(prefix), Some(stem), _) => scan.add_image(join(prefix, stem), scanned),
                 (Some(prefix), _, Some(SheetKind::Aseprite)) => {
                     drawings.push((join(prefix, stem(own_name)), scanned));

@@ -6,7 +6,8 @@ use xxhash_rust::xxh3::xxh3_128;
 /// Wide enough that equal digests can be taken for equal content.
 pub(crate) type Digest = u128;
 
-pub(crate) fn hash_content(bytes: &[u8]) -> [u8; 16] {
+/// Stands for the bytes, on every machine.
+pub fn hash_content(bytes: &[u8]) -> [u8; 16] {
     xxh3_128(bytes).to_le_bytes()
 }
 

@@ -41,7 +41,7 @@ pub fn normalize(name: &str) -> Cow<'_, str> {
 }
 
 /// The normalized path by which a file is found, unless `path` leads out of its layer.
-pub(crate) fn key_of(path: &str) -> Option<String> {
+pub fn key_of(path: &str) -> Option<String> {
     resolve_relative("", &normalize(path))
 }
 

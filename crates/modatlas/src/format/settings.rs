@@ -39,6 +39,9 @@ pub struct Settings {
     #[serde(deserialize_with = "loose::lists_by_name")]
     pub variables: BTreeMap<String, Vec<String>>,
     pub(crate) parts: Vec<Part>,
+    /// Globs of the paths that the game loads through the stack.
+    #[serde(skip)]
+    pub(crate) by_path: Vec<String>,
 }
 
 impl Default for Settings {
@@ -53,6 +56,7 @@ impl Default for Settings {
             renamed: BTreeMap::new(),
             variables: BTreeMap::new(),
             parts: Vec::new(),
+            by_path: Vec::new(),
         }
     }
 }

@@ -21,7 +21,7 @@ use crate::platform::pace::pause;
 
 /// What trying a choice has come to.
 enum Attempt {
-    Fits(Packed),
+    Fits(Box<Packed>),
     TooLarge {
         bytes: u64,
         has_loaded_pixels: bool,
@@ -39,7 +39,7 @@ pub(crate) async fn fit(
     'plan: loop {
         let planned = loader.start(&choose).await?;
         let (mut bytes, mut has_encoded) = match attempt(loader, &planned).await? {
-            Attempt::Fits(packed) => return Ok(packed),
+            Attempt::Fits(packed) => return Ok(*packed),
             Attempt::TooLarge { bytes, has_loaded_pixels } => (bytes, has_loaded_pixels),
             Attempt::Void => continue,
         };
@@ -66,7 +66,7 @@ pub(crate) async fn fit(
                 continue 'plan;
             }
             match attempt(loader, &choice).await? {
-                Attempt::Fits(packed) => return Ok(packed),
+                Attempt::Fits(packed) => return Ok(*packed),
                 Attempt::TooLarge { bytes: taken, has_loaded_pixels } => {
                     bytes = taken;
                     has_encoded |= has_loaded_pixels;
@@ -98,7 +98,11 @@ async fn attempt(loader: &mut Loader, choice: &ChosenEntries) -> Result<Attempt,
         _ => loader.pack(&finished).await,
     };
     let bytes = packed.layout.bytes(&loader.inputs.groups);
-    Ok(if bytes <= budget { Attempt::Fits(packed) } else { Attempt::TooLarge { bytes, has_loaded_pixels: true } })
+    Ok(if bytes <= budget {
+        Attempt::Fits(packed.into())
+    } else {
+        Attempt::TooLarge { bytes, has_loaded_pixels: true }
+    })
 }
 
 /// Takes the loaded sprites that fall below their group's floor out of compression. `None` if the plan has changed.
@@ -141,8 +145,7 @@ async fn foreseen_bytes(loader: &Loader, planned: &ChosenEntries, reduced: &Chos
             stored.cell.size = stored.cell.size.map(|side| ((side as f32 * factor) as u32).max(1));
         }
     }
-    let Inputs { groups, options, .. } = &loader.inputs;
-    PageLayout::new(&mut sprites, groups, options).await.bytes(groups)
+    PageLayout::new(&mut sprites, &loader.inputs).await.bytes(&loader.inputs.groups)
 }
 
 /// What the cells should add up to next, when they have made `pages` bytes.

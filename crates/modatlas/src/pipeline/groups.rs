@@ -46,6 +46,8 @@ pub(crate) struct GroupRules {
     pub largest_frame: u32,
     pub may_reduce: bool,
     pub is_on_demand: bool,
+    /// Whether the texels under alpha 0 keep their colours.
+    pub keeps_hidden: bool,
     pub blocks: Option<BlockRules>,
     /// Stands for all that decides how a cell is stored.
     #[serde(skip)]
@@ -102,7 +104,14 @@ impl GroupRules {
 
     fn storage_digest(&self) -> Digest {
         let blocks = self.blocks.map(|blocks| (blocks.format, blocks.min_psnr.is_some(), blocks.alpha_mask));
-        Digester::default().of(&(self.mip_levels, self.keep_coverage, self.alignment, self.border, blocks))
+        Digester::default().of(&(
+            self.mip_levels,
+            self.keep_coverage,
+            self.alignment,
+            self.border,
+            self.keeps_hidden,
+            blocks,
+        ))
     }
 }
 
@@ -110,6 +119,7 @@ impl GroupRules {
 pub(crate) struct Groups {
     rules: IndexVec<GroupId, GroupRules>,
     default: GroupId,
+    for_paths: HashMap<Filter, GroupId>,
     /// For each group: itself, or if it is compressed, its twin that isn't.
     uncompressed: IndexVec<GroupId, GroupId>,
     /// By the literal start of their globs, so that a name is tried on few of many groups.
@@ -141,6 +151,7 @@ impl Groups {
                 largest_frame: aligned(device),
                 may_reduce: group.reduce,
                 is_on_demand: group.on_demand,
+                keeps_hidden: false,
                 blocks: None,
                 storage: 0,
             }
@@ -162,10 +173,16 @@ impl Groups {
             groups.push(rules(&Group::new("placeholder", [""; 0])));
         }
         let default = groups.rposition(|group| group.name == DEFAULT_GROUP).unwrap_or(GroupId::new(0));
+        let mut for_paths = HashMap::default();
+        for filter in [Filter::Linear, Filter::Nearest].into_iter().filter(|_| !settings.by_path.is_empty()) {
+            let group = Group { on_demand: true, ..Group::new("by path", [""; 0]).with_filter(filter) };
+            // So that they look just as the game's own textures would.
+            for_paths.insert(filter, groups.push(GroupRules { keeps_hidden: true, ..rules(&group) }));
+        }
         let uncompressed = compress(&mut groups, &stated, options);
         groups.iter_mut().for_each(|group| group.storage = group.storage_digest());
         let prefix_lengths = by_prefix.keys().map(String::len).collect();
-        Self { rules: groups, default, uncompressed, prefix_lengths, by_prefix }
+        Self { rules: groups, default, for_paths, uncompressed, prefix_lengths, by_prefix }
     }
 
     /// The same group, but on RGBA pages.
@@ -179,6 +196,11 @@ impl Groups {
         let first_match =
             |groups: &Vec<GroupId>| groups.iter().copied().find(|&group| self.rules[group].members.matches(name));
         prefixes.filter_map(|prefix| first_match(self.by_prefix.get(prefix)?)).min().unwrap_or(self.default)
+    }
+
+    /// For the images that the game loads by path, if it loads any so.
+    pub fn for_paths(&self, filter: Filter) -> Option<GroupId> {
+        self.for_paths.get(&filter).copied()
     }
 
     pub fn default_group(&self) -> GroupId {

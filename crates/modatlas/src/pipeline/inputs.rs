@@ -8,6 +8,7 @@ use super::groups::{GroupId, Groups};
 use super::options::{BuildOptions, Demand};
 use super::progress::Progress;
 use super::reserve::Reservations;
+use super::slices::SliceNumbers;
 use crate::cache::shelf::Shelf;
 use crate::catalog::Catalog;
 use crate::catalog::inner::CatalogInner;
@@ -26,6 +27,8 @@ pub(crate) struct Inputs {
     pub extra: Vec<Name>,
     /// Names on whose modded frames the game's mutation has failed. They are made from the base alone.
     pub without_mods: BTreeSet<Name>,
+    /// Those of the builds before it.
+    pub slice_numbers: SliceNumbers,
     /// The limit on the build's memory.
     pub memory: u64,
 }
@@ -41,6 +44,7 @@ impl Inputs {
             shelf: options.cache.is_some().then(|| Shelf::new(options.cache.clone(), Arc::default())),
             extra: Vec::new(),
             without_mods: BTreeSet::new(),
+            slice_numbers: SliceNumbers::default(),
             memory,
         }
     }
@@ -60,13 +64,22 @@ impl Inputs {
         self.shelf.as_ref().filter(|shelf| shelf.is_on_disk())
     }
 
-    /// Whether the group goes onto pages.
-    pub fn is_demanded(&self, group: GroupId) -> bool {
+    /// What the game must hold to have a sprite of this group loaded, if anything. An image that is a sprite only for its
+    /// path's sake is held by itself, as `:name`, so that a game doesn't pay for it twice.
+    pub fn held_as(&self, name: &str, group: GroupId) -> Option<Name> {
+        let is_asked_for = || group != self.groups.default_group() || self.reservations.explicit.contains_key(name);
+        if self.groups[group].is_on_demand {
+            Some(normalize(&self.groups[group].name).into())
+        } else {
+            (self.catalog().is_only_by_path(name) && !is_asked_for()).then(|| format!(":{name}").into())
+        }
+    }
+
+    /// Whether a sprite that is [held as](Self::held_as) this goes onto pages.
+    pub fn is_demanded(&self, held_as: Option<&str>) -> bool {
         match &self.options.demand {
             Demand::Everything => true,
-            Demand::Groups(names) => {
-                !self.groups[group].is_on_demand || names.contains(&*normalize(&self.groups[group].name))
-            }
+            Demand::Groups(names) => held_as.is_none_or(|name| names.contains(name)),
             Demand::Nothing => false,
         }
     }

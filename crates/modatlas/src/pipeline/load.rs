@@ -9,19 +9,23 @@ pub(crate) mod section;
 pub(crate) mod workbench;
 pub(crate) mod worker;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
-use self::schedule::Schedule;
-use self::worker::{LoadJob, Outputs, Worker};
+use self::cell::CellStore;
+use self::schedule::{ReadyRecipe, Schedule};
+use self::worker::{LoadJob, Need, Outputs, Worker};
 use super::error::BuildError;
-use super::plan::recipes::{Op, Recipe, RecipeId};
+use super::inputs::Inputs;
+use super::plan::recipes::{Op, Recipe, RecipeId, Recipes};
 use super::progress::Stage;
 use crate::catalog::inner::FileId;
+use crate::common::problem::Problem;
+use crate::pixels::Pixmap;
 use crate::platform::memory::SharedBytes;
-use crate::platform::pace::pause_before_pass;
+use crate::platform::pace::{block_on, pause_before_pass};
 use crate::platform::workers::{self, lock};
 
 /// Stores the job's frames. `kept` holds files that need not be read again.
@@ -54,4 +58,20 @@ pub(crate) async fn load(job: &LoadJob<'_>, mut kept: HashMap<FileId, SharedByte
         return Err(BuildError::Cancelled);
     }
     Ok(by_thread.into_iter().reduce(Outputs::merge).unwrap_or_default())
+}
+
+/// Follows all the recipes on this thread, and returns the last one's picture, or else the files that are broken.
+pub(crate) fn follow_alone(recipes: &Recipes, inputs: &Inputs) -> Result<Pixmap, Vec<(FileId, Box<Problem>)>> {
+    let (store, supplied) = (&CellStore::new(), &HashMap::default());
+    let job = LoadJob { inputs, recipes, store, supplied, need: Need::Pixels, is_tight: true, wanted: &[] };
+    let (schedule, last) = (Schedule::new(recipes, &recipes.each(true), u64::MAX), recipes.all().last_idx());
+    let (mut worker, mut finished) = (Worker::new(&job), None);
+    while let Some(task) = schedule.next(finished) {
+        let (recipe, picture) = (task.recipe, block_on(worker.run(ReadyRecipe { has_users: true, ..task }, None)));
+        match picture {
+            Some(picture) if recipe == last => return Ok(Arc::unwrap_or_clone(picture)),
+            picture => finished = Some((recipe, picture)),
+        }
+    }
+    Err(worker.outputs.verdicts.into_iter().filter_map(|(file, verdict)| Some((file, verdict.err()?))).collect())
 }

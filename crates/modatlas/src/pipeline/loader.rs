@@ -178,7 +178,7 @@ impl Loader {
     pub async fn pack(&self, choice: &[(EntryId, Form)]) -> Packed {
         let mut described = self.describe(choice).await;
         let _timer = self.inputs.progress().enter(Stage::Pack, 1);
-        let layout = PageLayout::new(&mut described.sprites, &self.inputs.groups, &self.inputs.options).await;
+        let layout = PageLayout::new(&mut described.sprites, &self.inputs).await;
         Packed { described, layout }
     }
 

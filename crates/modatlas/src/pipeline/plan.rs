@@ -8,6 +8,7 @@
 
 mod apply;
 pub(crate) mod arrays;
+pub(crate) mod by_path;
 mod conflicts;
 mod cut;
 mod cycles;
@@ -32,10 +33,13 @@ pub(crate) mod sprite;
 mod total;
 mod view;
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use self::arrays::slice_sizes;
+use self::by_path::PathArt;
 use self::conflicts::add_conflicts;
 use self::draft::Draft;
 use self::entry::{Entry, EntryId};
@@ -79,6 +83,8 @@ pub(crate) struct Plan {
     pub payers: IndexVec<RecipeId, LayerId>,
     /// Sorted by name.
     pub entries: IndexVec<EntryId, Entry>,
+    /// What the game gets for each normalized path among the planned names.
+    pub paths: BTreeMap<String, PathArt>,
     pub problems: ProblemList,
     /// Only if asked for.
     pub explanations: Vec<Explanation>,
@@ -108,7 +114,9 @@ impl Plan {
         let (mut draft, mut explanations) = (Draft::new(inputs, meters, problems), Vec::new());
         next_pass().await;
         let mut evaluator = plan_names(known, explain.then_some(&mut explanations), &mut draft).await?;
-        let earlier = earlier_entries(&mut evaluator, &mut draft);
+        let mut others = earlier_entries(&mut evaluator, &mut draft);
+        let paths = by_path::plan_paths(&mut evaluator, &mut draft).await;
+        others.extend(by_path::entries(&paths, inputs));
         restore_bare_names(&mut evaluator, &mut draft);
         let planned = evaluator.known.whole.into_iter_enumerated().filter_map(|(row, folded)| Some((row, folded?)));
         let entry = |(row, folded): (RowId, Folded)| {
@@ -116,14 +124,15 @@ impl Plan {
             entry_of(&table.rows[row], outcome, reserved[row], inputs, &mut draft)
         };
         let mut entries: IndexVec<EntryId, _> = pace::map(planned, entry).await.into();
-        if !earlier.is_empty() {
-            entries.extend(earlier);
+        if !others.is_empty() {
+            entries.extend(others);
             entries.sort_by(|a, b| a.name.cmp(&b.name));
         }
         next_pass().await;
         hold_to_limits(&mut entries.raw, &mut draft, inputs).await?;
         list_clips(&mut entries.raw, &table);
-        Ok(Self { recipes: draft.recipes, payers: draft.payers, entries, problems: draft.problems, explanations })
+        let Draft { recipes, payers, problems, .. } = draft;
+        Ok(Self { recipes, payers, entries, paths, problems, explanations })
     }
 
     /// The files whose headers it will need.
@@ -154,9 +163,16 @@ impl Plan {
 fn roots(table: &Table, reserved: &IndexVec<RowId, bool>, inputs: &Inputs) -> Vec<RowId> {
     // Where all is reserved, even an excluded name's definitions are checked.
     let is_defined = |row: &Row| !row.bindings.is_empty() || row.clip_of.is_some();
-    let is_root = |&row: &RowId| reserved[row] || inputs.reservations.globs.is_none() && is_defined(&table.rows[row]);
-    let named = inputs.extra.iter().chain(inputs.reservations.earlier.iter().map(|(_, name)| name));
-    table.rows.indices().filter(is_root).chain(named.filter_map(|name| table.find(name))).collect()
+    let (reservations, catalog) = (&inputs.reservations, inputs.catalog());
+    let is_all = reservations.globs.is_none();
+    let has_paths = (is_all || reservations.is_for_paths) && !catalog.stack.settings().by_path.is_empty();
+    let is_root = |&id: &RowId| {
+        let row = &table.rows[id];
+        reserved[id] || is_all && is_defined(row) || has_paths && by_path::is_modded(row, catalog)
+    };
+    let named = inputs.extra.iter().chain(reservations.earlier.iter().map(|(_, name)| name)).cloned();
+    let named = named.chain(reservations.paths.keys().filter_map(|key| catalog.name_at(key)));
+    table.rows.indices().filter(is_root).chain(named.filter_map(|name| table.find(&name))).collect()
 }
 
 /// Plans one name after another, each after those that it takes pixels from.
@@ -283,7 +299,8 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
         Outcome::Unreadable(_) => {}
         Outcome::Nothing => is_packed = false,
     }
-    let is_unloaded = is_packed && outcome.sprite().is_some() && !inputs.is_demanded(form.group);
+    let held_as = inputs.held_as(row.grouped_as(), form.group);
+    let is_unloaded = is_packed && outcome.sprite().is_some() && !inputs.is_demanded(held_as.as_deref());
     Entry {
         name: row.name.clone(),
         origin: row.origin.unwrap_or(LayerId::BASE),
@@ -291,6 +308,7 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
         form,
         is_packed: is_packed && !is_unloaded,
         is_unloaded,
+        held_as,
         is_mutated,
         is_clip: row.is_only_a_clip(),
         clips: Vec::new(),

@@ -68,6 +68,7 @@ impl Rebuild {
         let mut inputs = Inputs::new(catalog, reservations, options, catalog.0.memory);
         let notes = earlier.as_ref().map(|earlier| earlier.inventory.origins.notes.clone()).unwrap_or_default();
         inputs.shelf = (options.demand != Demand::Nothing).then(|| Shelf::new(options.cache.clone(), notes));
+        earlier.iter().for_each(|it| inputs.slice_numbers.clone_from(&it.inventory.origins.fresh.slice_numbers));
         let mut survey = Survey::new(inputs.shelf.is_some());
         let mut reads_every_file = true;
         if let Some(Earlier { inventory, changed_paths: Some(paths), .. }) = &earlier {

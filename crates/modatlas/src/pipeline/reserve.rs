@@ -11,7 +11,7 @@ use crate::common::problem::Problem;
 use crate::format::data::Data;
 use crate::format::definition::Definition;
 use crate::format::definition::edit::Edit;
-use crate::pixels::Pixmap;
+use crate::pixels::{Filter, Pixmap};
 
 /// The sprites that a build is to make: a part of the catalog, and what the game adds.
 ///
@@ -26,6 +26,10 @@ pub struct Reservations {
     pub(crate) data_checks: Vec<(String, DataCheck)>,
     /// Layers' ids, each with a name that is wanted as it was once that layer had loaded.
     pub(crate) earlier: Vec<(String, Name)>,
+    /// The normalized paths whose finished art goes onto pages, each with its sampling.
+    pub(crate) paths: BTreeMap<String, Filter>,
+    /// Plans each path that a mod has a say in.
+    pub(crate) is_for_paths: bool,
 }
 
 pub(crate) type DataCheck = fn(&Data) -> Result<(), Box<Problem>>;
@@ -82,6 +86,13 @@ impl Reservations {
     #[doc(hidden)]
     pub fn include_after(&mut self, id: &str, name: &str) -> &mut Self {
         self.earlier.push((id.to_owned(), name.into()));
+        self
+    }
+
+    /// Asks for what the game loads by a normalized path, at the art's own resolution. The atlas has it as `:path`.
+    #[doc(hidden)]
+    pub fn include_path(&mut self, path: &str, filter: Filter) -> &mut Self {
+        self.paths.insert(path.to_owned(), filter);
         self
     }
 

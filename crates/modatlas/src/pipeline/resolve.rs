@@ -10,7 +10,6 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use self::describe::Described;
-use super::groups::GroupId;
 use super::inputs::Inputs;
 use super::pack::PageLayout;
 use crate::atlas::page::Page;
@@ -30,8 +29,8 @@ pub(crate) struct Contents {
     pub sprites: BTreeMap<Name, Sprite>,
     pub placeholder: Sprite,
     pub white: Sprite,
-    /// The names in the groups that are loaded on demand.
-    pub on_demand: HashMap<Name, GroupId>,
+    /// The names that are loaded on demand, each with what the game holds for that.
+    pub on_demand: HashMap<Name, Name>,
     pub mods: Vec<String>,
     pub problems: Vec<Problem>,
 }
@@ -52,7 +51,7 @@ impl Contents {
         sprites.extend(broken.into_iter().map(|(name, layer, data)| (name, stand_in(layer, data))));
 
         problems.merge(inputs.catalog().problems.clone());
-        problems.extend(remarks);
+        problems.extend(remarks.into_iter().chain(layout.renumbered.iter().map(|group| warn_of_numbers(group))));
         problems.extend(warn_if_large(&layout.pages(&inputs.groups), &sprites, inputs.limits()));
         let own_layers = inputs.catalog().layers().iter().skip(1).filter(|layer| layer.part_of.is_none());
         let mods = own_layers.map(|layer| layer.id.to_string()).collect();
@@ -87,4 +86,9 @@ fn warn_if_large(pages: &[Page], sprites: &BTreeMap<Name, Sprite>, limits: &Limi
     users.sort_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
     let users = list_some(users.into_iter().map(|(id, bytes)| format!("{id}: {}", show_bytes(bytes))));
     Some(Problem::new(ProblemCode::PagesLarge, format!("the pages take {}, most of it for {users}", show_bytes(total))))
+}
+
+fn warn_of_numbers(group: &str) -> Problem {
+    let message = format!("the tiles of `{group}` have new layer numbers, since the old ones don't fit one array");
+    Problem::new(ProblemCode::LayersRenumbered, message)
 }

@@ -6,6 +6,7 @@ use super::files::Files;
 use super::files::error::read_problem;
 use super::files::listing::Trust;
 use super::game::Game;
+use super::image_paths::{PATHS_FILE, globs_of};
 use super::mods::image_folders::ImageFolders;
 use super::mods::parts::{self, FilesByLayer, PartInfo, part_at};
 use crate::common::name::{BASE, key_of, normalize};
@@ -43,7 +44,8 @@ pub(crate) fn is_for_the_atlas(
     let (_, key) = part_at(parts, key);
     let folder = settings.definition_folder.trim_matches('/');
     let is_among_definitions = folder.is_empty() || key.strip_prefix(folder).is_some_and(|it| it.starts_with('/'));
-    key == SETTINGS_FILE
+    [SETTINGS_FILE, PATHS_FILE].contains(&key)
+        || image_folders.paths.holds(key)
         || is_among_definitions && key.ends_with(".ron")
         || is_art_file(key) && image_folders.names_in(folder_of(key)).is_some()
 }
@@ -65,6 +67,8 @@ pub(super) async fn open_base(game: &Game, problems: &mut Vec<Problem>) -> Resul
     let mut settings: Settings =
         read.and_then(|read| read.map_err(|problem| in_settings.push(*problem)).ok()).unwrap_or_default();
     settings.repair(&mut in_settings);
+    settings.by_path =
+        globs_of(game, &base).map_err(|problem| found.push(problem.in_file(PATHS_FILE))).unwrap_or_default();
     game.apply_configuration(&mut settings);
     settings.repair(&mut found);
     settings.definition_folder = key_of(&settings.definition_folder).unwrap_or(settings.definition_folder);

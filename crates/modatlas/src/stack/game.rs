@@ -69,6 +69,9 @@ pub struct Game {
     /// it can be checked. One whose `when` can hold still waits for that. A build then keeps to what those parts could break.
     #[doc(hidden)]
     pub forced_part: Option<usize>,
+    /// Globs of the paths that the game loads through the stack. `None` leaves it to the base's `modatlas-paths.txt`.
+    #[doc(hidden)]
+    pub by_path: Option<Vec<String>>,
     /// Its mods come before those of the folders, and its `load_order.ron` counts until the player has one.
     pub(crate) package: Option<Package>,
     home: Option<PathBuf>,
@@ -144,6 +147,7 @@ impl Game {
             chosen_only: BTreeMap::new(),
             skips_installed: false,
             forced_part: None,
+            by_path: None,
             package: None,
             home: None,
             code_definitions: Arc::default(),

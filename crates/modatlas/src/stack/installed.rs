@@ -8,6 +8,7 @@ use super::base::{MissingBase, open_base, split_base};
 use super::files::Files;
 use super::files::error::read_problem;
 use super::game::Game;
+use super::image_paths::ImagePaths;
 use super::mods::depot::Revision;
 use super::mods::discover::{discover, take_undone};
 use super::mods::find_root::ModLayout;
@@ -50,12 +51,15 @@ impl Installed {
         let (base, settings) = open_base(game, &mut problems).await?;
         let base = Arc::new(base);
         let (mut base_manifest, base_by_layer) = split_base(&base, &settings, &mut problems);
-        let folders = |folders| ImageFolders::new(folders).expect("the settings' globs were checked");
+        let folders = |folders, paths| ImageFolders::new(folders, paths).expect("the settings' globs were checked");
+        let mut base_folders = folders(&settings.image_folders, Arc::default());
+        let paths = ImagePaths::new(&settings.by_path, &base_by_layer[0], |key| base_folders.name_in_folder(key));
+        base_folders.paths = Arc::new(paths);
         let mut mod_folders = settings.image_folders.clone();
         if !mod_folders.keys().any(|folder| normalize(folder) == "images") {
             mod_folders.insert("images".to_owned(), String::new());
         }
-        let mod_folders = folders(&mod_folders);
+        let mod_folders = folders(&mod_folders, base_folders.paths.clone());
         let layout = ModLayout {
             base: &base_by_layer[0],
             image_folders: mod_folders.clone(),
@@ -77,7 +81,6 @@ impl Installed {
             found.info.adopt_rules(&found.manifest, &ids);
         }
         let renames = Renames::new(&settings.renamed);
-        let base_folders = folders(&settings.image_folders);
         Ok(Self {
             base,
             base_by_layer,

@@ -8,6 +8,7 @@ use super::files::error::read_problem;
 use super::files::file::File;
 use super::files::span::Span;
 use super::game::Game;
+use super::layer::Layer;
 use crate::common::lfs::refuse_pointer;
 use crate::common::path::strip_image_extension;
 use crate::common::problem::Problem;
@@ -25,6 +26,10 @@ pub struct LayerFile<'a> {
 }
 
 impl<'a> LayerFile<'a> {
+    pub(crate) fn new(layer: &'a Layer, file: &'a File, game: &'a Game) -> Self {
+        Self { mod_id: &layer.id, files: &layer.files, file, game }
+    }
+
     /// Whose it is: a mod's id, or `base`.
     pub fn mod_id(&self) -> &'a str {
         self.mod_id

@@ -7,6 +7,7 @@ mod as_saved;
 mod aseprite;
 mod budget;
 mod bundles;
+mod by_path;
 mod cache;
 mod changes;
 mod choices;

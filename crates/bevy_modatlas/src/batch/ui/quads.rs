@@ -7,6 +7,7 @@ use bevy::ui_render::ui_texture_slice_pipeline::ExtractedUiTextureSlice;
 use bevy::ui_render::{ExtractedGlyph, ExtractedUiItem, ExtractedUiNode, NodeType, shader_flags, stack_z_offsets};
 
 use super::slices;
+use crate::atlas::stand_in::StandIn;
 use crate::batch::depth::depth;
 use crate::batch::effects::Effects;
 use crate::batch::heap::{Texel, texel};
@@ -28,6 +29,17 @@ pub(super) enum Part<'a> {
 }
 
 impl Part<'_> {
+    /// What it shows of its image, unless that is all.
+    fn pixels(&self) -> Option<Rect> {
+        match *self {
+            Self::Node(&ExtractedUiNode { item: ExtractedUiItem::Node { rect, atlas_scaling, .. }, .. }, _) => {
+                atlas_scaling.map(|scaling| Rect { min: rect.min / scaling, max: rect.max / scaling })
+            }
+            Self::Node(..) => None,
+            Self::Sliced(sliced) => sliced.atlas_rect,
+        }
+    }
+
     pub fn depth(&self) -> u32 {
         depth(match self {
             Self::Node(node, _) => node.z_order,
@@ -63,6 +75,9 @@ struct Look<'a> {
     mask: TextureId,
     /// Where its effects start.
     record: Option<usize>,
+    /// Of its image, in the pixels that Bevy counts in.
+    size: Vec2,
+    stand_in: Option<StandIn>,
 }
 
 impl UiQuads {
@@ -86,16 +101,19 @@ impl UiQuads {
             Part::Node(node, _) => (node.image, &node.clip),
             Part::Sliced(sliced) => (sliced.image, &sliced.clip),
         };
-        let Some(texture) = self.id_of(image, forms) else { return };
-        let mut look = Look { depth: part.depth(), clip, texture, mask: texture, record: None };
+        let stand_in = forms.stand_in(image).filter(|it| part.pixels().is_none_or(|pixels| it.covers(pixels)));
+        let Some(texture) = self.id_of(stand_in.map_or(image, |it| it.page), forms) else { return };
+        let size = stand_in.map_or(self.textures[texture as usize].1.size, |it| it.size);
+        let mut look = Look { depth: part.depth(), clip, texture, mask: texture, record: None, size, stand_in };
         // Backgrounds and borders have none.
         let effects = effects.filter(|_| image != AssetId::default());
-        let size = self.textures[texture as usize].1.size;
         match *part {
             Part::Sliced(sliced) => {
                 self.add_effects(&mut look, effects, None, forms);
                 let patch = unflipped(sliced.transform, Vec2::ZERO, sliced.rect, sliced.rect.max);
-                self.add_patch(look, &patch, IS_SLICED, sliced.color, &slices::describe(sliced, size));
+                // Its corners' coordinates are shares of the node.
+                let shape = slices::describe(sliced, size, look.stand_in.take());
+                self.add_patch(look, &patch, IS_SLICED, sliced.color, &shape);
             }
             Part::Node(node, []) => self.add_box(look, node, effects, forms),
             Part::Node(node, glyphs) => {
@@ -116,8 +134,9 @@ impl UiQuads {
         else {
             return;
         };
-        let extent = atlas_scaling.map_or(rect.max, |scaling| self.textures[look.texture as usize].1.size * scaling);
-        let quad = effects.map(|it| Quad { size: rect.size() * it.units_per_pixel, ..Quad::of(rect, extent) });
+        let extent = atlas_scaling.map_or(rect.max, |scaling| look.size * scaling);
+        let quad = effects
+            .map(|it| Quad { size: rect.size() * it.units_per_pixel, ..Quad::of(rect, extent).on(look.stand_in) });
         let margin = self.add_effects(&mut look, effects, quad, forms).unwrap_or_default() * rect.size();
         let [radius_x, radius_y] = ui::radii(border_radius);
         let round_outline = effects.filter(|_| margin != Vec2::ZERO && radius_x != [0.0; 4]);
@@ -166,7 +185,8 @@ impl UiQuads {
             // Counted back from the quad, so that it holds wherever the texels lie.
             let record = look.record.map_or(0, |record| start - record) as u32;
             self.texels.extend([[flags, look.texture, look.mask, record], texel(color.to_f32_array())]);
-            self.texels.extend(corners.map(|it| texel(Vec4::from((it.position, it.uv)))));
+            let place = |uv| look.stand_in.map_or(uv, |stand_in| stand_in.place(uv));
+            self.texels.extend(corners.map(|it| texel(Vec4::from((it.position, place(it.uv))))));
             self.texels.extend(shape);
             if flags & IS_BOX != 0 {
                 self.texels.extend([0, 2].map(|at| texel(Vec4::from((corners[at].point, corners[at + 1].point)))));

@@ -83,12 +83,13 @@ const Detail = (() => {
     step.sources.map((name) => element("p", {}, "from ", spriteLink(name))),
     step.edits.map((edit) => element("p", {}, "edit ", text("code", "edit", edit))));
 
-  function facts({ name, mod, kind, picture, places, resolution }) {
+  function facts({ name, mod, kind, picture, places, resolution, loaded_as: path }) {
     const about = [picture && dimensions(picture.size), picture && counted(picture.frames.length, "frame"),
       picture?.facings > 1 && counted(picture.facings, "facing"), `from ${Model.modLabel(mod)}`];
     const page = places[0]?.[0];
     return [text("p", "quiet", about.filter(Boolean).join(" · "),
       page !== undefined && [" · ", link(Address.of({ section: "pages", page, mark: name }), `page ${page}`)]),
+    path && text("p", "quiet", `The game loads it as ${path}, in that file's size and layout.`),
     resolution < 1 && text("p", "quiet", `On its page it is reduced to ${percent(resolution)} a side.`),
     kind === "source" && text("p", "quiet", "It is on no page. Other sprites can be made from it, and a mod can replace it.")];
   }

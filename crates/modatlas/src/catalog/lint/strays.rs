@@ -43,6 +43,7 @@ pub(super) async fn find<'a>(catalog: &'a CatalogInner, id: LayerId, problems: &
             pause().await;
             let warning = match &prefix {
                 Some(prefix) => finder.among_images(prefix, file).or_else(|| finder.among_text(file)),
+                None if layer.image_folders.name_by_path(&file.key).is_some() => None,
                 None if strip_image_extension(&file.key).is_some() || !has_exports && is_aseprite_file(&file.key) => {
                     outside.push(file);
                     None

@@ -111,6 +111,8 @@ codes! {
     NameRenamed = "name-renamed", Note, "A mod uses a name that the game has changed since.", "use the new name; the old one keeps working";
     ModSuspected = "mod-suspected", Error, "The mod may be why the game kept stopping while it loaded.", "update it, or switch it off and on to try it again";
     ModSetAside = "mod-set-aside", Note, "A mod's folder or zip has been renamed to switch it off.", "take that word out of its name to load it";
+    ImageUnfit = "image-unfit", Warning, "Art can't take the place of a file that the game loads by path.", "keep that file's layout and proportions; any resolution will do";
+    LayersRenumbered = "layers-renumbered", Warning, "An array's tiles have other layer numbers than before.", "look up each tile's `layer` again";
 }
 
 impl fmt::Display for ProblemCode {

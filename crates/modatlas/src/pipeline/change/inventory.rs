@@ -107,9 +107,9 @@ impl Inventory {
         [&self.contents.placeholder, &self.contents.white]
     }
 
-    /// The name of a sprite's group, if that is loaded on demand.
+    /// The group that the game must hold for a sprite, if that is loaded on demand.
     pub fn on_demand_group(&self, name: &str) -> Option<&str> {
-        Some(&self.origins.groups[*self.contents.on_demand.get(name)?].name)
+        Some(self.contents.on_demand.get(name)?)
     }
 
     /// Each page's id, its shape without pixels, and its mask.

@@ -39,7 +39,12 @@ impl Workbench {
             fitted = Cow::Owned(geometry::resized(frame, smaller, Filter::Linear));
             (offset, size) = kept_rect(&fitted, form, rules);
         }
-        trim::copy_visible(&fitted, offset, size, &mut self.cell);
+        if rules.keeps_hidden {
+            self.cell.reshape(size);
+            geometry::paste(&fitted, offset.map(|at| -i64::from(at)), &mut self.cell);
+        } else {
+            trim::copy_visible(&fitted, offset, size, &mut self.cell);
+        }
         let cell = Cell { content: hash_content(self.cell.as_bytes()), group: form.group, size };
         Stored { cell, offset, source_size: fitted.size(), natural_size }
     }
@@ -52,7 +57,9 @@ impl Workbench {
         let rules = &inputs.groups[cell.group];
         let mut levels = self.padded_levels(rules);
         let full_size = if rules.blocks.is_some() { &mut levels[0] } else { &mut self.cell };
-        trim::bleed(full_size, &mut self.scratch);
+        if !rules.keeps_hidden {
+            trim::bleed(full_size, &mut self.scratch);
+        }
         let encoded: Vec<_> =
             rules.blocks.iter().flat_map(|it| levels.iter().map(|level| blocks::encode(it.format, level))).collect();
 

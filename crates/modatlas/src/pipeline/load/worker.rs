@@ -26,6 +26,7 @@ use crate::pixels::Pixmap;
 use crate::pixels::decode;
 use crate::pixels::decode::error::guarded;
 use crate::pixels::edit::blend::{self, Placed};
+use crate::pixels::edit::geometry;
 use crate::platform::memory::SharedBytes;
 use crate::platform::pace::pause_before;
 use crate::stack::files::error::read_problem;
@@ -154,6 +155,11 @@ impl<'a> Worker<'a> {
                 let overlays: Vec<_> =
                     inputs.iter().zip(places).map(|(image, &(at, blend))| Placed { image, at, blend }).collect();
                 Some(blend::composite(recipe.size, &overlays))
+            }
+            Op::Paste(corners) => {
+                let mut canvas = Pixmap::new(recipe.size[0], recipe.size[1]);
+                inputs.iter().zip(corners).for_each(|(image, &corner)| geometry::paste(image, corner, &mut canvas));
+                Some(canvas)
             }
             &Op::Mutate { ref name, ref mutation, index, total, scale } => {
                 let frame = Arc::unwrap_or_clone(inputs.swap_remove(0));

@@ -26,6 +26,8 @@ pub(crate) struct Entry {
     pub is_mutated: bool,
     /// Whether it would go onto a page, if its group were demanded.
     pub is_unloaded: bool,
+    /// What the game holds to have it loaded, if that is done on demand.
+    pub held_as: Option<Name>,
     /// Whether a definition has declared it as another sprite's clip.
     pub is_clip: bool,
     /// Those of its own that go onto pages.
@@ -33,6 +35,12 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// One that goes onto a page, and is nothing more.
+    pub(super) fn packed(name: Name, origin: LayerId, outcome: Outcome, form: Form) -> Self {
+        let (is_mutated, is_unloaded, held_as, is_clip, clips) = <_>::default();
+        Self { name, origin, outcome, form, is_packed: true, is_mutated, is_unloaded, held_as, is_clip, clips }
+    }
+
     pub fn sprite(&self) -> Option<&PlannedSprite> {
         self.outcome.sprite()
     }

@@ -1,5 +1,6 @@
 //! Recipes for frames. Equal recipes are kept once.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -44,6 +45,8 @@ pub(crate) enum Op {
     Edit(PixelEdit),
     /// One corner and blend for each input.
     Composite(Vec<([i64; 2], Blend)>),
+    /// One corner for each input, which replaces what lies there.
+    Paste(Vec<[i64; 2]>),
     Mutate {
         name: Name,
         #[serde(skip)]
@@ -116,6 +119,23 @@ impl Recipes {
             .or_insert_with(|| self.list.push(Recipe { op, inputs: inputs.into(), size, digest }))
     }
 
+    /// Only those that the `outputs` need, and where those are among them. It takes no longer for a larger plan.
+    pub fn leading_to(&self, outputs: &[RecipeId]) -> (Self, Vec<RecipeId>) {
+        let (mut needed, mut to_visit) = (BTreeMap::new(), outputs.to_vec());
+        while let Some(id) = to_visit.pop() {
+            if needed.insert(id, id).is_none() {
+                to_visit.extend(&self.list[id].inputs);
+            }
+        }
+        let mut steps = Self::default();
+        for id in Vec::from_iter(needed.keys().copied()) {
+            let Recipe { op, inputs, size, .. } = &self.list[id];
+            let inputs: Vec<_> = inputs.iter().map(|input| needed[input]).collect();
+            needed.insert(id, steps.insert(op.clone(), &inputs, *size));
+        }
+        (steps, outputs.iter().map(|output| needed[output]).collect())
+    }
+
     /// For each recipe, whether one of `outputs` needs it.
     pub fn needed_by(&self, outputs: impl IntoIterator<Item = RecipeId>) -> IndexVec<RecipeId, bool> {
         let mut needed = self.each(false);
@@ -171,6 +191,7 @@ impl Effort {
                 (16 * pixels, 0)
             }
             Op::Edit(_) | Op::Mutate { .. } => (4 * pixels, 0),
+            Op::Paste(_) => (pixels + read, 0),
             Op::Composite(_) => {
                 // Each input is looked at for each row, however small it is.
                 let overlaps =

@@ -12,7 +12,7 @@
 //! with 2 frames. Then `hero` is the mod's, `rest` is made from the base's `hero`, and the problem names the mod's image.
 
 mod blame;
-mod suspects;
+pub(super) mod suspects;
 
 use std::rc::Rc;
 

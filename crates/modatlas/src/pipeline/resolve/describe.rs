@@ -15,7 +15,6 @@ use crate::common::size::as_floats;
 use crate::format::data::Data;
 use crate::format::definition::Play;
 use crate::pipeline::form::{Form, Resolution};
-use crate::pipeline::groups::GroupId;
 use crate::pipeline::inputs::Inputs;
 use crate::pipeline::load::cell::{Cell, Stored};
 use crate::pipeline::load::frames::Frames;
@@ -52,8 +51,8 @@ pub(crate) struct Described {
     pub sprites: Vec<Unplaced>,
     /// The sprites whose group isn't demanded.
     pub unloaded: Vec<(Name, Sprite)>,
-    /// The names in the groups that are loaded on demand.
-    pub on_demand: HashMap<Name, GroupId>,
+    /// The names that are loaded on demand, each with what the game holds for that.
+    pub on_demand: HashMap<Name, Name>,
     /// The names that show the placeholder, each with its layer and its data.
     pub broken: Vec<(Name, LayerId, Option<Arc<Data>>)>,
     /// The problems that only loading could find, sorted.
@@ -100,8 +99,7 @@ impl Described {
         sprites.extend(built_in(&sprites, &frames.store, inputs));
         let unloaded = plan.entries.iter().filter(|entry| entry.is_unloaded).collect();
         let unloaded = workers::map(unloaded, |entry| describe_unloaded(entry, &plan.recipes, inputs)).await;
-        let is_on_demand = |entry: &&Entry| inputs.groups[entry.form.group].is_on_demand;
-        let on_demand = plan.entries.iter().filter(is_on_demand).map(|it| (it.name.clone(), it.form.group)).collect();
+        let on_demand = plan.entries.iter().filter_map(|it| Some((it.name.clone(), it.held_as.clone()?))).collect();
         Self { sprites, unloaded: unloaded.into_iter().flatten().collect(), on_demand, broken, remarks }
     }
 }

@@ -43,7 +43,7 @@ fn without_images(inputs: &Inputs) -> Digest {
         threads: _,
         progress: _,
     } = inputs.options;
-    let Reservations { globs, explicit, data_checks: _, earlier } = &inputs.reservations;
+    let Reservations { globs, explicit, data_checks: _, earlier, paths, is_for_paths: _ } = &inputs.reservations;
     let given = |it: &Reservation| {
         if let Reservation::Given { image, .. } = it { Some(hash_content(image.as_bytes())) } else { None }
     };
@@ -52,7 +52,16 @@ fn without_images(inputs: &Inputs) -> Digest {
         (max_array_layers, pad_arrays, trim, texture_budget, quality, trust_from_code, demand, inputs.groups.all());
     // The free memory is never quite the same twice.
     let memory = inputs.memory.checked_ilog2();
-    Digester::default().of(&(Raw(inputs.catalog().digest()), globs, explicit, earlier, options, memory))
+    Digester::default().of(&(
+        Raw(inputs.catalog().digest()),
+        globs,
+        explicit,
+        earlier,
+        paths,
+        options,
+        memory,
+        &inputs.slice_numbers,
+    ))
 }
 
 /// Whether the result depends on more than its key can know.
@@ -62,6 +71,6 @@ pub(crate) fn needs_code(inputs: &Inputs) -> bool {
         Reservation::Promised { .. } => true,
         Reservation::Definition(_) | Reservation::Given { .. } => false,
     };
-    let Reservations { explicit, data_checks, globs: _, earlier: _ } = &inputs.reservations;
+    let Reservations { explicit, data_checks, globs: _, earlier: _, paths: _, is_for_paths: _ } = &inputs.reservations;
     explicit.values().any(is_code) || !data_checks.is_empty() || !inputs.extra.is_empty()
 }

@@ -11,13 +11,18 @@ use crate::pixels::{Filter, Pixmap};
 /// The window of `size` whose corner is at `left`, `top`. What lies outside `image` is transparent.
 pub(crate) fn window(image: &Pixmap, [left, top]: [i64; 2], size: Size) -> Pixmap {
     let mut result = Pixmap::new(size[0], size[1]);
-    let overlap = |start: i64, length: u32, limit: u32| start.max(0)..(start + i64::from(length)).min(limit.into());
-    let columns = overlap(left, size[0], image.width());
-    for y in overlap(top, size[1], image.height()).filter(|_| !columns.is_empty()) {
-        let from = &image.row(y as u32)[columns.start as usize..columns.end as usize];
-        result.row_mut((y - top) as u32)[(columns.start - left) as usize..][..from.len()].copy_from_slice(from);
-    }
+    paste(image, [-left, -top], &mut result);
     result
+}
+
+/// Replaces the texels of `canvas` that `image` covers with its corner at `left`, `top`, hidden ones too.
+pub(crate) fn paste(image: &Pixmap, [left, top]: [i64; 2], canvas: &mut Pixmap) {
+    let overlap = |start: i64, length: u32, limit: u32| start.max(0)..(start + i64::from(length)).min(limit.into());
+    let columns = overlap(left, image.width(), canvas.width());
+    for y in overlap(top, image.height(), canvas.height()).filter(|_| !columns.is_empty()) {
+        let to = &mut canvas.row_mut(y as u32)[columns.start as usize..columns.end as usize];
+        to.copy_from_slice(&image.row((y - top) as u32)[(columns.start - left) as usize..][..to.len()]);
+    }
 }
 
 pub(crate) fn flipped_x(image: &Pixmap) -> Pixmap {

@@ -71,7 +71,7 @@ impl ModLayout<'_> {
         is_wrapper.then(|| (*only).to_owned())
     }
 
-    /// Whether `folder` holds a manifest, definitions or an image folder.
+    /// Whether `folder` holds a manifest, definitions, an image folder or an image that the game loads by path.
     pub fn is_mod_root(&self, files: &Files, folder: &str) -> bool {
         self.holds_mod(files, folder, |inner| self.image_folders.names_in(inner).is_some())
     }
@@ -84,7 +84,11 @@ impl ModLayout<'_> {
                 .strip_prefix(self.definition_folder)
                 .is_some_and(|rest| rest.starts_with('/') && rest.ends_with(".ron"));
             let is_new_folder = last_folder.replace(folder_of(path)) != last_folder;
-            path == MANIFEST_FILE || in_definitions || (is_new_folder && is_image_folder(folder_of(path)))
+            let is_replacement = self.image_folders.paths.name_replaced_by(path).is_some();
+            path == MANIFEST_FILE
+                || in_definitions
+                || is_replacement
+                || (is_new_folder && is_image_folder(folder_of(path)))
         })
     }
 }

@@ -125,7 +125,8 @@ impl Found {
                     .push(in_manifest(warning.with_hint("give the path from the mod's root, with its extension")));
             }
             if let Some(folders) = &self.manifest.image_folders {
-                self.image_folders = own_image_folders(folders).map_err(|problem| in_manifest(*problem))?;
+                self.image_folders =
+                    own_image_folders(folders, &layout.image_folders).map_err(|problem| in_manifest(*problem))?;
             }
         }
         self.info.icon_file = Icon::find(files, self.manifest.icon.as_deref()).map(Arc::new);
@@ -187,7 +188,10 @@ impl Found {
     }
 }
 
-fn own_image_folders(folders: &std::collections::BTreeMap<String, String>) -> Result<ImageFolders, Box<Problem>> {
+fn own_image_folders(
+    folders: &std::collections::BTreeMap<String, String>,
+    usual: &ImageFolders,
+) -> Result<ImageFolders, Box<Problem>> {
     /// Each is tried on every folder of the mod.
     const MOST: usize = 256;
     if folders.len() > MOST {
@@ -195,5 +199,6 @@ fn own_image_folders(folders: &std::collections::BTreeMap<String, String>) -> Re
             Problem::new(ProblemCode::LimitExceeded, format!("`image_folders` has more than {MOST} entries")).into()
         );
     }
-    ImageFolders::new(folders).map_err(|problem| Problem::new(ProblemCode::ManifestInvalid, problem.message).into())
+    ImageFolders::new(folders, usual.paths.clone())
+        .map_err(|problem| Problem::new(ProblemCode::ManifestInvalid, problem.message).into())
 }

@@ -1,5 +1,7 @@
 //! Any sequence of changes ends with what a fresh build gives, on pages that are hardly larger.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use modatlas::{Cache, Compression, Reservations};
 
@@ -44,6 +46,7 @@ fn play(seed: u64) -> (usize, usize) {
     let cache = random.bool().then(|| Cache::new(fixture.path("cache")));
     fixture.options.cache.clone_from(&cache);
     let (mut running, mut late, mut counts) = (Running::new(&fixture), Vec::new(), (0, 0));
+    let mut layers = BTreeMap::new();
     for _ in 0..12 {
         let mut paths = Some(Vec::new());
         match random.u8(..6) {
@@ -77,12 +80,19 @@ fn play(seed: u64) -> (usize, usize) {
         let fresh = fixture.build_with(reserve);
         fixture.options.cache.clone_from(&cache);
         running.assert_shows(&fresh);
+        for (name, tile) in running.inventory.sprites().iter().filter(|(name, _)| name.starts_with("tiles/")) {
+            assert_eq!(*layers.entry(name.clone()).or_insert(tile.frames[0].layer), tile.frames[0].layer, "`{name}`");
+        }
         if random.bool() {
             counts.1 += running.tidy(fixture.options.texture_budget);
             running.assert_shows(&fresh);
             // Tidying needs room for the pages that it copies to.
             let has_room = fixture.options.texture_budget.is_none_or(|it| running.bytes() + fresh.page_bytes() <= it);
-            assert!(running.bytes() * 4 <= fresh.page_bytes() * 5 || !has_room, "{} bytes", running.bytes());
+            // A tile that has gone keeps its slice, of 8×8 and 4×4 texels.
+            let slices: u32 = running.inventory.pages().filter(|it| it.1.group == "tiles").map(|it| it.1.layers).sum();
+            let tiles = fresh.sprites.keys().filter(|name| name.starts_with("tiles/")).count() as u64;
+            let bytes = running.bytes() - (u64::from(slices) - tiles) * 4 * 80;
+            assert!(bytes * 4 <= fresh.page_bytes() * 5 || !has_room, "{bytes} bytes");
         }
     }
     counts

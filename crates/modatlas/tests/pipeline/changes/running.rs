@@ -187,7 +187,8 @@ impl Running {
                         assert_eq!(mask.is_visible(frame.rect[0] + x, frame.rect[1] + y), expected, "`{name}`");
                     }
                 }
-                (frame.page, frame.rect[0], frame.rect[1]) = (other.page, other.rect[0], other.rect[1]);
+                (frame.page, frame.layer) = (other.page, other.layer);
+                (frame.rect[0], frame.rect[1]) = (other.rect[0], other.rect[1]);
             }
             assert_eq!(&moved, other, "`{name}`");
         }

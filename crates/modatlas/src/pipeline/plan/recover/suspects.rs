@@ -20,7 +20,7 @@ use crate::pipeline::plan::names::table::RowId;
 use crate::pipeline::plan::view::View;
 
 /// How many fallbacks of each kind a name gets, and how many mods may come back.
-pub(super) const MOST_TRIED: usize = 32;
+pub(crate) const MOST_TRIED: usize = 32;
 
 /// What a mod has put into a name.
 #[derive(Clone, Copy)]
