@@ -2,7 +2,7 @@
 
 pub(crate) mod handles;
 mod marks;
-pub(crate) mod stand_in;
+pub(crate) mod substitute;
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,7 +13,7 @@ use modatlas::internal::{AlphaMask, Renames, normalize};
 use modatlas::{Compression, Output, Problem, Summary};
 
 use self::handles::{FrameHandles, SpriteHandles};
-use self::stand_in::StandIn;
+use self::substitute::Substitute;
 
 /// The atlas in use. It is empty until the first build is ready, and is replaced in one frame.
 ///
@@ -34,7 +34,7 @@ pub(crate) struct ModAtlasInner {
     by_layout: OnceLock<HashMap<AssetId<TextureAtlasLayout>, u32>>,
     /// By normalized path.
     #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only a renderer draws them"))]
-    pub by_path: HashMap<Arc<str>, StandIn>,
+    pub by_path: HashMap<Arc<str>, Substitute>,
     pub pages: Vec<AtlasPage>,
     pub placeholder: Arc<SpriteHandles>,
     pub white: Arc<SpriteHandles>,
@@ -46,7 +46,7 @@ pub(crate) struct ModAtlasInner {
 impl ModAtlasInner {
     pub fn new(
         sprites: Vec<Arc<SpriteHandles>>,
-        by_path: HashMap<Arc<str>, StandIn>,
+        by_path: HashMap<Arc<str>, Substitute>,
         pages: Vec<AtlasPage>,
         placeholder: Arc<SpriteHandles>,
         white: Arc<SpriteHandles>,

@@ -19,7 +19,7 @@ use wgpu_types::{TextureDimension, TextureFormat};
 
 use self::holders::{Showing, find_spare};
 use crate::atlas::ModAtlas;
-use crate::atlas::stand_in::{StandIn, StandIns};
+use crate::atlas::substitute::{Substitute, Substitutes};
 use crate::mods::Mods;
 use crate::mods::served::Served;
 use crate::settings::ModAtlasSettings;
@@ -30,7 +30,7 @@ const FEW_IMAGES: usize = 8;
 const SMALL_PIXELS: u32 = 1024 * 1024;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<StandIns>();
+    app.init_resource::<Substitutes>();
     if app.get_sub_app(RenderApp).is_none() || app.world().resource::<Mods>().game.by_path.is_none() {
         return;
     }
@@ -134,7 +134,7 @@ fn follow_changes(
 fn choose(
     atlas: Res<ModAtlas>,
     settings: Res<ModAtlasSettings>,
-    mut stand_ins: ResMut<StandIns>,
+    mut substitutes: ResMut<Substitutes>,
     state: ResMut<PathImages>,
     mut was_ahead: Local<bool>,
 ) {
@@ -153,13 +153,13 @@ fn choose(
     if **wanted != now {
         *wanted = Arc::new(now);
     }
-    let stand_in = |(&id, image): (&AssetId<Image>, &PathImage)| {
+    let substitute = |(&id, image): (&AssetId<Image>, &PathImage)| {
         let fits =
-            |it: &&StandIn| Some(it.filter) == image.filter && it.size == image.size.as_vec2() && !image.is_ahead;
+            |it: &&Substitute| Some(it.filter) == image.filter && it.size == image.size.as_vec2() && !image.is_ahead;
         Some((id, *atlas.0.as_ref()?.by_path.get(&image.key).filter(fits)?))
     };
-    let now = usable.filter_map(stand_in).collect();
-    if *stand_ins.by_image != now {
-        stand_ins.by_image = Arc::new(now);
+    let now = usable.filter_map(substitute).collect();
+    if *substitutes.by_image != now {
+        substitutes.by_image = Arc::new(now);
     }
 }

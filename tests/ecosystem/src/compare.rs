@@ -20,7 +20,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    fn start(self, folder: &Folder, is_stock: bool) -> Rig {
+    pub fn start(self, folder: &Folder, is_stock: bool) -> Rig {
         (self.files)(folder);
         let setup =
             Setup { by_path: &["textures/**"], nearest: true, is_stock, plugin: Some(self.plugin), ..default() };
@@ -31,7 +31,7 @@ impl Scene {
         rig
     }
 
-    fn without_us(self, art: &RgbaImage) -> RgbaImage {
+    pub fn without_us(self, art: &RgbaImage) -> RgbaImage {
         self.start(Folder::new().image_at(&format!("assets/{SHEET}"), art), true).shot()
     }
 

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::atlas::stand_in::StandIn;
+use crate::atlas::substitute::Substitute;
 
 /// A rectangle in an entity's own space, with its texture coordinates.
 #[derive(Clone, Copy)]
@@ -37,8 +37,8 @@ impl Quad {
 
     /// With its texels taken from a page, if one stands in for its image.
     #[inline]
-    pub fn on(self, stand_in: Option<StandIn>) -> Self {
-        stand_in.map_or(self, |it| Self { uv: it.place(self.uv), uv_span: self.uv_span * it.uv.size(), ..self })
+    pub fn on(self, substitute: Option<Substitute>) -> Self {
+        substitute.map_or(self, |it| Self { uv: it.place(self.uv), uv_span: self.uv_span * it.uv.size(), ..self })
     }
 
     /// Around `anchor`, at the `size` that was asked for.

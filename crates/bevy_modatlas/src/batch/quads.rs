@@ -80,26 +80,26 @@ impl Quads {
         effects: Option<&Effects>,
         forms: &Forms,
     ) {
-        let stand_in = forms.stand_in(drawn.image).filter(|stand_in| match drawn.shape {
-            Shape::Quad { texels, .. } => texels.is_none_or(|texels| stand_in.covers(texels)),
-            Shape::Slices(ref places) => slices[places.clone()].iter().all(|slice| stand_in.covers(slice.rect)),
+        let substitute = forms.substitute(drawn.image).filter(|substitute| match drawn.shape {
+            Shape::Quad { texels, .. } => texels.is_none_or(|texels| substitute.covers(texels)),
+            Shape::Slices(ref places) => slices[places.clone()].iter().all(|slice| substitute.covers(slice.rect)),
         });
-        self.textures.exchange(&mut item.texture, Some(stand_in.map_or(drawn.image, |it| it.page)), forms);
+        self.textures.exchange(&mut item.texture, Some(substitute.map_or(drawn.image, |it| it.page)), forms);
         self.textures.exchange(&mut item.mask, effects.and_then(Effects::mask).map(|mask| mask.image.id()), forms);
         let Some(size) = item.texture.and_then(|id| self.textures[id].form).map(|form| form.size) else {
             return self.write(item, drawn, std::iter::empty(), None);
         };
-        let size = stand_in.map_or(size, |stand_in| stand_in.size);
+        let size = substitute.map_or(size, |substitute| substitute.size);
         match drawn.shape {
             Shape::Quad { anchor, texels, size: asked, scaling } => {
                 let own = Quad::of(texels.unwrap_or(Rect { min: Vec2::ZERO, max: size }), size).flipped(drawn.flip);
-                self.write(item, drawn, std::iter::once(own.placed(anchor, asked, scaling).on(stand_in)), effects);
+                self.write(item, drawn, std::iter::once(own.placed(anchor, asked, scaling).on(substitute)), effects);
             }
             Shape::Slices(ref places) => {
                 let parts = slices[places.clone()].iter().map(|slice| Quad {
                     corner: slice.offset - slice.size / 2.0,
                     size: slice.size,
-                    ..Quad::of(slice.rect, size).flipped(drawn.flip).on(stand_in)
+                    ..Quad::of(slice.rect, size).flipped(drawn.flip).on(substitute)
                 });
                 self.write(item, drawn, parts, effects);
             }

@@ -94,7 +94,7 @@ pub(super) fn extract(
     let forms = device_images.forms(Some(&scene.sources.images));
     let is_stale = quads.textures.refresh(&forms)
         | store.is_outdated_by(layout_events.read())
-        | device_images.stand_ins.is_changed();
+        | device_images.substitutes.is_changed();
     if !scene.settings.batching {
         if !scene.with_effects.is_empty() {
             warn_once!("`SpriteEffects` don't show, since `ModAtlasSettings::batching` is off");

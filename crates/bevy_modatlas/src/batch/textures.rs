@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::texture::GpuImage;
 
-use crate::atlas::stand_in::{StandIn, StandIns};
+use crate::atlas::substitute::{Substitute, Substitutes};
 
 pub(super) type TextureId = u32;
 
@@ -28,13 +28,13 @@ pub(super) struct Form {
 pub(super) struct DeviceImages<'w> {
     on_device: Res<'w, RenderAssets<GpuImage>>,
     by_default: Res<'w, IsLinearByDefault>,
-    pub stand_ins: Res<'w, StandIns>,
+    pub substitutes: Res<'w, Substitutes>,
 }
 
 impl DeviceImages<'_> {
     /// Only an extraction has `images`. The device gets one later in the frame.
     pub fn forms<'a>(&'a self, images: Option<&'a Assets<Image>>) -> Forms<'a> {
-        Forms { images, on_device: &self.on_device, by_default: *self.by_default, stand_ins: &self.stand_ins }
+        Forms { images, on_device: &self.on_device, by_default: *self.by_default, substitutes: &self.substitutes }
     }
 }
 
@@ -43,13 +43,13 @@ pub(super) struct Forms<'a> {
     images: Option<&'a Assets<Image>>,
     on_device: &'a RenderAssets<GpuImage>,
     by_default: IsLinearByDefault,
-    stand_ins: &'a StandIns,
+    substitutes: &'a Substitutes,
 }
 
 impl Forms<'_> {
     #[inline]
-    pub fn stand_in(&self, id: AssetId<Image>) -> Option<StandIn> {
-        let all = &self.stand_ins.by_image;
+    pub fn substitute(&self, id: AssetId<Image>) -> Option<Substitute> {
+        let all = &self.substitutes.by_image;
         if all.is_empty() { None } else { all.get(&id).copied() }
     }
 

@@ -7,7 +7,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 
-use crate::atlas::stand_in::StandIns;
+use crate::atlas::substitute::Substitutes;
 use crate::bake::BakeEntity;
 
 /// One handle may take another's place without changing their number, so they are counted this often anyway.
@@ -58,20 +58,20 @@ pub(super) struct Counted {
 pub(super) fn find_spare(
     showing: Showing,
     (images, layouts, folders): (Res<Assets<Image>>, Res<Assets<TextureAtlasLayout>>, Res<Assets<LoadedFolder>>),
-    mut stand_ins: ResMut<StandIns>,
+    mut substitutes: ResMut<Substitutes>,
     mut counted: Local<Counted>,
 ) {
     counted.frames_since += 1;
     let is_as_counted = counted.handles.iter().all(|(handle, count)| handle.strong_count() == *count);
-    let is_due = counted.frames_since >= FRAMES_BETWEEN_COUNTS && !stand_ins.by_image.is_empty();
-    if is_as_counted && !is_due && !stand_ins.is_changed() {
+    let is_due = counted.frames_since >= FRAMES_BETWEEN_COUNTS && !substitutes.by_image.is_empty();
+    if is_as_counted && !is_due && !substitutes.is_changed() {
         return;
     }
     let is_drawn_from_page = |Holder { image, atlas, rect, .. }: &Holder| {
         let cell = atlas.and_then(|atlas| atlas.texture_rect(&layouts)).map(|cell| cell.as_rect());
         let origin = cell.map_or(Vec2::ZERO, |cell| cell.min);
         let pixels = rect.map(|rect| Rect { min: origin + rect.min, max: origin + rect.max }).or(cell);
-        stand_ins.by_image.get(&image.id()).is_some_and(|it| pixels.is_none_or(|pixels| it.covers(pixels)))
+        substitutes.by_image.get(&image.id()).is_some_and(|it| pixels.is_none_or(|pixels| it.covers(pixels)))
     };
     let drawn = showing.holders().filter(is_drawn_from_page).filter_map(|holder| match holder.image {
         Handle::Strong(handle) => Some((holder.image.id(), handle)),
@@ -82,7 +82,7 @@ pub(super) fn find_spare(
         UntypedHandle::Uuid { .. } => None,
     });
     let mut harmless = HashMap::<AssetId<Image>, _>::new();
-    for (id, handle) in drawn.chain(listed.filter(|(id, _)| stand_ins.by_image.contains_key(id))) {
+    for (id, handle) in drawn.chain(listed.filter(|(id, _)| substitutes.by_image.contains_key(id))) {
         harmless.entry(id).or_insert_with(|| (Arc::downgrade(handle), 0)).1 += 1;
     }
     // The texture is made again from the pixels in main memory.
@@ -91,7 +91,7 @@ pub(super) fn find_spare(
     });
     let spare: HashSet<_> = harmless.keys().copied().collect();
     *counted = Counted { handles: harmless.into_values().collect(), frames_since: 0 };
-    if *stand_ins.spare != spare {
-        stand_ins.spare = Arc::new(spare);
+    if *substitutes.spare != spare {
+        substitutes.spare = Arc::new(spare);
     }
 }

@@ -14,7 +14,7 @@ use modatlas::{CacheWrite, Filter, Output, Page, Problem, Sprite};
 
 use super::device::RoomProbe;
 use crate::atlas::handles::{PageTexture, SpriteHandles, rect_of};
-use crate::atlas::stand_in::StandIn;
+use crate::atlas::substitute::Substitute;
 use crate::atlas::{AtlasPage, ModAtlasInner};
 use crate::status::AtlasReady;
 
@@ -110,7 +110,7 @@ impl Preparer {
             pause().await;
             let is_changed = names.next_if_eq(&name).is_some();
             if let Some(path) = name.strip_prefix(':') {
-                by_path.extend(stand_in(sprite, &images).map(|stand_in| (path.into(), stand_in)));
+                by_path.extend(substitute(sprite, &images).map(|substitute| (path.into(), substitute)));
                 continue;
             }
             let same = if is_changed { None } else { old.find(|old| old.name == *name) };
@@ -191,12 +191,12 @@ impl Preparer {
 }
 
 /// `None` if the budget has left it fewer pixels than the game's own image has.
-fn stand_in(sprite: &Sprite, images: &HashMap<u32, (Handle<Image>, Page)>) -> Option<StandIn> {
+fn substitute(sprite: &Sprite, images: &HashMap<u32, (Handle<Image>, Page)>) -> Option<Substitute> {
     let (texels, size) = (rect_of(&sprite.frames[0]).as_rect(), Vec2::from(sprite.size));
     let (image, page) = images.get(&sprite.frames[0].page).filter(|_| texels.size().cmpge(size).all())?;
     let page_size = uvec2(page.width, page.height).as_vec2();
     let uv = Rect { min: texels.min / page_size, max: texels.max / page_size };
-    Some(StandIn { page: image.id(), uv, filter: page.filter, size })
+    Some(Substitute { page: image.id(), uv, filter: page.filter, size })
 }
 
 impl Shown {

@@ -7,7 +7,7 @@ use bevy::ui_render::ui_texture_slice_pipeline::ExtractedUiTextureSlice;
 use bevy::ui_render::{ExtractedGlyph, ExtractedUiItem, ExtractedUiNode, NodeType, shader_flags, stack_z_offsets};
 
 use super::slices;
-use crate::atlas::stand_in::StandIn;
+use crate::atlas::substitute::Substitute;
 use crate::batch::depth::depth;
 use crate::batch::effects::Effects;
 use crate::batch::heap::{Texel, texel};
@@ -77,7 +77,7 @@ struct Look<'a> {
     record: Option<usize>,
     /// Of its image, in the pixels that Bevy counts in.
     size: Vec2,
-    stand_in: Option<StandIn>,
+    substitute: Option<Substitute>,
 }
 
 impl UiQuads {
@@ -101,10 +101,10 @@ impl UiQuads {
             Part::Node(node, _) => (node.image, &node.clip),
             Part::Sliced(sliced) => (sliced.image, &sliced.clip),
         };
-        let stand_in = forms.stand_in(image).filter(|it| part.pixels().is_none_or(|pixels| it.covers(pixels)));
-        let Some(texture) = self.id_of(stand_in.map_or(image, |it| it.page), forms) else { return };
-        let size = stand_in.map_or(self.textures[texture as usize].1.size, |it| it.size);
-        let mut look = Look { depth: part.depth(), clip, texture, mask: texture, record: None, size, stand_in };
+        let substitute = forms.substitute(image).filter(|it| part.pixels().is_none_or(|pixels| it.covers(pixels)));
+        let Some(texture) = self.id_of(substitute.map_or(image, |it| it.page), forms) else { return };
+        let size = substitute.map_or(self.textures[texture as usize].1.size, |it| it.size);
+        let mut look = Look { depth: part.depth(), clip, texture, mask: texture, record: None, size, substitute };
         // Backgrounds and borders have none.
         let effects = effects.filter(|_| image != AssetId::default());
         match *part {
@@ -112,7 +112,7 @@ impl UiQuads {
                 self.add_effects(&mut look, effects, None, forms);
                 let patch = unflipped(sliced.transform, Vec2::ZERO, sliced.rect, sliced.rect.max);
                 // Its corners' coordinates are shares of the node.
-                let shape = slices::describe(sliced, size, look.stand_in.take());
+                let shape = slices::describe(sliced, size, look.substitute.take());
                 self.add_patch(look, &patch, IS_SLICED, sliced.color, &shape);
             }
             Part::Node(node, []) => self.add_box(look, node, effects, forms),
@@ -136,7 +136,7 @@ impl UiQuads {
         };
         let extent = atlas_scaling.map_or(rect.max, |scaling| look.size * scaling);
         let quad = effects
-            .map(|it| Quad { size: rect.size() * it.units_per_pixel, ..Quad::of(rect, extent).on(look.stand_in) });
+            .map(|it| Quad { size: rect.size() * it.units_per_pixel, ..Quad::of(rect, extent).on(look.substitute) });
         let margin = self.add_effects(&mut look, effects, quad, forms).unwrap_or_default() * rect.size();
         let [radius_x, radius_y] = ui::radii(border_radius);
         let round_outline = effects.filter(|_| margin != Vec2::ZERO && radius_x != [0.0; 4]);
@@ -185,7 +185,7 @@ impl UiQuads {
             // Counted back from the quad, so that it holds wherever the texels lie.
             let record = look.record.map_or(0, |record| start - record) as u32;
             self.texels.extend([[flags, look.texture, look.mask, record], texel(color.to_f32_array())]);
-            let place = |uv| look.stand_in.map_or(uv, |stand_in| stand_in.place(uv));
+            let place = |uv| look.substitute.map_or(uv, |substitute| substitute.place(uv));
             self.texels.extend(corners.map(|it| texel(Vec4::from((it.position, place(it.uv))))));
             self.texels.extend(shape);
             if flags & IS_BOX != 0 {

@@ -3,14 +3,18 @@
 use bevy::prelude::*;
 use bevy::ui_render::ui_texture_slice_pipeline::ExtractedUiTextureSlice;
 
-use crate::atlas::stand_in::StandIn;
+use crate::atlas::substitute::Substitute;
 use crate::batch::heap::{Texel, texel};
 
 const WHOLE: Rect = Rect { min: Vec2::ZERO, max: Vec2::ONE };
 
 /// The centre as shares of the image and of the node, how often the sides and the centre repeat, and the image's
 /// texture coordinates.
-pub(super) fn describe(sliced: &ExtractedUiTextureSlice, texture_size: Vec2, stand_in: Option<StandIn>) -> [Texel; 4] {
+pub(super) fn describe(
+    sliced: &ExtractedUiTextureSlice,
+    texture_size: Vec2,
+    substitute: Option<Substitute>,
+) -> [Texel; 4] {
     let texels = sliced.atlas_rect.unwrap_or(Rect { min: Vec2::ZERO, max: texture_size });
     let (image, node) = (texels.size(), sliced.rect.size() * sliced.inverse_scale_factor);
     let (in_image, in_node, repeats) = match sliced.image_scale_mode {
@@ -38,7 +42,7 @@ pub(super) fn describe(sliced: &ExtractedUiTextureSlice, texture_size: Vec2, sta
     let (flip, min, max) =
         (BVec2::new(sliced.flip_x, sliced.flip_y), texels.min / texture_size, texels.max / texture_size);
     let uv = [Vec2::select(flip, max, min), Vec2::select(flip, min, max)];
-    let uv = uv.map(|uv| stand_in.map_or(uv, |stand_in| stand_in.place(uv)));
+    let uv = uv.map(|uv| substitute.map_or(uv, |substitute| substitute.place(uv)));
     [[in_image.min, in_image.max], [in_node.min, in_node.max], repeats, uv]
         .map(|[one, other]| texel(Vec4::from((one, other))))
 }

@@ -9,7 +9,7 @@ use modatlas::Filter;
 /// One image's art on a page, at the art's own resolution.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only a renderer draws them"))]
-pub(crate) struct StandIn {
+pub(crate) struct Substitute {
     pub page: AssetId<Image>,
     pub uv: Rect,
     pub filter: Filter,
@@ -18,7 +18,7 @@ pub(crate) struct StandIn {
 }
 
 #[cfg(feature = "render")]
-impl StandIn {
+impl Substitute {
     /// From the image's texture coordinates to the page's.
     #[inline]
     pub fn place(&self, uv: Vec2) -> Vec2 {
@@ -36,8 +36,8 @@ impl StandIn {
 /// Those that are in use. Clones are cheap.
 #[derive(Resource, Clone, Default)]
 #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only a renderer draws them"))]
-pub(crate) struct StandIns {
-    pub by_image: Arc<HashMap<AssetId<Image>, StandIn>>,
+pub(crate) struct Substitutes {
+    pub by_image: Arc<HashMap<AssetId<Image>, Substitute>>,
     /// The images whose own textures nothing needs.
     pub spare: Arc<HashSet<AssetId<Image>>>,
 }
