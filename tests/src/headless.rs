@@ -25,6 +25,7 @@ mod mods;
 mod old_names;
 mod on_demand;
 mod options;
+mod patches;
 mod play_once;
 mod playback;
 mod quads;

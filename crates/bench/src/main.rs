@@ -15,6 +15,7 @@ mod made_up;
 mod measure;
 mod offscreen;
 mod packing;
+mod patches;
 mod peers;
 mod plugin;
 mod teams;
@@ -55,6 +56,7 @@ enum Part {
     Scale,
     Textures,
     Packing,
+    Patches,
     Animation,
     Turning,
     Drawing,
@@ -87,6 +89,7 @@ fn main() -> Result {
             Part::Scale => loading::scaling(runs),
             Part::Textures => textures::budget(&game, runs).and_then(|()| textures::compression(&game)),
             Part::Packing => packing::beside_peers(&game, runs),
+            Part::Patches => patches::run(runs),
             Part::Animation => animation::beside_hand_written(runs),
             Part::Turning => turning::beside_animating(runs),
             Part::Drawing => drawing::run(&game, runs),

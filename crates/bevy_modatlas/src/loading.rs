@@ -261,7 +261,11 @@ impl Driver {
             let (served, game, choices) = (served.clone(), mods.game.clone(), mods.choices_written());
             self.early_stack = Some(Background::start(async move || {
                 choices.await;
-                served.start(Stack::open_async(&game).await.ok());
+                let stack = Stack::open_async(&game).await.ok();
+                if let Some(stack) = &stack {
+                    stack.patch().await;
+                }
+                served.start(stack);
             }));
         }
     }

@@ -105,12 +105,12 @@ impl Mods {
         preview.stack.get_or_init(|| stack.rearranged(&self.game, preview.draft.order().clone())).mods()
     }
 
-    /// The winning copy of a file, such as `rules/units.ron`.
+    /// The winning copy of a file, such as `rules/units.ron`, as the mods have patched it.
     pub fn file(&self, path: &str) -> Option<LayerFile<'_>> {
         self.stack()?.file(path)
     }
 
-    /// Every layer's copy of a file, the base's first.
+    /// Every layer's copy of a file as it is, the base's first.
     pub fn every_file(&self, path: &str) -> impl DoubleEndedIterator<Item = LayerFile<'_>> + use<'_> {
         self.stack().map(|stack| stack.every_file(path)).into_iter().flatten()
     }

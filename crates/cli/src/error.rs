@@ -16,6 +16,8 @@ pub enum Error {
     Usage(String),
     #[error("there is no sprite `{name}`: {hint}")]
     UnknownSprite { name: String, hint: String },
+    #[error("there is no file `{path}`: {hint}")]
+    UnknownFile { path: String, hint: String },
     #[error("no name matches `{glob}`: {hint}")]
     NoMatch { glob: String, hint: String },
     #[error("can't write {}: {source}", .path.display())]
@@ -32,6 +34,12 @@ impl Error {
 
     /// 1 is an answer of "no"; 2 is no answer.
     pub fn exit_code(&self) -> ExitCode {
-        ExitCode::from(if matches!(self, Self::UnknownSprite { .. } | Self::NoMatch { .. }) { 1 } else { 2 })
+        ExitCode::from(
+            if matches!(self, Self::UnknownSprite { .. } | Self::UnknownFile { .. } | Self::NoMatch { .. }) {
+                1
+            } else {
+                2
+            },
+        )
     }
 }

@@ -4,6 +4,7 @@ mod culprit;
 mod destination;
 mod diagnostic;
 mod error;
+mod files;
 mod game;
 mod json;
 mod names;
@@ -17,6 +18,7 @@ mod words;
 
 // The subcommands.
 mod bundle;
+mod cat;
 mod check;
 mod list;
 mod mods;
@@ -37,8 +39,10 @@ enum Command {
     Pack(pack::Arguments),
     /// List every problem, and fail if any is an error
     Check(check::Arguments),
-    /// Show who provides a sprite, whom it beat, and what it is made from
+    /// Show who provides a sprite or a file, whom it beat, and what it is made from
     Why(why::Arguments),
+    /// Print a file as the game gets it, with the mods' patches
+    Cat(cat::Arguments),
     /// List the names that a mod can replace or use, and who provides them
     List(list::Arguments),
     /// List the mods in load order, with their states and what they cost
@@ -56,6 +60,7 @@ fn main() -> ExitCode {
         Command::Pack(arguments) => pack::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Why(arguments) => why::run(arguments),
+        Command::Cat(arguments) => cat::run(arguments),
         Command::List(arguments) => list::run(arguments),
         Command::Mods(arguments) => mods::run(arguments),
         Command::New(arguments) => new::run(arguments),

@@ -9,7 +9,8 @@ use crate::error::Error;
 use crate::game;
 
 /// What can't be judged without the mods that a part is `with`.
-const NEED_COMPANY: [ProblemCode; 5] = [
+const NEED_COMPANY: [ProblemCode; 6] = [
+    ProblemCode::PatchUnmatched,
     ProblemCode::UnknownSource,
     ProblemCode::TemplateUnused,
     ProblemCode::TemplateSkipped,

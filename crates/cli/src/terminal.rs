@@ -26,6 +26,11 @@ pub fn print_json(value: &impl Serialize) -> Result<(), Error> {
     send(io::stdout().lock(), |out| json::write(out, value))
 }
 
+/// As they are, so only where standard output is no terminal.
+pub fn print_bytes(bytes: &[u8]) -> Result<(), Error> {
+    send(io::stdout().lock(), |out| out.write_all(bytes))
+}
+
 fn send(stream: impl Write, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let mut out = BufWriter::new(stream);
     match content(&mut out).and_then(|()| out.flush()) {

@@ -5,18 +5,18 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use modatlas::internal::{Explanation, Globs, Step, StepKind, StepStatus, normalize};
-use modatlas::{Problem, ProblemCode, Reservations, printable};
+use modatlas::internal::{Explanation, Globs, Step, StepKind, normalize};
+use modatlas::{Game, Problem, ProblemCode, Reservations, Stack, printable};
 use serde::Serialize;
 
 use crate::error::Error;
 use crate::game::{self, Built, GameArgument};
-use crate::terminal::{BOLD, DIM};
-use crate::{diagnostic, terminal, words};
+use crate::terminal::BOLD;
+use crate::{diagnostic, files, terminal, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The sprite, such as units/knight, or the path of its image
+    /// The sprite, such as units/knight, or a file, such as rules/units.ron
     name: String,
     #[command(flatten)]
     game: GameArgument,
@@ -55,7 +55,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     }
     let answer = Answer::new(&name, &built);
     if answer.chain.is_empty() && answer.problems.is_empty() && !answer.from_code {
-        return Err(unknown(&name, &built));
+        return explain_file(&arguments, &game, built.catalog.stack()).unwrap_or_else(|| Err(unknown(&name, &built)));
     }
     if arguments.json {
         terminal::print_json(&answer)?;
@@ -69,6 +69,25 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
         })?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// `None` if the name doesn't look like a file's.
+fn explain_file(arguments: &Arguments, game: &Game, stack: &Stack) -> Option<Result<ExitCode, Error>> {
+    let Some(history) = files::history(&arguments.name, stack) else {
+        let is_data = [".ron", ".json"].iter().any(|extension| arguments.name.ends_with(extension));
+        return (is_data && stack.file(&arguments.name).is_none()).then(|| Err(files::unknown(&arguments.name, stack)));
+    };
+    let printed = match arguments.json {
+        true => terminal::print_json(&history),
+        false => terminal::print(|out| {
+            files::write_history(out, &history)?;
+            if !history.problems.is_empty() {
+                writeln!(out)?;
+            }
+            diagnostic::write(out, &history.problems, game, stack)
+        }),
+    };
+    Some(printed.map(|()| ExitCode::SUCCESS))
 }
 
 fn unknown(name: &str, built: &Built) -> Error {
@@ -128,6 +147,10 @@ impl<'a> Answer<'a> {
         }
         if let Some(path) = self.path {
             writeln!(out, "The game loads it as {}, in that file's size and layout.", printable(path))?;
+            let unfit = self.problems.iter().filter(|problem| problem.code == ProblemCode::ImageUnfit);
+            for id in unfit.filter_map(|problem| problem.mod_id.as_deref()) {
+                writeln!(out, "There, the art of {} doesn't fit, and the layers below it show.", printable(id))?;
+            }
         }
         if self.excluded {
             writeln!(out, "The game's `exclude` keeps it off the pages.")?;
@@ -148,12 +171,7 @@ fn write_step(out: &mut dyn Write, step: &Step, id_width: usize) -> io::Result<(
         StepKind::Template => "template",
         _ => "definition",
     };
-    let (status, style) = match step.status {
-        StepStatus::Applied => ("applied", Default::default()),
-        StepStatus::Replaced => ("replaced", DIM),
-        StepStatus::Cancelled => ("cancelled", DIM),
-        _ => ("failed", DIM),
-    };
+    let (status, style) = words::status(step.status);
     let (id, file) = (printable(&step.mod_id), printable(step.file.as_deref().unwrap_or("the game's code")));
     let line = step.line.map(|line| format!(":{line}")).unwrap_or_default();
     writeln!(out, "  {style}{status:9}  {id:id_width$}  {kind:10}  {file}{line}{style:#}")?;

@@ -1,5 +1,7 @@
 //! Phrases that several subcommands print.
 
+use clap::builder::styling::Style;
+use modatlas::internal::StepStatus;
 use modatlas::{ModState, Problem, Severity, Stack};
 
 use crate::diagnostic::true_count;
@@ -28,5 +30,14 @@ pub fn unless_all_mods_load(stack: &Stack) -> &'static str {
         " (some parts load only with `--set`: see `modatlas mods`)"
     } else {
         ""
+    }
+}
+
+pub fn status(status: StepStatus) -> (&'static str, Style) {
+    match status {
+        StepStatus::Applied => ("applied", Style::new()),
+        StepStatus::Replaced => ("replaced", crate::terminal::DIM),
+        StepStatus::Cancelled => ("cancelled", crate::terminal::DIM),
+        _ => ("failed", crate::terminal::DIM),
     }
 }

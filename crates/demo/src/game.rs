@@ -22,6 +22,11 @@ const SEA: Color = Color::srgb_u8(0x24, 0x7c, 0xb0);
 #[derive(Resource, Default)]
 struct NextRules(Rules);
 
+/// A mod that would spoil the rules gives way.
+pub fn check_rules(game: &mut bevy_modatlas::modatlas::Game) {
+    game.check_file::<Rules>(rules::PATH);
+}
+
 pub fn plugin(app: &mut App) {
     let play = (
         camera::pan_and_zoom.run_if(resource_exists::<Bounds>),
@@ -52,13 +57,8 @@ pub fn plugin(app: &mut App) {
         );
 }
 
-fn reserve(
-    mods: Res<Mods>,
-    mut reservations: ResMut<Reservations>,
-    mut next: ResMut<NextRules>,
-    mut menu: ResMut<ModMenu>,
-) {
-    (next.0, menu.game_problems) = Rules::read(&mods);
+fn reserve(mods: Res<Mods>, mut reservations: ResMut<Reservations>, mut next: ResMut<NextRules>) {
+    next.0 = Rules::read(&mods);
     nameplates::reserve(&next.0, &mut reservations);
 }
 

@@ -22,6 +22,7 @@ pub fn app(arguments: &Arguments) -> App {
     let window =
         Window { title: "modatlas".into(), resolution: (1440, 810).into(), fit_canvas_to_parent: true, ..default() };
     let atlas = ModAtlasPlugin::during(Screen::Loading).then(Screen::Playing).with_hot_reload();
+    let atlas = if arguments.game.is_some() { atlas } else { atlas.configure_game(game::check_rules) };
     let mut app = App::new();
     app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
         .init_state::<Screen>()

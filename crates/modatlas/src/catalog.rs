@@ -74,6 +74,7 @@ impl Catalog {
     }
 
     async fn with_lints(mut inner: CatalogInner) -> Self {
+        inner.problems.merge(inner.stack.patch_in_this_pool().await.problems.clone());
         let warnings;
         (warnings, inner.misnamed) = lint::lint(&inner).await;
         inner.problems.extend(warnings);

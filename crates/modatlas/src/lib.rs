@@ -26,7 +26,7 @@
 //! | to | use |
 //! |---|---|
 //! | say where the game and its mods are | [`Game`] |
-//! | list the mods, and read their files | [`Stack`] |
+//! | list the mods, and read their files as they have patched them | [`Stack`] |
 //! | save the player's choices | [`LoadOrder`] |
 //! | install, update and remove mods | [`Installer`] |
 //! | tie a save or a match to its mods | [`ModRecord`] |
@@ -39,6 +39,8 @@ mod common;
 mod pixels;
 
 mod format;
+
+mod patch;
 
 mod stack;
 
@@ -75,7 +77,7 @@ pub use crate::format::definition::edit::Edit;
 pub use crate::format::definition::facings::{Compass, Facings};
 pub use crate::format::definition::point::Point;
 pub use crate::format::definition::team::Team;
-pub use crate::format::definition::{Definition, Grid, NineSlice, Play, Strip};
+pub use crate::format::definition::{Definition, Grid, NineSlice, Paste, Play, Strip};
 pub use crate::format::settings::{Group, Output, Settings};
 pub use crate::format::version::Requirement;
 pub use crate::install::Installer;
@@ -113,10 +115,12 @@ pub mod internal {
     pub use crate::common::name::PLACEHOLDER;
     pub use crate::common::name::{WHITE, key_of, nearest, normalize};
     pub use crate::common::problem_list::unlisted_count;
+    pub use crate::common::step_status::StepStatus;
     pub use crate::format::definition::edit::EditError;
     pub use crate::format::renames::Renames;
     pub use crate::format::variables::Variables;
     pub use crate::install::Task;
+    pub use crate::patch::run::FieldChange;
     pub use crate::pipeline::change::Change;
     pub use crate::pipeline::change::inventory::{Inventory, Place};
     pub use crate::pipeline::change::tidy::tidy;
@@ -126,7 +130,6 @@ pub mod internal {
     pub use crate::pipeline::options::Demand;
     pub use crate::pipeline::pack::packer::{Item, Packing, pack};
     pub use crate::pipeline::plan::explain::{Explanation, SheetPage, Step, StepKind};
-    pub use crate::pipeline::plan::link::StepStatus;
     pub use crate::pipeline::progress::Stage;
     pub use crate::pipeline::rebuild::{Earlier, Rebuild};
     pub use crate::pipeline::served::{ServedImage, ServedImages, Wanted};
@@ -138,5 +141,6 @@ pub mod internal {
     pub use crate::stack::image_paths::{PATHS_FILE, note_paths};
     pub use crate::stack::mods::draft::OrderDraft;
     pub use crate::stack::mods::load_order::LoadOrderChanges;
+    pub use crate::stack::patches::history::{FileHistory, FileStep};
     pub use crate::stack::suspects::{SUSPECTS_FILE, Suspicion};
 }

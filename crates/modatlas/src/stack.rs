@@ -2,6 +2,7 @@
 
 pub(crate) mod base;
 mod downloads;
+mod file_check;
 pub(crate) mod files;
 pub(crate) mod game;
 pub(crate) mod game_id;
@@ -11,17 +12,18 @@ pub(crate) mod layer;
 pub(crate) mod layer_file;
 mod layering;
 pub(crate) mod mods;
+pub(crate) mod patches;
 pub(crate) mod seen;
 pub(crate) mod suspects;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
-use self::base::{MissingBase, doubt_variables};
+use self::base::{MissingBase, SETTINGS_FILE, doubt_variables};
 use self::files::Files;
 use self::game::{Game, WhenHolds};
 use self::image_paths::ImagePaths;
@@ -33,13 +35,19 @@ use self::mods::ids::Ids;
 use self::mods::load_order::LoadOrder;
 use self::mods::parts::PartInfo;
 use self::mods::{ModInfo, ModState, arrange};
+use self::patches::Patched;
+use self::patches::history::FileHistory;
 use self::seen::Seen;
 use self::suspects::{Suspects, Suspicion};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, key_of, normalize};
+use crate::common::papers::is_paper;
+use crate::common::path::strip_image_extension;
 use crate::common::problem::Problem;
+use crate::format::manifest::MANIFEST_FILE;
 use crate::format::renames::Renames;
 use crate::format::settings::Settings;
+use crate::patch::step::is_patch_file;
 use crate::platform::pace::{block_on, pause_before_pass};
 use crate::platform::workers::in_pool;
 
@@ -69,6 +77,7 @@ pub(crate) struct StackInner {
     /// All the files of each, unless it can't be opened.
     files: Vec<Option<Arc<Files>>>,
     fallbacks: Vec<String>,
+    patched: OnceLock<Patched>,
 }
 
 impl StackInner {
@@ -78,6 +87,22 @@ impl StackInner {
 
     pub fn image_paths(&self) -> &ImagePaths {
         &self.installed.base_folders.paths
+    }
+
+    /// Whether a normalized path lies in the folder of definitions.
+    pub fn is_among_definitions(&self, key: &str) -> bool {
+        self.installed.settings.is_among_definitions(key)
+    }
+
+    /// Whether the file there tells this crate what to do, as a manifest, definitions and a patch do.
+    pub fn is_recipe(&self, key: &str) -> bool {
+        [MANIFEST_FILE, SETTINGS_FILE].contains(&key)
+            || is_patch_file(key)
+            || key.ends_with(".ron") && self.is_among_definitions(key)
+    }
+
+    fn is_art_or_recipe(&self, key: &str) -> bool {
+        strip_image_extension(key).is_some() || self.is_recipe(key)
     }
 
     /// With those of all its parts.
@@ -224,6 +249,7 @@ impl Stack {
             places,
             files,
             fallbacks,
+            patched: OnceLock::new(),
         }))
     }
 
@@ -303,15 +329,70 @@ impl Stack {
     /// Whether the game may load an image by this path, and a layer has one there.
     #[doc(hidden)]
     pub fn serves_image(&self, path: &str) -> bool {
-        key_of(path).is_some_and(|key| self.0.image_paths().holds(&key)) && self.file(path).is_some()
+        key_of(path).is_some_and(|key| self.0.image_paths().holds(&key)) && self.every_file(path).next().is_some()
     }
 
-    /// The winning copy of a file.
+    /// Whether the game may read the file at this normalized path, as it doesn't read a mod's README.
+    #[doc(hidden)]
+    pub fn is_for_the_game(&self, key: &str) -> bool {
+        self.0.base_files().get(key).is_some() || !is_paper(key)
+    }
+
+    /// Whether a mod's file at this normalized path only stands for an image that the game has in another format.
+    #[doc(hidden)]
+    pub fn is_stand_in(&self, key: &str) -> bool {
+        self.0.image_paths().name_replaced_by(key).is_some() && self.0.base_files().get(key).is_none()
+    }
+
+    /// The winning copy of a file, with the patches of its layer and of those above.
+    ///
+    /// The first call applies all patches, unless a build has.
     pub fn file(&self, path: &str) -> Option<LayerFile<'_>> {
-        self.every_file(path).next_back()
+        let key = key_of(path)?;
+        let layer = self.layer_with(&key)?;
+        let patched = self.0.patched.get()?.files.get(&*key).and_then(|it| it.text.as_deref());
+        Some(LayerFile { patched, ..self.find(&layer.id, &layer.files, &key)? })
     }
 
-    /// Every layer's copy of a file, lowest first.
+    /// The one whose copy of a file counts.
+    pub(crate) fn layer_with(&self, key: &str) -> Option<&Layer> {
+        block_on(self.patch());
+        match self.0.patched.get()?.files.get(key) {
+            Some(patched) => Some(&self.0.layers[patched.layer]),
+            None => self.0.layers.iter().rfind(|layer| layer.files.get(key).is_some()),
+        }
+    }
+
+    /// After this, [`file`](Self::file) doesn't block.
+    #[doc(hidden)]
+    pub async fn patch(&self) {
+        if self.0.patched.get().is_none() {
+            in_pool(self.0.game.threads, async || _ = self.patch_in_this_pool().await).await;
+        }
+    }
+
+    pub(crate) async fn patch_in_this_pool(&self) -> &Patched {
+        if let Some(patched) = self.0.patched.get() {
+            return patched;
+        }
+        let patched = Patched::of(self).await;
+        self.0.patched.get_or_init(|| patched)
+    }
+
+    /// Of all patches, and of the files that the game checks.
+    #[doc(hidden)]
+    pub fn patch_problems(&self) -> Vec<Problem> {
+        block_on(self.patch());
+        self.0.patched.get().map(|patched| patched.problems.to_vec()).unwrap_or_default()
+    }
+
+    /// The making of each file whose normalized path is `wanted`, but for images and this crate's own formats.
+    #[doc(hidden)]
+    pub fn file_histories(&self, is_wanted: impl Fn(&str) -> bool + Send) -> Vec<FileHistory> {
+        block_on(in_pool(self.0.game.threads, async || Patched::histories(self, is_wanted).await))
+    }
+
+    /// Every layer's copy of a file as it is, lowest first.
     pub fn every_file(&self, path: &str) -> impl DoubleEndedIterator<Item = LayerFile<'_>> + use<'_> {
         let key = key_of(path);
         self.0.layers.iter().filter_map(move |layer| self.find(&layer.id, &layer.files, key.as_deref()?))
@@ -349,7 +430,7 @@ impl Stack {
     }
 
     fn find<'a>(&'a self, mod_id: &'a str, files: &'a Files, key: &str) -> Option<LayerFile<'a>> {
-        Some(LayerFile { mod_id, files, file: files.get(key)?, game: &self.0.game })
+        Some(LayerFile { mod_id, files, file: files.get(key)?, game: &self.0.game, patched: None })
     }
 }
 

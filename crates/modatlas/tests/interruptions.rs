@@ -12,9 +12,13 @@ const GAME: &str = "MODATLAS_INTERRUPTED_GAME";
 const FILLER: usize = 64 << 10;
 
 fn release(version: u8) -> Source {
+    release_of("rules.bin", version)
+}
+
+fn release_of(file: &str, version: u8) -> Source {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-    zip.start_file("rules.bin", stored).unwrap();
+    zip.start_file(file, stored).unwrap();
     zip.write_all(&[version; FILLER]).unwrap();
     Source::zip(format!("m-{version}.0.zip"), zip.finish().unwrap().into_inner())
 }
@@ -25,7 +29,7 @@ fn version_in(root: &Path) -> Option<u64> {
     assert_eq!(modatlas::Catalog::open(&game).unwrap().problems(), []);
     let stack = Stack::open(&game).unwrap();
     assert!(
-        stack.file_in("by_hand", "mod.ron").is_some() && stack.file_in("other", "rules.bin").unwrap().read().is_ok()
+        stack.file_in("by_hand", "mod.ron").is_some() && stack.file_in("other", "other.bin").unwrap().read().is_ok()
     );
     let version = stack.mods().iter().find(|info| info.id == "m")?.version.major;
     assert!(stack.file_in("m", "rules.bin").unwrap().read().unwrap() == [version as u8; FILLER]);
@@ -36,7 +40,7 @@ fn game() -> tempfile::TempDir {
     let root = tempfile::tempdir().unwrap();
     ["assets", "mods/by_hand"].iter().for_each(|folder| fs::create_dir_all(root.path().join(folder)).unwrap());
     fs::write(root.path().join("mods/by_hand/mod.ron"), "").unwrap();
-    let Source::Zip { bytes, .. } = release(0) else { unreachable!() };
+    let Source::Zip { bytes, .. } = release_of("other.bin", 0) else { unreachable!() };
     Installer::new(&Game::at(root.path())).install(Source::zip("other", bytes)).unwrap();
     root
 }

@@ -107,3 +107,18 @@ fn a_tiles_layer_shows_that_tile_whatever_mods_come_and_go() {
         assert!(!app.has_problem(ProblemCode::LayersRenumbered));
     }
 }
+
+#[test]
+fn nothing_that_a_mod_adds_fails_the_games_folder() {
+    let (game, large) = (GameFolder::new(), png_of(64, 64, |x, y| [x as u8, y as u8, 7, 255]));
+    game.write("assets/textures/hero.png", png(RED)).write("assets/modatlas-paths.txt", "textures/**");
+    game.write("mods/m/textures/hero.webp", png(BLUE)).write("mods/m/textures/credits.txt", "mine");
+    game.write("mods/m/textures/cut.png", &large[..large.len() / 2]).write("mods/m/textures/new/a.png", png(GREEN));
+    game.write("mods/m/textures/noise.png", "no image");
+    let mut app = serving_images(&game);
+    let folder = app.resource::<AssetServer>().load_folder("textures");
+    app.until(|app| app.resource::<Assets<bevy::asset::LoadedFolder>>().contains(&folder));
+    let handles = &app.resource::<Assets<bevy::asset::LoadedFolder>>().get(&folder).unwrap().handles;
+    let paths = Vec::from_iter(handles.iter().map(|handle| handle.path().unwrap().to_string()));
+    assert_eq!(paths, ["textures/hero.png", "textures/new/a.png"]);
+}

@@ -16,7 +16,13 @@ pub(super) fn newly_broken(catalog: &Catalog, last_good: &Catalog) -> Vec<Proble
     let is_news = |problem: &&Problem| {
         matches!(
             problem.code,
-            DefinitionsUnreadable | LoadOrderInvalid | ManifestInvalid | ModUnreadable | SettingsInvalid | SheetInvalid
+            DefinitionsUnreadable
+                | LoadOrderInvalid
+                | ManifestInvalid
+                | ModUnreadable
+                | PatchUnreadable
+                | SettingsInvalid
+                | SheetInvalid
         ) && !known.contains(&(&problem.mod_id, &problem.file, problem.code))
             && problem.mod_id.as_deref().is_none_or(|id| id == BASE || were_loaded.contains(id))
     };

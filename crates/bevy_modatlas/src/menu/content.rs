@@ -317,7 +317,13 @@ impl MenuContent<'_> {
 
     fn problems_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Problem> {
         let of_build = self.status.failure().map(|failure| &failure.problems[..]).filter(|failed| !failed.is_empty());
-        let problems = self.menu.game_problems.iter().chain(of_build.unwrap_or(self.atlas.problems()));
+        let of_build = of_build.unwrap_or(self.atlas.problems());
+        let of_assets = self
+            .status
+            .asset_problems()
+            .iter()
+            .filter(move |it| it.mod_id.as_deref() == Some(id) && !of_build.contains(it));
+        let problems = self.menu.game_problems.iter().chain(of_build).chain(of_assets);
         problems.filter(move |problem| problem.mod_id.as_deref().unwrap_or(BASE) == id)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use bevy::asset::AssetPath;
@@ -13,7 +14,7 @@ use bevy::asset::io::{
 };
 use bevy::prelude::*;
 use bevy::tasks::futures_lite::{AsyncRead, StreamExt, stream};
-use modatlas::internal::{BUNDLE_FOLDER, Globs, ServedImage, Wanted, normalize};
+use modatlas::internal::{BUNDLE_FOLDER, GAME_ID_FILE, Globs, PATHS_FILE, ServedImage, Wanted, key_of, normalize};
 use modatlas::{BASE, LayerFile, ProblemCode, Stack};
 
 use super::reloads::Reloads;
@@ -25,9 +26,9 @@ use crate::platform::download::download;
 ///
 /// | a path such as | gives |
 /// |---|---|
-/// | `sounds/hit.ogg`, [behind the default source](Self::behind_default_source) | the winning layer's file |
+/// | `sounds/hit.ogg`, [behind the default source](Self::behind_default_source) | the winning layer's file, as the mods have patched it |
 /// | `textures/hero.png`, likewise | the finished art, in the layout and at the size of the game's own file |
-/// | `mods://sounds/hit.ogg` | the winning layer's file as it is, even if that is an image |
+/// | `mods://sounds/hit.ogg` | the same for any path, but an image is the winning layer's file as it is |
 /// | `clips://fx/burst/4x2.png` | a sprite or a clip as a grid of 4 columns and 2 rows, each at most 256 |
 ///
 /// Bevy fixes its sources in `AssetPlugin`, so this goes **before** `DefaultPlugins`, and
@@ -35,8 +36,8 @@ use crate::platform::download::download;
 ///
 /// An asset is reloaded when a mod switch, an option or [`Mods::rebuild`](crate::Mods::rebuild) finds another or a
 /// newer file and, with hot reload, when it is saved. Text follows a replaced font, given the `render` or `ui` feature.
-/// A `load_folder` follows too, and bakes wait for the new assets. As in Bevy, one file that doesn't load fails a
-/// folder's first load, so load by name from folders that mods may add to.
+/// A `load_folder` follows too, and bakes wait for the new assets. A file that a mod adds to a folder is left
+/// out of it if it doesn't load.
 ///
 /// A file past the game's [limits](modatlas::Limits) is read from the layer below, and is listed in
 /// [`AtlasStatus::asset_problems`](crate::AtlasStatus::asset_problems). Only images are checked for what they decode
@@ -107,8 +108,15 @@ impl Plugin for ModSourcePlugin {
             app.world().contains_resource::<crate::mods::Mods>(),
             "ModSourcePlugin has no mods to read: add ModAtlasPlugin after DefaultPlugins"
         );
+        let server = SharedServer(Arc::new(app.world().resource::<AssetServer>().clone()));
+        app.world().resource::<Served>().load_through(&server.0);
+        app.insert_resource(server);
     }
 }
+
+/// The server owns the readers, so they may only borrow it.
+#[derive(Resource)]
+struct SharedServer(Arc<AssetServer>);
 
 /// A loader keeps its reader until it has finished, which Bevy doesn't otherwise tell of a reload.
 struct TokenReader<'a> {
@@ -170,7 +178,9 @@ impl StackReader {
 
     /// The highest copy that can be read, and is within the limits.
     async fn winner<'s>(&self, stack: &'s Stack, path: &Path) -> Option<(LayerFile<'s>, Vec<u8>)> {
-        let copies: Vec<_> = stack.every_file(&path.to_string_lossy()).rev().collect();
+        let (best, all) = (stack.file(&path.to_string_lossy()), stack.every_file(&path.to_string_lossy()));
+        let below = all.rev().skip_while(|file| best.is_some_and(|best| !best.is_same_copy(file))).skip(1);
+        let copies: Vec<_> = best.into_iter().chain(below).collect();
         for file in copies {
             match download(file).await.and_then(|()| file.read()) {
                 Ok(bytes) => return Some((file, bytes)),
@@ -198,6 +208,19 @@ impl StackReader {
         spellings.into_values().filter_map(|path| Some(path.splitn(depth + 1, '/').last()?.to_owned())).collect()
     }
 
+    /// One file that doesn't load fails a whole `load_folder`, so one that a mod adds is tried first.
+    async fn is_fit_to_list(&self, path: &Path, loaded: &mut Vec<UntypedHandle>) -> bool {
+        let (Some(stack), Some(server)) = (self.stack_for(path).await, self.served.server()) else { return true };
+        let (key, asset) = (key_of(&path.to_string_lossy()).unwrap_or_default(), self.asset_path(path));
+        if stack.file_in(BASE, &key).is_some() {
+            return true;
+        }
+        if self.ordinary.is_some() && stack.is_stand_in(&key) || server.get_path_asset_loader(&asset).await.is_err() {
+            return false;
+        }
+        server.load_builder().load_untyped_async(asset).await.map(|handle| loaded.push(handle)).is_ok()
+    }
+
     async fn open<'a>(&'a self, path: &'a Path, token: &LoadToken) -> Result<Box<dyn Reader + 'a>, AssetReaderError> {
         if self.is_moddable(&path.to_string_lossy())
             && let Some(serving) = self.served.serving_to_read(&self.asset_path(path), token).await
@@ -205,7 +228,7 @@ impl StackReader {
             let bytes = match serving.wanted(&self.asset_path(path)) {
                 Some(wanted) => self.finished(&serving, wanted, path).await,
                 None => match self.winner(&serving.stack, path).await {
-                    None if serving.stack.file(&path.to_string_lossy()).is_some() => {
+                    None if serving.stack.every_file(&path.to_string_lossy()).next().is_some() => {
                         return Err(io::Error::other("no layer's copy is readable and within the limits").into());
                     }
                     winner => winner.map(|(_, bytes)| bytes),
@@ -231,7 +254,7 @@ impl AssetReader for StackReader {
     async fn read_meta<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {
         let not_found = || AssetReaderError::NotFound(path.to_owned());
         let (stack, meta_path) = (self.stack_for(path).await, format!("{}.meta", path.to_string_lossy()));
-        match (stack.filter(|stack| stack.file(&meta_path).is_some()), &self.ordinary) {
+        match (stack.filter(|stack| stack.every_file(&meta_path).next().is_some()), &self.ordinary) {
             // Settings belong to the file beside them, and not to a mod's replacement of it. A finished image has the form of
             // the game's own, and so its settings.
             (Some(stack), ordinary) => {
@@ -256,18 +279,20 @@ impl AssetReader for StackReader {
         }
         let key = |entry: &PathBuf| normalize(&entry.to_string_lossy()).into_owned();
         let mut seen: BTreeSet<_> = entries.iter().map(key).collect();
-        let below = self.files_below(path).await;
-        entries.extend(
-            below
-                .iter()
-                .filter_map(|file| file.split('/').next())
-                .map(|name| path.join(name))
-                .filter(|entry| seen.insert(key(entry))),
-        );
+        let (below, mut loaded) = (self.files_below(path).await, Vec::new());
+        for file in &below {
+            let (name, is_folder) = file.split_once('/').map_or((&**file, false), |(folder, _)| (folder, true));
+            let entry = path.join(name);
+            if seen.insert(key(&entry)) && (is_folder || self.is_fit_to_list(&entry, &mut loaded).await) {
+                entries.push(entry);
+            }
+        }
+        entries.retain(|entry| ![PATHS_FILE, GAME_ID_FILE].contains(&key(entry).trim_start_matches("./")));
         if entries.is_empty() && !AssetReader::is_directory(self, path).await? {
             return Err(AssetReaderError::NotFound(path.to_owned()));
         }
-        Ok(Box::new(stream::iter(entries)))
+        // They stay loaded until the caller has asked for them itself.
+        Ok(Box::new(stream::iter(entries).inspect(move |_| _ = &loaded)))
     }
 
     async fn is_directory<'a>(&'a self, path: &'a Path) -> Result<bool, AssetReaderError> {

@@ -31,6 +31,7 @@ struct ServedState {
     /// Of the assets that have any.
     problems: HashMap<AssetPath<'static>, Vec<Problem>>,
     has_new_problems: bool,
+    server: Weak<AssetServer>,
 }
 
 /// One stack, and its finished images. Clones share those.
@@ -57,8 +58,11 @@ impl Serving {
 
     fn origins(&self, asset: &AssetPath) -> Arc<Origins> {
         let (steps, made_of) = self.wanted(asset).map(|it| self.images().ingredients(&it)).unwrap_or_default();
-        let files = self.stack.every_file(&asset.path().to_string_lossy()).chain(made_of);
-        Arc::new(Origins { steps, files: files.map(FileCopy::of).collect() })
+        let path = asset.path().to_string_lossy();
+        let winner =
+            self.stack.file(&path).map(|file| (file.wrapped_path(), file.mod_id().to_owned(), file.patched_hash()));
+        let files = self.stack.every_file(&path).chain(made_of);
+        Arc::new(Origins { steps, winner, files: files.map(FileCopy::of).collect() })
     }
 }
 
@@ -66,6 +70,8 @@ impl Serving {
 #[derive(PartialEq)]
 struct Origins {
     steps: u128,
+    /// The copy that counts, by its path and its mod, and what patches have made of it.
+    winner: Option<(String, String, Option<[u8; 16]>)>,
     files: Vec<FileCopy>,
 }
 
@@ -139,6 +145,14 @@ impl Served {
 
     fn state(&self) -> MutexGuard<'_, ServedState> {
         lock(&self.state)
+    }
+
+    pub(super) fn load_through(&self, server: &Arc<AssetServer>) {
+        self.state().server = Arc::downgrade(server);
+    }
+
+    pub(super) fn server(&self) -> Option<Arc<AssetServer>> {
+        self.state().server.upgrade()
     }
 
     pub fn is_known(&self) -> bool {
@@ -268,7 +282,7 @@ impl Served {
         let mut state = self.state();
         let stack = state.stack()?.clone();
         // Bevy asks of each file too whether it is a folder.
-        if stack.file(&folder.path().to_string_lossy()).is_none() {
+        if stack.every_file(&folder.path().to_string_lossy()).next().is_none() {
             state.listed.insert(folder, stack.clone());
         }
         Some(stack)

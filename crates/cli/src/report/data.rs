@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use modatlas::internal::Step;
+use modatlas::internal::{FileHistory, Step};
 use modatlas::{Compression, Frame, Page, Problem};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -11,6 +11,7 @@ use super::previews::{Picture, Previews};
 use super::tiles::TILE_SIZE;
 use crate::culprit::Culprits;
 use crate::diagnostic::true_count;
+use crate::files;
 use crate::game::Built;
 use crate::names::{Kind, Named};
 use crate::roster::Roster;
@@ -25,6 +26,7 @@ pub struct Data<'a> {
     placeholder: Vec<Place>,
     white: Vec<Place>,
     sprites: Vec<SpriteEntry<'a>>,
+    files: Vec<FileHistory>,
     problems: Vec<ProblemEntry<'a>>,
 }
 
@@ -90,6 +92,7 @@ impl<'a> Data<'a> {
             placeholder: places(&built.atlas.placeholder.frames, pages),
             white: places(&built.atlas.white.frames, pages),
             sprites: names.par_iter().map(|named| SpriteEntry::new(named, pages, previews, culprits)).collect(),
+            files: files::contested(built.catalog.stack()),
             problems: built.atlas.problems.iter().map(|problem| ProblemEntry::new(problem, culprits)).collect(),
         }
     }

@@ -13,7 +13,7 @@ pub const DATA: &str = "data.js";
 /// Every release's page has it.
 const TITLE: &str = "<title>modatlas report</title>";
 
-const STATIC_FILES: [(&str, &str); 13] = [
+const STATIC_FILES: [(&str, &str); 14] = [
     (PAGE, include_str!("site/index.html")),
     ("report.css", include_str!("site/report.css")),
     ("elements.js", include_str!("site/elements.js")),
@@ -26,6 +26,7 @@ const STATIC_FILES: [(&str, &str); 13] = [
     ("mods.js", include_str!("site/mods.js")),
     ("pages.js", include_str!("site/pages.js")),
     ("problems.js", include_str!("site/problems.js")),
+    ("files.js", include_str!("site/files.js")),
     ("report.js", include_str!("site/report.js")),
 ];
 

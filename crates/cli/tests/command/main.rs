@@ -9,6 +9,7 @@ mod check;
 mod check_filters;
 mod destination;
 mod documented;
+mod files;
 mod list;
 mod mods;
 mod new;

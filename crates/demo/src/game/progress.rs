@@ -61,15 +61,14 @@ impl Progress {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::rules::tests::{DRAGONS, with_mod};
 
-    const DRAGONS: &str = include_str!("../../../../mods/dragons/rules/game.ron");
     const KNIGHT: Hex = Hex(5, 4);
     const DRAGON: Hex = Hex(6, 5);
 
-    fn rules_with(mods: &[&str]) -> Rules {
-        let mut rules = Rules::default();
-        rules.overlay(include_str!("../../../../assets/rules/game.ron")).unwrap();
-        mods.iter().for_each(|text| rules.overlay(text).unwrap());
+    fn rules_with(patch: &str) -> Rules {
+        let (rules, problems) = with_mod(patch);
+        assert_eq!(problems, [""; 0]);
         rules
     }
 
@@ -80,7 +79,7 @@ mod tests {
         progress.gather(Hex(3, 2), "wood", "blue");
         progress.send(DRAGON, Hex(7, 3));
         progress.gather(Hex(7, 3), "amber", "blue");
-        for (rules, dragon) in [(rules_with(&[]), None), (rules_with(&[DRAGONS]), Some(&Hex(7, 3)))] {
+        for (rules, dragon) in [(rules_with(""), None), (rules_with(DRAGONS), Some(&Hex(7, 3)))] {
             let places = progress.places(&rules);
             assert_eq!((places[&KNIGHT], places.get(&DRAGON)), (Hex(3, 2), dragon));
             assert_eq!((progress.deposits(&rules).count(), progress.count("blue", "wood")), (5, 1));
@@ -91,12 +90,12 @@ mod tests {
     fn a_unit_whose_tile_is_taken_or_flooded_stands_beside_it() {
         let mut progress = Progress::default();
         progress.send(KNIGHT, Hex(4, 6));
-        let on_that_tile = r#"(armies: {(4, 6): (team: "red", unit: "mage")})"#;
-        let places = progress.places(&rules_with(&[on_that_tile]));
+        let on_that_tile = r#"{"rules/game.ron": [Merge("armies", {(4, 6): (team: "red", unit: "mage")})]}"#;
+        let places = progress.places(&rules_with(on_that_tile));
         assert_eq!(places[&KNIGHT], Hex(4, 6));
         assert!(Hex(4, 6).reach(1, |_| Some(1)).contains_key(&places[&Hex(4, 6)]));
 
-        let flooded = rules_with(&[r#"(terrain: {'.': (tile: "terrain/water")})"#]);
+        let flooded = rules_with(r#"{"rules/game.ron": [Set("terrain['.']", (tile: "terrain/water"))]}"#);
         let place = progress.places(&flooded)[&KNIGHT];
         assert!(Hex(4, 6).reach(1, |hex| flooded.cost(&flooded.armies[&KNIGHT], hex)).contains_key(&place));
     }

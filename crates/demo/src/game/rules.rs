@@ -3,18 +3,17 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use bevy_modatlas::modatlas::ProblemCode;
 use bevy_modatlas::prelude::*;
-use ron::extensions::Extensions;
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use super::hex::Hex;
 
-const PATH: &str = "rules/game.ron";
+pub const PATH: &str = "rules/game.ron";
 const LONGEST_SIDE: usize = 256;
 
 #[derive(Resource, Clone, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, remote = "Self")]
 pub struct Rules {
     terrain: BTreeMap<char, Terrain>,
     /// A row of `terrain`'s letters for each row of tiles.
@@ -52,45 +51,32 @@ pub struct Soldier {
     pub unit: String,
 }
 
+/// What is refused here is blamed on the mod's file or step that did it.
+impl<'de> Deserialize<'de> for Rules {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let rules = Self::deserialize(deserializer)?;
+        rules.check().map(|()| rules).map_err(D::Error::custom)
+    }
+}
+
 impl Rules {
-    /// Every layer's rules in one, and a problem for each file that is left out.
-    pub fn read(mods: &Mods) -> (Self, Vec<Problem>) {
-        let (mut rules, mut problems) = (Self::default(), Vec::new());
-        for file in mods.every_file(PATH) {
-            let text = file.read_text().map_err(|problem| problem.message);
-            if let Err(reason) = text.and_then(|text| rules.overlay(&text)) {
-                warn!("{}: {PATH}: {}", file.mod_id(), reason.escape_debug());
-                let mut problem = Problem::new(ProblemCode::FileUnreadable, reason);
-                problem.hint = "correct the rules".to_owned();
-                problems.push(problem.in_mod(file.mod_id()).in_file(PATH));
-            }
-        }
-        (rules, problems)
+    pub fn read(mods: &Mods) -> Self {
+        let text = mods.file(PATH).and_then(|file| file.read_text().ok());
+        text.and_then(|text| ron::from_str(&text).ok()).unwrap_or_default()
     }
 
-    /// Takes all of `text`'s entries, or none.
-    pub fn overlay(&mut self, text: &str) -> Result<(), String> {
-        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
-        let above: Self = options.from_str(text).map_err(|error| error.to_string())?;
-        if above.map.len() > LONGEST_SIDE || above.map.iter().any(|row| row.chars().count() > LONGEST_SIDE) {
+    fn check(&self) -> Result<(), String> {
+        if self.map.len() > LONGEST_SIDE || self.map.iter().any(|row| row.chars().count() > LONGEST_SIDE) {
             return Err(format!("a map has at most {LONGEST_SIDE} tiles a side"));
         }
-        for Soldier { team, unit } in above.armies.values() {
-            if !above.teams.contains_key(team) && !self.teams.contains_key(team) {
+        for Soldier { team, unit } in self.armies.values() {
+            if !self.teams.contains_key(team) {
                 return Err(format!("there is no team `{team}`"));
             }
-            if !above.units.contains_key(unit) && !self.units.contains_key(unit) {
+            if !self.units.contains_key(unit) {
                 return Err(format!("there is no unit `{unit}`"));
             }
         }
-        if !above.map.is_empty() {
-            self.map = above.map;
-        }
-        self.terrain.extend(above.terrain);
-        self.teams.extend(above.teams);
-        self.units.extend(above.units);
-        self.armies.extend(above.armies);
-        self.resources.extend(above.resources);
         Ok(())
     }
 
@@ -128,28 +114,34 @@ impl Soldier {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
+    use bevy_modatlas::modatlas::{Catalog, Game, Source};
+
     use super::*;
 
-    fn base() -> Rules {
-        let mut rules = Rules::default();
-        rules.overlay(include_str!("../../../../assets/rules/game.ron")).unwrap();
-        rules
+    pub const DRAGONS: &str = include_str!("../../../../mods/dragons/rules.patch.ron");
+
+    /// With the messages of its problems.
+    pub fn with_mod(patch: &str) -> (Rules, Vec<String>) {
+        let base = Source::files("base", [(PATH, &include_bytes!("../../../../assets/rules/game.ron")[..])]);
+        let mut game = Game::new(base).with_mod(Source::files("mod", [("rules.patch.ron", patch.as_bytes())]));
+        let catalog = Catalog::open(game.check_file::<Rules>(PATH)).unwrap();
+        let rules = ron::from_str(&catalog.stack().file(PATH).unwrap().read_text().unwrap()).unwrap();
+        (rules, catalog.problems().iter().map(|problem| problem.message.clone()).collect())
     }
 
     #[test]
     fn a_mod_adds_a_unit_and_keeps_the_map() {
-        let mut rules = base();
-        rules.overlay(include_str!("../../../../mods/dragons/rules/game.ron")).unwrap();
+        let ((base, _), (rules, problems)) = (with_mod(""), with_mod(DRAGONS));
+        assert_eq!(problems, [""; 0]);
         assert!(rules.units["dragon"].flies);
-        assert_eq!((rules.armies.len(), &rules.map), (base().armies.len() + 2, &base().map));
+        assert_eq!((rules.armies.len(), &rules.map), (base.armies.len() + 2, &base.map));
     }
 
     #[test]
-    fn rules_that_name_an_unknown_unit_change_nothing() {
-        let mut rules = base();
-        let outcome = rules.overlay(r#"(map: ["."], armies: {(0, 0): (team: "red", unit: "ogre")})"#);
-        assert_eq!(outcome, Err("there is no unit `ogre`".into()));
-        assert!(rules == base());
+    fn a_step_that_names_an_unknown_unit_changes_nothing() {
+        let (rules, problems) = with_mod(r#"{"rules/game.ron": [Set("armies.*.unit", "ogre")]}"#);
+        assert!(matches!(&problems[..], [problem] if problem.ends_with("there is no unit `ogre`")), "{problems:?}");
+        assert!(rules == with_mod("").0);
     }
 }

@@ -122,7 +122,7 @@ impl CatalogInner {
 
     /// The layer itself, unless it is a part.
     pub fn owner(&self, layer: LayerId) -> LayerId {
-        self.layers()[layer].part_of.unwrap_or(layer)
+        self.layers()[layer].owner()
     }
 
     /// The layer that `id:name` means, given the name's `images`. A part lies over its mod.
@@ -135,7 +135,7 @@ impl CatalogInner {
 
     /// Whether `other` is the base, or a mod that `layer` names.
     pub fn is_known_to(&self, layer: LayerId, other: LayerId) -> bool {
-        !other.is_mod() || self.layers()[layer].manifest.mentions(&self.layers()[other].id)
+        self.layers()[layer].knows(&self.layers()[other])
     }
 
     /// Whether `layer` can't load without the mod `other`.

@@ -6,6 +6,7 @@
 pub(crate) mod conflicts;
 mod folders;
 mod misnamed;
+mod shipped;
 mod strays;
 mod tally;
 
@@ -32,5 +33,8 @@ pub(super) async fn lint(catalog: &CatalogInner) -> (Vec<Problem>, Vec<Problem>)
             .await
             .into_iter()
             .unzip();
-    (problems.into_iter().flatten().collect(), misnamed.into_iter().flatten().collect())
+    (
+        problems.into_iter().flatten().chain(shipped::conflicts(catalog).await).collect(),
+        misnamed.into_iter().flatten().collect(),
+    )
 }

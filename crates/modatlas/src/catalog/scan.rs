@@ -12,13 +12,15 @@ use super::renaming::{self, Renamer};
 use crate::common::digest::hash_content;
 use crate::common::layer_id::LayerId;
 use crate::common::limits::Limits;
-use crate::common::name::{Name, normalize};
+use crate::common::name::Name;
 use crate::common::path::{SheetKind, file_name, folder_of, is_aseprite_file, join, stem, strip_image_extension};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
 use crate::format::definition::file::{self, Located};
 use crate::format::sheet::{self, Reading};
+use crate::format::text::decode_text;
+use crate::patch::step::{is_patch_file, looks_like_patch};
 use crate::platform::pace::{pause, pause_before_pass};
 use crate::stack::Stack;
 use crate::stack::files::error::read_problem;
@@ -73,8 +75,6 @@ impl ScannedFile<'_> {
 impl LayerScan {
     pub async fn new(stack: &Stack, layer_id: LayerId, allowance: &Allowance<'_>) -> Self {
         let (layer, limits) = (&stack.0.layers[layer_id], &stack.0.game.limits);
-        let definition_folder = normalize(&stack.settings().definition_folder);
-        let definition_prefix = join(definition_folder.trim_matches('/'), "*").replace('*', "");
         let mut scan = Self::default();
         let mut last_folder: Option<(&str, Option<String>)> = None;
         let mut drawings = Vec::new();
@@ -92,7 +92,7 @@ impl LayerScan {
             last_folder.take_if(|(last, _)| *last != folder);
             let (_, prefix) = last_folder.get_or_insert_with(|| (folder, layer.image_folders.names_in(folder)));
             let is_among_definitions =
-                file.key.starts_with(&definition_prefix) && !["mod.ron", "atlas.ron"].contains(&&*file.key);
+                stack.0.is_among_definitions(&file.key) && !["mod.ron", "atlas.ron"].contains(&&*file.key);
             let own_name = file_name(&file.key);
             let by_path = layer.image_folders.name_by_path(&file.key);
             let flow = match (prefix.as_deref(), strip_image_extension(own_name), SheetKind::of(own_name)) {
@@ -248,6 +248,9 @@ impl LayerScan {
             Some(SeenFile::Definitions(content)) => content,
             _ => scanned.read(ProblemCode::DefinitionsUnreadable),
         };
+        if is_patch_file(&scanned.file.key) && content.as_ref().is_ok_and(|it| looks_like_patch(&decode_text(it).0)) {
+            return ControlFlow::Continue(());
+        }
         self.count(&content, scanned)?;
         let memory = content.as_ref().map_or(0, |bytes| bytes.len() as u64);
         self.charge(Usage { memory, ..Usage::default() }, scanned)?;

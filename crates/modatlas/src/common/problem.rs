@@ -92,12 +92,14 @@ impl Problem {
         self
     }
 
-    pub(crate) fn at_line(mut self, line: u32) -> Self {
+    /// Names the line at fault, from 1.
+    pub fn at_line(mut self, line: u32) -> Self {
         self.line = Some(line);
         self
     }
 
-    pub(crate) fn with_hint(mut self, hint: impl AsRef<str>) -> Self {
+    /// Says what to do about it.
+    pub fn with_hint(mut self, hint: impl AsRef<str>) -> Self {
         self.hint = printable(hint.as_ref());
         self
     }

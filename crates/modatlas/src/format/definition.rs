@@ -26,7 +26,7 @@ use self::team::Team;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::{Blend, Shape};
 
-/// A small pipeline: source, cut, `frames`, `edits`, then properties. Every step is optional.
+/// A small pipeline: source, `paste`, cut, `frames`, `edits`, then properties. Every step is optional.
 /// A composite's layers and a sprite's clips are definitions too.
 ///
 /// Numbers are in the pixels of the image that the definition's own layer ships, and otherwise in
@@ -59,6 +59,8 @@ pub struct Definition {
     pub shape: Option<Shape>,
     /// The shape's colour. Default: white.
     pub color: Option<Rgba>,
+    /// Replaces pixels of the name's image, or of the source, before any cut.
+    pub paste: Vec<Paste>,
     /// Cut: rows of equal frames.
     pub grid: Option<Grid>,
     /// Cut: squares of the short side.
@@ -115,6 +117,18 @@ pub struct Definition {
     /// Any RON value, for the game to [read](crate::Data::read).
     #[serde(deserialize_with = "super::data::deserialize_text")]
     pub data: Option<String>,
+    /// A list of steps in RON, as a patch file has, for the `data` so far.
+    #[serde(deserialize_with = "super::data::deserialize_text")]
+    pub patch: Option<String>,
+}
+
+/// A sprite that takes the place of a part of an image, with its transparent pixels.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Paste {
+    /// Its name.
+    pub from: String,
+    /// Its top left corner, in logical units with y down.
+    pub at: [f32; 2],
 }
 
 /// What an animation does after its last frame.
@@ -198,6 +212,12 @@ impl Definition {
         self
     }
 
+    /// Adds to [`paste`](Self::paste).
+    pub fn with_paste(mut self, from: impl Into<String>, at: impl Into<[f32; 2]>) -> Self {
+        self.paste.push(Paste { from: from.into(), at: at.into() });
+        self
+    }
+
     /// Adds to [`clips`](Self::clips).
     pub fn with_clip(mut self, name: impl Into<String>, clip: Self) -> Self {
         self.clips.insert(name.into(), clip);
@@ -221,6 +241,7 @@ impl Definition {
         with_optional => optional: bool,
         with_facings => facings: Facings,
         with_data => data: String,
+        with_patch => patch: String,
         with_canvas => canvas: impl Into<[f32; 2]>,
         with_grid => grid: Grid,
         with_strip => strip: Strip,
@@ -287,6 +308,11 @@ impl Definition {
         if self.layers.is_some() || self.shape.is_some() { None } else { self.scale }
     }
 
+    /// Whether it gives or changes `data`.
+    pub(crate) fn has_data(&self) -> bool {
+        self.data.is_some() || self.patch.is_some()
+    }
+
     pub(crate) fn has_anchor(&self) -> bool {
         self.anchor.is_some() || self.anchor_px.is_some()
     }
@@ -323,13 +349,19 @@ impl Definition {
             found.extend(overlay.references_in(counts));
         }
         let team = self.team.as_ref().and_then(|team| team.mask.as_deref());
-        found.extend(self.edits.iter().filter_map(Edit::mask).chain(team).map(Reference::Mask));
+        let pasted = self.paste.iter().map(|paste| &*paste.from);
+        found.extend(self.edits.iter().filter_map(Edit::mask).chain(team).chain(pasted).map(Reference::Mask));
         found
     }
 
     pub(crate) fn rewrite_references(&mut self, rewrite: &impl Fn(&str) -> String) {
         let team = self.team.as_mut().and_then(|team| team.mask.as_mut());
-        let masks = self.edits.iter_mut().filter_map(Edit::mask_mut).chain(team);
+        let masks = self
+            .edits
+            .iter_mut()
+            .filter_map(Edit::mask_mut)
+            .chain(team)
+            .chain(self.paste.iter_mut().map(|paste| &mut paste.from));
         for name in self.from.iter_mut().chain(self.sequence.iter_mut().flatten()).chain(&mut self.pattern).chain(masks)
         {
             *name = rewrite(name);
@@ -346,6 +378,7 @@ impl Definition {
 pub(crate) enum Reference<'a> {
     Source(&'a str),
     Pattern(&'a str),
+    /// A mask, or what is pasted: the result is not made from it alone.
     Mask(&'a str),
     /// An overlay with no source of its own.
     Itself,

@@ -202,6 +202,12 @@ impl Settings {
         Variables(&self.variables)
     }
 
+    /// Whether a normalized path lies in the folder of definitions.
+    pub(crate) fn is_among_definitions(&self, key: &str) -> bool {
+        let folder = self.definition_folder.trim_matches('/');
+        folder.is_empty() || key.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    }
+
     /// Replaces each value that can't be used, and says so.
     pub(crate) fn repair(&mut self, problems: &mut Vec<Problem>) {
         let mut is_glob = |glob: &String| Globs::new([glob]).map_err(|problem| problems.push(*problem)).is_ok();

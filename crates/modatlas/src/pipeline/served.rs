@@ -119,6 +119,13 @@ impl ServedImages {
             let broken = match made {
                 Some(Err(broken)) if !broken.is_empty() => broken,
                 Some(Ok(image)) => return ServedImage { problems: [problems, image.problems].concat(), ..image },
+                None if matches!(wanted, Wanted::Grid(..)) && problems.is_empty() => {
+                    let problem = Problem::new(
+                        ProblemCode::UnknownSource,
+                        format!("there is no sprite `{name}` to lay out as a grid"),
+                    );
+                    return ServedImage { problems: vec![problem.for_sprite(&name)], ..ServedImage::default() };
+                }
                 _ => return ServedImage { problems, ..ServedImage::default() },
             };
             let files = broken.iter().map(|(file, _)| *file).collect();

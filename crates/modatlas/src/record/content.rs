@@ -14,6 +14,7 @@ use crate::common::digest::{Digester, hash_content};
 use crate::common::name::BASE;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::patch::step::is_patch_file;
 use crate::platform::pace::block_on;
 use crate::platform::workers::{self, in_pool};
 use crate::stack::Stack;
@@ -23,6 +24,7 @@ use crate::stack::files::error::read_problem;
 use crate::stack::files::file::File;
 use crate::stack::mods::parts::{PartInfo, part_at};
 use crate::stack::mods::{ModInfo, ModState};
+use crate::stack::patches::spell_steps_for;
 
 /// Marks a glob of `only` among a mod's `options`.
 const ONLY: &str = "only:";
@@ -189,8 +191,15 @@ impl<'a> Counter<'a> {
     ) -> impl Iterator<Item = (&'a File, Option<&'a PartInfo>)> {
         files.all().iter().filter_map(|file| {
             let (part, path) = part_at(parts, &file.key);
-            self.scope.files.matches(path).then_some((file, part))
+            // One that can't be read may hold anything.
+            let patches_one = || is_patch_file(path) && self.steps_in(files, file).as_deref() != Ok("");
+            (self.scope.files.matches(path) || patches_one()).then_some((file, part))
         })
+    }
+
+    /// Those of a patch that change the files which count.
+    fn steps_in(&self, files: &Files, file: &File) -> Result<String, Box<Problem>> {
+        spell_steps_for(self.stack, files, file, |key| self.scope.files.matches(key))
     }
 
     pub fn record(&self, info: &'a ModInfo) -> Result<RecordedMod, Box<Problem>> {
@@ -288,14 +297,18 @@ impl<'a> Counter<'a> {
             return Ok(Vec::new());
         }
         let content = |file: &File| match file.span().and_then(|span| span.hash) {
+            _ if !self.scope.files.matches(part_at(parts, &file.key).1) => {
+                self.steps_in(files, file).map(|steps| ContentHash::of("", steps.as_bytes()))
+            }
             Some(known) => Ok(known),
-            None => files.read(file, game.limits.file_bytes).map(|bytes| ContentHash::of(&file.key, &bytes)),
+            None => match files.read(file, game.limits.file_bytes) {
+                Ok(bytes) => Ok(ContentHash::of(&file.key, &bytes)),
+                Err(error) => Err(read_problem(&error, ProblemCode::FileUnreadable).into()),
+            },
         };
         let hash = |(file, _): (&File, _)| match content(file) {
             Ok(content) => Ok((hash_content(file.key.as_bytes()), content)),
-            Err(error) => {
-                Err(Box::new(read_problem(&error, ProblemCode::FileUnreadable).in_mod(id).in_file(file.path())))
-            }
+            Err(problem) => Err(Box::new(problem.in_mod(id).in_file(file.path()))),
         };
         block_on(in_pool(game.threads, async || workers::map(counted, hash).await)).into_iter().collect()
     }

@@ -12,11 +12,11 @@ use crate::common::digest::{Digest, Digester};
 use crate::common::glob::literal_prefix;
 use crate::common::name::{Name, split_layer};
 use crate::common::path::{folder_of, join};
+use crate::common::step_status::StepStatus;
 use crate::format::definition::Definition;
 use crate::format::definition::template::is_template;
 use crate::pipeline::outline::{Outline, outlines};
 use crate::pipeline::plan::explain::Step;
-use crate::pipeline::plan::link::StepStatus;
 use crate::pipeline::survey::Recall;
 use crate::platform::pace;
 use crate::stack::game::CodeDefinitions;
@@ -49,7 +49,7 @@ impl ReadSprites {
     pub async fn with_code(catalog: &Catalog, scope: &Scope, code: &CodeDefinitions, also: &Self) -> Self {
         let (mut globs, mut names) = (scope.animation_patterns.clone(), Vec::from_iter(also.sprites.keys().cloned()));
         let definitions = catalog.0.definitions.iter().map(|located| (&located.key, &located.definition)).chain(code);
-        let has_data = |definition: &Definition| with_clips(definition).any(|it| it.data.is_some());
+        let has_data = |definition: &Definition| with_clips(definition).any(Definition::has_data);
         let is_data_used = definitions.clone().any(|(_, definition)| has_data(definition));
         for (key, definition) in definitions {
             // Data follows a source.

@@ -42,11 +42,9 @@ pub(crate) fn is_for_the_atlas(
     settings: &Settings,
 ) -> bool {
     let (_, key) = part_at(parts, key);
-    let folder = settings.definition_folder.trim_matches('/');
-    let is_among_definitions = folder.is_empty() || key.strip_prefix(folder).is_some_and(|it| it.starts_with('/'));
     [SETTINGS_FILE, PATHS_FILE].contains(&key)
         || image_folders.paths.holds(key)
-        || is_among_definitions && key.ends_with(".ron")
+        || settings.is_among_definitions(key) && key.ends_with(".ron")
         || is_art_file(key) && image_folders.names_in(folder_of(key)).is_some()
 }
 

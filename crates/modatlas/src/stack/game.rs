@@ -6,9 +6,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use serde::de::DeserializeOwned;
+
+use super::file_check::FileCheck;
 use super::files::download::Fetch;
 use super::files::package::{BASE_FOLDER, Package};
 use super::files::source::Source;
+use crate::common::glob::Globs;
 use crate::common::limits::Limits;
 use crate::common::name::Name;
 use crate::format::definition::Definition;
@@ -74,6 +78,7 @@ pub struct Game {
     pub by_path: Option<Vec<String>>,
     /// Its mods come before those of the folders, and its `load_order.ron` counts until the player has one.
     pub(crate) package: Option<Package>,
+    pub(super) checks: Vec<FileCheck>,
     home: Option<PathBuf>,
     /// Those of the last build, for records. Clones share them.
     code_definitions: Arc<Mutex<Arc<CodeDefinitions>>>,
@@ -149,6 +154,7 @@ impl Game {
             forced_part: None,
             by_path: None,
             package: None,
+            checks: Vec::new(),
             home: None,
             code_definitions: Arc::default(),
             configurers: Vec::new(),
@@ -219,6 +225,30 @@ impl Game {
     /// ```
     pub fn configure(&mut self, change: impl Fn(&mut Settings) + Send + Sync + 'static) -> &mut Self {
         self.configurers.push(Arc::new(change));
+        self
+    }
+
+    /// Says that the game reads the RON or JSON files which match `glob` as a `T`. A mod's copy that is no `T` then gives way
+    /// to the one below, a patch's step that spoils it is skipped, and each is a [problem](crate::ProblemCode::DataMismatch).
+    ///
+    /// ```
+    /// #[derive(serde::Deserialize)]
+    /// struct Unit {
+    ///     cost: u8,
+    /// }
+    ///
+    /// modatlas::Game::at(".").check_file::<Vec<Unit>>("rules/units/*.ron");
+    /// ```
+    ///
+    /// Rules of the game's own, such as that each army's unit exists, go in `#[serde(try_from = "..")]`. RON may leave
+    /// out `Some` only if the game's own copy does.
+    ///
+    /// # Panics
+    ///
+    /// If the glob is malformed.
+    pub fn check_file<T: DeserializeOwned>(&mut self, glob: &str) -> &mut Self {
+        let paths = Globs::new([glob]).unwrap_or_else(|problem| panic!("Game::check_file: {}", problem.message));
+        self.checks.push(FileCheck::new::<T>(paths));
         self
     }
 

@@ -31,6 +31,35 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
+    /// Itself, unless it is a part.
+    pub fn owner(&self) -> LayerId {
+        self.part_of.unwrap_or(self.place)
+    }
+
+    /// Whether `other` is the base, or a mod that this one names.
+    pub fn knows(&self, other: &Self) -> bool {
+        !other.place.is_mod() || self.manifest.mentions(&other.id)
+    }
+
+    /// Whether they are two mods, neither of which names the other.
+    pub fn is_stranger_to(&self, other: &Self) -> bool {
+        self.id != other.id && !self.knows(other) && !other.knows(self)
+    }
+
+    /// Whether it is a conflict if this one undoes what the `lower` does. It is none where a `when` decides, since no
+    /// load order would change that.
+    pub fn is_rival_of(&self, lower: &Self) -> bool {
+        self.is_stranger_to(lower) && (!self.has_when || lower.has_when)
+    }
+
+    /// How a note on a conflict with a lower layer ends.
+    pub fn outcome_with(&self, winner: &Self) -> String {
+        match winner.place >= self.place {
+            true => format!("but `{}` loads later and wins", winner.id),
+            false => format!("and `{}` wins, since this mod's can't be used", winner.id),
+        }
+    }
+
     pub fn blame(&self, problem: Problem, file: &File) -> Problem {
         problem.in_mod(&self.id).in_file(file.path())
     }

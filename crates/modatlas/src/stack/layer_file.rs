@@ -9,6 +9,7 @@ use super::files::file::File;
 use super::files::span::Span;
 use super::game::Game;
 use super::layer::Layer;
+use crate::common::digest::hash_content;
 use crate::common::lfs::refuse_pointer;
 use crate::common::path::strip_image_extension;
 use crate::common::problem::Problem;
@@ -16,18 +17,20 @@ use crate::common::problem::code::ProblemCode;
 use crate::format::text::decode_verbatim;
 use crate::pixels::decode;
 
-/// One layer's copy of a file.
+/// One layer's copy of a file. The one that [`Stack::file`](crate::Stack::file) gives reads as the mods have patched it.
 #[derive(Clone, Copy)]
 pub struct LayerFile<'a> {
     pub(super) mod_id: &'a str,
     pub(super) files: &'a Files,
     pub(super) file: &'a File,
     pub(super) game: &'a Game,
+    /// What patches have made of it.
+    pub(super) patched: Option<&'a str>,
 }
 
 impl<'a> LayerFile<'a> {
     pub(crate) fn new(layer: &'a Layer, file: &'a File, game: &'a Game) -> Self {
-        Self { mod_id: &layer.id, files: &layer.files, file, game }
+        Self { mod_id: &layer.id, files: &layer.files, file, game, patched: None }
     }
 
     /// Whose it is: a mod's id, or `base`.
@@ -79,14 +82,29 @@ impl<'a> LayerFile<'a> {
 
     /// What is past the `limit` is refused without a download.
     fn awaited(&self, limit: u64) -> Option<&'a Span> {
-        self.file.span().filter(|span| span.is_awaited() && span.bytes.len() as u64 <= limit)
+        self.file.span().filter(|span| self.patched.is_none() && span.is_awaited() && span.bytes.len() as u64 <= limit)
     }
 
     fn not_downloaded(&self, error: &io::Error) -> Box<Problem> {
         self.blame(Problem::new(ProblemCode::FileUnreadable, error.to_string()).with_hint(TRY_AGAIN))
     }
 
-    fn read_up_to(&self, limit: u64) -> Result<Vec<u8>, Box<Problem>> {
+    /// Whether both are one layer's copy, patched or not.
+    #[doc(hidden)]
+    pub fn is_same_copy(&self, other: &Self) -> bool {
+        std::ptr::eq(self.file, other.file)
+    }
+
+    /// Differs for each text that patches can make of it. `None` if it is read as it is.
+    #[doc(hidden)]
+    pub fn patched_hash(&self) -> Option<[u8; 16]> {
+        self.patched.map(|text| hash_content(text.as_bytes()))
+    }
+
+    pub(super) fn read_up_to(&self, limit: u64) -> Result<Vec<u8>, Box<Problem>> {
+        if let Some(text) = self.patched {
+            return Ok(text.into());
+        }
         if let Some(span) = self.awaited(limit) {
             span.downloader.piece_at_once(&span.piece).map_err(|error| self.not_downloaded(&error))?;
         }

@@ -22,6 +22,7 @@ mod isolation;
 mod layers;
 mod limits;
 mod packers;
+mod pastes;
 mod points;
 mod random;
 mod random_stacks;

@@ -163,3 +163,14 @@ fn a_grid_has_the_cells_that_were_asked_for_however_many_frames_a_mod_has() {
     fixture.write("mods/c/images/burst.png", half_written(16, 8));
     assert_eq!(grid(&fixture), cells([BLUE, BLUE, BLUE, RED], 8));
 }
+
+#[test]
+fn a_paste_shows_by_path_whatever_cuts_the_image() {
+    let fixture = game();
+    fixture.write("assets/sprites/a.ron", r#"{"textures/hero": (grid: (frame: (8, 8), count: 2))}"#);
+    fixture.write("mods/m/sprites/a.ron", r#"{"textures/hero": (paste: [(from: "dot", at: (26, 2))])}"#);
+    fixture.dot("mods/m/images/dot.png", RED);
+    let is_dot = |x, y| (26..30).contains(&x) && (2..6).contains(&y);
+    let sheet = noise(1, 32, 8);
+    assert_eq!(served(&fixture), Pixmap::from_fn(32, 8, |x, y| if is_dot(x, y) { RED } else { sheet.get(x, y) }));
+}

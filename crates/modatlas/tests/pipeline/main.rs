@@ -29,6 +29,7 @@ mod mutants;
 mod only;
 mod packing;
 mod parts;
+mod patches;
 mod pinned;
 mod promises;
 mod records;

@@ -4,7 +4,7 @@
 "use strict";
 
 const Model = (() => {
-  const { roster, pages, sprites, problems } = REPORT;
+  const { roster, pages, sprites, files, problems } = REPORT;
   const layers = [{ id: "base", name: "The base game", state: "loaded", authors: [], ...roster.base }, ...roster.mods];
   // Of several copies of a mod, the one that is used comes first.
   const layersById = new Map(layers.toReversed().map((layer) => [layer.id, layer]));
@@ -87,6 +87,8 @@ const Model = (() => {
 
   const spriteWords = ({ name, paths, steps }) =>
     ({ text: name, paths: [...paths, ...steps.map((step) => `/${place(step.file, step.line)}`)].map(plain) });
+  const fileWords = ({ path, steps }) =>
+    ({ text: plain([path, ...steps.flatMap(({ changes }) => changes.map(({ field }) => field))].join(" ")), paths: steps.map((step) => plain(`/${place(step.file, step.line)}`)) });
   function problemWords(problem) {
     const { severity, code, mod, path, file, line, message, hint } = problem;
     const words = [`${severity}: ${code}`, `${severity}[${code}]:`, modLabel(mod), path, place(file, line), message, hint];
@@ -103,6 +105,7 @@ const Model = (() => {
     sprites: (filter) => allSprites(filter).filter(SHOWN.get(filter.show) ?? Boolean),
     overrides: searchable(sprites.filter((sprite) => sprite.contenders.length > 1), (sprite) => sprite.contenders.slice(1), spriteWords),
     conflicts: searchable(sprites.filter(isConflict), modsInConflict, spriteWords),
+    files: searchable(files, (file) => file.steps.map(({ mod }) => mod), fileWords),
     problems: searchable(problems, (problem) => [problem.mod], problemWords),
   };
   // One problem can stand for many that are not listed.

@@ -18,5 +18,5 @@ const problemCard = (problem) => text("article", `problem ${problem.severity}`,
   text("div", "controls", badge(`${problem.severity}: ${problem.code}`, problem.severity),
     problem.mod && element("b", {}, Model.modLabel(problem.mod)), spritesOfProblem(problem)),
   element("p", {}, withCode(problem.message)),
-  problem.path && text("code", "path", place(problem.path, problem.line, problem.column)),
+  (problem.path ?? problem.file) && text("code", "path", place(problem.path ?? problem.file, problem.line, problem.column)),
   text("p", "quiet", "Help: ", withCode(problem.hint)));

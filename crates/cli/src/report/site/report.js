@@ -1,5 +1,5 @@
 // The header, and showing what the address asks for.
-/* global REPORT, Address, Cards, Detail, Model, Scrolling, modTable, pageViewer, problemCard */
+/* global REPORT, Address, Cards, Detail, Model, Scrolling, fileCard, modTable, pageViewer, problemCard */
 /* global element, text, link, badge, figure, counted, bytes, growingList */
 "use strict";
 
@@ -22,6 +22,7 @@
     listSection("Sprites", "name", "gallery", Cards.single),
     listSection("Overrides", "override", "comparisons", Cards.comparison),
     listSection("Conflicts", "conflict", "comparisons", Cards.comparison),
+    listSection("Files", "file", "files", fileCard),
     { title: "Mods", make: modTable, count: () => REPORT.roster.mods.length },
     { title: "Pages", make: pageViewer, count: () => REPORT.pages.length },
     listSection("Problems", "problem", "problems", problemCard),

@@ -66,16 +66,13 @@ impl<'a> Conflicts<'a> {
     }
 
     fn note(&self, conflict: Conflict, names: &BTreeMap<&str, Claim>) -> Option<Problem> {
-        let [lower, winner] = [conflict.lower, conflict.winner].map(|layer| &self.catalog.layers()[layer].id);
+        let [lower, upper, winner] =
+            [conflict.lower, conflict.upper, conflict.winner].map(|layer| &self.catalog.layers()[layer]);
         let deed = match conflict.property {
             Some(property) => format!("sets the {property} of"),
             None => "has".to_owned(),
         };
-        let outcome = match conflict.winner >= conflict.upper {
-            true => format!("but `{winner}` loads later and wins"),
-            false => format!("and `{winner}` wins, since this mod's can't be used"),
-        };
-        let message = format!("`{lower}` also {deed} {}, {outcome}", list_some(names.keys()));
+        let message = format!("`{}` also {deed} {}, {}", lower.id, list_some(names.keys()), upper.outcome_with(winner));
         let note = Problem::new(ProblemCode::OverrideConflict, message).for_sprites(names.keys().copied());
         Some(match *names.values().next()? {
             Claim::Image(file) => self.catalog.blame(note, file),

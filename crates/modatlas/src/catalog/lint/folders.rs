@@ -6,41 +6,19 @@ use super::tally::{BaseNames, Tally};
 use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
 use crate::common::name::key_of;
-use crate::common::path::{folder_of, is_archive, stem};
+use crate::common::papers::is_for_people;
+use crate::common::path::{file_name, folder_of, is_archive, stem};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::list_some;
 use crate::stack::files::file::File;
+use crate::stack::image_paths::PATHS_FILE;
 use crate::stack::layer::Layer;
 
+/// Each look-up reads all the base's paths.
+const MOST_LOOKED_UP: usize = 4;
+
 const PREVIEWS: [&str; 7] = ["preview", "icon", "logo", "banner", "cover", "thumbnail", "screenshot"];
-
-/// Words in the names of folders that are there for people, and not for the game.
-const FOR_PEOPLE: [&str; 18] = [
-    "backup",
-    "doc",
-    "draft",
-    "example",
-    "extra",
-    "media",
-    "old",
-    "optional",
-    "original",
-    "preview",
-    "promo",
-    "raw",
-    "reference",
-    "screenshot",
-    "source",
-    "src",
-    "unused",
-    "wip",
-];
-
-pub(super) fn is_for_people(path: &str) -> bool {
-    let is_one = |word: &str| FOR_PEOPLE.contains(&word.trim_end_matches('s')) || word == "documentation";
-    folder_of(path).split(|c: char| !c.is_alphabetic()).any(is_one)
-}
 
 /// Whether a mod's file lies where the base keeps other things than sprites, which the game may read by itself.
 pub(super) fn is_asset(catalog: &CatalogInner, path: &str) -> bool {
@@ -104,7 +82,17 @@ pub(super) fn art_outside(
         if layer.image_folders.example() != "images" {
             warning = warning.with_hint(&hint);
         }
-        return Vec::from_iter(Some(warning).filter(|_| !by_folder.is_empty()).or_else(|| never_unpacked(layer)));
+        if !id.is_mod() && catalog.stack.settings().by_path.is_empty() {
+            let hint = format!(
+                "{}; if the game loads them by path, `cargo run` writes the `{PATHS_FILE}` that says so",
+                warning.hint
+            );
+            warning = warning.with_hint(hint);
+        }
+        let meant = by_folder.values().flatten().take(MOST_LOOKED_UP).find_map(|file| path_meant(catalog, file));
+        return Vec::from_iter(
+            Some(warning.suggesting(meant)).filter(|_| !by_folder.is_empty()).or_else(|| never_unpacked(layer)),
+        );
     }
     let warning = |(folder, files): (&str, Vec<&File>)| {
         let place = if folder == "." { "the mod's root".to_owned() } else { format!("`{folder}`") };
@@ -112,9 +100,20 @@ pub(super) fn art_outside(
             1 => format!("it is no sprite, since {place} is no image folder"),
             count => format!("it and {} more are no sprites, since {place} is no image folder", count - 1),
         };
-        layer.blame(Problem::new(ProblemCode::FileUnused, message).with_hint(&hint), files[0])
+        layer.blame(
+            Problem::new(ProblemCode::FileUnused, message).with_hint(&hint).suggesting(path_meant(catalog, files[0])),
+            files[0],
+        )
     };
     by_folder.into_iter().map(warning).collect()
+}
+
+/// An image that the game loads by path, and that has this one's name in another folder.
+fn path_meant<'a>(catalog: &'a CatalogInner, file: &File) -> Option<&'a str> {
+    let of_base = Some(catalog.stack.0.base_files().all()).filter(|_| !catalog.stack.settings().by_path.is_empty())?;
+    let is_namesake =
+        |other: &&File| file_name(&other.key) == file_name(&file.key) && catalog.image_paths().holds(&other.key);
+    Some(of_base.iter().find(is_namesake)?.path())
 }
 
 /// For a layer that gives no sprites.

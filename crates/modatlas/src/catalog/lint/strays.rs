@@ -2,11 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::folders::{is_asset, is_for_people};
+use super::folders::is_asset;
 use super::misnamed::without_copy_mark;
 use crate::catalog::inner::CatalogInner;
 use crate::common::layer_id::LayerId;
-use crate::common::name::normalize;
+use crate::common::papers::is_for_people;
 use crate::common::path::{
     file_name, folder_of, is_art_file, is_aseprite_file, join, split_at_last, stem, strip_image_extension,
 };
@@ -14,6 +14,7 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::definition::{Definition, file};
 use crate::format::manifest::MANIFEST_FILE;
+use crate::patch::step::is_patch_file;
 use crate::platform::pace::pause;
 use crate::stack::files::file::File;
 use crate::stack::layer::Layer;
@@ -125,7 +126,7 @@ impl StrayFinder<'_> {
             && !path.ends_with(".json")
         {
             format!("call it `{own}`; Windows may hide its last extension")
-        } else if file_name(path) == own && !self.is_among_definitions(path) {
+        } else if file_name(path) == own && !self.catalog.stack.0.is_among_definitions(path) {
             "move it to the root".to_owned()
         } else {
             return None;
@@ -137,21 +138,15 @@ impl StrayFinder<'_> {
         let path = &*file.key;
         let is_called_ron = path.ends_with(".ron") || stem(path).ends_with(".ron");
         // The scan has read or reported the others in that folder.
-        let is_unread = match self.is_among_definitions(path) {
+        let is_unread = match self.catalog.stack.0.is_among_definitions(path) {
             true => !path.ends_with(".ron") && !path.ends_with(".ron.txt"),
-            false => is_called_ron && path != MANIFEST_FILE,
+            false => is_called_ron && path != MANIFEST_FILE && !is_patch_file(path),
         };
         if !is_unread || !self.id.is_mod() || is_asset(self.catalog, path) || !self.holds_definitions(file) {
             return None;
         }
         let folder = &self.catalog.stack.settings().definition_folder;
         unused("it holds definitions, which are not read", format!("they belong in a `.ron` file below `{folder}`"))
-    }
-
-    fn is_among_definitions(&self, path: &str) -> bool {
-        let folder = normalize(&self.catalog.stack.settings().definition_folder);
-        let folder = folder.trim_matches('/');
-        folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
     }
 
     fn holds_definitions(&mut self, file: &File) -> bool {

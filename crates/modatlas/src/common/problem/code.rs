@@ -78,7 +78,7 @@ codes! {
     NameDuplicate = "name-duplicate", Warning, "A layer has two images or two definitions for one name.", "remove or rename one of them";
     NoSprites = "no-sprites", Warning, "A layer gives no sprites, but holds images elsewhere.", "move them into images/, or name their folders in `image_folders`";
     MisplacedOverride = "misplaced-override", Warning, "A mod's new names look like overrides in the wrong folder.", "give each file the path of the image that it should replace";
-    OverrideConflict = "override-conflict", Note, "Two unrelated mods replace the same name, or set the same property of it.", "to let the other one win, change the load order, or name this mod under `after` in the other's mod.ron";
+    OverrideConflict = "override-conflict", Note, "Two unrelated mods replace the same name or file, or set the same property or field of it.", "to let the other one win, change the load order, or name this mod under `after` in the other's mod.ron";
     ImageUnreadable = "image-unreadable", Error, "An image can't be decoded.", "save the image again, as PNG";
     ImageAnimated = "image-animated", Note, "Only the first frame of an animated file is used.", "save the frames as a strip, and cut it in a definition";
     ImageDownscaled = "image-downscaled", Warning, "A frame is larger than the device allows, and was scaled down.", "make the image smaller, or cut it into several";
@@ -99,7 +99,7 @@ codes! {
     TemplateSkipped = "template-skipped", Note, "A template skips a name, for which one of its inputs is missing.", "add the input, or mark its layer or clip `optional: true`";
     LayerCutOff = "layer-cut-off", Note, "A composite's layer reaches past the canvas.", "add `grow: true`, or `grow: false` if that is meant";
     ClipUnchanged = "clip-unchanged", Note, "A definition of a sprite doesn't fit a clip that has art of its own.", "give the clip a definition of its own";
-    DataMismatch = "data-mismatch", Error, "A definition's `data` is not what the game reads.", "see the game's documentation for its fields";
+    DataMismatch = "data-mismatch", Error, "A definition's `data`, a file or a patch's result is not what the game reads.", "see the game's documentation for its fields";
     SheetAmbiguous = "sheet-ambiguous", Warning, "An export can be read in more than one way, and may show wrong.", "export it again with other settings";
     ExportUsed = "export-used", Note, "An Aseprite file is not read, since its export lies beside it.", "export it after each change, or delete the export";
     AlphaIgnored = "alpha-ignored", Warning, "A TGA says that it has no alpha, but seems to have some.", "save it as PNG, or with 8 bits of alpha";
@@ -111,8 +111,12 @@ codes! {
     NameRenamed = "name-renamed", Note, "A mod uses a name that the game has changed since.", "use the new name; the old one keeps working";
     ModSuspected = "mod-suspected", Error, "The mod may be why the game kept stopping while it loaded.", "update it, or switch it off and on to try it again";
     ModSetAside = "mod-set-aside", Note, "A mod's folder or zip has been renamed to switch it off.", "take that word out of its name to load it";
-    ImageUnfit = "image-unfit", Warning, "Art can't take the place of a file that the game loads by path.", "keep that file's layout and proportions; any resolution will do";
+    ImageUnfit = "image-unfit", Warning, "Art can't take the place of a file that the game loads by path.", "keep that file's layout and proportions; one image may have any resolution, and frames or overlays then need a `scale`";
     LayersRenumbered = "layers-renumbered", Warning, "An array's tiles have other layer numbers than before.", "look up each tile's `layer` again";
+    PatchUnreadable = "patch-unreadable", Error, "A patch doesn't parse as a map from files to their steps.", "the file should look like { \"rules/units.ron\": [Set(\"knight.cost\", 2)], }";
+    PatchInvalid = "patch-invalid", Error, "A patch's step is wrong, or can't be done to what it matches.", "correct the step; it is skipped until then";
+    PatchUnmatched = "patch-unmatched", Error, "A patch's step, or the file that it names, matches nothing.", "`modatlas cat` prints the file; the step is skipped until its path matches";
+    GameRule = "game-rule", Error, "A mod breaks one of the game's own rules.", "see the game's documentation";
 }
 
 impl fmt::Display for ProblemCode {

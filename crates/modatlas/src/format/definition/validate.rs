@@ -48,7 +48,8 @@ pub(crate) fn check(definition: &Definition, position: Position) -> Result<(), S
             "`optional` belongs in one of `layers` or `clips`",
         ),
         (position != Position::Top && !definition.clips.is_empty(), "an overlay or a clip has no `clips`"),
-        (is_overlay && definition.data.is_some(), "an overlay has no `data`"),
+        (is_overlay && definition.has_data(), "an overlay has no `data` and no `patch`"),
+        (position != Position::Top && !definition.paste.is_empty(), "an overlay or a clip has no `paste`"),
         (definition.clips.keys().any(is_bad_name), "a clip's name is not empty, and holds no `:` and no `{name}`"),
     ];
     if let Some((_, fault)) = faults.iter().find(|(found, _)| *found) {
@@ -70,6 +71,7 @@ pub(crate) fn check(definition: &Definition, position: Position) -> Result<(), S
     Range::Any.check("anchor", definition.anchor.into_iter().flatten())?;
     Range::Any.check("anchor_px", definition.anchor_px.into_iter().flatten())?;
     Range::Any.check("at", definition.at.into_iter().flatten())?;
+    Range::NotNegative.check("at", definition.paste.iter().flat_map(|paste| paste.at))?;
     match definition.shape {
         Some(Shape::Ring { width }) => Range::Positive.check("width", [width])?,
         Some(Shape::Rect { radius }) => Range::NotNegative.check("radius", [radius])?,

@@ -17,6 +17,7 @@ impl Weight {
         let events = definition.events.iter().flat_map(|events| events.values());
         let names =
             names.chain(events).chain(definition.points.keys()).chain(definition.clips.keys()).chain(&definition.data);
+        let names = names.chain(&definition.patch).chain(definition.paste.iter().map(|paste| &paste.from));
         let bytes = size_of::<Definition>()
             + names.map(|name| text_bytes(name)).sum::<usize>()
             + definition.frames.as_deref().map_or(0, size_of_val)
@@ -32,7 +33,7 @@ impl Weight {
                 .values()
                 .map(|point| 256 + 8 * (point.facings.len() + point.frames.len()))
                 .sum::<usize>();
-        let own = Self { bytes: bytes as u64, steps: definition.edits.len() as u64 };
+        let own = Self { bytes: bytes as u64, steps: (definition.edits.len() + definition.paste.len()) as u64 };
         let nested = definition.layers.iter().flatten().chain(definition.clips.values()).map(Self::of);
         let all =
             nested.fold(own, |all, other| Self { bytes: all.bytes + other.bytes, steps: all.steps + other.steps });

@@ -19,7 +19,7 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-fn token_length(text: &str) -> Option<usize> {
+pub(crate) fn token_length(text: &str) -> Option<usize> {
     let first = text.chars().next()?;
     let word = text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
     let after_hashes = text[word..].trim_start_matches('#');

@@ -5,6 +5,7 @@ mod edit;
 mod frames;
 pub(crate) mod map;
 pub(crate) mod marks;
+pub(crate) mod paste;
 pub(crate) mod scope;
 
 use glam::Vec2;
@@ -14,6 +15,7 @@ use self::edit::apply_edits;
 use self::frames::find_frames;
 use self::map::set_team;
 use self::marks::{check_counts, events_of, points_of};
+use self::paste::Pasting;
 use self::scope::{Scope, made_by_code};
 use super::draft::Draft;
 use super::fault::Fault;
@@ -31,6 +33,11 @@ pub(crate) fn apply(definition: &Definition, scope: Scope, draft: &mut Draft) ->
     sprite.layer = sprite.layer.max(scope.layer);
     if sprite.is_promised && (definition.has_cut() || !definition.edits.is_empty() || definition.team.is_some()) {
         return Err(made_by_code(&scope.row().name));
+    }
+    if scope.pastes && !definition.paste.is_empty() {
+        let mut pasting = Pasting::onto(sprite);
+        pasting.add(&definition.paste, scope, draft)?;
+        sprite = pasting.finish(draft)?;
     }
     let mut choice = find_frames(&mut sprite, definition, scope, draft)?;
     if choice.is_none() && scope.role.was_written_for_sheet() {

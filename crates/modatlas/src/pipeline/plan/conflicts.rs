@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::link::{Folded, Link, StepStatus};
+use super::link::{Folded, Link};
 use super::names::row::{Role, Row};
 use crate::catalog::lint::conflicts::{Claim, Conflict, Conflicts};
 use crate::common::layer_id::LayerId;
+use crate::common::step_status::StepStatus;
 use crate::format::definition::Definition;
 use crate::format::definition::lineage::Lineage;
 
@@ -85,7 +86,9 @@ pub(super) fn add_conflicts<'a>(row: &'a Row<'a>, folded: &Folded<'a>, conflicts
 
     // Data that the game can't read has given way, with an error of its own.
     let (mut of_data, chosen) = (those_of(&DATA), sprite.properties.data.as_ref().map(|data| data.text()));
+    let is_patched = || setters.iter().any(|it| it.definition.patch.is_some());
     let winner = of_data.iter().rposition(|it| it.definition.data.as_deref() == chosen);
+    let winner = winner.or(of_data.len().checked_sub(1).filter(|_| is_patched()));
     of_data.truncate(winner.map_or(0, |winner| winner + 1));
     add_property(row, DATA.label, of_data, DATA.is_same, conflicts);
 

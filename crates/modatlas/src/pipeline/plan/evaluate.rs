@@ -6,12 +6,13 @@ use super::draft::Draft;
 use super::fault::Fault;
 use super::fold::fold;
 use super::known::Known;
-use super::link::{Folded, Link, StepStatus};
+use super::link::{Folded, Link};
 use super::meter::{Cost, DefinitionId};
 use super::names::row::{Binding, Role};
 use super::names::table::RowId;
 use super::view::{View, ViewId};
 use crate::common::layer_id::LayerId;
+use crate::common::step_status::StepStatus;
 use crate::format::definition::lineage::Lineage;
 
 pub(crate) struct Evaluator<'a> {

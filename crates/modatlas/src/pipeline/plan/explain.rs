@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::graph::Graph;
-use super::link::{Folded, Link, StepStatus};
+use super::link::{Folded, Link};
 use super::names::row::Role;
 use super::names::table::RowId;
 use super::view::View;
@@ -11,8 +11,9 @@ use crate::catalog::inner::FileId;
 use crate::common::digest::{Digest, Digester};
 use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
+use crate::common::step_status::StepStatus;
 use crate::format::definition::edit::show::to_ron;
-use crate::format::definition::{Definition, Reference};
+use crate::format::definition::{Definition, Paste, Reference};
 
 /// The images and definitions behind one name.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -80,6 +81,7 @@ pub enum StepKind {
 /// What one definition tells the game's rules.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Stated {
+    /// With its `patch`.
     pub data: Option<String>,
     /// A hash of its events, points and timing, if it has any.
     pub animation: Option<Digest>,
@@ -103,7 +105,11 @@ impl Stated {
         let animation = (has_timing || events.is_some() || !points.is_empty()).then(|| {
             Digester::default().of(&(fps, duration_ms, durations_ms, play.map(|it| it as u8), events, points))
         });
-        Self { data: own.and_then(|it| it.data.clone()), animation, pack: *pack }
+        let data = own.and_then(|it| match (&it.data, &it.patch) {
+            (data, Some(patch)) => Some(format!("(data: {}\n, patch: {patch}\n)", data.as_deref().unwrap_or("()"))),
+            (data, None) => data.clone(),
+        });
+        Self { data, animation, pack: *pack }
     }
 }
 
@@ -144,7 +150,9 @@ pub(crate) fn explain(id: RowId, folded: &Folded, gave_way: &[LayerId], graph: &
         row.images.iter().filter(|image| !image.is_sheet_image() && gave_way.contains(&image.file.layer()));
     steps.extend(passed_over.map(|image| (image.file.layer(), image_step(image.file, StepStatus::Failed))));
     for link in graph.links(id, &View::WHOLE).iter().filter(|link| link.role != Role::Request) {
-        let status = folded.link(link.place).map_or(StepStatus::Failed, |link| link.status);
+        let is_left = |link: &Link| link.has_pasted && link.status == StepStatus::Replaced && !folded.is_foreign;
+        let status_of = |link: &Link| if is_left(link) { StepStatus::Applied } else { link.status };
+        let status = folded.link(link.place).map_or(StepStatus::Failed, status_of);
         let (file, line) = link.binding.located.place.as_ref().map(|(file, line)| (file.to_string(), *line)).unzip();
         let kind = if link.binding.is_template { StepKind::Template } else { StepKind::Definition };
         let (sources, edits) = (source_names(link, id, graph), edits_of(link.definition));
@@ -181,5 +189,6 @@ fn source_names(link: &Link, own: RowId, graph: &Graph) -> Vec<String> {
 
 fn edits_of(definition: &Definition) -> Vec<String> {
     let of_overlays = definition.layers.iter().flatten().flat_map(edits_of);
-    of_overlays.chain(definition.edits.iter().map(to_ron)).collect()
+    let pastes = definition.paste.iter().map(|Paste { from, at: [x, y] }| format!("paste {from} at ({x}, {y})"));
+    of_overlays.chain(pastes).chain(definition.edits.iter().map(to_ron)).collect()
 }

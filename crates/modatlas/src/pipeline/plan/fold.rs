@@ -6,6 +6,7 @@
 //!   that used other sprites instead are cancelled.
 //! - A definition that cuts the image, or that is *foreign* and takes its pixels only from other sprites, starts
 //!   afresh. Any other builds on the result so far. See [`Lineage`].
+//! - All that is pasted goes onto the image first, whatever starts afresh later.
 //!
 //! For example, with `hero` in three layers:
 //!
@@ -17,6 +18,7 @@
 
 mod chain;
 mod clip;
+mod data;
 mod lasting;
 mod request;
 
@@ -24,14 +26,14 @@ use glam::Vec2;
 
 use self::chain::Chain;
 use self::clip::ClipsSprite;
-use super::cut;
+use self::data::DataChooser;
 use super::draft::Draft;
 use super::fault::Fault;
 use super::image::Guidance;
 use super::image::read::{ImageReader, Unscaled};
 use super::image::scale::InheritedCut;
 use super::known::Known;
-use super::link::{Folded, Health, Link, StepStatus, TriedImage};
+use super::link::{Folded, Health, Link, TriedImage};
 use super::names::row::{Art, Binding, Role};
 use super::names::table::RowId;
 use super::sprite::{Outcome, PlannedSprite};
@@ -41,7 +43,7 @@ use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::show_size;
-use crate::format::definition::Grid;
+use crate::common::step_status::StepStatus;
 #[cfg(doc)]
 use crate::format::definition::lineage::Lineage;
 
@@ -149,7 +151,7 @@ impl<'k, 'a> Fold<'k, 'a> {
             if let Some(its_sprite) = sprite_of_clip.filter(|it| it.has_say(row, &links)) {
                 its_sprite.pass_on(sprite, row, &links, &mut notes, draft);
             }
-            lasting::choose_data(sprite, row, &links, known, &mut notes, draft);
+            DataChooser { row, known, notes: &mut notes, draft }.choose(sprite, &links);
             notes.extend(lasting::doubts(sprite, row, &links, file, known.table.catalog));
             let note = lasting::drop_unfit_facings(sprite, row, &mut links, draft);
             notes.extend(note.zip(file).map(|(note, file)| known.table.catalog.blame(note, file)));
@@ -249,13 +251,9 @@ impl<'k, 'a> Fold<'k, 'a> {
         let guidance =
             Guidance { own, inherited_cut: self.last_cut, foreign: foreign.as_ref(), was_only_input, likely_scale };
         let scaling = chain.image.replace(new, image, guidance, catalog, &draft.recipes);
-        chain.tiled = None;
         draft.begin(layer, layer);
-        if let Some((frame, whole)) = scaling.tiles.zip(chain.image.sprite.as_ref())
-            && let Ok(frames) = cut::grid(&whole.frames[0], Grid::new(frame.to_array()), Vec2::ONE, draft)
-        {
-            chain.tiled = Some(PlannedSprite { frames, ..whole.clone() });
-        }
+        chain.tile = scaling.tiles;
+        chain.tiled = chain.image.sprite.as_ref().and_then(|whole| chain.in_tiles(whole, draft));
         if let Some(its_sprite) = chain.sprite_of_clip.filter(|_| image.tag().is_some()) {
             chain.tiled = chain.tiled.take().or_else(|| chain.image.sprite.clone());
             self.notes.extend(chain.tiled.as_mut().and_then(|tag| its_sprite.follow_new_image(tag, image, row, draft)));
@@ -273,7 +271,9 @@ impl<'k, 'a> Fold<'k, 'a> {
             }
         });
         let note = |remark| Problem::new(ProblemCode::SizeChanged, remark).for_sprite(&row.name);
-        self.notes.extend(scaling.remark.into_iter().chain(remark).map(|it| catalog.blame(note(it), image.file)));
+        // What is loaded by path keeps its size, or is reported as unfit.
+        let of_scale = scaling.remark.filter(|_| !catalog.is_only_by_path(&row.name));
+        self.notes.extend(of_scale.into_iter().chain(remark).map(|it| catalog.blame(note(it), image.file)));
         scaling.scale
     }
 }

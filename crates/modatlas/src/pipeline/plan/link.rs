@@ -1,7 +1,6 @@
 //! A definition in a name's chain, and what has become of it.
 
 use glam::Vec2;
-use serde::Serialize;
 
 use super::cut;
 use super::fault::Fault;
@@ -13,23 +12,9 @@ use super::view::ViewId;
 use crate::catalog::inner::FileId;
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
+use crate::common::step_status::StepStatus;
 use crate::format::definition::Definition;
 use crate::format::definition::lineage::Lineage;
-
-/// What became of one step in the making of a sprite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum StepStatus {
-    /// It shapes the sprite.
-    Applied,
-    /// A later image, or a definition that starts afresh, took its place.
-    Replaced,
-    /// A later image cancelled this definition.
-    Cancelled,
-    /// It has an error, or makes something else fail, and is skipped.
-    Failed,
-}
 
 #[derive(Clone)]
 pub(crate) struct Link<'a> {
@@ -64,6 +49,8 @@ pub(crate) struct Link<'a> {
     pub rescale: Option<Vec2>,
     /// What its `scale` and `size` did to the size on screen.
     pub stretch: Vec2,
+    /// Whether its `paste` has gone onto the image, where it stays even if the rest is replaced.
+    pub has_pasted: bool,
     pub has_cut_off_overlay: bool,
     pub has_unfit_facings: bool,
 }
@@ -87,6 +74,7 @@ impl<'a> Link<'a> {
             unit: None,
             rescale: None,
             stretch: Vec2::ONE,
+            has_pasted: false,
             has_cut_off_overlay: false,
             has_unfit_facings: false,
         }
@@ -109,7 +97,7 @@ impl<'a> Link<'a> {
     pub fn has_side_effects(&self) -> bool {
         let (it, is_own) = (self.definition, self.role == Role::Own);
         let sizes = self.may_size() && (it.scale.is_some() || it.has_cut());
-        sizes || self.has_unfit_facings && (is_own || self.place > 0)
+        sizes || self.has_pasted || self.has_unfit_facings && (is_own || self.place > 0)
     }
 
     pub fn is_applied(&self) -> bool {

@@ -9,6 +9,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::common::text::list_some;
 use crate::format::manifest::MANIFEST_FILE;
 use crate::format::manifest::file_name::Naming;
+use crate::patch::step::is_patch_file;
 use crate::stack::files::Files;
 
 /// A zip of a folder, unpacked into a folder of its own, has two.
@@ -39,8 +40,10 @@ impl ModLayout<'_> {
         let loose = || files.all().iter().map(|file| &*file.key).filter(|key| !key.contains('/'));
         // What the base has too, such as `sounds`, is content. Beside that, `docs/images` is no mod.
         let candidates: Vec<_> = folders.iter().copied().filter(|folder| self.base.below(folder).is_empty()).collect();
-        let is_content =
-            |key: &str| self.base.get(key).is_some() && !key.starts_with("readme") && !key.starts_with("licen");
+        let is_content = |key: &str| {
+            is_patch_file(key)
+                || self.base.get(key).is_some() && !key.starts_with("readme") && !key.starts_with("licen")
+        };
         let has_content = candidates.len() < folders.len() || loose().any(is_content);
         let is_namesake = |folder: &str| Naming::of(folder).id == id;
         let is_mod = |folder: &&str| {

@@ -35,6 +35,8 @@ pub(crate) struct Scope<'k, 'a> {
     pub so_far: Option<&'k PlannedSprite>,
     /// Where there is none: the clip whose art stands in for it.
     pub stand_in: Option<&'a str>,
+    /// Whether the definition's `paste` is still to be done.
+    pub pastes: bool,
     /// For an overlay.
     pub canvas: Option<Canvas>,
 }
@@ -49,7 +51,18 @@ pub(crate) struct Canvas {
 impl<'k, 'a> Scope<'k, 'a> {
     pub fn new(known: &'k Known<'a>, id: RowId, link: &Link<'a>, so_far: Option<&'k PlannedSprite>) -> Self {
         let stand_in = link.stand_in.filter(|_| so_far.is_none());
-        Self { known, view: link.view, id, layer: link.layer(), role: link.role, so_far, stand_in, canvas: None }
+        let pastes = link.role == Role::Own && !link.has_pasted;
+        Self {
+            known,
+            view: link.view,
+            id,
+            layer: link.layer(),
+            role: link.role,
+            so_far,
+            stand_in,
+            pastes,
+            canvas: None,
+        }
     }
 
     pub fn for_overlay(self, overlay: &Definition, canvas: Option<Canvas>) -> Self {

@@ -1,19 +1,25 @@
 //! Applying a name's definitions to its image, from the last fresh start on.
 
+use glam::Vec2;
+
 use super::clip::ClipsSprite;
 use crate::catalog::inner::Image;
 use crate::common::layer_id::LayerId;
+use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::format::definition::Reference;
+use crate::common::step_status::StepStatus;
 use crate::format::definition::lineage::Lineage;
+use crate::format::definition::{Grid, Reference};
 use crate::pipeline::plan::apply::apply;
 use crate::pipeline::plan::apply::map::set_team;
+use crate::pipeline::plan::apply::paste::Pasting;
 use crate::pipeline::plan::apply::scope::Scope;
+use crate::pipeline::plan::cut;
 use crate::pipeline::plan::draft::Draft;
 use crate::pipeline::plan::fault::Fault;
 use crate::pipeline::plan::image::WinningImage;
 use crate::pipeline::plan::known::Known;
-use crate::pipeline::plan::link::{Link, StepStatus};
+use crate::pipeline::plan::link::Link;
 use crate::pipeline::plan::meter::Cost;
 use crate::pipeline::plan::names::row::{Role, Row};
 use crate::pipeline::plan::names::table::RowId;
@@ -29,6 +35,8 @@ pub(super) struct Chain<'k, 'a> {
     pub image: WinningImage,
     /// The image, where it has other frames than it came with.
     pub tiled: Option<PlannedSprite>,
+    /// The size of those, if it was cut into them.
+    pub tile: Option<Vec2>,
     links: Vec<Link<'a>>,
     /// The templates that only change the name.
     blankets: Vec<usize>,
@@ -45,6 +53,8 @@ pub(super) struct Chain<'k, 'a> {
 /// What the links came to when they were last applied.
 #[derive(Default)]
 struct Run {
+    /// The chain's image and its `tiled`, if anything has been pasted.
+    pasted: Option<(PlannedSprite, Option<PlannedSprite>)>,
     /// `None` while that is the image.
     result: Option<PlannedSprite>,
     /// The last link that has started afresh.
@@ -65,6 +75,7 @@ impl<'k, 'a> Chain<'k, 'a> {
             sprite_of_clip,
             image: WinningImage::default(),
             tiled: None,
+            tile: None,
             links: Vec::new(),
             blankets: Vec::new(),
             first_live: 0,
@@ -83,8 +94,14 @@ impl<'k, 'a> Chain<'k, 'a> {
         self.tiled.as_ref().or(self.image.sprite.as_ref())
     }
 
+    pub fn in_tiles(&self, whole: &PlannedSprite, draft: &mut Draft) -> Option<PlannedSprite> {
+        let frames = cut::grid(&whole.frames[0], Grid::new(self.tile?.to_array()), Vec2::ONE, draft).ok()?;
+        Some(PlannedSprite { frames, ..whole.clone() })
+    }
+
     fn so_far(&self) -> Option<&PlannedSprite> {
-        self.run.result.as_ref().or(self.start())
+        let pasted = self.run.pasted.as_ref().map(|(whole, tiled)| tiled.as_ref().unwrap_or(whole));
+        self.run.result.as_ref().or(pasted).or(self.start())
     }
 
     pub fn push(&mut self, link: Link<'a>) {
@@ -136,7 +153,8 @@ impl<'k, 'a> Chain<'k, 'a> {
     /// The links, the result, and whether that is foreign.
     pub fn finish(mut self, draft: &mut Draft) -> (Vec<Link<'a>>, Option<PlannedSprite>, bool) {
         self.run(draft);
-        let result = self.run.result.or(self.tiled).or(self.image.sprite);
+        let pasted = self.run.pasted.map(|(whole, tiled)| tiled.unwrap_or(whole));
+        let result = self.run.result.or(pasted).or(self.tiled).or(self.image.sprite);
         if let Some((at, fault)) = self.run.team_fault.filter(|_| result.as_ref().is_some_and(|it| !it.has_team())) {
             (self.links[at].status, self.links[at].fault) = (StepStatus::Failed, Some(fault));
         }
@@ -148,6 +166,7 @@ impl<'k, 'a> Chain<'k, 'a> {
         let is_live = |&at: &usize| self.links[at].status != StepStatus::Cancelled && !self.links[at].is_skipped;
         let live: Vec<_> = (self.first_live..self.links.len()).filter(is_live).collect();
         live.iter().for_each(|&at| self.set_aside(at));
+        let live = self.paste(live, draft);
 
         // What comes before a start that works doesn't matter.
         let is_start = |&at: &usize| {
@@ -158,7 +177,7 @@ impl<'k, 'a> Chain<'k, 'a> {
         if start.is_none()
             && let Some(template) = self.lasting_team(self.first_live)
         {
-            self.run.result = self.start().cloned().map(|image| self.with_team(image, template, draft));
+            self.run.result = self.so_far().cloned().map(|image| self.with_team(image, template, draft));
         }
         for &at in &live {
             if Some(at) > start && self.links[at].status != StepStatus::Failed {
@@ -169,6 +188,51 @@ impl<'k, 'a> Chain<'k, 'a> {
         live.into_iter().take_while(|&at| at < start).for_each(|at| self.set_aside(at));
         let is_barred = |link: &Link| link.lineage.is_foreign() && matches!(link.fault, Some(Fault::Cycle));
         self.run.is_barred = self.links[self.first_live..].iter().any(is_barred);
+    }
+
+    /// Pastes onto the image what the `live` links have for it, and returns those that haven't failed.
+    fn paste(&mut self, mut live: Vec<usize>, draft: &mut Draft) -> Vec<usize> {
+        let (mut pasting, mut last, mut is_foreign) = (None, None, false);
+        for &at in &live {
+            let link = &self.links[at];
+            is_foreign = if link.lineage == Lineage::SoFar { is_foreign } else { link.lineage.is_foreign() };
+            let is_for_image = link.role == Role::Own && !link.definition.has_source() && !is_foreign;
+            let Some(image) = self.image.sprite.as_ref().filter(|_| is_for_image && !link.definition.paste.is_empty())
+            else {
+                self.links[at].has_pasted = false;
+                continue;
+            };
+            draft.begin(link.binding.author(), link.origin);
+            let added = if self.image.is_sheet_image {
+                let problem = Problem::new(
+                    ProblemCode::DefinitionInvalid,
+                    "a sheet names this image's regions, so nothing is pasted onto it",
+                );
+                Err(problem.with_hint("replace a region with an image of its name").into())
+            } else {
+                let pasting = pasting.get_or_insert_with(|| Pasting::onto(image.clone()));
+                pasting.add(&link.definition.paste, Scope::new(self.known, self.id, link, Some(image)), draft)
+            };
+            self.links[at].has_pasted = added.is_ok();
+            match added {
+                Ok(()) => last = Some(at),
+                Err(fault) => self.fail(at, fault),
+            }
+        }
+        if let Some((pasting, at)) = pasting.zip(last) {
+            draft.begin(self.links[at].binding.author(), self.links[at].origin);
+            match pasting.finish(draft) {
+                Ok(whole) => self.run.pasted = Some((whole.clone(), self.in_tiles(&whole, draft))),
+                Err(fault) => self.fail(at, fault),
+            }
+        }
+        live.retain(|&at| self.links[at].status != StepStatus::Failed);
+        live
+    }
+
+    fn fail(&mut self, at: usize, fault: Fault) {
+        self.links[at].fault = Some(fault).filter(|fault| self.is_worth_reporting(at, fault));
+        self.links[at].status = StepStatus::Failed;
     }
 
     fn set_aside(&mut self, at: usize) {
@@ -190,26 +254,26 @@ impl<'k, 'a> Chain<'k, 'a> {
     /// Says whether it has worked. If not, the result stays as it is.
     fn apply_link(&mut self, at: usize, draft: &mut Draft) -> bool {
         if self.only_fills_gaps(at) {
-            self.run.result = self.run.result.take().or_else(|| self.start().cloned());
+            self.run.result = self.run.result.take().or_else(|| self.so_far().cloned());
             self.run.result.iter_mut().for_each(|result| result.properties.fill(&self.links[at].properties()));
             return false;
         }
         let link = &mut self.links[at];
         link.applied_to = self.image.file.filter(|file| !link.lineage.is_foreign() && file.layer() > link.layer());
-        let (status, fault) = match self.try_link(at, draft) {
+        match self.try_link(at, draft) {
             Ok(sprite) => {
                 self.run.result = Some(sprite);
-                (StepStatus::Applied, None)
+                (self.links[at].status, self.links[at].fault) = (StepStatus::Applied, None);
             }
-            Err(fault) => (StepStatus::Failed, Some(fault).filter(|fault| self.is_worth_reporting(at, fault))),
-        };
-        (self.links[at].status, self.links[at].fault) = (status, fault);
-        status == StepStatus::Applied
+            Err(fault) => self.fail(at, fault),
+        }
+        self.links[at].is_applied()
     }
 
     /// The sprite that a link starts from: the bare image if it cuts, and else the result so far.
     fn input_of(&self, link: &Link) -> Option<&PlannedSprite> {
-        if link.lineage == Lineage::OwnImage { self.image.sprite.as_ref() } else { self.so_far() }
+        let bare = self.run.pasted.as_ref().map(|(whole, _)| whole).or(self.image.sprite.as_ref());
+        if link.lineage == Lineage::OwnImage { bare } else { self.so_far() }
     }
 
     fn try_link(&mut self, at: usize, draft: &mut Draft) -> Result<PlannedSprite, Fault> {

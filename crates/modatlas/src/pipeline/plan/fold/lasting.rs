@@ -9,14 +9,13 @@ use crate::catalog::inner::{CatalogInner, FileId};
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::format::data::Data;
+use crate::common::step_status::StepStatus;
 use crate::format::definition::Definition;
 use crate::format::definition::lineage::Lineage;
 use crate::pipeline::plan::apply::marks::{anchor_place, events_of, points_of};
 use crate::pipeline::plan::draft::Draft;
 use crate::pipeline::plan::fault::Fault;
-use crate::pipeline::plan::known::Known;
-use crate::pipeline::plan::link::{Link, StepStatus};
+use crate::pipeline::plan::link::Link;
 use crate::pipeline::plan::meter::Cost;
 use crate::pipeline::plan::names::row::{Role, Row};
 use crate::pipeline::plan::sprite::PlannedSprite;
@@ -70,29 +69,6 @@ fn is_sheet(may_have_tags: bool, links: &[Link], facings: Option<&Link>) -> bool
     let shaped = facings.into_iter().chain(started).map(Link::layer).max().unwrap_or(LayerId::BASE);
     let has_tags = || may_have_tags && started.is_none() && facings.is_some();
     declaring.map_or_else(has_tags, |link| link.layer() <= shaped)
-}
-
-/// Takes the last `data` that the game can read.
-pub(super) fn choose_data(
-    sprite: &mut PlannedSprite,
-    row: &Row,
-    links: &[Link],
-    known: &Known,
-    notes: &mut Vec<Problem>,
-    draft: &mut Draft,
-) {
-    let own = sound(links).filter_map(|link| {
-        let (mod_id, place) = (known.inputs.mod_id(link.layer()).clone(), link.binding.located.place.clone());
-        let text = link.about_frames()?.data.as_deref()?.into();
-        Some((Arc::new(Data { text, sprite: row.name.clone(), mod_id, place }), link.origin))
-    });
-    let mut all = own.chain(sprite.properties.data.take().map(|data| (data, sprite.payer)));
-    let is_readable = |(data, payer): &(Arc<Data>, LayerId)| {
-        let mut checks = known.data_checks.iter().filter(|(names, _)| names.matches(&row.name));
-        draft.meters.charge(*payer, Cost::copying(data.text.len() as u64).times(4)).is_ok()
-            && checks.try_for_each(|(_, check)| check(data)).map_err(|problem| notes.push(*problem)).is_ok()
-    };
-    sprite.properties.data = all.find(is_readable).map(|(data, _)| data);
 }
 
 /// What works, but may not be what its author meant.

@@ -3,6 +3,7 @@
 use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
+use crate::common::step_status::StepStatus;
 use crate::format::definition::validate::{self, Position};
 use crate::pipeline::plan::apply::scope::Scope;
 use crate::pipeline::plan::apply::{apply, retouch};
@@ -10,7 +11,7 @@ use crate::pipeline::plan::draft::Draft;
 use crate::pipeline::plan::facings::arrange;
 use crate::pipeline::plan::fault::Fault;
 use crate::pipeline::plan::known::Known;
-use crate::pipeline::plan::link::{Folded, Link, StepStatus};
+use crate::pipeline::plan::link::{Folded, Link};
 use crate::pipeline::plan::names::row::Role;
 use crate::pipeline::plan::names::table::RowId;
 use crate::pipeline::plan::sprite::PlannedSprite;

@@ -138,8 +138,10 @@ impl<'a> Binding<'a> {
 
     /// Whether it is a template that changes the pixels which the name has so far.
     pub fn is_retouching(&self) -> bool {
-        let Definition { edits, layers, .. } = self.definition();
-        self.is_template && self.lineage == Lineage::SoFar && (!edits.is_empty() || layers.is_some())
+        let Definition { edits, layers, paste, .. } = self.definition();
+        self.is_template
+            && self.lineage == Lineage::SoFar
+            && (!edits.is_empty() || layers.is_some() || !paste.is_empty())
     }
 
     /// Of a template: the references that it needs and that held `{name}`, as they are filled in.

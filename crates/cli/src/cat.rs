@@ -1,0 +1,33 @@
+//! `modatlas cat`
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use modatlas::{Stack, printable};
+
+use crate::error::Error;
+use crate::game::GameArgument;
+use crate::{files, terminal};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The file, such as rules/units.ron
+    path: String,
+    #[command(flatten)]
+    game: GameArgument,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
+    let stack = Stack::open(&arguments.game.game()?)?;
+    let file = stack.file(&arguments.path).ok_or_else(|| files::unknown(&arguments.path, &stack))?;
+    let bytes = file.read().map_err(|problem| Error::Usage(problem.to_string()))?;
+    if io::stdout().is_terminal() {
+        let text = String::from_utf8_lossy(&bytes).replace('\t', "    ");
+        terminal::print(|out| text.lines().try_for_each(|line| writeln!(out, "{}", printable(line))))?;
+    } else {
+        terminal::print_bytes(&bytes)?;
+    }
+    let problems = files::history(&arguments.path, &stack).map(|history| history.problems).unwrap_or_default();
+    problems.iter().filter(|problem| problem.is_error()).for_each(|problem| terminal::remark(problem));
+    Ok(ExitCode::SUCCESS)
+}
