@@ -120,7 +120,7 @@ pub mod internal {
     pub use crate::format::renames::Renames;
     pub use crate::format::variables::Variables;
     pub use crate::install::Task;
-    pub use crate::patch::run::FieldChange;
+    pub use crate::patch::log::FieldChange;
     pub use crate::pipeline::change::Change;
     pub use crate::pipeline::change::inventory::{Inventory, Place};
     pub use crate::pipeline::change::tidy::tidy;

@@ -23,7 +23,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use index_vec::IndexVec;
 
-use self::base::{MissingBase, SETTINGS_FILE, doubt_variables};
+use self::base::{MissingBase, doubt_variables};
 use self::files::Files;
 use self::game::{Game, WhenHolds};
 use self::image_paths::ImagePaths;
@@ -37,17 +37,15 @@ use self::mods::parts::PartInfo;
 use self::mods::{ModInfo, ModState, arrange};
 use self::patches::Patched;
 use self::patches::history::FileHistory;
+use self::patches::layers::Layers;
 use self::seen::Seen;
 use self::suspects::{Suspects, Suspicion};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, key_of, normalize};
 use crate::common::papers::is_paper;
-use crate::common::path::strip_image_extension;
 use crate::common::problem::Problem;
-use crate::format::manifest::MANIFEST_FILE;
 use crate::format::renames::Renames;
 use crate::format::settings::Settings;
-use crate::patch::step::is_patch_file;
 use crate::platform::pace::{block_on, pause_before_pass};
 use crate::platform::workers::in_pool;
 
@@ -94,15 +92,12 @@ impl StackInner {
         self.installed.settings.is_among_definitions(key)
     }
 
-    /// Whether the file there tells this crate what to do, as a manifest, definitions and a patch do.
     pub fn is_recipe(&self, key: &str) -> bool {
-        [MANIFEST_FILE, SETTINGS_FILE].contains(&key)
-            || is_patch_file(key)
-            || key.ends_with(".ron") && self.is_among_definitions(key)
+        self.installed.is_recipe(key)
     }
 
-    fn is_art_or_recipe(&self, key: &str) -> bool {
-        strip_image_extension(key).is_some() || self.is_recipe(key)
+    fn for_patches(&self) -> Layers<'_> {
+        Layers { layers: &self.layers, game: &self.game, installed: &self.installed }
     }
 
     /// With those of all its parts.
@@ -375,7 +370,7 @@ impl Stack {
         if let Some(patched) = self.0.patched.get() {
             return patched;
         }
-        let patched = Patched::of(self).await;
+        let patched = Patched::of(self.0.for_patches()).await;
         self.0.patched.get_or_init(|| patched)
     }
 
@@ -389,7 +384,7 @@ impl Stack {
     /// The making of each file whose normalized path is `wanted`, but for images and this crate's own formats.
     #[doc(hidden)]
     pub fn file_histories(&self, is_wanted: impl Fn(&str) -> bool + Send) -> Vec<FileHistory> {
-        block_on(in_pool(self.0.game.threads, async || Patched::histories(self, is_wanted).await))
+        block_on(in_pool(self.0.game.threads, async || Patched::histories(self.0.for_patches(), is_wanted).await))
     }
 
     /// Every layer's copy of a file as it is, lowest first.

@@ -2,8 +2,8 @@
 
 use super::index::Indexes;
 use super::plan::Action;
-use super::tree::scalar::{Scalar, is_identifier, quoted};
-use super::tree::{Author, Dialect, NO_MEMBERS, Node, NodeId, Shape, Span, Tree};
+use super::scalar::{Dialect, Scalar, is_identifier, quoted};
+use super::tree::{Author, NO_MEMBERS, Node, NodeId, Shape, Span, Tree};
 
 pub(super) struct Editor<'a> {
     pub tree: &'a mut Tree,

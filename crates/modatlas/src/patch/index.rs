@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::tree::scalar::Scalar;
+use super::scalar::Scalar;
 use super::tree::{MembersId, NodeId, Shape, Tree};
 
 /// Fewer are searched in turn.

@@ -2,10 +2,10 @@
 
 use jsonpath_rust::parser::model::{Segment, Selector};
 
+use super::scalar::{Dialect, Scalar, is_identifier, quoted};
 use super::select::{Fault, Search};
 use super::step::{Step, Verb};
-use super::tree::scalar::{Scalar, is_identifier, quoted};
-use super::tree::{Dialect, NodeId, ROOT, Shape, Tree};
+use super::tree::{NodeId, ROOT, Shape, Tree};
 
 /// How deep a patch may put a value. It leaves the game's parser room for its options.
 const DEEPEST_PLACE: usize = 48;

@@ -1,17 +1,12 @@
 //! Applying many authors' steps to one text, in order.
 
-mod blame;
-mod progress;
-
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde::Serialize;
-
-use self::progress::Progress;
-use super::select::VISIT;
-use super::step::{Patch, Step};
-use super::tree::{Author, Tree};
+use super::batch::{Batch, Place};
+use super::log::Log;
+use super::progress::Progress;
+use super::tree::Tree;
+use super::write;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::platform::pace::pause_before;
@@ -22,75 +17,8 @@ const MOST_STRIKES: usize = 4;
 const TRIALS: usize = 128;
 const TRIAL_BYTES: usize = 1 << 29;
 
-/// Steps that stand together in one patch.
-#[derive(Clone, Copy)]
-pub(crate) struct Batch<'a> {
-    pub patch: &'a Patch,
-    pub steps: &'a [Step],
-    /// Above 0.
-    pub author: Author,
-    /// For all of the author's batches together.
-    pub allowance: Allowance,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Allowance {
-    pub work: u64,
-    pub bytes: u64,
-}
-
-impl Allowance {
-    /// However small its share, an author may look over the `tree` many times, double it, and add its own text.
-    pub fn at_least_for(self, tree: &Tree, own_bytes: u64) -> Self {
-        let (work, bytes) = (64 * VISIT * (tree.value_count() as u64 + own_bytes), tree.text_bytes() as u64);
-        Self { work: self.work.max(work), bytes: self.bytes.max(bytes) + 8 * own_bytes }
-    }
-}
-
-/// A batch, and a step within it.
-pub(crate) type Place = (usize, usize);
-
 /// Says why the game can't read a text.
 pub(crate) type Check<'a> = &'a mut dyn FnMut(&str) -> Result<(), String>;
-
-/// What a step has done to one value.
-#[derive(Clone, Debug, Serialize)]
-pub struct FieldChange {
-    /// As a patch would write it.
-    pub field: String,
-    /// On one short line. `None` if it is new.
-    pub before: Option<String>,
-    /// Likewise. `None` if it is removed.
-    pub after: Option<String>,
-}
-
-/// Where one author has undone what another did.
-#[derive(Clone)]
-pub(crate) struct Overrides {
-    pub first: Place,
-    /// The first few.
-    pub fields: Vec<String>,
-    pub count: usize,
-}
-
-/// A step that does nothing, or perhaps not what was meant.
-#[derive(Clone)]
-pub(crate) struct Remark {
-    pub place: Place,
-    /// It names no mod or file yet.
-    pub problem: Problem,
-    /// If it would have worked on the original: whoever has changed what it needs.
-    pub thwarted_by: Option<Author>,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Log {
-    pub remarks: Vec<Remark>,
-    /// By the earlier author and the later one.
-    pub overrides: BTreeMap<(Author, Author), Overrides>,
-    /// Only if asked for: for each step that has worked, its first few changes and their number.
-    pub changes: BTreeMap<Place, (Vec<FieldChange>, usize)>,
-}
 
 pub(crate) struct Run<'a> {
     pub batches: &'a [Batch<'a>],
@@ -123,7 +51,7 @@ impl Run<'_> {
             let mut tried = good.clone();
             advance(&mut tried, to).await;
             pause_before(40 * tried.tree.text_bytes() as u64).await;
-            check(&tried.tree.write()).map(|()| tried)
+            check(&write::whole(&tried.tree)).map(|()| tried)
         };
         let (mut strikes, mut is_sound) = (vec![0; self.batches.len()], false);
         loop {

@@ -5,8 +5,10 @@ use std::ops::Range;
 use jsonpath_rust::parser::model::{Segment, Selector};
 use jsonpath_rust::parser::parse_json_path;
 
-use super::tree::scalar::{Scalar, is_identifier};
-use super::tree::{Dialect, NodeId, ROOT, Shape, Tree};
+use super::parse::parse;
+use super::scalar::{Dialect, Scalar, is_identifier};
+use super::tree::{NodeId, ROOT, Shape, Tree};
+use super::write;
 use crate::common::name::nearest;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
@@ -117,17 +119,17 @@ impl Patch {
 
     /// As it was written, on one short line.
     pub fn show(&self, step: &Step) -> String {
-        self.tree.show(step.node)
+        write::in_short(&self.tree, step.node)
     }
 
     /// All that a step says, however it is laid out.
     pub fn spell(&self, step: &Step) -> String {
-        self.tree.spell(step.node)
+        write::on_one_line(&self.tree, step.node)
     }
 
     fn unread(text: &str, shape: Shape, most_values: usize, problems: &mut Vec<Problem>) -> Option<Self> {
         let code = ProblemCode::PatchUnreadable;
-        let problem = match Tree::parse(text.to_owned(), Dialect::Ron, most_values) {
+        let problem = match parse(text.to_owned(), Dialect::Ron, most_values) {
             Ok(tree) if tree.shape(ROOT) == shape => {
                 return Some(Self { tree, steps: Vec::new(), targets: Vec::new() });
             }
@@ -166,7 +168,7 @@ fn read_step(tree: &Tree, node: NodeId, line: u32) -> Result<Step, Box<Problem>>
     let (name, arguments) = (tree.word(node), tree.members_of(node));
     let Some(&(_, verb)) = VERBS.iter().find(|(verb, _)| *verb == name) else {
         let names = VERBS.map(|(name, _)| name);
-        let problem = invalid(format!("`{}` is no step", tree.show(node)));
+        let problem = invalid(format!("`{}` is no step", write::in_short(tree, node)));
         return Err(problem
             .with_hint(format!("a step is one of {}", names.join(", ")))
             .suggesting(nearest(name, names))

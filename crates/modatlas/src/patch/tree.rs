@@ -3,32 +3,14 @@
 //! RON's names, options and tuples must survive, which `ron::Value` loses. A syntax tree such as `ron2`'s takes fifteen
 //! times the memory.
 
-mod parse;
-pub(super) mod scalar;
-mod write;
-
 use std::borrow::Cow;
 
 use index_vec::IndexVec;
 
-use self::scalar::Scalar;
+use super::scalar::{self, Dialect, Scalar};
 
 /// As deep as RON's and JSON's own parsers go.
 pub(super) const DEEPEST: usize = 128;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Dialect {
-    Ron,
-    Json,
-}
-
-impl Dialect {
-    /// By the extension if that tells, and else JSON if it is valid as that.
-    pub fn of(path: &str, text: &str) -> Self {
-        let is_json = || serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-        if path.ends_with(".json") || !path.ends_with(".ron") && is_json() { Self::Json } else { Self::Ron }
-    }
-}
 
 index_vec::define_index_type! {
     pub(super) struct NodeId = u32;
@@ -87,9 +69,9 @@ pub(super) struct Node {
 pub(crate) struct Tree {
     pub(super) dialect: Dialect,
     /// What was parsed, and then all that has been added.
-    text: String,
+    pub(super) text: String,
     /// RON's `#![enable(..)]`.
-    attributes: Vec<Span>,
+    pub(super) attributes: Vec<Span>,
     pub(super) nodes: IndexVec<NodeId, Node>,
     /// The first is that of all words, and stays empty.
     pub(super) members: IndexVec<MembersId, Vec<NodeId>>,
@@ -99,24 +81,6 @@ pub(super) const ROOT: NodeId = NodeId::from_raw_unchecked(0);
 pub(super) const NO_MEMBERS: MembersId = MembersId::from_raw_unchecked(0);
 
 impl Tree {
-    /// It refuses more than `most` values.
-    pub fn parse(text: String, dialect: Dialect, most: usize) -> Result<Self, parse::Unparsed> {
-        parse::parse(text, dialect, most)
-    }
-
-    pub fn write(&self) -> String {
-        write::whole(self)
-    }
-
-    pub(super) fn spell(&self, node: NodeId) -> String {
-        write::on_one_line(self, node)
-    }
-
-    /// For people.
-    pub(super) fn show(&self, node: NodeId) -> String {
-        write::in_short(self, node)
-    }
-
     pub fn value_count(&self) -> usize {
         self.nodes.len()
     }

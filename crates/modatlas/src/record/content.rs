@@ -199,7 +199,7 @@ impl<'a> Counter<'a> {
 
     /// Those of a patch that change the files which count.
     fn steps_in(&self, files: &Files, file: &File) -> Result<String, Box<Problem>> {
-        spell_steps_for(self.stack, files, file, |key| self.scope.files.matches(key))
+        spell_steps_for(&self.stack.0.game, files, file, |key| self.scope.files.matches(key))
     }
 
     pub fn record(&self, info: &'a ModInfo) -> Result<RecordedMod, Box<Problem>> {

@@ -4,7 +4,7 @@ use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 
 use crate::common::glob::Globs;
-use crate::patch::tree::Dialect;
+use crate::patch::scalar::Dialect;
 
 /// How the game parses a file.
 #[derive(Clone, Copy)]

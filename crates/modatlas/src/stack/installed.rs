@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use semver::Version;
 
+use super::base::SETTINGS_FILE;
 use super::base::{MissingBase, open_base, split_base};
 use super::files::Files;
 use super::files::error::read_problem;
@@ -24,6 +25,7 @@ use crate::format::manifest::{MANIFEST_FILE, Manifest};
 use crate::format::renames::Renames;
 use crate::format::settings::Settings;
 use crate::format::version;
+use crate::patch::step::is_patch_file;
 
 /// It is kept, so that leaving a mod out later finds no new mod.
 pub(crate) struct Installed {
@@ -46,6 +48,13 @@ pub(crate) struct Installed {
 }
 
 impl Installed {
+    /// Whether the file at a normalized path tells this crate what to do, as a manifest, definitions and a patch do.
+    pub fn is_recipe(&self, key: &str) -> bool {
+        [MANIFEST_FILE, SETTINGS_FILE].contains(&key)
+            || is_patch_file(key)
+            || key.ends_with(".ron") && self.settings.is_among_definitions(key)
+    }
+
     pub async fn find(game: &Game) -> Result<Self, MissingBase> {
         let mut problems = Vec::new();
         let (base, settings) = open_base(game, &mut problems).await?;

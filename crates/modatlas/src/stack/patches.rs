@@ -2,17 +2,17 @@
 
 mod gather;
 pub(crate) mod history;
+pub(super) mod layers;
 pub(crate) mod remarks;
 mod target;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use self::gather::Gathered;
 pub(crate) use self::gather::spell_steps_for;
 use self::history::FileHistory;
-use self::target::{Target, targets};
-use super::Stack;
-use crate::common::layer_id::LayerId;
+use self::layers::Layers;
+use self::target::{PatchedFile, Target, targets};
 use crate::common::name::Speller;
 use crate::common::problem_list::ProblemList;
 use crate::platform::workers;
@@ -24,15 +24,8 @@ pub(crate) struct Patched {
     pub problems: ProblemList,
 }
 
-pub(super) struct PatchedFile {
-    /// Whose copy counts.
-    pub layer: LayerId,
-    /// `None` if that copy is read as it is.
-    pub text: Option<String>,
-}
-
 impl Patched {
-    pub async fn of(stack: &Stack) -> Self {
+    pub(super) async fn of(stack: Layers<'_>) -> Self {
         let gathered = Gathered::from(stack).await;
         let mut patched = Self { files: BTreeMap::new(), problems: gathered.problems.clone() };
         let speller = Speller::new();
@@ -47,10 +40,13 @@ impl Patched {
     }
 
     /// Does it again for the files that are `wanted`, and notes each change. Some that no patch names may be among them.
-    pub(super) async fn histories(stack: &Stack, is_wanted: impl Fn(&str) -> bool) -> Vec<FileHistory> {
+    pub(super) async fn histories(stack: Layers<'_>, is_wanted: impl Fn(&str) -> bool) -> Vec<FileHistory> {
         let gathered = Gathered::from(stack).await;
         let mut targets = targets(&gathered, stack);
-        let untouched = stack.list("").into_iter().filter(|key| is_wanted(key) && !stack.0.is_art_or_recipe(key));
+        let untouched =
+            BTreeSet::from_iter(stack.layers.iter().flat_map(|layer| layer.files.all()).map(|file| &*file.key))
+                .into_iter()
+                .filter(|key| is_wanted(key) && stack.may_be_patched(key));
         let untouched: Vec<_> =
             untouched.filter(|key| targets.binary_search_by_key(key, |it| it.key).is_err()).collect();
         targets.extend(untouched.into_iter().map(|key| Target::new(stack, key, Vec::new())));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::layers::Layers;
 use crate::common::layer_id::LayerId;
 use crate::common::name::key_of;
 use crate::common::problem::Problem;
@@ -11,9 +12,9 @@ use crate::format::text::decode_text;
 use crate::patch::step::{Patch, is_patch_file, looks_like_patch};
 use crate::platform::pace::{pause_before, pause_before_pass};
 use crate::platform::workers;
-use crate::stack::Stack;
 use crate::stack::files::Files;
 use crate::stack::files::file::File;
+use crate::stack::game::Game;
 use crate::stack::layer::Layer;
 use crate::stack::layer_file::LayerFile;
 
@@ -43,16 +44,16 @@ struct Room {
 }
 
 impl<'a> Gathered<'a> {
-    pub async fn from(stack: &'a Stack) -> Self {
+    pub async fn from(stack: Layers<'a>) -> Self {
         let mut by_owner: BTreeMap<LayerId, Vec<_>> = BTreeMap::new();
         let mut problems = ProblemList::default();
-        for layer in &stack.0.layers {
+        for layer in stack.layers {
             pause_before_pass(layer.files.all().len() / 16).await;
             for file in layer.files.all() {
                 if is_patch_file(&file.key) {
                     by_owner.entry(layer.owner()).or_default().push((layer, file));
                 } else if file.key.strip_suffix(".txt").is_some_and(is_patch_file)
-                    && !stack.0.is_among_definitions(&file.key)
+                    && !stack.installed.settings.is_among_definitions(&file.key)
                 {
                     let problem =
                         Problem::new(ProblemCode::PatchUnreadable, "its name ends in `.txt`, so it is not read");
@@ -63,7 +64,7 @@ impl<'a> Gathered<'a> {
             }
         }
         let of_owner = async |files: Vec<(&'a Layer, &'a File)>| {
-            let limits = &stack.0.game.limits;
+            let limits = &stack.game.limits;
             let mut room =
                 Room { bytes: limits.text_bytes.saturating_mul(2), values: limits.entries.saturating_mul(2) };
             let (mut patches, mut problems) = (Vec::new(), ProblemList::default());
@@ -88,16 +89,16 @@ impl<'a> Gathered<'a> {
 }
 
 async fn read<'a>(
-    stack: &'a Stack,
+    stack: Layers<'a>,
     layer: &'a Layer,
     file: &'a File,
     room: &mut Room,
     problems: &mut Vec<Problem>,
 ) -> Option<PatchFile<'a>> {
-    let (copy, limits) = (LayerFile::new(layer, file, &stack.0.game), &stack.0.game.limits);
+    let (copy, limits) = (LayerFile::new(layer, file, stack.game), &stack.game.limits);
     let bytes = copy.download().await.and_then(|()| copy.read_up_to(limits.text_bytes.min(room.bytes)));
     // The catalog reads one that holds definitions, and reports it if it can't.
-    let may_define = stack.0.is_among_definitions(&file.key);
+    let may_define = stack.installed.settings.is_among_definitions(&file.key);
     let bytes = bytes.map_err(|problem| problems.extend((!may_define).then_some(*problem))).ok()?;
     pause_before(100 * bytes.len() as u64).await;
     let (text, warning) = decode_text(&bytes);
@@ -111,7 +112,7 @@ async fn read<'a>(
     let keys = patch.targets.iter().map(|target| {
         let key = key_of(&target.path).filter(|key| !key.is_empty());
         let (message, hint) = match key {
-            Some(key) if !stack.0.is_art_or_recipe(&key) => return Some(key),
+            Some(key) if stack.may_be_patched(&key) => return Some(key),
             Some(_) => (
                 "can't be patched",
                 "a definition of your own changes a sprite, and its `patch` changes the sprite's `data`",
@@ -130,12 +131,12 @@ async fn read<'a>(
 
 /// All that a patch does to the files that are `wanted`, however it is laid out. Its mod need not be loaded.
 pub(crate) fn spell_steps_for(
-    stack: &Stack,
+    game: &Game,
     files: &Files,
     file: &File,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<String, Box<Problem>> {
-    let (game, mut spelled) = (&stack.0.game, String::new());
+    let mut spelled = String::new();
     let bytes = match (LayerFile { mod_id: "", files, file, game, patched: None }).read_up_to(game.limits.text_bytes) {
         Err(problem) if problem.code == ProblemCode::LimitExceeded => return Ok(spelled),
         read => read?,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::target::{Outcome, Target};
 use crate::common::problem::Problem;
 use crate::common::step_status::StepStatus;
-use crate::patch::run::FieldChange;
+use crate::patch::log::FieldChange;
 
 /// The making of one file.
 #[derive(Debug, Serialize)]
@@ -81,7 +81,7 @@ impl FileHistory {
         let (lowest, file) = target.copies[0];
         Self {
             path: lowest.files.spelling(file).to_owned(),
-            mod_id: target.stack.0.layers[settled.layer].id.to_string(),
+            mod_id: target.stack.layers[settled.layer].id.to_string(),
             steps: steps.into_iter().map(|(_, step)| step).collect(),
             problems,
         }

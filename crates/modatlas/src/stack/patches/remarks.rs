@@ -1,11 +1,14 @@
 //! Putting what a run of patches has logged into the terms of mods.
 
+use index_vec::IndexVec;
+
+use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::text::{list_some, printable};
-use crate::patch::run::{Log, Place};
+use crate::patch::batch::Place;
+use crate::patch::log::Log;
 use crate::patch::tree::Author;
-use crate::stack::Stack;
 use crate::stack::layer::Layer;
 
 /// A mod and its parts are one.
@@ -15,7 +18,7 @@ pub(crate) fn author_of(layer: &Layer) -> Author {
 
 /// What has been patched.
 pub(crate) struct Subject<'a> {
-    pub stack: &'a Stack,
+    pub layers: &'a IndexVec<LayerId, Layer>,
     /// As it stands in a sentence.
     pub name: &'a str,
     /// Whose text the patches were applied to.
@@ -24,7 +27,7 @@ pub(crate) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     fn layer_called(&self, author: Author) -> &'a Layer {
-        (author as usize).checked_sub(1).map_or(self.writer, |index| &self.stack.0.layers.raw[index])
+        (author as usize).checked_sub(1).map_or(self.writer, |index| &self.layers.raw[index])
     }
 
     /// The problems name no mod or file yet. `layer_of` gives a batch's.

@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::PatchedFile;
 use super::gather::{Gathered, PatchFile};
+use super::layers::Layers;
 use super::remarks::{Subject, author_of};
+use crate::common::layer_id::LayerId;
 use crate::common::name::Speller;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::text::decode_verbatim;
-use crate::patch::run::{Allowance, Batch, Check, Log, Place, Run};
+use crate::patch::batch::{Allowance, Batch, Place};
+use crate::patch::log::Log;
+use crate::patch::parse::parse;
+use crate::patch::run::{Check, Run};
+use crate::patch::scalar::Dialect;
 use crate::patch::step::{self, Step};
-use crate::patch::tree::{Author, Dialect, Tree};
+use crate::patch::tree::{Author, Tree};
 use crate::platform::pace::pause_before;
-use crate::stack::Stack;
 use crate::stack::file_check::{FileCheck, Mismatch, Syntax};
 use crate::stack::files::file::File;
 use crate::stack::layer::Layer;
@@ -45,7 +49,7 @@ impl<'a> Entry<'a> {
 }
 
 pub(super) struct Target<'a> {
-    pub stack: &'a Stack,
+    pub stack: Layers<'a>,
     pub key: &'a str,
     /// Both are in load order.
     pub copies: Vec<(&'a Layer, &'a File)>,
@@ -53,7 +57,7 @@ pub(super) struct Target<'a> {
 }
 
 /// The files that a patch names, and those that the game checks and a mod has. They are sorted.
-pub(super) fn targets<'a>(gathered: &'a Gathered, stack: &'a Stack) -> Vec<Target<'a>> {
+pub(super) fn targets<'a>(gathered: &'a Gathered, stack: Layers<'a>) -> Vec<Target<'a>> {
     let keys = |it: &'a PatchFile| it.keys.iter().flatten().map(|key| (it.layer.owner(), &**key));
     let mut file_counts: HashMap<_, u64> = HashMap::default();
     HashSet::from_iter(gathered.patches.iter().flat_map(keys))
@@ -70,13 +74,20 @@ pub(super) fn targets<'a>(gathered: &'a Gathered, stack: &'a Stack) -> Vec<Targe
             });
         }
     }
-    for check in &stack.0.game.checks {
-        let above_base = stack.0.layers.iter().skip(1).flat_map(|layer| layer.files.all());
-        for file in above_base.filter(|file| check.paths.matches(&file.key) && !stack.0.is_art_or_recipe(&file.key)) {
+    for check in &stack.game.checks {
+        let above_base = stack.layers.iter().skip(1).flat_map(|layer| layer.files.all());
+        for file in above_base.filter(|file| check.paths.matches(&file.key) && stack.may_be_patched(&file.key)) {
             entries.entry(&file.key).or_default();
         }
     }
     entries.into_iter().map(|(key, entries)| Target::new(stack, key, entries)).collect()
+}
+
+pub(crate) struct PatchedFile {
+    /// Whose copy counts.
+    pub layer: LayerId,
+    /// `None` if that copy is read as it is.
+    pub text: Option<String>,
 }
 
 pub(super) struct Outcome {
@@ -95,14 +106,14 @@ struct Content {
 }
 
 impl<'a> Target<'a> {
-    pub fn new(stack: &'a Stack, key: &'a str, entries: Vec<Entry<'a>>) -> Self {
-        let copies = stack.0.layers.iter().filter_map(|layer| Some((layer, layer.files.get(key)?))).collect();
+    pub fn new(stack: Layers<'a>, key: &'a str, entries: Vec<Entry<'a>>) -> Self {
+        let copies = stack.layers.iter().filter_map(|layer| Some((layer, layer.files.get(key)?))).collect();
         Self { stack, key, copies, entries }
     }
 
     /// For one that has no copies.
     pub fn why_missing(&self, speller: &Speller) -> impl Iterator<Item = Problem> {
-        let nearest = speller.suggest(self.key, self.stack.0.base_files().all().iter().map(|file| &*file.key));
+        let nearest = speller.suggest(self.key, self.stack.installed.base.all().iter().map(|file| &*file.key));
         self.entries.iter().map(move |entry| {
             let problem = Problem::new(ProblemCode::PatchUnmatched, format!("there is no file `{}`", entry.target.path));
             let hint = "a path starts in the game's assets; a patch for another mod's file belongs in a part that is `with` that mod";
@@ -112,7 +123,7 @@ impl<'a> Target<'a> {
 
     /// The highest copy that can be used counts. If none can, the highest is left as it is.
     pub async fn settle(&self, logs_changes: bool) -> Outcome {
-        let checks: Vec<_> = self.stack.0.game.checks.iter().filter(|check| check.paths.matches(self.key)).collect();
+        let checks: Vec<_> = self.stack.game.checks.iter().filter(|check| check.paths.matches(self.key)).collect();
         let (top, mut problems) = (self.copies[self.copies.len() - 1].0, Vec::new());
         let mut outcome = None;
         if !checks.is_empty() || !self.entries.is_empty() {
@@ -164,9 +175,9 @@ impl<'a> Target<'a> {
     }
 
     async fn content(&self, layer: &Layer, file: &File) -> Result<Content, Box<Problem>> {
-        let copy = LayerFile::new(layer, file, &self.stack.0.game);
+        let copy = LayerFile::new(layer, file, self.stack.game);
         copy.download().await?;
-        let bytes = copy.read_up_to(self.stack.0.game.limits.text_bytes)?;
+        let bytes = copy.read_up_to(self.stack.game.limits.text_bytes)?;
         pause_before(20 * bytes.len() as u64).await;
         match decode_verbatim(&bytes) {
             (text, false) => Ok(Content { was_decoded: text.as_bytes() != bytes, text: text.into_owned() }),
@@ -178,7 +189,7 @@ impl<'a> Target<'a> {
 
     fn parse(&self, text: String) -> Result<Tree, Box<Problem>> {
         let dialect = Dialect::of(self.key, &text);
-        Tree::parse(text, dialect, self.stack.0.game.limits.entries.saturating_mul(8)).map_err(|unparsed| {
+        parse(text, dialect, self.stack.game.limits.entries.saturating_mul(8)).map_err(|unparsed| {
             let problem =
                 Problem::new(ProblemCode::FileUnreadable, format!("it is neither RON nor JSON: {}", unparsed.cause));
             problem.with_hint("correct the file").at_line(unparsed.line).into()
@@ -218,7 +229,7 @@ impl<'a> Target<'a> {
     /// The lowest copy, which has arrived if any has been patched.
     fn original(&self) -> Option<Tree> {
         let (layer, file) = self.copies[0];
-        self.parse(LayerFile::new(layer, file, &self.stack.0.game).read_text().ok()?).ok()
+        self.parse(LayerFile::new(layer, file, self.stack.game).read_text().ok()?).ok()
     }
 
     fn batches(&self, entries: &[Entry<'a>], tree: &Tree) -> Vec<Batch<'a>> {
@@ -226,7 +237,7 @@ impl<'a> Target<'a> {
         for entry in entries {
             *own_bytes.entry(entry.author()).or_default() += entry.target.bytes as u64;
         }
-        let limits = &self.stack.0.game.limits;
+        let limits = &self.stack.game.limits;
         let batch = |entry: &Entry<'a>| {
             let share =
                 Allowance { work: limits.work / entry.file_count, bytes: limits.text_bytes / 4 / entry.file_count };
@@ -239,7 +250,8 @@ impl<'a> Target<'a> {
     /// `writer` is the layer whose copy the `entries` were applied to.
     fn explain(&self, log: &Log, entries: &[Entry<'a>], writer: &Layer) -> Vec<Problem> {
         let name = &format!("`{}`", self.copies[0].0.files.spelling(self.copies[0].1));
-        let problems = Subject { stack: self.stack, name, writer }.explain(log, |batch| entries[batch].source.layer);
+        let problems =
+            Subject { layers: self.stack.layers, name, writer }.explain(log, |batch| entries[batch].source.layer);
         let blame =
             |((batch, step), problem): (Place, _)| entries[batch].blame(problem, entries[batch].steps()[step].line);
         problems.into_iter().map(blame).collect()

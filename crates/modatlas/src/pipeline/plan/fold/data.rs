@@ -7,9 +7,11 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::step_status::StepStatus;
 use crate::format::data::Data;
-use crate::patch::run::{Allowance, Batch, Check, Run};
+use crate::patch::batch::{Allowance, Batch};
+use crate::patch::parse::parse;
+use crate::patch::run::{Check, Run};
+use crate::patch::scalar::Dialect;
 use crate::patch::step::Patch;
-use crate::patch::tree::{Dialect, Tree};
 use crate::pipeline::plan::draft::Draft;
 use crate::pipeline::plan::known::Known;
 use crate::pipeline::plan::link::Link;
@@ -69,8 +71,8 @@ impl DataChooser<'_, '_> {
     /// `None` if no step has worked. A sprite without `data` starts from `()`.
     fn patch(&mut self, data: Option<&Data>, links: &[&Link]) -> Option<Data> {
         let links = Vec::from_iter(links.iter().filter_map(|link| Some((*link, link.definition.patch.as_deref()?))));
-        let parse = || Tree::parse(data.map_or("()", Data::text).to_owned(), Dialect::Ron, usize::MAX).ok();
-        let (tree, stack) = (links.first().and_then(|_| parse())?, &self.known.table.catalog.stack);
+        let original = || parse(data.map_or("()", Data::text).to_owned(), Dialect::Ron, usize::MAX).ok();
+        let (tree, stack) = (links.first().and_then(|_| original())?, &self.known.table.catalog.stack);
         let is_checked = self.known.data_checks.iter().any(|(names, _)| names.matches(&self.row.name));
         let mut patches = Vec::new();
         for (link, text) in links {
@@ -92,13 +94,16 @@ impl DataChooser<'_, '_> {
         let (batches, last) = (Vec::from_iter(batches), patches.last()?.0);
         let mut check = |text: &str| self.check(&self.data_of(last, text)).map_err(|problem| problem.message);
         let check = is_checked.then_some(&mut check as Check);
-        let applied = block_on(Run { batches: &batches, original: &parse, check, logs_changes: false }.apply(tree));
+        let applied = block_on(Run { batches: &batches, original: &original, check, logs_changes: false }.apply(tree));
         let (text, log) =
             applied.map_err(|cause| self.report(Problem::new(ProblemCode::DataMismatch, cause), last)).ok()?;
 
         let writer = data.and_then(|data| stack.0.layer_called(&data.mod_id)).unwrap_or(LayerId::BASE);
-        let subject =
-            Subject { stack, name: &format!("the data of `{}`", self.row.name), writer: &stack.0.layers[writer] };
+        let subject = Subject {
+            layers: &stack.0.layers,
+            name: &format!("the data of `{}`", self.row.name),
+            writer: &stack.0.layers[writer],
+        };
         for ((batch, _), problem) in subject.explain(&log, layer_of) {
             self.report(problem, patches[batch].0);
         }

@@ -3,7 +3,19 @@
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
-use super::Dialect;
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Dialect {
+    Ron,
+    Json,
+}
+
+impl Dialect {
+    /// By the extension if that tells, and else JSON if it is valid as that.
+    pub fn of(path: &str, text: &str) -> Self {
+        let is_json = || serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+        if path.ends_with(".json") || !path.ends_with(".ron") && is_json() { Self::Json } else { Self::Ron }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Scalar<'a> {

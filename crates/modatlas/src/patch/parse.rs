@@ -2,7 +2,8 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use super::{DEEPEST, Dialect, MembersId, NO_MEMBERS, Node, NodeId, ROOT, Shape, Span, Tree};
+use super::scalar::Dialect;
+use super::tree::{DEEPEST, MembersId, NO_MEMBERS, Node, NodeId, ROOT, Shape, Span, Tree};
 use crate::format::ron::tokens::{is_comment, token_length};
 use crate::format::text::count_lines;
 
@@ -12,7 +13,8 @@ pub(crate) struct Unparsed {
     pub cause: String,
 }
 
-pub(super) fn parse(text: String, dialect: Dialect, most: usize) -> Result<Tree, Unparsed> {
+/// It refuses more than `most` values.
+pub(crate) fn parse(text: String, dialect: Dialect, most: usize) -> Result<Tree, Unparsed> {
     let (nodes, members) = (IndexVec::with_capacity((text.len() / 16).min(most)), index_vec![Vec::new()]);
     let mut parser = Parser { text: &text, at: 0, most, nodes, members, open: Vec::new() };
     let attributes = parser

@@ -2,15 +2,17 @@
 
 use foldhash::HashMap;
 
+use super::batch::{Allowance, Batch, Place};
 use super::blame::{doubt_new_name, explain};
-use super::{Allowance, Batch, FieldChange, Log, Overrides, Place, Remark};
+use super::edit::Editor;
+use super::index::Indexes;
+use super::log::{FieldChange, Log, Overrides, Remark};
+use super::plan::{Action, Planner};
+use super::select::{Fault, Search};
+use super::step::Step;
+use super::tree::{Author, NodeId, Tree};
+use super::write;
 use crate::common::problem::Problem;
-use crate::patch::edit::Editor;
-use crate::patch::index::Indexes;
-use crate::patch::plan::{Action, Planner};
-use crate::patch::select::{Fault, Search};
-use crate::patch::step::Step;
-use crate::patch::tree::{Author, NodeId, Tree};
 
 /// Of one step's changes.
 const MOST_LISTED: usize = 12;
@@ -46,7 +48,7 @@ impl Progress {
     }
 
     pub fn finish(self) -> (Option<String>, Log) {
-        (self.has_changed.then(|| self.tree.write()), self.log)
+        (self.has_changed.then(|| write::whole(&self.tree)), self.log)
     }
 
     /// Leaves out the next step.
@@ -94,7 +96,8 @@ impl Progress {
                 Action::Add { .. } => None,
             };
             let is_logged = self.logs_changes && changes.len() < MOST_LISTED;
-            let before = old.filter(|_| is_logged).map(|old| (self.tree.path_of(old), self.tree.show(old)));
+            let before =
+                old.filter(|_| is_logged).map(|old| (self.tree.path_of(old), write::in_short(&self.tree, old)));
             match *action {
                 Action::Replace { node, value } => self.note_overrides(node, Some(value), batch, place),
                 Action::Remove(node) => self.note_overrides(node, None, batch, place),
@@ -105,7 +108,7 @@ impl Progress {
             if is_logged {
                 let (field, before) = before.unzip();
                 let field = field.or_else(|| Some(self.tree.path_of(new?))).unwrap_or_default();
-                changes.push(FieldChange { field, before, after: new.map(|new| self.tree.show(new)) });
+                changes.push(FieldChange { field, before, after: new.map(|new| write::in_short(&self.tree, new)) });
             }
         }
         self.has_changed |= !actions.is_empty();

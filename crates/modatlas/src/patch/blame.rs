@@ -1,11 +1,11 @@
 //! Putting a step's fault into words.
 
+use super::plan::Action;
+use super::select::{Fault, VISIT};
+use super::tree::{NodeId, ROOT, Shape, Tree};
 use crate::common::name::nearest;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::patch::plan::Action;
-use crate::patch::select::{Fault, VISIT};
-use crate::patch::tree::{NodeId, ROOT, Shape, Tree};
 
 /// The member whose name is most like `name`, if the author can afford the search.
 fn nearest_member(tree: &Tree, parent: NodeId, name: &str, work_left: &mut u64) -> Option<String> {

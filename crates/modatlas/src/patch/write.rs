@@ -1,6 +1,6 @@
 //! From a tree to its text. Comments are not kept.
 
-use super::{NodeId, ROOT, Shape, Tree};
+use super::tree::{NodeId, ROOT, Shape, Tree};
 
 /// What lies deeper stands on one line, so that no text grows by much.
 const INDENTED_LEVELS: usize = 8;
@@ -21,6 +21,7 @@ pub(super) fn on_one_line(tree: &Tree, node: NodeId) -> String {
     text
 }
 
+/// For people.
 pub(super) fn in_short(tree: &Tree, node: NodeId) -> String {
     let mut text = String::new();
     write_value(tree, node, INDENTED_LEVELS, SHOWN_BYTES, &mut text);
