@@ -70,6 +70,7 @@ pub(crate) fn split_layer(reference: &str) -> (Option<&str>, &str) {
 }
 
 /// Finds what is [`nearest`] for the first slips only, since each search reads every candidate.
+#[derive(Clone)]
 pub(crate) struct Speller {
     /// Pairs of letters that may still be compared.
     comparisons_left: Cell<u64>,
@@ -82,9 +83,13 @@ impl Speller {
 
     /// The nearest candidate other than `name` itself.
     pub fn suggest<'a>(&self, name: &str, candidates: impl ExactSizeIterator<Item = &'a str>) -> Option<&'a str> {
-        let comparisons = candidates.len() as u64 * (name.len() as u64 + 16).pow(2);
-        self.comparisons_left.set(self.comparisons_left.get().checked_sub(comparisons)?);
-        nearest(name, candidates.filter(|other| *other != name))
+        self.affords(name, candidates.len()).then(|| nearest(name, candidates.filter(|other| *other != name)))?
+    }
+
+    /// Pays for a search among so many `candidates`, if it can.
+    pub fn affords(&self, name: &str, candidates: usize) -> bool {
+        let comparisons = candidates as u64 * (name.len() as u64 + 16).pow(2);
+        self.comparisons_left.get().checked_sub(comparisons).map(|left| self.comparisons_left.set(left)).is_some()
     }
 }
 

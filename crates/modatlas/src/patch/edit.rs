@@ -43,6 +43,9 @@ impl Editor<'_> {
                 self.tree.nodes[parent].author = self.author;
                 let members = &mut self.tree.members[self.tree.nodes[parent].members];
                 members.iter().position(|&member| member == node).map(|place| members.remove(place));
+                if members.is_empty() {
+                    self.tree.last_keys.insert(self.tree.nodes[parent].members, self.tree.nodes[node].key);
+                }
                 return None;
             }
         };
@@ -63,8 +66,10 @@ impl Editor<'_> {
         let is_named =
             is_identifier(self.patch.word(value)) && !matches!(self.patch.scalar(value), Some(Scalar::Bool(_)));
         let is_wrapped_itself = self.patch.unwrapped(value) != value;
-        if inner != node && is_bare && !is_named && !is_wrapped_itself {
-            return self.replace(inner, value);
+        // A name may be a variant's, and another variant takes its place.
+        let is_variant = is_named && !self.tree.word(node).is_empty();
+        if inner != node && is_bare && !is_variant && (is_named || !is_wrapped_itself) {
+            return self.replace(self.tree.members_of(node)[0], value);
         }
         let was_none = is_ron && self.tree.word(node) == "None";
         let number = match (self.tree.scalar(node), self.patch.scalar(value).filter(|_| new.shape == Shape::Word)) {

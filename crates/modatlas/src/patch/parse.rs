@@ -21,7 +21,7 @@ pub(crate) fn parse(text: String, dialect: Dialect, most: usize) -> Result<Tree,
         .whole()
         .map_err(|cause| Unparsed { line: 1 + count_lines(&text[..text.floor_char_boundary(parser.at)]), cause })?;
     let Parser { nodes, members, .. } = parser;
-    Ok(Tree { dialect, text, attributes, nodes, members })
+    Ok(Tree { dialect, text, attributes, nodes, members, last_keys: <_>::default() })
 }
 
 struct Parser<'a> {

@@ -71,7 +71,12 @@ impl Planner<'_, '_> {
                 }
             }
             _ => {
-                for node in self.search.find(ROOT, &step.path)? {
+                let mut found = self.search.find(ROOT, &step.path)?;
+                let is_there = |&node: &NodeId| tree.scalar(node) != Some(Scalar::Null);
+                if matches!(step.verb, Verb::Add | Verb::Multiply | Verb::Append) && found.iter().any(is_there) {
+                    found.retain(is_there);
+                }
+                for node in found {
                     self.plan_for(step, node)?;
                 }
             }
@@ -135,7 +140,8 @@ impl Planner<'_, '_> {
     fn add_member(&mut self, parent: NodeId, name: &str, spelled: Option<&str>, value: NodeId) -> Result<(), Fault> {
         let tree = self.search.tree;
         let parent = tree.unwrapped(parent);
-        let other = tree.members_of(parent).first().map(|&other| tree.text(tree.nodes[other].key));
+        let other = tree.members_of(parent).first().map(|&other| tree.nodes[other].key);
+        let other = other.or(tree.last_keys.get(&tree.nodes[parent].members).copied()).map(|key| tree.text(key));
         let spelled = spelled.filter(|_| tree.dialect == Dialect::Ron);
         let is_ron = || ron::from_str::<serde::de::IgnoredAny>(name).is_ok() && !name.contains("//");
         let key = match (other.and_then(|other| other.bytes().last()), name.parse::<char>()) {
@@ -144,6 +150,7 @@ impl Planner<'_, '_> {
                 return unfit(parent, format!("can't have a field called `{name}`"));
             }
             (None, _) if let Some(spelled) = spelled => spelled.to_owned(),
+            (None, _) if tree.dialect == Dialect::Ron && name.starts_with('(') && is_ron() => name.to_owned(),
             (None | Some(b'"' | b'#'), _) => quoted(name, tree.dialect),
             (Some(b'\''), Ok(letter)) => ron::to_string(&letter).expect("any letter is a character"),
             (Some(last), _) if last != b'\'' && is_ron() => {
@@ -197,6 +204,11 @@ impl Planner<'_, '_> {
             for node in value.into_iter().flat_map(|value| patch.descendants(value)) {
                 let (own, depth) =
                     (&patch.nodes[node], patch.ancestors(node).take_while(|&it| Some(it) != value).count());
+                if tree.dialect == Dialect::Json
+                    && matches!(patch.scalar(node), Some(Scalar::Float(it)) if !it.is_finite())
+                {
+                    return unfit(place, "is JSON, which has no such number");
+                }
                 growth += u64::from(own.word.end - own.word.start + own.key.end - own.key.start) + 8;
                 (values, deepest) = (values + 1, deepest.max(depth + usize::from(own.options)));
             }

@@ -12,7 +12,7 @@ use super::select::{Fault, Search};
 use super::step::Step;
 use super::tree::{Author, NodeId, Tree};
 use super::write;
-use crate::common::problem::Problem;
+use crate::common::name::Speller;
 
 /// Of one step's changes.
 const MOST_LISTED: usize = 12;
@@ -25,7 +25,8 @@ pub(super) struct Progress {
     indexes: Indexes,
     indexes_of_original: Indexes,
     left: HashMap<Author, Allowance>,
-    log: Log,
+    speller: Speller,
+    pub log: Log,
     logs_changes: bool,
     has_changed: bool,
 }
@@ -44,25 +45,21 @@ fn plan(
 impl Progress {
     pub fn new(tree: Tree, logs_changes: bool) -> Self {
         let (indexes, indexes_of_original, left, log) = <_>::default();
-        Self { tree, next: (0, 0), indexes, indexes_of_original, left, log, logs_changes, has_changed: false }
+        Self {
+            tree,
+            next: (0, 0),
+            indexes,
+            indexes_of_original,
+            left,
+            speller: Speller::new(),
+            log,
+            logs_changes,
+            has_changed: false,
+        }
     }
 
     pub fn finish(self) -> (Option<String>, Log) {
         (self.has_changed.then(|| write::whole(&self.tree)), self.log)
-    }
-
-    /// Leaves out the next step.
-    pub fn skip(&mut self, problem: Problem) {
-        self.log.remarks.push(Remark { place: self.next, problem, thwarted_by: None });
-        self.next.1 += 1;
-    }
-
-    /// Leaves out what is left of the batch that the next step is in, if anything is.
-    pub fn skip_rest(&mut self, number: usize, batches: &[Batch], problem: Problem) {
-        if self.next.1 < batches[number].steps.len() {
-            self.skip(problem);
-        }
-        self.next = (number + 1, 0);
     }
 
     pub fn apply<'o>(&mut self, batch: &Batch, place: Place, original: &dyn Fn() -> Option<&'o Tree>) {
@@ -83,7 +80,7 @@ impl Progress {
                         .filter(|&other| other != batch.author),
                     Fault::PastLimit(_) => None,
                 };
-                let problem = explain(fault, &self.tree, &batch.patch.show(step), &mut left.work);
+                let problem = explain(fault, &self.tree, &batch.patch.show(step), &self.speller);
                 return self.log.remarks.push(Remark { place, problem, thwarted_by });
             }
         };

@@ -191,7 +191,12 @@ fn read_step(tree: &Tree, node: NodeId, line: u32) -> Result<Step, Box<Problem>>
     if let Some(word) =
         words.chain(keys).find(is_wrong).or(names.into_iter().find(|it| !it.is_empty() && !is_identifier(it)))
     {
-        return Err(invalid(format!("`{}` is no value in RON", &word[..word.floor_char_boundary(40)])));
+        let problem = invalid(format!("`{}` is no value in RON", &word[..word.floor_char_boundary(40)]));
+        return Err(if word.contains(r"\u") {
+            problem.with_hint(r"RON writes `\u00e9` as `\u{e9}`").into()
+        } else {
+            problem
+        });
     }
     let (Some(Scalar::Text(path)), value) = (tree.scalar(arguments[0]), arguments[count - 1]) else {
         return Err(wrong_arguments());

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use super::scalar::{self, Dialect, Scalar};
@@ -75,6 +76,8 @@ pub(crate) struct Tree {
     pub(super) nodes: IndexVec<NodeId, Node>,
     /// The first is that of all words, and stays empty.
     pub(super) members: IndexVec<MembersId, Vec<NodeId>>,
+    /// Of each map that has been emptied, a key that it had. It shows what kind the others must be.
+    pub(super) last_keys: HashMap<MembersId, Span>,
 }
 
 pub(super) const ROOT: NodeId = NodeId::from_raw_unchecked(0);

@@ -32,6 +32,15 @@ pub(super) struct Mismatch {
     pub cause: String,
 }
 
+impl Mismatch {
+    /// For a `text` that nobody has on disk.
+    pub fn with_its_line(self, text: &str) -> String {
+        let line = (self.line as usize).checked_sub(1).and_then(|at| text.lines().nth(at)).unwrap_or_default().trim();
+        let start = &line[..line.floor_char_boundary(100)];
+        if start.contains(char::is_alphanumeric) { format!("in `{start}`, {}", self.cause) } else { self.cause }
+    }
+}
+
 /// A type that the game reads some files as.
 #[derive(Clone)]
 pub(crate) struct FileCheck {

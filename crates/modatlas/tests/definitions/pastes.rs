@@ -87,3 +87,21 @@ fn later_data_starts_afresh_and_two_mods_that_set_one_field_are_in_conflict() {
     let built = clean([tank(), set("a", 1), layer("b").define(r#""tank": (data: 7)"#)]);
     assert_eq!(built.sprite("tank").data.as_ref().unwrap().text(), "7");
 }
+
+#[test]
+fn a_templates_patch_reaches_a_sprite_once() {
+    let units = || base().image("u/a", &art(2, 2)).define(r#""u/a": (data: (speed: 3)), "u/b": (from: "u/a")"#);
+    let template = r#"{"u/{name}": (patch: [Multiply("speed", 2)])}"#;
+    let built = clean([units(), layer("m").file("sprites/a.ron", template)]);
+    assert_eq!(["u/a", "u/b"].map(|name| built.sprite(name).data.as_ref().unwrap().text()), ["(speed: 6)"; 2]);
+}
+
+#[test]
+fn a_paste_that_is_covered_or_dropped_is_a_conflict() {
+    let note = ["`a` also sets the same pixels of `items`, but `b` loads later and wins"];
+    let conflicts =
+        |last: Layer| clean([items(), pasting("a", "(1, 1)"), last]).messages(ProblemCode::OverrideConflict).join("");
+    assert_eq!([conflicts(pasting("b", "(2, 2)"))], note);
+    assert_eq!([conflicts(layer("b").image("b", &art(8, 4)).define(r#""items": (from: "b")"#))], note);
+    assert_eq!(conflicts(pasting("b", "(3, 1)")), "");
+}

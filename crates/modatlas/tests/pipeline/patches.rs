@@ -131,6 +131,48 @@ fn what_the_game_cannot_read_gives_way_and_is_blamed() {
 }
 
 #[test]
+fn a_step_between_two_halves_of_a_unit_costs_only_itself() {
+    let fixture = checked_game();
+    patch(
+        &fixture,
+        "m",
+        &[r#"Set("spearman", (cost: 1))"#, r#"Set("bowman.cost", 300)"#, r#"Set("spearman.strength", 1)"#],
+    );
+    assert_eq!((costs(&fixture), verdicts(&fixture)), ([Some(1), Some(40)], vec!["data-mismatch m 3".to_owned()]));
+    assert_says(&problems(&fixture)[0].message, &["in `\"bowman\": (cost: 300"]);
+}
+
+#[test]
+fn a_step_that_only_a_stranger_makes_wrong_is_a_conflict_with_that_mod() {
+    let fixture = checked_game();
+    for (folder, step) in
+        [("a", "Add(\"bowman.cost\", 1)"), ("b", "Set(\"spearman.cost\", 200)"), ("c", "Add(\"bowman.cost\", 1)")]
+    {
+        patch(&fixture, folder, &[step]);
+    }
+    patch(&fixture, "d", &[r#"Multiply("*.cost", 2)"#]);
+    assert_eq!(
+        (costs(&fixture), verdicts(&fixture)),
+        ([Some(200), Some(42)], vec!["override-conflict d 2".to_owned()])
+    );
+    fixture.manifest("d", r#"(after: ["b"])"#);
+    assert_eq!(verdicts(&fixture), ["data-mismatch d 2"]);
+    assert_says(&problems(&fixture)[0].message, &["`b` has changed `rules/units.ron`"]);
+}
+
+#[test]
+fn after_four_unreadable_steps_the_rest_of_a_patch_is_left_out_and_a_misnamed_one_is_told_of() {
+    let (fixture, add) = (checked_game(), r#"Add("bowman.cost", 1)"#);
+    let wrong = ["a", "b", "c", "d", "e"].map(|name| format!("Set({name:?}, 1)"));
+    patch(&fixture, "a", &[add, &wrong[0], add, &wrong[1], &wrong[2], &wrong[3], &wrong[4], add]);
+    patch(&fixture, "b", &[add]);
+    fixture.write("mods/c/patch.ron", format!("{{\"{PATH}\": [{add}]}}"));
+    assert_eq!(costs(&fixture), [Some(30), Some(43)]);
+    let of_a = [3, 5, 6, 7, 8].map(|line| format!("data-mismatch a {line}"));
+    assert_eq!(verdicts(&fixture), [&of_a[..], &["patch-unreadable c 0".to_owned()]].concat());
+}
+
+#[test]
 fn a_checked_file_reaches_the_game_as_it_was_checked() {
     let fixture = checked_game();
     fixture.write("mods/m/rules/units.ron", "\u{feff}{\"spearman\": (cost: 7, strength: 1)}");

@@ -115,7 +115,7 @@ codes! {
     LayersRenumbered = "layers-renumbered", Warning, "An array's tiles have other layer numbers than before.", "look up each tile's `layer` again";
     PatchUnreadable = "patch-unreadable", Error, "A patch doesn't parse as a map from files to their steps.", "the file should look like { \"rules/units.ron\": [Set(\"knight.cost\", 2)], }";
     PatchInvalid = "patch-invalid", Error, "A patch's step is wrong, or can't be done to what it matches.", "correct the step; it is skipped until then";
-    PatchUnmatched = "patch-unmatched", Error, "A patch's step, or the file that it names, matches nothing.", "`modatlas cat` prints the file; the step is skipped until its path matches";
+    PatchUnmatched = "patch-unmatched", Error, "A patch's step, or the file that it names, matches nothing.", "correct the path, or name the mod that adds it under `after`; `modatlas cat` prints a file";
     GameRule = "game-rule", Error, "A mod breaks one of the game's own rules.", "see the game's documentation";
 }
 

@@ -74,6 +74,7 @@ pub(super) fn add_conflicts<'a>(row: &'a Row<'a>, folded: &Folded<'a>, conflicts
     let Some(sprite) = folded.outcome.sprite().filter(|_| !setters.is_empty()) else { return };
     add_sources(row, folded, &setters, conflicts);
     add_lost_edits(row, folded, &setters, conflicts);
+    add_lost_pastes(row, folded, &setters, conflicts);
 
     let those_of =
         |property: &Property| setters.iter().copied().filter(|it| property.is_set_by(it)).collect::<Vec<_>>();
@@ -135,6 +136,19 @@ fn add_lost_edits<'a>(row: &'a Row<'a>, folded: &Folded<'a>, setters: &[&Link<'a
             let [lower, upper] = [*lost, start].map(Link::layer);
             let conflict = Conflict { lower, upper, winner: upper, property: Some("`edits`") };
             conflicts.add(conflict, &row.name, Claim::Definition(start.binding.located));
+        }
+    }
+}
+
+/// To another paste, or to a start from other sprites.
+fn add_lost_pastes<'a>(row: &'a Row<'a>, folded: &Folded<'a>, setters: &[&Link<'a>], conflicts: &mut Conflicts<'a>) {
+    let foreign = folded.applied().rfind(|link| link.lineage.is_foreign()).filter(|_| folded.is_foreign);
+    for link in setters.iter().filter(|link| !link.definition.paste.is_empty()) {
+        let dropped = foreign.filter(|start| start.place > link.place).map(|start| (link.layer(), start));
+        if let Some((lower, upper)) = dropped.or(link.pasted_over.map(|lower| (lower, *link))) {
+            let conflict =
+                Conflict { lower, upper: upper.layer(), winner: upper.layer(), property: Some("same pixels") };
+            conflicts.add(conflict, &row.name, Claim::Definition(upper.binding.located));
         }
     }
 }

@@ -189,6 +189,8 @@ fn source_names(link: &Link, own: RowId, graph: &Graph) -> Vec<String> {
 
 fn edits_of(definition: &Definition) -> Vec<String> {
     let of_overlays = definition.layers.iter().flatten().flat_map(edits_of);
-    let pastes = definition.paste.iter().map(|Paste { from, at: [x, y] }| format!("paste {from} at ({x}, {y})"));
-    of_overlays.chain(pastes).chain(definition.edits.iter().map(to_ron)).collect()
+    let pastes =
+        definition.paste.iter().map(|Paste { from, at: [x, y] }| format!("paste: [(from: {from:?}, at: ({x}, {y}))]"));
+    let patch = definition.patch.iter().map(|steps| format!("patch: {steps}"));
+    of_overlays.chain(pastes).chain(definition.edits.iter().map(to_ron)).chain(patch).collect()
 }

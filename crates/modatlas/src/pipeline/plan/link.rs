@@ -51,6 +51,8 @@ pub(crate) struct Link<'a> {
     pub stretch: Vec2,
     /// Whether its `paste` has gone onto the image, where it stays even if the rest is replaced.
     pub has_pasted: bool,
+    /// The last other layer whose paste that has covered.
+    pub pasted_over: Option<LayerId>,
     pub has_cut_off_overlay: bool,
     pub has_unfit_facings: bool,
 }
@@ -75,6 +77,7 @@ impl<'a> Link<'a> {
             rescale: None,
             stretch: Vec2::ONE,
             has_pasted: false,
+            pasted_over: None,
             has_cut_off_overlay: false,
             has_unfit_facings: false,
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::layers::Layers;
 use crate::common::layer_id::LayerId;
 use crate::common::name::key_of;
+use crate::common::path::file_name;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
@@ -52,14 +53,13 @@ impl<'a> Gathered<'a> {
             for file in layer.files.all() {
                 if is_patch_file(&file.key) {
                     by_owner.entry(layer.owner()).or_default().push((layer, file));
-                } else if file.key.strip_suffix(".txt").is_some_and(is_patch_file)
-                    && !stack.installed.settings.is_among_definitions(&file.key)
-                {
-                    let problem =
-                        Problem::new(ProblemCode::PatchUnreadable, "its name ends in `.txt`, so it is not read");
-                    problems.push(
-                        layer.blame(problem.with_hint("remove the `.txt`, which Notepad adds and Windows hides"), file),
+                } else if is_misnamed_patch(stack, layer, file) {
+                    let problem = Problem::new(
+                        ProblemCode::PatchUnreadable,
+                        "its name doesn't end in `.patch.ron`, so it is not read",
                     );
+                    problems
+                        .push(layer.blame(problem.with_hint("rename it; Windows may hide its last extension"), file));
                 }
             }
         }
@@ -86,6 +86,21 @@ impl<'a> Gathered<'a> {
         patches.sort_by_key(|it: &PatchFile| it.layer.place);
         Self { patches, problems }
     }
+}
+
+fn is_misnamed_patch(stack: Layers, layer: &Layer, file: &File) -> bool {
+    const LARGEST: u64 = 1 << 20;
+    let name = file_name(&file.key);
+    let is_near = name == "patch.ron"
+        || [".patch", ".patch.json", ".patch.txt", ".patch.ron.txt", ".patch.ron.ron"]
+            .iter()
+            .any(|end| name.ends_with(end));
+    let has_steps = |bytes: Vec<u8>| {
+        Patch::of_files(&decode_text(&bytes).0, usize::MAX, &mut Vec::new()).is_some_and(|it| !it.steps.is_empty())
+    };
+    is_near
+        && !stack.installed.settings.is_among_definitions(&file.key)
+        && layer.files.read(file, LARGEST).is_ok_and(has_steps)
 }
 
 async fn read<'a>(

@@ -35,13 +35,16 @@ impl<'a> Subject<'a> {
         let (name, mut problems) = (self.name, Vec::new());
         for remark in &log.remarks {
             let (own, cause) = (layer_of(remark.place.0), &remark.problem.message);
-            // The step is right for the game, so its mod is not at fault.
-            let problem = match remark.thwarted_by.map(|it| self.layer_called(it)).filter(|it| own.is_stranger_to(it)) {
-                Some(other) => Problem::new(
-                    ProblemCode::OverrideConflict,
-                    format!("`{}` has changed {name}, so {cause}", other.id),
-                ),
-                None => Problem { message: printable(&format!("in {name}, {cause}")), ..remark.problem.clone() },
+            let other =
+                remark.thwarted_by.map(|it| self.layer_called(it)).filter(|it| it.id != own.id && it.place.is_mod());
+            let message = match other {
+                Some(other) => format!("`{}` has changed {name}, so {cause}", other.id),
+                None => format!("in {name}, {cause}"),
+            };
+            // The step is right for all that its author knows of.
+            let problem = match other.filter(|other| !own.knows(other)) {
+                Some(_) => Problem::new(ProblemCode::OverrideConflict, message),
+                None => Problem { message: printable(&message), ..remark.problem.clone() },
             };
             problems.push((remark.place, problem));
         }

@@ -215,7 +215,8 @@ impl<'a> Target<'a> {
         if !entries.is_empty() || read.is_none() {
             let tree = self.parse(text.clone())?;
             let (batches, original) = (self.batches(entries, &tree), || self.original());
-            let mut check = read.map(|read| move |text: &str| read(text).map_err(|mismatch| mismatch.cause));
+            let mut check =
+                read.map(|read| move |text: &str| read(text).map_err(|mismatch| mismatch.with_its_line(text)));
             let check = check.as_mut().map(|check| check as Check);
             let applied = Run { batches: &batches, original: &original, check, logs_changes }.apply(tree).await;
             (patched, log) = applied.map_err(|cause| unreadable(Mismatch { line: 0, cause }))?;

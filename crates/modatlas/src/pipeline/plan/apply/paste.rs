@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::scope::{Scope, made_by_code};
+use crate::common::layer_id::LayerId;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::size::{as_pixels, show_size};
@@ -16,7 +17,12 @@ use crate::pipeline::plan::sprite::PlannedSprite;
 pub(crate) struct Pasting {
     picture: PlannedSprite,
     pieces: Vec<(RecipeId, [i64; 2])>,
+    /// The logical corners of each, and whose it is.
+    areas: Vec<([Vec2; 2], LayerId)>,
 }
+
+/// How many of the last pieces a new one is compared with.
+const MOST_COMPARED: usize = 4096;
 
 fn misfit(message: String, hint: &str) -> Fault {
     Problem::new(ProblemCode::GridMismatch, message).with_hint(hint).into()
@@ -24,11 +30,12 @@ fn misfit(message: String, hint: &str) -> Fault {
 
 impl Pasting {
     pub fn onto(picture: PlannedSprite) -> Self {
-        Self { picture, pieces: Vec::new() }
+        Self { picture, pieces: Vec::new(), areas: Vec::new() }
     }
 
     /// All of one definition's, or none. A piece takes the picture's resolution, so that no other pixel changes.
-    pub fn add(&mut self, pastes: &[Paste], scope: Scope, draft: &mut Draft) -> Result<(), Fault> {
+    /// Returns the last layer whose piece they cover some of.
+    pub fn add(&mut self, pastes: &[Paste], scope: Scope, draft: &mut Draft) -> Result<Option<LayerId>, Fault> {
         let name = &scope.row().name;
         if self.picture.is_promised {
             return Err(made_by_code(name));
@@ -38,7 +45,7 @@ impl Pasting {
             return Err(misfit(message, "paste onto the image that they come from, or draw over them with `layers`"));
         };
         let (scale, whole) = (frame.scale(&draft.recipes), frame.size);
-        let (mut pieces, mut sources) = (Vec::new(), Vec::new());
+        let (mut pieces, mut sources, mut areas) = (Vec::new(), Vec::new(), Vec::new());
         for Paste { from, at } in pastes {
             let source = scope.input(from, draft)?;
             let [piece] = &source.frames[..] else {
@@ -54,6 +61,7 @@ impl Pasting {
                 );
                 return Err(misfit(message, "`at` is its top left corner; art of a higher resolution needs a `scale`"));
             }
+            areas.push([start, end]);
             let [start, end] = [start, end].map(|corner| (corner * scale).round());
             pieces.push((
                 draft.resized(piece.recipe, as_pixels(end - start), scope.filter())?,
@@ -65,7 +73,12 @@ impl Pasting {
         self.picture.layer = self.picture.layer.max(scope.layer);
         self.picture.credit(scope.layer, None, &draft.recipes);
         self.pieces.extend(pieces);
-        Ok(())
+        let is_covered = |&&([from, to], layer): &&([Vec2; 2], LayerId)| {
+            layer != scope.layer && areas.iter().any(|[start, end]| (start.max(from) + 0.01).cmplt(end.min(to)).all())
+        };
+        let covered = self.areas.iter().rev().take(MOST_COMPARED).find(is_covered).map(|&(_, layer)| layer);
+        self.areas.extend(areas.into_iter().map(|area| (area, scope.layer)));
+        Ok(covered)
     }
 
     pub fn finish(mut self, draft: &mut Draft) -> Result<PlannedSprite, Fault> {

@@ -215,7 +215,7 @@ impl<'k, 'a> Chain<'k, 'a> {
             };
             self.links[at].has_pasted = added.is_ok();
             match added {
-                Ok(()) => last = Some(at),
+                Ok(covered) => (last, self.links[at].pasted_over) = (Some(at), covered),
                 Err(fault) => self.fail(at, fault),
             }
         }

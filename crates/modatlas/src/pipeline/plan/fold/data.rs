@@ -33,16 +33,22 @@ impl DataChooser<'_, '_> {
         let is_sound = |link: &&Link| link.status != StepStatus::Failed && link.about_frames().is_some();
         let links = Vec::from_iter(links.iter().filter(is_sound).filter(|link| link.definition.has_data()));
         let own = links.iter().enumerate().rev().filter_map(|(at, link)| {
-            Some((at, Arc::new(self.data_of(link, link.definition.data.as_deref()?)), link.origin))
+            Some((Some(at), Arc::new(self.data_of(link, link.definition.data.as_deref()?)), link.origin))
         });
         let own = Vec::from_iter(own);
-        let of_source = sprite.properties.data.take().map(|data| (0, data, sprite.payer));
-        let is_readable = |(_, data, payer): &(usize, Arc<Data>, LayerId)| {
+        let of_source = sprite.properties.data.take().map(|data| (None, data, sprite.payer));
+        let is_readable = |(_, data, payer): &(Option<usize>, Arc<Data>, LayerId)| {
             self.draft.meters.charge(*payer, Cost::copying(data.text.len() as u64).times(4)).is_ok()
                 && self.check(data).map_err(|problem| self.notes.push(*problem)).is_ok()
         };
         let (start, data) = own.into_iter().chain(of_source).find(is_readable).map(|(at, data, _)| (at, data)).unzip();
-        let patched = self.patch(data.as_deref(), &links[start.unwrap_or(0)..]);
+        let later = match start {
+            Some(Some(at)) => links[at..].to_vec(),
+            // A source's data starts afresh too.
+            Some(None) => links.iter().copied().filter(|link| link.is_applied()).collect(),
+            None => links,
+        };
+        let patched = self.patch(data.as_deref(), &later);
         sprite.properties.data = patched.map(Arc::new).or(data);
     }
 

@@ -136,12 +136,12 @@ impl<'a> Binding<'a> {
         self.is_template && !self.definition().has_source()
     }
 
-    /// Whether it is a template that changes the pixels which the name has so far.
+    /// Whether it is a template that changes the pixels or the data which the name has so far.
     pub fn is_retouching(&self) -> bool {
-        let Definition { edits, layers, paste, .. } = self.definition();
+        let Definition { edits, layers, paste, patch, .. } = self.definition();
         self.is_template
             && self.lineage == Lineage::SoFar
-            && (!edits.is_empty() || layers.is_some() || !paste.is_empty())
+            && (!edits.is_empty() || layers.is_some() || !paste.is_empty() || patch.is_some())
     }
 
     /// Of a template: the references that it needs and that held `{name}`, as they are filled in.
