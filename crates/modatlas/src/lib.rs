@@ -90,7 +90,7 @@ pub use crate::pipeline::reserve::{FramePlace, Request, Reservations};
 pub use crate::pixels::blocks::Compression;
 pub use crate::pixels::color::{InvalidColor, Rgba};
 pub use crate::pixels::edit::blend::{Blend, Shape};
-pub use crate::pixels::{Filter, Pixmap};
+pub use crate::pixels::{Filter, Pixmap, TexelKind};
 pub use crate::record::ModRecord;
 pub use crate::record::content::RecordedMod;
 pub use crate::record::difference::{Difference, DifferenceKind};

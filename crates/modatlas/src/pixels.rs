@@ -118,6 +118,17 @@ impl std::fmt::Debug for Pixmap {
     }
 }
 
+/// What a picture's numbers stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum TexelKind {
+    /// sRGB, with straight alpha.
+    #[default]
+    Color,
+    /// Four numbers, as of noise or a lookup table. A shader reads them as they are, also where the last is 0.
+    Data,
+}
+
 /// How texels are sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]

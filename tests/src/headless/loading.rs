@@ -189,3 +189,16 @@ fn a_bevy_image_can_be_reserved() {
     app.settle();
     assert_eq!(app.color("plain"), Some([255; 4]));
 }
+
+#[test]
+fn a_page_of_data_is_not_srgb() {
+    let game = GameFolder::new();
+    game.write("assets/atlas.ron", r#"(groups: [(name: "tables", sprites: ["noise"], kind: Data)])"#);
+    game.write("assets/images/noise.png", png(RED)).write("assets/images/hero.png", png(RED));
+    let app = game.load();
+    let is_srgb = |name| {
+        let page = &app.atlas().get(name).unwrap().frames()[0].image;
+        app.resource::<Assets<Image>>().get(page).unwrap().texture_descriptor.format.is_srgb()
+    };
+    assert_eq!([is_srgb("noise"), is_srgb("hero")], [false, true]);
+}

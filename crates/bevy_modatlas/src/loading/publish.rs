@@ -220,6 +220,7 @@ fn empty_image(page: &Page) -> Image {
         Some(Compression::Bc7) => TextureFormat::Bc7RgbaUnormSrgb,
         Some(Compression::Etc2) => TextureFormat::Etc2Rgba8UnormSrgb,
         Some(Compression::Astc) => TextureFormat::Astc { block: AstcBlock::B4x4, channel: AstcChannel::UnormSrgb },
+        _ if page.kind == modatlas::TexelKind::Data => TextureFormat::Rgba8Unorm,
         _ => TextureFormat::Rgba8UnormSrgb,
     };
     let mut image = Image::new_uninit(size, TextureDimension::D2, format, RenderAssetUsages::default());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use modatlas::{Atlas, Compression, Data, Filter, Frame, NineSlice, Output, Page, Play, Rgba, Sprite, Summary};
+use modatlas::{Atlas, Compression, Data, Filter, Frame, NineSlice, Output, Page, Play, Rgba, Sprite, Summary, TexelKind};
 use serde::Serialize;
 
 use crate::pages;
@@ -32,6 +32,8 @@ struct PageEntry<'a> {
     output: Output,
     #[serde(skip_serializing_if = "Option::is_none")]
     compression: Option<Compression>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<TexelKind>,
 }
 
 #[derive(Serialize)]
@@ -104,6 +106,7 @@ impl<'a> PageEntry<'a> {
             group,
             layers,
             mip_levels,
+            kind: Some(page.kind).filter(|&kind| kind != TexelKind::Color),
             filter,
             repeat,
             output,

@@ -6,7 +6,7 @@ use crate::common::size::area;
 use crate::format::settings::Output;
 use crate::pixels::blocks::{self, Compression};
 use crate::pixels::edit::geometry;
-use crate::pixels::{Filter, Pixmap, mipmap};
+use crate::pixels::{Filter, Pixmap, TexelKind, mipmap};
 
 /// One texture.
 #[derive(Clone)]
@@ -22,6 +22,8 @@ pub struct Page {
     pub mip_levels: u32,
     /// Its group's name.
     pub group: String,
+    /// Whether it is sRGB.
+    pub kind: TexelKind,
     /// How it is to be sampled.
     pub filter: Filter,
     /// Whether texture coordinates past its edge wrap round.
@@ -30,7 +32,7 @@ pub struct Page {
     pub output: Output,
     /// `None` unless the game has asked for it.
     pub compression: Option<Compression>,
-    /// sRGB with straight alpha: for each layer, each level from the largest, in unpadded rows. Those are of RGBA
+    /// For each layer, each level from the largest, in unpadded rows. Those are of RGBA
     /// texels, or with `compression`, of blocks.
     pub pixels: Vec<u8>,
     /// If the build asked for one, and it is no array.

@@ -11,7 +11,7 @@ use super::{renames, version};
 use crate::common::glob::Globs;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
-use crate::pixels::Filter;
+use crate::pixels::{Filter, TexelKind};
 
 /// What `atlas.ron` holds. [`Game::configure`](crate::Game::configure) sets it from code.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -95,6 +95,8 @@ pub struct Group {
     pub min_psnr: Option<f32>,
     /// The plugin loads its pixels only while the game holds the group, or draws from it. Default: `false`.
     pub on_demand: bool,
+    /// With `Data`, its pages are not sRGB, and keep every texel: none is trimmed, reduced or compressed.
+    pub kind: TexelKind,
 }
 
 impl Default for Group {
@@ -114,6 +116,7 @@ impl Default for Group {
             compress: None,
             min_psnr: None,
             on_demand: false,
+            kind: TexelKind::Color,
         }
     }
 }
@@ -176,6 +179,11 @@ impl Group {
         Self { compress: Some(compress), ..self }
     }
 
+    /// Sets [`kind`](Self::kind).
+    pub fn with_kind(self, kind: TexelKind) -> Self {
+        Self { kind, ..self }
+    }
+
     /// Sets [`min_psnr`](Self::min_psnr).
     pub fn with_min_psnr(self, decibels: f32) -> Self {
         Self { min_psnr: Some(decibels), ..self }
@@ -236,6 +244,10 @@ impl Settings {
             }
             if group.compress.take_if(|compress| *compress && group.output != Output::Atlas).is_some() {
                 let message = format!("group `{}`: only shared pages can be compressed", group.name);
+                problems.push(Problem::new(ProblemCode::SettingsInvalid, message).with_hint("remove `compress`"));
+            }
+            if group.compress.take_if(|compress| *compress && group.kind == TexelKind::Data).is_some() {
+                let message = format!("group `{}`: compression would change its data", group.name);
                 problems.push(Problem::new(ProblemCode::SettingsInvalid, message).with_hint("remove `compress`"));
             }
             if let Some(floor) = group.min_psnr.take_if(|floor| floor.is_nan() || *floor < 0.0) {

@@ -13,7 +13,7 @@ use crate::common::glob::{Globs, literal_prefix};
 use crate::common::name::normalize;
 use crate::common::size::{Size, area};
 use crate::format::settings::{DEFAULT_GROUP, Group, Output, Settings};
-use crate::pixels::Filter;
+use crate::pixels::{Filter, TexelKind};
 use crate::pixels::blocks::{self, Compression};
 
 /// The longest side of a page when no device says more.
@@ -33,6 +33,7 @@ pub(crate) struct GroupRules {
     #[serde(skip)]
     members: Globs,
     pub output: Output,
+    pub kind: TexelKind,
     pub filter: Filter,
     pub trim: bool,
     pub mip_levels: u32,
@@ -64,6 +65,11 @@ pub(crate) struct BlockRules {
 }
 
 impl GroupRules {
+    /// Whether its pages are shared, and hold colours.
+    pub fn is_shared_color(&self) -> bool {
+        (self.output, self.kind) == (Output::Atlas, TexelKind::Color)
+    }
+
     /// A cell's size with its alignment, and without its border.
     pub fn aligned(&self, size: Size) -> Size {
         size.map(|side| side.next_multiple_of(self.alignment))
@@ -109,7 +115,7 @@ impl GroupRules {
             self.keep_coverage,
             self.alignment,
             self.border,
-            self.keeps_hidden,
+            (self.keeps_hidden, self.kind),
             blocks,
         ))
     }
@@ -132,7 +138,7 @@ impl Groups {
         let unknown = options.page_size.unwrap_or(0).max(UNKNOWN_DEVICE_LIMIT);
         let device = options.max_texture_size.unwrap_or(unknown).clamp(1, LARGEST_TEXTURE);
         let rules = |group: &Group| {
-            let is_atlas = group.output == Output::Atlas;
+            let (is_atlas, is_color) = (group.output == Output::Atlas, group.kind == TexelKind::Color);
             let mip_levels = group.mip_levels.min(device.ilog2() + 1);
             let alignment = if is_atlas { 1 << (mip_levels - 1) } else { 1 };
             let aligned = |size: u32| size.clamp(alignment, device) / alignment * alignment;
@@ -140,6 +146,7 @@ impl Groups {
                 name: group.name.clone(),
                 members: Globs::new(&group.sprites).unwrap_or_default(),
                 output: group.output,
+ kind: group.kind,
                 filter: group.filter.unwrap_or(options.filter),
                 trim: group.trim,
                 mip_levels,
@@ -149,9 +156,9 @@ impl Groups {
                 border: if is_atlas { group.border * alignment } else { 0 },
                 page_size: aligned(group.page_size.or(options.page_size).unwrap_or(device)),
                 largest_frame: aligned(device),
-                may_reduce: group.reduce,
+                may_reduce: group.reduce && is_color,
                 is_on_demand: group.on_demand,
-                keeps_hidden: false,
+                keeps_hidden: !is_color,
                 blocks: None,
                 storage: 0,
             }
@@ -168,7 +175,7 @@ impl Groups {
         }
         let stated: Vec<_> = others.into_iter().chain(&default).collect();
         let mut groups: IndexVec<GroupId, _> = stated.iter().copied().map(rules).collect();
-        if groups.iter().all(|group| group.output != Output::Atlas) {
+        if !groups.iter().any(GroupRules::is_shared_color) {
             // The placeholder needs a page.
             groups.push(rules(&Group::new("placeholder", [""; 0])));
         }
@@ -230,7 +237,7 @@ fn compress(
     let mut twins: IndexVec<GroupId, _> = groups.indices().collect();
     let Some(format) = options.compression.filter(|_| blocks::IS_AVAILABLE) else { return twins };
     for (id, group) in groups.indices().zip(stated) {
-        let is_wanted = group.output == Output::Atlas && group.compress.unwrap_or(options.compress);
+        let is_wanted = groups[id].is_shared_color() && group.compress.unwrap_or(options.compress);
         let blocks = BlockRules { format, min_psnr: group.min_psnr, alpha_mask: options.alpha_mask };
         if let Some(compressed) = groups[id].compressed(blocks).filter(|_| is_wanted) {
             let plain = std::mem::replace(&mut groups[id], compressed);

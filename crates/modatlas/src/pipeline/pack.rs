@@ -157,6 +157,7 @@ pub(crate) fn blank_page(rules: &GroupRules, [width, height]: Size, slices: u32)
         layers: slices,
         mip_levels: rules.mip_levels.min(width.max(height).ilog2() + 1),
         group: rules.name.clone(),
+        kind: rules.kind,
         filter: rules.filter,
         repeat: rules.repeat,
         output: rules.output,

@@ -291,7 +291,7 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
             }
             is_mutated = add_mutation(&row.name, sprite, draft);
             let (rules, properties) = (&inputs.groups[form.group], &sprite.properties);
-            let may_trim = inputs.options.trim && rules.output == Output::Atlas && properties.nine_slice.is_none();
+            let may_trim = inputs.options.trim && rules.is_shared_color() && properties.nine_slice.is_none();
             form.trim = may_trim && properties.trim.unwrap_or(rules.trim);
             form.on_grid = rules.alignment > 1 && sprite.frames.iter().any(|frame| !frame.maps.is_empty());
             is_packed &= properties.pack.unwrap_or(true) || matches!(row.reservation, Some(Reservation::Request(_)));

@@ -32,7 +32,6 @@ pub(crate) fn padded(image: &Pixmap, border: u32, [width, height]: Size) -> Pixm
 /// the last pair. To `keep_coverage`, alpha is the greatest and not the average.
 pub(crate) fn halved(image: &Pixmap, keep_coverage: bool) -> Pixmap {
     let [width, height] = level_size(image.size(), 1);
-    let span = |at: u32, length: u32, full: u32| at * 2..if at + 1 == length { full } else { at * 2 + 2 };
     let mut smaller = Pixmap::new(width, height);
     for y in 0..height {
         let rows = span(y, height, image.height());
@@ -49,6 +48,23 @@ pub(crate) fn halved(image: &Pixmap, keep_coverage: bool) -> Pixmap {
         }
     }
     smaller
+}
+
+/// The same for [data](super::TexelKind::Data), whose channels are each averaged alone.
+pub(crate) fn halved_data(image: &Pixmap) -> Pixmap {
+    let [width, height] = level_size(image.size(), 1);
+    Pixmap::from_fn(width, height, |x, y| {
+        let (columns, rows) = (span(x, width, image.width()), span(y, height, image.height()));
+        let count = (columns.len() * rows.len()) as u32;
+        let texels = rows.flat_map(|y| columns.clone().map(move |x| image.get(x, y)));
+        let sums = texels.fold([0; 4], |sums, texel| std::array::from_fn(|at| sums[at] + u32::from(texel[at])));
+        sums.map(|sum| ((sum + count / 2) / count) as u8)
+    })
+}
+
+/// Along one side, the texels under one of the next level.
+fn span(at: u32, length: u32, full: u32) -> Range<u32> {
+    at * 2..if at + 1 == length { full } else { at * 2 + 2 }
 }
 
 fn average(image: &Pixmap, columns: Range<u32>, rows: Range<u32>, keep_coverage: bool) -> u32 {

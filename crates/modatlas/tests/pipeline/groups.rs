@@ -222,3 +222,20 @@ fn arrays_for_gl_never_have_one_layer_or_a_multiple_of_six() {
         (0..slices).for_each(|seed| assert_eq!(frame(&atlas, &format!("map/{seed}"), 0), noise(seed, 8, 8)));
     }
 }
+
+#[test]
+fn a_group_of_data_keeps_every_texel_and_averages_each_channel_alone() {
+    let table = modatlas::Pixmap::from_fn(128, 128, |x, y| [(x % 2 * 255) as u8, y as u8, 7, if x == 64 { 200 } else { 0 }]);
+    for output in ["Atlas", "Image", "Array"] {
+        let mut fixture = Fixture::new();
+        let group = format!(r#"(name: "tables", sprites: ["table"], kind: Data, mip_levels: 2, output: {output})"#);
+        fixture.write("assets/atlas.ron", format!("(groups: [{group}])")).image("assets/images/table.png", &table);
+        fixture.options.quality = modatlas::Quality::Half;
+        (fixture.options.compress, fixture.options.compression) = (true, Some(modatlas::Compression::Bc7));
+        let atlas = fixture.build_clean();
+        let (frame, page) = (&atlas.get("table").unwrap().frames[0], page_of(&atlas, "table"));
+        assert_eq!((page.kind, page.compression), (modatlas::TexelKind::Data, None));
+        assert!(atlas.frame_image(frame) == table, "{output}");
+        assert_eq!(level(page, 0, 1).get(frame.rect[0] / 2 + 32, frame.rect[1] / 2), [128, 1, 7, 100], "{output}");
+    }
+}

@@ -11,7 +11,7 @@ use crate::pipeline::groups::{BlockRules, GroupRules};
 use crate::pipeline::inputs::Inputs;
 use crate::pipeline::store::spans;
 use crate::pixels::edit::geometry;
-use crate::pixels::{Filter, Pixmap, blocks, mipmap, shrink, trim};
+use crate::pixels::{Filter, Pixmap, TexelKind, blocks, mipmap, shrink, trim};
 
 /// A thread's reused memory.
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Workbench {
             let share = rules.largest_frame as f32 / natural_size[0].max(natural_size[1]) as f32;
             let smaller =
                 as_pixels(as_floats(natural_size).map(|side| side * share)).map(|side| side.min(rules.largest_frame));
-            fitted = Cow::Owned(geometry::resized(frame, smaller, Filter::Linear));
+            fitted = Cow::Owned(geometry::resized(frame, smaller, unless_data(Filter::Linear, rules)));
             (offset, size) = kept_rect(&fitted, form, rules);
         }
         if rules.keeps_hidden {
@@ -90,12 +90,21 @@ impl Workbench {
         }
         let mut levels = vec![mipmap::padded(&self.cell, rules.border, rules.padded(self.cell.size()))];
         for larger in 0..rules.mip_levels as usize - 1 {
+            if rules.kind == TexelKind::Data {
+                levels.push(mipmap::halved_data(&levels[larger]));
+                continue;
+            }
             let mut level = mipmap::halved(&levels[larger], rules.keep_coverage);
             trim::bleed(&mut level, &mut self.scratch);
             levels.push(level);
         }
         levels
     }
+}
+
+/// Mixing would take data for colours.
+fn unless_data(filter: Filter, rules: &GroupRules) -> Filter {
+    if rules.kind == TexelKind::Data { Filter::Nearest } else { filter }
 }
 
 fn in_form<'a>(frame: &'a Pixmap, form: Form, rules: &GroupRules) -> Cow<'a, Pixmap> {
@@ -106,7 +115,7 @@ fn in_form<'a>(frame: &'a Pixmap, form: Form, rules: &GroupRules) -> Cow<'a, Pix
         _ if size == frame.size() => return Cow::Borrowed(frame),
         true => geometry::resized(frame, size, Filter::Nearest),
         false if is_reduced => shrink::averaged(frame, size),
-        false => geometry::resized(frame, size, rules.filter),
+        false => geometry::resized(frame, size, unless_data(rules.filter, rules)),
     })
 }
 

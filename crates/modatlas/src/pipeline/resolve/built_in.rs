@@ -4,7 +4,6 @@ use crate::atlas::sprite::{Frame, Sprite};
 use crate::common::layer_id::LayerId;
 use crate::common::name::{BASE, PLACEHOLDER, WHITE};
 use crate::common::size::{Size, as_floats};
-use crate::format::settings::Output;
 use crate::pipeline::form::Form;
 use crate::pipeline::groups::GroupId;
 use crate::pipeline::inputs::Inputs;
@@ -51,7 +50,7 @@ pub(super) fn built_in(others: &[Unplaced], store: &CellStore, inputs: &Inputs) 
     others.iter().for_each(|other| is_used[other.group] = true);
     let default = groups.default_group();
     let rank = |&group: &GroupId| {
-        (groups[group].output == Output::Atlas, !groups[group].is_on_demand, is_used[group], group == default)
+        (groups[group].is_shared_color(), !groups[group].is_on_demand, is_used[group], group == default)
     };
     let group = groups.ids().max_by_key(rank).unwrap_or(default);
     [(PLACEHOLDER, checkers()), (WHITE, white())].map(|(name, image)| {
