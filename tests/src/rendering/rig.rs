@@ -123,6 +123,10 @@ impl Rig {
         }
         app.insert_resource(RenderErrorHandler(|error, _, _| panic!("{error:?}")))
             .insert_resource(ClearColor(Color::srgb_u8(BACKGROUND[0], BACKGROUND[1], BACKGROUND[2])));
+        // When Bevy takes a mesh out of its queue, the last item takes that place, and may so pass the rest of its text.
+        let meshes_first =
+            (|| {}).after(bevy::render::RenderSystems::QueueMeshes).before(bevy::sprite_render::queue_sprites);
+        app.sub_app_mut(bevy::render::RenderApp).add_systems(bevy::render::Render, meshes_first);
         setup.plugin.iter().for_each(|plugin| plugin(&mut app));
 
         let complete_frames = Arc::new(AtomicU32::new(0));

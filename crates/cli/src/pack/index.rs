@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use modatlas::{Atlas, Compression, Data, Filter, Frame, NineSlice, Output, Page, Play, Rgba, Sprite, Summary, TexelKind};
+use modatlas::{
+    Atlas, Compression, Data, Filter, Frame, NineSlice, Output, Page, Play, Rgba, Sprite, Summary, TexelKind,
+};
 use serde::Serialize;
 
 use crate::pages;

@@ -13,8 +13,8 @@ use crate::common::glob::{Globs, literal_prefix};
 use crate::common::name::normalize;
 use crate::common::size::{Size, area};
 use crate::format::settings::{DEFAULT_GROUP, Group, Output, Settings};
-use crate::pixels::{Filter, TexelKind};
 use crate::pixels::blocks::{self, Compression};
+use crate::pixels::{Filter, TexelKind};
 
 /// The longest side of a page when no device says more.
 const UNKNOWN_DEVICE_LIMIT: u32 = 8192;
@@ -146,7 +146,7 @@ impl Groups {
                 name: group.name.clone(),
                 members: Globs::new(&group.sprites).unwrap_or_default(),
                 output: group.output,
- kind: group.kind,
+                kind: group.kind,
                 filter: group.filter.unwrap_or(options.filter),
                 trim: group.trim,
                 mip_levels,

@@ -73,7 +73,6 @@ use crate::common::name::{BASE, Name};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::problem_list::ProblemList;
-use crate::format::settings::Output;
 use crate::platform::pace::{self, pause, pause_before_pass};
 
 #[derive(Default)]

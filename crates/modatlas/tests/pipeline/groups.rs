@@ -225,7 +225,8 @@ fn arrays_for_gl_never_have_one_layer_or_a_multiple_of_six() {
 
 #[test]
 fn a_group_of_data_keeps_every_texel_and_averages_each_channel_alone() {
-    let table = modatlas::Pixmap::from_fn(128, 128, |x, y| [(x % 2 * 255) as u8, y as u8, 7, if x == 64 { 200 } else { 0 }]);
+    let table =
+        modatlas::Pixmap::from_fn(128, 128, |x, y| [(x % 2 * 255) as u8, y as u8, 7, if x == 64 { 200 } else { 0 }]);
     for output in ["Atlas", "Image", "Array"] {
         let mut fixture = Fixture::new();
         let group = format!(r#"(name: "tables", sprites: ["table"], kind: Data, mip_levels: 2, output: {output})"#);
