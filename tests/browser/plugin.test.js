@@ -46,6 +46,14 @@ test("what the atlas doesn't need is fetched when it is read, as an asset or at 
   assert.deepEqual(await tab.order({ read: "hit.ogg" }), [0, 255]);
 });
 
+test("a patched file is fetched with the build, however large it is", async (t) => {
+  const map = { level: 1, tiles: Array.from({ length: 40_000 }, (_, at) => at % 7) };
+  const files = { "assets/map.ldtk": JSON.stringify(map), "mods/winter/a.patch.ron": `{"map.ldtk": [Add("level", 2), Set("tiles", [])]}` };
+  const tab = await visit(t, await host(t, "probe", folderWith(t, { ...GAME, ...files })));
+  await load(tab);
+  assert.deepEqual(JSON.parse(Buffer.from(await tab.order({ read: "map.ldtk" }))), { level: 3, tiles: [] });
+});
+
 test("the pages have the desktop's bytes", async (t) => {
   const game = folderWith(t, {
     "assets/images/noise.png": png(noise, 90, 70),

@@ -34,7 +34,12 @@ pub fn unknown(path: &str, stack: &Stack) -> Error {
 }
 
 pub fn write_history(out: &mut dyn Write, FileHistory { path, mod_id, steps, .. }: &FileHistory) -> io::Result<()> {
-    writeln!(out, "{BOLD}{}{BOLD:#} comes from {BOLD}{}{BOLD:#}\n", printable(path), printable(mod_id))?;
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#} comes from {BOLD}{}{BOLD:#}\n",
+        printable(path),
+        printable(mod_id.as_deref().unwrap_or("no layer"))
+    )?;
     let id_width = steps.iter().map(|step| printable(&step.mod_id).chars().count().min(32)).max().unwrap_or(0);
     for FileStep { mod_id, file, line, text, status, changes, change_count } in steps {
         let ((status, style), id, file) = (words::status(*status), printable(mod_id), printable(file));

@@ -353,7 +353,7 @@ impl Stack {
     pub(crate) fn layer_with(&self, key: &str) -> Option<&Layer> {
         block_on(self.patch());
         match self.0.patched.get()?.files.get(key) {
-            Some(patched) => Some(&self.0.layers[patched.layer]),
+            Some(patched) => Some(&self.0.layers[patched.layer?]),
             None => self.0.layers.iter().rfind(|layer| layer.files.get(key).is_some()),
         }
     }
@@ -406,12 +406,12 @@ impl Stack {
         parts.find_map(|part| self.find(id, &part.files, &key)).or_else(|| self.find(id, files?, &key))
     }
 
-    /// The normalized paths of all layers' files at any depth below `folder`, sorted.
+    /// The normalized paths of all layers' files at any depth below `folder` that [`file`](Self::file) finds, sorted.
     pub fn list(&self, folder: &str) -> Vec<&str> {
         let Some(folder) = key_of(folder) else { return Vec::new() };
         let paths: BTreeSet<_> =
             self.0.layers.iter().flat_map(|layer| layer.files.below(&folder)).map(|file| &*file.key).collect();
-        paths.into_iter().collect()
+        paths.into_iter().filter(|key| self.0.game.checks.is_empty() || self.layer_with(key).is_some()).collect()
     }
 
     /// Every layer's copy of each file at any depth below `folder`, the lowest layer's first.

@@ -179,7 +179,7 @@ impl StackReader {
     /// The highest copy that can be read, and is within the limits.
     async fn winner<'s>(&self, stack: &'s Stack, path: &Path) -> Option<(LayerFile<'s>, Vec<u8>)> {
         let (best, all) = (stack.file(&path.to_string_lossy()), stack.every_file(&path.to_string_lossy()));
-        let below = all.rev().skip_while(|file| best.is_some_and(|best| !best.is_same_copy(file))).skip(1);
+        let below = all.rev().skip_while(|file| best.is_none_or(|best| !best.is_same_copy(file))).skip(1);
         let copies: Vec<_> = best.into_iter().chain(below).collect();
         for file in copies {
             match download(file).await.and_then(|()| file.read()) {

@@ -229,7 +229,7 @@ impl Game {
     }
 
     /// Says that the game reads the RON or JSON files which match `glob` as a `T`. A mod's copy that is no `T` then gives way
-    /// to the one below, a patch's step that spoils it is skipped, and each is a [problem](crate::ProblemCode::DataMismatch).
+    /// to the one below, if there is one, a patch's step that spoils it is skipped, and each is a [problem](crate::ProblemCode::DataMismatch).
     ///
     /// ```
     /// #[derive(serde::Deserialize)]

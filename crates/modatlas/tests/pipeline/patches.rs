@@ -173,6 +173,15 @@ fn after_four_unreadable_steps_the_rest_of_a_patch_is_left_out_and_a_misnamed_on
 }
 
 #[test]
+fn a_new_file_that_the_game_cannot_read_is_left_out() {
+    let fixture = checked_game();
+    fixture.write("mods/m/rules/good.ron", "{}").write("mods/m/rules/bad.ron", "[");
+    let stack = fixture.stack();
+    assert_eq!((stack.list("rules"), stack.file("rules/bad.ron").is_none()), (vec!["rules/good.ron", PATH], true));
+    assert_eq!(verdicts(&fixture), ["data-mismatch m 1"]);
+}
+
+#[test]
 fn a_checked_file_reaches_the_game_as_it_was_checked() {
     let fixture = checked_game();
     fixture.write("mods/m/rules/units.ron", "\u{feff}{\"spearman\": (cost: 7, strength: 1)}");

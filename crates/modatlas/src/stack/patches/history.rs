@@ -12,9 +12,9 @@ use crate::patch::log::FieldChange;
 pub struct FileHistory {
     /// As the lowest layer spells it.
     pub path: String,
-    /// Whose copy counts.
+    /// Whose copy counts, unless the game can read none.
     #[serde(rename = "mod")]
-    pub mod_id: String,
+    pub mod_id: Option<String>,
     /// The copies and the patches' steps, in load order.
     pub steps: Vec<FileStep>,
     /// Of these copies and steps.
@@ -45,7 +45,7 @@ impl FileHistory {
     pub(super) fn of(target: &Target, Outcome { file: settled, mut problems, first_entry, mut log }: Outcome) -> Self {
         let mut steps = Vec::new();
         for &(layer, file) in &target.copies {
-            let status = match layer.place.cmp(&settled.layer) {
+            let status = match Some(layer.place).cmp(&settled.layer) {
                 std::cmp::Ordering::Less => StepStatus::Replaced,
                 std::cmp::Ordering::Equal => StepStatus::Applied,
                 std::cmp::Ordering::Greater => StepStatus::Failed,
@@ -66,7 +66,7 @@ impl FileHistory {
                 let done = number.checked_sub(first_entry).and_then(|batch| log.changes.remove(&(batch, place)));
                 let status = match done {
                     Some(_) => StepStatus::Applied,
-                    None if source.layer.place < settled.layer => StepStatus::Replaced,
+                    None if Some(source.layer.place) < settled.layer => StepStatus::Replaced,
                     None => StepStatus::Failed,
                 };
                 let (mod_id, file) = (source.layer.id.to_string(), source.file.path().to_owned());
@@ -81,7 +81,7 @@ impl FileHistory {
         let (lowest, file) = target.copies[0];
         Self {
             path: lowest.files.spelling(file).to_owned(),
-            mod_id: target.stack.layers[settled.layer].id.to_string(),
+            mod_id: settled.layer.map(|layer| target.stack.layers[layer].id.to_string()),
             steps: steps.into_iter().map(|(_, step)| step).collect(),
             problems,
         }

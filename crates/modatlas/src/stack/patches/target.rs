@@ -84,8 +84,8 @@ pub(super) fn targets<'a>(gathered: &'a Gathered, stack: Layers<'a>) -> Vec<Targ
 }
 
 pub(crate) struct PatchedFile {
-    /// Whose copy counts.
-    pub layer: LayerId,
+    /// Whose copy counts. `None` if only mods have it, and the game can read none of theirs.
+    pub layer: Option<LayerId>,
     /// `None` if that copy is read as it is.
     pub text: Option<String>,
 }
@@ -121,11 +121,11 @@ impl<'a> Target<'a> {
         })
     }
 
-    /// The highest copy that can be used counts. If none can, the highest is left as it is.
+    /// The highest copy that can be used counts. If none can, and no check is against it, the highest is left as it is.
     pub async fn settle(&self, logs_changes: bool) -> Outcome {
         let checks: Vec<_> = self.stack.game.checks.iter().filter(|check| check.paths.matches(self.key)).collect();
         let (top, mut problems) = (self.copies[self.copies.len() - 1].0, Vec::new());
-        let mut outcome = None;
+        let (mut outcome, may_vanish) = (None, !checks.is_empty() && self.copies[0].0.place.is_mod());
         if !checks.is_empty() || !self.entries.is_empty() {
             let syntaxes = self.syntaxes(&checks, &mut problems).await;
             let read = |text: &str| match syntaxes {
@@ -145,12 +145,14 @@ impl<'a> Target<'a> {
                 }
             }
             match (&outcome, refusals.first()) {
-                (None, Some(why)) if !self.entries.is_empty() => problems.extend(self.why_unpatched(why)),
+                (None, Some(why)) if !self.entries.is_empty() && !may_vanish => {
+                    problems.extend(self.why_unpatched(why))
+                }
                 _ => problems.extend(refusals),
             }
         }
         let as_it_is = || Outcome {
-            file: PatchedFile { layer: top.place, text: None },
+            file: PatchedFile { layer: Some(top.place).filter(|_| !may_vanish), text: None },
             problems: Vec::new(),
             first_entry: self.entries.len(),
             log: Log::default(),
@@ -223,7 +225,7 @@ impl<'a> Target<'a> {
         }
         let mut problems = self.explain(&log, entries, layer);
         problems.extend(lost.iter().filter_map(|entry| self.why_lost(*entry, layer, file)));
-        let file = PatchedFile { layer: layer.place, text: patched.or(was_decoded.then_some(text)) };
+        let file = PatchedFile { layer: Some(layer.place), text: patched.or(was_decoded.then_some(text)) };
         Ok(Outcome { file, problems, first_entry, log })
     }
 
