@@ -46,6 +46,17 @@ test("what the atlas doesn't need is fetched when it is read, as an asset or at 
   assert.deepEqual(await tab.order({ read: "hit.ogg" }), [0, 255]);
 });
 
+test("an image by path is fetched for a mod's edit, or when it is drawn by name", async (t) => {
+  const files = { "assets/logo.png": png(GREEN), "assets/title.png": png(WHITE), "assets/unused.png": png(RED) };
+  const edit = { "mods/winter/sprites/a.ron": `{"title": (edits: [Tint("#0000ff")])}` };
+  const site = await host(t, "probe", folderWith(t, { ...GAME, ...files, ...edit }));
+  const tab = await visit(t, site);
+  await load(tab);
+  await tab.order({ sprite: ["logo", 0] }, { asset: ["title.png", 50] });
+  await assertShows(tab, { 0: GREEN, 50: BLUE });
+  assert.deepEqual(site.asked.filter((path) => path.endsWith(".png")).sort(), ["/assets/logo.png", "/assets/title.png"]);
+});
+
 test("a patched file is fetched with the build, however large it is", async (t) => {
   const map = { level: 1, tiles: Array.from({ length: 40_000 }, (_, at) => at % 7) };
   const files = { "assets/map.ldtk": JSON.stringify(map), "mods/winter/a.patch.ron": `{"map.ldtk": [Add("level", 2), Set("tiles", [])]}` };

@@ -12,10 +12,11 @@ use foldhash::{HashMap, HashSet};
 
 use crate::common::glob::Globs;
 use crate::common::name::BASE;
-use crate::common::path::{file_name, is_art_file};
+use crate::common::path::{file_name, is_art_file, strip_image_extension};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::format::manifest::MANIFEST_FILE;
+use crate::pixels::decode;
 use crate::stack::Stack;
 use crate::stack::base::is_for_the_atlas;
 use crate::stack::files::content_hash::{ContentHash, as_text};
@@ -92,7 +93,7 @@ pub fn write_bundle(
 
     if let Some(Ok(bytes)) = game.load_order_file().map(|path| read_path(&path, game.limits.text_bytes)) {
         let (path, bytes) = (format!("{BUNDLED_MODS}/{LOAD_ORDER_FILE}"), append(&mut writer.head, &bytes)?);
-        writer.index.files.push(IndexedFile { path, is_linked: false, piece: 0, bytes, hash: None });
+        writer.index.files.push(IndexedFile { path, is_linked: false, piece: 0, bytes, hash: None, header: None });
     }
     let Writer { write, mut index, head, bundled, .. } = writer;
     index.pieces[0] = Piece::describe(&head, false);
@@ -170,7 +171,9 @@ impl Writer<'_> {
                 packing.later_bytes += content.len() as u64;
                 (self.point_to_loose(file, &content)?, Some(hash))
             };
-            self.list(format!("{BASE_FOLDER}/{}", file.path()), file, place, hash);
+            let is_loose_image = hash.is_some() && strip_image_extension(&file.key).is_some();
+            let header = is_loose_image.then(|| decode::survey(&content, &file.key, &self.stack.0.game.limits).ok());
+            self.list(format!("{BASE_FOLDER}/{}", file.path()), file, place, hash).header = header.flatten();
         }
         self.finish(BASE, packing)
     }
@@ -199,8 +202,14 @@ impl Writer<'_> {
         read.map_err(|problem| self.bundled.problems.push(problem)).ok()
     }
 
-    fn list(&mut self, path: String, file: &File, (piece, bytes): PieceRange, hash: Option<ContentHash>) {
-        self.index.files.push(IndexedFile { path, is_linked: file.is_linked, piece, bytes, hash });
+    fn list(
+        &mut self,
+        path: String,
+        file: &File,
+        (piece, bytes): PieceRange,
+        hash: Option<ContentHash>,
+    ) -> &mut IndexedFile {
+        self.index.files.push_mut(IndexedFile { path, is_linked: file.is_linked, piece, bytes, hash, header: None })
     }
 
     fn add_piece(&mut self, piece: Piece) -> u32 {

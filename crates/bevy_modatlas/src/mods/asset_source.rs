@@ -164,6 +164,10 @@ impl StackReader {
 
     /// `None` leaves it to the game's own file.
     async fn finished(&self, serving: &Serving, wanted: Wanted, path: &Path) -> Option<Vec<u8>> {
+        for file in serving.images().ingredients(&wanted).1 {
+            // If it fails, making the image tries again, and says why.
+            _ = download(file).await;
+        }
         let (ServedImage { bytes, is_sharper, problems }, asset) =
             (serving.images().make(&wanted), self.asset_path(path));
         self.served.report(&asset, problems);

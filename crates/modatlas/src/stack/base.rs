@@ -43,7 +43,6 @@ pub(crate) fn is_for_the_atlas(
 ) -> bool {
     let (_, key) = part_at(parts, key);
     [SETTINGS_FILE, PATHS_FILE].contains(&key)
-        || image_folders.paths.holds(key)
         || settings.is_among_definitions(key) && key.ends_with(".ron")
         || is_art_file(key) && image_folders.names_in(folder_of(key)).is_some()
 }

@@ -28,8 +28,9 @@ use crate::pixels::decode::error::guarded;
 use crate::pixels::edit::blend::{self, Placed};
 use crate::pixels::edit::geometry;
 use crate::platform::memory::SharedBytes;
-use crate::platform::pace::pause_before;
+use crate::platform::pace::{is_stepping, pause_before};
 use crate::stack::files::error::read_problem;
+use crate::stack::layer_file::LayerFile;
 
 /// A thread keeps more than this only while the frames are about as large.
 const KEPT_PIXELS: usize = 1 << 18;
@@ -117,6 +118,13 @@ impl<'a> Worker<'a> {
     pub async fn run(&mut self, task: ReadyRecipe, kept: Option<SharedBytes>) -> Option<Arc<Pixmap>> {
         let recipe = &self.job.recipes[task.recipe];
         pause_before(Effort::of(recipe, self.job.recipes).work * 3).await;
+        if let Op::Decode { file, .. } = recipe.op
+            && is_stepping()
+        {
+            let (catalog, (layer, file)) = (self.job.inputs.catalog(), self.job.inputs.catalog().file(file));
+            // If it fails, decoding tries again, and says why.
+            _ = LayerFile::new(layer, file, catalog.game()).download().await;
+        }
         let frame = self.draw(recipe, task.inputs?, kept)?;
         pause_before(3 * area(frame.size())).await;
         self.store(task.recipe, &frame);
@@ -175,6 +183,10 @@ impl<'a> Worker<'a> {
         let catalog = self.job.inputs.catalog();
         let (layer, file) = catalog.file(id);
         if kept.is_none() {
+            if let Some(span) = file.span().filter(|span| span.is_awaited()) {
+                let fetched = span.downloader.piece_at_once(&span.piece);
+                fetched.map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
+            }
             let read = layer.files.read_into(file, catalog.largest_file(id.layer()), &mut self.file);
             // What a file that is not as surveyed comes to must not be cached under the survey's hash.
             if let Some(shelf) = &self.job.inputs.shelf

@@ -67,6 +67,17 @@ impl<'a> HeaderReader<'a> {
 
     /// A problem doesn't name its file yet.
     pub fn header(&self, id: FileId, identity: u64, scratch: &mut Scratch) -> HeaderResult {
+        let catalog = self.inputs.catalog();
+        if let Some(span) = catalog.file(id).1.span()
+            && let Some((size, coding)) = span.header
+        {
+            catalog.limits().check_image(size)?;
+            return Ok(Header {
+                size,
+                coding,
+                content: span.hash.map(|hash| hash.exact).filter(|_| self.hash_content),
+            });
+        }
         if !self.hash_content
             && let Some(header) = self.peek(id, scratch)
         {

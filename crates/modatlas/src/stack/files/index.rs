@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::content_hash::ContentHash;
 use super::piece::{Piece, as_piece, inflate};
+use crate::common::size::Size;
+use crate::pixels::decode::Coding;
 use crate::platform::pace::pause_before;
 
 pub(crate) const INDEX_FILE: &str = "index.bin";
@@ -33,6 +35,7 @@ pub(crate) struct IndexedFile {
     pub piece: u32,
     pub bytes: Range<u32>,
     pub hash: Option<ContentHash>,
+    pub header: Option<(Size, Coding)>,
 }
 
 impl Index {

@@ -123,8 +123,9 @@ impl PackageListing {
 
     async fn of_bundle(index: Index, downloader: &Arc<Downloader>) -> Self {
         let pieces: Vec<_> = index.pieces.into_iter().map(Arc::new).collect();
-        let entry = |IndexedFile { path, is_linked, piece, bytes, hash }| {
-            let span = Span { piece: pieces[piece as usize].clone(), bytes, hash, downloader: downloader.clone() };
+        let entry = |IndexedFile { path, is_linked, piece, bytes, hash, header }| {
+            let span =
+                Span { piece: pieces[piece as usize].clone(), bytes, hash, header, downloader: downloader.clone() };
             PackagedFile { path, location: Location::Bundled(span.into()), is_linked }
         };
         Self { entries: pace::map(index.files, entry).await, apks: Vec::new() }
