@@ -45,7 +45,8 @@ impl Scene {
             folder.file(&in_mod, &whole[..whole.len() / 2]);
         };
         let tint = r##"{"textures/sheet": (edits: [Tint("#ff0000")])}"##;
-        let cases: [(_, &dyn Fn(&Folder), _); 5] = [
+        type AddMod<'a> = &'a dyn Fn(&Folder);
+        let cases: [(_, AddMod, _); 5] = [
             ("no mod", &|_| {}, plain.clone()),
             (
                 "an HD pack",
