@@ -92,8 +92,8 @@ impl StackInner {
         self.installed.settings.is_among_definitions(key)
     }
 
-    pub fn is_recipe(&self, key: &str) -> bool {
-        self.installed.is_recipe(key)
+    pub fn is_in_own_format(&self, key: &str) -> bool {
+        self.installed.is_in_own_format(key)
     }
 
     fn for_patches(&self) -> Layers<'_> {
@@ -335,7 +335,7 @@ impl Stack {
 
     /// Whether a mod's file at this normalized path only stands for an image that the game has in another format.
     #[doc(hidden)]
-    pub fn is_stand_in(&self, key: &str) -> bool {
+    pub fn is_other_format_of_an_image(&self, key: &str) -> bool {
         self.0.image_paths().name_replaced_by(key).is_some() && self.0.base_files().get(key).is_none()
     }
 
@@ -345,14 +345,13 @@ impl Stack {
     pub fn file(&self, path: &str) -> Option<LayerFile<'_>> {
         let key = key_of(path)?;
         let layer = self.layer_with(&key)?;
-        let patched = self.0.patched.get()?.files.get(&*key).and_then(|it| it.text.as_deref());
+        let patched = self.patched().files.get(&*key).and_then(|it| it.text.as_deref());
         Some(LayerFile { patched, ..self.find(&layer.id, &layer.files, &key)? })
     }
 
     /// The one whose copy of a file counts.
     pub(crate) fn layer_with(&self, key: &str) -> Option<&Layer> {
-        block_on(self.patch());
-        match self.0.patched.get()?.files.get(key) {
+        match self.patched().files.get(key) {
             Some(patched) => Some(&self.0.layers[patched.layer?]),
             None => self.0.layers.iter().rfind(|layer| layer.files.get(key).is_some()),
         }
@@ -361,9 +360,14 @@ impl Stack {
     /// After this, [`file`](Self::file) doesn't block.
     #[doc(hidden)]
     pub async fn patch(&self) {
-        if self.0.patched.get().is_none() {
-            in_pool(self.0.game.threads, async || _ = self.patch_in_this_pool().await).await;
-        }
+        in_pool(self.0.game.threads, async || _ = self.patch_in_this_pool().await).await;
+    }
+
+    fn patched(&self) -> &Patched {
+        self.0
+            .patched
+            .get()
+            .unwrap_or_else(|| block_on(in_pool(self.0.game.threads, async || self.patch_in_this_pool().await)))
     }
 
     pub(crate) async fn patch_in_this_pool(&self) -> &Patched {
@@ -377,8 +381,7 @@ impl Stack {
     /// Of all patches, and of the files that the game checks.
     #[doc(hidden)]
     pub fn patch_problems(&self) -> Vec<Problem> {
-        block_on(self.patch());
-        self.0.patched.get().map(|patched| patched.problems.to_vec()).unwrap_or_default()
+        self.patched().problems.to_vec()
     }
 
     /// The making of each file whose normalized path is `wanted`, but for images and this crate's own formats.

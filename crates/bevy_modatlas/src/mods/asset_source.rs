@@ -20,7 +20,7 @@ use modatlas::{BASE, LayerFile, ProblemCode, Stack};
 use super::reloads::Reloads;
 use super::served::{LoadToken, Served, Serving};
 use super::sources::{FILES, GRIDS};
-use crate::platform::download::download;
+use crate::platform::download::{download, download_ahead};
 
 /// Lets mods change what the game loads through the `AssetServer`.
 ///
@@ -164,10 +164,7 @@ impl StackReader {
 
     /// `None` leaves it to the game's own file.
     async fn finished(&self, serving: &Serving, wanted: Wanted, path: &Path) -> Option<Vec<u8>> {
-        for file in serving.images().ingredients(&wanted).1 {
-            // If it fails, making the image tries again, and says why.
-            _ = download(file).await;
-        }
+        download_ahead(|| serving.images().ingredients(&wanted).1).await;
         let (ServedImage { bytes, is_sharper, problems }, asset) =
             (serving.images().make(&wanted), self.asset_path(path));
         self.served.report(&asset, problems);
@@ -219,7 +216,9 @@ impl StackReader {
         if stack.file_in(BASE, &key).is_some() {
             return true;
         }
-        if self.ordinary.is_some() && stack.is_stand_in(&key) || server.get_path_asset_loader(&asset).await.is_err() {
+        if self.ordinary.is_some() && stack.is_other_format_of_an_image(&key)
+            || server.get_path_asset_loader(&asset).await.is_err()
+        {
             return false;
         }
         server.load_builder().load_untyped_async(asset).await.map(|handle| loaded.push(handle)).is_ok()

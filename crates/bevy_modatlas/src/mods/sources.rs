@@ -5,7 +5,7 @@ use bevy::asset::io::AssetSourceId;
 use modatlas::Stack;
 use modatlas::internal::Wanted;
 
-/// Gives each file as it is.
+/// Gives each file with its patches, and an image as it is.
 pub(super) const FILES: &str = "mods";
 /// Gives `<name>/<columns>x<rows>.png`.
 pub(super) const GRIDS: &str = "clips";

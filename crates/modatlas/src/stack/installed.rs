@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use semver::Version;
 
-use super::base::SETTINGS_FILE;
-use super::base::{MissingBase, open_base, split_base};
+use super::base::{MissingBase, SETTINGS_FILE, open_base, split_base};
 use super::files::Files;
 use super::files::error::read_problem;
 use super::game::Game;
@@ -49,7 +48,7 @@ pub(crate) struct Installed {
 
 impl Installed {
     /// Whether the file at a normalized path tells this crate what to do, as a manifest, definitions and a patch do.
-    pub fn is_recipe(&self, key: &str) -> bool {
+    pub fn is_in_own_format(&self, key: &str) -> bool {
         [MANIFEST_FILE, SETTINGS_FILE].contains(&key)
             || is_patch_file(key)
             || key.ends_with(".ron") && self.settings.is_among_definitions(key)

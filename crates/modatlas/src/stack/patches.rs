@@ -17,7 +17,6 @@ use crate::common::name::Speller;
 use crate::common::problem_list::ProblemList;
 use crate::platform::workers;
 
-#[derive(Default)]
 pub(crate) struct Patched {
     /// By their normalized paths, those that a patch or a check has looked at.
     pub(super) files: BTreeMap<Box<str>, PatchedFile>,

@@ -15,6 +15,13 @@ pub(crate) async fn download(file: LayerFile<'_>) -> Result<(), Box<Problem>> {
     file.download().await
 }
 
+/// What fails is tried again by whoever reads it, who then says why.
+pub(crate) async fn download_ahead<'a>(files: impl FnOnce() -> Vec<LayerFile<'a>>) {
+    for file in files() {
+        _ = file.download().await;
+    }
+}
+
 pub(super) fn through_bevy(assets: &AssetServer) -> Box<Fetch> {
     let assets = assets.clone();
     Box::new(move |address| Box::pin(fetch(assets.clone(), address)))

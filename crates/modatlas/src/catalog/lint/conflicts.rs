@@ -45,7 +45,7 @@ impl<'a> Conflicts<'a> {
         if has_when(winner) && !has_when(lower) {
             return;
         }
-        if lower != upper && !self.catalog.is_known_to(upper, lower) && !self.catalog.is_known_to(lower, upper) {
+        if self.catalog.layers()[upper].is_stranger_to(&self.catalog.layers()[lower]) {
             self.found.entry(conflict).or_default().insert(name, claim);
         }
     }

@@ -27,7 +27,7 @@ pub(super) async fn conflicts(catalog: &CatalogInner) -> Vec<Problem> {
         pause_before_pass(layer.files.all().len()).await;
         for (number, file) in layer.files.all().iter().enumerate() {
             let Some(lower) = highest.insert(&file.key, layer.place) else { continue };
-            let is_own_affair = stack.0.is_recipe(&file.key)
+            let is_own_affair = stack.0.is_in_own_format(&file.key)
                 || file.key.ends_with(".meta")
                 || with_sprites.contains(&(layer.place, number));
             if stack.is_for_the_game(&file.key) && !is_own_affair && layer.is_rival_of(&catalog.layers()[lower]) {

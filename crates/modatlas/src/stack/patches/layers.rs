@@ -18,6 +18,6 @@ pub(crate) struct Layers<'a> {
 impl Layers<'_> {
     /// Whether a normalized path is neither an image's nor in one of this crate's own formats.
     pub fn may_be_patched(self, key: &str) -> bool {
-        strip_image_extension(key).is_none() && !self.installed.is_recipe(key)
+        strip_image_extension(key).is_none() && !self.installed.is_in_own_format(key)
     }
 }
