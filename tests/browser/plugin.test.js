@@ -57,12 +57,16 @@ test("an image by path is fetched for a mod's edit, or when it is drawn by name"
   assert.deepEqual(site.asked.filter((path) => path.endsWith(".png")).sort(), ["/assets/logo.png", "/assets/title.png"]);
 });
 
-test("a patched file is fetched with the build, however large it is", async (t) => {
+test("a patched file is fetched with the build, however large it is, and follows a switch", async (t) => {
   const map = { level: 1, tiles: Array.from({ length: 40_000 }, (_, at) => at % 7) };
   const files = { "assets/map.ldtk": JSON.stringify(map), "mods/winter/a.patch.ron": `{"map.ldtk": [Add("level", 2), Set("tiles", [])]}` };
   const tab = await visit(t, await host(t, "probe", folderWith(t, { ...GAME, ...files })));
   await load(tab);
   assert.deepEqual(JSON.parse(Buffer.from(await tab.order({ read: "map.ldtk" }))), { level: 3, tiles: [] });
+
+  await tab.order({ disable: "winter" });
+  await assertShows(tab, { "-100": RED });
+  assert.deepEqual(JSON.parse(Buffer.from(await tab.order({ read: "map.ldtk" }))), map);
 });
 
 test("the pages have the desktop's bytes", async (t) => {

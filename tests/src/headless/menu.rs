@@ -352,3 +352,15 @@ fn it_names_the_mods_that_were_left_out_after_deaths_and_tries_them_again() {
     assert_eq!(app.color("knight"), Some(BLUE));
     assert!(!says(&app, "has started without"));
 }
+
+#[test]
+fn a_patchs_error_and_a_problem_of_the_games_own_show_with_their_mod() {
+    let game = GameFolder::with_winter();
+    game.write("assets/rules.ron", "(cost: 1)").write("mods/winter/a.patch.ron", r#"{"rules.ron": [Add("cots", 1)]}"#);
+    let mut app = opened(&game);
+    let problem = modatlas::Problem::new(modatlas::ProblemCode::GameRule, "a yeti needs snow").in_mod("winter");
+    app.world_mut().resource_mut::<ModMenu>().game_problems.push(problem);
+    press(&mut app, &[End]);
+    app.settle();
+    assert!(says(&app, "has no `cots`") && says(&app, "a yeti needs snow"), "{:#?}", texts(&app));
+}

@@ -174,3 +174,18 @@ fn a_paste_shows_by_path_whatever_cuts_the_image() {
     let sheet = noise(1, 32, 8);
     assert_eq!(served(&fixture), Pixmap::from_fn(32, 8, |x, y| if is_dot(x, y) { RED } else { sheet.get(x, y) }));
 }
+
+#[test]
+fn a_paste_and_a_composite_add_up_under_an_hd_pack() {
+    let (fixture, art) = (game(), noise(2, 32, 8));
+    fixture.write("mods/a/sprites/a.ron", r#"{"textures/hero": (paste: [(from: "red", at: (0, 0))])}"#);
+    fixture.write("mods/b/sprites/a.ron", r#"{"textures/hero": (layers: [(), (from: "blue", at: (8, 4))])}"#);
+    fixture.dot("mods/a/images/red.png", RED).dot("mods/b/images/blue.png", BLUE);
+    fixture.image("mods/hd/textures/hero.png", &enlarged(&art, 2));
+    let expected = Pixmap::from_fn(32, 8, |x, y| match (x / 4, y / 4) {
+        (0, 0) => RED,
+        (2, 1) => BLUE,
+        _ => art.get(x, y),
+    });
+    assert_eq!(served(&fixture), expected);
+}

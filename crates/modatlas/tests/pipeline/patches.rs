@@ -280,3 +280,14 @@ fn a_record_covers_the_steps_for_the_files_that_count() {
     write(r#""rules/units.ron": [Add("*.cost", 2)]"#);
     assert_eq!(dearer.compare(&fixture.stack()).len(), 1);
 }
+
+#[test]
+fn only_the_first_slips_in_a_large_map_are_looked_up() {
+    let fixture = Fixture::new();
+    let texts = BTreeMap::from_iter((0..5000).map(|number| (format!("dialogue_line_{number}"), "")));
+    let steps = Vec::from_iter((0..100).map(|number| format!("Remove(\"dialogue_lime_{number}\")")));
+    fixture.write("assets/en.json", serde_json::to_string(&texts).unwrap());
+    fixture.write("mods/m/a.patch.ron", format!("{{\"en.json\": [{}]}}", steps.join(",\n")));
+    let is_helped = Vec::from_iter(problems(&fixture).iter().map(|problem| problem.hint.starts_with("did you mean")));
+    assert_eq!((is_helped.len(), is_helped[0], is_helped[99]), (100, true, false));
+}

@@ -546,3 +546,11 @@ fn timing_that_is_lost_with_an_image_that_fails_to_decode_is_noticed() {
     assert_eq!(animated.compare(catalog.stack())[0].to_string(), "the game has other files here");
     assert_eq!(record(&host).compare(catalog.stack()), []);
 }
+
+#[test]
+fn a_patch_of_a_sprites_data_counts() {
+    let faster = |by: u8| with_definitions(&[("fast", &format!(r#"{{"units/tank": (patch: [Add("speed", {by})])}}"#))]);
+    assert_eq!(between(&faster(1), &faster(1)), "");
+    assert_says(&between(&faster(1), &faster(2)), &["fast"]);
+    assert_says(&between(&faster(1), &tanks()), &["fast"]);
+}
