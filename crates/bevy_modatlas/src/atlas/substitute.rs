@@ -8,7 +8,6 @@ use modatlas::Filter;
 
 /// One image's art on a page, at the art's own resolution.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only a renderer draws them"))]
 pub(crate) struct Substitute {
     pub page: AssetId<Image>,
     pub uv: Rect,
