@@ -17,6 +17,10 @@ struct Readme;
 struct Guide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/shaders.md")]
+struct Shaders;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/mod-menu.md")]
 struct ModMenu;
 

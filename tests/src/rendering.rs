@@ -17,7 +17,9 @@ mod changing_scenes;
 mod compression;
 mod edges;
 mod effects;
+mod figures;
 mod icons;
+mod lighting;
 mod lists;
 mod live;
 #[cfg(bevy_0_20)]

@@ -10,9 +10,10 @@ use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use modatlas::internal::{AlphaMask, Renames, normalize};
-use modatlas::{Compression, Output, Problem, Summary};
+use modatlas::{Compression, Output, Problem, Summary, TexelKind};
+use wgpu_types::TextureFormat;
 
-use self::handles::{FrameHandles, SpriteHandles};
+use self::handles::{FrameHandles, SpriteHandles, Twins};
 use self::substitute::Substitute;
 
 /// The atlas in use. It is empty until the first build is ready, and is replaced in one frame.
@@ -102,9 +103,8 @@ impl ModAtlas {
         let id = normalize(id);
         let frames = self.iter().filter(|it| it.mod_id() == id && it.is_loaded()).flat_map(SpriteHandles::all_frames);
         let cells: HashSet<_> = frames.map(|frame| (frame.image.id(), frame.layer, frame.rect)).collect();
-        let compressed: HashSet<_> =
-            self.pages().filter(|it| it.compression.is_some()).map(|it| it.image.id()).collect();
-        let texel_bytes = |image| if compressed.contains(image) { 1 } else { 4 };
+        let by_page: HashMap<_, _> = self.pages().map(|page| (page.image.id(), page.texel_bytes)).collect();
+        let texel_bytes = |image| by_page.get(image).unwrap_or(&4);
         cells.iter().map(|(image, _, rect)| texel_bytes(image) * rect.size().as_u64vec2().element_product()).sum()
     }
 
@@ -143,13 +143,33 @@ pub struct AtlasPage {
     pub group: String,
     /// What kind of texture it is.
     pub output: Output,
-    /// Its texture memory.
+    /// Its texture memory, with that of its maps.
     pub bytes: u64,
     /// `None` for RGBA.
     pub compression: Option<Compression>,
     /// Which texels picking counts as visible, where the pixels themselves aren't kept.
     #[cfg_attr(not(feature = "picking"), allow(dead_code, reason = "only picking reads it"))]
     pub(crate) alpha_mask: Option<Arc<AlphaMask>>,
+    pub(crate) twins: Twins,
+    /// With those of its maps.
+    pub(crate) texel_bytes: u64,
+}
+
+impl AtlasPage {
+    /// Its twin that holds the map of this name. That has the same size, and each frame's map at that frame's rect.
+    pub fn map(&self, name: &str) -> Option<&Handle<Image>> {
+        self.twins.get(name)
+    }
+
+    /// Its own, and then its twins'.
+    pub(crate) fn images(&self) -> impl Iterator<Item = &Handle<Image>> {
+        [&self.image].into_iter().chain(self.twins.iter().map(|(_, image)| image))
+    }
+}
+
+/// Of an uncompressed texture.
+pub(crate) fn format_of(kind: TexelKind) -> TextureFormat {
+    if kind == TexelKind::Color { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm }
 }
 
 pub(crate) fn sampler(filter: modatlas::Filter, repeat: bool) -> ImageSampler {

@@ -12,6 +12,7 @@ mod effects;
 mod heap;
 mod icons;
 mod lists;
+mod materials;
 mod merge;
 mod near;
 mod order;
@@ -50,10 +51,16 @@ pub(crate) fn plugin(app: &mut App) {
         return;
     }
     shader::add(app.world_mut());
+    app.add_systems(Last, materials::add_shaders);
     let images = app.get_added_plugins::<ImagePlugin>();
     let is_linear = images.iter().all(|images| images.default_sampler.mag_filter == ImageFilterMode::Linear);
     // Bevy takes longer to start a system than most of these take to run, so those that follow each other are one.
-    let extract = compact.pipe(spare_images::extract).pipe(sprites::extract).pipe(lists::extract).pipe(text::extract);
+    let extract = compact
+        .pipe(spare_images::extract)
+        .pipe(materials::extract)
+        .pipe(sprites::extract)
+        .pipe(lists::extract)
+        .pipe(text::extract);
     let extract = extract.pipe(copies::extract).pipe(pipeline::extract).pipe(queue::extract);
     let collect =
         (text::collect.after(prepare_assets::<GpuImage>).before(queue_sprites), text::give_back.after(queue_sprites));
@@ -66,6 +73,7 @@ pub(crate) fn plugin(app: &mut App) {
         })
         .insert_resource(textures::IsLinearByDefault(is_linear))
         .init_gpu_resource::<quads::Quads>()
+        .init_gpu_resource::<materials::Materials>()
         .init_gpu_resource::<sprites::Sprites>()
         .init_gpu_resource::<lists::Lists>()
         .init_gpu_resource::<text::Texts>()

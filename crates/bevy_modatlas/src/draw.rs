@@ -14,6 +14,7 @@ pub(crate) mod events;
 pub(crate) mod facing;
 #[cfg(feature = "menu")]
 pub(crate) mod fallback_fonts;
+pub(crate) mod figure;
 pub(crate) mod fill;
 pub(crate) mod follows;
 #[cfg(feature = "render")]
@@ -23,6 +24,8 @@ pub(crate) mod icon_text;
 #[cfg(feature = "render")]
 pub(crate) mod list;
 mod loan;
+#[cfg(feature = "render")]
+pub(crate) mod material;
 #[cfg(feature = "ui")]
 pub(crate) mod node;
 #[cfg(feature = "picking")]
@@ -62,11 +65,12 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_systems(First, enabling::watch_disabling_components);
     app.init_resource::<events::PendingEvents>().add_systems(PostUpdate, events::trigger.in_set(TriggerEvents));
     cues::plugin(app);
-    effects::plugin(app);
+    app.register_type::<effects::SpriteEffects>();
+    figure::plugin(app);
     sprite::plugin(app);
     quad::plugin(app);
     #[cfg(feature = "render")]
-    app.add_plugins((icon::plugin, icon_text::plugin, list::plugin));
+    app.add_plugins((icon::plugin, icon_text::plugin, list::plugin, material::plugin));
     #[cfg(feature = "ui")]
     node::plugin(app);
     #[cfg(feature = "picking")]

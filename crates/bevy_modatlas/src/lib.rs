@@ -35,8 +35,9 @@
 //! | draw a map, foliage or bullets in one entity | `SpriteList` |
 //! | put icons in text | `IconText`, `TextIcon` |
 //! | play clips, turn, and attach | [`Clip`], [`Facing`], [`FrameEvent`], [`Follows`], [`Points`], [`AtPoint`] |
-//! | colour teams, flash, outline | [`SpriteEffects`] |
-//! | draw with a material of your own | [`AtlasQuad`] |
+//! | colour teams, flash, outline | [`SpriteEffects`], [`OneWithParent`] |
+//! | light sprites, or give them a shader of your own | `AtlasMaterial`, `WithMaterial` |
+//! | draw on a mesh of your own | [`AtlasQuad`] |
 //! | get handles and problems | [`ModAtlas`] |
 //! | add sprites from code | [`AddSprites`], on [`Reservations`] during [`Reserve`] or on [`LateSprites`] after loading |
 //! | load a level's art when it is needed | [`SpriteGroups`] |
@@ -102,10 +103,13 @@ pub use crate::draw::clip::Clip;
 pub use crate::draw::effects::SpriteEffects;
 pub use crate::draw::events::{AnimationEnded, FrameEvent};
 pub use crate::draw::facing::Facing;
+pub use crate::draw::figure::OneWithParent;
 pub use crate::draw::fill::Fill;
 pub use crate::draw::follows::Follows;
 #[cfg(feature = "render")]
 pub use crate::draw::list::{SpriteList, listed::ListedSprite};
+#[cfg(feature = "render")]
+pub use crate::draw::material::{AtlasMaterial, WithMaterial};
 #[cfg(feature = "ui")]
 pub use crate::draw::node::AtlasNode;
 pub use crate::draw::playback::Playback;
@@ -142,11 +146,11 @@ pub mod prelude {
         AddSprites, AnimationEnded, AtPoint, AtlasFailed, AtlasQuad, AtlasReady, AtlasSprite, AtlasStatus, Bake,
         BakeCamera, BakeEntity, Clip, Facing, Fill, Follows, FrameEvent, GroupHandle, InstallFinished, LateSprites,
         LoadOrderNotSaved, ModAtlas, ModAtlasDiagnosticsPlugin, ModAtlasPlugin, ModAtlasSettings, ModAtlasSystems,
-        ModSourcePlugin, Mods, Playback, Points, Reservations, Reserve, ShownQuad, SpriteEffects, SpriteGroups,
-        UpdateUntilAtlasReady, atlas_ready,
+        ModSourcePlugin, Mods, OneWithParent, Playback, Points, Reservations, Reserve, ShownQuad, SpriteEffects,
+        SpriteGroups, UpdateUntilAtlasReady, atlas_ready,
     };
     #[cfg(feature = "render")]
-    pub use crate::{IconText, ListedSprite, SpriteList, TextIcon};
+    pub use crate::{AtlasMaterial, IconText, ListedSprite, SpriteList, TextIcon, WithMaterial};
     #[cfg(feature = "menu")]
     pub use crate::{ModMenu, ModMenuPlugin, ModMenuStyle, ModMenuWords, ReadableText};
 }

@@ -2,6 +2,7 @@
 
 mod index;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use modatlas::{Cache, Reservations, Severity};
+use serde::de::IgnoredAny;
 
 use self::index::Index;
 use crate::destination::{refuse_cache_in_game, refuse_folder_in_game};
@@ -85,10 +87,24 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
 fn remove_earlier_pages(folder: &Path) -> Result<(), Error> {
     #[derive(serde::Deserialize)]
     struct Earlier {
-        page_count: usize,
+        pages: Vec<EarlierPage>,
+    }
+    #[derive(serde::Deserialize)]
+    struct EarlierPage {
+        #[serde(default)]
+        maps: BTreeMap<String, IgnoredAny>,
     }
     let text = fs::read(folder.join(index::FILE)).unwrap_or_default();
-    let Ok(Earlier { page_count }) = serde_json::from_slice(&text) else { return Ok(()) };
-    let paths = (0..page_count).map(|number| folder.join(pages::file_name(index::PAGE_STEM, number)));
-    paths.take_while(|path| path.exists()).try_for_each(|path| output::remove_file(&path))
+    let Ok(Earlier { pages: earlier }) = serde_json::from_slice(&text) else { return Ok(()) };
+    let mut names = Vec::new();
+    for (number, page) in earlier.iter().enumerate() {
+        names.push(pages::file_name(index::PAGE_STEM, number));
+        let maps = page.maps.keys().filter(|map| !map.contains(std::path::is_separator));
+        names.extend(maps.map(|map| pages::map_file_name(index::PAGE_STEM, number, map)));
+    }
+    names
+        .iter()
+        .map(|name| folder.join(name))
+        .filter(|path| path.exists())
+        .try_for_each(|path| output::remove_file(&path))
 }

@@ -16,11 +16,19 @@ pub fn file_name(stem: &str, number: usize) -> String {
     format!("{stem}-{number}.png")
 }
 
-/// Writes each page at full size.
+pub fn map_file_name(stem: &str, number: usize, map: &str) -> String {
+    format!("{stem}-{number}.{map}.png")
+}
+
+/// Writes each page at full size, and each of its twins.
 pub fn write(folder: &Path, stem: &str, first_number: usize, pages: &[Page]) -> Result<(), Error> {
-    pages.par_iter().enumerate().try_for_each(|(number, page)| {
-        let path = folder.join(file_name(stem, first_number + number));
-        write_png(&path, &full_size_pixels(page), [page.width, page.height * page.layers])
+    let mut files = Vec::new();
+    for (number, page) in (first_number..).zip(pages) {
+        files.push((file_name(stem, number), page));
+        files.extend(page.maps.iter().map(|(name, map)| (map_file_name(stem, number, name), map)));
+    }
+    files.par_iter().try_for_each(|(name, page)| {
+        write_png(&folder.join(name), &full_size_pixels(page), [page.width, page.height * page.layers])
     })
 }
 

@@ -41,7 +41,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     site::start(folder)?;
     tiles::write(folder, &built.atlas.pages)?;
     // The previews need as much memory again.
-    built.atlas.pages.iter_mut().for_each(|page| page.pixels = Vec::new());
+    built.atlas.pages.iter_mut().for_each(|page| *page = page.shape());
     parts::add_problems(&mut built.atlas.problems, &game, built.catalog.stack())?;
     let names = names::all(&built);
     let previews = Previews::write(folder, &game, &built.atlas.mods, &names)?;

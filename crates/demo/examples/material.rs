@@ -1,69 +1,43 @@
-//! A material of the game's own that follows a name through its animation: `cargo run --example material`.
+//! Two shaders of the game's own, a dissolve and a hologram: `cargo run --example material`.
 
-use bevy::asset::uuid_handle;
 use bevy::prelude::*;
-use bevy::render::render_resource::AsBindGroup;
-use bevy::shader::ShaderRef;
-use bevy::sprite_render::{AlphaMode2d, Material2d, Material2dPlugin};
 use bevy_modatlas::prelude::*;
 
-const SHADER: Handle<Shader> = uuid_handle!("0b9a3c1e-52d4-4f7b-8a60-c3e1d7f2a945");
-/// It imports nothing, since each Bevy has its own way to.
-const SOURCE: &str = "
-@group(2) @binding(0) var page: texture_2d<f32>;
-@group(2) @binding(1) var page_sampler: sampler;
-
-@fragment
-fn fragment(@location(0) in_world: vec4f, @location(2) uv: vec2f) -> @location(0) vec4f {
-    let texel = textureSample(page, page_sampler, uv);
-    let lines = 0.65 + 0.35 * sin(in_world.y);
-    return vec4(vec3(0.2, 0.9, 1.0) * (0.2 + texel.g), texel.a * lines);
+/// `numbers.x` is how much has burnt away.
+const DISSOLVE: &str = "
+fn material(pixel: Pixel) -> vec4f {
+    let cell = floor(pixel.uv * 44.0);
+    let noise = fract(sin(dot(cell, vec2(12.9898, 78.233))) * 43758.547);
+    let left = mix(pixel.uv.y, noise, 0.25) - pixel.numbers.x;
+    let ember = vec3(1.0, 0.45, 0.05);
+    return vec4(mix(ember, pixel.color.rgb, smoothstep(0.0, 0.08, left)), pixel.color.a * step(0.0, left));
 }";
 
-#[derive(Asset, AsBindGroup, Clone, Default, TypePath)]
-struct Hologram {
-    #[texture(0)]
-    #[sampler(1)]
-    page: Handle<Image>,
-}
-
-impl Material2d for Hologram {
-    fn fragment_shader() -> ShaderRef {
-        SHADER.into()
-    }
-
-    fn alpha_mode(&self) -> AlphaMode2d {
-        AlphaMode2d::Blend
-    }
-}
+const HOLOGRAM: &str = "
+fn material(pixel: Pixel) -> vec4f {
+    let seen = color_at(pixel.uv + vec2(0.006 * sin(pixel.uv.y * 40.0 + pixel.time * 6.0), 0.0));
+    let lines = 0.65 + 0.35 * sin(pixel.position.y);
+    return vec4(vec3(0.2, 0.9, 1.0) * (0.2 + seen.g), seen.a * lines);
+}";
 
 fn main() {
     App::new()
         .add_plugins(DefaultPlugins.set(AssetPlugin { file_path: "../../assets".into(), ..default() }))
-        .add_plugins((ModAtlasPlugin::default(), Material2dPlugin::<Hologram>::default()))
+        .add_plugins(ModAtlasPlugin::default())
         .add_systems(Startup, spawn)
-        .add_systems(PostUpdate, follow.after(ModAtlasSystems::Draw).before(bevy::asset::AssetEventSystems))
+        .add_systems(Update, burn)
         .run();
 }
 
-fn spawn(world: &mut World) {
-    world.resource_mut::<Assets<Shader>>().insert(&SHADER, Shader::from_wgsl(SOURCE, "hologram.wgsl")).unwrap();
-    world.spawn(Camera2d);
-    let mesh = Mesh2d(world.add_asset(ShownQuad::default().mesh()));
-    let material = MeshMaterial2d::<Hologram>(world.add_asset(Hologram::default()));
-    let place = Transform::from_xyz(0.0, -80.0, 0.0).with_scale(Vec3::splat(5.0));
-    world.spawn((AtlasQuad::new("walk/knight"), mesh, material, place));
+fn spawn(mut materials: ResMut<Assets<AtlasMaterial>>, mut commands: Commands) {
+    commands.spawn(Camera2d);
+    for (x, source) in [(-200.0, DISSOLVE), (200.0, HOLOGRAM)] {
+        let material = WithMaterial::new(materials.add(AtlasMaterial::new(source)));
+        let place = Transform::from_xyz(x, -80.0, 0.0).with_scale(Vec3::splat(5.0));
+        commands.spawn((AtlasSprite::new("walk/knight"), material, place));
+    }
 }
 
-/// For a billboard, `Mesh3d` and a `StandardMaterial` take the same mesh and the same image.
-fn follow(
-    quads: Query<(&ShownQuad, &Mesh2d, &MeshMaterial2d<Hologram>), Changed<ShownQuad>>,
-    mut meshes: ResMut<Assets<Mesh>>,
-    mut materials: ResMut<Assets<Hologram>>,
-) -> Result {
-    for (quad, mesh, material) in &quads {
-        meshes.insert(mesh, quad.mesh())?;
-        materials.insert(material, Hologram { page: quad.image.clone() })?;
-    }
-    Ok(())
+fn burn(time: Res<Time>, mut sprites: Query<&mut WithMaterial>) {
+    sprites.iter_mut().for_each(|mut sprite| sprite.numbers.x = 0.4 - 0.5 * time.elapsed_secs().cos());
 }

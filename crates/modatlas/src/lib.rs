@@ -75,6 +75,7 @@ pub use crate::common::text::printable;
 pub use crate::format::data::Data;
 pub use crate::format::definition::edit::Edit;
 pub use crate::format::definition::facings::{Compass, Facings};
+pub use crate::format::definition::map::MapSource;
 pub use crate::format::definition::point::Point;
 pub use crate::format::definition::team::Team;
 pub use crate::format::definition::{Definition, Grid, NineSlice, Paste, Play, Strip};
@@ -124,7 +125,7 @@ pub mod internal {
     pub use crate::pipeline::change::Change;
     pub use crate::pipeline::change::inventory::{Inventory, Place};
     pub use crate::pipeline::change::tidy::tidy;
-    pub use crate::pipeline::change::transfer::{Piece, Transfer, TransferSource};
+    pub use crate::pipeline::change::transfer::{Piece, PlaneId, Transfer, TransferSource};
     pub use crate::pipeline::loaded::Loaded;
     pub use crate::pipeline::loaded::sprite::LoadedSprite;
     pub use crate::pipeline::options::Demand;

@@ -119,7 +119,7 @@ impl std::fmt::Debug for Pixmap {
 }
 
 /// What a picture's numbers stand for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TexelKind {
     /// sRGB, with straight alpha.
@@ -127,6 +127,9 @@ pub enum TexelKind {
     Color,
     /// Four numbers, as of noise or a lookup table. A shader reads them as they are, also where the last is 0.
     Data,
+    /// Data that is a direction: red is right, green is up, and blue is towards the viewer. In a map, it turns with the
+    /// sprite.
+    Normal,
 }
 
 /// How texels are sampled.

@@ -11,5 +11,6 @@ mod rig;
 mod animation;
 mod compare;
 mod ldtk;
+mod lighting;
 mod particles;
 mod tilemap;

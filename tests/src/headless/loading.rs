@@ -137,7 +137,9 @@ fn an_unknown_name_shows_the_placeholder_and_warns_once_with_a_suggestion() {
 #[test]
 fn the_plugins_systems_are_in_one_order_among_themselves() {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, AssetPlugin::default(), TextureAtlasPlugin)).init_asset::<Image>();
+    app.add_plugins((MinimalPlugins, AssetPlugin::default(), TextureAtlasPlugin))
+        .init_asset::<Image>()
+        .init_asset::<AtlasMaterial>();
     let labels = [PreUpdate.intern(), PostUpdate.intern()];
     for label in labels {
         // Takes the place of the one with Bevy's own systems.

@@ -47,8 +47,27 @@ pub(crate) struct TeamHandles {
 /// What a frame lies on.
 pub(crate) struct PageTexture {
     pub image: Handle<Image>,
+    pub twins: Twins,
     pub size: UVec2,
     pub filter: Filter,
+}
+
+/// The textures that hold a page's maps, by the names of those. It is one word, since each frame has it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Twins(Option<Arc<Vec<(Arc<str>, Handle<Image>)>>>);
+
+impl Twins {
+    pub fn new(all: impl Iterator<Item = (Arc<str>, Handle<Image>)>) -> Self {
+        Self(Some(Vec::from_iter(all)).filter(|all| !all.is_empty()).map(Arc::new))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Handle<Image>)> {
+        self.0.iter().flat_map(|all| all.iter()).map(|(name, image)| (&**name, image))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Handle<Image>> {
+        self.iter().find(|(own, _)| *own == name).map(|(_, image)| image)
+    }
 }
 
 impl SpriteHandles {
@@ -61,12 +80,13 @@ impl SpriteHandles {
     ) -> Self {
         let anchor = Vec2::from(sprite.anchor);
         let mut frame = |(index, frame): (usize, &modatlas::Frame)| {
-            let PageTexture { image, size: page_size, filter } = place(frame.page);
+            let PageTexture { image, twins, size: page_size, filter } = place(frame.page);
             let (whole, kept) = (UVec2::from(frame.source_size).as_vec2(), rect_of(frame).size().as_vec2());
             FrameHandles {
                 share: kept / whole,
                 center: ((UVec2::from(frame.offset).as_vec2() + kept / 2.0) / whole - 0.5) * vec2(1.0, -1.0),
                 image,
+                twins,
                 texture_atlas: TextureAtlas { layout: layout.clone(), index },
                 page_size,
                 is_linear: filter != Filter::Nearest,
@@ -201,6 +221,11 @@ impl SpriteHandles {
         self.marks.as_ref()?.point(name, frame)
     }
 
+    /// Whether what is attached to the point lies behind this frame. `None` if the point doesn't say.
+    pub(crate) fn is_behind(&self, name: &str, frame: usize) -> Option<bool> {
+        Some(self.marks.as_ref()?.behind.get(name)?.contains(&(frame as u32 / self.length)))
+    }
+
     /// Sorted by frame.
     #[inline]
     pub(crate) fn events(&self) -> &[(u32, Arc<str>)] {
@@ -232,6 +257,7 @@ pub struct FrameHandles {
     pub source_size: UVec2,
     /// The untrimmed frame, in logical units.
     pub size: Vec2,
+    twins: Twins,
     pub(crate) page_size: UVec2,
     #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only effects filter by hand"))]
     pub(crate) is_linear: bool,
@@ -250,6 +276,11 @@ impl FrameHandles {
     pub fn uv_rect(&self) -> Rect {
         let (rect, page) = (self.rect.as_rect(), self.page_size.as_vec2());
         Rect::from_corners(rect.min / page, rect.max / page)
+    }
+
+    /// The twin of its page that holds the map of this name, at the same [`rect`](Self::rect).
+    pub fn map(&self, name: &str) -> Option<&Handle<Image>> {
+        self.twins.get(name)
     }
 
     /// How long it is shown, if its sprite plays.

@@ -1,5 +1,6 @@
 //! What a sprite's definition tells the game beside its frames.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -14,6 +15,8 @@ pub(crate) struct Marks {
     pub events: Box<[(u32, Arc<str>)]>,
     /// Sorted. Each has one place or one for each frame, in the terms of an anchor.
     points: Box<[(Arc<str>, Box<[Vec2]>)]>,
+    /// See [`modatlas::Sprite::behind`].
+    pub behind: BTreeMap<Arc<str>, Vec<u32>>,
     pub data: Option<Arc<Data>>,
 }
 
@@ -29,6 +32,7 @@ impl Marks {
                     .iter()
                     .map(|(name, places)| (name.clone(), places.iter().map(as_anchor).collect()))
                     .collect(),
+                behind: sprite.behind.clone(),
                 data: data.clone(),
             })
         })

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
-use modatlas::BuildError;
 use modatlas::internal::{LoadedSprite, Rebuild, normalize};
-use wgpu_types::{Extent3d, TextureDimension, TextureFormat};
+use modatlas::{BuildError, Pixmap, TexelKind};
+use wgpu_types::{Extent3d, TextureDimension};
 
-use crate::atlas::handles::{PageTexture, SpriteHandles, rect_of};
+use crate::atlas::handles::{PageTexture, SpriteHandles, Twins, rect_of};
+use crate::atlas::{format_of, sampler};
 use crate::draw::clip::{Clip, IDLE, gives_way_to_idle};
 use crate::draw::follows::{Follows, LONGEST_LINE};
 use crate::draw::icon::{OrText, TextIcon};
@@ -100,23 +101,24 @@ pub(super) async fn read(
 
 /// `None` for a name that has no sprite.
 pub(super) fn publish(world: &mut World, name: &str, loaded: Option<LoadedSprite>) -> Option<Arc<SpriteHandles>> {
-    let LoadedSprite { sprite, images, filter, .. } = loaded?;
+    let LoadedSprite { sprite, images, maps, filter, .. } = loaded?;
     let textures: Vec<_> = sprite.frames.iter().map(rect_of).collect();
     // Each frame has an image of its own, but Bevy reads only the rects, so they share a layout.
     let size = textures.iter().map(|rect| rect.max).fold(UVec2::ONE, UVec2::max);
     let layout = world.add_asset(TextureAtlasLayout { size, textures });
+    let mut add = |pixels: &Pixmap, kind| {
+        let size = Extent3d { width: pixels.width(), height: pixels.height(), depth_or_array_layers: 1 };
+        let (bytes, usage) = (pixels.as_bytes().to_vec(), RenderAssetUsages::RENDER_WORLD);
+        let mut image = Image::new(size, TextureDimension::D2, bytes, format_of(kind), usage);
+        image.sampler = sampler(filter, false);
+        world.add_asset(image)
+    };
     let place = |frame: u32| {
         let pixels = &images[frame as usize];
-        let size = Extent3d { width: pixels.width(), height: pixels.height(), depth_or_array_layers: 1 };
-        let mut image = Image::new(
-            size,
-            TextureDimension::D2,
-            pixels.as_bytes().to_vec(),
-            TextureFormat::Rgba8UnormSrgb,
-            RenderAssetUsages::RENDER_WORLD,
-        );
-        image.sampler = crate::atlas::sampler(filter, false);
-        PageTexture { image: world.add_asset(image), size: pixels.size().into(), filter }
+        let of_frame =
+            maps.iter().filter_map(|(name, kind, all)| Some((name.clone(), add(all.get(frame as usize)?, *kind))));
+        let twins = Twins::new(of_frame);
+        PageTexture { image: add(pixels, TexelKind::Color), twins, size: pixels.size().into(), filter }
     };
     Some(Arc::new(SpriteHandles::new(name.into(), &sprite, &layout, place)))
 }

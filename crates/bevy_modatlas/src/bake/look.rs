@@ -14,6 +14,7 @@ use super::{Bake, BakeEntity};
 use crate::draw::clip::Clip;
 use crate::draw::effects::SpriteEffects;
 use crate::draw::facing::Facing;
+use crate::draw::figure::OneWithParent;
 use crate::draw::icon::{OrText, TextIcon};
 use crate::draw::icon_text::IconText;
 use crate::draw::playback::Playback;
@@ -70,7 +71,7 @@ impl Looks {
         }
         know!(Name, Transform, Visibility, Sprite, Anchor, Text2d, Text2dShadow, TextSpan, TextFont, TextColor);
         know!(TextBackgroundColor, TextLayout, TextBounds, LineHeight, LetterSpacing, FontHinting);
-        know!(AtlasSprite, Playback, Clip, Facing, AtPoint, SpriteEffects, TextIcon, OrText, IconText);
+        know!(AtlasSprite, Playback, Clip, Facing, AtPoint, OneWithParent, SpriteEffects, TextIcon, OrText, IconText);
         #[cfg(feature = "ui")]
         know!(Node, BackgroundColor, BorderColor, Outline, BoxShadow, BackgroundGradient, ImageNode, Text, TextShadow);
         #[cfg(feature = "ui")]

@@ -19,6 +19,7 @@ use bevy::text::{ComputedTextBlock, TextLayoutInfo};
 
 use crate::batch::Copies;
 use crate::draw::list::SpriteList;
+use crate::draw::material::{AtlasMaterial, WithMaterial};
 use crate::platform::lock;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -66,6 +67,11 @@ impl Expectation {
             if let Some(image) = image {
                 arrived(world, image)?;
                 self.images.push(image.id());
+            }
+            if let Some(WithMaterial { material, .. }) = entity.get() {
+                arrived(world, material)?;
+                let own = world.resource::<Assets<AtlasMaterial>>().get(material).into_iter();
+                self.images.extend(own.flat_map(|material| &material.images).map(Handle::id));
             }
             if let Some(mesh) = entity.get::<Mesh2d>() {
                 arrived(world, &mesh.0)?;

@@ -26,7 +26,7 @@ use crate::draw::texels::Copied;
 use crate::version::drawn::{Drawn, Shape};
 
 /// For a frame and its mask.
-const VARIANT: Variant = Variant { textures: 2, has_effects: true };
+const VARIANT: Variant = Variant::new(2, true);
 
 #[derive(Resource, Default)]
 pub(crate) struct Copies {
@@ -102,8 +102,8 @@ pub(super) fn queue(
             continue;
         };
         let order = buffer_of(&[address], BufferUsages::VERTEX, &device);
-        let batches = Batches::of_one_quad(quads.textures_at(address));
-        let call = calls.add(VARIANT, &order, &batches, |id| quads.textures[id].image).start;
+        let batches = Batches::of_one_quad(quads.needs_at(address).textures);
+        let call = calls.add(|_| VARIANT, &order, &batches, |id| quads.textures[id].image).start;
         due.push(Due { target: target.clone(), item, call, pipeline });
         drawn.insert(target.texture_view.id(), effects);
     }

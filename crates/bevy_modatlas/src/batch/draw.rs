@@ -18,11 +18,12 @@ use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 use bevy::sprite_render::SetSpriteViewBindGroup;
 
-use super::batches::Batches;
+use super::batches::{Batches, Binding};
 use super::heap::device::HeapTexture;
+use super::materials::{MaterialId, Materials};
 use super::pipeline::Variant;
 use super::quads::Quads;
-use super::shader::{HEAP_BINDING, MOST_TEXTURES, SLOTS_BINDING};
+use super::shader::{HEAP_BINDING, IMAGES_BINDING, MOST_TEXTURES, SLOTS_BINDING, UNIFORMS_BINDING};
 use super::textures::TextureId;
 
 /// A quad's two triangles, for the world and then for the UI. They are in Bevy's order, so that texture coordinates round
@@ -39,7 +40,13 @@ pub(super) type DrawBatch = (SetItemPipeline, SetSpriteViewBindGroup<0>, DrawQua
 #[derive(Resource, Default)]
 pub(super) struct Calls {
     list: Vec<Call>,
-    bindings: Vec<(Variant, Vec<(TextureId, AssetId<Image>)>)>,
+    bindings: Vec<Bound>,
+}
+
+struct Bound {
+    variant: Variant,
+    textures: Vec<(TextureId, AssetId<Image>)>,
+    material: Option<MaterialId>,
 }
 
 struct Call {
@@ -52,14 +59,17 @@ impl Calls {
     /// Returns their numbers.
     pub fn add(
         &mut self,
-        variant: Variant,
+        variant_of: impl Fn(Option<MaterialId>) -> Variant,
         order: &Buffer,
         batches: &Batches,
         image_of: impl Fn(TextureId) -> AssetId<Image>,
     ) -> Range<u32> {
         let (first, first_binding) = (self.list.len() as u32, self.bindings.len());
-        let with_images = |textures: &[TextureId]| textures.iter().map(|&id| (id, image_of(id))).collect();
-        self.bindings.extend(batches.bindings.iter().map(|textures| (variant, with_images(textures))));
+        self.bindings.extend(batches.bindings.iter().map(|&Binding { ref textures, material }| Bound {
+            variant: variant_of(material),
+            textures: textures.iter().map(|&id| (id, image_of(id))).collect(),
+            material,
+        }));
         self.list.extend(batches.list.iter().map(|batch| Call {
             order: order.clone(),
             quads: batch.quads.clone(),
@@ -74,8 +84,8 @@ pub(super) fn start_frame(mut calls: ResMut<Calls>) {
     calls.bindings.clear();
 }
 
-/// With the heap's view, and what each slot holds.
-type GroupKey = (Variant, TextureViewId, Vec<(TextureId, TextureViewId, SamplerId)>);
+/// With the heap's view, and what each slot holds and then each of the material's images.
+type GroupKey = (Variant, Option<MaterialId>, TextureViewId, Vec<(TextureId, TextureViewId, SamplerId)>);
 
 #[derive(Resource)]
 pub(super) struct OnDevice {
@@ -126,7 +136,7 @@ impl OnDevice {
 pub(super) fn upload(
     calls: Res<Calls>,
     mut quads: ResMut<Quads>,
-    images: Res<RenderAssets<GpuImage>>,
+    (images, materials): (Res<RenderAssets<GpuImage>>, Res<Materials>),
     pipelines: Res<PipelineCache>,
     device: Res<RenderDevice>,
     queue: Res<RenderQueue>,
@@ -138,30 +148,40 @@ pub(super) fn upload(
     let mut earlier = std::mem::take(known_groups);
     let mut layouts = HashMap::new();
     groups.clear();
-    for (variant, textures) in &calls.bindings {
+    for Bound { variant, textures, material: id } in &calls.bindings {
+        let material = id.and_then(|id| materials.usable(id, &images));
+        let own_images = || material.iter().flat_map(|it| &it.images).filter_map(|&image| images.get(image));
         let mut bound: Vec<_> = textures.iter().filter_map(|&(id, image)| Some((id, images.get(image)?))).collect();
         bound.sort_unstable_by_key(|(id, _)| *id);
         let create = || {
             // The shader finds a texture's slot here, and draws nothing of one that has none.
-            let mut ids = [TextureId::MAX; MOST_TEXTURES];
+            let mut ids = [TextureId::MAX; MOST_TEXTURES + 4];
+            ids[MOST_TEXTURES] = id.unwrap_or_default();
             ids.iter_mut().zip(&bound).for_each(|(slot, (id, _))| *slot = *id);
             let ids = buffer_of(&ids, BufferUsages::UNIFORM, &device);
             // Every slot needs some texture.
-            let pairs = bound.iter().cycle().take(variant.textures).flat_map(|(_, image)| {
-                [BindingResource::TextureView(&image.texture_view), BindingResource::Sampler(&image.sampler)]
-            });
+            let pairs = bound.iter().cycle().take(variant.textures).flat_map(|(_, image)| with_sampler(image));
             let rest =
                 [(HEAP_BINDING, BindingResource::TextureView(&heap.view)), (SLOTS_BINDING, ids.as_entire_binding())];
-            let entries = (0..).zip(pairs).chain(rest).map(|(binding, resource)| BindGroupEntry { binding, resource });
+            let uniforms = material.map(|material| (UNIFORMS_BINDING, material.uniforms.as_entire_binding()));
+            let of_material =
+                uniforms.into_iter().chain((IMAGES_BINDING..).zip(own_images().flat_map(|image| with_sampler(image))));
+            let entries = (0..).zip(pairs).chain(rest).chain(of_material);
+            let entries: Vec<_> = entries.map(|(binding, resource)| BindGroupEntry { binding, resource }).collect();
             let layout = layouts.entry(*variant).or_insert_with(|| pipelines.get_bind_group_layout(&variant.layout()));
-            device.create_bind_group("modatlas textures", layout, &entries.collect::<Vec<_>>())
+            device.create_bind_group("modatlas textures", layout, &entries)
         };
-        let slots = bound.iter().map(|(id, image)| (*id, image.texture_view.id(), image.sampler.id()));
-        let key = (*variant, heap.view.id(), slots.collect());
+        let slots = bound.iter().copied().chain(own_images().map(|image| (0, image)));
+        let slots = slots.map(|(id, image)| (id, image.texture_view.id(), image.sampler.id()));
+        let key = (*variant, *id, heap.view.id(), slots.collect());
         let kept = earlier.remove(&key);
         let group = || known_groups.entry(key).or_insert_with(|| kept.unwrap_or_else(create)).clone();
-        groups.push((!bound.is_empty()).then(group));
+        groups.push((!bound.is_empty() && material.is_some() == id.is_some()).then(group));
     }
+}
+
+fn with_sampler(image: &GpuImage) -> [BindingResource<'_>; 2] {
+    [BindingResource::TextureView(&image.texture_view), BindingResource::Sampler(&image.sampler)]
 }
 
 pub(super) struct DrawQuads<const CORNERS: u32>;

@@ -7,8 +7,9 @@ use bytemuck::{Pod, Zeroable};
 use modatlas::Rgba;
 
 use super::heap::{Texel, texel};
+use super::materials::{MaterialId, Shading};
 use super::quad::Quad;
-use super::textures::Form;
+use super::textures::{Form, TextureId};
 use crate::atlas::handles::{FrameHandles, SpriteHandles, TeamHandles};
 use crate::draw::effects::SpriteEffects;
 use crate::draw::playback::Playback;
@@ -23,12 +24,24 @@ const HAS_MASK: u8 = 2;
 const HAS_RAMP: u8 = 4;
 const HAS_OUTLINE: u8 = 8;
 const IS_ADDITIVE: u8 = 16;
+const HAS_MATERIAL: u8 = 32;
+const IS_ONLY_OUTLINE: u8 = 64;
 
 /// An entity's effects, with the sprite and the number of the frame that it shows.
 #[derive(Clone)]
 pub(super) struct Effects {
     wanted: SpriteEffects,
     shown: Option<(Arc<SpriteHandles>, usize)>,
+    material: Option<FrameShading>,
+    is_only_outline: bool,
+}
+
+/// A material, as one frame has it.
+#[derive(Clone, Copy)]
+struct FrameShading {
+    id: MaterialId,
+    numbers: Vec4,
+    maps: [Option<AssetId<Image>>; 4],
 }
 
 impl PartialEq for Effects {
@@ -41,7 +54,31 @@ impl PartialEq for Effects {
 impl Effects {
     pub fn new(wanted: SpriteEffects, named: Option<(&Resolved, &Playback)>) -> Self {
         let shown = named.and_then(|(resolved, playback)| Some((resolved.sprite.clone()?, playback.frame())));
-        Self { wanted, shown }
+        Self { wanted, shown, material: None, is_only_outline: false }
+    }
+
+    /// None, for one of a sprite's frames.
+    pub fn of_frame(sprite: Arc<SpriteHandles>, frame: usize) -> Self {
+        Self { shown: Some((sprite, frame)), ..Self::new(default(), None) }
+    }
+
+    pub fn with_material(self, shading: Option<Shading>) -> Self {
+        let material = shading.map(|Shading { id, numbers, maps }| {
+            let maps = maps.each_ref().map(|name| Some(self.frame()?.map(name.as_ref()?)?.id()));
+            FrameShading { id, numbers, maps }
+        });
+        Self { material, ..self }
+    }
+
+    /// Those of the sprite without its outline, and of that alone.
+    pub fn split_off_outline(self) -> (Self, Self) {
+        let body = Self { wanted: SpriteEffects { outline_width: 0.0, ..self.wanted }, ..self.clone() };
+        (body, Self { is_only_outline: true, wanted: SpriteEffects { additive: false, ..self.wanted }, ..self })
+    }
+
+    /// Those that its material reads.
+    pub fn maps(&self) -> [Option<AssetId<Image>>; 4] {
+        self.material.map_or([None; 4], |material| material.maps)
     }
 
     pub fn frame(&self) -> Option<&FrameHandles> {
@@ -76,7 +113,7 @@ struct Record {
     grayscale: f32,
     brightest: f32,
     outline_color: [f32; 4],
-    /// Outside it the quad is clear, where it has an outline.
+    /// The quad's own texels, where it has an outline or a material.
     outlined: [f32; 4],
     team_color: [f32; 4],
     mask_page_size: [f32; 2],
@@ -90,20 +127,61 @@ struct Record {
 
 const RECORD_TEXELS: usize = size_of::<Record>() / 16;
 
+/// What `material.wgsl` reads, after a record that has a material.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MaterialRecord {
+    /// The greatest number stands for none.
+    maps: [TextureId; 4],
+    /// Only the first counts.
+    id: [MaterialId; 4],
+    numbers: [f32; 4],
+    /// From texture coordinates to those of the untrimmed frame, and from those to the twins': a factor, and then an offset.
+    to_frame: [f32; 4],
+    to_twin: [f32; 4],
+    /// What may be read of the twins.
+    twin_rect: [f32; 4],
+}
+
+const MATERIAL_TEXELS: usize = size_of::<MaterialRecord>() / 16;
+
+/// The material of the record that these texels start with, and the textures of its maps.
+#[inline]
+pub(super) fn material_of(record: &[Texel]) -> Option<(MaterialId, [Option<TextureId>; 4])> {
+    let has_material = f32::from_bits(record[0][2]) as u8 & HAS_MATERIAL != 0;
+    let [maps, [id, ..]] = *record.get(RECORD_TEXELS..).filter(|_| has_material)?.first_chunk()?;
+    Some((id, maps.map(|map| Some(map).filter(|&map| map != TextureId::MAX))))
+}
+
+/// What a record is made for.
+#[derive(Clone, Copy)]
+pub(super) struct Subject {
+    /// If it is drawn as one.
+    pub quad: Option<Quad>,
+    /// The texture coordinates that it shows.
+    pub uv: Rect,
+    pub image: AssetId<Image>,
+    pub page: Form,
+    pub mask_page: Option<Form>,
+    pub maps: [Option<TextureId>; 4],
+}
+
 impl Effects {
-    /// Appends its record to `texels`, unless it changes nothing. Only what is drawn as one `quad` can have an outline, and
+    /// Appends its record to `texels`, unless it changes nothing. Only what is drawn as one quad can have an outline, and
     /// then this returns the share by which that must grow on each side.
-    pub fn describe(
-        &self,
-        quad: Option<Quad>,
-        image: AssetId<Image>,
-        page: Form,
-        mask_page: Option<Form>,
-        texels: &mut Vec<Texel>,
-    ) -> Option<Vec2> {
+    pub fn describe(&self, subject: Subject, texels: &mut Vec<Texel>) -> Option<Vec2> {
+        let Subject { quad, image, page, mask_page, .. } = subject;
+        let material = self.material.map(|material| self.describe_material(material, subject));
         let SpriteEffects { flash, grayscale, outline_color, outline_width, additive, .. } = self.wanted;
         let (mut record, mut ramp, mut growth) = (Record::zeroed(), &[][..], None);
         let mut features = if additive { IS_ADDITIVE } else { 0 };
+        if self.is_only_outline {
+            features |= IS_ONLY_OUTLINE;
+        }
+        if material.is_some() {
+            features |= HAS_MATERIAL;
+            record.outlined = corners(Rect { min: subject.uv.min * page.size, max: subject.uv.max * page.size });
+        }
         if flash.alpha() > 0.0 || grayscale > 0.0 {
             features |= HAS_SHADE;
             record.flash = flash.with_alpha(unit(flash.alpha())).to_linear().to_f32_array();
@@ -126,7 +204,8 @@ impl Effects {
             if !team.ramp.is_empty() {
                 features |= HAS_RAMP;
                 (ramp, record.brightest) = (&team.ramp, team.brightest);
-                record.ramp = [RECORD_TEXELS, RECORD_TEXELS + ramp.len().div_ceil(4)].map(|texel| texel as f32);
+                let start = RECORD_TEXELS + material.map_or(0, |_| MATERIAL_TEXELS);
+                record.ramp = [start, start + ramp.len().div_ceil(4)].map(|texel| texel as f32);
             }
             if let Some((mask, mask_page)) = self.mask().zip(mask_page) {
                 features |= HAS_MASK;
@@ -143,11 +222,32 @@ impl Effects {
         .into();
         if features != 0 {
             texels.extend(bytemuck::cast::<_, [Texel; RECORD_TEXELS]>(record));
+            texels.extend(material.into_iter().flat_map(bytemuck::cast::<_, [Texel; MATERIAL_TEXELS]>));
             // Each colour is its 24 bits as a number, which a float holds exactly.
             let number = |color: &Rgba| (u32::from_be_bytes(color.0) >> 8) as f32;
             texels.extend(ramp.chunks(4).map(|four| texel([0, 1, 2, 3].map(|at| four.get(at).map_or(-1.0, number)))));
         }
         growth
+    }
+
+    fn describe_material(&self, material: FrameShading, Subject { uv, image, maps, .. }: Subject) -> MaterialRecord {
+        let (mut whole, mut on_twin, mut twin_rect) = (uv, Rect::default(), Rect::default());
+        if let Some(frame) = self.frame() {
+            let (page, corner) = (frame.page_size.as_vec2(), frame.rect.min.as_vec2() - frame.offset.as_vec2());
+            on_twin = Rect { min: corner / page, max: (corner + frame.source_size.as_vec2()) / page };
+            let Rect { min, max } = frame.rect.as_rect().inflate(-0.5);
+            twin_rect = Rect { min: min / page, max: max / page };
+            // Any other image is an untrimmed copy.
+            whole = if frame.image.id() == image { on_twin } else { Rect { min: Vec2::ZERO, max: Vec2::ONE } };
+        }
+        MaterialRecord {
+            maps: maps.map(|map| map.unwrap_or(TextureId::MAX)),
+            id: [material.id; 4],
+            numbers: material.numbers.into(),
+            to_frame: corners(Rect { min: whole.size().recip(), max: -whole.min / whole.size() }),
+            to_twin: corners(Rect { min: on_twin.size(), max: on_twin.min }),
+            twin_rect: corners(twin_rect),
+        }
     }
 }
 

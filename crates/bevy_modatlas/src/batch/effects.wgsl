@@ -5,6 +5,8 @@ const HAS_MASK = 2u;
 const HAS_RAMP = 4u;
 const HAS_OUTLINE = 8u;
 const IS_ADDITIVE = 16u;
+const HAS_MATERIAL = 32u;
+const IS_ONLY_OUTLINE = 64u;
 
 // The texels of a record, after its head.
 const FLASH = 1u;
@@ -187,21 +189,37 @@ fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
         color = with_team(spot, color);
     }
     color *= vec4(tint.rgb, 1.0);
-    if has(spot, HAS_SHADE) {
-        let flash = field(spot, FLASH);
-        let grayed = mix(color.rgb, vec3(luminance(color)), field(spot, NUMBERS).z);
-        color = vec4(mix(grayed, flash.rgb, flash.a), color.a);
-    }
+    // The outline, as far as it shows.
+    var behind = vec4(0.0);
 #ifdef VIEW
     if has(spot, HAS_OUTLINE) {
         let rect = field(spot, OUTLINED);
         color *= f32(is_within(spot.at, rect));
         if color.a < 1.0 {
-            let outline = field(spot, OUTLINE_COLOR);
-            let behind = outline.a * rim(spot, rect) * (1.0 - color.a);
-            color = vec4((color.rgb * color.a + outline.rgb * behind) / max(color.a + behind, 1e-6), color.a + behind);
+            behind = field(spot, OUTLINE_COLOR);
+            behind.a *= rim(spot, rect) * select(1.0 - color.a, 1.0, has(spot, IS_ONLY_OUTLINE));
         }
+        color.a *= f32(!has(spot, IS_ONLY_OUTLINE));
     }
 #endif
-    return vec4(color.rgb, color.a * tint.a);
+    let covered = color.a + behind.a;
+    var alpha = covered * tint.a;
+    // Another material's quad is here only while that one's shader isn't ready.
+#ifdef MATERIAL
+    if has(spot, HAS_MATERIAL) && read_heap(spot.record + MATERIAL_ID).x == slots[MOST_TEXTURES / 4u].x {
+        let made = with_material(spot, vec4(color.rgb, alpha), tint);
+        color = vec4(made.rgb, color.a);
+        alpha = made.a;
+    }
+#endif
+    if has(spot, HAS_SHADE) {
+        let flash = field(spot, FLASH);
+        let grayed = mix(color.rgb, vec3(luminance(color)), field(spot, NUMBERS).z);
+        color = vec4(mix(grayed, flash.rgb, flash.a), color.a);
+    }
+    if behind.a > 0.0 {
+        return vec4((color.rgb * color.a + behind.rgb * behind.a) / covered, alpha);
+    }
+    // A material may draw where the sprite is clear, but not a second time for its outline.
+    return vec4(color.rgb, alpha * f32(!has(spot, IS_ONLY_OUTLINE)));
 }

@@ -8,14 +8,19 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::Extract;
 
+use super::batches::Needs;
+use super::effects::{Effects, Subject};
 use super::heap::{CLOCK, Heap, Span, Texel, texel, texel_with};
+use super::materials::{MaterialId, Materials, Shading};
 use super::quad::Quad;
 use super::quads::Quads;
 use super::textures::{DeviceImages, Forms, TextureId};
+use crate::atlas::handles::FrameHandles;
 use crate::draw::list::SpriteList;
 use crate::draw::list::animation::{Animation, Moment, ticks_of_clock};
 use crate::draw::list::listed::ListedSprite;
 use crate::draw::list::settled::{BLOCK, Revision, Settled};
+use crate::draw::material::WithMaterial;
 
 /// Marks the address of a listed sprite among those of quads.
 pub(super) const IS_LISTED: u32 = 1 << 31;
@@ -29,7 +34,7 @@ const HAS_FRAME: u32 = 1 << 30;
 #[derive(Resource, Default)]
 pub(super) struct Lists {
     pub by_entity: EntityHashMap<KeptList>,
-    /// By the address of each name's texel, which holds its animation's address and its list's transform's.
+    /// By the address of each name's texel, which holds the addresses of its animation, its list's transform and its table.
     names: HashMap<u32, KeptName>,
     clock: i32,
 }
@@ -40,6 +45,9 @@ struct KeptName {
     frames: Span,
     /// One for each frame.
     textures: Vec<TextureId>,
+    /// With a material: one for each frame, and the table of their addresses.
+    records: Vec<Span>,
+    table: Span,
 }
 
 #[derive(Default)]
@@ -47,6 +55,7 @@ pub(super) struct KeptList {
     transform: Span,
     names: Vec<Span>,
     names_revision: Revision,
+    material: Option<(MaterialId, Vec4)>,
     blocks: Vec<Span>,
     pub affine: Affine3A,
     pub len: usize,
@@ -59,7 +68,8 @@ pub(super) struct KeptList {
 }
 
 pub(super) fn extract(
-    lists: Extract<Query<(Entity, &SpriteList, &GlobalTransform)>>,
+    lists: Extract<Query<(Entity, &SpriteList, &GlobalTransform, Option<&WithMaterial>)>>,
+    materials: Res<Materials>,
     images: Extract<Res<Assets<Image>>>,
     time: Extract<Res<Time<Virtual>>>,
     device_images: DeviceImages,
@@ -72,28 +82,34 @@ pub(super) fn extract(
         gone.keep_names(0, names, quads);
         gone.blocks.into_iter().chain([gone.transform]).for_each(|span| quads.heap.free(span));
     }
-    for (entity, list, transform) in &lists {
+    for (entity, list, transform, material) in &lists {
         let (kept, settled) = (by_entity.entry(entity).or_default(), list.settled());
         kept.place(transform.affine(), &mut quads.heap);
-        if kept.names_revision != settled.names_revision {
-            kept.follow_names(settled, names, quads, &forms);
+        let shading = material.and_then(|material| materials.shading(material));
+        let material = shading.map(|shading| (shading.id, shading.numbers));
+        let is_shaded_anew = std::mem::replace(&mut kept.material, material) != material || materials.has_other_maps;
+        if kept.names_revision != settled.names_revision || is_shaded_anew {
+            kept.follow_names(settled, (shading, is_shaded_anew), names, quads, &forms);
         }
         if kept.revision != settled.revision {
             kept.follow_sprites(list, &mut quads.heap);
         }
         *clock = ticks_of_clock(&time);
     }
-    quads.heap.write(CLOCK, &[[*clock as u32, 0, 0, 0]]);
+    // Otherwise a scene at rest would have something to send in each frame.
+    let seconds = if quads.materials().len() > 0 { time.elapsed_secs_wrapped() } else { 0.0 };
+    quads.heap.write(CLOCK, &[[*clock as u32, seconds.to_bits(), 0, 0]]);
 }
 
 impl Lists {
-    /// The texture that the listed sprite at this address shows now.
-    pub fn texture_at(&self, address: u32, heap: &Heap) -> Option<TextureId> {
-        let (word, moment) = (heap.get(address)[3], heap.get(address + 1)[2]);
-        let KeptName { animation, textures, .. } = self.names.get(&(word % FLIP_X))?;
+    /// Of the frame that the listed sprite at this address shows now.
+    pub fn needs_at(&self, address: u32, quads: &Quads) -> Option<Needs> {
+        let (word, moment) = (quads.heap.get(address)[3], quads.heap.get(address + 1)[2]);
+        let KeptName { animation, textures, records, .. } = self.names.get(&(word % FLIP_X))?;
         let animation = animation.as_ref()?;
         let moment = if word & HAS_FRAME == 0 { Moment::Phase(moment as i32) } else { Moment::Frame(moment) };
-        Some(textures[animation.frame_at(moment, self.clock)])
+        let frame = animation.frame_at(moment, self.clock);
+        Some(quads.needs([textures[frame]; 2], records.get(frame).map_or(0, |record| record.start)))
     }
 }
 
@@ -133,6 +149,7 @@ impl KeptList {
     fn follow_names(
         &mut self,
         settled: &Settled,
+        (shading, is_shaded_anew): (Option<Shading>, bool),
         names: &mut HashMap<u32, KeptName>,
         quads: &mut Quads,
         forms: &Forms,
@@ -143,11 +160,13 @@ impl KeptList {
         for (span, (_, animation)) in self.names.iter().zip(&settled.names).filter(|(span, _)| has_room(span)) {
             let kept = names.entry(span.start).or_default();
             let sprite = |animation: &Option<Animation>| animation.as_ref().map(|it| Arc::as_ptr(&it.sprite));
-            if sprite(&kept.animation) != sprite(animation) {
-                let new = animation.as_ref().map_or_else(default, |animation| KeptName::new(animation, quads, forms));
+            if sprite(&kept.animation) != sprite(animation) || is_shaded_anew {
+                let new = animation
+                    .as_ref()
+                    .map_or_else(default, |animation| KeptName::new(animation, shading, quads, forms));
                 std::mem::replace(kept, new).free(quads);
             }
-            quads.heap.write(span.start, &[[kept.frames.start, self.transform.start, 0, 0]]);
+            quads.heap.write(span.start, &[[kept.frames.start, self.transform.start, kept.table.start, 0]]);
         }
         (self.names_revision, self.reach) = (settled.names_revision, settled.reach);
     }
@@ -197,7 +216,7 @@ fn describe_sprite((sprite, name): (&ListedSprite, u32)) -> [Texel; SPRITE_TEXEL
 
 impl KeptName {
     /// A head, and then for each frame its rect, its texture coordinates, and its end, texture and untrimmed centre.
-    fn new(animation: &Animation, quads: &mut Quads, forms: &Forms) -> Self {
+    fn new(animation: &Animation, shading: Option<Shading>, quads: &mut Quads, forms: &Forms) -> Self {
         let (frames, ends) = (animation.frames(), &animation.ends);
         let textures: Vec<_> = frames.iter().map(|frame| quads.textures.hold(frame.image.id(), forms)).collect();
         let end = if animation.sprite.play().is_some() { ends[ends.len() - 1] } else { 1 };
@@ -211,11 +230,20 @@ impl KeptName {
                 [end, texture, middle.x.to_bits(), middle.y.to_bits()],
             ]);
         }
-        Self { animation: Some(animation.clone()), frames: quads.heap.share(&texels), textures }
+        let record = |frame: &FrameHandles| {
+            let effects = Effects::of_frame(animation.sprite.clone(), frame.texture_atlas.index).with_material(shading);
+            let (uv, image) = (frame.uv_rect(), frame.image.id());
+            let subject = |page| Subject { quad: None, uv, image, page, mask_page: None, maps: [None; 4] };
+            forms.of(image).map_or_else(default, |page| quads.hold_record(&effects, subject(page), forms).0)
+        };
+        let records: Vec<Span> = frames.iter().filter(|_| shading.is_some()).map(record).collect();
+        let table = quads.heap.share(&Vec::from_iter(records.iter().map(|record| [record.start, 0, 0, 0])));
+        Self { animation: Some(animation.clone()), frames: quads.heap.share(&texels), textures, records, table }
     }
 
     fn free(self, quads: &mut Quads) {
-        quads.heap.stop_sharing(self.frames);
+        [self.frames, self.table].into_iter().for_each(|span| quads.heap.stop_sharing(span));
+        self.records.into_iter().for_each(|record| quads.release_record(record));
         self.textures.into_iter().for_each(|texture| quads.textures.release(texture));
     }
 }

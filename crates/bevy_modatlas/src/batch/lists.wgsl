@@ -58,5 +58,11 @@ fn listed_quad(address: u32) -> Quad {
     let up = y.xyz * turn.x - x.xyz * turn.y;
     let anchor = mat3x3(x.xyz, y.xyz, z.xyz) * bitcast<vec3f>(place.xyz) + vec3(x.w, y.w, z.w);
     let color = bitcast<vec4f>(vec4(look.x << 16u, look.x & 0xffff0000u, look.y << 16u, look.y & 0xffff0000u));
-    return Quad(right * rect.z, up * rect.w, anchor + right * corner.x + up * corner.y, color, uv, rest.y, rest.y, 0u);
+    var record = 0u;
+#ifdef MATERIAL
+    if name.z != 0u {
+        record = read_heap(name.z + number).x;
+    }
+#endif
+    return Quad(right * rect.z, up * rect.w, anchor + right * corner.x + up * corner.y, color, uv, rest.y, rest.y, record);
 }

@@ -19,7 +19,9 @@ use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy::render::view::ExtractedView;
 use bevy::sprite_render::{SpritePipeline, SpritePipelineKey};
 
-use super::shader::{HEAP_BINDING, MOST_TEXTURES, SHADER, SLOTS_BINDING, slot_flag};
+use super::shader::{
+    HEAP_BINDING, IMAGES_BINDING, MOST_TEXTURES, MaterialShader, SHADER, SLOTS_BINDING, UNIFORMS_BINDING, slot_flag,
+};
 use crate::atlas::ModAtlas;
 use crate::settings::ModAtlasSettings;
 use crate::version::render::{Compositing, compositing_space, tonemapping_key};
@@ -29,27 +31,45 @@ const OTHER_TEXTURES: usize = 2;
 /// Each size of a font is one.
 const OTHER_TEXTURES_OF_UI: usize = 6;
 const FEWEST_TEXTURES: usize = 4;
+/// One quad may need its page, its mask and four maps.
+const FEWEST_TEXTURES_OF_MATERIAL: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     pub textures: usize,
     pub has_effects: bool,
+    pub material: Option<MaterialShader>,
 }
 
 impl Variant {
-    /// Each texture followed by its sampler, the heap, and the slots' textures.
+    /// With no material.
+    pub const fn new(textures: usize, has_effects: bool) -> Self {
+        Self { textures, has_effects, material: None }
+    }
+
+    pub fn with_material(self, shader: MaterialShader) -> Self {
+        Self { has_effects: true, material: Some(shader), ..self }
+    }
+
+    /// Each texture followed by its sampler, the heap, the slots' textures, and what its material has.
     pub fn layout(self) -> BindGroupLayoutDescriptor {
         let texture = texture_2d(TextureSampleType::Float { filterable: true });
-        let pairs = (0..self.textures).flat_map(|_| [texture, sampler(SamplerBindingType::Filtering)]);
-        let mut entries: Vec<_> = (0..).zip(pairs).map(|(at, entry)| entry.build(at, ShaderStages::FRAGMENT)).collect();
+        let pairs = |count| (0..count).flat_map(move |_| [texture, sampler(SamplerBindingType::Filtering)]);
+        let mut entries: Vec<_> =
+            (0..).zip(pairs(self.textures)).map(|(at, entry)| entry.build(at, ShaderStages::FRAGMENT)).collect();
         let heap_readers = if self.has_effects { ShaderStages::VERTEX_FRAGMENT } else { ShaderStages::VERTEX };
         entries.push(texture_2d(TextureSampleType::Uint).build(HEAP_BINDING, heap_readers));
         entries.push(uniform_buffer_sized(false, None).build(SLOTS_BINDING, ShaderStages::VERTEX_FRAGMENT));
+        if let Some(material) = self.material {
+            entries.push(uniform_buffer_sized(false, None).build(UNIFORMS_BINDING, ShaderStages::FRAGMENT));
+            let images = (IMAGES_BINDING..).zip(pairs(material.images));
+            entries.extend(images.map(|(at, entry)| entry.build(at, ShaderStages::FRAGMENT)));
+        }
         BindGroupLayoutDescriptor::new("modatlas textures", &entries)
     }
 
     fn covers(self, other: Self) -> bool {
-        self.textures >= other.textures && self.has_effects >= other.has_effects
+        self.textures >= other.textures && self.has_effects >= other.has_effects && self.material == other.material
     }
 }
 
@@ -88,13 +108,14 @@ impl ViewSettingsItem<'_, '_> {
     }
 }
 
-type Compiled = (Variant, CachedRenderPipelineId);
+pub(super) type Compiled = (Variant, CachedRenderPipelineId);
 
 #[derive(Resource, Default)]
 pub(super) struct Pipelines {
     compiled: HashMap<Destination, Vec<Compiled>>,
     /// The atlas's. `None` while batching is off.
     pages: Option<usize>,
+    twins: usize,
 }
 
 pub(super) fn extract(
@@ -103,6 +124,9 @@ pub(super) fn extract(
     mut pipelines: ResMut<Pipelines>,
 ) {
     pipelines.pages = settings.batching.then(|| atlas.pages().len());
+    if atlas.is_changed() {
+        pipelines.twins = atlas.pages().map(|page| page.twins.iter().count()).sum();
+    }
 }
 
 #[derive(SystemParam)]
@@ -122,11 +146,18 @@ impl Chooser<'_> {
         let Some(pages) = self.pipelines.pages else { return };
         let textures =
             pages + if matches!(target, Destination::View(_)) { OTHER_TEXTURES } else { OTHER_TEXTURES_OF_UI };
-        let (_, plain) = self.compile(target, self.fitted(Variant { textures, has_effects: false }));
+        let (_, plain) = self.compile(target, self.fitted(Variant::new(textures, false)));
         // Pipelines are compiled in turn, and the first frames need the plain ones.
         if self.is_ready(plain) {
-            self.compile(target, self.fitted(Variant { textures, has_effects: true }));
+            self.compile(target, self.fitted(Variant::new(textures, true)));
         }
+    }
+
+    /// The same for a material.
+    pub fn prepare_material(&mut self, target: Destination, shader: MaterialShader) {
+        let Some(pages) = self.pipelines.pages else { return };
+        let variant = Variant::new(pages + self.pipelines.twins + OTHER_TEXTURES, true).with_material(shader);
+        self.compile(target, self.fitted(variant));
     }
 
     /// The plainest variant that draws all that is `needed`. Until that is ready, one with fewer textures draws in more
@@ -135,7 +166,9 @@ impl Chooser<'_> {
         let needed = self.fitted(needed);
         let wanted = self.compile(target, needed);
         let is_usable = |(variant, id): &&Compiled| {
-            self.is_ready(*id) && (may_stand_in || variant.has_effects >= needed.has_effects)
+            variant.material == needed.material
+                && self.is_ready(*id)
+                && (may_stand_in || variant.has_effects >= needed.has_effects)
         };
         let shortfall = |(variant, _): &&Compiled| {
             let lacks = (needed.has_effects && !variant.has_effects, needed.textures.saturating_sub(variant.textures));
@@ -158,7 +191,9 @@ impl Chooser<'_> {
     }
 
     fn describe(&self, target: Destination, variant: Variant) -> RenderPipelineDescriptor {
-        let of_sprites = |key| (self.stock.specialize(key), "modatlas sprites", SHADER);
+        let of_sprites = |key| {
+            (self.stock.specialize(key), "modatlas sprites", variant.material.map_or(SHADER, MaterialShader::handle))
+        };
         let (stock, label, shader) = match target {
             Destination::View(key) => of_sprites(key),
             Destination::Image(format) => of_sprites(SpritePipelineKey::from_target_format(format)),
@@ -179,7 +214,9 @@ impl Chooser<'_> {
         let heap = u32::from(needed.has_effects || self.adapter.backend == wgpu::Backend::Gl);
         // The view's tonemapping takes a texture and a sampler.
         let most = (limits.max_sampled_textures_per_shader_stage - heap).min(limits.max_samplers_per_shader_stage) - 1;
-        let textures = needed.textures.next_power_of_two().clamp(FEWEST_TEXTURES, MOST_TEXTURES).min(most as usize);
+        let (fewest, images) =
+            needed.material.map_or((FEWEST_TEXTURES, 0), |it| (FEWEST_TEXTURES_OF_MATERIAL, it.images));
+        let textures = needed.textures.next_power_of_two().clamp(fewest, MOST_TEXTURES).min(most as usize - images);
         Variant { textures, ..needed }
     }
 }
@@ -200,7 +237,13 @@ fn with_shader(
     );
     // A premultiplied colour with no alpha adds its light, so both kinds share a draw.
     let can_add = variant.has_effects && is_view;
-    let flags = [(is_view, "VIEW"), (is_clamped, "CLAMPED"), (variant.has_effects, "EFFECTS"), (can_add, "ADDITIVE")];
+    let flags = [
+        (is_view, "VIEW"),
+        (is_clamped, "CLAMPED"),
+        (variant.has_effects, "EFFECTS"),
+        (can_add, "ADDITIVE"),
+        (variant.material.is_some(), "MATERIAL"),
+    ];
     let vertex = &mut pipeline.vertex;
     vertex.shader_defs.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, name)| name.into()));
     vertex.shader_defs.extend((0..variant.textures).map(|slot| slot_flag(slot).into()));

@@ -70,6 +70,11 @@ impl Quad {
         (std::mem::replace(&mut self.size, fitted) - fitted) * toward_start
     }
 
+    /// Its texture coordinates, whichever way it is flipped.
+    pub fn uv_rect(self) -> Rect {
+        Rect::from_corners(self.uv, self.uv + self.uv_span)
+    }
+
     /// Larger by a `share` of its size on each side, with its texels where they were.
     pub fn grown(self, share: Vec2) -> Self {
         let factor = 1.0 + 2.0 * share;

@@ -1,12 +1,15 @@
 //! Writing a sprite's or a text's quads into the heap, placed as Bevy would place them.
 
 use bevy::math::Affine3A;
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderDevice;
 use bevy::sprite_render::ExtractedSlice;
 
-use super::effects::Effects;
+use super::batches::Needs;
+use super::effects::{Effects, Subject, material_of};
 use super::heap::{Heap, Span, Texel, texel, texel_with};
+use super::materials::MaterialId;
 use super::quad::Quad;
 use super::textures::{Forms, TextureId, Textures};
 use crate::platform::prefetch::prefetch;
@@ -48,8 +51,9 @@ impl Item {
 pub(super) struct Quads {
     pub heap: Heap,
     pub textures: Textures,
-    /// The items that have any.
+    /// How many records are held, and how many of each material.
     pub with_effects: usize,
+    materials: HashMap<MaterialId, usize>,
     record: Vec<Texel>,
 }
 
@@ -67,7 +71,7 @@ fn edges(affine: &Affine3A, corner: Vec2, size: Vec2) -> [Vec3A; 3] {
 impl Quads {
     pub fn new(device: &RenderDevice) -> Self {
         let heap = Heap::new(device.limits().max_texture_dimension_2d);
-        Self { heap, textures: default(), with_effects: 0, record: Vec::new() }
+        Self { heap, textures: default(), with_effects: 0, materials: default(), record: Vec::new() }
     }
 
     /// It has no quads until its image has loaded.
@@ -87,13 +91,19 @@ impl Quads {
         self.textures.exchange(&mut item.texture, Some(substitute.map_or(drawn.image, |it| it.page)), forms);
         self.textures.exchange(&mut item.mask, effects.and_then(Effects::mask).map(|mask| mask.image.id()), forms);
         let Some(size) = item.texture.and_then(|id| self.textures[id].form).map(|form| form.size) else {
-            return self.write(item, drawn, std::iter::empty(), None);
+            return self.write(item, drawn, std::iter::empty(), None, forms);
         };
         let size = substitute.map_or(size, |substitute| substitute.size);
         match drawn.shape {
             Shape::Quad { anchor, texels, size: asked, scaling } => {
                 let own = Quad::of(texels.unwrap_or(Rect { min: Vec2::ZERO, max: size }), size).flipped(drawn.flip);
-                self.write(item, drawn, std::iter::once(own.placed(anchor, asked, scaling).on(substitute)), effects);
+                self.write(
+                    item,
+                    drawn,
+                    std::iter::once(own.placed(anchor, asked, scaling).on(substitute)),
+                    effects,
+                    forms,
+                );
             }
             Shape::Slices(ref places) => {
                 let parts = slices[places.clone()].iter().map(|slice| Quad {
@@ -101,7 +111,7 @@ impl Quads {
                     size: slice.size,
                     ..Quad::of(slice.rect, size).flipped(drawn.flip).on(substitute)
                 });
-                self.write(item, drawn, parts, effects);
+                self.write(item, drawn, parts, effects, forms);
             }
         }
     }
@@ -125,16 +135,27 @@ impl Quads {
     }
 
     pub fn free(&mut self, item: Item) {
-        self.with_effects -= usize::from(item.has_effects());
         self.heap.free(item.quads);
-        self.heap.stop_sharing(item.effects);
+        self.release_record(item.effects);
         item.texture.into_iter().chain(item.mask).for_each(|texture| self.textures.release(texture));
     }
 
-    /// The texture and the mask of the quad at this address.
+    /// Those that anything is drawn with.
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = MaterialId> {
+        self.materials.keys().copied()
+    }
+
+    /// Of the quad at this address.
     #[inline]
-    pub fn textures_at(&self, address: u32) -> [TextureId; 2] {
-        [0, 1].map(|texel| self.heap.get(address + texel)[3])
+    pub fn needs_at(&self, address: u32) -> Needs {
+        let [texture, mask, record] = [0, 1, 2].map(|texel| self.heap.get(address + texel)[3]);
+        self.needs([texture, mask], record)
+    }
+
+    /// Of a quad whose record is at this address.
+    #[inline]
+    pub fn needs(&self, textures: [TextureId; 2], record: u32) -> Needs {
+        Needs { textures, material: (record != 0).then(|| material_of(self.heap.starting_at(record))).flatten() }
     }
 
     #[inline]
@@ -144,12 +165,20 @@ impl Quads {
         drawn: &Drawn,
         quads: impl ExactSizeIterator<Item = Quad> + Clone,
         effects: Option<&Effects>,
+        forms: &Forms,
     ) {
         let mut growth = None;
         if effects.is_some() || item.has_effects() {
             let mut visible = quads.clone().filter(|quad| quad.size.element_product() != 0.0);
             let only = visible.next().filter(|_| visible.next().is_none());
-            growth = self.set_effects(item, drawn.image, effects, only);
+            let uv = quads.clone().map(Quad::uv_rect).fold(Rect::EMPTY, |all, own| all.union(own));
+            let [page, mask_page] = [item.texture, item.mask].map(|id| self.textures[id?].form);
+            let old = std::mem::take(&mut item.effects);
+            if let Some((effects, page)) = effects.zip(page) {
+                let subject = Subject { quad: only, uv, image: drawn.image, page, mask_page, maps: [None; 4] };
+                (item.effects, growth) = self.hold_record(effects, subject, forms);
+            }
+            self.release_record(old);
         }
         if item.quads.len as usize != quads.len() * QUAD_TEXELS {
             self.heap.free(item.quads);
@@ -171,22 +200,39 @@ impl Quads {
         }
     }
 
-    /// Returns the share by which its `only` quad must grow on each side, to hold its outline.
-    fn set_effects(
-        &mut self,
-        item: &mut Item,
-        image: AssetId<Image>,
-        effects: Option<&Effects>,
-        only: Option<Quad>,
-    ) -> Option<Vec2> {
-        let [page, mask_page] = [item.texture, item.mask].map(|id| self.textures[id?].form);
+    /// Holds the textures of its maps too. Also returns the share by which the subject's quad must grow on each side, to hold
+    /// its outline.
+    pub fn hold_record(&mut self, effects: &Effects, subject: Subject, forms: &Forms) -> (Span, Option<Vec2>) {
+        let maps = effects.maps().map(|map| Some(self.textures.hold(map?, forms)));
         self.record.clear();
-        let growth =
-            effects.zip(page).and_then(|(it, page)| it.describe(only, image, page, mask_page, &mut self.record));
-        self.with_effects -= usize::from(item.has_effects());
-        let old = std::mem::replace(&mut item.effects, self.heap.share(&self.record));
-        self.heap.stop_sharing(old);
-        self.with_effects += usize::from(item.has_effects());
-        growth.filter(|_| item.has_effects())
+        let growth = effects.describe(Subject { maps, ..subject }, &mut self.record);
+        let span = self.heap.share(&self.record);
+        if span.len == 0 {
+            maps.into_iter().flatten().for_each(|map| self.textures.release(map));
+            return (span, None);
+        }
+        self.with_effects += 1;
+        if let Some((material, _)) = material_of(&self.record) {
+            *self.materials.entry(material).or_default() += 1;
+            self.textures.changes += 1;
+        }
+        (span, growth)
+    }
+
+    pub fn release_record(&mut self, span: Span) {
+        if span.len == 0 {
+            return;
+        }
+        self.with_effects -= 1;
+        if let Some((material, maps)) = material_of(self.heap.starting_at(span.start)) {
+            maps.into_iter().flatten().for_each(|map| self.textures.release(map));
+            self.textures.changes += 1;
+            let holders = self.materials.entry(material).or_insert(1);
+            *holders -= 1;
+            if *holders == 0 {
+                self.materials.remove(&material);
+            }
+        }
+        self.heap.stop_sharing(span);
     }
 }

@@ -1,20 +1,25 @@
 //! Putting each view's batches into Bevy's transparent phase.
 
+use std::collections::BTreeMap;
+
 use bevy::core_pipeline::core_2d::Transparent2d;
 use bevy::ecs::entity::EntityHashSet;
 use bevy::math::FloatOrd;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::Extract;
+use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_phase::{DrawFunctionId, DrawFunctions, PhaseItemExtraIndex, ViewSortedRenderPhases};
 use bevy::render::render_resource::CachedRenderPipelineId;
 use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::texture::GpuImage;
 use bevy::render::view::{ExtractedView, RenderVisibleEntities, RetainedViewEntity};
 
-use super::batches::Batch;
+use super::batches::{Batch, Slots};
 use super::depth::{sorted_depths, z_of};
 use super::draw::{Calls, DrawBatch};
 use super::lists::Lists;
+use super::materials::Materials;
 use super::pipeline::{Chooser, Variant, ViewSettings};
 use super::quads::Quads;
 use super::sprites::Sprites;
@@ -47,7 +52,12 @@ pub(super) fn extract(cameras: Extract<Query<Entity, With<NeedsEveryEffect>>>, m
 pub(super) fn queue(
     cameras: Query<(&ExtractedView, &RenderVisibleEntities, ViewSettings)>,
     (quads, mut sprites, lists, texts): (Res<Quads>, ResMut<Sprites>, Res<Lists>, Res<Texts>),
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    (device, queue, images, materials): (
+        Res<RenderDevice>,
+        Res<RenderQueue>,
+        Res<RenderAssets<GpuImage>>,
+        Res<Materials>,
+    ),
     draw_functions: Res<DrawFunctions<Transparent2d>>,
     mut phases: ResMut<ViewSortedRenderPhases<Transparent2d>>,
     mut chooser: Chooser,
@@ -56,7 +66,7 @@ pub(super) fn queue(
 ) {
     let (views, draw_function) = (views.into_inner(), draw_functions.read().id::<DrawBatch>());
     let drawable = Drawable { quads: &quads, sprites: &sprites.store, lists: &lists, texts: &texts };
-    let needed = Variant { textures: quads.textures.held().len(), has_effects: quads.with_effects > 0 };
+    let needed = Variant::new(quads.textures.held().len(), quads.with_effects > 0);
     let mut earlier = std::mem::take(&mut views.kept);
     for (extracted, visible, settings) in &cameras {
         let (id, target) = (extracted.retained_view_entity, settings.target(extracted));
@@ -64,16 +74,23 @@ pub(super) fn queue(
         let may_stand_in = views.may_stand_in(id);
         if may_stand_in {
             chooser.prepare(target);
+            materials.shaders().for_each(|shader| chooser.prepare_material(target, shader));
         }
         let view = views.kept.entry(id).or_insert_with(|| earlier.remove(&id).unwrap_or_default());
         view.update(extracted, visible, drawable, &device, &queue);
         let Some(order) = view.order.buffer.clone().filter(|_| !view.order.runs.is_empty()) else { continue };
 
-        let (variant, pipeline) = chooser.choose(target, needed, may_stand_in);
-        let others = sorted_depths(phase.items.values().map(|other| other.sort_key.0));
-        view.cut(variant.textures, others, drawable);
-        let numbers = calls.add(variant, &order, &view.batches, |id| quads.textures[id].image);
+        let mut chosen = BTreeMap::from([(None, chooser.choose(target, needed, may_stand_in))]);
+        for (material, kept) in quads.materials().filter_map(|id| Some((id, materials.usable(id, &images)?))) {
+            let own = chooser.choose(target, needed.with_material(kept.shader), may_stand_in);
+            chosen.extend((chooser.is_ready(own.1) || !may_stand_in).then_some((Some(material), own)));
+        }
+        let by_material = chosen.iter().filter_map(|(material, (variant, _))| Some(((*material)?, variant.textures)));
+        let slots = Slots { plain: chosen[&None].0.textures, by_material: by_material.collect() };
+        view.cut(slots, sorted_depths(phase.items.values().map(|other| other.sort_key.0)), drawable);
+        let numbers = calls.add(|material| chosen[&material].0, &order, &view.batches, |id| quads.textures[id].image);
         for (number, batch) in numbers.zip(&view.batches.list) {
+            let (_, pipeline) = chosen[&view.batches.bindings[batch.binding].material];
             phase.add_transient(phase_item(number, batch, id, pipeline, draw_function));
         }
     }

@@ -1,10 +1,16 @@
 //! The shader's source. WebGL2 can't index textures, so a slot is chosen by cases that are written out here.
 
+use std::hash::BuildHasher;
+
+use bevy::asset::uuid::Uuid;
 use bevy::asset::uuid_handle;
+use bevy::platform::collections::HashSet;
+use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 
 use super::heap::WIDTH;
 use super::heap::device::SCATTER;
+use crate::draw::material::AtlasMaterial;
 use crate::version::render::{SPRITE_VIEW_MODULE, shader};
 
 pub(super) const SHADER: Handle<Shader> = uuid_handle!("6f1c9d0e-3b7a-4c52-9e84-2a5d7b1f60c3");
@@ -12,12 +18,14 @@ pub(super) const SHADER: Handle<Shader> = uuid_handle!("6f1c9d0e-3b7a-4c52-9e84-
 pub(super) const UI_SHADER: Handle<Shader> = uuid_handle!("0c4e8b57-91d2-4a6f-b3e8-5d27f6a9c140");
 pub(super) const MOST_TEXTURES: usize = 32;
 pub(super) const HEAP_BINDING: u32 = 2 * MOST_TEXTURES as u32;
-/// Says which texture each slot holds.
+/// Says which texture each slot holds, and then which material is bound.
 pub(super) const SLOTS_BINDING: u32 = HEAP_BINDING + 1;
+pub(super) const UNIFORMS_BINDING: u32 = SLOTS_BINDING + 1;
+/// Each of a material's images is followed by its sampler.
+pub(super) const IMAGES_BINDING: u32 = UNIFORMS_BINDING + 1;
 
 pub(super) fn add(world: &mut World) {
-    let view = format!("#ifdef VIEW\n#import {SPRITE_VIEW_MODULE}::view\n#endif\n");
-    insert(world, &SHADER, whole("sprites", &[&view, include_str!("sprites.wgsl"), include_str!("lists.wgsl")]));
+    insert(world, &SHADER, shader("sprites", &of_sprites()));
     insert(world, &SCATTER, Shader::from_wgsl(include_str!("heap/scatter.wgsl"), "bevy_modatlas/scatter.wgsl"));
 }
 
@@ -25,11 +33,61 @@ pub(super) fn add(world: &mut World) {
 pub(super) fn add_for_ui(world: &mut World) {
     use crate::version::ui::{NODE_MODULE, RADII};
     let boxes = format!("#import {NODE_MODULE}::{{draw_uinode_background, draw_uinode_border}}\n");
-    insert(world, &UI_SHADER, whole("ui", &[&boxes, &include_str!("ui.wgsl").replace("RADII", RADII)]));
+    insert(world, &UI_SHADER, shader("ui", &whole(&[&boxes, &include_str!("ui.wgsl").replace("RADII", RADII)])));
 }
 
-fn whole(name: &str, own: &[&str]) -> Shader {
-    shader(name, &[own, &[include_str!("common.wgsl"), include_str!("effects.wgsl"), &slots()]].concat().concat())
+fn of_sprites() -> String {
+    let view = format!("#ifdef VIEW\n#import {SPRITE_VIEW_MODULE}::view\n#endif\n");
+    whole(&[&view, include_str!("sprites.wgsl"), include_str!("lists.wgsl")])
+}
+
+fn whole(own: &[&str]) -> String {
+    [own, &[include_str!("common.wgsl"), include_str!("effects.wgsl"), &slots()]].concat().concat()
+}
+
+/// The sprites' shader with a game's function in it. Materials that differ only in their values share one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct MaterialShader {
+    hash: u64,
+    pub images: usize,
+}
+
+impl MaterialShader {
+    pub fn of(material: &AtlasMaterial) -> Self {
+        let images = material.images.len();
+        Self { hash: FixedHasher.hash_one((&material.source, images, material.uniforms.is_empty())), images }
+    }
+
+    pub fn handle(self) -> Handle<Shader> {
+        Uuid::from_u64_pair(0x8d3a_52c1_7f04_4be9, self.hash).into()
+    }
+
+    pub fn with_source(self, material: &AtlasMaterial) -> Shader {
+        let mut ours = of_sprites() + include_str!("material.wgsl");
+        if !material.uniforms.is_empty() {
+            ours += &format!("@group(GROUP) @binding({UNIFORMS_BINDING}) var<uniform> uniforms: Uniforms;\n");
+        }
+        for (number, binding) in (0..self.images).zip((IMAGES_BINDING..).step_by(2)) {
+            ours += &format!("@group(GROUP) @binding({binding}) var image_{number}: texture_2d<f32>;\n");
+            ours += &format!("@group(GROUP) @binding({}) var sampler_{number}: sampler;\n", binding + 1);
+        }
+        shader(&format!("material_{:016x}", self.hash), &(out_of_the_way(&ours) + &material.source))
+    }
+}
+
+/// Gives all that `source` declares for itself a prefix, so that a game may call its own things anything.
+fn out_of_the_way(source: &str) -> String {
+    const FOR_THE_GAME: [&str; 9] =
+        ["vertex", "fragment", "Pixel", "color_at", "uniforms", "image_0", "sampler_0", "image_1", "sampler_1"];
+    let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let declared = |line| {
+        let words = str::split(line, is_gap).filter(|word| !["", "uniform", "private"].contains(word));
+        words.skip_while(|word| !["fn", "struct", "const", "var"].contains(word)).nth(1)
+    };
+    let outermost = source.lines().filter(|line| !line.starts_with([' ', '/']));
+    let own: HashSet<&str> = outermost.filter_map(declared).filter(|name| !FOR_THE_GAME.contains(name)).collect();
+    let prefix = |word: &str| if own.contains(word.trim_end_matches(is_gap)) { "modatlas_" } else { "" };
+    source.split_inclusive(is_gap).flat_map(|word| [prefix(word), word]).collect()
 }
 
 fn insert(world: &mut World, handle: &Handle<Shader>, shader: Shader) {
@@ -59,7 +117,7 @@ fn slots() -> String {
         by_slot("load_slot(slot: u32, texel: vec2i)", &|slot| format!("textureLoad(slot_{slot}_texture, texel, 0)"));
     let heap = binding(HEAP_BINDING as usize, "heap: texture_2d<u32>".to_owned());
     let slots =
-        format!("@group(GROUP) @binding({SLOTS_BINDING}) var<uniform> slots: array<vec4u, {}>;", MOST_TEXTURES / 4);
+        format!("@group(GROUP) @binding({SLOTS_BINDING}) var<uniform> slots: array<vec4u, {}>;", MOST_TEXTURES / 4 + 1);
     let constants = format!("const MOST_TEXTURES = {MOST_TEXTURES}u;\nconst HEAP_WIDTH = {WIDTH}u;");
     format!("{constants}\n{textures}{samplers}{heap}\n{slots}\n{sample}{load}")
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bevy::ecs::archetype::Archetypes;
 use bevy::ecs::component::Components;
 use bevy::ecs::system::SystemParam;
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::Extract;
 use bevy::sprite::Anchor;
@@ -12,11 +13,14 @@ use bevy::sprite_render::ExtractedSlice;
 
 use super::depth::depth;
 use super::effects::Effects;
+use super::materials::Materials;
 use super::quads::{Item, Quads};
 use super::sorted::Key;
 use super::textures::{DeviceImages, Forms};
 use super::ties::TableOrder;
 use crate::draw::effects::SpriteEffects;
+use crate::draw::figure::Member;
+use crate::draw::material::WithMaterial;
 use crate::draw::playback::Playback;
 use crate::draw::resolve::Resolved;
 use crate::platform::prefetch::{prefetch, with_coming};
@@ -32,6 +36,17 @@ pub(super) struct Kept {
     pub key: Key,
 }
 
+impl Kept {
+    /// Says whether its key or its addresses have changed.
+    #[inline]
+    fn set(&mut self, entity: Entity, key: Key, write: impl FnOnce(&mut Item)) -> bool {
+        let before = (self.key, self.item.span());
+        (self.entity, self.key) = (entity, key);
+        write(&mut self.item);
+        before != (key, self.item.span())
+    }
+}
+
 #[derive(Resource, Default)]
 pub(super) struct Sprites {
     roster: Roster,
@@ -42,10 +57,13 @@ pub(super) struct Sprites {
 pub(super) struct Store {
     /// By the entity's index.
     kept: Vec<Option<Kept>>,
+    /// The same of the outlines that lie behind a whole figure.
+    pub outlines: HashMap<u32, Kept>,
     /// The indices whose key or addresses have changed since the views last looked.
     pub reordered: Vec<u32>,
     /// Whether a sprite names a layout that isn't there yet.
     awaits_layout: bool,
+    awaits_material: bool,
     slices: Vec<ExtractedSlice>,
 }
 
@@ -56,6 +74,8 @@ type Parts = (
     Ref<'static, Sprite>,
     Ref<'static, Anchor>,
     Option<Ref<'static, SpriteEffects>>,
+    Option<Ref<'static, WithMaterial>>,
+    Option<Ref<'static, Member>>,
 );
 
 #[derive(SystemParam)]
@@ -66,7 +86,8 @@ pub(super) struct Scene<'w, 's> {
     components: &'w Components,
     sprites: Query<'w, 's, Parts, Batched>,
     named: Query<'w, 's, (&'static Resolved, &'static Playback)>,
-    with_effects: Query<'w, 's, (), With<SpriteEffects>>,
+    places: Query<'w, 's, &'static GlobalTransform>,
+    with_effects: Query<'w, 's, (), Or<(With<SpriteEffects>, With<WithMaterial>)>>,
     on_meshes: Query<'w, 's, (), (With<SpriteEffects>, With<Sprite>, With<Mesh2d>)>,
     sources: Sources<'w>,
 }
@@ -79,12 +100,15 @@ struct Shown<'a> {
     sprite: &'a Sprite,
     anchor: Anchor,
     effects: Option<&'a SpriteEffects>,
+    material: Option<&'a WithMaterial>,
+    member: Option<&'a Member>,
 }
 
 pub(super) fn extract(
     scene: Extract<Scene>,
     mut layout_events: Extract<MessageReader<AssetEvent<TextureAtlasLayout>>>,
     device_images: DeviceImages,
+    materials: Res<Materials>,
     quads: ResMut<Quads>,
     sprites: ResMut<Sprites>,
     mut tables: Local<TableOrder>,
@@ -94,10 +118,11 @@ pub(super) fn extract(
     let forms = device_images.forms(Some(&scene.sources.images));
     let is_stale = quads.textures.refresh(&forms)
         | store.is_outdated_by(layout_events.read())
+        | (materials.has_other_maps || materials.has_new && store.awaits_material)
         | device_images.substitutes.is_changed();
     if !scene.settings.batching {
         if !scene.with_effects.is_empty() {
-            warn_once!("`SpriteEffects` don't show, since `ModAtlasSettings::batching` is off");
+            warn_once!("`SpriteEffects` and `WithMaterial` don't show, since `ModAtlasSettings::batching` is off");
         }
         return roster.finish().into_iter().for_each(|entity| store.remove(entity, quads));
     }
@@ -108,9 +133,9 @@ pub(super) fn extract(
     let mut left = Vec::new();
     if is_stale {
         // All then arrive anew.
-        (left, store.awaits_layout) = (roster.finish(), false);
+        (left, store.awaits_layout, store.awaits_material) = (roster.finish(), false, false);
     }
-    scene.follow_changes(&tables, roster, store, quads, &forms);
+    scene.follow_changes(&tables, roster, store, quads, (&forms, &materials));
     for entity in left.into_iter().chain(roster.finish()) {
         if !scene.sprites.get(entity).is_ok_and(|(_, _, visibility, ..)| visibility.get()) {
             store.remove(entity, quads);
@@ -125,25 +150,39 @@ impl Scene<'_, '_> {
         roster: &mut Roster,
         store: &mut Store,
         quads: &mut Quads,
-        forms: &Forms,
+        known: (&Forms, &Materials),
     ) {
         let Ok(tables) = self.sprites.contiguous_iter() else {
             let mut visible = Vec::new();
-            for (entity, transform, _, sprite, anchor, effects) in self.sprites.iter().filter(|parts| parts.2.get()) {
-                let (rank, effects) = (visible.len() as u64, effects.as_deref());
-                let shown = Shown { entity, rank, transform: &transform, sprite: &sprite, anchor: *anchor, effects };
-                store.set(shown, self, quads, forms);
+            for (entity, transform, _, sprite, anchor, effects, material, member) in
+                self.sprites.iter().filter(|parts| parts.2.get())
+            {
+                let (effects, material, member) = (effects.as_deref(), material.as_deref(), member.as_deref());
+                let rank = visible.len() as u64;
+                let shown = Shown {
+                    entity,
+                    rank,
+                    transform: &transform,
+                    sprite: &sprite,
+                    anchor: *anchor,
+                    effects,
+                    material,
+                    member,
+                };
+                store.set(shown, self, quads, known);
                 visible.push(entity);
             }
             return roster.note_all(&self.scanner, &visible);
         };
-        for (entities, transforms, visibilities, sprites, anchors, effects) in tables {
+        for (entities, transforms, visibilities, sprites, anchors, effects, materials, members) in tables {
             let ticks = [
                 transforms.changed_ticks_slice(),
                 visibilities.changed_ticks_slice(),
                 sprites.changed_ticks_slice(),
                 anchors.changed_ticks_slice(),
                 effects.as_ref().map_or(&[], |effects| effects.changed_ticks_slice()),
+                materials.as_ref().map_or(&[], |materials| materials.changed_ticks_slice()),
+                members.as_ref().map_or(&[], |members| members.changed_ticks_slice()),
             ];
             let table = order.rank_of(self.scanner.table_of(entities));
             let any_is_visible = |rows: Range<usize>| visibilities[rows].iter().fold(false, |any, it| any | it.get());
@@ -168,8 +207,19 @@ impl Scene<'_, '_> {
                 let is_new = |ticks: &&[_]| ticks.get(row).is_some_and(|tick| self.scanner.is_new(tick));
                 if has_arrived || ticks[1..].iter().any(is_new) || !store.move_to(entity, transform, quads) {
                     let (rank, effects) = (table | row as u64, effects.as_ref().map(|effects| &effects[row]));
-                    let shown = Shown { entity, rank, transform, sprite: &sprites[row], anchor: anchors[row], effects };
-                    store.set(shown, self, quads, forms);
+                    let (material, member) =
+                        (materials.as_ref().map(|it| &it[row]), members.as_ref().map(|it| &it[row]));
+                    let shown = Shown {
+                        entity,
+                        rank,
+                        transform,
+                        sprite: &sprites[row],
+                        anchor: anchors[row],
+                        effects,
+                        material,
+                        member,
+                    };
+                    store.set(shown, self, quads, known);
                 }
             }
         }
@@ -198,8 +248,10 @@ impl Store {
     }
 
     #[inline]
-    fn set(&mut self, shown: Shown, scene: &Scene, quads: &mut Quads, forms: &Forms) {
-        let Shown { entity, rank, transform, sprite, anchor, effects } = shown;
+    fn set(&mut self, shown: Shown, scene: &Scene, quads: &mut Quads, (forms, materials): (&Forms, &Materials)) {
+        let Shown { entity, rank, transform, sprite, anchor, effects, material, member } = shown;
+        let joint = member.and_then(|member| member.look.as_ref());
+        let (effects, material) = joint.map_or((effects, material), |it| (Some(&it.effects), it.material.as_ref()));
         self.awaits_layout |=
             sprite.texture_atlas.as_ref().is_some_and(|it| !scene.sources.layouts.contains(&it.layout));
         self.slices.clear();
@@ -210,16 +262,39 @@ impl Store {
             flip: BVec2::new(sprite.flip_x, sprite.flip_y),
             shape: shape_of(sprite, anchor.0, &scene.sources, &mut self.slices),
         };
-        let effects = effects.map(|&wanted| Effects::new(wanted, scene.named.get(entity).ok()));
+        let shading = material.and_then(|material| materials.shading(material));
+        self.awaits_material |= material.is_some() && shading.is_none();
+        let mut effects = (effects.is_some() || shading.is_some()).then(|| {
+            Effects::new(effects.copied().unwrap_or_default(), scene.named.get(entity).ok()).with_material(shading)
+        });
+        let backmost = joint.and_then(|joint| scene.places.get(joint.outlined_behind?.0).ok());
+        if let Some((backmost, (body, outline))) =
+            backmost.and_then(|it| Some((it, effects.take()?.split_off_outline())))
+        {
+            let key = Key { depth: depth(backmost.translation().z).saturating_sub(1), rank };
+            let kept = self.outlines.entry(entity.index_u32()).or_insert(Kept { entity, item: default(), key });
+            let has_moved = kept.set(entity, key, |item| quads.set(item, &drawn, &self.slices, Some(&outline), forms));
+            self.reordered.extend(has_moved.then_some(entity.index_u32()));
+            effects = Some(body);
+        } else {
+            self.remove_outline(entity.index_u32(), quads);
+        }
         let key = Key { depth: depth(transform.translation().z), rank };
         // It may be that of a despawned entity.
         let kept = grown(&mut self.kept, entity.index_u32() as usize, None);
         let kept = kept.get_or_insert(Kept { entity, item: default(), key });
-        let before = (kept.key, kept.item.span());
-        (kept.entity, kept.key) = (entity, key);
-        quads.set(&mut kept.item, &drawn, &self.slices, effects.as_ref(), forms);
-        if before != (key, kept.item.span()) {
+        if kept.set(entity, key, |item| quads.set(item, &drawn, &self.slices, effects.as_ref(), forms)) {
             self.reordered.push(entity.index_u32());
+        }
+    }
+
+    #[inline]
+    fn remove_outline(&mut self, index: u32, quads: &mut Quads) {
+        if !self.outlines.is_empty()
+            && let Some(kept) = self.outlines.remove(&index)
+        {
+            quads.free(kept.item);
+            self.reordered.push(index);
         }
     }
 
@@ -227,6 +302,11 @@ impl Store {
     #[inline]
     fn move_to(&mut self, entity: Entity, transform: &GlobalTransform, quads: &mut Quads) -> bool {
         let Some(Some(kept)) = self.kept.get_mut(entity.index_u32() as usize) else { return false };
+        if !self.outlines.is_empty()
+            && self.outlines.get(&entity.index_u32()).is_some_and(|it| !quads.move_to(&it.item, transform))
+        {
+            return false;
+        }
         let depth = depth(transform.translation().z);
         if std::mem::replace(&mut kept.key.depth, depth) != depth {
             self.reordered.push(entity.index_u32());
@@ -240,6 +320,7 @@ impl Store {
         if let Some(kept) = kept.and_then(|kept| kept.take_if(|kept| kept.entity == entity)) {
             quads.free(kept.item);
             self.reordered.push(entity.index_u32());
+            self.remove_outline(entity.index_u32(), quads);
         }
     }
 }

@@ -25,6 +25,15 @@ struct Point {
     @location(1) @interpolate(flat) color: vec4f,
     // Its texture's slot, its mask's, and its record.
     @location(2) @interpolate(flat) keys: vec3u,
+#ifdef MATERIAL
+    @location(3) world_position: vec3f,
+#endif
+#ifdef MATERIAL
+    @location(4) @interpolate(flat) axes: vec4f,
+#endif
+#ifdef MATERIAL
+    @location(5) @interpolate(flat) map_slots: vec4u,
+#endif
 }
 
 // As `quads.rs` writes it.
@@ -63,11 +72,27 @@ fn vertex(@builtin(vertex_index) index: u32, @location(0) address: u32) -> Point
     // The matrices are multiplied first, as in Bevy, so that edges round to the same pixels.
     transform = view.clip_from_world * transform;
 #endif
-    return Point(transform * vec4(share, 0.0, 1.0), share * quad.uv.zw + quad.uv.xy, quad.color, keys);
+    var point: Point;
+    point.position = transform * vec4(share, 0.0, 1.0);
+    point.uv = share * quad.uv.zw + quad.uv.xy;
+    point.color = quad.color;
+    point.keys = keys;
+#ifdef MATERIAL
+    {
+        let own = surface_of(quad, share);
+        point.world_position = own.world_position;
+        point.axes = own.axes;
+        point.map_slots = own.map_slots;
+    }
+#endif
+    return point;
 }
 
 @fragment
 fn fragment(point: Point) -> @location(0) vec4f {
+#ifdef MATERIAL
+    surface = Surface(point.world_position, point.axes, point.map_slots);
+#endif
     let shaded = shade(point.keys, point.uv, dpdx(point.uv), dpdy(point.uv), point.color);
     var color = shaded.color;
 #ifdef TONEMAP_IN_SHADER

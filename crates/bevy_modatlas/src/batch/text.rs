@@ -7,9 +7,11 @@ use bevy::sprite_render::{ExtractedSlices, ExtractedSprite, ExtractedSprites};
 
 use super::depth::depth;
 use super::effects::Effects;
+use super::materials::Materials;
 use super::quads::{Item, Quads};
 use super::textures::DeviceImages;
 use crate::draw::effects::SpriteEffects;
+use crate::draw::material::WithMaterial;
 use crate::settings::ModAtlasSettings;
 use crate::version::render::drawn;
 
@@ -31,14 +33,18 @@ pub(super) struct Texts {
 
 pub(super) fn extract(
     settings: Extract<Res<ModAtlasSettings>>,
-    with_effects: Extract<Query<(Entity, &SpriteEffects, &ViewVisibility), Or<(With<Text2d>, Without<Sprite>)>>>,
+    with_effects: Extract<
+        Query<(Entity, AnyOf<(&SpriteEffects, &WithMaterial)>, &ViewVisibility), Or<(With<Text2d>, Without<Sprite>)>>,
+    >,
+    materials: Res<Materials>,
     mut texts: ResMut<Texts>,
 ) {
     texts.is_on = settings.batching;
     texts.effects.clear();
-    for (entity, wanted, _) in with_effects.iter().filter(|(.., visibility)| visibility.get()) {
+    for (entity, (wanted, material), _) in with_effects.iter().filter(|(.., visibility)| visibility.get()) {
         // A lone glyph would pass for a sprite.
-        texts.effects.insert(entity, Effects::new(SpriteEffects { outline_width: 0.0, ..*wanted }, None));
+        let effects = Effects::new(SpriteEffects { outline_width: 0.0, ..wanted.copied().unwrap_or_default() }, None);
+        texts.effects.insert(entity, effects.with_material(material.and_then(|it| materials.shading(it))));
     }
 }
 

@@ -80,7 +80,7 @@ pub(super) struct Textures {
     list: Vec<Texture>,
     free: Vec<TextureId>,
     ids: HashMap<AssetId<Image>, TextureId>,
-    /// Counts each hold and release.
+    /// Counts each hold and release, of a material too.
     pub changes: u64,
 }
 

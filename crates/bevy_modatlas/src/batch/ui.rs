@@ -21,7 +21,7 @@ use bevy::ui_render::{
 };
 
 use self::quads::{NodeEffects, Part, UiQuads};
-use super::batches::{Batches, Binder};
+use super::batches::{Batches, Binder, Binding, Slots};
 use super::depth::sorted_depths;
 use super::draw::{self, Calls, DrawQuads, OF_UI};
 use super::effects::Effects;
@@ -129,16 +129,17 @@ fn queue(
         if may_stand_in {
             chooser.prepare(target);
         }
-        let needed = Variant { textures: view.quads.textures.len(), has_effects: view.quads.has_effects };
+        let needed = Variant::new(view.quads.textures.len(), view.quads.has_effects);
         let (variant, pipeline) = chooser.choose(target, needed, may_stand_in);
         let others = sorted_depths(phase.items.values().map(|other| other.sort_key.0));
+        let slots = Slots { plain: variant.textures, ..default() };
         let binder = if needed.textures <= variant.textures {
-            Binder::All((0..needed.textures as u32).collect())
+            Binder::All(Binding { textures: (0..needed.textures as u32).collect(), material: None })
         } else {
-            Binder::InTurn(variant.textures, |address| Some(view.quads.textures_at(address - view.room.start)))
+            Binder::InTurn(&slots, |address| Some(view.quads.textures_at(address - view.room.start).into()))
         };
         let batches = Batches::cut([&view.sorted.entries[..]].into_iter(), &others, binder);
-        let numbers = calls.add(variant, order, &batches, |texture| view.quads.textures[texture as usize].0);
+        let numbers = calls.add(|_| variant, order, &batches, |texture| view.quads.textures[texture as usize].0);
         for (number, batch) in numbers.zip(&batches.list) {
             phase.add_transient(ui::phase_item(phase_item(number, batch, id, pipeline, draw_function)));
         }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::view::{ExtractedView, RenderVisibleEntities};
 
-use super::batches::{Batches, Binder};
+use super::batches::{Batches, Binder, Binding, Slots};
 use super::lists::{IS_LISTED, Lists};
 use super::near::Near;
 use super::order::Order;
@@ -43,6 +44,8 @@ struct Sources {
     /// By the entity's index: whether it is in Bevy's list, and its key among `sprites`.
     is_visible: Vec<bool>,
     keys: Vec<Option<Key>>,
+    /// The same of the outlines that are drawn apart from their sprites.
+    outline_keys: HashMap<u32, Key>,
     sprites: Sorted,
     texts: Sorted,
     /// By the entity's index.
@@ -54,7 +57,7 @@ struct Sources {
 struct Conditions {
     order: Revision,
     texture_changes: u64,
-    slots: usize,
+    slots: Slots,
     others: Vec<u32>,
 }
 
@@ -74,25 +77,28 @@ impl View {
     }
 
     /// `others` are the sorted depths of what else it draws.
-    pub fn cut(&mut self, slots: usize, others: Vec<u32>, Drawable { quads, lists, .. }: Drawable) {
+    pub fn cut(&mut self, slots: Slots, others: Vec<u32>, Drawable { quads, lists, .. }: Drawable) {
         let conditions =
             Conditions { order: self.order.revision, texture_changes: quads.textures.changes, slots, others };
         if self.batches_are_for.as_ref() == Some(&conditions) {
             return;
         }
         let mut will_last = true;
-        let textures_at = |address: u32| {
+        let needs_at = |address: u32| {
             if address & IS_LISTED == 0 {
-                return Some(quads.textures_at(address));
+                return Some(quads.needs_at(address));
             }
             // A listed sprite changes its texture with no hold or release.
             will_last = false;
-            lists.texture_at(address & !IS_LISTED, &quads.heap).map(|texture| [texture; 2])
+            lists.needs_at(address & !IS_LISTED, quads)
         };
-        let binder = if quads.textures.held().len() <= slots {
-            Binder::All(quads.textures.held().collect())
+        let slots = &conditions.slots;
+        let (material, room) =
+            slots.by_material.first_key_value().map_or((None, slots.plain), |(&id, &room)| (Some(id), room));
+        let binder = if quads.textures.held().len() <= room && slots.by_material.len() <= 1 {
+            Binder::All(Binding { textures: quads.textures.held().collect(), material })
         } else {
-            Binder::InTurn(slots, textures_at)
+            Binder::InTurn(slots, needs_at)
         };
         let sources = self.sources.all();
         self.batches = Batches::cut(self.order.runs.iter().map(|run| run.within(&sources)), &conditions.others, binder);
@@ -129,6 +135,16 @@ impl Sources {
         for index in changed().filter(|&index| self.is_visible.get(index as usize) == Some(&true)) {
             if let (Some(kept), key @ None) = (sprites.get(index), &mut self.keys[index as usize]) {
                 self.sprites.add(*key.insert(kept.key), kept.item.addresses());
+            }
+        }
+        if !self.outline_keys.is_empty() || !sprites.outlines.is_empty() {
+            changed().filter_map(|index| self.outline_keys.remove(&index)).for_each(|key| self.sprites.remove(key));
+            for index in changed().filter(|&index| self.is_visible.get(index as usize) == Some(&true)) {
+                if let Some(kept) = sprites.outlines.get(&index)
+                    && self.outline_keys.insert(index, kept.key).is_none()
+                {
+                    self.sprites.add(kept.key, kept.item.addresses());
+                }
             }
         }
         self.sprites.commit();

@@ -1,19 +1,10 @@
 //! What changes one entity's look, with no copy of its frames.
 
-use bevy::camera::primitives::Aabb;
-use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
-
-use crate::settings::ModAtlasSystems;
-
-pub(super) fn plugin(app: &mut App) {
-    let grow = grow_bounds.after(ModAtlasSystems::Draw).after(VisibilitySystems::CalculateBounds);
-    app.register_type::<SpriteEffects>().add_systems(PostUpdate, grow.before(VisibilitySystems::CheckVisibility));
-}
 
 /// Effects on a `Sprite`, an [`AtlasSprite`](crate::AtlasSprite), a `Text2d`, or a node's image or text. They break no batch.
 ///
-/// They apply in this order: team, the sprite's own colour, greyscale, flash, outline. A node's own colour
+/// They apply in this order: team, the sprite's own colour, its material, greyscale, flash, outline. A node's own colour
 /// comes last.
 ///
 /// They need [`batching`](crate::ModAtlasSettings::batching). Their shader is compiled while the game loads, and until it
@@ -88,22 +79,5 @@ impl SpriteEffects {
     /// Sets [`additive`](Self::additive).
     pub fn with_additive(self, additive: bool) -> Self {
         Self { additive, ..self }
-    }
-}
-
-/// Or an outline would vanish as soon as its sprite has left the view.
-fn grow_bounds(
-    mut sprites: Query<(&SpriteEffects, &Sprite, &mut Aabb), Or<(Changed<SpriteEffects>, Changed<Aabb>)>>,
-    images: Res<Assets<Image>>,
-    layouts: Res<Assets<TextureAtlasLayout>>,
-) {
-    for (effects, sprite, mut bounds) in &mut sprites {
-        if effects.outline_width > 0.0 && effects.outline_width.is_finite() {
-            let in_atlas = || Some(sprite.texture_atlas.as_ref()?.texture_rect(&layouts)?.size().as_vec2());
-            let size = sprite.custom_size.or(sprite.rect.map(|rect| rect.size())).or_else(in_atlas);
-            let Some(size) = size.or_else(|| images.get(&sprite.image).map(Image::size_f32)) else { continue };
-            let half_extents = (size.abs() / 2.0 + effects.outline_width).extend(0.0).into();
-            bounds.set_if_neq(Aabb { half_extents, ..*bounds });
-        }
     }
 }

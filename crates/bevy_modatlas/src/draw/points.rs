@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy::transform::helper::TransformHelper;
 
+use super::figure::{OneWithParent, Placements};
 use super::resolve::Resolved;
 use super::written::Written;
 
@@ -15,7 +15,7 @@ use super::written::Written;
 #[derive(SystemParam)]
 pub struct Points<'w, 's> {
     sprites: Query<'w, 's, (&'static Resolved, &'static Written)>,
-    transforms: TransformHelper<'w, 's>,
+    placements: Placements<'w, 's>,
 }
 
 impl Points<'_, '_> {
@@ -23,17 +23,19 @@ impl Points<'_, '_> {
     /// present transform. `None` if the sprite, which may be a mod's, has no such point.
     pub fn get(&self, entity: Entity, name: &str) -> Option<Vec3> {
         let (resolved, written) = self.sprites.get(entity).ok()?;
-        let place = written.point(resolved.sprite.as_ref()?, name)?;
-        Some(self.transforms.compute_global_transform(entity).ok()?.transform_point(place.extend(0.0)))
+        let place = written.point(resolved.sprite.as_ref()?, name, written.flip)?;
+        Some(self.placements.global(entity)?.transform_point3(place.extend(0.0)))
     }
 }
 
 /// Keeps a child on a point of its parent's [`AtlasSprite`](crate::AtlasSprite), as a turret on its seat. It sets
 /// the x and y of the child's `Transform`: to 0 while the sprite has no such point.
+///
+/// If the point has a `behind`, it also makes the z negative in those facings, and positive in the others.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component)]
 #[type_path = "bevy_modatlas::draw::points"]
-#[require(Transform)]
+#[require(Transform, WasPutBehind)]
 #[non_exhaustive]
 pub struct AtPoint(pub Cow<'static, str>);
 
@@ -44,14 +46,27 @@ impl AtPoint {
     }
 }
 
+/// So that it comes to the front again if the sprite's next point has no `behind`.
+#[derive(Component, Default)]
+pub(super) struct WasPutBehind(bool);
+
 pub(super) fn place_children(
-    mut children: Query<(&AtPoint, &ChildOf, &mut Transform)>,
+    mut children: Query<(&AtPoint, &ChildOf, &mut Transform, &mut WasPutBehind, Has<OneWithParent>)>,
     parents: Query<(&Resolved, &Written)>,
 ) {
-    for (AtPoint(name), child_of, mut transform) in &mut children {
-        let Ok((resolved, written)) = parents.get(child_of.parent()) else { continue };
-        let place = resolved.sprite.as_ref().and_then(|sprite| written.point(sprite, name)).unwrap_or_default();
-        let translation = place.extend(transform.translation.z);
-        transform.reborrow().map_unchanged(|transform| &mut transform.translation).set_if_neq(translation);
+    /// Tells two depths apart even at a z of 1,000.
+    const LEAST_Z: f32 = 0.001;
+    for (AtPoint(name), child_of, mut transform, mut was_put_behind, is_member) in &mut children {
+        let Ok((Resolved { sprite, .. }, written)) = parents.get(child_of.parent()) else { continue };
+        // A figure mirrors all of the child.
+        let flip = if is_member { BVec2::FALSE } else { written.flip };
+        let place = sprite.as_ref().and_then(|sprite| written.point(sprite, name, flip)).unwrap_or_default();
+        let is_behind = sprite.as_ref().and_then(|sprite| written.is_behind(sprite, name));
+        let z = match is_behind.or(was_put_behind.0.then_some(false)) {
+            Some(is_behind) => transform.translation.z.abs().max(LEAST_Z) * if is_behind { -1.0 } else { 1.0 },
+            None => transform.translation.z,
+        };
+        was_put_behind.0 = is_behind == Some(true);
+        transform.reborrow().map_unchanged(|transform| &mut transform.translation).set_if_neq(place.extend(z));
     }
 }

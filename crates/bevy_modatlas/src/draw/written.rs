@@ -19,9 +19,18 @@ pub(super) struct Written {
 
 impl Written {
     /// Where a point of the frame is, in the entity's own space.
-    pub fn point(&self, handles: &SpriteHandles, name: &str) -> Option<Vec2> {
+    pub fn point(&self, handles: &SpriteHandles, name: &str, flip: BVec2) -> Option<Vec2> {
         let place = handles.point_as_anchor(name, self.frame as usize)?;
-        Some((Vec2::select(self.flip, -place, place) - self.anchor) * handles.size * self.stretch)
+        Some((Vec2::select(flip, -place, place) - self.anchor) * handles.size * self.stretch)
+    }
+
+    /// The same of the untrimmed frame's middle, about which it flips.
+    pub fn center(&self, handles: &SpriteHandles) -> Option<Vec2> {
+        Some(-self.anchor * handles.frames.get(self.frame as usize)?.size * self.stretch)
+    }
+
+    pub fn is_behind(&self, handles: &SpriteHandles, name: &str) -> Option<bool> {
+        handles.is_behind(name, self.frame as usize)
     }
 }
 

@@ -7,13 +7,13 @@ use bevy::image::TRANSPARENT_IMAGE_HANDLE;
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use modatlas::internal::{
-    AlphaMask, Change, Inventory, PLACEHOLDER, Place, Renames, Transfer, TransferSource, WHITE, pause,
+    AlphaMask, Change, Inventory, PLACEHOLDER, Place, PlaneId, Renames, Transfer, TransferSource, WHITE, pause,
     pause_before_pass,
 };
 use modatlas::{CacheWrite, Filter, Output, Page, Problem, Sprite};
 
 use super::device::RoomProbe;
-use crate::atlas::handles::{PageTexture, SpriteHandles, rect_of};
+use crate::atlas::handles::{PageTexture, SpriteHandles, Twins, rect_of};
 use crate::atlas::substitute::Substitute;
 use crate::atlas::{AtlasPage, ModAtlasInner};
 use crate::status::AtlasReady;
@@ -61,12 +61,13 @@ pub(super) struct Prepared {
     pub atlas: Shown,
     pub is_fresh: bool,
     pub keeps_pixels: bool,
-    pub new_pages: Vec<(u32, Page)>,
+    /// A twin is one of its own here.
+    pub new_pages: Vec<(PlaneId, Page)>,
     pub layouts: Vec<(Handle<TextureAtlasLayout>, TextureAtlasLayout)>,
     pub transfers: Vec<Transfer>,
     pub upload_bytes: u64,
     /// By id: each page that it has, or copies from.
-    pub images: HashMap<u32, (Handle<Image>, Page)>,
+    pub images: HashMap<PlaneId, (Handle<Image>, Page)>,
     pub message: AtlasReady,
     pub cache_write: Option<CacheWrite>,
 }
@@ -90,16 +91,24 @@ impl Preparer {
         let kept = self.shown.as_ref().filter(|_| !is_fresh);
         let mut images = HashMap::new();
         for Shown { contents, inventory, .. } in kept.iter() {
-            let pages = inventory.pages().zip(&contents.pages);
-            images.extend(pages.map(|((id, shape, _), page)| (id, (page.image.clone(), shape.clone()))));
+            for ((id, shape, _), page) in inventory.pages().zip(&contents.pages) {
+                images.extend(
+                    planes(id, shape.clone())
+                        .zip(page.images())
+                        .map(|((id, shape), image)| (id, (image.clone(), shape))),
+                );
+            }
         }
+        let new_pages: Vec<_> = new_pages.into_iter().flat_map(|(id, page)| planes(id, page)).collect();
         images.extend(new_pages.iter().map(|(id, page)| (*id, (self.images.reserve_handle().typed(), page.shape()))));
-        let pages = inventory.pages().map(|(id, shape, mask)| self.page(&images[&id].0, shape, mask)).collect();
+        let pages: Vec<_> = inventory.pages().map(|(id, shape, mask)| self.page(id, shape, mask, &images)).collect();
+        let by_id: Pages =
+            inventory.pages().zip(&pages).map(|((id, shape, _), page)| (id, (page, shape.filter))).collect();
 
         let mut layouts = Vec::with_capacity(changed.len());
         let mut make = |name: Arc<str>, sprite: &Sprite| {
             let group = inventory.on_demand_group(&name).map(Arc::from);
-            let (handles, layout) = self.handles(name, sprite, &images);
+            let (handles, layout) = self.handles(name, sprite, &by_id);
             layouts.push((handles.frames[0].texture_atlas.layout.clone(), layout));
             Arc::new(SpriteHandles { on_demand_group: group, ..handles })
         };
@@ -110,7 +119,7 @@ impl Preparer {
             pause().await;
             let is_changed = names.next_if_eq(&name).is_some();
             if let Some(path) = name.strip_prefix(':') {
-                by_path.extend(substitute(sprite, &images).map(|substitute| (path.into(), substitute)));
+                by_path.extend(substitute(sprite, &by_id).map(|substitute| (path.into(), substitute)));
                 continue;
             }
             let same = if is_changed { None } else { old.find(|old| old.name == *name) };
@@ -124,6 +133,7 @@ impl Preparer {
             }
         });
 
+        drop(by_id);
         let mut summary = inventory.summary();
         (summary.from_cache, summary.sprite_count) = (from_cache, sprites.len());
         changed.retain(|name| !name.starts_with(':'));
@@ -154,11 +164,21 @@ impl Preparer {
         })
     }
 
-    fn page(&self, image: &Handle<Image>, shape: &Page, mask: Option<&Arc<AlphaMask>>) -> AtlasPage {
+    fn page(
+        &self,
+        id: u32,
+        shape: &Page,
+        mask: Option<&Arc<AlphaMask>>,
+        images: &HashMap<PlaneId, (Handle<Image>, Page)>,
+    ) -> AtlasPage {
         // Bevy's own picking reads the pixels of a page that keeps them.
         let needs_mask = shape.output == Output::Atlas && (shape.compression.is_some() || !self.keeps_pixels);
         AtlasPage {
-            image: image.clone(),
+            image: images[&(id, 0)].0.clone(),
+            twins: Twins::new(
+                (1..).zip(&shape.maps).map(|(plane, (name, _))| (name.clone(), images[&(id, plane)].0.clone())),
+            ),
+            texel_bytes: shape.planes().map(Page::texel_bytes).sum(),
             size: uvec2(shape.width, shape.height),
             group: shape.group.clone(),
             output: shape.output,
@@ -170,17 +190,17 @@ impl Preparer {
 
     /// The sprite gets one layout. Bevy reads only its rects, so it serves every page that the
     /// sprite lies on, where one for each would grow with frames times pages.
-    fn handles(
-        &self,
-        name: Arc<str>,
-        sprite: &Sprite,
-        images: &HashMap<u32, (Handle<Image>, Page)>,
-    ) -> (SpriteHandles, TextureAtlasLayout) {
-        let place = |id: u32| match images.get(&id) {
-            Some((image, page)) => {
-                PageTexture { image: image.clone(), size: uvec2(page.width, page.height), filter: page.filter }
+    fn handles(&self, name: Arc<str>, sprite: &Sprite, pages: &Pages) -> (SpriteHandles, TextureAtlasLayout) {
+        let place = |id: u32| match pages.get(&id) {
+            Some(&(page, filter)) => {
+                PageTexture { image: page.image.clone(), twins: page.twins.clone(), size: page.size, filter }
             }
-            None => PageTexture { image: TRANSPARENT_IMAGE_HANDLE, size: UVec2::ONE, filter: Filter::Nearest },
+            None => PageTexture {
+                image: TRANSPARENT_IMAGE_HANDLE,
+                twins: default(),
+                size: UVec2::ONE,
+                filter: Filter::Nearest,
+            },
         };
         let layout = TextureAtlasLayout {
             size: place(sprite.frames[0].page).size,
@@ -190,13 +210,20 @@ impl Preparer {
     }
 }
 
+/// By their ids.
+type Pages<'a> = HashMap<u32, (&'a AtlasPage, Filter)>;
+
+fn planes(id: u32, page: Page) -> impl Iterator<Item = (PlaneId, Page)> {
+    page.into_planes().enumerate().map(move |(plane, texture)| ((id, plane), texture))
+}
+
 /// `None` if the budget has left it fewer pixels than the game's own image has.
-fn substitute(sprite: &Sprite, images: &HashMap<u32, (Handle<Image>, Page)>) -> Option<Substitute> {
+fn substitute(sprite: &Sprite, pages: &Pages) -> Option<Substitute> {
     let (texels, size) = (rect_of(&sprite.frames[0]).as_rect(), Vec2::from(sprite.size));
-    let (image, page) = images.get(&sprite.frames[0].page).filter(|_| texels.size().cmpge(size).all())?;
-    let page_size = uvec2(page.width, page.height).as_vec2();
+    let &(page, filter) = pages.get(&sprite.frames[0].page).filter(|_| texels.size().cmpge(size).all())?;
+    let page_size = page.size.as_vec2();
     let uv = Rect { min: texels.min / page_size, max: texels.max / page_size };
-    Some(Substitute { page: image.id(), uv, filter: page.filter, size })
+    Some(Substitute { page: page.image.id(), uv, filter, size })
 }
 
 impl Shown {

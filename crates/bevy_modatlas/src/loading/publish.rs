@@ -11,7 +11,7 @@ use wgpu_types::{
 
 use super::device::{self, RoomProbe};
 use super::prepare::Prepared;
-use crate::atlas::{ModAtlas, sampler};
+use crate::atlas::{AtlasPage, ModAtlas, format_of, sampler};
 use crate::platform::IS_BROWSER;
 use crate::platform::background::discard;
 use crate::settings::ModAtlasSettings;
@@ -112,8 +112,9 @@ impl Publishing {
         if self.has_freed_old_pages {
             return;
         }
-        let staying: HashSet<_> = self.prepared.atlas.contents.pages.iter().map(|page| page.image.id()).collect();
-        let old_pages = world.resource::<ModAtlas>().pages().map(|page| page.image.id());
+        let staying: HashSet<_> =
+            self.prepared.atlas.contents.pages.iter().flat_map(AtlasPage::images).map(Handle::id).collect();
+        let old_pages = world.resource::<ModAtlas>().pages().flat_map(AtlasPage::images).map(Handle::id);
         let leaving: Vec<_> = old_pages.filter(|id| !staying.contains(id)).collect();
         let mut images = world.resource_mut::<Assets<Image>>();
         discard(leaving.iter().map(|&id| images.remove(id)).collect::<Vec<_>>());
@@ -179,7 +180,7 @@ impl Publishing {
         let Some(uploading) = &self.uploading else { return true };
         let Some(mut done) = uploading.finish() else { return false };
         self.uploading = None;
-        let is_kept = |transfer: &mut Transfer| *keeps_pixels && images[&transfer.page].1.compression.is_none();
+        let is_kept = |transfer: &mut Transfer| *keeps_pixels && images[&transfer.target].1.compression.is_none();
         let kept = done.extract_if(.., is_kept).collect();
         self.write_in_memory(kept, world);
         discard(done);
@@ -190,7 +191,7 @@ impl Publishing {
     fn write_in_memory(&self, transfers: Vec<Transfer>, world: &mut World) {
         let (pages, mut images) = (&self.prepared.images, world.resource_mut::<Assets<Image>>());
         for transfer in transfers {
-            let (handle, shape) = &pages[&transfer.page];
+            let (handle, shape) = &pages[&transfer.target];
             let (is_whole, Transfer { source, pieces, .. }) = (transfer.is_whole(shape), transfer);
             let earlier = images.get_mut_untracked(handle).and_then(|image| image.data.take());
             let data = match source {
@@ -220,8 +221,7 @@ fn empty_image(page: &Page) -> Image {
         Some(Compression::Bc7) => TextureFormat::Bc7RgbaUnormSrgb,
         Some(Compression::Etc2) => TextureFormat::Etc2Rgba8UnormSrgb,
         Some(Compression::Astc) => TextureFormat::Astc { block: AstcBlock::B4x4, channel: AstcChannel::UnormSrgb },
-        _ if page.kind == modatlas::TexelKind::Data => TextureFormat::Rgba8Unorm,
-        _ => TextureFormat::Rgba8UnormSrgb,
+        _ => format_of(page.kind),
     };
     let mut image = Image::new_uninit(size, TextureDimension::D2, format, RenderAssetUsages::default());
     image.texture_descriptor.mip_level_count = page.mip_levels;

@@ -12,7 +12,7 @@ use bevy::render::renderer::RenderQueue;
 use bevy::render::texture::GpuImage;
 use modatlas::Output;
 
-use crate::atlas::ModAtlas;
+use crate::atlas::{AtlasPage, ModAtlas};
 use crate::platform::background::discard;
 
 /// Whoever drops the last reference frees the texture, so ours must outlast Bevy's bind groups.
@@ -56,7 +56,9 @@ impl PageTextures {
 
 pub(super) fn extract_pages(atlas: Extract<Res<ModAtlas>>, mut textures: ResMut<PageTextures>) {
     if atlas.is_changed() {
-        textures.new.extend(atlas.pages().filter(|page| page.output != Output::Image).map(|page| page.image.id()));
+        textures.new.extend(
+            atlas.pages().filter(|page| page.output != Output::Image).flat_map(AtlasPage::images).map(Handle::id),
+        );
     }
 }
 

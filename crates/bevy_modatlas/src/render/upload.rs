@@ -10,7 +10,7 @@ use bevy::render::render_resource::{Extent3d, Origin3d, TexelCopyBufferLayout, T
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 use modatlas::Page;
-use modatlas::internal::{Transfer, TransferSource};
+use modatlas::internal::{PlaneId, Transfer, TransferSource};
 
 use super::retire::PageTextures;
 use crate::platform::lock;
@@ -29,10 +29,11 @@ impl Uploader {
     pub fn start(
         &self,
         transfers: Vec<Transfer>,
-        pages: HashMap<u32, (AssetId<Image>, Page)>,
+        pages: HashMap<PlaneId, (AssetId<Image>, Page)>,
         bytes_per_frame: usize,
     ) -> Uploading {
-        let bytes = |it: &Transfer| it.pieces.iter().map(|piece| piece.bytes(&pages[&it.page].1)).sum::<usize>() as u64;
+        let bytes =
+            |it: &Transfer| it.pieces.iter().map(|piece| piece.bytes(&pages[&it.target].1)).sum::<usize>() as u64;
         let upload = Upload {
             bytes_in_all: transfers.iter().map(bytes).sum(),
             pending: transfers.into(),
@@ -53,9 +54,9 @@ struct Upload {
     pending: VecDeque<Transfer>,
     /// The first pending transfer's next piece, and how many of its rows are done.
     cursor: (usize, u32),
-    pages: HashMap<u32, (AssetId<Image>, Page)>,
+    pages: HashMap<PlaneId, (AssetId<Image>, Page)>,
     /// The pages that have been written to.
-    touched: HashSet<u32>,
+    touched: HashSet<PlaneId>,
     bytes_per_frame: usize,
     bytes_done: u64,
     bytes_in_all: u64,
@@ -99,7 +100,7 @@ pub(super) fn upload_bands(
     let (mut budget, mut copies) = (*bytes_per_frame, None);
     while budget > 0
         && let Some(transfer) = pending.front()
-        && let (id, shape) = &pages[&transfer.page]
+        && let (id, shape) = &pages[&transfer.target]
         && let Some(image) = images.get(*id)
     {
         let piece = &transfer.pieces[cursor.0];
@@ -121,7 +122,7 @@ pub(super) fn upload_bands(
             }
         }
         // The first write to a new page clears all of it.
-        let is_cleared = touched.insert(transfer.page) && !held.has(*id);
+        let is_cleared = touched.insert(transfer.target) && !held.has(*id);
         let cleared = if is_cleared { shape.bytes() as usize / FASTER_ON_DEVICE } else { 0 };
         budget = budget.saturating_sub((band.bytes(shape) / speed).max(BYTES_FOR_A_CALL) + cleared);
         *bytes_done += band.bytes(shape) as u64;

@@ -36,6 +36,10 @@ struct PageEntry<'a> {
     compression: Option<Compression>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<TexelKind>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    maps: BTreeMap<&'a str, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    map_kinds: BTreeMap<&'a str, TexelKind>,
 }
 
 #[derive(Serialize)]
@@ -58,6 +62,8 @@ struct SpriteEntry<'a> {
     events: Vec<EventEntry<'a>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     points: &'a BTreeMap<Arc<str>, Vec<[f32; 2]>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    behind: &'a BTreeMap<Arc<str>, Vec<u32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     data: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -109,6 +115,8 @@ impl<'a> PageEntry<'a> {
             layers,
             mip_levels,
             kind: Some(page.kind).filter(|&kind| kind != TexelKind::Color),
+            maps: page.maps.iter().map(|(name, _)| (&**name, pages::map_file_name(PAGE_STEM, number, name))).collect(),
+            map_kinds: page.maps.iter().map(|(name, map)| (&**name, map.kind)).collect(),
             filter,
             repeat,
             output,
@@ -148,6 +156,7 @@ impl<'a> SpriteEntry<'a> {
             clips: &sprite.clips,
             events: sprite.events.iter().map(|(frame, name)| EventEntry { frame: *frame, name }).collect(),
             points: &sprite.points,
+            behind: &sprite.behind,
             data: sprite.data.as_deref().map(Data::text),
         }
     }

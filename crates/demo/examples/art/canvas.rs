@@ -58,6 +58,16 @@ impl Shape {
         Self { min: (min.0 - by, min.1 - by), max: (max.0 + by, max.1 + by), distance }
     }
 
+    /// How far its surface leans right and up, if it is rounded like a cushion.
+    fn slope(&self, x: f32, y: f32, bevel: f32) -> Point {
+        let bevel = bevel.min((self.max.0 - self.min.0).min(self.max.1 - self.min.1) / 2.0).max(1e-3);
+        let distance = &self.distance;
+        let lean = 0.85 * (1.0 + distance(x, y) / bevel).clamp(0.0, 1.0) * f32::from(bevel > 1e-3);
+        let (right, up) = (distance(x + 0.5, y) - distance(x - 0.5, y), distance(x, y - 0.5) - distance(x, y + 0.5));
+        let length = right.hypot(up).max(1.0);
+        (right / length * lean, up / length * lean)
+    }
+
     /// Only its edge.
     pub fn rim(self, width: f32) -> Self {
         let distance = self.distance;
@@ -78,10 +88,13 @@ pub struct Paint {
     bottom: u32,
     opacity: f32,
     is_team: bool,
+    glows: bool,
+    /// How far from its edge a shape is rounded, for its normals.
+    bevel: f32,
 }
 
 pub const fn fade(top: u32, bottom: u32) -> Paint {
-    Paint { top, bottom, opacity: 1.0, is_team: false }
+    Paint { top, bottom, opacity: 1.0, is_team: false, glows: false, bevel: 9.0 }
 }
 
 pub const fn flat(color: u32) -> Paint {
@@ -91,7 +104,7 @@ pub const fn flat(color: u32) -> Paint {
 /// Pale cloth, which the mask marks for a team's color.
 pub const TEAM: Paint = Paint { is_team: true, ..fade(0xffffff, 0xb4b4b4) };
 pub const INK: Paint = flat(0x262238);
-pub const SHADOW: Paint = flat(0x14202c).at(0.25);
+pub const SHADOW: Paint = flat(0x14202c).at(0.25).level();
 pub const WHITE: Paint = flat(0xffffff);
 pub const GOLD: Paint = fade(0xffe27a, 0xe09a2c);
 pub const STEEL: Paint = fade(0xf4f8fc, 0x97a5ba);
@@ -100,6 +113,19 @@ pub const WOOD: Paint = fade(0xb57d4a, 0x7c4f2e);
 impl Paint {
     pub const fn at(self, opacity: f32) -> Self {
         Self { opacity, ..self }
+    }
+
+    pub const fn glowing(self) -> Self {
+        Self { glows: true, ..self }
+    }
+
+    pub const fn bevelled(self, bevel: f32) -> Self {
+        Self { bevel, ..self }
+    }
+
+    /// Not rounded at all.
+    pub const fn level(self) -> Self {
+        self.bevelled(0.0)
     }
 
     /// One flat colour: its top's, times `light`.
@@ -115,8 +141,8 @@ pub struct Canvas {
     frames: u32,
     frame: u32,
     scale: f32,
-    /// Premultiplied color, alpha, and the team's share.
-    pixels: Vec<[f32; 5]>,
+    /// Premultiplied color, alpha, and the team's share, the share that glows, and how far the normal leans right and up.
+    pixels: Vec<[f32; 8]>,
     /// Moves what is drawn next.
     pub origin: Point,
 }
@@ -124,7 +150,7 @@ pub struct Canvas {
 impl Canvas {
     pub fn strip(side: u32, frames: u32, scale: u32, mut draw: impl FnMut(&mut Self, u32)) -> Self {
         let side = side * scale;
-        let pixels = vec![[0.0; 5]; (side * side * frames) as usize];
+        let pixels = vec![[0.0; 8]; (side * side * frames) as usize];
         let mut canvas = Self { side, frames, frame: 0, scale: scale as f32, pixels, origin: (0.0, 0.0) };
         for frame in 0..frames {
             (canvas.frame, canvas.origin) = (frame, (0.0, 0.0));
@@ -156,9 +182,11 @@ impl Canvas {
                 let [top, bottom] = [paint.top, paint.bottom].map(|color| (color >> shift & 255) as f32 / 255.0);
                 top + (bottom - top) * down
             };
-            let color = [channel(16), channel(8), channel(0), 1.0, f32::from(paint.is_team)];
+            let (team, glow) = (f32::from(paint.is_team), f32::from(paint.glows));
             for (column, x) in span(shape.min.0, shape.max.0, self.origin.0) {
                 let alpha = (0.5 - ((shape.distance)(x, y) - margin) * scale).clamp(0.0, 1.0) * paint.opacity;
+                let (right, up) = shape.slope(x, y, paint.bevel);
+                let color = [channel(16), channel(8), channel(0), 1.0, team, glow, right, up];
                 let pixel = &mut self.pixels[((row * self.frames + self.frame) * self.side + column) as usize];
                 pixel.iter_mut().zip(color).for_each(|(below, above)| *below += (above - *below) * alpha);
             }
@@ -166,17 +194,30 @@ impl Canvas {
     }
 
     pub fn image(&self) -> RgbaImage {
-        self.export(|[red, green, blue, alpha, _]| [red / alpha, green / alpha, blue / alpha, alpha])
+        self.export(|[red, green, blue, alpha, ..]| [red / alpha, green / alpha, blue / alpha, alpha])
     }
 
     /// White and opaque where [`TEAM`] shows.
     pub fn team_mask(&self) -> RgbaImage {
-        self.export(|[.., alpha, team]| [1.0, 1.0, 1.0, team / alpha])
+        self.export(|[_, _, _, alpha, team, ..]| [1.0, 1.0, 1.0, team / alpha])
+    }
+
+    pub fn normals(&self) -> RgbaImage {
+        self.export(|[_, _, _, alpha, _, _, right, up]| {
+            let [x, y] = [right / alpha, up / alpha];
+            [0.5 + x / 2.0, 0.5 + y / 2.0, 0.5 + (1.0 - x * x - y * y).max(0.0).sqrt() / 2.0, 1.0]
+        })
+    }
+
+    /// `None` if nothing glows.
+    pub fn glow(&self) -> Option<RgbaImage> {
+        let image = self.export(|[red, green, blue, alpha, _, glow, ..]| [red, green, blue, glow].map(|it| it / alpha));
+        image.pixels().any(|pixel| pixel[3] > 0).then_some(image)
     }
 
     /// With what is mostly [`TEAM`] in one of eight exact shades of magenta, for a ramp.
     pub fn image_with_ramp(&self) -> RgbaImage {
-        self.export(|[red, green, blue, alpha, team]| {
+        self.export(|[red, green, blue, alpha, team, ..]| {
             let shade = ((green / alpha * 8.0).round().max(1.0) * 32.0 - 1.0) / 255.0;
             if team / alpha > 0.3 {
                 [shade, 0.0, shade, alpha]
@@ -186,7 +227,7 @@ impl Canvas {
         })
     }
 
-    fn export(&self, color: impl Fn([f32; 5]) -> [f32; 4]) -> RgbaImage {
+    fn export(&self, color: impl Fn([f32; 8]) -> [f32; 4]) -> RgbaImage {
         let width = self.side * self.frames;
         RgbaImage::from_fn(width, self.side, |x, y| {
             let pixel = self.pixels[(y * width + x) as usize];

@@ -1,6 +1,7 @@
-//! Draws every image of the demo and of the `battle` example: `cargo run --example art`.
+//! Draws every image of the demo and of the `battle` and `torches` examples: `cargo run --example art`.
 
 mod canvas;
+mod crypt;
 mod interface;
 mod props;
 mod tanks;
@@ -52,6 +53,13 @@ impl Layer {
     fn with_mask(&mut self, name: &str, side: u32, frames: u32, draw: fn(&mut Canvas, u32)) {
         let canvas = Canvas::strip(side, frames, self.scale, draw);
         self.images.extend([(name.into(), canvas.image()), (format!("masks/{name}"), canvas.team_mask())]);
+    }
+
+    fn with_maps(&mut self, name: &str, side: u32, frames: u32, draw: impl FnMut(&mut Canvas, u32)) {
+        let canvas = Canvas::strip(side, frames, self.scale, draw);
+        self.images.extend([(name.into(), canvas.image()), (format!("normals/{name}"), canvas.normals())]);
+        self.images.extend(canvas.glow().map(|glow| (format!("glow/{name}"), glow)));
+        self.images.extend(name.starts_with("units/").then(|| (format!("masks/{name}"), canvas.team_mask())));
     }
 
     fn files(&self) -> impl Iterator<Item = Outcome<(String, Vec<u8>)>> {
@@ -133,9 +141,27 @@ fn battle(root: &Path) -> Outcome {
     heavy.save_in(&root.join("mods/heavy"))
 }
 
+fn torches(root: &Path) -> Outcome {
+    let (mut base, mut dragon) = (Layer::new(2), Layer::new(4));
+    base.with_maps("floor", crypt::TILE, 6, crypt::floor);
+    base.with_maps("wall", crypt::TILE, 3, crypt::wall);
+    base.with_maps("torch", 48, crypt::FLAME_FRAMES, crypt::torch);
+    base.with_maps("pillar", 176, 1, |canvas, _| crypt::pillar(canvas));
+    base.with_maps("barrel", 64, 1, |canvas, _| crypt::barrel(canvas));
+    base.with_maps("crystals", 64, 1, |canvas, _| crypt::crystals(canvas));
+    base.with_maps("units/knight", units::SIDE, units::FRAMES, units::knight);
+    base.with_maps("units/archer", units::SIDE, units::FRAMES, units::archer);
+    base.with_maps("units/mage", units::SIDE, units::FRAMES, units::mage);
+    base.with_maps("units/squire", units::SIDE, units::FRAMES, units::squire);
+    dragon.with_maps("units/dragon", units::SIDE, units::FRAMES, units::dragon);
+    base.save_in(&root.join("assets"))?;
+    dragon.save_in(&root.join("mods/dragon"))
+}
+
 fn main() -> Outcome {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     battle(&root.join("crates/demo/examples/battle"))?;
+    torches(&root.join("crates/demo/examples/torches"))?;
     base(1).save_in(&root.join("assets"))?;
     seasonal(HD, &WINTER).save_in(&root.join("assets/winter"))?;
     base(HD).save_as_zip(&root.join("mods/art_hd-1.0.zip"), HD_MANIFEST)?;

@@ -57,6 +57,14 @@ pub fn archer(canvas: &mut Canvas, frame: u32) {
     canvas.ink(circle((20.5, -19.0), 2.8), SKIN);
 }
 
+/// His hand is empty, for a torch.
+pub fn squire(canvas: &mut Canvas, frame: u32) {
+    figure(canvas, frame, 7.0);
+    canvas.ink(circle((0.0, -35.0), 11.5).within(above(-37.5)), LEATHER);
+    canvas.ink(line((4.0, -20.0), (16.0, -19.0), 3.8), TEAM);
+    canvas.ink(circle((19.0, -19.0), 2.8), SKIN);
+}
+
 pub fn mage(canvas: &mut Canvas, frame: u32) {
     figure(canvas, frame, 9.5);
     canvas.ink(polygon(&[(-3.0, -26.5), (9.0, -27.0), (3.5, -16.0)]).grown(1.0), fade(0xffffff, 0xd5d9e6));

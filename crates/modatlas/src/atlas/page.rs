@@ -1,6 +1,7 @@
 //! One texture of an atlas.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::common::size::area;
 use crate::format::settings::Output;
@@ -35,14 +36,38 @@ pub struct Page {
     /// For each layer, each level from the largest, in unpadded rows. Those are of RGBA
     /// texels, or with `compression`, of blocks.
     pub pixels: Vec<u8>,
+    /// Its twins, by their names and sorted. Each has the same size, and holds a map of each frame at that frame's rect.
+    pub maps: Vec<(Arc<str>, Page)>,
     /// If the build asked for one, and it is no array.
     #[doc(hidden)]
     pub alpha_mask: Option<AlphaMask>,
 }
 
 impl Page {
-    /// Its texture memory, with every layer and level.
+    /// Its texture memory, with every layer, level and map.
     pub fn bytes(&self) -> u64 {
+        self.planes().map(Self::own_bytes).sum()
+    }
+
+    /// One of its [`maps`](Self::maps).
+    pub fn map(&self, name: &str) -> Option<&Self> {
+        self.maps.iter().find(|(own, _)| **own == *name).map(|(_, map)| map)
+    }
+
+    /// Itself, and then its twins.
+    #[doc(hidden)]
+    pub fn planes(&self) -> impl Iterator<Item = &Self> + Clone {
+        [self].into_iter().chain(self.maps.iter().map(|(_, map)| map))
+    }
+
+    /// The same, each with no twin.
+    #[doc(hidden)]
+    pub fn into_planes(mut self) -> impl Iterator<Item = Self> {
+        let maps = std::mem::take(&mut self.maps);
+        [self].into_iter().chain(maps.into_iter().map(|(_, map)| map))
+    }
+
+    pub(crate) fn own_bytes(&self) -> u64 {
         u64::from(self.layers) * self.level_start(self.mip_levels) as u64
     }
 
@@ -64,7 +89,8 @@ impl Page {
     /// The same page without its pixels and its mask.
     #[doc(hidden)]
     pub fn shape(&self) -> Self {
-        Self { group: self.group.clone(), pixels: Vec::new(), alpha_mask: None, ..*self }
+        let maps = self.maps.iter().map(|(name, map)| (name.clone(), map.shape())).collect();
+        Self { group: self.group.clone(), maps, pixels: Vec::new(), alpha_mask: None, ..*self }
     }
 
     /// A row of blocks has as many bytes as one of texels, and is 4 high.
@@ -98,7 +124,9 @@ impl Page {
         }
     }
 
-    pub(crate) fn texel_bytes(&self) -> u64 {
+    /// Of its own texture.
+    #[doc(hidden)]
+    pub fn texel_bytes(&self) -> u64 {
         if self.compression.is_some() { 1 } else { 4 }
     }
 

@@ -47,6 +47,9 @@ pub struct Sprite {
     /// For each, one place or else one for each frame: in logical units from the top left of `size`, y down.
     #[serde(default)]
     pub points: BTreeMap<Arc<str>, Vec<[f32; 2]>>,
+    /// For each point that has a `behind`, the facings in which what is attached to it lies behind the sprite.
+    #[serde(default)]
+    pub behind: BTreeMap<Arc<str>, Vec<u32>>,
     /// Its definition's `data`.
     #[serde(default)]
     pub data: Option<Arc<Data>>,
@@ -115,8 +118,8 @@ pub(crate) fn bytes_by_mod<'a>(sprites: &'a BTreeMap<Name, Sprite>, pages: &[Pag
         for frame in
             sprite.all_frames().filter(|frame| counted.insert((&*sprite.mod_id, frame.page, frame.layer, frame.rect)))
         {
-            *bytes.entry(&*sprite.mod_id).or_default() +=
-                area([frame.rect[2], frame.rect[3]]) * pages.get(frame.page as usize).map_or(4, Page::texel_bytes);
+            *bytes.entry(&*sprite.mod_id).or_default() += area([frame.rect[2], frame.rect[3]])
+                * pages.get(frame.page as usize).map_or(4, |page| page.planes().map(Page::texel_bytes).sum());
         }
     }
     bytes

@@ -7,6 +7,7 @@ pub(crate) mod facings;
 pub(crate) mod file;
 mod frame_list;
 pub(crate) mod lineage;
+pub(crate) mod map;
 pub(crate) mod point;
 pub(crate) mod team;
 pub(crate) mod template;
@@ -21,10 +22,15 @@ use serde::{Deserialize, Serialize};
 pub use self::cut::{Grid, Strip};
 use self::edit::Edit;
 use self::facings::{Facings, Layout};
+use self::map::MapSource;
 use self::point::Point;
 use self::team::Team;
+use crate::pixels::TexelKind;
 use crate::pixels::color::Rgba;
 use crate::pixels::edit::blend::{Blend, Shape};
+
+/// What makes a key a template.
+pub(crate) const HOLE: &str = "{name}";
 
 /// A small pipeline: source, `paste`, cut, `frames`, `edits`, then properties. Every step is optional.
 /// A composite's layers and a sprite's clips are definitions too.
@@ -70,6 +76,8 @@ pub struct Definition {
     pub frames: Option<Vec<usize>>,
     /// The area that takes a team's colour when it is drawn. It follows the edits.
     pub team: Option<Team>,
+    /// Pictures that lie beside its colour, by their names. They follow the edits.
+    pub maps: BTreeMap<String, MapSource>,
     /// Applied to each frame, in order.
     pub edits: Vec<Edit>,
     /// Timing: frames a second.
@@ -218,6 +226,12 @@ impl Definition {
         self
     }
 
+    /// Adds to [`maps`](Self::maps).
+    pub fn with_map(mut self, name: impl Into<String>, from: impl Into<String>, kind: TexelKind) -> Self {
+        self.maps.insert(name.into(), MapSource { from: from.into(), kind: Some(kind), is_per_name: false });
+        self
+    }
+
     /// Adds to [`clips`](Self::clips).
     pub fn with_clip(mut self, name: impl Into<String>, clip: Self) -> Self {
         self.clips.insert(name.into(), clip);
@@ -328,12 +342,12 @@ impl Definition {
 
     /// Every name and glob that it takes pixels from, its overlays' too.
     pub(crate) fn references(&self) -> Vec<Reference<'_>> {
-        self.references_in(|_| true)
+        self.references_in(true)
     }
 
     /// Those that it can't do without.
     pub(crate) fn required_references(&self) -> Vec<Reference<'_>> {
-        self.references_in(|overlay| !overlay.is_optional())
+        self.references_in(false)
     }
 
     /// Its clips' too.
@@ -341,20 +355,25 @@ impl Definition {
         self.clips.values().chain([self]).flat_map(Self::references).collect()
     }
 
-    fn references_in(&self, counts: fn(&Self) -> bool) -> Vec<Reference<'_>> {
+    fn references_in(&self, with_optional: bool) -> Vec<Reference<'_>> {
         let sources = self.from.iter().chain(self.sequence.iter().flatten()).map(|name| Reference::Source(name));
         let mut found: Vec<_> = sources.chain(self.pattern.as_deref().map(Reference::Pattern)).collect();
-        for overlay in self.layers.iter().flatten().filter(|overlay| counts(overlay)) {
+        for overlay in self.layers.iter().flatten().filter(|overlay| with_optional || !overlay.is_optional()) {
             found.extend((!overlay.has_source()).then_some(Reference::Itself));
-            found.extend(overlay.references_in(counts));
+            found.extend(overlay.references_in(with_optional));
         }
         let team = self.team.as_ref().and_then(|team| team.mask.as_deref());
         let pasted = self.paste.iter().map(|paste| &*paste.from);
         found.extend(self.edits.iter().filter_map(Edit::mask).chain(team).chain(pasted).map(Reference::Mask));
+        found.extend(self.maps.values().filter(|_| with_optional).map(|map| Reference::Mask(&map.from)));
         found
     }
 
     pub(crate) fn rewrite_references(&mut self, rewrite: &impl Fn(&str) -> String) {
+        for map in self.maps.values_mut() {
+            map.is_per_name |= map.from.contains(HOLE);
+            map.from = rewrite(&map.from);
+        }
         let team = self.team.as_mut().and_then(|team| team.mask.as_mut());
         let masks = self
             .edits
@@ -378,7 +397,7 @@ impl Definition {
 pub(crate) enum Reference<'a> {
     Source(&'a str),
     Pattern(&'a str),
-    /// A mask, or what is pasted: the result is not made from it alone.
+    /// A mask, a map, or what is pasted: the result is not made from it alone.
     Mask(&'a str),
     /// An overlay with no source of its own.
     Itself,

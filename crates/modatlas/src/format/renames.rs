@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::definition::template::HOLE;
+use super::definition::HOLE;
 use crate::common::name::normalize;
 
 /// A name may have been changed in many versions, but a circle has no end.

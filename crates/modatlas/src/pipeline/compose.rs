@@ -6,7 +6,7 @@ mod blit;
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 
-use self::band::Band;
+use self::band::{Band, Surface};
 use self::blit::Blit;
 use super::inputs::Inputs;
 use super::load::cell::{Lost, SectionKey};
@@ -64,16 +64,16 @@ async fn blits_by_band(
     sections: impl Fn(SectionKey) -> Option<Chunk> + Sync,
     inputs: &Inputs,
 ) -> Result<Vec<Vec<Arc<Blit>>>, Lost> {
-    let ends: Vec<_> = bands.iter().map(|it| ((it.page, it.slice, it.level), i64::from(it.bottom()))).collect();
+    let ends: Vec<_> = bands.iter().map(|it| (it.surface, i64::from(it.bottom()))).collect();
     let located = workers::map(layout.placements.chunks(256).collect(), |placements| {
         let mut located = Vec::with_capacity(placements.len());
         for placement in placements {
             for blit in Blit::all_of(placement, &inputs.groups[placement.cell.group], &sections) {
                 let blit = blit?;
-                let surface = (placement.page, placement.slice, blit.level);
+                let surface =
+                    Surface { page: placement.page, plane: blit.plane, slice: placement.slice, level: blit.level };
                 let first = ends.partition_point(|&end| end <= (surface, blit.from[1]));
-                let is_touched =
-                    |it: &&Band| (it.page, it.slice, it.level) == surface && i64::from(it.top) < blit.to[1];
+                let is_touched = |it: &&Band| it.surface == surface && i64::from(it.top) < blit.to[1];
                 let count = bands[first..].iter().take_while(is_touched).count();
                 located.push((first..first + count, Arc::new(blit)));
             }

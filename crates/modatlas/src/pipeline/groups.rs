@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::options::BuildOptions;
 use crate::common::digest::{Digest, Digester};
 use crate::common::glob::{Globs, literal_prefix};
-use crate::common::name::normalize;
+use crate::common::name::{Name, normalize};
 use crate::common::size::{Size, area};
 use crate::format::settings::{DEFAULT_GROUP, Group, Output, Settings};
 use crate::pixels::blocks::{self, Compression};
@@ -25,6 +25,16 @@ index_vec::define_index_type! {
     #[derive(Serialize, Deserialize)]
     pub(crate) struct GroupId = u32;
 }
+
+/// One of a definition's `maps`, as a page knows it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct NamedMap {
+    pub name: Name,
+    pub kind: TexelKind,
+}
+
+/// A group's sprites that have just these maps. They are a group of their own, so that no other pays for twin pages.
+pub(crate) type Subgroup = (GroupId, Vec<NamedMap>);
 
 /// A group with nothing left to default.
 #[derive(Clone, Serialize)]
@@ -50,9 +60,19 @@ pub(crate) struct GroupRules {
     /// Whether the texels under alpha 0 keep their colours.
     pub keeps_hidden: bool,
     pub blocks: Option<BlockRules>,
+    /// Each page has a twin for each of these. Sorted.
+    pub maps: Vec<NamedMap>,
     /// Stands for all that decides how a cell is stored.
     #[serde(skip)]
     pub storage: Digest,
+}
+
+/// How one of a cell's pictures is stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Plane {
+    pub kind: TexelKind,
+    pub keeps_hidden: bool,
+    pub blocks: Option<BlockRules>,
 }
 
 /// How a group's pages are compressed.
@@ -90,9 +110,22 @@ impl GroupRules {
         if self.blocks.is_some() { 0 } else { self.border }
     }
 
-    /// About what a cell takes of its page.
+    /// A cell's colour, and then each of its maps. Only colours are compressed.
+    #[inline]
+    pub fn planes(&self) -> impl Iterator<Item = Plane> {
+        let of_map = |map: &NamedMap| {
+            let is_color = map.kind == TexelKind::Color;
+            let blocks = self.blocks.filter(|_| is_color).map(|blocks| BlockRules { alpha_mask: None, ..blocks });
+            Plane { kind: map.kind, keeps_hidden: !is_color, blocks }
+        };
+        let own = Plane { kind: self.kind, keeps_hidden: self.keeps_hidden, blocks: self.blocks };
+        [own].into_iter().chain(self.maps.iter().map(of_map))
+    }
+
+    /// About what a cell takes of its page, and of that one's twins.
     pub fn bytes(&self, size: Size) -> u64 {
-        let full_size = area(self.padded(size)) * if self.blocks.is_some() { 1 } else { 4 };
+        let texel_bytes: u64 = self.planes().map(|plane| if plane.blocks.is_some() { 1 } else { 4 }).sum();
+        let full_size = area(self.padded(size)) * texel_bytes;
         (0..self.mip_levels).map(|level| full_size >> (2 * level)).sum()
     }
 
@@ -115,19 +148,20 @@ impl GroupRules {
             self.keep_coverage,
             self.alignment,
             self.border,
-            (self.keeps_hidden, self.kind),
+            (self.keeps_hidden, Vec::from_iter(self.planes().map(|plane| plane.kind))),
             blocks,
         ))
     }
 }
 
-/// The settings' groups, and the default one.
+/// The settings' groups, the default one, and then the subgroups.
 pub(crate) struct Groups {
     rules: IndexVec<GroupId, GroupRules>,
     default: GroupId,
     for_paths: HashMap<Filter, GroupId>,
-    /// For each group: itself, or if it is compressed, its twin that isn't.
+    /// For each group: itself, or if it is compressed, the same group uncompressed.
     uncompressed: IndexVec<GroupId, GroupId>,
+    subgroups: HashMap<Subgroup, GroupId>,
     /// By the literal start of their globs, so that a name is tried on few of many groups.
     by_prefix: HashMap<String, Vec<GroupId>>,
     prefix_lengths: BTreeSet<usize>,
@@ -160,6 +194,7 @@ impl Groups {
                 is_on_demand: group.on_demand,
                 keeps_hidden: !is_color,
                 blocks: None,
+                maps: Vec::new(),
                 storage: 0,
             }
         };
@@ -189,7 +224,33 @@ impl Groups {
         let uncompressed = compress(&mut groups, &stated, options);
         groups.iter_mut().for_each(|group| group.storage = group.storage_digest());
         let prefix_lengths = by_prefix.keys().map(String::len).collect();
-        Self { rules: groups, default, for_paths, uncompressed, prefix_lengths, by_prefix }
+        Self { rules: groups, default, for_paths, uncompressed, subgroups: <_>::default(), prefix_lengths, by_prefix }
+    }
+
+    /// Adds it, unless it is there.
+    pub fn subgroup(&mut self, (group, maps): Subgroup) -> GroupId {
+        if let Some(&known) = self.subgroups.get(&(group, maps.clone())) {
+            return known;
+        }
+        let plain = Some(self.uncompressed[group]).filter(|&plain| plain != group);
+        let plain = plain.map(|plain| self.subgroup((plain, maps.clone())));
+        let rules = GroupRules { maps: maps.clone(), ..self.rules[group].clone() };
+        let id = self.rules.push(GroupRules { storage: rules.storage_digest(), ..rules });
+        self.uncompressed.push(plain.unwrap_or(id));
+        self.subgroups.insert((group, maps), id);
+        id
+    }
+
+    /// In the order that gives each its id again.
+    pub fn subgroups(&self) -> Vec<Subgroup> {
+        let mut all: Vec<_> = self.subgroups.iter().collect();
+        all.sort_unstable_by_key(|(_, id)| **id);
+        all.into_iter().map(|(subgroup, _)| subgroup.clone()).collect()
+    }
+
+    /// Those that the settings and the options decide.
+    pub fn stated(&self) -> &[GroupRules] {
+        &self.rules.raw[..self.rules.len() - self.subgroups.len()]
     }
 
     /// The same group, but on RGBA pages.
@@ -228,24 +289,24 @@ impl Groups {
     }
 }
 
-/// Compresses the groups that ask for it, and gives each an uncompressed twin. Returns each group's twin, or itself.
+/// Compresses the groups that ask for it, and keeps an uncompressed copy of each. Returns each group's copy, or itself.
 fn compress(
     groups: &mut IndexVec<GroupId, GroupRules>,
     stated: &[&Group],
     options: &BuildOptions,
 ) -> IndexVec<GroupId, GroupId> {
-    let mut twins: IndexVec<GroupId, _> = groups.indices().collect();
-    let Some(format) = options.compression.filter(|_| blocks::IS_AVAILABLE) else { return twins };
+    let mut copies: IndexVec<GroupId, _> = groups.indices().collect();
+    let Some(format) = options.compression.filter(|_| blocks::IS_AVAILABLE) else { return copies };
     for (id, group) in groups.indices().zip(stated) {
         let is_wanted = groups[id].is_shared_color() && group.compress.unwrap_or(options.compress);
         let blocks = BlockRules { format, min_psnr: group.min_psnr, alpha_mask: options.alpha_mask };
         if let Some(compressed) = groups[id].compressed(blocks).filter(|_| is_wanted) {
             let plain = std::mem::replace(&mut groups[id], compressed);
-            twins[id] = groups.push(plain);
-            twins.push(twins[id]);
+            copies[id] = groups.push(plain);
+            copies.push(copies[id]);
         }
     }
-    twins
+    copies
 }
 
 impl ops::Index<GroupId> for Groups {

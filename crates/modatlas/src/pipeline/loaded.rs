@@ -193,7 +193,7 @@ impl Loaded {
     pub(super) async fn draw(&mut self) -> Result<Resolved, BuildError> {
         let progress = self.loader.inputs.progress().clone();
         if let Some(key) = self.key.filter(|_| !self.is_planned)
-            && let Ok(recalled) = blueprint::follow(key, &self.loader.inputs).await
+            && let Ok(recalled) = blueprint::follow(key, &mut self.loader.inputs).await
             && !progress.is_cancelled()
         {
             progress.reach(1.0);
@@ -213,7 +213,7 @@ impl Loaded {
             && !key::needs_code(&loader.inputs)
             && !shelf.has(key)
         {
-            let bytes = blueprint::write(&resolved.layout, &resolved.contents);
+            let bytes = blueprint::write(&resolved.layout, &resolved.contents, &loader.inputs.groups);
             resolved.new_chunks.extend(bytes.map(|bytes| (key, bytes)));
         }
         Ok(resolved)

@@ -81,6 +81,12 @@ impl Loader {
     pub async fn plan(&mut self, explain: bool) -> Result<(), BuildError> {
         self.plan = Plan::new(&self.inputs, &mut self.survey, explain).await?;
         self.plan.problems.extend(self.survey.half_saved().cloned());
+        for entry in &mut self.plan.entries {
+            let maps: Vec<_> = entry.sprite().iter().flat_map(|it| it.frames[0].named_maps()).cloned().collect();
+            if !maps.is_empty() {
+                entry.form.group = self.inputs.groups.subgroup((entry.form.group, maps));
+            }
+        }
         Ok(())
     }
 
@@ -140,7 +146,7 @@ impl Loader {
         let mut broken = frames.recall(&mut wanted, need, &plan.recipes, inputs).await;
         drop(timer);
         if broken.is_empty() && !wanted.is_empty() {
-            frames.has_missed |= wanted.iter().any(|&(recipe, _)| !plan.recipes[recipe].is_drawn_by_code());
+            frames.has_missed |= wanted.iter().any(|&(recipe, _)| !plan.recipes[recipe].is_drawn_by_code);
             let (store, supplied) = (&frames.store, &frames.supplied);
             let job =
                 LoadJob { inputs, recipes: &plan.recipes, store, supplied, need, is_tight: *is_tight, wanted: &wanted };
@@ -250,7 +256,7 @@ fn as_chunks(
     let mut stored: Vec<_> = stored.iter().collect();
     stored.sort_by_cached_key(|&(&(cell, number), _)| {
         let section = Section::all_of(cell.size, &inputs.groups[cell.group]).nth(number as usize)?;
-        places.get(&cell).map(|&(page, slice, top)| (page, slice, section.level, top + section.top))
+        places.get(&cell).map(|&(page, slice, top)| (page, section.plane, slice, section.level, top + section.top))
     });
     stored.into_iter().map(|(&section, shared)| (chunk_key(section, &inputs.groups), shared.clone())).collect()
 }

@@ -150,19 +150,23 @@ impl PageLayout {
     }
 }
 
+/// With its twins.
 pub(crate) fn blank_page(rules: &GroupRules, [width, height]: Size, slices: u32) -> Page {
-    Page {
+    let mut planes = rules.planes().map(|plane| Page {
         width,
         height,
         layers: slices,
         mip_levels: rules.mip_levels.min(width.max(height).ilog2() + 1),
         group: rules.name.clone(),
-        kind: rules.kind,
+        kind: plane.kind,
         filter: rules.filter,
         repeat: rules.repeat,
         output: rules.output,
-        compression: rules.blocks.map(|blocks| blocks.format),
+        compression: plane.blocks.map(|blocks| blocks.format),
         pixels: Vec::new(),
+        maps: Vec::new(),
         alpha_mask: None,
-    }
+    });
+    let page = planes.next().expect("the first plane is the colour");
+    Page { maps: rules.maps.iter().map(|map| map.name.clone()).zip(planes).collect(), ..page }
 }

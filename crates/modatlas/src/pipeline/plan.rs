@@ -57,7 +57,7 @@ use self::names::table::{RowId, Table};
 use self::names::{Code, table_of};
 use self::recipes::{Op, RecipeId, Recipes};
 use self::recover::Recovery;
-use self::sprite::{Outcome, PlannedSprite};
+use self::sprite::{Map, Outcome, PlannedSprite};
 use self::total::{Total, past_limit};
 use self::view::View;
 use super::error::BuildError;
@@ -289,10 +289,11 @@ fn entry_of(row: &Row, mut outcome: Outcome, is_reserved: bool, inputs: &Inputs,
                 sprite.frames.iter_mut().for_each(|frame| frame.maps.clear());
             }
             is_mutated = add_mutation(&row.name, sprite, draft);
+            maps::join_to_colors(sprite, draft);
             let (rules, properties) = (&inputs.groups[form.group], &sprite.properties);
             let may_trim = inputs.options.trim && rules.is_shared_color() && properties.nine_slice.is_none();
             form.trim = may_trim && properties.trim.unwrap_or(rules.trim);
-            form.on_grid = rules.alignment > 1 && sprite.frames.iter().any(|frame| !frame.maps.is_empty());
+            form.on_grid = rules.alignment > 1 && sprite.has_map(&Map::Team);
             is_packed &= properties.pack.unwrap_or(true) || matches!(row.reservation, Some(Reservation::Request(_)));
         }
         Outcome::Unreadable(_) => {}

@@ -88,6 +88,7 @@ impl Rebuild {
                 reads_every_file,
             });
         };
+        earlier.inventory.origins.groups.subgroups().into_iter().for_each(|it| _ = loader.inputs.groups.subgroup(it));
         loader.frames.store.on_pages =
             Arc::new(earlier.inventory.holdings.placements.iter().map(|it| it.cell).collect());
         let loaded = in_pool(loader.inputs.threads(), async || {
@@ -196,7 +197,7 @@ impl Rebuild {
 }
 
 fn rules_of(Inputs { groups, options, .. }: &Inputs) -> Digest {
-    Digester::default().of(&(groups.all(), options.alpha_mask, options.max_array_layers, options.pad_arrays))
+    Digester::default().of(&(groups.stated(), options.alpha_mask, options.max_array_layers, options.pad_arrays))
 }
 
 /// The budget may want a kept promise in another form, for which it would have to be drawn again.

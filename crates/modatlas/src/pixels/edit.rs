@@ -3,6 +3,7 @@
 pub(crate) mod blend;
 pub(crate) mod geometry;
 pub(crate) mod layer_blend;
+pub(crate) mod plain;
 pub(crate) mod recolor;
 pub(crate) mod triangles;
 
@@ -12,7 +13,7 @@ use self::blend::Shape;
 use self::layer_blend::LayerBlend;
 use self::triangles::Triangle;
 use super::color::Rgba;
-use super::{Filter, Pixmap};
+use super::{Filter, Pixmap, TexelKind};
 use crate::common::size::Size;
 
 /// An edit whose numbers are pixels, and which can't fail.
@@ -23,6 +24,13 @@ pub(crate) enum PixelEdit {
     Turn(u8),
     Window([i64; 2]),
     Resize(Filter),
+    /// The same for what isn't colour.
+    ResizePlain(Filter, TexelKind),
+    /// Turns the directions, and moves no pixel.
+    TurnNormals {
+        is_mirrored: bool,
+        quarters: u8,
+    },
     Tint(Rgba),
     Opacity(f32),
     Grayscale,
@@ -62,6 +70,10 @@ impl PixelEdit {
             Self::Turn(quarters) => geometry::turned(frame, quarters),
             Self::Window(corner) => geometry::window(frame, corner, size),
             Self::Resize(filter) => geometry::resized(frame, size, filter),
+            Self::ResizePlain(filter, kind) => plain::resized(frame, size, filter, kind),
+            Self::TurnNormals { is_mirrored, quarters } => {
+                changed(&|image| plain::turn_normals(image, is_mirrored, quarters))
+            }
             Self::Outline { color, width, margin } => blend::outlined(frame, color, width, margin),
             Self::Tint(color) => changed(&|image| recolor::tint(image, color)),
             Self::Opacity(opacity) => changed(&|image| recolor::fade(image, |_, _| opacity)),

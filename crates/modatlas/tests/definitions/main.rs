@@ -21,6 +21,7 @@ mod hd;
 mod isolation;
 mod layers;
 mod limits;
+mod maps;
 mod packers;
 mod pastes;
 mod points;

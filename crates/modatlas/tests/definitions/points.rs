@@ -119,3 +119,15 @@ fn each_facing_keeps_its_points_on_a_replacement_of_another_length() {
     let built = clean([sheet(all), layer("m").image("a/x", &art(24, 4))]);
     assert_eq!(point(&built, "a/x"), [[1.0, 0.0], [1.0, 1.0], [1.0, 0.0], [3.0, 0.0], [3.0, 1.0], [3.0, 0.0]]);
 }
+
+#[test]
+fn a_point_lies_behind_in_the_facings_that_are_nearest_its_directions() {
+    for (facings, expected) in [(4, &[0][..]), (8, &[0, 1]), (16, &[0, 1, 2, 3, 15])] {
+        let points = r#"points: {"hand": (at: (1, 1), behind: [North, NorthEast]), "head": (0, 0)}"#;
+        let definition = format!(r#""a": (strip: Horizontal, facings: {facings}, {points}), "b": (from: "a")"#);
+        let built = clean([base().image("a", &numbered(0..facings, 4)).define(&definition)]);
+        for name in ["a", "b"] {
+            assert_eq!(built.sprite(name).behind, [("hand".into(), expected.to_vec())].into());
+        }
+    }
+}

@@ -9,7 +9,7 @@ use bevy::ui_render::{ExtractedGlyph, ExtractedUiItem, ExtractedUiNode, NodeType
 use super::slices;
 use crate::atlas::substitute::Substitute;
 use crate::batch::depth::depth;
-use crate::batch::effects::Effects;
+use crate::batch::effects::{Effects, Subject};
 use crate::batch::heap::{Texel, texel};
 use crate::batch::quad::Quad;
 use crate::batch::textures::{Form, Forms, TextureId};
@@ -171,7 +171,8 @@ impl UiQuads {
         let mask = effects.mask().and_then(|mask| self.id_of(mask.image.id(), forms));
         let ((image, page), start) = (self.textures[look.texture as usize], self.texels.len());
         let mask_page = mask.map(|mask| self.textures[mask as usize].1);
-        let growth = effects.describe(quad, image, page, mask_page, &mut self.texels);
+        let growth = effects
+            .describe(Subject { quad, uv: Rect::EMPTY, image, page, mask_page, maps: [None; 4] }, &mut self.texels);
         (look.mask, look.record) = (mask.unwrap_or(look.texture), (self.texels.len() > start).then_some(start));
         self.has_effects |= look.record.is_some();
         growth

@@ -10,8 +10,8 @@ use crate::common::glob::{Globs, literal_prefix};
 use crate::common::layer_id::LayerId;
 use crate::common::name::split_layer;
 use crate::common::path::file_name;
-use crate::format::definition::Reference;
 use crate::format::definition::template::Matcher;
+use crate::format::definition::{HOLE, Reference};
 use crate::platform::pace::pause;
 
 /// Each is tried on each new name, so only the first few are.
@@ -69,6 +69,8 @@ struct Uses<'a> {
     first_defined: HashMap<&'a str, LayerId>,
     makers: Vec<(LayerId, Matcher<'a>)>,
     sources: HashSet<(LayerId, &'a str)>,
+    /// The masks and maps that the base's templates take, a mod's too.
+    companions: Vec<Matcher<'a>>,
     /// What the names start with that each layer's patterns and templates take.
     prefixes: HashMap<LayerId, Vec<&'a str>>,
 }
@@ -85,6 +87,9 @@ impl<'a> Uses<'a> {
                 let (_, name) = split_layer(reference.text());
                 let prefix = literal_prefix(name);
                 uses.sources.insert((located.layer, name));
+                if located.layer == LayerId::BASE && matches!(reference, Reference::Mask(_)) {
+                    uses.companions.extend(Matcher::new(reference).filter(|_| name != HOLE));
+                }
                 let prefixes = uses.prefixes.entry(located.layer).or_default();
                 if prefix != name && prefixes.len() < MOST_MATCHERS && !prefix.is_empty() {
                     prefixes.push(prefix);
@@ -100,9 +105,10 @@ impl<'a> Uses<'a> {
         self.first_defined.get(name).copied().filter(|&first| first < layer).or_else(|| Some(maker()?.0))
     }
 
-    /// Of the layer's own definitions, or by its very name of the base's.
+    /// Of the layer's own definitions, or of the base's by its very name or as a mask.
     fn is_source(&self, name: &str, layer: LayerId) -> bool {
         [layer, LayerId::BASE].iter().any(|&user| self.sources.contains(&(user, name)))
+            || self.companions.iter().any(|companion| companion.capture(name).is_some())
             || self.prefixes.get(&layer).into_iter().flatten().any(|prefix| name.starts_with(prefix))
     }
 }

@@ -6,6 +6,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::facings::Compass;
 use crate::format::range::Range;
 
 /// A place on a sprite, such as a muzzle, from the top left of a frame with y down. It has one of `at`,
@@ -21,6 +22,8 @@ pub struct Point {
     pub facings: Vec<[f32; 2]>,
     /// One for each frame, or for each frame of a facing.
     pub frames: Vec<[f32; 2]>,
+    /// The directions in which what is attached to it is drawn behind the sprite.
+    pub behind: Vec<Compass>,
 }
 
 impl Point {
@@ -44,6 +47,11 @@ impl Point {
         Self { frames: places.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
+    /// Sets [`behind`](Self#structfield.behind).
+    pub fn behind(self, directions: impl IntoIterator<Item = Compass>) -> Self {
+        Self { behind: directions.into_iter().collect(), ..self }
+    }
+
     /// Whether it lists no places for certain frames or facings.
     pub(crate) fn fits_any_frames(&self) -> bool {
         self.frames.is_empty() && self.facings.is_empty()
@@ -55,6 +63,9 @@ impl Point {
             return Err(format!(
                 "the point `{name}` needs one of `at`, `facings` and `frames`; `around` goes with `at`"
             ));
+        }
+        if self.behind.len() > 8 {
+            return Err(format!("the point `{name}` has more in `behind` than the 8 directions"));
         }
         let places = self.at.iter().chain(&self.around).chain(&self.facings).chain(&self.frames);
         Range::Any.check(name, places.flatten().copied())
@@ -69,6 +80,7 @@ struct Fields {
     around: Option<[f32; 2]>,
     facings: Vec<[f32; 2]>,
     frames: Vec<[f32; 2]>,
+    behind: Vec<Compass>,
 }
 
 impl<'de> Deserialize<'de> for Point {

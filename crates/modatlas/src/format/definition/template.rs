@@ -1,9 +1,7 @@
 //! Keys that hold `{name}`.
 
-use super::{Definition, Reference};
+use super::{Definition, HOLE, Reference};
 use crate::common::glob::Globs;
-
-pub(crate) const HOLE: &str = "{name}";
 
 pub(crate) fn is_template(text: &str) -> bool {
     text.contains(HOLE)

@@ -2,7 +2,7 @@
 
 use super::edit::Edit;
 use super::team::Team;
-use super::{Definition, template};
+use super::{Definition, map, template};
 use crate::format::range::Range;
 use crate::pixels::edit::blend::Shape;
 
@@ -78,6 +78,7 @@ pub(crate) fn check(definition: &Definition, position: Position) -> Result<(), S
         _ => {}
     }
     definition.team.iter().try_for_each(Team::validate)?;
+    map::validate(&definition.maps)?;
     definition.edits.iter().try_for_each(Edit::validate)?;
     definition.facings.iter().try_for_each(|facings| facings.layout().map(drop))?;
     definition.points.iter().try_for_each(|(name, point)| point.validate(name))?;

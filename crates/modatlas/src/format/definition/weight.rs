@@ -18,6 +18,7 @@ impl Weight {
         let names =
             names.chain(events).chain(definition.points.keys()).chain(definition.clips.keys()).chain(&definition.data);
         let names = names.chain(&definition.patch).chain(definition.paste.iter().map(|paste| &paste.from));
+        let names = names.chain(definition.maps.iter().flat_map(|(name, map)| [name, &map.from]));
         let bytes = size_of::<Definition>()
             + names.map(|name| text_bytes(name)).sum::<usize>()
             + definition.frames.as_deref().map_or(0, size_of_val)
@@ -33,7 +34,10 @@ impl Weight {
                 .values()
                 .map(|point| 256 + 8 * (point.facings.len() + point.frames.len()))
                 .sum::<usize>();
-        let own = Self { bytes: bytes as u64, steps: (definition.edits.len() + definition.paste.len()) as u64 };
+        let own = Self {
+            bytes: bytes as u64,
+            steps: (definition.edits.len() + definition.paste.len() + definition.maps.len()) as u64,
+        };
         let nested = definition.layers.iter().flatten().chain(definition.clips.values()).map(Self::of);
         let all =
             nested.fold(own, |all, other| Self { bytes: all.bytes + other.bytes, steps: all.steps + other.steps });

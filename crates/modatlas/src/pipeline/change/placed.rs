@@ -93,6 +93,13 @@ impl Placed {
         let pages = &mut self.holdings.pages;
         let mut new_pages: Vec<_> = self.blank.iter().map(|id| (*id, pages[id].shape.clone())).collect();
         let mut transfers = Vec::new();
+        let mut add = |sources: &mut dyn Iterator<Item = TransferSource>, page, pieces: Vec<Piece>| {
+            transfers.extend(sources.enumerate().map(|(plane, source)| Transfer {
+                source,
+                target: (page, plane),
+                pieces: pieces.clone(),
+            }));
+        };
         let outer = |it: &Placement| it.corner.map(|at| i64::from(at) - i64::from(groups[it.cell.group].border));
         let pieces_onto = |page: &mut HeldPage, to: &Placement, from: Spot, mask: Option<&AlphaMask>| {
             let spot = Spot { page: &page.shape, slice: to.slice, corner: outer(to) };
@@ -115,7 +122,7 @@ impl Placed {
                     let Some(page) = pages.get_mut(&to.page) else { continue };
                     let pieces =
                         pieces_onto(page, &to, Spot { page: &pixels, slice: 0, corner: [0, 0] }, mask.as_ref());
-                    transfers.push(Transfer { source: TransferSource::Pixels(pixels), page: to.page, pieces });
+                    add(&mut pixels.into_planes().map(TransferSource::Pixels), to.page, pieces);
                 }
             }
         }
@@ -124,7 +131,11 @@ impl Placed {
             let (source, Some(page)) = (&old.pages[&from.page], pages.get_mut(&to.page)) else { continue };
             let spot = Spot { page: &source.shape, slice: from.slice, corner: outer(&from) };
             let pieces = pieces_onto(page, &to, spot, source.mask.as_deref());
-            transfers.push(Transfer { source: TransferSource::Page(from.page), page: to.page, pieces });
+            add(
+                &mut (0..=source.shape.maps.len()).map(|plane| TransferSource::Page((from.page, plane))),
+                to.page,
+                pieces,
+            );
         }
         (self.holdings, new_pages, transfers)
     }

@@ -6,13 +6,16 @@ use crate::atlas::page::{AlphaMask, Page};
 use crate::common::size::Size;
 use crate::pixels::mipmap;
 
-/// Texels that go onto one page.
+/// A page's id, and then 0 for its own texture or the number of one of its twins.
+pub type PlaneId = (u32, usize);
+
+/// Texels that go onto one texture.
 #[derive(Debug)]
 pub struct Transfer {
     /// Where they are.
     pub source: TransferSource,
-    /// The id of the page that gets them.
-    pub page: u32,
+    /// The texture that gets them.
+    pub target: PlaneId,
     /// They lie within both.
     pub pieces: Vec<Piece>,
 }
@@ -22,8 +25,8 @@ pub struct Transfer {
 pub enum TransferSource {
     /// In main memory.
     Pixels(Page),
-    /// The id of another page that is in use.
-    Page(u32),
+    /// Of another page that is in use.
+    Page(PlaneId),
 }
 
 /// A rectangle of one mip level. On a compressed page it holds whole blocks.
@@ -48,14 +51,14 @@ pub(super) struct Spot<'a> {
 }
 
 impl Transfer {
-    /// All of `pixels`, onto a page of the same shape.
-    pub fn whole(page: u32, pixels: Page) -> Self {
+    /// All of `pixels`, which has no twin, onto a texture of the same shape.
+    pub fn whole(target: PlaneId, pixels: Page) -> Self {
         let of_slice = |slice| {
             let spot = Spot { page: &pixels, slice, corner: [0, 0] };
             Piece::all_of([pixels.width, pixels.height], spot, spot)
         };
         let pieces = (0..pixels.layers).flat_map(of_slice).collect();
-        Self { source: TransferSource::Pixels(pixels), page, pieces }
+        Self { source: TransferSource::Pixels(pixels), target, pieces }
     }
 
     /// Whether its source is all that a page of this `shape` is to hold.

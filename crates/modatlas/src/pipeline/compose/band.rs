@@ -9,10 +9,17 @@ use crate::platform::simd::vectorized;
 /// About a huge page, and about a core's cache.
 const BAND_BYTES: usize = 1 << 20;
 
-pub(crate) struct Band<'a> {
+/// One picture of a page.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Surface {
     pub page: u32,
+    pub plane: u32,
     pub slice: u32,
     pub level: u32,
+}
+
+pub(crate) struct Band<'a> {
+    pub surface: Surface,
     /// Its first row within the level. On a compressed page, a row is one of blocks.
     pub top: u32,
     pub width: u32,
@@ -26,37 +33,36 @@ pub(crate) struct Band<'a> {
 pub(crate) async fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Band<'_>> {
     let mut bands = Vec::new();
     for (number, page) in (0..).zip(pages) {
-        let (compression, rows_in_one) = (page.compression, page.row_height());
-        let levels = (0..page.mip_levels).map(|level| page.level_size(level));
-        let levels: Vec<_> = levels.map(|[width, height]| [width, height / rows_in_one]).collect();
-        page.pixels = zeroed(page.bytes() as usize).await;
-        let mask_row = page.width.div_ceil(8) as usize;
-        let threshold = mask_threshold.filter(|_| page.output != Output::Array);
+        let shapes: Vec<_> = page.shape().into_planes().collect();
+        let Page { pixels, maps, alpha_mask, width, height, output, .. } = page;
+        let mask_row = width.div_ceil(8) as usize;
+        let threshold = mask_threshold.filter(|_| *output != Output::Array);
         if threshold.is_some() {
-            page.alpha_mask =
-                Some(AlphaMask { width: page.width, bits: zeroed(mask_row * page.height as usize).await });
+            *alpha_mask = Some(AlphaMask { width: *width, bits: zeroed(mask_row * *height as usize).await });
         }
-
-        let mut pixels = &mut page.pixels[..];
-        let mut bits = page.alpha_mask.as_mut().map_or(&mut [][..], |mask| &mut mask.bits);
-        for (slice, (level, &[width, height])) in
-            (0..page.layers).flat_map(|slice| (0..).zip(&levels).map(move |level| (slice, level)))
-        {
-            let row_bytes = width as usize * 4;
-            let band_rows = BAND_BYTES.div_ceil(row_bytes);
-            for top in (0..height).step_by(band_rows) {
-                let rows = band_rows.min((height - top) as usize);
-                let pixels = pixels.split_off_mut(..rows * row_bytes).unwrap_or_default();
-                bands.push(Band {
-                    page: number,
-                    slice,
-                    level,
-                    top,
-                    width,
-                    pixels,
-                    compression,
-                    mask: bits.split_off_mut(..rows * rows_in_one as usize * mask_row).zip(threshold),
-                });
+        // The colour's full size takes all of them.
+        let mut bits = alpha_mask.as_mut().map_or(&mut [][..], |mask| &mut mask.bits);
+        let memories = [pixels].into_iter().chain(maps.iter_mut().map(|(_, map)| &mut map.pixels));
+        for (plane, (memory, shape)) in (0..).zip(memories.zip(shapes)) {
+            *memory = zeroed(shape.bytes() as usize).await;
+            let (mut pixels, rows_in_one) = (&mut memory[..], shape.row_height());
+            for (slice, level) in
+                (0..shape.layers).flat_map(|slice| (0..shape.mip_levels).map(move |level| (slice, level)))
+            {
+                let [width, height] = shape.level_size(level);
+                let (row_bytes, height) = (width as usize * 4, height / rows_in_one);
+                let band_rows = BAND_BYTES.div_ceil(row_bytes);
+                for top in (0..height).step_by(band_rows) {
+                    let rows = band_rows.min((height - top) as usize);
+                    bands.push(Band {
+                        surface: Surface { page: number, plane, slice, level },
+                        top,
+                        width,
+                        pixels: pixels.split_off_mut(..rows * row_bytes).unwrap_or_default(),
+                        compression: shape.compression,
+                        mask: bits.split_off_mut(..rows * rows_in_one as usize * mask_row).zip(threshold),
+                    });
+                }
             }
         }
     }

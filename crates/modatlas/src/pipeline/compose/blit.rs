@@ -19,6 +19,7 @@ pub(super) struct Blit {
     read: OnceLock<Option<Vec<u32>>>,
     is_mask: bool,
     pub cell_height: u32,
+    pub plane: u32,
     pub level: u32,
     size: Size,
     corner: [i64; 2],
@@ -39,7 +40,7 @@ impl Blit {
         Section::all_of(cell.size, rules).filter(|section| section.content != SectionContent::Decibels).map(
             move |section| {
                 let chunk = chunk_of((cell, section.number)).ok_or(Lost)?;
-                let Section { content, level, top, size, .. } = section;
+                let Section { content, plane, level, top, size, .. } = section;
                 let mut from = outer.map(|at| at >> level);
                 let mut to = [0, 1].map(|axis| from[axis] + i64::from(mipmap::level_size(padded, level)[axis]));
                 let corner = match content {
@@ -59,6 +60,7 @@ impl Blit {
                     read: OnceLock::new(),
                     is_mask,
                     cell_height: cell.size[1],
+                    plane,
                     level,
                     size,
                     corner,

@@ -60,7 +60,7 @@ pub(crate) struct CellStore {
 }
 
 impl Cell {
-    pub fn sections(self, groups: &Groups) -> impl Iterator<Item = SectionKey> + use<> {
+    pub fn sections(self, groups: &Groups) -> impl Iterator<Item = SectionKey> {
         Section::all_of(self.size, &groups[self.group]).map(move |section| (self, section.number))
     }
 
@@ -121,19 +121,22 @@ impl CellStore {
 
     /// How true a cell's blocks are to its pixels, in a group with a floor on that.
     pub fn decibels(&self, cell: Cell, inputs: &Inputs) -> Result<f32, Lost> {
-        let mut sections = Section::all_of(cell.size, &inputs.groups[cell.group]);
-        let Some(section) = sections.find(|section| section.content == SectionContent::Decibels) else {
-            return Ok(f32::INFINITY);
-        };
         let bits = |words: &[u32]| spans::decode(words, 1).map(|span| span.get(0)).sum();
-        self.read((cell, section.number), inputs, bits).map(f32::from_bits).ok_or(Lost)
+        let sections = Section::all_of(cell.size, &inputs.groups[cell.group]);
+        sections
+            .filter(|section| section.content == SectionContent::Decibels)
+            .try_fold(f32::INFINITY, |least, section| {
+                Ok(least.min(f32::from_bits(self.read((cell, section.number), inputs, bits).ok_or(Lost)?)))
+            })
     }
 
-    /// An uncompressed frame again, untrimmed. `None` if the cache turns out to be damaged.
-    pub fn restore(&self, stored: &Stored, inputs: &Inputs) -> Option<Pixmap> {
+    /// One plane of an uncompressed frame again, untrimmed. `None` if the cache turns out to be damaged.
+    pub fn restore(&self, stored: &Stored, plane: u32, inputs: &Inputs) -> Option<Pixmap> {
         let rules = &inputs.groups[stored.cell.group];
         let (mut frame, [left, top]) = (Pixmap::new(stored.source_size[0], stored.source_size[1]), stored.offset);
-        for section in Section::all_of(stored.cell.size, rules).filter(|section| section.level == 0) {
+        for section in
+            Section::all_of(stored.cell.size, rules).filter(|section| (section.plane, section.level) == (plane, 0))
+        {
             self.read((stored.cell, section.number), inputs, |words| {
                 for (y, span) in (top + section.top..).zip(spans::decode(words, section.size[1])) {
                     frame.row_mut(y)[left as usize + span.start..][..span.texels.len()].copy_from_slice(span.texels);

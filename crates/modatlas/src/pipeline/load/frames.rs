@@ -127,13 +127,13 @@ impl Frames {
     pub fn recall_drawn(&mut self, earlier: &StoredFrames, entry: &Entry, recipes: &Recipes) {
         for recipe in entry.sprite().into_iter().flat_map(PlannedSprite::outputs) {
             let known = earlier.get_key_value(&(recipes[recipe].digest, entry.form));
-            self.stored.extend(known.filter(|_| recipes[recipe].is_drawn_by_code()));
+            self.stored.extend(known.filter(|_| recipes[recipe].is_drawn_by_code));
         }
     }
 
     /// The frames that the game's code has made.
     pub fn drawn_by_code(&self, recipes: &Recipes) -> StoredFrames {
-        let by_code: HashSet<_> = recipes.all().iter().filter(|it| it.is_drawn_by_code()).map(|it| it.digest).collect();
+        let by_code: HashSet<_> = recipes.all().iter().filter(|it| it.is_drawn_by_code).map(|it| it.digest).collect();
         self.stored.iter().filter(|((digest, _), _)| by_code.contains(digest)).map(|(&key, &it)| (key, it)).collect()
     }
 

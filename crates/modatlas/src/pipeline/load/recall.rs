@@ -37,7 +37,7 @@ pub(crate) fn remember(
 ) {
     let Stored { cell, offset, source_size, natural_size } = stored;
     let note: Note = (cell.content, [cell.size, offset, source_size, natural_size]);
-    if !recipe.is_drawn_by_code() {
+    if !recipe.is_drawn_by_code {
         shelf.add_note(frame_key(recipe, form, groups, digester), &note);
     }
 }
@@ -55,7 +55,7 @@ pub(crate) async fn recall(shelf: &Shelf, wanted: &[(RecipeId, Form)], recipes: 
     for (&id, verdict) in needed.iter().zip(&found) {
         is_known[id] = match &recipes[id] {
             Recipe { op: Op::Decode { .. }, .. } => matches!(verdict, Some((_, Ok(_)))),
-            recipe => !recipe.is_drawn_by_code() && recipe.inputs.iter().all(|&input| is_known[input]),
+            recipe => !recipe.is_drawn_by_code && recipe.inputs.iter().all(|&input| is_known[input]),
         };
     }
     let stored = workers::map_with_scratch(wanted, |digester, &(id, form)| {

@@ -22,11 +22,10 @@ use crate::pipeline::plan::recipes::Effort;
 use crate::pipeline::plan::recipes::{Op, Recipe, RecipeId, Recipes};
 use crate::pipeline::reserve::{FramePlace, Mutation};
 use crate::pipeline::survey::header::{Header, Verdict, verdict_key};
-use crate::pixels::Pixmap;
-use crate::pixels::decode;
 use crate::pixels::decode::error::guarded;
 use crate::pixels::edit::blend::{self, Placed};
-use crate::pixels::edit::geometry;
+use crate::pixels::edit::{geometry, plain};
+use crate::pixels::{Pixmap, decode};
 use crate::platform::memory::SharedBytes;
 use crate::platform::pace::{is_stepping, pause_before};
 use crate::stack::files::error::read_problem;
@@ -125,9 +124,11 @@ impl<'a> Worker<'a> {
             // If it fails, decoding tries again, and says why.
             _ = LayerFile::new(layer, file, catalog.game()).download().await;
         }
-        let frame = self.draw(recipe, task.inputs?, kept)?;
-        pause_before(3 * area(frame.size())).await;
-        self.store(task.recipe, &frame);
+        let mut inputs = task.inputs?;
+        let maps = if recipe.planes() > 1 { inputs.split_off(1) } else { Vec::new() };
+        let frame = self.draw(recipe, inputs, kept)?;
+        pause_before(3 * recipe.planes() * area(frame.size())).await;
+        self.store(task.recipe, &frame, &maps);
         // Otherwise each of many threads would hold two of the largest frames while it waits.
         let may_keep = !self.job.is_tight || area(frame.size()) <= LARGE_PIXELS;
         if !may_keep {
@@ -164,6 +165,13 @@ impl<'a> Worker<'a> {
                     inputs.iter().zip(places).map(|(image, &(at, blend))| Placed { image, at, blend }).collect();
                 Some(blend::composite(recipe.size, &overlays))
             }
+            Op::CompositePlain(places, kind) => {
+                let placed = inputs.as_chunks().0.iter().zip(places);
+                let overlays: Vec<_> =
+                    placed.map(|([image, map], &(at, blend))| (Placed { image, at, blend }, &**map)).collect();
+                Some(plain::composite(recipe.size, &overlays, *kind))
+            }
+            Op::WithMaps(_) => inputs.pop().map(Arc::unwrap_or_clone),
             Op::Paste(corners) => {
                 let mut canvas = Pixmap::new(recipe.size[0], recipe.size[1]);
                 inputs.iter().zip(corners).for_each(|(image, &corner)| geometry::paste(image, corner, &mut canvas));
@@ -209,12 +217,12 @@ impl<'a> Worker<'a> {
         guarded(|| decode::decode(bytes, &file.key, image))
     }
 
-    fn store(&mut self, recipe: RecipeId, frame: &Pixmap) {
+    fn store(&mut self, recipe: RecipeId, frame: &Pixmap, maps: &[Arc<Pixmap>]) {
         let &LoadJob { inputs, recipes, store, wanted, need, .. } = self.job;
         let first = wanted.partition_point(|(other, _)| *other < recipe);
         for &(_, form) in wanted[first..].iter().take_while(|(other, _)| *other == recipe) {
             let rules = &inputs.groups[form.group];
-            let stored = self.bench.cut(frame, form, rules);
+            let stored = self.bench.cut(frame, maps, form, rules);
             let is_kept = match need {
                 Need::Pixels | Need::PixelsInMemory => true,
                 // Encoding blocks in vain would cost more than decoding twice, and so would a third copy of a huge frame.

@@ -1,15 +1,18 @@
 //! A sprite as the game reads it before packing.
 
+use std::sync::Arc;
+
 use crate::atlas::sprite::Sprite;
 use crate::common::name::WHITE;
+use crate::pipeline::groups::NamedMap;
 use crate::pipeline::inputs::Inputs;
-use crate::pipeline::load::cell::Lost;
+use crate::pipeline::load::cell::{Lost, Stored};
 use crate::pipeline::load::frames::Frames;
 use crate::pipeline::pack::Unplaced;
 use crate::pipeline::plan::Plan;
 use crate::pipeline::resolve::built_in::{still, white};
 use crate::pipeline::resolve::describe::describe;
-use crate::pixels::{Filter, Pixmap};
+use crate::pixels::{Filter, Pixmap, TexelKind};
 
 /// A sprite's untrimmed frames, between loading and packing.
 #[derive(Clone, Debug)]
@@ -19,6 +22,8 @@ pub struct LoadedSprite {
     pub sprite: Sprite,
     /// One for each frame, and then for each of its team area's. Hidden texels have their visible neighbours' colour.
     pub images: Vec<Pixmap>,
+    /// Each of its maps, with its name, its kind and an image for each frame.
+    pub maps: Vec<(Arc<str>, TexelKind, Vec<Pixmap>)>,
     /// How its group samples it.
     pub filter: Filter,
 }
@@ -27,7 +32,12 @@ impl LoadedSprite {
     /// `None` for a name that is unknown, broken, promised or not loaded.
     pub(super) fn read(name: &str, plan: &Plan, frames: &mut Frames, inputs: &Inputs) -> Result<Option<Self>, Lost> {
         if name == WHITE {
-            return Ok(Some(Self { sprite: still([1, 1]), images: vec![white()], filter: Filter::Nearest }));
+            return Ok(Some(Self {
+                sprite: still([1, 1]),
+                images: vec![white()],
+                maps: Vec::new(),
+                filter: Filter::Nearest,
+            }));
         }
         let entry = plan.find(name).map(|id| &plan.entries[id]).filter(|entry| entry.promise().is_none());
         let described =
@@ -37,8 +47,13 @@ impl LoadedSprite {
         for (page, frame) in (0..).zip(sprite.all_frames_mut()) {
             (frame.page, frame.offset, frame.rect) = (page, [0, 0], [0, 0, frame.source_size[0], frame.source_size[1]]);
         }
-        let images =
-            cells.iter().map(|stored| frames.store.restore(stored, inputs).ok_or(Lost)).collect::<Result<_, _>>()?;
-        Ok(Some(Self { sprite, images, filter: inputs.groups[group].filter }))
+        let restore = |cells: &[Stored], plane| -> Result<Vec<_>, Lost> {
+            cells.iter().map(|stored| frames.store.restore(stored, plane, inputs).ok_or(Lost)).collect()
+        };
+        let of_map = |(plane, map): (u32, &NamedMap)| {
+            Ok((map.name.clone(), map.kind, restore(&cells[..sprite.frames.len()], plane)?))
+        };
+        let maps = (1..).zip(&inputs.groups[group].maps).map(of_map).collect::<Result<_, _>>()?;
+        Ok(Some(Self { images: restore(&cells, 0)?, maps, sprite, filter: inputs.groups[group].filter }))
     }
 }

@@ -1,4 +1,4 @@
-//! Applying one definition: its source, cut, frames, team, edits and properties.
+//! Applying one definition: its source, cut, frames, team, maps, edits and properties.
 
 mod composite;
 mod edit;
@@ -13,12 +13,13 @@ use glam::Vec2;
 use self::composite::{composite, draw_shape};
 use self::edit::apply_edits;
 use self::frames::find_frames;
-use self::map::set_team;
+use self::map::{Target, set_maps, set_team};
 use self::marks::{check_counts, events_of, points_of};
 use self::paste::Pasting;
 use self::scope::{Scope, made_by_code};
 use super::draft::Draft;
 use super::fault::Fault;
+use super::maps::named_maps;
 use super::names::row::Role;
 use super::sprite::PlannedSprite;
 use super::sprite::properties::Properties;
@@ -48,6 +49,13 @@ pub(crate) fn apply(definition: &Definition, scope: Scope, draft: &mut Draft) ->
     if let Some(team) = &definition.team {
         set_team(&mut sprite, team, choice.as_deref(), scope, draft)?;
     }
+    let kept = choice.as_deref();
+    let target = scope.inherited_key(definition).map_or(Target::Frames(kept), |key| Target::Clip(key, kept));
+    for template in scope.lasting {
+        set_maps(&mut sprite, &template.definition.maps, target, |_, _| true, scope.of(template), draft)?;
+    }
+    set_maps(&mut sprite, &definition.maps, target, |_, _| true, scope, draft)?;
+    named_maps(&sprite.frames)?;
     apply_edits(&mut sprite, definition, choice.as_deref(), scope, draft)?;
 
     let mut stated = Properties::of(definition);

@@ -93,20 +93,24 @@ pub(super) fn add_conflicts<'a>(row: &'a Row<'a>, folded: &Folded<'a>, conflicts
     of_data.truncate(winner.map_or(0, |winner| winner + 1));
     add_property(row, DATA.label, of_data, DATA.is_same, conflicts);
 
-    let mut of_points: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for setter in &setters {
-        for point in setter.definition.points.keys() {
-            of_points.entry(point).or_default().push(*setter);
-        }
+    add_entries(row, "`points`", &setters, |definition| &definition.points, conflicts);
+    add_entries(row, "`maps`", &setters, |definition| &definition.maps, conflicts);
+}
+
+/// Of a field whose entries are each set by themselves.
+fn add_entries<'a, T: PartialEq>(
+    row: &'a Row<'a>,
+    label: &'static str,
+    setters: &[&Link<'a>],
+    field: fn(&Definition) -> &BTreeMap<String, T>,
+    conflicts: &mut Conflicts<'a>,
+) {
+    let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for setter in setters {
+        field(setter.definition).keys().for_each(|key| by_key.entry(key).or_default().push(*setter));
     }
-    for (point, setters) in of_points {
-        add_property(
-            row,
-            "`points`",
-            setters,
-            |one, other| one.points.get(point) == other.points.get(point),
-            conflicts,
-        );
+    for (key, setters) in by_key {
+        add_property(row, label, setters, |one, other| field(one).get(key) == field(other).get(key), conflicts);
     }
 }
 

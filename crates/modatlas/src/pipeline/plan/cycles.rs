@@ -28,7 +28,7 @@ enum Need {
     InVain,
     /// For a link that is replaced.
     Idle,
-    /// For a clip's sprite, or a replaced template's `team`.
+    /// For a clip's sprite, or a replaced template's `team` or `maps`.
     Wish,
     Must,
 }
@@ -162,7 +162,7 @@ impl<'a> Cycles<'a> {
             let need = match is_cancelled || Some(at) < start {
                 _ if has_failed(link) => Need::InVain,
                 false => Need::Must,
-                true if link.has_lasting_team() => Need::Wish,
+                true if link.has_lasting_team() || link.has_lasting_maps() => Need::Wish,
                 true => Need::Idle,
             };
             let for_stand_in = if has_art(link) || start.is_some() { need.min(Need::Idle) } else { need };

@@ -11,6 +11,7 @@ use super::names::table::{RowId, Table};
 use super::view::View;
 use crate::catalog::inner::{FileId, Image};
 use crate::common::name::split_layer;
+use crate::common::path::join;
 use crate::format::definition::file::Located;
 use crate::format::definition::lineage::Lineage;
 use crate::format::definition::{Reference, template};
@@ -79,6 +80,11 @@ impl<'a> Graph<'a> {
                     needs.extend(table.find(reference.text()));
                 }
             }
+            let (maps, clips) = (&link.definition.maps, &table.rows[row].clips);
+            meters.charge_names(author, link.origin, Cost::MENTION.times(maps.len() * clips.len()))?;
+            let of_clips =
+                maps.values().flat_map(|map| clips.keys().filter_map(|key| table.find(&join(&map.from, key))));
+            of_clips.for_each(|row| is_drawn[row] = true);
             if let Some(key) = link.stand_in {
                 let clip = table.find_clip(&table.rows[row].name, key, &View::WHOLE);
                 clip.into_iter().for_each(|row| is_drawn[row] = true);

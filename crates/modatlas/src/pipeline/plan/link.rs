@@ -132,6 +132,11 @@ impl<'a> Link<'a> {
         self.is_blanket() && self.definition.team.is_some()
     }
 
+    /// The same of `maps`.
+    pub fn has_lasting_maps(&self) -> bool {
+        self.is_blanket() && !self.definition.maps.is_empty()
+    }
+
     /// Its definition, unless what that says of certain frames is for another sprite's.
     pub fn about_frames(&self) -> Option<&'a Definition> {
         (self.role != Role::Inherited).then_some(self.definition)

@@ -17,7 +17,7 @@ use crate::pixels::color::Rgba;
 use crate::pixels::decode::Coding;
 use crate::pixels::edit::PixelEdit;
 use crate::pixels::edit::blend::{Blend, Shape};
-use crate::pixels::{Filter, Pixmap};
+use crate::pixels::{Filter, Pixmap, TexelKind};
 
 index_vec::define_index_type! {
     /// A recipe comes after its inputs.
@@ -45,6 +45,10 @@ pub(crate) enum Op {
     Edit(PixelEdit),
     /// One corner and blend for each input.
     Composite(Vec<([i64; 2], Blend)>),
+    /// The same for a map that isn't colour. The inputs are each overlay's colour, and then its map.
+    CompositePlain(Vec<([i64; 2], Blend)>, TexelKind),
+    /// Makes no picture, but has its inputs stored together: a colour, and a map for each kind.
+    WithMaps(Vec<TexelKind>),
     /// One corner for each input, which replaces what lies there.
     Paste(Vec<[i64; 2]>),
     Mutate {
@@ -75,12 +79,14 @@ pub(crate) struct Recipe {
     /// Of its result. A mutation may choose another.
     pub size: Size,
     pub digest: Digest,
+    /// Whether the game's code has a part in its pixels, so that its digest doesn't stand for them.
+    pub is_drawn_by_code: bool,
 }
 
 impl Recipe {
-    /// Whether the game's code makes its pixels, so that its digest doesn't stand for them.
-    pub fn is_drawn_by_code(&self) -> bool {
-        matches!(self.op, Op::Mutate { .. } | Op::Promised(_))
+    /// How many pictures are stored for it.
+    pub fn planes(&self) -> u64 {
+        if matches!(self.op, Op::WithMaps(_)) { self.inputs.len() as u64 } else { 1 }
     }
 }
 
@@ -113,10 +119,12 @@ impl Recipes {
     pub fn insert(&mut self, op: Op, inputs: &[RecipeId], size: Size) -> RecipeId {
         let input_digests: Vec<_> = inputs.iter().map(|&input| Raw(self.list[input].digest)).collect();
         let digest = self.digester.of(&(&op, size, input_digests));
+        let is_drawn_by_code = matches!(op, Op::Mutate { .. } | Op::Promised(_))
+            || inputs.first().is_some_and(|&first| self.list[first].is_drawn_by_code);
         *self
             .by_digest
             .entry(digest)
-            .or_insert_with(|| self.list.push(Recipe { op, inputs: inputs.into(), size, digest }))
+            .or_insert_with(|| self.list.push(Recipe { op, inputs: inputs.into(), size, digest, is_drawn_by_code }))
     }
 
     /// Only those that the `outputs` need, and where those are among them. It takes no longer for a larger plan.
@@ -181,7 +189,9 @@ impl Effort {
             Op::Given { .. } | Op::Promised(_) | Op::Edit(PixelEdit::Window(_)) => (pixels, 0),
             Op::Edit(PixelEdit::FlipX | PixelEdit::FlipY | PixelEdit::Opacity(_) | PixelEdit::Mask) => (2 * pixels, 0),
             Op::Edit(PixelEdit::Outline { .. }) => (70 * pixels, 16 * pixels),
-            Op::Edit(PixelEdit::Resize(Filter::Linear)) => (8 * (read + pixels), 16 * (read + pixels)),
+            Op::Edit(PixelEdit::Resize(Filter::Linear) | PixelEdit::ResizePlain(Filter::Linear, _)) => {
+                (8 * (read + pixels), 16 * (read + pixels))
+            }
             Op::Edit(PixelEdit::Remap(pairs)) => (4 * pixels + 20 * pairs.len() as u64, 0),
             Op::Edit(PixelEdit::KeepWithin(mesh)) => {
                 (4 * pixels + 10 * mesh.len() as u64 * u64::from(recipe.size[1]), 0)
@@ -192,7 +202,8 @@ impl Effort {
             }
             Op::Edit(_) | Op::Mutate { .. } => (4 * pixels, 0),
             Op::Paste(_) => (pixels + read, 0),
-            Op::Composite(_) => {
+            Op::WithMaps(_) => (pixels * recipe.planes(), STORING_BYTES * pixels * recipe.planes()),
+            Op::Composite(_) | Op::CompositePlain(..) => {
                 // Each input is looked at for each row, however small it is.
                 let overlaps =
                     inputs().map(|[width, height]| area([width.min(recipe.size[0]), height.min(recipe.size[1])]));

@@ -16,14 +16,27 @@ use crate::common::layer_id::LayerId;
 use crate::common::size::{area, as_floats};
 use crate::format::definition::facings::Layout;
 use crate::format::sheet::contents::Choice;
+use crate::pipeline::groups::NamedMap;
 use crate::pipeline::reserve::Mutation;
+use crate::pixels::TexelKind;
 use crate::pixels::color::Rgba;
 
 /// A picture that goes with a frame's colour, and has as many pixels. `maps.rs` carries each through every step.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) enum Map {
-    /// What takes a team's colour.
+    /// What takes a team's colour. It is mostly blank, and so is trimmed and packed by itself.
     Team,
+    /// It goes onto a twin of the frame's page.
+    Named(NamedMap),
+}
+
+impl Map {
+    pub fn kind(&self) -> TexelKind {
+        match self {
+            Self::Team => TexelKind::Color,
+            Self::Named(map) => map.kind,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -38,6 +51,11 @@ pub(crate) struct PlannedFrame {
 impl PlannedFrame {
     pub fn new(recipe: RecipeId, size: Vec2) -> Self {
         Self { recipe, size, maps: BTreeMap::new() }
+    }
+
+    /// Sorted.
+    pub fn named_maps(&self) -> impl Iterator<Item = &NamedMap> {
+        self.maps.keys().filter_map(|map| if let Map::Named(named) = map { Some(named) } else { None })
     }
 
     /// Pixels for each logical unit.
@@ -121,19 +139,22 @@ impl PlannedSprite {
         self.frames.len() / self.layout().map_or(1, |layout| layout.drawn)
     }
 
-    pub fn has_map(&self, map: Map) -> bool {
-        self.frames.iter().any(|frame| frame.maps.contains_key(&map))
+    pub fn has_map(&self, map: &Map) -> bool {
+        self.frames.iter().any(|frame| frame.maps.contains_key(map))
+    }
+
+    pub fn named_map(&self, name: &str) -> Option<&NamedMap> {
+        self.frames.iter().flat_map(PlannedFrame::named_maps).find(|map| *map.name == *name)
     }
 
     pub fn has_team(&self) -> bool {
-        self.ramp.is_some() || self.has_map(Map::Team)
+        self.ramp.is_some() || self.has_map(&Map::Team)
     }
 
-    /// All that goes onto pages: its frames' colours, and then each map of each frame.
+    /// One for each of its cells: its frames, and then their team's masks.
     pub fn outputs(&self) -> impl Iterator<Item = RecipeId> {
-        let maps =
-            self.frames[0].maps.keys().flat_map(|map| self.frames.iter().filter_map(|frame| frame.maps.get(map)));
-        self.frames.iter().map(|frame| frame.recipe).chain(maps.copied())
+        let masks = self.frames.iter().map_while(|frame| frame.maps.get(&Map::Team));
+        self.frames.iter().map(|frame| frame.recipe).chain(masks.copied())
     }
 
     /// How many of `layer`'s units make a logical one.

@@ -124,7 +124,9 @@ impl Total {
                     _ => continue,
                 };
                 first_forms[recipe].get_or_insert(entry.form);
-                self.add(payer, storing(own, entry.form.resolution.of(size), size != own, rules));
+                for _ in 0..draft.recipes[recipe].planes() {
+                    self.add(payer, storing(own, entry.form.resolution.of(size), size != own, rules));
+                }
             }
             if self.bills[LayerId::BASE].pixels > inputs.limits().build_bytes {
                 self.base_overflows_at.get_or_insert(number);

@@ -37,6 +37,7 @@ pub(crate) fn still(source_size: Size) -> Sprite {
         clips: Vec::new(),
         events: Vec::new(),
         points: <_>::default(),
+        behind: <_>::default(),
         data: None,
         resolution: 1.0,
     }
@@ -50,11 +51,12 @@ pub(super) fn built_in(others: &[Unplaced], store: &CellStore, inputs: &Inputs) 
     others.iter().for_each(|other| is_used[other.group] = true);
     let default = groups.default_group();
     let rank = |&group: &GroupId| {
-        (groups[group].is_shared_color(), !groups[group].is_on_demand, is_used[group], group == default)
+        let rules = &groups[group];
+        (rules.is_shared_color(), !rules.is_on_demand, is_used[group], rules.maps.is_empty(), group == default)
     };
     let group = groups.ids().max_by_key(rank).unwrap_or(default);
     [(PLACEHOLDER, checkers()), (WHITE, white())].map(|(name, image)| {
-        let stored = bench.cut(&image, Form::plain(group), &groups[group]);
+        let stored = bench.cut(&image, &[], Form::plain(group), &groups[group]);
         bench.store(stored.cell, store, inputs);
         let mut sprite = still(image.size());
         // On a device whose textures are smaller, it has been scaled down.

@@ -168,6 +168,7 @@ fn describe_with(
         clips: entry.clips.clone(),
         events: events.map(|(frame, name)| (*frame.min(&(length - 1)) as u32, name.clone())).collect(),
         points: properties.points.described(frames.len(), size.into()),
+        behind: properties.points.behind(layout),
         data: properties.data.clone(),
         resolution: share_kept(form, &cells),
         team: team.map(Box::new),

@@ -3,6 +3,7 @@
 use crate::common::digest::Digest;
 use crate::common::problem::code::ProblemCode;
 use crate::pipeline::compose::compose;
+use crate::pipeline::groups::{Groups, Subgroup};
 use crate::pipeline::inputs::Inputs;
 use crate::pipeline::load::cell::{Lost, cached_section};
 use crate::pipeline::loader::Resolved;
@@ -12,17 +13,20 @@ use crate::platform::memory::SharedBytes;
 use crate::platform::workers;
 
 /// `None` if it must not be kept.
-pub(crate) fn write(layout: &PageLayout, contents: &Contents) -> Option<SharedBytes> {
+pub(crate) fn write(layout: &PageLayout, contents: &Contents, groups: &Groups) -> Option<SharedBytes> {
     // Some limits follow the free memory, of which the key knows only the magnitude.
     let is_limited = contents.problems.iter().any(|problem| problem.code == ProblemCode::LimitExceeded);
-    let bytes = (!is_limited).then(|| postcard::to_stdvec(&(layout, contents)).ok())??;
+    let bytes = (!is_limited).then(|| postcard::to_stdvec(&(groups.subgroups(), layout, contents)).ok())??;
     Some(SharedBytes::padded(&bytes))
 }
 
-pub(crate) async fn follow(key: Digest, inputs: &Inputs) -> Result<Resolved, Lost> {
+pub(crate) async fn follow(key: Digest, inputs: &mut Inputs) -> Result<Resolved, Lost> {
     let chunk = inputs.shelf.as_ref().and_then(|shelf| shelf.chunk(key)).ok_or(Lost)?;
     let words = chunk.words().ok_or(Lost)?;
-    let (layout, rest): (PageLayout, _) = postcard::take_from_bytes(bytemuck::cast_slice(&words)).or(Err(Lost))?;
+    let ((subgroups, layout), rest): ((Vec<Subgroup>, PageLayout), _) =
+        postcard::take_from_bytes(bytemuck::cast_slice(&words)).or(Err(Lost))?;
+    subgroups.into_iter().for_each(|subgroup| _ = inputs.groups.subgroup(subgroup));
+    let inputs = &*inputs;
     let (pages, rest) = workers::join(
         async || compose(&layout, |section| cached_section(section, inputs), inputs).await,
         async || postcard::from_bytes(rest),

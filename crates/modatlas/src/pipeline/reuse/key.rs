@@ -49,7 +49,7 @@ fn without_images(inputs: &Inputs) -> Digest {
     };
     let explicit: Vec<_> = explicit.iter().map(|(name, it)| (name, format!("{it:?}"), given(it))).collect();
     let options =
-        (max_array_layers, pad_arrays, trim, texture_budget, quality, trust_from_code, demand, inputs.groups.all());
+        (max_array_layers, pad_arrays, trim, texture_budget, quality, trust_from_code, demand, inputs.groups.stated());
     // The free memory is never quite the same twice.
     let memory = inputs.memory.checked_ilog2();
     Digester::default().of(&(

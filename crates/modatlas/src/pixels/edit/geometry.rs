@@ -44,6 +44,12 @@ pub(crate) fn turned(image: &Pixmap, quarters: u8) -> Pixmap {
     }
 }
 
+/// The resizer's intermediate image has one side from each size. Where that would be large, this is a size to go by.
+pub(crate) fn size_on_the_way(from: Size, to: Size) -> Option<Size> {
+    let cross = area([to[0], from[1]]).max(area([from[0], to[1]]));
+    (cross > 4 * area(from).max(area(to))).then(|| [0, 1].map(|axis| from[axis].min(to[axis])))
+}
+
 /// Resampled in linear light, weighted by alpha.
 pub(crate) fn resized(image: &Pixmap, [width, height]: Size, filter: Filter) -> Pixmap {
     if filter == Filter::Nearest || image.size() == [width, height] {
@@ -53,11 +59,8 @@ pub(crate) fn resized(image: &Pixmap, [width, height]: Size, filter: Filter) -> 
             image.get(nearest(x, width, image.width()), nearest(y, height, image.height()))
         });
     }
-    // The resizer's intermediate image has one side from each size: keep that small.
-    let cross = (u64::from(width) * u64::from(image.height())).max(u64::from(height) * u64::from(image.width()));
-    let shrunk = [width.min(image.width()), height.min(image.height())];
-    if cross > 4 * area(image.size()).max(area([width, height])) {
-        return resized(&resized(image, shrunk, filter), [width, height], filter);
+    if let Some(between) = size_on_the_way(image.size(), [width, height]) {
+        return resized(&resized(image, between, filter), [width, height], filter);
     }
     let widen = |pixel: &[u8; 4]| U16x4::new(to_premultiplied(*pixel).map(|channel| (channel * 65_535.0 + 0.5) as u16));
     let source = TypedImage::from_pixels(image.width(), image.height(), image.pixels().iter().map(widen).collect())

@@ -16,6 +16,12 @@ const GROUPS: &str = r#"(groups: [
     (name: "small", sprites: ["small/*"], page_size: 32, border: 2),
     (name: "bare", sprites: ["bare/*"], border: 1, compress: true),
 ])"#;
+/// Sprites move from one subgroup to another as the images of their maps come and go.
+const MAPS: &str = r#"{
+    "units/{name}": (maps: {"normal": (from: "own/{name}", kind: Normal), "glow": (from: "small/{name}")}),
+    "far/{name}": (maps: {"height": (from: "own/{name}", kind: Data)}),
+    "bare/{name}": (maps: {"normal": (from: "own/{name}", kind: Normal), "glow": (from: "small/{name}")}),
+}"#;
 const FOLDERS: [&str; 9] = ["units", "units", "units", "strips", "far", "tiles", "own", "small", "bare"];
 const LAYERS: [&str; 3] = ["assets", "mods/a", "mods/b"];
 
@@ -38,6 +44,9 @@ fn add_image(random: &mut Rng, fixture: &Fixture) -> String {
 fn play(seed: u64) -> (usize, usize) {
     let (mut random, mut fixture) = (Rng::with_seed(seed), Fixture::new());
     let definitions = r#"{"strips/{name}": (strip: Horizontal), "first/{name}": (from: "strips/{name}", frames: [0])}"#;
+    if seed % 3 == 1 {
+        fixture.write("assets/sprites/maps.ron", MAPS);
+    }
     fixture.write("assets/atlas.ron", GROUPS).write("assets/sprites/all.ron", definitions);
     let mut images: Vec<_> = (0..random.usize(1..40)).map(|_| add_image(&mut random, &fixture)).collect();
     fixture.options.alpha_mask = random.bool().then_some(10);

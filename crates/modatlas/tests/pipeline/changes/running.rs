@@ -29,6 +29,10 @@ fn all_frames(sprite: &Sprite) -> impl Iterator<Item = &Frame> {
     sprite.frames.iter().chain(sprite.team.iter().flat_map(|team| &team.frames))
 }
 
+fn plane_mut(page: &mut Page, number: usize) -> &mut Page {
+    if number == 0 { page } else { &mut page.maps[number - 1].1 }
+}
+
 /// What room holds at first.
 const RUBBISH: u8 = 0x55;
 
@@ -117,20 +121,26 @@ impl Running {
         self.uploaded = 0;
         for (id, mut page) in new_pages {
             self.uploaded += page.pixels.len() as u64;
-            page.pixels.resize(page.bytes() as usize, if page.compression.is_some() { 0 } else { RUBBISH });
+            let sizes: Vec<_> = page.shape().into_planes().map(|plane| plane.bytes()).collect();
+            for (number, bytes) in sizes.into_iter().enumerate() {
+                let plane = plane_mut(&mut page, number);
+                plane.pixels.resize(bytes as usize, if plane.compression.is_some() { 0 } else { RUBBISH });
+            }
             assert!(self.pages.insert(id, page).is_none());
         }
         assert!(!has_blank_page || self.bytes() <= budget.unwrap_or(u64::MAX));
-        for Transfer { source, page: id, pieces } in transfers {
+        for Transfer { source, target: (id, plane), pieces } in transfers {
             let mut page = self.pages.remove(&id).unwrap();
-            let (shape, source) = match &source {
+            let target = plane_mut(&mut page, plane);
+            let source = match &source {
                 TransferSource::Pixels(pixels) => {
                     self.uploaded += pixels.bytes();
-                    (page.shape(), pixels)
+                    pixels
                 }
-                TransferSource::Page(other) => (page.shape(), &self.pages[other]),
+                TransferSource::Page((other, plane)) => self.pages[other].planes().nth(*plane).unwrap(),
             };
-            pieces.iter().for_each(|piece| piece.copy((source, &source.pixels), (&shape, &mut page.pixels)));
+            let shape = target.shape();
+            pieces.iter().for_each(|piece| piece.copy((source, &source.pixels), (&shape, &mut target.pixels)));
             self.pages.insert(id, page);
         }
         assert!(is_fresh || self.pictures() == shown, "what is on screen was written over");
@@ -142,7 +152,9 @@ impl Running {
 
     fn pictures(&self) -> Vec<Vec<Color>> {
         let frames = self.inventory.sprites().values().flat_map(all_frames);
-        frames.filter_map(|frame| Some(texels(self.pages.get(&frame.page)?, frame, 0))).collect()
+        let of_frame =
+            |frame| Some(self.pages.get(&Frame::clone(frame).page)?.planes().map(move |it| texels(it, frame, 0)));
+        frames.filter_map(of_frame).flatten().collect()
     }
 
     pub fn bytes(&self) -> u64 {
@@ -176,8 +188,11 @@ impl Running {
             let frames = moved.frames.iter_mut().chain(moved.team.iter_mut().flat_map(|team| &mut team.frames));
             for (frame, other) in frames.zip(all_frames(other)) {
                 let (page, other_page) = (&self.pages[&frame.page], &fresh.pages[other.page as usize]);
-                for level in 0..page.mip_levels {
-                    assert!(texels(page, frame, level) == texels(other_page, other, level), "`{name}`, level {level}");
+                assert!(page.maps.iter().map(|map| &map.0).eq(other_page.maps.iter().map(|map| &map.0)), "`{name}`");
+                for (own, fresh) in page.planes().zip(other_page.planes()) {
+                    for level in 0..page.mip_levels {
+                        assert!(texels(own, frame, level) == texels(fresh, other, level), "`{name}`, level {level}");
+                    }
                 }
                 let mask = self.inventory.pages().find(|(id, ..)| *id == frame.page).unwrap().2;
                 assert_eq!(mask.is_some(), other_page.alpha_mask.is_some());

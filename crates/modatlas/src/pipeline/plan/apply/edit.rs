@@ -77,12 +77,22 @@ pub(super) fn mask_for(
     scope: Scope,
     draft: &mut Draft,
 ) -> Result<PlannedSprite, Fault> {
+    let mask = mask_following(name, choice, scope, draft)?;
+    sprite.absorb(&mask);
+    Ok(mask)
+}
+
+pub(super) fn mask_following(
+    name: &str,
+    choice: Option<&Choice>,
+    scope: Scope,
+    draft: &mut Draft,
+) -> Result<PlannedSprite, Fault> {
     let mut mask = scope.input(name, draft)?;
     // A mask with a frame for each of the source's follows the same choice.
     if let Some(choice) = choice.filter(|choice| choice.out_of == mask.frames.len()) {
         choose_frames(&mut mask, &choice.chosen, draft)?;
     }
-    sprite.absorb(&mask);
     Ok(mask)
 }
 

@@ -1,15 +1,21 @@
-//! Giving a sprite a map, or the ramp that takes a team's colour in place of one.
+//! Giving a sprite its maps, or the ramp that takes a team's colour in place of one.
+
+use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::edit::mask_for;
+use super::edit::{mask_following, mask_for};
 use super::scope::Scope;
+use crate::common::layer_id::LayerId;
+use crate::common::path::join;
 use crate::common::size::{as_floats, as_pixels};
+use crate::format::definition::map::MapSource;
 use crate::format::definition::team::Team;
 use crate::format::sheet::contents::Choice;
+use crate::pipeline::groups::NamedMap;
 use crate::pipeline::plan::draft::Draft;
 use crate::pipeline::plan::fault::Fault;
-use crate::pipeline::plan::maps::follow;
+use crate::pipeline::plan::maps::{follow, stretched};
 use crate::pipeline::plan::meter::Cost;
 use crate::pipeline::plan::recipes::{Op, RecipeId, Recipes};
 use crate::pipeline::plan::sprite::{Map, PlannedFrame, PlannedSprite, Ramp};
@@ -27,24 +33,71 @@ pub(crate) fn set_team(
 ) -> Result<(), Fault> {
     if let Some(name) = &team.mask {
         sprite.ramp = None;
-        return set_map(sprite, Map::Team, name, choice, scope, draft);
+        let (shaper, art) = (sprite.layer, mask_for(sprite, name, choice, scope, draft)?);
+        return set_map(sprite, Map::Team, &art, shaper, scope, draft);
     }
     sprite.frames.iter_mut().for_each(|frame| _ = frame.maps.remove(&Map::Team));
     sprite.ramp = Some(Ramp { colors: team.ramp.clone(), brightest: recolor::brightest(&team.ramp) }.into());
     Ok(())
 }
 
-/// Makes the sprite `name` a map of each frame. It is stretched to fit.
-pub(super) fn set_map(
+/// Gives it those of a definition's `maps` that `is_wanted` picks, by their names and their art.
+pub(crate) fn set_maps(
     sprite: &mut PlannedSprite,
-    map: Map,
-    name: &str,
-    choice: Option<&Choice>,
+    maps: &BTreeMap<String, MapSource>,
+    target: Target,
+    is_wanted: impl Fn(&str, &PlannedSprite) -> bool,
     scope: Scope,
     draft: &mut Draft,
 ) -> Result<(), Fault> {
-    let shaper = sprite.layer;
-    let art = mask_for(sprite, name, choice, scope, draft)?;
+    if sprite.is_promised {
+        return Ok(());
+    }
+    for (name, source) in maps {
+        let (own, choice) = match target {
+            Target::Frames(choice) => (None, choice),
+            Target::Clip(key, choice) => (scope.highest_image(&join(&source.from, key), draft), choice),
+        };
+        let art = match (own, target) {
+            (Some(own), _) => Ok(own),
+            (None, Target::Clip(_, None)) => continue,
+            _ => mask_following(&source.from, choice, scope, draft),
+        };
+        let art = match art {
+            // A broken image has been reported, and the sprite is whole without it.
+            Err(Fault::Unreadable(_)) => continue,
+            Err(fault) if source.is_per_name && fault.is_lack_of_source() => continue,
+            Ok(art) if !is_wanted(name, &art) => continue,
+            other => other?,
+        };
+        let (shaper, old) = (sprite.layer, sprite.named_map(name).cloned());
+        let kind = source.kind.or(old.as_ref().map(|old| old.kind)).unwrap_or_default();
+        if let Some(old) = old.map(Map::Named) {
+            sprite.frames.iter_mut().for_each(|frame| _ = frame.maps.remove(&old));
+        }
+        sprite.absorb(&art);
+        set_map(sprite, Map::Named(NamedMap { name: name.as_str().into(), kind }), &art, shaper, scope, draft)?;
+    }
+    Ok(())
+}
+
+/// What gets maps, with the frames that it has kept of those for which they were drawn.
+#[derive(Clone, Copy)]
+pub(crate) enum Target<'a> {
+    Frames(Option<&'a Choice>),
+    /// A clip, by its key, of the sprite that they were drawn for. Art of its own has the map's image `<from>/<clip>`.
+    Clip(&'a str, Option<&'a Choice>),
+}
+
+/// Stretches `art` over the frames. `shaper` is the sprite's layer without it.
+fn set_map(
+    sprite: &mut PlannedSprite,
+    map: Map,
+    art: &PlannedSprite,
+    shaper: LayerId,
+    scope: Scope,
+    draft: &mut Draft,
+) -> Result<(), Fault> {
     let is_for_older_art = art.layer.max(scope.layer) < shaper;
     draft.charge(Cost::TRIAL.times(sprite.frames.len()))?;
     for (frame, picture) in sprite.frames.iter_mut().zip(art.frames.iter().cycle()) {
@@ -54,12 +107,13 @@ pub(super) fn set_map(
         let own = as_pixels(picture.size * frame.scale(&draft.recipes));
         // A mod's sheet has more or fewer frames, and stretching would move the map off those that remain.
         let start = if is_for_older_art && (own[0] == pixels[0]) != (own[1] == pixels[1]) {
-            let scaled = draft.resized(picture.recipe, own, scope.filter())?;
+            let scaled = stretched(&map, picture.recipe, own, scope.filter(), draft)?;
             draft.edit(scaled, PixelEdit::Window([0, 0]), pixels)?
         } else {
-            draft.resized(picture.recipe, pixels, scope.filter())?
+            stretched(&map, picture.recipe, pixels, scope.filter(), draft)?
         };
-        frame.maps.insert(map, steps.into_iter().try_rfold(start, |recipe, step| follow(map, recipe, step, draft))?);
+        let recipe = steps.into_iter().try_rfold(start, |recipe, step| follow(&map, recipe, step, draft))?;
+        frame.maps.insert(map.clone(), recipe);
     }
     Ok(())
 }

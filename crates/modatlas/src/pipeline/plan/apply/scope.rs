@@ -37,6 +37,8 @@ pub(crate) struct Scope<'k, 'a> {
     pub stand_in: Option<&'a str>,
     /// Whether the definition's `paste` is still to be done.
     pub pastes: bool,
+    /// The templates whose maps hold after it has cut the image anew.
+    pub lasting: &'k [&'k Link<'a>],
     /// For an overlay.
     pub canvas: Option<Canvas>,
 }
@@ -61,6 +63,7 @@ impl<'k, 'a> Scope<'k, 'a> {
             so_far,
             stand_in,
             pastes,
+            lasting: &[],
             canvas: None,
         }
     }
@@ -71,7 +74,12 @@ impl<'k, 'a> Scope<'k, 'a> {
             Role::Inherited | Role::Retouch => Role::Retouch,
             _ => Role::Own,
         };
-        Self { role, canvas, ..self }
+        Self { role, canvas, lasting: &[], ..self }
+    }
+
+    /// For another of the name's links.
+    pub fn of(self, link: &Link<'a>) -> Self {
+        Self::new(self.known, self.id, link, self.so_far)
     }
 
     pub fn row(self) -> &'a Row<'a> {
@@ -123,6 +131,22 @@ impl<'k, 'a> Scope<'k, 'a> {
     pub fn image_of_clip(self, key: &str, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
         let id = &self.known.table.catalog.layers()[self.layer].id;
         self.lookup(&format!("{id}:{}/{key}", self.row().name), draft)
+    }
+
+    /// The clip's key, if `definition` makes it from the same clip of another sprite.
+    pub fn inherited_key(self, definition: &Definition) -> Option<&'a str> {
+        let has_clip = |key: &&str| {
+            definition.whole_sources().iter().any(|name| self.known.table.find_clip(name, key, self.view()).is_some())
+        };
+        self.row().clip_key().filter(|_| self.role == Role::Inherited).filter(has_clip)
+    }
+
+    /// That of the highest layer which has a readable one, before any definition.
+    pub fn highest_image(self, name: &str, draft: &mut Draft) -> Option<PlannedSprite> {
+        let (table, row) = (self.known.table, self.known.table.find(name)?);
+        let layers = table.rows[row].images.iter().rev().map(|image| image.file.layer());
+        let mut shown = layers.filter(|&layer| self.view().shows(layer));
+        shown.find_map(|layer| self.image_of_layer(layer, row, draft).ok()?)
     }
 
     /// The frames of the sprites that match a glob.
@@ -205,14 +229,18 @@ impl<'k, 'a> Scope<'k, 'a> {
     }
 
     fn layers_image(self, id: &str, row: RowId, draft: &mut Draft) -> Result<PlannedSprite, Fault> {
+        let (Row { name, images, .. }, catalog) = (&self.known.table.rows[row], self.known.table.catalog);
+        let layer = catalog.layer_meant(id, images).ok_or_else(|| Fault::UnknownLayer(id.to_owned()))?;
+        let missing = || Problem::new(ProblemCode::UnknownSource, format!("`{id}` has no image called `{name}`"));
+        Ok(self.image_of_layer(layer, row, draft)?.ok_or_else(missing)?)
+    }
+
+    fn image_of_layer(self, layer: LayerId, row: RowId, draft: &mut Draft) -> Result<Option<PlannedSprite>, Fault> {
         let links = self.known.graph.links(row, self.view());
         let (row, catalog) = (&self.known.table.rows[row], self.known.table.catalog);
-        let layer = catalog.layer_meant(id, row.images).ok_or_else(|| Fault::UnknownLayer(id.to_owned()))?;
         draft.charge(Cost::DEFINITION.times(links.len() + row.images.len()))?;
         let reader = ImageReader { catalog, survey: self.known.survey, view: self.view() };
-        let missing = || Problem::new(ProblemCode::UnknownSource, format!("`{id}` has no image called `{}`", row.name));
-        let image = own_image(row, &links, layer, reader, draft)?.ok_or_else(missing)?;
-        draft.copy(&image)
+        own_image(row, &links, layer, reader, draft)?.map(|image| draft.copy(&image)).transpose()
     }
 
     fn unknown(self, name: &str, why: &'static str) -> Fault {

@@ -11,7 +11,7 @@ use crate::common::step_status::StepStatus;
 use crate::format::definition::lineage::Lineage;
 use crate::format::definition::{Grid, Reference};
 use crate::pipeline::plan::apply::apply;
-use crate::pipeline::plan::apply::map::set_team;
+use crate::pipeline::plan::apply::map::{Target, set_maps, set_team};
 use crate::pipeline::plan::apply::paste::Pasting;
 use crate::pipeline::plan::apply::scope::Scope;
 use crate::pipeline::plan::cut;
@@ -20,6 +20,7 @@ use crate::pipeline::plan::fault::Fault;
 use crate::pipeline::plan::image::WinningImage;
 use crate::pipeline::plan::known::Known;
 use crate::pipeline::plan::link::Link;
+use crate::pipeline::plan::maps::named_maps;
 use crate::pipeline::plan::meter::Cost;
 use crate::pipeline::plan::names::row::{Role, Row};
 use crate::pipeline::plan::names::table::RowId;
@@ -179,6 +180,10 @@ impl<'k, 'a> Chain<'k, 'a> {
         {
             self.run.result = self.so_far().cloned().map(|image| self.with_team(image, template, draft));
         }
+        if start.is_none() && self.lasting_maps(self.first_live).next().is_some() {
+            let templates = self.lasting_maps(self.first_live);
+            self.run.result = self.so_far().cloned().map(|image| self.with_maps(image, templates, None, draft));
+        }
         for &at in &live {
             if Some(at) > start && self.links[at].status != StepStatus::Failed {
                 self.apply_link(at, draft);
@@ -254,7 +259,8 @@ impl<'k, 'a> Chain<'k, 'a> {
     /// Says whether it has worked. If not, the result stays as it is.
     fn apply_link(&mut self, at: usize, draft: &mut Draft) -> bool {
         if self.only_fills_gaps(at) {
-            self.run.result = self.run.result.take().or_else(|| self.so_far().cloned());
+            let result = self.run.result.take().or_else(|| self.so_far().cloned());
+            self.run.result = result.map(|result| self.with_maps(result, [&self.links[at]], None, draft));
             self.run.result.iter_mut().for_each(|result| result.properties.fill(&self.links[at].properties()));
             return false;
         }
@@ -281,7 +287,11 @@ impl<'k, 'a> Chain<'k, 'a> {
         let (definition, layer, located) = (link.definition, link.layer(), link.binding.located);
         draft.begin(link.binding.author(), link.origin);
         draft.charge(Cost::DEFINITION + link.cost_of_lists())?;
-        let mut sprite = apply(definition, Scope::new(self.known, self.id, link, self.input_of(link)), draft)?;
+        let lasting: Vec<_> = self.lasting_maps(if link.lineage == Lineage::OwnImage { at } else { 0 }).collect();
+        draft.charge(Cost::TRIAL.times(lasting.len()))?;
+        let mut scope = Scope::new(self.known, self.id, link, self.input_of(link));
+        scope.lasting = &lasting;
+        let mut sprite = apply(definition, scope, draft)?;
         sprite.payer = draft.payer();
         sprite.credit(layer, self.so_far(), &draft.recipes);
         if link.lineage != Lineage::SoFar {
@@ -325,10 +335,47 @@ impl<'k, 'a> Chain<'k, 'a> {
         }
         sprite.properties = properties.or(&sprite.properties);
         (self.run.start, self.run.is_foreign) = (at, link.lineage.is_foreign());
+        if link.lineage.is_foreign() {
+            sprite = self.with_maps(sprite, self.lasting_maps(at), Some(link), draft);
+        }
         match self.lasting_team(at) {
             Some(template) => self.with_team(sprite, template, draft),
             None => sprite,
         }
+    }
+
+    /// The templates with `maps` before the link `end`.
+    fn lasting_maps(&self, end: usize) -> impl Iterator<Item = &Link<'a>> {
+        let before = self.blankets.iter().take_while(move |&&at| at < end);
+        before.map(|&at| &self.links[at]).filter(|link| link.has_lasting_maps() && link.status != StepStatus::Failed)
+    }
+
+    /// Gives a sprite the maps of links that haven't been applied to it. If a `start` has made it from other sprites, it
+    /// keeps its own maps, but for those that a layer as high has drawn for this name.
+    fn with_maps<'l>(
+        &self,
+        mut sprite: PlannedSprite,
+        links: impl IntoIterator<Item = &'l Link<'a>>,
+        start: Option<&Link>,
+        draft: &mut Draft,
+    ) -> PlannedSprite
+    where
+        'a: 'l,
+    {
+        for link in links.into_iter().filter(|link| !link.definition.maps.is_empty()) {
+            draft.begin(link.binding.author(), link.origin);
+            let (maps, scope) = (&link.definition.maps, Scope::new(self.known, self.id, link, Some(&sprite)));
+            let is_wanted = |name: &str, art: &PlannedSprite| {
+                let is_newer = |start: &Link| art.layer >= start.layer() && !start.definition.maps.contains_key(name);
+                start.is_none_or(|start| sprite.named_map(name).is_none() || maps[name].is_per_name && is_newer(start))
+            };
+            let Ok(mut changed) = draft.copy(&sprite) else { break };
+            let result = set_maps(&mut changed, maps, Target::Frames(None), is_wanted, scope, draft);
+            if result.and_then(|()| named_maps(&changed.frames)).is_ok() {
+                sprite = changed;
+            }
+        }
+        sprite
     }
 
     /// The last template with a `team` before the link `end`.

@@ -10,13 +10,14 @@ use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::step_status::StepStatus;
 use crate::format::definition::facings::Layout;
-use crate::pipeline::plan::apply::map::set_team;
+use crate::pipeline::plan::apply::map::{Target, set_maps, set_team};
 use crate::pipeline::plan::apply::retouch;
 use crate::pipeline::plan::apply::scope::Scope;
 use crate::pipeline::plan::draft::Draft;
 use crate::pipeline::plan::fault::Fault;
 use crate::pipeline::plan::known::Known;
 use crate::pipeline::plan::link::{Folded, Link};
+use crate::pipeline::plan::maps::named_maps;
 use crate::pipeline::plan::meter::{Cost, DefinitionId};
 use crate::pipeline::plan::names::row::{Role, Row};
 use crate::pipeline::plan::names::table::RowId;
@@ -160,6 +161,7 @@ impl<'k, 'a> ClipsSprite<'k, 'a> {
         {
             set_team(clip, team, None, Scope::new(self.known, self.id, link, None), draft).ok();
         }
+        own.clip_key().into_iter().for_each(|key| self.pass_on_maps(clip, key, draft));
         self.retouch(clip, own, links, notes, draft);
         if let Some(link) = stating.or(lasting).filter(|_| sprite.has_team() && !clip.has_team()) {
             notes.push(self.unchanged(link, own, "a `team` mask is only for the sheet"));
@@ -178,6 +180,22 @@ impl<'k, 'a> ClipsSprite<'k, 'a> {
             let (from, to, ratio) = (usual.anchor_place(), clip.properties.anchor_place(), sprite.size() / clip.size());
             let moved = points.moved(|place| to + (place - from) * ratio);
             clip.properties.points = std::mem::take(&mut clip.properties.points).or(&moved);
+        }
+    }
+
+    /// The clip keeps those that it has, and takes each other one from the highest link that has art for it.
+    fn pass_on_maps(&self, clip: &mut PlannedSprite, key: &str, draft: &mut Draft) {
+        let holds = |link: &&Link| link.has_lasting_maps() || link.is_applied() && !link.definition.maps.is_empty();
+        for link in self.folded.links.iter().rev().filter(holds) {
+            draft.begin(link.binding.author(), link.origin);
+            let Ok(mut changed) = draft.copy(clip) else { return };
+            let scope = Scope::new(self.known, self.id, link, Some(clip));
+            let (target, lacks) =
+                (Target::Clip(key, clip.place_in_sheet.as_deref()), |name: &str| clip.named_map(name).is_none());
+            let result = set_maps(&mut changed, &link.definition.maps, target, |name, _| lacks(name), scope, draft);
+            if result.and_then(|()| named_maps(&changed.frames)).is_ok() {
+                *clip = PlannedSprite { is_from_its_sprite: clip.is_from_its_sprite, ..changed };
+            }
         }
     }
 

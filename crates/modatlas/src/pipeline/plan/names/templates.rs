@@ -97,6 +97,14 @@ fn matches_of<'t>(
         }
         kept.push(found);
     }
+    for (name, map) in definition.maps.iter().filter(|(_, map)| map.is_per_name && !kept.is_empty()) {
+        meters.charge(template.author().layer, Cost::MENTION.times(kept.len()))?;
+        if kept.iter().all(|found| table.find_input(&found.fill(&map.from, table), &View::WHOLE).is_none()) {
+            let message =
+                format!("the template `{key}` gives no sprite the map `{name}`, since none has a `{}`", map.from);
+            remarks.add(Problem::new(ProblemCode::TemplateSkipped, message), template);
+        }
+    }
     Ok(kept)
 }
 

@@ -7,6 +7,7 @@ use glam::Vec2;
 use serde::Serialize;
 
 use crate::common::name::Name;
+use crate::format::definition::facings::Layout;
 use crate::format::definition::point::Point;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -25,6 +26,8 @@ pub(crate) struct PlannedPoint {
     varies: Varies,
     /// As shares of the sprite's size, y down, so that no change of scale moves them. At least one.
     places: Vec<Vec2>,
+    /// For each point of the compass, clockwise from north.
+    is_behind: [bool; 8],
 }
 
 /// One frame of an arranged sprite, and where it came from.
@@ -52,7 +55,8 @@ impl PlannedPoint {
             _ if length == Some(point.frames.len()) => (Varies::ByStep, point.frames.clone()),
             _ => (Varies::ByFrame, point.frames.clone()),
         };
-        Self { varies, places: places.into_iter().map(|place| Vec2::from(place) / size).collect() }
+        let is_behind = std::array::from_fn(|way| point.behind.iter().any(|&listed| listed as usize == way));
+        Self { varies, places: places.into_iter().map(|place| Vec2::from(place) / size).collect(), is_behind }
     }
 
     /// `total` is the number of drawn frames.
@@ -118,7 +122,7 @@ impl Points {
         self.changed(|point| match point.varies {
             Varies::ByFrame | Varies::ByStep => {
                 let places = chosen.iter().map(|frame| point.places[frame % point.places.len()]).collect();
-                Some(PlannedPoint { places, varies: Varies::ByFrame })
+                Some(PlannedPoint { places, varies: Varies::ByFrame, ..*point })
             }
             _ => Some(point.clone()),
         })
@@ -133,7 +137,7 @@ impl Points {
     pub fn posed(&self, poses: &[Pose], total: usize) -> Self {
         self.changed(|point| {
             let places = poses.iter().map(|&pose| point.place_in(pose, total)).collect();
-            Some(PlannedPoint { varies: Varies::ByFrame, places })
+            Some(PlannedPoint { varies: Varies::ByFrame, places, ..*point })
         })
     }
 
@@ -149,6 +153,19 @@ impl Points {
             (0..count).map(logical).collect()
         };
         self.iter().map(|(name, point)| (name.clone(), describe(point))).collect()
+    }
+
+    /// See [`Sprite::behind`](crate::Sprite::behind). Midway between two points of the compass, either counts.
+    pub fn behind(&self, layout: Option<&Layout>) -> BTreeMap<Name, Vec<u32>> {
+        let facings = |point: &PlannedPoint| {
+            let is_behind = |&facing: &u32| {
+                let way = layout.map_or(0.0, |layout| layout.degrees(facing as usize)) / 45.0;
+                [0.499, 0.501].into_iter().any(|half| point.is_behind[(way + half) as usize % 8])
+            };
+            (0..layout.map_or(1, |layout| layout.drawn as u32)).filter(is_behind).collect()
+        };
+        let stating = self.iter().filter(|(_, point)| point.is_behind.contains(&true));
+        stating.map(|(name, point)| (name.clone(), facings(point))).collect()
     }
 }
 
