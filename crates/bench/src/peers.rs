@@ -12,14 +12,14 @@ use rayon::prelude::*;
 
 use crate::{Result, corpus};
 
-/// Each name's PNG in the highest layer, relative to the game.
+/// Each name's PNG or JPEG in the highest layer, relative to the game.
 fn winners(game: &Path) -> Result<Vec<PathBuf>> {
     let mut winners = HashMap::new();
     for layer in [game.join("assets")].into_iter().chain(corpus::mods_of(game)?) {
         let (images, relative) = (layer.join("images"), layer.strip_prefix(game)?.join("images"));
-        let pngs =
-            corpus::files_in(&images).filter(|file| file.extension().is_some_and(|extension| extension == "png"));
-        winners.extend(pngs.map(|file| (file.to_string_lossy().to_lowercase(), relative.join(file))));
+        let is_image = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "png" || extension == "jpg");
+        let name = |file: &Path| file.with_extension("").to_string_lossy().to_lowercase();
+        winners.extend(corpus::files_in(&images).filter(is_image).map(|file| (name(&file), relative.join(file))));
     }
     let mut files: Vec<_> = winners.into_values().collect();
     files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
