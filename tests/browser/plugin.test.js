@@ -110,6 +110,15 @@ test("sprites of two pages, effects and a bake take one draw call, and assets fo
   assert.deepEqual(tab.errors.filter((error) => !error.includes("404")), []);
 });
 
+test("a material reads a sprite's maps, whose normals follow a flip", async (t) => {
+  const maps = '{"b": (maps: {"normal": (from: "n", kind: Normal), "glow": (from: "a")})}';
+  const game = { ...GAME, "assets/images/n.png": png([229, 128, 204]), "assets/sprites/maps.ron": maps };
+  const tab = await visit(t, await host(t, "probe", folderWith(t, game)));
+  await load(tab, { lit: ["b", 0, false] }, { lit: ["b", 50, true] });
+  await assertShows(tab, { 0: WHITE, 50: BLUE });
+  assert.deepEqual(tab.errors, []);
+});
+
 test("wasteful pages are tidied by copies on the device, and show the same", async (t) => {
   const shade = [200, 100, 50];
   const game = { ...GAME, "assets/images/b.png": png(shade), "mods/winter/images/huge.png": png(WHITE, 600) };

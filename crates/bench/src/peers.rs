@@ -17,7 +17,8 @@ fn winners(game: &Path) -> Result<Vec<PathBuf>> {
     let mut winners = HashMap::new();
     for layer in [game.join("assets")].into_iter().chain(corpus::mods_of(game)?) {
         let (images, relative) = (layer.join("images"), layer.strip_prefix(game)?.join("images"));
-        let is_image = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "png" || extension == "jpg");
+        let is_image =
+            |file: &PathBuf| file.extension().is_some_and(|extension| extension == "png" || extension == "jpg");
         let name = |file: &Path| file.with_extension("").to_string_lossy().to_lowercase();
         winners.extend(corpus::files_in(&images).filter(is_image).map(|file| (name(&file), relative.join(file))));
     }

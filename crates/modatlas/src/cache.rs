@@ -7,6 +7,7 @@ mod cache_file;
 pub(crate) mod chunk;
 pub(crate) mod notes;
 pub(crate) mod shelf;
+mod spool;
 pub(crate) mod write;
 
 use std::fs;

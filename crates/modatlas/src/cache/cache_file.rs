@@ -1,4 +1,4 @@
-//! One file of the cache: a header, an index that holds the notes, and then the chunks in the index's order.
+//! One file of the cache: a header, the chunks, and an index that also holds the notes.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -14,7 +14,7 @@ use crate::platform::{clock, codec, disk};
 
 /// Another version of this crate may make other pixels of the same files.
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("MODATLAS_SOURCE_HASH"));
-const HEADER_BYTES: usize = 40;
+pub(super) const HEADER_BYTES: usize = 40;
 /// A record starts with its key and its length. A note follows, or a chunk's start and hash.
 const RECORD_HEAD: usize = 20;
 pub(super) const CHUNK_RECORD: usize = RECORD_HEAD + 16;
@@ -67,7 +67,9 @@ impl CacheFile {
             return None;
         }
         let mut index = vec![0; length as usize];
-        file.read_exact(&mut index).ok().filter(|()| hash == xxh3_64_with_seed(&index, sequence))?;
+        disk::read_at(&file, bytes - length, &mut index)
+            .ok()
+            .filter(|()| hash == xxh3_64_with_seed(&index, sequence))?;
         let flags = |count| (0..count).map(|_| false.into()).collect();
         let (is_used, is_announced) = (flags(length.div_ceil(RECORD_HEAD as u64)), flags(bytes.div_ceil(STRETCH)));
         Some(Self {
@@ -124,7 +126,7 @@ impl CacheFile {
     /// Fills `bytes` with a chunk, which may not be whole.
     pub(super) fn read(&self, place: ChunkPlace, bytes: &mut [u8]) -> io::Result<()> {
         let file = self.file().ok_or(io::ErrorKind::NotFound)?;
-        let start = place.start.saturating_add((HEADER_BYTES + self.index.len()) as u64);
+        let start = place.start.saturating_add(HEADER_BYTES as u64);
         // Chunks are read only roughly in order, and the system would take that for no order at all.
         for (stretch, is_announced) in
             self.is_announced.iter().enumerate().skip((start / STRETCH) as usize).take(STRETCHES_AHEAD)
@@ -176,6 +178,11 @@ impl RecordList {
     pub fn add_chunk(&mut self, key: Digest, length: usize, hash: u64) {
         self.add(key, length as u32 | CHUNK, [self.chunk_bytes, hash].map(u64::to_le_bytes).as_flattened());
         self.chunk_bytes += length as u64;
+    }
+
+    /// Of a list that has no chunks.
+    pub fn add_notes(&mut self, notes: &Self) {
+        self.bytes.extend_from_slice(&notes.bytes);
     }
 
     fn add(&mut self, key: Digest, length: u32, rest: &[u8]) {

@@ -1,7 +1,7 @@
 //! A large record, which is read only when it is needed.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 
 use super::cache_file::{CacheFile, ChunkPlace, checksum};
@@ -25,21 +25,26 @@ impl Chunk {
         }
     }
 
-    pub(super) fn length_and_hash(&self) -> (usize, u64) {
+    /// `None` if the cache has it.
+    pub fn new_bytes(&self) -> Option<&[u8]> {
+        if let Self::New(shared) = self { Some(shared.bytes()) } else { None }
+    }
+
+    pub(super) fn length(&self) -> usize {
         match self {
-            Self::New(shared) => (shared.bytes().len(), checksum(shared.bytes())),
-            Self::Cached(_, place) => (place.length as usize, place.hash),
+            Self::New(shared) => shared.bytes().len(),
+            Self::Cached(_, place) => place.length as usize,
         }
     }
 
-    /// Damage is copied too, and shows when the copy is checked.
-    pub(super) fn copy_to(&self, writer: &mut impl Write) -> io::Result<()> {
+    /// With its checksum. Damage is copied too, and shows when the copy is checked.
+    pub(super) fn to_copy(&self) -> io::Result<(Cow<'_, [u8]>, u64)> {
         match self {
-            Self::New(shared) => writer.write_all(shared.bytes()),
+            Self::New(shared) => Ok((shared.bytes().into(), checksum(shared.bytes()))),
             Self::Cached(cache_file, place) => {
                 let mut bytes = vec![0; place.length as usize];
                 cache_file.read(*place, &mut bytes)?;
-                writer.write_all(&bytes)
+                Ok((bytes.into(), place.hash))
             }
         }
     }

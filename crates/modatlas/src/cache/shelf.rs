@@ -1,6 +1,7 @@
 //! The cache as one build sees it: records by key. A note is a small value, and a chunk is pixels.
 
 use std::cmp::Reverse;
+use std::io;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -9,9 +10,10 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::cache_file::{CHUNK_RECORD, CacheFile, Record, RecordId, RecordList};
+use super::cache_file::{CHUNK_RECORD, CacheFile, Record, RecordId, RecordList, checksum};
 use super::chunk::Chunk;
 use super::notes::Notes;
+use super::spool::Spool;
 use super::write::CacheWrite;
 use super::{Cache, EXTENSION};
 use crate::common::digest::Digest;
@@ -26,6 +28,9 @@ pub(crate) struct Shelf {
     /// What the running game remembers beside the disk.
     earlier_notes: Arc<Notes>,
     new_notes: Mutex<Notes>,
+    /// The keys of the chunks that have gone to the spool.
+    spooled: Mutex<HashSet<Digest>>,
+    spool: Mutex<Option<io::Result<Spool>>>,
     is_spoilt: AtomicBool,
     is_writable: AtomicBool,
 }
@@ -43,6 +48,8 @@ impl Shelf {
             opened: OnceLock::new(),
             earlier_notes,
             new_notes: Mutex::default(),
+            spooled: Mutex::default(),
+            spool: Mutex::default(),
             is_spoilt: false.into(),
             is_writable: true.into(),
         }
@@ -106,6 +113,25 @@ impl Shelf {
         }
     }
 
+    /// Whether a file with chunks of so many bytes would be kept.
+    pub fn has_room_for(&self, bytes: u64) -> bool {
+        self.cache.as_ref().is_some_and(|cache| bytes <= cache.max_bytes)
+    }
+
+    /// Writes new chunks now, so that their memory can go. They count once the build's [`CacheWrite`] is written.
+    pub fn spool(&self, mut chunks: Vec<(Digest, &[u8])>) {
+        let Some(cache) = self.cache.as_ref().filter(|_| self.is_writable.load(Relaxed)) else { return };
+        let mut spooled = lock(&self.spooled);
+        chunks.retain(|(key, _)| spooled.insert(*key));
+        drop(spooled);
+        let summed: Vec<_> = chunks.into_iter().map(|(key, bytes)| (key, bytes, checksum(bytes))).collect();
+        if !summed.is_empty() {
+            let spool = &mut *lock(&self.spool);
+            let begun = spool.take().unwrap_or_else(|| Spool::new(cache));
+            *spool = Some(begun.and_then(|mut spool| spool.append(&summed).map(|()| spool)));
+        }
+    }
+
     pub fn keep_from_writing(&self) {
         self.is_writable.store(false, Relaxed);
     }
@@ -128,18 +154,20 @@ impl Shelf {
         notes.into()
     }
 
-    /// Ends a build that has made these chunks. `None` if the cache has all of it already.
+    /// Ends a build that has made these chunks, beside those that it has spooled. `None` if the cache has all of it already.
     pub fn finish(&self, mut new_chunks: Vec<(Digest, SharedBytes)>) -> Option<CacheWrite> {
         let (cache, cache_files) = (self.cache.as_ref()?, &self.opened().cache_files);
         let mut is_needed: Vec<_> =
             cache_files.iter().map(|cache_file| cache_file.is_in_use() && !cache_file.is_damaged()).collect();
-        let (mut notes, mut seen) = (RecordList::default(), HashSet::default());
+        let (mut notes, mut seen) = (RecordList::default(), std::mem::take(&mut *lock(&self.spooled)));
+        let spool = lock(&self.spool).take();
         lock(&self.new_notes).iter().for_each(|(key, note)| notes.add_note(key, note));
         new_chunks.retain(|(key, _)| seen.insert(*key));
-        let has_news = !(notes.bytes().is_empty() && new_chunks.is_empty()) && self.is_writable.load(Relaxed);
+        let has_news = !(notes.bytes().is_empty() && seen.is_empty()) && self.is_writable.load(Relaxed);
         if has_news {
             let chunk_bytes: usize = new_chunks.iter().map(|(_, shared)| CHUNK_RECORD + shared.bytes().len()).sum();
-            let room = cache.max_bytes.checked_sub(notes.file_bytes() + chunk_bytes as u64);
+            let spooled: u64 = spool.iter().flatten().map(|spool| spool.index.file_bytes()).sum();
+            let room = cache.max_bytes.checked_sub(spooled + notes.file_bytes() + chunk_bytes as u64);
             self.retire_some(&mut is_needed, room);
         }
         let (needed, others): (Vec<_>, Vec<_>) =
@@ -166,6 +194,7 @@ impl Shelf {
             cache: cache.clone(),
             name,
             sequence: cache_files.last().map_or(0, |newest| newest.sequence.saturating_add(1)),
+            spool,
             notes,
             chunks,
             needed: needed.iter().map(|(cache_file, _)| cache_file.path.clone()).collect(),

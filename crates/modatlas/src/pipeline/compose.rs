@@ -9,21 +9,24 @@ use std::sync::{Arc, Mutex};
 use self::band::{Band, Surface};
 use self::blit::Blit;
 use super::inputs::Inputs;
-use super::load::cell::{Lost, SectionKey};
+use super::load::cell::{Lost, SectionKey, chunk_key};
 use super::pack::PageLayout;
 use super::progress::Stage;
 use crate::atlas::page::Page;
 use crate::cache::chunk::Chunk;
+use crate::cache::shelf::Shelf;
 use crate::platform::pace::{pause, pause_before};
 use crate::platform::workers::{self, lock};
 
 /// Neighbouring bands share cells, and two threads on those would wait for each other's reading.
 const BANDS_AT_ONCE: usize = 4;
 
-/// Draws every page, unless the build is cancelled. What `sections` holds is freed as they fill.
+/// Draws every page, unless the build is cancelled. What `sections` holds is freed as they fill, and what is new of
+/// it goes to the `shelf` first.
 pub(crate) async fn compose(
     layout: &PageLayout,
     sections: impl Fn(SectionKey) -> Option<Chunk> + Sync,
+    shelf: Option<&Shelf>,
     inputs: &Inputs,
 ) -> Result<Vec<Page>, Lost> {
     let (progress, mut pages) = (inputs.progress(), layout.pages(&inputs.groups));
@@ -34,8 +37,13 @@ pub(crate) async fn compose(
     // Tallest cells first across all pages, so that the store empties class by class.
     work.sort_by_cached_key(|(_, blits)| Reverse(blits.iter().map(|blit| blit.cell_height).max()));
     let draw = |(mut band, blits): (Band, Vec<Arc<Blit>>)| {
-        blits.into_iter().try_for_each(|blit| blit.draw(&mut band))?;
+        blits.iter().try_for_each(|blit| blit.draw(&mut band))?;
         band.finish();
+        if let Some(shelf) = shelf {
+            let new =
+                blits.iter().filter_map(|blit| Some((chunk_key(blit.key, &inputs.groups), blit.chunk.new_bytes()?)));
+            shelf.spool(new.collect());
+        }
         stage.step();
         Ok(())
     };

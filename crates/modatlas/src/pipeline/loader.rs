@@ -1,6 +1,6 @@
 //! Planning and loading in turn, until the frames that are wanted have loaded as planned.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::compose::compose;
 use super::error::BuildError;
@@ -10,7 +10,7 @@ use super::load::cell::{Lost, SectionKey, cached_section, chunk_key};
 use super::load::frames::{Frames, StoredFrames};
 use super::load::load;
 use super::load::probe::damaged_below;
-use super::load::section::Section;
+use super::load::section::{Section, SectionContent};
 use super::load::worker::{LoadJob, Need};
 use super::pack::PageLayout;
 use super::plan::Plan;
@@ -217,20 +217,13 @@ impl Loader {
             },
         )
         .await;
-        // At worst the chunks take as much as the pages, and they stay in memory until they are written.
         let composed = instead.unwrap_or(&layout);
-        let new_chunks = match inputs.cache() {
-            Some(_) if composed.bytes(&inputs.groups) <= inputs.memory / 3 => as_chunks(&stored, composed, inputs),
-            shelf => {
-                shelf.into_iter().for_each(Shelf::keep_from_writing);
-                Vec::new()
-            }
-        };
+        let (spooling, new_chunks) = for_the_cache(&stored, composed, inputs);
         drop(timer);
 
         let section = move |key| stored.get(&key).cloned().map(Chunk::New).or_else(|| cached_section(key, inputs));
         let (pages, contents) = workers::join(
-            async || compose(composed, section, inputs).await,
+            async || compose(composed, section, spooling, inputs).await,
             async || {
                 pause_before_pass(count).await;
                 Contents::new(described, &layout, problems, inputs)
@@ -245,18 +238,27 @@ impl Loader {
     }
 }
 
-/// Down the pages, so that a later build reads its way through the file.
-fn as_chunks(
+/// The shelf that is to get the `stored` sections as they are composed, if any is, and those that must wait in memory for the
+/// build's end.
+fn for_the_cache<'a>(
     stored: &HashMap<SectionKey, SharedBytes>,
     layout: &PageLayout,
-    inputs: &Inputs,
-) -> Vec<(Digest, SharedBytes)> {
-    let mut places = HashMap::with_capacity_and_hasher(layout.placements.len(), <_>::default());
-    places.extend(layout.placements.iter().map(|it| (it.cell, (it.page, it.slice, it.corner[1]))));
-    let mut stored: Vec<_> = stored.iter().collect();
-    stored.sort_by_cached_key(|&(&(cell, number), _)| {
-        let section = Section::all_of(cell.size, &inputs.groups[cell.group]).nth(number as usize)?;
-        places.get(&cell).map(|&(page, slice, top)| (page, section.plane, slice, section.level, top + section.top))
-    });
-    stored.into_iter().map(|(&section, shared)| (chunk_key(section, &inputs.groups), shared.clone())).collect()
+    inputs: &'a Inputs,
+) -> (Option<&'a Shelf>, Vec<(Digest, SharedBytes)>) {
+    /// So little can wait, and a small change then touches no disk before it is shown.
+    const MOST_WAITING: u64 = 16 << 20;
+    let Some(shelf) = inputs.cache() else { return (None, Vec::new()) };
+    let bytes = stored.values().map(|section| section.bytes().len() as u64).sum();
+    if !shelf.has_room_for(bytes) {
+        shelf.keep_from_writing();
+        return (None, Vec::new());
+    }
+    let spooling = Some(shelf).filter(|_| bytes > MOST_WAITING);
+    let placed: HashSet<_> = layout.placements.iter().filter(|_| spooling.is_some()).map(|it| it.cell).collect();
+    let is_composed = |&(cell, number): &SectionKey| {
+        let section = || Section::all_of(cell.size, &inputs.groups[cell.group]).nth(number as usize);
+        placed.contains(&cell) && section().is_some_and(|section| section.content != SectionContent::Decibels)
+    };
+    let waiting = stored.iter().filter(|(key, _)| !is_composed(key));
+    (spooling, waiting.map(|(&key, shared)| (chunk_key(key, &inputs.groups), shared.clone())).collect())
 }

@@ -14,7 +14,8 @@ use crate::pipeline::store::spans;
 use crate::pixels::mipmap;
 
 pub(super) struct Blit {
-    chunk: Chunk,
+    pub key: SectionKey,
+    pub chunk: Chunk,
     /// From the cache: read for the first band that it lies on, and freed after the last.
     read: OnceLock<Option<Vec<u32>>>,
     is_mask: bool,
@@ -56,6 +57,7 @@ impl Blit {
                 }
                 let is_mask = content == SectionContent::Mask;
                 Ok(Blit {
+                    key: (cell, section.number),
                     chunk,
                     read: OnceLock::new(),
                     is_mask,

@@ -28,7 +28,7 @@ pub(crate) async fn follow(key: Digest, inputs: &mut Inputs) -> Result<Resolved,
     subgroups.into_iter().for_each(|subgroup| _ = inputs.groups.subgroup(subgroup));
     let inputs = &*inputs;
     let (pages, rest) = workers::join(
-        async || compose(&layout, |section| cached_section(section, inputs), inputs).await,
+        async || compose(&layout, |section| cached_section(section, inputs), None, inputs).await,
         async || postcard::from_bytes(rest),
     )
     .await;

@@ -20,6 +20,12 @@ pub enum Screen {
 /// What is drawn lies on a line, at this many pixels from the middle.
 type Place = f32;
 
+const LIGHT: &str = "
+alias Uniforms = vec4f;
+fn material(pixel: Pixel) -> vec4f {
+    return vec4(pixel.maps[0].rgb + step(0.5, dot(pixel.normal, uniforms.xyz)), color_at(pixel.uv).a);
+}";
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Order {
@@ -33,6 +39,8 @@ enum Order {
     Flashing(String, Place),
     /// In a green team, with a blue outline, and additive.
     Teamed(String, Place),
+    /// Flipped or not, with a material that is white where the normal leans right, plus its glow.
+    Lit(String, Place, bool),
     /// Through the asset server.
     Asset(String, Place),
     /// One slice of an array.
@@ -80,6 +88,11 @@ fn carry_out(order: Order, world: &mut World) -> Value {
             let effects =
                 SpriteEffects::team(LinearRgba::GREEN).with_outline(LinearRgba::BLUE, 4.0).with_additive(true);
             world.spawn((AtlasSprite::new(name), effects, at(x)));
+        }
+        Order::Lit(name, x, flip_x) => {
+            let material = AtlasMaterial::new(LIGHT).with_normal_map("normal").with_map("glow").with_uniforms(&Vec4::X);
+            let material = WithMaterial::new(world.add_asset(material));
+            world.spawn((AtlasSprite::new(name), Sprite { flip_x, ..default() }, material, at(x)));
         }
         Order::Asset(path, x) => _ = world.spawn((Sprite::from_image(world.load_asset(path)), at(x))),
         Order::Tile(name, x) => {
