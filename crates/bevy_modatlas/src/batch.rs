@@ -12,6 +12,7 @@ mod effects;
 mod heap;
 mod icons;
 mod lists;
+mod material_source;
 mod materials;
 mod merge;
 mod near;

@@ -86,3 +86,33 @@ fn a_point_puts_a_child_behind_in_its_facings_and_a_child_that_leaves_has_its_ow
     rig.world().entity_mut(sword).remove::<OneWithParent>();
     assert_eq!(count(&rig.shot(), BLUE), 12 * 4);
 }
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn a_flipped_figure_is_baked_as_it_is_drawn() {
+    let folder = Folder::new();
+    let mut rig = rig(&folder);
+    let flipped = |parent: &mut ChildSpawner| knight(parent, Sprite { flip_x: true, ..default() }, ());
+    rig.world().resource_mut::<LateSprites>().bake("baked", Bake::new(Vec2::splat(48.0), flipped));
+    rig.finish_build();
+    let live = rig.draw(flipped);
+    assert_same("the bake", &rig.draw(|parent| _ = parent.spawn(AtlasSprite::new("baked"))), &live);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as lavapipe"]
+fn members_keep_their_order_and_their_outline_beside_equal_hidden_and_nested_ones() {
+    let folder = Folder::new();
+    let mut rig = rig(&folder);
+    let outline = SpriteEffects::default().with_outline(Color::srgb(0.0, 1.0, 0.0), 1.0);
+    let gem = children![(AtlasSprite::white(Vec2::splat(2.0)), OneWithParent, at(-2.0, 0.0, 0.5))];
+    let shot = rig.draw(|parent| {
+        parent.spawn((Sprite::from_color(Color::BLACK, Vec2::splat(200.0)), at(0.0, 0.0, -1.0)));
+        let hidden = (AtlasSprite::new("sword"), OneWithParent, Visibility::Hidden, at(0.0, 0.0, -5.0));
+        let armour = (AtlasSprite::new("sword"), OneWithParent);
+        parent.spawn((AtlasSprite::new("body"), outline, at(-50.0, 0.0, 0.0), children![hidden, armour]));
+        knight(parent, (), gem);
+    });
+    assert_eq!([BLUE, [255; 4]].map(|color| count(&shot, color)), [12 * 4 + 2 * 4, 0]);
+    assert_eq!(count(&shot, GREEN), 4 * 20);
+}

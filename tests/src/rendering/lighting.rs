@@ -133,7 +133,7 @@ fn a_material_that_changes_nothing_leaves_every_effect_as_it_is() {
     let expected = draw(&mut rig, default());
     let same = add(&mut rig, AtlasMaterial::new("fn material(pixel: Pixel) -> vec4f { return pixel.color; }"));
     assert_same("with a material", &draw(&mut rig, same), &expected);
-    let again = "fn material(pixel: Pixel) -> vec4f { return vec4(color_at(pixel.uv).rgb, pixel.color.a); }";
+    let again = "fn material(pixel: Pixel) -> vec4f { return color_at(pixel.uv); }";
     let again = add(&mut rig, AtlasMaterial::new(again));
     assert_same("read again", &draw(&mut rig, again), &expected);
 }
@@ -221,6 +221,9 @@ fn lit_sprites_and_bakes_follow_a_mod_that_brings_a_map_and_then_goes() {
 #[ignore = "needs a Vulkan adapter, such as lavapipe"]
 fn a_material_with_an_error_or_with_too_few_uniforms_ends_no_game() {
     let folder = Folder::new();
+    folder
+        .image("tile", &plain(2, 2, BLUE))
+        .settings(r#"(groups: [(name: "tiles", sprites: ["tile"], output: Array)])"#);
     let mut rig = Rig::loaded(folder.image("red", &plain(32, 32, RED)));
     let large =
         "alias Uniforms = array<vec4f, 64>; fn material(pixel: Pixel) -> vec4f { return uniforms[0] + uniforms[63]; }";
@@ -234,4 +237,27 @@ fn a_material_with_an_error_or_with_too_few_uniforms_ends_no_game() {
         parent.spawn((AtlasSprite::new("red"), short, at(60.0, 0.0, 0.0)));
     });
     assert_eq!([around(&shot, 0, 0)[0], around(&shot, 60, 0)[0]], [RED, GREEN]);
+
+    let with = |more: &str, value: &str| {
+        AtlasMaterial::new(format!("{more} fn material(pixel: Pixel) -> vec4f {{ return {value}; }}"))
+    };
+    let array = rig.atlas().get("tile").unwrap().frames()[0].image.clone();
+    for material in [
+        with("@group(2) @binding(9) var<uniform> own: vec4f;", "own"),
+        with("alias Uniforms = array<vec4f, 2000>;", "uniforms[1999]"),
+        with("", "textureSampleLevel(image_0, sampler_0, pixel.uv, 0.0)").with_image(array),
+    ] {
+        let material = add(&mut rig, material);
+        let bake = {
+            let material = material.clone();
+            Bake::new(Vec2::splat(32.0), move |parent| _ = parent.spawn((AtlasSprite::new("red"), material.clone())))
+        };
+        rig.world().resource_mut::<LateSprites>().bake("baked", bake);
+        rig.finish_build();
+        let shot = rig.draw(|parent| {
+            parent.spawn((AtlasSprite::new("red"), material));
+            parent.spawn((AtlasSprite::new("baked"), at(60.0, 0.0, 0.0)));
+        });
+        assert_eq!([around(&shot, 0, 0)[0], around(&shot, 60, 0)[0]], [RED; 2]);
+    }
 }

@@ -14,6 +14,7 @@ use bevy::render::camera::camera_system;
 use bevy::sprite::update_text2d_layout;
 
 use super::BakeCamera;
+use crate::draw::figure::Member;
 
 /// The z that a bake's entity was spawned with.
 #[derive(Component)]
@@ -79,7 +80,9 @@ fn restore_depths(world: &mut World, roots: &mut QueryState<Entity, (With<Depth>
         if let Some(depth) = depth {
             transform.reborrow().map_unchanged(|transform| &mut transform.translation.z).set_if_neq(depth);
         }
-        let global = parent.mul_transform(*transform);
+        let transform = *transform;
+        let mirror = entity.get::<Member>().and_then(|member| member.mirror).unwrap_or_default();
+        let global = (parent * GlobalTransform::from(mirror)).mul_transform(transform);
         if let Some(mut written) = entity.get_mut::<GlobalTransform>() {
             written.set_if_neq(global);
         }

@@ -71,7 +71,10 @@ impl Expectation {
             if let Some(WithMaterial { material, .. }) = entity.get() {
                 arrived(world, material)?;
                 let own = world.resource::<Assets<AtlasMaterial>>().get(material).into_iter();
-                self.images.extend(own.flat_map(|material| &material.images).map(Handle::id));
+                for image in own.flat_map(|material| &material.images) {
+                    arrived(world, image)?;
+                    self.images.push(image.id());
+                }
             }
             if let Some(mesh) = entity.get::<Mesh2d>() {
                 arrived(world, &mesh.0)?;

@@ -177,7 +177,14 @@ fn rim(spot: Spot, rect: vec4f) -> f32 {
     return saturate(1.0 - (nearest - solid) / fade);
 }
 
-fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
+struct Outlined {
+    color: vec4f,
+    // The outline, as far as it shows.
+    behind: vec4f,
+}
+
+// With its team's colour and its tint, but for that one's alpha.
+fn outlined(spot: Spot, filtered: vec4f, tint: vec4f) -> Outlined {
     var color = filtered;
 #ifdef VIEW
     let matters = color.a > 0.0;
@@ -189,7 +196,6 @@ fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
         color = with_team(spot, color);
     }
     color *= vec4(tint.rgb, 1.0);
-    // The outline, as far as it shows.
     var behind = vec4(0.0);
 #ifdef VIEW
     if has(spot, HAS_OUTLINE) {
@@ -202,6 +208,13 @@ fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
         color.a *= f32(!has(spot, IS_ONLY_OUTLINE));
     }
 #endif
+    return Outlined(color, behind);
+}
+
+fn with_effects(spot: Spot, filtered: vec4f, tint: vec4f) -> vec4f {
+    let both = outlined(spot, filtered, tint);
+    let behind = both.behind;
+    var color = both.color;
     let covered = color.a + behind.a;
     var alpha = covered * tint.a;
     // Another material's quad is here only while that one's shader isn't ready.

@@ -16,6 +16,7 @@ use super::quad::Quad;
 use super::quads::Quads;
 use super::textures::{DeviceImages, Forms, TextureId};
 use crate::atlas::handles::FrameHandles;
+use crate::draw::figure::Member;
 use crate::draw::list::SpriteList;
 use crate::draw::list::animation::{Animation, Moment, ticks_of_clock};
 use crate::draw::list::listed::ListedSprite;
@@ -68,7 +69,7 @@ pub(super) struct KeptList {
 }
 
 pub(super) fn extract(
-    lists: Extract<Query<(Entity, &SpriteList, &GlobalTransform, Option<&WithMaterial>)>>,
+    lists: Extract<Query<(Entity, &SpriteList, &GlobalTransform, Option<&WithMaterial>, Option<&Member>)>>,
     materials: Res<Materials>,
     images: Extract<Res<Assets<Image>>>,
     time: Extract<Res<Time<Virtual>>>,
@@ -82,10 +83,10 @@ pub(super) fn extract(
         gone.keep_names(0, names, quads);
         gone.blocks.into_iter().chain([gone.transform]).for_each(|span| quads.heap.free(span));
     }
-    for (entity, list, transform, material) in &lists {
+    for (entity, list, transform, material, member) in &lists {
         let (kept, settled) = (by_entity.entry(entity).or_default(), list.settled());
         kept.place(transform.affine(), &mut quads.heap);
-        let shading = material.and_then(|material| materials.shading(material));
+        let shading = Member::choose(member, (None, material)).1.and_then(|material| materials.shading(material));
         let material = shading.map(|shading| (shading.id, shading.numbers));
         let is_shaded_anew = std::mem::replace(&mut kept.material, material) != material || materials.has_other_maps;
         if kept.names_revision != settled.names_revision || is_shaded_anew {

@@ -36,14 +36,10 @@ fn color_at(uv: vec2f) -> vec4f {
     let to_frame = field(spot, TO_FRAME);
     spot.at = (uv - to_frame.zw) / to_frame.xy * size;
     // Beside its own texels lie those of other frames.
-    if !is_within(spot.at, field(spot, OUTLINED)) {
-        return vec4(0.0);
-    }
-    var color = sample_slot(spot.slot, spot.at / size, spot.across / size, spot.down / size);
-    if has(spot, HAS_MASK | HAS_RAMP) && color.a > 0.0 {
-        color = with_team(spot, color);
-    }
-    return color * shaded_tint;
+    let is_own = is_within(spot.at, field(spot, OUTLINED));
+    let texel = sample_slot(spot.slot, spot.at / size, spot.across / size, spot.down / size) * f32(is_own);
+    let both = outlined(spot, texel, shaded_tint);
+    return vec4(both.color.rgb, (both.color.a + both.behind.a) * shaded_tint.a);
 }
 
 fn with_material(spot: Spot, color: vec4f, tint: vec4f) -> vec4f {

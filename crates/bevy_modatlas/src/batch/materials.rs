@@ -2,14 +2,18 @@
 
 use std::borrow::Cow;
 
-use bevy::platform::collections::HashMap;
+use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use bevy::render::Extract;
 use bevy::render::render_asset::RenderAssets;
-use bevy::render::render_resource::{Buffer, BufferDescriptor, BufferUsages};
+use bevy::render::render_resource::{
+    Buffer, BufferDescriptor, BufferUsages, TextureDescriptor, TextureDimension, TextureSampleType, TextureUsages,
+    TextureViewDimension,
+};
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 
+use super::material_source::check;
 use super::shader::MaterialShader;
 use crate::draw::material::{AtlasMaterial, MOST_MAPS, UNIFORM_BYTES, WithMaterial};
 
@@ -54,9 +58,9 @@ impl Materials {
         Some(Shading { id, numbers: wanted.numbers, maps: &self.kept.get(&id)?.maps })
     }
 
-    /// If the device has its images.
+    /// If the device has its images, and can bind them.
     pub fn usable(&self, id: MaterialId, images: &RenderAssets<GpuImage>) -> Option<&KeptMaterial> {
-        self.kept.get(&id).filter(|kept| kept.images.iter().all(|&image| images.get(image).is_some()))
+        self.kept.get(&id).filter(|kept| kept.images.iter().all(|&image| images.get(image).is_some_and(can_be_bound)))
     }
 
     pub fn shaders(&self) -> impl Iterator<Item = MaterialShader> {
@@ -92,7 +96,23 @@ impl Materials {
     }
 }
 
+fn can_be_bound(image: &GpuImage) -> bool {
+    let TextureDescriptor { dimension, size, format, usage, sample_count, .. } = image.texture_descriptor;
+    let view = image.texture_view_descriptor.as_ref().and_then(|view| view.dimension);
+    let is_fit = (dimension, size.depth_or_array_layers, sample_count) == (TextureDimension::D2, 1, 1)
+        && view.is_none_or(|view| view == TextureViewDimension::D2)
+        && usage.contains(TextureUsages::TEXTURE_BINDING)
+        && format.sample_type(None, None) == Some(TextureSampleType::Float { filterable: true });
+    if !is_fit {
+        error_once!(
+            "an `AtlasMaterial` isn't used, since one of its images is no plain 2D texture that can be filtered"
+        );
+    }
+    is_fit
+}
+
 pub(super) fn extract(
+    shaders: Extract<Res<Assets<Shader>>>,
     assets: Extract<Res<Assets<AtlasMaterial>>>,
     mut events: Extract<MessageReader<AssetEvent<AtlasMaterial>>>,
     device: Res<RenderDevice>,
@@ -106,7 +126,7 @@ pub(super) fn extract(
         changed.extend(assets.ids());
     }
     for asset in changed {
-        match assets.get(asset) {
+        match assets.get(asset).filter(|material| shaders.contains(&MaterialShader::of(material).handle())) {
             Some(material) => materials.set(asset, material, &device, &queue),
             None => {
                 if let Some(id) = materials.ids.remove(&asset) {
@@ -123,16 +143,21 @@ fn id_of(event: &AssetEvent<AtlasMaterial>) -> AssetId<AtlasMaterial> {
     *id
 }
 
-/// In the main world.
+/// In the main world. A material with an error gets none, and so counts as absent.
 pub(super) fn add_shaders(
     assets: Res<Assets<AtlasMaterial>>,
     mut events: MessageReader<AssetEvent<AtlasMaterial>>,
     mut shaders: ResMut<Assets<Shader>>,
+    mut checked: Local<HashSet<MaterialShader>>,
 ) {
     for material in events.read().filter_map(|event| assets.get(id_of(event))) {
         let shader = MaterialShader::of(material);
-        if !shaders.contains(&shader.handle()) {
-            shaders.insert(&shader.handle(), shader.with_source(material)).expect("a UUID is always a valid id");
+        match checked.insert(shader).then(|| check(material)) {
+            Some(Ok(())) => {
+                shaders.insert(&shader.handle(), shader.with_source(material)).expect("a UUID is a valid id")
+            }
+            Some(Err(error)) => error!("sprites are drawn without an `AtlasMaterial`: {error}"),
+            None => {}
         }
     }
 }

@@ -10,6 +10,7 @@ use bevy::prelude::*;
 
 use super::heap::WIDTH;
 use super::heap::device::SCATTER;
+use super::material_source::bindings;
 use crate::draw::material::AtlasMaterial;
 use crate::version::render::{SPRITE_VIEW_MODULE, shader};
 
@@ -55,7 +56,7 @@ pub(super) struct MaterialShader {
 impl MaterialShader {
     pub fn of(material: &AtlasMaterial) -> Self {
         let images = material.images.len();
-        Self { hash: FixedHasher.hash_one((&material.source, images, material.uniforms.is_empty())), images }
+        Self { hash: FixedHasher.hash_one((&material.source, images)), images }
     }
 
     pub fn handle(self) -> Handle<Shader> {
@@ -63,14 +64,7 @@ impl MaterialShader {
     }
 
     pub fn with_source(self, material: &AtlasMaterial) -> Shader {
-        let mut ours = of_sprites() + include_str!("material.wgsl");
-        if !material.uniforms.is_empty() {
-            ours += &format!("@group(GROUP) @binding({UNIFORMS_BINDING}) var<uniform> uniforms: Uniforms;\n");
-        }
-        for (number, binding) in (0..self.images).zip((IMAGES_BINDING..).step_by(2)) {
-            ours += &format!("@group(GROUP) @binding({binding}) var image_{number}: texture_2d<f32>;\n");
-            ours += &format!("@group(GROUP) @binding({}) var sampler_{number}: sampler;\n", binding + 1);
-        }
+        let ours = of_sprites() + include_str!("material.wgsl") + &bindings(material, "GROUP", UNIFORMS_BINDING);
         shader(&format!("material_{:016x}", self.hash), &(out_of_the_way(&ours) + &material.source))
     }
 }

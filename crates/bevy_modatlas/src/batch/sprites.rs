@@ -34,6 +34,8 @@ pub(super) struct Kept {
     entity: Entity,
     pub item: Item,
     pub key: Key,
+    /// What is added to its depth, which puts it before the earlier members of its figure at the same z.
+    lift: u32,
 }
 
 impl Kept {
@@ -251,7 +253,8 @@ impl Store {
     fn set(&mut self, shown: Shown, scene: &Scene, quads: &mut Quads, (forms, materials): (&Forms, &Materials)) {
         let Shown { entity, rank, transform, sprite, anchor, effects, material, member } = shown;
         let joint = member.and_then(|member| member.look.as_ref());
-        let (effects, material) = joint.map_or((effects, material), |it| (Some(&it.effects), it.material.as_ref()));
+        let (effects, material) = Member::choose(member, (effects, material));
+        let lift = joint.map_or(0, |joint| joint.number);
         self.awaits_layout |=
             sprite.texture_atlas.as_ref().is_some_and(|it| !scene.sources.layouts.contains(&it.layout));
         self.slices.clear();
@@ -272,17 +275,18 @@ impl Store {
             backmost.and_then(|it| Some((it, effects.take()?.split_off_outline())))
         {
             let key = Key { depth: depth(backmost.translation().z).saturating_sub(1), rank };
-            let kept = self.outlines.entry(entity.index_u32()).or_insert(Kept { entity, item: default(), key });
+            let kept = self.outlines.entry(entity.index_u32()).or_insert(Kept { entity, item: default(), key, lift });
             let has_moved = kept.set(entity, key, |item| quads.set(item, &drawn, &self.slices, Some(&outline), forms));
             self.reordered.extend(has_moved.then_some(entity.index_u32()));
             effects = Some(body);
         } else {
             self.remove_outline(entity.index_u32(), quads);
         }
-        let key = Key { depth: depth(transform.translation().z), rank };
+        let key = Key { depth: depth(transform.translation().z).saturating_add(lift), rank };
         // It may be that of a despawned entity.
         let kept = grown(&mut self.kept, entity.index_u32() as usize, None);
-        let kept = kept.get_or_insert(Kept { entity, item: default(), key });
+        let kept = kept.get_or_insert(Kept { entity, item: default(), key, lift });
+        kept.lift = lift;
         if kept.set(entity, key, |item| quads.set(item, &drawn, &self.slices, effects.as_ref(), forms)) {
             self.reordered.push(entity.index_u32());
         }
@@ -307,7 +311,7 @@ impl Store {
         {
             return false;
         }
-        let depth = depth(transform.translation().z);
+        let depth = depth(transform.translation().z).saturating_add(kept.lift);
         if std::mem::replace(&mut kept.key.depth, depth) != depth {
             self.reordered.push(entity.index_u32());
         }

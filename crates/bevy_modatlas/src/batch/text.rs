@@ -11,6 +11,7 @@ use super::materials::Materials;
 use super::quads::{Item, Quads};
 use super::textures::DeviceImages;
 use crate::draw::effects::SpriteEffects;
+use crate::draw::figure::Member;
 use crate::draw::material::WithMaterial;
 use crate::settings::ModAtlasSettings;
 use crate::version::render::drawn;
@@ -34,14 +35,18 @@ pub(super) struct Texts {
 pub(super) fn extract(
     settings: Extract<Res<ModAtlasSettings>>,
     with_effects: Extract<
-        Query<(Entity, AnyOf<(&SpriteEffects, &WithMaterial)>, &ViewVisibility), Or<(With<Text2d>, Without<Sprite>)>>,
+        Query<
+            (Entity, AnyOf<(&SpriteEffects, &WithMaterial, &Member)>, &ViewVisibility),
+            Or<(With<Text2d>, Without<Sprite>)>,
+        >,
     >,
     materials: Res<Materials>,
     mut texts: ResMut<Texts>,
 ) {
     texts.is_on = settings.batching;
     texts.effects.clear();
-    for (entity, (wanted, material), _) in with_effects.iter().filter(|(.., visibility)| visibility.get()) {
+    for (entity, (wanted, material, member), _) in with_effects.iter().filter(|(.., visibility)| visibility.get()) {
+        let (wanted, material) = Member::choose(member, (wanted, material));
         // A lone glyph would pass for a sprite.
         let effects = Effects::new(SpriteEffects { outline_width: 0.0, ..wanted.copied().unwrap_or_default() }, None);
         texts.effects.insert(entity, effects.with_material(material.and_then(|it| materials.shading(it))));

@@ -19,6 +19,7 @@ pub(super) fn plugin(app: &mut App) {
         .chain()
         .after(ModAtlasSystems::Draw)
         .after(TransformSystems::Propagate)
+        .after(VisibilitySystems::VisibilityPropagate)
         .before(VisibilitySystems::CheckVisibility);
     app.register_type::<OneWithParent>().add_systems(PostUpdate, systems);
 }
@@ -27,7 +28,7 @@ pub(super) fn plugin(app: &mut App) {
 ///
 /// - The flips of the parent's [`AtlasSprite`](crate::AtlasSprite) mirror it, with its place, its rotation and its own children. Its `Transform` stays
 ///   as it is for the unflipped parent.
-/// - It has the parent's flash and greyscale, and its team and material unless it has its own.
+/// - It has the parent's flash and greyscale, is additive if that is, and has its team and material unless it has its own.
 /// - The parent's outline goes round the whole figure, and behind all of it.
 ///
 /// Its own children can be one with it in turn. To move in step too, add [`Follows`](crate::Follows).
@@ -42,7 +43,8 @@ pub struct OneWithParent;
 pub(crate) struct Member {
     /// In place of its own, while it is in one.
     pub look: Option<JointLook>,
-    is_mirrored: bool,
+    /// What its parent's flips do to it.
+    pub mirror: Option<Affine3A>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -50,8 +52,21 @@ pub(crate) struct JointLook {
     pub effects: SpriteEffects,
     #[cfg(feature = "render")]
     pub material: Option<WithMaterial>,
+    /// Among the members, each after its parent. It settles equal depths.
+    pub number: u32,
     /// If its outline is the figure's: the member that lies furthest back, and its z.
     pub outlined_behind: Option<(Entity, f32)>,
+}
+
+impl Member {
+    /// What an entity is drawn with, given its own.
+    #[cfg(feature = "render")]
+    pub fn choose<'a>(
+        member: Option<&'a Self>,
+        own: (Option<&'a SpriteEffects>, Option<&'a WithMaterial>),
+    ) -> (Option<&'a SpriteEffects>, Option<&'a WithMaterial>) {
+        member.and_then(|member| member.look.as_ref()).map_or(own, |look| (Some(&look.effects), look.material.as_ref()))
+    }
 }
 
 /// Where entities are in the world, with their figures' flips.
@@ -92,9 +107,8 @@ fn mirror_members(
     mut waiting: Local<Vec<(Entity, Affine3A)>>,
 ) {
     for (entity, child_of, is_joined, mut member) in &mut members {
-        let is_mirrored = is_joined && child_of.is_some_and(|it| placements.mirror_of(it.parent()).is_some());
-        let was_mirrored = std::mem::replace(&mut member.bypass_change_detection().is_mirrored, is_mirrored);
-        if is_mirrored || was_mirrored {
+        let mirror = child_of.filter(|_| is_joined).and_then(|child_of| placements.mirror_of(child_of.parent()));
+        if std::mem::replace(&mut member.bypass_change_detection().mirror, mirror).or(mirror).is_some() {
             waiting.extend(placements.global(entity).map(|place| (entity, place)));
         }
         while let Some((entity, place)) = waiting.pop() {
@@ -110,6 +124,7 @@ struct Figures<'w, 's> {
     joined: Query<'w, 's, (Entity, &'static ChildOf), With<OneWithParent>>,
     children: Query<'w, 's, &'static Children>,
     places: Query<'w, 's, &'static GlobalTransform>,
+    shown: Query<'w, 's, &'static InheritedVisibility, With<Sprite>>,
     effects: Query<'w, 's, &'static SpriteEffects>,
     #[cfg(feature = "render")]
     materials: Query<'w, 's, &'static WithMaterial>,
@@ -127,8 +142,10 @@ impl Figures<'_, '_> {
             let Some((parent, look)) = members.get(at).cloned() else { break };
             members.extend(self.joined_to(parent).map(|child| (child, self.look_of(child, Some((parent, &look))))));
         }
+        (0..).zip(&mut *members).for_each(|(number, (_, look))| look.number = number);
         if members[0].1.effects.outline_width > 0.0 {
-            let depths = members.iter().filter_map(|&(it, _)| Some((it, self.places.get(it).ok()?.translation().z)));
+            let shown = members.iter().filter(|(it, _)| self.shown.get(*it).is_ok_and(|visibility| visibility.get()));
+            let depths = shown.filter_map(|&(it, _)| Some((it, self.places.get(it).ok()?.translation().z)));
             let backmost = depths.min_by(|one, other| one.1.total_cmp(&other.1));
             members.iter_mut().for_each(|(_, look)| look.outlined_behind = backmost);
         }
@@ -139,6 +156,7 @@ impl Figures<'_, '_> {
         if let Some((parent, JointLook { effects: shared, .. })) = parent {
             effects.team = effects.team.or(shared.team);
             effects.grayscale = effects.grayscale.max(shared.grayscale);
+            effects.additive |= shared.additive;
             if shared.flash.alpha() > 0.0 {
                 effects.flash = shared.flash;
             }
@@ -153,6 +171,7 @@ impl Figures<'_, '_> {
             effects,
             #[cfg(feature = "render")]
             material: self.materials.get(entity).ok().or(parent.and_then(|(_, it)| it.material.as_ref())).cloned(),
+            number: 0,
             outlined_behind: None,
         }
     }
@@ -178,7 +197,7 @@ fn join_looks(
         for (entity, look) in looks.drain(..) {
             match members.get_mut(entity) {
                 Ok((_, member)) => _ = member.map_unchanged(|member| &mut member.look).set_if_neq(Some(look)),
-                Err(_) => _ = commands.entity(entity).try_insert(Member { look: Some(look), is_mirrored: false }),
+                Err(_) => _ = commands.entity(entity).try_insert(Member { look: Some(look), mirror: None }),
             }
         }
     }

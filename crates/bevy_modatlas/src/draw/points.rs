@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
+use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::system::SystemParam;
+use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use super::figure::{OneWithParent, Placements};
@@ -31,11 +33,13 @@ impl Points<'_, '_> {
 /// Keeps a child on a point of its parent's [`AtlasSprite`](crate::AtlasSprite), as a turret on its seat. It sets
 /// the x and y of the child's `Transform`: to 0 while the sprite has no such point.
 ///
-/// If the point has a `behind`, it also makes the z negative in those facings, and positive in the others.
+/// If the point has a `behind`, it also makes the z negative in those facings, and positive in the others. So
+/// it does with the z of the scale, which takes the child's own children along.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component)]
 #[type_path = "bevy_modatlas::draw::points"]
 #[require(Transform, WasPutBehind)]
+#[component(on_remove = bring_to_front)]
 #[non_exhaustive]
 pub struct AtPoint(pub Cow<'static, str>);
 
@@ -54,19 +58,34 @@ pub(super) fn place_children(
     mut children: Query<(&AtPoint, &ChildOf, &mut Transform, &mut WasPutBehind, Has<OneWithParent>)>,
     parents: Query<(&Resolved, &Written)>,
 ) {
-    /// Tells two depths apart even at a z of 1,000.
-    const LEAST_Z: f32 = 0.001;
     for (AtPoint(name), child_of, mut transform, mut was_put_behind, is_member) in &mut children {
         let Ok((Resolved { sprite, .. }, written)) = parents.get(child_of.parent()) else { continue };
         // A figure mirrors all of the child.
         let flip = if is_member { BVec2::FALSE } else { written.flip };
         let place = sprite.as_ref().and_then(|sprite| written.point(sprite, name, flip)).unwrap_or_default();
         let is_behind = sprite.as_ref().and_then(|sprite| written.is_behind(sprite, name));
-        let z = match is_behind.or(was_put_behind.0.then_some(false)) {
-            Some(is_behind) => transform.translation.z.abs().max(LEAST_Z) * if is_behind { -1.0 } else { 1.0 },
-            None => transform.translation.z,
-        };
+        let mut placed = Transform { translation: place.extend(transform.translation.z), ..*transform };
+        if let Some(is_behind) = is_behind.or(was_put_behind.0.then_some(false)) {
+            placed = on_side(placed, is_behind);
+        }
         was_put_behind.0 = is_behind == Some(true);
-        transform.reborrow().map_unchanged(|transform| &mut transform.translation).set_if_neq(place.extend(z));
+        transform.set_if_neq(placed);
+    }
+}
+
+fn on_side(mut transform: Transform, is_behind: bool) -> Transform {
+    /// Tells two depths apart even at a z of 1,000.
+    const LEAST_Z: f32 = 0.001;
+    let sign = if is_behind { -1.0 } else { 1.0 };
+    transform.translation.z = transform.translation.z.abs().max(LEAST_Z) * sign;
+    transform.scale.z = transform.scale.z.abs() * sign;
+    transform
+}
+
+fn bring_to_front(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if world.get_mut::<WasPutBehind>(entity).is_some_and(|mut was| std::mem::take(&mut was.0))
+        && let Some(mut transform) = world.get_mut::<Transform>(entity)
+    {
+        *transform = on_side(*transform, false);
     }
 }

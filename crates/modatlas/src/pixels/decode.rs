@@ -11,7 +11,7 @@ use std::io::Cursor;
 use image::codecs::gif::GifDecoder;
 use image::codecs::webp::WebPDecoder;
 use image::metadata::Orientation;
-use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageReader};
+use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use png::{BitDepth, ColorType, Transformations};
 use serde::{Deserialize, Serialize};
 
@@ -158,9 +158,11 @@ fn decode_as_stored(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Opti
     if format == Some(ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
         return Err("the file is cut short".into());
     }
-    let decoded = reader.decode()?.into_rgba8();
-    *image = Pixmap::from_rgba(image.width(), image.height(), &decoded)
-        .ok_or("its frame is not of the size in its header")?;
+    let decoder = reader.into_decoder()?;
+    if decoder.dimensions() != (image.width(), image.height()) {
+        return Err("its frame is not of the size in its header".into());
+    }
+    read_pixels(decoder, image)?;
     if format == Some(ImageFormat::Bmp) {
         bmp::take_alpha(bytes, image);
     }
@@ -175,6 +177,26 @@ fn decode_as_stored(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Opti
         _ => false,
     };
     Ok(is_animated.then_some(Remark::Animated))
+}
+
+/// RGB and RGBA go straight into `image`.
+fn read_pixels(decoder: impl ImageDecoder, image: &mut Pixmap) -> Result<(), DecodeError> {
+    let (width, count) = (image.width() as usize, image.texels.len());
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut image.texels);
+    match decoder.color_type() {
+        image::ColorType::Rgba8 => decoder.read_image(bytes)?,
+        image::ColorType::Rgb8 => {
+            // At the end, so that no row is overwritten before it is read.
+            decoder.read_image(&mut bytes[count..])?;
+            let mut row = vec![0; 3 * width];
+            for y in 0..image.height() {
+                row.copy_from_slice(&image.as_bytes()[count + 3 * width * y as usize..][..3 * width]);
+                plain_png::expand_rgb(&row, image.row_mut(y));
+            }
+        }
+        _ => bytes.copy_from_slice(&DynamicImage::from_decoder(decoder)?.into_rgba8()),
+    }
+    Ok(())
 }
 
 /// The decoder fills what a JPEG lacks with gray, and says nothing.

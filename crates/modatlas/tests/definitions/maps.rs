@@ -113,6 +113,19 @@ fn a_sprite_made_from_another_has_that_ones_maps_unless_some_were_drawn_for_it()
 }
 
 #[test]
+fn a_mods_other_art_does_without_the_maps_that_were_drawn_for_the_games() {
+    let low = || base().image("units/a", &solid(8, 2, RED)).image("normals/a", &solid(8, 2, UP)).define(LIT);
+    for (own, expected) in [
+        (layer("m").image("units/a", &solid(6, 6, BLUE)), &[][..]),
+        (layer("m").image("other", &solid(8, 2, BLUE)).define(r#""units/a": (from: "other")"#), &[]),
+        (layer("m").image("units/a", &solid(12, 2, BLUE)), &["normal"]),
+        (layer("m").define(r#""units/a": (from: "base:units/a", edits: [Grayscale])"#), &["normal"]),
+    ] {
+        assert_eq!(names_of_maps(&clean([low(), own]), "units/a"), expected);
+    }
+}
+
+#[test]
 fn a_clip_takes_its_sheets_maps_or_with_art_of_its_own_the_image_beside_those() {
     let clips = r#""units/knight": (strip: Horizontal, clips: {"hit": (frames: [1]), "run": (strip: Horizontal), "die": ()}),
         "left/{name}": (from: "units/{name}", edits: [FlipY])"#;

@@ -104,7 +104,7 @@ pub(super) fn named_maps(frames: &[PlannedFrame]) -> Result<Vec<NamedMap>, Fault
     }
     if all.len() > MOST_MAPS {
         let message = format!("the sprite would have {} maps, past the limit of {MOST_MAPS}", all.len());
-        return Err(Problem::new(ProblemCode::LimitExceeded, message).into());
+        return Err(Problem::new(ProblemCode::LimitExceeded, message).with_hint("give it fewer").into());
     }
     Ok(all)
 }

@@ -44,6 +44,10 @@ pub(crate) fn decode(file: &[u8], image: &mut Pixmap) -> Option<()> {
     decoded
 }
 
+pub(super) fn expand_rgb(row: &[u8], texels: &mut [u32]) {
+    Samples::Rgb { key: None }.expand(row, texels);
+}
+
 /// Moves each RGBA row to its place, over the filters' numbers, and undoes its filter there.
 fn unfilter_in_place(image: &mut Pixmap) -> Option<()> {
     let (row_length, height) = (image.width() as usize * 4, image.height() as usize);

@@ -68,6 +68,7 @@ pub(crate) fn set_maps(
             Err(Fault::Unreadable(_)) => continue,
             Err(fault) if source.is_per_name && fault.is_lack_of_source() => continue,
             Ok(art) if !is_wanted(name, &art) => continue,
+            Ok(art) if is_for_another_layout(&art, sprite, scope.layer, &draft.recipes) => continue,
             other => other?,
         };
         let (shaper, old) = (sprite.layer, sprite.named_map(name).cloned());
@@ -79,6 +80,17 @@ pub(crate) fn set_maps(
         set_map(sprite, Map::Named(NamedMap { name: name.as_str().into(), kind }), &art, shaper, scope, draft)?;
     }
     Ok(())
+}
+
+/// Whether a higher layer has since laid the sprite's image out anew. A map that would then light the wrong places is worse than
+/// none. A sheet that is only longer or shorter keeps it.
+fn is_for_another_layout(art: &PlannedSprite, sprite: &PlannedSprite, layer: LayerId, recipes: &Recipes) -> bool {
+    let (frame, size) = (&sprite.frames[0], art.frames[0].size);
+    let steps = if art.frames.len() == 1 { steps_back(frame, size, recipes) } else { Vec::new() };
+    let ratio = as_floats(recipes[steps.last().copied().unwrap_or(frame.recipe)].size) / frame.scale(recipes) / size;
+    let is_near = |one: f32, other: f32| (one / other - 1.0).abs() < 0.05;
+    let fits = is_near(ratio.x, ratio.y) || is_near(ratio.x, 1.0) || is_near(ratio.y, 1.0);
+    !fits && sprite.scale_by_layer.last().is_some_and(|&(painter, _)| painter > art.layer.max(layer))
 }
 
 /// What gets maps, with the frames that it has kept of those for which they were drawn.

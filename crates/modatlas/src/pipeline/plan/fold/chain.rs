@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::clip::ClipsSprite;
 use crate::catalog::inner::Image;
 use crate::common::layer_id::LayerId;
+use crate::common::name::split_layer;
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 use crate::common::step_status::StepStatus;
@@ -350,8 +351,8 @@ impl<'k, 'a> Chain<'k, 'a> {
         before.map(|&at| &self.links[at]).filter(|link| link.has_lasting_maps() && link.status != StepStatus::Failed)
     }
 
-    /// Gives a sprite the maps of links that haven't been applied to it. If a `start` has made it from other sprites, it
-    /// keeps its own maps, but for those that a layer as high has drawn for this name.
+    /// Gives a sprite the maps of links that haven't been applied to it. If a `start` has made it from other sprites, a map
+    /// that a lower layer has drawn for this name is for other art.
     fn with_maps<'l>(
         &self,
         mut sprite: PlannedSprite,
@@ -366,8 +367,14 @@ impl<'k, 'a> Chain<'k, 'a> {
             draft.begin(link.binding.author(), link.origin);
             let (maps, scope) = (&link.definition.maps, Scope::new(self.known, self.id, link, Some(&sprite)));
             let is_wanted = |name: &str, art: &PlannedSprite| {
-                let is_newer = |start: &Link| art.layer >= start.layer() && !start.definition.maps.contains_key(name);
-                start.is_none_or(|start| sprite.named_map(name).is_none() || maps[name].is_per_name && is_newer(start))
+                let Some(start) = start else { return true };
+                let is_own_image = |it: &Reference| split_layer(it.text()).1 == &*self.row().name;
+                let is_drawn_for_it =
+                    art.layer >= start.layer() || start.definition.references().iter().any(is_own_image);
+                match sprite.named_map(name) {
+                    None => is_drawn_for_it || !maps[name].is_per_name,
+                    Some(_) => is_drawn_for_it && maps[name].is_per_name && !start.definition.maps.contains_key(name),
+                }
             };
             let Ok(mut changed) = draft.copy(&sprite) else { break };
             let result = set_maps(&mut changed, maps, Target::Frames(None), is_wanted, scope, draft);

@@ -99,10 +99,13 @@ fn matches_of<'t>(
     }
     for (name, map) in definition.maps.iter().filter(|(_, map)| map.is_per_name && !kept.is_empty()) {
         meters.charge(template.author().layer, Cost::MENTION.times(kept.len()))?;
-        if kept.iter().all(|found| table.find_input(&found.fill(&map.from, table), &View::WHOLE).is_none()) {
+        let is_there = |from: String| {
+            table.find_input(&from, &View::WHOLE).is_some() || table.starting_with(&format!("{from}/")).next().is_some()
+        };
+        if !kept.iter().any(|found| is_there(found.fill(&map.from, table))) {
             let message =
                 format!("the template `{key}` gives no sprite the map `{name}`, since none has a `{}`", map.from);
-            remarks.add(Problem::new(ProblemCode::TemplateSkipped, message), template);
+            remarks.add(Problem::new(ProblemCode::TemplateSkipped, message).with_hint("check its `from`"), template);
         }
     }
     Ok(kept)
