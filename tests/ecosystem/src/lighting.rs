@@ -1,5 +1,8 @@
 //! bevy_firefly takes a twin page as a sprite's normal map.
 
+use std::any::TypeId;
+
+use bevy::camera::visibility::{VisibilitySystems, VisibleEntities};
 use bevy::image::ImageLoaderSettings;
 use bevy::prelude::*;
 use bevy_firefly::prelude::*;
@@ -19,6 +22,11 @@ fn follow_pages(atlas: Res<ModAtlas>, mut sprites: Query<(&Sprite, &mut NormalMa
     }
 }
 
+/// That crate lists its lights in no order with Bevy's clearing of the list, and so may lose them, also without our plugin.
+fn keep_the_light(light: Single<Entity, With<PointLight2d>>, mut seen: Single<&mut VisibleEntities>) {
+    *seen.get_mut(TypeId::of::<PointLight2d>()) = vec![*light];
+}
+
 #[test]
 fn a_trimmed_frame_is_lit_as_its_own_two_images_would_be() {
     let is_inside = |x: u32, y: u32| (9..50).contains(&(x % 64)) && (14..60).contains(&y);
@@ -33,10 +41,13 @@ fn a_trimmed_frame_is_lit_as_its_own_two_images_would_be() {
 
     let plugin = |app: &mut App| {
         app.add_plugins(FireflyPlugin).add_systems(PostUpdate, follow_pages.after(ModAtlasSystems::Draw));
+        app.add_systems(PostUpdate, keep_the_light.after(VisibilitySystems::CheckVisibility));
     };
-    let mut rig = Rig::loaded_with(&folder, Setup { nearest: true, plugin: Some(plugin), ..default() });
+    let mut rig = Rig::new(&folder, Setup { nearest: true, plugin: Some(plugin), ..default() });
     rig.set_camera(FireflyConfig { normal_mode: NormalMode::Simple, ..default() });
+    // That crate panics in a frame with no light.
     rig.world().spawn((PointLight2d { radius: 300.0, ..default() }, at(80.0, 0.0, 30.0)));
+    rig.finish_build();
     let as_data = |settings: &mut ImageLoaderSettings| settings.is_srgb = false;
     let own = rig.world().resource::<AssetServer>().load_builder().with_settings(as_data).load("images/second_n.png");
     let second = rig.loose("second");

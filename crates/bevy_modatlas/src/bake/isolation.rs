@@ -15,6 +15,7 @@ use bevy::sprite::update_text2d_layout;
 
 use super::BakeCamera;
 use crate::draw::figure::Member;
+use crate::draw::points::Side;
 
 /// The z that a bake's entity was spawned with.
 #[derive(Component)]
@@ -81,6 +82,7 @@ fn restore_depths(world: &mut World, roots: &mut QueryState<Entity, (With<Depth>
             transform.reborrow().map_unchanged(|transform| &mut transform.translation.z).set_if_neq(depth);
         }
         let transform = *transform;
+        let transform = entity.get::<Side>().map_or(transform, |side| side.apply(transform));
         let mirror = entity.get::<Member>().and_then(|member| member.mirror).unwrap_or_default();
         let global = (parent * GlobalTransform::from(mirror)).mul_transform(transform);
         if let Some(mut written) = entity.get_mut::<GlobalTransform>() {

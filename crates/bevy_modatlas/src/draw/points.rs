@@ -38,7 +38,7 @@ impl Points<'_, '_> {
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component)]
 #[type_path = "bevy_modatlas::draw::points"]
-#[require(Transform, WasPutBehind)]
+#[require(Transform, Side)]
 #[component(on_remove = bring_to_front)]
 #[non_exhaustive]
 pub struct AtPoint(pub Cow<'static, str>);
@@ -50,42 +50,45 @@ impl AtPoint {
     }
 }
 
-/// So that it comes to the front again if the sprite's next point has no `behind`.
+/// Whether its point has last put a child behind. `None` if the point doesn't say.
 #[derive(Component, Default)]
-pub(super) struct WasPutBehind(bool);
+pub(crate) struct Side(Option<bool>);
+
+impl Side {
+    pub fn apply(&self, mut transform: Transform) -> Transform {
+        /// Tells two depths apart even at a z of 1,000.
+        const LEAST_Z: f32 = 0.001;
+        if let Some(sign) = self.0.map(|is_behind| if is_behind { -1.0 } else { 1.0 }) {
+            transform.translation.z = transform.translation.z.abs().max(LEAST_Z) * sign;
+            transform.scale.z = transform.scale.z.abs() * sign;
+        }
+        transform
+    }
+
+    /// Once no point says, a child that was behind comes to the front.
+    fn change(&mut self, is_behind: Option<bool>, transform: Transform) -> Transform {
+        let was_behind = std::mem::replace(&mut self.0, is_behind) == Some(true);
+        Self(is_behind.or(was_behind.then_some(false))).apply(transform)
+    }
+}
 
 pub(super) fn place_children(
-    mut children: Query<(&AtPoint, &ChildOf, &mut Transform, &mut WasPutBehind, Has<OneWithParent>)>,
+    mut children: Query<(&AtPoint, &ChildOf, &mut Transform, &mut Side, Has<OneWithParent>)>,
     parents: Query<(&Resolved, &Written)>,
 ) {
-    for (AtPoint(name), child_of, mut transform, mut was_put_behind, is_member) in &mut children {
+    for (AtPoint(name), child_of, mut transform, mut side, is_member) in &mut children {
         let Ok((Resolved { sprite, .. }, written)) = parents.get(child_of.parent()) else { continue };
         // A figure mirrors all of the child.
         let flip = if is_member { BVec2::FALSE } else { written.flip };
         let place = sprite.as_ref().and_then(|sprite| written.point(sprite, name, flip)).unwrap_or_default();
         let is_behind = sprite.as_ref().and_then(|sprite| written.is_behind(sprite, name));
-        let mut placed = Transform { translation: place.extend(transform.translation.z), ..*transform };
-        if let Some(is_behind) = is_behind.or(was_put_behind.0.then_some(false)) {
-            placed = on_side(placed, is_behind);
-        }
-        was_put_behind.0 = is_behind == Some(true);
-        transform.set_if_neq(placed);
+        let placed = Transform { translation: place.extend(transform.translation.z), ..*transform };
+        transform.set_if_neq(side.change(is_behind, placed));
     }
-}
-
-fn on_side(mut transform: Transform, is_behind: bool) -> Transform {
-    /// Tells two depths apart even at a z of 1,000.
-    const LEAST_Z: f32 = 0.001;
-    let sign = if is_behind { -1.0 } else { 1.0 };
-    transform.translation.z = transform.translation.z.abs().max(LEAST_Z) * sign;
-    transform.scale.z = transform.scale.z.abs() * sign;
-    transform
 }
 
 fn bring_to_front(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    if world.get_mut::<WasPutBehind>(entity).is_some_and(|mut was| std::mem::take(&mut was.0))
-        && let Some(mut transform) = world.get_mut::<Transform>(entity)
-    {
-        *transform = on_side(*transform, false);
-    }
+    let Some(&before) = world.get::<Transform>(entity) else { return };
+    let after = world.get_mut::<Side>(entity).map_or(before, |mut side| side.change(None, before));
+    world.get_mut::<Transform>(entity).into_iter().for_each(|mut transform| _ = transform.set_if_neq(after));
 }
