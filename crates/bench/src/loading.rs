@@ -36,13 +36,18 @@ impl Contest {
     }
 }
 
+const LOADING: [&str; 6] = ["", "ms", "floor ms", "÷ floor", "peak MiB", "pages MiB"];
+
+fn empty(cache: &Path) -> Result {
+    corpus::files_in(cache).try_for_each(|file| Ok(std::fs::remove_file(cache.join(file))?))
+}
+
 pub fn beside_peers(game: &Path, runs: usize) -> Result {
     let (copy, caches) = (corpus::copy_of(game)?, TempDir::new()?);
     let (game, cache) = (copy.path(), caches.path());
     let peer = |name: &str| Program::new("bench", &[&"contender", &name, &game]);
     let contest = Contest { floor: peer("floor")?, runs };
-    let empty_cache: Step =
-        &|| corpus::files_in(cache).try_for_each(|file| Ok(std::fs::remove_file(cache.join(file))?));
+    let empty_cache: Step = &|| empty(cache);
     let forget: Step = &|| [game, cache].into_iter().try_for_each(corpus::drop_from_page_cache);
     let repaint: Step = &|| corpus::repaint_an_image_of_a_mod(game);
     // A virtual machine may hand idle memory back to its host, and then pays to touch it again.
@@ -51,7 +56,7 @@ pub fn beside_peers(game: &Path, runs: usize) -> Result {
         Ok(())
     };
 
-    table("Loading", &["", "ms", "floor ms", "÷ floor", "peak MiB", "pages MiB"]);
+    table("Loading", &LOADING);
     let mut cache_sizes = Vec::new();
     let contenders: [(_, _, &[&dyn AsRef<OsStr>]); 2] =
         [("`pack`", pack(game)?, &[&"--compress", &"bc7"]), ("plugin", headless(game)?, &[&"--compress"])];
@@ -75,6 +80,24 @@ pub fn beside_peers(game: &Path, runs: usize) -> Result {
     std::fs::write(game.join("assets/atlas.ron"), "(groups: [(mip_levels: 3)])")?;
     contest.row("`pack`: 3 mip levels, no cache", &pack(game)?, [NOTHING; 2])?;
     println!("\nThe cache takes {plain:.0} MiB, or {bc7:.0} MiB with BC7.");
+    Ok(())
+}
+
+/// The plugin with its default settings, on each game that lies beside this one.
+pub fn on_other_art(game: &Path, runs: usize) -> Result {
+    let cache = TempDir::new()?;
+    let cache = cache.path();
+    let empty_cache: Step = &|| empty(cache);
+    let mut games = std::fs::read_dir(game.join(".."))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    games.sort();
+    table("Starting", &LOADING);
+    for game in games.iter().filter(|game| game.join("assets").is_dir()) {
+        let contest = Contest { floor: Program::new("bench", &[&"contender", &"floor", game])?, runs };
+        let (name, plugin) =
+            (game.file_name().unwrap_or_default().display(), headless(game)?.with(&[&"--cache", &cache]));
+        contest.row(&format!("{name}: first start"), &plugin, [NOTHING, empty_cache])?;
+        contest.row(&format!("{name}: nothing changed"), &plugin, [NOTHING; 2])?;
+    }
     Ok(())
 }
 

@@ -52,6 +52,7 @@ enum Command {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Load,
+    Start,
     Mods,
     Scale,
     Textures,
@@ -85,6 +86,7 @@ fn main() -> Result {
     for part in Part::value_variants().iter().filter(|part| only.is_empty() || only.contains(part)) {
         match part {
             Part::Load => loading::beside_peers(&game, runs).and_then(|()| plugin::stages(&game, runs)),
+            Part::Start => loading::on_other_art(&game, runs),
             Part::Mods => loading::shapes_of_mods(&game, runs),
             Part::Scale => loading::scaling(runs),
             Part::Textures => textures::budget(&game, runs).and_then(|()| textures::compression(&game)),

@@ -125,8 +125,11 @@ impl Publishing {
 
     /// Says whether all are in.
     fn insert_layouts(&mut self, world: &mut World) -> bool {
+        // Behind a loading screen, each frame that this takes only makes the wait longer.
+        let is_first = !IS_BROWSER && world.resource::<ModAtlas>().summary().is_none();
+        let most = if is_first { 8 * ASSETS_PER_FRAME } else { ASSETS_PER_FRAME };
         let (new, mut layouts) = (&mut self.prepared.layouts, world.resource_mut::<Assets<TextureAtlasLayout>>());
-        for (handle, layout) in new.drain(new.len().saturating_sub(ASSETS_PER_FRAME)..) {
+        for (handle, layout) in new.drain(new.len().saturating_sub(most)..) {
             layouts.insert(&handle, layout).expect("the handle is alive");
         }
         new.is_empty()

@@ -44,9 +44,14 @@ fn visible_bounds(texels: &[u32], width: usize) -> Option<[usize; 4]> {
 fn visible_columns<const N: usize>(rows: &[u32], width: usize) -> Option<[usize; 2]> {
     let (mut left, mut right) = (None, None);
     for step in (0..width).step_by(N).map(|step| step.min(width - N)) {
-        left = left.or_else(|| Some(step + merged::<N>(rows, width, step).iter().position(|&any| any >= VISIBLE)?));
-        let x = width - N - step;
-        right = right.or_else(|| Some(x + merged::<N>(rows, width, x).iter().rposition(|&any| any >= VISIBLE)?));
+        // A closure would not be compiled for the wider vectors.
+        if left.is_none() {
+            left = merged::<N>(rows, width, step).iter().position(|&any| any >= VISIBLE).map(|at| step + at);
+        }
+        if right.is_none() {
+            let x = width - N - step;
+            right = merged::<N>(rows, width, x).iter().rposition(|&any| any >= VISIBLE).map(|at| x + at);
+        }
     }
     Some([left?, right?])
 }

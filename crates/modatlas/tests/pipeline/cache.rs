@@ -484,3 +484,23 @@ fn an_entry_larger_than_the_whole_cache_is_not_written() {
     keep(fixture.build());
     assert!(!fixture.path("cache").exists());
 }
+
+#[test]
+fn pixels_that_are_written_while_composing_count_only_once_the_write_is_finished() {
+    let mut fixture = cached_game();
+    fixture.write("assets/images/large.bmp", encode(&noise(7, 2100, 2100), ImageFormat::Bmp));
+    let mut atlas = fixture.build();
+    assert!(matches!(&entries(&fixture)[..], [spooled] if spooled.metadata().unwrap().len() > 16 << 20));
+    assert!(!fixture.build().from_cache);
+    atlas.cache_write = None;
+    assert!(entries(&fixture).is_empty());
+
+    fixture.build().cache_write.unwrap().write().unwrap();
+    let later = fixture.build();
+    assert!(later.from_cache && later.cache_write.is_none());
+    assert!(later.pages.iter().map(|page| &page.pixels).eq(atlas.pages.iter().map(|page| &page.pixels)));
+
+    fixture.options.cache = Some(Cache::new(fixture.path("assets/atlas.ron/no folder")));
+    let unwritable = fixture.build();
+    assert!(unwritable.pages[0].pixels == atlas.pages[0].pixels && unwritable.cache_write.unwrap().write().is_err());
+}

@@ -10,11 +10,16 @@ pub(crate) struct RowSpan<'a> {
 
 /// Replaces `words` with the rows of `texels`. No page is as wide as 2^16, so no cell is.
 pub(crate) fn encode(texels: &[u32], width: usize, words: &mut Vec<u32>) {
+    /// How many blank texels are passed over at once.
+    const RUN: usize = 8;
     words.clear();
     words.resize(texels.len() / width, 0);
     for (y, row) in texels.chunks_exact(width).enumerate() {
-        let end = row.iter().rposition(|&texel| texel != 0).map_or(0, |last| last + 1);
-        let start = row[..end].iter().position(|&texel| texel != 0).unwrap_or(0);
+        let is_blank = |run: &&[u32; RUN]| run.iter().fold(0, |any, texel| any | texel) == 0;
+        let end = width - RUN * row.as_rchunks().1.iter().rev().take_while(is_blank).count();
+        let end = row[..end].iter().rposition(|&texel| texel != 0).map_or(0, |last| last + 1);
+        let start = RUN * row[..end].as_chunks().0.iter().take_while(is_blank).count();
+        let start = start + row[start..end].iter().position(|&texel| texel != 0).unwrap_or(0);
         words[y] = (start << 16 | (end - start)) as u32;
         words.extend_from_slice(&row[start..end]);
     }

@@ -10,6 +10,7 @@ mod filters;
 mod samples;
 #[cfg(test)]
 mod tests;
+mod wave;
 
 use self::samples::Samples;
 use crate::pixels::Pixmap;
@@ -35,10 +36,7 @@ pub(crate) fn decode(file: &[u8], image: &mut Pixmap) -> Option<()> {
         image.texels.resize(room, 0);
         let filtered = &mut bytemuck::cast_slice_mut(&mut image.texels)[start..];
         (inflater.inflate_png(stream, filtered)? == filtered_length).then_some(())?;
-        match samples {
-            Samples::Rgba => unfilter_in_place(image),
-            _ => unfilter_and_expand(image, start, row_length, &samples),
-        }
+        unfilter_and_expand(image, start, row_length, &samples)
     });
     image.texels.truncate(length);
     decoded
@@ -48,37 +46,38 @@ pub(super) fn expand_rgb(row: &[u8], texels: &mut [u32]) {
     Samples::Rgb { key: None }.expand(row, texels);
 }
 
-/// Moves each RGBA row to its place, over the filters' numbers, and undoes its filter there.
-fn unfilter_in_place(image: &mut Pixmap) -> Option<()> {
-    let (row_length, height) = (image.width() as usize * 4, image.height() as usize);
-    let (bytes, blank) = (bytemuck::cast_slice_mut::<_, u8>(&mut image.texels), vec![0; row_length]);
-    for y in 0..height {
-        let start = y * (row_length + 1);
-        let filter = bytes[start];
-        bytes.copy_within(start + 1..start + 1 + row_length, y * row_length);
-
-        let (done, rest) = bytes.split_at_mut(y * row_length);
-        let above = if y == 0 { &blank } else { &done[(y - 1) * row_length..] };
-        filters::undo::<4>(filter, &mut rest[..row_length], above)?;
-    }
-    Some(())
-}
-
 /// Turns the rows that lie from byte `start` of the image's memory, each after its filter's number, into texels.
 fn unfilter_and_expand(image: &mut Pixmap, start: usize, row_length: usize, samples: &Samples) -> Option<()> {
-    let undo = match samples.bits() {
-        24 => filters::undo::<3>,
-        16 => filters::undo::<2>,
-        _ => filters::undo::<1>,
+    type AtOnce = fn(&mut [u8], &[u8]) -> bool;
+    type Alone = fn(u8, &mut [u8], &[u8]) -> Option<()>;
+    let (undo_at_once, undo): (AtOnce, Alone) = match samples.bits() {
+        32 => (wave::undo::<4>, filters::undo::<4>),
+        24 => (wave::undo::<3>, filters::undo::<3>),
+        16 => (|_, _| false, filters::undo::<2>),
+        _ => (|_, _| false, filters::undo::<1>),
     };
-    let mut rows = vec![0; row_length * 2];
-    let (mut row, mut above) = rows.split_at_mut(row_length);
-    for y in 0..image.height() {
-        let (&filter, filtered) = image.as_bytes()[start + y as usize * (row_length + 1)..].split_first()?;
-        row.copy_from_slice(&filtered[..row_length]);
-        undo(filter, row, above)?;
-        samples.expand(row, image.row_mut(y))?;
-        std::mem::swap(&mut row, &mut above);
+    let (stride, height, mut above) = (row_length + 1, image.height() as usize, vec![0; row_length]);
+    for top in (0..height).step_by(wave::ROWS) {
+        let end = height.min(top + wave::ROWS);
+        let rows = &mut bytemuck::cast_slice_mut(&mut image.texels)[start + top * stride..start + end * stride];
+        if !undo_at_once(rows, &above) {
+            let mut last = &above[..];
+            for (&mut filter, row) in rows.chunks_exact_mut(stride).filter_map(<[u8]>::split_first_mut) {
+                undo(filter, row, last)?;
+                last = row;
+            }
+        }
+        for y in top..end {
+            let row = start + y * stride + 1..start + (y + 1) * stride;
+            // A row may lie where its own texels go.
+            if y + 1 == end || !matches!(samples, Samples::Rgba) {
+                above.copy_from_slice(&image.as_bytes()[row.clone()]);
+            }
+            match samples {
+                Samples::Rgba => bytemuck::cast_slice_mut::<_, u8>(&mut image.texels).copy_within(row, y * row_length),
+                _ => samples.expand(&above, image.row_mut(y as u32))?,
+            }
+        }
     }
     Some(())
 }

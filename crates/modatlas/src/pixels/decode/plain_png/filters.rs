@@ -1,16 +1,21 @@
 //! Undoing the filters of a PNG's rows.
 
 /// How many pixels are checked at once for needing no work.
-const RUN: usize = 8;
+pub(super) const RUN: usize = 8;
+
+pub(super) const SUB: u8 = 1;
+pub(super) const UP: u8 = 2;
+pub(super) const AVERAGE: u8 = 3;
+pub(super) const PAETH: u8 = 4;
 
 /// Undoes a `filter` on pixels of `N` bytes. `None` if there is no such filter.
 pub(super) fn undo<const N: usize>(filter: u8, row: &mut [u8], above: &[u8]) -> Option<()> {
     match filter {
         0 => {}
-        1 => undo_sub::<N>(row.as_chunks_mut().0),
-        2 => undo_up(row, above),
-        3 => undo_average::<N>(row.as_chunks_mut().0, above.as_chunks().0),
-        4 => undo_paeth::<N>(row.as_chunks_mut().0, above.as_chunks().0),
+        SUB => undo_sub::<N>(row.as_chunks_mut().0),
+        UP => undo_up(row, above),
+        AVERAGE => undo_average::<N>(row.as_chunks_mut().0, above.as_chunks().0),
+        PAETH => undo_paeth::<N>(row.as_chunks_mut().0, above.as_chunks().0),
         _ => return None,
     }
     Some(())
@@ -62,19 +67,23 @@ fn undo_paeth<const N: usize>(row: &mut [[u8; N]], above: &[[u8; N]]) {
     undo_paeth_run(rest, rest_above, &mut left, &mut corner);
 }
 
-/// Predicts each channel by the neighbour that is nearest to left + up − corner. That is the corner
-/// if the threshold lies between the other two, and else the one of them farther from it.
 #[inline(always)]
 fn undo_paeth_run<const N: usize>(row: &mut [[u8; N]], above: &[[u8; N]], left: &mut [i16; N], corner: &mut [i16; N]) {
     for (pixel, up) in row.iter_mut().zip(above) {
         for channel in 0..N {
             let up = i16::from(up[channel]);
-            let threshold = 3 * corner[channel] - left[channel] - up;
-            let (low, high) = (left[channel].min(up), left[channel].max(up));
-            let unless_high = if high <= threshold { low } else { corner[channel] };
-            let predicted = if threshold <= low { high } else { unless_high };
+            let predicted = paeth(left[channel], up, corner[channel]);
             pixel[channel] = pixel[channel].wrapping_add(predicted as u8);
             (left[channel], corner[channel]) = (pixel[channel].into(), up);
         }
     }
+}
+
+/// The neighbour that is nearest to left + up − corner. That is the corner if the threshold lies between the other two, and
+/// else the one of them farther from it.
+#[inline(always)]
+pub(super) fn paeth(left: i16, up: i16, corner: i16) -> i16 {
+    let (threshold, low, high) = (3 * corner - left - up, left.min(up), left.max(up));
+    let unless_high = if high <= threshold { low } else { corner };
+    if threshold <= low { high } else { unless_high }
 }
