@@ -16,10 +16,15 @@ pub(crate) enum Chunk {
 impl Chunk {
     /// `None` if it is damaged. The shelf then no longer offers anything of its file.
     pub fn words(&self) -> Option<Cow<'_, [u32]>> {
+        self.words_in(|length| vec![0; length])
+    }
+
+    /// As [`Self::words`], with a maker of the buffer for so many.
+    pub fn words_in(&self, buffer: impl FnOnce(usize) -> Vec<u32>) -> Option<Cow<'_, [u32]>> {
         match self {
             Self::New(shared) => Some(bytemuck::cast_slice(shared.bytes()).into()),
             Self::Cached(cache_file, place) => {
-                let mut words = vec![0; place.length as usize / 4];
+                let mut words = buffer(place.length as usize / 4);
                 cache_file.read_checked(*place, bytemuck::cast_slice_mut(&mut words)).then_some(words.into())
             }
         }

@@ -2,12 +2,14 @@
 
 mod band;
 mod blit;
+mod spares;
 
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 
 use self::band::{Band, Surface};
 use self::blit::Blit;
+use self::spares::Spares;
 use super::inputs::Inputs;
 use super::load::cell::{Lost, SectionKey, chunk_key};
 use super::pack::PageLayout;
@@ -36,14 +38,17 @@ pub(crate) async fn compose(
     let mut work: Vec<_> = bands.into_iter().zip(blits).collect();
     // Tallest cells first across all pages, so that the store empties class by class.
     work.sort_by_cached_key(|(_, blits)| Reverse(blits.iter().map(|blit| blit.cell_height).max()));
+    let spares = Spares::default();
     let draw = |(mut band, blits): (Band, Vec<Arc<Blit>>)| {
-        blits.iter().try_for_each(|blit| blit.draw(&mut band))?;
+        blits.iter().try_for_each(|blit| blit.draw(&mut band, &spares))?;
         band.finish();
         if let Some(shelf) = shelf {
             let new =
                 blits.iter().filter_map(|blit| Some((chunk_key(blit.key, &inputs.groups), blit.chunk.new_bytes()?)));
             shelf.spool(new.collect());
         }
+        let finished = blits.into_iter().filter_map(Arc::into_inner);
+        finished.filter_map(Blit::into_buffer).for_each(|buffer| spares.give_back(buffer));
         stage.step();
         Ok(())
     };

@@ -6,7 +6,7 @@ use std::ops::Bound;
 use super::tally::{BaseNames, Tally};
 use crate::catalog::inner::{CatalogInner, FileId, ImageKind};
 use crate::common::layer_id::LayerId;
-use crate::common::path::{file_name, folder_of, join};
+use crate::common::path::{file_name, folder_of};
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 
@@ -113,11 +113,13 @@ impl<'a> MisnamedFinder<'a> {
 
     /// At any depth, each with its lowest layer.
     fn names_in(&self, folder: &str) -> impl Iterator<Item = (&'a str, LayerId)> + use<'a> {
-        let prefix = join(folder, "*").replace('*', "");
-        let later = self.catalog.images.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
-        later
-            .take_while(move |(name, _)| name.starts_with(&prefix))
-            .map(|(name, images)| (&**name, images[0].file.layer()))
+        // `0` is the character after `/`.
+        let (first, after) = (format!("{folder}/"), format!("{folder}0"));
+        let within = match folder {
+            "" => (Bound::Unbounded, Bound::Unbounded),
+            _ => (Bound::Included(&*first), Bound::Excluded(&*after)),
+        };
+        self.catalog.images.range::<str, _>(within).map(|(name, images)| (&**name, images[0].file.layer()))
     }
 
     fn misplaced(&self, start: &str, alike: &[Alike], all: &str) -> Problem {

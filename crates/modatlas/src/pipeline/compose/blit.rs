@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::band::Band;
+use super::spares::Spares;
 use crate::cache::chunk::Chunk;
 use crate::common::size::Size;
 use crate::pipeline::groups::GroupRules;
@@ -16,7 +17,7 @@ use crate::pixels::mipmap;
 pub(super) struct Blit {
     pub key: SectionKey,
     pub chunk: Chunk,
-    /// From the cache: read for the first band that it lies on, and freed after the last.
+    /// From the cache: read for the first band that it lies on, and given back after the last.
     read: OnceLock<Option<Vec<u32>>>,
     is_mask: bool,
     pub cell_height: u32,
@@ -73,20 +74,28 @@ impl Blit {
         )
     }
 
-    fn words(&self) -> Result<&[u32], Lost> {
+    fn words(&self, spares: &Spares) -> Result<&[u32], Lost> {
         match &self.chunk {
             Chunk::New(piece) => Ok(bytemuck::cast_slice(piece.bytes())),
-            cached => self.read.get_or_init(|| cached.words().map(Cow::into_owned)).as_deref().ok_or(Lost),
+            cached => {
+                let read = || cached.words_in(|length| spares.take(length)).map(Cow::into_owned);
+                self.read.get_or_init(read).as_deref().ok_or(Lost)
+            }
         }
     }
 
+    /// What it has read from the cache.
+    pub fn into_buffer(self) -> Option<Vec<u32>> {
+        self.read.into_inner()?
+    }
+
     /// The band is still blank here, so blank texels are left out.
-    pub fn draw(&self, band: &mut Band) -> Result<(), Lost> {
+    pub fn draw(&self, band: &mut Band, spares: &Spares) -> Result<(), Lost> {
         let (width, band_width) = (self.size[0] as usize, band.width as usize);
         let column = |x: i64| x.clamp(0, band_width as i64) as usize;
         let [start, left, right, end] =
             [self.from[0], self.corner[0], self.corner[0] + width as i64, self.to[0]].map(column);
-        let mut spans = (0..).zip(spans::decode(self.words()?, self.size[1])).peekable();
+        let mut spans = (0..).zip(spans::decode(self.words(spares)?, self.size[1])).peekable();
         for y in self.from[1].max(band.top.into())..self.to[1].min(band.bottom().into()) {
             let wanted = (y - self.corner[1]).min(i64::from(self.size[1]) - 1);
             while spans.next_if(|(number, _)| *number < wanted).is_some() {}
