@@ -210,3 +210,28 @@ fn the_cache_is_not_written_where_it_would_load_as_a_mod() {
     assert_eq!(game.run(&["pack", "--cache", "mods/cache"]).code, Some(2));
     assert!(!game.path("mods/cache").exists());
 }
+
+#[test]
+fn the_index_leads_to_a_frames_map_on_a_twin_which_goes_when_the_map_does() {
+    let (game, normal) = (Folder::game(), [200, 128, 230, 255]);
+    game.image("assets/images/normals.png", [8, 4], normal).file(
+        "assets/sprites/lit.ron",
+        r#"{
+            "units/knight": (maps: {"normal": (from: "normals", kind: Normal)}, points: {"hand": (at: (1, 1), behind: [North])}),
+            "normals": (pack: false),
+        }"#,
+    );
+    let lit = index(&game, &[]);
+    let knight = &lit["sprites"]["units/knight"];
+    assert_eq!(knight["behind"], json!({"hand": [0]}));
+    let (number, [x, y, ..]) =
+        (knight["frames"][0]["page"].as_u64().unwrap(), numbers::<4>(&knight["frames"][0]["rect"]));
+    let (page, twin) = (&lit["pages"][number as usize], format!("page-{number}.normal.png"));
+    assert_eq!([&page["maps"], &page["map_kinds"]], [&json!({"normal": twin}), &json!({"normal": "Normal"})]);
+    let twin = format!("out/{twin}");
+    assert_eq!(game.read_image(&twin).get_pixel(x, y).0, normal);
+
+    game.file("assets/sprites/lit.ron", "{}");
+    assert!(index(&game, &[])["pages"].as_array().unwrap().iter().all(|page| page.get("maps").is_none()));
+    assert!(!game.path(&twin).exists());
+}
