@@ -17,9 +17,14 @@ fn color_at(uv: vec2f) -> vec4f { return vec4(0.0); }
 }
 ";
 
+/// Whether it ends a word of WGSL.
+pub(super) fn is_gap(letter: char) -> bool {
+    !letter.is_alphanumeric() && letter != '_'
+}
+
 /// The declarations of its uniforms and its images, from the binding `first` on.
 pub(super) fn bindings(material: &AtlasMaterial, group: &str, first: u32) -> String {
-    let words: Vec<_> = material.source.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+    let words: Vec<_> = material.source.split(is_gap).collect();
     let has_uniforms = words.contains(&"uniforms") && words.contains(&"Uniforms");
     let of_image = |number| [format!(" image_{number}: texture_2d<f32>"), format!(" sampler_{number}: sampler")];
     let images = (first + 1..).zip((0..material.images.len()).flat_map(of_image));

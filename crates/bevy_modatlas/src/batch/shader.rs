@@ -10,7 +10,7 @@ use bevy::prelude::*;
 
 use super::heap::WIDTH;
 use super::heap::device::SCATTER;
-use super::material_source::bindings;
+use super::material_source::{bindings, is_gap};
 use crate::draw::material::AtlasMaterial;
 use crate::version::render::{SPRITE_VIEW_MODULE, shader};
 
@@ -73,7 +73,6 @@ impl MaterialShader {
 fn out_of_the_way(source: &str) -> String {
     const FOR_THE_GAME: [&str; 9] =
         ["vertex", "fragment", "Pixel", "color_at", "uniforms", "image_0", "sampler_0", "image_1", "sampler_1"];
-    let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
     let declared = |line| {
         let words = str::split(line, is_gap).filter(|word| !["", "uniform", "private"].contains(word));
         words.skip_while(|word| !["fn", "struct", "const", "var"].contains(word)).nth(1)

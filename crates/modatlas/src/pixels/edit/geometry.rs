@@ -2,7 +2,7 @@
 
 use fast_image_resize::images::TypedImage;
 use fast_image_resize::pixels::U16x4;
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 
 use crate::common::size::{Size, area};
 use crate::pixels::color::{from_premultiplied, to_premultiplied};
@@ -50,6 +50,23 @@ pub(crate) fn size_on_the_way(from: Size, to: Size) -> Option<Size> {
     (cross > 4 * area(from).max(area(to))).then(|| [0, 1].map(|axis| from[axis].min(to[axis])))
 }
 
+/// What `convert` makes of the pixels, resampled with each channel by itself.
+pub(super) fn convolved<P: PixelTrait>(
+    image: &Pixmap,
+    convert: impl Fn(&[u8; 4]) -> P,
+    [width, height]: Size,
+    kernel: FilterType,
+) -> TypedImage<'static, P> {
+    let source = TypedImage::from_pixels(image.width(), image.height(), image.pixels().iter().map(convert).collect())
+        .expect("a pixmap has a pixel for each place");
+    let mut target = TypedImage::new(width, height);
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(kernel)).use_alpha(false);
+    Resizer::new()
+        .resize_typed(&source, &mut target, &options)
+        .expect("resizing fails only on a crop, and there is none");
+    target
+}
+
 /// Resampled in linear light, weighted by alpha.
 pub(crate) fn resized(image: &Pixmap, [width, height]: Size, filter: Filter) -> Pixmap {
     if filter == Filter::Nearest || image.size() == [width, height] {
@@ -63,13 +80,7 @@ pub(crate) fn resized(image: &Pixmap, [width, height]: Size, filter: Filter) -> 
         return resized(&resized(image, between, filter), [width, height], filter);
     }
     let widen = |pixel: &[u8; 4]| U16x4::new(to_premultiplied(*pixel).map(|channel| (channel * 65_535.0 + 0.5) as u16));
-    let source = TypedImage::from_pixels(image.width(), image.height(), image.pixels().iter().map(widen).collect())
-        .expect("a pixmap has a pixel for each place");
-    let mut target = TypedImage::<U16x4>::new(width, height);
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear)).use_alpha(false);
-    Resizer::new()
-        .resize_typed(&source, &mut target, &options)
-        .expect("resizing fails only on a crop, and there is none");
+    let target = convolved(image, widen, [width, height], FilterType::Bilinear);
     let mut result = Pixmap::new(width, height);
     for (to, from) in result.pixels_mut().iter_mut().zip(target.pixels()) {
         *to = from_premultiplied(from.0.map(|channel| f32::from(channel) / 65_535.0));

@@ -1,8 +1,7 @@
 //! Pixels whose numbers are not colours: plain data, and normals.
 
-use fast_image_resize::images::TypedImage;
+use fast_image_resize::FilterType;
 use fast_image_resize::pixels::U8x4;
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 
 use super::blend::{Blend, Placed};
 use super::geometry;
@@ -16,6 +15,10 @@ const FLAT: [u8; 4] = [128, 128, 255, 255];
 fn is_normal([x, y, z, alpha]: [u8; 4]) -> bool {
     let squared_length = || [x, y, z].map(|part| (i32::from(part) - 128).pow(2)).into_iter().sum::<i32>();
     alpha > 0 || z >= 128 && (112 * 112..144 * 144).contains(&squared_length())
+}
+
+fn or_flat(texel: [u8; 4], kind: TexelKind) -> [u8; 4] {
+    if kind != TexelKind::Normal || is_normal(texel) { texel } else { FLAT }
 }
 
 /// Makes it flat wherever it has no normal.
@@ -40,16 +43,9 @@ pub(crate) fn resized(image: &Pixmap, size: Size, filter: Filter, kind: TexelKin
     if let Some(between) = geometry::size_on_the_way(image.size(), size) {
         return resized(&resized(image, between, filter, kind), size, filter, kind);
     }
-    let filled = |&texel: &[u8; 4]| U8x4::new(if kind != TexelKind::Normal || is_normal(texel) { texel } else { FLAT });
-    let source = TypedImage::from_pixels(image.width(), image.height(), image.pixels().iter().map(filled).collect())
-        .expect("a pixmap has a pixel for each place");
-    let mut target = TypedImage::<U8x4>::new(size[0], size[1]);
     let shrinks = size[0] <= image.width() && size[1] <= image.height();
     let kernel = if shrinks { FilterType::Box } else { FilterType::Bilinear };
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(kernel)).use_alpha(false);
-    Resizer::new()
-        .resize_typed(&source, &mut target, &options)
-        .expect("resizing fails only on a crop, and there is none");
+    let target = geometry::convolved(image, |&texel| U8x4::new(or_flat(texel, kind)), size, kernel);
     Pixmap::from_texels(size, target.pixels().iter().map(|texel| u32::from_le_bytes(texel.0)).collect())
 }
 
@@ -66,8 +62,7 @@ pub(crate) fn composite([width, height]: Size, overlays: &[(Placed, &Pixmap)], k
             };
             let above = (0..).zip(image.row(row)).skip((-left).max(0) as usize);
             for ((sum, covered), (x, color)) in sums.iter_mut().skip((*left).max(0) as usize).zip(above) {
-                let texel = if map.size() == image.size() { map.get(x, row) } else { [0; 4] };
-                let texel = if kind != TexelKind::Normal || is_normal(texel) { texel } else { FLAT };
+                let texel = or_flat(if map.size() == image.size() { map.get(x, row) } else { [0; 4] }, kind);
                 let alpha = (color >> 24) as f32 / 255.0;
                 let (kept, added) =
                     if *blend == Blend::Normal { (1.0 - alpha, alpha) } else { (1.0, alpha * (1.0 - *covered)) };
