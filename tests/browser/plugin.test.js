@@ -131,6 +131,26 @@ test("wasteful pages are tidied by copies on the device, and show the same", asy
   assert.deepEqual(tab.errors, []);
 });
 
+for (const format of ["bc7", "etc2", "astc"]) {
+  test(`pages in ${format} are drawn, and follow switches that would move their sprites`, async (t) => {
+    const clip = { "mods/off/sprites/a.ron": '{"late": (sequence: ["huge", "b"])}', "mods/off/images/b.png": png(GREEN, 700) };
+    const game = { ...GAME, "mods/winter/images/huge.png": png(WHITE, 600), ...clip };
+    const tab = await visit(t, await host(t, "probe", folderWith(t, game)));
+    await tab.order({ compress: format });
+    assert.deepEqual((await load(tab)).compressions, [format]);
+    await assertShows(tab, { "-100": BLUE, "-50": RED });
+
+    await tab.order({ enable: "off" }, { sprite: ["late", 450] });
+    assert.deepEqual((await tab.settle()).errors, []);
+    await assertShows(tab, { "-50": GREEN, 180: WHITE });
+    await tab.order({ disable: "off" }, { disable: "winter" });
+    await tab.settle();
+    await tab.frames(200);
+    await assertShows(tab, { "-100": RED, "-50": RED });
+    assert.deepEqual(tab.errors, []);
+  });
+}
+
 test("a bake keeps the colour of what is half transparent", async (t) => {
   const tab = await visit(t, await host(t, "probe", folderWith(t, { "assets/images/a.png": png([255, 128, 0, 128]) })));
   await tab.order({ bake: ["a", "baked"] }, "load", { sprite: ["a", 0] }, { sprite: ["baked", 50] });

@@ -9,8 +9,6 @@ pub(crate) mod codec;
 #[cfg_attr(target_family = "wasm", path = "platform/web/disk.rs")]
 pub(crate) mod disk;
 pub(crate) mod edition;
-#[cfg(encoders)]
-pub(crate) mod encoders;
 #[cfg(not(target_family = "wasm"))]
 mod links;
 #[cfg_attr(target_family = "wasm", path = "platform/web/mapping.rs")]

@@ -10,11 +10,16 @@ use crate::platform::IS_BROWSER;
 #[cfg(feature = "render")]
 pub(super) use crate::render::room::{RoomProbe, default_budget};
 #[cfg(feature = "render")]
-pub(super) use crate::render::{has_renderer, holds_pages};
+pub(super) use crate::render::{has_renderer, holds_pages, is_gl};
 use crate::settings::ModAtlasSettings;
 
 #[cfg(not(feature = "render"))]
 pub(super) fn has_renderer(_: &World) -> bool {
+    false
+}
+
+#[cfg(not(feature = "render"))]
+pub(super) fn is_gl(_: &World) -> bool {
     false
 }
 
@@ -53,7 +58,7 @@ pub(super) fn build_options(world: &World, default_filter: Filter) -> BuildOptio
     if let Some(limits) = world.get_resource::<bevy::render::renderer::RenderDevice>().map(|device| device.limits()) {
         (options.max_texture_size, options.max_array_layers) =
             (Some(limits.max_texture_dimension_2d), limits.max_texture_array_layers);
-        options.pad_arrays = crate::render::is_gl(world);
+        options.pad_arrays = is_gl(world);
     }
     (options.quality, options.compress) = (settings.quality, settings.compress);
     options.compression = compression(world);

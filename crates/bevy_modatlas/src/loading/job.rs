@@ -428,6 +428,7 @@ impl Job {
             shown: self.order.shown.clone(),
             passed_over: self.order.passed_over.clone(),
             keeps_pixels: self.order.keeps_pixels,
+            copies_blocks: !device::is_gl(world),
             renames: stack.filter(|stack| !stack.settings().renamed.is_empty()).map(|stack| stack.renames().clone()),
         }
     }
@@ -449,9 +450,10 @@ async fn hand_over(
     device: Option<RoomProbe>,
     bake_records: Arc<BakeRecords>,
 ) -> Result<Handover, Halt> {
+    let copies_blocks = preparer.copies_blocks;
     let prepared = preparer.prepare(change.ok_or(Halt::NoRoom)?).await;
     let fits_beside_old = prepared.fits(device.as_ref());
-    if !fits_beside_old && !prepared.is_fresh {
+    if !fits_beside_old && !prepared.is_fresh || prepared.copies_blocks() && !copies_blocks {
         return Err(Halt::NoRoom);
     }
     Ok(Handover::Prepared { prepared, bake_records, fits_beside_old })

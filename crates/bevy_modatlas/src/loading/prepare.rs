@@ -54,6 +54,8 @@ pub(super) struct Preparer {
     pub renames: Option<Renames>,
     /// Whether uncompressed pages keep their pixels after the upload.
     pub keeps_pixels: bool,
+    /// Whether the device can copy from one compressed page to another.
+    pub copies_blocks: bool,
 }
 
 /// An atlas whose handles exist, but whose new assets don't yet.
@@ -76,6 +78,11 @@ impl Prepared {
     /// Whether the device can hold the new pages beside what it has now.
     pub fn fits(&self, device: Option<&RoomProbe>) -> bool {
         device.is_none_or(|device| device.has_room_for(self.new_pages.iter().map(|(_, page)| page)))
+    }
+
+    pub fn copies_blocks(&self) -> bool {
+        let mut copies = self.transfers.iter().filter(|it| matches!(it.source, TransferSource::Page(_)));
+        copies.any(|copy| self.images[&copy.target].1.compression.is_some())
     }
 }
 

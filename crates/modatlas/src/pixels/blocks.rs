@@ -1,20 +1,24 @@
 //! The formats of compressed pages, and how much they lose.
 
-#[cfg(encoders)]
+#[cfg(feature = "compress")]
 mod astc;
-#[cfg(encoders)]
+#[cfg(feature = "compress")]
 mod bc7;
-#[cfg(encoders)]
+#[cfg(feature = "compress")]
 mod etc2;
-#[cfg(encoders)]
+#[cfg(feature = "compress")]
 mod grid;
-#[cfg(encoders)]
+#[cfg(feature = "compress")]
 mod lanes;
-#[cfg(encoders)]
+#[cfg(feature = "compress")]
 mod line;
-#[cfg(all(test, encoders))]
+#[cfg(feature = "compress")]
+mod partition;
+#[cfg(feature = "compress")]
+mod subset;
+#[cfg(all(test, feature = "compress"))]
 mod tests;
-#[cfg(encoders)]
+#[cfg(feature = "compress")]
 mod tile;
 
 use serde::{Deserialize, Serialize};
@@ -32,19 +36,19 @@ pub enum Compression {
     Bc7,
     /// For older phones: wgpu's `Etc2Rgba8UnormSrgb`. It loses the most.
     Etc2,
-    /// For phones and Apple's GPUs: wgpu's `Astc` with 4×4 blocks and `UnormSrgb`. It is the slowest to make.
+    /// For phones and Apple's GPUs: wgpu's `Astc` with 4×4 blocks and `UnormSrgb`.
     Astc,
 }
 
 /// Whether [`encode`] and [`decode`] may be called.
-pub(crate) const IS_AVAILABLE: bool = cfg!(encoders);
+pub(crate) const IS_AVAILABLE: bool = cfg!(feature = "compress");
 
 /// The blocks of an image whose sides are multiples of 4, row by row, as four words each.
 ///
-/// A hidden texel decodes to an alpha of at most 2, and an opaque block to 255, or seldom 254 in ASTC.
+/// A hidden texel decodes to an alpha of 0, and an opaque block to 255.
 pub(crate) fn encode(format: Compression, image: &Pixmap) -> Vec<u32> {
     cfg_select! {
-        encoders => grid::encode(codec(format), blank(format), image),
+        feature = "compress" => grid::encode(codec(format), blank(format), image),
         _ => unreachable!("{image:?} as {format:?} needs the `compress` feature"),
     }
 }
@@ -52,12 +56,12 @@ pub(crate) fn encode(format: Compression, image: &Pixmap) -> Vec<u32> {
 /// What a GPU makes of the blocks from [`encode`].
 pub(crate) fn decode(format: Compression, words: &[u32], size: Size) -> Pixmap {
     cfg_select! {
-        encoders => grid::decode(codec(format), words, size),
+        feature = "compress" => grid::decode(codec(format), words, size),
         _ => unreachable!("{size:?} from {} words of {format:?} needs the `compress` feature", words.len()),
     }
 }
 
-#[cfg(encoders)]
+#[cfg(feature = "compress")]
 fn codec(format: Compression) -> grid::Codec {
     match format {
         Compression::Bc7 => grid::Codec { encode: bc7::encode, decode: bc7::decode },

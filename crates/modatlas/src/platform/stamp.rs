@@ -1,5 +1,8 @@
 //! Knowing that a file is as it was, without opening it.
 
+#[cfg(windows)]
+mod ntfs;
+
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -61,7 +64,12 @@ impl Stamper {
         })
     }
 
-    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    #[cfg(windows)]
+    pub fn stamp(&mut self, path: &Path) -> Option<Stamp> {
+        ntfs::stamp(path)
+    }
+
+    #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
     pub fn stamp(&mut self, _: &Path) -> Option<Stamp> {
         None
     }

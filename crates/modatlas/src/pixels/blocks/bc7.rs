@@ -1,25 +1,21 @@
-//! BC7. The library encodes opaque tiles. The rest get mode 4 or 5, in which alpha has a line of its own. A tile
-//! that comes out badly is then tried in subsets.
+//! BC7. An opaque tile gets mode 6, with its fine steps. The rest get mode 4 or 5, in which alpha has a line of its own. A
+//! tile that comes out badly is then tried in subsets.
 
-mod partition;
 mod subsets;
 
 use super::line::{Line, Spread};
-use super::tile::{Bits, Block, Tile, is_opaque};
-use crate::platform::encoders;
+use super::tile::{Bits, Block, GOOD, Tile, is_opaque};
 use crate::platform::simd::vectorized;
 
-/// A tile's sum of squared errors below which nothing more is tried: about 45 dB.
-const GOOD: f32 = 100.0;
-/// The sum from which subsets are worth their time: about 30 dB.
-const BAD: f32 = 3000.0;
+/// A tile's sum of squared errors from which subsets are worth their time, if it is opaque and if it isn't.
+const FOR_SUBSETS: [f32; 2] = [300.0, 1500.0];
 
 pub(super) fn encode(tile: &Tile) -> Block {
     vectorized(
         #[inline(always)]
         || {
             let (block, error) = if is_opaque(tile) { opaque(tile) } else { with_separate_alpha(tile) };
-            if error < BAD { block } else { subsets::better(tile, error).unwrap_or(block) }
+            if error < FOR_SUBSETS[usize::from(!is_opaque(tile))] { block } else { subsets::better(tile, error).unwrap_or(block) }
         },
     )
 }
@@ -32,10 +28,25 @@ pub(super) fn decode(block: &Block) -> Tile {
 
 #[inline(always)]
 fn opaque(tile: &Tile) -> (Block, f32) {
-    let block = encoders::bc7(tile);
-    let decoded = decode(&block);
-    let pairs = tile.as_flattened().iter().zip(decoded.as_flattened());
-    (block, pairs.map(|(before, &after)| u32::from(before.abs_diff(after)).pow(2)).sum::<u32>() as f32)
+    let spread = Spread::new(tile);
+    // Alpha shares each end's lowest bit, so for 255 all values are odd.
+    let line = spread.color_line(4, |value| value | 1).anchored(0);
+    if line.error <= GOOD {
+        // Only this has a true black.
+        let coarse = spread.color_line(2, snap::<7>);
+        if coarse.error < line.error {
+            return (pack(coarse.anchored(0), spread.alpha_line(2, snap::<8>)), coarse.error);
+        }
+    }
+    let mut bits = Bits::default();
+    bits.push(1 << 6, 7);
+    for channel in 0..3 {
+        line.ends.iter().for_each(|end| bits.push(end[channel] >> 1, 7));
+    }
+    [255; 2].into_iter().for_each(|alpha_and_lowest_bits| bits.push(alpha_and_lowest_bits, 8));
+    bits.push(line.steps[0], 3);
+    line.steps[1..].iter().for_each(|&step| bits.push(step, 4));
+    (bits.value.to_le_bytes(), line.error)
 }
 
 /// The best of the three ways to share out the bits, and its error.

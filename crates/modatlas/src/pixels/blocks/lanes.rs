@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::tile::Tile;
+use super::tile::{HIDDEN, Tile};
 
 /// A number for each texel.
 pub(super) type Lanes = [f32; 16];
@@ -14,6 +14,12 @@ pub(super) fn channels(tile: &Tile) -> [Lanes; 4] {
         *values = lanes(|at| (u32::from_le_bytes(tile[at]) >> (8 * channel) & 0xff) as f32);
     }
     channels
+}
+
+/// How much an error in each texel's colour counts.
+#[inline(always)]
+pub(super) fn weights(alphas: &Lanes) -> Lanes {
+    lanes(|at| (alphas[at] / 255.0).max(HIDDEN).powi(2))
 }
 
 /// Where each texel lies on the axis of most variance. Those with any weight lie from 0 to 1.

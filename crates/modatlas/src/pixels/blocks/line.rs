@@ -1,12 +1,12 @@
 //! Fitting a tile's colours to one line and its alphas to another, as BC7 and ASTC can both store them.
 //!
-//! The libraries spend as much on a hidden texel's colour as on any other, and let its alpha drift. Here a colour
+//! Libraries spend as much on a hidden texel's colour as on any other, and let its alpha drift. Here a colour
 //! counts by its alpha, and the lowest alpha is an end of its line, so 0 stays 0.
 
 use std::array::from_fn;
 
-use super::lanes::{Lanes, channels, dot, lanes, places, project, range, regress, round};
-use super::tile::{HIDDEN, Tile};
+use super::lanes::{Lanes, channels, dot, lanes, places, project, range, regress, round, weights};
+use super::tile::Tile;
 
 /// Evenly spaced steps between two ends, and the step that each texel takes.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl Spread {
     #[inline(always)]
     pub fn new(tile: &Tile) -> Self {
         let [red, green, blue, alphas] = channels(tile);
-        let (colors, weights) = ([red, green, blue], lanes(|at| (alphas[at] / 255.0).max(HIDDEN).powi(2)));
+        let (colors, weights) = ([red, green, blue], weights(&alphas));
         Self { colors, alphas, weights, places: places(&colors, &weights) }
     }
 

@@ -52,7 +52,7 @@ fn hidden_texels_stay_hidden() {
         }
         for format in FORMATS {
             for (before, after) in tile.pixels().iter().zip(round_trip(format, &tile).pixels()) {
-                assert!(before[3] > 0 || after[3] <= 2, "{format:?} shows {after:?} in {:?}", tile.pixels());
+                assert!(before[3] > 0 || after[3] == 0, "{format:?} shows {after:?} in {:?}", tile.pixels());
             }
         }
     }
@@ -65,7 +65,7 @@ fn opaque_blocks_stay_opaque() {
         let tile = random_tile(&mut random, |_, _| 255);
         for format in FORMATS {
             let decoded = round_trip(format, &tile);
-            assert!(decoded.pixels().iter().all(|texel| texel[3] >= 254), "{format:?} of {:?}", tile.pixels());
+            assert!(decoded.pixels().iter().all(|texel| texel[3] == 255), "{format:?} of {:?}", tile.pixels());
         }
     }
 }
@@ -84,6 +84,43 @@ fn art_loses_little() {
     for (format, floor) in FORMATS.into_iter().zip([38.0, 34.0, 36.0]) {
         let found = decibels(&ball(), &round_trip(format, &ball()));
         assert!(found > floor, "{format:?} gives {found} dB");
+    }
+}
+
+#[test]
+fn one_colour_stays() {
+    let mut random = Rng::with_seed(3);
+    for _ in 0..2000 {
+        let color = [random.u8(..), random.u8(..), random.u8(..), random.u8(1..)];
+        for (format, most) in FORMATS.into_iter().zip([1, 6, 0]) {
+            for found in round_trip(format, &Pixmap::from_fn(4, 4, |_, _| color)).pixels() {
+                let is_near = (0..3).all(|channel| color[channel].abs_diff(found[channel]) <= most);
+                assert!(is_near && found[3] == color[3], "{format:?} makes {found:?} of {color:?}");
+            }
+        }
+    }
+    let black = Pixmap::from_fn(4, 4, |_, _| [0, 0, 0, 255]);
+    FORMATS.into_iter().for_each(|format| assert_eq!(round_trip(format, &black).texels, black.texels, "{format:?}"));
+}
+
+/// A block whose bits were laid out wrongly would be far off.
+#[test]
+fn two_hues_and_gradients_come_back_near() {
+    let mut random = Rng::with_seed(4);
+    for _ in 0..4000 {
+        let hues = [(); 2].map(|()| [random.u8(40..200), random.u8(40..200), random.u8(40..200)]);
+        let (is_gradient, edge, shades) = (random.bool(), random.u32(1..4), [random.u8(..24), random.u8(..24)]);
+        let tile = Pixmap::from_fn(4, 4, |x, y| {
+            let (side, share) = (usize::from(x >= edge), (x + y) as f32 / 8.0);
+            let mixed = |channel: usize| (f32::from(hues[0][channel]) * share + f32::from(hues[1][channel]) * (1.0 - share)) as u8;
+            let shaded = |channel: usize| hues[side][channel] + shades[side] * (y % 2) as u8;
+            let [red, green, blue] = [0, 1, 2].map(|channel| if is_gradient { mixed(channel) } else { shaded(channel) });
+            [red, green, blue, 255]
+        });
+        for (format, floor) in FORMATS.into_iter().zip([33.0, 24.0, 29.0]) {
+            let found = decibels(&tile, &round_trip(format, &tile));
+            assert!(found > floor, "{format:?} gives {found} dB for {:?}", tile.pixels());
+        }
     }
 }
 

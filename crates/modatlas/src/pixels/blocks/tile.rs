@@ -5,17 +5,18 @@ pub(super) type Tile = [[u8; 4]; 16];
 
 pub(super) type Block = [u8; 16];
 
-/// The most alpha that a hidden texel may get. A GPU may round ASTC's up by one more.
-const FAINT: u8 = 1;
+/// A tile's sum of squared errors below which nothing more is tried: about 45 dB.
+pub(super) const GOOD: f32 = 100.0;
 
 /// The alpha that a hidden texel's colour counts as, since filtering mixes it in.
 pub(super) const HIDDEN: f32 = 0.125;
 
-/// Whether a texel that is hidden in `tile` shows in `decoded`.
-pub(super) fn leaks(tile: &Tile, decoded: &Tile) -> bool {
-    tile.iter().zip(decoded).any(|(before, after)| before[3] == 0 && after[3] > FAINT)
+/// A bit for each texel that passes the `test`.
+pub(super) fn texels_where(tile: &Tile, test: impl Fn([u8; 4]) -> bool) -> u16 {
+    (0..16).fold(0, |bits, at| bits | u16::from(test(tile[at])) << at)
 }
 
+#[inline(always)]
 pub(super) fn is_opaque(tile: &Tile) -> bool {
     tile.iter().all(|texel| texel[3] == 255)
 }

@@ -49,6 +49,7 @@ fn tell_state(status: Res<AtlasStatus>, atlas: Res<ModAtlas>, mods: Res<Mods>, d
         "storageFailure": mods.storage_failure(),
         "errors": errors,
         "pages": atlas.pages().len(),
+        "compressions": atlas.pages().map(|page| page.compression).collect::<Vec<_>>(),
         "pageBytes": atlas.summary().map(|summary| summary.page_bytes),
         "drawCalls": diagnostics.get_measurement(&ModAtlasDiagnosticsPlugin::DRAW_CALLS).map(|it| it.value),
     });

@@ -1,7 +1,9 @@
 //! What a script can ask.
 
+use bevy::image::{CompressedImageFormatSupport, CompressedImageFormats};
 use bevy::prelude::*;
 use bevy::sprite_render::{TileData, TilemapChunk, TilemapChunkTileData};
+use bevy_modatlas::modatlas::Compression;
 use bevy_modatlas::prelude::*;
 use js_sys::{Array, JSON, Reflect};
 use serde::Deserialize;
@@ -34,6 +36,8 @@ enum Order {
     /// No build gets past `Reserve` any more.
     Hold,
     KeepPixels,
+    /// As on a device that has only this format.
+    Compress(Compression),
     Sprite(String, Place),
     /// Flashes white.
     Flashing(String, Place),
@@ -80,6 +84,15 @@ fn carry_out(order: Order, world: &mut World) -> Value {
             world.resource_mut::<Schedules>().add_systems(Reserve, hold);
         }
         Order::KeepPixels => world.resource_mut::<ModAtlasSettings>().keep_cpu_copy = true,
+        Order::Compress(format) => {
+            let wanted = match format {
+                Compression::Bc7 => CompressedImageFormats::BC,
+                Compression::Etc2 => CompressedImageFormats::ETC2,
+                _ => CompressedImageFormats::ASTC_LDR,
+            };
+            world.resource_mut::<CompressedImageFormatSupport>().0 &= wanted;
+            world.resource_mut::<ModAtlasSettings>().compress = true;
+        }
         Order::Sprite(name, x) => _ = world.spawn((AtlasSprite::new(name), at(x))),
         Order::Flashing(name, x) => {
             world.spawn((AtlasSprite::new(name), SpriteEffects::default().with_flash(Color::WHITE, 1.0), at(x)));

@@ -1,40 +1,11 @@
-//! The 64 ways in which BC7 divides a tile into two subsets, or into three, and which suits a tile.
+//! Which way of dividing a tile into subsets suits it.
 
 use std::array::from_fn;
-use std::sync::LazyLock;
 
-use crate::pixels::blocks::lanes::{Lanes, lanes};
-use crate::pixels::blocks::tile::{Bits, Tile};
+use super::lanes::{Lanes, lanes};
 
-#[derive(Clone, Copy)]
-pub(super) struct Partition {
-    /// A bit for each texel of each subset.
-    pub subsets: [u16; 3],
-    /// The texel of each subset whose step is stored without its top bit.
-    pub anchors: u16,
-}
-
-/// Into two subsets, and into three.
-pub(super) static PARTITIONS: LazyLock<[[Partition; 64]; 2]> =
-    LazyLock::new(|| [2, 3].map(|count| from_fn(|number| probe(count, number as u8))));
-
-/// Reads a partition off the decoder, to spare us the tables. Red tells the subsets apart, and green takes the
-/// highest step, which is lower at an anchor.
-fn probe(count: u8, number: u8) -> Partition {
-    let mode = if count == 2 { 7 } else { 2 };
-    let mut bits = Bits::default();
-    bits.push(1 << mode, mode + 1);
-    bits.push(number, 6);
-    (0..2 * count).for_each(|end| bits.push(end / 2 * 8, 5));
-    (0..2 * count).for_each(|end| bits.push(end % 2 * 31, 5));
-    let mut tile = Tile::default();
-    bcdec_rs::bc7(&(bits.value | u128::MAX << bits.length).to_le_bytes(), tile.as_flattened_mut(), 16);
-    let mask = |test: &dyn Fn([u8; 4]) -> bool| (0..16).fold(0, |mask, at| mask | u16::from(test(tile[at])) << at);
-    Partition {
-        subsets: [0, 1, 2].map(|subset| mask(&|[red, ..]| red / 64 == subset)),
-        anchors: mask(&|[_, green, ..]| green < 128),
-    }
-}
+/// A bit for each texel of each subset.
+pub(super) type Partition = [u16; 3];
 
 /// For every choice of texels in each row, the sums of the four channels, of their ten products, and of ones.
 pub(super) struct Moments([[Lanes; 16]; 4]);
@@ -56,12 +27,12 @@ impl Moments {
 
     /// An estimate of each partition's error, with a line through each of its `count` subsets.
     #[inline(always)]
-    pub fn errors(&self, count: usize) -> [f32; 64] {
+    pub fn errors(&self, partitions: &[Partition; 64], count: usize) -> [f32; 64] {
         let (mut errors, mut sums) = ([0.0; 64], [[0.0; 16]; 64]);
         // As one loop, this compiles to much slower vectors.
         for subset in 0..count {
-            for (sums, partition) in sums.iter_mut().zip(&PARTITIONS[count - 2]) {
-                let [a, b, c, d] = from_fn(|y| &self.0[y][usize::from(partition.subsets[subset] >> (4 * y) & 0xf)]);
+            for (sums, partition) in sums.iter_mut().zip(partitions) {
+                let [a, b, c, d] = from_fn(|y| &self.0[y][usize::from(partition[subset] >> (4 * y) & 0xf)]);
                 *sums = lanes(|moment| a[moment] + b[moment] + c[moment] + d[moment]);
             }
             for (error, sums) in errors.iter_mut().zip(&sums) {
@@ -70,6 +41,13 @@ impl Moments {
         }
         errors
     }
+}
+
+/// The number of the least of `errors`.
+#[inline(always)]
+pub(super) fn least(errors: &[f32]) -> usize {
+    let ranked = errors.iter().zip(0..).map(|(&error, number)| (error as i32) << 6 | number);
+    (ranked.fold(i32::MAX, i32::min) & 63) as usize
 }
 
 /// The variance that the best line through some texels leaves.
