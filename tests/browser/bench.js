@@ -1,10 +1,11 @@
-// `npm run bench -- GAME`: loading in Chromium beside one native thread, and what the plugin adds to a download.
+// `npm run bench -- GAME`: loading in Chromium beside one native thread, using the game's report, and what the plugin adds to a download.
 // With `FRAMES=1` it lists each frame: its progress, its start, our systems' time and our share.
 // It needs `cargo build --release --bin modatlas` and `cargo web probe readme plain --no-serve`.
 
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 
 import { Tab, launch, modatlas, root, serve } from "./site.js";
@@ -51,18 +52,34 @@ async function inBrowser(host) {
     "share of a frame, median ms": at(0.5, shares),
     "share, 95th percentile": at(0.95, shares),
     "share, most": at(1, shares),
-    "frames over 12 ms": shares.filter((share) => share > 12).length,
+    "frames over 12 ms, %": (100 * shares.filter((share) => share > 12).length) / frames.length,
   };
+}
+
+async function report(folder) {
+  const browser = await launch();
+  const page = await browser.newPage();
+  await page.goto(pathToFileURL(join(folder, "index.html")).href);
+  const times = await page.evaluate(async () => {
+    const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
+    const [opened, search] = [await painted(), document.getElementById("search")];
+    search.value = "e";
+    search.dispatchEvent(new Event("input"));
+    return { "opening the report, ms": opened, "searching it, ms": (await painted()) - opened };
+  });
+  await browser.close();
+  return times;
 }
 
 const site = mkdtempSync(join(tmpdir(), "modatlas-"));
 console.log(modatlas("bundle", game, "--out", site).trim().split("\n").at(-1));
+modatlas("report", game, "--out", join(site, "report"));
 const host = await serve("probe", site);
 const rows = [];
 for (let run = 0; run < runs; run++) {
   const [alone, row] = [native(), await inBrowser(host)];
   const ratios = ["load", "before upload", "our time"].map((key) => [`${key} ÷ native`, row[`${key}, ms`] / alone]);
-  rows.push({ "native, one thread, ms": alone, ...row, ...Object.fromEntries(ratios) });
+  rows.push({ "native, one thread, ms": alone, ...row, ...Object.fromEntries(ratios), ...(await report(join(site, "report"))) });
 }
 host.close();
 rmSync(site, { recursive: true });

@@ -72,6 +72,7 @@ test("a patched file is fetched with the build, however large it is, and follows
 test("the pages have the desktop's bytes", async (t) => {
   const game = folderWith(t, {
     "assets/images/noise.png": png(noise, 90, 70),
+    "assets/images/takes several steps.png": png(noise, 700, 601),
     "assets/sprites/all.ron": `{
       "edited": (from: "noise", edits: [Hue(40), Resize(size: (33, 51)), Outline(color: "#ff8800", width: 2)]),
       "mixed": (layers: [(from: "noise"), (from: "edited", at: (3, 4))]),

@@ -56,7 +56,7 @@ pub fn mods_of(game: &Path) -> Result<Vec<PathBuf>> {
     Ok(mods)
 }
 
-fn copy_folder(from: &Path, to: &Path) -> Result {
+pub fn copy_folder(from: &Path, to: &Path) -> Result {
     for file in files_in(from) {
         fs::create_dir_all(to.join(&file).with_file_name(""))?;
         fs::copy(from.join(&file), to.join(&file))?;
@@ -77,14 +77,19 @@ pub fn zipped(game: &Path) -> Result<TempDir> {
     fs::create_dir(copy.path().join("mods"))?;
     for folder in mods_of(game)? {
         let path = copy.path().join(folder.strip_prefix(game)?).with_added_extension("zip");
-        let mut zip = zip::ZipWriter::new(File::create(path)?);
-        for file in files_in(&folder) {
-            zip.start_file(file.to_string_lossy(), SimpleFileOptions::default())?;
-            io::copy(&mut File::open(folder.join(file))?, &mut zip)?;
-        }
-        zip.finish()?;
+        zip_folder(&folder, &path)?;
     }
     Ok(copy)
+}
+
+pub fn zip_folder(folder: &Path, path: &Path) -> Result {
+    let mut zip = zip::ZipWriter::new(File::create(path)?);
+    for file in files_in(folder) {
+        zip.start_file(file.to_string_lossy(), SimpleFileOptions::default())?;
+        io::copy(&mut File::open(folder.join(file))?, &mut zip)?;
+    }
+    zip.finish()?;
+    Ok(())
 }
 
 /// A game of `count` distinct sprites of 12 to 24 pixels a side, each at `path(number)`.

@@ -6,6 +6,7 @@ mod changes;
 mod corpus;
 mod crowd;
 mod drawing;
+mod features;
 mod frames;
 mod heap;
 mod lists;
@@ -53,6 +54,7 @@ enum Command {
 enum Part {
     Load,
     Start,
+    Features,
     Mods,
     Scale,
     Textures,
@@ -87,6 +89,7 @@ fn main() -> Result {
         match part {
             Part::Load => loading::beside_peers(&game, runs).and_then(|()| plugin::stages(&game, runs)),
             Part::Start => loading::on_other_art(&game, runs),
+            Part::Features => features::run(&game, runs),
             Part::Mods => loading::shapes_of_mods(&game, runs),
             Part::Scale => loading::scaling(runs),
             Part::Textures => textures::budget(&game, runs).and_then(|()| textures::compression(&game)),

@@ -38,8 +38,15 @@ pub struct Offscreen(pub App);
 
 impl Offscreen {
     pub fn new(configure: impl FnOnce(ModAtlasPlugin) -> ModAtlasPlugin) -> Self {
+        Self::beside(configure, ())
+    }
+
+    pub fn beside<Marker>(
+        configure: impl FnOnce(ModAtlasPlugin) -> ModAtlasPlugin,
+        others: impl Plugins<Marker>,
+    ) -> Self {
         let plugin = configure(ModAtlasPlugin::during(Screen::Loading).without_cache());
-        Self::with((plugin, ModAtlasDiagnosticsPlugin::default()))
+        Self::with((plugin, ModAtlasDiagnosticsPlugin::default(), others))
     }
 
     /// Bevy alone.

@@ -56,10 +56,10 @@ pub fn is_game(folder: &Path) -> bool {
     folder.join("assets").is_dir()
 }
 
-/// The options of every subcommand's build.
+/// The options of every subcommand's build. One that writes pictures must ask for the pixels.
 pub fn options() -> BuildOptions {
     let mut options = BuildOptions::default();
-    options.trust_from_code = true;
+    (options.trust_from_code, options.keeps_no_pixels) = (true, true);
     options
 }
 

@@ -56,7 +56,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     game.threads = arguments.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
     let mut options = arguments.textures.options();
     options.page_size = arguments.page_size;
-    options.trim = !arguments.no_trim;
+    (options.trim, options.keeps_no_pixels) = (!arguments.no_trim, false);
     options.cache = arguments.cache.map(Cache::new);
     // The process's end frees it faster.
     let mut built = ManuallyDrop::new(game::build(&game, &options, &Reservations::new())?);

@@ -37,7 +37,9 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let (game, folder) = (arguments.game.game()?, &arguments.out);
     refuse_folder_in_game(&arguments.game.root, folder)?;
-    let mut built = game::build_and_explain_every_name(&game, &arguments.textures.options())?;
+    let mut options = arguments.textures.options();
+    options.keeps_no_pixels = false;
+    let mut built = game::build_and_explain_every_name(&game, &options)?;
     site::start(folder)?;
     tiles::write(folder, &built.atlas.pages)?;
     // The previews need as much memory again.

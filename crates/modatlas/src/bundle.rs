@@ -264,12 +264,11 @@ impl Writer<'_> {
     /// Writes the piece, and returns its size.
     fn close(&mut self, open: Option<Open>, is_on_demand: bool) -> io::Result<u64> {
         let Some(Open { number, content: plain }) = open else { return Ok(0) };
-        let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
-        packer.write_all(&plain)?;
-        let packed = packer.finish()?;
         // Most images are packed already, and unpacking twice would only cost time.
-        let is_deflated = packed.len() < plain.len() / 8 * 7;
-        let download = if is_deflated { packed } else { plain };
+        let packed = if may_shrink(&plain)? { Some(deflate(&plain)?) } else { None };
+        let packed = packed.filter(|packed| packed.len() < plain.len() / 8 * 7);
+        let is_deflated = packed.is_some();
+        let download = packed.unwrap_or(plain);
         self.write_piece(&download)?;
         let piece = &mut self.index.pieces[number as usize];
         *piece = Piece::describe(&download, is_deflated);
@@ -281,6 +280,19 @@ impl Writer<'_> {
         let (path, bytes) = as_piece(download);
         (self.write)(&path, &bytes)
     }
+}
+
+fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
+    packer.write_all(bytes)?;
+    packer.finish()
+}
+
+/// Tries a sample from all over it, since deflating takes far longer than all else.
+fn may_shrink(bytes: &[u8]) -> io::Result<bool> {
+    const RUN: usize = 16 << 10;
+    let sample = Vec::from_iter(bytes.chunks(RUN).step_by(16)).concat();
+    Ok(sample.len() <= RUN || deflate(&sample)?.len() < sample.len() / 16 * 15)
 }
 
 fn append(piece: &mut Vec<u8>, content: &[u8]) -> io::Result<Range<u32>> {

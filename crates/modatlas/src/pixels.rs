@@ -12,6 +12,7 @@ pub(crate) mod trim;
 use serde::{Deserialize, Serialize};
 
 use crate::common::size::{Size, area};
+use crate::platform::mapping::zeroed;
 
 /// An image of sRGB pixels with straight alpha, in rows from the top.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -103,6 +104,16 @@ impl Pixmap {
         if self.texels.capacity() > allowed.max(4 * self.texels.len()) {
             self.texels.shrink_to(allowed);
         }
+    }
+
+    /// As [`reshape`](Self::reshape), with room for `spare` more texels. Fresh memory is untouched, and nothing is moved to it.
+    pub(crate) async fn make_room(&mut self, size: Size, spare: usize) {
+        let length = area(size) as usize + spare;
+        if self.texels.capacity() < length {
+            self.texels = Vec::new();
+            self.texels = zeroed(length).await;
+        }
+        self.reshape(size);
     }
 
     /// Takes another size in the same memory. The texels are then arbitrary.

@@ -113,7 +113,7 @@ impl<'a> Studio<'a> {
             return Ok(HashMap::new());
         }
         let mut options = game::options();
-        options.page_size = Some(PAGE_SIZE);
+        (options.page_size, options.keeps_no_pixels) = (Some(PAGE_SIZE), false);
         let atlas = game::build(&self.game, &options, reservations)?.atlas;
         // A limit has left a mod out, and no picture is better than a wrong one.
         if atlas.mods != self.mods {

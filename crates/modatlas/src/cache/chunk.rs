@@ -14,18 +14,15 @@ pub(crate) enum Chunk {
 }
 
 impl Chunk {
-    /// `None` if it is damaged. The shelf then no longer offers anything of its file.
-    pub fn words(&self) -> Option<Cow<'_, [u32]>> {
-        self.words_in(|length| vec![0; length])
-    }
-
-    /// As [`Self::words`], with a maker of the buffer for so many.
-    pub fn words_in(&self, buffer: impl FnOnce(usize) -> Vec<u32>) -> Option<Cow<'_, [u32]>> {
+    /// `None` if it is damaged. The shelf then no longer offers anything of its file. `buffer` is for one that must be read.
+    pub fn words<'a>(&'a self, buffer: &'a mut Vec<u32>) -> Option<&'a [u32]> {
         match self {
-            Self::New(shared) => Some(bytemuck::cast_slice(shared.bytes()).into()),
+            Self::New(shared) => Some(bytemuck::cast_slice(shared.bytes())),
             Self::Cached(cache_file, place) => {
-                let mut words = buffer(place.length as usize / 4);
-                cache_file.read_checked(*place, bytemuck::cast_slice_mut(&mut words)).then_some(words.into())
+                let length = place.length as usize / 4;
+                buffer.resize(buffer.len().max(length), 0);
+                let words = &mut buffer[..length];
+                cache_file.read_checked(*place, bytemuck::cast_slice_mut(words)).then_some(words)
             }
         }
     }

@@ -41,6 +41,7 @@ pub(crate) async fn load(job: &LoadJob<'_>, mut kept: HashMap<FileId, SharedByte
     let files: IndexVec<RecipeId, _> = job.recipes.all().iter_enumerated().map(file_for).collect();
     drop(kept);
 
+    pause_before_pass(needed.len()).await;
     let stage = progress.enter(Stage::Load, needed.iter().filter(|&&needed| needed).count());
     let schedule = Schedule::new(job.recipes, &needed, job.inputs.working_bytes());
     let by_thread = workers::on_each(async || {

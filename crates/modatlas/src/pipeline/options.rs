@@ -50,6 +50,9 @@ pub struct BuildOptions {
     /// Whose pixels are loaded.
     #[doc(hidden)]
     pub demand: Demand,
+    /// For a tool that shows none: all is decoded and packed, but the pages are only shapes.
+    #[doc(hidden)]
+    pub keeps_no_pixels: bool,
     /// How many threads this build uses. Default: the game's [`threads`](crate::Game::threads).
     pub threads: Option<NonZeroUsize>,
     /// Watches and cancels the build.
@@ -72,6 +75,7 @@ impl Default for BuildOptions {
             compress: false,
             cache: None,
             trust_from_code: false,
+            keeps_no_pixels: false,
             demand: Demand::Everything,
             threads: None,
             progress: Progress::default(),

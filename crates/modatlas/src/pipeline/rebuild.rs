@@ -27,6 +27,7 @@ use crate::common::digest::{Digest, Digester, Raw};
 use crate::common::name::{Name, PLACEHOLDER, WHITE, normalize};
 use crate::common::problem::Problem;
 use crate::pixels::Pixmap;
+use crate::platform::pace::pause_before_pass;
 use crate::platform::workers::in_pool;
 
 /// The atlas in use, and what has happened since it was built.
@@ -171,7 +172,7 @@ impl Rebuild {
                 let mut resolved = loaded.draw().await?;
                 let holdings = Holdings::new(&resolved.layout, &mut resolved.pages);
                 let new_pages = (0..).zip(std::mem::take(&mut resolved.pages)).collect();
-                let change = conclude(loaded.loader, resolved, holdings, reads_every_file);
+                let change = conclude(loaded.loader, resolved, holdings, reads_every_file).await;
                 let changed = change.inventory.sprites().keys().cloned().collect();
                 return Ok(Some(Change { new_pages, changed, ..change }));
             };
@@ -187,7 +188,7 @@ impl Rebuild {
                 let Ok(mut resolved) = loader.draw(packed, Some(&placed.to_compose)).await? else { continue };
                 let composed = std::mem::take(&mut resolved.pages);
                 let (holdings, new_pages, transfers) = placed.finish(composed, old, &loader.inputs.groups).await;
-                let change = conclude(loader, resolved, holdings, reads_every_file);
+                let change = conclude(loader, resolved, holdings, reads_every_file).await;
                 let changed = change.inventory.changed_since(&earlier.inventory);
                 return Ok(Some(Change { is_fresh: false, new_pages, transfers, changed, ..change }));
             }
@@ -247,7 +248,8 @@ async fn place(
 }
 
 /// A fresh change, which still lacks its pages.
-fn conclude(loader: Loader, resolved: Resolved, holdings: Holdings, reads_every_file: bool) -> Change {
+async fn conclude(loader: Loader, resolved: Resolved, holdings: Holdings, reads_every_file: bool) -> Change {
+    pause_before_pass(loader.inputs.catalog().images.len()).await;
     let Loader { inputs, survey, .. } = loader;
     let Resolved { layout, contents, new_chunks, drawn_by_code, from_cache, .. } = resolved;
     let cache_write: Option<CacheWrite> = inputs.shelf.as_ref().and_then(|shelf| shelf.finish(new_chunks));

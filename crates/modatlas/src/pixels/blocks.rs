@@ -46,9 +46,9 @@ pub(crate) const IS_AVAILABLE: bool = cfg!(feature = "compress");
 /// The blocks of an image whose sides are multiples of 4, row by row, as four words each.
 ///
 /// A hidden texel decodes to an alpha of 0, and an opaque block to 255.
-pub(crate) fn encode(format: Compression, image: &Pixmap) -> Vec<u32> {
+pub(crate) async fn encode(format: Compression, image: &Pixmap) -> Vec<u32> {
     cfg_select! {
-        feature = "compress" => grid::encode(codec(format), blank(format), image),
+        feature = "compress" => grid::encode(codec(format), blank(format), image).await,
         _ => unreachable!("{image:?} as {format:?} needs the `compress` feature"),
     }
 }

@@ -3,7 +3,7 @@
 pub(crate) mod aseprite;
 mod bmp;
 pub(crate) mod error;
-mod plain_png;
+pub(crate) mod plain_png;
 mod tga;
 
 use std::io::Cursor;
@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use self::aseprite::document::Document;
 use self::aseprite::draw::{self, Drawing};
 use self::error::{DecodeError, guarded};
+use self::plain_png::PngTools;
 use super::Pixmap;
 use super::edit::geometry;
 use crate::common::lfs::refuse_pointer;
@@ -127,7 +128,12 @@ pub(crate) fn survey(bytes: &[u8], path: &str, limits: &Limits) -> Result<(Size,
 }
 
 /// Decodes the first frame into `image`, whose size must be the one that [`survey`] gave.
-pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Option<Remark>, DecodeError> {
+pub(crate) async fn decode(
+    bytes: &[u8],
+    path: &str,
+    image: &mut Pixmap,
+    tools: &mut PngTools,
+) -> Result<Option<Remark>, DecodeError> {
     const CHANGED: &str = "the file changed while it was being loaded";
     if is_aseprite_file(path) {
         let document = Some(aseprite::parse(bytes)?).filter(|document| document.size() == image.size());
@@ -138,7 +144,11 @@ pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Opt
         return Err(CHANGED.into());
     }
     image.reshape(size);
-    let remark = decode_as_stored(bytes, path, image)?;
+    let remark = match png_dimensions(bytes) {
+        Some(_) if plain_png::decode(bytes, image, tools).await.is_some() => None,
+        Some(_) => decode_png(bytes, image)?,
+        None => decode_other(bytes, path, image)?,
+    };
     let (turns, is_flipped) = turns_and_flip(orientation);
     if turns > 0 {
         *image = geometry::turned(image, turns);
@@ -149,10 +159,7 @@ pub(crate) fn decode(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Opt
     Ok(remark)
 }
 
-fn decode_as_stored(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Option<Remark>, DecodeError> {
-    if png_dimensions(bytes).is_some() {
-        return plain_png::decode(bytes, image).map_or_else(|| decode_png(bytes, image), |()| Ok(None));
-    }
+fn decode_other(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Option<Remark>, DecodeError> {
     let reader = reader(bytes, path, area(image.size()))?;
     let format = reader.format();
     if format == Some(ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
@@ -179,19 +186,20 @@ fn decode_as_stored(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Opti
     Ok(is_animated.then_some(Remark::Animated))
 }
 
-/// RGB and RGBA go straight into `image`.
+/// Samples of 8 bits go straight into `image`.
 fn read_pixels(decoder: impl ImageDecoder, image: &mut Pixmap) -> Result<(), DecodeError> {
     let (width, count) = (image.width() as usize, image.texels.len());
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut image.texels);
     match decoder.color_type() {
         image::ColorType::Rgba8 => decoder.read_image(bytes)?,
-        image::ColorType::Rgb8 => {
+        color @ (image::ColorType::L8 | image::ColorType::La8 | image::ColorType::Rgb8) => {
             // At the end, so that no row is overwritten before it is read.
-            decoder.read_image(&mut bytes[count..])?;
-            let mut row = vec![0; 3 * width];
+            let each = usize::from(color.bytes_per_pixel());
+            let (start, mut row) = ((4 - each) * count, vec![0; each * width]);
+            decoder.read_image(&mut bytes[start..])?;
             for y in 0..image.height() {
-                row.copy_from_slice(&image.as_bytes()[count + 3 * width * y as usize..][..3 * width]);
-                plain_png::expand_rgb(&row, image.row_mut(y));
+                row.copy_from_slice(&image.as_bytes()[start + each * width * y as usize..][..each * width]);
+                plain_png::expand(&row, each, image.row_mut(y));
             }
         }
         _ => bytes.copy_from_slice(&DynamicImage::from_decoder(decoder)?.into_rgba8()),

@@ -2,6 +2,7 @@
 
 use super::Pixmap;
 use crate::common::size::Size;
+use crate::platform::pace::{pause_at, strides};
 use crate::platform::simd::vectorized;
 
 /// The least texel with any alpha.
@@ -66,18 +67,21 @@ fn merged<const N: usize>(rows: &[u32], width: usize, x: usize) -> [u32; N] {
 }
 
 /// Copies a rect of `image` into `cell`, with hidden texels cleared so that equal art is equal.
-pub(crate) fn copy_visible(image: &Pixmap, [left, top]: [u32; 2], size: Size, cell: &mut Pixmap) {
-    cell.reshape(size);
-    vectorized(
-        #[inline(always)]
-        || {
-            for y in 0..size[1] {
-                for (to, &from) in cell.row_mut(y).iter_mut().zip(&image.row(top + y)[left as usize..]) {
-                    *to = if from >= VISIBLE { from } else { 0 };
+pub(crate) async fn copy_visible(image: &Pixmap, [left, top]: [u32; 2], size: Size, cell: &mut Pixmap) {
+    cell.make_room(size, 0).await;
+    for rows in strides(size) {
+        pause_at(&rows).await;
+        vectorized(
+            #[inline(always)]
+            || {
+                for y in rows {
+                    for (to, &from) in cell.row_mut(y).iter_mut().zip(&image.row(top + y)[left as usize..]) {
+                        *to = if from >= VISIBLE { from } else { 0 };
+                    }
                 }
-            }
-        },
-    );
+            },
+        );
+    }
 }
 
 /// Gives each hidden texel, which must have been cleared, the colour of its most opaque neighbour,
@@ -85,28 +89,35 @@ pub(crate) fn copy_visible(image: &Pixmap, [left, top]: [u32; 2], size: Size, ce
 ///
 /// Works in place: a texel that has been given a colour is still below every visible one, and is
 /// masked out when read.
-pub(crate) fn bleed(cell: &mut Pixmap, scratch: &mut Vec<u32>) {
+pub(crate) async fn bleed(cell: &mut Pixmap, scratch: &mut Vec<u32>) {
     let (width, height) = (cell.width() as usize, cell.height());
     scratch.clear();
     scratch.resize(width + 2, 0);
-    vectorized(
-        #[inline(always)]
-        || {
-            for y in 0..height {
-                let rows = cell.row(y.saturating_sub(1)).iter().zip(cell.row(y)).zip(cell.row((y + 1).min(height - 1)));
-                for (column, ((&above, &here), &below)) in scratch[1..].iter_mut().zip(rows) {
-                    *column = above.max(here).max(below);
+    for rows in strides(cell.size()) {
+        pause_at(&rows).await;
+        vectorized(
+            #[inline(always)]
+            || {
+                for y in rows {
+                    if cell.row(y)[0] >= VISIBLE && cell.row(y).iter().copied().fold(u32::MAX, u32::min) >= VISIBLE {
+                        continue;
+                    }
+                    let rows =
+                        cell.row(y.saturating_sub(1)).iter().zip(cell.row(y)).zip(cell.row((y + 1).min(height - 1)));
+                    for (column, ((&above, &here), &below)) in scratch[1..].iter_mut().zip(rows) {
+                        *column = above.max(here).max(below);
+                    }
+                    let columns = scratch.iter().zip(&scratch[1..]).zip(&scratch[2..]);
+                    for (texel, ((&left, &here), &right)) in cell.row_mut(y).iter_mut().zip(columns) {
+                        let nearby = left.max(here).max(right);
+                        let color = if nearby >= VISIBLE { nearby & (VISIBLE - 1) } else { 0 };
+                        // A choice here would compile to a masked store, which is slow on AMD's processors.
+                        *texel = color.max(*texel);
+                    }
                 }
-                let columns = scratch.iter().zip(&scratch[1..]).zip(&scratch[2..]);
-                for (texel, ((&left, &here), &right)) in cell.row_mut(y).iter_mut().zip(columns) {
-                    let nearby = left.max(here).max(right);
-                    let color = if nearby >= VISIBLE { nearby & (VISIBLE - 1) } else { 0 };
-                    // A choice here would compile to a masked store, which is slow on AMD's processors.
-                    *texel = color.max(*texel);
-                }
-            }
-        },
-    );
+            },
+        );
+    }
 }
 
 #[cfg(test)]

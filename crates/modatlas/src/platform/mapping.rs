@@ -3,6 +3,7 @@
 use std::alloc::{Layout, handle_alloc_error};
 use std::ops::{Deref, DerefMut, Range};
 
+use bytemuck::Pod;
 use memmap2::{MmapMut, MmapOptions};
 
 use super::room;
@@ -26,9 +27,9 @@ fn prefer_huge_pages(memory: &mut [u8]) {
 fn prefer_huge_pages(_: &mut [u8]) {}
 
 /// Zeros, all of which are about to be written over.
-pub(crate) async fn zeroed(length: usize) -> Vec<u8> {
-    let mut memory = vec![0; length];
-    prefer_huge_pages(&mut memory);
+pub(crate) async fn zeroed<T: Pod>(length: usize) -> Vec<T> {
+    let mut memory = bytemuck::zeroed_vec(length);
+    prefer_huge_pages(bytemuck::cast_slice_mut(&mut memory));
     memory
 }
 

@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 use std::future::poll_fn;
+use std::ops::Range;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
@@ -57,16 +58,18 @@ pub fn pause() -> impl Future<Output = ()> {
 
 /// Also stops if too little is left for work that can't pause, and takes a desktop about so many `nanoseconds`.
 pub(crate) fn pause_before(nanoseconds: u64) -> impl Future<Output = ()> {
+    stop_if(is_late(nanoseconds))
+}
+
+fn is_late(nanoseconds: u64) -> bool {
     const SLOWER_IN_A_BROWSER: u32 = 2;
-    let is_late = |(start, time): (Stopwatch, Duration)| {
-        start.elapsed() + Duration::from_nanos(nanoseconds) * SLOWER_IN_A_BROWSER >= time
-    };
-    stop_if(STEP.get().is_some_and(is_late))
+    STEP.get()
+        .is_some_and(|(start, time)| start.elapsed() + Duration::from_nanos(nanoseconds) * SLOWER_IN_A_BROWSER >= time)
 }
 
 /// Before a sort, or a like pass over so many `items`, that can't pause.
 pub fn pause_before_pass(items: usize) -> impl Future<Output = ()> {
-    pause_before(items as u64 * 200)
+    pause_before(items as u64 * 300)
 }
 
 /// Stops once, so that others can go on.
@@ -90,6 +93,17 @@ pub(crate) async fn map<T, R>(items: impl IntoIterator<Item = T>, mut work: impl
     let mut results = Vec::with_capacity(items.size_hint().0);
     each(items, |item| results.push(work(item))).await;
     results
+}
+
+/// The rows of an image, in runs that take a fraction of a millisecond. Each starts at a multiple of 4.
+pub(crate) fn strides([width, height]: [u32; 2]) -> impl Iterator<Item = Range<u32>> {
+    let rows = ((1 << 16) / width.max(1)).max(1).next_multiple_of(4);
+    (0..height).step_by(rows as usize).map(move |top| top..height.min(top + rows))
+}
+
+/// Before each of the [`strides`] but the first, so that a small image never reads the clock.
+pub(crate) fn pause_at(stride: &Range<u32>) -> impl Future<Output = ()> + use<> {
+    stop_if(stride.start > 0 && is_late(0))
 }
 
 /// For items that each take microseconds, so that the clock need seldom be read.

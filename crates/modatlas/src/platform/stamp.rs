@@ -66,7 +66,7 @@ impl Stamper {
 
     #[cfg(windows)]
     pub fn stamp(&mut self, path: &Path) -> Option<Stamp> {
-        ntfs::stamp(path)
+        ntfs::stamp(path).map(|(length, marks, changed)| Stamp { length, marks, changed: Some(changed) })
     }
 
     #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]

@@ -206,13 +206,24 @@ impl Files {
 
     /// Replaces `buffer` with the file's content, if that is at most `limit` bytes.
     pub fn read_into(&self, file: &File, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
+        self.read_opening_with(disk::open, file, limit, buffer)
+    }
+
+    /// The same, where `open` has a faster way to a file on disk.
+    pub fn read_opening_with(
+        &self,
+        open: impl FnOnce(&Path) -> io::Result<disk::File>,
+        file: &File,
+        limit: u64,
+        buffer: &mut Vec<u8>,
+    ) -> io::Result<()> {
         buffer.clear();
         if let Some(read) = file.location.read_from_memory(limit, buffer) {
             return read;
         }
         match self.entry(file) {
             Some((archive, index)) => archive.read_into(index, limit, buffer),
-            None => folder::read_into(&self.disk_path(file).unwrap_or_default(), limit, buffer),
+            None => folder::read_into(open(&self.disk_path(file).unwrap_or_default())?, limit, buffer),
         }
     }
 
@@ -265,6 +276,6 @@ async fn list_packaged(
 /// Reads a file that belongs to no layer, through any links, if it is at most `limit` bytes.
 pub(crate) fn read_path(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    folder::read_into(&disk::resolve(path)?, limit, &mut bytes)?;
+    folder::read_into(disk::open(&disk::resolve(path)?)?, limit, &mut bytes)?;
     Ok(bytes)
 }

@@ -156,3 +156,14 @@ fn mods_that_only_share_a_name_both_load() {
         assert_eq!(fixture.build().mods, [ids[1]]);
     }
 }
+
+#[test]
+fn gray_files_give_what_the_library_makes_of_them() {
+    let (fixture, art) = (Fixture::new(), image::load_from_memory(&png(&with_margin(&noise(1, 37, 21), 1))).unwrap());
+    for (name, gray) in [("a.jpg", art.to_luma8().into()), ("b.tga", image::DynamicImage::from(art.to_luma_alpha8()))] {
+        let path = fixture.path(&format!("assets/images/{name}"));
+        fixture.write(&format!("assets/images/{name}"), "");
+        gray.save(&path).unwrap();
+        assert_eq!(frame(&fixture.build_clean(), &name[..1], 0).as_bytes(), *image::open(path).unwrap().into_rgba8());
+    }
+}

@@ -313,3 +313,17 @@ fn an_earlier_copy_is_shipped_only_if_the_load_order_falls_back_on_it() {
     assert_same(&atlas, &fixture.build());
     assert_eq!(color(&atlas, "a"), RED);
 }
+
+#[test]
+fn a_large_piece_is_deflated_only_if_that_pays() {
+    let bytes_with = |format, extension: &str, image| {
+        let (fixture, file) = (Fixture::new(), encode(&image, format));
+        let server = Server::of(fixture.write(&format!("assets/images/a.{extension}"), &file), &[]);
+        let largest = server.files.lock().unwrap().values().map(Vec::len).max().unwrap();
+        (largest, file.len())
+    };
+    let (sent, raw) = bytes_with(image::ImageFormat::Bmp, "bmp", solid(500, 500, RED));
+    assert!(sent < raw / 10, "{sent} of {raw}");
+    let (sent, packed) = bytes_with(image::ImageFormat::Jpeg, "jpg", noise(1, 900, 900));
+    assert!(sent >= packed && packed > 300_000, "{sent} of {packed}");
+}

@@ -161,3 +161,27 @@ fn a_build_shows_every_image_and_is_the_same_on_any_thread_count_and_directory_o
         assert_in_bounds_and_apart(&pages, &Vec::from_iter(rects));
     }
 }
+
+#[test]
+fn a_build_that_keeps_no_pixels_says_the_same_of_them() {
+    for texture_budget in [None, Some(100_000)] {
+        let mut fixture = varied_game();
+        fixture.image("assets/images/large.png", &noise(1, 200, 200)).write("mods/cut/images/a.png", half_written(9, 9));
+        fixture.options.texture_budget = texture_budget;
+        let whole = fixture.build();
+        fixture.options.keeps_no_pixels = true;
+        let shapes = fixture.build();
+        assert_eq!((&shapes.sprites, shapes.summary()), (&whole.sprites, whole.summary()));
+        assert!(shapes.pages.iter().all(|page| page.pixels.is_empty()) && !shapes.problems.is_empty());
+    }
+}
+
+#[test]
+fn an_image_past_the_device_is_averaged() {
+    let mut fixture = Fixture::new();
+    fixture.image("assets/images/a.png", &modatlas::Pixmap::from_fn(2, 128, |_, y| if y < 64 { RED } else { BLUE }));
+    fixture.write("assets/atlas.ron", "(groups: [(border: 0)])");
+    fixture.options.max_texture_size = Some(64);
+    let halves = modatlas::Pixmap::from_fn(1, 64, |_, y| if y < 32 { RED } else { BLUE });
+    assert_eq!(frame(&fixture.build(), "a", 0).pixels(), halves.pixels());
+}

@@ -72,3 +72,20 @@ fn installing_pauses_too() {
     assert!(steps > 10);
     assert_eq!(color(&fixture.build(), "b"), BLUE);
 }
+
+#[test]
+fn one_large_image_takes_many_steps() {
+    let steps_for = |height| {
+        let (fixture, mut steps) = (Fixture::new(), 0);
+        let image = with_margin(&noise(1, 1000, height), 3);
+        fixture.image("assets/images/a.png", &image);
+        let progress = &fixture.options.progress;
+        let while_loading = || steps += usize::from((0.08..0.85).contains(&progress.fraction()));
+        let stepped = in_steps(Duration::ZERO, build(&fixture, Reservations::new()), while_loading).unwrap();
+        assert!(frame(&stepped, "a", 0) == image);
+        assert_same(&stepped, &fixture.build());
+        steps
+    };
+    let [small, large] = [10, 1500].map(steps_for);
+    assert!(large > small + 60, "{large} steps against {small}");
+}

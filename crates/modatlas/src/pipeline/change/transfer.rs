@@ -139,13 +139,16 @@ struct Run {
 
 /// Each side is given as where the cell starts, and how long its page is.
 fn runs(length: u32, (from, source_length): (i64, i64), (to, page_length): (i64, i64)) -> Vec<Run> {
-    let mut runs: Vec<Run> = Vec::new();
-    for step in (0..i64::from(length)).filter(|step| (0..page_length).contains(&(to + step))) {
+    let (mut runs, mut step, end) = (Vec::<Run>::new(), (-to).max(0), i64::from(length).min(page_length - to));
+    while step < end {
+        let is_within = (0..source_length).contains(&(from + step));
+        let length = if is_within { end.min(source_length - from) - step } else { 1 } as u32;
         let from = (from + step).clamp(0, source_length - 1) as u32;
         match runs.last_mut() {
-            Some(last) if last.from + last.length == from => last.length += 1,
-            _ => runs.push(Run { from, to: (to + step) as u32, length: 1 }),
+            Some(last) if last.from + last.length == from => last.length += length,
+            _ => runs.push(Run { from, to: (to + step) as u32, length }),
         }
+        step += i64::from(length);
     }
     runs
 }

@@ -1,4 +1,4 @@
-//! Pages as horizontal bands: the unit of composing.
+//! Pages as horizontal bands, on each of which one thread draws at a time.
 
 use crate::atlas::page::{AlphaMask, Page};
 use crate::format::settings::Output;
@@ -24,6 +24,8 @@ pub(crate) struct Band<'a> {
     pub top: u32,
     pub width: u32,
     pub pixels: &'a mut [u8],
+    /// It is finished after the last.
+    pub blits_left: usize,
     compression: Option<Compression>,
     /// Its rows of the page's mask, and the alpha above which a bit is set.
     mask: Option<(&'a mut [u8], u8)>,
@@ -59,6 +61,7 @@ pub(crate) async fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> 
                         top,
                         width,
                         pixels: pixels.split_off_mut(..rows * row_bytes).unwrap_or_default(),
+                        blits_left: 0,
                         compression: shape.compression,
                         mask: bits.split_off_mut(..rows * rows_in_one as usize * mask_row).zip(threshold),
                     });

@@ -1,24 +1,24 @@
 //! Drawing one section of one cell.
 
-use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::Mutex;
 
 use super::band::Band;
-use super::spares::Spares;
 use crate::cache::chunk::Chunk;
 use crate::common::size::Size;
 use crate::pipeline::groups::GroupRules;
 use crate::pipeline::load::cell::{Lost, SectionKey};
 use crate::pipeline::load::section::{Section, SectionContent};
 use crate::pipeline::pack::placement::Placement;
-use crate::pipeline::store::spans;
+use crate::pipeline::store::spans::{self, RowSpan};
 use crate::pixels::mipmap;
+use crate::platform::workers::lock;
 
 pub(super) struct Blit {
     pub key: SectionKey,
     pub chunk: Chunk,
-    /// From the cache: read for the first band that it lies on, and given back after the last.
-    read: OnceLock<Option<Vec<u32>>>,
+    /// Those that it lies on.
+    pub bands: Range<usize>,
     is_mask: bool,
     pub cell_height: u32,
     pub plane: u32,
@@ -60,7 +60,7 @@ impl Blit {
                 Ok(Blit {
                     key: (cell, section.number),
                     chunk,
-                    read: OnceLock::new(),
+                    bands: 0..0,
                     is_mask,
                     cell_height: cell.size[1],
                     plane,
@@ -74,49 +74,49 @@ impl Blit {
         )
     }
 
-    fn words(&self, spares: &Spares) -> Result<&[u32], Lost> {
-        match &self.chunk {
-            Chunk::New(piece) => Ok(bytemuck::cast_slice(piece.bytes())),
-            cached => {
-                let read = || cached.words_in(|length| spares.take(length)).map(Cow::into_owned);
-                self.read.get_or_init(read).as_deref().ok_or(Lost)
+    /// Draws it onto its `bands`. From the cache, it passes through `buffer`.
+    pub fn draw(&self, bands: &[Mutex<Band>], buffer: &mut Vec<u32>) -> Result<(), Lost> {
+        let mut spans = spans::decode(self.chunk.words(buffer).ok_or(Lost)?, self.size[1]);
+        let (mut number, mut span) = (0, spans.next().ok_or(Lost)?);
+        for band in bands {
+            let band = &mut *lock(band);
+            for y in self.from[1].max(band.top.into())..self.to[1].min(band.bottom().into()) {
+                while number < y - self.corner[1]
+                    && let Some(next) = spans.next()
+                {
+                    (number, span) = (number + 1, next);
+                }
+                self.draw_row(&span, y as u32, band);
+            }
+            band.blits_left -= 1;
+            if band.blits_left == 0 {
+                band.finish();
             }
         }
-    }
-
-    /// What it has read from the cache.
-    pub fn into_buffer(self) -> Option<Vec<u32>> {
-        self.read.into_inner()?
+        Ok(())
     }
 
     /// The band is still blank here, so blank texels are left out.
-    pub fn draw(&self, band: &mut Band, spares: &Spares) -> Result<(), Lost> {
+    #[inline(always)]
+    fn draw_row(&self, span: &RowSpan, y: u32, band: &mut Band) {
         let (width, band_width) = (self.size[0] as usize, band.width as usize);
         let column = |x: i64| x.clamp(0, band_width as i64) as usize;
         let [start, left, right, end] =
             [self.from[0], self.corner[0], self.corner[0] + width as i64, self.to[0]].map(column);
-        let mut spans = (0..).zip(spans::decode(self.words(spares)?, self.size[1])).peekable();
-        for y in self.from[1].max(band.top.into())..self.to[1].min(band.bottom().into()) {
-            let wanted = (y - self.corner[1]).min(i64::from(self.size[1]) - 1);
-            while spans.next_if(|(number, _)| *number < wanted).is_some() {}
-            let Some((_, span)) = spans.peek() else { break };
-            if self.is_mask {
-                band.mask_blocks(left + 4 * span.start, y as u32, span.texels);
-                continue;
-            }
-            let row = &mut band.pixels.as_chunks_mut().0[(y as usize - band.top as usize) * band_width..][..band_width];
-            for (border, edge) in [(start..left, span.get(0)), (right..end, span.get(width - 1))] {
-                if edge != 0 {
-                    row[border].fill(edge.to_le_bytes());
-                }
-            }
-            let x = self.corner[0] + span.start as i64;
-            let on_page = column(x)..column(x + span.texels.len() as i64);
-            if !on_page.is_empty() {
-                let texels = &span.texels[(on_page.start as i64 - x) as usize..][..on_page.len()];
-                row[on_page].copy_from_slice(bytemuck::cast_slice(texels));
+        if self.is_mask {
+            return band.mask_blocks(left + 4 * span.start, y, span.texels);
+        }
+        let row = &mut band.pixels.as_chunks_mut().0[(y as usize - band.top as usize) * band_width..][..band_width];
+        for (border, edge) in [(start..left, span.get(0)), (right..end, span.get(width - 1))] {
+            if edge != 0 {
+                row[border].fill(edge.to_le_bytes());
             }
         }
-        Ok(())
+        let x = self.corner[0] + span.start as i64;
+        let on_page = column(x)..column(x + span.texels.len() as i64);
+        if !on_page.is_empty() {
+            let texels = &span.texels[(on_page.start as i64 - x) as usize..][..on_page.len()];
+            row[on_page].copy_from_slice(bytemuck::cast_slice(texels));
+        }
     }
 }

@@ -110,7 +110,7 @@ impl CellStore {
 
     fn read<T>(&self, section: SectionKey, inputs: &Inputs, mut read: impl FnMut(&[u32]) -> T) -> Option<T> {
         let stored = self.store.read(section, |bytes| read(bytemuck::cast_slice(bytes)));
-        stored.or_else(|| Some(read(&cached_section(section, inputs)?.words()?)))
+        stored.or_else(|| Some(read(cached_section(section, inputs)?.words(&mut Vec::new())?)))
     }
 
     /// Forgets the cells that have none of these contents.

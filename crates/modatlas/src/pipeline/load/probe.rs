@@ -21,7 +21,7 @@ pub(crate) async fn damaged_below(
 ) -> Vec<(FileId, Box<Problem>)> {
     let from_broken = |images: &'_ Vec<Image>| Some(images.iter().position(|image| broken.contains(&image.file))? + 1);
     let stacks = job.inputs.catalog().images.values().filter_map(|images| Some(&images[..from_broken(images)?]));
-    let probe = |images: &[Image]| {
+    let probe = async |images: &[Image]| {
         let (mut worker, mut damaged, mut largest) = (Worker::new(job), Vec::new(), None);
         for image in images.iter().rev().take_while(|image| !matches!(image.kind, ImageKind::Region(..))) {
             let Some(header) = survey.sound_header(image.file) else { continue };
@@ -32,10 +32,10 @@ pub(crate) async fn damaged_below(
             if area(header.size) > largest || job.inputs.progress().is_cancelled() {
                 break;
             }
-            let Err(problem) = worker.decode(image.file, header, None, &mut Pixmap::default()) else { break };
+            let Err(problem) = worker.decode(image.file, header, None, &mut Pixmap::default()).await else { break };
             damaged.push((image.file, job.inputs.catalog().blame(*problem, image.file).into()));
         }
         damaged
     };
-    workers::map(stacks.collect(), probe).await.concat()
+    workers::map_async(stacks.collect(), probe).await.concat()
 }

@@ -13,6 +13,7 @@ use crate::pipeline::inputs::Inputs;
 use crate::pipeline::store::spans;
 use crate::pixels::edit::{geometry, plain};
 use crate::pixels::{Filter, Pixmap, TexelKind, blocks, mipmap, shrink, trim};
+use crate::platform::pace::{pause_at, pause_before};
 
 /// A thread's reused memory.
 #[derive(Default)]
@@ -31,18 +32,22 @@ impl Workbench {
 
     /// Fits and trims a frame with its `maps`, which are the group's or none. Its cell stays on the bench, for
     /// [`store`](Self::store).
-    pub fn cut(&mut self, frame: &Pixmap, maps: &[Arc<Pixmap>], form: Form, rules: &GroupRules) -> Stored {
+    pub async fn cut(&mut self, frame: &Pixmap, maps: &[Arc<Pixmap>], form: Form, rules: &GroupRules) -> Stored {
         let natural_size = frame.size();
         let pictures = || [frame].into_iter().chain(maps.iter().map(|map| &**map)).zip(rules.planes());
         let mut fitted: Vec<_> =
             pictures().map(|(it, plane)| in_form(it, natural_size, plane.kind, form, rules)).collect();
+        pause_before(area(natural_size) / 2).await;
         let (mut offset, mut size) = kept_rect(&fitted, form, rules);
         if size[0].max(size[1]) > rules.largest_frame {
             let share = rules.largest_frame as f32 / natural_size[0].max(natural_size[1]) as f32;
             let smaller =
                 as_pixels(as_floats(natural_size).map(|side| side * share)).map(|side| side.min(rules.largest_frame));
-            let filter = unless_data(Filter::Linear, rules);
-            fitted = pictures().map(|(it, plane)| Cow::Owned(resized(it, smaller, filter, plane.kind))).collect();
+            let to_fit = |(it, plane): (&Pixmap, Plane)| match rules.kind {
+                TexelKind::Color => reduced(it, smaller, plane.kind),
+                _ => geometry::resized(it, smaller, Filter::Nearest),
+            };
+            fitted = pictures().map(to_fit).map(Cow::Owned).collect();
             (offset, size) = kept_rect(&fitted, form, rules);
         }
         self.planes.resize_with(1 + rules.maps.len(), Pixmap::default);
@@ -53,13 +58,14 @@ impl Workbench {
                     cell.reshape(size);
                     geometry::paste(picture, offset.map(|at| -i64::from(at)), cell);
                 }
-                Some(picture) => trim::copy_visible(picture, offset, size, cell),
+                Some(picture) => trim::copy_visible(picture, offset, size, cell).await,
                 None => *cell = Pixmap::new(size[0], size[1]),
             }
             if number > 0 && plane.kind == TexelKind::Normal {
                 plain::fill_normals(cell);
             }
             if number < fitted.len() {
+                pause_before(area(size) / 2).await;
                 let own = hash_content(cell.as_bytes());
                 content = Some(content.map_or(own, |so_far| hash_content([so_far, own].as_flattened())));
             }
@@ -69,25 +75,25 @@ impl Workbench {
     }
 
     /// Stores the cell that was cut last, unless an equal one is in the store or the cache.
-    pub fn store(&mut self, cell: Cell, store: &CellStore, inputs: &Inputs) {
+    pub async fn store(&mut self, cell: Cell, store: &CellStore, inputs: &Inputs) {
         if cell.is_cached(inputs) || !store.claim(cell) {
             return;
         }
         let (rules, scratch) = (&inputs.groups[cell.group], &mut self.scratch);
         let mut sections = Section::all_of(cell.size, rules).peekable();
         for (number, (picture, plane)) in (0..).zip(self.planes.iter_mut().zip(rules.planes())) {
-            let mut levels = padded_levels(picture, plane, rules, scratch);
+            let mut levels = padded_levels(picture, plane, rules, scratch).await;
             if !plane.keeps_hidden {
-                trim::bleed(if plane.blocks.is_some() { &mut levels[0] } else { picture }, scratch);
+                trim::bleed(if plane.blocks.is_some() { &mut levels[0] } else { picture }, scratch).await;
             }
-            let encoded: Vec<_> = plane
-                .blocks
-                .iter()
-                .flat_map(|it| levels.iter().map(|level| blocks::encode(it.format, level)))
-                .collect();
+            let mut encoded = Vec::new();
+            for (it, level) in plane.blocks.iter().flat_map(|it| levels.iter().map(move |level| (it, level))) {
+                encoded.push(blocks::encode(it.format, level).await);
+            }
 
             while let Some(section) = sections.next_if(|section| section.plane == number) {
                 let Section { level, top, size: [width, _], .. } = section;
+                pause_at(&(top..top + section.size[1])).await;
                 let rows = top as usize * width as usize..top as usize * width as usize + area(section.size) as usize;
                 let words = match plane.blocks {
                     None if level == 0 => Cow::from(&picture.texels[rows]),
@@ -109,7 +115,7 @@ impl Workbench {
 }
 
 /// Every level with its border, if there are several or they are compressed. All but the first are bled.
-fn padded_levels(picture: &Pixmap, plane: Plane, rules: &GroupRules, scratch: &mut Vec<u32>) -> Vec<Pixmap> {
+async fn padded_levels(picture: &Pixmap, plane: Plane, rules: &GroupRules, scratch: &mut Vec<u32>) -> Vec<Pixmap> {
     if rules.mip_levels == 1 && plane.blocks.is_none() {
         return Vec::new();
     }
@@ -120,7 +126,7 @@ fn padded_levels(picture: &Pixmap, plane: Plane, rules: &GroupRules, scratch: &m
             continue;
         }
         let mut level = mipmap::halved(&levels[larger], rules.keep_coverage);
-        trim::bleed(&mut level, scratch);
+        trim::bleed(&mut level, scratch).await;
         levels.push(level);
     }
     levels
@@ -139,6 +145,15 @@ fn resized(picture: &Pixmap, size: Size, filter: Filter, kind: TexelKind) -> Pix
     }
 }
 
+/// By averages, unless it is a map that is smaller still.
+fn reduced(picture: &Pixmap, size: Size, kind: TexelKind) -> Pixmap {
+    if kind == TexelKind::Color && (0..2).all(|axis| size[axis] <= picture.size()[axis]) {
+        shrink::averaged(picture, size)
+    } else {
+        resized(picture, size, Filter::Linear, kind)
+    }
+}
+
 /// One of the pictures of a frame whose colour has the `natural` size.
 fn in_form<'a>(picture: &'a Pixmap, natural: Size, kind: TexelKind, form: Form, rules: &GroupRules) -> Cow<'a, Pixmap> {
     let unreduced = form.forced_size.unwrap_or(natural);
@@ -147,8 +162,7 @@ fn in_form<'a>(picture: &'a Pixmap, natural: Size, kind: TexelKind, form: Form, 
     Cow::Owned(match form.resolution.keeps_colors {
         _ if size == picture.size() => return Cow::Borrowed(picture),
         true => geometry::resized(picture, size, Filter::Nearest),
-        false if is_reduced && kind == TexelKind::Color => shrink::averaged(picture, size),
-        false if is_reduced => plain::resized(picture, size, Filter::Linear, kind),
+        false if is_reduced => reduced(picture, size, kind),
         false => resized(picture, size, unless_data(rules.filter, rules), kind),
     })
 }

@@ -22,7 +22,8 @@ use crate::pipeline::plan::recipes::Effort;
 use crate::pipeline::plan::recipes::{Op, Recipe, RecipeId, Recipes};
 use crate::pipeline::reserve::{FramePlace, Mutation};
 use crate::pipeline::survey::header::{Header, Verdict, verdict_key};
-use crate::pixels::decode::error::guarded;
+use crate::pixels::decode::error::guarded_async;
+use crate::pixels::decode::plain_png::{PngTools, spare_texels};
 use crate::pixels::edit::blend::{self, Placed};
 use crate::pixels::edit::{geometry, plain};
 use crate::pixels::{Pixmap, decode};
@@ -52,11 +53,17 @@ impl Need {
     pub fn is_met_by(self, stored: &Stored, store: &CellStore, inputs: &Inputs) -> bool {
         match self {
             Self::Sizes { .. } => true,
+            Self::Pixels if !is_of_use(stored, inputs) => true,
             // The cache comes first, so that it counts them as used.
             Self::Pixels => store.has(stored.cell, inputs) || store.is_on_pages(stored.cell, inputs),
             Self::PixelsInMemory => store.has(stored.cell, inputs),
         }
     }
+}
+
+/// Whether a page will need the cell's pixels, or a floor on quality will.
+fn is_of_use(stored: &Stored, inputs: &Inputs) -> bool {
+    !inputs.options.keeps_no_pixels || inputs.groups[stored.cell.group].blocks.is_some_and(|it| it.min_psnr.is_some())
 }
 
 /// What one round of loading is to make.
@@ -94,6 +101,7 @@ impl Outputs {
 pub(super) struct Worker<'a> {
     job: &'a LoadJob<'a>,
     file: Vec<u8>,
+    png: PngTools,
     spare: Pixmap,
     bench: Workbench,
     digester: Digester,
@@ -105,6 +113,7 @@ impl<'a> Worker<'a> {
         Self {
             job,
             file: Vec::new(),
+            png: PngTools::default(),
             spare: Pixmap::default(),
             bench: Workbench::default(),
             digester: Digester::default(),
@@ -126,9 +135,8 @@ impl<'a> Worker<'a> {
         }
         let mut inputs = task.inputs?;
         let maps = if recipe.planes() > 1 { inputs.split_off(1) } else { Vec::new() };
-        let frame = self.draw(recipe, inputs, kept)?;
-        pause_before(3 * recipe.planes() * area(frame.size())).await;
-        self.store(task.recipe, &frame, &maps);
+        let frame = self.draw(recipe, inputs, kept).await?;
+        self.store(task.recipe, &frame, &maps).await;
         // Otherwise each of many threads would hold two of the largest frames while it waits.
         let may_keep = !self.job.is_tight || area(frame.size()) <= LARGE_PIXELS;
         if !may_keep {
@@ -143,12 +151,19 @@ impl<'a> Worker<'a> {
         None
     }
 
-    fn draw(&mut self, recipe: &Recipe, mut inputs: Vec<Arc<Pixmap>>, kept: Option<SharedBytes>) -> Option<Pixmap> {
+    async fn draw(
+        &mut self,
+        recipe: &Recipe,
+        mut inputs: Vec<Arc<Pixmap>>,
+        kept: Option<SharedBytes>,
+    ) -> Option<Pixmap> {
         match &recipe.op {
             &Op::Decode { file, identity, ref header } => {
                 let (inputs, mut image) = (self.job.inputs, Pixmap::default());
-                let verdict: Verdict =
-                    self.decode(file, header, kept, &mut image).map_err(|it| inputs.catalog().blame(*it, file).into());
+                let verdict: Verdict = self
+                    .decode(file, header, kept, &mut image)
+                    .await
+                    .map_err(|it| inputs.catalog().blame(*it, file).into());
                 if let Some(shelf) = &inputs.shelf {
                     shelf.add_note(verdict_key(identity, header, &mut self.digester), &verdict);
                 }
@@ -187,7 +202,13 @@ impl<'a> Worker<'a> {
         }
     }
 
-    pub fn decode(&mut self, id: FileId, header: &Header, kept: Option<SharedBytes>, image: &mut Pixmap) -> Verdict {
+    pub async fn decode(
+        &mut self,
+        id: FileId,
+        header: &Header,
+        kept: Option<SharedBytes>,
+        image: &mut Pixmap,
+    ) -> Verdict {
         let catalog = self.job.inputs.catalog();
         let (layer, file) = catalog.file(id);
         if kept.is_none() {
@@ -205,26 +226,23 @@ impl<'a> Worker<'a> {
             read.map_err(|error| read_problem(&error, ProblemCode::ImageUnreadable))?;
         }
         let bytes = kept.as_ref().map_or(&self.file[..], SharedBytes::bytes);
-        let ([width, height], pixels) = (header.size, area(header.size) as usize);
         // Fresh memory is untouched until it is decoded into, so a file that lies costs little.
-        *image = if pixels <= KEPT_PIXELS.max(self.spare.texels.len()) {
-            std::mem::take(&mut self.spare)
-        } else {
-            Pixmap::new(width, height)
-        };
-        image.reshape(header.size);
+        *image = std::mem::take(&mut self.spare);
+        image.make_room(header.size, spare_texels(header.size)).await;
         image.release_excess(KEPT_PIXELS);
-        guarded(|| decode::decode(bytes, &file.key, image))
+        guarded_async(decode::decode(bytes, &file.key, image, &mut self.png)).await
     }
 
-    fn store(&mut self, recipe: RecipeId, frame: &Pixmap, maps: &[Arc<Pixmap>]) {
+    async fn store(&mut self, recipe: RecipeId, frame: &Pixmap, maps: &[Arc<Pixmap>]) {
         let &LoadJob { inputs, recipes, store, wanted, need, .. } = self.job;
         let first = wanted.partition_point(|(other, _)| *other < recipe);
         for &(_, form) in wanted[first..].iter().take_while(|(other, _)| *other == recipe) {
             let rules = &inputs.groups[form.group];
-            let stored = self.bench.cut(frame, maps, form, rules);
+            let stored = self.bench.cut(frame, maps, form, rules).await;
             let is_kept = match need {
-                Need::Pixels | Need::PixelsInMemory => true,
+                Need::PixelsInMemory => true,
+                _ if !is_of_use(&stored, inputs) => false,
+                Need::Pixels => true,
                 // Encoding blocks in vain would cost more than decoding twice, and so would a third copy of a huge frame.
                 Need::Sizes { room } => {
                     rules.blocks.is_none()
@@ -234,7 +252,7 @@ impl<'a> Worker<'a> {
                 }
             };
             if is_kept {
-                self.bench.store(stored.cell, store, inputs);
+                self.bench.store(stored.cell, store, inputs).await;
             }
             if let Some(shelf) = &inputs.shelf {
                 remember(shelf, &recipes[recipe], form, &inputs.groups, stored, &mut self.digester);

@@ -11,6 +11,7 @@ use crate::pipeline::load::cell::CellStore;
 use crate::pipeline::load::workbench::Workbench;
 use crate::pipeline::pack::Unplaced;
 use crate::pixels::Pixmap;
+use crate::platform::pace::block_on;
 
 pub(crate) fn white() -> Pixmap {
     Pixmap::from_fn(1, 1, |_, _| [255; 4])
@@ -56,8 +57,8 @@ pub(super) fn built_in(others: &[Unplaced], store: &CellStore, inputs: &Inputs) 
     };
     let group = groups.ids().max_by_key(rank).unwrap_or(default);
     [(PLACEHOLDER, checkers()), (WHITE, white())].map(|(name, image)| {
-        let stored = bench.cut(&image, &[], Form::plain(group), &groups[group]);
-        bench.store(stored.cell, store, inputs);
+        let stored = block_on(bench.cut(&image, &[], Form::plain(group), &groups[group]));
+        block_on(bench.store(stored.cell, store, inputs));
         let mut sprite = still(image.size());
         // On a device whose textures are smaller, it has been scaled down.
         sprite.frames[0].source_size = stored.source_size;

@@ -85,6 +85,7 @@ impl Described {
                 (None, Outcome::Nothing) => {}
             }
         }
+        pause_before_pass(entries.len()).await;
         let failures = plan
             .entries
             .iter()

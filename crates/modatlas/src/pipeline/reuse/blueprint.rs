@@ -22,9 +22,10 @@ pub(crate) fn write(layout: &PageLayout, contents: &Contents, groups: &Groups) -
 
 pub(crate) async fn follow(key: Digest, inputs: &mut Inputs) -> Result<Resolved, Lost> {
     let chunk = inputs.shelf.as_ref().and_then(|shelf| shelf.chunk(key)).ok_or(Lost)?;
-    let words = chunk.words().ok_or(Lost)?;
+    let mut buffer = Vec::new();
+    let words = chunk.words(&mut buffer).ok_or(Lost)?;
     let ((subgroups, layout), rest): ((Vec<Subgroup>, PageLayout), _) =
-        postcard::take_from_bytes(bytemuck::cast_slice(&words)).or(Err(Lost))?;
+        postcard::take_from_bytes(bytemuck::cast_slice(words)).or(Err(Lost))?;
     subgroups.into_iter().for_each(|subgroup| _ = inputs.groups.subgroup(subgroup));
     let inputs = &*inputs;
     let (pages, rest) = workers::join(

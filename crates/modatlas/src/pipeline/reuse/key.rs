@@ -39,6 +39,7 @@ fn without_images(inputs: &Inputs) -> Digest {
         compress: _,
         // These shape no sprite.
         alpha_mask: _,
+        keeps_no_pixels: _,
         cache: _,
         threads: _,
         progress: _,

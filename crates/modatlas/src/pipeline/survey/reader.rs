@@ -95,8 +95,9 @@ impl<'a> HeaderReader<'a> {
         }
         let stamped = stamped.filter(|(.., stamp)| stamp.settle(self.start));
 
-        let Scratch { file: bytes, digester, .. } = scratch;
-        layer.files.read_into(file, largest, bytes).map_err(|it| read_problem(&it, ProblemCode::ImageUnreadable))?;
+        let Scratch { file: bytes, digester, stamper, .. } = scratch;
+        let read = layer.files.read_opening_with(|path| stamper.folder.open(path), file, largest, bytes);
+        read.map_err(|it| read_problem(&it, ProblemCode::ImageUnreadable))?;
         let header = |(size, coding)| Header { size, coding, content: self.hash_content.then(|| hash_content(bytes)) };
         let header = decode::survey(bytes, &file.key, limits).map(header);
         stamped.inspect(|(shelf, key, _)| shelf.add_note(*key, &header));

@@ -3,6 +3,7 @@
 
 mod subsets;
 
+pub(super) use self::subsets::decode;
 use super::line::{Line, Spread};
 use super::tile::{Bits, Block, GOOD, Tile, is_opaque};
 use crate::platform::simd::vectorized;
@@ -15,15 +16,13 @@ pub(super) fn encode(tile: &Tile) -> Block {
         #[inline(always)]
         || {
             let (block, error) = if is_opaque(tile) { opaque(tile) } else { with_separate_alpha(tile) };
-            if error < FOR_SUBSETS[usize::from(!is_opaque(tile))] { block } else { subsets::better(tile, error).unwrap_or(block) }
+            if error < FOR_SUBSETS[usize::from(!is_opaque(tile))] {
+                block
+            } else {
+                subsets::better(tile, error).unwrap_or(block)
+            }
         },
     )
-}
-
-pub(super) fn decode(block: &Block) -> Tile {
-    let mut tile = Tile::default();
-    bcdec_rs::bc7(block, tile.as_flattened_mut(), 16);
-    tile
 }
 
 #[inline(always)]
@@ -44,23 +43,22 @@ fn opaque(tile: &Tile) -> (Block, f32) {
         line.ends.iter().for_each(|end| bits.push(end[channel] >> 1, 7));
     }
     [255; 2].into_iter().for_each(|alpha_and_lowest_bits| bits.push(alpha_and_lowest_bits, 8));
-    bits.push(line.steps[0], 3);
-    line.steps[1..].iter().for_each(|&step| bits.push(step, 4));
+    bits.push_steps(line.steps, 4);
     (bits.value.to_le_bytes(), line.error)
 }
 
-/// The best of the three ways to share out the bits, and its error.
+/// The better of two ways to share out the bits, and its error.
 #[inline(always)]
 fn with_separate_alpha(tile: &Tile) -> (Block, f32) {
     let spread = Spread::new(tile);
     let mut best = (spread.color_line(2, snap::<7>), spread.alpha_line(2, snap::<8>));
     let error = |(color, alpha): &(Line<3>, Line<1>)| color.error + alpha.error;
     if error(&best) > GOOD {
-        for [color_bits, alpha_bits] in [[2, 3], [3, 2]] {
-            let lines = (spread.color_line(color_bits, snap::<5>), spread.alpha_line(alpha_bits, snap::<6>));
-            if error(&lines) < error(&best) {
-                best = lines;
-            }
+        // The third bit goes where the most is lost.
+        let [color_bits, alpha_bits] = if best.0.error > best.1.error { [3, 2] } else { [2, 3] };
+        let lines = (spread.color_line(color_bits, snap::<5>), spread.alpha_line(alpha_bits, snap::<6>));
+        if error(&lines) < error(&best) {
+            best = lines;
         }
     }
     (pack(best.0.anchored(0), best.1.anchored(0)), error(&best))
@@ -91,8 +89,7 @@ fn pack(color: Line<3>, alpha: Line<1>) -> Block {
     alpha.ends.iter().for_each(|[end]| bits.push(end >> (8 - alpha_bits), alpha_bits));
     let (color, alpha) = ((color.steps, color.step_bits), (alpha.steps, alpha.step_bits));
     for (steps, length) in if is_color_finer { [alpha, color] } else { [color, alpha] } {
-        bits.push(steps[0], length - 1);
-        steps[1..].iter().for_each(|&step| bits.push(step, length));
+        bits.push_steps(steps, length);
     }
     bits.value.to_le_bytes()
 }

@@ -3,15 +3,19 @@
 use super::tile::{Block, Tile};
 use crate::common::size::{Size, area};
 use crate::pixels::Pixmap;
+use crate::platform::pace::pause;
 
 pub(super) struct Codec {
     pub encode: fn(&Tile) -> Block,
     pub decode: fn(&Block) -> Tile,
 }
 
-pub(super) fn encode(codec: Codec, blank: [u32; 4], image: &Pixmap) -> Vec<u32> {
+pub(super) async fn encode(codec: Codec, blank: [u32; 4], image: &Pixmap) -> Vec<u32> {
     let mut words = Vec::with_capacity(area(image.size()) as usize / 4);
     for [left, top] in corners(image.size()) {
+        if words.len().is_multiple_of(1024) {
+            pause().await;
+        }
         let rows: [[u32; 4]; 4] = std::array::from_fn(|y| image.row(top + y as u32).as_chunks().0[left as usize / 4]);
         if rows == [[0; 4]; 4] {
             words.extend(blank);

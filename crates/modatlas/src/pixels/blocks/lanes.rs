@@ -4,6 +4,9 @@ use std::array::from_fn;
 
 use super::tile::{HIDDEN, Tile};
 
+/// A sum with this has no fraction, and its low bits hold the other number. That is faster than rounding, and than a cast.
+const WHOLE: f32 = (1 << 23) as f32;
+
 /// A number for each texel.
 pub(super) type Lanes = [f32; 16];
 
@@ -19,7 +22,7 @@ pub(super) fn channels(tile: &Tile) -> [Lanes; 4] {
 /// How much an error in each texel's colour counts.
 #[inline(always)]
 pub(super) fn weights(alphas: &Lanes) -> Lanes {
-    lanes(|at| (alphas[at] / 255.0).max(HIDDEN).powi(2))
+    lanes(|at| max(alphas[at] * (1.0 / 255.0), HIDDEN).powi(2))
 }
 
 /// Where each texel lies on the axis of most variance. Those with any weight lie from 0 to 1.
@@ -44,7 +47,8 @@ pub(super) fn places<const N: usize>(channels: &[Lanes; N], weights: &Lanes) -> 
         along = project(&offsets, [0.0; N], axis);
     }
     let [least, most] = range(&lanes(|at| if weights[at] > 0.0 { along[at] } else { 0.0 }));
-    lanes(|at| (along[at] - least) / (most - least).max(1e-3))
+    let scale = 1.0 / max(most - least, 1e-3);
+    lanes(|at| (along[at] - least) * scale)
 }
 
 /// The values at steps 0 and `last` that fit best, by least squares.
@@ -88,7 +92,17 @@ pub(super) fn project<const N: usize>(channels: &[Lanes; N], origin: [f32; N], d
 
 #[inline(always)]
 pub(super) fn round(step: f32, last: f32) -> f32 {
-    step.clamp(0.0, last).round_ties_even()
+    min(max(step, 0.0), last) + WHOLE - WHOLE
+}
+
+/// What [`round`] has given.
+#[inline(always)]
+pub(super) fn as_bytes(steps: &Lanes) -> [u8; 16] {
+    let mut bytes = [0; 16];
+    for (byte, step) in bytes.iter_mut().zip(steps) {
+        *byte = (step + WHOLE).to_bits() as u8;
+    }
+    bytes
 }
 
 #[inline(always)]
@@ -98,7 +112,18 @@ pub(super) fn dot(a: &Lanes, b: &Lanes) -> f32 {
 
 #[inline(always)]
 pub(super) fn range(values: &Lanes) -> [f32; 2] {
-    [reduce(values, f32::min), reduce(values, f32::max)]
+    [reduce(values, min), reduce(values, max)]
+}
+
+/// Unlike the standard ones, these ignore NaN, and so are one instruction.
+#[inline(always)]
+pub(super) fn min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(super) fn max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// By halves, since the compiler may not reorder floats to use vectors.

@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use super::lanes::{Lanes, channels, dot, lanes, places, project, range, regress, round, weights};
+use super::lanes::{Lanes, as_bytes, channels, dot, lanes, places, project, range, regress, round, weights};
 use super::tile::Tile;
 
 /// Evenly spaced steps between two ends, and the step that each texel takes.
@@ -28,8 +28,12 @@ impl<const N: usize> Line<N> {
         step_bits: u32,
         snap: impl Fn(u8) -> u8,
     ) -> Self {
-        let ends = ends.map(|end| end.map(|value| snap((value + 0.5) as u8)));
-        let [from, to] = ends.map(|end| end.map(f32::from));
+        let (mut stored, mut from, mut to) = ([[0; N]; 2], [0.0; N], [0.0; N]);
+        for channel in 0..N {
+            let [first, second] = [snap((ends[0][channel] + 0.5) as u8), snap((ends[1][channel] + 0.5) as u8)];
+            (stored[0][channel], stored[1][channel], from[channel], to[channel]) =
+                (first, second, first.into(), second.into());
+        }
         let direction: [f32; N] = from_fn(|channel| to[channel] - from[channel]);
         let last = ((1 << step_bits) - 1) as f32;
         let scale = last / direction.iter().map(|part| part * part).sum::<f32>().max(1.0);
@@ -40,7 +44,7 @@ impl<const N: usize> Line<N> {
             let stride = direction[channel] / last;
             errors = lanes(|at| errors[at] + (from[channel] + steps[at] * stride - channels[channel][at]).powi(2));
         }
-        Self { ends, steps: from_fn(|at| steps[at] as u8), step_bits, error: dot(&errors, weights) }
+        Self { ends: stored, steps: as_bytes(&steps), step_bits, error: dot(&errors, weights) }
     }
 
     /// Turned so that the top bit of this texel's step is 0, since BC7 doesn't store it.
@@ -50,8 +54,8 @@ impl<const N: usize> Line<N> {
 
     /// The same values, counted from the other end.
     pub fn reversed(self) -> Self {
-        let last = (1 << self.step_bits) - 1;
-        Self { ends: [self.ends[1], self.ends[0]], steps: self.steps.map(|step| last - step), ..self }
+        let steps = u128::from_ne_bytes(self.steps) ^ u128::from_ne_bytes([(1 << self.step_bits) - 1; 16]);
+        Self { ends: [self.ends[1], self.ends[0]], steps: steps.to_ne_bytes(), ..self }
     }
 }
 
@@ -60,6 +64,8 @@ pub(super) struct Spread {
     colors: [Lanes; 3],
     alphas: Lanes,
     weights: Lanes,
+    /// An error in alpha is also one in each premultiplied colour.
+    alpha_weights: Lanes,
     /// Where each colour lies on the axis, from 0 to 1.
     places: Lanes,
 }
@@ -69,7 +75,9 @@ impl Spread {
     pub fn new(tile: &Tile) -> Self {
         let [red, green, blue, alphas] = channels(tile);
         let (colors, weights) = ([red, green, blue], weights(&alphas));
-        Self { colors, alphas, weights, places: places(&colors, &weights) }
+        let alpha_weights =
+            lanes(|at| 1.0 + (red[at].powi(2) + green[at].powi(2) + blue[at].powi(2)) * (1.0 / 65025.0));
+        Self { colors, alphas, weights, alpha_weights, places: places(&colors, &weights) }
     }
 
     /// The ends that least squares gives, once each colour has taken a step along the axis.
@@ -83,8 +91,7 @@ impl Spread {
 
     #[inline(always)]
     pub fn alpha_line(&self, step_bits: u32, snap: impl Fn(u8) -> u8) -> Line<1> {
-        // An error in alpha is also one in each premultiplied colour.
-        let weights = lanes(|at| 1.0 + self.colors.iter().map(|color| color[at].powi(2)).sum::<f32>() / 65025.0);
-        Line::new(&[self.alphas], &weights, range(&self.alphas).map(|end| [end]), step_bits, snap)
+        let [lowest, highest] = range(&self.alphas);
+        Line::new(&[self.alphas], &self.alpha_weights, [[lowest], [highest]], step_bits, snap)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::lanes::{Lanes, channels, dot, lanes, places, regress, round, weights};
+use super::lanes::{Lanes, as_bytes, channels, dot, lanes, min, places, regress, round, weights};
 use super::line::Line;
 use super::partition::Moments;
 use super::tile::{HIDDEN, Tile};
@@ -20,7 +20,7 @@ impl Channels {
         let straight = channels(tile);
         let mut premultiplied = straight;
         for channel in &mut premultiplied[..3] {
-            *channel = lanes(|at| channel[at] * straight[3][at] / 255.0);
+            *channel = lanes(|at| channel[at] * straight[3][at] * (1.0 / 255.0));
         }
         Self { straight, premultiplied }
     }
@@ -34,44 +34,44 @@ impl Channels {
     /// nearest ends that can be stored.
     #[inline(always)]
     pub fn fit(&self, subset: u16, step_bits: u32, snap: impl Fn([[f32; 4]; 2]) -> [[u8; 4]; 2]) -> Line<4> {
-    let [red, green, blue, alphas] = self.straight;
-    let members = lanes(|at| (u32::from(subset) >> at & 1) as f32);
-    let weights = weights(&alphas);
-let weights = lanes(|at| members[at] * weights[at]);
-    let last = ((1 << step_bits) - 1) as f32;
-    let places = places(&self.premultiplied, &members);
-    let mut steps = lanes(|at| round(places[at] * last, last));
+        let [red, green, blue, alphas] = self.straight;
+        let members = lanes(|at| (u32::from(subset) >> at & 1) as f32);
+        let weights = weights(&alphas);
+        let weights = lanes(|at| members[at] * weights[at]);
+        let last = ((1 << step_bits) - 1) as f32;
+        let places = places(&self.premultiplied, &members);
+        let mut steps = lanes(|at| round(places[at] * last, last));
 
-    let colors = regress(&[red, green, blue], &weights, &steps, last);
-    let mut alpha = regress(&[alphas], &members, &steps, last).map(|[end]| end);
-    let hidden_members = dot(&members, &lanes(|at| f32::from(alphas[at] == 0.0)));
-    if hidden_members > 0.0 {
-        alpha[usize::from(alpha[1] < alpha[0])] = 0.0;
+        let colors = regress(&[red, green, blue], &weights, &steps, last);
+        let mut alpha = regress(&[alphas], &members, &steps, last).map(|[end]| end);
+        let hidden_members = dot(&members, &lanes(|at| f32::from(alphas[at] == 0.0)));
+        if hidden_members > 0.0 {
+            alpha[usize::from(alpha[1] < alpha[0])] = 0.0;
+        }
+        let ends = snap(from_fn(|end| [colors[end][0], colors[end][1], colors[end][2], alpha[end]]));
+
+        let mut errors = [f32::MAX; 16];
+        for step in 0..1 << step_bits {
+            let share = round(step as f32 * (64.0 / last), 64.0) / 64.0;
+            let texel =
+                from_fn(|channel| f32::from(ends[0][channel]) * (1.0 - share) + f32::from(ends[1][channel]) * share);
+            let found = self.distances(texel);
+            steps = lanes(|at| if found[at] < errors[at] { step as f32 } else { steps[at] });
+            errors = lanes(|at| min(found[at], errors[at]));
+        }
+        Line { ends, steps: as_bytes(&steps), step_bits, error: dot(&errors, &members) }
     }
-    let ends = snap(from_fn(|end| [colors[end][0], colors[end][1], colors[end][2], alpha[end]]));
 
-    let mut errors = [f32::MAX; 16];
-    for step in 0..1 << step_bits {
-        let share = (step as f32 / last * 64.0).round_ties_even() / 64.0;
-        let texel =
-            from_fn(|channel| f32::from(ends[0][channel]) * (1.0 - share) + f32::from(ends[1][channel]) * share);
-        let found = self.distances(texel);
-        steps = lanes(|at| if found[at] < errors[at] { step as f32 } else { steps[at] });
-        errors = lanes(|at| found[at].min(errors[at]));
+    /// Each texel's error if it became `texel`. Showing a hidden one costs more than any other block does.
+    #[inline(always)]
+    fn distances(&self, texel: [f32; 4]) -> Lanes {
+        let Self { straight, premultiplied } = self;
+        let (mut visible, mut hidden) = (lanes(|at| (straight[3][at] - texel[3]).powi(2)), [texel[3] * 1e12; 16]);
+        for channel in 0..3 {
+            visible =
+                lanes(|at| visible[at] + (premultiplied[channel][at] - texel[channel] * texel[3] / 255.0).powi(2));
+            hidden = lanes(|at| hidden[at] + (HIDDEN * (straight[channel][at] - texel[channel])).powi(2));
+        }
+        lanes(|at| if straight[3][at] == 0.0 { hidden[at] } else { visible[at] })
     }
-    Line { ends, steps: from_fn(|at| steps[at] as u8), step_bits, error: dot(&errors, &members) }
-}
-
-/// Each texel's error if it became `texel`. Showing a hidden one costs more than any other block does.
-#[inline(always)]
-fn distances(&self, texel: [f32; 4]) -> Lanes {
-let Self { straight, premultiplied } = self;
-    let (mut visible, mut hidden) = (lanes(|at| (straight[3][at] - texel[3]).powi(2)), [texel[3] * 1e12; 16]);
-    for channel in 0..3 {
-        visible = lanes(|at| visible[at] + (premultiplied[channel][at] - texel[channel] * texel[3] / 255.0).powi(2));
-        hidden = lanes(|at| hidden[at] + (HIDDEN * (straight[channel][at] - texel[channel])).powi(2));
-    }
-    lanes(|at| if straight[3][at] == 0.0 { hidden[at] } else { visible[at] })
-}
-
 }

@@ -2,11 +2,12 @@ use fastrand::Rng;
 
 use super::*;
 use crate::pixels::trim::bleed;
+use crate::platform::pace::block_on;
 
 const FORMATS: [Compression; 3] = [Compression::Bc7, Compression::Etc2, Compression::Astc];
 
 fn round_trip(format: Compression, image: &Pixmap) -> Pixmap {
-    decode(format, &encode(format, image), image.size())
+    decode(format, &block_on(encode(format, image)), image.size())
 }
 
 /// Noise, a few colours, a gradient or one colour, with alphas that `alpha` picks.
@@ -30,7 +31,7 @@ fn ball() -> Pixmap {
         let alpha = ((21.0 - (x as f32 - 30.0).hypot(y as f32 - 23.0)) * 90.0) as u8;
         if alpha == 0 { [0; 4] } else { [(250 - x - y) as u8, (40 + 2 * y) as u8, (20 + x) as u8, alpha] }
     });
-    bleed(&mut image, &mut Vec::new());
+    block_on(bleed(&mut image, &mut Vec::new()));
     image
 }
 
@@ -74,7 +75,7 @@ fn opaque_blocks_stay_opaque() {
 fn a_blank_block_is_transparent_black_even_beside_art() {
     let image = Pixmap::from_fn(8, 4, |x, _| if x < 4 { [0, 0, 0, 255] } else { [0; 4] });
     for format in FORMATS {
-        assert_eq!(encode(format, &image)[4..], blank(format));
+        assert_eq!(block_on(encode(format, &image))[4..], blank(format));
         assert_eq!(decode(format, &blank(format), [4, 4]).texels, [0; 16], "{format:?}");
     }
 }
@@ -112,9 +113,12 @@ fn two_hues_and_gradients_come_back_near() {
         let (is_gradient, edge, shades) = (random.bool(), random.u32(1..4), [random.u8(..24), random.u8(..24)]);
         let tile = Pixmap::from_fn(4, 4, |x, y| {
             let (side, share) = (usize::from(x >= edge), (x + y) as f32 / 8.0);
-            let mixed = |channel: usize| (f32::from(hues[0][channel]) * share + f32::from(hues[1][channel]) * (1.0 - share)) as u8;
+            let mixed = |channel: usize| {
+                (f32::from(hues[0][channel]) * share + f32::from(hues[1][channel]) * (1.0 - share)) as u8
+            };
             let shaded = |channel: usize| hues[side][channel] + shades[side] * (y % 2) as u8;
-            let [red, green, blue] = [0, 1, 2].map(|channel| if is_gradient { mixed(channel) } else { shaded(channel) });
+            let [red, green, blue] =
+                [0, 1, 2].map(|channel| if is_gradient { mixed(channel) } else { shaded(channel) });
             [red, green, blue, 255]
         });
         for (format, floor) in FORMATS.into_iter().zip([33.0, 24.0, 29.0]) {

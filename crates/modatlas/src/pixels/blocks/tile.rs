@@ -36,6 +36,14 @@ pub(super) struct Bits {
 }
 
 impl Bits {
+    /// Steps of which the first is stored without its top bit.
+    #[inline(always)]
+    pub fn push_steps(&mut self, steps: [u8; 16], length: u32) {
+        let later = steps[1..].iter().rev().fold(0, |bits, &step| bits << length | u64::from(step));
+        self.value |= u128::from(later << (length - 1) | u64::from(steps[0])) << self.length;
+        self.length += 16 * length - 1;
+    }
+
     pub fn push(&mut self, value: u8, length: u32) {
         self.value |= u128::from(value) << self.length;
         self.length += length;

@@ -1,11 +1,19 @@
 //! Why an image can't be decoded.
 
+use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
 
 use crate::common::problem::Problem;
 use crate::common::problem::code::ProblemCode;
 
 pub(crate) type DecodeError = Box<dyn std::error::Error>;
+
+/// As [`guarded`], for one that pauses.
+pub(crate) async fn guarded_async<T>(decode: impl Future<Output = Result<T, DecodeError>>) -> Result<T, Box<Problem>> {
+    let mut decode = pin!(decode);
+    poll_fn(|context| guarded(|| Ok(decode.as_mut().poll(context)?))?.map(Ok)).await
+}
 
 /// Runs a decoder, whose fault on a strange file should cost only that file.
 pub(crate) fn guarded<T>(decode: impl FnOnce() -> Result<T, DecodeError>) -> Result<T, Box<Problem>> {

@@ -13,13 +13,29 @@ mod tests;
 mod wave;
 
 use self::samples::Samples;
+use crate::common::size::Size;
 use crate::pixels::Pixmap;
 use crate::platform::codec::{Inflater, SLACK};
+use crate::platform::pace::{pause_at, pause_before, strides};
+
+/// What is reused from one file to the next.
+#[derive(Default)]
+pub(crate) struct PngTools {
+    inflater: Inflater,
+    stream: Vec<u8>,
+}
+
+/// How many texels beyond its own an image needs room for, or else it is moved.
+pub(crate) fn spare_texels([_, height]: Size) -> usize {
+    (height as usize + SLACK).div_ceil(4)
+}
 
 /// Decodes into `image`, whose size is the file's. After `None` its texels are arbitrary.
-pub(crate) fn decode(file: &[u8], image: &mut Pixmap) -> Option<()> {
-    let length = image.texels.len();
-    let decoded = Inflater::with(|inflater, stream| {
+pub(super) async fn decode(file: &[u8], image: &mut Pixmap, tools: &mut PngTools) -> Option<()> {
+    const KEPT_STREAM: usize = 1 << 18;
+    let (length, PngTools { inflater, stream }) = (image.texels.len(), tools);
+    pause_before(file.len() as u64).await;
+    let decoded = async {
         stream.reserve_exact(file.len() + SLACK);
         let chunks = chunks::read(file, image.size(), stream)?;
         let samples = Samples::of(&chunks)?;
@@ -35,19 +51,28 @@ pub(crate) fn decode(file: &[u8], image: &mut Pixmap) -> Option<()> {
         image.texels.reserve_exact(room - length);
         image.texels.resize(room, 0);
         let filtered = &mut bytemuck::cast_slice_mut(&mut image.texels)[start..];
-        (inflater.inflate_png(stream, filtered)? == filtered_length).then_some(())?;
-        unfilter_and_expand(image, start, row_length, &samples)
-    });
+        (inflater.inflate_png(stream, filtered).await? == filtered_length).then_some(())?;
+        unfilter_and_expand(image, start, row_length, &samples).await
+    }
+    .await;
+    stream.clear();
+    stream.shrink_to(KEPT_STREAM);
     image.texels.truncate(length);
     decoded
 }
 
-pub(super) fn expand_rgb(row: &[u8], texels: &mut [u32]) {
-    Samples::Rgb { key: None }.expand(row, texels);
+/// A row with so many bytes for each pixel: gray, gray and alpha, or RGB.
+pub(super) fn expand(row: &[u8], bytes: usize, texels: &mut [u32]) {
+    let samples = match bytes {
+        1 => Samples::Gray { key: None },
+        2 => Samples::GrayAlpha,
+        _ => Samples::Rgb { key: None },
+    };
+    samples.expand(row, texels);
 }
 
 /// Turns the rows that lie from byte `start` of the image's memory, each after its filter's number, into texels.
-fn unfilter_and_expand(image: &mut Pixmap, start: usize, row_length: usize, samples: &Samples) -> Option<()> {
+async fn unfilter_and_expand(image: &mut Pixmap, start: usize, row_length: usize, samples: &Samples) -> Option<()> {
     type AtOnce = fn(&mut [u8], &[u8]) -> bool;
     type Alone = fn(u8, &mut [u8], &[u8]) -> Option<()>;
     let (undo_at_once, undo): (AtOnce, Alone) = match samples.bits() {
@@ -57,25 +82,30 @@ fn unfilter_and_expand(image: &mut Pixmap, start: usize, row_length: usize, samp
         _ => (|_, _| false, filters::undo::<1>),
     };
     let (stride, height, mut above) = (row_length + 1, image.height() as usize, vec![0; row_length]);
-    for top in (0..height).step_by(wave::ROWS) {
-        let end = height.min(top + wave::ROWS);
-        let rows = &mut bytemuck::cast_slice_mut(&mut image.texels)[start + top * stride..start + end * stride];
-        if !undo_at_once(rows, &above) {
-            let mut last = &above[..];
-            for (&mut filter, row) in rows.chunks_exact_mut(stride).filter_map(<[u8]>::split_first_mut) {
-                undo(filter, row, last)?;
-                last = row;
+    for rows in strides(image.size()) {
+        pause_at(&rows).await;
+        for top in (rows.start as usize..rows.end as usize).step_by(wave::ROWS) {
+            let end = height.min(top + wave::ROWS);
+            let rows = &mut bytemuck::cast_slice_mut(&mut image.texels)[start + top * stride..start + end * stride];
+            if !undo_at_once(rows, &above) {
+                let mut last = &above[..];
+                for (&mut filter, row) in rows.chunks_exact_mut(stride).filter_map(<[u8]>::split_first_mut) {
+                    undo(filter, row, last)?;
+                    last = row;
+                }
             }
-        }
-        for y in top..end {
-            let row = start + y * stride + 1..start + (y + 1) * stride;
-            // A row may lie where its own texels go.
-            if y + 1 == end || !matches!(samples, Samples::Rgba) {
-                above.copy_from_slice(&image.as_bytes()[row.clone()]);
-            }
-            match samples {
-                Samples::Rgba => bytemuck::cast_slice_mut::<_, u8>(&mut image.texels).copy_within(row, y * row_length),
-                _ => samples.expand(&above, image.row_mut(y as u32))?,
+            for y in top..end {
+                let row = start + y * stride + 1..start + (y + 1) * stride;
+                // A row may lie where its own texels go.
+                if y + 1 == end || !matches!(samples, Samples::Rgba) {
+                    above.copy_from_slice(&image.as_bytes()[row.clone()]);
+                }
+                match samples {
+                    Samples::Rgba => {
+                        bytemuck::cast_slice_mut::<_, u8>(&mut image.texels).copy_within(row, y * row_length)
+                    }
+                    _ => samples.expand(&above, image.row_mut(y as u32))?,
+                }
             }
         }
     }

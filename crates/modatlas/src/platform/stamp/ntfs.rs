@@ -15,10 +15,8 @@ use windows_sys::Win32::Storage::FileSystem::{
 use windows_sys::Win32::System::IO::DeviceIoControl;
 use windows_sys::Win32::System::Ioctl::{FSCTL_READ_FILE_USN_DATA, USN_RECORD_V2};
 
-use super::Stamp;
-
-/// `None` on a network drive, and on a volume that keeps no journal.
-pub(super) fn stamp(path: &Path) -> Option<Stamp> {
+/// A file's length, its marks, and when it last changed. `None` on a network drive, and on a volume that keeps no journal.
+pub(super) fn stamp(path: &Path) -> Option<(u64, [u64; 3], SystemTime)> {
     /// Windows counts tenths of microseconds since 1601.
     const UNIX_EPOCH: u64 = 116_444_736_000_000_000;
     // A resolved path names a network drive by its server.
@@ -30,11 +28,12 @@ pub(super) fn stamp(path: &Path) -> Option<Stamp> {
     let record = last_record(&file)?;
     // The journal notes only the first write and the closing, and another system that writes to the disk notes nothing.
     let (changed, length) = (change_time(&file)?, file.metadata().ok().filter(|file| file.is_file())?.len());
-    Some(Stamp {
+    let since_epoch = Duration::from_nanos(changed.checked_sub(UNIX_EPOCH)?.checked_mul(100)?);
+    Some((
         length,
-        marks: [record.FileReferenceNumber, record.Usn.cast_unsigned(), changed],
-        changed: Some(SystemTime::UNIX_EPOCH + Duration::from_nanos(changed.checked_sub(UNIX_EPOCH)?.checked_mul(100)?)),
-    })
+        [record.FileReferenceNumber, record.Usn.cast_unsigned(), changed],
+        SystemTime::UNIX_EPOCH + since_epoch,
+    ))
 }
 
 fn last_record(file: &File) -> Option<USN_RECORD_V2> {
@@ -43,7 +42,16 @@ fn last_record(file: &File) -> Option<USN_RECORD_V2> {
     let (output, room) = (records.as_mut_ptr().cast(), size_of_val(&records) as u32);
     // SAFETY: the handle is open and not overlapped, `room` is the output's size, and any bytes are a valid record.
     let is_read = unsafe {
-        DeviceIoControl(file.as_raw_handle(), FSCTL_READ_FILE_USN_DATA, null(), 0, output, room, &mut written, null_mut())
+        DeviceIoControl(
+            file.as_raw_handle(),
+            FSCTL_READ_FILE_USN_DATA,
+            null(),
+            0,
+            output,
+            room,
+            &mut written,
+            null_mut(),
+        )
     };
     Some(records[0]).filter(|record| is_read != 0 && record.MajorVersion == 2 && record.Usn > 0)
 }
@@ -51,7 +59,8 @@ fn last_record(file: &File) -> Option<USN_RECORD_V2> {
 fn change_time(file: &File) -> Option<u64> {
     let (mut times, room) = (FILE_BASIC_INFO::default(), size_of::<FILE_BASIC_INFO>() as u32);
     // SAFETY: the handle is open, and the output has the type and the size that this class asks for.
-    let is_read = unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, (&raw mut times).cast(), room) };
+    let is_read =
+        unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, (&raw mut times).cast(), room) };
     times.ChangeTime.try_into().ok().filter(|_| is_read != 0)
 }
 
@@ -72,6 +81,6 @@ mod tests {
 
         std::fs::write(&path, "new").unwrap();
         file.set_modified(written).unwrap();
-        assert!(before.is_none_or(|before| before.marks != stamp(&path).unwrap().marks));
+        assert!(before.is_none_or(|(_, marks, _)| marks != stamp(&path).unwrap().1));
     }
 }

@@ -2,17 +2,19 @@
 
 use std::ops::{Deref, DerefMut};
 
+use bytemuck::Pod;
+
 use super::pace::pause;
 
 /// There are none. This is the size of a slab, which is cleared in one go.
 pub(crate) const HUGE_PAGE: usize = 256 << 10;
 
 /// The allocator would clear all of it at once, which for a page takes many frames.
-pub(crate) async fn zeroed(length: usize) -> Vec<u8> {
+pub(crate) async fn zeroed<T: Pod>(length: usize) -> Vec<T> {
     let mut memory = Vec::with_capacity(length);
     while memory.len() < length {
         pause().await;
-        memory.resize(length.min(memory.len() + (1 << 20)), 0);
+        memory.resize(length.min(memory.len() + HUGE_PAGE), T::zeroed());
     }
     memory
 }

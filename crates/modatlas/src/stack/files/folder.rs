@@ -139,8 +139,7 @@ impl Walk<'_, '_> {
     }
 }
 
-pub(super) fn read_into(path: &Path, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
-    let mut file = disk::open(path)?;
+pub(super) fn read_into(mut file: disk::File, limit: u64, buffer: &mut Vec<u8>) -> io::Result<()> {
     let length = disk::length(&file)?;
     check_size(length, limit)?;
     // One call to the system, where `read_to_end` feels its way in several.

@@ -10,6 +10,7 @@ use crate::common::problem::code::ProblemCode;
 use crate::pixels::decode::error::guarded;
 use crate::pixels::edit::geometry::resized;
 use crate::pixels::{Filter, Pixmap, decode};
+use crate::platform::pace::block_on;
 use crate::stack::files::Files;
 use crate::stack::files::error::read_problem;
 
@@ -44,7 +45,7 @@ impl Icon {
                 return Err(Problem::new(ProblemCode::ImageUnreadable, "an icon is a plain image").into());
             }
             let mut image = Pixmap::new(width, height);
-            guarded(|| decode::decode(&bytes, key, &mut image)).map(|_| image)
+            guarded(|| block_on(decode::decode(&bytes, key, &mut image, &mut <_>::default()))).map(|_| image)
         };
         let image = decoded().map_err(|problem| problem.in_file(file.path()))?;
         let factor = longest_side as f32 / image.width().max(image.height()) as f32;

@@ -49,6 +49,12 @@ static PARTITIONS: LazyLock<[Partitions; 2]> = LazyLock::new(|| {
     })
 });
 
+pub(crate) fn decode(block: &Block) -> Tile {
+    let mut tile = Tile::default();
+    bcdec_rs::bc7(block, tile.as_flattened_mut(), 16);
+    tile
+}
+
 /// Has the decoder draw a partition, to spare us the tables. Red tells the subsets apart, and green takes the highest
 /// step, which is lower at an anchor.
 fn probe(count: u8, number: u8) -> Tile {
@@ -58,7 +64,7 @@ fn probe(count: u8, number: u8) -> Tile {
     bits.push(number, 6);
     (0..2 * count).for_each(|end| bits.push(end / 2 * 8, 5));
     (0..2 * count).for_each(|end| bits.push(end % 2 * 31, 5));
-    super::decode(&(bits.value | u128::MAX << bits.length).to_le_bytes())
+    decode(&(bits.value | u128::MAX << bits.length).to_le_bytes())
 }
 
 /// A block with less error than `to_beat`, in which hidden texels have an alpha of 0.
@@ -81,7 +87,12 @@ pub(super) fn better(tile: &Tile, mut to_beat: f32) -> Option<Block> {
         }
         let mut lines = [Line { ends: [[0; 4]; 2], steps: [0; 16], step_bits: mode.step_bits, error: 0.0 }; 3];
         for (line, &subset) in lines.iter_mut().zip(&partitions.subsets[number][..mode.subsets]) {
-            *line = channels.fit(subset, mode.step_bits, #[inline(always)] |ends| snap(mode, ends));
+            *line = channels.fit(
+                subset,
+                mode.step_bits,
+                #[inline(always)]
+                |ends| snap(mode, ends),
+            );
         }
         let error = lines.iter().map(|line| line.error).sum();
         if error < to_beat {

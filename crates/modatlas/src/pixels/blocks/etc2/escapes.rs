@@ -1,6 +1,6 @@
 //! The modes that ETC2 added. Each is told by the channel in which the first modes' difference would overflow.
 
-use super::{Color, Colors, Fit, narrow, widen};
+use super::colors::{Color, Colors, Fit, narrow, widen};
 use crate::pixels::blocks::lanes::{dot, lanes, places};
 
 /// The format's choices of how far two paints lie from their hue.
@@ -22,7 +22,8 @@ pub(super) fn gradient(colors: &Colors, to_beat: f32) -> Option<Fit> {
     let [across, down] = [lanes(|at| (at / 4) as f32), lanes(|at| (at % 4) as f32)];
     let (mut codes, mut errors) = ([[0; 3]; 3], [0.0; 16]);
     for (channel, values) in colors.channels.iter().enumerate() {
-        let slopes = [dot(values, &lanes(|at| across[at] - 1.5)) / 20.0, dot(values, &lanes(|at| down[at] - 1.5)) / 20.0];
+        let slopes =
+            [dot(values, &lanes(|at| across[at] - 1.5)) / 20.0, dot(values, &lanes(|at| down[at] - 1.5)) / 20.0];
         let (corner, bits) = (dot(values, &[1.0 / 16.0; 16]) - 1.5 * (slopes[0] + slopes[1]), BITS[channel]);
         codes[channel] =
             [narrow(corner, bits), narrow(corner + 4.0 * slopes[0], bits), narrow(corner + 4.0 * slopes[1], bits)];
@@ -50,8 +51,10 @@ pub(super) fn two_hues(colors: &Colors, to_beat: f32) -> Option<Fit> {
         for (hue, mean) in hues[side].iter_mut().zip(colors.mean(&members[side])) {
             (codes[side], *hue) = (codes[side] << 4 | u64::from(narrow(mean, 4)), widen(narrow(mean, 4), 4));
         }
-        let (middle, weights) = (hues[side].iter().sum::<f32>() / 3.0, lanes(|at| colors.weights[at] * members[side][at]));
-        (spreads[side], counts[side]) = (dot(&lanes(|at| (brightness[at] - middle).abs()), &weights), dot(&weights, &[1.0; 16]));
+        let (middle, weights) =
+            (hues[side].iter().sum::<f32>() / 3.0, lanes(|at| colors.weights[at] * members[side][at]));
+        (spreads[side], counts[side]) =
+            (dot(&lanes(|at| (brightness[at] - middle).abs()), &weights), dot(&weights, &[1.0; 16]));
     }
     let choice = |wanted: f32| DISTANCES.windows(2).filter(|pair| pair[0] + pair[1] < 2.0 * wanted).count();
 
@@ -68,7 +71,8 @@ pub(super) fn two_hues(colors: &Colors, to_beat: f32) -> Option<Fit> {
     let h = colors.nearest(|index, channel, _| hues[first ^ (index / 2)][channel] + offsets[index % 2]);
     let h_head = (codes[first] << 12 | codes[1 - first]) << 2 | number as u64 >> 1;
 
-    let (escape, head, Fit { bits, error }) = if h.error < t.error { (Escape::H, h_head, h) } else { (Escape::T, t_head, t) };
+    let (escape, head, Fit { bits, error }) =
+        if h.error < t.error { (Escape::H, h_head, h) } else { (Escape::T, t_head, t) };
     (error < to_beat).then(|| Fit { bits: escape.pack(head << 32 | bits), error })
 }
 

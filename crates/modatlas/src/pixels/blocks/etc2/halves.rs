@@ -1,6 +1,6 @@
 //! ETC's first modes: each half of a tile has one colour, and each texel is a little or much brighter or darker.
 
-use super::{Colors, Fit, narrow, widen};
+use super::colors::{Colors, Fit, narrow, widen};
 use crate::pixels::blocks::lanes::{Lanes, lanes};
 
 /// The format's eight choices of a little, and of much.
@@ -36,7 +36,8 @@ fn split<const IS_FLIPPED: bool>(colors: &Colors) -> Fit {
             *error += weight * if little < much { little } else { much }.powi(2);
         }
     }
-    let least = |errors: &[f32; 8]| (1..8).fold(0, |best, table| if errors[table] < errors[best] { table } else { best });
+    let least =
+        |errors: &[f32; 8]| (1..8).fold(0, |best, table| if errors[table] < errors[best] { table } else { best });
     let tables = [least(&errors[0]), least(&errors[1])];
     let steps = [lanes(|at| STEPS[0][tables[half(at)]]), lanes(|at| STEPS[1][tables[half(at)]])];
     let Fit { bits, error } = colors.nearest(

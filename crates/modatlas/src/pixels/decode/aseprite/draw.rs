@@ -237,6 +237,6 @@ fn cover(
 /// A zlib stream that must hold `length` bytes.
 fn unpack(stream: &[u8], length: u64) -> Result<Vec<u8>, DecodeError> {
     let mut bytes = vec![0; usize::try_from(length)?];
-    let filled = Inflater::with(|inflater, _| inflater.inflate_zlib(stream, &mut bytes));
+    let filled = Inflater::default().inflate_zlib(stream, &mut bytes);
     if filled == Some(bytes.len()) { Ok(bytes) } else { Err(DAMAGED.into()) }
 }

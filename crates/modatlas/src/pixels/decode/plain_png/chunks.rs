@@ -3,9 +3,8 @@
 use crate::common::size::Size;
 use crate::platform::codec::crc32;
 
-/// Whatever these hold, the `png` crate gives the same pixels.
-const HARMLESS: [&[u8; 4]; 12] =
-    [b"bKGD", b"cHRM", b"eXIf", b"gAMA", b"iCCP", b"iTXt", b"pHYs", b"sBIT", b"sRGB", b"tEXt", b"tIME", b"zTXt"];
+/// The optional chunks that bear on the pixels. Each other has a name that starts in lower case too.
+const NEVER_IGNORED: [&[u8; 4]; 4] = [b"tRNS", b"acTL", b"fcTL", b"fdAT"];
 
 /// What a file says of its samples, not yet checked for sense.
 pub(super) struct Chunks<'a> {
@@ -37,7 +36,7 @@ pub(super) fn read<'a>(file: &'a [u8], size: Size, stream: &mut Vec<u8>) -> Opti
                 has_data = true;
             }
             b"IEND" => return Some(Chunks { color_type, depth, palette, transparency }),
-            kind if HARMLESS.contains(&kind) => {}
+            kind if kind[0].is_ascii_lowercase() && !NEVER_IGNORED.contains(&kind) => _ = chunk.checked_data()?,
             _ => return None,
         }
         previous = chunk.kind;

@@ -1,9 +1,9 @@
 use fastrand::Rng;
 
-use super::decode;
 use crate::pixels::Pixmap;
 use crate::pixels::decode::decode_png;
 use crate::platform::codec::crc32;
+use crate::platform::pace::block_on;
 
 /// Colour type, depth and samples in a pixel.
 const KINDS: [[u8; 3]; 11] = [
@@ -19,6 +19,10 @@ const KINDS: [[u8; 3]; 11] = [
     [4, 8, 2],
     [6, 8, 4],
 ];
+
+fn decode(file: &[u8], image: &mut Pixmap) -> Option<()> {
+    block_on(super::decode(file, image, &mut <_>::default()))
+}
 
 type TestChunk = (&'static [u8; 4], Vec<u8>);
 
@@ -104,7 +108,10 @@ fn mangled_chunks_with_good_checksums_never_give_other_pixels_than_the_library()
         match random.u8(..8) {
             0 => file.chunks.swap(at, other),
             1 => file.chunks.insert(at, file.chunks[other].clone()),
-            2 => file.chunks.insert(at, ([b"tEXt", b"tRNS", b"PLTE"][other % 3], vec![0; place % 8])),
+            2 => file.chunks.insert(
+                at,
+                (*random.choice(&[b"tEXt", b"tRNS", b"PLTE", b"vpAg", b"fcTL", b"ABCD"]).unwrap(), vec![0; place % 8]),
+            ),
             3 => _ = file.chunks.remove(at),
             4 => file.chunks[at].1.truncate(place),
             5 => file.chunks[at].1.push(0),
