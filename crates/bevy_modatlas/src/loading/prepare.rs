@@ -141,6 +141,7 @@ impl Preparer {
         });
 
         drop(by_id);
+        pause_before_pass(sprites.len()).await;
         let mut summary = inventory.summary();
         (summary.from_cache, summary.sprite_count) = (from_cache, sprites.len());
         changed.retain(|name| !name.starts_with(':'));

@@ -59,6 +59,11 @@ impl Shelf {
         self.cache.is_some()
     }
 
+    /// Whether nothing can be found on it, as at a first start.
+    pub fn is_empty(&self) -> bool {
+        self.opened().records.is_empty() && self.earlier_notes.iter().next().is_none()
+    }
+
     /// Reads the indexes now, and not when they are first needed.
     pub fn open(&self) {
         self.opened();

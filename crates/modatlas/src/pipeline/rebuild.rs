@@ -27,7 +27,7 @@ use crate::common::digest::{Digest, Digester, Raw};
 use crate::common::name::{Name, PLACEHOLDER, WHITE, normalize};
 use crate::common::problem::Problem;
 use crate::pixels::Pixmap;
-use crate::platform::pace::pause_before_pass;
+use crate::platform::pace::{self, pause_before_pass};
 use crate::platform::workers::in_pool;
 
 /// The atlas in use, and what has happened since it was built.
@@ -173,7 +173,7 @@ impl Rebuild {
                 let holdings = Holdings::new(&resolved.layout, &mut resolved.pages);
                 let new_pages = (0..).zip(std::mem::take(&mut resolved.pages)).collect();
                 let change = conclude(loaded.loader, resolved, holdings, reads_every_file).await;
-                let changed = change.inventory.sprites().keys().cloned().collect();
+                let changed = pace::map(change.inventory.sprites().keys(), Arc::clone).await;
                 return Ok(Some(Change { new_pages, changed, ..change }));
             };
             let (mut loader, old) = (loaded.loader, &*earlier.inventory.holdings);

@@ -166,7 +166,9 @@ fn a_build_shows_every_image_and_is_the_same_on_any_thread_count_and_directory_o
 fn a_build_that_keeps_no_pixels_says_the_same_of_them() {
     for texture_budget in [None, Some(100_000)] {
         let mut fixture = varied_game();
-        fixture.image("assets/images/large.png", &noise(1, 200, 200)).write("mods/cut/images/a.png", half_written(9, 9));
+        fixture
+            .image("assets/images/large.png", &noise(1, 200, 200))
+            .write("mods/cut/images/a.png", half_written(9, 9));
         fixture.options.texture_budget = texture_budget;
         let whole = fixture.build();
         fixture.options.keeps_no_pixels = true;

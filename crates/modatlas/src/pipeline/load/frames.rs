@@ -20,6 +20,7 @@ use crate::pipeline::plan::sprite::PlannedSprite;
 use crate::pipeline::survey::header::Verdict;
 use crate::pixels::Pixmap;
 use crate::pixels::decode::Remark;
+use crate::platform::pace::pause_before_pass;
 use crate::platform::workers;
 
 /// By their recipe's digest.
@@ -86,6 +87,7 @@ impl Frames {
             missing
         };
         let mut missing = workers::map(entries.chunks(512).collect(), of_some).await.concat();
+        pause_before_pass(missing.len()).await;
         missing.sort_unstable();
         missing.dedup();
         missing
@@ -103,7 +105,9 @@ impl Frames {
         recipes: &Recipes,
         inputs: &Inputs,
     ) -> Vec<(FileId, Box<Problem>)> {
-        let Some(shelf) = inputs.shelf.as_ref().filter(|_| !wanted.is_empty()) else { return Vec::new() };
+        let Some(shelf) = inputs.shelf.as_ref().filter(|shelf| !wanted.is_empty() && !shelf.is_empty()) else {
+            return Vec::new();
+        };
         let Recalled { stored, verdicts } = recall(shelf, wanted, recipes, &inputs.groups).await;
         let keyed = |(&(recipe, form), stored): (&(RecipeId, Form), &Option<Stored>)| {
             Some(((recipes[recipe].digest, form), (*stored)?))

@@ -125,7 +125,7 @@ impl Turn<'_> {
             let Some(largest) = running.iter().map(|(_, piece, _)| piece.length).max() else { return failures };
             *lock(&self.0.progress) = Some((done, all));
             // The poll that finds one finished also copies it.
-            pause_before(u64::from(largest)).await;
+            pause_before(2 * u64::from(largest)).await;
             let under_way: u64 = running.iter().map(|(_, piece, _)| u64::from(piece.length)).sum();
             let mut patience = Patience::new(wait + Duration::from_millis(under_way * 1000 / SLOWEST));
             let finished = poll_fn(|context| {
