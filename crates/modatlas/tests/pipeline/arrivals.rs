@@ -164,6 +164,9 @@ fn gray_files_give_what_the_library_makes_of_them() {
         let path = fixture.path(&format!("assets/images/{name}"));
         fixture.write(&format!("assets/images/{name}"), "");
         gray.save(&path).unwrap();
-        assert_eq!(frame(&fixture.build_clean(), &name[..1], 0).as_bytes(), *image::open(path).unwrap().into_rgba8());
+        assert_eq!(
+            frame(&fixture.build_clean(), &name[..1], 0).as_bytes(),
+            image::open(path).unwrap().into_rgba8().as_raw()
+        );
     }
 }
