@@ -36,6 +36,8 @@ pub(super) async fn decode(file: &[u8], image: &mut Pixmap, tools: &mut PngTools
     let (length, PngTools { inflater, stream }) = (image.texels.len(), tools);
     pause_before(file.len() as u64).await;
     let decoded = async {
+        // A decode that was dropped at a pause has left its bytes here.
+        stream.clear();
         stream.reserve_exact(file.len() + SLACK);
         let chunks = chunks::read(file, image.size(), stream)?;
         let samples = Samples::of(&chunks)?;
