@@ -290,9 +290,9 @@ fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
 
 /// Tries a sample from all over it, since deflating takes far longer than all else.
 fn may_shrink(bytes: &[u8]) -> io::Result<bool> {
-    const RUN: usize = 16 << 10;
+    const RUN: usize = 4 << 10;
     let sample = Vec::from_iter(bytes.chunks(RUN).step_by(16)).concat();
-    Ok(sample.len() <= RUN || deflate(&sample)?.len() < sample.len() / 16 * 15)
+    Ok(sample.len() <= 4 * RUN || deflate(&sample)?.len() < sample.len() / 16 * 15)
 }
 
 fn append(piece: &mut Vec<u8>, content: &[u8]) -> io::Result<Range<u32>> {

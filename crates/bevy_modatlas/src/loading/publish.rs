@@ -170,7 +170,7 @@ impl Publishing {
     #[cfg(feature = "render")]
     fn upload(&mut self, world: &mut World) -> bool {
         /// Behind a loading screen, a few long frames beat many short ones, unless they hold up a whole web page.
-        const WHILE_LOADING: usize = if IS_BROWSER { 12 << 20 } else { 64 << 20 };
+        const WHILE_LOADING: usize = if IS_BROWSER { 24 << 20 } else { 64 << 20 };
         let &ModAtlasSettings { upload_bytes_per_frame, .. } = world.resource();
         let Prepared { transfers, images, keeps_pixels, .. } = &mut *self.prepared;
         if !transfers.is_empty() {

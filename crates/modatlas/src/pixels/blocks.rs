@@ -45,7 +45,7 @@ pub(crate) const IS_AVAILABLE: bool = cfg!(feature = "compress");
 
 /// The blocks of an image whose sides are multiples of 4, row by row, as four words each.
 ///
-/// A hidden texel decodes to an alpha of 0, and an opaque block to 255.
+/// An alpha of 0 or 255 decodes to just that.
 pub(crate) async fn encode(format: Compression, image: &Pixmap) -> Vec<u32> {
     cfg_select! {
         feature = "compress" => grid::encode(codec(format), blank(format), image).await,
@@ -83,10 +83,12 @@ pub(crate) fn blank(format: Compression) -> [u32; 4] {
 }
 
 /// The peak signal-to-noise ratio of premultiplied colour and alpha, over the texels that are visible in `original`.
-/// Infinite if those are equal, or there are none.
-pub(crate) fn decibels(original: &Pixmap, decoded: &Pixmap) -> f32 {
+/// Infinite if those are equal, or there are none. `decoded` has it within a `border`.
+pub(crate) fn decibels(original: &Pixmap, decoded: &Pixmap, border: u32) -> f32 {
     let (mut error, mut samples) = (0, 0_u64);
-    for (&before, &after) in original.pixels().iter().zip(decoded.pixels()).filter(|(before, _)| before[3] > 0) {
+    let pairs =
+        (0..original.height()).flat_map(|y| original.row(y).iter().zip(&decoded.row(border + y)[border as usize..]));
+    for (before, after) in pairs.map(|(a, b)| (a.to_le_bytes(), b.to_le_bytes())).filter(|(before, _)| before[3] > 0) {
         error += u64::from(squared_error(before, after));
         samples += 4;
     }

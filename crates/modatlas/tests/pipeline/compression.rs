@@ -115,6 +115,15 @@ fn a_sprite_below_the_floor_stays_exact() {
 }
 
 #[test]
+fn a_border_that_compresses_well_lifts_no_sprite_over_the_floor() {
+    for group in ["", "border: 16", "mip_levels: 6"] {
+        let fixture = compressed(Compression::Bc7, &format!("min_psnr: 32, {group}"));
+        fixture.image("assets/images/rough.png", &noise(1, 8, 8));
+        assert_eq!(formats(&fixture.build_clean()), [None], "{group}");
+    }
+}
+
+#[test]
 fn a_frame_with_its_border_fits_the_device_and_a_tiny_device_gets_rgba() {
     let mut fixture = compressed(Compression::Bc7, "");
     fixture.image("assets/images/a.png", &solid(64, 64, RED));

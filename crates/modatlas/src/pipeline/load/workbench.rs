@@ -104,7 +104,7 @@ impl Workbench {
                     Some(it) if section.content == SectionContent::Mask => mask(&levels[0], it).into(),
                     Some(it) => {
                         let decoded = blocks::decode(it.format, &encoded[0], levels[0].size());
-                        vec![blocks::decibels(&levels[0], &decoded).to_bits()].into()
+                        vec![blocks::decibels(picture, &decoded, rules.border).to_bits()].into()
                     }
                 };
                 spans::encode(&words, width as usize, scratch);

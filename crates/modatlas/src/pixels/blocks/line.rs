@@ -1,7 +1,7 @@
 //! Fitting a tile's colours to one line and its alphas to another, as BC7 and ASTC can both store them.
 //!
 //! Libraries spend as much on a hidden texel's colour as on any other, and let its alpha drift. Here a colour
-//! counts by its alpha, and the lowest alpha is an end of its line, so 0 stays 0.
+//! counts by its alpha, and the lowest and highest alpha are the ends of their line, so 0 and 255 stay.
 
 use std::array::from_fn;
 

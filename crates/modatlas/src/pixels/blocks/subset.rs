@@ -44,9 +44,11 @@ impl Channels {
 
         let colors = regress(&[red, green, blue], &weights, &steps, last);
         let mut alpha = regress(&[alphas], &members, &steps, last).map(|[end]| end);
-        let hidden_members = dot(&members, &lanes(|at| f32::from(alphas[at] == 0.0)));
-        if hidden_members > 0.0 {
-            alpha[usize::from(alpha[1] < alpha[0])] = 0.0;
+        let lower = usize::from(alpha[1] < alpha[0]);
+        for (end, extreme) in [(lower, 0.0), (1 - lower, 255.0)] {
+            if dot(&members, &lanes(|at| f32::from(alphas[at] == extreme))) > 0.0 {
+                alpha[end] = extreme;
+            }
         }
         let ends = snap(from_fn(|end| [colors[end][0], colors[end][1], colors[end][2], alpha[end]]));
 
@@ -62,11 +64,14 @@ impl Channels {
         Line { ends, steps: as_bytes(&steps), step_bits, error: dot(&errors, &members) }
     }
 
-    /// Each texel's error if it became `texel`. Showing a hidden one costs more than any other block does.
+    /// Each texel's error if it became `texel`. Showing a hidden one, or thinning an opaque one, costs more than
+    /// any other block does.
     #[inline(always)]
     fn distances(&self, texel: [f32; 4]) -> Lanes {
         let Self { straight, premultiplied } = self;
-        let (mut visible, mut hidden) = (lanes(|at| (straight[3][at] - texel[3]).powi(2)), [texel[3] * 1e12; 16]);
+        let weight = |alpha| if alpha == 255.0 { 1e12 } else { 1.0 };
+        let mut visible = lanes(|at| weight(straight[3][at]) * (straight[3][at] - texel[3]).powi(2));
+        let mut hidden = [texel[3] * 1e12; 16];
         for channel in 0..3 {
             visible =
                 lanes(|at| visible[at] + (premultiplied[channel][at] - texel[channel] * texel[3] / 255.0).powi(2));

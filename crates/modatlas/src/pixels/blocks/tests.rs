@@ -36,12 +36,14 @@ fn ball() -> Pixmap {
 }
 
 #[test]
-fn hidden_texels_stay_hidden() {
+fn hidden_texels_stay_hidden_and_opaque_ones_opaque() {
     let mut random = Rng::with_seed(1);
     for _ in 0..4000 {
-        let (kind, level, hidden) = (random.u8(..5), random.u8(1..), random.f32());
+        let (kind, level, hidden) = (random.u8(..7), random.u8(1..), random.f32());
         let mut tile = random_tile(&mut random, |random, diagonal| match kind {
             0 => (diagonal.saturating_sub(2) * u32::from(level) / 4) as u8,
+            5 => 255 - (diagonal.saturating_sub(2) * u32::from(level) / 4) as u8,
+            6 if random.bool() => 255,
             _ if random.f32() < hidden => 0,
             1 => 255,
             2 => level,
@@ -53,7 +55,11 @@ fn hidden_texels_stay_hidden() {
         }
         for format in FORMATS {
             for (before, after) in tile.pixels().iter().zip(round_trip(format, &tile).pixels()) {
-                assert!(before[3] > 0 || after[3] == 0, "{format:?} shows {after:?} in {:?}", tile.pixels());
+                assert!(
+                    (1..255).contains(&before[3]) || after[3] == before[3],
+                    "{format:?} has {after:?} in {:?}",
+                    tile.pixels()
+                );
             }
         }
     }
@@ -83,7 +89,7 @@ fn a_blank_block_is_transparent_black_even_beside_art() {
 #[test]
 fn art_loses_little() {
     for (format, floor) in FORMATS.into_iter().zip([38.0, 34.0, 36.0]) {
-        let found = decibels(&ball(), &round_trip(format, &ball()));
+        let found = decibels(&ball(), &round_trip(format, &ball()), 0);
         assert!(found > floor, "{format:?} gives {found} dB");
     }
 }
@@ -122,7 +128,7 @@ fn two_hues_and_gradients_come_back_near() {
             [red, green, blue, 255]
         });
         for (format, floor) in FORMATS.into_iter().zip([33.0, 24.0, 29.0]) {
-            let found = decibels(&tile, &round_trip(format, &tile));
+            let found = decibels(&tile, &round_trip(format, &tile), 0);
             assert!(found > floor, "{format:?} gives {found} dB for {:?}", tile.pixels());
         }
     }
@@ -135,7 +141,7 @@ fn bc7_keeps_three_unrelated_ramps_apart() {
         texel[y.saturating_sub(1) as usize] = 255 - 50 * x as u8;
         texel
     });
-    let found = decibels(&image, &round_trip(Compression::Bc7, &image));
+    let found = decibels(&image, &round_trip(Compression::Bc7, &image), 0);
     assert!(found > 34.0, "{found} dB");
 }
 
@@ -155,7 +161,7 @@ fn decibels_count_visible_texels_premultiplied() {
     let pair = |texels: [[u8; 4]; 2]| Pixmap::from_fn(2, 1, |x, _| texels[x as usize]);
     let original = pair([[100, 0, 0, 51], [9, 9, 9, 0]]);
     // Red goes from 20 to 30, so the mean square is 100 / 4, and 10 log (255² / 25) is 34.15.
-    assert!((decibels(&original, &pair([[150, 0, 0, 51], [255; 4]])) - 34.15).abs() < 0.01);
-    assert_eq!(decibels(&original, &original), f32::INFINITY);
-    assert_eq!(decibels(&Pixmap::new(2, 1), &original), f32::INFINITY);
+    assert!((decibels(&original, &pair([[150, 0, 0, 51], [255; 4]]), 0) - 34.15).abs() < 0.01);
+    assert_eq!(decibels(&original, &original, 0), f32::INFINITY);
+    assert_eq!(decibels(&Pixmap::new(2, 1), &original, 0), f32::INFINITY);
 }
