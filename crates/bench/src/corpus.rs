@@ -52,6 +52,8 @@ pub fn repaint_an_image_of_a_mod(game: &Path) -> Result {
 
 pub fn mods_of(game: &Path) -> Result<Vec<PathBuf>> {
     let mut mods = fs::read_dir(game.join("mods"))?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    // The plugin keeps files of its own there.
+    mods.retain(|path| path.is_dir());
     mods.sort_by_key(|path| path.to_string_lossy().to_lowercase());
     Ok(mods)
 }
