@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use self::aseprite::document::Document;
 use self::aseprite::draw::{self, Drawing};
-use self::error::{DecodeError, guarded};
+use self::error::{CUT_SHORT, DecodeError, guarded};
 use self::plain_png::PngTools;
 use super::Pixmap;
 use super::edit::geometry;
@@ -163,7 +163,7 @@ fn decode_other(bytes: &[u8], path: &str, image: &mut Pixmap) -> Result<Option<R
     let reader = reader(bytes, path, area(image.size()))?;
     let format = reader.format();
     if format == Some(ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
-        return Err("the file is cut short".into());
+        return Err(CUT_SHORT.into());
     }
     let decoder = reader.into_decoder()?;
     if decoder.dimensions() != (image.width(), image.height()) {

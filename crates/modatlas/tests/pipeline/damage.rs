@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use image::ImageFormat;
 use modatlas::{BuildError, Catalog, Game, ProblemCode, Request, Reservations};
 
 use crate::support::*;
@@ -19,6 +20,26 @@ fn a_missing_base_is_fatal_and_says_where_it_was_sought() {
     let error = modatlas::build(&Game::at(fixture.path("nowhere")), &fixture.options, |_, _| {}).unwrap_err();
     assert!(matches!(error, BuildError::MissingBase(_)));
     assert_says(&error.to_string(), &["nowhere"]);
+}
+
+#[test]
+fn what_is_wrong_with_an_image_is_said_in_plain_words() {
+    let whole = |format| encode(&noise(1, 16, 16), format);
+    let half = |format| whole(format)[..whole(format).len() / 2].to_vec();
+    let (mut bad_checksum, mut from_xcode) = (whole(ImageFormat::Png), whole(ImageFormat::Png));
+    bad_checksum[29] ^= 1;
+    from_xcode.splice(8..8, *b"\0\0\0\x04CgBI\x50\0\x20\x06\x2c\xb8\x77\x66");
+    for (extension, bytes, ending) in [
+        ("png", bad_checksum, "while decoding IHDR chunk."),
+        ("png", from_xcode, "CgBI chunk appeared before IHDR chunk"),
+        ("png", half(ImageFormat::Png), "the file is cut short"),
+        ("bmp", half(ImageFormat::Bmp), "the file is cut short"),
+        ("tga", half(ImageFormat::Tga), "the file is cut short"),
+    ] {
+        let atlas = sound_game().write(&format!("mods/bad/images/a.{extension}"), bytes).build();
+        let message = &only_problem(&atlas, ProblemCode::ImageUnreadable).message;
+        assert!(message.ends_with(ending), "{message}");
+    }
 }
 
 #[test]
