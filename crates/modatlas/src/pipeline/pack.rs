@@ -44,6 +44,8 @@ pub(crate) struct PageLayout {
     pub slice_numbers: SliceNumbers,
     /// The groups whose earlier numbers don't hold.
     pub renumbered: Vec<String>,
+    /// Of the arrays' slices that hold nothing.
+    pub blank_bytes: u64,
 }
 
 impl PageLayout {
@@ -91,6 +93,7 @@ impl PageLayout {
         let numbering = self.slice_numbers.assign(&rules.name, lengths, most);
         self.renumbered.extend(numbering.has_started_afresh.then(|| rules.name.clone()));
         let (first_page, Cell { group, size, .. }) = (self.pages.len() as u32, sprites[0].cells[0].cell);
+        let first_placement = self.placements.len();
         let counts = (0..numbering.count).step_by(most as usize).map(|start| most.min(numbering.count - start));
         self.pages.extend(counts.map(|count| (group, size, count + u32::from(is_padded(count)))));
         let mut placement_of_frame = Vec::new();
@@ -103,6 +106,8 @@ impl PageLayout {
                 cell: cells[frame].cell,
             }));
         }
+        let blank_slices = numbering.count - (self.placements.len() - first_placement) as u32;
+        self.blank_bytes += u64::from(blank_slices) * blank_page(rules, size, 1).bytes();
         placement_of_frame
     }
 

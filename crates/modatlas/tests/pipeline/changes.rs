@@ -112,6 +112,21 @@ fn an_array_is_replaced_whole_but_only_its_new_slices_are_uploaded() {
 }
 
 #[test]
+fn the_slices_of_tiles_that_have_gone_do_not_put_off_tidying() {
+    let fixture = Fixture::new();
+    fixture.write("assets/atlas.ron", r#"(groups: [(name: "tiles", sprites: ["tiles/*"], output: Array)])"#);
+    fixture.image("assets/images/a.png", &noise(0, 30, 30)).image("assets/images/b.png", &noise(1, 30, 30));
+    let tile = |number: u32| format!("assets/images/tiles/{number}.png");
+    (0..100).for_each(|number| _ = fixture.image(&tile(number), &noise(number, 8, 8)));
+    let mut running = Running::new(&fixture);
+    (1..100).for_each(|number| fixture.remove(&tile(number)));
+    fixture.remove("assets/images/b.png");
+    running.rebuild(&fixture);
+    assert_eq!(running.tidy(None), 1);
+    assert!((running.bytes() - 99 * 8 * 8 * 4) * 4 <= fixture.build().page_bytes() * 5);
+}
+
+#[test]
 fn a_mutation_runs_again_if_it_is_redrawn_or_a_file_has_changed() {
     let fixture = game();
     let paint = |color| {

@@ -130,10 +130,12 @@ impl Inventory {
         }
     }
 
-    /// Whether the pages take over a quarter more than those of a fresh build.
+    /// Whether the pages take over a quarter more than those of a fresh build. The slices of tiles that have gone count on
+    /// neither side.
     pub fn is_untidy(&self) -> bool {
-        let fresh = self.origins.fresh.bytes(&self.origins.groups);
-        self.holdings.bytes() > fresh + fresh / 4
+        let Origins { fresh, groups, .. } = &*self.origins;
+        let least = fresh.bytes(groups);
+        self.holdings.bytes() > least + (least - fresh.blank_bytes) / 4
     }
 
     /// The names that are new, or not quite as in `earlier`.
