@@ -52,6 +52,7 @@ async function inBrowser(host) {
     "share of a frame, median ms": at(0.5, shares),
     "share, 95th percentile": at(0.95, shares),
     "share, most": at(1, shares),
+    "longest wait for a frame, ms": at(1, frames.slice(1).map((frame, n) => frame.start - frames[n].start)),
     "frames over 12 ms, %": (100 * shares.filter((share) => share > 12).length) / frames.length,
   };
 }

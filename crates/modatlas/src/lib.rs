@@ -108,7 +108,7 @@ pub use crate::stack::mods::{ModInfo, ModState, Origin};
 /// not part of the API, and neither is anything else that the docs hide.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::atlas::page::AlphaMask;
+    pub use crate::atlas::page::{AlphaMask, PlaneId};
     pub use crate::bundle::{Bundled, BundledLayer, write_bundle};
     pub use crate::catalog::Provider;
     pub use crate::common::digest::hash_content;
@@ -125,7 +125,8 @@ pub mod internal {
     pub use crate::pipeline::change::Change;
     pub use crate::pipeline::change::inventory::{Inventory, Place};
     pub use crate::pipeline::change::tidy::tidy;
-    pub use crate::pipeline::change::transfer::{Piece, PlaneId, Transfer, TransferSource};
+    pub use crate::pipeline::change::transfer::{Piece, Transfer, TransferSource};
+    pub use crate::pipeline::compose::undrawn::Undrawn;
     pub use crate::pipeline::loaded::Loaded;
     pub use crate::pipeline::loaded::sprite::LoadedSprite;
     pub use crate::pipeline::options::Demand;

@@ -28,7 +28,7 @@ mod load;
 
 pub(crate) mod pack;
 
-mod compose;
+pub(crate) mod compose;
 
 // What runs the stages.
 mod resolve;

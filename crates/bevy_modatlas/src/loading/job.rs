@@ -436,7 +436,12 @@ impl Job {
     /// The last step that runs off the main thread.
     fn finisher(&self, world: &World) -> impl AsyncFnOnce(Rebuild, BakeRecords) -> Result<Handover, Halt> + use<> {
         let (preparer, device) = (self.preparer(world), RoomProbe::new(world));
-        async move |loaded, records| {
+        // Elsewhere all cores compose, and the system takes the pages' memory back.
+        let composes_late = platform::IS_BROWSER && device::has_renderer(world) && !self.order.keeps_pixels;
+        async move |mut loaded, records| {
+            if composes_late {
+                loaded.compose_late();
+            }
             let pinned = preparer.pinned();
             let change = loaded.resolve(|place| pinned.contains(&place)).await?;
             hand_over(change, preparer, device, records.into()).await

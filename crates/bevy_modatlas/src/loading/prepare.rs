@@ -7,8 +7,8 @@ use bevy::image::TRANSPARENT_IMAGE_HANDLE;
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use modatlas::internal::{
-    AlphaMask, Change, Inventory, PLACEHOLDER, Place, PlaneId, Renames, Transfer, TransferSource, WHITE, pause,
-    pause_before_pass,
+    AlphaMask, Change, Inventory, PLACEHOLDER, Place, PlaneId, Renames, Transfer, TransferSource, Undrawn, WHITE,
+    pause, pause_before_pass,
 };
 use modatlas::{CacheWrite, Filter, Output, Page, Problem, Sprite};
 
@@ -65,6 +65,8 @@ pub(super) struct Prepared {
     pub keeps_pixels: bool,
     /// A twin is one of its own here.
     pub new_pages: Vec<(PlaneId, Page)>,
+    /// Those of them that are composed late.
+    pub undrawn: HashMap<PlaneId, Undrawn>,
     pub layouts: Vec<(Handle<TextureAtlasLayout>, TextureAtlasLayout)>,
     pub transfers: Vec<Transfer>,
     pub upload_bytes: u64,
@@ -94,7 +96,8 @@ impl Preparer {
     }
 
     pub async fn prepare(self, change: Change) -> Box<Prepared> {
-        let Change { inventory, is_fresh, new_pages, transfers, mut changed, from_cache, cache_write } = change;
+        let Change { inventory, is_fresh, new_pages, undrawn, transfers, mut changed, from_cache, cache_write } =
+            change;
         let kept = self.shown.as_ref().filter(|_| !is_fresh);
         let mut images = HashMap::new();
         for Shown { contents, inventory, .. } in kept.iter() {
@@ -155,14 +158,17 @@ impl Preparer {
         let retired = kept.map(|kept| kept.retired_with(changed.iter().chain(&removed))).unwrap_or_default();
         let cells = transfers.iter().filter_map(|transfer| match &transfer.source {
             TransferSource::Pixels(cell) => Some(cell),
-            TransferSource::Page(_) => None,
+            TransferSource::Undrawn(_) | TransferSource::Page(_) => None,
         });
-        let upload_bytes = new_pages.iter().map(|(_, page)| page).chain(cells).map(|it| it.pixels.len() as u64).sum();
+        let undrawn: HashMap<_, _> = undrawn.into_iter().map(|texture| (texture.id(), texture)).collect();
+        let whole = new_pages.iter().filter(|(id, page)| !page.pixels.is_empty() || undrawn.contains_key(id));
+        let upload_bytes = whole.map(|(_, page)| page).chain(cells).map(Page::bytes).sum();
         Box::new(Prepared {
             atlas: Shown { contents, inventory, retired: retired.into() },
             is_fresh,
             keeps_pixels: self.keeps_pixels,
             new_pages,
+            undrawn,
             layouts,
             transfers,
             upload_bytes,

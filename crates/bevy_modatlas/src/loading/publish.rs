@@ -6,7 +6,8 @@ use bevy::prelude::*;
 use modatlas::internal::{Transfer, TransferSource};
 use modatlas::{Compression, Output, Page};
 use wgpu_types::{
-    AstcBlock, AstcChannel, Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
+    AstcBlock, AstcChannel, Extent3d, TextureDimension, TextureFormat, TextureUsages, TextureViewDescriptor,
+    TextureViewDimension,
 };
 
 use super::device::{self, RoomProbe};
@@ -137,17 +138,20 @@ impl Publishing {
 
     /// In bands, a page starts as an empty image, and its pixels become a transfer. Otherwise Bevy uploads it.
     fn insert_pages(&mut self, most: usize, in_bands: bool, world: &mut World) {
-        let Prepared { new_pages, transfers, images: handles, keeps_pixels, .. } = &mut *self.prepared;
+        let Prepared { new_pages, undrawn, transfers, images: handles, keeps_pixels, .. } = &mut *self.prepared;
         let mut images = world.resource_mut::<Assets<Image>>();
         for (id, mut page) in new_pages.drain(new_pages.len().saturating_sub(most)..) {
-            let mut image = empty_image(&page);
+            let (mut image, undrawn) = (empty_image(&page), undrawn.remove(&id));
             // A cursor needs its pixels on the CPU.
             let is_ordinary = page.output == Output::Image;
             if is_ordinary || !in_bands {
                 let is_kept = *keeps_pixels && page.compression.is_none() || is_ordinary;
+                page.pixels = undrawn.map_or(page.pixels, |texture| texture.draw());
                 page.pixels.resize(page.bytes() as usize, 0);
                 image.data = Some(page.pixels);
                 image.asset_usage.set(RenderAssetUsages::MAIN_WORLD, is_kept);
+            } else if let Some(texture) = undrawn {
+                transfers.push(Transfer::undrawn(texture));
             } else if !page.pixels.is_empty() {
                 transfers.push(Transfer::whole(id, page));
             }
@@ -169,13 +173,14 @@ impl Publishing {
 
     #[cfg(feature = "render")]
     fn upload(&mut self, world: &mut World) -> bool {
-        /// Behind a loading screen, a few long frames beat many short ones, unless they hold up a whole web page.
-        const WHILE_LOADING: usize = if IS_BROWSER { 24 << 20 } else { 64 << 20 };
-        let &ModAtlasSettings { upload_bytes_per_frame, .. } = world.resource();
+        /// Behind a loading screen, a few long frames beat many short ones.
+        const WHILE_LOADING: usize = 64 << 20;
+        let &ModAtlasSettings { upload_bytes_per_frame, time_per_frame, .. } = world.resource();
         let Prepared { transfers, images, keeps_pixels, .. } = &mut *self.prepared;
         if !transfers.is_empty() {
             let is_on_screen = world.resource::<crate::status::AtlasStatus>().is_ready() && !self.has_freed_old_pages;
-            let budget = upload_bytes_per_frame.max(if is_on_screen { 0 } else { WHILE_LOADING });
+            let bytes = upload_bytes_per_frame.max(if is_on_screen { 0 } else { WHILE_LOADING });
+            let budget = crate::render::upload::FrameBudget { bytes, time: IS_BROWSER.then_some(time_per_frame) };
             let pages = images.iter().map(|(&id, (image, shape))| (id, (image.id(), shape.clone()))).collect();
             let uploader = world.resource::<crate::render::upload::Uploader>();
             self.uploading = Some(uploader.start(std::mem::take(transfers), pages, budget));
@@ -197,18 +202,18 @@ impl Publishing {
             let (handle, shape) = &pages[&transfer.target];
             let (is_whole, Transfer { source, pieces, .. }) = (transfer.is_whole(shape), transfer);
             let earlier = images.get_mut_untracked(handle).and_then(|image| image.data.take());
+            let written_over = |from: Option<(&Page, &[u8])>| {
+                let mut data = earlier.unwrap_or_else(|| vec![0; shape.bytes() as usize]);
+                from.inspect(|&from| pieces.iter().for_each(|piece| piece.copy(from, (shape, &mut data))));
+                data
+            };
             let data = match source {
                 TransferSource::Pixels(whole) if is_whole => whole.pixels,
-                source => {
-                    let mut data = earlier.unwrap_or_else(|| vec![0; shape.bytes() as usize]);
-                    let from = match &source {
-                        TransferSource::Pixels(pixels) => Some((pixels, &pixels.pixels[..])),
-                        TransferSource::Page(id) => {
-                            images.get(&pages[id].0).and_then(|image| Some((&pages[id].1, image.data.as_deref()?)))
-                        }
-                    };
-                    from.inspect(|&from| pieces.iter().for_each(|piece| piece.copy(from, (shape, &mut data))));
-                    data
+                TransferSource::Pixels(cell) => written_over(Some((&cell, &cell.pixels))),
+                TransferSource::Undrawn(texture) => texture.draw(),
+                TransferSource::Page(id) => {
+                    let (source, shape) = &pages[&id];
+                    written_over(images.get(source).and_then(|image| Some((shape, image.data.as_deref()?))))
                 }
             };
             if let Some(image) = images.get_mut_untracked(handle) {
@@ -228,6 +233,10 @@ fn empty_image(page: &Page) -> Image {
     };
     let mut image = Image::new_uninit(size, TextureDimension::D2, format, RenderAssetUsages::default());
     image.texture_descriptor.mip_level_count = page.mip_levels;
+    if IS_BROWSER && page.compression.is_none() {
+        // Otherwise wgpu clears it by uploading zeros, after WebGL has cleared it already.
+        image.texture_descriptor.usage |= TextureUsages::RENDER_ATTACHMENT;
+    }
     image.sampler = sampler(page.filter, page.repeat);
     if page.output == Output::Array {
         // Even with one slice.

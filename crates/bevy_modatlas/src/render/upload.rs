@@ -2,23 +2,35 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
 
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
-use bevy::render::render_resource::{Extent3d, Origin3d, TexelCopyBufferLayout, TexelCopyTextureInfo};
+use bevy::render::render_resource::{CommandEncoder, Extent3d, Origin3d, TexelCopyBufferLayout, TexelCopyTextureInfo};
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 use modatlas::Page;
 use modatlas::internal::{PlaneId, Transfer, TransferSource};
 
 use super::retire::PageTextures;
-use crate::platform::lock;
+use crate::platform::{lock, now};
 
 /// A call takes about as long as so many bytes, however few it has.
 const BYTES_FOR_A_CALL: usize = 2 << 10;
 /// A device clears a new page, or copies on it, about so many times as fast as it uploads.
 const FASTER_ON_DEVICE: usize = 4;
+
+/// Against the clock, a band is about what a core's cache holds.
+const TIMED_BAND_BYTES: usize = 1 << 20;
+
+/// The most that an upload may take of one frame.
+#[derive(Clone, Copy)]
+pub(crate) struct FrameBudget {
+    pub bytes: usize,
+    /// Where it holds up the game's own thread.
+    pub time: Option<Duration>,
+}
 
 /// In both worlds. It is weak, so that dropping a build ends its upload.
 #[derive(Resource, Clone, Default)]
@@ -30,7 +42,7 @@ impl Uploader {
         &self,
         transfers: Vec<Transfer>,
         pages: HashMap<PlaneId, (AssetId<Image>, Page)>,
-        bytes_per_frame: usize,
+        budget: FrameBudget,
     ) -> Uploading {
         let bytes =
             |it: &Transfer| it.pieces.iter().map(|piece| piece.bytes(&pages[&it.target].1)).sum::<usize>() as u64;
@@ -40,7 +52,8 @@ impl Uploader {
             cursor: (0, 0),
             pages,
             touched: HashSet::new(),
-            bytes_per_frame: bytes_per_frame.max(1),
+            budget: FrameBudget { bytes: budget.bytes.max(1), ..budget },
+            drawn: Vec::new(),
             bytes_done: 0,
             finished: Vec::new(),
         };
@@ -57,7 +70,9 @@ struct Upload {
     pages: HashMap<PlaneId, (AssetId<Image>, Page)>,
     /// The pages that have been written to.
     touched: HashSet<PlaneId>,
-    bytes_per_frame: usize,
+    budget: FrameBudget,
+    /// The latest band of an undrawn texture.
+    drawn: Vec<u8>,
     bytes_done: u64,
     bytes_in_all: u64,
     finished: Vec<Transfer>,
@@ -69,7 +84,7 @@ pub(crate) struct Uploading(Arc<Mutex<Upload>>);
 impl Uploading {
     /// It waits for this frame's rows, and no more follow. The other methods don't wait for the render world.
     pub fn stop(&self) {
-        lock(&self.0).bytes_per_frame = 0;
+        lock(&self.0).budget.bytes = 0;
     }
 
     /// The share of the pixels that is on the device, as far as is known.
@@ -96,9 +111,12 @@ pub(super) fn upload_bands(
     held: Res<PageTextures>,
 ) {
     let Some(upload) = lock(&uploader.0).upgrade() else { return };
-    let Upload { pending, cursor, pages, touched, bytes_per_frame, bytes_done, finished, .. } = &mut *lock(&upload);
-    let (mut budget, mut copies) = (*bytes_per_frame, None);
-    while budget > 0
+    let Upload { pending, cursor, pages, touched, budget, drawn, bytes_done, finished, .. } = &mut *lock(&upload);
+    let (mut bytes_left, deadline, mut copies) =
+        (budget.bytes, budget.time.map(|time| now().saturating_add(time)), None::<CommandEncoder>);
+    let mut unsubmitted = 0;
+    let most_in_a_band = if deadline.is_some() { TIMED_BAND_BYTES } else { usize::MAX };
+    while bytes_left > 0
         && let Some(transfer) = pending.front()
         && let (id, shape) = &pages[&transfer.target]
         && let Some(image) = images.get(*id)
@@ -106,14 +124,20 @@ pub(super) fn upload_bands(
         let piece = &transfer.pieces[cursor.0];
         let is_copy = matches!(transfer.source, TransferSource::Page(_));
         let speed = if is_copy { FASTER_ON_DEVICE } else { 1 };
-        let band = piece.band(cursor.1, budget.saturating_mul(speed), shape);
+        let band = piece.band(cursor.1, bytes_left.min(most_in_a_band).saturating_mul(speed), shape);
         let target = corner_of(image, band.level, band.to);
         let size = Extent3d { width: band.size[0], height: band.size[1], depth_or_array_layers: 1 };
+        let write = |bytes: &[u8], width: u32| {
+            let layout = TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None };
+            queue.write_texture(target, bytes, layout, size);
+        };
         match &transfer.source {
-            TransferSource::Pixels(source) => {
-                let bytes_per_row = Some(4 * source.level_size(band.level)[0]);
-                let layout = TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
-                queue.write_texture(target, band.bytes_in(source), layout, size);
+            TransferSource::Pixels(source) => write(band.bytes_in(source), source.level_size(band.level)[0]),
+            TransferSource::Undrawn(source) => {
+                let [_, top, slice] = band.from;
+                drawn.clear();
+                source.draw_rows(slice, band.level, top..top + size.height, drawn);
+                write(drawn, size.width);
             }
             TransferSource::Page(source) => {
                 let Some(source) = images.get(pages[source].0) else { break };
@@ -124,7 +148,16 @@ pub(super) fn upload_bands(
         // The first write to a new page clears all of it.
         let is_cleared = touched.insert(transfer.target) && !held.has(*id);
         let cleared = if is_cleared { shape.bytes() as usize / FASTER_ON_DEVICE } else { 0 };
-        budget = budget.saturating_sub((band.bytes(shape) / speed).max(BYTES_FOR_A_CALL) + cleared);
+        bytes_left = bytes_left.saturating_sub((band.bytes(shape) / speed).max(BYTES_FOR_A_CALL) + cleared);
+        if let Some(deadline) = deadline {
+            // Most of a band's time passes only when it is submitted.
+            unsubmitted += band.bytes(shape).max(BYTES_FOR_A_CALL);
+            if unsubmitted >= TIMED_BAND_BYTES / 2 {
+                queue.submit(copies.take().map(|copies| copies.finish()));
+                unsubmitted = 0;
+                bytes_left = if now() < deadline { bytes_left } else { 0 };
+            }
+        }
         *bytes_done += band.bytes(shape) as u64;
         cursor.1 += band.size[1];
         if cursor.1 == piece.size[1] {

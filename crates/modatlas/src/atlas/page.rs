@@ -9,6 +9,9 @@ use crate::pixels::blocks::{self, Compression};
 use crate::pixels::edit::geometry;
 use crate::pixels::{Filter, Pixmap, TexelKind, mipmap};
 
+/// A page's id, and then 0 for its own texture or the number of one of its twins.
+pub type PlaneId = (u32, usize);
+
 /// One texture.
 #[derive(Clone)]
 #[non_exhaustive]

@@ -21,6 +21,7 @@ use self::inventory::{Inventory, PageId};
 use self::transfer::Transfer;
 use crate::atlas::page::Page;
 use crate::cache::write::CacheWrite;
+use crate::pipeline::compose::undrawn::Undrawn;
 
 /// The way from one inventory to the next. Nothing that the old one shows is written over.
 #[derive(Debug)]
@@ -29,8 +30,10 @@ pub struct Change {
     pub inventory: Inventory,
     /// Whether it keeps no page. The ids then start again.
     pub is_fresh: bool,
-    /// One without pixels starts blank.
+    /// One without pixels starts blank, unless it is undrawn.
     pub new_pages: Vec<(PageId, Page)>,
+    /// The textures of the new pages that are composed late.
+    pub undrawn: Vec<Undrawn>,
     /// To be done once the new pages exist, and before any old one is freed.
     pub transfers: Vec<Transfer>,
     /// The names that are new or differ in any way, sorted.

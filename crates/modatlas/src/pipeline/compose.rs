@@ -2,12 +2,14 @@
 
 mod band;
 mod blit;
+pub(crate) mod undrawn;
 
 use std::cmp::Reverse;
 use std::sync::Mutex;
 
-use self::band::{Band, Surface};
+use self::band::Band;
 use self::blit::Blit;
+use self::undrawn::Undrawn;
 use super::inputs::Inputs;
 use super::load::cell::{Lost, SectionKey, chunk_key};
 use super::pack::PageLayout;
@@ -78,6 +80,25 @@ pub(crate) async fn compose(
     drawn.into_iter().collect::<Result<(), _>>().map(|()| pages)
 }
 
+/// As [`compose`], but the pages get only their masks. No section may come from the cache.
+pub(crate) async fn compose_late(
+    layout: &PageLayout,
+    sections: impl Fn(SectionKey) -> Option<Chunk>,
+    inputs: &Inputs,
+) -> Result<(Vec<Page>, Vec<Undrawn>), Lost> {
+    let stage = inputs.progress().enter(Stage::Compose, layout.placements.len());
+    let (mut pages, mut blits) = (layout.pages(&inputs.groups), Vec::with_capacity(layout.placements.len()));
+    for placement in &layout.placements {
+        pause().await;
+        for blit in Blit::all_of(placement, &inputs.groups[placement.cell.group], &sections) {
+            blits.push(blit?);
+        }
+        stage.step();
+    }
+    let undrawn = undrawn::leave_undrawn(&mut pages, blits, inputs.options.alpha_mask).await;
+    Ok((pages, undrawn))
+}
+
 /// It also tells each band how many lie on it.
 async fn blits_by_first_band(
     bands: &mut [Band<'_>],
@@ -91,8 +112,7 @@ async fn blits_by_first_band(
         for placement in placements {
             for blit in Blit::all_of(placement, &inputs.groups[placement.cell.group], &sections) {
                 let mut blit = blit?;
-                let surface =
-                    Surface { page: placement.page, plane: blit.plane, slice: placement.slice, level: blit.level };
+                let surface = blit.surface;
                 let first = ends.partition_point(|&end| end <= (surface, blit.from[1]));
                 let is_touched = |it: &&Band| it.surface == surface && i64::from(it.top) < blit.to[1];
                 let count = bands[first..].iter().take_while(is_touched).count();

@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::compose::compose;
+use super::compose::undrawn::Undrawn;
+use super::compose::{compose, compose_late};
 use super::error::BuildError;
 use super::form::Form;
 use super::inputs::Inputs;
@@ -42,6 +43,8 @@ pub(crate) struct Loader {
     pub frames: Frames,
     /// Whether the frames may not fit the budget. Until then, a build does what it would without one.
     pub is_tight: bool,
+    /// Whether a whole atlas's pages are left undrawn, if there is no cache.
+    pub composes_late: bool,
     kept_data: KeptData,
     /// Whether a file with a good header has failed to decode.
     has_met_damage: bool,
@@ -56,6 +59,8 @@ pub(crate) struct Packed {
 /// Finished pages, which become an atlas or a change.
 pub(crate) struct Resolved {
     pub pages: Vec<Page>,
+    /// The pages' textures, if those are composed late.
+    pub undrawn: Vec<Undrawn>,
     pub layout: PageLayout,
     pub contents: Contents,
     /// What the cache lacks of them.
@@ -73,6 +78,7 @@ impl Loader {
             plan: Plan::default(),
             frames: Frames::new(),
             is_tight: false,
+            composes_late: false,
             kept_data: KeptData::default(),
             has_met_damage: false,
         }
@@ -140,7 +146,7 @@ impl Loader {
     /// Returns whether the plan still stands. A file that fails to decode changes it, and so does a mutation
     /// that fails on a mod's frames.
     pub async fn load(&mut self, choice: &[(EntryId, Form)], need: Need) -> Result<bool, BuildError> {
-        let Self { inputs, survey, plan, frames, is_tight, kept_data, has_met_damage } = self;
+        let Self { inputs, survey, plan, frames, is_tight, kept_data, has_met_damage, .. } = self;
         let timer = inputs.progress().enter(Stage::Load, 1);
         let mut wanted = frames.missing(plan, choice, need, inputs).await;
         let mut broken = frames.recall(&mut wanted, need, &plan.recipes, inputs).await;
@@ -222,8 +228,12 @@ impl Loader {
         drop(timer);
 
         let section = move |key| stored.get(&key).cloned().map(Chunk::New).or_else(|| cached_section(key, inputs));
+        let is_late = self.composes_late && instead.is_none() && inputs.cache().is_none();
         let (pages, contents) = workers::join(
-            async || compose(composed, section, spooling, inputs).await,
+            async || match is_late {
+                true => compose_late(composed, section, inputs).await,
+                false => Ok((compose(composed, section, spooling, inputs).await?, Vec::new())),
+            },
             async || {
                 pause_before_pass(count).await;
                 Contents::new(described, &layout, problems, inputs)
@@ -234,7 +244,15 @@ impl Loader {
             return Err(BuildError::Cancelled);
         }
         progress.reach(1.0);
-        Ok(pages.map(|pages| Resolved { pages, layout, contents, new_chunks, drawn_by_code, from_cache }))
+        Ok(pages.map(|(pages, undrawn)| Resolved {
+            pages,
+            undrawn,
+            layout,
+            contents,
+            new_chunks,
+            drawn_by_code,
+            from_cache,
+        }))
     }
 }
 

@@ -161,6 +161,11 @@ impl Rebuild {
         }
     }
 
+    /// If it keeps no page and has no cache, its pages will be [undrawn](Change::undrawn).
+    pub fn compose_late(&mut self) {
+        self.loaded.loader.composes_late = true;
+    }
+
     /// See [`Loaded::resolve`]. It is `None` if the budget leaves no way but to replace every page.
     ///
     /// `is_pinned` says whether the game still has handles to a place that an earlier change has vacated.
@@ -251,7 +256,7 @@ async fn place(
 async fn conclude(loader: Loader, resolved: Resolved, holdings: Holdings, reads_every_file: bool) -> Change {
     pause_before_pass(loader.inputs.catalog().images.len()).await;
     let Loader { inputs, survey, .. } = loader;
-    let Resolved { layout, contents, new_chunks, drawn_by_code, from_cache, .. } = resolved;
+    let Resolved { layout, contents, undrawn, new_chunks, drawn_by_code, from_cache, .. } = resolved;
     let cache_write: Option<CacheWrite> = inputs.shelf.as_ref().and_then(|shelf| shelf.finish(new_chunks));
     let origins = Origins {
         rules: rules_of(&inputs),
@@ -263,5 +268,5 @@ async fn conclude(loader: Loader, resolved: Resolved, holdings: Holdings, reads_
     };
     let inventory = Inventory { holdings: holdings.into(), contents: contents.into(), origins: origins.into() };
     let (new_pages, transfers, changed) = <_>::default();
-    Change { inventory, is_fresh: true, new_pages, transfers, changed, from_cache, cache_write }
+    Change { inventory, is_fresh: true, new_pages, undrawn, transfers, changed, from_cache, cache_write }
 }

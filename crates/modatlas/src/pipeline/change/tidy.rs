@@ -42,6 +42,7 @@ pub async fn tidy(inventory: &Inventory, budget: Option<u64>, is_pinned: impl Fn
                 inventory: tidier,
                 is_fresh: false,
                 new_pages,
+                undrawn: Vec::new(),
                 transfers,
                 changed,
                 from_cache: false,

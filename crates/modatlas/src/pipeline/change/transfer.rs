@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use crate::atlas::page::{AlphaMask, Page};
+use crate::atlas::page::{AlphaMask, Page, PlaneId};
 use crate::common::size::Size;
+use crate::pipeline::compose::undrawn::Undrawn;
 use crate::pixels::mipmap;
-
-/// A page's id, and then 0 for its own texture or the number of one of its twins.
-pub type PlaneId = (u32, usize);
 
 /// Texels that go onto one texture.
 #[derive(Debug)]
@@ -25,6 +23,8 @@ pub struct Transfer {
 pub enum TransferSource {
     /// In main memory.
     Pixels(Page),
+    /// All of the target, still to be drawn.
+    Undrawn(Undrawn),
     /// Of another page that is in use.
     Page(PlaneId),
 }
@@ -53,12 +53,16 @@ pub(super) struct Spot<'a> {
 impl Transfer {
     /// All of `pixels`, which has no twin, onto a texture of the same shape.
     pub fn whole(target: PlaneId, pixels: Page) -> Self {
-        let of_slice = |slice| {
-            let spot = Spot { page: &pixels, slice, corner: [0, 0] };
-            Piece::all_of([pixels.width, pixels.height], spot, spot)
-        };
-        let pieces = (0..pixels.layers).flat_map(of_slice).collect();
-        Self { source: TransferSource::Pixels(pixels), target, pieces }
+        Self { pieces: Piece::all_of_page(&pixels), source: TransferSource::Pixels(pixels), target }
+    }
+
+    /// The same for a texture that is drawn as it is uploaded.
+    pub fn undrawn(texture: Undrawn) -> Self {
+        Self {
+            pieces: Piece::all_of_page(&texture.shape),
+            target: texture.id,
+            source: TransferSource::Undrawn(texture),
+        }
     }
 
     /// Whether its source is all that a page of this `shape` is to hold.
@@ -70,6 +74,14 @@ impl Transfer {
 }
 
 impl Piece {
+    fn all_of_page(page: &Page) -> Vec<Self> {
+        let of_slice = |slice| {
+            let spot = Spot { page, slice, corner: [0, 0] };
+            Self::all_of([page.width, page.height], spot, spot)
+        };
+        (0..page.layers).flat_map(of_slice).collect()
+    }
+
     /// Those that copy a cell whose size with its border is `padded`. A border that the source lacks is made of its edge.
     pub(super) fn all_of(padded: Size, from: Spot, to: Spot) -> Vec<Self> {
         let mut pieces = Vec::new();

@@ -26,22 +26,30 @@ pub(crate) struct Band<'a> {
     pub pixels: &'a mut [u8],
     /// It is finished after the last.
     pub blits_left: usize,
-    compression: Option<Compression>,
+    pub compression: Option<Compression>,
     /// Its rows of the page's mask, and the alpha above which a bit is set.
-    mask: Option<(&'a mut [u8], u8)>,
+    pub mask: Option<(&'a mut [u8], u8)>,
+}
+
+/// On a compressed page, a row is one of blocks.
+pub(crate) fn rows_in_band(width: u32) -> u32 {
+    BAND_BYTES.div_ceil(width as usize * 4) as u32
+}
+
+/// If the page is to have one.
+pub(crate) async fn blank_mask(page: &Page, threshold: Option<u8>) -> Option<AlphaMask> {
+    threshold.filter(|_| page.output != Output::Array)?;
+    Some(AlphaMask { width: page.width, bits: zeroed(page.width.div_ceil(8) as usize * page.height as usize).await })
 }
 
 /// Gives each page its memory, still untouched, and cuts that into bands in the order of the bytes.
-pub(crate) async fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> Vec<Band<'_>> {
+pub(crate) async fn allocate(pages: &mut [Page], threshold: Option<u8>) -> Vec<Band<'_>> {
     let mut bands = Vec::new();
     for (number, page) in (0..).zip(pages) {
         let shapes: Vec<_> = page.shape().into_planes().collect();
-        let Page { pixels, maps, alpha_mask, width, height, output, .. } = page;
+        page.alpha_mask = blank_mask(page, threshold).await;
+        let Page { pixels, maps, alpha_mask, width, .. } = page;
         let mask_row = width.div_ceil(8) as usize;
-        let threshold = mask_threshold.filter(|_| *output != Output::Array);
-        if threshold.is_some() {
-            *alpha_mask = Some(AlphaMask { width: *width, bits: zeroed(mask_row * *height as usize).await });
-        }
         // The colour's full size takes all of them.
         let mut bits = alpha_mask.as_mut().map_or(&mut [][..], |mask| &mut mask.bits);
         let memories = [pixels].into_iter().chain(maps.iter_mut().map(|(_, map)| &mut map.pixels));
@@ -53,7 +61,7 @@ pub(crate) async fn allocate(pages: &mut [Page], mask_threshold: Option<u8>) -> 
             {
                 let [width, height] = shape.level_size(level);
                 let (row_bytes, height) = (width as usize * 4, height / rows_in_one);
-                let band_rows = BAND_BYTES.div_ceil(row_bytes);
+                let band_rows = rows_in_band(width) as usize;
                 for top in (0..height).step_by(band_rows) {
                     let rows = band_rows.min((height - top) as usize);
                     bands.push(Band {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::band::Band;
+use super::band::{Band, Surface};
 use crate::cache::chunk::Chunk;
 use crate::common::size::Size;
 use crate::pipeline::groups::GroupRules;
@@ -21,8 +21,7 @@ pub(super) struct Blit {
     pub bands: Range<usize>,
     is_mask: bool,
     pub cell_height: u32,
-    pub plane: u32,
-    pub level: u32,
+    pub surface: Surface,
     size: Size,
     corner: [i64; 2],
     /// The rectangle to fill. Outside the level itself, its edge texels repeat.
@@ -63,8 +62,7 @@ impl Blit {
                     bands: 0..0,
                     is_mask,
                     cell_height: cell.size[1],
-                    plane,
-                    level,
+                    surface: Surface { page: placement.page, plane, slice: placement.slice, level },
                     size,
                     corner,
                     from,

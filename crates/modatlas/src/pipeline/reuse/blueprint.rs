@@ -36,5 +36,5 @@ pub(crate) async fn follow(key: Digest, inputs: &mut Inputs) -> Result<Resolved,
     let contents: Contents = rest.or(Err(Lost))?;
     contents.note_unreadable_images(inputs);
     let (new_chunks, drawn_by_code) = <_>::default();
-    Ok(Resolved { pages: pages?, layout, contents, new_chunks, drawn_by_code, from_cache: true })
+    Ok(Resolved { pages: pages?, undrawn: Vec::new(), layout, contents, new_chunks, drawn_by_code, from_cache: true })
 }

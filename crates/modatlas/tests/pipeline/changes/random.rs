@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use modatlas::{Cache, Compression, Reservations};
+use modatlas::{Cache, Compression, Page, Reservations};
 
-use super::running::Running;
+use super::running::{Running, start};
 use crate::seeds::{asked_seeds, map_on_all_cores};
 use crate::support::*;
 
@@ -40,18 +40,25 @@ fn add_image(random: &mut Rng, fixture: &Fixture) -> String {
     path
 }
 
-/// Returns how many changes kept the pages, and how many steps of tidying there were.
-fn play(seed: u64) -> (usize, usize) {
-    let (mut random, mut fixture) = (Rng::with_seed(seed), Fixture::new());
+/// With its images' paths.
+fn random_game(seed: u64, random: &mut Rng) -> (Fixture, Vec<String>) {
+    let mut fixture = Fixture::new();
     let definitions = r#"{"strips/{name}": (strip: Horizontal), "first/{name}": (from: "strips/{name}", frames: [0])}"#;
     if seed % 3 == 1 {
         fixture.write("assets/sprites/maps.ron", MAPS);
     }
     fixture.write("assets/atlas.ron", GROUPS).write("assets/sprites/all.ron", definitions);
-    let mut images: Vec<_> = (0..random.usize(1..40)).map(|_| add_image(&mut random, &fixture)).collect();
+    let images = (0..random.usize(1..40)).map(|_| add_image(random, &fixture)).collect();
     fixture.options.alpha_mask = random.bool().then_some(10);
     fixture.options.compression = random.bool().then_some(Compression::Etc2);
     fixture.options.texture_budget = (seed % 4 == 3).then(|| random.u64(60_000..160_000));
+    (fixture, images)
+}
+
+/// Returns how many changes kept the pages, and how many steps of tidying there were.
+fn play(seed: u64) -> (usize, usize) {
+    let mut random = Rng::with_seed(seed);
+    let (mut fixture, mut images) = random_game(seed, &mut random);
     let cache = random.bool().then(|| Cache::new(fixture.path("cache")));
     fixture.options.cache.clone_from(&cache);
     let (mut running, mut late, mut counts) = (Running::new(&fixture), Vec::new(), (0, 0));
@@ -115,4 +122,23 @@ fn random_changes_end_with_the_pixels_of_a_fresh_build_in_a_quarter_more_room() 
     });
     let (kept, tidied) = counts.iter().fold((0, 0), |all, one| (all.0 + one.0, all.1 + one.1));
     assert!(kept > 8 * seeds.len() && tidied > seeds.len(), "{kept} changes kept the pages, and {tidied} tidied them");
+}
+
+#[test]
+fn pages_that_are_composed_late_have_the_same_bytes_and_masks() {
+    for seed in asked_seeds().unwrap_or(0..24) {
+        let (fixture, _) = random_game(seed, &mut Rng::with_seed(seed));
+        if seed % 8 == 0 {
+            // It is cut into strips, and its page into several bands.
+            fixture.image("assets/images/far/large.png", &with_margin(&noise(1, 600, 900), 3));
+        }
+        let mut build = start(&fixture, None, |_| {});
+        build.compose_late();
+        let (running, fresh) = (Running::of(build), fixture.build());
+        assert_eq!(running.uploaded, 0, "seed {seed} has drawn a page early");
+        let bytes = |page: &Page| Vec::from_iter(page.planes().map(|plane| plane.pixels.clone()));
+        assert!(running.pages().map(bytes).eq(fresh.pages.iter().map(bytes)), "seed {seed}");
+        let masks = running.inventory.pages().map(|(.., mask)| mask.map(|mask| &**mask));
+        assert!(masks.eq(fresh.pages.iter().map(|page| page.alpha_mask.as_ref())), "seed {seed}");
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use modatlas::internal::{Change, Earlier, Inventory, Place, Rebuild, Transfer, TransferSource, block_on, tidy};
+use modatlas::internal::{Change, Earlier, Inventory, Piece, Place, Rebuild, Transfer, TransferSource, block_on, tidy};
 use modatlas::{Atlas, Catalog, Frame, Page, Pixmap, Reservations, Sprite};
 
 use crate::support::*;
@@ -111,7 +111,7 @@ impl Running {
 
     /// It also checks that nothing on screen is written over before the swap, and that the budget holds.
     fn apply(&mut self, change: Change, budget: Option<u64>) {
-        let Change { inventory, is_fresh, new_pages, transfers, changed, cache_write, .. } = change;
+        let Change { inventory, is_fresh, new_pages, undrawn, transfers, changed, cache_write, .. } = change;
         cache_write.into_iter().for_each(|entry| entry.write().unwrap());
         let shown = if is_fresh { Vec::new() } else { self.pictures() };
         if is_fresh {
@@ -129,13 +129,30 @@ impl Running {
             assert!(self.pages.insert(id, page).is_none());
         }
         assert!(!has_blank_page || self.bytes() <= budget.unwrap_or(u64::MAX));
-        for Transfer { source, target: (id, plane), pieces } in transfers {
+        for Transfer { source, target: (id, plane), pieces } in
+            transfers.into_iter().chain(undrawn.into_iter().map(Transfer::undrawn))
+        {
             let mut page = self.pages.remove(&id).unwrap();
             let target = plane_mut(&mut page, plane);
+            let mut drawn;
             let source = match &source {
                 TransferSource::Pixels(pixels) => {
                     self.uploaded += pixels.bytes();
                     pixels
+                }
+                TransferSource::Undrawn(texture) => {
+                    drawn = target.shape();
+                    for piece in &pieces {
+                        let mut top = 0;
+                        while top < piece.size[1] {
+                            let Piece { level, from: [.., slice], size: [_, height], .. } =
+                                piece.band(top, 700, target);
+                            texture.draw_rows(slice, level, top..top + height, &mut drawn.pixels);
+                            top += height;
+                        }
+                    }
+                    assert!(drawn.pixels == texture.draw());
+                    &drawn
                 }
                 TransferSource::Page((other, plane)) => self.pages[other].planes().nth(*plane).unwrap(),
             };
@@ -155,6 +172,10 @@ impl Running {
         let of_frame =
             |frame| Some(self.pages.get(&Frame::clone(frame).page)?.planes().map(move |it| texels(it, frame, 0)));
         frames.filter_map(of_frame).flatten().collect()
+    }
+
+    pub fn pages(&self) -> impl Iterator<Item = &Page> {
+        self.pages.values()
     }
 
     pub fn bytes(&self) -> u64 {
