@@ -16,8 +16,11 @@ const at = (share, values) => values.toSorted((a, b) => a - b)[Math.floor(share 
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 
 function native() {
+  const pack = () => modatlas("pack", game, "--threads", "1");
+  // A first run may wait as long again for fresh memory, which would flatter the browser.
+  pack();
   const start = performance.now();
-  modatlas("pack", game, "--threads", "1");
+  pack();
   return performance.now() - start;
 }
 

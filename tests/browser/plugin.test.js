@@ -93,6 +93,23 @@ test("the pages have the desktop's bytes", async (t) => {
   }
 });
 
+test("a page that is drawn as it is uploaded shows each texel, also when the budget swaps it in one frame", async (t) => {
+  const [width, height] = [900, 700];
+  const art = (shift) => png((x, y) => noise(x + shift, y).slice(0, 3), width, height);
+  const game = {
+    "assets/atlas.ron": '(groups: [(name: "all", sprites: ["**"], filter: Nearest, reduce: false)])',
+    "assets/images/large.png": art(0),
+    "mods/winter/images/large.png": art(1),
+  };
+  const tab = await visit(t, await host(t, "probe", folderWith(t, game)), { viewport: { width, height } });
+  const shows = (path) => eventually(tab, (image) => assert.ok(image.data.equals(PNG.sync.read(game[path]).data), path));
+  await tab.order({ budget: width * height * 5 }, "load", { sprite: ["large", 0] });
+  await shows("mods/winter/images/large.png");
+  await tab.order({ disable: "winter" });
+  await shows("assets/images/large.png");
+  assert.deepEqual([(await tab.settle()).errors, tab.errors], [[], []]);
+});
+
 test("sprites of two pages, effects and a bake take one draw call, and assets follow a switch", async (t) => {
   const groups = { "assets/atlas.ron": '(groups: [(name: "apart", sprites: ["b"])])' };
   const site = await host(t, "probe", folderWith(t, { ...GAME, ...groups }));

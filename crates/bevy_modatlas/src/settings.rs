@@ -53,7 +53,7 @@ pub struct ModAtlasSettings {
     pub fold_in_after: Duration,
     /// What is uploaded in one frame while an older atlas is on screen. Default: 8 MiB.
     pub upload_bytes_per_frame: usize,
-    /// In a browser, which has no threads: for how long in each frame loading goes on. Default: 10 ms.
+    /// In a browser, which has no threads: for how long in each frame loading goes on, and then uploading. Default: 10 ms.
     pub time_per_frame: Duration,
     /// How long a bake waits for its assets and shaders. Default: 20 s.
     pub bake_timeout: Duration,

@@ -112,9 +112,8 @@ pub(super) fn upload_bands(
 ) {
     let Some(upload) = lock(&uploader.0).upgrade() else { return };
     let Upload { pending, cursor, pages, touched, budget, drawn, bytes_done, finished, .. } = &mut *lock(&upload);
-    let (mut bytes_left, deadline, mut copies) =
-        (budget.bytes, budget.time.map(|time| now().saturating_add(time)), None::<CommandEncoder>);
-    let mut unsubmitted = 0;
+    let (mut bytes_left, mut unsubmitted, mut copies) = (budget.bytes, 0, None);
+    let deadline = budget.time.map(|time| now().saturating_add(time));
     let most_in_a_band = if deadline.is_some() { TIMED_BAND_BYTES } else { usize::MAX };
     while bytes_left > 0
         && let Some(transfer) = pending.front()
@@ -153,7 +152,7 @@ pub(super) fn upload_bands(
             // Most of a band's time passes only when it is submitted.
             unsubmitted += band.bytes(shape).max(BYTES_FOR_A_CALL);
             if unsubmitted >= TIMED_BAND_BYTES / 2 {
-                queue.submit(copies.take().map(|copies| copies.finish()));
+                queue.submit(copies.take().map(CommandEncoder::finish));
                 unsubmitted = 0;
                 bytes_left = if now() < deadline { bytes_left } else { 0 };
             }

@@ -36,6 +36,7 @@ enum Order {
     /// No build gets past `Reserve` any more.
     Hold,
     KeepPixels,
+    Budget(u64),
     /// As on a device that has only this format.
     Compress(Compression),
     Sprite(String, Place),
@@ -84,6 +85,7 @@ fn carry_out(order: Order, world: &mut World) -> Value {
             world.resource_mut::<Schedules>().add_systems(Reserve, hold);
         }
         Order::KeepPixels => world.resource_mut::<ModAtlasSettings>().keep_cpu_copy = true,
+        Order::Budget(bytes) => world.resource_mut::<ModAtlasSettings>().texture_budget = Some(bytes),
         Order::Compress(format) => {
             let wanted = match format {
                 Compression::Bc7 => CompressedImageFormats::BC,
