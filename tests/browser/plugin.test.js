@@ -150,6 +150,23 @@ test("wasteful pages are tidied by copies on the device, and show the same", asy
 });
 
 for (const format of ["bc7", "etc2", "astc"]) {
+  test(`${format} keeps each hole of a sprite, and meets a floor on quality`, async (t) => {
+    const isHole = (x, y) => (x * x + 3 * y) % 5 < 2;
+    const game = {
+      "assets/atlas.ron": '(groups: [(name: "a", sprites: ["a"], filter: Nearest, min_psnr: 30)])',
+      "assets/images/a.png": png((x, y) => [...RED, isHole(x, y) ? 0 : 255]),
+    };
+    const tab = await visit(t, await host(t, "probe", folderWith(t, game)));
+    await tab.order({ compress: format }, "load", { sprite: ["a", 0] });
+    assert.deepEqual((await tab.settle()).compressions, [format]);
+    const places = Array.from({ length: 32 * 32 }, (_, at) => [at % 32, at >> 5]);
+    await eventually(tab, (image) => {
+      const red = (x, y) => colorAt(image, image.width / 2 - 16 + x, image.height / 2 - 16 + y)[0];
+      assert.deepEqual(places.filter(([x, y]) => (isHole(x, y) ? red(x, y) > 0 : red(x, y) < 240)), []);
+    });
+    assert.deepEqual(tab.errors, []);
+  });
+
   test(`pages in ${format} are drawn, and follow switches that would move their sprites`, async (t) => {
     const clip = { "mods/off/sprites/a.ron": '{"late": (sequence: ["huge", "b"])}', "mods/off/images/b.png": png(GREEN, 700) };
     const game = { ...GAME, "mods/winter/images/huge.png": png(WHITE, 600), ...clip };

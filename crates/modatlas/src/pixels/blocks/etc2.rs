@@ -35,5 +35,10 @@ pub(super) fn encode(tile: &Tile) -> Block {
 }
 
 pub(super) fn decode(block: &Block) -> Tile {
-    decoded_by(|texels| texture2ddecoder::decode_etc2_rgba8_block(block, texels))
+    let colors = decoded_by(|texels| texture2ddecoder::decode_etc2_rgb_block(&block[8..], texels));
+    let alphas = alpha::decode((u128::from_be_bytes(*block) >> 64) as u64);
+    from_fn(|at| {
+        let [red, green, blue, _] = colors[at];
+        [red, green, blue, alphas[at % 4 * 4 + at / 4]]
+    })
 }

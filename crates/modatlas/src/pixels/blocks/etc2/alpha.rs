@@ -6,9 +6,11 @@ use std::sync::LazyLock;
 use crate::pixels::blocks::tile::{Tile, decoded_by};
 
 /// The format's tables of steps, as the decoder has them. An alpha is `base + scale * step`, clamped.
+///
+/// They are read from the last texel, since with 32-bit pointers that decoder loses the first six texels' indices.
 static TABLES: LazyLock<[[i16; 8]; 16]> = LazyLock::new(|| {
     let decode = |half: u64| decoded_by(|texels| texture2ddecoder::decode_etc2_a8_block(&half.to_be_bytes(), texels));
-    from_fn(|table| from_fn(|index| i16::from(decode(pack(128, 1, table as u8, [index as u8; 16]))[0][3]) - 128))
+    from_fn(|table| from_fn(|index| i16::from(decode(pack(128, 1, table as u8, [index as u8; 16]))[15][3]) - 128))
 });
 
 /// The best of the tables, each stretched over the tile's alphas. A hidden texel stays at 0.
@@ -45,6 +47,13 @@ pub(super) fn encode(tile: &Tile) -> u64 {
         }
     }
     pack(best.0, best.1, best.2, best.3.map(|found| found as u8 & 7))
+}
+
+/// Column by column, as [`encode`] takes them.
+pub(super) fn decode(half: u64) -> [u8; 16] {
+    let [base, scale_and_table, ..] = half.to_be_bytes();
+    let (scale, steps) = (i16::from(scale_and_table >> 4), TABLES[usize::from(scale_and_table & 15)]);
+    from_fn(|at| (i16::from(base) + scale * steps[(half >> (45 - 3 * at) & 7) as usize]).clamp(0, 255) as u8)
 }
 
 fn pack(base: u8, scale: u8, table: u8, indices: [u8; 16]) -> u64 {
